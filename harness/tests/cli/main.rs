@@ -13,6 +13,7 @@ mod formats;
 #[cfg(unix)]
 mod hostile;
 mod http;
+mod outputs;
 mod profiles;
 mod protocol;
 mod reports;
