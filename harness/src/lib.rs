@@ -1,38 +1,33 @@
 //! A conformance harness for Model Context Protocol servers.
 
-mod baseline;
+// The layers, from the bottom up. Each imports only those before it; see docs/architecture.md.
+mod base;
+
+mod schema;
+
+mod model;
+
+mod talk;
+
 mod case;
-mod catalog;
+
+mod judge;
+
+mod drive;
+
+mod run;
+
+mod report;
+
 mod cli;
-mod drift;
-mod error;
+
+// The built-in servers import nothing from the layers.
 #[path = "../../servers-under-test/faulty/mod.rs"]
 mod faulty;
-mod files;
-mod finding;
-mod interrupt;
-mod json;
-mod judge;
-mod limits;
-mod probes;
-mod profile;
-mod reference;
-mod report;
-mod revision;
-mod roundtrip;
-mod run;
-mod saved;
-mod schema;
-mod secrets;
-mod session;
 #[path = "../../servers-under-test/sound/mod.rs"]
 mod sound;
-#[cfg(test)]
-mod testing;
-mod text;
-mod wire;
 
-pub use error::Error;
+pub use base::error::{Error, ErrorKind, Place};
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -49,8 +44,8 @@ pub fn lint(path: impl AsRef<Path>) -> Result<usize, Error> {
     let files = case::from_path(path.as_ref())?;
     case::check_unique_ids(&files)?;
     let (count, errors) = run::examples::check_all(&files)?;
-    let messages: Vec<String> = errors.iter().map(Error::to_string).collect();
-    if errors.is_empty() { Ok(count) } else { Err(Error::new(messages.join("\n"))) }
+    Error::all(errors)?;
+    Ok(count)
 }
 
 /// Makes each case a test under `cargo test` and cargo-nextest. `options` are those of `mcp-conform run`.

@@ -1,14 +1,16 @@
 //! The `shape`, `roundtrip` and `drift` bodies.
 
+use super::check::{Named, PartCheck};
 use super::read::{Scope, read_check};
-use super::step::{self, Step};
-use super::{NamedCheck, UserSchema, template};
-use crate::catalog::Catalog;
-use crate::error::Result;
-use crate::files::Field;
-use crate::json::Json;
-use crate::judge::Check;
-use crate::roundtrip::payload::SET_NAMES;
+use super::step;
+use super::step::Step;
+use super::template;
+use crate::base::error::Result;
+use crate::base::files::Field;
+use crate::base::json::Json;
+use crate::case::payload::SET_NAMES;
+use crate::model::catalog::Catalog;
+use crate::schema::UserSchema;
 use std::sync::Arc;
 
 pub(super) const SHAPE_KEYS: [&str; 8] = ["tool", "each", "when", "like", "must", "check", "with", "message"];
@@ -30,7 +32,7 @@ pub(crate) struct Shape {
 pub(crate) enum ShapeTest {
     Like(Json),
     Must(UserSchema),
-    Check(NamedCheck),
+    Check(Named<PartCheck>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +96,7 @@ pub(super) fn read_shape(field: &Field<'_>, scope: &Scope) -> Result<Shape> {
     let schema = |field: &Field<'_>| UserSchema::read(field, scope.builtin);
     let mut tests = Vec::from_iter(fields.get("like").map(|like| ShapeTest::Like(like.value.clone())));
     tests.extend(fields.optional("must", schema)?.map(ShapeTest::Must));
-    tests.extend(read_check(&fields, |check| matches!(check, Check::Part(_)))?.map(ShapeTest::Check));
+    tests.extend(read_check(&fields, PartCheck::by_name)?.map(ShapeTest::Check));
     if tests.is_empty() {
         return Err(field.error("`shape` needs `like`, `must` or `check`"));
     }

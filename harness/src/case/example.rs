@@ -1,13 +1,14 @@
 //! The scripted servers on which a case must pass or fail.
 
 use super::read::Scope;
-use super::step::{self, Step};
-use crate::error::Result;
+use super::step;
+use super::step::Step;
+use crate::base::error::Result;
+use crate::base::files::Field;
+use crate::base::json::Json;
 use crate::faulty::Script;
-use crate::files::Field;
-use crate::json::Json;
-use crate::revision::Revision;
-use crate::wire::Transport;
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
 
 /// Keys for the harness. All others are the script of the server.
 pub(super) const RUN_KEYS: [&str; 6] = ["transport", "protocol", "call", "var", "steps", "finds"];

@@ -2,8 +2,8 @@
 
 use super::CaseFile;
 use super::read::read_file;
-use crate::error::{Error, Result};
-use crate::files::{Document, Source};
+use crate::base::error::{Error, Result};
+use crate::base::files::{Document, Source};
 use include_dir::{Dir, DirEntry, include_dir};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -51,15 +51,15 @@ pub(crate) fn from_path(path: &Path) -> Result<Vec<CaseFile>> {
         if !document.as_ref().is_ok_and(is_other_data) {
             match document.and_then(|document| read_file(document, false)) {
                 Ok(file) => files.push(file),
-                Err(error) => errors.push(error.to_string()),
+                Err(error) => errors.push(error),
             }
         }
     }
-    match (files.is_empty(), errors.is_empty()) {
-        (_, false) => Err(Error::new(errors.join("\n\n"))),
-        (true, _) => Err(Error::new(format!("{} holds no case file (.yaml, .yml or .json)", path.display()))),
-        _ => Ok(files),
+    Error::all(errors)?;
+    if files.is_empty() {
+        return Err(Error::input(format!("{} holds no case file (.yaml, .yml or .json)", path.display())));
     }
+    Ok(files)
 }
 
 fn is_case_file(path: &Path) -> bool {
@@ -70,14 +70,14 @@ fn is_case_file(path: &Path) -> bool {
 /// A tool list, a baseline, a report or a schema.
 fn is_other_data(document: &Document) -> bool {
     let value = &document.value;
-    let is_tool = |entry: &crate::json::Json| entry.get("name").is_some() && entry.get("id").is_none();
+    let is_tool = |entry: &crate::base::json::Json| entry.get("name").is_some() && entry.get("id").is_none();
     value.get("cases").is_none()
         && (["tools", "result", "results", "failures", "$defs"].iter().any(|key| value.get(key).is_some())
             || value.as_array().is_some_and(|entries| entries.iter().all(is_tool)))
 }
 
 fn find(folder: &Path, found: &mut Vec<PathBuf>, visited: &mut HashSet<PathBuf>) -> Result<()> {
-    let unreadable = |error| Error::new(format!("cannot read {}: {error}", folder.display()));
+    let unreadable = |error| Error::cannot(format!("read {}", folder.display()), error);
     if !visited.insert(folder.canonicalize().map_err(unreadable)?) {
         return Ok(());
     }

@@ -1,29 +1,29 @@
 //! Case files in, checked cases out, with their places in the source.
 
 mod bodies;
+pub(crate) mod check;
 mod example;
 mod load;
+pub(crate) mod payload;
 mod read;
 mod step;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
-mod user_schema;
 
 pub(crate) use bodies::{CachingClient, Drift, Each, Roundtrip, Shape, ShapeTest, ToolList};
 pub(crate) use example::Example;
 pub(crate) use load::{builtin, builtin_text, check_unique_ids, embedded, from_path, only};
 pub(crate) use read::read_revision;
 pub(crate) use step::{Action, Assertion, Capture, Expectation, Step, Wanted};
-pub(crate) use user_schema::UserSchema;
 
-use crate::files::Document;
-use crate::finding::Level;
-use crate::json::Json;
-use crate::judge::Check;
-use crate::profile::Cost;
-use crate::revision::Revision;
-use crate::wire::Transport;
+use crate::base::files::Document;
+use crate::model::about::About;
+use crate::model::finding::Level;
+use crate::model::results::Role;
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use check::{Check, GeneratedCheck, Named, ProbeCheck, WatchCheck};
 use std::sync::Arc;
 
 pub(crate) const FORMAT_SCHEMA: &str = include_str!("../../../cases/case-file.schema.json");
@@ -35,24 +35,6 @@ pub(crate) struct CaseFile {
     pub setup: Vec<Step>,
     pub cleanup: Vec<Step>,
     pub cases: Vec<Case>,
-}
-
-/// What reports and `explain` say of a case.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct About {
-    pub id: String,
-    pub title: Option<String>,
-    pub why: Option<String>,
-    pub fix: Option<String>,
-    /// How to fix the cause in a schema library, by the library's name.
-    pub fix_in: Vec<(&'static str, String)>,
-    /// What its findings cost in each client.
-    pub clients: Vec<Arc<Cost>>,
-    pub sources: Vec<String>,
-    pub tags: Vec<String>,
-    pub builtin: bool,
-    /// The name of its file.
-    pub file: String,
 }
 
 pub(crate) struct Case {
@@ -86,14 +68,7 @@ pub(crate) enum Body {
     Steps(Vec<Step>),
     Roundtrip(Box<Roundtrip>),
     Drift(Box<Drift>),
-    Check(NamedCheck),
-}
-
-/// A test written in Rust, with its parameters.
-pub(crate) struct NamedCheck {
-    pub name: &'static str,
-    pub check: Check,
-    pub with: Json,
+    Check(Named<Check>),
 }
 
 impl CaseFile {
@@ -110,15 +85,26 @@ impl Case {
     /// Whether it judges the traffic of the whole run, and so is decided last.
     pub fn watches(&self) -> bool {
         match &self.body {
-            Body::Check(named) => matches!(named.check, Check::Watch { .. }),
+            Body::Check(named) => matches!(named.check, Check::Watch(_)),
             Body::Shape(shape) => shape.each == Each::Result,
             _ => false,
         }
     }
 
+    pub fn role(&self) -> Role {
+        const ESCAPING: Check = Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadEscaping));
+        match &self.body {
+            _ if self.watches() => Role::Watches,
+            Body::Check(named) if named.check == ESCAPING => Role::ReadsBack,
+            Body::Check(_) => Role::Probes,
+            Body::Drift(_) => Role::Compares,
+            Body::Shape(_) | Body::Steps(_) | Body::Roundtrip(_) => Role::Asserts,
+        }
+    }
+
     pub fn judges_results(&self) -> bool {
         match &self.body {
-            Body::Check(named) => matches!(named.check, Check::Watch { group: crate::roundtrip::RESULTS_GROUP, .. }),
+            Body::Check(named) => matches!(named.check, Check::Watch(WatchCheck::Result(_))),
             _ => self.watches(),
         }
     }

@@ -1,17 +1,19 @@
 //! Checking a document and turning it into cases.
 
+use super::check::{Check, Named};
 use super::step::read_steps;
-use super::{About, Body, Case, CaseFile, NamedCheck, Requires, ToolList, bodies, example, template};
-use crate::catalog::Catalog;
-use crate::error::Result;
-use crate::files::{Document, Field, Fields};
-use crate::finding::Level;
-use crate::json::{Json, pointer};
-use crate::judge::{self, Check};
-use crate::profile::Cost;
-use crate::revision::Revision;
-use crate::text;
-use crate::wire::Transport;
+use super::{Body, Case, CaseFile, Requires, ToolList, bodies, example, template};
+use crate::base::error::Result;
+use crate::base::files::{Document, Field, Fields};
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use crate::model::about::About;
+use crate::model::about::Family;
+use crate::model::catalog::Catalog;
+use crate::model::cost::Cost;
+use crate::model::finding::Level;
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -149,7 +151,7 @@ fn read_case(field: &Field<'_>, mut scope: Scope) -> Result<Case> {
     let requires = fields.or_default("requires", |requires| read_requires(requires, &scope))?;
     let setup = fields.or_default("setup", |steps| read_steps(steps, &mut scope))?;
     let (kind, written) = fields.exactly_one(&BODIES)?;
-    let body = match (kind, read_check(&fields, |check| !matches!(check, Check::Part(_)))?) {
+    let body = match (kind, read_check(&fields, Check::by_name)?) {
         (_, Some(check)) => Body::Check(check),
         ("shape", _) => Body::Shape(Box::new(bodies::read_shape(&written, &scope)?)),
         ("roundtrip", _) => Body::Roundtrip(Box::new(bodies::read_roundtrip(&written, &mut scope)?)),
@@ -184,6 +186,7 @@ fn read_about(fields: &Fields<'_>, builtin: bool) -> Result<About> {
     }
     let prose = |key| fields.optional(key, |field| Ok(field.str()?.trim().to_owned()));
     Ok(About {
+        family: Family::of_id(&id),
         id,
         title: prose("title")?,
         why: prose("why")?,
@@ -198,14 +201,16 @@ fn read_about(fields: &Fields<'_>, builtin: bool) -> Result<About> {
     })
 }
 
-/// `check` and `with`, where the check is one that `fits` here.
-pub(super) fn read_check(fields: &Fields<'_>, fits: fn(&Check) -> bool) -> Result<Option<NamedCheck>> {
+/// `check` and `with`. `choices` gives the checks that can stand here.
+pub(super) fn read_check<C: Copy>(
+    fields: &Fields<'_>,
+    choices: fn() -> Vec<(&'static str, C)>,
+) -> Result<Option<Named<C>>> {
     let Some(field) = fields.get("check") else {
         return fields.get("with").map_or(Ok(None), |with| Err(with.error("`with` goes with `check`")));
     };
-    let choices: Vec<_> = judge::checks().filter(|(_, check)| fits(check)).map(|entry| (entry.0, entry)).collect();
-    let (name, check) = field.choice("check", &choices)?;
-    Ok(Some(NamedCheck { name, check, with: fields.0.value["with"].clone() }))
+    let check = field.choice("check", &choices())?;
+    Ok(Some(Named { check, with: fields.0.value["with"].clone() }))
 }
 
 pub(crate) fn read_revision(field: &Field<'_>) -> Result<Revision> {

@@ -1,12 +1,12 @@
 //! Steps and their expectations.
 
-use super::UserSchema;
 use super::read::Scope;
-use crate::error::Result;
-use crate::files::{Field, Fields};
-use crate::finding::Level;
-use crate::json::{Json, pointer};
-use crate::session::answers::CLIENT_FEATURES;
+use crate::base::error::Result;
+use crate::base::files::{Field, Fields};
+use crate::base::json::{Json, pointer};
+use crate::model::finding::Level;
+use crate::schema::UserSchema;
+use crate::talk::session::answers::CLIENT_FEATURES;
 use base64::Engine as _;
 use std::time::Duration;
 

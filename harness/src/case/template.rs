@@ -1,6 +1,6 @@
 //! `${name}` in the strings of a case.
 
-use crate::json::{Json, Map};
+use crate::base::json::{Json, Map};
 
 #[derive(Debug, PartialEq, Eq)]
 enum Piece<'a> {
@@ -91,7 +91,7 @@ pub(crate) fn expand(value: &Json, lookup: Lookup<'_>) -> Result<Json, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::json;
+    use crate::base::json::json;
 
     fn expanded(value: &Json) -> Result<Json, String> {
         expand(value, &|name| json!({"n": 1, "payload": "${n}"}).get(name).cloned().ok_or(format!("no {name}")))

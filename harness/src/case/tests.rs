@@ -1,6 +1,6 @@
 use super::*;
-use crate::files::Source;
-use crate::json::parse;
+use crate::base::files::Source;
+use crate::base::json::parse;
 use crate::schema::Validator;
 use std::collections::BTreeSet;
 
@@ -75,7 +75,7 @@ fn the_published_schema_has_the_readers_keys() {
         ("/$defs/step", &step::STEP_KEYS),
         ("/$defs/expectation", &step::EXPECTATION_KEYS),
         ("/$defs/example", &example),
-        ("/$defs/cost", &crate::profile::COST_KEYS),
+        ("/$defs/cost", &crate::model::cost::COST_KEYS),
     ];
     for (at, keys) in parts {
         let published: BTreeSet<&str> =
@@ -86,14 +86,14 @@ fn the_published_schema_has_the_readers_keys() {
     assert_eq!(names("/$defs/shape/properties/each"), Each::NAMES.iter().map(|(name, _)| *name).collect());
     assert_eq!(
         names("/$defs/roundtrip/properties/payloads/anyOf/0"),
-        crate::roundtrip::payload::SET_NAMES.iter().copied().collect()
+        crate::case::payload::SET_NAMES.iter().copied().collect()
     );
 }
 
 #[test]
 fn built_in_cases_fit_the_schema_and_have_both_examples() {
     let validator = Validator::new(&parse(FORMAT_SCHEMA).unwrap()).unwrap();
-    let files = crate::profile::every_builtin().unwrap();
+    let files = crate::run::profile::every_builtin().unwrap();
     check_unique_ids(&files).unwrap();
     for file in &files {
         assert_eq!(validator.violations(&file.document.value), Ok(Vec::new()), "{}", file.document.source.name);

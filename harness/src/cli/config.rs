@@ -3,10 +3,10 @@
 use super::reports::ReportArgs;
 use super::run::Args;
 use super::target::TargetArgs;
-use crate::baseline::Entry;
-use crate::error::{Error, Result};
-use crate::files::{Document, Field, Fields, Source};
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::files::{Document, Field, Fields, Source};
+use crate::base::text;
+use crate::run::baseline::Entry;
 use std::path::{Path, PathBuf};
 
 pub(super) const FILE_NAME: &str = "mcp-conform.toml";
@@ -39,7 +39,9 @@ pub(super) fn defaults(flags: &TargetArgs) -> Result<Args> {
     let wanted = flags.server.as_deref().filter(|_| flags.mcp_config.is_none());
     let Some(path) = path else {
         let lacking = |name| {
-            Error::new(format!("--server {name} needs {FILE_NAME} in this folder, --config FILE or --mcp-config FILE"))
+            Error::usage(format!(
+                "--server {name} needs {FILE_NAME} in this folder, --config FILE or --mcp-config FILE"
+            ))
         };
         return wanted.map_or_else(|| Ok(Args::default()), |name| Err(lacking(name)));
     };
@@ -55,10 +57,12 @@ pub(super) fn defaults(flags: &TargetArgs) -> Result<Args> {
     };
     let default = top.optional("server", |name| position(name.str()?).map_err(|problem| name.error(problem)))?;
     let chosen = match wanted {
-        Some(name) => Some(position(name).map_err(|problem| Error::new(format!("{}: {problem}", path.display())))?),
+        Some(name) => {
+            Some(position(name).map_err(|problem| Error::usage(problem).at(crate::base::error::Place::file(&path)))?)
+        }
         None if flags.names_a_server() => None,
         None if default.is_none() && names.len() > 1 => {
-            return Err(Error::new(format!(
+            return Err(Error::usage(format!(
                 "{} has the servers {}; pick one with --server NAME",
                 path.display(),
                 text::list(&names, 10)
@@ -85,7 +89,7 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<Args> {
     let profile = |field: Field<'_>| {
         let (name, file) = (field.string()?, folder.join(field.str()?));
         let name = if file.is_file() { file.display().to_string() } else { name };
-        crate::profile::Profiles::new(std::slice::from_ref(&name))
+        crate::run::profile::Profiles::new(std::slice::from_ref(&name))
             .map(|_| name)
             .map_err(|error| field.error(error.to_string()))
     };

@@ -3,9 +3,11 @@
 use super::job::Job;
 use super::run;
 use super::target::TargetArgs;
-use crate::error::{Error, Result};
-use crate::report::{Report, Status, junit};
-use crate::{case, files, text};
+use crate::base::error::{Error, Result};
+use crate::base::{files, text};
+use crate::case;
+use crate::model::results::{Report, Status};
+use crate::report::junit;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -22,7 +24,7 @@ pub(super) struct Args {
 
 pub(super) fn main(args: &Args) -> Result<u8> {
     files::check_writable(&args.junit)?;
-    let cannot = |error: std::io::Error| Error::new(format!("cannot set up the demo: {error}"));
+    let cannot = |error: std::io::Error| Error::cannot("set up the demo", error);
     let (folder, binary) = (tempfile::tempdir().map_err(cannot)?, std::env::current_exe().map_err(cannot)?);
     let script = folder.path().join("server.yaml");
     case::builtin_text("demo/server.yaml").iter().try_for_each(|source| files::write(&script, &source.text))?;
@@ -43,7 +45,7 @@ pub(super) fn main(args: &Args) -> Result<u8> {
     files::write(&args.junit, &junit::to_xml(&[&faulty, &sound])?)?;
     let surprises: Vec<String> =
         surprises("faulty", &faulty, &PLANTED).chain(surprises("sound", &sound, &[])).collect();
-    surprises.iter().for_each(|surprise| super::complain(&Error::new(surprise)));
+    surprises.iter().for_each(|surprise| super::complain(&Error::internal(surprise)));
     if surprises.is_empty() {
         super::print(&format!(
             "The faulty server failed on its {}, and the sound one passed. JUnit is in {}.\nNow yours: mcp-conform run -- COMMAND [ARGS...]\n",

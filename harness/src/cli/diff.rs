@@ -2,11 +2,13 @@
 
 use super::reports::ReportArgs;
 use super::target::TargetArgs;
-use crate::catalog::Catalog;
-use crate::drift::{self, Verdict};
-use crate::error::{Error, Result};
-use crate::report::{self, Report};
-use crate::session::{Cause, Failure};
+use crate::base::error::{Error, Result};
+use crate::judge::drift;
+use crate::judge::drift::Verdict;
+use crate::model::catalog::Catalog;
+use crate::model::results::Report;
+use crate::report;
+use crate::talk::session::{Cause, Failure};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -66,7 +68,7 @@ pub(super) fn main(args: &Args) -> Result<u8> {
     let report = Report { server: new.server, target, results, seconds: started.elapsed(), ..Report::default() };
     let written = args.reports.write_with_json(&report, || {
         let mut json = diff.to_json();
-        crate::secrets::redact_json(&mut json);
+        crate::base::secrets::redact_json(&mut json);
         json
     });
     if !args.reports.takes_stdout() {
@@ -79,17 +81,20 @@ impl Args {
     /// The list, and where it came from.
     fn later_list(&self) -> Result<(Catalog, String)> {
         match (&self.new, self.target.is_given()) {
-            (Some(_), true) => Err(Error::new("give either a second tool list or a server to compare with, not both")),
+            (Some(_), true) => {
+                Err(Error::usage("give either a second tool list or a server to compare with, not both"))
+            }
             (Some(path), false) => Ok((Catalog::read(path)?, path.display().to_string())),
             (None, given) => {
                 let target = self.target.resolve().map_err(|error| match given {
                     true => error,
-                    false => Error::new(format!(
+                    false => Error::usage(format!(
                         "there is nothing to compare with: give a second tool list, or a server ({error})"
                     )),
                 })?;
                 let catalog = target.catalog().or_else(|error| {
-                    self.reports.write(&Report::of_failure(&Failure::new(Cause::NotSent, error.to_string())))?;
+                    let failure = Failure::new(Cause::NotSent, error.to_string());
+                    self.reports.write(&Report::aborted(failure.finding(), failure.to_string()))?;
                     Err(error)
                 })?;
                 Ok((catalog, target.description))

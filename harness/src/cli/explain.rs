@@ -1,9 +1,12 @@
 //! `mcp-conform explain`.
 
-use crate::case::{self, Case};
-use crate::error::{Error, Result};
-use crate::profile::{self, Profile};
-use crate::{reference, text};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::case;
+use crate::case::Case;
+use crate::report::reference;
+use crate::run::profile;
+use crate::run::profile::Profile;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -33,7 +36,7 @@ pub(super) fn main(args: &Args) -> Result<u8> {
             (None, None) => {
                 let known =
                     cases().map(|(_, case)| Case::id(case)).chain(clients.iter().map(|client| client.name.as_str()));
-                return Err(Error::new(text::unknown("id", &args.id, known)));
+                return Err(Error::usage(text::unknown("id", &args.id, known)));
             }
         };
     super::print(&text::visible_lines(&page));

@@ -1,11 +1,11 @@
 //! `mcp-conform fix`.
 
 use super::target::TargetArgs;
-use crate::catalog::{Catalog, name_of};
-use crate::error::Result;
-use crate::limits::MESSAGE_BYTES;
+use crate::base::error::Result;
+use crate::base::limits::MESSAGE_BYTES;
+use crate::base::{files, text};
+use crate::model::catalog::{Catalog, name_of};
 use crate::schema::rewrite::{rewrite, snapshot_bytes};
-use crate::{files, text};
 use indexmap::{IndexMap, IndexSet};
 use std::path::PathBuf;
 

@@ -2,13 +2,14 @@
 
 use super::config::FILE_NAME;
 use super::target::TargetArgs;
+use crate::base::error::{Error, Result};
+use crate::base::json::{Json, json};
+use crate::base::secrets::redact;
+use crate::base::{files, text};
 use crate::case::template;
-use crate::catalog::Catalog;
-use crate::error::{Error, Result};
-use crate::json::{Json, json};
+use crate::model::catalog::Catalog;
+use crate::report::saved;
 use crate::schema::generate::Generator;
-use crate::secrets::redact;
-use crate::{files, saved, text};
 use std::fmt::Write as _;
 use std::path::Path;
 
@@ -33,7 +34,7 @@ pub(super) fn main(args: &Args) -> Result<u8> {
     let existing: Vec<_> = paths.into_iter().filter(|path| Path::new(path).symlink_metadata().is_ok()).collect();
     if !existing.is_empty() {
         let verb = if existing.len() == 1 { "exists" } else { "exist" };
-        return Err(Error::new(format!("{} already {verb}, so nothing was written", text::list(existing, 3))));
+        return Err(Error::usage(format!("{} already {verb}, so nothing was written", text::list(existing, 3))));
     }
     files::check_writable(Path::new(FILE_NAME))?;
     let target = args.target.configured()?;
@@ -131,9 +132,10 @@ fn starter(name: &str, catalog: &Catalog) -> String {
         tool["name"].as_str().is_some_and(|own| !own.contains(['*', '?', '$']) && ids.insert(saved::slug(own)))
     };
     let tools: Vec<&Json> = catalog.tools.iter().filter(plain).take(MOST_SAMPLES).collect();
-    let id = |tool: &Json, ending: &str| format!("{name}/{}-{ending}", saved::slug(crate::catalog::name_of(tool)));
+    let id =
+        |tool: &Json, ending: &str| format!("{name}/{}-{ending}", saved::slug(crate::model::catalog::name_of(tool)));
     let shape = |tool: &&Json| {
-        let parameters: crate::json::Map = tool["inputSchema"]["properties"]
+        let parameters: crate::base::json::Map = tool["inputSchema"]["properties"]
             .members()
             .filter(|(_, schema)| schema.as_object().is_some())
             .map(|(key, _)| (key.clone(), Json::object()))
@@ -143,7 +145,7 @@ fn starter(name: &str, catalog: &Catalog) -> String {
     };
     let cases: Json = [drift].into_iter().chain(tools.iter().filter_map(shape)).collect();
     let mut whole = json!({"version": 1, "cases": cases});
-    crate::secrets::redact_json(&mut whole);
+    crate::base::secrets::redact_json(&mut whole);
     let mut text = files::to_yaml("Cases for this server's own tools. `mcp-conform lint` checks them.", &whole);
     if text.starts_with('#') {
         text.push_str("\n  # These call tools. Check the arguments, say what you expect, and take the # away.\n");
@@ -151,7 +153,7 @@ fn starter(name: &str, catalog: &Catalog) -> String {
             let mut arguments = Generator::new(&tool["inputSchema"])
                 .and_then(|generator| generator.minimal(0))
                 .unwrap_or_else(|_| Json::object());
-            crate::secrets::redact_json(&mut arguments);
+            crate::base::secrets::redact_json(&mut arguments);
             let (id, call, arguments) =
                 (id(tool, "works"), files::flow(&tool["name"]), files::flow(&template::literal(&arguments)));
             let _ = writeln!(

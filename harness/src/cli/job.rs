@@ -3,16 +3,21 @@
 use super::run::Args;
 use super::target::Target;
 use super::{config, rerun};
-use crate::baseline::{self, Baseline};
-use crate::case::{self, CaseFile};
-use crate::error::{Error, Result};
-use crate::finding::Level;
-use crate::interrupt::Interrupt;
-use crate::profile::{self, Profiles};
-use crate::report::{CaseResult, Report};
-use crate::run::{self, Plan, Selection};
-use crate::session::Transcript;
-use crate::{files, saved, secrets, text};
+use crate::base::error::{Error, Result};
+use crate::base::interrupt::Interrupt;
+use crate::base::{files, secrets, text};
+use crate::case;
+use crate::case::CaseFile;
+use crate::model::finding::Level;
+use crate::model::results::{CaseResult, Report};
+use crate::report::saved;
+use crate::run;
+use crate::run::baseline;
+use crate::run::baseline::Baseline;
+use crate::run::profile;
+use crate::run::profile::Profiles;
+use crate::run::{Plan, Selection};
+use crate::talk::session::Transcript;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -58,7 +63,7 @@ impl Job {
         let args = Args { target: flags.target.with_mcp_config()?, ..flags.clone() }.or(defaults);
         let mut job = Self::of(args, Vec::new())?;
         job.baseline = match &job.args.baseline {
-            None if job.args.update_baseline => return Err(Error::new("--update-baseline needs --baseline FILE")),
+            None if job.args.update_baseline => return Err(Error::usage("--update-baseline needs --baseline FILE")),
             // One that the config names need not exist yet.
             Some(path) if path.exists() || (flags.baseline.is_some() && !flags.update_baseline) => {
                 Baseline::read(path)?
@@ -84,9 +89,9 @@ impl Job {
         settings.transcript = args.transcript.as_ref().map(|_| Transcript::new());
         settings.keeps_triggers = args.save_failures.is_some();
         if let run::Subject::Saved(listing) = &target.subject
-            && let Some(problem) = crate::roundtrip::unmatched(&args.call, &listing.catalog)
+            && let Some(problem) = crate::drive::roundtrip::unmatched(&args.call, &listing.catalog)
         {
-            return Err(Error::new(problem));
+            return Err(Error::usage(problem));
         }
         let profiles = Profiles::new(&args.profile)?;
         let plan = Arc::new(plan(&args, &profiles, more)?);
@@ -94,8 +99,12 @@ impl Job {
     }
 
     fn check_known_failures(&self, configured_cases: &[PathBuf]) -> Result<()> {
-        let loaded: Vec<&str> =
-            self.plan.cases().map(|case| case.id()).chain(self.plan.left_out.iter().map(String::as_str)).collect();
+        let loaded: Vec<&str> = self
+            .plan
+            .cases()
+            .map(|case| case.id())
+            .chain(self.plan.left_out.iter().map(|about| about.id.as_str()))
+            .collect();
         baseline::check_ids(self.baseline.entries.iter().chain(&self.args.accepted), &loaded, || {
             let files = configured_cases
                 .iter()
@@ -124,13 +133,13 @@ impl Job {
         let Target { subject, settings, description, .. } = &self.target;
         let mut report = match self.plan.files.is_empty() {
             true => Report::default(),
-            false => {
-                run::block_on(async { run::run(&self.plan, subject, settings, &Interrupt::on_signals(), begun).await })?
-            }
+            false => crate::base::runtime::block_on(async {
+                run::run(&self.plan, subject, settings, &Interrupt::on_signals(), begun).await
+            })?,
         };
         (report.target, report.profiles) = (description.clone(), self.profiles.names.clone());
         report.left_out.clone_from(&self.plan.left_out);
-        self.profiles.assess(&mut report, &self.plan.left_out);
+        self.profiles.assess(&mut report);
         if self.args.deny_warnings {
             report
                 .results

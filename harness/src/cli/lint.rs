@@ -1,8 +1,9 @@
 //! `mcp-conform lint`.
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text;
+use crate::case;
 use crate::run::examples;
-use crate::{case, text};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

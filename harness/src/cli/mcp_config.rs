@@ -1,10 +1,10 @@
 //! The server lists that Claude, Cursor and VS Code keep.
 
 use super::target::TargetArgs;
+use crate::base::error::{Error, Result};
+use crate::base::files::{Document, Field, Fields, Source};
+use crate::base::text;
 use crate::case::template;
-use crate::error::{Error, Result};
-use crate::files::{Document, Field, Fields, Source};
-use crate::text;
 use std::path::{Path, PathBuf};
 
 /// The server of that name, or the only one.
@@ -27,7 +27,10 @@ pub(super) fn server(path: &Path, name: Option<&str>) -> Result<TargetArgs> {
             .map(|(_, entry)| entry)
             .ok_or_else(|| text::unknown("server", name, names())),
     };
-    read_entry(entry.map_err(|problem| Error::new(format!("{}: {problem}", path.display())))?, &workspace_of(path))
+    read_entry(
+        entry.map_err(|problem| Error::usage(problem).at(crate::base::error::Place::file(&path)))?,
+        &workspace_of(path),
+    )
 }
 
 /// `.vscode/mcp.json` and `.cursor/mcp.json` belong to the folder above them.
@@ -104,8 +107,8 @@ fn translate(text: &str, workspace: &Path) -> Result<String, String> {
             (_, Some(("env", name))) => variable(name),
             (_, Some(("input", id))) => {
                 // What an editor prompts for is not fit to be written down.
-                let name = crate::secrets::variable_name(id);
-                crate::secrets::hide_header(&name, &std::env::var(&name).unwrap_or_default(), &variable(&name));
+                let name = crate::base::secrets::variable_name(id);
+                crate::base::secrets::hide_header(&name, &std::env::var(&name).unwrap_or_default(), &variable(&name));
                 variable(&name)
             }
             (_, Some((name, default))) if default.starts_with('-') => {

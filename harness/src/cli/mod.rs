@@ -19,7 +19,7 @@ mod shapes;
 mod snapshot;
 mod target;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use clap::{CommandFactory as _, Parser, Subcommand};
 use std::io::Write as _;
 use std::process::ExitCode;
@@ -114,7 +114,7 @@ fn print(text: &str) {
 
 /// For remarks that must not mix with a command's output.
 fn remark(text: &str) {
-    let _ = writeln!(anstream::stderr(), "{}", crate::text::visible_lines(&crate::secrets::redact(text)));
+    let _ = writeln!(anstream::stderr(), "{}", crate::base::text::visible_lines(&crate::base::secrets::redact(text)));
 }
 
 fn complain(error: &Error) {
@@ -126,10 +126,10 @@ fn complain(error: &Error) {
 /// Writes to `path`, or prints where there is none or it is `-`.
 fn write_or_print(path: Option<&std::path::Path>, content: &str) -> Result<()> {
     match path.filter(|path| path.as_os_str() != "-") {
-        Some(path) => crate::files::write(path, content),
+        Some(path) => crate::base::files::write(path, content),
         None => std::io::stdout().write_all(content.as_bytes()).or_else(|error| match error.kind() {
             std::io::ErrorKind::BrokenPipe => Ok(()),
-            _ => Err(Error::new(format!("cannot write to stdout: {error}"))),
+            _ => Err(Error::cannot("write to stdout", error)),
         }),
     }
 }

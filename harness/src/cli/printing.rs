@@ -2,8 +2,9 @@
 
 use super::job::Job;
 use super::run::Args;
-use crate::error::{Error, Result};
-use crate::report::{Report, findings, github, terminal};
+use crate::base::error::{Error, Result};
+use crate::model::results::Report;
+use crate::report::{findings, github, terminal};
 use libtest_mimic::{Arguments, FormatSetting, Trial};
 use std::io::Write as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -24,11 +25,13 @@ impl Job {
             let finished = catch_unwind(AssertUnwindSafe(|| running.run(move || _ = begun.send(()))));
             publish.get_or_init(|| {
                 finished
-                    .unwrap_or_else(|_| Err(Error::new("the harness itself failed; please report this")))
+                    .unwrap_or_else(
+                        |_| Err(Error::internal("the harness itself failed").with_fix("please report this")),
+                    )
                     .map(Arc::new)
             });
         });
-        let engine = engine.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+        let engine = engine.map_err(|error| Error::cannot("start a thread", error))?;
         let is_for_people = job.args.format != Some(FormatSetting::Json) && !job.args.reports.takes_stdout();
         let fence = (is_for_people && github::is_running()).then(github::fence);
         fence.iter().for_each(|(opening, _)| super::print(opening));
@@ -43,7 +46,7 @@ impl Job {
         if let Some((_, closing)) = fence {
             super::print(&(closing + &finished.as_deref().map(github::annotations).unwrap_or_default()));
         }
-        finished.and_then(|report| report.aborted.clone().map_or(Ok(report), |problem| Err(Error::new(problem))))
+        finished.and_then(|report| report.aborted.clone().map_or(Ok(report), |problem| Err(Error::server(problem))))
     }
 
     fn trials(&self, outcome: &Shared, styled: bool) -> Vec<Trial> {
@@ -58,7 +61,7 @@ impl Job {
         // Results beyond the plan's, such as a revision that could not be opened, had no trial.
         let unplanned =
             report.results.iter().skip(self.plan.own_ids().count()).map(|result| findings::render(result, true) + "\n");
-        let remarks = self.take_remarks().into_iter().map(|remark| crate::text::visible(&remark) + "\n");
+        let remarks = self.take_remarks().into_iter().map(|remark| crate::base::text::visible(&remark) + "\n");
         let closing: String = unplanned.chain([terminal::closing(report)]).chain(remarks).collect();
         if on_stdout { super::print(&closing) } else { drop(anstream::stderr().write_all(closing.as_bytes())) }
     }

@@ -1,8 +1,10 @@
 //! The options that ask for report files, shared by `run`, `diff` and `demo`.
 
-use crate::error::{Error, Result};
-use crate::files;
-use crate::report::{self, Report, junit};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::model::results::Report;
+use crate::report;
+use crate::report::junit;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -35,7 +37,7 @@ impl ReportArgs {
         let mut taken: HashSet<_> = inputs.into_iter().map(real).collect();
         for path in self.paths().chain(also).filter(|path| path.as_os_str() != "-") {
             if (path.is_file() || !path.exists()) && !taken.insert(real(path)) {
-                return Err(Error::new(format!(
+                return Err(Error::usage(format!(
                     "{} is named twice; a report would replace an input or another report",
                     path.display()
                 )));
@@ -59,7 +61,7 @@ impl ReportArgs {
     }
 
     /// One report that cannot be written does not cost the others.
-    pub fn write_with_json(&self, report: &Report, json: impl Fn() -> crate::json::Json) -> Result<()> {
+    pub fn write_with_json(&self, report: &Report, json: impl Fn() -> crate::base::json::Json) -> Result<()> {
         let formats: [(&[PathBuf], Render<'_>); 5] = [
             (&self.junit, &|| junit::to_xml(&[report])),
             (&self.json, &|| Ok(json().pretty() + "\n")),

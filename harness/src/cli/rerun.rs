@@ -1,8 +1,8 @@
 //! The command that runs one case again.
 
 use super::run::Args;
-use crate::report::CaseResult;
-use crate::secrets::redact;
+use crate::base::secrets::redact;
+use crate::model::results::CaseResult;
 use std::path::Path;
 
 /// `flags` are as they were typed: what came from the config will come from it again.
@@ -10,7 +10,7 @@ pub(super) fn command(flags: &Args, result: &CaseResult, seed: u64) -> String {
     let target = &flags.target;
     let mut words = vec!["mcp-conform".to_owned(), "run".to_owned()];
     // A case that watches the others has nothing to see without them.
-    if !result.watches {
+    if !result.role.watches() {
         words.extend([result.about.id.clone(), "--exact".to_owned()]);
     }
     let switches = [
@@ -27,7 +27,7 @@ pub(super) fn command(flags: &Args, result: &CaseResult, seed: u64) -> String {
     let pairs = |pairs: &[(String, String)]| pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let number = |number: Option<usize>| Vec::from_iter(number.map(|number| number.to_string()));
     let seconds = |time: Option<std::time::Duration>| Vec::from_iter(time.map(|time| time.as_secs_f64().to_string()));
-    if result.watches || !result.about.builtin {
+    if result.role.watches() || !result.about.builtin {
         add("--cases", flags.cases.iter().map(|path| shown(path)).collect());
     }
     add("--profile", flags.profile.clone());
@@ -66,7 +66,7 @@ pub(super) fn command(flags: &Args, result: &CaseResult, seed: u64) -> String {
 pub(super) fn without_value(header: &str) -> String {
     match (redact(header), header.split_once(':')) {
         (hidden, Some((name, _))) if !hidden.contains("${env.") => {
-            format!("{name}: {}", crate::secrets::placeholder(name))
+            format!("{name}: {}", crate::base::secrets::placeholder(name))
         }
         (hidden, _) => hidden.into_owned(),
     }

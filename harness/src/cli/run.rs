@@ -3,9 +3,9 @@
 use super::job::Job;
 use super::reports::ReportArgs;
 use super::target::TargetArgs;
-use crate::baseline::Entry;
-use crate::error::{Error, Result};
-use crate::report::CaseResult;
+use crate::base::error::{Error, Result};
+use crate::model::results::CaseResult;
+use crate::run::baseline::Entry;
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 use std::path::PathBuf;
 
@@ -118,7 +118,7 @@ pub(super) fn main(args: Args) -> Result<u8> {
     let report = Job::new(args)?.run_and_print()?;
     if report.is_all_skipped() {
         let reason = report.results.iter().find_map(CaseResult::skip_reason).unwrap_or_default();
-        return Err(Error::new(format!("nothing was tested: every selected case was skipped ({reason})")));
+        return Err(Error::usage(format!("nothing was tested: every selected case was skipped ({reason})")));
     }
     Ok(report.exit_code())
 }

@@ -1,10 +1,11 @@
 //! `mcp-conform serve`: the built-in servers, for tests and for trying the harness out.
 
-use crate::error::{Error, Result};
-use crate::faulty::{self, Script};
-use crate::files::Document;
-use crate::json::Json;
-use crate::{run, sound};
+use crate::base::error::{Error, Result};
+use crate::base::files::Document;
+use crate::base::json::Json;
+use crate::faulty;
+use crate::faulty::Script;
+use crate::sound;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
@@ -37,8 +38,8 @@ pub(super) fn main(args: &Args) -> Result<u8> {
         args.script.as_deref().map(Document::read).transpose()?.map_or_else(Json::object, |document| document.value);
     let faults: Json = script["faults"].items().iter().cloned().chain(args.fault.iter().map(Json::from)).collect();
     script.set("faults", faults);
-    let script = Script::parse(&script.compact()).map_err(Error::new)?;
-    run::block_on(async {
+    let script = Script::parse(&script.compact()).map_err(Error::input)?;
+    crate::base::runtime::block_on(async {
         let Some(address) = args.http else {
             let (input, output) = (tokio::io::stdin(), tokio::io::stdout());
             match args.server {
@@ -48,7 +49,7 @@ pub(super) fn main(args: &Args) -> Result<u8> {
             }
             return Ok(0);
         };
-        let cannot = |error| Error::new(format!("cannot listen at {address}: {error}"));
+        let cannot = |error| Error::cannot(format!("listen at {address}"), error);
         let listener = tokio::net::TcpListener::bind(address).await.map_err(cannot)?;
         super::print(&format!("http://{}/mcp\n", listener.local_addr().map_err(cannot)?));
         match args.server {

@@ -1,8 +1,8 @@
 //! `mcp-conform snapshot`.
 
 use super::target::TargetArgs;
-use crate::error::Result;
-use crate::{files, text};
+use crate::base::error::Result;
+use crate::base::{files, text};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

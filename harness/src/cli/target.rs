@@ -1,14 +1,16 @@
 //! The options that say which server to test, shared by all commands.
 
-use crate::catalog::Catalog;
-use crate::error::{Error, Result};
-use crate::interrupt::Interrupt;
-use crate::limits;
-use crate::revision::Revision;
-use crate::run::{self, Progress, Protocols, Settings, Subject};
-use crate::secrets;
-use crate::session::Listing;
-use crate::wire::{Endpoint, HttpEndpoint, Launch};
+use crate::base::error::{Error, Result};
+use crate::base::interrupt::Interrupt;
+use crate::base::limits;
+use crate::base::secrets;
+use crate::drive::{Progress, Protocols, Settings};
+use crate::model::catalog::Catalog;
+use crate::model::catalog::Listing;
+use crate::model::revision::Revision;
+use crate::run;
+use crate::run::Subject;
+use crate::talk::wire::{Endpoint, HttpEndpoint, Launch};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -126,7 +128,7 @@ impl TargetArgs {
     /// As [`Self::resolve`], for options that are complete.
     pub(super) fn open(&self) -> Result<Target> {
         let tmp = tempfile::Builder::new().prefix("mcp-conform-").tempdir();
-        let tmp = tmp.map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))?;
+        let tmp = tmp.map_err(|error| Error::cannot("make a temporary folder", error))?;
         // Servers that confine themselves to a folder compare real paths.
         let real = if cfg!(unix) { tmp.path().canonicalize().ok() } else { None };
         let mut settings = Settings::new(real.unwrap_or_else(|| tmp.path().to_owned()));
@@ -149,11 +151,11 @@ impl TargetArgs {
                 url.clone(),
             ),
             _ if !self.header.is_empty() => {
-                return Err(Error::new("--header needs --url; pass a stdio server's secrets with --env"));
+                return Err(Error::usage("--header needs --url; pass a stdio server's secrets with --env"));
             }
             (.., Some(launch)) => (Subject::Live(Endpoint::Stdio(launch)), self.command.join(" ")),
             _ => {
-                return Err(Error::new(
+                return Err(Error::usage(
                     "no server is named: give `-- COMMAND`, --url URL or --tools FILE, or write a config with `mcp-conform init`",
                 ));
             }
@@ -163,7 +165,7 @@ impl TargetArgs {
 
     fn protocols(&self) -> Result<Protocols> {
         let named =
-            self.protocol.iter().filter(|name| *name != "all").map(|name| Revision::parse(name).map_err(Error::new));
+            self.protocol.iter().filter(|name| *name != "all").map(|name| Revision::parse(name).map_err(Error::usage));
         let named = named.collect::<Result<Vec<_>>>()?;
         Ok(match Vec::from_iter(Revision::ALL.into_iter().filter(|revision| named.contains(revision))) {
             _ if named.len() < self.protocol.len() => Protocols::All,
@@ -189,7 +191,7 @@ impl TargetArgs {
         let mut headers = Vec::new();
         for header in &self.header {
             let (name, written) =
-                header.split_once(':').ok_or_else(|| Error::new("write a --header as 'Name: value'"))?;
+                header.split_once(':').ok_or_else(|| Error::usage("write a --header as 'Name: value'"))?;
             let (name, value) = (name.trim(), expand(written.trim(), settings)?);
             variables_in(written).for_each(|variable| {
                 secrets::hide_header(name, &expand(variable, settings).unwrap_or_default(), variable)
@@ -200,11 +202,11 @@ impl TargetArgs {
         let url = expand(url, settings)?;
         secrets::hide_in_arguments(std::slice::from_ref(&url));
         let read = |path: &PathBuf| {
-            std::fs::read(path).map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))
+            std::fs::read(path).map_err(|error| Error::cannot(format!("read {}", path.display()), error))
         };
         Ok(HttpEndpoint {
             authorities: self.ca_file.as_ref().map(read).transpose()?,
-            ..HttpEndpoint::new(&url, headers).map_err(Error::new)?
+            ..HttpEndpoint::new(&url, headers).map_err(Error::usage)?
         })
     }
 }
@@ -222,11 +224,12 @@ fn expand(text: &str, settings: &Settings) -> Result<String> {
     while let Some((variable, (before, after))) =
         variables_in(rest).next().and_then(|variable| Some((variable, rest.split_once(variable)?)))
     {
-        let value = run::Variables::new(settings).expand_text(variable);
+        let value = crate::drive::Variables::new(settings).expand_text(variable);
         expanded += &[
             before,
-            &value
-                .map_err(|_| Error::new(format!("`{variable}` has no value: that environment variable is not set")))?,
+            &value.map_err(|_| {
+                Error::usage(format!("`{variable}` has no value: that environment variable is not set"))
+            })?,
         ]
         .concat();
         rest = after;
@@ -238,6 +241,6 @@ impl Target {
     /// The tool list, from the file or from one start of the server.
     pub fn catalog(&self) -> Result<Catalog> {
         let fetch = async { run::fetch_catalog(&self.subject, &self.settings, &Interrupt::on_signals()).await };
-        Ok(run::block_on(fetch)??)
+        Ok(crate::base::runtime::block_on(fetch)??)
     }
 }

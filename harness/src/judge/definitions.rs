@@ -1,24 +1,16 @@
 //! What the specification asks of a tool's definition, where a JSON Schema cannot say it.
 
-use super::{Check, messages};
-use crate::catalog::name_of;
-use crate::finding::{Finding, Level};
-use crate::json::{Json, pointer};
-use crate::revision::Revision;
+use super::messages;
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use crate::model::catalog::name_of;
+use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
 use crate::schema::refs::{Graph, Target};
 use crate::schema::{Dialect, meta_violations, walk};
-use crate::text;
 use std::collections::{HashMap, HashSet};
 
 const HEADER: &str = "x-mcp-header";
-
-pub(super) const CHECKS: &[(&str, Check)] = &[
-    ("tool-members", Check::Part(|part, _| members(part.tool, part.revision))),
-    ("valid-schemas", Check::Part(|part, _| valid_schemas(part.tool, part.revision))),
-    ("references-resolve", Check::Part(|part, _| references_resolve(part.tool, part.revision))),
-    ("unique-names", Check::Part(|part, _| unique_names(part.listing.tools()))),
-    ("header-annotations", Check::Part(|part, _| header_annotations(part.tool))),
-];
 
 /// The schemas of a tool that its revision knows. One that is no object is a fault of the definition.
 fn schemas(tool: &Json, revision: Revision) -> impl Iterator<Item = (&'static str, &Json)> {
@@ -27,7 +19,7 @@ fn schemas(tool: &Json, revision: Revision) -> impl Iterator<Item = (&'static st
 }
 
 /// The members and types of the definition.
-fn members(tool: &Json, revision: Revision) -> Vec<Finding> {
+pub(super) fn members(tool: &Json, revision: Revision) -> Vec<Finding> {
     let faults = messages::tool_faults(tool, revision).into_iter().filter(|fault| fault.format.is_none());
     faults
         .map(|fault| {
@@ -39,7 +31,7 @@ fn members(tool: &Json, revision: Revision) -> Vec<Finding> {
 }
 
 /// Each schema against the meta-schema of its dialect.
-fn valid_schemas(tool: &Json, revision: Revision) -> Vec<Finding> {
+pub(super) fn valid_schemas(tool: &Json, revision: Revision) -> Vec<Finding> {
     let name = name_of(tool);
     let mut findings = Vec::new();
     for (side, schema) in schemas(tool, revision) {
@@ -65,7 +57,7 @@ fn valid_schemas(tool: &Json, revision: Revision) -> Vec<Finding> {
 }
 
 /// References that lead nowhere, or out of the schema.
-fn references_resolve(tool: &Json, revision: Revision) -> Vec<Finding> {
+pub(super) fn references_resolve(tool: &Json, revision: Revision) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (side, schema) in schemas(tool, revision) {
         let graph = Graph::new(schema, Dialect::of(schema).unwrap_or(Dialect::Draft2020));
@@ -87,7 +79,7 @@ fn references_resolve(tool: &Json, revision: Revision) -> Vec<Finding> {
 }
 
 /// One finding for each name that several tools have.
-fn unique_names(tools: &[Json]) -> Vec<Finding> {
+pub(super) fn unique_names(tools: &[Json]) -> Vec<Finding> {
     let mut uses = HashMap::new();
     let names = tools.iter().filter_map(|tool| tool["name"].as_str());
     let repeated = names.filter(|name| *uses.entry(*name).and_modify(|count| *count += 1).or_insert(1) == 2);
@@ -97,7 +89,7 @@ fn unique_names(tools: &[Json]) -> Vec<Finding> {
 }
 
 /// The rules for `x-mcp-header`, which mirrors an argument into an HTTP header.
-fn header_annotations(tool: &Json) -> Vec<Finding> {
+pub(super) fn header_annotations(tool: &Json) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let mut findings = Vec::new();
     for node in walk::all(&tool["inputSchema"]) {

@@ -1,11 +1,14 @@
 //! The assertions of a step, and `like`.
 
-use crate::case::template::{self, Lookup};
-use crate::case::{Assertion, Expectation, UserSchema};
-use crate::finding::Finding;
-use crate::json::{Json, pointer};
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use crate::base::text::brief;
+use crate::case::template;
+use crate::case::template::Lookup;
+use crate::case::{Assertion, Expectation};
+use crate::model::finding::Finding;
+use crate::schema::UserSchema;
 use crate::schema::Violation;
-use crate::text::{self, brief};
 
 /// `subject` names what gave `value`, as in "the call of `search`".
 pub(crate) fn judge(expectation: &Expectation, value: &Json, subject: &str, lookup: Lookup<'_>) -> Vec<Finding> {
@@ -169,8 +172,8 @@ fn assign(wanted: usize, fits: &[Vec<usize>], taken_by: &mut [Option<usize>], tr
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::Level;
-    use crate::json::json;
+    use crate::base::json::json;
+    use crate::model::finding::Level;
 
     fn messages(at: &str, assertion: Assertion) -> Vec<String> {
         let result = json!({"n": 1, "text": "a.b\\c", "list": [{"x": 1, "y": 2}, {"x": 1}], "deep": {"k": ["needle"]}});

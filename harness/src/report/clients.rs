@@ -1,9 +1,10 @@
 //! The clients that a finding hurts, and the table of clients, as the reports show them.
 
-use crate::finding::Level;
-use crate::json::{Json, json};
-use crate::profile::{Basis, Claim, Column, Effect, Grid, Hurt, Verdict};
-use crate::text;
+use crate::base::json::{Json, json};
+use crate::base::text;
+use crate::model::claim::{Basis, Claim, Effect, Hurt};
+use crate::model::finding::Level;
+use crate::model::grid::{Column, Grid, Verdict};
 use indexmap::IndexMap;
 use std::fmt::Write as _;
 

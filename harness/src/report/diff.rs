@@ -1,12 +1,15 @@
 //! A comparison of two tool lists, for the terminal and for the other reports.
 
-use super::CaseResult;
-use crate::case::About;
-use crate::drift::{Change, Diff, ToolDiff, Verdict};
-use crate::finding::{Finding, Level};
-use crate::revision::Revision;
-use crate::secrets::redact;
-use crate::text::{self, visible};
+use crate::base::secrets::redact;
+use crate::base::text;
+use crate::base::text::visible;
+use crate::judge::drift::{Change, Diff, ToolDiff, Verdict};
+use crate::model::about::About;
+use crate::model::about::Family;
+use crate::model::finding::Level;
+use crate::model::results::CaseResult;
+use crate::model::results::Role;
+use crate::model::revision::Revision;
 use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
 use std::fmt::Write as _;
@@ -22,11 +25,16 @@ pub(crate) fn results(diff: &Diff, least: Verdict) -> Vec<CaseResult> {
     let result = |tool: &ToolDiff| {
         let finding = |change: &Change| {
             let level = if change.verdict >= least { Level::Error } else { Level::Warning };
-            Finding { level, ..change.finding(&tool.tool) }.detail("verdict", change.verdict.as_str())
+            change.finding(&tool.tool).severity(level).detail("verdict", change.verdict.as_str())
         };
-        let about = Arc::new(About { id: format!("drift/{}", tool.tool), builtin: true, ..About::default() });
+        let about = Arc::new(About {
+            id: format!("drift/{}", tool.tool),
+            family: Family::Drift,
+            builtin: true,
+            ..About::default()
+        });
         let findings = tool.changes.iter().map(finding).collect();
-        CaseResult { findings, compares: true, protocols: vec![Revision::NEWEST], ..CaseResult::new(&about) }
+        CaseResult { findings, role: Role::Compares, protocols: vec![Revision::NEWEST], ..CaseResult::new(&about) }
     };
     diff.tools.iter().map(result).collect()
 }

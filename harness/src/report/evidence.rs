@@ -1,7 +1,9 @@
 //! What the Markdown and HTML reports both say: the facts of the run, its sections, and its gaps.
 
-use super::{CaseResult, Report, Status};
-use crate::text;
+use crate::base::text;
+use crate::model::about::Family;
+use crate::model::results::Role;
+use crate::model::results::{CaseResult, Report, Status};
 use indexmap::IndexMap;
 
 /// What ties a published report to one server and one harness.
@@ -25,7 +27,7 @@ pub(super) fn sections(report: &Report) -> Vec<(&'static str, Vec<&CaseResult>)>
     let mut found: Vec<&CaseResult> = report.results.iter().filter(|result| !result.findings.is_empty()).collect();
     found.sort_by_key(|result| std::cmp::Reverse((result.fails_run(), result.status())));
     let (drift, others) =
-        found.into_iter().partition(|result| result.compares || result.about.id.starts_with("drift/"));
+        found.into_iter().partition(|result| result.role == Role::Compares || result.about.family == Family::Drift);
     [("Drift", drift), ("Findings", others)]
         .into_iter()
         .filter(|(_, results): &(_, Vec<_>)| !results.is_empty())
@@ -43,7 +45,7 @@ pub(super) fn gaps(report: &Report) -> Vec<(String, Vec<&str>)> {
     let listed = report.listing.iter().flat_map(|listing| listing.catalog.names());
     let others = [
         ("Tools that were never called", listed.filter(|name| !report.called.contains(*name)).collect::<Vec<_>>()),
-        ("Cases left out by a filter or shard", report.left_out.iter().map(String::as_str).collect()),
+        ("Cases left out by a filter or shard", report.left_out.iter().map(|about| about.id.as_str()).collect()),
     ];
     gaps.extend(
         others.into_iter().filter(|(_, names)| !names.is_empty()).map(|(reason, names)| (reason.to_owned(), names)),

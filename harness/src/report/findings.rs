@@ -1,9 +1,11 @@
 //! Findings as people read them: grouped by cause, and laid out like a compiler's errors.
 
-use super::CaseResult;
-use crate::finding::{Finding, Level};
-use crate::secrets::redact;
-use crate::text::{self, visible, visible_lines};
+use crate::base::secrets::redact;
+use crate::base::text;
+use crate::base::text::{visible, visible_lines};
+use crate::model::finding::Location;
+use crate::model::finding::{Finding, Level};
+use crate::model::results::CaseResult;
 use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
 use std::fmt::Write as _;
@@ -22,15 +24,15 @@ impl<'a> Group<'a> {
 
     pub fn severity(&self) -> &'static str {
         match self.first() {
-            finding if finding.accepted.is_some() => "known",
-            finding if finding.unjudged => "not judged",
-            finding => finding.level.as_str(),
+            finding if finding.impact.accepted.is_some() => "known",
+            finding if finding.is_unjudged() => "not judged",
+            finding => finding.level().as_str(),
         }
     }
 
     /// "tools/list, create_user, /inputSchema/properties/user".
     pub fn place(&self) -> String {
-        let Finding { place, tool, pointer, .. } = self.first();
+        let Location { place, tool, pointer } = &self.first().location;
         let parts = [place, tool, pointer].into_iter().flatten().filter(|part| !part.is_empty());
         parts.map(|part| text::clip(part, 200)).collect::<Vec<_>>().join(", ")
     }
@@ -38,10 +40,11 @@ impl<'a> Group<'a> {
     /// Labelled lines: the finding's own, where else it was found, and its fix.
     pub fn notes(&self, result: &CaseResult) -> Vec<(&'static str, String)> {
         let first = self.first();
-        let mut notes = first.details.clone();
-        notes.extend(first.witness.iter().map(|witness| ("witness", text::clip(&witness.compact(), 600))));
+        let mut notes = first.evidence.details.clone();
+        notes.extend(first.evidence.witness.iter().map(|witness| ("witness", text::clip(&witness.compact(), 600))));
         if self.0.len() > 1 {
-            let tools: indexmap::IndexSet<_> = self.0.iter().filter_map(|finding| finding.tool.as_deref()).collect();
+            let tools: indexmap::IndexSet<_> =
+                self.0.iter().filter_map(|finding| finding.location.tool.as_deref()).collect();
             let among = format!(
                 " in {}: {}",
                 text::count(tools.len(), "tool"),
@@ -49,12 +52,12 @@ impl<'a> Group<'a> {
             );
             notes.push(("found", format!("{} times{}", self.0.len(), if tools.is_empty() { "" } else { &among })));
         }
-        notes.extend(super::clients::notes(self.0.iter().flat_map(|finding| &finding.clients)));
-        if !first.protocols.is_empty() && first.protocols.len() < result.protocols.len() {
-            notes.push(("only on", text::list(&first.protocols, 5)));
+        notes.extend(super::clients::notes(self.0.iter().flat_map(|finding| &finding.impact.clients)));
+        if !first.impact.protocols.is_empty() && first.impact.protocols.len() < result.protocols.len() {
+            notes.push(("only on", text::list(&first.impact.protocols, 5)));
         }
         notes.extend(
-            first.accepted.iter().filter(|reason| !reason.is_empty()).map(|reason| ("accepted", reason.clone())),
+            first.impact.accepted.iter().filter(|reason| !reason.is_empty()).map(|reason| ("accepted", reason.clone())),
         );
         notes.extend(first.fix.iter().map(|fix| ("fix", fix.clone())));
         notes
@@ -67,7 +70,7 @@ pub(crate) fn groups(result: &CaseResult) -> Vec<Group<'_>> {
     for (index, finding) in result.findings.iter().enumerate() {
         let cause = finding.cause.as_deref().ok_or(index);
         groups
-            .entry((finding.accepted.is_some(), finding.level == Level::Warning, finding.unjudged, cause))
+            .entry((finding.impact.accepted.is_some(), finding.level() == Level::Warning, finding.is_unjudged(), cause))
             .or_default()
             .push(finding);
     }
@@ -77,7 +80,7 @@ pub(crate) fn groups(result: &CaseResult) -> Vec<Group<'_>> {
 
 /// What holds for the case as a whole. A server that gave no verdict gets no advice on the rule.
 pub(crate) fn case_notes(result: &CaseResult) -> Vec<(&'static str, String)> {
-    let mut judged = result.findings.iter().filter(|finding| !finding.unjudged && !finding.no_reply).peekable();
+    let mut judged = result.findings.iter().filter(|finding| finding.breaks_rule()).peekable();
     let why = result.about.why.as_ref().filter(|_| judged.peek().is_some());
     let fix = result.about.fix.as_ref().filter(|_| judged.any(|finding| finding.fix.is_none()));
     let libraries = result.about.fix_in.iter().map(|(library, advice)| (*library, fix.and(Some(advice))));
@@ -99,21 +102,21 @@ pub(crate) fn render(result: &CaseResult, styled: bool) -> String {
     let mut out = String::new();
     for (position, group) in groups.iter().take(MOST_ENTRIES).enumerate() {
         let finding = group.first();
-        let tone = style(if finding.level == Level::Error && finding.accepted.is_none() {
+        let tone = style(if finding.level() == Level::Error && finding.impact.accepted.is_none() {
             AnsiColor::Red
         } else {
             AnsiColor::Yellow
         });
         let gap = if position > 0 { "\n" } else { "" };
         let message = safe(&text::clip(&finding.message, 1000));
-        let message = message.strip_prefix("not judged: ").unwrap_or(&message);
         let _ = writeln!(out, "{gap}{tone}{}[{}]{tone:#}: {message}", group.severity(), safe(&result.about.id));
         if !group.place().is_empty() {
             let _ = writeln!(out, "  {frame}-->{frame:#} {}", safe(&group.place()));
         }
-        if let Some(excerpt) = finding.excerpt.as_deref().map(safe) {
+        if let Some(excerpt) = finding.evidence.excerpt.as_deref().map(safe) {
             let carets = "^".repeat(excerpt.width().clamp(1, 6));
             let label = finding
+                .evidence
                 .label
                 .as_deref()
                 .map(|label| format!("   {tone}{carets} {}{tone:#}\n   {frame}|{frame:#}", safe(label)));

@@ -1,8 +1,9 @@
 //! Annotations for GitHub Actions.
 
-use super::{Report, findings};
-use crate::secrets::redact;
-use crate::text::{clip, visible, visible_lines};
+use super::findings;
+use crate::base::secrets::redact;
+use crate::base::text::{clip, visible, visible_lines};
+use crate::model::results::Report;
 
 pub(crate) fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
@@ -21,11 +22,12 @@ pub(crate) fn annotations(report: &Report) -> String {
     for result in &report.results {
         for group in findings::groups(result)
             .iter()
-            .filter(|group| group.first().accepted.is_none())
+            .filter(|group| group.first().impact.accepted.is_none())
             .take(findings::MOST_ENTRIES)
         {
             let finding = group.first();
             let in_file = finding
+                .location
                 .place
                 .as_deref()
                 .and_then(|place| place.rsplit_once(':'))
@@ -45,7 +47,7 @@ pub(crate) fn annotations(report: &Report) -> String {
                 .collect();
             lines += &format!(
                 "::{} {place}title={}::{}\n",
-                finding.level.as_str(),
+                finding.level().as_str(),
                 property(&result.about.id),
                 data(&message)
             );

@@ -1,9 +1,10 @@
 //! The HTML report: one page, with no script and nothing to fetch.
 
-use super::{CaseResult, Report, Status, clients, evidence, findings, summary};
-use crate::profile::{Grid, Verdict};
-use crate::secrets::redact;
-use crate::text;
+use super::{clients, evidence, findings, summary};
+use crate::base::secrets::redact;
+use crate::base::text;
+use crate::model::grid::{Grid, Verdict};
+use crate::model::results::{CaseResult, Report, Status};
 
 const STYLE: &str = include_str!("../../../reports/templates/report.css");
 const MOST_ENTRIES: usize = 100;
@@ -81,7 +82,7 @@ fn definitions(lines: Vec<(&'static str, String)>) -> String {
 fn case(result: &CaseResult) -> String {
     let entry = |group: &findings::Group<'_>| {
         let finding = group.first();
-        let excerpt = finding.excerpt.as_deref().map(|excerpt| format!("<pre>{}</pre>\n", escape(excerpt)));
+        let excerpt = finding.evidence.excerpt.as_deref().map(|excerpt| format!("<pre>{}</pre>\n", escape(excerpt)));
         format!(
             "<div class=\"finding\">\n<p><b class=\"{}\">{}</b> {}</p>\n<p class=\"quiet\"><code>{}</code></p>\n{}{}</div>\n",
             tone(Status::of(finding)),

@@ -1,8 +1,9 @@
 //! The JSON report.
 
-use super::{CaseResult, Report, Status, clients, summary};
-use crate::finding::Finding;
-use crate::json::{Json, Map, json};
+use super::{clients, summary};
+use crate::base::json::{Json, Map, json};
+use crate::model::finding::Finding;
+use crate::model::results::{CaseResult, Report, Status};
 use std::time::Duration;
 
 pub(crate) fn to_json(report: &Report) -> Json {
@@ -29,7 +30,7 @@ pub(crate) fn to_json(report: &Report) -> Json {
         "clients": clients::grid_to_json(&report.clients),
         "results": report.results.iter().map(result).collect::<Json>()
     });
-    crate::secrets::redact_json(&mut whole);
+    crate::base::secrets::redact_json(&mut whole);
     make_portable(&mut whole);
     whole
 }
@@ -37,8 +38,8 @@ pub(crate) fn to_json(report: &Report) -> Json {
 /// Many JSON readers refuse a lone surrogate, so one is shown as `<U+D800>`.
 fn make_portable(value: &mut Json) {
     match value {
-        Json::String(text) if crate::json::surrogate::characters(text).any(|character| character.is_err()) => {
-            *text = crate::text::visible_lines(text);
+        Json::String(text) if crate::base::json::surrogate::characters(text).any(|character| character.is_err()) => {
+            *text = crate::base::text::visible_lines(text);
         }
         Json::Array(items) => items.iter_mut().for_each(make_portable),
         Json::Object(members) => members.values_mut().for_each(make_portable),
@@ -73,23 +74,25 @@ fn result(result: &CaseResult) -> Json {
 }
 
 fn finding(finding: &Finding, result: &CaseResult) -> Json {
-    let details: Map = finding.details.iter().map(|(label, text)| ((*label).to_owned(), text.into())).collect();
-    let hurts: Vec<Json> = finding.clients.iter().map(|hurt| without_nulls(clients::hurt_to_json(hurt))).collect();
-    let general_fix = result.about.fix.as_ref().filter(|_| !finding.unjudged && !finding.no_reply);
+    let details: Map =
+        finding.evidence.details.iter().map(|(label, text)| ((*label).to_owned(), text.into())).collect();
+    let hurts: Vec<Json> =
+        finding.impact.clients.iter().map(|hurt| without_nulls(clients::hurt_to_json(hurt))).collect();
+    let general_fix = result.about.fix.as_ref().filter(|_| finding.breaks_rule());
     without_nulls(json!({
-        "level": finding.level.as_str(),
+        "level": finding.level().as_str(),
         "kind": finding.kind.as_ref(),
-        "tool": finding.tool.as_ref(),
-        "pointer": finding.pointer.as_ref(),
-        "protocols": finding.protocols.iter().map(|revision| revision.as_str()).collect::<Json>(),
+        "tool": finding.location.tool.as_ref(),
+        "pointer": finding.location.pointer.as_ref(),
+        "protocols": finding.impact.protocols.iter().map(|revision| revision.as_str()).collect::<Json>(),
         "message": &finding.message,
         "fix": finding.fix.as_ref().or(general_fix),
         "clients": (!hurts.is_empty()).then_some(hurts),
-        "place": finding.place.as_ref(),
-        "excerpt": finding.excerpt.as_ref(),
+        "place": finding.location.place.as_ref(),
+        "excerpt": finding.evidence.excerpt.as_ref(),
         "details": (!details.is_empty()).then_some(details),
-        "witness": finding.witness.as_ref(),
-        "unjudged": finding.unjudged.then_some(true),
-        "accepted": finding.accepted.as_ref()
+        "witness": finding.evidence.witness.as_ref(),
+        "unjudged": finding.is_unjudged().then_some(true),
+        "accepted": finding.impact.accepted.as_ref()
     }))
 }

@@ -1,9 +1,10 @@
 //! The JUnit report, valid whatever bytes a server sent.
 
-use super::{CaseResult, Report, Status, findings, summary};
-use crate::error::{Error, Result};
-use crate::secrets::redact;
-use crate::text;
+use super::{findings, summary};
+use crate::base::error::{Error, Result};
+use crate::base::secrets::redact;
+use crate::base::text;
+use crate::model::results::{CaseResult, Report, Status};
 use junit_report::{Duration, TestCase, TestCaseBuilder, TestSuite};
 
 /// One `testsuite` for each report.
@@ -15,7 +16,7 @@ pub(crate) fn to_xml(reports: &[&Report]) -> Result<String> {
         whole.add_testsuite(suite);
     }
     let mut bytes = Vec::new();
-    whole.write_xml(&mut bytes).map_err(|error| Error::new(format!("cannot make the JUnit report: {error}")))?;
+    whole.write_xml(&mut bytes).map_err(|error| Error::cannot("make the JUnit report", error))?;
     Ok(complete_suites(&String::from_utf8_lossy(&bytes), reports))
 }
 

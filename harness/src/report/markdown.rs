@@ -1,8 +1,9 @@
 //! The Markdown report, for a job summary or a pull request.
 
-use super::{CaseResult, Report, clients, evidence, findings, summary};
-use crate::secrets::redact;
-use crate::text;
+use super::{clients, evidence, findings, summary};
+use crate::base::secrets::redact;
+use crate::base::text;
+use crate::model::results::{CaseResult, Report};
 use std::fmt::Write as _;
 
 /// A pull request's comment holds 65,536 characters.

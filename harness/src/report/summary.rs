@@ -1,7 +1,10 @@
 //! The verdicts that close a report: the specification's apart from portability's.
 
-use super::{CaseResult, Report, Status};
-use crate::text;
+use crate::base::text;
+use crate::model::about::Family;
+use crate::model::outcome::SkipCause;
+use crate::model::results::Role;
+use crate::model::results::{CaseResult, Report, Status};
 
 /// The results of one kind of case.
 pub(crate) struct Area<'a> {
@@ -12,12 +15,12 @@ pub(crate) struct Area<'a> {
 const AREAS: [&str; 6] = ["specification", "portability", "round trips", "drift", "SDK fixtures", "your cases"];
 
 fn area_of(result: &CaseResult) -> &'static str {
-    match result.about.id.split('/').next() {
+    match result.about.family {
         _ if !result.about.builtin => "your cases",
-        _ if result.compares => "drift",
-        Some("portable" | "client") => "portability",
-        Some("roundtrip") => "round trips",
-        Some("sdk") => "SDK fixtures",
+        _ if result.role == Role::Compares => "drift",
+        Family::Portable | Family::Client => "portability",
+        Family::Roundtrip => "round trips",
+        Family::Sdk => "SDK fixtures",
         _ => "specification",
     }
 }
@@ -34,7 +37,7 @@ impl Area<'_> {
         let none_made = self
             .results
             .iter()
-            .any(|result| result.about.id == "roundtrip/escaping" && result.status() == Status::Skipped);
+            .any(|result| result.about.builtin && result.role == Role::ReadsBack && result.status() == Status::Skipped);
         if worst == Status::Passed && none_made { Status::Skipped } else { worst }
     }
 
@@ -65,7 +68,7 @@ impl Area<'_> {
 
     /// How to turn on what was not tested.
     pub fn hint(&self) -> Option<&'static str> {
-        let needs_calls = |result: &&CaseResult| result.skip_reason().is_some_and(|reason| reason.contains("--call"));
+        let needs_calls = |result: &&CaseResult| result.skipped().is_some_and(|skip| skip.cause == SkipCause::NoCalls);
         (self.name == "round trips" && self.results.iter().all(needs_calls))
             .then_some("generated ones need --call TOOL, or --call read-only")
     }

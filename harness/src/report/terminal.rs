@@ -1,8 +1,9 @@
 //! The terminal report: libtest's lines, then warnings and the verdicts.
 
-use super::{CaseResult, Report, Status, findings, summary};
-use crate::secrets::redact;
-use crate::text::visible;
+use super::{findings, summary};
+use crate::base::secrets::redact;
+use crate::base::text::visible;
+use crate::model::results::{CaseResult, Report, Status};
 use anstyle::AnsiColor;
 use libtest_mimic::{Completion, Failed, Trial};
 use std::fmt::Write as _;
@@ -14,7 +15,7 @@ pub(crate) fn trial(
     styled: bool,
     report: impl FnOnce() -> Result<(Arc<Report>, usize), String> + Send + 'static,
 ) -> Trial {
-    Trial::ignorable_test(crate::secrets::redact_name(id), move || {
+    Trial::ignorable_test(crate::base::secrets::redact_name(id), move || {
         let (report, index) = report().map_err(Failed::from)?;
         let result = report.results.get(index).filter(|_| report.aborted.is_none()).ok_or("not run")?;
         match result.skip_reason() {
@@ -30,7 +31,7 @@ pub(crate) fn trial(
 pub(crate) fn closing(report: &Report) -> String {
     let mut out = String::new();
     let is_warned = |result: &&CaseResult| {
-        result.status() == Status::Warned && result.findings.iter().any(|finding| finding.accepted.is_none())
+        result.status() == Status::Warned && result.findings.iter().any(|finding| finding.impact.accepted.is_none())
     };
     for (position, result) in report.results.iter().filter(is_warned).enumerate() {
         let _ = writeln!(out, "{}{}", if position == 0 { "warnings:\n\n" } else { "" }, findings::render(result, true));

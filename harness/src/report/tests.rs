@@ -1,18 +1,18 @@
 use super::*;
+use crate::model::about::About;
+use crate::model::catalog::Identity;
+use crate::model::finding::Impact;
+use crate::model::finding::Severity;
+use crate::model::finding::{Finding, Level};
+use crate::model::outcome::Skip;
+use crate::model::results::{CaseResult, Report};
 use proptest::prelude::*;
+use std::sync::Arc;
 
 /// A report in which `text` stands wherever a server or a file can put some.
 fn report_of(text: &str) -> Report {
     let own = || Some(text.to_owned());
-    let finding = Finding {
-        tool: own(),
-        pointer: own(),
-        kind: own(),
-        place: own(),
-        excerpt: own(),
-        fix: own(),
-        ..Finding::error(text)
-    };
+    let finding = Finding::error(text).tool(text).at(text).kind(text).place(text).excerpt(text).fix(text);
     let finding = finding.detail("stderr", text);
     let about = Arc::new(About {
         id: text.to_owned(),
@@ -24,10 +24,10 @@ fn report_of(text: &str) -> Report {
     let with = |finding: Finding| CaseResult { findings: vec![finding], ..CaseResult::new(&about) };
     let results = vec![
         with(finding.clone()),
-        with(Finding { level: Level::Warning, ..finding.clone() }),
-        with(Finding { unjudged: true, ..finding.clone() }),
-        with(Finding { accepted: own(), ..finding }),
-        CaseResult { reason: own(), ..CaseResult::new(&about) },
+        with(finding.clone().severity(Level::Warning)),
+        with(finding.clone().severity(Severity::Unjudged)),
+        with(Finding { impact: Impact { accepted: own(), ..Impact::default() }, ..finding }),
+        CaseResult { skip: Some(Skip::new(text)), ..CaseResult::new(&about) },
     ];
     Report {
         server: Identity { name: own(), version: own(), protocols: Vec::new() },
@@ -40,7 +40,7 @@ fn report_of(text: &str) -> Report {
 const HOSTILE: &str = r#"(<script>|</pre>|<testsuite id="1" time="|\]\]>|&|"|'|`|```|\||\n|\r|\x00|\x1b\[2J|\u{FFFF}|\u{202E}|\u{FDD0}\u{E001}|::error |%0A|a|😀){1,8}"#;
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::base::testing::seeded())]
 
     #[test]
     fn junit_is_well_formed_and_counts_right(text in HOSTILE) {
@@ -96,8 +96,8 @@ proptest! {
 
     #[test]
     fn written_yaml_reads_back_the_same(text in HOSTILE, plain in "(no|null|1|-|: | #|a|\\\\|\\$\\{|“| ){0,4}") {
-        let value = crate::json::json!({"cases": [{(&plain): [(&text), (&plain), {"k": []}]}]});
-        let source = crate::files::Source { name: "a.yaml".into(), text: crate::files::to_yaml(&text, &value).into() };
-        prop_assert_eq!(crate::files::Document::parse(source).unwrap().value, value);
+        let value = crate::base::json::json!({"cases": [{(&plain): [(&text), (&plain), {"k": []}]}]});
+        let source = crate::base::files::Source { name: "a.yaml".into(), text: crate::base::files::to_yaml(&text, &value).into() };
+        prop_assert_eq!(crate::base::files::Document::parse(source).unwrap().value, value);
     }
 }

@@ -1,14 +1,19 @@
 //! Running a case on its own examples, with the scripted server inside this process.
 
-use super::{Plan, Protocols, Settings, Subject};
-use crate::case::{self, About, Body, Case, CaseFile, Example, Requires};
-use crate::error::{Error, Result};
-use crate::faulty::{self, Script};
+use super::{Plan, Subject};
+use crate::base::error::{Error, Result};
+use crate::case;
+use crate::case::{Body, Case, CaseFile, Example, Requires};
+use crate::drive::{Protocols, Settings};
+use crate::faulty;
+use crate::faulty::Script;
+use crate::model::about::About;
 
-use crate::interrupt::Interrupt;
-use crate::report::{CaseResult, Status};
-use crate::revision::Revision;
-use crate::wire::{Endpoint, HttpEndpoint, Transport};
+use crate::base::interrupt::Interrupt;
+use crate::model::results::{CaseResult, Status};
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use crate::talk::wire::{Endpoint, HttpEndpoint};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::task::JoinSet;
@@ -20,7 +25,7 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 pub(crate) fn check_all(files: &[CaseFile]) -> Result<(usize, Vec<Error>)> {
     let mut errors = Vec::new();
     for file in files {
-        errors.extend(super::block_on(check(file))?);
+        errors.extend(crate::base::runtime::block_on(check(file))?);
     }
     Ok((files.iter().flat_map(|file| &file.cases).map(|case| case.examples.len()).sum(), errors))
 }
@@ -41,13 +46,17 @@ async fn check(file: &CaseFile) -> Vec<Error> {
 
 fn disagreement(example: &Example, result: &CaseResult) -> Option<String> {
     let status = result.status();
-    let said: Vec<&str> =
-        result.findings.iter().map(|finding| finding.message.as_str()).chain(result.reason.as_deref()).collect();
+    let said: Vec<&str> = result
+        .findings
+        .iter()
+        .map(|finding| finding.message.as_str())
+        .chain(result.skip.as_ref().map(|skip| skip.reason.as_str()))
+        .collect();
     let outcome = format!(
         "it {}{}{}",
         status.as_str(),
         if said.is_empty() { "" } else { ": " },
-        crate::text::visible(&said.join("; "))
+        crate::base::text::visible(&said.join("; "))
     );
     match &example.finds {
         _ if example.passes && status != Status::Passed => Some(format!("must pass on this example, but {outcome}")),
@@ -67,10 +76,10 @@ async fn run_example(file: &CaseFile, case_index: usize, example_index: usize) -
     let mut example = case.examples.swap_remove(example_index);
     let transport = example.transport.or(case.requires.transports.first().copied()).unwrap_or(Transport::Stdio);
     let script = Script::parse(&example.script.compact())
-        .map_err(|problem| Error::new(format!("has a bad example: {problem}")))?;
+        .map_err(|problem| Error::input(format!("has a bad example: {problem}")))?;
     let mut serving = JoinSet::new();
     let endpoint = scripted(script, transport, &mut serving).await?;
-    let tmp = tempfile::tempdir().map_err(|error| Error::new(format!("cannot make a temporary folder: {error}")))?;
+    let tmp = tempfile::tempdir().map_err(|error| Error::cannot("make a temporary folder", error))?;
     // The default revisions never reach a case that is only for older ones.
     let older = case.protocols.first().copied().filter(|newest| *newest < Revision::NEWEST_LEGACY);
     let settings = Settings {
@@ -113,10 +122,10 @@ pub(crate) async fn scripted(script: Script, transport: Transport, serving: &mut
             Box::pin(faulty::serve(script.clone(), input, output))
         })));
     }
-    let cannot = |error: std::io::Error| Error::new(format!("cannot listen on loopback: {error}"));
+    let cannot = |error: std::io::Error| Error::cannot("listen on loopback", error);
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.map_err(cannot)?;
     let path = if transport == Transport::Sse { "sse" } else { "mcp" };
     let url = format!("http://{}/{path}", listener.local_addr().map_err(cannot)?);
     serving.spawn(faulty::serve_http(script, listener));
-    HttpEndpoint::new(&url, Vec::new()).map(|endpoint| Endpoint::Http(Box::new(endpoint))).map_err(Error::new)
+    HttpEndpoint::new(&url, Vec::new()).map(|endpoint| Endpoint::Http(Box::new(endpoint))).map_err(Error::internal)
 }

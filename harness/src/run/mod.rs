@@ -1,39 +1,29 @@
 //! Which cases run on which connection, and in what order.
 
-mod context;
-mod drift_case;
+pub(crate) mod baseline;
 pub(crate) mod examples;
-mod link;
-pub(crate) mod live_list;
 mod pass;
 mod plan;
-mod progress;
+pub(crate) mod profile;
 mod record;
 mod revisions;
-mod steps;
-mod variables;
 mod watch;
 
-pub(crate) use context::Context;
-pub(crate) use link::Link;
 pub(crate) use plan::{Plan, Selection};
-pub(crate) use progress::Progress;
-pub(crate) use steps::Why;
-pub(crate) use variables::Variables;
 
-use crate::catalog::Catalog;
-use crate::interrupt::Interrupt;
-use crate::json::Json;
-use crate::report::Report;
-use crate::revision::Revision;
-use crate::roundtrip::{self, Generated};
-use crate::session::{self, EXIT_PATIENCE, Failure, Listing, Seen, Server, Tap};
-use crate::wire::Endpoint;
+use crate::base::interrupt::Interrupt;
+use crate::base::json::Json;
+use crate::drive::roundtrip::Generated;
+use crate::drive::{Link, Settings};
+use crate::model::catalog::Catalog;
+use crate::model::catalog::Listing;
+use crate::model::results::Report;
+use crate::talk::session::{EXIT_PATIENCE, Failure, Seen};
+use crate::talk::wire::Endpoint;
 use record::Record;
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use watch::Watchers;
 
 /// What the cases run against.
@@ -41,74 +31,6 @@ use watch::Watchers;
 pub(crate) enum Subject {
     Live(Endpoint),
     Saved(Arc<Listing>),
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Protocols {
-    /// The newest that the server speaks in each era.
-    #[default]
-    Newest,
-    All,
-    /// Newest first.
-    Exactly(Vec<Revision>),
-}
-
-#[derive(Clone)]
-pub(crate) struct Settings {
-    pub protocols: Protocols,
-    /// The values of `${var.K}`.
-    pub variables: Vec<(String, String)>,
-    /// `--env`, which `${env.NAME}` sees before the harness's own environment.
-    pub env: Vec<(String, String)>,
-    /// The globs of `--call`.
-    pub calls: Vec<String>,
-    /// Generated calls to one tool in the whole run.
-    pub max_calls: usize,
-    pub seed: u64,
-    pub jobs: usize,
-    pub timeout: Duration,
-    pub start_timeout: Duration,
-    pub tmp: PathBuf,
-    pub progress: Progress,
-    pub transcript: Option<session::Transcript>,
-    /// Whether to note which request brought on each finding of a watching case.
-    pub keeps_triggers: bool,
-}
-
-impl Settings {
-    pub fn new(tmp: PathBuf) -> Self {
-        Self {
-            protocols: Protocols::Newest,
-            variables: Vec::new(),
-            env: Vec::new(),
-            calls: Vec::new(),
-            max_calls: roundtrip::DEFAULT_CALLS,
-            seed: 0,
-            jobs: 1,
-            timeout: Duration::from_secs(30),
-            start_timeout: Duration::from_secs(60),
-            tmp,
-            progress: Progress::default(),
-            transcript: None,
-            keeps_triggers: false,
-        }
-    }
-
-    fn server(&self, endpoint: &Endpoint, client_capabilities: Json, interrupt: &Interrupt, tap: Tap) -> Rc<Server> {
-        let (timeout, start_timeout, interrupt) = (self.timeout, self.start_timeout, interrupt.clone());
-        Rc::new(Server::new(
-            endpoint.clone(),
-            session::Options {
-                timeout,
-                start_timeout,
-                jobs: self.jobs,
-                transcript: self.transcript.clone(),
-                client_capabilities,
-                interrupt,
-                tap,
-            },
-        ))
-    }
 }
 
 /// What the parts of a run share.
@@ -184,13 +106,4 @@ pub(crate) async fn fetch_catalog(
     server.stop().await;
     settings.progress.clear();
     listing.map(|listing| listing.catalog.clone())
-}
-
-/// Runs a future on a runtime of its own, on this thread.
-pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> crate::error::Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|error| crate::error::Error::new(format!("cannot start the runtime: {error}")))?;
-    let output = runtime.block_on(future);
-    runtime.shutdown_background();
-    Ok(output)
 }

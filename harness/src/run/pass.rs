@@ -1,12 +1,14 @@
 //! Running the cases that are due on one revision.
 
+use super::Run;
 use super::plan::Entry;
-use super::{Context, Link, Run, Variables};
 use crate::case::{Body, CaseFile};
-use crate::finding::Finding;
-use crate::judge::Outcome;
-use crate::judge::shape::{self, Rule};
-use crate::session::{EXIT_PATIENCE, Failure};
+use crate::drive::{Context, Link, Variables};
+use crate::judge::shape;
+use crate::judge::shape::Rule;
+use crate::model::finding::Finding;
+use crate::model::outcome::Outcome;
+use crate::talk::session::{EXIT_PATIENCE, Failure};
 use futures_util::future::join_all;
 use std::time::{Duration, Instant};
 
@@ -36,7 +38,7 @@ impl<'a> Run<'a> {
             }
         }
         self.judge_first_list(&mut link, &lists).await;
-        super::live_list::subscribe(&mut link, others.iter().map(|entry| entry.case)).await;
+        crate::drive::live_list::subscribe(&mut link, others.iter().map(|entry| entry.case)).await;
         others.sort_by_key(|entry| entry.file.order);
         let shares: Vec<Share<'a, '_>> = others.chunk_by(|one, next| std::ptr::eq(one.file, next.file)).collect();
         let is_users = |share: &Share<'_, '_>| !share[0].case.about.builtin;
@@ -95,7 +97,7 @@ impl<'a> Run<'a> {
     where
         'a: 'b,
     {
-        Context { settings: self.settings, link, file, variables, ascii: false, generated: &self.generated }
+        Context { settings: self.settings, link, file, variables, ascii: false }
     }
 
     /// Built-in shapes judge the list as it was before any call, all in one walk.
@@ -180,7 +182,7 @@ impl<'a> Run<'a> {
                 None => {
                     context.variables.renew_unique();
                     last = Some(entry);
-                    context.run(entry.case).await
+                    crate::drive::run_case(&mut context, entry.case, &self.generated).await
                 }
             };
             if !file.cleanup.is_empty() {

@@ -1,10 +1,13 @@
 //! The cases that a run was asked for.
 
-use crate::case::{self, Case, CaseFile};
-use crate::error::{Error, Result};
-use crate::json::Json;
-use crate::session::answers;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::json::Json;
+use crate::base::text;
+use crate::case;
+use crate::case::{Case, CaseFile};
+use crate::model::about::About;
+use crate::talk::session::answers;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
@@ -41,15 +44,15 @@ impl Selection {
             }
             _ => "the filters, tags and --skip together leave none".to_owned(),
         };
-        Error::new(format!("no case is selected: {cause}"))
+        Error::usage(format!("no case is selected: {cause}"))
     }
 }
 
 pub(crate) struct Plan {
     /// Each holds only its selected cases. This is the order of the reports.
     pub files: Vec<CaseFile>,
-    /// The ids of the cases that were loaded but are not selected.
-    pub left_out: Vec<String>,
+    /// The cases that were loaded but are not selected.
+    pub left_out: Vec<Arc<About>>,
     /// How many cases at the end belong to other shards. They watch this shard's traffic, which their own
     /// never sees, and are reported only where they fail.
     pub borrowed: usize,
@@ -75,7 +78,7 @@ impl Plan {
             let mine = position % shares + 1 == share;
             position += usize::from(file.cases.iter().any(|case| selection.selects(case)));
             left_out.extend(
-                file.cases.iter().filter(|case| !mine || !selection.selects(case)).map(|case| case.id().to_owned()),
+                file.cases.iter().filter(|case| !mine || !selection.selects(case)).map(|case| Arc::clone(&case.about)),
             );
             file.cases.retain(|case| selection.selects(case) && (mine || (case.about.builtin && case.watches())));
             if !file.cases.is_empty() {

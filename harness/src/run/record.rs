@@ -2,14 +2,16 @@
 
 use super::Plan;
 use super::plan::Entry;
-use crate::case::Body;
-use crate::catalog::Identity;
-use crate::finding::Finding;
-use crate::judge::Outcome;
-use crate::report::{CaseResult, Report};
-use crate::revision::Revision;
-use crate::session::{Cause, Failure, Listing};
-use crate::text;
+use crate::base::text;
+use crate::model::catalog::Identity;
+use crate::model::catalog::Listing;
+use crate::model::finding::Finding;
+use crate::model::finding::Severity;
+use crate::model::outcome::Outcome;
+use crate::model::outcome::Skip;
+use crate::model::results::{CaseResult, Report};
+use crate::model::revision::Revision;
+use crate::talk::session::{Cause, Failure};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -26,12 +28,7 @@ pub(super) struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let results = plan.cases().map(|case| CaseResult {
-            watches: case.watches(),
-            compares: matches!(case.body, Body::Drift(_)),
-            needs_calls: case.watches() || matches!(case.body, Body::Check(_)),
-            ..CaseResult::new(&case.about)
-        });
+        let results = plan.cases().map(|case| CaseResult { role: case.role(), ..CaseResult::new(&case.about) });
         Self {
             plan,
             results: RefCell::new(results.collect()),
@@ -43,30 +40,32 @@ impl<'a> Record<'a> {
 
     pub fn was_tried(&self, entry: Entry<'_>) -> bool {
         let result = &self.results.borrow()[entry.index];
-        !result.protocols.is_empty() || result.reason.is_some()
+        !result.protocols.is_empty() || result.skip.is_some()
     }
 
     pub fn add(&self, entry: Entry<'_>, revision: Revision, outcome: Outcome, spent: Duration) {
         let result = &mut self.results.borrow_mut()[entry.index];
         result.seconds += spent;
         if let Some(reason) = outcome.skipped.filter(|_| outcome.findings.is_empty()) {
-            result.reason.get_or_insert(reason);
+            result.skip.get_or_insert(reason);
             return;
         }
         if !result.protocols.contains(&revision) {
             result.protocols.push(revision);
         }
-        let identity =
-            |finding: &Finding| (finding.tool.clone(), finding.pointer.clone(), finding.message.clone(), finding.level);
+        let identity = |finding: &Finding| {
+            (finding.location.tool.clone(), finding.location.pointer.clone(), finding.message.clone(), finding.level())
+        };
         let mut known: HashMap<_, _> = result.findings.iter().map(identity).zip(0..).collect();
         for mut finding in outcome.findings {
-            finding.level =
-                entry.case.level.filter(|_| !finding.unjudged && !finding.no_reply).unwrap_or(finding.level);
+            if let Some(level) = entry.case.level {
+                finding.set_level(level);
+            }
             let position = *known.entry(identity(&finding)).or_insert(result.findings.len());
             if position == result.findings.len() {
                 result.findings.push(finding);
             }
-            let protocols = &mut result.findings[position].protocols;
+            let protocols = &mut result.findings[position].impact.protocols;
             if !protocols.contains(&revision) {
                 protocols.push(revision);
             }
@@ -76,11 +75,10 @@ impl<'a> Record<'a> {
     pub fn add_unreachable(&self, revision: Revision, failure: &Failure) {
         if failure.cause != Cause::Interrupted {
             let message = format!("{revision} could not be tested: {}", failure.message);
-            self.unreachable.borrow_mut().push(Finding {
-                unjudged: true,
-                message,
-                protocols: vec![revision],
-                ..failure.finding()
+            self.unreachable.borrow_mut().push({
+                let mut finding = Finding { message, ..failure.finding() }.severity(Severity::Unjudged);
+                finding.impact.protocols.push(revision);
+                finding
             });
         }
     }
@@ -88,21 +86,25 @@ impl<'a> Record<'a> {
     /// For a server that answered its last case and then died.
     pub fn add_late_crash(&self, revision: Revision, failure: &Failure) {
         let message = format!("after the last case, {}", failure.message);
-        self.unreachable.borrow_mut().push(Finding { message, protocols: vec![revision], ..failure.finding() });
+        self.unreachable.borrow_mut().push({
+            let mut finding = Finding { message, ..failure.finding() };
+            finding.impact.protocols.push(revision);
+            finding
+        });
     }
 
     pub fn into_report(self, never_began: Option<Failure>, interrupted: bool) -> Report {
         if let Some(failure) = never_began.as_ref().filter(|_| !interrupted) {
-            return Report::of_failure(failure);
+            return Report::aborted(failure.finding(), failure.to_string());
         }
         let mut server = self.server.into_inner();
         server.protocols.sort_by(|left, right| right.cmp(left));
         let mut results = self.results.into_inner();
         for (result, case) in results.iter_mut().zip(self.plan.cases()) {
-            if result.protocols.is_empty() && result.reason.is_none() {
+            if result.protocols.is_empty() && result.skip.is_none() {
                 match interrupted {
                     true => result.findings.push(Failure::interrupted().finding()),
-                    false => result.reason = Some(format!("only for {}", span(&case.protocols))),
+                    false => result.skip = Some(Skip::new(format!("only for {}", span(&case.protocols)))),
                 }
             }
         }

@@ -1,10 +1,12 @@
 //! Which revisions a run visits, and which cases are due on each.
 
+use super::Run;
 use super::plan::Entry;
-use super::{Link, Protocols, Run};
-use crate::revision::Revision;
-use crate::roundtrip;
-use crate::session::{Cause, Discovery, EXIT_PATIENCE, Failure, Listing, Opened, Server, Session};
+use crate::drive::roundtrip;
+use crate::drive::{Link, Protocols};
+use crate::model::catalog::Listing;
+use crate::model::revision::Revision;
+use crate::talk::session::{Cause, Discovery, EXIT_PATIENCE, Failure, Opened, Server, Session};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -41,7 +43,7 @@ impl<'a> Run<'a> {
         };
         self.record
             .server
-            .replace(crate::catalog::Identity { protocols: Vec::new(), ..listing.catalog.server.clone() });
+            .replace(crate::model::catalog::Identity { protocols: Vec::new(), ..listing.catalog.server.clone() });
         for revision in revisions {
             self.pass(Link::saved(listing, revision), &self.due(revision, true)).await;
         }

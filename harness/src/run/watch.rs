@@ -1,15 +1,22 @@
 //! The cases that judge all the traffic of a revision.
 
+use super::Plan;
 use super::plan::Entry;
-use super::{Plan, Settings, Variables};
+use crate::base::json::Json;
+use crate::base::json::{Map, json};
+use crate::case::check::Check;
+use crate::case::template;
 use crate::case::{Body, Each};
-use crate::finding::Finding;
-use crate::json::Json;
-use crate::judge::shape::{self, Rule};
-use crate::judge::{Check, Outcome, Watcher};
-use crate::report::Report;
-use crate::revision::Revision;
-use crate::session::{Listing, Received, Reply, Seen, Sent, Traffic};
+use crate::drive::{Settings, Variables};
+use crate::judge::TrafficJudge;
+use crate::judge::shape;
+use crate::judge::shape::Rule;
+use crate::model::catalog::Listing;
+use crate::model::finding::Finding;
+use crate::model::outcome::Outcome;
+use crate::model::results::Report;
+use crate::model::revision::Revision;
+use crate::talk::session::{Received, Reply, Seen, Sent, Traffic};
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -28,7 +35,7 @@ pub(super) struct Watchers {
 
 #[derive(Default)]
 struct Watching {
-    groups: Vec<(&'static str, Box<dyn Watcher>)>,
+    judge: TrafficJudge,
     /// For `each: result`, by the case's number.
     results: HashMap<usize, Outcome>,
 }
@@ -36,11 +43,8 @@ struct Watching {
 impl Watching {
     fn of_check(&mut self, entry: Entry<'_>) -> Option<Outcome> {
         let Body::Check(named) = &entry.case.body else { return None };
-        let is_its = |name: &str| matches!(named.check, Check::Watch { group, .. } if group == name);
-        self.groups
-            .iter_mut()
-            .find(|(group, _)| is_its(group))
-            .map(|(_, watcher)| watcher.outcome(named.name, &named.with))
+        let Check::Watch(check) = named.check else { return None };
+        self.judge.outcome(check, &named.with)
     }
 }
 
@@ -75,22 +79,17 @@ impl Watchers {
     }
 
     fn start(&self, revision: Revision) -> Watching {
-        let mut watching = Watching::default();
-        for entry in self.entries(revision) {
-            if let Body::Check(named) = &entry.case.body
-                && let Check::Watch { group, start } = named.check
-                && !watching.groups.iter().any(|(known, _)| *known == group)
-            {
-                watching.groups.push((group, start()));
-            }
-        }
-        watching
+        let checks = self.entries(revision).filter_map(|entry| match &entry.case.body {
+            Body::Check(named) if let Check::Watch(check) = named.check => Some(check),
+            _ => None,
+        });
+        Watching { judge: TrafficJudge::new(checks), results: HashMap::new() }
     }
 
     pub fn see(&self, seen: &Seen<'_>) {
         let mut all = self.by_revision.borrow_mut();
         let watching = all.entry(seen.revision).or_insert_with(|| self.start(seen.revision));
-        watching.groups.iter_mut().for_each(|(_, watcher)| watcher.see(seen));
+        watching.judge.see(seen);
         if let Traffic::Sent(sent) = seen.traffic
             && let Some(name) = sent.tool().and_then(|tool| tool["name"].as_str())
             && !self.called.borrow().contains(name)
@@ -103,7 +102,7 @@ impl Watchers {
             let mut alone = self.start(seen.revision);
             let asked = received.request.clone().map(Traffic::Sent);
             for traffic in asked.iter().chain([seen.traffic]) {
-                alone.groups.iter_mut().for_each(|(_, watcher)| watcher.see(&Seen { traffic, ..*seen }));
+                alone.judge.see(&Seen { traffic, ..*seen });
             }
             for entry in self.entries(seen.revision) {
                 alone
@@ -125,7 +124,7 @@ impl Watchers {
                 let known = &mut watching.results.entry(entry.index).or_default().findings;
                 // A number that the call itself sent, such as a payload, says nothing about the server.
                 let is_ours = |finding: &Finding| {
-                    let found = finding.pointer.as_ref().and_then(|at| result.pointer(at));
+                    let found = finding.location.pointer.as_ref().and_then(|at| result.pointer(at));
                     let mut was_sent = false;
                     sent.message["params"]["arguments"]
                         .walk(&mut |_, value| was_sent |= value.as_number().is_some() && Some(value) == found);
@@ -133,7 +132,10 @@ impl Watchers {
                 };
                 for finding in found.into_iter().filter(|finding| !is_ours(finding)) {
                     if known.len() < MOST_FINDINGS
-                        && !known.iter().any(|old| old.tool == finding.tool && old.pointer == finding.pointer)
+                        && !known.iter().any(|old| {
+                            old.location.tool == finding.location.tool
+                                && old.location.pointer == finding.location.pointer
+                        })
                     {
                         self.keep_trigger(entry, &finding, received);
                         known.push(finding);
@@ -152,8 +154,8 @@ impl Watchers {
         if let Some(sent) = received.request.as_ref().filter(is_ordinary).filter(|_| self.settings.keeps_triggers) {
             let succeeded = Reply { message: received.message.clone(), ..Reply::default() }.success().is_some();
             let mut triggers = self.triggers.borrow_mut();
-            for tool in [finding.tool.clone(), None] {
-                triggers.entry((entry.index, tool)).or_insert_with(|| crate::saved::step_for(&sent.message, succeeded));
+            for tool in [finding.location.tool.clone(), None] {
+                triggers.entry((entry.index, tool)).or_insert_with(|| step_for(&sent.message, succeeded));
             }
         }
     }
@@ -193,10 +195,26 @@ impl Watchers {
         let found = watching.of_check(entry).or_else(|| watching.results.remove(&entry.index));
         let mut outcome = found.unwrap_or_else(|| Outcome::skip("no result of a call was seen"));
         // With several jobs, traffic comes in any order.
-        outcome.findings.sort_by(|left, right| (&left.tool, &left.pointer).cmp(&(&right.tool, &right.pointer)));
+        outcome.findings.sort_by(|left, right| {
+            (&left.location.tool, &left.location.pointer).cmp(&(&right.location.tool, &right.location.pointer))
+        });
         outcome
     }
 }
 
 /// A server can make its results fail a rule in any number of places.
 const MOST_FINDINGS: usize = 1000;
+
+/// A request as the step that sends it again.
+fn step_for(request: &Json, succeeded: bool) -> Json {
+    let params: Map = request["params"]
+        .members()
+        .filter(|(key, _)| *key != "_meta")
+        .map(|(key, value)| (key.clone(), template::literal(value)))
+        .collect();
+    let mut step = json!({"request": &request["method"], "params": params});
+    if !succeeded {
+        step.set("fails", true);
+    }
+    step
+}

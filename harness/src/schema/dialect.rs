@@ -1,7 +1,7 @@
 //! Which version of JSON Schema a schema is written in.
 
-use crate::json::Json;
-use crate::text;
+use crate::base::json::Json;
+use crate::base::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Dialect {

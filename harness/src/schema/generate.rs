@@ -2,7 +2,7 @@
 
 use super::logic::{Compiled, Kind, Outcome, Solver, Source, Taste};
 use super::{Dialect, Validator};
-use crate::json::Json;
+use crate::base::json::Json;
 
 const STEPS: usize = 1_000_000;
 /// The levels to which a full value is filled, and the fewer that are tried when it grows too large.
@@ -68,7 +68,7 @@ pub(crate) fn read(schema: &Json) -> Result<(Dialect, Validator), String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::json;
+    use crate::base::json::json;
 
     fn holding(member: Json) -> Json {
         json!({"type": "object", "properties": {"x": member}, "required": ["x"]})

@@ -7,9 +7,12 @@ pub(crate) mod refs;
 pub(crate) mod rewrite;
 #[cfg(test)]
 mod tests;
+mod user_schema;
 mod validate;
 pub(crate) mod vocabulary;
 pub(crate) mod walk;
 
 pub(crate) use dialect::Dialect;
 pub(crate) use validate::{Validator, Violation, meta_violations};
+
+pub(crate) use user_schema::UserSchema;

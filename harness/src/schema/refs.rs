@@ -1,8 +1,9 @@
 //! References: where each leads, which are reachable, and which end in a cycle. Nothing is fetched.
 
 use super::Dialect;
-use super::walk::{self, Node};
-use crate::json::{Json, pointer};
+use super::walk;
+use super::walk::Node;
+use crate::base::json::{Json, pointer};
 use jsonschema::{Uri, uri};
 use std::collections::HashMap;
 

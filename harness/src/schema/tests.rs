@@ -1,6 +1,6 @@
 use super::refs::{Graph, Target};
 use super::*;
-use crate::json::{Json, json};
+use crate::base::json::{Json, json};
 
 fn targets(schema: &Json) -> Vec<String> {
     let graph = Graph::new(schema, Dialect::of(schema).unwrap());

@@ -2,9 +2,9 @@
 
 use super::Dialect;
 use super::refs::{Graph, Target};
-use crate::json::{Json, pointer};
-use crate::limits::SCHEMA_NODES;
-use crate::text;
+use crate::base::json::{Json, pointer};
+use crate::base::limits::SCHEMA_NODES;
+use crate::base::text;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Keyword, ValidationError};
 use serde_json::Value;

@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::walk;
-use crate::json::Json;
+use crate::base::json::Json;
 
 /// Validation keywords that came after Draft-07, which ignores them.
 const NEWER: [&str; 9] = [

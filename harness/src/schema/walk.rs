@@ -2,7 +2,7 @@
 //!
 //! Keywords of every dialect count, since a client sees them whatever the label says.
 
-use crate::json::{Json, pointer};
+use crate::base::json::{Json, pointer};
 
 /// A subschema and where it stands.
 #[derive(Clone, Debug)]

@@ -1,14 +1,14 @@
 //! What a Draft-07 validator would refuse, pass over or misread.
 
-use super::{on_schema, place, side};
-use crate::finding::Finding;
-use crate::json::{Json, json};
+use super::whole_schema::{on_schema, place, side};
+use crate::base::json::{Json, json};
 use crate::judge::Part;
+use crate::model::finding::Finding;
 use crate::schema::refs::Target;
 use crate::schema::walk::Node;
 use crate::schema::{Dialect, vocabulary};
 
-pub(super) fn reads_as_draft_7(part: &Part<'_>, _: &Json) -> Vec<Finding> {
+pub(crate) fn reads_as_draft_7(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
         let mut findings = Vec::new();
         for node in graph.reachable_nodes() {
@@ -36,7 +36,7 @@ fn newer_label(part: &Part<'_>, node: &Node<'_>) -> Option<Finding> {
     let message =
         format!("{} labels its {} as {}, which the specification allows", part.tool_name(), side(part), dialect.name());
     let finding = Finding::error(message).at(place(part, &node.pointer, "$schema")).kind("label").cause(dialect.name());
-    Some(Finding { label: Some("a Draft-07 validator refuses this label".to_owned()), ..finding })
+    Some(finding.label("a Draft-07 validator refuses this label"))
 }
 
 fn lost_keyword(part: &Part<'_>, node: &Node<'_>, keyword: &str) -> Finding {

@@ -1,10 +1,10 @@
 //! Asserting `format` on results, as clients do and the specification does not.
 
-use crate::finding::Finding;
-use crate::json::{Json, pointer};
+use crate::base::json::{Json, pointer};
+use crate::base::text;
 use crate::judge::Part;
+use crate::model::finding::Finding;
 use crate::schema::{Dialect, Validator, Violation, walk};
-use crate::text;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -17,7 +17,7 @@ thread_local! {
 }
 
 /// `with.standard` lists the formats to assert as they are, and `with.as` maps others to schemas.
-pub(super) fn hold(part: &Part<'_>, with: &Json) -> Vec<Finding> {
+pub(crate) fn hold(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     let (schema, Some(structure)) = (&part.tool["outputSchema"], part.value.get("structuredContent")) else {
         return Vec::new();
     };

@@ -1,16 +1,17 @@
 //! Keywords and properties that a schema must have, or must not.
 
-use super::{on_schema, place};
-use crate::finding::Finding;
-use crate::json::{Json, pointer};
+use super::whole_schema::{on_schema, place};
+use crate::base::json::{Json, pointer};
+use crate::base::text;
 use crate::judge::Part;
-use crate::judge::shape::parameter_name;
-use crate::schema::walk::{self, Holds};
-use crate::text;
+use crate::judge::part::parameter_name;
+use crate::model::finding::Finding;
+use crate::schema::walk;
+use crate::schema::walk::Holds;
 use std::collections::HashSet;
 
 /// One finding, whose kind is the keyword, for each of `with.anywhere` and, below the root, `with.nested`.
-pub(super) fn absent(part: &Part<'_>, with: &Json) -> Vec<Finding> {
+pub(crate) fn absent(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     if with["anywhere"].items().is_empty() && with["nested"].items().is_empty() {
         return vec![Finding::unjudged("`no-keywords` needs a list of keywords in `with.anywhere` or `with.nested`")];
     }
@@ -31,7 +32,7 @@ pub(super) fn absent(part: &Part<'_>, with: &Json) -> Vec<Finding> {
 }
 
 /// Top-level names are 1 to `with.longest` ASCII letters, digits and characters of `with.also`.
-pub(super) fn parameter_names(part: &Part<'_>, with: &Json) -> Vec<Finding> {
+pub(crate) fn parameter_names(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     let (Some(longest), Some(also)) = (with["longest"].as_i64(), with["also"].as_str()) else {
         return vec![Finding::unjudged("`parameter-names` needs `with.longest` and `with.also`")];
     };
@@ -46,7 +47,7 @@ pub(super) fn parameter_names(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     part.value["properties"].members().map(|(name, _)| name).filter(|name| !fits(name)).map(describe).collect()
 }
 
-pub(super) fn all_required(part: &Part<'_>, _: &Json) -> Vec<Finding> {
+pub(crate) fn all_required(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     let required: HashSet<&str> = part.value["required"].items().iter().filter_map(Json::as_str).collect();
     let optional = part.value["properties"].members().filter(|(name, _)| !required.contains(name.as_str()));
     let describe = |(name, _): (&String, &Json)| {
@@ -58,7 +59,7 @@ pub(super) fn all_required(part: &Part<'_>, _: &Json) -> Vec<Finding> {
 }
 
 /// Every property and every array's items says what type it is.
-pub(super) fn all_typed(part: &Part<'_>, _: &Json) -> Vec<Finding> {
+pub(crate) fn all_typed(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
         let is_typed = |schema: &Json| {
             ["type", "$ref", "$dynamicRef", "anyOf", "oneOf", "allOf"]

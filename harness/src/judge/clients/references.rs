@@ -1,17 +1,17 @@
 //! References, definitions and ids.
 
-use super::{on_schema, place, side};
-use crate::catalog::name_of;
-use crate::finding::Finding;
-use crate::json::{Json, pointer};
+use super::whole_schema::{on_schema, place, side};
+use crate::base::json::{Json, pointer};
+use crate::base::text;
 use crate::judge::Part;
-use crate::judge::shape::parameter_name;
+use crate::judge::part::parameter_name;
+use crate::model::catalog::name_of;
+use crate::model::finding::Finding;
 use crate::schema::refs::{Graph, Reference, Target};
-use crate::text;
 use std::collections::{HashMap, HashSet};
 
 /// Each reachable `$ref`. `with.cyclic` picks only those that lead to a cycle, or only the others.
-pub(super) fn none(part: &Part<'_>, with: &Json) -> Vec<Finding> {
+pub(crate) fn none(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
         let is_cyclic =
             |reference: &Reference<'_>| matches!(reference.target, Target::Local(to) if graph.leads_to_cycle(to));
@@ -39,18 +39,20 @@ fn describe(part: &Part<'_>, graph: &Graph<'_>, reference: &Reference<'_>, is_cy
     let is_text =
         matches!(reference.target, Target::Local(to) if graph.nodes[to].schema["type"].as_str() == Some("string"));
     let key = pointer::tokens(&holder.pointer).next_back().filter(|key| Some(&**key) == name.as_deref());
-    let finding = Finding::error(format!("{} {verb} {what} through {how}", part.tool_name()))
+    let mut finding = Finding::error(format!("{} {verb} {what} through {how}", part.tool_name()))
         .at(place(part, &holder.pointer, "$ref"))
         .kind(if is_text { "string" } else { "value" })
         .cause(how);
-    let label = (is_input && !is_text).then(|| "some clients send this argument as a JSON string".to_owned());
-    match key {
-        Some(key) => Finding { label, ..finding.excerpt(format!("{}: {}", Json::from(&*key), holder.schema)) },
-        None => Finding { label, ..finding },
+    if let Some(key) = key {
+        finding = finding.excerpt(format!("{}: {}", Json::from(&*key), holder.schema));
     }
+    if is_input && !is_text {
+        finding = finding.label("some clients send this argument as a JSON string");
+    }
+    finding
 }
 
-pub(super) fn definitions_used(part: &Part<'_>, _: &Json) -> Vec<Finding> {
+pub(crate) fn definitions_used(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
         if graph.reachable_references().any(|reference| reference.keyword != "$ref") {
             // A dynamic reference can land on a definition that nothing names.
@@ -77,7 +79,7 @@ pub(super) fn definitions_used(part: &Part<'_>, _: &Json) -> Vec<Finding> {
 }
 
 /// For `each: list`.
-pub(super) fn distinct_ids(part: &Part<'_>, _: &Json) -> Vec<Finding> {
+pub(crate) fn distinct_ids(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     let mut first_with: HashMap<&str, &Json> = HashMap::new();
     let clashes = part.listing.tools().iter().filter_map(|tool| {
         let id = &tool["outputSchema"]["$id"];

@@ -2,14 +2,15 @@
 //!
 //! A value that the call itself supplied is not held against the server: round trips send odd ones on purpose.
 
-use crate::finding::Finding;
-use crate::json::{self, Json};
+use crate::base::json;
+use crate::base::json::Json;
 use crate::judge::Part;
+use crate::model::finding::Finding;
 
 /// A few stand for a whole column of them.
 const MOST_FINDINGS: usize = 20;
 
-pub(super) fn exact_as_doubles(part: &Part<'_>, _: &Json) -> Vec<Finding> {
+pub(crate) fn exact_as_doubles(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     let mut findings = Vec::new();
     part.value["structuredContent"].walk(&mut |at, value| {
         let is_long_integer = |written: &str| written.len() > 15 && !written.contains(['.', 'e', 'E']);
@@ -24,7 +25,7 @@ pub(super) fn exact_as_doubles(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     findings
 }
 
-pub(super) fn json_text_is_object(part: &Part<'_>, _: &Json) -> Vec<Finding> {
+pub(crate) fn json_text_is_object(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     let text = part.value["content"][0]["text"].as_str().filter(|_| part.value["structuredContent"].is_null());
     let Some(parsed) = text.and_then(|text| json::parse(text).ok()).filter(|parsed| parsed.as_object().is_none())
     else {

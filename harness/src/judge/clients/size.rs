@@ -1,12 +1,13 @@
 //! How large and deep a schema is, in the ways that clients count.
 
-use super::{on_schema, side};
-use crate::finding::Finding;
-use crate::json::Json;
+use super::whole_schema::{on_schema, side};
+use crate::base::json::Json;
+use crate::base::text;
 use crate::judge::Part;
+use crate::model::finding::Finding;
 use crate::schema::refs::{Graph, Target};
-use crate::schema::walk::{self, Node};
-use crate::text;
+use crate::schema::walk;
+use crate::schema::walk::Node;
 use std::collections::{HashMap, HashSet};
 
 const MEASURES: [&str; 5] = ["levels", "properties", "enum values", "characters", "bytes"];
@@ -14,7 +15,7 @@ const MEASURES: [&str; 5] = ["levels", "properties", "enum values", "characters"
 const DEEPEST: usize = 64;
 
 /// `with` maps each kind of finding to `{ of: MEASURE, most: N }`. The first limit passed speaks for its measure.
-pub(super) fn within(part: &Part<'_>, with: &Json) -> Vec<Finding> {
+pub(crate) fn within(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
         if with.members().next().is_none() {
             return vec![Finding::unjudged("`schema-size` needs limits in `with`")];

@@ -1,24 +1,22 @@
 //! What troubles clients in a conversation, as opposed to one definition or result.
 
-use crate::catalog::name_of;
-use crate::finding::Finding;
-use crate::json::Json;
-use crate::judge::{Outcome, Watcher};
-use crate::revision::Revision;
-use crate::run::Context;
+use crate::base::json::Json;
+use crate::base::text;
+use crate::case::check::ClientTrafficCheck;
+use crate::model::catalog::name_of;
+use crate::model::finding::Finding;
+use crate::model::outcome::Outcome;
+use crate::model::outcome::{Skip, SkipCause};
 use crate::schema::{Dialect, Validator};
-use crate::session::{Cause, EXIT_PATIENCE, Failure, Opened, Seen, Traffic};
-use crate::text;
-use futures_util::future::LocalBoxFuture;
+use crate::talk::session::{Seen, Traffic};
 use indexmap::IndexMap;
 use std::collections::HashSet;
-use std::rc::Rc;
 
 /// A server can send without end.
 const MOST_TOOLS: usize = 1000;
 
 #[derive(Default)]
-struct Observer {
+pub(crate) struct Observer {
     /// Of the latest walk through the list, and of the longest.
     pages: usize,
     most_pages: usize,
@@ -30,12 +28,8 @@ struct Observer {
     invalid_errors: IndexMap<String, Finding>,
 }
 
-pub(super) fn start() -> Box<dyn Watcher> {
-    Box::<Observer>::default()
-}
-
-impl Watcher for Observer {
-    fn see(&mut self, seen: &Seen<'_>) {
+impl Observer {
+    pub fn see(&mut self, seen: &Seen<'_>) {
         let Traffic::Received(received) = seen.traffic else { return };
         self.envelope(&received.message);
         let Some(sent) = received.request.as_ref().filter(|sent| !sent.probe) else { return };
@@ -51,18 +45,18 @@ impl Watcher for Observer {
         }
     }
 
-    fn outcome(&mut self, check: &str, with: &Json) -> Outcome {
+    pub fn outcome(&self, check: ClientTrafficCheck, with: &Json) -> Outcome {
         match check {
-            "one-page" if self.most_pages == 0 => Outcome::skip("no tool list was seen"),
-            "one-page" => self.later_pages(with).into(),
-            "plain-envelopes" => self.extra_members.values().cloned().collect::<Vec<_>>().into(),
-            _ if !self.saw_error => Outcome::skip("no error result was seen"),
-            _ => self.invalid_errors.values().cloned().collect::<Vec<_>>().into(),
+            ClientTrafficCheck::OnePage if self.most_pages == 0 => Outcome::skip("no tool list was seen"),
+            ClientTrafficCheck::OnePage => self.later_pages(with).into(),
+            ClientTrafficCheck::PlainEnvelopes => self.extra_members.values().cloned().collect::<Vec<_>>().into(),
+            ClientTrafficCheck::ErrorStructureValid if !self.saw_error => {
+                Skip::because(SkipCause::NoFailedCall, "no error result was seen").into()
+            }
+            ClientTrafficCheck::ErrorStructureValid => self.invalid_errors.values().cloned().collect::<Vec<_>>().into(),
         }
     }
-}
 
-impl Observer {
     fn envelope(&mut self, message: &Json) {
         let is_extra =
             |key: &&String| !["jsonrpc", "id", "method", "params", "result", "error"].contains(&key.as_str());
@@ -115,34 +109,4 @@ impl Observer {
             self.invalid_errors.insert(name.to_owned(), Finding::error(message).tool(name).place("tools/call").at(at));
         }
     }
-}
-
-/// For a server that was reached without a handshake: whether it also takes one.
-pub(super) fn speaks_initialize<'a>(
-    context: &'a mut Context<'_>,
-    _: &'a Json,
-) -> LocalBoxFuture<'a, Result<Outcome, Failure>> {
-    Box::pin(async move {
-        let advertised = context.link.latest().map_or(&[][..], |session| session.opening["supportedVersions"].items());
-        let is_legacy = |name: &Json| {
-            name.as_str().and_then(|name| Revision::parse(name).ok()).is_some_and(|revision| !revision.is_modern())
-        };
-        let is_advertised = advertised.iter().any(is_legacy);
-        let Some(server) = context.link.server().filter(|_| !is_advertised).map(Rc::clone) else {
-            return Ok(Outcome::default());
-        };
-        context.link.close(EXIT_PATIENCE).await;
-        match server.try_open(Revision::NEWEST_LEGACY).await {
-            Ok(Opened::Session(mut session)) => {
-                session.close(EXIT_PATIENCE).await;
-                Ok(Outcome::default())
-            }
-            Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
-            Ok(Opened::NotSpoken(failure)) | Err(failure) => {
-                Ok(Finding::error(format!("the server takes no `initialize` handshake: {}", failure.message))
-                    .place("initialize")
-                    .into())
-            }
-        }
-    })
 }

@@ -1,9 +1,10 @@
 //! JSON-RPC itself: what kind of message this is, and which request it answers.
 
 use super::Monitor;
-use crate::finding::Finding;
-use crate::json::{self, Json};
-use crate::text;
+use crate::base::json;
+use crate::base::json::Json;
+use crate::base::text;
+use crate::model::finding::Finding;
 
 /// No more ids of a server's own requests are remembered than this.
 const MOST_IDS: usize = 10_000;

@@ -1,8 +1,8 @@
 //! The grammars that the specification sets for some strings.
 
-use crate::json::Json;
-use crate::revision::Revision;
-use crate::text;
+use crate::base::json::Json;
+use crate::base::text;
+use crate::model::revision::Revision;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {

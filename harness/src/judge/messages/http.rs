@@ -1,11 +1,11 @@
 //! Streamable HTTP: the status and headers of every response, and which stream a message came on.
 
 use super::Monitor;
-use crate::finding::Finding;
-use crate::json::Json;
-use crate::session::Sent;
-use crate::text;
-use crate::wire::Head;
+use crate::base::json::Json;
+use crate::base::text;
+use crate::model::finding::Finding;
+use crate::talk::session::Sent;
+use crate::talk::wire::Head;
 
 const EVENT_STREAM: &str = "text/event-stream";
 /// Fewer characters than this cannot hold enough randomness.

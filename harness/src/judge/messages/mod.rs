@@ -11,18 +11,20 @@ mod shapes;
 mod tests;
 mod watcher;
 
-use crate::finding::Finding;
-use crate::json::{Json, pointer};
-use crate::revision::Revision;
-use crate::session::{Received, Seen, Traffic};
-use crate::text;
-use crate::wire::Transport;
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use crate::model::finding::Finding;
+use crate::model::finding::Severity;
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use crate::talk::session::Unreadable;
+use crate::talk::session::{Received, Seen, Traffic};
 use shapes::Section;
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use formats::{Format, is_token};
 pub(crate) use shapes::Fault;
-pub(crate) use watcher::CHECKS;
+pub(crate) use watcher::Monitors;
 
 /// A flood of faulty messages costs no more than this many findings for each check.
 const MOST_FINDINGS: usize = 100;
@@ -111,7 +113,7 @@ impl Monitor {
             Traffic::Received(Received { message, carrier: Some((sent, head)), .. })
                 if streamable && !self.carried(message, sent, head) => {}
             Traffic::Received(received) => self.received(received),
-            Traffic::Noise { number, text, problem } => self.noise(*number, text, problem, seen.transport),
+            Traffic::Noise { number, text, problem } => self.noise(*number, text, *problem, seen.transport),
             Traffic::Head(sent, head) if streamable => self.head(sent, head),
             Traffic::Head(..) => {}
         }
@@ -122,7 +124,7 @@ impl Monitor {
         let batch = message.as_array();
         let is_valid = |message: &Json| message["jsonrpc"].as_str() == Some("2.0");
         // A reader may also give up on a lone surrogate or on a number that no double holds.
-        if !is_valid(message) || !crate::roundtrip::payload::is_interoperable(message) {
+        if !is_valid(message) || !crate::case::payload::is_interoperable(message) {
             self.sent_garbage();
         }
         batch.unwrap_or(std::slice::from_ref(message)).iter().for_each(|message| self.sent_one(message));
@@ -177,12 +179,11 @@ impl Monitor {
         self.received_one(message);
     }
 
-    fn noise(&mut self, number: usize, text: &str, problem: &str, transport: Transport) {
+    fn noise(&mut self, number: usize, text: &str, problem: Unreadable, transport: Transport) {
         let place =
             if transport == Transport::Stdio { format!("stdout, line {number}") } else { "an HTTP response".into() };
-        // JSON past our own limit on nesting may be a valid message.
-        let unjudged = problem.starts_with("JSON nested");
-        let finding = Finding { unjudged, ..Finding::error(format!("The server sent something that is {problem}")) };
+        let severity = if problem == Unreadable::TooDeep { Severity::Unjudged } else { Severity::Error };
+        let finding = Finding::new(severity, format!("The server sent something that is {problem}"));
         self.report_stray_output(finding.place(place), text);
     }
 
@@ -202,7 +203,6 @@ impl Monitor {
     }
 
     fn report(&mut self, check: &'static str, finding: Finding) {
-        debug_assert!(CHECKS.iter().any(|(name, _)| *name == check), "{check} is not listed");
         let found = self.findings.entry(check).or_default();
         if found.len() < MOST_FINDINGS && found.iter().all(|earlier| earlier.message != finding.message) {
             found.push(finding);
@@ -226,7 +226,7 @@ impl Monitor {
         let member = fault.pointer.rsplit('/').next().unwrap_or_default();
         let cause = format!("{member} {}", if fault.format.is_some() { "format" } else { &fault.problem });
         let mut finding = Finding::error(message).at(&fault.pointer).place(*place).cause(cause);
-        finding.tool = tool.map(str::to_owned);
+        finding.location.tool = tool.map(str::to_owned);
         // A member that is missing is shown by the object that lacks it.
         let shown = value.pointer(&fault.pointer).or_else(|| value.pointer(pointer::parent(&fault.pointer)?));
         if self.findings.get(check).is_none_or(|found| found.len() < MOST_FINDINGS) {

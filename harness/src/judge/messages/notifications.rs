@@ -2,9 +2,9 @@
 
 use super::shapes::{Fault, Section, compare};
 use super::{Asked, Monitor, Subject};
-use crate::finding::{Finding, Level};
-use crate::json::Json;
-use crate::revision::Revision;
+use crate::base::json::Json;
+use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
 
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 const LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];

@@ -1,9 +1,9 @@
 //! What a server asks of the client: by requests before 2026-07-28, and by `input_required` since.
 
 use super::{Asked, Monitor};
-use crate::finding::{Finding, Level};
-use crate::json::Json;
-use crate::revision::Revision;
+use crate::base::json::Json;
+use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
 
 /// The client capabilities that a question needs, and how bad it is to ask without each.
 fn needs(method: &str, params: &Json, client: &Json, revision: Revision) -> Vec<(&'static str, Level)> {
@@ -57,7 +57,7 @@ fn tools_are_balanced(turns: &[Json]) -> bool {
 
 impl Monitor {
     pub(super) fn server_request(&mut self, method: &str, params: &Json) {
-        let method = &crate::text::clip(method, 80);
+        let method = &crate::base::text::clip(method, 80);
         if self.revision.is_modern() {
             let why = format!("The server sent the request {method}, but 2026-07-28 has no requests from servers");
             return self.report("server-requests", Finding::error(why).place(method));

@@ -2,10 +2,10 @@
 
 use super::shapes::{Fault, Section, compare};
 use super::{Asked, Monitor, Subject};
-use crate::finding::{Finding, Level};
-use crate::json::{Json, pointer};
-use crate::revision::Revision;
-use crate::text;
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
 use std::collections::HashSet;
 
 const MAY_NEED_INPUT: [&str; 3] = ["tools/call", "prompts/get", "resources/read"];

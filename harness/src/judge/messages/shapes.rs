@@ -1,10 +1,11 @@
 //! Reads shapes.yaml, and compares values with it.
 
-use super::formats::{self, Format};
-use crate::files::{Document, Source};
-use crate::json::{Json, pointer};
-use crate::revision::Revision;
-use crate::text;
+use super::formats;
+use super::formats::Format;
+use crate::base::files::{Document, Source};
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use crate::model::revision::Revision;
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;

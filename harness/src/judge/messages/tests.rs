@@ -1,7 +1,11 @@
 use super::Monitor;
-use crate::json::{json, parse};
-use crate::revision::Revision::{self, V2025_03_26, V2025_11_25, V2026_07_28};
-use crate::wire::Transport;
+use crate::base::json::{json, parse};
+use crate::case::check::MessageCheck;
+use crate::model::revision::Revision;
+use crate::model::revision::Revision::{V2025_03_26, V2025_11_25, V2026_07_28};
+use crate::model::transport::Transport;
+use crate::talk::session::Unreadable;
+use strum::IntoEnumIterator as _;
 
 /// The checks that fire on a conversation. `>` starts a client's message and `<` a server's; `jsonrpc` is added.
 fn judge(revision: Revision, conversation: &[&str]) -> Vec<String> {
@@ -13,7 +17,7 @@ fn judge(revision: Revision, conversation: &[&str]) -> Vec<String> {
         if line.starts_with('>') { monitor.sent(&message) } else { monitor.received_one(&message) }
     }
     let found = |check| monitor.findings_of(check).into_iter().map(move |found| format!("{check}: {}", found.message));
-    super::CHECKS.iter().map(|(check, _)| *check).flat_map(found).collect()
+    MessageCheck::iter().map(<&str>::from).flat_map(found).collect()
 }
 
 const PING: &str = r#">"id":1,"method":"ping""#;
@@ -103,7 +107,7 @@ fn a_use_of_tools_needs_its_result() {
 fn a_flood_costs_a_bounded_number_of_findings() {
     let mut monitor = Monitor::new(V2025_11_25);
     for line in 0..1000 {
-        monitor.noise(line, &format!("log line {line}"), "not JSON", Transport::Stdio);
+        monitor.noise(line, &format!("log line {line}"), Unreadable::NotJson, Transport::Stdio);
     }
     assert_eq!(monitor.findings_of("only-messages").len(), 5);
 }

@@ -1,45 +1,10 @@
 //! The checks that cases name, and the watcher that gives each connection its own monitor.
 
 use super::Monitor;
-use crate::json::Json;
-use crate::judge::{Check, Outcome, Watcher};
-use crate::session::Seen;
+use crate::case::check::MessageCheck;
+use crate::model::outcome::Outcome;
+use crate::talk::session::Seen;
 use std::collections::{BTreeMap, HashSet};
-
-const WATCH: Check = Check::Watch { group: "messages", start: || Box::<Monitors>::default() };
-
-pub(crate) const CHECKS: &[(&str, Check)] = &[
-    ("only-messages", WATCH),
-    ("envelopes", WATCH),
-    ("message-ids", WATCH),
-    ("no-reply-to-notification", WATCH),
-    ("handshake", WATCH),
-    ("discovery", WATCH),
-    ("message-shapes", WATCH),
-    ("call-results", WATCH),
-    ("result-type", WATCH),
-    ("cache-hints", WATCH),
-    ("server-info", WATCH),
-    ("error-codes", WATCH),
-    ("binary-content", WATCH),
-    ("uris", WATCH),
-    ("meta-keys", WATCH),
-    ("pagination", WATCH),
-    ("declared-capabilities", WATCH),
-    ("server-requests", WATCH),
-    ("client-input", WATCH),
-    ("progress", WATCH),
-    ("log-messages", WATCH),
-    ("subscriptions", WATCH),
-    ("server-cancellations", WATCH),
-    ("http-content-type", WATCH),
-    ("http-notification", WATCH),
-    ("http-get", WATCH),
-    ("http-session-id", WATCH),
-    ("http-no-sessions", WATCH),
-    ("http-streams", WATCH),
-    ("http-error-status", WATCH),
-];
 
 /// The checks that have nothing to judge until a certain kind of message comes.
 const OCCASIONAL: [(&str, &str); 11] = [
@@ -57,14 +22,15 @@ const OCCASIONAL: [(&str, &str); 11] = [
 ];
 
 #[derive(Default)]
-struct Monitors(BTreeMap<usize, Monitor>);
+pub(crate) struct Monitors(BTreeMap<usize, Monitor>);
 
-impl Watcher for Monitors {
-    fn see(&mut self, seen: &Seen<'_>) {
+impl Monitors {
+    pub fn see(&mut self, seen: &Seen<'_>) {
         self.0.entry(seen.connection).or_insert_with(|| Monitor::new(seen.revision)).see(seen);
     }
 
-    fn outcome(&mut self, check: &str, _: &Json) -> Outcome {
+    pub fn outcome(&mut self, check: MessageCheck) -> Outcome {
+        let check: &str = check.into();
         let mut known = HashSet::new();
         let mut findings: Vec<_> = self.0.values_mut().flat_map(|monitor| monitor.findings_of(check)).collect();
         findings.retain(|finding| known.insert(finding.message.clone()));

@@ -2,38 +2,16 @@
 
 mod rule;
 
-pub(crate) use rule::{Rule, no_tool_matches, parameter_name};
+pub(crate) use rule::{Rule, no_tool_matches};
 
+use super::Part;
+use crate::base::json::{Json, json, pointer};
 use crate::case::Each;
-use crate::json::{Json, json, pointer};
-use crate::revision::Revision;
+use crate::model::catalog::Listing;
+use crate::model::revision::Revision;
 use crate::schema::Dialect;
 use crate::schema::refs::Graph;
-use crate::session::Listing;
 use std::cell::OnceCell;
-
-/// One selected piece of a tool list, or a result.
-pub(crate) struct Part<'a> {
-    pub value: &'a Json,
-    /// Into the tool's definition, or the result.
-    pub pointer: &'a str,
-    /// Null for `each: list`.
-    pub tool: &'a Json,
-    /// Those of the call, for `each: result`.
-    pub arguments: &'a Json,
-    /// The schema that the part is, or is in, and the part's index there.
-    pub schema: Option<(&'a Graph<'a>, usize)>,
-    pub listing: &'a Listing,
-    pub revision: Revision,
-    /// `value` as the validator wants it, converted once for all rules.
-    converted: &'a dyn Fn() -> &'a serde_json::Value,
-}
-
-impl Part<'_> {
-    pub fn tool_name(&self) -> &str {
-        crate::catalog::name_of(self.tool)
-    }
-}
 
 /// Each tool is taken apart once for all rules, and let go before the next.
 pub(crate) fn apply(rules: &mut [Rule<'_>], listing: &Listing, revision: Revision) {

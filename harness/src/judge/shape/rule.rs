@@ -1,14 +1,17 @@
 //! One `shape` case, with its variables filled in, and what it has found so far.
 
-use super::Part;
-use crate::case::template::{self, Lookup};
-use crate::case::{Case, Each, Shape, ShapeTest, UserSchema};
-use crate::finding::Finding;
-use crate::json::{Json, pointer};
-use crate::judge::{Check, Outcome, expect};
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use crate::case::template;
+use crate::case::template::Lookup;
+use crate::case::{Case, Each, Shape, ShapeTest};
+use crate::judge::part::{Part, parameter_name};
+use crate::judge::{expect, part_checks};
+use crate::model::catalog::Listing;
+use crate::model::finding::Finding;
+use crate::model::outcome::Outcome;
+use crate::schema::UserSchema;
 use crate::schema::Violation;
-use crate::session::Listing;
-use crate::text;
 use std::time::{Duration, Instant};
 use wildmatch::WildMatch;
 
@@ -83,7 +86,7 @@ impl<'a> Rule<'a> {
     pub(super) fn note_absent(&mut self, tool: &Json, key: &str) {
         let named = self.tool.as_ref().is_some_and(|(glob, _)| !glob.contains(['*', '?']));
         if !self.builtin && (named || key == "inputSchema") {
-            let name = crate::catalog::name_of(tool);
+            let name = crate::model::catalog::name_of(tool);
             self.findings.push(Finding::error(format!("{name} has no `{key}`")).tool(name).at(pointer::join("", key)));
         }
     }
@@ -122,11 +125,7 @@ impl<'a> Rule<'a> {
                         }));
                     }
                 }
-                ShapeTest::Check(named) => {
-                    if let Check::Part(check) = named.check {
-                        findings.extend(check(part, &named.with));
-                    }
-                }
+                ShapeTest::Check(named) => findings.extend(part_checks::apply(named, part)),
             }
         }
         violations.dedup_by(|later, earlier| later.pointer == earlier.pointer);
@@ -159,13 +158,13 @@ impl<'a> Rule<'a> {
     fn complete(&self, mut finding: Finding, part: &Part<'_>) -> Finding {
         let is_result = self.each() == Each::Result;
         if !part.tool.is_null() {
-            finding.tool.get_or_insert_with(|| part.tool_name().to_owned());
+            finding.location.tool.get_or_insert_with(|| part.tool_name().to_owned());
         }
-        finding.place.get_or_insert_with(|| if is_result { "tools/call" } else { "tools/list" }.to_owned());
-        let at = finding.pointer.get_or_insert_with(|| part.pointer.to_owned()).clone();
+        finding.location.place.get_or_insert_with(|| if is_result { "tools/call" } else { "tools/list" }.to_owned());
+        let at = finding.location.pointer.get_or_insert_with(|| part.pointer.to_owned()).clone();
         let whole = if is_result || part.tool.is_null() { part.value } else { part.tool };
         match (whole.pointer(&at), pointer::tokens(&at).next_back()) {
-            (Some(value), Some(key)) if finding.excerpt.is_none() => {
+            (Some(value), Some(key)) if finding.evidence.excerpt.is_none() => {
                 finding.excerpt(format!("{}: {value}", Json::from(&*key)))
             }
             _ => finding,
@@ -201,15 +200,4 @@ pub(crate) fn no_tool_matches(glob: &str, listing: &Listing) -> String {
 
 fn subject<'a>(part: &'a Part<'_>) -> &'a str {
     if part.tool.is_null() { "the list" } else { part.tool_name() }
-}
-
-/// The property or definition that a pointer leads into last.
-pub(crate) fn parameter_name(at: &str) -> Option<String> {
-    let (mut tokens, mut name) = (pointer::tokens(at), None);
-    while let Some(token) = tokens.next() {
-        if matches!(&*token, "properties" | "$defs" | "definitions") {
-            name = tokens.next().or(name);
-        }
-    }
-    name.map(Into::into)
 }

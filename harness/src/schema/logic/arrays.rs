@@ -2,7 +2,7 @@
 
 use super::solve::{Fact, OVER_BUDGET, Outcome, Solver, TOO_LARGE, sizes};
 use super::terms::{Formula, Term};
-use crate::json::Json;
+use crate::base::json::Json;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 

@@ -2,7 +2,7 @@
 
 use super::terms::{EXTREME_NUMBER, Formula, Kind, Term, Terms, decimal};
 use super::{Source, formats, pattern};
-use crate::json::Json;
+use crate::base::json::Json;
 use crate::schema::{Dialect, refs};
 use indexmap::IndexMap;
 use std::collections::BTreeSet;

@@ -2,7 +2,7 @@
 
 use super::terms::{Formula, Kind, Term, decimal};
 use super::{Solver, pattern};
-use crate::json::Json;
+use crate::base::json::Json;
 use bigdecimal::Zero as _;
 
 /// True only if every part is; false if any is, even beside one that is unknown.

@@ -2,7 +2,7 @@
 
 use super::compile::Compiler;
 use super::terms::{Formula, Kind, Term};
-use crate::json::Json;
+use crate::base::json::Json;
 use std::collections::HashSet;
 
 impl Compiler<'_, '_> {

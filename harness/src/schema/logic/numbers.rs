@@ -2,7 +2,8 @@
 
 use super::solve::{Fact, Outcome, Solver};
 use super::terms::{Kind, Term};
-use crate::json::{self, Json};
+use crate::base::json;
+use crate::base::json::Json;
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, One as _, RoundingMode, Signed as _, Zero as _};
 

@@ -2,7 +2,7 @@
 
 use super::solve::{Fact, OVER_BUDGET, Outcome, Solver, TOO_LARGE, sizes};
 use super::terms::{Formula, Kind, Term};
-use crate::json::{Json, Map};
+use crate::base::json::{Json, Map};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use std::collections::HashMap;

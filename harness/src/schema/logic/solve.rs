@@ -1,8 +1,9 @@
 //! The search: split by kind, then by choices, and leave what remains to that kind's own rules.
 
 use super::terms::{Formula, Kind, Term, Terms};
-use crate::json::{self, Json};
-use crate::limits::MAX_DEPTH;
+use crate::base::json;
+use crate::base::json::Json;
+use crate::base::limits::MAX_DEPTH;
 use foldhash::fast::RandomState;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;

@@ -1,6 +1,6 @@
 //! A schema read in one dialect: which keywords count, and where each leads.
 
-use crate::json::Json;
+use crate::base::json::Json;
 use crate::schema::Dialect;
 use crate::schema::refs::{Graph, Reference, Target};
 use foldhash::fast::RandomState;

@@ -4,7 +4,7 @@ use super::automaton::{Automaton, State};
 use super::pattern;
 use super::solve::{Fact, OVER_BUDGET, Outcome, Solver, TOO_LARGE, sizes};
 use super::terms::Term;
-use crate::json::Json;
+use crate::base::json::Json;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use std::collections::HashSet;

@@ -1,6 +1,6 @@
 //! Formulas about one JSON value. Equal formulas are stored once, so equal subschemas cancel.
 
-use crate::json::{Json, Number};
+use crate::base::json::{Json, Number};
 use bigdecimal::BigDecimal;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;

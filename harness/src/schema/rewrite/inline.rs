@@ -2,7 +2,7 @@
 
 use super::merge;
 use super::plan::Plan;
-use crate::json::{Json, pointer};
+use crate::base::json::{Json, pointer};
 use crate::schema::{vocabulary, walk};
 use indexmap::{IndexMap, IndexSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};

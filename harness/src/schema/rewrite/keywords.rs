@@ -1,8 +1,9 @@
 //! Rewrites keywords into forms that Draft-07 and 2020-12 read alike, and drops the label once all do.
 
 use super::{Left, Rewritten, merge};
-use crate::json::{Json, json, pointer};
-use crate::schema::walk::{self, Holds};
+use crate::base::json::{Json, json, pointer};
+use crate::schema::walk;
+use crate::schema::walk::Holds;
 use crate::schema::{Dialect, vocabulary};
 use indexmap::IndexSet;
 

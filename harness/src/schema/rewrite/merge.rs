@@ -1,6 +1,6 @@
 //! One schema that says what two say together.
 
-use crate::json::{Json, json};
+use crate::base::json::{Json, json};
 use crate::schema::vocabulary::constrains;
 use std::collections::HashSet;
 

@@ -11,9 +11,9 @@ mod tests;
 
 use super::refs::{Graph, Target};
 use super::{Dialect, meta_violations, vocabulary, walk};
-use crate::json::{Json, pointer};
-use crate::limits::MAX_DEPTH;
-use crate::text;
+use crate::base::json::{Json, pointer};
+use crate::base::limits::MAX_DEPTH;
+use crate::base::text;
 use indexmap::IndexSet;
 use plan::Plan;
 

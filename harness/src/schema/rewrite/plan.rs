@@ -1,8 +1,8 @@
 //! Decides which references stay, and what inlining the others would cost, before anything is copied.
 
 use super::MOST_LEVELS;
-use crate::json::{Json, pointer};
-use crate::limits::{MAX_DEPTH, MESSAGE_BYTES, SCHEMA_NODES};
+use crate::base::json::{Json, pointer};
+use crate::base::limits::{MAX_DEPTH, MESSAGE_BYTES, SCHEMA_NODES};
 use crate::schema::refs::{Graph, Target};
 use crate::schema::walk;
 use crate::schema::{Dialect, vocabulary};

@@ -1,5 +1,5 @@
 use super::{Rewritten, rewrite};
-use crate::json::{Json, json};
+use crate::base::json::{Json, json};
 use crate::schema::{Dialect, Validator};
 use proptest::prelude::*;
 
@@ -218,7 +218,7 @@ fn values() -> Vec<Json> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::base::testing::seeded())]
 
     #[test]
     fn every_value_keeps_its_verdict(
@@ -228,8 +228,8 @@ proptest! {
         let mut schema = super::merge::as_object(root);
         schema.set("$schema", label);
         // A reference comes back to its own definition only through a property, so that validation ends.
-        let y = crate::json::parse(y.compact().replace("#/definitions/", "#/definitions/z")).unwrap();
-        let x = crate::json::parse(x.compact().replace("#/definitions/x", "#/definitions/zx")).unwrap();
+        let y = crate::base::json::parse(y.compact().replace("#/definitions/", "#/definitions/z")).unwrap();
+        let x = crate::base::json::parse(x.compact().replace("#/definitions/x", "#/definitions/zx")).unwrap();
         let recursive = json!({"properties": {"a": {"$ref": "#/definitions/x"}}});
         schema.set("definitions", json!({"x": x, "y": y, "zx": recursive, "zy": {"minimum": 2}}));
         let done = fixed(&schema);

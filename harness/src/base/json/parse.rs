@@ -1,0 +1,191 @@
+//! Text to exact values, on hifijson's lexer.
+
+use super::{Json, Map, Number, pointer, surrogate};
+use crate::base::limits::MAX_DEPTH;
+use hifijson::escape::{Error as EscapeError, Lex as _};
+use hifijson::num::LexWrite as _;
+use hifijson::str::{Error as StringError, LexWrite as _};
+use hifijson::token::{Expect, Lex as _};
+use hifijson::{Error, Read as _, SliceLexer};
+use std::collections::HashMap;
+use std::fmt;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct ParseError {
+    /// In bytes from the start of the text.
+    pub offset: usize,
+    error: Error,
+}
+
+impl ParseError {
+    pub fn is_too_deep(&self) -> bool {
+        self.error == Error::Depth
+    }
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.error {
+            Error::Depth => write!(formatter, "nested deeper than the limit of {MAX_DEPTH} levels"),
+            Error::Str(StringError::Utf8(_)) => formatter.write_str("invalid UTF-8 in a string"),
+            other => other.fmt(formatter),
+        }
+    }
+}
+
+/// A key that its object already had. The later value is the one kept.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Duplicate {
+    pub key: String,
+    pub offset: usize,
+}
+
+pub(crate) fn parse(text: impl AsRef<[u8]>) -> Result<Json, ParseError> {
+    parse_noting_duplicates(text.as_ref()).map(|(value, _)| value)
+}
+
+/// Also returns the first duplicate key.
+pub(crate) fn parse_noting_duplicates(text: &[u8]) -> Result<(Json, Option<Duplicate>), ParseError> {
+    let mut parser = Parser::new(text);
+    let mut lexer = SliceLexer::new(text);
+    match lexer.exactly_one(SliceLexer::ws_peek, |next, lexer| parser.value(next, lexer, 0)) {
+        Ok(value) => Ok((value, parser.duplicate)),
+        Err(error) => Err(ParseError { offset: parser.offset(&lexer), error }),
+    }
+}
+
+/// The value that `text` starts with, and the number of bytes that it takes.
+pub(crate) fn parse_prefix(text: &str) -> Result<(Json, usize), ParseError> {
+    let mut parser = Parser::new(text.as_bytes());
+    let mut lexer = SliceLexer::new(text.as_bytes());
+    let parsed = parser.next_value(&mut lexer, 0);
+    let offset = parser.offset(&lexer);
+    parsed.map(|value| (value, offset)).map_err(|error| ParseError { offset, error })
+}
+
+/// Where each member and item starts, by pointer.
+pub(crate) fn offsets(text: &str) -> HashMap<String, usize> {
+    let mut parser = Parser::new(text.as_bytes());
+    parser.positions = Some(Positions::default());
+    let _ = parser.next_value(&mut SliceLexer::new(text.as_bytes()), 0);
+    parser.positions.unwrap_or_default().offsets
+}
+
+#[derive(Default)]
+struct Positions {
+    current: String,
+    offsets: HashMap<String, usize>,
+}
+
+struct Parser {
+    length: usize,
+    duplicate: Option<Duplicate>,
+    positions: Option<Positions>,
+    /// The entries of the open containers, so that each is allocated once and at its exact size.
+    items: Vec<Json>,
+    members: Vec<(String, Json, usize)>,
+}
+
+impl Parser {
+    fn new(text: &[u8]) -> Self {
+        Self { length: text.len(), duplicate: None, positions: None, items: Vec::new(), members: Vec::new() }
+    }
+
+    fn offset(&self, lexer: &SliceLexer<'_>) -> usize {
+        self.length - lexer.as_slice().len()
+    }
+
+    fn next_value(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+        let next = lexer.ws_peek().ok_or(Expect::Value)?;
+        self.value(next, lexer, depth)
+    }
+
+    fn value(&mut self, next: u8, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+        match next {
+            b'n' | b't' | b'f' => Ok(lexer.null_or_bool().ok_or(Expect::Value)?.into()),
+            b'0'..=b'9' | b'-' => Ok(Json::Number(Number::from_valid(lexer.num_string().validated()?.0))),
+            b'"' => Ok(Json::String(string(lexer.discarded())?)),
+            b'[' | b'{' if depth == MAX_DEPTH => Err(Error::Depth),
+            b'[' => self.array(lexer.discarded(), depth + 1),
+            b'{' => self.object(lexer.discarded(), depth + 1),
+            _ => Err(Expect::Value.into()),
+        }
+    }
+
+    fn array(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+        let first = self.items.len();
+        lexer.seq(b']', SliceLexer::ws_peek, |_, lexer| {
+            let start = self.offset(lexer);
+            let item = self.child(&(self.items.len() - first), start, lexer, depth)?;
+            self.items.push(item);
+            Ok::<_, Error>(())
+        })?;
+        Ok(Json::Array(self.items.drain(first..).collect()))
+    }
+
+    fn object(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+        let first = self.members.len();
+        lexer.seq(b'}', SliceLexer::ws_peek, |next, lexer| {
+            let offset = self.offset(lexer);
+            lexer.expect(|_| Some(next), b'"').ok_or(Expect::String)?;
+            let key = string(lexer)?;
+            lexer.expect(SliceLexer::ws_peek, b':').ok_or(Expect::Colon)?;
+            let value = self.child(&key, offset, lexer, depth)?;
+            self.members.push((key, value, offset));
+            Ok::<_, Error>(())
+        })?;
+        let mut members = Map::with_capacity_and_hasher(self.members.len() - first, Default::default());
+        for (key, value, offset) in self.members.drain(first..) {
+            if let (index, Some(_)) = members.insert_full(key, value)
+                && let Some((key, _)) = members.get_index(index)
+            {
+                self.duplicate.get_or_insert_with(|| Duplicate { key: key.clone(), offset });
+            }
+        }
+        Ok(members.into())
+    }
+
+    fn child(
+        &mut self,
+        token: &dyn fmt::Display,
+        start: usize,
+        lexer: &mut SliceLexer<'_>,
+        depth: usize,
+    ) -> Result<Json, Error> {
+        let Some(positions) = &mut self.positions else {
+            return self.next_value(lexer, depth);
+        };
+        let parent = positions.current.len();
+        pointer::push(&mut positions.current, &token.to_string());
+        positions.offsets.insert(positions.current.clone(), start);
+        let value = self.next_value(lexer, depth);
+        if let Some(positions) = &mut self.positions {
+            positions.current.truncate(parent);
+        }
+        value
+    }
+}
+
+/// Reads a string whose opening quote has been taken.
+fn string(lexer: &mut SliceLexer<'_>) -> Result<String, StringError> {
+    lexer.str_fold(
+        String::new(),
+        |bytes, text| {
+            text.push_str(str::from_utf8(bytes).map_err(StringError::Utf8)?);
+            Ok(())
+        },
+        |lexer, text| {
+            match lexer.take_next().ok_or(EscapeError::Eof)? {
+                b'u' => {
+                    let mut units = vec![lexer.hex::<u16>()?];
+                    while lexer.strip_prefix(b"\\u") {
+                        units.push(lexer.hex()?);
+                    }
+                    surrogate::push_units(text, units);
+                }
+                letter => text.push(lexer.escape(letter)?),
+            }
+            Ok(())
+        },
+    )
+}

@@ -1,0 +1,13 @@
+//! Tools that know nothing of MCP.
+
+pub(crate) mod error;
+pub(crate) mod files;
+pub(crate) mod interrupt;
+pub(crate) mod json;
+pub(crate) mod limits;
+pub(crate) mod runtime;
+pub(crate) mod secrets;
+#[cfg(test)]
+pub(crate) mod testing;
+pub(crate) mod text;
+mod visible;

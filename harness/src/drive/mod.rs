@@ -1,0 +1,23 @@
+//! The checks that send: the step runner, and the probes and round trips that stand on it.
+
+mod body;
+mod context;
+mod drift_case;
+mod handshake_client;
+mod link;
+pub(crate) mod live_list;
+mod probes;
+mod progress;
+mod rmcp_client;
+pub(crate) mod roundtrip;
+mod settings;
+mod steps;
+mod variables;
+
+pub(crate) use body::run_case;
+pub(crate) use context::Context;
+pub(crate) use link::Link;
+pub(crate) use progress::Progress;
+pub(crate) use settings::{Protocols, Settings};
+use steps::Why;
+pub(crate) use variables::Variables;

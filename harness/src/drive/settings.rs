@@ -1,0 +1,87 @@
+//! The options of a run.
+
+use super::Progress;
+use crate::base::interrupt::Interrupt;
+use crate::base::json::Json;
+use crate::model::revision::Revision;
+use crate::talk::session::{self, Server, Tap};
+use crate::talk::wire::Endpoint;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+const DEFAULT_CALLS: usize = 100;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Protocols {
+    /// The newest that the server speaks in each era.
+    #[default]
+    Newest,
+    All,
+    /// Newest first.
+    Exactly(Vec<Revision>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub protocols: Protocols,
+    /// The values of `${var.K}`.
+    pub variables: Vec<(String, String)>,
+    /// `--env`, which `${env.NAME}` sees before the harness's own environment.
+    pub env: Vec<(String, String)>,
+    /// The globs of `--call`.
+    pub calls: Vec<String>,
+    /// Generated calls to one tool in the whole run.
+    pub max_calls: usize,
+    pub seed: u64,
+    pub jobs: usize,
+    pub timeout: Duration,
+    pub start_timeout: Duration,
+    pub tmp: PathBuf,
+    pub progress: Progress,
+    pub transcript: Option<session::Transcript>,
+    /// Whether to note which request brought on each finding of a watching case.
+    pub keeps_triggers: bool,
+}
+
+impl Settings {
+    pub fn new(tmp: PathBuf) -> Self {
+        Self {
+            protocols: Protocols::Newest,
+            variables: Vec::new(),
+            env: Vec::new(),
+            calls: Vec::new(),
+            max_calls: DEFAULT_CALLS,
+            seed: 0,
+            jobs: 1,
+            timeout: Duration::from_secs(30),
+            start_timeout: Duration::from_secs(60),
+            tmp,
+            progress: Progress::default(),
+            transcript: None,
+            keeps_triggers: false,
+        }
+    }
+
+    pub fn server(
+        &self,
+        endpoint: &Endpoint,
+        client_capabilities: Json,
+        interrupt: &Interrupt,
+        tap: Tap,
+    ) -> Rc<Server> {
+        let (timeout, start_timeout, interrupt) = (self.timeout, self.start_timeout, interrupt.clone());
+        Rc::new(Server::new(
+            endpoint.clone(),
+            session::Options {
+                timeout,
+                start_timeout,
+                jobs: self.jobs,
+                transcript: self.transcript.clone(),
+                client_capabilities,
+                interrupt,
+                tap,
+            },
+        ))
+    }
+}

@@ -1,0 +1,31 @@
+//! From the name of a check inside `shape` to its function.
+
+use super::clients::{dialect, formats, keywords, references, results, rmcp, size};
+use super::{Part, definitions};
+use crate::case::check::{Named, PartCheck};
+use crate::model::finding::Finding;
+
+pub(super) fn apply(named: &Named<PartCheck>, part: &Part<'_>) -> Vec<Finding> {
+    let with = &named.with;
+    match named.check {
+        PartCheck::ToolMembers => definitions::members(part.tool, part.revision),
+        PartCheck::ValidSchemas => definitions::valid_schemas(part.tool, part.revision),
+        PartCheck::ReferencesResolve => definitions::references_resolve(part.tool, part.revision),
+        PartCheck::UniqueNames => definitions::unique_names(part.listing.tools()),
+        PartCheck::HeaderAnnotations => definitions::header_annotations(part.tool),
+        PartCheck::NoReferences => references::none(part, with),
+        PartCheck::DefinitionsUsed => references::definitions_used(part, with),
+        PartCheck::DistinctSchemaIds => references::distinct_ids(part, with),
+        PartCheck::ReadsAsDraft07 => dialect::reads_as_draft_7(part, with),
+        PartCheck::NoKeywords => keywords::absent(part, with),
+        PartCheck::ParameterNames => keywords::parameter_names(part, with),
+        PartCheck::AllRequired => keywords::all_required(part, with),
+        PartCheck::AllTyped => keywords::all_typed(part, with),
+        PartCheck::SchemaSize => size::within(part, with),
+        PartCheck::ExactAsDoubles => results::exact_as_doubles(part, with),
+        PartCheck::JsonTextIsObject => results::json_text_is_object(part, with),
+        PartCheck::FormatsHold => formats::hold(part, with),
+        PartCheck::RmcpReadsTool => rmcp::reads_tool(part, with),
+        PartCheck::RmcpReadsResult => rmcp::reads_result(part, with),
+    }
+}

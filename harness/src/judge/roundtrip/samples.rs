@@ -1,0 +1,15 @@
+//! Call results for tests.
+
+use crate::base::json::{Json, json};
+
+pub(crate) fn text(text: impl Into<String>) -> Json {
+    json!({ "content": [{ "type": "text", "text": (text.into()) }] })
+}
+
+pub(crate) fn structured(value: impl Into<Json>) -> Json {
+    json!({ "content": [], "structuredContent": { "value": (value.into()) } })
+}
+
+pub(crate) fn parsed(text: &str) -> Json {
+    crate::base::json::parse(text).unwrap()
+}

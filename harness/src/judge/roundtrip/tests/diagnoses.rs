@@ -1,0 +1,120 @@
+use super::super::kind::Kind;
+use super::super::kind::Kind::*;
+use super::super::{diagnose, literal};
+use super::parsed;
+use crate::base::json::Json;
+use crate::case::payload;
+use proptest::prelude::*;
+
+#[test]
+fn each_change_to_a_string_is_named() {
+    let table: &[(&str, &str, Kind)] = &[
+        (r"\", r"\\", BackslashesDoubled),
+        (r"a\b", r"a\\\\b", BackslashesDoubled),
+        (r"it's \", r"it\'s \\", BackslashesDoubled),
+        (r"\", r#""\\""#, EncodedTwice),
+        (r"a\b", r#"Rows: [{"v":"a\\b"}]"#, EncodedTwice),
+        (r"a\\\b", r"a\\b", BackslashesHalved),
+        (r"\\ \d", r"\ d", BackslashesHalved),
+        (r"C:\new\dir", "C:\new\\dir", EscapesInterpreted),
+        (r"\u0041 \\", r"A \", EscapesInterpreted),
+        (r"\\n", "\\\n", EscapesInterpreted),
+        ("é€", "Ã©â‚¬", WrongCodePage),
+        ("é", "├⌐", WrongCodePage),
+        ("漢字", "婕㈠瓧", WrongCodePage),
+        ("aé漢 b?", "a?? b?", CharactersReplaced),
+        ("😀", "\u{FFFD}\u{FFFD}", CharactersReplaced),
+        ("é漢é", "é\u{FFFD}\u{FFFD}\u{FFFD}é", CharactersReplaced),
+        ("a\0b", "a", CutAtNul),
+        ("abcdef", "abc…", Truncated),
+        (" a\n", " a", Trimmed),
+        ("a\nb", "a\r\nb", LineEndsChanged),
+        ("e\u{301}", "é", Normalised),
+        ("한", "\u{1112}\u{1161}\u{11AB}", Normalised),
+        (r"C:\new", r"C:\NEW", CaseChanged),
+        ("<a> &amp; '", "&lt;a&gt; &amp;amp; &#x27;", HtmlEscaped),
+        ("a b\\", "a+b%5C", PercentEncoded),
+        (r#"{"a": "b"}"#, "{'a': 'b'}", ParsedAsJson),
+        ("1.50", "1.5", ParsedAsJson),
+        ("a", "<untrusted-data>a</untrusted-data>", Fenced),
+        ("a", "Echo: a", TextAdded),
+    ];
+    for (sent, received, kind) in table {
+        assert_eq!(diagnose::text(sent, received), *kind, "{sent:?} as {received:?}");
+    }
+}
+
+#[test]
+fn changes_made_on_purpose_are_no_corruption() {
+    let table = [
+        (r"a\\b\n", "abn"),
+        (r"C:\new", "C:/new"),
+        ("café", "cafe"),
+        ("café", "caf-"),
+        ("café", "caf"),
+        ("secret", "??????"),
+        ("a\0b", "ab"),
+        ("a\0b", "a b"),
+        ("я", "ya"),
+        ("é", "É"),
+    ];
+    for (sent, received) in table {
+        assert!(!diagnose::text(sent, received).is_corruption(), "{sent:?} as {received:?}");
+    }
+}
+
+#[test]
+fn values_compare_exactly() {
+    let table = [
+        ("9007199254740993", "9007199254740992", Some(NumberRounded)),
+        ("18446744073709551617", "18446744073709551616", Some(NumberRounded)),
+        ("1e400", "null", Some(NumberOverflowed)),
+        ("5", "6", Some(Altered)),
+        ("5", r#""5""#, Some(TypeChanged)),
+        ("2.5E-7", "0.00000025", None),
+        ("-0", "0", None),
+        (r#""null""#, "null", Some(ParsedAsJson)),
+        (r#"{"a":1,"b":2}"#, r#"{"b":2.0,"a":1}"#, None),
+        (r#"{"__proto__":{},"a":1}"#, r#"{"a":1}"#, Some(KeyDropped)),
+        (r#"{"a\\b":1}"#, r#"{"a\\\\b":1}"#, Some(BackslashesDoubled)),
+        (r#"[["é"]]"#, r#"[["?"]]"#, Some(CharactersReplaced)),
+        ("[1]", r#""[1]""#, Some(EncodedTwice)),
+        ("[1,null]", "[1]", Some(Altered)),
+    ];
+    for (sent, received, kind) in table {
+        assert_eq!(diagnose::value(&parsed(sent), &parsed(received)), kind, "{sent} as {received}");
+    }
+}
+
+#[test]
+fn the_sets_hold_what_their_names_say() {
+    let all = payload::all().unwrap();
+    assert!(payload::SET_NAMES.iter().all(|name| all.iter().any(|payload| payload.set == Some(name))));
+    let value = |name: &str| all.iter().find(|payload| payload.name == name).unwrap().value.clone();
+    assert_eq!(value("one backslash"), "\\".into());
+    assert_eq!(value("NUL").ascii(), r#""before\u0000after""#);
+    assert_eq!(value("lone surrogate").compact(), r#""a\ud800b""#);
+    assert_eq!(value("2^64+1").compact(), "18446744073709551617");
+    assert!(value("1 MB").as_str().unwrap().len() >= 1 << 20);
+    let beyond: Vec<_> =
+        all.iter().filter(|payload| !payload::is_interoperable(&payload.value)).map(|payload| &payload.name).collect();
+    assert_eq!(beyond, ["2^53+1", "-(2^53+1)", "2^64+1", "past the range of a double", "lone surrogate"]);
+}
+
+proptest! {
+    #![proptest_config(crate::base::testing::seeded())]
+
+    #[test]
+    fn unescaping_undoes_the_writer(text in any::<String>()) {
+        for written in [Json::from(&text).compact(), Json::from(&text).ascii()] {
+            let inside = 1..written.len() - 1;
+            prop_assert_eq!(literal::unescape(&written[inside.clone()]), text.as_str());
+            prop_assert_eq!(literal::literals(&written), [inside]);
+        }
+    }
+
+    #[test]
+    fn only_equal_strings_go_undiagnosed(sent in r#"[\\"&;#%un0aé?\x00\[{ ]{0,8}"#, received in r#"[\\"&;#%un0aé?\x00\[{ ]{0,8}"#) {
+        prop_assert_eq!(diagnose::value(&(&sent).into(), &(&received).into()).is_none(), sent == received);
+    }
+}

@@ -1,0 +1,4 @@
+mod diagnoses;
+mod echoes;
+
+use super::samples::{parsed, structured, text};

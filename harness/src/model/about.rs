@@ -1,0 +1,56 @@
+//! What reports and `explain` say of a case.
+
+use super::cost::Cost;
+use std::sync::Arc;
+use strum::{EnumString, IntoStaticStr};
+
+/// What reports and `explain` say of a case.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct About {
+    pub id: String,
+    pub family: Family,
+    pub title: Option<String>,
+    pub why: Option<String>,
+    pub fix: Option<String>,
+    /// How to fix the cause in a schema library, by the library's name.
+    pub fix_in: Vec<(&'static str, String)>,
+    /// What its findings cost in each client.
+    pub clients: Vec<Arc<Cost>>,
+    pub sources: Vec<String>,
+    pub tags: Vec<String>,
+    pub builtin: bool,
+    /// The name of its file.
+    pub file: String,
+}
+
+/// The group of rules that a case is in. An id starts with it, as in `portable/no-ref`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Family {
+    Protocol,
+    Tools,
+    Drift,
+    Roundtrip,
+    Portable,
+    Client,
+    Sdk,
+    /// Any other id, as most of a user's are.
+    #[default]
+    Other,
+}
+
+impl Family {
+    /// Those with a folder of built-in cases, in the order of the reports.
+    pub const BUILTIN: [Self; 7] =
+        [Self::Protocol, Self::Tools, Self::Drift, Self::Roundtrip, Self::Portable, Self::Client, Self::Sdk];
+
+    /// Only the reader of case files needs this. Everything after it has [`About::family`].
+    pub fn of_id(id: &str) -> Self {
+        id.split_once('/').and_then(|(first, _)| first.parse().ok()).unwrap_or_default()
+    }
+
+    /// Its folder in cases/.
+    pub fn folder(self) -> &'static str {
+        self.into()
+    }
+}

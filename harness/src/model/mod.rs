@@ -1,0 +1,13 @@
+//! What the layers above talk about: revisions, tool lists, findings and results.
+
+pub(crate) mod about;
+pub(crate) mod catalog;
+pub(crate) mod claim;
+pub(crate) mod cost;
+pub(crate) mod finding;
+pub(crate) mod grid;
+mod level;
+pub(crate) mod outcome;
+pub(crate) mod results;
+pub(crate) mod revision;
+pub(crate) mod transport;

@@ -1,0 +1,190 @@
+//! The results of a run, from which every report is written.
+
+use super::about::Family;
+use super::outcome::Skip;
+use crate::base::json::Json;
+use crate::model::about::About;
+use crate::model::catalog::Identity;
+use crate::model::catalog::Listing;
+use crate::model::finding::Severity;
+use crate::model::finding::{Finding, Level};
+use crate::model::grid::Grid;
+use crate::model::revision::Revision;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The result that stands for the cases which a server kept from running.
+pub(crate) const CONNECTION_ID: &str = "protocol/connect";
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Skipped,
+    Passed,
+    Warned,
+    Errored,
+    Failed,
+}
+
+impl Status {
+    pub const ALL: [Self; 5] = [Self::Passed, Self::Failed, Self::Warned, Self::Skipped, Self::Errored];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Skipped => "skipped",
+            Self::Passed => "passed",
+            Self::Warned => "warned",
+            Self::Errored => "errored",
+            Self::Failed => "failed",
+        }
+    }
+
+    pub fn of(finding: &Finding) -> Self {
+        match finding.level() {
+            _ if finding.is_unjudged() => Self::Errored,
+            Level::Error => Self::Failed,
+            Level::Warning => Self::Warned,
+        }
+    }
+}
+
+/// How a case comes by its verdict, as far as reports and baselines depend on that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It holds a tool list, or the replies to its own steps, against what it expects.
+    #[default]
+    Asserts,
+    /// It compares two tool lists.
+    Compares,
+    /// It is a check that sends requests of its own.
+    Probes,
+    /// It compares the values that `--call` sent with those that came back.
+    ReadsBack,
+    /// It judges the traffic of the other cases.
+    Watches,
+}
+
+impl Role {
+    pub fn watches(self) -> bool {
+        self == Self::Watches
+    }
+
+    /// Whether it finds a tool's fault only where something else calls that tool.
+    pub fn needs_calls(self) -> bool {
+        matches!(self, Self::Probes | Self::ReadsBack | Self::Watches)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CaseResult {
+    pub about: Arc<About>,
+    pub findings: Vec<Finding>,
+    /// Why it was skipped on some revision.
+    pub skip: Option<Skip>,
+    /// The revisions on which it ran.
+    pub protocols: Vec<Revision>,
+    pub seconds: Duration,
+    pub role: Role,
+    /// For a case that watches: by tool, a step that brings on what it found.
+    pub triggers: HashMap<Option<String>, Json>,
+    /// The command that runs it again, where it has findings.
+    pub rerun: Option<String>,
+}
+
+impl CaseResult {
+    pub fn new(about: &Arc<About>) -> Self {
+        Self { about: Arc::clone(about), ..Self::default() }
+    }
+
+    pub fn of_connection(findings: Vec<Finding>) -> Self {
+        let title = Some("The server starts, gets through the handshake and stays up".to_owned());
+        let about =
+            About { id: CONNECTION_ID.to_owned(), title, family: Family::Protocol, builtin: true, ..About::default() };
+        Self { findings, role: Role::Watches, ..Self::new(&Arc::new(about)) }
+    }
+
+    pub fn status(&self) -> Status {
+        let without_findings = if self.protocols.is_empty() { Status::Skipped } else { Status::Passed };
+        self.findings.iter().map(Status::of).max().unwrap_or(without_findings)
+    }
+
+    /// Why it was skipped, if it ran on no revision at all.
+    pub fn skipped(&self) -> Option<&Skip> {
+        if self.status() == Status::Skipped { self.skip.as_ref() } else { None }
+    }
+
+    pub fn skip_reason(&self) -> Option<&str> {
+        self.skipped().map(|skip| skip.reason.as_str())
+    }
+
+    /// Whether it makes the run exit with 1.
+    pub fn fails_run(&self) -> bool {
+        self.findings.iter().any(|finding| finding.level() == Level::Error && finding.impact.accepted.is_none())
+    }
+
+    /// It failed, but only in ways that the baseline or the config accepts.
+    pub fn is_baselined(&self) -> bool {
+        self.status() >= Status::Errored && !self.fails_run()
+    }
+
+    /// "known failure", with the reasons given for it.
+    pub fn baseline_note(&self) -> String {
+        let mut reasons: Vec<&str> = self
+            .findings
+            .iter()
+            .filter_map(|finding| finding.impact.accepted.as_deref())
+            .filter(|reason| !reason.is_empty())
+            .collect();
+        reasons.sort_unstable();
+        reasons.dedup();
+        if reasons.is_empty() { "known failure".to_owned() } else { format!("known failure: {}", reasons.join("; ")) }
+    }
+}
+
+/// Text in it may hold anything that a server sent. Each format makes it safe and hides secrets.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    pub server: Identity,
+    /// The command, address or file, for people.
+    pub target: String,
+    pub profiles: Vec<String>,
+    pub results: Vec<CaseResult>,
+    /// The tool list as it was first seen.
+    pub listing: Option<Arc<Listing>>,
+    /// How each tool fares in each client that was asked for.
+    pub clients: Grid,
+    /// The tools that were called.
+    pub called: HashSet<String>,
+    /// The cases that a filter or shard left out.
+    pub left_out: Vec<Arc<About>>,
+    pub seed: u64,
+    pub seconds: Duration,
+    /// Why nothing could be tested.
+    pub aborted: Option<String>,
+    pub interrupted: bool,
+}
+
+impl Report {
+    pub fn aborted(finding: Finding, explanation: String) -> Self {
+        let results = vec![CaseResult::of_connection(vec![finding.severity(Severity::Unjudged)])];
+        Self { results, aborted: Some(explanation), ..Self::default() }
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.results.iter().filter(|result| result.status() == status).count()
+    }
+
+    /// An empty shard has no results, and is not this.
+    pub fn is_all_skipped(&self) -> bool {
+        !self.results.is_empty() && self.count(Status::Skipped) == self.results.len()
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.aborted.is_some() || self.is_all_skipped() {
+            2
+        } else {
+            u8::from(self.results.iter().any(CaseResult::fails_run))
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What passed over a connection, as the checks that watch a run see it.
+
+use crate::base::json::Json;
+use crate::base::limits::MAX_DEPTH;
+use crate::model::catalog::Listing;
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use crate::talk::wire::Head;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Something that the harness sent.
+#[derive(Debug)]
+pub(crate) struct Sent {
+    /// Null for bytes that are not JSON, and for an HTTP request with no body.
+    pub message: Json,
+    /// Those bytes, or the HTTP method.
+    pub other: Option<String>,
+    /// Irregular on purpose: a probe, raw bytes, or changed headers.
+    pub probe: bool,
+    /// The tool list that was current.
+    pub listing: Option<Arc<Listing>>,
+}
+
+impl Sent {
+    pub fn method(&self) -> &str {
+        self.message["method"].as_str().unwrap_or_default()
+    }
+
+    pub fn is_notification(&self) -> bool {
+        self.message.get("method").is_some() && self.message.get("id").is_none()
+    }
+
+    /// The definition of the listed tool that it calls.
+    pub fn tool(&self) -> Option<&Json> {
+        let name = self.message["params"]["name"].as_str().filter(|_| self.method() == "tools/call")?;
+        self.listing.as_ref()?.find(name)
+    }
+}
+
+/// A JSON value from the server. It need not be a valid message.
+#[derive(Debug)]
+pub(crate) struct Received {
+    pub message: Rc<Json>,
+    /// What a response was matched to. That can be a notification, or a request whose id differs.
+    pub request: Option<Rc<Sent>>,
+    /// Its id is that of a request which had been answered already.
+    pub repeated: bool,
+    /// It came in a JSON array.
+    pub batched: bool,
+    pub duplicate_key: Option<String>,
+    /// Over HTTP, the request in whose response it came, and that response's head.
+    pub carrier: Option<(Rc<Sent>, Rc<Head>)>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Traffic {
+    Sent(Rc<Sent>),
+    Received(Received),
+    /// A line, body or event that is not JSON. `number` counts them all from 1.
+    Noise {
+        number: usize,
+        text: String,
+        problem: Unreadable,
+    },
+    Head(Rc<Sent>, Rc<Head>),
+}
+
+pub(crate) struct Seen<'a> {
+    pub traffic: &'a Traffic,
+    pub revision: Revision,
+    pub transport: Transport,
+    /// Differs between the connections of a run, whose traffic can interleave.
+    pub connection: usize,
+    /// The server's capabilities, and those that the harness declared in `initialize`.
+    pub capabilities: &'a Json,
+    pub client_capabilities: &'a Json,
+}
+
+/// Gets all traffic as it passes, so that none of it has to be kept.
+pub(crate) type Tap = Rc<dyn Fn(&Seen<'_>)>;
+
+/// Why a line, body or event could not be read as JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unreadable {
+    InvalidUtf8,
+    /// It is past the harness's limit on nesting, so it may well be a valid message.
+    TooDeep,
+    Empty,
+    NotJson,
+}
+
+/// To follow "is".
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::InvalidUtf8 => formatter.write_str("invalid UTF-8"),
+            Self::TooDeep => write!(formatter, "JSON nested deeper than the limit of {MAX_DEPTH} levels"),
+            Self::Empty => formatter.write_str("an empty line"),
+            Self::NotJson => formatter.write_str("not JSON"),
+        }
+    }
+}
