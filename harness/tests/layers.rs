@@ -6,7 +6,9 @@ use std::path::Path;
 use syn::visit::{self, Visit};
 
 /// From the bottom up. The built-in servers stand beside `base`, and import no layer.
-const LAYERS: [&str; 10] = ["base", "schema", "model", "talk", "case", "judge", "drive", "run", "report", "cli"];
+const LAYERS: [&str; 10] = [
+    "base", "schema", "model", "talk", "case", "judge", "drive", "run", "report", "cli",
+];
 const SERVERS: [&str; 2] = ["faulty", "sound"];
 
 /// Such as `["talk", "wire", "http"]`.
@@ -47,7 +49,8 @@ impl Module {
             syn::UseTree::Rename(leaf) => (&leaf.ident, &leaf.rename),
         };
         if name == "self" {
-            self.aliases.insert(path.last().unwrap().clone(), path.clone());
+            self.aliases
+                .insert(path.last().unwrap().clone(), path.clone());
         } else {
             path.push(name.to_string());
             self.aliases.insert(alias.to_string(), path.clone());
@@ -95,12 +98,18 @@ impl Visit<'_> for Module {
     fn visit_item_mod(&mut self, item: &syn::ItemMod) {
         if !is_for_tests(&item.attrs) {
             assert!(item.content.is_none(), "give `{}` a file", item.ident);
-            self.children.push((item.ident.to_string(), file_named_by(&item.attrs)));
+            self.children
+                .push((item.ident.to_string(), file_named_by(&item.attrs)));
         }
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        self.add_written(path.segments.iter().map(|part| part.ident.to_string()).collect());
+        self.add_written(
+            path.segments
+                .iter()
+                .map(|part| part.ident.to_string())
+                .collect(),
+        );
         visit::visit_path(self, path);
     }
 
@@ -114,14 +123,21 @@ impl Visit<'_> for Module {
 }
 
 fn is_for_tests(attributes: &[syn::Attribute]) -> bool {
-    let mut lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    let mut lists = attributes
+        .iter()
+        .filter_map(|attribute| attribute.meta.require_list().ok());
     lists.any(|list| list.path.is_ident("cfg") && list.tokens.to_string() == "test")
 }
 
 fn file_named_by(attributes: &[syn::Attribute]) -> Option<String> {
-    let attribute = attributes.iter().find(|attribute| attribute.path().is_ident("path"))?;
+    let attribute = attributes
+        .iter()
+        .find(|attribute| attribute.path().is_ident("path"))?;
     match &attribute.meta.require_name_value().ok()?.value {
-        syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(file), .. }) => Some(file.value()),
+        syn::Expr::Lit(syn::ExprLit {
+            lit: syn::Lit::Str(file),
+            ..
+        }) => Some(file.value()),
         _ => None,
     }
 }
@@ -132,7 +148,10 @@ struct Source(BTreeMap<ModulePath, Module>);
 impl Source {
     fn of_project() -> Self {
         let mut source = Self::default();
-        source.read(Vec::new(), &Path::new(env!("CARGO_MANIFEST_DIR")).join("harness/src/lib.rs"));
+        source.read(
+            Vec::new(),
+            &Path::new(env!("CARGO_MANIFEST_DIR")).join("harness/src/lib.rs"),
+        );
         source
     }
 
@@ -146,16 +165,22 @@ impl Source {
     }
 
     fn read(&mut self, path: ModulePath, file: &Path) {
-        let text = std::fs::read_to_string(file).unwrap_or_else(|error| panic!("{file:?}: {error}"));
+        let text =
+            std::fs::read_to_string(file).unwrap_or_else(|error| panic!("{file:?}: {error}"));
         let module = Module::parse(&text);
         let folder = file.parent().unwrap();
         for (name, named_file) in &module.children {
             let child_file = match named_file {
                 Some(named) => folder.join(named),
-                None if folder.join(name).join("mod.rs").is_file() => folder.join(name).join("mod.rs"),
+                None if folder.join(name).join("mod.rs").is_file() => {
+                    folder.join(name).join("mod.rs")
+                }
                 None => folder.join(format!("{name}.rs")),
             };
-            self.read([&path[..], std::slice::from_ref(name)].concat(), &child_file);
+            self.read(
+                [&path[..], std::slice::from_ref(name)].concat(),
+                &child_file,
+            );
         }
         self.0.insert(path, module);
     }
@@ -166,7 +191,10 @@ impl Source {
         let mut module = from.clone();
         for name in path {
             let child = [&module[..], std::slice::from_ref(name)].concat();
-            let alias = self.0.get(&module).and_then(|known| known.aliases.get(name));
+            let alias = self
+                .0
+                .get(&module)
+                .and_then(|known| known.aliases.get(name));
             match name.as_str() {
                 "crate" => module.clear(),
                 "super" => drop(module.pop()),
@@ -196,14 +224,25 @@ impl Source {
     fn upward_imports(&self) -> Vec<String> {
         let mut imports = self.imports();
         imports.retain(|(from, to)| !may_import(&from[0], to.first().map_or("", String::as_str)));
-        imports.iter().map(|(from, to)| format!("{} imports {}", from.join("::"), to.join("::"))).collect()
+        imports
+            .iter()
+            .map(|(from, to)| format!("{} imports {}", from.join("::"), to.join("::")))
+            .collect()
     }
 
     /// The imports between siblings that are part of a cycle. A folder's mod.rs is a sibling too.
     fn cyclic_imports(&self) -> Vec<String> {
-        let edges: BTreeSet<_> = self.imports().iter().map(|(from, to)| as_siblings(from, to)).collect();
-        let cyclic = edges.iter().filter(|(from, to)| reachable(&edges, to).contains(from));
-        cyclic.map(|(from, to)| format!("{from} imports {to}")).collect()
+        let edges: BTreeSet<_> = self
+            .imports()
+            .iter()
+            .map(|(from, to)| as_siblings(from, to))
+            .collect();
+        let cyclic = edges
+            .iter()
+            .filter(|(from, to)| reachable(&edges, to).contains(from));
+        cyclic
+            .map(|(from, to)| format!("{from} imports {to}"))
+            .collect()
     }
 }
 
@@ -218,7 +257,11 @@ fn may_import(importer: &str, imported: &str) -> bool {
 
 /// `a::b::x` and `a::c::y` meet as the siblings `a::b` and `a::c`.
 fn as_siblings(from: &ModulePath, to: &ModulePath) -> (String, String) {
-    let shared = from.iter().zip(to).take_while(|(one, other)| one == other).count();
+    let shared = from
+        .iter()
+        .zip(to)
+        .take_while(|(one, other)| one == other)
+        .count();
     let sibling = |path: &ModulePath| match path.get(..=shared) {
         Some(start) => start.join("::"),
         None => format!("{}::mod", path.join("::")),
@@ -231,7 +274,12 @@ fn reachable<'a>(edges: &'a BTreeSet<(String, String)>, start: &'a String) -> BT
     let mut waiting = vec![start];
     while let Some(node) = waiting.pop() {
         if reached.insert(node) {
-            waiting.extend(edges.iter().filter(|(from, _)| from == node).map(|(_, to)| to));
+            waiting.extend(
+                edges
+                    .iter()
+                    .filter(|(from, _)| from == node)
+                    .map(|(_, to)| to),
+            );
         }
     }
     reached
@@ -240,7 +288,11 @@ fn reachable<'a>(edges: &'a BTreeSet<(String, String)>, start: &'a String) -> BT
 #[test]
 fn the_top_modules_are_the_layers_and_the_servers() {
     let source = Source::of_project();
-    let top: Vec<_> = source.0[&Vec::new()].children.iter().map(|(name, _)| name.as_str()).collect();
+    let top: Vec<_> = source.0[&Vec::new()]
+        .children
+        .iter()
+        .map(|(name, _)| name.as_str())
+        .collect();
     assert_eq!(top, [&LAYERS[..], &SERVERS].concat());
 }
 
@@ -267,7 +319,11 @@ fn an_upward_import_is_found_however_it_is_written() {
         "fn f() { println!(\"{}\", [crate::run::NAME].len()); }",
     ];
     for way in ways {
-        let source = Source::of_files(&[("base", ""), ("case", way), ("run", "use crate::case::Case;")]);
+        let source = Source::of_files(&[
+            ("base", ""),
+            ("case", way),
+            ("run", "use crate::case::Case;"),
+        ]);
         assert_eq!(source.upward_imports(), ["case imports run"], "{way}");
     }
 }
@@ -275,9 +331,16 @@ fn an_upward_import_is_found_however_it_is_written() {
 #[test]
 fn a_cycle_is_found_through_a_re_export() {
     let with_b = |b| {
-        let files = [("cli", "pub use a::A; pub use b::B;"), ("cli::a", "use super::B;"), ("cli::b", b)];
+        let files = [
+            ("cli", "pub use a::A; pub use b::B;"),
+            ("cli::a", "use super::B;"),
+            ("cli::b", b),
+        ];
         Source::of_files(&files).cyclic_imports()
     };
-    assert_eq!(with_b("use super::A;"), ["cli::a imports cli::b", "cli::b imports cli::a"]);
+    assert_eq!(
+        with_b("use super::A;"),
+        ["cli::a imports cli::b", "cli::b imports cli::a"]
+    );
     assert!(with_b("#[cfg(test)] mod tests { use super::super::A; }").is_empty());
 }

@@ -12,7 +12,16 @@ const TEMPLATE: &str = "faulty://notes/{name}";
 /// A one-pixel GIF in Base64.
 pub(super) const GIF: &str = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==";
 
-const LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+const LEVELS: [&str; 8] = [
+    "debug",
+    "info",
+    "notice",
+    "warning",
+    "error",
+    "critical",
+    "alert",
+    "emergency",
+];
 
 /// The page of `items` that the request's cursor asks for.
 pub(super) fn page(request: &Request<'_>, key: &str, items: &[Value]) -> Outcome {
@@ -27,7 +36,9 @@ pub(super) fn page(request: &Request<'_>, key: &str, items: &[Value]) -> Outcome
     };
     let start = match &request.params["cursor"] {
         Value::Null => Some(0),
-        cursor => (size..items.len()).step_by(size).find(|at| *cursor == cursor_at(*at)),
+        cursor => (size..items.len())
+            .step_by(size)
+            .find(|at| *cursor == cursor_at(*at)),
     };
     let start = start
         .or(script.has("ignores-bad-cursors").then_some(0))
@@ -49,7 +60,11 @@ pub(super) fn resources(request: &Request<'_>) -> Outcome {
 }
 
 pub(super) fn templates(request: &Request<'_>) -> Outcome {
-    page(request, "resourceTemplates", &[json!({ "uriTemplate": TEMPLATE, "name": "note" })])
+    page(
+        request,
+        "resourceTemplates",
+        &[json!({ "uriTemplate": TEMPLATE, "name": "note" })],
+    )
 }
 
 pub(super) fn note() -> Value {
@@ -61,8 +76,16 @@ pub(super) fn read(request: &Request<'_>) -> Outcome {
         Some(NOTE) => note(),
         Some(PIXEL) => json!({ "uri": PIXEL, "mimeType": "image/gif", "blob": GIF }),
         Some(uri) => {
-            let code = if request.is_modern() { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
-            return Err(error_with(code, "Resource not found", json!({ "uri": uri })));
+            let code = if request.is_modern() {
+                INVALID_PARAMS
+            } else {
+                RESOURCE_NOT_FOUND
+            };
+            return Err(error_with(
+                code,
+                "Resource not found",
+                json!({ "uri": uri }),
+            ));
         }
         None => return Err(error(INVALID_PARAMS, "uri must be a string")),
     };
@@ -70,7 +93,11 @@ pub(super) fn read(request: &Request<'_>) -> Outcome {
 }
 
 pub(super) fn prompts(request: &Request<'_>) -> Outcome {
-    let first = if request.script().has("prompts-vary") { format!("hello-{}", request.id) } else { "hello".into() };
+    let first = if request.script().has("prompts-vary") {
+        format!("hello-{}", request.id)
+    } else {
+        "hello".into()
+    };
     let prompts = [
         json!({ "name": first, "description": "Ask for a greeting." }),
         json!({
@@ -84,7 +111,10 @@ pub(super) fn prompts(request: &Request<'_>) -> Outcome {
 
 pub(super) fn prompt(request: &Request<'_>) -> Outcome {
     let params = request.params;
-    let text = match (params["name"].as_str(), params["arguments"]["name"].as_str()) {
+    let text = match (
+        params["name"].as_str(),
+        params["arguments"]["name"].as_str(),
+    ) {
         (Some("hello"), _) => "Say hello.".to_owned(),
         (Some("greet"), Some(name)) => format!("Say hello to {name}."),
         (Some("greet"), None) => return Err(error(INVALID_PARAMS, "The argument name is missing")),
@@ -95,11 +125,15 @@ pub(super) fn prompt(request: &Request<'_>) -> Outcome {
 
 pub(super) fn complete(request: &Request<'_>) -> Outcome {
     let reference = &request.params["ref"];
-    let known = matches!(reference["name"].as_str(), Some("hello" | "greet")) || reference["uri"] == TEMPLATE;
+    let known = matches!(reference["name"].as_str(), Some("hello" | "greet"))
+        || reference["uri"] == TEMPLATE;
     let (true, Some(typed)) = (known, request.params["argument"]["value"].as_str()) else {
         return Err(error(INVALID_PARAMS, "Unknown reference, or no argument"));
     };
-    let values: Vec<_> = ["welcome", "world"].into_iter().filter(|word| word.starts_with(typed)).collect();
+    let values: Vec<_> = ["welcome", "world"]
+        .into_iter()
+        .filter(|word| word.starts_with(typed))
+        .collect();
     Ok(json!({ "completion": { "total": values.len(), "values": values, "hasMore": false } }))
 }
 

@@ -44,21 +44,39 @@ const STRING_CHANGES: &[(&str, Change)] = &[
     ("doubled-backslashes", |text| text.replace('\\', r"\\")),
     ("halved-backslashes", |text| text.replace(r"\\", r"\")),
     ("interprets-escapes", |text| {
-        let pieces: Vec<_> = text.split(r"\\").map(|piece| piece.replace(r"\n", "\n").replace(r"\t", "\t")).collect();
+        let pieces: Vec<_> = text
+            .split(r"\\")
+            .map(|piece| piece.replace(r"\n", "\n").replace(r"\t", "\t"))
+            .collect();
         pieces.join(r"\")
     }),
-    ("wrong-code-page", |text| text.bytes().map(char::from).collect()),
-    ("replaces-characters", |text| text.replace(|character: char| !character.is_ascii(), "?")),
-    ("cuts-at-nul", |text| text.chars().take_while(|character| *character != '\0').collect()),
+    ("wrong-code-page", |text| {
+        text.bytes().map(char::from).collect()
+    }),
+    ("replaces-characters", |text| {
+        text.replace(|character: char| !character.is_ascii(), "?")
+    }),
+    ("cuts-at-nul", |text| {
+        text.chars()
+            .take_while(|character| *character != '\0')
+            .collect()
+    }),
     ("truncates", |text| text.chars().take(255).collect()),
     ("trims", |text| text.trim().to_owned()),
-    ("changes-line-ends", |text| text.replace("\r\n", "\n").replace('\r', "\n")),
+    ("changes-line-ends", |text| {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    }),
     ("normalises", |text| text.nfc().collect()),
     ("upper-cases", str::to_uppercase),
     ("html-escapes", |text| {
-        text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+        text.replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;")
+            .replace('"', "&quot;")
     }),
-    ("percent-encodes", |text| text.replace('%', "%25").replace(' ', "%20")),
+    ("percent-encodes", |text| {
+        text.replace('%', "%25").replace(' ', "%20")
+    }),
     ("drops-controls", |text| text.replace(['\0', '\u{1b}'], "")),
     ("expands-tabs", |text| text.replace('\t', "    ")),
     ("adds-text", |text| format!("Echo: {text}")),
@@ -70,9 +88,17 @@ pub(super) fn echo(script: &Script, data: &Value) -> Value {
     if script.has("refuses-nul") && holds_nul(data) {
         return json!({ "content": [block(&format!("Not allowed: {:?}", exact::write(data)))], "isError": true });
     }
-    let is_a_list =
-        |value: &Value| value.as_str().and_then(|text| exact::parse(text).ok()).is_some_and(|parsed| parsed.is_array());
-    if script.has("refuses-json-strings") && data.as_object().is_some_and(|members| members.values().any(is_a_list)) {
+    let is_a_list = |value: &Value| {
+        value
+            .as_str()
+            .and_then(|text| exact::parse(text).ok())
+            .is_some_and(|parsed| parsed.is_array())
+    };
+    if script.has("refuses-json-strings")
+        && data
+            .as_object()
+            .is_some_and(|members| members.values().any(is_a_list))
+    {
         return json!({ "content": [block("Text is needed, but a list was given.")], "isError": true });
     }
     let mut data = exact::map_leaves(data, &|leaf| alter(script, leaf));
@@ -107,15 +133,17 @@ fn fence(text: &str) -> String {
 
 fn alter(script: &Script, leaf: &Value) -> Value {
     match leaf {
-        Value::String(text) if script.has("parses-strings") => exact::parse(text).unwrap_or_else(|_| leaf.clone()),
+        Value::String(text) if script.has("parses-strings") => {
+            exact::parse(text).unwrap_or_else(|_| leaf.clone())
+        }
         Value::String(text) => {
             let changes = STRING_CHANGES.iter().filter(|(fault, _)| script.has(fault));
             json!(changes.fold(text.clone(), |text, (_, change)| change(&text)))
         }
         Value::Null if script.has("stringifies-null") => json!("None"),
-        _ if script.has("rounds-numbers") => {
-            exact::write(leaf).parse::<f64>().map_or_else(|_| leaf.clone(), |double| json!(double))
-        }
+        _ if script.has("rounds-numbers") => exact::write(leaf)
+            .parse::<f64>()
+            .map_or_else(|_| leaf.clone(), |double| json!(double)),
         _ => leaf.clone(),
     }
 }

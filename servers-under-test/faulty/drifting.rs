@@ -25,7 +25,10 @@ pub(super) fn edit(script: &Script, list: &mut Vec<Value>, earlier: usize) -> bo
         list.push(tool(format!("request_{earlier}")));
     }
     if script.has("list-varies-by-process") && earlier == 0 {
-        list.push(tool(format!("process_{:x}", RandomState::new().hash_one(0))));
+        list.push(tool(format!(
+            "process_{:x}",
+            RandomState::new().hash_one(0)
+        )));
     }
     let grows = script.has("list-grows-later") && earlier == 1;
     list.extend(grows.then(|| tool("latecomer".to_owned())));

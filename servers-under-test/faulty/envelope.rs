@@ -59,5 +59,6 @@ pub(super) async fn deliver(script: &Script, out: &Out, response: &Value) {
         out.message(response).await;
     }
     let code = response["error"]["code"].as_i64();
-    out.send(Frame::Reply(exact::write(response).into(), code)).await;
+    out.send(Frame::Reply(exact::write(response).into(), code))
+        .await;
 }

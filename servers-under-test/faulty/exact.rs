@@ -27,7 +27,10 @@ fn convert(raw: &RawValue, depth: usize) -> Result<Value, String> {
             .into_iter()
             .map(|(key, value)| Ok((key, convert(value, depth + 1)?)))
             .collect(),
-        Some(b'[') => from_text::<Vec<&RawValue>>(text)?.into_iter().map(|item| convert(item, depth + 1)).collect(),
+        Some(b'[') => from_text::<Vec<&RawValue>>(text)?
+            .into_iter()
+            .map(|item| convert(item, depth + 1))
+            .collect(),
         _ => Ok(match from_text::<Value>(text) {
             Ok(Value::Number(number)) if number.to_string() != text => verbatim(text),
             Ok(value) => value,
@@ -56,8 +59,10 @@ pub(super) fn write(value: &Value) -> String {
             format!("[{}]", items.join(","))
         }
         Value::Object(members) => {
-            let members: Vec<_> =
-                members.iter().map(|(key, value)| format!("{}:{}", json!(key), write(value))).collect();
+            let members: Vec<_> = members
+                .iter()
+                .map(|(key, value)| format!("{}:{}", json!(key), write(value)))
+                .collect();
             format!("{{{}}}", members.join(","))
         }
         _ => value.to_string(),
@@ -82,9 +87,10 @@ pub(super) fn approximate(value: &Value) -> Value {
 pub(super) fn map_leaves(value: &Value, change: &dyn Fn(&Value) -> Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(|item| map_leaves(item, change)).collect(),
-        Value::Object(members) if as_verbatim(value).is_none() => {
-            members.iter().map(|(key, value)| (key.clone(), map_leaves(value, change))).collect()
-        }
+        Value::Object(members) if as_verbatim(value).is_none() => members
+            .iter()
+            .map(|(key, value)| (key.clone(), map_leaves(value, change)))
+            .collect(),
         leaf => change(leaf),
     }
 }

@@ -68,13 +68,25 @@ const PROTOCOL: &[Fault] = &[
 ];
 
 fn all() -> impl Iterator<Item = &'static Fault> {
-    PROTOCOL.iter().chain(corrupt::FAULTS).chain(drifting::FAULTS).chain(hostile::FAULTS)
+    PROTOCOL
+        .iter()
+        .chain(corrupt::FAULTS)
+        .chain(drifting::FAULTS)
+        .chain(hostile::FAULTS)
 }
 
 /// The table's own copy of a name, or an error that lists every fault.
 pub(super) fn find(name: &str) -> Result<&'static str, String> {
-    all().map(|fault| fault.0).find(|known| *known == name).ok_or_else(|| {
-        let lines: Vec<_> = all().map(|(name, what)| format!("  {name}: {what}")).collect();
-        format!("names the unknown fault `{name}`. The faults are:\n{}", lines.join("\n"))
-    })
+    all()
+        .map(|fault| fault.0)
+        .find(|known| *known == name)
+        .ok_or_else(|| {
+            let lines: Vec<_> = all()
+                .map(|(name, what)| format!("  {name}: {what}"))
+                .collect();
+            format!(
+                "names the unknown fault `{name}`. The faults are:\n{}",
+                lines.join("\n")
+            )
+        })
 }

@@ -36,7 +36,10 @@ pub(super) fn mismatch(server: &Server, headers: &HeaderMap, message: &Value) ->
         Some("resources/read") => mirrored.push(("mcp-name".into(), &params["uri"])),
         _ => {}
     }
-    if let Some(tool) = server.tool(&params["name"]).filter(|_| method == "tools/call") {
+    if let Some(tool) = server
+        .tool(&params["name"])
+        .filter(|_| method == "tools/call")
+    {
         parameters(&tool["inputSchema"], &params["arguments"], &mut mirrored);
     }
     let decodes = !server.script.has("literal-name-header");
@@ -58,7 +61,10 @@ fn parameters<'a>(schema: &Value, value: &'a Value, mirrored: &mut Vec<(String, 
 }
 
 fn decode(sent: &str, decodes: bool) -> Option<String> {
-    match sent.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?=")) {
+    match sent
+        .strip_prefix("=?base64?")
+        .and_then(|rest| rest.strip_suffix("?="))
+    {
         Some(encoded) if decodes => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok(),
         _ => Some(sent.to_owned()),
     }

@@ -16,7 +16,9 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio::sync::{Notify, mpsc::Receiver};
 
-use super::envelope::{self, HEADER_MISMATCH, INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, error};
+use super::envelope::{
+    self, HEADER_MISMATCH, INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, error,
+};
 use super::headers::{self, SESSION, VERSION};
 use super::peer::{Frame, Out, Peer, lock};
 use super::server::{Server, decode};
@@ -40,7 +42,10 @@ pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
         crashed: Notify::new(),
     });
     let routes = Router::new()
-        .route("/mcp", post(post_message).get(open_stream).delete(end_session))
+        .route(
+            "/mcp",
+            post(post_message).get(open_stream).delete(end_session),
+        )
         .route("/sse", get(open_old_stream))
         .route("/messages/{session}", post(post_old_message))
         .layer(from_fn_with_state(site.clone(), guard))
@@ -83,7 +88,11 @@ async fn post_message(State(site): Shared, headers: HeaderMap, body: Bytes) -> R
         let peer = Arc::<Peer>::default();
         let response = site.clone().exchange(peer.clone(), input, false).await;
         let agreed = peer.state().revision.is_some();
-        return if agreed { with_session(response, &site.remember(peer)) } else { response };
+        return if agreed {
+            with_session(response, &site.remember(peer))
+        } else {
+            response
+        };
     }
     match site.session(&headers) {
         Ok(peer) => site.exchange(peer, input, false).await,
@@ -91,19 +100,30 @@ async fn post_message(State(site): Shared, headers: HeaderMap, body: Bytes) -> R
     }
 }
 
-async fn post_modern(site: Arc<Site>, headers: &HeaderMap, input: Result<Value, String>) -> Response {
+async fn post_modern(
+    site: Arc<Site>,
+    headers: &HeaderMap,
+    input: Result<Value, String>,
+) -> Response {
     if let Ok(message) = &input
         && message.get("id").is_some()
         && message["method"] != "initialize"
         && !site.has("ignores-headers")
         && let Some(name) = headers::mismatch(&site.server, headers, message)
     {
-        let why = error(HEADER_MISMATCH, format!("The {name} header does not match the body"));
+        let why = error(
+            HEADER_MISMATCH,
+            format!("The {name} header does not match the body"),
+        );
         return site.refuse(StatusCode::BAD_REQUEST, &message["id"], why);
     }
     let mints_sessions = site.has("session-in-modern");
     let response = site.exchange(Arc::default(), input, true).await;
-    if mints_sessions { with_session(response, "left-over") } else { response }
+    if mints_sessions {
+        with_session(response, "left-over")
+    } else {
+        response
+    }
 }
 
 async fn open_stream(State(site): Shared, headers: HeaderMap) -> Response {
@@ -116,7 +136,11 @@ async fn open_stream(State(site): Shared, headers: HeaderMap) -> Response {
             peer.state().stream = Some(out);
             site.event_stream(Frame::Raw(b": open\n\n".to_vec()), frames, false)
         }
-        Err(status) => site.refuse(status, &Value::Null, error(INVALID_REQUEST, "There is no stream to open")),
+        Err(status) => site.refuse(
+            status,
+            &Value::Null,
+            error(INVALID_REQUEST, "There is no stream to open"),
+        ),
     }
 }
 
@@ -136,7 +160,10 @@ async fn open_old_stream(State(site): Shared) -> Response {
     let (out, frames) = Out::channel();
     let peer = Arc::<Peer>::default();
     peer.state().stream = Some(out);
-    let endpoint = format!("event: endpoint\ndata: /messages/{}\n\n", site.remember(peer));
+    let endpoint = format!(
+        "event: endpoint\ndata: /messages/{}\n\n",
+        site.remember(peer)
+    );
     site.event_stream(Frame::Raw(endpoint.into()), frames, false)
 }
 
@@ -168,8 +195,16 @@ impl Site {
         let id = if self.has("short-session-id") {
             (sessions.len() + 1).to_string()
         } else {
-            let joint = if self.has("spaced-session-id") { ' ' } else { '-' };
-            format!("{:016x}{joint}{:016x}", fastrand::u64(..), fastrand::u64(..))
+            let joint = if self.has("spaced-session-id") {
+                ' '
+            } else {
+                '-'
+            };
+            format!(
+                "{:016x}{joint}{:016x}",
+                fastrand::u64(..),
+                fastrand::u64(..)
+            )
         };
         sessions.insert(id.clone(), peer);
         id
@@ -186,7 +221,10 @@ impl Site {
             false => StatusCode::BAD_REQUEST,
         };
         let id = headers::get(headers, SESSION).ok_or((status, "The session id is missing"))?;
-        lock(&self.sessions).get(id).cloned().ok_or((StatusCode::NOT_FOUND, "No such session"))
+        lock(&self.sessions)
+            .get(id)
+            .cloned()
+            .ok_or((StatusCode::NOT_FOUND, "No such session"))
     }
 
     /// The session of a GET or DELETE, neither of which exists in 2026-07-28.
@@ -203,15 +241,29 @@ impl Site {
     }
 
     fn json(&self, status: StatusCode, body: Vec<u8>) -> Response {
-        let status = if self.has("errors-with-200") { StatusCode::OK } else { status };
-        let kind = if self.has("plain-content-type") { "text/plain" } else { "application/json" };
+        let status = if self.has("errors-with-200") {
+            StatusCode::OK
+        } else {
+            status
+        };
+        let kind = if self.has("plain-content-type") {
+            "text/plain"
+        } else {
+            "application/json"
+        };
         (status, [("content-type", kind)], body).into_response()
     }
 
     /// Answers with plain JSON if the reply is the first thing sent, and else with a stream.
-    async fn exchange(self: Arc<Self>, peer: Arc<Peer>, input: Result<Value, String>, modern: bool) -> Response {
-        let is_request =
-            input.as_ref().is_ok_and(|message| message.get("id").is_some() && message.get("method").is_some());
+    async fn exchange(
+        self: Arc<Self>,
+        peer: Arc<Peer>,
+        input: Result<Value, String>,
+        modern: bool,
+    ) -> Response {
+        let is_request = input
+            .as_ref()
+            .is_ok_and(|message| message.get("id").is_some() && message.get("method").is_some());
         let (out, mut frames) = Out::channel();
         let site = self.clone();
         tokio::spawn(async move { site.server.receive(&peer, &out, input).await });
@@ -224,7 +276,12 @@ impl Site {
         }
     }
 
-    fn event_stream(self: Arc<Self>, first: Frame, mut rest: Receiver<Frame>, ids: bool) -> Response {
+    fn event_stream(
+        self: Arc<Self>,
+        first: Frame,
+        mut rest: Receiver<Frame>,
+        ids: bool,
+    ) -> Response {
         let mut response = Response::builder().header("content-type", "text/event-stream");
         if !self.has("buffered-streams") {
             response = response.header("x-accel-buffering", "no");
@@ -239,7 +296,11 @@ impl Site {
         match frame {
             Frame::Message(data) | Frame::Reply(data, _) => {
                 let number = self.events.fetch_add(1, Ordering::Relaxed);
-                let id = if with_id { format!("id: {number}\n") } else { String::new() };
+                let id = if with_id {
+                    format!("id: {number}\n")
+                } else {
+                    String::new()
+                };
                 Ok([id.as_bytes(), b"event: message\ndata: ", &data, b"\n\n"].concat())
             }
             Frame::Raw(bytes) => Ok(bytes),

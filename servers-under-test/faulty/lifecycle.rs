@@ -7,8 +7,14 @@ use super::peer::{Frame, Peer};
 use super::server::{Request, unknown_method};
 use super::{MODERN, Script, catalog};
 
-const CACHEABLE: [&str; 6] =
-    ["server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read"];
+const CACHEABLE: [&str; 6] = [
+    "server/discover",
+    "tools/list",
+    "prompts/list",
+    "resources/list",
+    "resources/templates/list",
+    "resources/read",
+];
 
 /// A field of `_meta` under the protocol's own prefix.
 pub(super) fn meta<'a>(params: &'a Value, name: &str) -> &'a Value {
@@ -16,7 +22,12 @@ pub(super) fn meta<'a>(params: &'a Value, name: &str) -> &'a Value {
 }
 
 /// The revision under which a request is served, and the error that refuses it, if any.
-pub(super) fn admit(script: &Script, peer: &Peer, method: &str, params: &Value) -> (&'static str, Option<Value>) {
+pub(super) fn admit(
+    script: &Script,
+    peer: &Peer,
+    method: &str,
+    params: &Value,
+) -> (&'static str, Option<Value>) {
     if method == "initialize" {
         return negotiate(script, peer, params);
     }
@@ -27,7 +38,10 @@ pub(super) fn admit(script: &Script, peer: &Peer, method: &str, params: &Value) 
         (None, Some(revision)) if method == "ping" && !names_a_version => (revision, None),
         (None, Some(revision)) if !script.speaks_modern() => match method {
             "server/discover" => (revision, Some(unknown_method(method))),
-            _ => (revision, Some(error(INVALID_REQUEST, "Send initialize first"))),
+            _ => (
+                revision,
+                Some(error(INVALID_REQUEST, "Send initialize first")),
+            ),
         },
         _ => (MODERN, check_meta(script, params).err()),
     }
@@ -38,12 +52,21 @@ fn negotiate(script: &Script, peer: &Peer, params: &Value) -> (&'static str, Opt
         if script.has("unhelpful-initialize-error") {
             return (MODERN, Some(unknown_method("initialize")));
         }
-        return (MODERN, Some(unsupported(script, &params["protocolVersion"])));
+        return (
+            MODERN,
+            Some(unsupported(script, &params["protocolVersion"])),
+        );
     };
     let Some(requested) = params["protocolVersion"].as_str() else {
-        return (newest, Some(error(INVALID_PARAMS, "protocolVersion is missing")));
+        return (
+            newest,
+            Some(error(INVALID_PARAMS, "protocolVersion is missing")),
+        );
     };
-    let agreed = script.spoken(requested).filter(|own| *own < MODERN).unwrap_or(newest);
+    let agreed = script
+        .spoken(requested)
+        .filter(|own| *own < MODERN)
+        .unwrap_or(newest);
     let mut state = peer.state();
     state.revision = Some(agreed);
     state.capabilities = params["capabilities"].clone();
@@ -57,7 +80,10 @@ fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
     }
     let complete = version.is_string() && meta(params, "clientCapabilities").is_object();
     if !complete && !script.has("needs-no-meta") {
-        return Err(error(INVALID_PARAMS, "_meta needs protocolVersion and clientCapabilities"));
+        return Err(error(
+            INVALID_PARAMS,
+            "_meta needs protocolVersion and clientCapabilities",
+        ));
     }
     if meta(params, "clientInfo").is_null() && script.has("needs-client-info") {
         return Err(error(INVALID_PARAMS, "_meta needs clientInfo"));
@@ -123,12 +149,16 @@ pub(super) fn finish(request: &Request<'_>, mut result: Value) -> Value {
     if CACHEABLE.contains(&request.method) && !script.has("no-cache-hints") {
         let varies = script.has("cache-scope-varies") && request.params["cursor"].is_null();
         members.insert("ttlMs".into(), json!(0));
-        members.insert("cacheScope".into(), json!(if varies { "public" } else { "private" }));
+        members.insert(
+            "cacheScope".into(),
+            json!(if varies { "public" } else { "private" }),
+        );
     }
     if !script.has("no-server-info")
         && let Value::Object(meta) = members.entry("_meta").or_insert(json!({}))
     {
-        meta.entry("io.modelcontextprotocol/serverInfo").or_insert(identity());
+        meta.entry("io.modelcontextprotocol/serverInfo")
+            .or_insert(identity());
     }
     result
 }

@@ -27,7 +27,13 @@ pub(crate) use script::Script;
 pub(crate) use stdio::serve;
 
 /// Every revision, oldest first. They are dates, so they compare as text.
-const REVISIONS: [&str; 5] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", MODERN];
+const REVISIONS: [&str; 5] = [
+    "2024-11-05",
+    "2025-03-26",
+    "2025-06-18",
+    "2025-11-25",
+    MODERN,
+];
 
 /// The first revision without a handshake.
 const MODERN: &str = "2026-07-28";

@@ -36,7 +36,8 @@ impl Out {
     }
 
     pub(super) async fn message(&self, message: &Value) -> bool {
-        self.send(Frame::Message(exact::write(message).into())).await
+        self.send(Frame::Message(exact::write(message).into()))
+            .await
     }
 
     pub(super) async fn notify(&self, method: &str, params: Value) -> bool {

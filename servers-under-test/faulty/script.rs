@@ -27,14 +27,30 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    pub(crate) const KEYS: &[&str] =
-        &["protocols", "capabilities", "page_size", "tools", "results", "replies", "sends", "after", "token", "faults"];
+    pub(crate) const KEYS: &[&str] = &[
+        "protocols",
+        "capabilities",
+        "page_size",
+        "tools",
+        "results",
+        "replies",
+        "sends",
+        "after",
+        "token",
+        "faults",
+    ];
 
     pub(crate) fn parse(json_text: &str) -> Result<Self, String> {
-        let document = exact::parse(json_text).map_err(|error| format!("the script is not JSON: {error}"))?;
-        let mut script = Self { protocols: REVISIONS.to_vec(), ..Self::default() };
+        let document =
+            exact::parse(json_text).map_err(|error| format!("the script is not JSON: {error}"))?;
+        let mut script = Self {
+            protocols: REVISIONS.to_vec(),
+            ..Self::default()
+        };
         for (key, value) in object(document).map_err(|error| format!("the script {error}"))? {
-            script.set(&key, value).map_err(|error| format!("`{key}` {error}"))?;
+            script
+                .set(&key, value)
+                .map_err(|error| format!("`{key}` {error}"))?;
         }
         Ok(script)
     }
@@ -58,7 +74,12 @@ impl Script {
                 let names = names.iter().map(|name| faults::find(&exact::text_of(name)));
                 self.faults = names.collect::<Result<_, _>>()?;
             }
-            _ => return Err(format!("is not a script key; the keys are {}", Self::KEYS.join(", "))),
+            _ => {
+                return Err(format!(
+                    "is not a script key; the keys are {}",
+                    Self::KEYS.join(", ")
+                ));
+            }
         }
         Ok(())
     }

@@ -72,7 +72,13 @@ impl Server {
 
     /// Handles one line or body, and returns when all its replies are sent.
     pub(super) async fn receive(&self, peer: &Arc<Peer>, out: &Out, input: Result<Value, String>) {
-        let refuse = |code, why: &str| Some(envelope::response(&self.script, &Value::Null, Err(error(code, why))));
+        let refuse = |code, why: &str| {
+            Some(envelope::response(
+                &self.script,
+                &Value::Null,
+                Err(error(code, why)),
+            ))
+        };
         let takes_batches = peer.state().revision == Some(BATCHING);
         let response = match input {
             Err(_) if self.script.has("dies-on-garbage") => {
@@ -80,7 +86,9 @@ impl Server {
                 None
             }
             Err(why) => refuse(PARSE_ERROR, &why),
-            Ok(Value::Array(batch)) if takes_batches && !batch.is_empty() && !self.script.has("no-batches") => {
+            Ok(Value::Array(batch))
+                if takes_batches && !batch.is_empty() && !self.script.has("no-batches") =>
+            {
                 let mut responses = Vec::new();
                 for message in &batch {
                     responses.extend(self.handle(peer, out, message).await);
@@ -116,7 +124,15 @@ impl Server {
             return Some(self.invalid(id, "This id is not accepted"));
         }
         let (revision, refusal) = lifecycle::admit(&self.script, peer, method, params);
-        let request = Request { server: self, peer, out, id, method, params, revision };
+        let request = Request {
+            server: self,
+            peer,
+            out,
+            id,
+            method,
+            params,
+            revision,
+        };
         let key = exact::write(id);
         let (canceller, cancelled) = oneshot::channel();
         peer.state().cancellers.insert(key.clone(), canceller);
@@ -134,9 +150,18 @@ impl Server {
         envelope::response(&self.script, id, Err(error(INVALID_REQUEST, why)))
     }
 
-    async fn notified(&self, peer: &Peer, out: &Out, method: &str, params: &Value) -> Option<Value> {
+    async fn notified(
+        &self,
+        peer: &Peer,
+        out: &Out,
+        method: &str,
+        params: &Value,
+    ) -> Option<Value> {
         if method == "notifications/cancelled" {
-            let canceller = peer.state().cancellers.remove(&exact::write(&params["requestId"]));
+            let canceller = peer
+                .state()
+                .cancellers
+                .remove(&exact::write(&params["requestId"]));
             let in_progress = canceller.is_some_and(|canceller| canceller.send(()).is_ok());
             if !in_progress && self.script.has("dies-on-cancellation") {
                 out.send(Frame::Exit(1)).await;
@@ -162,9 +187,13 @@ impl Server {
         } else {
             self.dispatch(request).await
         };
-        let is_unknown = outcome.as_ref().is_err_and(|error| error["code"] == METHOD_NOT_FOUND);
+        let is_unknown = outcome
+            .as_ref()
+            .is_err_and(|error| error["code"] == METHOD_NOT_FOUND);
         let is_ping = request.method == "ping";
-        if (is_unknown && self.script.has("ignores-unknown-methods")) || (is_ping && self.script.has("ignores-ping")) {
+        if (is_unknown && self.script.has("ignores-unknown-methods"))
+            || (is_ping && self.script.has("ignores-ping"))
+        {
             return None;
         }
         let outcome = outcome.map(|result| lifecycle::finish(request, result));

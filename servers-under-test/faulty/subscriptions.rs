@@ -34,7 +34,11 @@ struct Subscription {
 impl Listeners {
     pub(super) fn add_session(&self, peer: &Arc<Peer>) {
         let mut sessions = lock(&self.sessions);
-        sessions.retain(|other| other.upgrade().is_some_and(|other| !Arc::ptr_eq(&other, peer)));
+        sessions.retain(|other| {
+            other
+                .upgrade()
+                .is_some_and(|other| !Arc::ptr_eq(&other, peer))
+        });
         sessions.push(Arc::downgrade(peer));
     }
 }
@@ -42,7 +46,10 @@ impl Listeners {
 /// Keeps a subscription open until the client leaves. Only a bad filter gets a reply.
 pub(super) async fn listen(request: &Request<'_>) -> Option<Outcome> {
     let Some(asked) = request.params["notifications"].as_object() else {
-        return Some(Err(error(INVALID_PARAMS, "notifications must be an object")));
+        return Some(Err(error(
+            INVALID_PARAMS,
+            "notifications must be an object",
+        )));
     };
     let (server, out) = (request.server, request.out);
     let mut agreed: Map<_, _> = FILTERS
@@ -53,7 +60,11 @@ pub(super) async fn listen(request: &Request<'_>) -> Option<Outcome> {
         .collect();
     if agreed.contains_key("toolsListChanged") {
         let (peer, id) = (request.peer.clone(), request.id.clone());
-        lock(&server.listeners.subscriptions).push(Subscription { peer, id, out: out.clone() });
+        lock(&server.listeners.subscriptions).push(Subscription {
+            peer,
+            id,
+            out: out.clone(),
+        });
     }
     let mut params = tagged(server, request.id);
     if server.script.has("no-acknowledgement") {
@@ -64,9 +75,14 @@ pub(super) async fn listen(request: &Request<'_>) -> Option<Outcome> {
         agreed.insert("promptsListChanged".into(), json!(true));
     }
     params["notifications"] = agreed.into();
-    out.notify("notifications/subscriptions/acknowledged", params).await;
+    out.notify("notifications/subscriptions/acknowledged", params)
+        .await;
     if unasked {
-        out.notify("notifications/prompts/list_changed", tagged(server, request.id)).await;
+        out.notify(
+            "notifications/prompts/list_changed",
+            tagged(server, request.id),
+        )
+        .await;
     }
     tokio::select! {
         () = request.peer.closed() => None,
@@ -84,7 +100,14 @@ pub(super) async fn end(request: &Request<'_>) {
     if request.script().has("answers-cancelled") {
         let mut result = tagged(request.server, request.id);
         result["resultType"] = json!("complete");
-        request.out.message(&envelope::response(request.script(), request.id, Ok(result))).await;
+        request
+            .out
+            .message(&envelope::response(
+                request.script(),
+                request.id,
+                Ok(result),
+            ))
+            .await;
     }
 }
 
@@ -94,12 +117,20 @@ pub(super) async fn tools_changed(request: &Request<'_>) {
     if !declares(server, "/tools/listChanged") || server.script.has("list-changed-never-sent") {
         return;
     }
-    let mut streams: Vec<_> =
-        lock(&server.listeners.subscriptions).iter().map(|open| (open.out.clone(), tagged(server, &open.id))).collect();
-    for peer in lock(&server.listeners.sessions).iter().filter_map(Weak::upgrade) {
+    let mut streams: Vec<_> = lock(&server.listeners.subscriptions)
+        .iter()
+        .map(|open| (open.out.clone(), tagged(server, &open.id)))
+        .collect();
+    for peer in lock(&server.listeners.sessions)
+        .iter()
+        .filter_map(Weak::upgrade)
+    {
         // The caller's own stream keeps the notification ahead of the reply.
         let own = Arc::ptr_eq(&peer, request.peer).then(|| request.out.clone());
-        streams.extend(own.or_else(|| peer.state().stream.clone()).map(|out| (out, json!({}))));
+        streams.extend(
+            own.or_else(|| peer.state().stream.clone())
+                .map(|out| (out, json!({}))),
+        );
     }
     for (out, params) in streams {
         out.notify(TOOLS_CHANGED, params).await;

@@ -9,9 +9,14 @@ const META: &str = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-0
 async fn talk(script: &str, input: &[String]) -> (i32, Vec<String>) {
     let (mut client, server) = tokio::io::duplex(1 << 20);
     let (reader, writer) = tokio::io::split(server);
-    client.write_all((input.join("\n") + "\n").as_bytes()).await.unwrap();
+    client
+        .write_all((input.join("\n") + "\n").as_bytes())
+        .await
+        .unwrap();
     client.shutdown().await.unwrap();
-    let status = tokio::spawn(serve(Script::parse(script).unwrap(), reader, writer)).await.unwrap();
+    let status = tokio::spawn(serve(Script::parse(script).unwrap(), reader, writer))
+        .await
+        .unwrap();
     let mut output = String::new();
     client.read_to_string(&mut output).await.unwrap();
     (status, output.lines().map(str::to_owned).collect())
@@ -36,7 +41,10 @@ async fn values_come_back_exactly() {
     let value = r#"{"value":[18446744073709551617,1.10,-0,1e400,"\ud800","a\\b"]}"#;
     let (status, lines) = talk("{}", &[call("echo_value", value)]).await;
     assert_eq!(status, 0);
-    assert!(lines[0].contains(&format!(r#""structuredContent":{value}"#)), "{lines:?}");
+    assert!(
+        lines[0].contains(&format!(r#""structuredContent":{value}"#)),
+        "{lines:?}"
+    );
 }
 
 #[tokio::test]
@@ -66,7 +74,10 @@ async fn only_one_revision_takes_batches() {
 #[tokio::test]
 async fn a_crash_returns_its_status() {
     let input = [call("echo", r#"{"value":""}"#)];
-    assert_eq!(talk(r#"{"faults":["crash-on-call"]}"#, &input).await, (3, vec![]));
+    assert_eq!(
+        talk(r#"{"faults":["crash-on-call"]}"#, &input).await,
+        (3, vec![])
+    );
 }
 
 #[test]
@@ -75,7 +86,10 @@ fn a_bad_script_is_named() {
         (r#"{"tool":[]}"#, "`tool` is not a script key"),
         (r#"{"faults":["nope"]}"#, "unknown fault `nope`"),
         (r#"{"protocols":["2020"]}"#, "`protocols` must list some of"),
-        (r#"{"replies":{"ping":{}}}"#, "`ping` that must hold `result` or `error`"),
+        (
+            r#"{"replies":{"ping":{}}}"#,
+            "`ping` that must hold `result` or `error`",
+        ),
     ] {
         let message = Script::parse(script).unwrap_err();
         assert!(message.contains(cause), "{message}");

@@ -5,8 +5,12 @@ use std::collections::HashMap;
 use jsonschema::Validator;
 use serde_json::{Value, json};
 
-use super::envelope::{INTERNAL_ERROR, INVALID_PARAMS, MISSING_CAPABILITY, Outcome, error, error_with};
-use super::{Script, catalog, corrupt, drifting, exact, peer::lock, server::Request, subscriptions};
+use super::envelope::{
+    INTERNAL_ERROR, INVALID_PARAMS, MISSING_CAPABILITY, Outcome, error, error_with,
+};
+use super::{
+    Script, catalog, corrupt, drifting, exact, peer::lock, server::Request, subscriptions,
+};
 
 /// What calls can change.
 pub(super) struct Toolbox {
@@ -39,7 +43,11 @@ impl Toolbox {
             let schema = exact::approximate(&tool["inputSchema"]);
             jsonschema::options().offline().build(&schema).ok()
         };
-        let validator = self.validators.entry(name.to_owned()).or_insert_with(compile).as_ref()?;
+        let validator = self
+            .validators
+            .entry(name.to_owned())
+            .or_insert_with(compile)
+            .as_ref()?;
         let arguments = exact::approximate(arguments);
         let fault = validator.validate(&arguments).err()?;
         Some(format!("Invalid arguments: {}", fault.masked()))
@@ -50,7 +58,9 @@ pub(super) async fn list(request: &Request<'_>) -> Outcome {
     if request.script().has("list-fails") {
         return Err(error(INTERNAL_ERROR, "The back end cannot be reached"));
     }
-    if request.params.get("cursor").is_none() && lock(&request.server.toolbox).drift(request.script()) {
+    if request.params.get("cursor").is_none()
+        && lock(&request.server.toolbox).drift(request.script())
+    {
         subscriptions::tools_changed(request).await;
     }
     catalog::page(request, "tools", &lock(&request.server.toolbox).list)
@@ -61,9 +71,15 @@ pub(super) async fn call(request: &Request<'_>) -> Outcome {
     let nothing = json!({});
     let arguments = request.params.get("arguments").unwrap_or(&nothing);
     let (Some(name), true) = (request.params["name"].as_str(), arguments.is_object()) else {
-        return Err(error(INVALID_PARAMS, "A call needs a name, and an object of arguments"));
+        return Err(error(
+            INVALID_PARAMS,
+            "A call needs a name, and an object of arguments",
+        ));
     };
-    let result = match (script.results.get(name), request.server.tool(&request.params["name"])) {
+    let result = match (
+        script.results.get(name),
+        request.server.tool(&request.params["name"]),
+    ) {
         (Some(template), _) => exact::map_leaves(template, &|leaf| fill(leaf, arguments)),
         (None, None) => return unknown(script, name),
         (None, Some(tool)) => {
@@ -174,11 +190,17 @@ fn question(capability: &str) -> (&'static str, Value) {
     match capability {
         "elicitation" => {
             let form = json!({ "type": "object", "properties": { "name": { "type": "string" } } });
-            ("elicitation/create", json!({ "message": "Your name?", "requestedSchema": form }))
+            (
+                "elicitation/create",
+                json!({ "message": "Your name?", "requestedSchema": form }),
+            )
         }
         "sampling" => {
             let message = json!({ "role": "user", "content": text("Say hello.") });
-            ("sampling/createMessage", json!({ "messages": [message], "maxTokens": 20 }))
+            (
+                "sampling/createMessage",
+                json!({ "messages": [message], "maxTokens": 20 }),
+            )
         }
         _ => ("roots/list", json!({})),
     }
@@ -190,7 +212,11 @@ async fn ask(request: &Request<'_>, capability: &str) -> Outcome {
     let answer = if request.is_modern() {
         if request.meta("clientCapabilities").get(capability).is_none() {
             let data = json!({ "requiredCapabilities": { capability: {} } });
-            return Err(error_with(MISSING_CAPABILITY, "A client capability is missing", data));
+            return Err(error_with(
+                MISSING_CAPABILITY,
+                "A client capability is missing",
+                data,
+            ));
         }
         match request.params["inputResponses"].get("answer") {
             Some(answer) if request.params["requestState"] == "asked" => answer.clone(),
@@ -207,10 +233,18 @@ async fn ask(request: &Request<'_>, capability: &str) -> Outcome {
         if !declared || (capability == "elicitation" && request.revision < "2025-06-18") {
             return Ok(failure(&format!("The client does not offer {capability}.")));
         }
-        match request.peer.ask(request.out, method, params).await.get("result") {
+        match request
+            .peer
+            .ask(request.out, method, params)
+            .await
+            .get("result")
+        {
             Some(answer) => answer.clone(),
             None => return Ok(failure("The client gave no answer.")),
         }
     };
-    Ok(corrupt::echo(request.script(), &json!({ "answer": answer })))
+    Ok(corrupt::echo(
+        request.script(),
+        &json!({ "answer": answer }),
+    ))
 }

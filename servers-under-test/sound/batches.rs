@@ -15,7 +15,10 @@ const LARGEST_BODY: usize = 64 << 20;
 /// The messages of a batch, or else the input as it is.
 fn split(input: &[u8]) -> Vec<&[u8]> {
     match serde_json::from_slice::<Vec<&RawValue>>(input) {
-        Ok(batch) if !batch.is_empty() => batch.into_iter().map(|message| message.get().as_bytes()).collect(),
+        Ok(batch) if !batch.is_empty() => batch
+            .into_iter()
+            .map(|message| message.get().as_bytes())
+            .collect(),
         _ => vec![input],
     }
 }
@@ -37,7 +40,9 @@ pub(super) async fn split_lines(
     let mut lines = BufReader::new(input).split(b'\n');
     while let Some(line) = lines.next_segment().await? {
         for message in split(&line) {
-            output.write_all(&[readable(message).as_deref().unwrap_or(message), b"\n"].concat()).await?;
+            output
+                .write_all(&[readable(message).as_deref().unwrap_or(message), b"\n"].concat())
+                .await?;
         }
     }
     output.shutdown().await
@@ -53,7 +58,10 @@ pub(super) async fn split_posts(request: Request, next: Next) -> Response {
     let mut streams = Vec::new();
     let mut last = StatusCode::ACCEPTED.into_response();
     for message in split(&body) {
-        let response = next.clone().run(Request::from_parts(head.clone(), message.to_vec().into())).await;
+        let response = next
+            .clone()
+            .run(Request::from_parts(head.clone(), message.to_vec().into()))
+            .await;
         match response.status() {
             StatusCode::OK if message.len() < body.len() => {
                 let (head, events) = response.into_parts();
@@ -64,5 +72,9 @@ pub(super) async fn split_posts(request: Request, next: Next) -> Response {
             _ => return response,
         }
     }
-    if streams.is_empty() { last } else { last.map(|_| Body::from_stream(stream::iter(streams).flatten())) }
+    if streams.is_empty() {
+        last
+    } else {
+        last.map(|_| Body::from_stream(stream::iter(streams).flatten()))
+    }
 }

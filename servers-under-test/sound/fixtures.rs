@@ -93,7 +93,9 @@ impl Fixtures {
     }
 
     #[tool(description = "Give an optional string back.")]
-    fn echo_optional_string(Parameters(echo): Parameters<Echo<Option<String>>>) -> Json<Echo<Option<String>>> {
+    fn echo_optional_string(
+        Parameters(echo): Parameters<Echo<Option<String>>>,
+    ) -> Json<Echo<Option<String>>> {
         Json(echo)
     }
 

@@ -1,15 +1,19 @@
 //! The sound server. Its schemas are written out, because rmcp's macros add a `$schema` label.
 
-#![expect(deprecated, reason = "logging and resources/subscribe serve the older revisions")]
+#![expect(
+    deprecated,
+    reason = "logging and resources/subscribe serve the older revisions"
+)]
 
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult, CustomRequest,
-    CustomResult, DiscoverResult, ErrorCode, GetPromptRequestParams, GetPromptResponse, GetPromptResult,
-    Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Reference,
-    ServerCapabilities, ServerConfig, SetLevelRequestParams, SubscribeRequestParams, SubscriptionFilter,
-    UnsubscribeRequestParams,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult,
+    CustomRequest, CustomResult, DiscoverResult, ErrorCode, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Reference,
+    ServerCapabilities, ServerConfig, SetLevelRequestParams, SubscribeRequestParams,
+    SubscriptionFilter, UnsubscribeRequestParams,
 };
 use rmcp::{ErrorData, RoleServer, ServerHandler, service::RequestContext};
 use serde::de::DeserializeOwned;
@@ -37,8 +41,15 @@ fn signed<T: DeserializeOwned>(context: &Context, mut result: Value) -> Reply<T>
 
 /// rmcp takes a level that it cannot read for none.
 fn check_log_level(context: &Context) -> Reply<()> {
-    let is_given = context.meta.get("io.modelcontextprotocol/logLevel").is_some();
-    if is_given && context.meta.log_level().is_none() { invalid("Unknown log level") } else { Ok(()) }
+    let is_given = context
+        .meta
+        .get("io.modelcontextprotocol/logLevel")
+        .is_some();
+    if is_given && context.meta.log_level().is_none() {
+        invalid("Unknown log level")
+    } else {
+        Ok(())
+    }
 }
 
 fn invalid<T>(why: &'static str) -> Reply<T> {
@@ -79,14 +90,21 @@ impl ServerHandler for Library {
 
     async fn discover(&self, context: Context) -> Reply<DiscoverResult> {
         check_log_level(&context)?;
-        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), self.get_info()))
+        Ok(DiscoverResult::from_server_info(
+            self.supported_protocol_versions().into_owned(),
+            self.get_info(),
+        ))
     }
 
     /// rmcp passes a request whose parameters it cannot read to this handler too.
     async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Reply<CustomResult> {
         match request.method.as_str() {
             "logging/setLevel" => invalid("Unknown log level"),
-            _ => Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
+            _ => Err(ErrorData::new(
+                ErrorCode::METHOD_NOT_FOUND,
+                request.method,
+                None,
+            )),
         }
     }
 
@@ -101,10 +119,16 @@ impl ServerHandler for Library {
         )
     }
 
-    async fn call_tool(&self, call: CallToolRequestParams, context: Context) -> Reply<CallToolResponse> {
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        context: Context,
+    ) -> Reply<CallToolResponse> {
         let text = |key: &str| call.arguments.as_ref()?.get(key)?.as_str();
         let data = match call.name.as_ref() {
-            "count_words" => text("text").map(|text| json!({ "words": text.split_whitespace().count() })),
+            "count_words" => {
+                text("text").map(|text| json!({ "words": text.split_whitespace().count() }))
+            }
             "echo" => text("value").map(|value| json!({ "value": value })),
             _ => return invalid("Unknown tool"),
         };
@@ -122,18 +146,35 @@ impl ServerHandler for Library {
 
     async fn list_resources(&self, page: Page, context: Context) -> Reply<ListResourcesResult> {
         reject_cursor(page.as_ref())?;
-        signed(&context, json!({ "resources": [{ "uri": NOTE, "name": "welcome", "mimeType": "text/plain" }] }))
+        signed(
+            &context,
+            json!({ "resources": [{ "uri": NOTE, "name": "welcome", "mimeType": "text/plain" }] }),
+        )
     }
 
-    async fn list_resource_templates(&self, page: Page, context: Context) -> Reply<ListResourceTemplatesResult> {
+    async fn list_resource_templates(
+        &self,
+        page: Page,
+        context: Context,
+    ) -> Reply<ListResourceTemplatesResult> {
         reject_cursor(page.as_ref())?;
-        signed(&context, json!({ "resourceTemplates": [{ "uriTemplate": TEMPLATE, "name": "note" }] }))
+        signed(
+            &context,
+            json!({ "resourceTemplates": [{ "uriTemplate": TEMPLATE, "name": "note" }] }),
+        )
     }
 
-    async fn read_resource(&self, read: ReadResourceRequestParams, context: Context) -> Reply<ReadResourceResponse> {
+    async fn read_resource(
+        &self,
+        read: ReadResourceRequestParams,
+        context: Context,
+    ) -> Reply<ReadResourceResponse> {
         if read.uri != NOTE {
             let data = json!({ "uri": read.uri });
-            return Err(ErrorData::resource_not_found("Resource not found", Some(data)));
+            return Err(ErrorData::resource_not_found(
+                "Resource not found",
+                Some(data),
+            ));
         }
         let note = json!({ "uri": NOTE, "mimeType": "text/plain", "text": "Welcome." });
         signed::<ReadResourceResult>(&context, json!({ "contents": [note] })).map(Into::into)
@@ -153,7 +194,10 @@ impl ServerHandler for Library {
         Ok(())
     }
 
-    fn accepted_subscription_filter(&self, asked: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+    fn accepted_subscription_filter(
+        &self,
+        asked: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
         Some(asked.clone())
     }
 
@@ -169,11 +213,19 @@ impl ServerHandler for Library {
         )
     }
 
-    async fn get_prompt(&self, get: GetPromptRequestParams, context: Context) -> Reply<GetPromptResponse> {
+    async fn get_prompt(
+        &self,
+        get: GetPromptRequestParams,
+        context: Context,
+    ) -> Reply<GetPromptResponse> {
         if get.name != "greet" {
             return invalid("Unknown prompt");
         }
-        let Some(name) = get.arguments.as_ref().and_then(|given| given.get("name")?.as_str()) else {
+        let Some(name) = get
+            .arguments
+            .as_ref()
+            .and_then(|given| given.get("name")?.as_str())
+        else {
             return invalid("The argument name is missing");
         };
         let content = json!({ "type": "text", "text": format!("Say hello to {name}.") });
@@ -181,7 +233,11 @@ impl ServerHandler for Library {
         signed::<GetPromptResult>(&context, result).map(Into::into)
     }
 
-    async fn complete(&self, ask: CompleteRequestParams, context: Context) -> Reply<CompleteResult> {
+    async fn complete(
+        &self,
+        ask: CompleteRequestParams,
+        context: Context,
+    ) -> Reply<CompleteResult> {
         let word = match &ask.r#ref {
             Reference::Prompt(prompt) if prompt.name == "greet" => "world",
             Reference::Resource(template) if template.uri == TEMPLATE => "welcome",

@@ -33,7 +33,11 @@ pub(crate) async fn serve(
 
 /// Serves Streamable HTTP at `/mcp` until the future is dropped.
 pub(crate) async fn serve_http(listener: TcpListener) {
-    over_http(routes(library::Library).layer(axum::middleware::from_fn(batches::split_posts)), listener).await;
+    over_http(
+        routes(library::Library).layer(axum::middleware::from_fn(batches::split_posts)),
+        listener,
+    )
+    .await;
 }
 
 pub(crate) async fn serve_fixtures(
@@ -59,8 +63,8 @@ async fn over_stdio(
 }
 
 fn routes(handler: impl ServerHandler + Clone) -> Router {
-    let config =
-        StreamableHttpServerConfig::default().with_allowed_origins(["http://localhost:*", "http://127.0.0.1:*"]);
+    let config = StreamableHttpServerConfig::default()
+        .with_allowed_origins(["http://localhost:*", "http://127.0.0.1:*"]);
     let sessions = Arc::new(LocalSessionManager::default());
     let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
     Router::new().route_service("/mcp", service)

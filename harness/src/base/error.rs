@@ -54,7 +54,13 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     fn new(kind: ErrorKind, problem: String) -> Self {
-        Self(Box::new(Parts { kind, place: None, problem, fix: None, further: Vec::new() }))
+        Self(Box::new(Parts {
+            kind,
+            place: None,
+            problem,
+            fix: None,
+            further: Vec::new(),
+        }))
     }
 
     pub(crate) fn usage(problem: impl Into<String>) -> Self {
@@ -81,7 +87,9 @@ impl Error {
     /// One error that shows them all, or `Ok` where there are none.
     pub(crate) fn all(errors: Vec<Self>) -> Result<()> {
         let mut errors = errors.into_iter();
-        let Some(mut first) = errors.next() else { return Ok(()) };
+        let Some(mut first) = errors.next() else {
+            return Ok(());
+        };
         first.0.further.extend(errors);
         Err(first)
     }
@@ -114,7 +122,11 @@ impl Error {
 
 impl Place {
     pub(crate) fn file(path: &std::path::Path) -> Self {
-        Self { file: path.display().to_string(), line: None, quoted: String::new() }
+        Self {
+            file: path.display().to_string(),
+            line: None,
+            quoted: String::new(),
+        }
     }
 }
 
@@ -137,7 +149,11 @@ impl fmt::Display for Error {
         if let Some(fix) = self.fix() {
             write!(formatter, "; {fix}")?;
         }
-        if let Some(Place { line: Some(line), quoted, .. }) = self.place()
+        if let Some(Place {
+            line: Some(line),
+            quoted,
+            ..
+        }) = self.place()
             && !quoted.is_empty()
         {
             write!(formatter, "\n{line:>5} | {quoted}")?;

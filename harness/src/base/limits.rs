@@ -21,7 +21,11 @@ pub(crate) struct Limit {
 
 impl Limit {
     const fn new(value: usize, unit: &'static str, flag: &'static str) -> Self {
-        Self { value: AtomicUsize::new(value), unit, flag }
+        Self {
+            value: AtomicUsize::new(value),
+            unit,
+            flag,
+        }
     }
 
     pub fn get(&self) -> usize {
@@ -40,7 +44,11 @@ impl std::fmt::Display for Limit {
             (bytes, "bytes") if bytes.is_multiple_of(1 << 20) => (bytes >> 20, "MiB"),
             other => other,
         };
-        write!(formatter, "the limit of {value} {unit} ({} raises it)", self.flag)
+        write!(
+            formatter,
+            "the limit of {value} {unit} ({} raises it)",
+            self.flag
+        )
     }
 }
 

@@ -35,7 +35,11 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 /// "a, b and c", or past `most` names "a, b and 7 more".
 pub(crate) fn list(names: impl IntoIterator<Item = impl Display>, most: usize) -> String {
     let mut names = names.into_iter();
-    let mut shown: Vec<String> = names.by_ref().take(most).map(|name| name.to_string()).collect();
+    let mut shown: Vec<String> = names
+        .by_ref()
+        .take(most)
+        .map(|name| name.to_string())
+        .collect();
     match names.count() {
         0 => {}
         rest => shown.push(format!("{rest} more")),
@@ -48,26 +52,44 @@ pub(crate) fn list(names: impl IntoIterator<Item = impl Display>, most: usize) -
 
 /// The valid names in order of likeness to `wrong`.
 pub(crate) fn nearest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let wrong: String = wrong.chars().take(200).flat_map(char::to_lowercase).collect();
+    let wrong: String = wrong
+        .chars()
+        .take(200)
+        .flat_map(char::to_lowercase)
+        .collect();
     let likeness = |name: &str| {
-        let name: String = name.chars().take(200).flat_map(char::to_lowercase).collect();
+        let name: String = name
+            .chars()
+            .take(200)
+            .flat_map(char::to_lowercase)
+            .collect();
         let contained = wrong.len() > 2 && name.contains(&wrong);
         strsim::normalized_damerau_levenshtein(&wrong, &name)
             + strsim::jaro_winkler(&wrong, &name) / 2.0
             + f64::from(u8::from(contained))
     };
-    let mut scored: Vec<(f64, &str)> = valid.into_iter().map(|name| (likeness(name), name)).collect();
+    let mut scored: Vec<(f64, &str)> = valid
+        .into_iter()
+        .map(|name| (likeness(name), name))
+        .collect();
     scored.sort_by(|left, right| right.0.total_cmp(&left.0));
     scored.into_iter().map(|(_, name)| name).collect()
 }
 
 /// "unknown key `x`; did you mean `y`? ...", for any closed set of names.
-pub(crate) fn unknown<'a>(what: &str, wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn unknown<'a>(
+    what: &str,
+    wrong: &str,
+    valid: impl IntoIterator<Item = &'a str>,
+) -> String {
     let problem = format!("unknown {what} `{}`", visible(&clip(wrong, 80)));
     match nearest(wrong, valid).split_first() {
         None => problem,
         Some((best, [])) => format!("{problem}; did you mean `{best}`?"),
-        Some((best, others)) => format!("{problem}; did you mean `{best}`? Also valid: {}", list(others, 6)),
+        Some((best, others)) => format!(
+            "{problem}; did you mean `{best}`? Also valid: {}",
+            list(others, 6)
+        ),
     }
 }
 
@@ -77,8 +99,14 @@ mod tests {
 
     #[test]
     fn invisible_characters_show_and_backslashes_do_not_multiply() {
-        assert_eq!(visible("a\\b\0\u{1b}[1m\u{2028}\n"), "a\\b<U+0000><U+001B>[1m<U+2028><U+000A>");
-        assert_eq!(brief(&crate::base::json::parse(r#""\ud800\\""#).unwrap()), "\"<U+D800>\\\"");
+        assert_eq!(
+            visible("a\\b\0\u{1b}[1m\u{2028}\n"),
+            "a\\b<U+0000><U+001B>[1m<U+2028><U+000A>"
+        );
+        assert_eq!(
+            brief(&crate::base::json::parse(r#""\ud800\\""#).unwrap()),
+            "\"<U+D800>\\\""
+        );
         assert_eq!(visible_lines("a\n\r"), "a\n<U+000D>");
     }
 

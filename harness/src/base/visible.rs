@@ -19,7 +19,11 @@ fn reveal(text: &str, keep: impl Fn(char) -> bool) -> String {
         match character {
             Ok(plain) if keep(plain) || !is_invisible(plain) => shown.push(plain),
             hidden => {
-                let _ = write!(shown, "<U+{:04X}>", hidden.map_or_else(u32::from, u32::from));
+                let _ = write!(
+                    shown,
+                    "<U+{:04X}>",
+                    hidden.map_or_else(u32::from, u32::from)
+                );
             }
         }
     }

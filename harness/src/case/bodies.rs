@@ -13,10 +13,19 @@ use crate::model::catalog::Catalog;
 use crate::schema::UserSchema;
 use std::sync::Arc;
 
-pub(super) const SHAPE_KEYS: [&str; 8] = ["tool", "each", "when", "like", "must", "check", "with", "message"];
+pub(super) const SHAPE_KEYS: [&str; 8] = [
+    "tool", "each", "when", "like", "must", "check", "with", "message",
+];
 pub(super) const ROUNDTRIP_KEYS: [&str; 4] = ["payloads", "values", "steps", "at"];
 pub(super) const DRIFT_KEYS: [&str; 5] = ["before", "after", "tool", "expect", "client"];
-pub(super) const CLIENT_KEYS: [&str; 6] = ["refresh", "call", "arguments", "decision", "retry", "result"];
+pub(super) const CLIENT_KEYS: [&str; 6] = [
+    "refresh",
+    "call",
+    "arguments",
+    "decision",
+    "retry",
+    "result",
+];
 
 pub(crate) struct Shape {
     /// A name or glob.
@@ -94,18 +103,26 @@ pub(super) fn read_shape(field: &Field<'_>, scope: &Scope) -> Result<Shape> {
         .filter_map(|key| fields.get(key))
         .try_for_each(|part| scope.check_names(&part))?;
     let schema = |field: &Field<'_>| UserSchema::read(field, scope.builtin);
-    let mut tests = Vec::from_iter(fields.get("like").map(|like| ShapeTest::Like(like.value.clone())));
+    let mut tests = Vec::from_iter(
+        fields
+            .get("like")
+            .map(|like| ShapeTest::Like(like.value.clone())),
+    );
     tests.extend(fields.optional("must", schema)?.map(ShapeTest::Must));
     tests.extend(read_check(&fields, PartCheck::by_name)?.map(ShapeTest::Check));
     if tests.is_empty() {
         return Err(field.error("`shape` needs `like`, `must` or `check`"));
     }
     if let Some(message) = fields.get("message") {
-        scope.with(&["tool", "name", "key", "pointer", "value"]).check_names(&message)?;
+        scope
+            .with(&["tool", "name", "key", "pointer", "value"])
+            .check_names(&message)?;
     }
     Ok(Shape {
         tool: fields.optional("tool", Field::string)?,
-        each: fields.optional("each", |each| each.choice("part", &Each::NAMES))?.unwrap_or(Each::Tool),
+        each: fields
+            .optional("each", |each| each.choice("part", &Each::NAMES))?
+            .unwrap_or(Each::Tool),
         when: fields.optional("when", schema)?,
         tests,
         message: fields.optional("message", Field::string)?,
@@ -128,8 +145,12 @@ pub(crate) struct Payloads {
 pub(super) fn read_roundtrip(field: &Field<'_>, scope: &mut Scope) -> Result<Roundtrip> {
     let fields = field.fields(&ROUNDTRIP_KEYS)?;
     let payloads = Payloads {
-        sets: fields.or_default("payloads", |sets| sets.one_or_more(|set| one_of(&set, "payload set", SET_NAMES)))?,
-        values: fields.or_default("values", |values| values.list(|value| Ok(value.value.clone())))?,
+        sets: fields.or_default("payloads", |sets| {
+            sets.one_or_more(|set| one_of(&set, "payload set", SET_NAMES))
+        })?,
+        values: fields.or_default("values", |values| {
+            values.list(|value| Ok(value.value.clone()))
+        })?,
     };
     if payloads.sets.is_empty() && payloads.values.is_empty() {
         return Err(field.error("`roundtrip` needs `payloads` (named sets) or `values`"));
@@ -138,13 +159,22 @@ pub(super) fn read_roundtrip(field: &Field<'_>, scope: &mut Scope) -> Result<Rou
     scope.names.push("payload".to_owned());
     let steps = step::read_steps(&written, scope)?;
     let sends = |step: &Json| {
-        ["arguments", "params", "raw", "answers", "headers"].iter().any(|key| template::uses(&step[*key], "payload"))
+        ["arguments", "params", "raw", "answers", "headers"]
+            .iter()
+            .any(|key| template::uses(&step[*key], "payload"))
     };
     if !written.value.items().iter().any(sends) {
         return Err(written.error("no step sends `${payload}`, so this round trip tests nothing"));
     }
-    fields.get("at").iter().try_for_each(|at| scope.check_names(at))?;
-    Ok(Roundtrip { payloads, steps, at: fields.or_default("at", |at| at.one_or_more(|one| step::read_pointer(&one)))? })
+    fields
+        .get("at")
+        .iter()
+        .try_for_each(|at| scope.check_names(at))?;
+    Ok(Roundtrip {
+        payloads,
+        steps,
+        at: fields.or_default("at", |at| at.one_or_more(|one| step::read_pointer(&one)))?,
+    })
 }
 
 pub(crate) struct Drift {
@@ -172,16 +202,33 @@ pub(crate) struct CachingClient {
 }
 
 fn one_of(field: &Field<'_>, what: &str, names: &[&'static str]) -> Result<&'static str> {
-    field.choice(what, &names.iter().map(|name| (*name, *name)).collect::<Vec<_>>())
+    field.choice(
+        what,
+        &names.iter().map(|name| (*name, *name)).collect::<Vec<_>>(),
+    )
 }
 
 pub(super) fn read_drift(field: &Field<'_>, scope: &Scope) -> Result<Drift> {
     let fields = field.fields(&DRIFT_KEYS)?;
-    ["tool", "client"].iter().filter_map(|key| fields.get(key)).try_for_each(|part| scope.check_names(&part))?;
-    if let (Some(_), Some(stray)) = (fields.get("client"), fields.get("after").or(fields.get("expect"))) {
-        return Err(stray.error("a case with `client` is judged on the live server, by `decision` and `result`"));
+    ["tool", "client"]
+        .iter()
+        .filter_map(|key| fields.get(key))
+        .try_for_each(|part| scope.check_names(&part))?;
+    if let (Some(_), Some(stray)) = (
+        fields.get("client"),
+        fields.get("after").or(fields.get("expect")),
+    ) {
+        return Err(stray.error(
+            "a case with `client` is judged on the live server, by `decision` and `result`",
+        ));
     }
-    let verdicts = ["breaking", "undecided", "compatible", "cosmetic", "unchanged"];
+    let verdicts = [
+        "breaking",
+        "undecided",
+        "compatible",
+        "cosmetic",
+        "unchanged",
+    ];
     Ok(Drift {
         before: read_tool_list(&fields.required("before")?, scope)?,
         after: fields.optional("after", |after| read_tool_list(after, scope))?,
@@ -193,8 +240,13 @@ pub(super) fn read_drift(field: &Field<'_>, scope: &Scope) -> Result<Drift> {
 
 fn read_tool_list(field: &Field<'_>, scope: &Scope) -> Result<ToolList> {
     match (field.value, field.value.get("tools").unwrap_or(field.value)) {
-        (Json::String(path), _) => scope.tool_list(path).map_err(|error| field.error(error.to_string())),
-        (_, Json::Array(tools)) => Ok(Arc::new(Catalog { tools: tools.clone(), ..Catalog::default() })),
+        (Json::String(path), _) => scope
+            .tool_list(path)
+            .map_err(|error| field.error(error.to_string())),
+        (_, Json::Array(tools)) => Ok(Arc::new(Catalog {
+            tools: tools.clone(),
+            ..Catalog::default()
+        })),
         _ => Err(field.must_be("a file name or a list of tools")),
     }
 }
@@ -204,11 +256,16 @@ fn read_client(field: &Field<'_>) -> Result<CachingClient> {
     let client = CachingClient {
         refresh: fields.optional("refresh", Field::bool)?.unwrap_or(true),
         call: fields.required("call")?.string()?,
-        arguments: fields.optional("arguments", step::arguments)?.unwrap_or_else(Json::object),
-        decision: fields
-            .optional("decision", |decision| one_of(decision, "decision", &["proceed", "retry", "fallback"]))?,
+        arguments: fields
+            .optional("arguments", step::arguments)?
+            .unwrap_or_else(Json::object),
+        decision: fields.optional("decision", |decision| {
+            one_of(decision, "decision", &["proceed", "retry", "fallback"])
+        })?,
         retry: fields.optional("retry", step::arguments)?,
-        succeeds: fields.optional("result", |result| result.choice("result", &[("ok", true), ("error", false)]))?,
+        succeeds: fields.optional("result", |result| {
+            result.choice("result", &[("ok", true), ("error", false)])
+        })?,
     };
     if client.decision.is_none() && client.succeeds.is_none() {
         return Err(field.error("`client` needs `decision` or `result`, or it tests nothing"));

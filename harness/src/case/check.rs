@@ -40,15 +40,25 @@ pub(crate) enum ProbeCheck {
 impl Check {
     /// Every check, by its name in a case file.
     pub fn by_name() -> Vec<(&'static str, Self)> {
-        let watches = [by_name(WatchCheck::Message), by_name(WatchCheck::Result), by_name(WatchCheck::Client)];
+        let watches = [
+            by_name(WatchCheck::Message),
+            by_name(WatchCheck::Result),
+            by_name(WatchCheck::Client),
+        ];
         let probes = [
             by_name(ProbeCheck::Protocol),
             by_name(ProbeCheck::List),
             by_name(ProbeCheck::Generated),
             by_name(ProbeCheck::Client),
         ];
-        let watches = watches.concat().into_iter().map(|(name, check)| (name, Self::Watch(check)));
-        let probes = probes.concat().into_iter().map(|(name, check)| (name, Self::Probe(check)));
+        let watches = watches
+            .concat()
+            .into_iter()
+            .map(|(name, check)| (name, Self::Watch(check)));
+        let probes = probes
+            .concat()
+            .into_iter()
+            .map(|(name, check)| (name, Self::Probe(check)));
         watches.chain(probes).collect()
     }
 }

@@ -33,9 +33,14 @@ pub(crate) struct Example {
 pub(super) fn read_examples(field: &Field<'_>, scope: &Scope) -> Result<Vec<Example>> {
     let fields = field.fields(&["pass", "fail"])?;
     let read = |key, passes| {
-        fields.or_default(key, |servers| servers.one_or_more(|server| read_example(&server, passes, scope)))
+        fields.or_default(key, |servers| {
+            servers.one_or_more(|server| read_example(&server, passes, scope))
+        })
     };
-    Ok(read("pass", true)?.into_iter().chain(read("fail", false)?).collect())
+    Ok(read("pass", true)?
+        .into_iter()
+        .chain(read("fail", false)?)
+        .collect())
 }
 
 fn read_example(field: &Field<'_>, passes: bool, scope: &Scope) -> Result<Example> {
@@ -43,18 +48,24 @@ fn read_example(field: &Field<'_>, passes: bool, scope: &Scope) -> Result<Exampl
     let mut script = field.value.clone();
     RUN_KEYS.iter().for_each(|key| drop(script.remove(key)));
     if !scope.builtin {
-        Script::parse(&script.compact()).map_err(|problem| field.error(format!("in this example, {problem}")))?;
+        Script::parse(&script.compact())
+            .map_err(|problem| field.error(format!("in this example, {problem}")))?;
     }
     Ok(Example {
         at: field.pointer.clone(),
         passes,
         script,
-        transport: fields.optional("transport", |transport| transport.choice("transport", &Transport::NAMES))?,
+        transport: fields.optional("transport", |transport| {
+            transport.choice("transport", &Transport::NAMES)
+        })?,
         protocol: fields.optional("protocol", super::read::read_revision)?,
         calls: fields.or_default("call", Field::strings)?,
-        variables: fields
-            .or_default("var", |values| values.entries(|name, value| Ok((name.to_owned(), value.string()?))))?,
-        steps: fields.or_default("steps", |steps| step::read_steps(steps, &mut scope.with(&[])))?,
+        variables: fields.or_default("var", |values| {
+            values.entries(|name, value| Ok((name.to_owned(), value.string()?)))
+        })?,
+        steps: fields.or_default("steps", |steps| {
+            step::read_steps(steps, &mut scope.with(&[]))
+        })?,
         finds: fields.optional("finds", Field::string)?,
     })
 }

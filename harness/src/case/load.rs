@@ -18,7 +18,10 @@ pub(crate) fn builtin_text(folder: &str) -> Vec<Source> {
             DirEntry::Dir(inner) => pending.extend(inner.entries()),
             DirEntry::File(file) if is_case_file(file.path()) => {
                 let name = format!("cases/{}", file.path().display()).replace('\\', "/");
-                sources.extend(file.contents_utf8().map(|text| Source::embedded(name, text)));
+                sources.extend(
+                    file.contents_utf8()
+                        .map(|text| Source::embedded(name, text)),
+                );
             }
             DirEntry::File(_) => {}
         }
@@ -34,7 +37,10 @@ pub(crate) fn builtin(folder: &str) -> Result<Vec<CaseFile>> {
 
 /// Cases from the binary, which can also stand as a user's.
 pub(crate) fn embedded(folder: &str, builtin: bool) -> Result<Vec<CaseFile>> {
-    builtin_text(folder).into_iter().map(|source| read_file(Document::parse(source)?, builtin)).collect()
+    builtin_text(folder)
+        .into_iter()
+        .map(|source| read_file(Document::parse(source)?, builtin))
+        .collect()
 }
 
 /// A case file, or those in and below a folder, in order of name.
@@ -57,23 +63,34 @@ pub(crate) fn from_path(path: &Path) -> Result<Vec<CaseFile>> {
     }
     Error::all(errors)?;
     if files.is_empty() {
-        return Err(Error::input(format!("{} holds no case file (.yaml, .yml or .json)", path.display())));
+        return Err(Error::input(format!(
+            "{} holds no case file (.yaml, .yml or .json)",
+            path.display()
+        )));
     }
     Ok(files)
 }
 
 fn is_case_file(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    path.extension().is_some_and(|ending| {
+        ["yaml", "yml", "json"]
+            .iter()
+            .any(|known| ending.eq_ignore_ascii_case(known))
+    })
 }
 
 /// A tool list, a baseline, a report or a schema.
 fn is_other_data(document: &Document) -> bool {
     let value = &document.value;
-    let is_tool = |entry: &crate::base::json::Json| entry.get("name").is_some() && entry.get("id").is_none();
+    let is_tool =
+        |entry: &crate::base::json::Json| entry.get("name").is_some() && entry.get("id").is_none();
     value.get("cases").is_none()
-        && (["tools", "result", "results", "failures", "$defs"].iter().any(|key| value.get(key).is_some())
-            || value.as_array().is_some_and(|entries| entries.iter().all(is_tool)))
+        && (["tools", "result", "results", "failures", "$defs"]
+            .iter()
+            .any(|key| value.get(key).is_some())
+            || value
+                .as_array()
+                .is_some_and(|entries| entries.iter().all(is_tool)))
 }
 
 fn find(folder: &Path, found: &mut Vec<PathBuf>, visited: &mut HashSet<PathBuf>) -> Result<()> {
@@ -81,7 +98,8 @@ fn find(folder: &Path, found: &mut Vec<PathBuf>, visited: &mut HashSet<PathBuf>)
     if !visited.insert(folder.canonicalize().map_err(unreadable)?) {
         return Ok(());
     }
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(unreadable)?;
     paths.sort();
     for path in paths {

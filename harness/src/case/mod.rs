@@ -92,7 +92,8 @@ impl Case {
     }
 
     pub fn role(&self) -> Role {
-        const ESCAPING: Check = Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadEscaping));
+        const ESCAPING: Check =
+            Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadEscaping));
         match &self.body {
             _ if self.watches() => Role::Watches,
             Body::Check(named) if named.check == ESCAPING => Role::ReadsBack,

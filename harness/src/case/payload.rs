@@ -39,13 +39,23 @@ pub(crate) struct Payload {
 impl Payload {
     /// One of a case's own `values`.
     pub fn own(value: Json) -> Self {
-        Self { name: text::brief(&value), set: None, value, bare: false, escaped: false }
+        Self {
+            name: text::brief(&value),
+            set: None,
+            value,
+            bare: false,
+            escaped: false,
+        }
     }
 }
 
 /// The payloads of a set; none for a name that is not in [`SET_NAMES`].
 pub(crate) fn set(name: &str) -> Result<Vec<Payload>> {
-    let Some((name, (file, contents))) = SET_NAMES.iter().zip(FILES).find(|(known, _)| **known == name) else {
+    let Some((name, (file, contents))) = SET_NAMES
+        .iter()
+        .zip(FILES)
+        .find(|(known, _)| **known == name)
+    else {
         return Ok(Vec::new());
     };
     Document::parse(Source::embedded(format!("cases/payloads/{file}"), contents))?
@@ -60,7 +70,9 @@ pub(crate) fn all() -> Result<Vec<Payload>> {
     for name in SET_NAMES {
         ranked.extend(set(name)?.into_iter().enumerate());
     }
-    ranked.sort_by_key(|(rank, payload)| (matches!(payload.set, Some("large" | "surrogates")), *rank));
+    ranked.sort_by_key(|(rank, payload)| {
+        (matches!(payload.set, Some("large" | "surrogates")), *rank)
+    });
     Ok(ranked.into_iter().map(|(_, payload)| payload).collect())
 }
 
@@ -84,6 +96,10 @@ pub(crate) fn is_interoperable(value: &Json) -> bool {
     match value {
         Json::Number(number) => Json::from(number.as_f64()) == *value,
         Json::String(text) => surrogate::characters(text).all(|character| character.is_ok()),
-        _ => value.items().iter().chain(value.members().map(|(_, member)| member)).all(is_interoperable),
+        _ => value
+            .items()
+            .iter()
+            .chain(value.members().map(|(_, member)| member))
+            .all(is_interoperable),
     }
 }

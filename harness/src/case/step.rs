@@ -10,7 +10,15 @@ use crate::talk::session::answers::CLIENT_FEATURES;
 use base64::Engine as _;
 use std::time::Duration;
 
-const ACTIONS: [&str; 7] = ["call", "request", "notify", "raw", "raw_base64", "http", "wait"];
+const ACTIONS: [&str; 7] = [
+    "call",
+    "request",
+    "notify",
+    "raw",
+    "raw_base64",
+    "http",
+    "wait",
+];
 const OUTCOME_KEYS: [&str; 3] = ["fails", "error", "silent"];
 pub(super) const STEP_KEYS: [&str; 19] = [
     "call",
@@ -33,9 +41,12 @@ pub(super) const STEP_KEYS: [&str; 19] = [
     "answers",
     "meta",
 ];
-const ASSERTIONS: [&str; 7] = ["equals", "contains", "like", "matches", "schema", "exists", "lacks"];
-pub(super) const EXPECTATION_KEYS: [&str; 10] =
-    ["at", "equals", "contains", "like", "matches", "schema", "exists", "lacks", "level", "message"];
+const ASSERTIONS: [&str; 7] = [
+    "equals", "contains", "like", "matches", "schema", "exists", "lacks",
+];
+pub(super) const EXPECTATION_KEYS: [&str; 10] = [
+    "at", "equals", "contains", "like", "matches", "schema", "exists", "lacks", "level", "message",
+];
 
 pub(crate) struct Step {
     /// The pointer to it in its file.
@@ -55,9 +66,18 @@ pub(crate) struct Step {
 }
 
 pub(crate) enum Action {
-    Call { tool: String, arguments: Json },
-    Request { method: String, params: Option<Json> },
-    Notify { method: String, params: Option<Json> },
+    Call {
+        tool: String,
+        arguments: Json,
+    },
+    Request {
+        method: String,
+        params: Option<Json>,
+    },
+    Notify {
+        method: String,
+        params: Option<Json>,
+    },
     Raw(String),
     Bytes(Vec<u8>),
     Http(reqwest::Method),
@@ -113,24 +133,34 @@ fn read_step(field: &Field<'_>, scope: &mut Scope) -> Result<Step> {
     let fields = field.fields(&STEP_KEYS)?;
     let action = read_action(&fields)?;
     scope.check_names(field)?;
-    let statuses = fields.or_default("status", |status| status.one_or_more(|code| code.integer()))?;
+    let statuses =
+        fields.or_default("status", |status| status.one_or_more(|code| code.integer()))?;
     let step = Step {
         at: field.pointer.clone(),
         wanted: read_wanted(&fields, &action, &statuses)?,
         action,
         statuses,
-        expectations: fields.or_default("expect", |list| list.one_or_more(|one| read_expectation(&one, scope)))?,
+        expectations: fields.or_default("expect", |list| {
+            list.one_or_more(|one| read_expectation(&one, scope))
+        })?,
         captures: fields.or_default("capture", |captures| captures.entries(read_capture))?,
         timeout: fields.optional("timeout", Field::seconds)?,
         headers: fields.or_default("headers", |headers| {
             headers.entries(|name, value| {
-                Ok((name.to_owned(), (!value.value.is_null()).then(|| value.string()).transpose()?))
+                Ok((
+                    name.to_owned(),
+                    (!value.value.is_null())
+                        .then(|| value.string())
+                        .transpose()?,
+                ))
             })
         })?,
         answers: fields.or_default("answers", read_answers)?,
         bare: !fields.optional("meta", Field::bool)?.unwrap_or(true),
     };
-    scope.names.extend(step.captures.iter().map(|capture| capture.name.clone()));
+    scope
+        .names
+        .extend(step.captures.iter().map(|capture| capture.name.clone()));
     Ok(step)
 }
 
@@ -144,24 +174,43 @@ fn read_action(fields: &Fields<'_>) -> Result<Action> {
         "status" | "headers" | "silent" => kind != "wait",
         _ => true,
     };
-    if let Some((key, stray)) =
-        STEP_KEYS.iter().filter(|key| !belongs(key)).find_map(|key| Some((key, fields.get(key)?)))
+    if let Some((key, stray)) = STEP_KEYS
+        .iter()
+        .filter(|key| !belongs(key))
+        .find_map(|key| Some((key, fields.get(key)?)))
     {
         return Err(stray.error(format!("`{key}` does not go with `{kind}`")));
     }
-    let (text, params) = (field.string()?, fields.get("params").map(|params| params.value.clone()));
+    let (text, params) = (
+        field.string()?,
+        fields.get("params").map(|params| params.value.clone()),
+    );
     Ok(match kind {
         "call" => Action::Call {
             tool: text,
-            arguments: fields.optional("arguments", arguments)?.unwrap_or_else(Json::object),
+            arguments: fields
+                .optional("arguments", arguments)?
+                .unwrap_or_else(Json::object),
         },
-        "request" => Action::Request { method: text, params },
-        "notify" => Action::Notify { method: text, params },
+        "request" => Action::Request {
+            method: text,
+            params,
+        },
+        "notify" => Action::Notify {
+            method: text,
+            params,
+        },
         "raw" => Action::Raw(text),
-        "raw_base64" => {
-            Action::Bytes(base64::engine::general_purpose::STANDARD.decode(text).map_err(|_| field.must_be("Base64"))?)
-        }
-        "http" => Action::Http(text.to_ascii_uppercase().parse().map_err(|_| field.must_be("an HTTP method"))?),
+        "raw_base64" => Action::Bytes(
+            base64::engine::general_purpose::STANDARD
+                .decode(text)
+                .map_err(|_| field.must_be("Base64"))?,
+        ),
+        "http" => Action::Http(
+            text.to_ascii_uppercase()
+                .parse()
+                .map_err(|_| field.must_be("an HTTP method"))?,
+        ),
         _ => Action::Wait(text),
     })
 }
@@ -184,9 +233,16 @@ fn read_wanted(fields: &Fields<'_>, action: &Action, statuses: &[u16]) -> Result
         (None, Some(true), false) => Wanted::Failure,
         (None, Some(false), false) => Wanted::Success,
         (None, None, true) => Wanted::Silence,
-        (None, None, false) if asks && statuses.iter().all(|status| *status < 300) => Wanted::Success,
+        (None, None, false) if asks && statuses.iter().all(|status| *status < 300) => {
+            Wanted::Success
+        }
         (None, None, false) => Wanted::Anything,
-        _ => return Err(fields.0.error(format!("this step's `{}` contradict each other", OUTCOME_KEYS.join("`, `")))),
+        _ => {
+            return Err(fields.0.error(format!(
+                "this step's `{}` contradict each other",
+                OUTCOME_KEYS.join("`, `")
+            )));
+        }
     })
 }
 
@@ -199,15 +255,21 @@ pub(super) fn read_pointer(field: &Field<'_>) -> Result<String> {
 }
 
 fn read_regex(field: &Field<'_>) -> Result<fancy_regex::Regex> {
-    fancy_regex::Regex::new(field.str()?).map_err(|error| field.error(format!("invalid regular expression: {error}")))
+    fancy_regex::Regex::new(field.str()?)
+        .map_err(|error| field.error(format!("invalid regular expression: {error}")))
 }
 
 fn read_expectation(field: &Field<'_>, scope: &Scope) -> Result<Expectation> {
     let fields = field.fields(&EXPECTATION_KEYS)?;
     let mut assertions = Vec::new();
-    for (key, wanted) in ASSERTIONS.into_iter().filter_map(|key| Some((key, fields.get(key)?))) {
+    for (key, wanted) in ASSERTIONS
+        .into_iter()
+        .filter_map(|key| Some((key, fields.get(key)?)))
+    {
         if matches!(key, "contains" | "lacks" | "matches") && wanted.value.as_str() == Some("") {
-            return Err(wanted.error(format!("every string holds the empty text, so this `{key}` tests nothing")));
+            return Err(wanted.error(format!(
+                "every string holds the empty text, so this `{key}` tests nothing"
+            )));
         }
         assertions.push(match key {
             "equals" => Assertion::Equals(wanted.value.clone()),
@@ -221,7 +283,10 @@ fn read_expectation(field: &Field<'_>, scope: &Scope) -> Result<Expectation> {
         });
     }
     if assertions.is_empty() {
-        return Err(field.error(format!("an expectation needs one of `{}`", ASSERTIONS.join("`, `"))));
+        return Err(field.error(format!(
+            "an expectation needs one of `{}`",
+            ASSERTIONS.join("`, `")
+        )));
     }
     Ok(Expectation {
         at: fields.or_default("at", read_pointer)?,
@@ -232,7 +297,10 @@ fn read_expectation(field: &Field<'_>, scope: &Scope) -> Result<Expectation> {
 }
 
 fn read_level(field: &Field<'_>) -> Result<Level> {
-    field.choice("level", &[("error", Level::Error), ("warning", Level::Warning)])
+    field.choice(
+        "level",
+        &[("error", Level::Error), ("warning", Level::Warning)],
+    )
 }
 
 fn read_capture(name: &str, field: Field<'_>) -> Result<Capture> {
@@ -241,18 +309,38 @@ fn read_capture(name: &str, field: Field<'_>) -> Result<Capture> {
     }
     let name = name.to_owned();
     if field.value.as_object().is_none() {
-        return Ok(Capture { name, at: read_pointer(&field)?, matches: None, secret: false });
+        return Ok(Capture {
+            name,
+            at: read_pointer(&field)?,
+            matches: None,
+            secret: false,
+        });
     }
     let fields = field.fields(&["at", "matches", "secret"])?;
-    let (at, matches) = (read_pointer(&fields.required("at")?)?, fields.optional("matches", read_regex)?);
-    Ok(Capture { name, at, matches, secret: fields.or_default("secret", Field::bool)? })
+    let (at, matches) = (
+        read_pointer(&fields.required("at")?)?,
+        fields.optional("matches", read_regex)?,
+    );
+    Ok(Capture {
+        name,
+        at,
+        matches,
+        secret: fields.or_default("secret", Field::bool)?,
+    })
 }
 
 fn read_answers(field: &Field<'_>) -> Result<Vec<(&'static str, Json)>> {
     let fields = field.fields(&CLIENT_FEATURES.map(|(feature, _)| feature))?;
     let result = |one: Field<'_>| {
-        one.value.as_object().map(|_| one.value.clone()).ok_or_else(|| one.must_be("a mapping: the result to send"))
+        one.value
+            .as_object()
+            .map(|_| one.value.clone())
+            .ok_or_else(|| one.must_be("a mapping: the result to send"))
     };
-    let scripted = CLIENT_FEATURES.into_iter().filter_map(|(feature, method)| Some((method, fields.get(feature)?)));
-    scripted.map(|(method, results)| Ok((method, results.one_or_more(result)?.into()))).collect()
+    let scripted = CLIENT_FEATURES
+        .into_iter()
+        .filter_map(|(feature, method)| Some((method, fields.get(feature)?)));
+    scripted
+        .map(|(method, results)| Ok((method, results.one_or_more(result)?.into())))
+        .collect()
 }

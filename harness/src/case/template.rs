@@ -11,9 +11,15 @@ enum Piece<'a> {
 fn pieces(template: &str) -> Result<Vec<Piece<'_>>, String> {
     let (mut pieces, mut rest) = (Vec::new(), template);
     while let Some((text, opened)) = rest.split_once("${") {
-        let (name, after) = opened.split_once('}').ok_or("`${` is never closed; write `${$}{` to mean it literally")?;
+        let (name, after) = opened
+            .split_once('}')
+            .ok_or("`${` is never closed; write `${$}{` to mean it literally")?;
         pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
-        pieces.push(if name == "$" { Piece::Text("$") } else { Piece::Name(name) });
+        pieces.push(if name == "$" {
+            Piece::Text("$")
+        } else {
+            Piece::Name(name)
+        });
         rest = after;
     }
     pieces.extend((!rest.is_empty()).then_some(Piece::Text(rest)));
@@ -22,8 +28,13 @@ fn pieces(template: &str) -> Result<Vec<Piece<'_>>, String> {
 
 /// The names that a string uses.
 pub(crate) fn names(template: &str) -> Result<Vec<&str>, String> {
-    let named =
-        pieces(template)?.into_iter().filter_map(|piece| if let Piece::Name(name) = piece { Some(name) } else { None });
+    let named = pieces(template)?.into_iter().filter_map(|piece| {
+        if let Piece::Name(name) = piece {
+            Some(name)
+        } else {
+            None
+        }
+    });
     Ok(named.collect())
 }
 
@@ -32,7 +43,9 @@ pub(crate) fn uses(value: &Json, name: &str) -> bool {
     let in_text = |text: &str| names(text).is_ok_and(|names| names.contains(&name));
     value.as_str().is_some_and(in_text)
         || value.items().iter().any(|item| uses(item, name))
-        || value.members().any(|(key, member)| in_text(key) || uses(member, name))
+        || value
+            .members()
+            .any(|(key, member)| in_text(key) || uses(member, name))
 }
 
 /// `value` as a template that expands to itself.
@@ -41,9 +54,11 @@ pub(crate) fn literal(value: &Json) -> Json {
     match value {
         Json::String(text) => escape(text).into(),
         Json::Array(items) => items.iter().map(literal).collect(),
-        Json::Object(members) => {
-            members.iter().map(|(key, member)| (escape(key), literal(member))).collect::<Map>().into()
-        }
+        Json::Object(members) => members
+            .iter()
+            .map(|(key, member)| (escape(key), literal(member)))
+            .collect::<Map>()
+            .into(),
         other => other.clone(),
     }
 }
@@ -81,7 +96,9 @@ pub(crate) fn expand(value: &Json, lookup: Lookup<'_>) -> Result<Json, String> {
         },
         Json::Array(items) => items.iter().map(|item| expand(item, lookup)).collect(),
         Json::Object(members) => {
-            let expanded = members.iter().map(|(key, member)| Ok((expand_text(key, lookup)?, expand(member, lookup)?)));
+            let expanded = members
+                .iter()
+                .map(|(key, member)| Ok((expand_text(key, lookup)?, expand(member, lookup)?)));
             expanded.collect::<Result<Map, String>>().map(Json::from)
         }
         other => Ok(other.clone()),
@@ -94,19 +111,31 @@ mod tests {
     use crate::base::json::json;
 
     fn expanded(value: &Json) -> Result<Json, String> {
-        expand(value, &|name| json!({"n": 1, "payload": "${n}"}).get(name).cloned().ok_or(format!("no {name}")))
+        expand(value, &|name| {
+            json!({"n": 1, "payload": "${n}"})
+                .get(name)
+                .cloned()
+                .ok_or(format!("no {name}"))
+        })
     }
 
     #[test]
     fn a_lone_name_keeps_its_type_and_no_other_dollar_is_special() {
         let value = json!({"k${n}": ["${n}", "#${n}", "$$${payload}$$", "${$}{n}", "$1 $"]});
-        assert_eq!(expanded(&value), Ok(json!({"k1": [1, "#1", "$$${n}$$", "${n}", "$1 $"]})));
+        assert_eq!(
+            expanded(&value),
+            Ok(json!({"k1": [1, "#1", "$$${n}$$", "${n}", "$1 $"]}))
+        );
         assert_eq!(expanded(&literal(&value)), Ok(value));
     }
 
     #[test]
     fn a_missing_value_or_brace_is_an_error() {
         assert_eq!(expanded(&json!("a${gone}")), Err("no gone".to_owned()));
-        assert!(expanded(&json!("${n")).unwrap_err().contains("never closed"));
+        assert!(
+            expanded(&json!("${n"))
+                .unwrap_err()
+                .contains("never closed")
+        );
     }
 }

@@ -5,8 +5,13 @@ use crate::schema::Validator;
 use std::collections::BTreeSet;
 
 fn read(text: &str) -> Result<CaseFile, String> {
-    let document = Document::parse(Source { name: "c.yaml".into(), text: text.to_owned().into() });
-    document.and_then(|document| read::read_file(document, false)).map_err(|error| error.to_string())
+    let document = Document::parse(Source {
+        name: "c.yaml".into(),
+        text: text.to_owned().into(),
+    });
+    document
+        .and_then(|document| read::read_file(document, false))
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -15,44 +20,99 @@ fn a_case_that_could_pass_unheard_is_refused_with_its_line() {
         ("stesp: []", "unknown key `stesp`; did you mean `steps`?"),
         ("steps: []", "must not be empty"),
         ("title: x", "needs one of `shape`"),
-        ("steps: [{call: a}], shape: {like: {}}", "cannot stand together"),
-        ("steps: [{call: a, expect: [{at: /x, equal: 1}]}]", "did you mean `equals`?"),
-        ("steps: [{call: a, expect: [{at: /x}]}]", "an expectation needs one of"),
-        ("steps: [{call: a, expect: {at: x, exists: true}}]", "a JSON Pointer"),
-        ("steps: [{call: a, expect: {contains: ''}}]", "tests nothing"),
-        ("steps: [{call: a, expect: {matches: '('}}]", "invalid regular expression"),
-        ("steps: [{call: a, params: {}}]", "`params` does not go with `call`"),
-        ("steps: [{call: a, fails: no}]", "`fails` must be true or false"),
+        (
+            "steps: [{call: a}], shape: {like: {}}",
+            "cannot stand together",
+        ),
+        (
+            "steps: [{call: a, expect: [{at: /x, equal: 1}]}]",
+            "did you mean `equals`?",
+        ),
+        (
+            "steps: [{call: a, expect: [{at: /x}]}]",
+            "an expectation needs one of",
+        ),
+        (
+            "steps: [{call: a, expect: {at: x, exists: true}}]",
+            "a JSON Pointer",
+        ),
+        (
+            "steps: [{call: a, expect: {contains: ''}}]",
+            "tests nothing",
+        ),
+        (
+            "steps: [{call: a, expect: {matches: '('}}]",
+            "invalid regular expression",
+        ),
+        (
+            "steps: [{call: a, params: {}}]",
+            "`params` does not go with `call`",
+        ),
+        (
+            "steps: [{call: a, fails: no}]",
+            "`fails` must be true or false",
+        ),
         ("steps: [{call: a, fails: false, error: 1}]", "contradict"),
         (
             "steps: [{call: a, capture: {cart: /id}}, {call: '${crat}'}]",
             "unknown variable `crat`; did you mean `cart`?",
         ),
-        ("steps: [{call: a, arguments: {v: '${payload}'}}]", "only inside a `roundtrip`"),
+        (
+            "steps: [{call: a, arguments: {v: '${payload}'}}]",
+            "only inside a `roundtrip`",
+        ),
         ("shape: {each: input}", "needs `like`, `must` or `check`"),
         ("shape: {must: {requried: [a]}}", "did you mean `required`?"),
         ("shape: {must: {type: strng}}", "invalid JSON Schema"),
-        ("shape: {must: {$ref: 'https://example.com/s'}}", "nothing is fetched"),
+        (
+            "shape: {must: {$ref: 'https://example.com/s'}}",
+            "nothing is fetched",
+        ),
         ("shape: {each: inputs, like: {}}", "did you mean `input`?"),
-        ("roundtrip: {payloads: [backslashes], steps: [{call: a}]}", "no step sends `${payload}`"),
-        ("roundtrip: {payloads: [backslash], steps: [{call: a}]}", "did you mean `backslashes`?"),
+        (
+            "roundtrip: {payloads: [backslashes], steps: [{call: a}]}",
+            "no step sends `${payload}`",
+        ),
+        (
+            "roundtrip: {payloads: [backslash], steps: [{call: a}]}",
+            "did you mean `backslashes`?",
+        ),
         ("drift: {before: gone.json}", "cannot read gone.json"),
         ("drift: {before: [], client: {call: a}}", "tests nothing"),
         ("check: nope", "unknown check `nope`"),
-        ("steps: [{call: a}], requires: {capabilities: [tool]}", "did you mean `tools`?"),
-        ("steps: [{call: a}], protocols: [2025-11-26]", "did you mean `2025-11-25`?"),
-        ("steps: [{call: a}], examples: {fail: {faults: [nope]}}", "in this example"),
+        (
+            "steps: [{call: a}], requires: {capabilities: [tool]}",
+            "did you mean `tools`?",
+        ),
+        (
+            "steps: [{call: a}], protocols: [2025-11-26]",
+            "did you mean `2025-11-25`?",
+        ),
+        (
+            "steps: [{call: a}], examples: {fail: {faults: [nope]}}",
+            "in this example",
+        ),
     ] {
-        let message =
-            read(&format!("cases:\n  - {{id: a, {case}}}\n")).err().unwrap_or_else(|| panic!("{case} was read"));
-        assert!(message.starts_with("c.yaml:2: ") && message.contains(expected), "{case} gave {message}");
+        let message = read(&format!("cases:\n  - {{id: a, {case}}}\n"))
+            .err()
+            .unwrap_or_else(|| panic!("{case} was read"));
+        assert!(
+            message.starts_with("c.yaml:2: ") && message.contains(expected),
+            "{case} gave {message}"
+        );
     }
-    assert!(read("version: 2\ncases: []").err().unwrap().contains("reads format version 1"));
+    assert!(
+        read("version: 2\ncases: []")
+            .err()
+            .unwrap()
+            .contains("reads format version 1")
+    );
 }
 
 #[test]
 fn a_duplicate_id_names_both_places() {
-    let file = read("cases:\n  - {id: a, steps: [{call: a}]}\n  - {id: a, steps: [{call: a}]}").unwrap();
+    let file =
+        read("cases:\n  - {id: a, steps: [{call: a}]}\n  - {id: a, steps: [{call: a}]}").unwrap();
     assert!(
         check_unique_ids([&file])
             .unwrap_err()
@@ -78,12 +138,17 @@ fn the_published_schema_has_the_readers_keys() {
         ("/$defs/cost", &crate::model::cost::COST_KEYS),
     ];
     for (at, keys) in parts {
-        let published: BTreeSet<&str> =
-            schema.pointer(at).unwrap()["properties"].members().map(|(key, _)| key.as_str()).collect();
+        let published: BTreeSet<&str> = schema.pointer(at).unwrap()["properties"]
+            .members()
+            .map(|(key, _)| key.as_str())
+            .collect();
         assert_eq!(published, keys.iter().copied().collect(), "{at}");
     }
     let names = |at: &str| schema.pointer(at).unwrap()["enum"].clone();
-    assert_eq!(names("/$defs/shape/properties/each"), Each::NAMES.iter().map(|(name, _)| *name).collect());
+    assert_eq!(
+        names("/$defs/shape/properties/each"),
+        Each::NAMES.iter().map(|(name, _)| *name).collect()
+    );
     assert_eq!(
         names("/$defs/roundtrip/properties/payloads/anyOf/0"),
         crate::case::payload::SET_NAMES.iter().copied().collect()
@@ -96,13 +161,25 @@ fn built_in_cases_fit_the_schema_and_have_both_examples() {
     let files = crate::run::profile::every_builtin().unwrap();
     check_unique_ids(&files).unwrap();
     for file in &files {
-        assert_eq!(validator.violations(&file.document.value), Ok(Vec::new()), "{}", file.document.source.name);
+        assert_eq!(
+            validator.violations(&file.document.value),
+            Ok(Vec::new()),
+            "{}",
+            file.document.source.name
+        );
         for case in &file.cases {
             let has = |passes| case.examples.iter().any(|example| example.passes == passes);
-            assert!(has(true) && has(false), "{} needs an example that passes and one that fails", case.id());
+            assert!(
+                has(true) && has(false),
+                "{} needs an example that passes and one that fails",
+                case.id()
+            );
         }
     }
-    assert_eq!(validator.is_valid(&parse(r#"{"cases": [{"id": "a", "stesp": []}]}"#).unwrap()), Ok(false));
+    assert_eq!(
+        validator.is_valid(&parse(r#"{"cases": [{"id": "a", "stesp": []}]}"#).unwrap()),
+        Ok(false)
+    );
 }
 
 #[test]
@@ -115,14 +192,28 @@ fn the_case_files_in_the_docs_are_valid() {
     let mut count = 0;
     for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
         let text = std::fs::read_to_string(&page).unwrap();
-        let blocks = text.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next());
+        let blocks = text
+            .split("```yaml\n")
+            .skip(1)
+            .filter_map(|rest| rest.split("```").next());
         for block in blocks.filter(|block| block.lines().any(|line| line == "cases:")) {
             // Snapshots that a page names are among the stored samples.
-            let name = root.join("harness/tests/formats/v1/in-the-docs.yaml").display().to_string();
-            let file = Document::parse(Source { name, text: block.to_owned().into() })
-                .and_then(|document| read::read_file(document, false));
+            let name = root
+                .join("harness/tests/formats/v1/in-the-docs.yaml")
+                .display()
+                .to_string();
+            let file = Document::parse(Source {
+                name,
+                text: block.to_owned().into(),
+            })
+            .and_then(|document| read::read_file(document, false));
             let file = file.unwrap_or_else(|error| panic!("{}: {error}", page.display()));
-            assert_eq!(crate::run::examples::check_all(&[file]).unwrap().1, [], "{}", page.display());
+            assert_eq!(
+                crate::run::examples::check_all(&[file]).unwrap().1,
+                [],
+                "{}",
+                page.display()
+            );
             count += 1;
         }
     }

@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 
 pub(super) const FILE_NAME: &str = "mcp-conform.toml";
 const TOP_KEYS: [&str; 3] = ["version", "server", "servers"];
-const SERVER_KEYS: [&str; 7] = ["command", "url", "tools", "env", "cwd", "headers", "ca-file"];
+const SERVER_KEYS: [&str; 7] = [
+    "command", "url", "tools", "env", "cwd", "headers", "ca-file",
+];
 /// These can stand at the top, and in a server's table, which wins.
 const RUN_KEYS: [&str; 14] = [
     "profiles",
@@ -32,11 +34,13 @@ const RUN_KEYS: [&str; 14] = [
 
 /// The options that the config gives for the server that `flags` name; none where there is no config.
 pub(super) fn defaults(flags: &TargetArgs) -> Result<Args> {
-    let path = flags
-        .config
-        .clone()
-        .or_else(|| Some(PathBuf::from(FILE_NAME)).filter(|path| path.exists() && !flags.no_config));
-    let wanted = flags.server.as_deref().filter(|_| flags.mcp_config.is_none());
+    let path = flags.config.clone().or_else(|| {
+        Some(PathBuf::from(FILE_NAME)).filter(|path| path.exists() && !flags.no_config)
+    });
+    let wanted = flags
+        .server
+        .as_deref()
+        .filter(|_| flags.mcp_config.is_none());
     let Some(path) = path else {
         let lacking = |name| {
             Error::usage(format!(
@@ -47,31 +51,43 @@ pub(super) fn defaults(flags: &TargetArgs) -> Result<Args> {
     };
     let document = Document::toml(Source::read(&path)?)?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    let top = document.root().fields(&[&TOP_KEYS[..], &RUN_KEYS[..]].concat())?;
+    let top = document
+        .root()
+        .fields(&[&TOP_KEYS[..], &RUN_KEYS[..]].concat())?;
     top.check_version()?;
-    let mut servers =
-        top.or_default("servers", |servers| servers.entries(|name, server| Ok((name, read_server(&server, folder)?))))?;
+    let mut servers = top.or_default("servers", |servers| {
+        servers.entries(|name, server| Ok((name, read_server(&server, folder)?)))
+    })?;
     let names: Vec<&str> = servers.iter().map(|(name, _)| *name).collect();
     let position = |name: &str| {
-        names.iter().position(|known| *known == name).ok_or_else(|| text::unknown("server", name, names.clone()))
+        names
+            .iter()
+            .position(|known| *known == name)
+            .ok_or_else(|| text::unknown("server", name, names.clone()))
     };
-    let default = top.optional("server", |name| position(name.str()?).map_err(|problem| name.error(problem)))?;
-    let chosen = match wanted {
-        Some(name) => {
-            Some(position(name).map_err(|problem| Error::usage(problem).at(crate::base::error::Place::file(&path)))?)
-        }
-        None if flags.names_a_server() => None,
-        None if default.is_none() && names.len() > 1 => {
-            return Err(Error::usage(format!(
-                "{} has the servers {}; pick one with --server NAME",
-                path.display(),
-                text::list(&names, 10)
-            )));
-        }
-        None => default.or((names.len() == 1).then_some(0)),
-    };
+    let default = top.optional("server", |name| {
+        position(name.str()?).map_err(|problem| name.error(problem))
+    })?;
+    let chosen =
+        match wanted {
+            Some(name) => Some(position(name).map_err(|problem| {
+                Error::usage(problem).at(crate::base::error::Place::file(&path))
+            })?),
+            None if flags.names_a_server() => None,
+            None if default.is_none() && names.len() > 1 => {
+                return Err(Error::usage(format!(
+                    "{} has the servers {}; pick one with --server NAME",
+                    path.display(),
+                    text::list(&names, 10)
+                )));
+            }
+            None => default.or((names.len() == 1).then_some(0)),
+        };
     let general = read_options(&top, folder)?;
-    Ok(chosen.map(|position| servers.swap_remove(position).1).unwrap_or_default().or(general))
+    Ok(chosen
+        .map(|position| servers.swap_remove(position).1)
+        .unwrap_or_default()
+        .or(general))
 }
 
 pub(super) fn pairs(field: &Field<'_>) -> Result<Vec<(String, String)>> {
@@ -79,16 +95,32 @@ pub(super) fn pairs(field: &Field<'_>) -> Result<Vec<(String, String)>> {
 }
 
 fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<Args> {
-    let paths = |field: &Field<'_>| Ok(field.strings()?.iter().map(|path| folder.join(path)).collect::<Vec<_>>());
+    let paths = |field: &Field<'_>| {
+        Ok(field
+            .strings()?
+            .iter()
+            .map(|path| folder.join(path))
+            .collect::<Vec<_>>())
+    };
     let reports = |field: &Field<'_>| {
         let reports = field.fields(&["junit", "json", "markdown", "html", "badge"])?;
-        let [junit, json, markdown, html, badge] =
-            ["junit", "json", "markdown", "html", "badge"].map(|key| reports.or_default(key, paths));
-        Ok(ReportArgs { junit: junit?, json: json?, markdown: markdown?, html: html?, badge: badge? })
+        let [junit, json, markdown, html, badge] = ["junit", "json", "markdown", "html", "badge"]
+            .map(|key| reports.or_default(key, paths));
+        Ok(ReportArgs {
+            junit: junit?,
+            json: json?,
+            markdown: markdown?,
+            html: html?,
+            badge: badge?,
+        })
     };
     let profile = |field: Field<'_>| {
         let (name, file) = (field.string()?, folder.join(field.str()?));
-        let name = if file.is_file() { file.display().to_string() } else { name };
+        let name = if file.is_file() {
+            file.display().to_string()
+        } else {
+            name
+        };
         crate::run::profile::Profiles::new(std::slice::from_ref(&name))
             .map(|_| name)
             .map_err(|error| field.error(error.to_string()))
@@ -102,12 +134,13 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<Args> {
     };
     let accepted = |field: Field<'_>| match field.value["reason"].as_str() {
         Some(reason) if !reason.trim().is_empty() => Entry::read(&field),
-        _ => {
-            Entry::read(&field).and_then(|_| Err(field.error("a finding that is accepted on purpose needs a `reason`")))
-        }
+        _ => Entry::read(&field).and_then(|_| {
+            Err(field.error("a finding that is accepted on purpose needs a `reason`"))
+        }),
     };
-    let positive =
-        |field: &Field<'_>| std::num::NonZeroUsize::new(field.integer()?).ok_or_else(|| field.must_be("1 or more"));
+    let positive = |field: &Field<'_>| {
+        std::num::NonZeroUsize::new(field.integer()?).ok_or_else(|| field.must_be("1 or more"))
+    };
     Ok(Args {
         profile: fields.or_default("profiles", |names| names.one_or_more(profile))?,
         cases: fields.or_default("cases", paths)?,
@@ -133,7 +166,11 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<Args> {
 fn read_server(field: &Field<'_>, folder: &Path) -> Result<Args> {
     let fields = field.fields(&[&SERVER_KEYS[..], &RUN_KEYS[..]].concat())?;
     let path = |field: &Field<'_>| {
-        Ok(if field.str()?.starts_with("${") { field.str()?.into() } else { folder.join(field.str()?) })
+        Ok(if field.str()?.starts_with("${") {
+            field.str()?.into()
+        } else {
+            folder.join(field.str()?)
+        })
     };
     let command = |field: &Field<'_>| match field.value.as_array() {
         Some(_) => field.one_or_more(|word| word.string()),
@@ -145,7 +182,9 @@ fn read_server(field: &Field<'_>, folder: &Path) -> Result<Args> {
         url: fields.optional("url", Field::string)?,
         tools: fields.optional("tools", path)?,
         env: fields.or_default("env", pairs)?,
-        cwd: fields.optional("cwd", path)?.or_else(|| (folder != Path::new("")).then(|| folder.to_owned())),
+        cwd: fields
+            .optional("cwd", path)?
+            .or_else(|| (folder != Path::new("")).then(|| folder.to_owned())),
         header: fields
             .or_default("headers", pairs)?
             .into_iter()
@@ -154,7 +193,10 @@ fn read_server(field: &Field<'_>, folder: &Path) -> Result<Args> {
         ca_file: fields.optional("ca-file", path)?,
         ..args.target
     };
-    match (args.target.tools.is_some(), args.target.url.is_some() || !args.target.command.is_empty()) {
+    match (
+        args.target.tools.is_some(),
+        args.target.url.is_some() || !args.target.command.is_empty(),
+    ) {
         (true, true) => Err(field.error("`tools` cannot stand beside `command` or `url`")),
         (false, false) => Err(field.error("a server needs `command`, `url` or `tools`")),
         _ => Ok(args),

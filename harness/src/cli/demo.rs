@@ -12,8 +12,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// What the faulty server must fail, and nothing else.
-const PLANTED: [&str; 4] =
-    ["portable/draft-07", "portable/no-ref", "demo/echo-keeps-backslashes", "demo/old-callers-still-work"];
+const PLANTED: [&str; 4] = [
+    "portable/draft-07",
+    "portable/no-ref",
+    "demo/echo-keeps-backslashes",
+    "demo/old-callers-still-work",
+];
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -25,15 +29,33 @@ pub(super) struct Args {
 pub(super) fn main(args: &Args) -> Result<u8> {
     files::check_writable(&args.junit)?;
     let cannot = |error: std::io::Error| Error::cannot("set up the demo", error);
-    let (folder, binary) = (tempfile::tempdir().map_err(cannot)?, std::env::current_exe().map_err(cannot)?);
+    let (folder, binary) = (
+        tempfile::tempdir().map_err(cannot)?,
+        std::env::current_exe().map_err(cannot)?,
+    );
     let script = folder.path().join("server.yaml");
-    case::builtin_text("demo/server.yaml").iter().try_for_each(|source| files::write(&script, &source.text))?;
+    case::builtin_text("demo/server.yaml")
+        .iter()
+        .try_for_each(|source| files::write(&script, &source.text))?;
     let test = |heading: &str, serve: &[&str]| -> Result<Arc<Report>> {
         let bold = anstyle::Style::new().bold();
         super::print(&format!("{bold}== {heading}{bold:#}\n"));
-        let command = [&binary.to_string_lossy(), "serve"].iter().chain(serve).map(|word| (*word).to_owned()).collect();
-        let target = TargetArgs { command, no_config: true, ..TargetArgs::default() };
-        let report = Job::demo(run::Args { target, quiet: true, ..run::Args::default() })?.run_and_print()?;
+        let command = [&binary.to_string_lossy(), "serve"]
+            .iter()
+            .chain(serve)
+            .map(|word| (*word).to_owned())
+            .collect();
+        let target = TargetArgs {
+            command,
+            no_config: true,
+            ..TargetArgs::default()
+        };
+        let report = Job::demo(run::Args {
+            target,
+            quiet: true,
+            ..run::Args::default()
+        })?
+        .run_and_print()?;
         super::print("\n");
         Ok(report)
     };
@@ -43,9 +65,12 @@ pub(super) fn main(args: &Args) -> Result<u8> {
     )?;
     let sound = test("A sound server, on rmcp", &["sound"])?;
     files::write(&args.junit, &junit::to_xml(&[&faulty, &sound])?)?;
-    let surprises: Vec<String> =
-        surprises("faulty", &faulty, &PLANTED).chain(surprises("sound", &sound, &[])).collect();
-    surprises.iter().for_each(|surprise| super::complain(&Error::internal(surprise)));
+    let surprises: Vec<String> = surprises("faulty", &faulty, &PLANTED)
+        .chain(surprises("sound", &sound, &[]))
+        .collect();
+    surprises
+        .iter()
+        .for_each(|surprise| super::complain(&Error::internal(surprise)));
     if surprises.is_empty() {
         super::print(&format!(
             "The faulty server failed on its {}, and the sound one passed. JUnit is in {}.\nNow yours: mcp-conform run -- COMMAND [ARGS...]\n",
@@ -57,20 +82,42 @@ pub(super) fn main(args: &Args) -> Result<u8> {
 }
 
 /// The planted cases must be judged on both servers, and only `failing` may fail.
-fn surprises<'a>(server: &'a str, report: &'a Report, failing: &'a [&str]) -> impl Iterator<Item = String> + 'a {
+fn surprises<'a>(
+    server: &'a str,
+    report: &'a Report,
+    failing: &'a [&str],
+) -> impl Iterator<Item = String> + 'a {
     let status = |id: &str| {
-        report.results.iter().find(|result| result.about.id == id).map_or(Status::Skipped, |result| result.status())
+        report
+            .results
+            .iter()
+            .find(|result| result.about.id == id)
+            .map_or(Status::Skipped, |result| result.status())
     };
-    let wanted = |id: &str| if failing.contains(&id) { Status::Failed } else { Status::Passed };
+    let wanted = |id: &str| {
+        if failing.contains(&id) {
+            Status::Failed
+        } else {
+            Status::Passed
+        }
+    };
     let others = report
         .results
         .iter()
         .filter(|result| result.fails_run())
         .map(|result| result.about.id.as_str())
         .filter(|id| !PLANTED.contains(id));
-    PLANTED.into_iter().chain(others).filter(move |id| status(id) != wanted(id)).map(move |id| {
-        format!("on the {server} server, {id} should have {} but {}", wanted(id).as_str(), status(id).as_str())
-    })
+    PLANTED
+        .into_iter()
+        .chain(others)
+        .filter(move |id| status(id) != wanted(id))
+        .map(move |id| {
+            format!(
+                "on the {server} server, {id} should have {} but {}",
+                wanted(id).as_str(),
+                status(id).as_str()
+            )
+        })
 }
 
 #[cfg(test)]
@@ -79,7 +126,13 @@ mod tests {
 
     #[test]
     fn a_run_that_judged_nothing_is_a_surprise_on_either_server() {
-        assert_eq!(surprises("faulty", &Report::default(), &PLANTED).count(), PLANTED.len());
-        assert_eq!(surprises("sound", &Report::default(), &[]).count(), PLANTED.len());
+        assert_eq!(
+            surprises("faulty", &Report::default(), &PLANTED).count(),
+            PLANTED.len()
+        );
+        assert_eq!(
+            surprises("sound", &Report::default(), &[]).count(),
+            PLANTED.len()
+        );
     }
 }

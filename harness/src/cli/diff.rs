@@ -55,7 +55,10 @@ pub(super) fn main(args: &Args) -> Result<u8> {
         clap::ColorChoice::Auto => {}
     }
     args.target.apply_limits();
-    args.reports.check_paths(None, [args.old.as_path()].into_iter().chain(args.new.as_deref()))?;
+    args.reports.check_paths(
+        None,
+        [args.old.as_path()].into_iter().chain(args.new.as_deref()),
+    )?;
     let old = Catalog::read(&args.old)?;
     let (new, target) = args.later_list()?;
     let diff = drift::compare(&old.tools, &new.tools);
@@ -65,7 +68,13 @@ pub(super) fn main(args: &Args) -> Result<u8> {
         FailOn::Any => Verdict::Cosmetic,
     };
     let results = report::diff::results(&diff, least);
-    let report = Report { server: new.server, target, results, seconds: started.elapsed(), ..Report::default() };
+    let report = Report {
+        server: new.server,
+        target,
+        results,
+        seconds: started.elapsed(),
+        ..Report::default()
+    };
     let written = args.reports.write_with_json(&report, || {
         let mut json = diff.to_json();
         crate::base::secrets::redact_json(&mut json);
@@ -81,9 +90,9 @@ impl Args {
     /// The list, and where it came from.
     fn later_list(&self) -> Result<(Catalog, String)> {
         match (&self.new, self.target.is_given()) {
-            (Some(_), true) => {
-                Err(Error::usage("give either a second tool list or a server to compare with, not both"))
-            }
+            (Some(_), true) => Err(Error::usage(
+                "give either a second tool list or a server to compare with, not both",
+            )),
             (Some(path), false) => Ok((Catalog::read(path)?, path.display().to_string())),
             (None, given) => {
                 let target = self.target.resolve().map_err(|error| match given {
@@ -94,7 +103,8 @@ impl Args {
                 })?;
                 let catalog = target.catalog().or_else(|error| {
                     let failure = Failure::new(Cause::NotSent, error.to_string());
-                    self.reports.write(&Report::aborted(failure.finding(), failure.to_string()))?;
+                    self.reports
+                        .write(&Report::aborted(failure.finding(), failure.to_string()))?;
                     Err(error)
                 })?;
                 Ok((catalog, target.description))

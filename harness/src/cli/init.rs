@@ -31,10 +31,20 @@ pub(super) struct Args {
 
 pub(super) fn main(args: &Args) -> Result<u8> {
     let paths = [SNAPSHOT, STARTER, FILE_NAME];
-    let existing: Vec<_> = paths.into_iter().filter(|path| Path::new(path).symlink_metadata().is_ok()).collect();
+    let existing: Vec<_> = paths
+        .into_iter()
+        .filter(|path| Path::new(path).symlink_metadata().is_ok())
+        .collect();
     if !existing.is_empty() {
-        let verb = if existing.len() == 1 { "exists" } else { "exist" };
-        return Err(Error::usage(format!("{} already {verb}, so nothing was written", text::list(existing, 3))));
+        let verb = if existing.len() == 1 {
+            "exists"
+        } else {
+            "exist"
+        };
+        return Err(Error::usage(format!(
+            "{} already {verb}, so nothing was written",
+            text::list(existing, 3)
+        )));
     }
     files::check_writable(Path::new(FILE_NAME))?;
     let target = args.target.configured()?;
@@ -46,7 +56,11 @@ pub(super) fn main(args: &Args) -> Result<u8> {
         .or(catalog.server.name.as_ref())
         .map_or_else(|| "server".to_owned(), |name| saved::slug(name));
     let config = config(&name, &target);
-    for (path, content) in paths.into_iter().zip([&catalog.snapshot(), &starter(&name, &catalog), &config]) {
+    for (path, content) in
+        paths
+            .into_iter()
+            .zip([&catalog.snapshot(), &starter(&name, &catalog), &config])
+    {
         files::write(Path::new(path), content)?;
     }
     super::print(&format!(
@@ -72,32 +86,68 @@ pub(super) fn main(args: &Args) -> Result<u8> {
 
 fn config(name: &str, target: &TargetArgs) -> String {
     let quoted = |text: &str| toml::Value::from(&*redact(text)).to_string();
-    let listed =
-        |words: &[String]| format!("[{}]", words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(", "));
+    let listed = |words: &[String]| {
+        format!(
+            "[{}]",
+            words
+                .iter()
+                .map(|word| quoted(word))
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
+    };
     let table = |pairs: Vec<(String, String)>| {
-        let members: Vec<_> = pairs.iter().map(|(key, value)| format!("{} = {}", quoted(key), quoted(value))).collect();
+        let members: Vec<_> = pairs
+            .iter()
+            .map(|(key, value)| format!("{} = {}", quoted(key), quoted(value)))
+            .collect();
         format!("{{ {} }}", members.join(", "))
     };
-    let path = |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| quoted(&path.to_string_lossy()));
+    let path = |path: &Option<std::path::PathBuf>| {
+        path.as_ref().map(|path| quoted(&path.to_string_lossy()))
+    };
     let header = |header: &String| {
         super::rerun::without_value(header)
             .split_once(':')
             .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
     };
     let settings = [
-        ("command", (!target.command.is_empty()).then(|| listed(&target.command))),
+        (
+            "command",
+            (!target.command.is_empty()).then(|| listed(&target.command)),
+        ),
         ("url", target.url.as_deref().map(quoted)),
         ("tools", path(&target.tools)),
         ("cwd", path(&target.cwd)),
         ("ca-file", path(&target.ca_file)),
-        ("env", (!target.env.is_empty()).then(|| table(target.env.clone()))),
-        ("headers", (!target.header.is_empty()).then(|| table(target.header.iter().filter_map(header).collect()))),
-        ("protocols", (!target.protocol.is_empty()).then(|| listed(&target.protocol))),
-        ("timeout", target.timeout.map(|time| time.as_secs_f64().to_string())),
-        ("start-timeout", target.start_timeout.map(|time| time.as_secs_f64().to_string())),
+        (
+            "env",
+            (!target.env.is_empty()).then(|| table(target.env.clone())),
+        ),
+        (
+            "headers",
+            (!target.header.is_empty())
+                .then(|| table(target.header.iter().filter_map(header).collect())),
+        ),
+        (
+            "protocols",
+            (!target.protocol.is_empty()).then(|| listed(&target.protocol)),
+        ),
+        (
+            "timeout",
+            target.timeout.map(|time| time.as_secs_f64().to_string()),
+        ),
+        (
+            "start-timeout",
+            target
+                .start_timeout
+                .map(|time| time.as_secs_f64().to_string()),
+        ),
     ];
-    let server: String =
-        settings.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect();
+    let server: String = settings
+        .into_iter()
+        .filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)))
+        .collect();
     format!(
         r#"# Options for `mcp-conform run`. Flags win over them.
 version = 1
@@ -129,11 +179,22 @@ fn starter(name: &str, catalog: &Catalog) -> String {
     let mut ids = std::collections::HashSet::new();
     // A name that reads as a glob or a variable is left to the drift case.
     let plain = |tool: &&Json| {
-        tool["name"].as_str().is_some_and(|own| !own.contains(['*', '?', '$']) && ids.insert(saved::slug(own)))
+        tool["name"]
+            .as_str()
+            .is_some_and(|own| !own.contains(['*', '?', '$']) && ids.insert(saved::slug(own)))
     };
-    let tools: Vec<&Json> = catalog.tools.iter().filter(plain).take(MOST_SAMPLES).collect();
-    let id =
-        |tool: &Json, ending: &str| format!("{name}/{}-{ending}", saved::slug(crate::model::catalog::name_of(tool)));
+    let tools: Vec<&Json> = catalog
+        .tools
+        .iter()
+        .filter(plain)
+        .take(MOST_SAMPLES)
+        .collect();
+    let id = |tool: &Json, ending: &str| {
+        format!(
+            "{name}/{}-{ending}",
+            saved::slug(crate::model::catalog::name_of(tool))
+        )
+    };
     let shape = |tool: &&Json| {
         let parameters: crate::base::json::Map = tool["inputSchema"]["properties"]
             .members()
@@ -143,10 +204,16 @@ fn starter(name: &str, catalog: &Catalog) -> String {
         let like = template::literal(&json!({"properties": &Json::from(parameters)}));
         (like["properties"] != Json::object()).then(|| json!({"id": id(tool, "keeps-its-parameters"), "shape": {"tool": &tool["name"], "each": "input", "like": like}}))
     };
-    let cases: Json = [drift].into_iter().chain(tools.iter().filter_map(shape)).collect();
+    let cases: Json = [drift]
+        .into_iter()
+        .chain(tools.iter().filter_map(shape))
+        .collect();
     let mut whole = json!({"version": 1, "cases": cases});
     crate::base::secrets::redact_json(&mut whole);
-    let mut text = files::to_yaml("Cases for this server's own tools. `mcp-conform lint` checks them.", &whole);
+    let mut text = files::to_yaml(
+        "Cases for this server's own tools. `mcp-conform lint` checks them.",
+        &whole,
+    );
     if text.starts_with('#') {
         text.push_str("\n  # These call tools. Check the arguments, say what you expect, and take the # away.\n");
         for tool in tools {
@@ -154,8 +221,11 @@ fn starter(name: &str, catalog: &Catalog) -> String {
                 .and_then(|generator| generator.minimal(0))
                 .unwrap_or_else(|_| Json::object());
             crate::base::secrets::redact_json(&mut arguments);
-            let (id, call, arguments) =
-                (id(tool, "works"), files::flow(&tool["name"]), files::flow(&template::literal(&arguments)));
+            let (id, call, arguments) = (
+                id(tool, "works"),
+                files::flow(&tool["name"]),
+                files::flow(&template::literal(&arguments)),
+            );
             let _ = writeln!(
                 text,
                 "  # - id: {id}\n  #   steps:\n  #     - call: {call}\n  #       arguments: {arguments}\n  #       expect: {{ at: /content/0, exists: true }}"

@@ -27,8 +27,15 @@ pub(super) fn main(args: &Args) -> Result<u8> {
     let examples = if run == 0 {
         "no examples to run".to_owned()
     } else {
-        format!("{} of {} came out right", run - wrong, text::count(run, "example"))
+        format!(
+            "{} of {} came out right",
+            run - wrong,
+            text::count(run, "example")
+        )
     };
-    super::print(&format!("{cases} in {} read; {examples}\n", text::count(files.len(), "file")));
+    super::print(&format!(
+        "{cases} in {} read; {examples}\n",
+        text::count(files.len(), "file")
+    ));
     Ok(u8::from(wrong > 0))
 }

@@ -11,16 +11,24 @@ use std::path::{Path, PathBuf};
 pub(super) fn server(path: &Path, name: Option<&str>) -> Result<TargetArgs> {
     let document = Document::json_with_comments(Source::read(path)?)?;
     let top = Fields(document.root());
-    let listed =
-        top.get("mcpServers").or_else(|| top.get("servers")).or_else(|| Fields(top.get("mcp")?).get("servers"));
+    let listed = top
+        .get("mcpServers")
+        .or_else(|| top.get("servers"))
+        .or_else(|| Fields(top.get("mcp")?).get("servers"));
     let servers = listed
-        .ok_or_else(|| top.0.error("this file has neither `mcpServers` nor `servers`"))?
+        .ok_or_else(|| {
+            top.0
+                .error("this file has neither `mcpServers` nor `servers`")
+        })?
         .entries(|name, entry| Ok((name, entry)))?;
     let names = || servers.iter().map(|(name, _)| *name);
     let entry = match (name, &servers[..]) {
         (None, [(_, only)]) => Ok(only),
         (_, []) => Err("it lists no server".to_owned()),
-        (None, _) => Err(format!("it has the servers {}; pick one with --server NAME", text::list(names(), 10))),
+        (None, _) => Err(format!(
+            "it has the servers {}; pick one with --server NAME",
+            text::list(names(), 10)
+        )),
         (Some(name), _) => servers
             .iter()
             .find(|(known, _)| *known == name)
@@ -28,7 +36,8 @@ pub(super) fn server(path: &Path, name: Option<&str>) -> Result<TargetArgs> {
             .ok_or_else(|| text::unknown("server", name, names())),
     };
     read_entry(
-        entry.map_err(|problem| Error::usage(problem).at(crate::base::error::Place::file(&path)))?,
+        entry
+            .map_err(|problem| Error::usage(problem).at(crate::base::error::Place::file(&path)))?,
         &workspace_of(path),
     )
 }
@@ -36,19 +45,31 @@ pub(super) fn server(path: &Path, name: Option<&str>) -> Result<TargetArgs> {
 /// `.vscode/mcp.json` and `.cursor/mcp.json` belong to the folder above them.
 fn workspace_of(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let is_settings = |folder: &&Path| folder.file_name().is_some_and(|name| name == ".vscode" || name == ".cursor");
-    path.ancestors().skip(1).find(|folder| !is_settings(folder)).unwrap_or(&path).to_owned()
+    let is_settings = |folder: &&Path| {
+        folder
+            .file_name()
+            .is_some_and(|name| name == ".vscode" || name == ".cursor")
+    };
+    path.ancestors()
+        .skip(1)
+        .find(|folder| !is_settings(folder))
+        .unwrap_or(&path)
+        .to_owned()
 }
 
 /// Keys that only the client needs are passed over.
 fn read_entry(field: &Field<'_>, workspace: &Path) -> Result<TargetArgs> {
     let fields = Fields(field.clone());
     let text = |field: &Field<'_>| {
-        translate(&template::as_text(field.value.clone()), workspace).map_err(|problem| field.error(problem))
+        translate(&template::as_text(field.value.clone()), workspace)
+            .map_err(|problem| field.error(problem))
     };
     let pairs = |field: &Field<'_>| {
         field.entries(|name, value| {
-            Ok((!value.value.is_null()).then(|| text(&value)).transpose()?.map(|value| (name.to_owned(), value)))
+            Ok((!value.value.is_null())
+                .then(|| text(&value))
+                .transpose()?
+                .map(|value| (name.to_owned(), value)))
         })
     };
     let mut command = Vec::from_iter(fields.optional("command", text)?);
@@ -57,7 +78,12 @@ fn read_entry(field: &Field<'_>, workspace: &Path) -> Result<TargetArgs> {
     env.extend(fields.or_default("env", pairs)?.into_iter().flatten());
     let target = TargetArgs {
         command,
-        url: ["url", "serverUrl", "httpUrl"].iter().find_map(|key| fields.get(key)).as_ref().map(text).transpose()?,
+        url: ["url", "serverUrl", "httpUrl"]
+            .iter()
+            .find_map(|key| fields.get(key))
+            .as_ref()
+            .map(text)
+            .transpose()?,
         env,
         cwd: fields.optional("cwd", text)?.map(|cwd| workspace.join(cwd)),
         header: fields
@@ -91,7 +117,12 @@ fn env_file(path: &Path) -> Result<Vec<(String, String)>> {
             .to_owned()
     };
     Ok(pairs
-        .map(|(name, value)| (name.trim_start_matches("export ").trim().to_owned(), unquoted(value.trim())))
+        .map(|(name, value)| {
+            (
+                name.trim_start_matches("export ").trim().to_owned(),
+                unquoted(value.trim()),
+            )
+        })
         .collect())
 }
 
@@ -101,14 +132,25 @@ fn translate(text: &str, workspace: &Path) -> Result<String, String> {
         let variable = |name: &str| format!("${{env.{name}}}");
         let translated = match (name, name.split_once(':')) {
             ("workspaceFolder" | "workspaceRoot", _) => workspace.display().to_string(),
-            ("workspaceFolderBasename", _) => workspace.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            ("userHome", _) => std::env::home_dir().ok_or("there is no home folder")?.display().to_string(),
+            ("workspaceFolderBasename", _) => workspace
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            ("userHome", _) => std::env::home_dir()
+                .ok_or("there is no home folder")?
+                .display()
+                .to_string(),
             ("pathSeparator" | "/", _) => std::path::MAIN_SEPARATOR.to_string(),
             (_, Some(("env", name))) => variable(name),
             (_, Some(("input", id))) => {
                 // What an editor prompts for is not fit to be written down.
                 let name = crate::base::secrets::variable_name(id);
-                crate::base::secrets::hide_header(&name, &std::env::var(&name).unwrap_or_default(), &variable(&name));
+                crate::base::secrets::hide_header(
+                    &name,
+                    &std::env::var(&name).unwrap_or_default(),
+                    &variable(&name),
+                );
                 variable(&name)
             }
             (_, Some((name, default))) if default.starts_with('-') => {
@@ -117,7 +159,9 @@ fn translate(text: &str, workspace: &Path) -> Result<String, String> {
                     false => default[1..].to_owned(),
                 }
             }
-            (_, Some(_)) => return Err(format!("`${{{name}}}` has a value only inside the editor")),
+            (_, Some(_)) => {
+                return Err(format!("`${{{name}}}` has a value only inside the editor"));
+            }
             (name, None) => variable(name.trim_start_matches("env.")),
         };
         Ok(translated.into())

@@ -114,7 +114,11 @@ fn print(text: &str) {
 
 /// For remarks that must not mix with a command's output.
 fn remark(text: &str) {
-    let _ = writeln!(anstream::stderr(), "{}", crate::base::text::visible_lines(&crate::base::secrets::redact(text)));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{}",
+        crate::base::text::visible_lines(&crate::base::secrets::redact(text))
+    );
 }
 
 fn complain(error: &Error) {
@@ -127,14 +131,17 @@ fn complain(error: &Error) {
 fn write_or_print(path: Option<&std::path::Path>, content: &str) -> Result<()> {
     match path.filter(|path| path.as_os_str() != "-") {
         Some(path) => crate::base::files::write(path, content),
-        None => std::io::stdout().write_all(content.as_bytes()).or_else(|error| match error.kind() {
-            std::io::ErrorKind::BrokenPipe => Ok(()),
-            _ => Err(Error::cannot("write to stdout", error)),
-        }),
+        None => std::io::stdout()
+            .write_all(content.as_bytes())
+            .or_else(|error| match error.kind() {
+                std::io::ErrorKind::BrokenPipe => Ok(()),
+                _ => Err(Error::cannot("write to stdout", error)),
+            }),
     }
 }
 
 fn key_value(text: &str) -> Result<(String, String), String> {
     let pair = text.split_once('=').filter(|(key, _)| !key.is_empty());
-    pair.map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or_else(|| "write it as NAME=VALUE".to_owned())
+    pair.map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .ok_or_else(|| "write it as NAME=VALUE".to_owned())
 }

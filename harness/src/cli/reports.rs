@@ -32,10 +32,22 @@ pub(crate) struct ReportArgs {
 
 impl ReportArgs {
     /// Each output must be writable, and replace neither another nor an input.
-    pub fn check_paths<'a>(&'a self, also: Option<&'a Path>, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    pub fn check_paths<'a>(
+        &'a self,
+        also: Option<&'a Path>,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        let real = |path: &Path| {
+            path.canonicalize()
+                .or_else(|_| std::path::absolute(path))
+                .ok()
+        };
         let mut taken: HashSet<_> = inputs.into_iter().map(real).collect();
-        for path in self.paths().chain(also).filter(|path| path.as_os_str() != "-") {
+        for path in self
+            .paths()
+            .chain(also)
+            .filter(|path| path.as_os_str() != "-")
+        {
             if (path.is_file() || !path.exists()) && !taken.insert(real(path)) {
                 return Err(Error::usage(format!(
                     "{} is named twice; a report would replace an input or another report",
@@ -48,7 +60,16 @@ impl ReportArgs {
     }
 
     fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.junit, &self.json, &self.markdown, &self.html, &self.badge].into_iter().flatten().map(PathBuf::as_path)
+        [
+            &self.junit,
+            &self.json,
+            &self.markdown,
+            &self.html,
+            &self.badge,
+        ]
+        .into_iter()
+        .flatten()
+        .map(PathBuf::as_path)
     }
 
     /// Whether a report goes to stdout, where nothing else should then be printed.
@@ -61,7 +82,11 @@ impl ReportArgs {
     }
 
     /// One report that cannot be written does not cost the others.
-    pub fn write_with_json(&self, report: &Report, json: impl Fn() -> crate::base::json::Json) -> Result<()> {
+    pub fn write_with_json(
+        &self,
+        report: &Report,
+        json: impl Fn() -> crate::base::json::Json,
+    ) -> Result<()> {
         let formats: [(&[PathBuf], Render<'_>); 5] = [
             (&self.junit, &|| junit::to_xml(&[report])),
             (&self.json, &|| Ok(json().pretty() + "\n")),
@@ -69,8 +94,12 @@ impl ReportArgs {
             (&self.html, &|| Ok(report::to_html(report))),
             (&self.badge, &|| Ok(report::to_svg(report))),
         ];
-        let files = formats.iter().flat_map(|(paths, render)| paths.iter().map(move |path| (path, render)));
-        let outcomes: Vec<_> = files.map(|(path, render)| super::write_or_print(Some(path), &render()?)).collect();
+        let files = formats
+            .iter()
+            .flat_map(|(paths, render)| paths.iter().map(move |path| (path, render)));
+        let outcomes: Vec<_> = files
+            .map(|(path, render)| super::write_or_print(Some(path), &render()?))
+            .collect();
         outcomes.into_iter().collect()
     }
 }

@@ -18,17 +18,37 @@ pub(super) fn command(flags: &Args, result: &CaseResult, seed: u64) -> String {
         ("--no-config", target.no_config),
         ("--deny-warnings", flags.deny_warnings),
     ];
-    words.extend(switches.iter().filter(|(_, given)| *given).map(|(flag, _)| (*flag).to_owned()));
+    words.extend(
+        switches
+            .iter()
+            .filter(|(_, given)| *given)
+            .map(|(flag, _)| (*flag).to_owned()),
+    );
     let own_words = words.len();
-    let mut add =
-        |flag: &str, values: Vec<String>| words.extend(values.into_iter().flat_map(|value| [flag.to_owned(), value]));
+    let mut add = |flag: &str, values: Vec<String>| {
+        words.extend(
+            values
+                .into_iter()
+                .flat_map(|value| [flag.to_owned(), value]),
+        )
+    };
     let shown = |path: &Path| path.display().to_string();
     let file = |path: &Option<std::path::PathBuf>| Vec::from_iter(path.as_deref().map(shown));
-    let pairs = |pairs: &[(String, String)]| pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let pairs = |pairs: &[(String, String)]| {
+        pairs
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect()
+    };
     let number = |number: Option<usize>| Vec::from_iter(number.map(|number| number.to_string()));
-    let seconds = |time: Option<std::time::Duration>| Vec::from_iter(time.map(|time| time.as_secs_f64().to_string()));
+    let seconds = |time: Option<std::time::Duration>| {
+        Vec::from_iter(time.map(|time| time.as_secs_f64().to_string()))
+    };
     if result.role.watches() || !result.about.builtin {
-        add("--cases", flags.cases.iter().map(|path| shown(path)).collect());
+        add(
+            "--cases",
+            flags.cases.iter().map(|path| shown(path)).collect(),
+        );
     }
     add("--profile", flags.profile.clone());
     add("--protocol", target.protocol.clone());
@@ -47,17 +67,33 @@ pub(super) fn command(flags: &Args, result: &CaseResult, seed: u64) -> String {
     add("--server", Vec::from_iter(target.server.clone()));
     add("--tools", file(&target.tools));
     add("--url", Vec::from_iter(target.url.clone()));
-    add("--header", target.header.iter().map(|header| without_value(header)).collect());
+    add(
+        "--header",
+        target
+            .header
+            .iter()
+            .map(|header| without_value(header))
+            .collect(),
+    );
     add("--ca-file", file(&target.ca_file));
     add("--env", pairs(&target.env));
     add("--cwd", file(&target.cwd));
     words.extend(
-        (!target.command.is_empty()).then(|| "--".to_owned()).into_iter().chain(target.command.iter().cloned()),
+        (!target.command.is_empty())
+            .then(|| "--".to_owned())
+            .into_iter()
+            .chain(target.command.iter().cloned()),
     );
     words
         .iter()
         .enumerate()
-        .map(|(position, word)| if position < own_words { quoted(word) } else { quoted(&redact(word)) })
+        .map(|(position, word)| {
+            if position < own_words {
+                quoted(word)
+            } else {
+                quoted(&redact(word))
+            }
+        })
         .collect::<Vec<_>>()
         .join(" ")
 }
@@ -74,6 +110,12 @@ pub(super) fn without_value(header: &str) -> String {
 
 fn quoted(word: &str) -> String {
     let is_plain = !word.is_empty()
-        && word.chars().all(|character| character.is_alphanumeric() || "-_./:=@+,".contains(character));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+        && word
+            .chars()
+            .all(|character| character.is_alphanumeric() || "-_./:=@+,".contains(character));
+    if is_plain {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }

@@ -96,7 +96,9 @@ pub(crate) struct Args {
 }
 
 fn shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text.split_once('/').and_then(|(share, shares)| share.parse().ok().zip(shares.parse().ok()));
+    let numbers = text
+        .split_once('/')
+        .and_then(|(share, shares)| share.parse().ok().zip(shares.parse().ok()));
     numbers
         .filter(|(share, shares)| (1..=*shares).contains(share))
         .ok_or_else(|| "write it as I/N with I from 1 to N, such as 2/4".to_owned())
@@ -111,14 +113,23 @@ pub(super) fn main(args: Args) -> Result<u8> {
     if args.list {
         super::printing::print_trials(
             &args,
-            Job::list(&args)?.into_iter().map(|id| Trial::test(id, || Ok(()))).collect(),
+            Job::list(&args)?
+                .into_iter()
+                .map(|id| Trial::test(id, || Ok(())))
+                .collect(),
         );
         return Ok(0);
     }
     let report = Job::new(args)?.run_and_print()?;
     if report.is_all_skipped() {
-        let reason = report.results.iter().find_map(CaseResult::skip_reason).unwrap_or_default();
-        return Err(Error::usage(format!("nothing was tested: every selected case was skipped ({reason})")));
+        let reason = report
+            .results
+            .iter()
+            .find_map(CaseResult::skip_reason)
+            .unwrap_or_default();
+        return Err(Error::usage(format!(
+            "nothing was tested: every selected case was skipped ({reason})"
+        )));
     }
     Ok(report.exit_code())
 }

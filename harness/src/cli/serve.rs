@@ -34,24 +34,43 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: &Args) -> Result<u8> {
-    let mut script =
-        args.script.as_deref().map(Document::read).transpose()?.map_or_else(Json::object, |document| document.value);
-    let faults: Json = script["faults"].items().iter().cloned().chain(args.fault.iter().map(Json::from)).collect();
+    let mut script = args
+        .script
+        .as_deref()
+        .map(Document::read)
+        .transpose()?
+        .map_or_else(Json::object, |document| document.value);
+    let faults: Json = script["faults"]
+        .items()
+        .iter()
+        .cloned()
+        .chain(args.fault.iter().map(Json::from))
+        .collect();
     script.set("faults", faults);
     let script = Script::parse(&script.compact()).map_err(Error::input)?;
     crate::base::runtime::block_on(async {
         let Some(address) = args.http else {
             let (input, output) = (tokio::io::stdin(), tokio::io::stdout());
             match args.server {
-                Which::Faulty => return Ok(faulty::serve(script, input, output).await.try_into().unwrap_or(1)),
+                Which::Faulty => {
+                    return Ok(faulty::serve(script, input, output)
+                        .await
+                        .try_into()
+                        .unwrap_or(1));
+                }
                 Which::Sound => sound::serve(input, output).await,
                 Which::Fixtures => sound::serve_fixtures(input, output).await,
             }
             return Ok(0);
         };
         let cannot = |error| Error::cannot(format!("listen at {address}"), error);
-        let listener = tokio::net::TcpListener::bind(address).await.map_err(cannot)?;
-        super::print(&format!("http://{}/mcp\n", listener.local_addr().map_err(cannot)?));
+        let listener = tokio::net::TcpListener::bind(address)
+            .await
+            .map_err(cannot)?;
+        super::print(&format!(
+            "http://{}/mcp\n",
+            listener.local_addr().map_err(cannot)?
+        ));
         match args.server {
             Which::Faulty => faulty::serve_http(script, listener).await,
             Which::Sound => sound::serve_http(listener).await,

@@ -16,12 +16,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn main(args: &Args) -> Result<u8> {
-    let path = args.output.as_deref().filter(|path| path.as_os_str() != "-");
+    let path = args
+        .output
+        .as_deref()
+        .filter(|path| path.as_os_str() != "-");
     path.map(files::check_writable).transpose()?;
     let catalog = args.target.resolve()?.catalog()?;
     super::write_or_print(path, &catalog.snapshot())?;
     if let Some(path) = path {
-        super::remark(&format!("saved {} to {}", text::count(catalog.tools.len(), "tool"), path.display()));
+        super::remark(&format!(
+            "saved {} to {}",
+            text::count(catalog.tools.len(), "tool"),
+            path.display()
+        ));
     }
     Ok(0)
 }

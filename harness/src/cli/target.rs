@@ -75,7 +75,10 @@ pub(crate) struct TargetArgs {
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
-    text.parse().ok().and_then(limits::seconds).ok_or_else(|| "give a number of seconds above zero".to_owned())
+    text.parse()
+        .ok()
+        .and_then(limits::seconds)
+        .ok_or_else(|| "give a number of seconds above zero".to_owned())
 }
 
 /// A server or tool list, ready to be tested.
@@ -95,19 +98,27 @@ impl TargetArgs {
 
     /// Other than by its name in the config.
     pub(super) fn names_a_server(&self) -> bool {
-        self.url.is_some() || self.tools.is_some() || !self.command.is_empty() || self.mcp_config.is_some()
+        self.url.is_some()
+            || self.tools.is_some()
+            || !self.command.is_empty()
+            || self.mcp_config.is_some()
     }
 
     pub(super) fn with_mcp_config(&self) -> Result<Self> {
-        let listed =
-            self.mcp_config.as_ref().map(|path| super::mcp_config::server(path, self.server.as_deref())).transpose()?;
+        let listed = self
+            .mcp_config
+            .as_ref()
+            .map(|path| super::mcp_config::server(path, self.server.as_deref()))
+            .transpose()?;
         Ok(self.clone().or(listed.unwrap_or_default()))
     }
 
     /// With what the configs say filled in.
     pub(super) fn configured(&self) -> Result<Self> {
         self.apply_limits();
-        Ok(self.with_mcp_config()?.or(super::config::defaults(self)?.target))
+        Ok(self
+            .with_mcp_config()?
+            .or(super::config::defaults(self)?.target))
     }
 
     /// Call before any file is read.
@@ -118,7 +129,9 @@ impl TargetArgs {
             (&limits::TOOLS, self.max_tools),
             (&limits::SCHEMA_NODES, self.max_schema_nodes),
         ];
-        limits.into_iter().for_each(|(limit, value)| value.into_iter().for_each(|value| limit.set(value)));
+        limits
+            .into_iter()
+            .for_each(|(limit, value)| value.into_iter().for_each(|value| limit.set(value)));
     }
 
     pub fn resolve(&self) -> Result<Target> {
@@ -130,7 +143,11 @@ impl TargetArgs {
         let tmp = tempfile::Builder::new().prefix("mcp-conform-").tempdir();
         let tmp = tmp.map_err(|error| Error::cannot("make a temporary folder", error))?;
         // Servers that confine themselves to a folder compare real paths.
-        let real = if cfg!(unix) { tmp.path().canonicalize().ok() } else { None };
+        let real = if cfg!(unix) {
+            tmp.path().canonicalize().ok()
+        } else {
+            None
+        };
         let mut settings = Settings::new(real.unwrap_or_else(|| tmp.path().to_owned()));
         secrets::hide_environment();
         for (name, value) in &self.env {
@@ -143,42 +160,72 @@ impl TargetArgs {
         settings.start_timeout = self.start_timeout.unwrap_or(settings.start_timeout);
         settings.progress = Progress::on_terminal();
         let (subject, description) = match (&self.tools, &self.url, self.launch(&settings)?) {
-            (Some(path), ..) => {
-                (Subject::Saved(Arc::new(Listing::new(Catalog::read(path)?))), path.display().to_string())
-            }
+            (Some(path), ..) => (
+                Subject::Saved(Arc::new(Listing::new(Catalog::read(path)?))),
+                path.display().to_string(),
+            ),
             (_, Some(url), launch) => (
-                Subject::Live(Endpoint::Http(Box::new(HttpEndpoint { launch, ..self.http(url, &settings)? }))),
+                Subject::Live(Endpoint::Http(Box::new(HttpEndpoint {
+                    launch,
+                    ..self.http(url, &settings)?
+                }))),
                 url.clone(),
             ),
             _ if !self.header.is_empty() => {
-                return Err(Error::usage("--header needs --url; pass a stdio server's secrets with --env"));
+                return Err(Error::usage(
+                    "--header needs --url; pass a stdio server's secrets with --env",
+                ));
             }
-            (.., Some(launch)) => (Subject::Live(Endpoint::Stdio(launch)), self.command.join(" ")),
+            (.., Some(launch)) => (
+                Subject::Live(Endpoint::Stdio(launch)),
+                self.command.join(" "),
+            ),
             _ => {
                 return Err(Error::usage(
                     "no server is named: give `-- COMMAND`, --url URL or --tools FILE, or write a config with `mcp-conform init`",
                 ));
             }
         };
-        Ok(Target { subject, settings, description, _tmp: tmp })
-    }
-
-    fn protocols(&self) -> Result<Protocols> {
-        let named =
-            self.protocol.iter().filter(|name| *name != "all").map(|name| Revision::parse(name).map_err(Error::usage));
-        let named = named.collect::<Result<Vec<_>>>()?;
-        Ok(match Vec::from_iter(Revision::ALL.into_iter().filter(|revision| named.contains(revision))) {
-            _ if named.len() < self.protocol.len() => Protocols::All,
-            none if none.is_empty() => Protocols::Newest,
-            wanted => Protocols::Exactly(wanted),
+        Ok(Target {
+            subject,
+            settings,
+            description,
+            _tmp: tmp,
         })
     }
 
+    fn protocols(&self) -> Result<Protocols> {
+        let named = self
+            .protocol
+            .iter()
+            .filter(|name| *name != "all")
+            .map(|name| Revision::parse(name).map_err(Error::usage));
+        let named = named.collect::<Result<Vec<_>>>()?;
+        Ok(
+            match Vec::from_iter(
+                Revision::ALL
+                    .into_iter()
+                    .filter(|revision| named.contains(revision)),
+            ) {
+                _ if named.len() < self.protocol.len() => Protocols::All,
+                none if none.is_empty() => Protocols::Newest,
+                wanted => Protocols::Exactly(wanted),
+            },
+        )
+    }
+
     fn launch(&self, settings: &Settings) -> Result<Option<Launch>> {
-        let words = self.command.iter().map(|word| expand(word, settings)).collect::<Result<Vec<_>>>()?;
+        let words = self
+            .command
+            .iter()
+            .map(|word| expand(word, settings))
+            .collect::<Result<Vec<_>>>()?;
         secrets::hide_in_arguments(&words);
-        let cwd =
-            self.cwd.as_ref().map(|cwd| expand(&cwd.to_string_lossy(), settings).map(PathBuf::from)).transpose()?;
+        let cwd = self
+            .cwd
+            .as_ref()
+            .map(|cwd| expand(&cwd.to_string_lossy(), settings).map(PathBuf::from))
+            .transpose()?;
         Ok(words.split_first().map(|(program, arguments)| Launch {
             program: program.clone(),
             arguments: arguments.to_vec(),
@@ -190,11 +237,16 @@ impl TargetArgs {
     fn http(&self, url: &str, settings: &Settings) -> Result<HttpEndpoint> {
         let mut headers = Vec::new();
         for header in &self.header {
-            let (name, written) =
-                header.split_once(':').ok_or_else(|| Error::usage("write a --header as 'Name: value'"))?;
+            let (name, written) = header
+                .split_once(':')
+                .ok_or_else(|| Error::usage("write a --header as 'Name: value'"))?;
             let (name, value) = (name.trim(), expand(written.trim(), settings)?);
             variables_in(written).for_each(|variable| {
-                secrets::hide_header(name, &expand(variable, settings).unwrap_or_default(), variable)
+                secrets::hide_header(
+                    name,
+                    &expand(variable, settings).unwrap_or_default(),
+                    variable,
+                )
             });
             secrets::hide_header(name, &value, &secrets::placeholder(name));
             headers.push((name.to_owned(), value));
@@ -202,7 +254,8 @@ impl TargetArgs {
         let url = expand(url, settings)?;
         secrets::hide_in_arguments(std::slice::from_ref(&url));
         let read = |path: &PathBuf| {
-            std::fs::read(path).map_err(|error| Error::cannot(format!("read {}", path.display()), error))
+            std::fs::read(path)
+                .map_err(|error| Error::cannot(format!("read {}", path.display()), error))
         };
         Ok(HttpEndpoint {
             authorities: self.ca_file.as_ref().map(read).transpose()?,
@@ -221,14 +274,17 @@ fn variables_in(text: &str) -> impl Iterator<Item = &str> {
 
 fn expand(text: &str, settings: &Settings) -> Result<String> {
     let (mut expanded, mut rest) = (String::new(), text);
-    while let Some((variable, (before, after))) =
-        variables_in(rest).next().and_then(|variable| Some((variable, rest.split_once(variable)?)))
+    while let Some((variable, (before, after))) = variables_in(rest)
+        .next()
+        .and_then(|variable| Some((variable, rest.split_once(variable)?)))
     {
         let value = crate::drive::Variables::new(settings).expand_text(variable);
         expanded += &[
             before,
             &value.map_err(|_| {
-                Error::usage(format!("`{variable}` has no value: that environment variable is not set"))
+                Error::usage(format!(
+                    "`{variable}` has no value: that environment variable is not set"
+                ))
             })?,
         ]
         .concat();
@@ -240,7 +296,9 @@ fn expand(text: &str, settings: &Settings) -> Result<String> {
 impl Target {
     /// The tool list, from the file or from one start of the server.
     pub fn catalog(&self) -> Result<Catalog> {
-        let fetch = async { run::fetch_catalog(&self.subject, &self.settings, &Interrupt::on_signals()).await };
+        let fetch = async {
+            run::fetch_catalog(&self.subject, &self.settings, &Interrupt::on_signals()).await
+        };
         Ok(crate::base::runtime::block_on(fetch)??)
     }
 }

@@ -10,20 +10,32 @@ use crate::model::outcome::Outcome;
 use crate::talk::session::Failure;
 
 /// Runs a case between its set-up and its clean-up, which runs whatever happens.
-pub(crate) async fn run_case(context: &mut Context<'_>, case: &Case, generated: &Generated) -> Outcome {
+pub(crate) async fn run_case(
+    context: &mut Context<'_>,
+    case: &Case,
+    generated: &Generated,
+) -> Outcome {
     if let Body::Roundtrip(body) = &case.body {
         // A round trip repeats the set-up and clean-up for each payload.
         return roundtrip::run(context, case, body).await;
     }
     let mut outcome = match context.set_up(&case.setup).await {
-        Ok(()) => run_body(context, case, generated).await.unwrap_or_else(Outcome::from),
+        Ok(()) => run_body(context, case, generated)
+            .await
+            .unwrap_or_else(Outcome::from),
         Err(findings) => findings.into(),
     };
-    outcome.findings.extend(context.clean_up(&case.cleanup).await);
+    outcome
+        .findings
+        .extend(context.clean_up(&case.cleanup).await);
     outcome
 }
 
-async fn run_body(context: &mut Context<'_>, case: &Case, generated: &Generated) -> Result<Outcome, Failure> {
+async fn run_body(
+    context: &mut Context<'_>,
+    case: &Case,
+    generated: &Generated,
+) -> Result<Outcome, Failure> {
     match &case.body {
         Body::Shape(shape) if !case.watches() => judge_list(context, case, shape).await,
         Body::Steps(steps) => match context.steps(steps).await {
@@ -31,23 +43,43 @@ async fn run_body(context: &mut Context<'_>, case: &Case, generated: &Generated)
             Err(stopped) => Ok(stopped.findings.into()),
         },
         Body::Drift(drift) => context.drift(drift).await,
-        Body::Check(named) if let Check::Probe(check) = named.check => probe(context, check, generated).await,
+        Body::Check(named) if let Check::Probe(check) = named.check => {
+            probe(context, check, generated).await
+        }
         // A case that watches is here for its set-up alone. It is decided once all traffic is over.
-        Body::Shape(_) | Body::Check(_) | Body::Roundtrip(_) => Ok(Outcome::skip("nothing of this kind was seen")),
+        Body::Shape(_) | Body::Check(_) | Body::Roundtrip(_) => {
+            Ok(Outcome::skip("nothing of this kind was seen"))
+        }
     }
 }
 
-async fn judge_list(context: &mut Context<'_>, case: &Case, shape: &Shape) -> Result<Outcome, Failure> {
-    let listing = context.link.listing().await.map_err(|failure| failure.as_consequence())?;
+async fn judge_list(
+    context: &mut Context<'_>,
+    case: &Case,
+    shape: &Shape,
+) -> Result<Outcome, Failure> {
+    let listing = context
+        .link
+        .listing()
+        .await
+        .map_err(|failure| failure.as_consequence())?;
     let mut rule = match Rule::new(case, shape, &|name| context.variables.get(name)) {
         Ok(rule) => rule,
         Err(problem) => return Ok(Finding::unjudged(problem).into()),
     };
-    shape::apply(std::slice::from_mut(&mut rule), &listing, context.link.revision);
+    shape::apply(
+        std::slice::from_mut(&mut rule),
+        &listing,
+        context.link.revision,
+    );
     Ok(rule.outcome(&listing))
 }
 
-async fn probe(context: &mut Context<'_>, check: ProbeCheck, generated: &Generated) -> Result<Outcome, Failure> {
+async fn probe(
+    context: &mut Context<'_>,
+    check: ProbeCheck,
+    generated: &Generated,
+) -> Result<Outcome, Failure> {
     match check {
         ProbeCheck::Protocol(check) => Box::pin(probes::run(context, check)).await,
         ProbeCheck::List(check) => Box::pin(live_list::run(context, check)).await,
@@ -55,6 +87,8 @@ async fn probe(context: &mut Context<'_>, check: ProbeCheck, generated: &Generat
         ProbeCheck::Client(ClientConnectionCheck::SpeaksInitialize) => {
             Box::pin(handshake_client::speaks_initialize(context)).await
         }
-        ProbeCheck::Client(ClientConnectionCheck::RmcpConnects) => Box::pin(rmcp_client::connects(context)).await,
+        ProbeCheck::Client(ClientConnectionCheck::RmcpConnects) => {
+            Box::pin(rmcp_client::connects(context)).await
+        }
     }
 }

@@ -25,29 +25,48 @@ impl Context<'_> {
             (Some(client), _) => self.caching_client(&body.before.tools, client).await?,
             (None, Some(after)) => self.compare(body, &after.tools),
             (None, None) => {
-                let live = self.link.listing().await.map_err(|failure| failure.as_consequence())?;
+                let live = self
+                    .link
+                    .listing()
+                    .await
+                    .map_err(|failure| failure.as_consequence())?;
                 self.compare(body, live.tools())
             }
         };
-        Ok(judged.unwrap_or_else(|problem| vec![Finding::unjudged(problem)]).into())
+        Ok(judged
+            .unwrap_or_else(|problem| vec![Finding::unjudged(problem)])
+            .into())
     }
 
     fn compare(&self, body: &Drift, after: &[Json]) -> Result<Vec<Finding>, String> {
         let diff = match &body.tool {
             None => drift::compare(&body.before.tools, after),
-            Some(glob) => compare_matching(&self.variables.expand_text(glob)?, &body.before.tools, after)?,
+            Some(glob) => compare_matching(
+                &self.variables.expand_text(glob)?,
+                &body.before.tools,
+                after,
+            )?,
         };
         let verdict = diff.verdict();
         Ok(match body.expect {
             None => diff.findings(Verdict::Undecided),
             Some(expected) if expected == verdict.as_str() => Vec::new(),
             Some(expected) => {
-                let message = format!("the verdict should be {expected}, but is {}", verdict.as_str());
+                let message = format!(
+                    "the verdict should be {expected}, but is {}",
+                    verdict.as_str()
+                );
                 let mismatch = Finding {
-                    severity: if verdict == Verdict::Undecided { Severity::Unjudged } else { Severity::Error },
+                    severity: if verdict == Verdict::Undecided {
+                        Severity::Unjudged
+                    } else {
+                        Severity::Error
+                    },
                     ..Finding::error(message).kind("unexpected-verdict")
                 };
-                std::iter::once(mismatch).chain(diff.findings(verdict)).collect()
+                std::iter::once(mismatch)
+                    .chain(diff.findings(verdict))
+                    .collect()
             }
         })
     }
@@ -65,27 +84,53 @@ impl Context<'_> {
         let name = crate::model::catalog::name_of(&tool);
         let decision = match client.refresh {
             true => self.decide(&tool).await?,
-            false => Decision { name: "proceed", reason: "it does not refresh its list".to_owned() },
+            false => Decision {
+                name: "proceed",
+                reason: "it does not refresh its list".to_owned(),
+            },
         };
-        let failed = |kind, message: String| Ok(Ok(vec![Finding::error(message).tool(name).kind(kind)]));
-        let Decision { name: decided, reason } = decision;
+        let failed =
+            |kind, message: String| Ok(Ok(vec![Finding::error(message).tool(name).kind(kind)]));
+        let Decision {
+            name: decided,
+            reason,
+        } = decision;
         if let Some(expected) = client.decision.filter(|expected| *expected != decided) {
             return failed(
                 "unexpected-decision",
-                format!("the client should decide `{expected}` for {name}, but decides `{decided}`, since {reason}"),
+                format!(
+                    "the client should decide `{expected}` for {name}, but decides `{decided}`, since {reason}"
+                ),
             );
         }
-        let Some(arguments) = (if decided == "retry" { retry } else { Some(arguments) }) else {
+        let Some(arguments) = (if decided == "retry" {
+            retry
+        } else {
+            Some(arguments)
+        }) else {
             let message = format!(
                 "no call to {name} was sent: the client decides `retry`, since {reason}, and the case gives no `retry` arguments"
             );
-            return if client.succeeds.is_some() { failed("unexpected-result", message) } else { Ok(Ok(Vec::new())) };
+            return if client.succeeds.is_some() {
+                failed("unexpected-result", message)
+            } else {
+                Ok(Ok(Vec::new()))
+            };
         };
-        let reply = self.link.request(Request::call(name, arguments.clone())).await?;
-        match client.succeeds.filter(|succeeds| *succeeds != reply.success().is_some()) {
+        let reply = self
+            .link
+            .request(Request::call(name, arguments.clone()))
+            .await?;
+        match client
+            .succeeds
+            .filter(|succeeds| *succeeds != reply.success().is_some())
+        {
             None => Ok(Ok(Vec::new())),
             Some(succeeds) => {
-                let (wanted, sent) = (if succeeds { "succeed" } else { "fail" }, text::brief(&arguments));
+                let (wanted, sent) = (
+                    if succeeds { "succeed" } else { "fail" },
+                    text::brief(&arguments),
+                );
                 failed(
                     "unexpected-result",
                     format!(
@@ -98,17 +143,35 @@ impl Context<'_> {
     }
 
     /// The cached tool, the arguments, and those of the retry.
-    fn expand_client(&self, cached: &[Json], client: &CachingClient) -> Result<(Json, Json, Option<Json>), String> {
+    fn expand_client(
+        &self,
+        cached: &[Json],
+        client: &CachingClient,
+    ) -> Result<(Json, Json, Option<Json>), String> {
         let name = self.variables.expand_text(&client.call)?;
-        let tool = cached.iter().find(|tool| tool["name"].as_str() == Some(&name));
+        let tool = cached
+            .iter()
+            .find(|tool| tool["name"].as_str() == Some(&name));
         let unknown = || {
             format!(
                 "`before` lacks the tool to call: {}",
-                text::unknown("tool", &name, cached.iter().map(crate::model::catalog::name_of))
+                text::unknown(
+                    "tool",
+                    &name,
+                    cached.iter().map(crate::model::catalog::name_of)
+                )
             )
         };
-        let retry = client.retry.as_ref().map(|retry| self.variables.expand(retry)).transpose()?;
-        Ok((tool.ok_or_else(unknown)?.clone(), self.variables.expand(&client.arguments)?, retry))
+        let retry = client
+            .retry
+            .as_ref()
+            .map(|retry| self.variables.expand(retry))
+            .transpose()?;
+        Ok((
+            tool.ok_or_else(unknown)?.clone(),
+            self.variables.expand(&client.arguments)?,
+            retry,
+        ))
     }
 
     async fn decide(&mut self, cached: &Json) -> Result<Decision, Failure> {
@@ -118,15 +181,25 @@ impl Context<'_> {
             Err(failure) if failure.cause == Cause::Interrupted => return Err(failure),
             Err(failure) => return decision("fallback", failure.message),
         };
-        let namesakes: Vec<Json> = live.tools().iter().filter(|tool| tool["name"] == cached["name"]).cloned().collect();
+        let namesakes: Vec<Json> = live
+            .tools()
+            .iter()
+            .filter(|tool| tool["name"] == cached["name"])
+            .cloned()
+            .collect();
         if namesakes.is_empty() {
             return decision("fallback", "the live list lacks the tool".to_owned());
         }
         let diff = drift::compare(std::slice::from_ref(cached), &namesakes);
         let mut changes = diff.tools.iter().flat_map(|tool| &tool.changes);
-        match changes.find(|change| change.side != Side::Output && change.verdict >= Verdict::Undecided) {
+        match changes
+            .find(|change| change.side != Side::Output && change.verdict >= Verdict::Undecided)
+        {
             Some(change) => decision("retry", change.message.clone()),
-            None => decision("proceed", "no change to the input breaks an old call".to_owned()),
+            None => decision(
+                "proceed",
+                "no change to the input breaks an old call".to_owned(),
+            ),
         }
     }
 }
@@ -134,10 +207,17 @@ impl Context<'_> {
 fn compare_matching(glob: &str, before: &[Json], after: &[Json]) -> Result<Diff, String> {
     let (matcher, name) = (WildMatch::new(glob), crate::model::catalog::name_of);
     let known: HashSet<&str> = before.iter().map(name).collect();
-    let old: Vec<Json> = before.iter().filter(|tool| matcher.matches(name(tool))).cloned().collect();
+    let old: Vec<Json> = before
+        .iter()
+        .filter(|tool| matcher.matches(name(tool)))
+        .cloned()
+        .collect();
     // A new tool of any name could be a matching one that was renamed.
-    let new: Vec<Json> =
-        after.iter().filter(|tool| matcher.matches(name(tool)) || !known.contains(name(tool))).cloned().collect();
+    let new: Vec<Json> = after
+        .iter()
+        .filter(|tool| matcher.matches(name(tool)) || !known.contains(name(tool)))
+        .cloned()
+        .collect();
     let mut diff = drift::compare(&old, &new);
     diff.tools.retain(|tool| matcher.matches(&tool.tool));
     match diff.tools.is_empty() {

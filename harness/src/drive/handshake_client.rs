@@ -10,12 +10,21 @@ use std::rc::Rc;
 
 /// For a server that was reached without a handshake: whether it also takes one.
 pub(super) async fn speaks_initialize(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let advertised = context.link.latest().map_or(&[][..], |session| session.opening["supportedVersions"].items());
+    let advertised = context.link.latest().map_or(&[][..], |session| {
+        session.opening["supportedVersions"].items()
+    });
     let is_legacy = |name: &Json| {
-        name.as_str().and_then(|name| Revision::parse(name).ok()).is_some_and(|revision| !revision.is_modern())
+        name.as_str()
+            .and_then(|name| Revision::parse(name).ok())
+            .is_some_and(|revision| !revision.is_modern())
     };
     let is_advertised = advertised.iter().any(is_legacy);
-    let Some(server) = context.link.server().filter(|_| !is_advertised).map(Rc::clone) else {
+    let Some(server) = context
+        .link
+        .server()
+        .filter(|_| !is_advertised)
+        .map(Rc::clone)
+    else {
         return Ok(Outcome::default());
     };
     context.link.close(EXIT_PATIENCE).await;
@@ -25,10 +34,11 @@ pub(super) async fn speaks_initialize(context: &mut Context<'_>) -> Result<Outco
             Ok(Outcome::default())
         }
         Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
-        Ok(Opened::NotSpoken(failure)) | Err(failure) => {
-            Ok(Finding::error(format!("the server takes no `initialize` handshake: {}", failure.message))
-                .place("initialize")
-                .into())
-        }
+        Ok(Opened::NotSpoken(failure)) | Err(failure) => Ok(Finding::error(format!(
+            "the server takes no `initialize` handshake: {}",
+            failure.message
+        ))
+        .place("initialize")
+        .into()),
     }
 }

@@ -53,15 +53,25 @@ impl Link {
     }
 
     pub fn live(server: &Rc<Server>, session: Session) -> Self {
-        Self { generation: 1, ..Self::new(Some(server), session.revision) }.with(session)
+        Self {
+            generation: 1,
+            ..Self::new(Some(server), session.revision)
+        }
+        .with(session)
     }
 
     fn with(self, session: Session) -> Self {
-        Self { session: Some(session), ..self }
+        Self {
+            session: Some(session),
+            ..self
+        }
     }
 
     pub fn saved(listing: &Arc<Listing>, revision: Revision) -> Self {
-        Self { first_listing: Some(Ok(Arc::clone(listing))), ..Self::new(None, revision) }
+        Self {
+            first_listing: Some(Ok(Arc::clone(listing))),
+            ..Self::new(None, revision)
+        }
     }
 
     /// None for a saved tool list.
@@ -80,7 +90,9 @@ impl Link {
 
     /// A saved list stands for a server with tools and nothing else.
     pub fn declares(&self, capability: &str) -> bool {
-        self.latest().map_or(capability == "tools", |session| session.declares(capability))
+        self.latest().map_or(capability == "tools", |session| {
+            session.declares(capability)
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -89,7 +101,12 @@ impl Link {
 
     /// A working session; the server is started again if the last one broke.
     pub async fn session(&mut self) -> Result<&mut Session, Failure> {
-        let no_server = || Failure::new(Cause::NotSent, "this needs a server, and --tools gives only a list");
+        let no_server = || {
+            Failure::new(
+                Cause::NotSent,
+                "this needs a server, and --tools gives only a list",
+            )
+        };
         self.count_hang();
         if let Some(failure) = &self.given_up {
             return Err(failure.clone());
@@ -97,12 +114,14 @@ impl Link {
         if !self.is_open() {
             let server = Rc::clone(self.server.as_ref().ok_or_else(no_server)?);
             self.close(Duration::ZERO).await;
-            let opened = server.open(self.revision).await.and_then(|session| match session.revision == self.revision {
-                true => Ok(session),
-                false => Err(Failure::new(
-                    Cause::Refused,
-                    format!("it now speaks {}, not {}", session.revision, self.revision),
-                )),
+            let opened = server.open(self.revision).await.and_then(|session| {
+                match session.revision == self.revision {
+                    true => Ok(session),
+                    false => Err(Failure::new(
+                        Cause::Refused,
+                        format!("it now speaks {}, not {}", session.revision, self.revision),
+                    )),
+                }
             });
             let mut session = opened.map_err(|failure| {
                 let message = format!("the server could not be started again: {}", failure.message);
@@ -115,8 +134,11 @@ impl Link {
                     .clone()
             })?;
             // The definitions still serve to judge results; the list is fetched anew when it is asked for.
-            session.listing =
-                self.session.take().and_then(|old| old.listing).or_else(|| self.first_listing.clone()?.ok());
+            session.listing = self
+                .session
+                .take()
+                .and_then(|old| old.listing)
+                .or_else(|| self.first_listing.clone()?.ok());
             session.called_since_listing = true;
             self.generation += 1;
             self.session = Some(session);
@@ -126,26 +148,48 @@ impl Link {
 
     /// Gives up on a server that goes on hanging, and sooner on one that has never answered.
     fn count_hang(&mut self) {
-        let Some(session) =
-            self.session.as_ref().filter(|session| session.is_broken() && self.counted < self.generation)
+        let Some(session) = self
+            .session
+            .as_ref()
+            .filter(|session| session.is_broken() && self.counted < self.generation)
         else {
             return;
         };
         self.counted = self.generation;
         self.has_answered |= session.has_answered;
-        self.hangs_in_a_row =
-            if session.has_answered { 0 } else { self.hangs_in_a_row } + u32::from(session.has_hung());
-        if self.hangs_in_a_row >= if self.has_answered { MOST_HANGS_IN_A_ROW } else { MOST_HANGS_OF_ONE_REQUEST } {
-            let message = format!("the server hung on {} requests in a row", self.hangs_in_a_row);
-            self.given_up.get_or_insert_with(|| Failure::new(Cause::NotSent, message));
+        self.hangs_in_a_row = if session.has_answered {
+            0
+        } else {
+            self.hangs_in_a_row
+        } + u32::from(session.has_hung());
+        if self.hangs_in_a_row
+            >= if self.has_answered {
+                MOST_HANGS_IN_A_ROW
+            } else {
+                MOST_HANGS_OF_ONE_REQUEST
+            }
+        {
+            let message = format!(
+                "the server hung on {} requests in a row",
+                self.hangs_in_a_row
+            );
+            self.given_up
+                .get_or_insert_with(|| Failure::new(Cause::NotSent, message));
         }
     }
 
     /// As [`Session::request`], but a hang is paid for only a few times.
     pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
         let name = request.name();
-        if self.hangs.get(&name).is_some_and(|hangs| *hangs >= Some(MOST_HANGS_OF_ONE_REQUEST)) {
-            return Err(Failure::new(Cause::NotSent, format!("{name} has hung twice and was never answered")));
+        if self
+            .hangs
+            .get(&name)
+            .is_some_and(|hangs| *hangs >= Some(MOST_HANGS_OF_ONE_REQUEST))
+        {
+            return Err(Failure::new(
+                Cause::NotSent,
+                format!("{name} has hung twice and was never answered"),
+            ));
         }
         let session = self.session().await?;
         if request.tool().is_some() && session.list_changed {
@@ -160,14 +204,19 @@ impl Link {
             Err(failure) => failure,
         };
         if failure.cause == Cause::Timeout {
-            self.hangs.entry(name).or_insert(Some(0)).iter_mut().for_each(|hangs| *hangs += 1);
+            self.hangs
+                .entry(name)
+                .or_insert(Some(0))
+                .iter_mut()
+                .for_each(|hangs| *hangs += 1);
         }
         Err(self.explain(failure).await)
     }
 
     /// For a probe, which uses the session directly. Hangs in a few of them end the attempts.
     pub async fn note_probe_failure(&mut self, failure: Failure) -> Failure {
-        self.hung_probes.extend((failure.cause == Cause::Timeout).then(|| failure.clone()));
+        self.hung_probes
+            .extend((failure.cause == Cause::Timeout).then(|| failure.clone()));
         if self.hung_probes.len() >= MOST_HANGS_IN_A_ROW as usize {
             let message = format!("the server hung on {MOST_HANGS_IN_A_ROW} different requests");
             self.given_up = Some(Failure::new(Cause::NotSent, message));
@@ -178,7 +227,12 @@ impl Link {
     async fn explain(&self, failure: Failure) -> Failure {
         match &self.server {
             Some(server) if !self.is_open() => {
-                server.explain(failure.clone(), failure.cause == Cause::Timeout && server.is_shared_by_one()).await
+                server
+                    .explain(
+                        failure.clone(),
+                        failure.cause == Cause::Timeout && server.is_shared_by_one(),
+                    )
+                    .await
             }
             _ => failure,
         }
@@ -198,7 +252,15 @@ impl Link {
         match (&self.first_listing, self.latest()) {
             (Some(Err(failure)), _) => return Err(failure.as_consequence()),
             (Some(Ok(saved)), _) if self.server.is_none() => return Ok(Arc::clone(saved)),
-            (_, Some(session @ Session { listing: Some(listing), .. })) if !stale(session) => {
+            (
+                _,
+                Some(
+                    session @ Session {
+                        listing: Some(listing),
+                        ..
+                    },
+                ),
+            ) if !stale(session) => {
                 return Ok(Arc::clone(listing));
             }
             _ => {}
@@ -206,7 +268,10 @@ impl Link {
         let session = self.session().await?;
         let listed = match session.list_tools().await {
             Err(failure) if failure.cause == Cause::Refused && !session.declares("tools") => {
-                let empty = Listing::new(Catalog { server: session.identity(), tools: Vec::new() });
+                let empty = Listing::new(Catalog {
+                    server: session.identity(),
+                    tools: Vec::new(),
+                });
                 Ok(Arc::clone(session.listing.insert(Arc::new(empty))))
             }
             Err(failure) => Err(self.explain(failure).await),

@@ -19,12 +19,19 @@ struct Line {
 
 impl Progress {
     pub fn on_terminal() -> Self {
-        if !std::io::stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        if !std::io::stderr().is_terminal()
+            || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+        {
             return Self(None);
         }
         let line = Arc::default();
         let watched = Arc::downgrade(&line);
-        Self(std::thread::Builder::new().spawn(move || tick(&watched)).ok().map(|_| line))
+        Self(
+            std::thread::Builder::new()
+                .spawn(move || tick(&watched))
+                .ok()
+                .map(|_| line),
+        )
     }
 
     pub fn show(&self, activity: impl FnOnce() -> String) {
@@ -49,7 +56,11 @@ fn tick(line: &Weak<Mutex<Line>>) {
         let Some(line) = line.upgrade() else { return };
         let mut line = line.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(activity) = &line.activity {
-            draw(&format!("{frame} {} s: {}", started.elapsed().as_secs(), crate::base::text::visible(activity)));
+            draw(&format!(
+                "{frame} {} s: {}",
+                started.elapsed().as_secs(),
+                crate::base::text::visible(activity)
+            ));
             line.drawn = true;
         }
     }
@@ -57,5 +68,6 @@ fn tick(line: &Weak<Mutex<Line>>) {
 
 /// libtest leaves the cursor after a test's name, so this draws from there, without wrapping, and returns to it.
 fn draw(text: &str) {
-    let _ = std::io::stderr().write_all(format!("\x1b7\x1b[?7l\x1b[K{text}\x1b[?7h\x1b8").as_bytes());
+    let _ =
+        std::io::stderr().write_all(format!("\x1b7\x1b[?7l\x1b[K{text}\x1b[?7h\x1b8").as_bytes());
 }

@@ -31,15 +31,31 @@ struct Visit<'a> {
 }
 
 pub(super) async fn connects(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let Some(server) = context.link.server().map(Rc::clone) else { return Ok(Outcome::skip("needs a server")) };
+    let Some(server) = context.link.server().map(Rc::clone) else {
+        return Ok(Outcome::skip("needs a server"));
+    };
     if context.link.transport() == Some(Transport::Sse) {
-        return Ok(Finding::error("rmcp has no client for the HTTP+SSE transport").kind("connect").into());
+        return Ok(
+            Finding::error("rmcp has no client for the HTTP+SSE transport")
+                .kind("connect")
+                .into(),
+        );
     }
     let listing = match context.link.declares("tools") {
-        true => Some(context.link.known_listing().await.map_err(|failure| failure.as_consequence())?),
+        true => Some(
+            context
+                .link
+                .known_listing()
+                .await
+                .map_err(|failure| failure.as_consequence())?,
+        ),
         false => None,
     };
-    let visit = Visit { revision: context.link.revision, settings: context.settings, listing: listing.as_deref() };
+    let visit = Visit {
+        revision: context.link.revision,
+        settings: context.settings,
+        listing: listing.as_deref(),
+    };
     // One server process at a time.
     context.link.close(EXIT_PATIENCE).await;
     let cannot = |problem| Failure::new(Cause::Transport, problem).as_consequence();
@@ -49,7 +65,11 @@ pub(super) async fn connects(context: &mut Context<'_>) -> Result<Outcome, Failu
         Endpoint::InProcess(serve) => Stdio::in_process(serve),
         Endpoint::Http(endpoint) => {
             // An earlier probe may have ended the process behind the address.
-            server.connect(visit.revision).await?.close(Duration::ZERO).await;
+            server
+                .connect(visit.revision)
+                .await?
+                .close(Duration::ZERO)
+                .await;
             let transport = over_http(endpoint).map_err(cannot)?;
             return tokio::select! {
                 findings = visit.run(transport) => Ok(findings.into()),
@@ -67,10 +87,19 @@ pub(super) async fn connects(context: &mut Context<'_>) -> Result<Outcome, Failu
     outcome
 }
 
-fn over_http(endpoint: &HttpEndpoint) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
-    let headers = endpoint.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
-    let config = StreamableHttpClientTransportConfig::with_uri(endpoint.url.as_str()).custom_headers(headers.collect());
-    Ok(StreamableHttpClientTransport::with_client(endpoint.client()?, config))
+fn over_http(
+    endpoint: &HttpEndpoint,
+) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+    let headers = endpoint
+        .headers
+        .iter()
+        .filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
+    let config = StreamableHttpClientTransportConfig::with_uri(endpoint.url.as_str())
+        .custom_headers(headers.collect());
+    Ok(StreamableHttpClientTransport::with_client(
+        endpoint.client()?,
+        config,
+    ))
 }
 
 /// Passes lines both ways untouched, so that the process is started and ended like any other.
@@ -98,18 +127,28 @@ impl Visit<'_> {
     where
         E: std::error::Error + Send + Sync + 'static,
     {
-        let version: ProtocolVersion = serde_json::from_value(self.revision.as_str().into()).unwrap_or_default();
+        let version: ProtocolVersion =
+            serde_json::from_value(self.revision.as_str().into()).unwrap_or_default();
         let lifecycle = match self.revision.is_modern() {
-            true => ClientLifecycleMode::Discover { preferred_versions: vec![version.clone()] },
+            true => ClientLifecycleMode::Discover {
+                preferred_versions: vec![version.clone()],
+            },
             false => ClientLifecycleMode::Initialize,
         };
-        let connecting =
-            ClientConfig::default().with_protocol_version(version).serve_with_lifecycle(transport, lifecycle);
+        let connecting = ClientConfig::default()
+            .with_protocol_version(version)
+            .serve_with_lifecycle(transport, lifecycle);
         let client = match within(self.settings.start_timeout, connecting).await {
             Ok(client) => client,
-            Err(problem) => return vec![Finding::error(format!("rmcp cannot connect: {problem}")).kind("connect")],
+            Err(problem) => {
+                return vec![
+                    Finding::error(format!("rmcp cannot connect: {problem}")).kind("connect"),
+                ];
+            }
         };
-        client.set_response_cache_config(ClientCacheConfig::disabled()).await;
+        client
+            .set_response_cache_config(ClientCacheConfig::disabled())
+            .await;
         let findings = match self.listing {
             Some(listing) => self.use_tools(&client, listing).await,
             None => Vec::new(),
@@ -120,19 +159,32 @@ impl Visit<'_> {
 
     async fn use_tools(&self, client: &Peer<RoleClient>, listing: &Listing) -> Vec<Finding> {
         // The definition that rmcp cannot read is a finding already.
-        if listing.tools().iter().any(|tool| serde_json::from_str::<Tool>(&tool.compact()).is_err()) {
+        if listing
+            .tools()
+            .iter()
+            .any(|tool| serde_json::from_str::<Tool>(&tool.compact()).is_err())
+        {
             return Vec::new();
         }
         // A list that never ends would otherwise be held whole, page after page.
         let pages = (listing.tools().len() + 100).min(PAGES.get());
-        if let Err(problem) = within(self.settings.timeout, client.list_all_tools_with_max_pages(pages)).await {
+        if let Err(problem) = within(
+            self.settings.timeout,
+            client.list_all_tools_with_max_pages(pages),
+        )
+        .await
+        {
             return vec![
-                Finding::error(format!("rmcp cannot list the tools: {problem}")).kind("list").place("tools/list"),
+                Finding::error(format!("rmcp cannot list the tools: {problem}"))
+                    .kind("list")
+                    .place("tools/list"),
             ];
         }
         let mut findings = Vec::new();
         for tool in crate::drive::roundtrip::allowed(&self.settings.calls, listing.tools()) {
-            let Err(problem) = self.call(client, tool).await else { continue };
+            let Err(problem) = self.call(client, tool).await else {
+                continue;
+            };
             let name = crate::model::catalog::name_of(tool);
             findings.push(
                 Finding::error(format!("rmcp cannot call {name}: {problem}"))
@@ -150,12 +202,13 @@ impl Visit<'_> {
     /// A refusal is an answer too: the arguments are generated, and may name nothing that exists.
     async fn call(&self, client: &Peer<RoleClient>, tool: &Json) -> Result<(), String> {
         // Where no arguments can be made, the round trips of `--call` say so.
-        let Ok(arguments) =
-            Generator::new(&tool["inputSchema"]).and_then(|generator| generator.minimal(self.settings.seed))
+        let Ok(arguments) = Generator::new(&tool["inputSchema"])
+            .and_then(|generator| generator.minimal(self.settings.seed))
         else {
             return Ok(());
         };
-        let mut request = CallToolRequestParams::new(crate::model::catalog::name_of(tool).to_owned());
+        let mut request =
+            CallToolRequestParams::new(crate::model::catalog::name_of(tool).to_owned());
         request.arguments = serde_json::from_value(arguments.to_serde()).ok();
         let answered = async {
             match client.call_tool_once(request).await {
@@ -173,6 +226,9 @@ async fn within<T, E: std::fmt::Display>(
 ) -> Result<T, String> {
     match tokio::time::timeout(patience, work).await {
         Ok(done) => done.map_err(|error| text::clip(&error.to_string(), 400)),
-        Err(_) => Err(format!("no answer that it can read came within {} s", patience.as_secs_f64())),
+        Err(_) => Err(format!(
+            "no answer that it can read came within {} s",
+            patience.as_secs_f64()
+        )),
     }
 }

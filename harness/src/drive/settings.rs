@@ -70,7 +70,8 @@ impl Settings {
         interrupt: &Interrupt,
         tap: Tap,
     ) -> Rc<Server> {
-        let (timeout, start_timeout, interrupt) = (self.timeout, self.start_timeout, interrupt.clone());
+        let (timeout, start_timeout, interrupt) =
+            (self.timeout, self.start_timeout, interrupt.clone());
         Rc::new(Server::new(
             endpoint.clone(),
             session::Options {

@@ -13,7 +13,10 @@ use std::rc::Rc;
 const SUBSCRIBED: [(&str, &str); 3] = [
     ("notifications/tools/list_changed", "toolsListChanged"),
     ("notifications/prompts/list_changed", "promptsListChanged"),
-    ("notifications/resources/list_changed", "resourcesListChanged"),
+    (
+        "notifications/resources/list_changed",
+        "resourcesListChanged",
+    ),
 ];
 
 /// The step at which a list of steps ended early.
@@ -32,7 +35,10 @@ pub(crate) enum Why {
 
 impl From<Finding> for Stopped {
     fn from(finding: Finding) -> Self {
-        Self { findings: vec![finding], why: Why::Other }
+        Self {
+            findings: vec![finding],
+            why: Why::Other,
+        }
     }
 }
 
@@ -44,7 +50,10 @@ impl From<String> for Stopped {
 
 impl From<Failure> for Stopped {
     fn from(failure: Failure) -> Self {
-        Self { findings: vec![failure.finding()], why: Why::NoReply(failure) }
+        Self {
+            findings: vec![failure.finding()],
+            why: Why::NoReply(failure),
+        }
     }
 }
 
@@ -54,7 +63,9 @@ impl Context<'_> {
         let subscription = self.prepare_waits(steps).await?;
         let mut outcome = Ok((Reply::default(), Vec::new()));
         for step in steps {
-            let Ok((last, warnings)) = &mut outcome else { break };
+            let Ok((last, warnings)) = &mut outcome else {
+                break;
+            };
             match self.step(step, false).await {
                 Ok((reply, found)) => {
                     *last = reply;
@@ -80,8 +91,10 @@ impl Context<'_> {
         let mut findings = Vec::new();
         for step in steps {
             if let Err(stopped) = self.step(step, true).await {
-                let labelled =
-                    |finding: Finding| Finding { message: format!("clean-up failed: {}", finding.message), ..finding };
+                let labelled = |finding: Finding| Finding {
+                    message: format!("clean-up failed: {}", finding.message),
+                    ..finding
+                };
                 findings.extend(stopped.findings.into_iter().map(labelled));
             }
         }
@@ -92,13 +105,22 @@ impl Context<'_> {
     async fn prepare_waits(&mut self, steps: &[Step]) -> Result<Option<(Ticket, usize)>, Failure> {
         let awaited: Vec<&str> = steps
             .iter()
-            .filter_map(|step| if let Action::Wait(method) = &step.action { Some(method.as_str()) } else { None })
+            .filter_map(|step| {
+                if let Action::Wait(method) = &step.action {
+                    Some(method.as_str())
+                } else {
+                    None
+                }
+            })
             .collect();
         if awaited.is_empty() {
             return Ok(None);
         }
         let mut filter = Json::object();
-        SUBSCRIBED.iter().filter(|(method, _)| awaited.contains(method)).for_each(|(_, key)| filter.set(*key, true));
+        SUBSCRIBED
+            .iter()
+            .filter(|(method, _)| awaited.contains(method))
+            .for_each(|(_, key)| filter.set(*key, true));
         let session = self.link.session().await?;
         session.settle().await?;
         session.notifications.clear();
@@ -125,11 +147,18 @@ impl Context<'_> {
         outcome
     }
 
-    async fn attempt(&mut self, step: &Step, cleanup: bool) -> Result<(Reply, Vec<Finding>), Stopped> {
+    async fn attempt(
+        &mut self,
+        step: &Step,
+        cleanup: bool,
+    ) -> Result<(Reply, Vec<Finding>), Stopped> {
         let (subject, reply) = match self.request_of(step)? {
             Ok(request) => {
                 let subject = request.name();
-                (subject, self.send(step, Request { cleanup, ..request }).await?)
+                (
+                    subject,
+                    self.send(step, Request { cleanup, ..request }).await?,
+                )
             }
             Err(method) => (format!("`{method}`"), self.wait_for(&method, step).await?),
         };
@@ -140,34 +169,60 @@ impl Context<'_> {
             .filter(|capture| capture.secret)
             .for_each(|capture| drop(self.capture(capture, value, &subject)));
         if let Some(wanted) = self.unwanted(step, &reply) {
-            let finding = Finding::error(format!("{subject} should {wanted}, but got {}", reply.describe()));
-            return Err(Stopped { findings: vec![finding], why: Why::WrongReply });
+            let finding = Finding::error(format!(
+                "{subject} should {wanted}, but got {}",
+                reply.describe()
+            ));
+            return Err(Stopped {
+                findings: vec![finding],
+                why: Why::WrongReply,
+            });
         }
         // Captures come before expectations, so that clean-up can remove what a failing step made.
-        let mut findings: Vec<_> =
-            step.captures.iter().filter_map(|capture| self.capture(capture, value, &subject)).collect();
+        let mut findings: Vec<_> = step
+            .captures
+            .iter()
+            .filter_map(|capture| self.capture(capture, value, &subject))
+            .collect();
         for expectation in &step.expectations {
-            findings.extend(expect::judge(expectation, value, &subject, &|name| self.variables.get(name)));
-        }
-        if let Some(session) = self.link.latest() {
-            let unasked =
-                step.answers.iter().filter(|(method, _)| !session.asked().iter().any(|asked| asked == method));
-            findings.extend(unasked.map(|(method, _)| {
-                Finding::error(format!("{subject} never asked for `{method}`, which the step answers"))
+            findings.extend(expect::judge(expectation, value, &subject, &|name| {
+                self.variables.get(name)
             }));
         }
-        match findings.iter().any(|finding| finding.level() == Level::Error) {
-            true => Err(Stopped { findings, why: Why::Other }),
+        if let Some(session) = self.link.latest() {
+            let unasked = step
+                .answers
+                .iter()
+                .filter(|(method, _)| !session.asked().iter().any(|asked| asked == method));
+            findings.extend(unasked.map(|(method, _)| {
+                Finding::error(format!(
+                    "{subject} never asked for `{method}`, which the step answers"
+                ))
+            }));
+        }
+        match findings
+            .iter()
+            .any(|finding| finding.level() == Level::Error)
+        {
+            true => Err(Stopped {
+                findings,
+                why: Why::Other,
+            }),
             false => Ok((reply, findings)),
         }
     }
 
     /// The request to send, or else the method to wait for.
     fn request_of(&self, step: &Step) -> Result<Result<Request, String>, String> {
-        let (text, value) = (|text| self.variables.expand_text(text), |value| self.variables.expand(value));
+        let (text, value) = (
+            |text| self.variables.expand_text(text),
+            |value| self.variables.expand(value),
+        );
         let mut request = match &step.action {
             Action::Call { tool, arguments } => Request::call(&text(tool)?, value(arguments)?),
-            Action::Request { method, params } => Request::new(text(method)?, params.as_ref().map(value).transpose()?),
+            Action::Request { method, params } => {
+                Request::new(text(method)?, params.as_ref().map(value).transpose()?)
+            }
             Action::Notify { method, params } => {
                 Request::notification(text(method)?, params.as_ref().map(value).transpose()?)
             }
@@ -177,14 +232,23 @@ impl Context<'_> {
             Action::Wait(method) => return text(method).map(Err),
         };
         for (name, header) in &step.headers {
-            request.headers.push((name.clone(), header.as_deref().map(text).transpose()?));
+            request
+                .headers
+                .push((name.clone(), header.as_deref().map(text).transpose()?));
         }
         for (method, results) in &step.answers {
-            request.answers.push((method, value(results)?.items().to_vec()));
+            request
+                .answers
+                .push((method, value(results)?.items().to_vec()));
         }
-        request.probe |=
-            step.wanted == Wanted::Silence || (!step.statuses.is_empty() && step.wanted != Wanted::Success);
-        Ok(Ok(Request { timeout: step.timeout, bare: step.bare, ascii: self.ascii, ..request }))
+        request.probe |= step.wanted == Wanted::Silence
+            || (!step.statuses.is_empty() && step.wanted != Wanted::Success);
+        Ok(Ok(Request {
+            timeout: step.timeout,
+            bare: step.bare,
+            ascii: self.ascii,
+            ..request
+        }))
     }
 
     async fn send(&mut self, step: &Step, request: Request) -> Result<Reply, Stopped> {
@@ -198,14 +262,20 @@ impl Context<'_> {
         }
         if matches!(step.action, Action::Notify { .. }) && step.wanted == Wanted::Silence {
             // Only as a probe is a notification given the chance to be answered.
-            let crate::talk::session::Content::Notification { method, params } = &request.content else {
+            let crate::talk::session::Content::Notification { method, params } = &request.content
+            else {
                 return Ok(Reply::default());
             };
             let mut message = json!({"jsonrpc": "2.0", "method": method});
-            params.iter().for_each(|params| message.set("params", params));
+            params
+                .iter()
+                .for_each(|params| message.set("params", params));
             return Ok(self
                 .link
-                .request(Request { content: Request::raw(message.compact()).content, ..request })
+                .request(Request {
+                    content: Request::raw(message.compact()).content,
+                    ..request
+                })
                 .await?);
         }
         Ok(self.link.request(request).await?)
@@ -213,12 +283,23 @@ impl Context<'_> {
 
     /// A misspelt name would otherwise pass every step that expects a failure.
     async fn require_listed(&mut self, tool: &str) -> Result<(), Stopped> {
-        if self.link.known_listing().await.is_ok_and(|listing| listing.find(tool).is_none()) {
+        if self
+            .link
+            .known_listing()
+            .await
+            .is_ok_and(|listing| listing.find(tool).is_none())
+        {
             let listing = self.link.listing().await?;
             if listing.find(tool).is_none() {
                 let fix = "add `requires: { tools: [NAME] }` to skip the case, or use `request: tools/call` to call an unlisted name";
-                let finding = Finding::error(shape::no_tool_matches(tool, &listing)).kind("missing-tool");
-                return Err(if self.file.is_builtin() { finding } else { finding.fix(fix) }.into());
+                let finding =
+                    Finding::error(shape::no_tool_matches(tool, &listing)).kind("missing-tool");
+                return Err(if self.file.is_builtin() {
+                    finding
+                } else {
+                    finding.fix(fix)
+                }
+                .into());
             }
         }
         Ok(())
@@ -233,23 +314,41 @@ impl Context<'_> {
             .notification(step.timeout, |kept| kept["method"].as_str() == Some(method))
             .await?;
         let seconds = step.timeout.unwrap_or(self.settings.timeout).as_secs_f64();
-        let notification = came.ok_or_else(|| Finding::error(format!("no `{method}` came within {seconds} s")))?;
-        Ok(Reply { message: Rc::new(json!({"result": &notification["params"]})), ..Reply::default() })
+        let notification =
+            came.ok_or_else(|| Finding::error(format!("no `{method}` came within {seconds} s")))?;
+        Ok(Reply {
+            message: Rc::new(json!({"result": &notification["params"]})),
+            ..Reply::default()
+        })
     }
 
     /// What the step wanted, to follow "should", if the reply is something else.
     fn unwanted(&self, step: &Step, reply: &Reply) -> Option<String> {
         let either = |codes: Vec<String>| codes.join(" or ");
-        if !step.statuses.is_empty() && !reply.status().is_some_and(|status| step.statuses.contains(&status)) {
-            let got = reply.status().map(|status| format!(" (not {status})")).unwrap_or_default();
-            return Some(format!("get HTTP {}{got}", either(step.statuses.iter().map(u16::to_string).collect())));
+        if !step.statuses.is_empty()
+            && !reply
+                .status()
+                .is_some_and(|status| step.statuses.contains(&status))
+        {
+            let got = reply
+                .status()
+                .map(|status| format!(" (not {status})"))
+                .unwrap_or_default();
+            return Some(format!(
+                "get HTTP {}{got}",
+                either(step.statuses.iter().map(u16::to_string).collect())
+            ));
         }
-        let refused_by_status = reply.message.is_null() && reply.status().is_some_and(|status| status >= 400);
+        let refused_by_status =
+            reply.message.is_null() && reply.status().is_some_and(|status| status >= 400);
         match &step.wanted {
             Wanted::Success if reply.success().is_none() => Some("succeed".to_owned()),
             Wanted::Failure if !reply.is_failure() && !refused_by_status => Some("fail".to_owned()),
             Wanted::Error(codes) if !reply.code().is_some_and(|code| codes.contains(&code)) => {
-                Some(format!("get error {}", either(codes.iter().map(i64::to_string).collect())))
+                Some(format!(
+                    "get error {}",
+                    either(codes.iter().map(i64::to_string).collect())
+                ))
             }
             Wanted::Silence if !reply.message.is_null() => Some("get no reply".to_owned()),
             _ => None,
@@ -257,10 +356,23 @@ impl Context<'_> {
     }
 
     fn capture(&mut self, capture: &Capture, value: &Json, subject: &str) -> Option<Finding> {
-        let Capture { name, matches, secret, .. } = capture;
-        let at = self.variables.expand_text(&capture.at).unwrap_or_else(|_| capture.at.clone());
+        let Capture {
+            name,
+            matches,
+            secret,
+            ..
+        } = capture;
+        let at = self
+            .variables
+            .expand_text(&capture.at)
+            .unwrap_or_else(|_| capture.at.clone());
         let cannot = |problem: String| {
-            Some(Finding::error(format!("{subject}: `{name}` cannot be captured: `{at}` {problem}")).at(&at))
+            Some(
+                Finding::error(format!(
+                    "{subject}: `{name}` cannot be captured: `{at}` {problem}"
+                ))
+                .at(&at),
+            )
         };
         let captured = match (value.pointer(&at), matches) {
             (None, _) => return cannot(expect::missing(value, &at)),
@@ -274,8 +386,12 @@ impl Context<'_> {
             }
         };
         if *secret {
-            let hide =
-                |part: &Json| crate::base::secrets::hide(&template::as_text(part.clone()), &format!("${{var.{name}}}"));
+            let hide = |part: &Json| {
+                crate::base::secrets::hide(
+                    &template::as_text(part.clone()),
+                    &format!("${{var.{name}}}"),
+                )
+            };
             captured.walk(&mut |_, part| {
                 if matches!(part, Json::String(_) | Json::Number(_)) {
                     hide(part);

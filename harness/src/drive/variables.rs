@@ -13,14 +13,20 @@ pub(crate) struct Variables<'a> {
 
 impl<'a> Variables<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        let mut variables = Self { settings, values: Map::default() };
+        let mut variables = Self {
+            settings,
+            values: Map::default(),
+        };
         variables.renew_unique();
         variables
     }
 
     /// Not seeded: what an earlier run left behind must not collide. It is fit for an SQL name.
     pub fn renew_unique(&mut self) {
-        self.set("unique", format!("u{:012x}", fastrand::u64(..1 << 48)).into());
+        self.set(
+            "unique",
+            format!("u{:012x}", fastrand::u64(..1 << 48)).into(),
+        );
     }
 
     pub fn set(&mut self, name: &str, value: Json) {
@@ -29,7 +35,12 @@ impl<'a> Variables<'a> {
 
     /// Takes over the captures of a case, for the clean-up of its file.
     pub fn absorb(&mut self, other: Self) {
-        self.values.extend(other.values.into_iter().filter(|(name, _)| name != "unique"));
+        self.values.extend(
+            other
+                .values
+                .into_iter()
+                .filter(|(name, _)| name != "unique"),
+        );
     }
 
     pub fn env(&self, name: &str) -> Option<String> {
@@ -38,14 +49,21 @@ impl<'a> Variables<'a> {
 
     pub fn get(&self, name: &str) -> Result<Json, String> {
         let (value, advice) = match name.split_once('.') {
-            Some(("var", key)) => {
-                (last(&self.settings.variables, key).map(Json::from), format!("pass --var {key}=VALUE"))
+            Some(("var", key)) => (
+                last(&self.settings.variables, key).map(Json::from),
+                format!("pass --var {key}=VALUE"),
+            ),
+            Some(("env", key)) => (
+                self.env(key).map(Json::from),
+                "set it, or list it under `requires.env` to skip the case".to_owned(),
+            ),
+            _ if name == "tmp" => {
+                return Ok(self.settings.tmp.to_string_lossy().into_owned().into());
             }
-            Some(("env", key)) => {
-                (self.env(key).map(Json::from), "set it, or list it under `requires.env` to skip the case".to_owned())
-            }
-            _ if name == "tmp" => return Ok(self.settings.tmp.to_string_lossy().into_owned().into()),
-            _ => (self.values.get(name).cloned(), "the step that captures it did not succeed".to_owned()),
+            _ => (
+                self.values.get(name).cloned(),
+                "the step that captures it did not succeed".to_owned(),
+            ),
         };
         value.ok_or_else(|| format!("`${{{name}}}` has no value: {advice}"))
     }
@@ -60,5 +78,8 @@ impl<'a> Variables<'a> {
 }
 
 fn last(pairs: &[(String, String)], key: &str) -> Option<String> {
-    pairs.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.clone())
+    pairs
+        .iter()
+        .rfind(|(name, _)| name == key)
+        .map(|(_, value)| value.clone())
 }

@@ -14,18 +14,35 @@ const HEADER: &str = "x-mcp-header";
 
 /// The schemas of a tool that its revision knows. One that is no object is a fault of the definition.
 fn schemas(tool: &Json, revision: Revision) -> impl Iterator<Item = (&'static str, &Json)> {
-    let sides = ["inputSchema", "outputSchema"].into_iter().take(if revision < Revision::V2025_06_18 { 1 } else { 2 });
-    sides.map(|side| (side, &tool[side])).filter(|(_, schema)| schema.as_object().is_some())
+    let sides =
+        ["inputSchema", "outputSchema"]
+            .into_iter()
+            .take(if revision < Revision::V2025_06_18 {
+                1
+            } else {
+                2
+            });
+    sides
+        .map(|side| (side, &tool[side]))
+        .filter(|(_, schema)| schema.as_object().is_some())
 }
 
 /// The members and types of the definition.
 pub(super) fn members(tool: &Json, revision: Revision) -> Vec<Finding> {
-    let faults = messages::tool_faults(tool, revision).into_iter().filter(|fault| fault.format.is_none());
+    let faults = messages::tool_faults(tool, revision)
+        .into_iter()
+        .filter(|fault| fault.format.is_none());
     faults
         .map(|fault| {
-            let part = if fault.pointer.is_empty() { "the definition" } else { &fault.pointer };
+            let part = if fault.pointer.is_empty() {
+                "the definition"
+            } else {
+                &fault.pointer
+            };
             let cause = format!("{part} {}", fault.problem);
-            Finding::error(format!("In {}, {cause}", name_of(tool))).at(&fault.pointer).cause(cause)
+            Finding::error(format!("In {}, {cause}", name_of(tool)))
+                .at(&fault.pointer)
+                .cause(cause)
         })
         .collect()
 }
@@ -38,19 +55,28 @@ pub(super) fn valid_schemas(tool: &Json, revision: Revision) -> Vec<Finding> {
         let dialect = match Dialect::of(schema) {
             Ok(dialect) => dialect,
             Err(why) => {
-                let finding = Finding::unjudged(format!("The {side} of {name} cannot be checked: {why}"));
+                let finding =
+                    Finding::unjudged(format!("The {side} of {name} cannot be checked: {why}"));
                 findings.push(finding.tool(name).at(format!("/{side}/$schema")).cause(why));
                 continue;
             }
         };
         let violations = meta_violations(schema, dialect);
         let any_dialect = revision < Revision::V2025_11_25 && schema.get("$schema").is_none();
-        if violations.is_empty() || (any_dialect && meta_violations(schema, Dialect::Draft7).is_empty()) {
+        if violations.is_empty()
+            || (any_dialect && meta_violations(schema, Dialect::Draft7).is_empty())
+        {
             continue;
         }
         findings.extend(violations.into_iter().map(|violation| {
-            let message = format!("The {side} of {name} is not valid {}: {}", dialect.name(), violation.message);
-            Finding::error(message).at(format!("/{side}{}", violation.pointer)).cause(violation.message)
+            let message = format!(
+                "The {side} of {name} is not valid {}: {}",
+                dialect.name(),
+                violation.message
+            );
+            Finding::error(message)
+                .at(format!("/{side}{}", violation.pointer))
+                .cause(violation.message)
         }));
     }
     findings
@@ -64,13 +90,31 @@ pub(super) fn references_resolve(tool: &Json, revision: Revision) -> Vec<Finding
         for reference in &graph.references {
             let (level, problem) = match reference.target {
                 Target::Local(_) => continue,
-                Target::Dangling if graph.is_reachable(reference.from) => (Level::Error, "which leads to no schema"),
-                Target::Dangling => (Level::Warning, "which leads to no schema, in a definition that is not used"),
-                Target::External => (Level::Warning, "another document, which clients do not fetch"),
+                Target::Dangling if graph.is_reachable(reference.from) => {
+                    (Level::Error, "which leads to no schema")
+                }
+                Target::Dangling => (
+                    Level::Warning,
+                    "which leads to no schema, in a definition that is not used",
+                ),
+                Target::External => (
+                    Level::Warning,
+                    "another document, which clients do not fetch",
+                ),
             };
-            let at = pointer::join(&format!("/{side}{}", graph.nodes[reference.from].pointer), reference.keyword);
-            let cause = format!("refers to \"{}\", {problem}", text::clip(reference.text, 160));
-            let kind = if graph.is_reachable(reference.from) { "reachable" } else { "unused" };
+            let at = pointer::join(
+                &format!("/{side}{}", graph.nodes[reference.from].pointer),
+                reference.keyword,
+            );
+            let cause = format!(
+                "refers to \"{}\", {problem}",
+                text::clip(reference.text, 160)
+            );
+            let kind = if graph.is_reachable(reference.from) {
+                "reachable"
+            } else {
+                "unused"
+            };
             let finding = Finding::new(level, format!("The {side} of {} {cause}", name_of(tool)));
             findings.push(finding.at(at).kind(kind).cause(cause));
         }
@@ -82,10 +126,25 @@ pub(super) fn references_resolve(tool: &Json, revision: Revision) -> Vec<Finding
 pub(super) fn unique_names(tools: &[Json]) -> Vec<Finding> {
     let mut uses = HashMap::new();
     let names = tools.iter().filter_map(|tool| tool["name"].as_str());
-    let repeated = names.filter(|name| *uses.entry(*name).and_modify(|count| *count += 1).or_insert(1) == 2);
+    let repeated = names.filter(|name| {
+        *uses
+            .entry(*name)
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+            == 2
+    });
     let repeated: Vec<_> = repeated.collect();
-    let finding = |name: &str| Finding::warning(format!("{name} is listed {} times", uses[name])).tool(name);
-    repeated.into_iter().map(|name| finding(name).at("/name").place("tools/list").cause("listed again")).collect()
+    let finding =
+        |name: &str| Finding::warning(format!("{name} is listed {} times", uses[name])).tool(name);
+    repeated
+        .into_iter()
+        .map(|name| {
+            finding(name)
+                .at("/name")
+                .place("tools/list")
+                .cause("listed again")
+        })
+        .collect()
 }
 
 /// The rules for `x-mcp-header`, which mirrors an argument into an HTTP header.
@@ -99,23 +158,43 @@ pub(super) fn header_annotations(tool: &Json) -> Vec<Finding> {
         let problem = match header.as_str().filter(|name| messages::is_token(name)) {
             None => "is not a valid header name",
             Some(name) if !seen.insert(name.to_ascii_lowercase()) => "is used twice",
-            _ if !is_plain_property(&node.pointer) => "is not on a parameter that `properties` alone leads to",
-            _ if !is_primitive(&node.schema["type"]) => "is on a parameter that is not a string, integer or boolean",
+            _ if !is_plain_property(&node.pointer) => {
+                "is not on a parameter that `properties` alone leads to"
+            }
+            _ if !is_primitive(&node.schema["type"]) => {
+                "is on a parameter that is not a string, integer or boolean"
+            }
             _ => continue,
         };
-        let message = format!("In {}, the {HEADER} {} {problem}", name_of(tool), text::brief(header));
-        findings.push(Finding::error(message).at(format!("/inputSchema{}/{HEADER}", node.pointer)).cause(problem));
+        let message = format!(
+            "In {}, the {HEADER} {} {problem}",
+            name_of(tool),
+            text::brief(header)
+        );
+        findings.push(
+            Finding::error(message)
+                .at(format!("/inputSchema{}/{HEADER}", node.pointer))
+                .cause(problem),
+        );
     }
     findings
 }
 
 fn is_plain_property(at: &str) -> bool {
-    !at.is_empty() && pointer::tokens(at).step_by(2).all(|keyword| keyword == "properties")
+    !at.is_empty()
+        && pointer::tokens(at)
+            .step_by(2)
+            .all(|keyword| keyword == "properties")
 }
 
 /// A null argument sends no header, so a type may also allow null.
 fn is_primitive(types: &Json) -> bool {
     let listed = types.as_array().unwrap_or(std::slice::from_ref(types));
-    let mut others = listed.iter().map(Json::as_str).filter(|name| *name != Some("null")).peekable();
-    others.peek().is_some() && others.all(|name| matches!(name, Some("string" | "integer" | "boolean")))
+    let mut others = listed
+        .iter()
+        .map(Json::as_str)
+        .filter(|name| *name != Some("null"))
+        .peekable();
+    others.peek().is_some()
+        && others.all(|name| matches!(name, Some("string" | "integer" | "boolean")))
 }

@@ -41,12 +41,21 @@ pub(crate) enum Family {
 
 impl Family {
     /// Those with a folder of built-in cases, in the order of the reports.
-    pub const BUILTIN: [Self; 7] =
-        [Self::Protocol, Self::Tools, Self::Drift, Self::Roundtrip, Self::Portable, Self::Client, Self::Sdk];
+    pub const BUILTIN: [Self; 7] = [
+        Self::Protocol,
+        Self::Tools,
+        Self::Drift,
+        Self::Roundtrip,
+        Self::Portable,
+        Self::Client,
+        Self::Sdk,
+    ];
 
     /// Only the reader of case files needs this. Everything after it has [`About::family`].
     pub fn of_id(id: &str) -> Self {
-        id.split_once('/').and_then(|(first, _)| first.parse().ok()).unwrap_or_default()
+        id.split_once('/')
+            .and_then(|(first, _)| first.parse().ok())
+            .unwrap_or_default()
     }
 
     /// Its folder in cases/.

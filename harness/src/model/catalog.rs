@@ -22,15 +22,28 @@ impl Identity {
     /// From a `serverInfo` object or a snapshot's `server`.
     pub fn from_json(server: &Json) -> Self {
         let text = |key: &str| server[key].as_str().map(str::to_owned);
-        let names = server["protocols"].items().iter().chain([&server["protocol"], &server["protocolVersion"]]);
-        let mut protocols: Vec<_> = names.filter_map(|name| Revision::parse(name.as_str()?).ok()).collect();
+        let names = server["protocols"]
+            .items()
+            .iter()
+            .chain([&server["protocol"], &server["protocolVersion"]]);
+        let mut protocols: Vec<_> = names
+            .filter_map(|name| Revision::parse(name.as_str()?).ok())
+            .collect();
         protocols.sort_by(|left, right| right.cmp(left));
         protocols.dedup();
-        Self { name: text("name"), version: text("version"), protocols }
+        Self {
+            name: text("name"),
+            version: text("version"),
+            protocols,
+        }
     }
 
     pub fn to_json(&self) -> Json {
-        let protocols: Json = self.protocols.iter().map(|revision| revision.as_str()).collect();
+        let protocols: Json = self
+            .protocols
+            .iter()
+            .map(|revision| revision.as_str())
+            .collect();
         json!({"name": self.name.as_ref(), "version": self.version.as_ref(), "protocols": protocols})
     }
 }
@@ -46,17 +59,27 @@ impl Catalog {
     /// Takes a snapshot, `{"tools": [...]}`, a bare array, or a whole JSON-RPC response.
     pub fn read(path: &Path) -> Result<Self> {
         let source = Source::read(path)?;
-        let is_yaml = path
-            .extension()
-            .is_some_and(|ending| ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml"));
-        let mut document = if is_yaml { Document::parse(source)? } else { Document::json(source)? };
+        let is_yaml = path.extension().is_some_and(|ending| {
+            ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
+        });
+        let mut document = if is_yaml {
+            Document::parse(source)?
+        } else {
+            Document::json(source)?
+        };
         let root = &document.value;
-        if let Some(version) = root.get("version").filter(|version| version.as_i64().is_some_and(|number| number != 1))
+        if let Some(version) = root
+            .get("version")
+            .filter(|version| version.as_i64().is_some_and(|number| number != 1))
         {
-            return Err(document.error("/version", format!("this release reads snapshot version 1, not {version}")));
+            return Err(document.error(
+                "/version",
+                format!("this release reads snapshot version 1, not {version}"),
+            ));
         }
-        let Some(at) =
-            ["", "/tools", "/result/tools"].into_iter().find(|at| root.pointer(at).and_then(Json::as_array).is_some())
+        let Some(at) = ["", "/tools", "/result/tools"]
+            .into_iter()
+            .find(|at| root.pointer(at).and_then(Json::as_array).is_some())
         else {
             return Err(document.error(
                 "",
@@ -79,8 +102,14 @@ impl Catalog {
         if tools.len() > TOOLS.get() {
             return Err(document.error(at, format!("the list passes {TOOLS}")));
         }
-        if at.is_empty() && !tools.is_empty() && !tools.iter().any(|tool| tool.get("name").is_some()) {
-            return Err(document.error("", "this is no tool list: no entry of the array has a `name`"));
+        if at.is_empty()
+            && !tools.is_empty()
+            && !tools.iter().any(|tool| tool.get("name").is_some())
+        {
+            return Err(document.error(
+                "",
+                "this is no tool list: no entry of the array has a `name`",
+            ));
         }
         Ok(Self { server, tools })
     }
@@ -105,7 +134,11 @@ impl Catalog {
             sort_keys(&mut tool);
             hasher.update(tool.compact());
         }
-        hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        hasher
+            .finalize()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 
     fn sorted(&self) -> Vec<&Json> {
@@ -146,7 +179,10 @@ impl Listing {
             .enumerate()
             .rev()
             .filter_map(|(index, tool)| Some((tool["name"].as_str()?.to_owned(), index)));
-        Self { by_name: named.collect(), catalog }
+        Self {
+            by_name: named.collect(),
+            catalog,
+        }
     }
 
     pub fn tools(&self) -> &[Json] {

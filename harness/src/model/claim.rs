@@ -88,13 +88,26 @@ pub(crate) struct Claim {
 impl Claim {
     /// Orders claims from the least harmful to the most.
     pub fn harm(&self) -> impl Ord + use<> {
-        (self.fixed.is_none(), self.level, self.basis < Basis::Inferred, self.effect)
+        (
+            self.fixed.is_none(),
+            self.level,
+            self.basis < Basis::Inferred,
+            self.effect,
+        )
     }
 
     /// "run, 2026-12-25" or "read in a report, 2025-04-02; since fixed: in 2.0.0".
     pub fn evidence(&self) -> String {
-        let date = self.date.as_ref().map(|date| format!(", {date}")).unwrap_or_default();
-        let fixed = self.fixed.as_ref().map(|fixed| format!("; since fixed: {fixed}")).unwrap_or_default();
+        let date = self
+            .date
+            .as_ref()
+            .map(|date| format!(", {date}"))
+            .unwrap_or_default();
+        let fixed = self
+            .fixed
+            .as_ref()
+            .map(|fixed| format!("; since fixed: {fixed}"))
+            .unwrap_or_default();
         format!("{}{date}{fixed}", self.basis.phrase())
     }
 }

@@ -12,8 +12,8 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) const COST_KEYS: [&str; 14] = [
-    "client", "effect", "note", "basis", "date", "source", "fixed", "level", "kind", "at", "not_at", "when", "beside",
-    "root",
+    "client", "effect", "note", "basis", "date", "source", "fixed", "level", "kind", "at",
+    "not_at", "when", "beside", "root",
 ];
 
 /// A claim, and the findings of its rule to which it applies.
@@ -56,7 +56,15 @@ impl Cost {
         }
         let effect = field.choice("effect", &Effect::NAMES)?;
         let level = level_of(effect, Basis::Report, false);
-        let claim = Claim { effect, note: None, basis: Basis::Report, date: None, source: None, fixed: None, level };
+        let claim = Claim {
+            effect,
+            note: None,
+            basis: Basis::Report,
+            date: None,
+            source: None,
+            fixed: None,
+            level,
+        };
         Ok(Self {
             client: client.to_owned(),
             claim: Arc::new(claim),
@@ -68,10 +76,17 @@ impl Cost {
 
     fn from_fields(fields: &Fields<'_>, client: String, trusted: bool) -> Result<Self> {
         let text = |key| fields.optional(key, Field::string);
-        let effect = fields.required("effect")?.choice("effect", &Effect::NAMES)?;
-        let basis = fields.optional("basis", |basis| basis.choice("basis", &Basis::NAMES))?.unwrap_or(Basis::Report);
+        let effect = fields
+            .required("effect")?
+            .choice("effect", &Effect::NAMES)?;
+        let basis = fields
+            .optional("basis", |basis| basis.choice("basis", &Basis::NAMES))?
+            .unwrap_or(Basis::Report);
         let level = fields.optional("level", |level| {
-            level.choice("level", &[("error", Level::Error), ("warning", Level::Warning)])
+            level.choice(
+                "level",
+                &[("error", Level::Error), ("warning", Level::Warning)],
+            )
         })?;
         let level = level.unwrap_or(level_of(effect, basis, fields.get("fixed").is_some()));
         let claim = Claim {
@@ -83,17 +98,28 @@ impl Cost {
             fixed: text("fixed")?,
             level,
         };
-        let place = |(key, wanted)| Some(Pattern::read(&fields.get(key)?, trusted).map(|pattern| (pattern, wanted)));
-        let value = |(key, scope)| Some(UserSchema::read(&fields.get(key)?, trusted).map(|schema| (scope, schema)));
+        let place = |(key, wanted)| {
+            Some(Pattern::read(&fields.get(key)?, trusted).map(|pattern| (pattern, wanted)))
+        };
+        let value = |(key, scope)| {
+            Some(UserSchema::read(&fields.get(key)?, trusted).map(|schema| (scope, schema)))
+        };
         Ok(Self {
             client,
             claim: Arc::new(claim),
             kinds: fields.or_default("kind", Field::strings)?,
-            places: [("at", true), ("not_at", false)].into_iter().filter_map(place).collect::<Result<_>>()?,
-            values: [("when", Scope::Value), ("beside", Scope::Parent), ("root", Scope::Schema)]
+            places: [("at", true), ("not_at", false)]
                 .into_iter()
-                .filter_map(value)
+                .filter_map(place)
                 .collect::<Result<_>>()?,
+            values: [
+                ("when", Scope::Value),
+                ("beside", Scope::Parent),
+                ("root", Scope::Schema),
+            ]
+            .into_iter()
+            .filter_map(value)
+            .collect::<Result<_>>()?,
         })
     }
 
@@ -106,19 +132,35 @@ impl Cost {
     pub fn applies<'a>(&self, finding: &Finding, subject: &dyn Fn() -> Option<&'a Json>) -> bool {
         let at = finding.location.pointer.as_deref().unwrap_or_default();
         let holds = |(scope, schema): &(Scope, UserSchema)| {
-            let verdict =
-                subject().and_then(|subject| schema.validator().ok()?.is_valid(&*scope.value(subject, at)?).ok());
+            let verdict = subject().and_then(|subject| {
+                schema
+                    .validator()
+                    .ok()?
+                    .is_valid(&*scope.value(subject, at)?)
+                    .ok()
+            });
             verdict.unwrap_or(true)
         };
-        (self.kinds.is_empty() || finding.kind.as_ref().is_some_and(|kind| self.kinds.contains(kind)))
-            && self.places.iter().all(|(pattern, wanted)| pattern.matches(at) == *wanted)
+        (self.kinds.is_empty()
+            || finding
+                .kind
+                .as_ref()
+                .is_some_and(|kind| self.kinds.contains(kind)))
+            && self
+                .places
+                .iter()
+                .all(|(pattern, wanted)| pattern.matches(at) == *wanted)
             && self.values.iter().all(holds)
     }
 }
 
 /// Only a loss that is known, and still there, fails a run.
 fn level_of(effect: Effect, basis: Basis, is_fixed: bool) -> Level {
-    if effect == Effect::Silent || basis >= Basis::Inferred || is_fixed { Level::Warning } else { Level::Error }
+    if effect == Effect::Silent || basis >= Basis::Inferred || is_fixed {
+        Level::Warning
+    } else {
+        Level::Error
+    }
 }
 
 impl Scope {
@@ -129,8 +171,14 @@ impl Scope {
             // Without its subschemas, which would otherwise be read again for every finding.
             Self::Schema => {
                 let root = subject.get(&pointer::tokens(at).next()?)?;
-                let own = root.members().filter(|(keyword, _)| walk::holds(keyword).is_none());
-                Some(Cow::Owned(own.map(|(keyword, value)| (keyword.clone(), value.clone())).collect::<Map>().into()))
+                let own = root
+                    .members()
+                    .filter(|(keyword, _)| walk::holds(keyword).is_none());
+                Some(Cow::Owned(
+                    own.map(|(keyword, value)| (keyword.clone(), value.clone()))
+                        .collect::<Map>()
+                        .into(),
+                ))
             }
         }
     }
@@ -146,6 +194,9 @@ impl Pattern {
     }
 
     fn matches(&self, text: &str) -> bool {
-        self.1.get_or_init(|| Regex::new(&self.0).ok()).as_ref().is_some_and(|regex| regex.is_match(text))
+        self.1
+            .get_or_init(|| Regex::new(&self.0).ok())
+            .as_ref()
+            .is_some_and(|regex| regex.is_match(text))
     }
 }

@@ -86,7 +86,11 @@ impl From<Level> for Severity {
 
 impl Finding {
     pub fn new(severity: impl Into<Severity>, message: impl Into<String>) -> Self {
-        Self { severity: severity.into(), message: message.into(), ..Self::default() }
+        Self {
+            severity: severity.into(),
+            message: message.into(),
+            ..Self::default()
+        }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -102,7 +106,11 @@ impl Finding {
     }
 
     pub fn level(&self) -> Level {
-        if self.severity == Severity::Warning { Level::Warning } else { Level::Error }
+        if self.severity == Severity::Warning {
+            Level::Warning
+        } else {
+            Level::Error
+        }
     }
 
     pub fn is_unjudged(&self) -> bool {

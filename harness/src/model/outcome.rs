@@ -17,7 +17,10 @@ impl Outcome {
 
 impl From<Vec<Finding>> for Outcome {
     fn from(findings: Vec<Finding>) -> Self {
-        Self { findings, skipped: None }
+        Self {
+            findings,
+            skipped: None,
+        }
     }
 }
 
@@ -29,7 +32,10 @@ impl From<Finding> for Outcome {
 
 impl From<Skip> for Outcome {
     fn from(skip: Skip) -> Self {
-        Self { findings: Vec::new(), skipped: Some(skip) }
+        Self {
+            findings: Vec::new(),
+            skipped: Some(skip),
+        }
     }
 }
 
@@ -57,6 +63,9 @@ impl Skip {
     }
 
     pub fn because(cause: SkipCause, reason: impl Into<String>) -> Self {
-        Self { cause, reason: reason.into() }
+        Self {
+            cause,
+            reason: reason.into(),
+        }
     }
 }

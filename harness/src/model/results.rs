@@ -28,7 +28,13 @@ pub(crate) enum Status {
 }
 
 impl Status {
-    pub const ALL: [Self; 5] = [Self::Passed, Self::Failed, Self::Warned, Self::Skipped, Self::Errored];
+    pub const ALL: [Self; 5] = [
+        Self::Passed,
+        Self::Failed,
+        Self::Warned,
+        Self::Skipped,
+        Self::Errored,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -94,24 +100,48 @@ pub(crate) struct CaseResult {
 
 impl CaseResult {
     pub fn new(about: &Arc<About>) -> Self {
-        Self { about: Arc::clone(about), ..Self::default() }
+        Self {
+            about: Arc::clone(about),
+            ..Self::default()
+        }
     }
 
     pub fn of_connection(findings: Vec<Finding>) -> Self {
         let title = Some("The server starts, gets through the handshake and stays up".to_owned());
-        let about =
-            About { id: CONNECTION_ID.to_owned(), title, family: Family::Protocol, builtin: true, ..About::default() };
-        Self { findings, role: Role::Watches, ..Self::new(&Arc::new(about)) }
+        let about = About {
+            id: CONNECTION_ID.to_owned(),
+            title,
+            family: Family::Protocol,
+            builtin: true,
+            ..About::default()
+        };
+        Self {
+            findings,
+            role: Role::Watches,
+            ..Self::new(&Arc::new(about))
+        }
     }
 
     pub fn status(&self) -> Status {
-        let without_findings = if self.protocols.is_empty() { Status::Skipped } else { Status::Passed };
-        self.findings.iter().map(Status::of).max().unwrap_or(without_findings)
+        let without_findings = if self.protocols.is_empty() {
+            Status::Skipped
+        } else {
+            Status::Passed
+        };
+        self.findings
+            .iter()
+            .map(Status::of)
+            .max()
+            .unwrap_or(without_findings)
     }
 
     /// Why it was skipped, if it ran on no revision at all.
     pub fn skipped(&self) -> Option<&Skip> {
-        if self.status() == Status::Skipped { self.skip.as_ref() } else { None }
+        if self.status() == Status::Skipped {
+            self.skip.as_ref()
+        } else {
+            None
+        }
     }
 
     pub fn skip_reason(&self) -> Option<&str> {
@@ -120,7 +150,9 @@ impl CaseResult {
 
     /// Whether it makes the run exit with 1.
     pub fn fails_run(&self) -> bool {
-        self.findings.iter().any(|finding| finding.level() == Level::Error && finding.impact.accepted.is_none())
+        self.findings
+            .iter()
+            .any(|finding| finding.level() == Level::Error && finding.impact.accepted.is_none())
     }
 
     /// It failed, but only in ways that the baseline or the config accepts.
@@ -138,7 +170,11 @@ impl CaseResult {
             .collect();
         reasons.sort_unstable();
         reasons.dedup();
-        if reasons.is_empty() { "known failure".to_owned() } else { format!("known failure: {}", reasons.join("; ")) }
+        if reasons.is_empty() {
+            "known failure".to_owned()
+        } else {
+            format!("known failure: {}", reasons.join("; "))
+        }
     }
 }
 
@@ -167,12 +203,21 @@ pub(crate) struct Report {
 
 impl Report {
     pub fn aborted(finding: Finding, explanation: String) -> Self {
-        let results = vec![CaseResult::of_connection(vec![finding.severity(Severity::Unjudged)])];
-        Self { results, aborted: Some(explanation), ..Self::default() }
+        let results = vec![CaseResult::of_connection(vec![
+            finding.severity(Severity::Unjudged),
+        ])];
+        Self {
+            results,
+            aborted: Some(explanation),
+            ..Self::default()
+        }
     }
 
     pub fn count(&self, status: Status) -> usize {
-        self.results.iter().filter(|result| result.status() == status).count()
+        self.results
+            .iter()
+            .filter(|result| result.status() == status)
+            .count()
     }
 
     /// An empty shard has no results, and is not this.

@@ -13,8 +13,13 @@ pub(crate) enum Revision {
 
 impl Revision {
     /// Newest first.
-    pub const ALL: [Self; 5] =
-        [Self::V2026_07_28, Self::V2025_11_25, Self::V2025_06_18, Self::V2025_03_26, Self::V2024_11_05];
+    pub const ALL: [Self; 5] = [
+        Self::V2026_07_28,
+        Self::V2025_11_25,
+        Self::V2025_06_18,
+        Self::V2025_03_26,
+        Self::V2024_11_05,
+    ];
     pub const NEWEST: Self = Self::V2026_07_28;
     pub const NEWEST_LEGACY: Self = Self::V2025_11_25;
 
@@ -29,8 +34,12 @@ impl Revision {
     }
 
     pub fn parse(name: &str) -> Result<Self, String> {
-        let known = Self::ALL.into_iter().find(|revision| revision.as_str() == name);
-        known.ok_or_else(|| crate::base::text::unknown("revision", name, Self::ALL.map(Self::as_str)))
+        let known = Self::ALL
+            .into_iter()
+            .find(|revision| revision.as_str() == name);
+        known.ok_or_else(|| {
+            crate::base::text::unknown("revision", name, Self::ALL.map(Self::as_str))
+        })
     }
 
     /// Modern revisions have no handshake: each request carries its version.

@@ -10,7 +10,11 @@ pub(crate) enum Transport {
 }
 
 impl Transport {
-    pub const NAMES: [(&str, Self); 3] = [("stdio", Self::Stdio), ("http", Self::Http), ("sse", Self::Sse)];
+    pub const NAMES: [(&str, Self); 3] = [
+        ("stdio", Self::Stdio),
+        ("http", Self::Http),
+        ("sse", Self::Sse),
+    ];
 
     pub fn as_str(self) -> &'static str {
         Self::NAMES[self as usize].0

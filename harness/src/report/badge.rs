@@ -5,13 +5,25 @@ use crate::model::results::{Report, Status};
 pub(crate) fn to_svg(report: &Report) -> String {
     let failing = report.results.iter().filter(|result| result.fails_run());
     let (failed, known) = (
-        failing.filter(|result| result.status() == Status::Failed).count(),
-        report.results.iter().filter(|result| result.is_baselined()).count(),
+        failing
+            .filter(|result| result.status() == Status::Failed)
+            .count(),
+        report
+            .results
+            .iter()
+            .filter(|result| result.is_baselined())
+            .count(),
     );
     let passed = report.count(Status::Passed) + report.count(Status::Warned);
     let (message, color) = match report.exit_code() {
         _ if failed > 0 => (format!("{failed} failed"), "#c62828"),
-        0 if known > 0 => (format!("{passed} passed, {}", crate::base::text::count(known, "known failure")), "#9a6700"),
+        0 if known > 0 => (
+            format!(
+                "{passed} passed, {}",
+                crate::base::text::count(known, "known failure")
+            ),
+            "#9a6700",
+        ),
         0 if passed > 0 => (format!("{passed} passed"), "#1a7f37"),
         _ => ("not judged".to_owned(), "#57606a"),
     };

@@ -18,7 +18,10 @@ pub(crate) fn notes<'a>(hurts: impl Iterator<Item = &'a Hurt>) -> Vec<(&'static 
     worst.sort_by_key(|_, claim| std::cmp::Reverse(claim.harm()));
     let mut lines: IndexMap<(&'static str, String), Vec<&str>> = IndexMap::new();
     for (client, claim) in worst {
-        lines.entry((label(claim), sentence(claim))).or_default().push(client);
+        lines
+            .entry((label(claim), sentence(claim)))
+            .or_default()
+            .push(client);
     }
     lines
         .into_iter()
@@ -37,13 +40,21 @@ pub(crate) fn label(claim: &Claim) -> &'static str {
 
 /// "calls fail. The call is refused. (run, 2026-12-25)".
 pub(crate) fn sentence(claim: &Claim) -> String {
-    let note = claim.note.as_ref().map(|note| format!(" {note}")).unwrap_or_default();
+    let note = claim
+        .note
+        .as_ref()
+        .map(|note| format!(" {note}"))
+        .unwrap_or_default();
     format!("{}.{note} ({})", claim.effect.phrase(), claim.evidence())
 }
 
 /// "3 of 24 tools".
 pub(crate) fn extent(column: &Column) -> String {
-    format!("{} of {}", column.count(column.verdict), text::count(column.cells.len(), "tool"))
+    format!(
+        "{} of {}",
+        column.count(column.verdict),
+        text::count(column.cells.len(), "tool")
+    )
 }
 
 /// "calls fail (run): portable/draft-07".
@@ -55,7 +66,9 @@ pub(crate) fn reason(column: &Column) -> String {
             format!("perhaps {} ({}): {rules}", effect.phrase(), basis.as_str())
         }
         Some((effect, _)) => format!("{} (read): {rules}", effect.phrase()),
-        None if column.verdict == Verdict::NotJudged && rules.is_empty() => "not all of its rules ran".to_owned(),
+        None if column.verdict == Verdict::NotJudged && rules.is_empty() => {
+            "not all of its rules ran".to_owned()
+        }
         None => rules,
     }
 }
@@ -63,9 +76,9 @@ pub(crate) fn reason(column: &Column) -> String {
 /// What a reader of the table must know.
 pub(crate) fn footnotes(grid: &Grid) -> impl Iterator<Item = &'static str> {
     let basis = "\"run\": confirmed on the real client. \"read\": from its source, docs or bug reports. \"works\": no known rule is broken.";
-    [basis].into_iter().chain(
-        grid.lacks_results.then_some("No result was seen, so only definitions were judged; --call TOOL allows calls."),
-    )
+    [basis].into_iter().chain(grid.lacks_results.then_some(
+        "No result was seen, so only definitions were judged; --call TOOL allows calls.",
+    ))
 }
 
 /// The table for a terminal; empty where no client was asked for.
@@ -84,8 +97,11 @@ pub(crate) fn table(grid: &Grid) -> String {
             Verdict::Degraded => Yellow,
             Verdict::NotJudged | Verdict::Broken => Red,
         };
-        let (tone, client, verdict) =
-            (color.on_default().bold(), text::visible(&column.client), column.verdict.as_str());
+        let (tone, client, verdict) = (
+            color.on_default().bold(),
+            text::visible(&column.client),
+            column.verdict.as_str(),
+        );
         let row = format!(
             "  {client:names$}  {tone}{verdict:verdicts$}{tone:#}  {:>extents$}  {}",
             extent(column),
@@ -95,7 +111,9 @@ pub(crate) fn table(grid: &Grid) -> String {
     }
     match out.is_empty() {
         true => out,
-        false => footnotes(grid).fold(format!("\nclients\n{out}"), |out, footnote| format!("{out}  {footnote}\n")),
+        false => footnotes(grid).fold(format!("\nclients\n{out}"), |out, footnote| {
+            format!("{out}  {footnote}\n")
+        }),
     }
 }
 
@@ -115,7 +133,12 @@ pub(super) fn hurt_to_json(Hurt { client, claim }: &Hurt) -> Json {
 pub(super) fn grid_to_json(grid: &Grid) -> Json {
     let column = |column: &Column| {
         let with = |verdict: Verdict| -> Json {
-            grid.tools.iter().zip(&column.cells).filter(|(_, cell)| **cell == verdict).map(|(tool, _)| tool).collect()
+            grid.tools
+                .iter()
+                .zip(&column.cells)
+                .filter(|(_, cell)| **cell == verdict)
+                .map(|(tool, _)| tool)
+                .collect()
         };
         json!({
             "client": &column.client,

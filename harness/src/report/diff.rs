@@ -24,8 +24,15 @@ const WIDESPREAD: usize = 3;
 pub(crate) fn results(diff: &Diff, least: Verdict) -> Vec<CaseResult> {
     let result = |tool: &ToolDiff| {
         let finding = |change: &Change| {
-            let level = if change.verdict >= least { Level::Error } else { Level::Warning };
-            change.finding(&tool.tool).severity(level).detail("verdict", change.verdict.as_str())
+            let level = if change.verdict >= least {
+                Level::Error
+            } else {
+                Level::Warning
+            };
+            change
+                .finding(&tool.tool)
+                .severity(level)
+                .detail("verdict", change.verdict.as_str())
         };
         let about = Arc::new(About {
             id: format!("drift/{}", tool.tool),
@@ -34,7 +41,12 @@ pub(crate) fn results(diff: &Diff, least: Verdict) -> Vec<CaseResult> {
             ..About::default()
         });
         let findings = tool.changes.iter().map(finding).collect();
-        CaseResult { findings, role: Role::Compares, protocols: vec![Revision::NEWEST], ..CaseResult::new(&about) }
+        CaseResult {
+            findings,
+            role: Role::Compares,
+            protocols: vec![Revision::NEWEST],
+            ..CaseResult::new(&about)
+        }
     };
     diff.tools.iter().map(result).collect()
 }
@@ -43,8 +55,16 @@ pub(crate) fn results(diff: &Diff, least: Verdict) -> Vec<CaseResult> {
 pub(crate) fn terminal(diff: &Diff) -> String {
     let mut widespread: IndexMap<&str, (Verdict, Vec<&str>)> = IndexMap::new();
     for tool in &diff.tools {
-        for change in tool.changes.iter().filter(|change| change.verdict < Verdict::Undecided) {
-            widespread.entry(&change.message).or_insert((change.verdict, Vec::new())).1.push(&tool.tool);
+        for change in tool
+            .changes
+            .iter()
+            .filter(|change| change.verdict < Verdict::Undecided)
+        {
+            widespread
+                .entry(&change.message)
+                .or_insert((change.verdict, Vec::new()))
+                .1
+                .push(&tool.tool);
         }
     }
     widespread.values_mut().for_each(|(_, tools)| tools.dedup());
@@ -52,8 +72,11 @@ pub(crate) fn terminal(diff: &Diff) -> String {
     widespread.sort_by_cached_key(|_, (verdict, _)| std::cmp::Reverse(*verdict));
     let (mut out, bold) = (String::new(), Style::new().bold());
     for tool in &diff.tools {
-        let own: Vec<&Change> =
-            tool.changes.iter().filter(|change| !widespread.contains_key(change.message.as_str())).collect();
+        let own: Vec<&Change> = tool
+            .changes
+            .iter()
+            .filter(|change| !widespread.contains_key(change.message.as_str()))
+            .collect();
         if !own.is_empty() {
             let _ = writeln!(out, "{bold}{}{bold:#}\n{}", safe(&tool.tool), changes(&own));
         }
@@ -63,7 +86,10 @@ pub(crate) fn terminal(diff: &Diff) -> String {
         for (message, (verdict, tools)) in &widespread {
             out += &line(
                 *verdict,
-                &format!("{message} ({})", text::list(tools, if *verdict == Verdict::Cosmetic { 2 } else { 5 })),
+                &format!(
+                    "{message} ({})",
+                    text::list(tools, if *verdict == Verdict::Cosmetic { 2 } else { 5 })
+                ),
             );
         }
         out.push('\n');
@@ -72,36 +98,63 @@ pub(crate) fn terminal(diff: &Diff) -> String {
 }
 
 fn changes(changes: &[&Change]) -> String {
-    let shown = changes.iter().filter(|change| change.verdict >= Verdict::Undecided).count() + MOST_HARMLESS;
+    let shown = changes
+        .iter()
+        .filter(|change| change.verdict >= Verdict::Undecided)
+        .count()
+        + MOST_HARMLESS;
     let mut out = String::new();
     for change in changes.iter().take(shown) {
         out += &line(change.verdict, &change.message);
         let evidence = match &change.witness {
-            Some(witness) => format!("{}: {}", change.side.witness_label(), text::clip(&witness.compact(), 300)),
+            Some(witness) => format!(
+                "{}: {}",
+                change.side.witness_label(),
+                text::clip(&witness.compact(), 300)
+            ),
             None if change.verdict == Verdict::Undecided => format!("at {}", change.pointer),
             None => continue,
         };
         let _ = writeln!(out, "{:14}{}", "", safe(&evidence));
     }
     if changes.len() > shown {
-        let _ = writeln!(out, "  ... and {} more that break nothing; --json lists them", changes.len() - shown);
+        let _ = writeln!(
+            out,
+            "  ... and {} more that break nothing; --json lists them",
+            changes.len() - shown
+        );
     }
     out
 }
 
 fn line(verdict: Verdict, message: &str) -> String {
     let tone = tone(verdict);
-    format!("  {tone}{:<10}{tone:#}  {}\n", verdict.as_str(), safe(message))
+    format!(
+        "  {tone}{:<10}{tone:#}  {}\n",
+        verdict.as_str(),
+        safe(message)
+    )
 }
 
 fn summary(diff: &Diff) -> String {
     let counts = Verdict::WORST_FIRST.into_iter().filter_map(|verdict| {
-        let count = diff.tools.iter().filter(|tool| tool.verdict() == verdict).count();
+        let count = diff
+            .tools
+            .iter()
+            .filter(|tool| tool.verdict() == verdict)
+            .count();
         (count > 0).then(|| format!("{count} {}", verdict.as_str()))
     });
-    let counts: Vec<String> = [text::count(diff.tools.len(), "tool")].into_iter().chain(counts).collect();
+    let counts: Vec<String> = [text::count(diff.tools.len(), "tool")]
+        .into_iter()
+        .chain(counts)
+        .collect();
     let tone = tone(diff.verdict());
-    format!("verdict: {tone}{}{tone:#} ({})\n", diff.verdict().as_str(), counts.join(", "))
+    format!(
+        "verdict: {tone}{}{tone:#} ({})\n",
+        diff.verdict().as_str(),
+        counts.join(", ")
+    )
 }
 
 fn tone(verdict: Verdict) -> Style {

@@ -12,11 +12,18 @@ pub(crate) fn is_running() -> bool {
 /// The lines to print before and after a server's text, between which the runner obeys no command.
 pub(crate) fn fence() -> (String, String) {
     let token = format!("mcp-conform-{:032x}", fastrand::u128(..));
-    (format!("::stop-commands::{token}\n"), format!("::{token}::\n"))
+    (
+        format!("::stop-commands::{token}\n"),
+        format!("::{token}::\n"),
+    )
 }
 
 pub(crate) fn annotations(report: &Report) -> String {
-    let data = |text: &str| visible_lines(&redact(text)).replace('%', "%25").replace('\n', "%0A");
+    let data = |text: &str| {
+        visible_lines(&redact(text))
+            .replace('%', "%25")
+            .replace('\n', "%0A")
+    };
     let property = |text: &str| data(&visible(text)).replace(':', "%3A").replace(',', "%2C");
     let mut lines = String::new();
     for result in &report.results {
@@ -37,10 +44,11 @@ pub(crate) fn annotations(report: &Report) -> String {
                 .or(of_case)
                 .map(|(file, line)| format!("file={},line={line},", property(file)))
                 .unwrap_or_default();
-            let notes = group
-                .notes(result)
-                .into_iter()
-                .chain(findings::case_notes(result).into_iter().filter(|(label, _)| *label == "fix"));
+            let notes = group.notes(result).into_iter().chain(
+                findings::case_notes(result)
+                    .into_iter()
+                    .filter(|(label, _)| *label == "fix"),
+            );
             let message: String = [clip(&finding.message, 1000)]
                 .into_iter()
                 .chain(notes.map(|(label, note)| format!("\n{label}: {note}")))

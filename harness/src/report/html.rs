@@ -14,7 +14,12 @@ const VERBATIM: [&str; 5] = ["sent", "received", "witness", "stderr", "rerun"];
 
 pub(super) fn escape(text: &str) -> String {
     let shown = text::visible_lines(&redact(text));
-    shown.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
+    shown
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
 }
 
 /// Escaped, with `code` spans set as code.
@@ -22,9 +27,17 @@ fn prose(text: &str) -> String {
     let escaped = escape(text);
     let parts: Vec<&str> = escaped.split('`').collect();
     let span = |(index, part): (usize, &&str)| {
-        if index % 2 == 1 { format!("<code>{part}</code>") } else { (*part).to_owned() }
+        if index % 2 == 1 {
+            format!("<code>{part}</code>")
+        } else {
+            (*part).to_owned()
+        }
     };
-    if parts.len() % 2 == 1 { parts.iter().enumerate().map(span).collect() } else { escaped }
+    if parts.len() % 2 == 1 {
+        parts.iter().enumerate().map(span).collect()
+    } else {
+        escaped
+    }
 }
 
 fn tone(status: Status) -> &'static str {
@@ -47,7 +60,10 @@ pub(crate) fn to_html(report: &Report) -> String {
         )
     };
     let section = |(heading, results): (&str, Vec<&CaseResult>)| {
-        format!("<h2>{heading}</h2>\n{}", results.into_iter().map(case).collect::<String>())
+        format!(
+            "<h2>{heading}</h2>\n{}",
+            results.into_iter().map(case).collect::<String>()
+        )
     };
     let name = escape(&summary::server_name(report));
     [
@@ -75,14 +91,21 @@ fn definitions(lines: Vec<(&'static str, String)>) -> String {
     if lines.is_empty() {
         String::new()
     } else {
-        format!("<dl>\n{}</dl>\n", lines.into_iter().map(line).collect::<String>())
+        format!(
+            "<dl>\n{}</dl>\n",
+            lines.into_iter().map(line).collect::<String>()
+        )
     }
 }
 
 fn case(result: &CaseResult) -> String {
     let entry = |group: &findings::Group<'_>| {
         let finding = group.first();
-        let excerpt = finding.evidence.excerpt.as_deref().map(|excerpt| format!("<pre>{}</pre>\n", escape(excerpt)));
+        let excerpt = finding
+            .evidence
+            .excerpt
+            .as_deref()
+            .map(|excerpt| format!("<pre>{}</pre>\n", escape(excerpt)));
         format!(
             "<div class=\"finding\">\n<p><b class=\"{}\">{}</b> {}</p>\n<p class=\"quiet\"><code>{}</code></p>\n{}{}</div>\n",
             tone(Status::of(finding)),
@@ -94,21 +117,33 @@ fn case(result: &CaseResult) -> String {
         )
     };
     let groups = findings::groups(result);
-    let more = (groups.len() > MOST_ENTRIES)
-        .then(|| format!("<p>The JSON report lists {} more.</p>\n", groups.len() - MOST_ENTRIES));
+    let more = (groups.len() > MOST_ENTRIES).then(|| {
+        format!(
+            "<p>The JSON report lists {} more.</p>\n",
+            groups.len() - MOST_ENTRIES
+        )
+    });
     let link = |source: &String| match source.starts_with("https://") {
         true => format!("<a href=\"{0}\">{0}</a>", escape(source)),
         false => escape(source),
     };
-    let sources: String =
-        result.about.sources.iter().map(|source| format!("<p class=\"quiet\">{}</p>\n", link(source))).collect();
+    let sources: String = result
+        .about
+        .sources
+        .iter()
+        .map(|source| format!("<p class=\"quiet\">{}</p>\n", link(source)))
+        .collect();
     format!(
         "<article class=\"{}\">\n<h3><code>{}</code> <b>{}</b></h3>\n<p class=\"quiet\">{}</p>\n{}{}{}{}</article>\n",
         tone(result.status()),
         escape(&result.about.id),
         evidence::status_word(result),
         prose(result.about.title.as_deref().unwrap_or_default()),
-        groups.iter().take(MOST_ENTRIES).map(entry).collect::<String>(),
+        groups
+            .iter()
+            .take(MOST_ENTRIES)
+            .map(entry)
+            .collect::<String>(),
         more.unwrap_or_default(),
         definitions(findings::case_notes(result)),
         if sources.is_empty() {
@@ -147,28 +182,48 @@ fn client_tables(grid: &Grid) -> String {
         );
     }
     out += "</table></div>\n";
-    out.extend(clients::footnotes(grid).map(|footnote| format!("<p class=\"quiet\">{}</p>\n", escape(footnote))));
+    out.extend(
+        clients::footnotes(grid)
+            .map(|footnote| format!("<p class=\"quiet\">{}</p>\n", escape(footnote))),
+    );
     out += "<h2>Tools by client</h2>\n<p class=\"quiet\">✓ works, ! degraded, ✗ broken, ? not judged</p>\n";
     out += "<div class=\"wide\"><table class=\"grid\">\n<thead><tr><th>tool</th>";
-    out.extend(
-        grid.columns.iter().map(|column| format!("<th scope=\"col\"><span>{}</span></th>", escape(&column.client))),
-    );
+    out.extend(grid.columns.iter().map(|column| {
+        format!(
+            "<th scope=\"col\"><span>{}</span></th>",
+            escape(&column.client)
+        )
+    }));
     out += "</tr></thead>\n<tbody>\n";
     let mut rows: Vec<usize> = (0..grid.tools.len()).collect();
     rows.sort_by_cached_key(|row| {
-        std::cmp::Reverse(grid.columns.iter().filter(|column| column.cells[*row] == Verdict::Broken).count())
+        std::cmp::Reverse(
+            grid.columns
+                .iter()
+                .filter(|column| column.cells[*row] == Verdict::Broken)
+                .count(),
+        )
     });
     for row in rows.into_iter().take(MOST_ROWS) {
-        out += &format!("<tr><th scope=\"row\"><code>{}</code></th>", escape(&text::clip(&grid.tools[row], 130)));
+        out += &format!(
+            "<tr><th scope=\"row\"><code>{}</code></th>",
+            escape(&text::clip(&grid.tools[row], 130))
+        );
         for verdict in grid.columns.iter().map(|column| column.cells[row]) {
             let (tone, sign) = mark(verdict);
-            out += &format!("<td class=\"{tone}\" title=\"{}\">{sign}</td>", verdict.as_str());
+            out += &format!(
+                "<td class=\"{tone}\" title=\"{}\">{sign}</td>",
+                verdict.as_str()
+            );
         }
         out += "</tr>\n";
     }
     out += "</tbody>\n</table></div>\n";
     if grid.tools.len() > MOST_ROWS {
-        out += &format!("<p>These are the worst {MOST_ROWS} of {} tools.</p>\n", grid.tools.len());
+        out += &format!(
+            "<p>These are the worst {MOST_ROWS} of {} tools.</p>\n",
+            grid.tools.len()
+        );
     }
     out
 }
@@ -183,11 +238,18 @@ fn gaps(report: &Report) -> String {
         )
     };
     let gaps: String = evidence::gaps(report).into_iter().map(gap).collect();
-    if gaps.is_empty() { gaps } else { format!("<h2>Not tested</h2>\n{gaps}") }
+    if gaps.is_empty() {
+        gaps
+    } else {
+        format!("<h2>Not tested</h2>\n{gaps}")
+    }
 }
 
 fn passes(report: &Report) -> String {
-    let passed = report.results.iter().filter(|result| result.status() == Status::Passed);
+    let passed = report
+        .results
+        .iter()
+        .filter(|result| result.status() == Status::Passed);
     let row = |result: &CaseResult| {
         format!(
             "<dt><code>{}</code></dt><dd>{}</dd>\n",

@@ -7,11 +7,18 @@ use crate::model::results::{CaseResult, Report, Status};
 use std::time::Duration;
 
 pub(crate) fn to_json(report: &Report) -> Json {
-    let counts: Map =
-        Status::ALL.into_iter().map(|status| (status.as_str().to_owned(), report.count(status).into())).collect();
+    let counts: Map = Status::ALL
+        .into_iter()
+        .map(|status| (status.as_str().to_owned(), report.count(status).into()))
+        .collect();
     let verdicts: Map = summary::areas(report)
         .iter()
-        .map(|area| (area.name.to_lowercase().replace(' ', "_"), area.status().as_str().into()))
+        .map(|area| {
+            (
+                area.name.to_lowercase().replace(' ', "_"),
+                area.status().as_str().into(),
+            )
+        })
         .collect();
     let mut server = report.server.to_json();
     if let Some(listing) = &report.listing {
@@ -38,7 +45,10 @@ pub(crate) fn to_json(report: &Report) -> Json {
 /// Many JSON readers refuse a lone surrogate, so one is shown as `<U+D800>`.
 fn make_portable(value: &mut Json) {
     match value {
-        Json::String(text) if crate::base::json::surrogate::characters(text).any(|character| character.is_err()) => {
+        Json::String(text)
+            if crate::base::json::surrogate::characters(text)
+                .any(|character| character.is_err()) =>
+        {
             *text = crate::base::text::visible_lines(text);
         }
         Json::Array(items) => items.iter_mut().for_each(make_portable),
@@ -52,13 +62,22 @@ fn seconds(spent: Duration) -> f64 {
 }
 
 fn without_nulls(mut object: Json) -> Json {
-    object.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
+    object
+        .as_object_mut()
+        .into_iter()
+        .for_each(|members| members.retain(|_, value| !value.is_null()));
     object
 }
 
 fn result(result: &CaseResult) -> Json {
-    let advice = result.about.fix_in.iter().filter(|_| !result.findings.is_empty());
-    let libraries: Map = advice.map(|(library, fix)| (library.to_lowercase(), fix.into())).collect();
+    let advice = result
+        .about
+        .fix_in
+        .iter()
+        .filter(|_| !result.findings.is_empty());
+    let libraries: Map = advice
+        .map(|(library, fix)| (library.to_lowercase(), fix.into()))
+        .collect();
     without_nulls(json!({
         "id": &result.about.id,
         "title": result.about.title.as_ref(),
@@ -74,10 +93,18 @@ fn result(result: &CaseResult) -> Json {
 }
 
 fn finding(finding: &Finding, result: &CaseResult) -> Json {
-    let details: Map =
-        finding.evidence.details.iter().map(|(label, text)| ((*label).to_owned(), text.into())).collect();
-    let hurts: Vec<Json> =
-        finding.impact.clients.iter().map(|hurt| without_nulls(clients::hurt_to_json(hurt))).collect();
+    let details: Map = finding
+        .evidence
+        .details
+        .iter()
+        .map(|(label, text)| ((*label).to_owned(), text.into()))
+        .collect();
+    let hurts: Vec<Json> = finding
+        .impact
+        .clients
+        .iter()
+        .map(|hurt| without_nulls(clients::hurt_to_json(hurt)))
+        .collect();
     let general_fix = result.about.fix.as_ref().filter(|_| finding.breaks_rule());
     without_nulls(json!({
         "level": finding.level().as_str(),

@@ -14,7 +14,11 @@ const MOST_GAPS: usize = 25;
 pub(super) fn code(text: &str) -> String {
     let shown = text::visible(&redact(text));
     let fence = "`".repeat(longest_run(&shown) + 1);
-    let pad = if fence.len() > 1 || shown.starts_with(' ') || shown.is_empty() { " " } else { "" };
+    let pad = if fence.len() > 1 || shown.starts_with(' ') || shown.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!("{fence}{pad}{shown}{pad}{fence}")
 }
 
@@ -24,7 +28,10 @@ fn cell(text: &str) -> String {
 }
 
 fn longest_run(text: &str) -> usize {
-    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+    text.split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0)
 }
 
 pub(crate) fn to_markdown(report: &Report) -> String {
@@ -33,12 +40,20 @@ pub(crate) fn to_markdown(report: &Report) -> String {
         code(&summary::server_name(report))
     );
     for area in summary::areas(report) {
-        let _ = writeln!(out, "| {} | **{}** | {} |", area.name, area.verdict(), area.counts());
+        let _ = writeln!(
+            out,
+            "| {} | **{}** | {} |",
+            area.name,
+            area.verdict(),
+            area.counts()
+        );
     }
     if !report.clients.columns.is_empty() {
         out += "\n| Client | Verdict | For | Why |\n| --- | --- | --- | --- |\n";
         for column in &report.clients.columns {
-            let reason = Some(clients::reason(column)).filter(|reason| !reason.is_empty()).map(|reason| cell(&reason));
+            let reason = Some(clients::reason(column))
+                .filter(|reason| !reason.is_empty())
+                .map(|reason| cell(&reason));
             let _ = writeln!(
                 out,
                 "| {} | **{}** | {} | {} |",
@@ -62,8 +77,16 @@ pub(crate) fn to_markdown(report: &Report) -> String {
             let _ = writeln!(out, "\nThe JSON report lists {} more.", rest.len());
         }
     }
-    for (position, (reason, names)) in evidence::gaps(report).into_iter().take(MOST_GAPS).enumerate() {
-        let heading = if position == 0 { "\n### Not tested\n\n" } else { "" };
+    for (position, (reason, names)) in evidence::gaps(report)
+        .into_iter()
+        .take(MOST_GAPS)
+        .enumerate()
+    {
+        let heading = if position == 0 {
+            "\n### Not tested\n\n"
+        } else {
+            ""
+        };
         let _ = writeln!(
             out,
             "{heading}- {}: {}",
@@ -81,5 +104,9 @@ pub(crate) fn to_markdown(report: &Report) -> String {
 fn case(result: &CaseResult) -> String {
     let body = findings::render(result, false);
     let fence = "`".repeat(longest_run(&body).max(2) + 1);
-    format!("\n{} **{}**\n\n{fence}text\n{body}{fence}\n", code(&result.about.id), evidence::status_word(result))
+    format!(
+        "\n{} **{}**\n\n{fence}text\n{body}{fence}\n",
+        code(&result.about.id),
+        evidence::status_word(result)
+    )
 }

@@ -12,7 +12,13 @@ use std::sync::Arc;
 /// A report in which `text` stands wherever a server or a file can put some.
 fn report_of(text: &str) -> Report {
     let own = || Some(text.to_owned());
-    let finding = Finding::error(text).tool(text).at(text).kind(text).place(text).excerpt(text).fix(text);
+    let finding = Finding::error(text)
+        .tool(text)
+        .at(text)
+        .kind(text)
+        .place(text)
+        .excerpt(text)
+        .fix(text);
     let finding = finding.detail("stderr", text);
     let about = Arc::new(About {
         id: text.to_owned(),
@@ -21,16 +27,32 @@ fn report_of(text: &str) -> Report {
         sources: vec![text.to_owned()],
         ..About::default()
     });
-    let with = |finding: Finding| CaseResult { findings: vec![finding], ..CaseResult::new(&about) };
+    let with = |finding: Finding| CaseResult {
+        findings: vec![finding],
+        ..CaseResult::new(&about)
+    };
     let results = vec![
         with(finding.clone()),
         with(finding.clone().severity(Level::Warning)),
         with(finding.clone().severity(Severity::Unjudged)),
-        with(Finding { impact: Impact { accepted: own(), ..Impact::default() }, ..finding }),
-        CaseResult { skip: Some(Skip::new(text)), ..CaseResult::new(&about) },
+        with(Finding {
+            impact: Impact {
+                accepted: own(),
+                ..Impact::default()
+            },
+            ..finding
+        }),
+        CaseResult {
+            skip: Some(Skip::new(text)),
+            ..CaseResult::new(&about)
+        },
     ];
     Report {
-        server: Identity { name: own(), version: own(), protocols: Vec::new() },
+        server: Identity {
+            name: own(),
+            version: own(),
+            protocols: Vec::new(),
+        },
         target: text.to_owned(),
         results,
         ..Report::default()

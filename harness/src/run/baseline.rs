@@ -38,16 +38,26 @@ pub(crate) struct Entry {
 impl Entry {
     pub fn read(field: &Field<'_>) -> Result<Self> {
         let fields = field.fields(&["case", "tool", "reason", "protocols"])?;
-        let tools =
-            |tool: &Field<'_>| if tool.value.is_null() { Ok(Tools::None) } else { tool.string().map(Tools::Named) };
+        let tools = |tool: &Field<'_>| {
+            if tool.value.is_null() {
+                Ok(Tools::None)
+            } else {
+                tool.string().map(Tools::Named)
+            }
+        };
         let case = fields.required("case")?;
         Ok(Self {
             case: case.string()?,
             tools: fields.optional("tool", tools)?.unwrap_or(Tools::Any),
-            protocols: fields
-                .or_default("protocols", |names| names.one_or_more(|name| crate::case::read_revision(&name)))?,
+            protocols: fields.or_default("protocols", |names| {
+                names.one_or_more(|name| crate::case::read_revision(&name))
+            })?,
             reason: fields.or_default("reason", |reason| {
-                if reason.value.is_null() { Ok(String::new()) } else { reason.string() }
+                if reason.value.is_null() {
+                    Ok(String::new())
+                } else {
+                    reason.string()
+                }
             })?,
             place: Some(field.document.place(&case.pointer)),
         })
@@ -57,21 +67,30 @@ impl Entry {
         !finding.is_unjudged()
             && match (&self.tools, &finding.location.tool) {
                 (Tools::Any, _) | (Tools::None, None) => true,
-                (Tools::Named(name), Some(tool)) => name == tool || (globs && WildMatch::new(name).matches(tool)),
+                (Tools::Named(name), Some(tool)) => {
+                    name == tool || (globs && WildMatch::new(name).matches(tool))
+                }
                 _ => false,
             }
     }
 
     /// Whether this run would have shown the failure, were it still there.
     fn was_tested(&self, result: &CaseResult, report: &Report) -> bool {
-        let judged = result.status() != Status::Skipped && !result.findings.iter().any(|finding| finding.is_unjudged());
-        let on_its_revision =
-            self.protocols.is_empty() || self.protocols.iter().any(|own| result.protocols.contains(own));
+        let judged = result.status() != Status::Skipped
+            && !result.findings.iter().any(|finding| finding.is_unjudged());
+        let on_its_revision = self.protocols.is_empty()
+            || self
+                .protocols
+                .iter()
+                .any(|own| result.protocols.contains(own));
         let saw_all = !result.role.watches() || report.left_out.is_empty();
         let exercised = match &self.tools {
             Tools::Named(tool) if result.role.needs_calls() => {
                 (report.called.contains(tool) && saw_all)
-                    || report.listing.as_ref().is_some_and(|listing| listing.find(tool).is_none())
+                    || report
+                        .listing
+                        .as_ref()
+                        .is_some_and(|listing| listing.find(tool).is_none())
             }
             _ => saw_all,
         };
@@ -86,7 +105,13 @@ impl Entry {
             Tools::Named(tool) => entry.set("tool", tool),
         }
         if !self.protocols.is_empty() {
-            entry.set("protocols", self.protocols.iter().map(|revision| revision.as_str()).collect::<Json>());
+            entry.set(
+                "protocols",
+                self.protocols
+                    .iter()
+                    .map(|revision| revision.as_str())
+                    .collect::<Json>(),
+            );
         }
         if !self.reason.is_empty() {
             entry.set("reason", &self.reason);
@@ -98,8 +123,14 @@ impl Entry {
 /// Marks what the config accepts, warnings included. Its tools may be globs.
 pub(crate) fn accept(accepted: &[Entry], report: &mut Report) {
     for entry in accepted {
-        let of_case = report.results.iter_mut().filter(|result| result.about.id == entry.case);
-        for finding in of_case.flat_map(|result| &mut result.findings).filter(|finding| entry.covers(finding, true)) {
+        let of_case = report
+            .results
+            .iter_mut()
+            .filter(|result| result.about.id == entry.case);
+        for finding in of_case
+            .flat_map(|result| &mut result.findings)
+            .filter(|finding| entry.covers(finding, true))
+        {
             finding.impact.accepted = Some(entry.reason.clone());
         }
     }
@@ -119,14 +150,22 @@ impl Baseline {
         let fields = document.root().fields(&["version", "failures"])?;
         fields.check_version()?;
         let listed = fields.required("failures")?;
-        let entries = if listed.value.is_null() { Vec::new() } else { listed.list(|entry| Entry::read(&entry))? };
+        let entries = if listed.value.is_null() {
+            Vec::new()
+        } else {
+            listed.list(|entry| Entry::read(&entry))?
+        };
         Ok(Self { entries })
     }
 
     /// Marks the known failures, and returns the entries that are not stale. The stale ones become findings if `strict`.
     fn mark(&self, report: &mut Report, strict: bool) -> Vec<Entry> {
-        let positions: HashMap<String, usize> =
-            report.results.iter().map(|result| result.about.id.clone()).zip(0..).collect();
+        let positions: HashMap<String, usize> = report
+            .results
+            .iter()
+            .map(|result| result.about.id.clone())
+            .zip(0..)
+            .collect();
         let (mut current, mut stale) = (Vec::new(), Vec::new());
         for entry in &self.entries {
             let Some(&position) = positions.get(&entry.case) else {
@@ -137,7 +176,10 @@ impl Baseline {
             for finding in &mut report.results[position].findings {
                 if finding.level() == Level::Error && entry.covers(finding, false) {
                     still_fails = true;
-                    finding.impact.accepted.get_or_insert_with(|| entry.reason.clone());
+                    finding
+                        .impact
+                        .accepted
+                        .get_or_insert_with(|| entry.reason.clone());
                 }
             }
             match still_fails || !entry.was_tested(&report.results[position], report) {
@@ -146,12 +188,22 @@ impl Baseline {
             }
         }
         for (position, entry) in stale.into_iter().filter(|_| strict) {
-            let tool = if let Tools::Named(tool) = &entry.tools { Some(tool.clone()) } else { None };
-            let whom = tool.as_ref().map(|tool| format!(" for `{tool}`")).unwrap_or_default();
-            let mut finding = Finding::error(format!("stale baseline entry: {} no longer fails{whom}", entry.case))
-                .kind(STALE)
-                .cause(STALE)
-                .fix("remove the entry, or run with --update-baseline");
+            let tool = if let Tools::Named(tool) = &entry.tools {
+                Some(tool.clone())
+            } else {
+                None
+            };
+            let whom = tool
+                .as_ref()
+                .map(|tool| format!(" for `{tool}`"))
+                .unwrap_or_default();
+            let mut finding = Finding::error(format!(
+                "stale baseline entry: {} no longer fails{whom}",
+                entry.case
+            ))
+            .kind(STALE)
+            .cause(STALE)
+            .fix("remove the entry, or run with --update-baseline");
             finding.location.tool = tool;
             finding.location.place = entry.place.as_ref().map(Place::to_string);
             report.results[position].findings.push(finding);
@@ -169,11 +221,20 @@ impl Baseline {
         for result in &mut report.results {
             let mut added: HashMap<Option<String>, usize> = HashMap::new();
             for finding in &mut result.findings {
-                if finding.level() == Level::Error && !finding.is_unjudged() && finding.impact.accepted.is_none() {
+                if finding.level() == Level::Error
+                    && !finding.is_unjudged()
+                    && finding.impact.accepted.is_none()
+                {
                     finding.impact.accepted = Some(String::new());
-                    let position = *added.entry(finding.location.tool.clone()).or_insert(entries.len());
+                    let position = *added
+                        .entry(finding.location.tool.clone())
+                        .or_insert(entries.len());
                     if position == entries.len() {
-                        let tools = finding.location.tool.clone().map_or(Tools::None, Tools::Named);
+                        let tools = finding
+                            .location
+                            .tool
+                            .clone()
+                            .map_or(Tools::None, Tools::Named);
                         entries.push(Entry {
                             case: result.about.id.clone(),
                             tools,
@@ -182,15 +243,20 @@ impl Baseline {
                             place: None,
                         });
                     }
-                    entries[position].protocols.extend(&finding.impact.protocols);
+                    entries[position]
+                        .protocols
+                        .extend(&finding.impact.protocols);
                 }
             }
             for position in added.into_values() {
                 let failing: HashSet<Revision> = entries[position].protocols.drain(..).collect();
                 if failing.len() < result.protocols.len() {
-                    entries[position]
-                        .protocols
-                        .extend(result.protocols.iter().filter(|revision| failing.contains(revision)));
+                    entries[position].protocols.extend(
+                        result
+                            .protocols
+                            .iter()
+                            .filter(|revision| failing.contains(revision)),
+                    );
                 }
             }
         }
@@ -202,8 +268,17 @@ impl Baseline {
     pub fn write(&self, path: &Path) -> Result<()> {
         let mut whole = json!({"version": 1, "failures": self.entries.iter().map(Entry::to_json).collect::<Json>()});
         secrets::redact_json(&mut whole);
-        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-        files::write(path, &if is_json { whole.pretty() + "\n" } else { files::to_yaml(HEADING, &whole) })
+        let is_json = path
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        files::write(
+            path,
+            &if is_json {
+                whole.pretty() + "\n"
+            } else {
+                files::to_yaml(HEADING, &whole)
+            },
+        )
     }
 }
 
@@ -217,10 +292,24 @@ pub(crate) fn check_ids<'a>(
     others: impl FnOnce() -> Vec<String>,
 ) -> Result<()> {
     let known: HashSet<&str> = loaded.iter().copied().collect();
-    let mut doubtful = entries.filter(|entry| !known.contains(entry.case.as_str())).peekable();
-    let others = if doubtful.peek().is_some() { others() } else { Vec::new() };
-    let Some(wrong) = doubtful.find(|entry| !others.contains(&entry.case)) else { return Ok(()) };
-    let nearest = text::nearest(&wrong.case, loaded.iter().copied().chain(others.iter().map(String::as_str)));
+    let mut doubtful = entries
+        .filter(|entry| !known.contains(entry.case.as_str()))
+        .peekable();
+    let others = if doubtful.peek().is_some() {
+        others()
+    } else {
+        Vec::new()
+    };
+    let Some(wrong) = doubtful.find(|entry| !others.contains(&entry.case)) else {
+        return Ok(());
+    };
+    let nearest = text::nearest(
+        &wrong.case,
+        loaded
+            .iter()
+            .copied()
+            .chain(others.iter().map(String::as_str)),
+    );
     let problem = text::unknown("case", &wrong.case, nearest.into_iter().take(1));
     let error = Error::input(format!("{problem} If the case is gone, remove the entry."));
     Err(wrong.place.iter().cloned().fold(error, Error::at))

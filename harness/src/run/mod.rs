@@ -97,7 +97,10 @@ pub(crate) async fn fetch_catalog(
     let server = settings.server(endpoint, Json::object(), interrupt, Rc::new(|_| {}));
     settings.progress.show(|| "starting the server".to_owned());
     let listed = async {
-        let mut link = Link::live(&server, revisions::open_first(&server, &settings.protocols).await?);
+        let mut link = Link::live(
+            &server,
+            revisions::open_first(&server, &settings.protocols).await?,
+        );
         let listing = link.listing().await;
         link.close(EXIT_PATIENCE).await;
         listing

@@ -28,7 +28,10 @@ pub(super) struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let results = plan.cases().map(|case| CaseResult { role: case.role(), ..CaseResult::new(&case.about) });
+        let results = plan.cases().map(|case| CaseResult {
+            role: case.role(),
+            ..CaseResult::new(&case.about)
+        });
         Self {
             plan,
             results: RefCell::new(results.collect()),
@@ -54,14 +57,21 @@ impl<'a> Record<'a> {
             result.protocols.push(revision);
         }
         let identity = |finding: &Finding| {
-            (finding.location.tool.clone(), finding.location.pointer.clone(), finding.message.clone(), finding.level())
+            (
+                finding.location.tool.clone(),
+                finding.location.pointer.clone(),
+                finding.message.clone(),
+                finding.level(),
+            )
         };
         let mut known: HashMap<_, _> = result.findings.iter().map(identity).zip(0..).collect();
         for mut finding in outcome.findings {
             if let Some(level) = entry.case.level {
                 finding.set_level(level);
             }
-            let position = *known.entry(identity(&finding)).or_insert(result.findings.len());
+            let position = *known
+                .entry(identity(&finding))
+                .or_insert(result.findings.len());
             if position == result.findings.len() {
                 result.findings.push(finding);
             }
@@ -76,7 +86,11 @@ impl<'a> Record<'a> {
         if failure.cause != Cause::Interrupted {
             let message = format!("{revision} could not be tested: {}", failure.message);
             self.unreachable.borrow_mut().push({
-                let mut finding = Finding { message, ..failure.finding() }.severity(Severity::Unjudged);
+                let mut finding = Finding {
+                    message,
+                    ..failure.finding()
+                }
+                .severity(Severity::Unjudged);
                 finding.impact.protocols.push(revision);
                 finding
             });
@@ -87,7 +101,10 @@ impl<'a> Record<'a> {
     pub fn add_late_crash(&self, revision: Revision, failure: &Failure) {
         let message = format!("after the last case, {}", failure.message);
         self.unreachable.borrow_mut().push({
-            let mut finding = Finding { message, ..failure.finding() };
+            let mut finding = Finding {
+                message,
+                ..failure.finding()
+            };
             finding.impact.protocols.push(revision);
             finding
         });
@@ -104,7 +121,9 @@ impl<'a> Record<'a> {
             if result.protocols.is_empty() && result.skip.is_none() {
                 match interrupted {
                     true => result.findings.push(Failure::interrupted().finding()),
-                    false => result.skip = Some(Skip::new(format!("only for {}", span(&case.protocols)))),
+                    false => {
+                        result.skip = Some(Skip::new(format!("only for {}", span(&case.protocols))))
+                    }
                 }
             }
         }
@@ -112,14 +131,24 @@ impl<'a> Record<'a> {
         if !unreachable.is_empty() {
             results.push(CaseResult::of_connection(unreachable));
         }
-        Report { server, results, interrupted, listing: self.listing.into_inner(), ..Report::default() }
+        Report {
+            server,
+            results,
+            interrupted,
+            listing: self.listing.into_inner(),
+            ..Report::default()
+        }
     }
 }
 
 fn span(revisions: &[Revision]) -> String {
     match revisions {
         [newest, .., oldest]
-            if Revision::ALL.iter().filter(|all| (oldest..=newest).contains(all)).count() == revisions.len() =>
+            if Revision::ALL
+                .iter()
+                .filter(|all| (oldest..=newest).contains(all))
+                .count()
+                == revisions.len() =>
         {
             format!("{oldest} to {newest}")
         }

@@ -13,13 +13,19 @@ use std::sync::Arc;
 /// A session on the newest revision that is both wanted and spoken.
 pub(super) async fn open_first(server: &Server, protocols: &Protocols) -> Result<Session, Failure> {
     match protocols {
-        Protocols::Exactly(wanted) => open_exactly(server, wanted.first().copied().unwrap_or(Revision::NEWEST)).await,
+        Protocols::Exactly(wanted) => {
+            open_exactly(server, wanted.first().copied().unwrap_or(Revision::NEWEST)).await
+        }
         _ => server.open_newest().await,
     }
 }
 
 async fn open_exactly(server: &Server, wanted: Revision) -> Result<Session, Failure> {
-    let mut session = if wanted.is_modern() { server.open_newest().await? } else { server.open(wanted).await? };
+    let mut session = if wanted.is_modern() {
+        server.open_newest().await?
+    } else {
+        server.open(wanted).await?
+    };
     if session.revision == wanted {
         return Ok(session);
     }
@@ -30,7 +36,13 @@ async fn open_exactly(server: &Server, wanted: Revision) -> Result<Session, Fail
         }
         _ => "it offers".to_owned(),
     };
-    Err(Failure::new(Cause::Refused, format!("the server does not speak {wanted}: {how} {}", session.revision)))
+    Err(Failure::new(
+        Cause::Refused,
+        format!(
+            "the server does not speak {wanted}: {how} {}",
+            session.revision
+        ),
+    ))
 }
 
 impl<'a> Run<'a> {
@@ -41,17 +53,25 @@ impl<'a> Run<'a> {
             Protocols::All => Revision::ALL.to_vec(),
             Protocols::Exactly(wanted) => wanted.clone(),
         };
-        self.record
-            .server
-            .replace(crate::model::catalog::Identity { protocols: Vec::new(), ..listing.catalog.server.clone() });
+        self.record.server.replace(crate::model::catalog::Identity {
+            protocols: Vec::new(),
+            ..listing.catalog.server.clone()
+        });
         for revision in revisions {
-            self.pass(Link::saved(listing, revision), &self.due(revision, true)).await;
+            self.pass(Link::saved(listing, revision), &self.due(revision, true))
+                .await;
         }
     }
 
     /// An error means that nothing could be tested.
-    pub(super) async fn on_server(&self, server: &Rc<Server>, begun: impl FnOnce()) -> Result<(), Failure> {
-        self.settings.progress.show(|| "starting the server".to_owned());
+    pub(super) async fn on_server(
+        &self,
+        server: &Rc<Server>,
+        begun: impl FnOnce(),
+    ) -> Result<(), Failure> {
+        self.settings
+            .progress
+            .show(|| "starting the server".to_owned());
         let Protocols::Exactly(wanted) = &self.settings.protocols else {
             let first = self.with_calls_matched(server.open_newest().await?).await?;
             begun();
@@ -62,9 +82,14 @@ impl<'a> Run<'a> {
         for &revision in wanted {
             match open_exactly(server, revision).await {
                 Ok(session) => {
-                    let session = if begun.is_some() { self.with_calls_matched(session).await? } else { session };
+                    let session = if begun.is_some() {
+                        self.with_calls_matched(session).await?
+                    } else {
+                        session
+                    };
                     begun.take().into_iter().for_each(|begun| begun());
-                    self.pass(Link::live(server, session), &self.due(revision, true)).await;
+                    self.pass(Link::live(server, session), &self.due(revision, true))
+                        .await;
                 }
                 Err(failure) => {
                     self.record.add_unreachable(revision, &failure);
@@ -72,7 +97,9 @@ impl<'a> Run<'a> {
                 }
             }
         }
-        first_failure.filter(|_| begun.is_some()).map_or(Ok(()), Err)
+        first_failure
+            .filter(|_| begun.is_some())
+            .map_or(Ok(()), Err)
     }
 
     /// A `--call` that matches nothing is bad usage. A list that cannot be fetched is for the cases to report.
@@ -86,7 +113,9 @@ impl<'a> Run<'a> {
             Err(_) => roundtrip::unmatched(&self.settings.calls, &Default::default()),
         };
         session.listing = None;
-        let Some(problem) = problem else { return Ok(session) };
+        let Some(problem) = problem else {
+            return Ok(session);
+        };
         session.close(EXIT_PATIENCE).await;
         Err(Failure::new(Cause::Refused, problem))
     }
@@ -95,13 +124,19 @@ impl<'a> Run<'a> {
     async fn explore(&self, server: &Rc<Server>, first: Session) {
         let all = self.settings.protocols == Protocols::All;
         let mut reached = first.revision;
-        self.pass(Link::live(server, first), &self.due(reached, true)).await;
+        self.pass(Link::live(server, first), &self.due(reached, true))
+            .await;
         for offer in Revision::ALL {
             let newest_of_era = reached.is_modern();
-            if offer >= reached || self.interrupt.has_come() || self.due(offer, all || newest_of_era).is_empty() {
+            if offer >= reached
+                || self.interrupt.has_come()
+                || self.due(offer, all || newest_of_era).is_empty()
+            {
                 continue;
             }
-            self.settings.progress.show(|| format!("starting the server for {offer}"));
+            self.settings
+                .progress
+                .show(|| format!("starting the server for {offer}"));
             match server.try_open(offer).await {
                 // It may answer with a revision that has been visited already.
                 Ok(Opened::Session(mut session)) if session.revision >= reached => {
@@ -109,7 +144,11 @@ impl<'a> Run<'a> {
                 }
                 Ok(Opened::Session(session)) => {
                     reached = session.revision;
-                    self.pass(Link::live(server, *session), &self.due(reached, all || newest_of_era)).await;
+                    self.pass(
+                        Link::live(server, *session),
+                        &self.due(reached, all || newest_of_era),
+                    )
+                    .await;
                 }
                 Ok(Opened::NotSpoken(_)) if all => {}
                 Ok(Opened::NotSpoken(_)) => return,
@@ -125,6 +164,10 @@ impl<'a> Run<'a> {
             true => with_builtin,
             false => repeats || !self.record.was_tried(*entry),
         };
-        self.plan.entries().filter(|entry| entry.case.protocols.contains(&revision)).filter(is_due).collect()
+        self.plan
+            .entries()
+            .filter(|entry| entry.case.protocols.contains(&revision))
+            .filter(is_due)
+            .collect()
     }
 }

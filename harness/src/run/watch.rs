@@ -42,19 +42,24 @@ struct Watching {
 
 impl Watching {
     fn of_check(&mut self, entry: Entry<'_>) -> Option<Outcome> {
-        let Body::Check(named) = &entry.case.body else { return None };
-        let Check::Watch(check) = named.check else { return None };
+        let Body::Check(named) = &entry.case.body else {
+            return None;
+        };
+        let Check::Watch(check) = named.check else {
+            return None;
+        };
         self.judge.outcome(check, &named.with)
     }
 }
 
 impl Watchers {
     pub fn new(plan: &Arc<Plan>, settings: &Settings) -> Self {
-        let places = plan
-            .files
-            .iter()
-            .enumerate()
-            .flat_map(|(file, held)| held.cases.iter().enumerate().map(move |(place, case)| (file, place, case)));
+        let places = plan.files.iter().enumerate().flat_map(|(file, held)| {
+            held.cases
+                .iter()
+                .enumerate()
+                .map(move |(place, case)| (file, place, case))
+        });
         let watching = places
             .enumerate()
             .filter(|(_, (.., case))| case.watches())
@@ -75,20 +80,30 @@ impl Watchers {
             file: &self.plan.files[file],
             case: &self.plan.files[file].cases[place],
         };
-        self.watching.iter().map(entry).filter(move |entry| entry.case.protocols.contains(&revision))
+        self.watching
+            .iter()
+            .map(entry)
+            .filter(move |entry| entry.case.protocols.contains(&revision))
     }
 
     fn start(&self, revision: Revision) -> Watching {
-        let checks = self.entries(revision).filter_map(|entry| match &entry.case.body {
-            Body::Check(named) if let Check::Watch(check) = named.check => Some(check),
-            _ => None,
-        });
-        Watching { judge: TrafficJudge::new(checks), results: HashMap::new() }
+        let checks = self
+            .entries(revision)
+            .filter_map(|entry| match &entry.case.body {
+                Body::Check(named) if let Check::Watch(check) = named.check => Some(check),
+                _ => None,
+            });
+        Watching {
+            judge: TrafficJudge::new(checks),
+            results: HashMap::new(),
+        }
     }
 
     pub fn see(&self, seen: &Seen<'_>) {
         let mut all = self.by_revision.borrow_mut();
-        let watching = all.entry(seen.revision).or_insert_with(|| self.start(seen.revision));
+        let watching = all
+            .entry(seen.revision)
+            .or_insert_with(|| self.start(seen.revision));
         watching.judge.see(seen);
         if let Traffic::Sent(sent) = seen.traffic
             && let Some(name) = sent.tool().and_then(|tool| tool["name"].as_str())
@@ -96,7 +111,9 @@ impl Watchers {
         {
             self.called.borrow_mut().insert(name.to_owned());
         }
-        let Traffic::Received(received) = seen.traffic else { return };
+        let Traffic::Received(received) = seen.traffic else {
+            return;
+        };
         if self.settings.keeps_triggers {
             // A new watcher that is shown this one exchange tells whether it is at fault by itself.
             let mut alone = self.start(seen.revision);
@@ -112,22 +129,41 @@ impl Watchers {
                     .for_each(|finding| self.keep_trigger(entry, &finding, received));
             }
         }
-        let reply = Reply { message: received.message.clone(), ..Reply::default() };
-        let complete =
-            reply.success().filter(|result| result["resultType"].as_str().is_none_or(|kind| kind == "complete"));
-        let Some((sent, result)) = received.request.as_ref().zip(complete) else { return };
-        let Some((tool, listing)) = sent.tool().zip(sent.listing.as_deref()) else { return };
+        let reply = Reply {
+            message: received.message.clone(),
+            ..Reply::default()
+        };
+        let complete = reply.success().filter(|result| {
+            result["resultType"]
+                .as_str()
+                .is_none_or(|kind| kind == "complete")
+        });
+        let Some((sent, result)) = received.request.as_ref().zip(complete) else {
+            return;
+        };
+        let Some((tool, listing)) = sent.tool().zip(sent.listing.as_deref()) else {
+            return;
+        };
         for entry in self.entries(seen.revision) {
-            if let Some(found) =
-                self.judge_result(entry, result, [tool, &sent.message["params"]["arguments"]], listing, seen.revision)
-            {
+            if let Some(found) = self.judge_result(
+                entry,
+                result,
+                [tool, &sent.message["params"]["arguments"]],
+                listing,
+                seen.revision,
+            ) {
                 let known = &mut watching.results.entry(entry.index).or_default().findings;
                 // A number that the call itself sent, such as a payload, says nothing about the server.
                 let is_ours = |finding: &Finding| {
-                    let found = finding.location.pointer.as_ref().and_then(|at| result.pointer(at));
+                    let found = finding
+                        .location
+                        .pointer
+                        .as_ref()
+                        .and_then(|at| result.pointer(at));
                     let mut was_sent = false;
-                    sent.message["params"]["arguments"]
-                        .walk(&mut |_, value| was_sent |= value.as_number().is_some() && Some(value) == found);
+                    sent.message["params"]["arguments"].walk(&mut |_, value| {
+                        was_sent |= value.as_number().is_some() && Some(value) == found
+                    });
                     was_sent && entry.case.about.builtin
                 };
                 for finding in found.into_iter().filter(|finding| !is_ours(finding)) {
@@ -151,11 +187,23 @@ impl Watchers {
                 && sent.message.get("id").is_some()
                 && !["initialize", "subscriptions/listen"].contains(&sent.method())
         };
-        if let Some(sent) = received.request.as_ref().filter(is_ordinary).filter(|_| self.settings.keeps_triggers) {
-            let succeeded = Reply { message: received.message.clone(), ..Reply::default() }.success().is_some();
+        if let Some(sent) = received
+            .request
+            .as_ref()
+            .filter(is_ordinary)
+            .filter(|_| self.settings.keeps_triggers)
+        {
+            let succeeded = Reply {
+                message: received.message.clone(),
+                ..Reply::default()
+            }
+            .success()
+            .is_some();
             let mut triggers = self.triggers.borrow_mut();
             for tool in [finding.location.tool.clone(), None] {
-                triggers.entry((entry.index, tool)).or_insert_with(|| step_for(&sent.message, succeeded));
+                triggers
+                    .entry((entry.index, tool))
+                    .or_insert_with(|| step_for(&sent.message, succeeded));
             }
         }
     }
@@ -178,8 +226,12 @@ impl Watchers {
         listing: &Listing,
         revision: Revision,
     ) -> Option<Vec<Finding>> {
-        let Body::Shape(shape) = &entry.case.body else { return None };
-        let mut rule = match Rule::new(entry.case, shape, &|name| Variables::new(&self.settings).get(name)) {
+        let Body::Shape(shape) = &entry.case.body else {
+            return None;
+        };
+        let mut rule = match Rule::new(entry.case, shape, &|name| {
+            Variables::new(&self.settings).get(name)
+        }) {
             Ok(rule) => rule,
             Err(problem) => return Some(vec![Finding::unjudged(problem)]),
         };
@@ -192,11 +244,14 @@ impl Watchers {
     pub fn outcome(&self, entry: Entry<'_>, revision: Revision) -> Outcome {
         let mut all = self.by_revision.borrow_mut();
         let watching = all.entry(revision).or_insert_with(|| self.start(revision));
-        let found = watching.of_check(entry).or_else(|| watching.results.remove(&entry.index));
+        let found = watching
+            .of_check(entry)
+            .or_else(|| watching.results.remove(&entry.index));
         let mut outcome = found.unwrap_or_else(|| Outcome::skip("no result of a call was seen"));
         // With several jobs, traffic comes in any order.
         outcome.findings.sort_by(|left, right| {
-            (&left.location.tool, &left.location.pointer).cmp(&(&right.location.tool, &right.location.pointer))
+            (&left.location.tool, &left.location.pointer)
+                .cmp(&(&right.location.tool, &right.location.pointer))
         });
         outcome
     }

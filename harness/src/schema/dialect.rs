@@ -23,8 +23,13 @@ impl Dialect {
     }
 
     pub fn from_label(label: &str) -> Option<Self> {
-        let address = label.strip_prefix("http://").or_else(|| label.strip_prefix("https://"))?;
-        match address.trim_end_matches('#').strip_prefix("json-schema.org/")? {
+        let address = label
+            .strip_prefix("http://")
+            .or_else(|| label.strip_prefix("https://"))?;
+        match address
+            .trim_end_matches('#')
+            .strip_prefix("json-schema.org/")?
+        {
             "draft-04/schema" => Some(Self::Draft4),
             "draft-06/schema" => Some(Self::Draft6),
             "draft-07/schema" => Some(Self::Draft7),

@@ -20,7 +20,10 @@ pub(crate) struct Generator<'a> {
 impl<'a> Generator<'a> {
     pub fn new(schema: &'a Json) -> Result<Self, String> {
         let (dialect, validator) = read(schema)?;
-        Ok(Self { source: Source::new(schema, dialect), validator })
+        Ok(Self {
+            source: Source::new(schema, dialect),
+            validator,
+        })
     }
 
     pub fn validator(&self) -> &Validator {
@@ -29,14 +32,22 @@ impl<'a> Generator<'a> {
 
     /// With required members only.
     pub fn minimal(&self, seed: u64) -> Result<Json, String> {
-        self.generate(Taste { seed, filled_levels: 0 })
+        self.generate(Taste {
+            seed,
+            filled_levels: 0,
+        })
     }
 
     /// With every optional member that fits, an item in each array and an entry in each map.
     /// Recursion stops where a schema meets itself.
     pub fn full(&self, seed: u64) -> Result<Json, String> {
-        let filled =
-            FILLED_LEVELS.into_iter().find_map(|filled_levels| self.generate(Taste { seed, filled_levels }).ok());
+        let filled = FILLED_LEVELS.into_iter().find_map(|filled_levels| {
+            self.generate(Taste {
+                seed,
+                filled_levels,
+            })
+            .ok()
+        });
         filled.map_or_else(|| self.minimal(seed), Ok)
     }
 
@@ -49,7 +60,10 @@ impl<'a> Generator<'a> {
             Outcome::Unknown(reason) => Err(reason.to_owned()),
             Outcome::Found(value) => match self.validator.violations(&value)?.first() {
                 None => Ok(value),
-                Some(fault) => Err(format!("no value was found for `{}`: {}", fault.schema_pointer, fault.message)),
+                Some(fault) => Err(format!(
+                    "no value was found for `{}`: {}",
+                    fault.schema_pointer, fault.message
+                )),
             },
         }
     }
@@ -58,7 +72,8 @@ impl<'a> Generator<'a> {
 /// A schema's dialect and validator. One with no label that is no valid 2020-12 is read as
 /// Draft-07, since revisions before 2025-11-25 name no dialect.
 pub(crate) fn read(schema: &Json) -> Result<(Dialect, Validator), String> {
-    let build = |dialect| Validator::build(schema, dialect, false).map(|validator| (dialect, validator));
+    let build =
+        |dialect| Validator::build(schema, dialect, false).map(|validator| (dialect, validator));
     build(Dialect::of(schema)?).or_else(|problem| match schema.get("$schema") {
         None => build(Dialect::Draft7).map_err(|_| problem),
         Some(_) => Err(problem),
@@ -123,17 +138,27 @@ mod tests {
     fn the_seed_decides_the_value() {
         let schema = holding(json!({"enum": ["a", "b"]}));
         let values = [0, 1, 0].map(|seed| Generator::new(&schema).unwrap().minimal(seed).unwrap());
-        assert_eq!(values, [json!({"x": "a"}), json!({"x": "b"}), json!({"x": "a"})]);
+        assert_eq!(
+            values,
+            [json!({"x": "a"}), json!({"x": "b"}), json!({"x": "a"})]
+        );
     }
 
     #[test]
     fn the_lack_of_a_value_has_a_reason() {
-        let reason = |member| Generator::new(&holding(member)).and_then(|generator| generator.full(0)).unwrap_err();
+        let reason = |member| {
+            Generator::new(&holding(member))
+                .and_then(|generator| generator.full(0))
+                .unwrap_err()
+        };
         assert_eq!(
             reason(json!({"type": "integer", "minimum": 2, "maximum": 1})),
             "the schema accepts no object at all"
         );
-        assert_eq!(reason(json!({"$ref": "#"})), "the schema accepts no object at all");
+        assert_eq!(
+            reason(json!({"$ref": "#"})),
+            "the schema accepts no object at all"
+        );
         assert!(reason(json!({"$ref": "#/nowhere"})).contains("leads nowhere"));
         assert!(reason(json!({"type": "array", "minItems": 1_000_000_000})).contains("too large"));
     }

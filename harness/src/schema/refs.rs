@@ -61,7 +61,12 @@ impl<'a> Graph<'a> {
         };
         let base = String::from("json-schema:///");
         let declared = HashMap::from([(base.clone(), 0)]);
-        let mut addresses = Addresses { dialect, bases: vec![base], base_of_node: Vec::new(), declared };
+        let mut addresses = Addresses {
+            dialect,
+            bases: vec![base],
+            base_of_node: Vec::new(),
+            declared,
+        };
         graph.add(Node::root(root), 0, &mut addresses);
         // Resolving can add nodes, and those can hold further references.
         let mut next = 0;
@@ -87,11 +92,16 @@ impl<'a> Graph<'a> {
     }
 
     pub fn reachable_nodes(&self) -> impl Iterator<Item = &Node<'a>> {
-        self.nodes.iter().zip(&self.reachable).filter_map(|(node, reachable)| reachable.then_some(node))
+        self.nodes
+            .iter()
+            .zip(&self.reachable)
+            .filter_map(|(node, reachable)| reachable.then_some(node))
     }
 
     pub fn reachable_references(&self) -> impl Iterator<Item = &Reference<'a>> {
-        self.references.iter().filter(|reference| self.reachable[reference.from])
+        self.references
+            .iter()
+            .filter(|reference| self.reachable[reference.from])
     }
 
     /// Whether inlining this reachable node would never end.
@@ -112,7 +122,12 @@ impl<'a> Graph<'a> {
         let base = addresses.declare(node.schema, index, base);
         for keyword in KEYWORDS {
             if let Some(text) = node.schema[keyword].as_str() {
-                self.references.push(Reference { from: index, keyword, text, target: Target::Dangling });
+                self.references.push(Reference {
+                    from: index,
+                    keyword,
+                    text,
+                    target: Target::Dangling,
+                });
             }
         }
         let children = node.children();
@@ -131,7 +146,8 @@ impl<'a> Graph<'a> {
 
     fn resolve(&mut self, from: usize, text: &str, addresses: &mut Addresses) -> Target {
         let (document, fragment) = text.split_once('#').unwrap_or((text, ""));
-        let Some(document) = absolute(&addresses.bases[addresses.base_of_node[from]], document) else {
+        let Some(document) = absolute(&addresses.bases[addresses.base_of_node[from]], document)
+        else {
             return Target::Dangling;
         };
         let Some(&resource) = addresses.declared.get(&document) else {
@@ -143,12 +159,20 @@ impl<'a> Graph<'a> {
             return anchor.map_or(Target::Dangling, |node| Target::Local(*node));
         }
         let holder = &self.nodes[resource];
-        let Some(schema) = holder.schema.pointer(&fragment).filter(|value| walk::is_schema(value)) else {
+        let Some(schema) = holder
+            .schema
+            .pointer(&fragment)
+            .filter(|value| walk::is_schema(value))
+        else {
             return Target::Dangling;
         };
         let mut at = holder.pointer.clone();
         pointer::tokens(&fragment).for_each(|token| pointer::push(&mut at, &token));
-        let node = Node { pointer: at, schema, keyword: "$defs" };
+        let node = Node {
+            pointer: at,
+            schema,
+            keyword: "$defs",
+        };
         Target::Local(self.add(node, addresses.base_of_node[resource], addresses))
     }
 
@@ -167,8 +191,9 @@ impl<'a> Graph<'a> {
                 }
             } else {
                 let parts = self.edges[node].iter().map(|next| self.expansions[*next]);
-                self.expansions[node] =
-                    parts.fold((1, false), |sum, part| (sum.0.saturating_add(part.0), sum.1 || part.1));
+                self.expansions[node] = parts.fold((1, false), |sum, part| {
+                    (sum.0.saturating_add(part.0), sum.1 || part.1)
+                });
             }
         }
     }
@@ -178,7 +203,10 @@ impl Addresses {
     /// Records the addresses that a node declares, and returns the base in force inside it.
     fn declare(&mut self, schema: &Json, node: usize, mut base: usize) -> usize {
         let ignored = self.dialect.ignores_ref_siblings() && schema.get("$ref").is_some();
-        let id = schema[self.dialect.id_keyword()].as_str().filter(|_| !ignored).unwrap_or_default();
+        let id = schema[self.dialect.id_keyword()]
+            .as_str()
+            .filter(|_| !ignored)
+            .unwrap_or_default();
         let (document, id_anchor) = id.split_once('#').unwrap_or((id, ""));
         if !document.is_empty()
             && let Some(document) = absolute(&self.bases[base], document)
@@ -189,10 +217,19 @@ impl Addresses {
         }
         let anchors = match self.dialect.ignores_ref_siblings() {
             true => [Some(id_anchor), None],
-            false => [schema["$anchor"].as_str(), schema["$dynamicAnchor"].as_str()],
+            false => [
+                schema["$anchor"].as_str(),
+                schema["$dynamicAnchor"].as_str(),
+            ],
         };
-        for anchor in anchors.into_iter().flatten().filter(|anchor| !anchor.is_empty()) {
-            self.declared.entry(format!("{}#{anchor}", self.bases[base])).or_insert(node);
+        for anchor in anchors
+            .into_iter()
+            .flatten()
+            .filter(|anchor| !anchor.is_empty())
+        {
+            self.declared
+                .entry(format!("{}#{anchor}", self.bases[base]))
+                .or_insert(node);
         }
         self.base_of_node.push(base);
         base
@@ -203,5 +240,9 @@ fn absolute(base: &str, document: &str) -> Option<String> {
     if document.is_empty() {
         return Some(base.to_owned());
     }
-    Some(uri::resolve_against(&Uri::parse(base).ok()?, document).ok()?.into_string())
+    Some(
+        uri::resolve_against(&Uri::parse(base).ok()?, document)
+            .ok()?
+            .into_string(),
+    )
 }

@@ -5,11 +5,16 @@ use crate::base::json::{Json, json};
 fn targets(schema: &Json) -> Vec<String> {
     let graph = Graph::new(schema, Dialect::of(schema).unwrap());
     let describe = |target| match target {
-        Target::Local(node) if graph.leads_to_cycle(node) => format!("cycle {}", graph.nodes[node].pointer),
+        Target::Local(node) if graph.leads_to_cycle(node) => {
+            format!("cycle {}", graph.nodes[node].pointer)
+        }
         Target::Local(node) => graph.nodes[node].pointer.clone(),
         other => format!("{other:?}"),
     };
-    graph.reachable_references().map(|reference| describe(reference.target)).collect()
+    graph
+        .reachable_references()
+        .map(|reference| describe(reference.target))
+        .collect()
 }
 
 #[test]
@@ -46,7 +51,10 @@ fn references_resolve_by_pointer_anchor_and_id() {
 fn chain(length: usize, link: impl Fn(Json) -> Json) -> Json {
     let mut definitions = json!({(format!("d{length}")): {"type": "string"}});
     for index in 0..length {
-        definitions.set(format!("d{index}"), link(json!({"$ref": format!("#/$defs/d{}", index + 1)})));
+        definitions.set(
+            format!("d{index}"),
+            link(json!({"$ref": format!("#/$defs/d{}", index + 1)})),
+        );
     }
     json!({"$ref": "#/$defs/d0", "$defs": definitions})
 }
@@ -54,9 +62,17 @@ fn chain(length: usize, link: impl Fn(Json) -> Json) -> Json {
 #[test]
 fn references_that_double_are_refused_and_long_chains_are_not() {
     let doubling = chain(40, |next| json!({"allOf": [&next, &next]}));
-    assert!(Validator::new(&doubling).err().unwrap().contains("100000 nodes"));
+    assert!(
+        Validator::new(&doubling)
+            .err()
+            .unwrap()
+            .contains("100000 nodes")
+    );
     let long = Validator::new(&chain(2000, |next| next)).unwrap();
-    assert_eq!((long.is_valid(&json!("a")), long.is_valid(&json!(1))), (Ok(true), Ok(false)));
+    assert_eq!(
+        (long.is_valid(&json!("a")), long.is_valid(&json!(1))),
+        (Ok(true), Ok(false))
+    );
 }
 
 #[test]
@@ -73,15 +89,26 @@ fn a_pattern_that_gives_up_is_no_verdict() {
 #[test]
 fn format_is_an_annotation_unless_asked_for() {
     let schema = json!({"$schema": "http://json-schema.org/draft-07/schema#", "format": "date"});
-    assert_eq!(Validator::new(&schema).unwrap().is_valid(&json!("x")), Ok(true));
-    assert_eq!(Validator::build(&schema, Dialect::Draft7, true).unwrap().is_valid(&json!("x")), Ok(false));
+    assert_eq!(
+        Validator::new(&schema).unwrap().is_valid(&json!("x")),
+        Ok(true)
+    );
+    assert_eq!(
+        Validator::build(&schema, Dialect::Draft7, true)
+            .unwrap()
+            .is_valid(&json!("x")),
+        Ok(false)
+    );
 }
 
 #[test]
 fn meta_validation_follows_the_dialect() {
     let tuple = json!({"properties": {"pair": {"items": [{"type": "string"}]}}});
     assert!(meta_violations(&tuple, Dialect::Draft7).is_empty());
-    let pointers: Vec<_> = meta_violations(&tuple, Dialect::Draft2020).into_iter().map(|found| found.pointer).collect();
+    let pointers: Vec<_> = meta_violations(&tuple, Dialect::Draft2020)
+        .into_iter()
+        .map(|found| found.pointer)
+        .collect();
     assert_eq!(pointers, ["/properties/pair/items"]);
     assert!(Dialect::of(&json!({"$schema": "urn:mine"})).is_err());
 }

@@ -30,15 +30,23 @@ impl UserSchema {
         if !walk::is_schema(field.value) {
             return Err(field.must_be("a JSON Schema"));
         }
-        let error = |at: &str, message: String| field.document.error(&format!("{}{at}", field.pointer), message);
+        let error = |at: &str, message: String| {
+            field
+                .document
+                .error(&format!("{}{at}", field.pointer), message)
+        };
         let dialect = Dialect::of(field.value).map_err(|problem| field.error(problem))?;
         // JSON Schema ignores a keyword that it does not know, so a misspelt one would always pass.
-        let older = if dialect == Dialect::Draft2020 { "" } else { OLDER_KEYWORDS };
+        let older = if dialect == Dialect::Draft2020 {
+            ""
+        } else {
+            OLDER_KEYWORDS
+        };
         let known = || KEYWORDS.split(' ').chain(older.split_whitespace());
         for node in walk::all(field.value) {
             let mut keywords = node.schema.members().map(|(keyword, _)| keyword.as_str());
-            if let Some(odd) =
-                keywords.find(|keyword| !keyword.starts_with("x-") && !known().any(|name| name == *keyword))
+            if let Some(odd) = keywords
+                .find(|keyword| !keyword.starts_with("x-") && !known().any(|name| name == *keyword))
             {
                 return Err(error(
                     &pointer::join(&node.pointer, odd),
@@ -50,16 +58,24 @@ impl UserSchema {
             return Ok(schema);
         }
         if let Err(problem) = schema.validator() {
-            return Err(match meta_violations(field.value, dialect).into_iter().next() {
-                Some(found) => error(&found.pointer, format!("invalid JSON Schema: {}", found.message)),
-                None => field.error(format!("this schema cannot be used: {problem}")),
-            });
+            return Err(
+                match meta_violations(field.value, dialect).into_iter().next() {
+                    Some(found) => error(
+                        &found.pointer,
+                        format!("invalid JSON Schema: {}", found.message),
+                    ),
+                    None => field.error(format!("this schema cannot be used: {problem}")),
+                },
+            );
         }
         Ok(schema)
     }
 
     pub fn of(source: Json) -> Self {
-        Self { source, validator: OnceLock::new() }
+        Self {
+            source,
+            validator: OnceLock::new(),
+        }
     }
 
     pub fn has_variables(&self) -> bool {
@@ -67,6 +83,9 @@ impl UserSchema {
     }
 
     pub fn validator(&self) -> Result<&Validator, String> {
-        self.validator.get_or_init(|| Validator::new(&self.source)).as_ref().map_err(String::clone)
+        self.validator
+            .get_or_init(|| Validator::new(&self.source))
+            .as_ref()
+            .map_err(String::clone)
     }
 }

@@ -55,8 +55,14 @@ impl Validator {
     pub fn build(schema: &Json, dialect: Dialect, assert_formats: bool) -> Result<Self, String> {
         let graph = Graph::new(schema, dialect);
         usable(&graph)?;
-        let has_patterns = graph.nodes.iter().any(|node| node.schema["pattern"].as_str().is_some_and(can_backtrack));
-        let keys = graph.nodes.iter().flat_map(|node| node.schema["patternProperties"].members());
+        let has_patterns = graph
+            .nodes
+            .iter()
+            .any(|node| node.schema["pattern"].as_str().is_some_and(can_backtrack));
+        let keys = graph
+            .nodes
+            .iter()
+            .flat_map(|node| node.schema["patternProperties"].members());
         let key_patterns: Vec<Pattern> = keys
             .filter(|(key, _)| can_backtrack(key))
             .filter_map(|(key, _)| Pattern::new(key.as_str().into()).ok())
@@ -65,28 +71,48 @@ impl Validator {
             || !key_patterns.is_empty()
             || graph.leads_to_cycle(0)
             || graph.reachable_references().count() > FEW_REFERENCES;
-        let guard =
-            guarded.then(|| BASE_STACK_BYTES + graph.reachable_references().count() * STACK_BYTES_PER_REFERENCE);
+        let guard = guarded.then(|| {
+            BASE_STACK_BYTES + graph.reachable_references().count() * STACK_BYTES_PER_REFERENCE
+        });
         let mut value = schema.to_serde();
         if let Some(members) = value.as_object_mut() {
             members.shift_remove("$schema");
         }
         let validator = bounded(guard, move || {
-            let mut options =
-                jsonschema::options().with_draft(dialect.draft()).should_validate_formats(assert_formats).offline();
+            let mut options = jsonschema::options()
+                .with_draft(dialect.draft())
+                .should_validate_formats(assert_formats)
+                .offline();
             if has_patterns {
-                options = options.with_keyword("pattern", |_, pattern, _| Ok(Box::new(Pattern::new(pattern.clone())?)));
+                options = options.with_keyword("pattern", |_, pattern, _| {
+                    Ok(Box::new(Pattern::new(pattern.clone())?))
+                });
             }
             // `jsonschema` enforces these where the dialect has dropped them or leaves them to the reader.
-            let content = ["contentEncoding", "contentMediaType"].into_iter().filter(|_| !assert_formats);
-            for keyword in content.chain((dialect >= Dialect::Draft2019).then_some("dependencies")) {
+            let content = ["contentEncoding", "contentMediaType"]
+                .into_iter()
+                .filter(|_| !assert_formats);
+            for keyword in content.chain((dialect >= Dialect::Draft2019).then_some("dependencies"))
+            {
                 options = options.with_keyword(keyword, |_, _, _| Ok(Box::new(Annotation)));
             }
             options.build(&value).map_err(|error| {
-                format!("it is not valid {} at `{}`: {}", dialect.name(), error.instance_path(), describe(&error))
+                format!(
+                    "it is not valid {} at `{}`: {}",
+                    dialect.name(),
+                    error.instance_path(),
+                    describe(&error)
+                )
             })
         })??;
-        Ok(Self { compiled: Arc::new(Compiled { validator, key_patterns }), guard, gave_up: AtomicBool::new(false) })
+        Ok(Self {
+            compiled: Arc::new(Compiled {
+                validator,
+                key_patterns,
+            }),
+            guard,
+            gave_up: AtomicBool::new(false),
+        })
     }
 
     pub fn is_valid(&self, value: &Json) -> Result<bool, String> {
@@ -95,25 +121,40 @@ impl Validator {
 
     /// As [`Self::is_valid`], for a value that many validators share and that was converted once.
     pub fn accepts(&self, value: &Value) -> Result<bool, String> {
-        if self.guard.is_some() { self.is_valid(&value.into()) } else { Ok(self.compiled.validator.is_valid(value)) }
+        if self.guard.is_some() {
+            self.is_valid(&value.into())
+        } else {
+            Ok(self.compiled.validator.is_valid(value))
+        }
     }
 
     /// The first few ways in which `value` breaks the schema; none when it is valid.
     pub fn violations(&self, value: &Json) -> Result<Vec<Violation>, String> {
         self.run(value, |validator, value| match validator.is_valid(value) {
             true => Vec::new(),
-            false => validator.iter_errors(value).take(MOST_VIOLATIONS).map(|error| violation(&error)).collect(),
+            false => validator
+                .iter_errors(value)
+                .take(MOST_VIOLATIONS)
+                .map(|error| violation(&error))
+                .collect(),
         })
     }
 
-    fn run<T: Send + 'static>(&self, value: &Json, job: fn(&jsonschema::Validator, &Value) -> T) -> Result<T, String> {
+    fn run<T: Send + 'static>(
+        &self,
+        value: &Json,
+        job: fn(&jsonschema::Validator, &Value) -> T,
+    ) -> Result<T, String> {
         if self.gave_up.load(Ordering::Relaxed) {
             return Err(too_slow());
         }
         let (compiled, value) = (Arc::clone(&self.compiled), value.to_serde());
         let outcome = bounded(self.guard, move || {
             BACKTRACKED.set(false);
-            compiled.key_patterns.iter().for_each(|pattern| pattern.try_keys(&value));
+            compiled
+                .key_patterns
+                .iter()
+                .for_each(|pattern| pattern.try_keys(&value));
             let verdict = job(&compiled.validator, &value);
             (!BACKTRACKED.get()).then_some(verdict)
         });
@@ -129,7 +170,10 @@ impl Drop for Validator {
         if self.guard.is_some()
             && let Ok(validator) = jsonschema::validator_for(&Value::Bool(true))
         {
-            let empty = Arc::new(Compiled { validator, key_patterns: Vec::new() });
+            let empty = Arc::new(Compiled {
+                validator,
+                key_patterns: Vec::new(),
+            });
             let compiled = std::mem::replace(&mut self.compiled, empty);
             let _ = bounded(self.guard, move || drop(compiled));
         }
@@ -146,10 +190,15 @@ fn usable(graph: &Graph<'_>) -> Result<(), String> {
             Target::Dangling => "leads nowhere",
         };
         let at = pointer::join(&graph.nodes[reference.from].pointer, reference.keyword);
-        return Err(format!("the reference \"{}\" at `{at}` {problem}", text::clip(reference.text, 120)));
+        return Err(format!(
+            "the reference \"{}\" at `{at}` {problem}",
+            text::clip(reference.text, 120)
+        ));
     }
     match graph.inlined_size(0) > SCHEMA_NODES.get() {
-        true => Err(format!("with its references inlined it passes {SCHEMA_NODES}")),
+        true => Err(format!(
+            "with its references inlined it passes {SCHEMA_NODES}"
+        )),
         false => Ok(()),
     }
 }
@@ -158,8 +207,13 @@ fn too_slow() -> String {
     format!("validation did not end within {} s", PATIENCE.as_secs())
 }
 
-fn bounded<T: Send + 'static>(guard: Option<usize>, job: impl FnOnce() -> T + Send + 'static) -> Result<T, String> {
-    let Some(stack_bytes) = guard else { return Ok(job()) };
+fn bounded<T: Send + 'static>(
+    guard: Option<usize>,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, String> {
+    let Some(stack_bytes) = guard else {
+        return Ok(job());
+    };
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new()
         .stack_size(stack_bytes)
@@ -181,8 +235,11 @@ pub(crate) fn meta_violations(schema: &Json, dialect: Dialect) -> Vec<Violation>
     if validator.is_valid(&schema) {
         return Vec::new();
     }
-    let mut violations: Vec<_> =
-        validator.iter_errors(&schema).take(200).map(|error| violation(deepest(&error))).collect();
+    let mut violations: Vec<_> = validator
+        .iter_errors(&schema)
+        .take(200)
+        .map(|error| violation(deepest(&error)))
+        .collect();
     // Each vocabulary of 2020-12 repeats the same complaint.
     violations.dedup_by(|later, earlier| later.pointer == earlier.pointer);
     violations.truncate(MOST_VIOLATIONS);
@@ -195,8 +252,14 @@ fn deepest<'a, 'e>(error: &'a ValidationError<'e>) -> &'a ValidationError<'e> {
         return error;
     };
     let depth = |error: &ValidationError<'_>| error.instance_path().as_str().len();
-    let inner = context.iter().flatten().map(deepest).max_by_key(|inner| depth(inner));
-    inner.filter(|inner| depth(inner) > depth(error)).unwrap_or(error)
+    let inner = context
+        .iter()
+        .flatten()
+        .map(deepest)
+        .max_by_key(|inner| depth(inner));
+    inner
+        .filter(|inner| depth(inner) > depth(error))
+        .unwrap_or(error)
 }
 
 fn violation(error: &ValidationError<'_>) -> Violation {
@@ -231,8 +294,13 @@ thread_local! {
 
 /// Only look-around, back-references and word boundaries need the backtracking engine.
 fn can_backtrack(pattern: &str) -> bool {
-    ["(?=", "(?!", "(?<=", "(?<!", "(?>"].iter().any(|group| pattern.contains(group))
-        || pattern.split('\\').skip(1).any(|escape| escape.starts_with(|c| matches!(c, '1'..='9' | 'k' | 'b' | 'B')))
+    ["(?=", "(?!", "(?<=", "(?<!", "(?>"]
+        .iter()
+        .any(|group| pattern.contains(group))
+        || pattern
+            .split('\\')
+            .skip(1)
+            .any(|escape| escape.starts_with(|c| matches!(c, '1'..='9' | 'k' | 'b' | 'B')))
 }
 
 /// `pattern`, but noting when the engine gave up, which `jsonschema` reports as a plain mismatch.
@@ -247,7 +315,11 @@ impl Pattern {
         if let Some((_, known)) = kept().iter().find(|(text, _)| *text == pattern) {
             return Ok(Self(Arc::clone(known)));
         }
-        let compiled = Arc::new(jsonschema::options().offline().build(&serde_json::json!({ "pattern": pattern }))?);
+        let compiled = Arc::new(
+            jsonschema::options()
+                .offline()
+                .build(&serde_json::json!({ "pattern": pattern }))?,
+        );
         let mut kept = kept();
         kept.truncate(MOST_KEPT - 1);
         kept.insert(0, (pattern, Arc::clone(&compiled)));
@@ -255,7 +327,11 @@ impl Pattern {
     }
 
     fn try_keys(&self, value: &Value) {
-        value.as_array().into_iter().flatten().for_each(|item| self.try_keys(item));
+        value
+            .as_array()
+            .into_iter()
+            .flatten()
+            .for_each(|item| self.try_keys(item));
         for (key, member) in value.as_object().into_iter().flatten() {
             self.is_valid(&key.as_str().into());
             self.try_keys(member);

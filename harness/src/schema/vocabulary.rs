@@ -43,7 +43,8 @@ const VALUE_CONSTRAINTS: [&str; 19] = [
 pub(crate) fn constrains(keyword: &str) -> bool {
     VALUE_CONSTRAINTS.contains(&keyword)
         || NEWER.contains(&keyword)
-        || (walk::holds(keyword).is_some() && !matches!(keyword, "$defs" | "definitions" | "contentSchema"))
+        || (walk::holds(keyword).is_some()
+            && !matches!(keyword, "$defs" | "definitions" | "contentSchema"))
 }
 
 /// Whether `dialect` passes over this keyword of `schema`, although another dialect applies it.
@@ -55,7 +56,8 @@ pub(crate) fn is_ignored(keyword: &str, schema: &Json, dialect: Dialect) -> bool
         _ if NEWER.contains(&keyword) => Dialect::Draft2019,
         _ => Dialect::Draft4,
     };
-    let beside_ref = || keyword != "$ref" && schema["$ref"].as_str().is_some() && constrains(keyword);
+    let beside_ref =
+        || keyword != "$ref" && schema["$ref"].as_str().is_some() && constrains(keyword);
     dialect < since || (dialect.ignores_ref_siblings() && beside_ref())
 }
 
@@ -68,11 +70,17 @@ pub(crate) fn lost_on_draft_7(schema: &Json) -> impl Iterator<Item = &str> {
 /// The validation keywords of this subschema that Draft-07 applies and 2020-12 does not.
 pub(crate) fn lost_on_2020(schema: &Json) -> impl Iterator<Item = &str> {
     let tuple = schema["items"].as_array().map(|_| "items");
-    tuple.into_iter().chain(schema.get("dependencies").map(|_| "dependencies"))
+    tuple
+        .into_iter()
+        .chain(schema.get("dependencies").map(|_| "dependencies"))
 }
 
 /// Whether `type` names this type, alone or in a list.
 pub(crate) fn has_type(schema: &Json, name: &str) -> bool {
     let declared = &schema["type"];
-    declared.items().iter().chain([declared]).any(|entry| entry.as_str() == Some(name))
+    declared
+        .items()
+        .iter()
+        .chain([declared])
+        .any(|entry| entry.as_str() == Some(name))
 }

@@ -15,7 +15,11 @@ pub(crate) struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn root(schema: &'a Json) -> Self {
-        Self { pointer: String::new(), schema, keyword: "" }
+        Self {
+            pointer: String::new(),
+            schema,
+            keyword: "",
+        }
     }
 
     /// Held by `$defs` or `definitions`, so that it matters only through a reference.
@@ -30,14 +34,26 @@ impl<'a> Node<'a> {
             let mut add = |token: Option<&str>, schema: &'a Json| {
                 if is_schema(schema) {
                     let mut at = self.pointer.clone();
-                    [keyword.as_str()].into_iter().chain(token).for_each(|token| pointer::push(&mut at, token));
-                    children.push(Node { pointer: at, schema, keyword });
+                    [keyword.as_str()]
+                        .into_iter()
+                        .chain(token)
+                        .for_each(|token| pointer::push(&mut at, token));
+                    children.push(Node {
+                        pointer: at,
+                        schema,
+                        keyword,
+                    });
                 }
             };
             match (holds(keyword), value) {
-                (Some(Holds::Named), _) => value.members().for_each(|(name, schema)| add(Some(name), schema)),
+                (Some(Holds::Named), _) => value
+                    .members()
+                    .for_each(|(name, schema)| add(Some(name), schema)),
                 (Some(Holds::Listed | Holds::OneOrListed), Json::Array(items)) => {
-                    items.iter().enumerate().for_each(|(index, schema)| add(Some(&index.to_string()), schema));
+                    items
+                        .iter()
+                        .enumerate()
+                        .for_each(|(index, schema)| add(Some(&index.to_string()), schema));
                 }
                 (Some(Holds::One | Holds::OneOrListed), _) => add(None, value),
                 _ => {}
@@ -58,9 +74,8 @@ pub(crate) enum Holds {
 
 pub(crate) fn holds(keyword: &str) -> Option<Holds> {
     match keyword {
-        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions" => {
-            Some(Holds::Named)
-        }
+        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs"
+        | "definitions" => Some(Holds::Named),
         "allOf" | "anyOf" | "oneOf" | "prefixItems" => Some(Holds::Listed),
         "items" => Some(Holds::OneOrListed),
         "additionalProperties"

@@ -4,18 +4,41 @@ use crate::support::{BINARY, ECHO_CASE, Folder, SCRIPTED, plain_tool, tool_with_
 
 #[test]
 fn init_calls_nothing_overwrites_nothing_and_a_bare_run_checks_drift() {
-    let folder = Folder::new().with("server.yaml", format!("faults: [crash-on-call]\ntools:\n{}", plain_tool("a")));
-    folder.conform(&format!("init {SCRIPTED}")).exits(0).says("Found 1 tool");
-    assert_eq!(folder.run("").exits(0).status("faulty/no-breaking-drift"), "passed");
+    let folder = Folder::new().with(
+        "server.yaml",
+        format!("faults: [crash-on-call]\ntools:\n{}", plain_tool("a")),
+    );
+    folder
+        .conform(&format!("init {SCRIPTED}"))
+        .exits(0)
+        .says("Found 1 tool");
+    assert_eq!(
+        folder.run("").exits(0).status("faulty/no-breaking-drift"),
+        "passed"
+    );
     let written = folder.read("mcp-conform.toml");
-    folder.conform("init -- @ serve sound").exits(2).says("nothing was written");
+    folder
+        .conform("init -- @ serve sound")
+        .exits(2)
+        .says("nothing was written");
     assert_eq!(folder.read("mcp-conform.toml"), written);
 
-    folder.write("server.yaml", format!("tools:\n{}", plain_tool("a").replace("type: string", "type: integer")));
+    folder.write(
+        "server.yaml",
+        format!(
+            "tools:\n{}",
+            plain_tool("a").replace("type: string", "type: integer")
+        ),
+    );
     folder.run("").exits(1).says("witness");
     folder.conform("diff mcp-cases/snapshot.json").exits(1);
-    folder.conform("snapshot -o mcp-cases/snapshot.json").exits(0);
-    let starter = folder.read("mcp-cases/starter.yaml").replace("  # - ", "  - ").replace("  #   ", "    ");
+    folder
+        .conform("snapshot -o mcp-cases/snapshot.json")
+        .exits(0);
+    let starter = folder
+        .read("mcp-cases/starter.yaml")
+        .replace("  # - ", "  - ")
+        .replace("  #   ", "    ");
     folder.write("mcp-cases/starter.yaml", starter);
     assert_eq!(folder.run("").exits(0).status("faulty/a-works"), "passed");
 }
@@ -41,12 +64,18 @@ reason = 'on purpose'"
         .with("ci/own.yaml", ECHO_CASE)
         .with("ci/server.yaml", format!("tools:\n{}", tool_with_ref("ab")));
     let run = |options: &str| folder.run(&format!("--config ci/c.toml {options}"));
-    run("").exits(2).says("good and refs; pick one with --server");
+    run("")
+        .exits(2)
+        .says("good and refs; pick one with --server");
     run("--server god").exits(2).says("did you mean `good`?");
     let good = run("--server good").exits(0);
     assert!(good.status("my/echo") == "passed" && !good.stdout.contains("portable/"));
-    run("--server good --profile portable").exits(0).says("portable/no-ref");
-    run("--server refs").exits(0).says("known failure: on purpose");
+    run("--server good --profile portable")
+        .exits(0)
+        .says("portable/no-ref");
+    run("--server refs")
+        .exits(0)
+        .says("known failure: on purpose");
     assert!(folder.read("ci/out/r.md").contains("on purpose"));
     folder.write("ci/server.yaml", format!("tools:\n{}", tool_with_ref("b")));
     run("--server refs").exits(1);
@@ -55,12 +84,27 @@ reason = 'on purpose'"
 #[test]
 fn a_wrong_config_gets_its_line_and_the_nearest_name() {
     for (config, expected) in [
-        ("profile = ['spec']", ":2: unknown key `profile`; did you mean `profiles`?"),
-        ("profiles = ['portabel']", ":2: unknown profile `portabel`; did you mean `portable`?"),
-        ("[servers.a]\ncomand = ['x']", ":3: unknown key `comand`; did you mean `command`?"),
-        ("[servers.a]\ncommand = 'node s.js'", ":3: `command` must be a list of words"),
+        (
+            "profile = ['spec']",
+            ":2: unknown key `profile`; did you mean `profiles`?",
+        ),
+        (
+            "profiles = ['portabel']",
+            ":2: unknown profile `portabel`; did you mean `portable`?",
+        ),
+        (
+            "[servers.a]\ncomand = ['x']",
+            ":3: unknown key `comand`; did you mean `command`?",
+        ),
+        (
+            "[servers.a]\ncommand = 'node s.js'",
+            ":3: `command` must be a list of words",
+        ),
         ("[[accept]]\ncase = 'portable/no-ref'", "needs a `reason`"),
-        ("[[accept]]\ncase = 'portable/noref'\nreason = 'x'", ":3: unknown case `portable/noref`"),
+        (
+            "[[accept]]\ncase = 'portable/noref'\nreason = 'x'",
+            ":3: unknown case `portable/noref`",
+        ),
         ("seed = “1”", "curly quotes"),
     ] {
         Folder::new()
@@ -82,15 +126,23 @@ fn an_editors_server_list_is_read_with_its_comments_and_variables() {
   }},
 }}"#
     );
-    let folder = Folder::new()
-        .with("p/.vscode/mcp.json", listed)
-        .with("p/s.yaml", format!("tools:\n{}", plain_tool("from_the_list")));
+    let folder = Folder::new().with("p/.vscode/mcp.json", listed).with(
+        "p/s.yaml",
+        format!("tools:\n{}", plain_tool("from_the_list")),
+    );
     let snapshot = |name: &str| {
-        folder
-            .finish(folder.command(&format!("snapshot --mcp-config p/.vscode/mcp.json {name}")).env("SCRIPT", "s.yaml"))
+        folder.finish(
+            folder
+                .command(&format!("snapshot --mcp-config p/.vscode/mcp.json {name}"))
+                .env("SCRIPT", "s.yaml"),
+        )
     };
     snapshot("--server shop").exits(0).says("from_the_list");
-    snapshot("--server other").exits(2).says("`${env.API_KEY}` has no value");
-    snapshot("--server shpo").exits(2).says("did you mean `shop`?");
+    snapshot("--server other")
+        .exits(2)
+        .says("`${env.API_KEY}` has no value");
+    snapshot("--server shpo")
+        .exits(2)
+        .says("did you mean `shop`?");
     snapshot("").exits(2).says("pick one");
 }

@@ -11,18 +11,30 @@ fn tool(name: &str, description: &str, parameter: &str, kind: &str) -> Value {
 }
 
 fn lists(old: &[Value], new: &[Value]) -> Folder {
-    Folder::new().with("old.json", json!(old).to_string()).with("new.json", json!({"tools": new}).to_string())
+    Folder::new()
+        .with("old.json", json!(old).to_string())
+        .with("new.json", json!({"tools": new}).to_string())
 }
 
 fn diff(folder: &Folder, line: &str) -> Output {
-    folder.conform(&format!("diff --json out/report.json --junit out/junit.xml {line}"))
+    folder.conform(&format!(
+        "diff --json out/report.json --junit out/junit.xml {line}"
+    ))
 }
 
 #[test]
 fn diff_shows_the_worst_first_with_its_witness() {
     let same = tool("same", "", "n", "integer");
-    let old = [tool("count", "", "n", "integer"), tool("search", "", "q", "string"), same.clone()];
-    let new = [same, tool("search", "", "query", "string"), tool("count", "", "n", "number")];
+    let old = [
+        tool("count", "", "n", "integer"),
+        tool("search", "", "q", "string"),
+        same.clone(),
+    ];
+    let new = [
+        same,
+        tool("search", "", "query", "string"),
+        tool("count", "", "n", "number"),
+    ];
     let output = diff(&lists(&old, &new), "old.json new.json").exits(1);
     let expected = "\
 search
@@ -39,9 +51,21 @@ verdict: breaking (3 tools, 1 breaking, 1 compatible, 1 unchanged)
         "kind": "parameter-renamed", "side": "input", "pointer": "/inputSchema/properties/q", "verdict": "breaking",
         "message": "`q` was renamed to `query`; calls that send the old name break", "witness": {"q": "a"},
     });
-    assert_eq!((&output.report["version"], &output.report["verdict"]), (&json!(1), &json!("breaking")));
-    assert_eq!(output.report["tools"][0], json!({"tool": "search", "verdict": "breaking", "changes": [change]}));
-    assert_eq!((output.junit.matches("<testcase").count(), output.junit.matches("<failure").count()), (3, 1));
+    assert_eq!(
+        (&output.report["version"], &output.report["verdict"]),
+        (&json!(1), &json!("breaking"))
+    );
+    assert_eq!(
+        output.report["tools"][0],
+        json!({"tool": "search", "verdict": "breaking", "changes": [change]})
+    );
+    assert_eq!(
+        (
+            output.junit.matches("<testcase").count(),
+            output.junit.matches("<failure").count()
+        ),
+        (3, 1)
+    );
 }
 
 #[test]
@@ -54,9 +78,18 @@ fn fail_on_sets_the_least_change_that_fails() {
         (tool("t", "Old words", "n", "no-such-type"), [1, 1, 1]),
     ] {
         let folder = lists(&old, &[new]);
-        for (option, code) in ["", "--fail-on compatible", "--fail-on any"].into_iter().zip(codes) {
-            let junit = diff(&folder, &format!("{option} old.json new.json")).exits(code).junit;
-            assert_eq!(junit.contains("<failure") || junit.contains("<error"), code == 1, "{junit}");
+        for (option, code) in ["", "--fail-on compatible", "--fail-on any"]
+            .into_iter()
+            .zip(codes)
+        {
+            let junit = diff(&folder, &format!("{option} old.json new.json"))
+                .exits(code)
+                .junit;
+            assert_eq!(
+                junit.contains("<failure") || junit.contains("<error"),
+                code == 1,
+                "{junit}"
+            );
         }
     }
 }
@@ -64,31 +97,61 @@ fn fail_on_sets_the_least_change_that_fails() {
 #[test]
 fn diff_takes_a_server_and_writes_every_report() {
     let folder = Folder::new();
-    folder.conform("snapshot -o old.json -- @ serve faulty").exits(0);
-    diff(&folder, "--fail-on any old.json -- @ serve faulty").exits(0).says("verdict: unchanged");
-    diff(&folder, "--markdown out.md --html out.html old.json -- @ serve fixtures").exits(1);
+    folder
+        .conform("snapshot -o old.json -- @ serve faulty")
+        .exits(0);
+    diff(&folder, "--fail-on any old.json -- @ serve faulty")
+        .exits(0)
+        .says("verdict: unchanged");
+    diff(
+        &folder,
+        "--markdown out.md --html out.html old.json -- @ serve fixtures",
+    )
+    .exits(1);
     for report in ["out.md", "out.html"] {
         assert!(folder.read(report).contains("the tool is gone"), "{report}");
     }
     let piped = folder.conform("diff --json - old.json old.json").exits(0);
-    assert_eq!(serde_json::from_str::<Value>(&piped.stdout).unwrap()["verdict"], "unchanged");
+    assert_eq!(
+        serde_json::from_str::<Value>(&piped.stdout).unwrap()["verdict"],
+        "unchanged"
+    );
 }
 
 #[test]
 fn diff_refuses_what_it_cannot_compare() {
     let folder = lists(&[], &[]).with("other.json", r#"{"cases": []}"#);
-    diff(&folder, "old.json other.json").exits(2).says("other.json").says("no tool list");
-    diff(&folder, "old.json missing.json").exits(2).says("missing.json");
-    diff(&folder, "old.json").exits(2).says("a second tool list");
-    diff(&folder, "old.json new.json -- @ serve faulty").exits(2).says("not both");
-    let output = diff(&folder, "old.json -- @ serve faulty --fault list-fails").exits(2).says("cannot be reached");
+    diff(&folder, "old.json other.json")
+        .exits(2)
+        .says("other.json")
+        .says("no tool list");
+    diff(&folder, "old.json missing.json")
+        .exits(2)
+        .says("missing.json");
+    diff(&folder, "old.json")
+        .exits(2)
+        .says("a second tool list");
+    diff(&folder, "old.json new.json -- @ serve faulty")
+        .exits(2)
+        .says("not both");
+    let output = diff(&folder, "old.json -- @ serve faulty --fault list-fails")
+        .exits(2)
+        .says("cannot be reached");
     assert_eq!(output.junit.matches("<error").count(), 1);
 }
 
 #[test]
 fn text_from_a_tool_list_cannot_reach_the_terminal_raw() {
-    let output = diff(&lists(&[tool("a\u{1b}[2J]]>", "", "q", "string")], &[]), "old.json new.json").exits(1);
-    assert!(output.stdout.starts_with("a<U+001B>[2J"), "{}", output.stdout);
+    let output = diff(
+        &lists(&[tool("a\u{1b}[2J]]>", "", "q", "string")], &[]),
+        "old.json new.json",
+    )
+    .exits(1);
+    assert!(
+        output.stdout.starts_with("a<U+001B>[2J"),
+        "{}",
+        output.stdout
+    );
 }
 
 #[test]
@@ -102,27 +165,50 @@ cases:
   - { id: my/misspelt, drift: { before: old.json, after: new.json, tool: serch } }
   - { id: my/live, drift: { before: new.json } }
 ";
-    let old = [tool("count", "", "n", "integer"), tool("search", "", "q", "string")];
-    let folder =
-        lists(&old, &[tool("count", "", "n", "number"), tool("search", "", "q", "null")]).with("my.yaml", cases);
-    let saved = folder.run("--no-builtin --cases my.yaml --tools new.json").exits(1);
+    let old = [
+        tool("count", "", "n", "integer"),
+        tool("search", "", "q", "string"),
+    ];
+    let folder = lists(
+        &old,
+        &[
+            tool("count", "", "n", "number"),
+            tool("search", "", "q", "null"),
+        ],
+    )
+    .with("my.yaml", cases);
+    let saved = folder
+        .run("--no-builtin --cases my.yaml --tools new.json")
+        .exits(1);
     assert_eq!(saved.cases("passed"), ["my/one", "my/expected", "my/live"]);
     assert_eq!(saved.cases("errored"), ["my/misspelt"]);
-    assert_eq!(saved.result("my/all")["findings"][0]["witness"], json!({"q": "a"}));
-    assert_eq!(saved.messages("my/unexpected")[0], "the verdict should be cosmetic, but is compatible");
     assert_eq!(
-        folder.run("--no-builtin --cases my.yaml my/live -- @ serve sound").exits(1).status("my/live"),
+        saved.result("my/all")["findings"][0]["witness"],
+        json!({"q": "a"})
+    );
+    assert_eq!(
+        saved.messages("my/unexpected")[0],
+        "the verdict should be cosmetic, but is compatible"
+    );
+    assert_eq!(
+        folder
+            .run("--no-builtin --cases my.yaml my/live -- @ serve sound")
+            .exits(1)
+            .status("my/live"),
         "failed"
     );
 }
 
 #[test]
 fn the_caching_scenarios_hold_on_the_built_in_servers() {
-    for (file, server, count) in
-        [("stale-cache", "fixtures", 5), ("list-fails", "faulty --fault list-fails", 1), ("new-process", "sound", 1)]
-    {
-        let output =
-            Folder::new().run(&format!("--no-builtin --cases '{CASES}/caching/{file}.yaml' -- @ serve {server}"));
+    for (file, server, count) in [
+        ("stale-cache", "fixtures", 5),
+        ("list-fails", "faulty --fault list-fails", 1),
+        ("new-process", "sound", 1),
+    ] {
+        let output = Folder::new().run(&format!(
+            "--no-builtin --cases '{CASES}/caching/{file}.yaml' -- @ serve {server}"
+        ));
         assert_eq!(output.exits(0).cases("passed").len(), count);
     }
 }
@@ -139,7 +225,10 @@ cases:
   - id: my/after
     steps: [{ call: get, expect: { at: /structuredContent/value, equals: untouched } }]
 ";
-    let output = Folder::new().with("my.yaml", cases).run("--no-builtin --cases my.yaml -- @ serve faulty").exits(0);
+    let output = Folder::new()
+        .with("my.yaml", cases)
+        .run("--no-builtin --cases my.yaml -- @ serve faulty")
+        .exits(0);
     assert_eq!(output.cases("passed").len(), 2);
 }
 
@@ -147,12 +236,20 @@ cases:
 fn levels_for_a_changing_list_follow_the_revision() {
     let folder = Folder::new();
     for (revision, status) in [("2026-07-28", "failed"), ("2025-11-25", "warned")] {
-        let output =
-            folder.run(&format!("drift/ --protocol {revision} -- @ serve faulty --fault list-varies-by-request"));
+        let output = folder.run(&format!(
+            "drift/ --protocol {revision} -- @ serve faulty --fault list-varies-by-request"
+        ));
         assert_eq!(output.status("drift/list-is-stable"), status);
     }
-    let allowed = folder.run("drift/ --deny-warnings -- @ serve faulty --fault list-grows-later").exits(0);
+    let allowed = folder
+        .run("drift/ --deny-warnings -- @ serve faulty --fault list-grows-later")
+        .exits(0);
     assert_eq!(allowed.status("drift/change-is-announced"), "passed");
-    let still = folder.run("drift/ --deny-warnings -- @ serve sound").exits(0);
-    assert_eq!(still.cases("passed"), ["drift/list-is-stable", "drift/order-is-stable"]);
+    let still = folder
+        .run("drift/ --deny-warnings -- @ serve sound")
+        .exits(0);
+    assert_eq!(
+        still.cases("passed"),
+        ["drift/list-is-stable", "drift/order-is-stable"]
+    );
 }

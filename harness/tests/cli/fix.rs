@@ -14,7 +14,8 @@ fn the_fixed_list_passes_is_cosmetic_and_stays_as_it_is() {
         "properties": {"user": {"$ref": "#/$defs/User"}},
         "$defs": {"User": {"type": "object", "properties": {"name": {"type": "string"}}}, "Unused": {}}
     });
-    let tools = json!([{"name": "save", "inputSchema": schema, "outputSchema": schema, "x-vendor": 1}]);
+    let tools =
+        json!([{"name": "save", "inputSchema": schema, "outputSchema": schema, "x-vendor": 1}]);
     let folder = Folder::new().with("tools.json", tools.to_string());
     folder.conform("run --tools tools.json").exits(1);
     folder
@@ -22,9 +23,17 @@ fn the_fixed_list_passes_is_cosmetic_and_stays_as_it_is() {
         .exits(0)
         .says("rewrote 1 of 1 tool")
         .says("inlined references: save");
-    folder.conform("run --deny-warnings --tools once.json").exits(0);
-    folder.conform("diff tools.json once.json").exits(0).says("cosmetic");
-    let twice = folder.conform("fix --tools once.json").exits(0).says("rewrote 0 of 1 tool");
+    folder
+        .conform("run --deny-warnings --tools once.json")
+        .exits(0);
+    folder
+        .conform("diff tools.json once.json")
+        .exits(0)
+        .says("cosmetic");
+    let twice = folder
+        .conform("fix --tools once.json")
+        .exits(0)
+        .says("rewrote 0 of 1 tool");
     assert_eq!(twice.stdout, folder.read("once.json"));
     assert!(twice.stdout.contains("x-vendor"));
 }
@@ -32,22 +41,34 @@ fn the_fixed_list_passes_is_cosmetic_and_stays_as_it_is() {
 #[test]
 fn what_is_left_is_named_on_stderr_and_odd_tools_pass_through() {
     let tree = json!({"type": "object", "properties": {"next": {"$ref": "#"}}});
-    let tools =
-        json!([{"name": "walk", "inputSchema": tree}, {"name": "odd", "inputSchema": 7}, {"name": "bare"}, null]);
-    let output = Folder::new().with("tools.json", tools.to_string()).conform("fix --tools tools.json").exits(0);
+    let tools = json!([{"name": "walk", "inputSchema": tree}, {"name": "odd", "inputSchema": 7}, {"name": "bare"}, null]);
+    let output = Folder::new()
+        .with("tools.json", tools.to_string())
+        .conform("fix --tools tools.json")
+        .exits(0);
     assert!(
         output.stderr.contains("is part of a cycle")
-            && output.stderr.contains("walk /inputSchema/properties/next/$ref")
+            && output
+                .stderr
+                .contains("walk /inputSchema/properties/next/$ref")
     );
     assert!(output.stderr.contains("odd /inputSchema"));
     let written: Value = serde_json::from_str(&output.stdout).unwrap();
-    assert_eq!(written["tools"], json!([null, tools[2], tools[1], tools[0]]));
+    assert_eq!(
+        written["tools"],
+        json!([null, tools[2], tools[1], tools[0]])
+    );
 }
 
 #[test]
 fn a_live_server_can_be_fixed() {
     let output = Folder::new().conform("fix -- @ serve sound").exits(0);
-    assert!(!serde_json::from_str::<Value>(&output.stdout).unwrap()["tools"].as_array().unwrap().is_empty());
+    assert!(
+        !serde_json::from_str::<Value>(&output.stdout).unwrap()["tools"]
+            .as_array()
+            .unwrap()
+            .is_empty()
+    );
 }
 
 #[derive(JsonSchema, Serialize)]
@@ -99,7 +120,11 @@ struct Described<T> {
 }
 
 fn unlabelled<T: JsonSchema>() -> Value {
-    SchemaSettings::default().with(|s| s.meta_schema = None).into_generator().into_root_schema_for::<T>().into()
+    SchemaSettings::default()
+        .with(|s| s.meta_schema = None)
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .into()
 }
 
 #[test]
@@ -107,36 +132,104 @@ fn all_advice_for_schemars_works() {
     type Either = Result<String, bool>;
     type Object = Map<String, Value>;
     let trials = [
-        ("portable/no-ref", unlabelled::<Field<User>>(), unlabelled::<Field<InlineUser>>()),
-        ("portable/output-ref", unlabelled::<Field<User>>(), unlabelled::<Field<InlineUser>>()),
-        ("portable/draft-07", schema_for!(User).into(), unlabelled::<User>()),
-        ("portable/draft-07", unlabelled::<Field<(f64, f64)>>(), unlabelled::<Field<[f64; 2]>>()),
-        ("portable/array-items", unlabelled::<Field<(f64, f64)>>(), unlabelled::<Field<[f64; 2]>>()),
-        ("portable/root-combinator", unlabelled::<Flattened<Either>>(), unlabelled::<Field<Either>>()),
-        ("portable/boolean-schema", unlabelled::<Field<Value>>(), unlabelled::<Field<Object>>()),
-        ("portable/missing-type", unlabelled::<Described<Value>>(), unlabelled::<Described<Object>>()),
-        ("portable/root-properties", unlabelled::<Empty>(), unlabelled::<Extended>()),
-        ("portable/type-list", unlabelled::<Field<Option<String>>>(), unlabelled::<Optional>()),
-        ("client/additional-properties", unlabelled::<Closed>(), unlabelled::<User>()),
-        ("client/closed-objects", unlabelled::<User>(), unlabelled::<Closed>()),
-        ("client/boolean-items", unlabelled::<Field<Vec<Value>>>(), unlabelled::<Field<Vec<String>>>()),
+        (
+            "portable/no-ref",
+            unlabelled::<Field<User>>(),
+            unlabelled::<Field<InlineUser>>(),
+        ),
+        (
+            "portable/output-ref",
+            unlabelled::<Field<User>>(),
+            unlabelled::<Field<InlineUser>>(),
+        ),
+        (
+            "portable/draft-07",
+            schema_for!(User).into(),
+            unlabelled::<User>(),
+        ),
+        (
+            "portable/draft-07",
+            unlabelled::<Field<(f64, f64)>>(),
+            unlabelled::<Field<[f64; 2]>>(),
+        ),
+        (
+            "portable/array-items",
+            unlabelled::<Field<(f64, f64)>>(),
+            unlabelled::<Field<[f64; 2]>>(),
+        ),
+        (
+            "portable/root-combinator",
+            unlabelled::<Flattened<Either>>(),
+            unlabelled::<Field<Either>>(),
+        ),
+        (
+            "portable/boolean-schema",
+            unlabelled::<Field<Value>>(),
+            unlabelled::<Field<Object>>(),
+        ),
+        (
+            "portable/missing-type",
+            unlabelled::<Described<Value>>(),
+            unlabelled::<Described<Object>>(),
+        ),
+        (
+            "portable/root-properties",
+            unlabelled::<Empty>(),
+            unlabelled::<Extended>(),
+        ),
+        (
+            "portable/type-list",
+            unlabelled::<Field<Option<String>>>(),
+            unlabelled::<Optional>(),
+        ),
+        (
+            "client/additional-properties",
+            unlabelled::<Closed>(),
+            unlabelled::<User>(),
+        ),
+        (
+            "client/closed-objects",
+            unlabelled::<User>(),
+            unlabelled::<Closed>(),
+        ),
+        (
+            "client/boolean-items",
+            unlabelled::<Field<Vec<Value>>>(),
+            unlabelled::<Field<Vec<String>>>(),
+        ),
     ];
     assert!(unlabelled::<Optional>().get("required").is_none());
     let tool = |name: String, schema: &Value| json!({"name": name, "inputSchema": schema, "outputSchema": schema});
     let both = |(index, (_, before, after)): (usize, &(&str, Value, Value))| {
-        [tool(format!("before_{index}"), before), tool(format!("after_{index}"), after)]
+        [
+            tool(format!("before_{index}"), before),
+            tool(format!("after_{index}"), after),
+        ]
     };
     let tools: Vec<Value> = trials.iter().enumerate().flat_map(both).collect();
-    let output = Folder::new().with("tools.json", json!(tools).to_string()).run("--profile all --tools tools.json");
+    let output = Folder::new()
+        .with("tools.json", json!(tools).to_string())
+        .run("--profile all --tools tools.json");
     for (index, (rule, ..)) in trials.iter().enumerate() {
         let raises = |tool: String| {
-            output.result(rule)["findings"].as_array().unwrap().iter().any(|finding| finding["tool"] == tool)
+            output.result(rule)["findings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|finding| finding["tool"] == tool)
         };
-        assert!(raises(format!("before_{index}")) && !raises(format!("after_{index}")), "{rule}");
+        assert!(
+            raises(format!("before_{index}")) && !raises(format!("after_{index}")),
+            "{rule}"
+        );
     }
-    let reference =
-        include_str!("../../../docs/rules.md").split("\n### ").filter(|entry| entry.contains("\n- schemars: "));
+    let reference = include_str!("../../../docs/rules.md")
+        .split("\n### ")
+        .filter(|entry| entry.contains("\n- schemars: "));
     for rule in reference.filter_map(|entry| entry.lines().next()) {
-        assert!(trials.iter().any(|(tried, ..)| *tried == rule), "the advice of {rule} is not tried");
+        assert!(
+            trials.iter().any(|(tried, ..)| *tried == rule),
+            "the advice of {rule} is not tried"
+        );
     }
 }

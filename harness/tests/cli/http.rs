@@ -11,9 +11,16 @@ fn canned(respond: impl Fn(&str) -> String + Send + 'static) -> String {
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let (mut reader, mut request) = (BufReader::new(&stream), String::new());
-            while reader.read_line(&mut request).is_ok_and(|length| length > 2) {}
-            let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-            let _ = reader.take(length.unwrap_or(0)).read_to_string(&mut request);
+            while reader
+                .read_line(&mut request)
+                .is_ok_and(|length| length > 2)
+            {}
+            let length = request
+                .lines()
+                .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+            let _ = reader
+                .take(length.unwrap_or(0))
+                .read_to_string(&mut request);
             let _ = stream.write_all(respond(&request).as_bytes());
         }
     });
@@ -25,7 +32,11 @@ fn response(status: &str, headers: &str, body: &str) -> String {
 }
 
 fn free_address() -> String {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string()
 }
 
 #[test]
@@ -36,21 +47,47 @@ fn what_is_no_mcp_server_gets_a_plain_message_and_reports() {
         (format!("http://{}/mcp", free_address()), "refused"),
         (plain.url.replace("http:", "https:"), "TLS failed"),
         (
-            fixed(response("502 Bad Gateway", "content-type: text/html", "<h1>Down</h1>")),
+            fixed(response(
+                "502 Bad Gateway",
+                "content-type: text/html",
+                "<h1>Down</h1>",
+            )),
             "HTTP 502 Bad Gateway with an HTML page",
         ),
-        (fixed(response("404 Not Found", "content-type: text/plain", "no route")), "HTTP 404 Not Found: no route"),
-        (fixed(response("200 OK", "content-length: 99", "{")), "cut short"),
-        (fixed(response("200 OK", "content-type: text/event-stream", "data: {")), "an event stream that held no reply"),
+        (
+            fixed(response(
+                "404 Not Found",
+                "content-type: text/plain",
+                "no route",
+            )),
+            "HTTP 404 Not Found: no route",
+        ),
+        (
+            fixed(response("200 OK", "content-length: 99", "{")),
+            "cut short",
+        ),
+        (
+            fixed(response(
+                "200 OK",
+                "content-type: text/event-stream",
+                "data: {",
+            )),
+            "an event stream that held no reply",
+        ),
     ] {
-        let output = Folder::new().run(&format!("--url {url}")).exits(2).says(expected);
+        let output = Folder::new()
+            .run(&format!("--url {url}"))
+            .exits(2)
+            .says(expected);
         assert_eq!(output.junit.matches("<error").count(), 1);
     }
 }
 
 #[test]
 fn a_401_says_how_to_pass_a_token() {
-    let folder = Folder::new().with("server.yaml", "token: open-sesame").with("a.yaml", ECHO_CASE);
+    let folder = Folder::new()
+        .with("server.yaml", "token: open-sesame")
+        .with("a.yaml", ECHO_CASE);
     let served = folder.serve("faulty --script server.yaml");
     folder
         .run(&format!("--url {}", served.url))
@@ -58,9 +95,16 @@ fn a_401_says_how_to_pass_a_token() {
         .says("asking for `Bearer")
         .says("--header 'Authorization: Bearer ${env.TOKEN}'");
     for url in [served.url.clone(), served.url.replace("/mcp", "/sse")] {
-        let mut command =
-            folder.run_command(&format!("--cases a.yaml --url {url} --header 'Authorization: Bearer ${{env.T}}'"));
-        assert_eq!(folder.finish(command.env("T", "open-sesame")).exits(0).status("my/echo"), "passed");
+        let mut command = folder.run_command(&format!(
+            "--cases a.yaml --url {url} --header 'Authorization: Bearer ${{env.T}}'"
+        ));
+        assert_eq!(
+            folder
+                .finish(command.env("T", "open-sesame"))
+                .exits(0)
+                .status("my/echo"),
+            "passed"
+        );
     }
 }
 
@@ -68,14 +112,23 @@ fn a_401_says_how_to_pass_a_token() {
 fn another_origin_is_never_visited() {
     let elsewhere = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}/mcp", elsewhere.local_addr().unwrap());
-    let (location, endpoint) = (format!("location: {address}"), format!("event: endpoint\ndata: {address}\n\n"));
+    let (location, endpoint) = (
+        format!("location: {address}"),
+        format!("event: endpoint\ndata: {address}\n\n"),
+    );
     let redirecting = canned(move |_| response("307 Temporary Redirect", &location, ""));
     let announcing = canned(move |request| match request.starts_with("GET") {
         true => response("200 OK", "content-type: text/event-stream", &endpoint),
         false => response("405 Method Not Allowed", "allow: GET", ""),
     });
-    for (url, expected) in [(redirecting, "within the same origin"), (announcing, "on another origin")] {
-        Folder::new().run(&format!("--url {url} --header 'X-Key: private-value'")).exits(2).says(expected);
+    for (url, expected) in [
+        (redirecting, "within the same origin"),
+        (announcing, "on another origin"),
+    ] {
+        Folder::new()
+            .run(&format!("--url {url} --header 'X-Key: private-value'"))
+            .exits(2)
+            .says(expected);
     }
     elsewhere.set_nonblocking(true).unwrap();
     assert!(elsewhere.accept().is_err());
@@ -91,19 +144,27 @@ fn a_stream_that_closes_early_is_resumed() {
                 stream("data: {\"jsonrpc\":\"2.0\",\"id\":2,\"result\":{}}\n\n")
             }
             _ if request.contains("\"ping\"") => stream("id: e1\nretry: 1\ndata:\n\n"),
-            _ if request.contains("\"initialize\"") => response("200 OK", "content-type: application/json", opening),
+            _ if request.contains("\"initialize\"") => {
+                response("200 OK", "content-type: application/json", opening)
+            }
             _ => response("202 Accepted", "content-length: 0", ""),
         }
     });
     let folder = Folder::new().with("a.yaml", "cases: [{id: a, steps: [{request: ping}]}]");
-    folder.run(&format!("--no-builtin --cases a.yaml --protocol 2025-11-25 --url {url}")).exits(0);
+    folder
+        .run(&format!(
+            "--no-builtin --cases a.yaml --protocol 2025-11-25 --url {url}"
+        ))
+        .exits(0);
 }
 
 #[test]
 fn a_command_is_started_restarted_after_a_crash_and_stopped() {
     let address = free_address();
-    let folder = Folder::new()
-        .with("a.yaml", format!("{ECHO_CASE}  - {{id: next, steps: [{{request: tools/list, status: 200}}]}}"));
+    let folder = Folder::new().with(
+        "a.yaml",
+        format!("{ECHO_CASE}  - {{id: next, steps: [{{request: tools/list, status: 200}}]}}"),
+    );
     let line = format!(
         "--no-builtin --cases a.yaml --url http://{address}/mcp -- @ serve faulty --fault crash-on-call --http {address}"
     );

@@ -15,7 +15,8 @@ const VARYING: [(&str, &str); 6] = [
 ];
 
 const DEMO_SERVER: &str = "-- @ serve faulty --script server.yaml";
-const ALL_REPORTS: &str = "--junit run.xml --json run.json --markdown run.md --html run.html --badge badge.svg";
+const ALL_REPORTS: &str =
+    "--junit run.xml --json run.json --markdown run.md --html run.html --badge badge.svg";
 const REPORT_FILES: [&str; 5] = ["run.xml", "run.json", "run.md", "run.html", "badge.svg"];
 
 /// One case for each way in which a case can end.
@@ -44,7 +45,10 @@ cases:
 
 fn demo_folder() -> Folder {
     Folder::new()
-        .with("server.yaml", include_str!("../../../cases/demo/server.yaml"))
+        .with(
+            "server.yaml",
+            include_str!("../../../cases/demo/server.yaml"),
+        )
         .with("cases.yaml", include_str!("../../../cases/demo/cases.yaml"))
         .with("statuses.yaml", EVERY_STATUS)
 }
@@ -53,7 +57,10 @@ fn demo_folder() -> Folder {
 fn screen(folder: &Folder, line: &str) -> String {
     let output = folder.conform(line);
     let code = output.code.unwrap();
-    format!("$ mcp-conform {line}\n{}--- stderr\n{}--- exit {code}\n", output.stdout, output.stderr)
+    format!(
+        "$ mcp-conform {line}\n{}--- stderr\n{}--- exit {code}\n",
+        output.stdout, output.stderr
+    )
 }
 
 #[track_caller]
@@ -63,7 +70,9 @@ fn assert_output(name: &str, output: &str) {
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     settings.set_filters(VARYING);
-    let output = output.replace(BINARY, "mcp-conform").replace(env!("CARGO_PKG_VERSION"), "VERSION");
+    let output = output
+        .replace(BINARY, "mcp-conform")
+        .replace(env!("CARGO_PKG_VERSION"), "VERSION");
     settings.bind(|| insta::assert_snapshot!(name, output));
 }
 
@@ -75,7 +84,10 @@ fn assert_screen(name: &str, folder: &Folder, line: &str) {
 #[track_caller]
 fn assert_reports(name: &str, folder: &Folder) {
     for file in REPORT_FILES {
-        assert_output(&format!("{name}-{}", file.replace('.', "-")), &folder.read(file));
+        assert_output(
+            &format!("{name}-{}", file.replace('.', "-")),
+            &folder.read(file),
+        );
     }
 }
 
@@ -95,38 +107,64 @@ fn a_sound_server_over_http() {
 fn every_status_in_every_format() {
     let folder = demo_folder();
     let cases = "my/ demo/ no-ref --cases cases.yaml --cases statuses.yaml";
-    assert_screen("statuses", &folder, &format!("run {cases} {ALL_REPORTS} {DEMO_SERVER}"));
+    assert_screen(
+        "statuses",
+        &folder,
+        &format!("run {cases} {ALL_REPORTS} {DEMO_SERVER}"),
+    );
     assert_reports("statuses", &folder);
-    assert_screen("statuses-libtest-json", &folder, &format!("run {cases} --format json {DEMO_SERVER}"));
+    assert_screen(
+        "statuses-libtest-json",
+        &folder,
+        &format!("run {cases} --format json {DEMO_SERVER}"),
+    );
 }
 
 #[test]
 fn the_table_of_clients_in_every_format() {
-    let folder = Folder::new().with("tools.yaml", format!("tools:\n{}{}", tool_with_ref("a"), tool_with_ref("b")));
+    let folder = Folder::new().with(
+        "tools.yaml",
+        format!("tools:\n{}{}", tool_with_ref("a"), tool_with_ref("b")),
+    );
     let options = "portable/ client/ tools/ --quiet --profile codex,claude-desktop,openai-strict";
-    assert_screen("clients", &folder, &format!("run {options} {ALL_REPORTS} --tools tools.yaml"));
+    assert_screen(
+        "clients",
+        &folder,
+        &format!("run {options} {ALL_REPORTS} --tools tools.yaml"),
+    );
     assert_reports("clients", &folder);
 }
 
 #[test]
 fn annotations_on_github() {
     let folder = demo_folder();
-    let mut command = folder.command(&format!("run my/ --quiet --cases statuses.yaml {DEMO_SERVER}"));
+    let mut command = folder.command(&format!(
+        "run my/ --quiet --cases statuses.yaml {DEMO_SERVER}"
+    ));
     let output = folder.finish(command.env("GITHUB_ACTIONS", "true"));
-    let token = output.stdout.lines().find_map(|line| line.strip_prefix("::stop-commands::")).unwrap();
+    let token = output
+        .stdout
+        .lines()
+        .find_map(|line| line.strip_prefix("::stop-commands::"))
+        .unwrap();
     assert_output("github", &output.stdout.replace(token, "TOKEN"));
 }
 
 #[test]
 fn protocol_faults() {
     let faults = "--fault banner-on-stdout --fault duplicate-replies --fault wrong-error-codes";
-    assert_screen("protocol-faults", &Folder::new(), &format!("run --quiet -- @ serve faulty {faults}"));
+    assert_screen(
+        "protocol-faults",
+        &Folder::new(),
+        &format!("run --quiet -- @ serve faulty {faults}"),
+    );
 }
 
 #[test]
 fn a_crash_and_a_server_that_never_starts() {
     let folder = demo_folder();
-    let crashing = "run --no-builtin --cases statuses.yaml my/passes -- @ serve faulty --fault crash-on-call";
+    let crashing =
+        "run --no-builtin --cases statuses.yaml my/passes -- @ serve faulty --fault crash-on-call";
     assert_screen("crash", &folder, crashing);
     assert_screen("no-start", &folder, "run --json - -- ./no-such-server");
 }
@@ -134,10 +172,20 @@ fn a_crash_and_a_server_that_never_starts() {
 #[test]
 fn generated_calls_and_their_saved_cases() {
     let folder = demo_folder();
-    assert_screen("generated", &folder, &format!("run roundtrip/ --call echo --save-failures saved {DEMO_SERVER}"));
-    let mut names: Vec<_> = std::fs::read_dir(folder.path("saved")).unwrap().map(|file| file.unwrap().path()).collect();
+    assert_screen(
+        "generated",
+        &folder,
+        &format!("run roundtrip/ --call echo --save-failures saved {DEMO_SERVER}"),
+    );
+    let mut names: Vec<_> = std::fs::read_dir(folder.path("saved"))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
     names.sort();
-    let saved: Vec<String> = names.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let saved: Vec<String> = names
+        .iter()
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .collect();
     assert_output("generated-saved", &saved.join("---\n"));
 }
 
@@ -145,9 +193,15 @@ fn generated_calls_and_their_saved_cases() {
 fn a_baseline() {
     let folder = demo_folder();
     let run = "run my/ no-ref --cases statuses.yaml --baseline known.yaml";
-    let written = screen(&folder, &format!("{run} --quiet --update-baseline {DEMO_SERVER}"));
+    let written = screen(
+        &folder,
+        &format!("{run} --quiet --update-baseline {DEMO_SERVER}"),
+    );
     let stale = screen(&folder, &format!("{run} -- @ serve sound"));
-    assert_output("baseline", &[written, folder.read("known.yaml"), stale].join("\n"));
+    assert_output(
+        "baseline",
+        &[written, folder.read("known.yaml"), stale].join("\n"),
+    );
 }
 
 #[test]
@@ -160,9 +214,15 @@ fn a_transcript() {
 #[test]
 fn snapshot_diff_and_fix() {
     let folder = demo_folder();
-    folder.conform("snapshot -o old.json -- @ serve sound").exits(0);
+    folder
+        .conform("snapshot -o old.json -- @ serve sound")
+        .exits(0);
     assert_screen("snapshot", &folder, &format!("snapshot {DEMO_SERVER}"));
-    assert_screen("diff", &folder, &format!("diff old.json {ALL_REPORTS} {DEMO_SERVER}"));
+    assert_screen(
+        "diff",
+        &folder,
+        &format!("diff old.json {ALL_REPORTS} {DEMO_SERVER}"),
+    );
     assert_reports("diff", &folder);
     assert_screen("fix", &folder, &format!("fix {DEMO_SERVER}"));
 }
@@ -187,7 +247,10 @@ fn help() {
 #[test]
 fn bad_input() {
     let folder = demo_folder()
-        .with("key.yaml", "cases:\n  - id: a\n    steps: [{ call: echo, expcet: [] }]\n")
+        .with(
+            "key.yaml",
+            "cases:\n  - id: a\n    steps: [{ call: echo, expcet: [] }]\n",
+        )
         .with("check.yaml", "cases:\n  - { id: a, check: pign }\n")
         .with("cut.json", "{\"tools\": [")
         .with("known.yaml", "failures: [{ case: portable/no-reff }]\n");

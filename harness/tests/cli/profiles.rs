@@ -16,21 +16,40 @@ fn hurt(output: &Output, id: &str) -> String {
     let findings = output.result(id)["findings"].as_array().unwrap();
     assert_eq!(findings.len(), 1, "{findings:?}");
     let describe = |hurt: &Value| {
-        let doubt = if hurt["level"] == "warning" && hurt["effect"] != "silent" { "?" } else { "" };
-        format!("{}:{}{doubt}", hurt["client"].as_str().unwrap(), hurt["effect"].as_str().unwrap())
+        let doubt = if hurt["level"] == "warning" && hurt["effect"] != "silent" {
+            "?"
+        } else {
+            ""
+        };
+        format!(
+            "{}:{}{doubt}",
+            hurt["client"].as_str().unwrap(),
+            hurt["effect"].as_str().unwrap()
+        )
     };
-    let mut clients: Vec<String> = findings[0]["clients"].as_array().into_iter().flatten().map(describe).collect();
+    let mut clients: Vec<String> = findings[0]["clients"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(describe)
+        .collect();
     clients.sort();
     clients.join(" ")
 }
 
 fn column<'a>(output: &'a Output, client: &str) -> &'a Value {
-    output.report["clients"].as_array().unwrap().iter().find(|column| column["client"] == client).unwrap()
+    output.report["clients"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|column| column["client"] == client)
+        .unwrap()
 }
 
 #[test]
 fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
-    let closed_tuple = json!({"type": "array", "prefixItems": [{"type": "string"}], "items": false});
+    let closed_tuple =
+        json!({"type": "array", "prefixItems": [{"type": "string"}], "items": false});
     let returning = |properties: Value| json!({"name": "a", "inputSchema": {"type": "object"}, "outputSchema": {"type": "object", "properties": properties}});
     let rows = [
         (
@@ -44,7 +63,10 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
             "codex:silent gemini:request openai-strict:request openai:request",
         ),
         (
-            tool("a", json!({"x": {"type": "object", "properties": {"y": true}}})),
+            tool(
+                "a",
+                json!({"x": {"type": "object", "properties": {"y": true}}}),
+            ),
             "portable/boolean-schema",
             "codex:silent gemini:request openai-strict:request",
         ),
@@ -58,14 +80,21 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
             "portable/draft-07",
             "codex:silent draft-07:call gemini-cli:call? gemini:request openai-strict:request vscode:request",
         ),
-        (returning(json!({"x": closed_tuple})), "portable/draft-07", "cursor:call draft-07:call ts-sdk-1:call"),
+        (
+            returning(json!({"x": closed_tuple})),
+            "portable/draft-07",
+            "cursor:call draft-07:call ts-sdk-1:call",
+        ),
         (
             tool(&"n".repeat(65), json!({})),
             "portable/tool-name",
             "bedrock:request claude-desktop:server cursor:tool gemini-cli:silent openai-strict:request openai:request vscode:silent",
         ),
         (
-            tool("a", json!({"x": {"type": "object"}, "y": {"$ref": "#/properties/x"}})),
+            tool(
+                "a",
+                json!({"x": {"type": "object"}, "y": {"$ref": "#/properties/x"}}),
+            ),
             "portable/no-ref",
             "claude-code:call? claude-desktop:call gemini:request",
         ),
@@ -74,8 +103,16 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
             "client/unsupported-keyword",
             "codex:silent gemini:request? openai-strict:request vscode:silent",
         ),
-        (tool("a", json!({"x": {"type": "string", "const": "b"}})), "client/unsupported-keyword", "gemini:request"),
-        (tool("a", json!({"x": {}})), "portable/missing-type", "claude-code:silent gemini-cli:tool? gemini:request"),
+        (
+            tool("a", json!({"x": {"type": "string", "const": "b"}})),
+            "client/unsupported-keyword",
+            "gemini:request",
+        ),
+        (
+            tool("a", json!({"x": {}})),
+            "portable/missing-type",
+            "claude-code:silent gemini-cli:tool? gemini:request",
+        ),
         (
             tool("a", json!({"x": {"enum": [1]}})),
             "portable/missing-type",
@@ -83,17 +120,26 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         ),
     ];
     for (tool, id, clients) in rows {
-        let output = with_tools(std::slice::from_ref(&tool)).run("--profile all --tools tools.json");
+        let output =
+            with_tools(std::slice::from_ref(&tool)).run("--profile all --tools tools.json");
         assert_eq!(hurt(&output, id), clients, "{tool}");
     }
 }
 
 #[test]
 fn a_loss_fails_and_a_silent_change_or_a_doubt_warns() {
-    let folder = with_tools(&[tool("a", json!({"x": {"type": "array", "items": [{"type": "string"}]}}))]);
+    let folder = with_tools(&[tool(
+        "a",
+        json!({"x": {"type": "array", "items": [{"type": "string"}]}}),
+    )]);
     let status = |profile: &str| {
-        let output = folder.run(&format!("--profile {profile} --protocol 2025-06-18 --tools tools.json"));
-        (output.status("portable/tuple-items").to_owned(), output.code)
+        let output = folder.run(&format!(
+            "--profile {profile} --protocol 2025-06-18 --tools tools.json"
+        ));
+        (
+            output.status("portable/tuple-items").to_owned(),
+            output.code,
+        )
     };
     assert_eq!(status("anthropic"), ("failed".to_owned(), Some(1)));
     assert_eq!(status("vscode"), ("warned".to_owned(), Some(0)));
@@ -102,29 +148,53 @@ fn a_loss_fails_and_a_silent_change_or_a_doubt_warns() {
 
 #[test]
 fn a_finding_that_hurts_no_client_asked_for_is_not_raised() {
-    let folder = with_tools(&[tool("a", json!({"x": {"type": "object", "properties": {"y": true}}}))]);
+    let folder = with_tools(&[tool(
+        "a",
+        json!({"x": {"type": "object", "properties": {"y": true}}}),
+    )]);
     assert_eq!(
-        folder.run("--profile ts-sdk-1 --tools tools.json").exits(0).status("portable/boolean-schema"),
+        folder
+            .run("--profile ts-sdk-1 --tools tools.json")
+            .exits(0)
+            .status("portable/boolean-schema"),
         "passed"
     );
-    let by_default = folder.run("--tools tools.json").exits(1).says("breaks: gemini");
+    let by_default = folder
+        .run("--tools tools.json")
+        .exits(1)
+        .says("breaks: gemini");
     assert_eq!(by_default.report["clients"], json!([]));
 }
 
 #[test]
 fn the_table_counts_the_tools_that_each_client_loses() {
-    let folder = with_tools(&[tool("plain", json!({})), tool("odd", json!({"tags[]": {"type": "string"}}))]);
-    let output = folder.run("--profile anthropic,claude-code,cursor,gemini --tools tools.json").exits(1);
-    assert_eq!(column(&output, "anthropic")["broken"], json!(["plain", "odd"]));
+    let folder = with_tools(&[
+        tool("plain", json!({})),
+        tool("odd", json!({"tags[]": {"type": "string"}})),
+    ]);
+    let output = folder
+        .run("--profile anthropic,claude-code,cursor,gemini --tools tools.json")
+        .exits(1);
+    assert_eq!(
+        column(&output, "anthropic")["broken"],
+        json!(["plain", "odd"])
+    );
     assert_eq!(column(&output, "claude-code")["broken"], json!(["odd"]));
-    let output = output.says("claude-code  broken    1 of 2 tools  the tool is lost (read): portable/parameter-name");
-    output.says("cursor       works     2 of 2 tools").says("gemini       degraded").says("No result was seen");
+    let output = output.says(
+        "claude-code  broken    1 of 2 tools  the tool is lost (read): portable/parameter-name",
+    );
+    output
+        .says("cursor       works     2 of 2 tools")
+        .says("gemini       degraded")
+        .says("No result was seen");
 }
 
 #[test]
 fn a_client_whose_rules_did_not_all_run_is_not_said_to_work() {
     let folder = with_tools(&[tool("a.b", json!({}))]);
-    let output = folder.run("--profile openai --skip tool-name --tools tools.json").exits(0);
+    let output = folder
+        .run("--profile openai --skip tool-name --tools tools.json")
+        .exits(0);
     assert_eq!(column(&output, "openai")["verdict"], "not judged");
 }
 
@@ -132,7 +202,10 @@ fn a_client_whose_rules_did_not_all_run_is_not_said_to_work() {
 fn a_fault_of_one_revision_spares_a_client_that_uses_another() {
     let script = |protocols: &str| {
         let tools = "[{name: a, inputSchema: {type: object}, outputSchema: {type: array}}]";
-        Folder::new().with("script.yaml", format!("protocols: {protocols}\ntools: {tools}"))
+        Folder::new().with(
+            "script.yaml",
+            format!("protocols: {protocols}\ntools: {tools}"),
+        )
     };
     let status = |folder: Folder| {
         folder
@@ -141,7 +214,8 @@ fn a_fault_of_one_revision_spares_a_client_that_uses_another() {
             .to_owned()
     };
     assert_eq!(status(script("['2026-07-28']")), "failed");
-    let both = script("['2026-07-28', '2025-11-25']").run("--profile ts-sdk-1 -- @ serve faulty --script script.yaml");
+    let both = script("['2026-07-28', '2025-11-25']")
+        .run("--profile ts-sdk-1 -- @ serve faulty --script script.yaml");
     assert_eq!(both.status("client/output-root"), "passed");
 }
 
@@ -149,18 +223,26 @@ fn a_fault_of_one_revision_spares_a_client_that_uses_another() {
 fn a_result_seen_only_on_the_newest_revision_still_hurts_older_clients() {
     let script = "tools: [{name: a, inputSchema: {type: object}}]\n\
                   results: {a: {content: [], structuredContent: {id: 9007199254740993}}}";
-    let folder = Folder::new().with("script.yaml", script).with("case.yaml", "cases: [{id: a, steps: [{call: a}]}]");
-    let output = folder.run("--profile ts-sdk-1 --cases case.yaml -- @ serve faulty --script script.yaml");
+    let folder = Folder::new()
+        .with("script.yaml", script)
+        .with("case.yaml", "cases: [{id: a, steps: [{call: a}]}]");
+    let output =
+        folder.run("--profile ts-sdk-1 --cases case.yaml -- @ serve faulty --script script.yaml");
     assert_eq!(hurt(&output, "client/large-integer"), "ts-sdk-1:silent");
 }
 
 #[test]
 fn a_user_profile_extends_overrides_and_switches_off() {
-    let profile =
-        "name: acme\nextends: [openai, portable]\nrules:\n  portable/tool-name: off\n  portable/type-list: call\n";
-    let folder = with_tools(&[tool("a.b", json!({"x": {"type": ["array", "null"]}}))]).with("acme.yaml", profile);
-    let output = folder.run("--profile acme.yaml --tools tools.json").exits(1);
-    assert_eq!(output.cases("failed"), ["portable/array-items", "portable/type-list"]);
+    let profile = "name: acme\nextends: [openai, portable]\nrules:\n  portable/tool-name: off\n  portable/type-list: call\n";
+    let folder = with_tools(&[tool("a.b", json!({"x": {"type": ["array", "null"]}}))])
+        .with("acme.yaml", profile);
+    let output = folder
+        .run("--profile acme.yaml --tools tools.json")
+        .exits(1);
+    assert_eq!(
+        output.cases("failed"),
+        ["portable/array-items", "portable/type-list"]
+    );
     assert_eq!(hurt(&output, "portable/array-items"), "acme:request");
     assert_eq!(hurt(&output, "portable/type-list"), "acme:call");
     assert_eq!(output.status("portable/no-ref"), "passed");
@@ -169,13 +251,25 @@ fn a_user_profile_extends_overrides_and_switches_off() {
 #[test]
 fn the_rule_of_the_contributing_page_works_as_written() {
     let page = include_str!("../../../docs/contributing.md");
-    let rule = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
-    let folder = with_tools(&[tool("a", json!({"x": {"type": "string", "default": null}}))]).with("rule.yaml", rule);
+    let rule = page
+        .split("```yaml\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let folder = with_tools(&[tool("a", json!({"x": {"type": "string", "default": null}}))])
+        .with("rule.yaml", rule);
     folder.conform("lint rule.yaml").exits(0);
-    let output = folder.run("--profile cursor --cases rule.yaml --tools tools.json").exits(1);
+    let output = folder
+        .run("--profile cursor --cases rule.yaml --tools tools.json")
+        .exits(1);
     assert_eq!(hurt(&output, "client/null-default"), "cursor:call");
     assert_eq!(column(&output, "cursor")["broken"], json!(["a"]));
-    folder.conform("explain client/null-default --cases rule.yaml").exits(0).says("breaks cursor");
+    folder
+        .conform("explain client/null-default --cases rule.yaml")
+        .exits(0)
+        .says("breaks cursor");
 }
 
 #[test]
@@ -184,28 +278,53 @@ fn misspelt_names_get_the_nearest_ones() {
     let folder = with_tools(&[])
         .with("rule.yaml", rule)
         .with("id.yaml", "name: acme\nrules:\n  portable/noref: call\n")
-        .with("effect.yaml", "name: acme\nrules:\n  portable/no-ref: cal\n")
+        .with(
+            "effect.yaml",
+            "name: acme\nrules:\n  portable/no-ref: cal\n",
+        )
         .with("parent.yaml", "name: acme\nextends: [open-ai]\n")
         .with("taken.yaml", "name: openai\n");
-    let refuses =
-        |options: &str, words: &str| folder.conform(&format!("run {options} --tools tools.json")).exits(2).says(words);
+    let refuses = |options: &str, words: &str| {
+        folder
+            .conform(&format!("run {options} --tools tools.json"))
+            .exits(2)
+            .says(words)
+    };
     refuses("--profile claude_code", "did you mean `claude-code`?");
-    refuses("--cases rule.yaml", "rule.yaml:4: unknown client `curser`; did you mean `cursor`?");
-    refuses("--profile id.yaml", "id.yaml:3: unknown case `portable/noref`; did you mean `portable/no-ref`?");
+    refuses(
+        "--cases rule.yaml",
+        "rule.yaml:4: unknown client `curser`; did you mean `cursor`?",
+    );
+    refuses(
+        "--profile id.yaml",
+        "id.yaml:3: unknown case `portable/noref`; did you mean `portable/no-ref`?",
+    );
     refuses("--profile effect.yaml", "did you mean `call`?");
     refuses("--profile parent.yaml", "did you mean `openai`?");
     refuses("--profile taken.yaml", "is a built-in profile");
     refuses("--profile absent.yaml", "absent.yaml");
-    folder.conform("explain portable/noref").exits(2).says("did you mean `portable/no-ref`?");
+    folder
+        .conform("explain portable/noref")
+        .exits(2)
+        .says("did you mean `portable/no-ref`?");
 }
 
 #[test]
 fn explain_gives_the_reason_the_sources_the_fix_and_examples() {
     let folder = Folder::new();
-    let page =
-        folder.conform("explain portable/no-ref").exits(0).says("breaks claude-desktop").says("https://github.com/");
-    page.says("Pydantic:").says("Example that fails").says("Example that passes");
-    folder.conform("explain openai-strict").exits(0).says("client/closed-objects").says("portable/array-items");
+    let page = folder
+        .conform("explain portable/no-ref")
+        .exits(0)
+        .says("breaks claude-desktop")
+        .says("https://github.com/");
+    page.says("Pydantic:")
+        .says("Example that fails")
+        .says("Example that passes");
+    folder
+        .conform("explain openai-strict")
+        .exits(0)
+        .says("client/closed-objects")
+        .says("portable/array-items");
 }
 
 #[test]
@@ -213,9 +332,16 @@ fn rmcp_calls_only_what_is_allowed() {
     let script = "tools: [{name: safe, inputSchema: {type: object}}, {name: wipe, inputSchema: {type: object}}]\n\
                   results: {safe: {content: []}, wipe: {content: [{type: table}]}}";
     let folder = Folder::new().with("script.yaml", script);
-    let run = |calls: &str| folder.run(&format!("--profile rmcp {calls} rmcp -- @ serve faulty --script script.yaml"));
+    let run = |calls: &str| {
+        folder.run(&format!(
+            "--profile rmcp {calls} rmcp -- @ serve faulty --script script.yaml"
+        ))
+    };
     assert_eq!(run("").exits(0).status("client/rmcp-connection"), "passed");
-    assert_eq!(run("--call safe").exits(0).status("client/rmcp-connection"), "passed");
+    assert_eq!(
+        run("--call safe").exits(0).status("client/rmcp-connection"),
+        "passed"
+    );
     let output = run("--call wipe").exits(1).says("rmcp cannot call wipe");
     assert_eq!(hurt(&output, "client/rmcp-connection"), "rmcp:call");
 }

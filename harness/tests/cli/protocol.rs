@@ -8,25 +8,51 @@ const NONE: [&str; 0] = [];
 fn is_clean(output: Output, revisions: usize) {
     let output = output.exits(0);
     assert_eq!(output.cases("warned"), NONE);
-    assert_eq!(output.report["server"]["protocols"].as_array().unwrap().len(), revisions);
+    assert_eq!(
+        output.report["server"]["protocols"]
+            .as_array()
+            .unwrap()
+            .len(),
+        revisions
+    );
 }
 
 #[test]
 fn both_servers_are_clean_on_every_revision_and_transport() {
     let folder = Folder::new();
     for server in ["sound", "faulty"] {
-        is_clean(folder.run(&format!("--profile spec --protocol all -- @ serve {server}")), 5);
+        is_clean(
+            folder.run(&format!(
+                "--profile spec --protocol all -- @ serve {server}"
+            )),
+            5,
+        );
         let served = folder.serve(server);
-        is_clean(folder.run(&format!("--profile spec --protocol all --url {}", served.url)), 5);
+        is_clean(
+            folder.run(&format!(
+                "--profile spec --protocol all --url {}",
+                served.url
+            )),
+            5,
+        );
     }
     let served = folder.serve("faulty");
-    is_clean(folder.run(&format!("--profile spec --protocol all --url {}", served.url.replace("/mcp", "/sse"))), 4);
+    is_clean(
+        folder.run(&format!(
+            "--profile spec --protocol all --url {}",
+            served.url.replace("/mcp", "/sse")
+        )),
+        4,
+    );
 }
 
 #[test]
 fn a_server_without_a_handshake_is_clean_and_may_refuse_get_with_a_body() {
     let folder = Folder::new().with("new.yaml", "protocols: [2026-07-28]");
-    is_clean(folder.run("--profile spec -- @ serve faulty --script new.yaml"), 1);
+    is_clean(
+        folder.run("--profile spec -- @ serve faulty --script new.yaml"),
+        1,
+    );
     let served = folder.serve("faulty --script new.yaml");
     let output = folder.run(&format!("--profile spec --url {}", served.url));
     assert_eq!(output.status("protocol/http-old-traffic"), "passed");
@@ -41,7 +67,10 @@ fn a_fault_fails_only_its_own_case() {
         ("banner-on-stdout", "protocol/only-messages"),
         ("cursor-never-advances", "protocol/pagination"),
         ("unknown-tool-succeeds", "tools/unknown-tool"),
-        ("replies-to-notifications", "protocol/no-reply-to-notification"),
+        (
+            "replies-to-notifications",
+            "protocol/no-reply-to-notification",
+        ),
         ("no-jsonrpc-member", "protocol/envelopes"),
         ("id-as-string", "protocol/message-ids"),
         ("duplicate-replies", "protocol/message-ids"),
@@ -52,46 +81,73 @@ fn a_fault_fails_only_its_own_case() {
         ("ignores-unknown-methods", "protocol/unknown-method"),
         ("list-fails", "tools/list"),
     ] {
-        let output = folder.run(&format!("--profile spec -- @ serve faulty --fault {fault}")).exits(1);
+        let output = folder
+            .run(&format!("--profile spec -- @ serve faulty --fault {fault}"))
+            .exits(1);
         assert_eq!(output.cases("failed"), [case], "{fault}");
     }
 }
 
 #[test]
 fn an_undeclared_log_message_fails_on_both_transports() {
-    let log = r#"{ jsonrpc: "2.0", method: notifications/message, params: { level: info, data: a } }"#;
-    let script = format!("protocols: [2025-11-25]\ncapabilities: {{ tools: {{}} }}\nsends: {{ tools/list: [{log}] }}");
+    let log =
+        r#"{ jsonrpc: "2.0", method: notifications/message, params: { level: info, data: a } }"#;
+    let script = format!(
+        "protocols: [2025-11-25]\ncapabilities: {{ tools: {{}} }}\nsends: {{ tools/list: [{log}] }}"
+    );
     let folder = Folder::new().with("logs.yaml", script);
     let served = folder.serve("faulty --script logs.yaml");
-    for target in ["-- @ serve faulty --script logs.yaml".to_owned(), format!("--url {}", served.url)] {
-        assert_eq!(folder.run(&format!("--profile spec {target}")).cases("failed"), ["protocol/declared-capabilities"]);
+    for target in [
+        "-- @ serve faulty --script logs.yaml".to_owned(),
+        format!("--url {}", served.url),
+    ] {
+        assert_eq!(
+            folder
+                .run(&format!("--profile spec {target}"))
+                .cases("failed"),
+            ["protocol/declared-capabilities"]
+        );
     }
 }
 
 #[test]
 fn a_broken_should_only_warns() {
-    let output = Folder::new().run("--profile spec -- @ serve faulty --fault unknown-tool-is-error").exits(0);
+    let output = Folder::new()
+        .run("--profile spec -- @ serve faulty --fault unknown-tool-is-error")
+        .exits(0);
     assert_eq!(output.cases("warned"), ["tools/unknown-tool"]);
 }
 
 #[test]
 fn what_is_not_declared_is_not_judged() {
     let folder = Folder::new().with("bare.yaml", "capabilities: { tools: {} }");
-    let output = folder.run("--profile spec -- @ serve faulty --script bare.yaml").exits(0);
+    let output = folder
+        .run("--profile spec -- @ serve faulty --script bare.yaml")
+        .exits(0);
     assert_eq!(output.cases("warned"), NONE);
-    for case in ["protocol/resources", "protocol/prompts", "protocol/completion", "protocol/listen"] {
+    for case in [
+        "protocol/resources",
+        "protocol/prompts",
+        "protocol/completion",
+        "protocol/listen",
+    ] {
         assert_eq!(output.status(case), "skipped");
     }
 }
 
 #[test]
 fn no_listed_tool_is_called() {
-    is_clean(Folder::new().run("--profile spec --protocol all -- @ serve faulty --fault crash-on-call"), 5);
+    is_clean(
+        Folder::new().run("--profile spec --protocol all -- @ serve faulty --fault crash-on-call"),
+        5,
+    );
 }
 
 #[test]
 fn a_server_that_dies_on_discovery_is_spared_more_of_the_same() {
-    let output = Folder::new().run("--profile spec -- @ serve faulty --fault dies-on-discover").exits(0);
+    let output = Folder::new()
+        .run("--profile spec -- @ serve faulty --fault dies-on-discover")
+        .exits(0);
     assert_eq!(output.cases("warned"), ["protocol/unknown-method"]);
     assert_eq!(output.status("protocol/malformed-input"), "skipped");
     assert_eq!(output.status("protocol/resources"), "passed");

@@ -10,7 +10,9 @@ fn with_case(body: &str) -> Folder {
 }
 
 fn written(folder: &Folder, server: &str) -> Output {
-    folder.run(&format!("--no-builtin --cases case.yaml -- @ serve faulty {server}"))
+    folder.run(&format!(
+        "--no-builtin --cases case.yaml -- @ serve faulty {server}"
+    ))
 }
 
 fn generated(folder: &Folder, line: &str) -> Output {
@@ -22,11 +24,19 @@ fn scripted(script: &Value) -> Folder {
 }
 
 fn findings(output: &Output) -> Vec<&Value> {
-    output.results().iter().filter_map(|result| result["findings"].as_array()).flatten().collect()
+    output
+        .results()
+        .iter()
+        .filter_map(|result| result["findings"].as_array())
+        .flatten()
+        .collect()
 }
 
 fn kinds(output: &Output) -> Vec<&str> {
-    findings(output).iter().map(|finding| finding["kind"].as_str().unwrap_or_default()).collect()
+    findings(output)
+        .iter()
+        .map(|finding| finding["kind"].as_str().unwrap_or_default())
+        .collect()
 }
 
 #[test]
@@ -61,7 +71,10 @@ fn each_fault_is_named_and_only_corruption_fails() {
         ("fences-text", "", 0),
     ];
     for (fault, named, code) in table {
-        let output = generated(&Folder::new(), &format!("--call echo_value -- @ serve faulty --fault {fault}"));
+        let output = generated(
+            &Folder::new(),
+            &format!("--call echo_value -- @ serve faulty --fault {fault}"),
+        );
         assert_eq!(kinds(&output).join(" "), named, "{fault}");
         output.exits(code);
     }
@@ -69,12 +82,25 @@ fn each_fault_is_named_and_only_corruption_fails() {
 
 #[test]
 fn a_written_case_fails_on_any_difference_and_shows_it_plainly() {
-    let folder = with_case(&format!("roundtrip: {{ payloads: [backslashes, whitespace], {ECHO} }}"));
+    let folder = with_case(&format!(
+        "roundtrip: {{ payloads: [backslashes, whitespace], {ECHO} }}"
+    ));
     written(&folder, "").exits(0);
-    written(&folder, "--fault doubled-backslashes").exits(1).says(r#"sent: "\""#).says(r#"received: "\\""#);
-    assert_eq!(kinds(&written(&folder, "--fault trims").exits(1)), ["trimmed"]);
-    let exact = with_case(&format!("roundtrip: {{ values: [a], at: /structuredContent/value, {ECHO} }}"));
-    assert_eq!(kinds(&written(&exact, "--fault adds-text").exits(1)), ["text-added"]);
+    written(&folder, "--fault doubled-backslashes")
+        .exits(1)
+        .says(r#"sent: "\""#)
+        .says(r#"received: "\\""#);
+    assert_eq!(
+        kinds(&written(&folder, "--fault trims").exits(1)),
+        ["trimmed"]
+    );
+    let exact = with_case(&format!(
+        "roundtrip: {{ values: [a], at: /structuredContent/value, {ECHO} }}"
+    ));
+    assert_eq!(
+        kinds(&written(&exact, "--fault adds-text").exits(1)),
+        ["text-added"]
+    );
 }
 
 #[test]
@@ -82,57 +108,112 @@ fn every_set_survives_a_flawless_server() {
     let sets = "[backslashes, quotes, whitespace, control, unicode, json, numbers, structures, large, surrogates]";
     for at in ["", "at: /structuredContent/value,", "at: /content/0/text,"] {
         let steps = ECHO.replace("echo", "echo_value");
-        written(&with_case(&format!("roundtrip: {{ payloads: {sets}, {at} {steps} }}")), "").exits(0);
+        written(
+            &with_case(&format!("roundtrip: {{ payloads: {sets}, {at} {steps} }}")),
+            "",
+        )
+        .exits(0);
     }
 }
 
 #[test]
 fn a_payload_that_never_comes_back_fails() {
     let put = "{ call: put, arguments: { value: '${payload}' } }";
-    written(&with_case(&format!("roundtrip: {{ values: [a], steps: [{put}, {{ call: get }}] }}")), "").exits(0);
+    written(
+        &with_case(&format!(
+            "roundtrip: {{ values: [a], steps: [{put}, {{ call: get }}] }}"
+        )),
+        "",
+    )
+    .exits(0);
     assert_eq!(
-        kinds(&written(&with_case(&format!("roundtrip: {{ values: [a], steps: [{put}] }}")), "").exits(1)),
+        kinds(
+            &written(
+                &with_case(&format!("roundtrip: {{ values: [a], steps: [{put}] }}")),
+                ""
+            )
+            .exits(1)
+        ),
         ["missing"]
     );
     let quoted = with_case(
         "roundtrip: { values: [a], steps: [{ call: echo, arguments: { value: \"${payload}\\0\" }, fails: true }] }",
     );
-    assert_eq!(kinds(&written(&quoted, "--fault refuses-nul").exits(1)), ["missing"]);
+    assert_eq!(
+        kinds(&written(&quoted, "--fault refuses-nul").exits(1)),
+        ["missing"]
+    );
 }
 
 #[test]
 fn a_written_case_can_use_captures_in_at_and_reports_its_steps() {
-    let steps = "steps: [{ call: echo_value, arguments: { value: { '${unique}': '${payload}' } } }]";
+    let steps =
+        "steps: [{ call: echo_value, arguments: { value: { '${unique}': '${payload}' } } }]";
     let folder = with_case(&format!(
         "roundtrip: {{ payloads: backslashes, at: '/structuredContent/value/${{unique}}', {steps} }}"
     ));
     written(&folder, "").exits(0);
-    assert_eq!(kinds(&written(&folder, "--fault halved-backslashes").exits(1)), ["backslashes-halved"]);
+    assert_eq!(
+        kinds(&written(&folder, "--fault halved-backslashes").exits(1)),
+        ["backslashes-halved"]
+    );
 
-    let misspelt = with_case(&format!("roundtrip: {{ payloads: unicode, {} }}", ECHO.replace("echo", "ecko")));
+    let misspelt = with_case(&format!(
+        "roundtrip: {{ payloads: unicode, {} }}",
+        ECHO.replace("echo", "ecko")
+    ));
     assert_eq!(kinds(&written(&misspelt, "").exits(1)), ["missing-tool"]);
-    written(&with_case(&format!("roundtrip: {{ payloads: unicod, {ECHO} }}")), "")
-        .exits(2)
-        .says("did you mean `unicode`");
-    let untidy = with_case(&format!("cleanup: [{{ call: put }}]\n    roundtrip: {{ payloads: unicode, {ECHO} }}"));
-    assert_eq!(written(&untidy, "").exits(1).says("clean-up failed").messages("it").len(), 1);
+    written(
+        &with_case(&format!("roundtrip: {{ payloads: unicod, {ECHO} }}")),
+        "",
+    )
+    .exits(2)
+    .says("did you mean `unicode`");
+    let untidy = with_case(&format!(
+        "cleanup: [{{ call: put }}]\n    roundtrip: {{ payloads: unicode, {ECHO} }}"
+    ));
+    assert_eq!(
+        written(&untidy, "")
+            .exits(1)
+            .says("clean-up failed")
+            .messages("it")
+            .len(),
+        1
+    );
 }
 
 #[test]
 fn a_payload_that_stops_the_server_is_one_finding_and_the_rest_still_run() {
-    let case = with_case(&format!("roundtrip: {{ payloads: [control, whitespace], {ECHO} }}"));
+    let case = with_case(&format!(
+        "roundtrip: {{ payloads: [control, whitespace], {ECHO} }}"
+    ));
     assert_eq!(
-        kinds(&written(&case, "--fault dies-on-nul --fault trims").exits(1).says("control: NUL")),
+        kinds(
+            &written(&case, "--fault dies-on-nul --fault trims")
+                .exits(1)
+                .says("control: NUL")
+        ),
         ["trimmed", "crash"]
     );
     let line = "--call echo --timeout 2 --protocol 2025-11-25 -- @ serve faulty --fault hangs-on-nul --fault trims";
-    assert_eq!(kinds(&generated(&Folder::new(), line).exits(1).says("control: NUL")), ["trimmed", "hang"]);
+    assert_eq!(
+        kinds(
+            &generated(&Folder::new(), line)
+                .exits(1)
+                .says("control: NUL")
+        ),
+        ["trimmed", "hang"]
+    );
 }
 
 #[test]
 fn an_answer_past_the_limit_names_its_payload() {
-    let output =
-        generated(&Folder::new(), "--call echo --max-bytes 1000000 -- @ serve faulty").exits(1).says("large: 1 MB");
+    let output = generated(
+        &Folder::new(),
+        "--call echo --max-bytes 1000000 -- @ serve faulty",
+    )
+    .exits(1)
+    .says("large: 1 MB");
     assert_eq!(kinds(&output), ["unreadable"]);
 }
 
@@ -140,42 +221,79 @@ fn an_answer_past_the_limit_names_its_payload() {
 fn the_sound_server_raises_nothing_on_either_transport() {
     let folder = Folder::new();
     let served = folder.serve("sound");
-    for target in ["-- @ serve sound".to_owned(), format!("--url {}", served.url)] {
-        let output = folder.run(&format!("--deny-warnings --call '*' {target}")).exits(0);
+    for target in [
+        "-- @ serve sound".to_owned(),
+        format!("--url {}", served.url),
+    ] {
+        let output = folder
+            .run(&format!("--deny-warnings --call '*' {target}"))
+            .exits(0);
         assert_eq!(output.status("roundtrip/escaping"), "passed");
     }
 }
 
 #[test]
 fn a_saved_failure_fails_again_and_passes_once_mended() {
-    for fault in ["encodes-twice", "cuts-at-nul", "dies-on-nul", "accepts-any-arguments"] {
+    for fault in [
+        "encodes-twice",
+        "cuts-at-nul",
+        "dies-on-nul",
+        "accepts-any-arguments",
+    ] {
         let folder = Folder::new();
-        let output =
-            generated(&folder, &format!("--call echo --save-failures saved -- @ serve faulty --fault {fault}"));
+        let output = generated(
+            &folder,
+            &format!("--call echo --save-failures saved -- @ serve faulty --fault {fault}"),
+        );
         if fault != "accepts-any-arguments" {
-            assert_eq!(findings(&output.exits(1))[0]["protocols"], json!(["2026-07-28", "2025-11-25"]), "{fault}");
+            assert_eq!(
+                findings(&output.exits(1))[0]["protocols"],
+                json!(["2026-07-28", "2025-11-25"]),
+                "{fault}"
+            );
         }
-        let again = folder.run(&format!("--no-builtin --cases saved -- @ serve faulty --fault {fault}")).exits(1);
-        assert_eq!(again.cases("failed").len(), again.results().len(), "{fault}");
-        folder.run("--no-builtin --cases saved -- @ serve faulty").exits(0);
+        let again = folder
+            .run(&format!(
+                "--no-builtin --cases saved -- @ serve faulty --fault {fault}"
+            ))
+            .exits(1);
+        assert_eq!(
+            again.cases("failed").len(),
+            again.results().len(),
+            "{fault}"
+        );
+        folder
+            .run("--no-builtin --cases saved -- @ serve faulty")
+            .exits(0);
     }
 }
 
 #[test]
 fn nothing_is_called_without_permission() {
     let folder = Folder::new();
-    let quiet = folder.run("-- @ serve faulty --fault crash-on-call").exits(0).says("--call");
+    let quiet = folder
+        .run("-- @ serve faulty --fault crash-on-call")
+        .exits(0)
+        .says("--call");
     assert_eq!(quiet.status("roundtrip/escaping"), "skipped");
-    let output = generated(&folder, "--call read-only -- @ serve faulty --fault crash-on-call").exits(1);
-    let called: Vec<_> = findings(&output).iter().map(|finding| finding["tool"].as_str().unwrap()).collect();
+    let output = generated(
+        &folder,
+        "--call read-only -- @ serve faulty --fault crash-on-call",
+    )
+    .exits(1);
+    let called: Vec<_> = findings(&output)
+        .iter()
+        .map(|finding| finding["tool"].as_str().unwrap())
+        .collect();
     assert_eq!(called, ["echo", "echo_value", "get", "every_content"]);
-    generated(&folder, "--call echo --call ecko -- @ serve faulty").exits(2).says("--call ecko matches no tool");
+    generated(&folder, "--call echo --call ecko -- @ serve faulty")
+        .exits(2)
+        .says("--call ecko matches no tool");
 }
 
 #[test]
 fn optional_and_nested_parameters_carry_payloads() {
-    let user =
-        json!({ "type": "object", "properties": { "tags": { "type": "array", "items": { "type": "string" } } } });
+    let user = json!({ "type": "object", "properties": { "tags": { "type": "array", "items": { "type": "string" } } } });
     let properties = json!({
         "when": { "type": "string", "format": "date" },
         "code": { "type": "string", "maxLength": 8 },
@@ -186,8 +304,14 @@ fn optional_and_nested_parameters_carry_payloads() {
     let line = "--call save -- @ serve faulty --script script.json";
     assert!(findings(&generated(&folder, line).exits(0)).is_empty());
     let output = generated(&folder, &format!("{line} --fault doubled-backslashes")).exits(1);
-    let places: Vec<_> = findings(&output).iter().map(|finding| finding["pointer"].as_str().unwrap()).collect();
-    assert_eq!(places, ["/structuredContent/code", "/structuredContent/user/tags/0"]);
+    let places: Vec<_> = findings(&output)
+        .iter()
+        .map(|finding| finding["pointer"].as_str().unwrap())
+        .collect();
+    assert_eq!(
+        places,
+        ["/structuredContent/code", "/structuredContent/user/tags/0"]
+    );
 }
 
 #[test]
@@ -195,16 +319,30 @@ fn what_could_not_be_tested_is_never_a_pass() {
     let impossible = json!({ "type": "object", "properties": { "a": false }, "required": ["a"] });
     let folder = scripted(&json!({ "tools": [{ "name": "odd", "inputSchema": impossible }] }));
     let output = generated(&folder, "--call odd -- @ serve faulty --script script.json").exits(1);
-    assert_eq!((output.status("roundtrip/callable"), output.status("roundtrip/escaping")), ("errored", "skipped"));
+    assert_eq!(
+        (
+            output.status("roundtrip/callable"),
+            output.status("roundtrip/escaping")
+        ),
+        ("errored", "skipped")
+    );
     let refused = generated(&folder, "--call ask -- @ serve faulty").exits(0);
     assert_eq!(kinds(&refused), ["never-accepted"]);
-    assert_eq!(findings(&refused)[0]["protocols"], json!(["2026-07-28", "2025-11-25"]));
-    assert_eq!(kinds(&generated(&folder, "--call echo --max-calls 12 -- @ serve faulty").exits(0)), ["incomplete"]);
+    assert_eq!(
+        findings(&refused)[0]["protocols"],
+        json!(["2026-07-28", "2025-11-25"])
+    );
+    assert_eq!(
+        kinds(&generated(&folder, "--call echo --max-calls 12 -- @ serve faulty").exits(0)),
+        ["incomplete"]
+    );
 }
 
 #[test]
 fn results_are_judged_when_only_their_case_is_selected() {
     let line = "tools/structured-content-valid --call echo -- @ serve faulty";
     Folder::new().run(line).exits(0);
-    Folder::new().run(&format!("{line} --fault parses-strings")).exits(1);
+    Folder::new()
+        .run(&format!("{line} --fault parses-strings"))
+        .exits(1);
 }

@@ -32,16 +32,32 @@ cases:
 fn steps_work_on_every_transport_and_revision() {
     let folder = Folder::new().with("cases.yaml", CONVERSATION);
     let served = folder.serve("faulty");
-    let (http, sse) = (format!("--url {}", served.url), format!("--url {}", served.url.replace("/mcp", "/sse")));
+    let (http, sse) = (
+        format!("--url {}", served.url),
+        format!("--url {}", served.url.replace("/mcp", "/sse")),
+    );
     for (target, revisions) in [("-- @ serve faulty", 5), (&http, 5), (&sse, 4)] {
-        let output =
-            folder.run(&format!("--no-builtin --cases cases.yaml --var word=hi --protocol all {target}")).exits(1);
-        assert_eq!(output.cases("passed"), ["my/state", "my/errors", "my/answers"], "{target}\n{}", output.stdout);
+        let output = folder
+            .run(&format!(
+                "--no-builtin --cases cases.yaml --var word=hi --protocol all {target}"
+            ))
+            .exits(1);
         assert_eq!(
-            output.result("my/wrong")["findings"][0]["protocols"].as_array().unwrap().len(),
+            output.cases("passed"),
+            ["my/state", "my/errors", "my/answers"],
+            "{target}\n{}",
+            output.stdout
+        );
+        assert_eq!(
+            output.result("my/wrong")["findings"][0]["protocols"]
+                .as_array()
+                .unwrap()
+                .len(),
             revisions,
             "{target}"
         );
-        output.says("`/structuredContent/value` is 9007199254740993, expected 9007199254740992").says("cases.yaml:24");
+        output
+            .says("`/structuredContent/value` is 9007199254740993, expected 9007199254740992")
+            .says("cases.yaml:24");
     }
 }

@@ -34,9 +34,16 @@ impl Folder {
 
     /// `line` is split as by a shell; the word `@` is the binary, as in `-- @ serve faulty`.
     pub fn command(&self, line: &str) -> Command {
-        let words = shlex::split(line).unwrap().into_iter().map(|word| if word == "@" { BINARY.into() } else { word });
+        let words = shlex::split(line)
+            .unwrap()
+            .into_iter()
+            .map(|word| if word == "@" { BINARY.into() } else { word });
         let mut command = Command::new(BINARY);
-        command.args(words).current_dir(self.0.path()).env("NO_COLOR", "1").env_remove("GITHUB_ACTIONS");
+        command
+            .args(words)
+            .current_dir(self.0.path())
+            .env("NO_COLOR", "1")
+            .env_remove("GITHUB_ACTIONS");
         command
     }
 
@@ -50,8 +57,12 @@ impl Folder {
     }
 
     pub fn run_command(&self, line: &str) -> Command {
-        ["out/report.json", "out/junit.xml"].iter().for_each(|name| drop(std::fs::remove_file(self.path(name))));
-        self.command(&format!("run --json out/report.json --junit out/junit.xml {line}"))
+        ["out/report.json", "out/junit.xml"]
+            .iter()
+            .for_each(|name| drop(std::fs::remove_file(self.path(name))));
+        self.command(&format!(
+            "run --json out/report.json --junit out/junit.xml {line}"
+        ))
     }
 
     pub fn finish(&self, command: &mut Command) -> Output {
@@ -60,7 +71,8 @@ impl Folder {
 
     pub fn collect(&self, output: std::process::Output) -> Output {
         let written = |name| std::fs::read_to_string(self.path(name)).ok();
-        let junit = written("out/junit.xml").inspect(|xml| drop(roxmltree::Document::parse(xml).unwrap()));
+        let junit =
+            written("out/junit.xml").inspect(|xml| drop(roxmltree::Document::parse(xml).unwrap()));
         let text = |bytes| String::from_utf8(bytes).unwrap();
         let (stdout, stderr) = (text(output.stdout), text(output.stderr));
         assert!(!stderr.contains("panicked"), "{stderr}");
@@ -76,11 +88,19 @@ impl Folder {
 
     /// Starts `mcp-conform serve ARGUMENTS` over HTTP on a free port.
     pub fn serve(&self, arguments: &str) -> Served {
-        let mut child =
-            self.command(&format!("serve {arguments} --http 127.0.0.1:0")).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command(&format!("serve {arguments} --http 127.0.0.1:0"))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut url = String::new();
-        BufReader::new(child.stdout.take().unwrap()).read_line(&mut url).unwrap();
-        Served { child, url: url.trim().to_owned() }
+        BufReader::new(child.stdout.take().unwrap())
+            .read_line(&mut url)
+            .unwrap();
+        Served {
+            child,
+            url: url.trim().to_owned(),
+        }
     }
 }
 
@@ -128,7 +148,10 @@ impl Output {
 
     #[track_caller]
     pub fn result(&self, id: &str) -> &Value {
-        self.results().iter().find(|result| result["id"] == id).unwrap_or_else(|| panic!("no {id} in {}", self.report))
+        self.results()
+            .iter()
+            .find(|result| result["id"] == id)
+            .unwrap_or_else(|| panic!("no {id} in {}", self.report))
     }
 
     #[track_caller]
@@ -173,4 +196,5 @@ pub fn plain_tool(name: &str) -> String {
 pub const SCRIPTED: &str = "-- @ serve faulty --script server.yaml";
 
 /// One case that calls `echo`.
-pub const ECHO_CASE: &str = "cases:\n  - {id: my/echo, steps: [{call: echo, arguments: {value: a}}]}\n";
+pub const ECHO_CASE: &str =
+    "cases:\n  - {id: my/echo, steps: [{call: echo, arguments: {value: a}}]}\n";

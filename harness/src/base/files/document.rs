@@ -27,7 +27,8 @@ impl Document {
 
     pub fn parse(source: Source) -> Result<Self> {
         // JSON is tried first under any name, since YAML parsers refuse its tabs and surrogate pairs.
-        if source.name.to_ascii_lowercase().ends_with(".json") || json::parse(&*source.text).is_ok() {
+        if source.name.to_ascii_lowercase().ends_with(".json") || json::parse(&*source.text).is_ok()
+        {
             return Self::json(source);
         }
         let value = yaml::parse(&source)?;
@@ -37,15 +38,21 @@ impl Document {
     pub fn json(source: Source) -> Result<Self> {
         match json::parse_noting_duplicates(source.text.as_bytes()) {
             Ok((value, None)) => Ok(Self::new(source, value, json_lines)),
-            Ok((_, Some(duplicate))) => {
-                Err(source.error(source.line_at(duplicate.offset), format!("duplicate key `{}`", duplicate.key)))
-            }
+            Ok((_, Some(duplicate))) => Err(source.error(
+                source.line_at(duplicate.offset),
+                format!("duplicate key `{}`", duplicate.key),
+            )),
             Err(error) => Err(explain(&source, &error)),
         }
     }
 
     pub fn new(source: Source, value: Json, find_lines: fn(&Source) -> Lines) -> Self {
-        Self { source, value, lines: OnceLock::new(), find_lines }
+        Self {
+            source,
+            value,
+            lines: OnceLock::new(),
+            find_lines,
+        }
     }
 
     pub fn root(&self) -> Field<'_> {
@@ -60,7 +67,11 @@ impl Document {
     }
 
     pub fn place(&self, pointer: &str) -> Place {
-        Place { file: self.source.name.clone(), line: Some(self.line_of(pointer)), quoted: String::new() }
+        Place {
+            file: self.source.name.clone(),
+            line: Some(self.line_of(pointer)),
+            quoted: String::new(),
+        }
     }
 
     pub fn error(&self, pointer: &str, message: impl AsRef<str>) -> Error {
@@ -71,7 +82,10 @@ impl Document {
 fn json_lines(source: &Source) -> Lines {
     let ends: Vec<usize> = memchr::memchr_iter(b'\n', source.text.as_bytes()).collect();
     let line = |offset: usize| ends.partition_point(|end| *end < offset) + 1;
-    json::offsets(&source.text).into_iter().map(|(at, offset)| (at, line(offset))).collect()
+    json::offsets(&source.text)
+        .into_iter()
+        .map(|(at, offset)| (at, line(offset)))
+        .collect()
 }
 
 /// Names the likely cause of a syntax error, in the terms of whoever saved the file.
@@ -80,11 +94,15 @@ fn explain(source: &Source, error: &json::ParseError) -> Error {
     let line = source.line_at(error.offset);
     let (before, rest) = text.split_at(text.floor_char_boundary(error.offset));
     let first_line = source.line_at(text.len() - text.trim_start().len());
-    let later_json = text.match_indices('\n').take(200).map(|(end, _)| end + 1).find(|start| {
-        text[*start..].starts_with(['{', '['])
-            && source.line_at(*start) > first_line
-            && json::parse(&text[*start..]).is_ok()
-    });
+    let later_json = text
+        .match_indices('\n')
+        .take(200)
+        .map(|(end, _)| end + 1)
+        .find(|start| {
+            text[*start..].starts_with(['{', '['])
+                && source.line_at(*start) > first_line
+                && json::parse(&text[*start..]).is_ok()
+        });
     let cause = if text.trim().is_empty() {
         "the file is empty".to_owned()
     } else if error.is_too_deep() {
@@ -103,12 +121,21 @@ fn explain(source: &Source, error: &json::ParseError) -> Error {
         "JSON has no comments; remove this one".to_owned()
     } else if rest.starts_with(['}', ']']) && before.trim_end().ends_with(',') {
         "JSON allows no comma before a closing bracket".to_owned()
-    } else if let Some(odd) = rest.chars().next().filter(|next| !next.is_ascii() && !next.is_alphanumeric()) {
-        format!("invalid JSON: the character U+{:04X} cannot stand outside a string", u32::from(odd))
+    } else if let Some(odd) = rest
+        .chars()
+        .next()
+        .filter(|next| !next.is_ascii() && !next.is_alphanumeric())
+    {
+        format!(
+            "invalid JSON: the character U+{:04X} cannot stand outside a string",
+            u32::from(odd)
+        )
     } else if rest.trim().is_empty() {
         format!("the JSON is cut short: {error}")
     } else {
-        return source.paste_error(line).unwrap_or_else(|| source.error(line, format!("invalid JSON: {error}")));
+        return source
+            .paste_error(line)
+            .unwrap_or_else(|| source.error(line, format!("invalid JSON: {error}")));
     };
     source.error(line, cause)
 }

@@ -18,14 +18,22 @@ pub(crate) struct Fields<'a>(pub Field<'a>);
 
 impl<'a> Field<'a> {
     pub(super) fn root(document: &'a Document) -> Self {
-        Self { document, pointer: String::new(), value: &document.value }
+        Self {
+            document,
+            pointer: String::new(),
+            value: &document.value,
+        }
     }
 
     fn child(&self, token: &str, value: &'a Json) -> Self {
         let mut at = String::with_capacity(self.pointer.len() + token.len() + 1);
         at.push_str(&self.pointer);
         pointer::push(&mut at, token);
-        Self { document: self.document, pointer: at, value }
+        Self {
+            document: self.document,
+            pointer: at,
+            value,
+        }
     }
 
     pub fn error(&self, message: impl AsRef<str>) -> Error {
@@ -46,14 +54,20 @@ impl<'a> Field<'a> {
     fn name(&self) -> String {
         let mut tokens = pointer::tokens(&self.pointer).rev();
         match (tokens.next(), tokens.next()) {
-            (Some(index), Some(list)) if index.parse::<usize>().is_ok() => format!("an entry of `{list}`"),
+            (Some(index), Some(list)) if index.parse::<usize>().is_ok() => {
+                format!("an entry of `{list}`")
+            }
             (Some(key), _) => format!("`{key}`"),
             (None, _) => "the file".to_owned(),
         }
     }
 
     pub fn str(&self) -> Result<&'a str> {
-        let wanted = if matches!(self.value, Json::Number(_) | Json::Bool(_)) { "text in quotes" } else { "text" };
+        let wanted = if matches!(self.value, Json::Number(_) | Json::Bool(_)) {
+            "text in quotes"
+        } else {
+            "text"
+        };
         self.value.as_str().ok_or_else(|| self.must_be(wanted))
     }
 
@@ -62,7 +76,9 @@ impl<'a> Field<'a> {
     }
 
     pub fn bool(&self) -> Result<bool> {
-        self.value.as_bool().ok_or_else(|| self.must_be("true or false"))
+        self.value
+            .as_bool()
+            .ok_or_else(|| self.must_be("true or false"))
     }
 
     pub fn integer<T: TryFrom<i64>>(&self) -> Result<T> {
@@ -71,20 +87,40 @@ impl<'a> Field<'a> {
     }
 
     pub fn seconds(&self) -> Result<std::time::Duration> {
-        let seconds = self.value.as_number().and_then(|number| crate::base::limits::seconds(number.as_f64()));
+        let seconds = self
+            .value
+            .as_number()
+            .and_then(|number| crate::base::limits::seconds(number.as_f64()));
         seconds.ok_or_else(|| self.must_be("a number of seconds above zero"))
     }
 
     /// One of a closed set of names.
     pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
         let name = self.str()?;
-        let chosen = choices.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
-        chosen.ok_or_else(|| self.error(text::unknown(what, name, choices.iter().map(|(known, _)| *known))))
+        let chosen = choices
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, value)| *value);
+        chosen.ok_or_else(|| {
+            self.error(text::unknown(
+                what,
+                name,
+                choices.iter().map(|(known, _)| *known),
+            ))
+        })
     }
 
     pub fn list<T>(&self, read: impl FnMut(Field<'a>) -> Result<T>) -> Result<Vec<T>> {
-        let items = self.value.as_array().ok_or_else(|| self.must_be("a list"))?;
-        items.iter().enumerate().map(|(index, item)| self.child(&index.to_string(), item)).map(read).collect()
+        let items = self
+            .value
+            .as_array()
+            .ok_or_else(|| self.must_be("a list"))?;
+        items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| self.child(&index.to_string(), item))
+            .map(read)
+            .collect()
     }
 
     /// A list that may not be empty, or a single value that stands for a list of one.
@@ -105,16 +141,35 @@ impl<'a> Field<'a> {
     }
 
     /// A mapping with any keys.
-    pub fn entries<T>(&self, mut read: impl FnMut(&'a str, Field<'a>) -> Result<T>) -> Result<Vec<T>> {
-        let members = self.value.as_object().ok_or_else(|| self.must_be("a mapping"))?;
-        members.iter().map(|(key, value)| read(key, self.child(key, value))).collect()
+    pub fn entries<T>(
+        &self,
+        mut read: impl FnMut(&'a str, Field<'a>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let members = self
+            .value
+            .as_object()
+            .ok_or_else(|| self.must_be("a mapping"))?;
+        members
+            .iter()
+            .map(|(key, value)| read(key, self.child(key, value)))
+            .collect()
     }
 
     /// A mapping with no key outside `keys`.
     pub fn fields(&self, keys: &[&str]) -> Result<Fields<'a>> {
-        let members = self.value.as_object().ok_or_else(|| self.must_be("a mapping"))?;
-        match members.iter().find(|(key, _)| !keys.contains(&key.as_str())) {
-            Some((key, value)) => Err(self.child(key, value).error(text::unknown("key", key, keys.iter().copied()))),
+        let members = self
+            .value
+            .as_object()
+            .ok_or_else(|| self.must_be("a mapping"))?;
+        match members
+            .iter()
+            .find(|(key, _)| !keys.contains(&key.as_str()))
+        {
+            Some((key, value)) => {
+                Err(self
+                    .child(key, value)
+                    .error(text::unknown("key", key, keys.iter().copied())))
+            }
             None => Ok(Fields(self.clone())),
         }
     }
@@ -126,14 +181,23 @@ impl<'a> Fields<'a> {
     }
 
     pub fn required(&self, key: &str) -> Result<Field<'a>> {
-        self.get(key).ok_or_else(|| self.0.error(format!("{} needs `{key}`", self.0.name())))
+        self.get(key)
+            .ok_or_else(|| self.0.error(format!("{} needs `{key}`", self.0.name())))
     }
 
-    pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<Option<T>> {
+    pub fn optional<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(&Field<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.get(key).as_ref().map(read).transpose()
     }
 
-    pub fn or_default<T: Default>(&self, key: &str, read: impl FnOnce(&Field<'a>) -> Result<T>) -> Result<T> {
+    pub fn or_default<T: Default>(
+        &self,
+        key: &str,
+        read: impl FnOnce(&Field<'a>) -> Result<T>,
+    ) -> Result<T> {
         self.optional(key, read).map(Option::unwrap_or_default)
     }
 
@@ -142,20 +206,27 @@ impl<'a> Fields<'a> {
         let mut present = keys.iter().filter_map(|key| Some((*key, self.get(key)?)));
         match (present.next(), present.next()) {
             (Some(only), None) => Ok(only),
-            (Some((first, _)), Some((second, field))) => {
-                Err(field.error(format!("`{first}` and `{second}` cannot stand together; keep one")))
-            }
-            (None, _) => Err(self.0.error(format!("{} needs one of `{}`", self.0.name(), keys.join("`, `")))),
+            (Some((first, _)), Some((second, field))) => Err(field.error(format!(
+                "`{first}` and `{second}` cannot stand together; keep one"
+            ))),
+            (None, _) => Err(self.0.error(format!(
+                "{} needs one of `{}`",
+                self.0.name(),
+                keys.join("`, `")
+            ))),
         }
     }
 
     /// Refuses a file from a later release, which this one could misread.
     pub fn check_version(&self) -> Result<()> {
         match self.get("version") {
-            Some(version) if version.value.as_number().is_none() => Err(version.must_be("the number 1")),
-            Some(version) if version.value.as_i64() != Some(1) => {
-                Err(version.error(format!("this release reads format version 1, not {}", text::brief(version.value))))
+            Some(version) if version.value.as_number().is_none() => {
+                Err(version.must_be("the number 1"))
             }
+            Some(version) if version.value.as_i64() != Some(1) => Err(version.error(format!(
+                "this release reads format version 1, not {}",
+                text::brief(version.value)
+            ))),
             _ => Ok(()),
         }
     }

@@ -15,13 +15,16 @@ impl Document {
             Err(error) => {
                 let line = source.line_at(error.span().unwrap_or_default().start);
                 let hint = match source.line(line) {
-                    text if text.contains(['“', '”', '‘', '’']) => "; use straight quotes, not curly quotes",
+                    text if text.contains(['“', '”', '‘', '’']) => {
+                        "; use straight quotes, not curly quotes"
+                    }
                     text if text.contains('\\') => {
                         "; a backslash starts an escape inside double quotes, so use single quotes"
                     }
                     _ => "",
                 };
-                let invalid = || source.error(line, format!("invalid TOML: {}{hint}", error.message()));
+                let invalid =
+                    || source.error(line, format!("invalid TOML: {}{hint}", error.message()));
                 return Err(source.paste_error(line).unwrap_or_else(invalid));
             }
         };
@@ -30,9 +33,14 @@ impl Document {
 
     /// Comments and trailing commas are blanked out, which keeps every line where it was.
     pub fn json_with_comments(source: Source) -> Result<Self> {
-        let collect = CollectOptions { comments: CommentCollectionStrategy::Off, tokens: true };
+        let collect = CollectOptions {
+            comments: CommentCollectionStrategy::Off,
+            tokens: true,
+        };
         let parsed = jsonc_parser::parse_to_ast(&source.text, &collect, &ParseOptions::default());
-        let Some(tokens) = parsed.ok().and_then(|parsed| parsed.tokens) else { return Self::json(source) };
+        let Some(tokens) = parsed.ok().and_then(|parsed| parsed.tokens) else {
+            return Self::json(source);
+        };
         let mut plain = String::with_capacity(source.text.len());
         let mut copied = 0;
         for (position, token) in tokens.iter().enumerate() {
@@ -49,14 +57,19 @@ impl Document {
                 copied = token.range.end;
             }
         }
-        Self::json(Source { name: source.name.clone(), text: plain.into() })
+        Self::json(Source {
+            name: source.name.clone(),
+            text: plain.into(),
+        })
     }
 }
 
 fn convert(value: &DeValue<'_>) -> Json {
     match value {
         DeValue::String(text) => Json::from(&**text),
-        DeValue::Integer(whole) => i128::from_str_radix(whole.as_str(), whole.radix()).ok().into(),
+        DeValue::Integer(whole) => i128::from_str_radix(whole.as_str(), whole.radix())
+            .ok()
+            .into(),
         DeValue::Float(fraction) => fraction.as_str().parse::<f64>().ok().into(),
         DeValue::Boolean(flag) => Json::Bool(*flag),
         // An unquoted revision is a date to TOML.

@@ -10,16 +10,24 @@ pub(crate) fn write(path: &Path, content: &str) -> Result<()> {
     let attempt = || match stage(path)? {
         Some((mut staged, target)) => {
             staged.write_all(content.as_bytes())?;
-            staged.persist(target).map(drop).map_err(|failure| failure.error)
+            staged
+                .persist(target)
+                .map(drop)
+                .map_err(|failure| failure.error)
         }
-        None => std::fs::OpenOptions::new().append(true).open(path)?.write_all(content.as_bytes()),
+        None => std::fs::OpenOptions::new()
+            .append(true)
+            .open(path)?
+            .write_all(content.as_bytes()),
     };
     attempt().map_err(|error| cannot_write(path, &error))
 }
 
 /// Finds a path that cannot be written before a long run does.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    stage(path).map(drop).map_err(|error| cannot_write(path, &error))
+    stage(path)
+        .map(drop)
+        .map_err(|error| cannot_write(path, &error))
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Error {
@@ -42,11 +50,15 @@ fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
         return Ok(None);
     }
     let target = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = target
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     // `create_new` gives the permissions of an ordinary new file, where tempfile's own are private.
-    let staged =
-        tempfile::Builder::new().prefix(".mcp-conform").make_in(folder, |path| std::fs::File::create_new(path))?;
+    let staged = tempfile::Builder::new()
+        .prefix(".mcp-conform")
+        .make_in(folder, |path| std::fs::File::create_new(path))?;
     if let Some(existing) = existing {
         staged.as_file().set_permissions(existing.permissions())?;
     }

@@ -17,17 +17,25 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn embedded(name: impl Into<String>, text: &'static str) -> Self {
-        Self { name: name.into(), text: Cow::Borrowed(text) }
+        Self {
+            name: name.into(),
+            text: Cow::Borrowed(text),
+        }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         std::fs::File::open(path)
-            .and_then(|file| file.take((MESSAGE_BYTES.get() as u64).saturating_add(1)).read_to_end(&mut bytes))
+            .and_then(|file| {
+                file.take((MESSAGE_BYTES.get() as u64).saturating_add(1))
+                    .read_to_end(&mut bytes)
+            })
             .map_err(|error| Error::cannot(format!("read {name}"), error))?;
         if bytes.len() > MESSAGE_BYTES.get() {
-            return Err(Error::input(format!("{name} is larger than {MESSAGE_BYTES}")));
+            return Err(Error::input(format!(
+                "{name} is larger than {MESSAGE_BYTES}"
+            )));
         }
         Self::decode(name, &bytes)
     }
@@ -40,12 +48,24 @@ impl Source {
         });
         let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
         let decoded = decoded.trim_start_matches('\u{FEFF}');
-        let text =
-            if decoded.contains('\r') { decoded.replace("\r\n", "\n").replace('\r', "\n") } else { decoded.into() };
-        let source = Self { name, text: Cow::Owned(text) };
+        let text = if decoded.contains('\r') {
+            decoded.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            decoded.into()
+        };
+        let source = Self {
+            name,
+            text: Cow::Owned(text),
+        };
         if malformed {
             let line = source.line_at(source.text.find('\u{FFFD}').unwrap_or_default());
-            return Err(source.error(line, format!("the file is not valid {}; save it as UTF-8", encoding.name())));
+            return Err(source.error(
+                line,
+                format!(
+                    "the file is not valid {}; save it as UTF-8",
+                    encoding.name()
+                ),
+            ));
         }
         Ok(source)
     }
@@ -57,27 +77,46 @@ impl Source {
     }
 
     pub fn line(&self, line: usize) -> &str {
-        self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default()
+        self.text
+            .lines()
+            .nth(line.saturating_sub(1))
+            .unwrap_or_default()
     }
 
     /// What pasting from a page or a chat leaves behind, as the cause of a syntax error on or after it.
     pub fn paste_error(&self, line: usize) -> Option<Error> {
-        [line, line.saturating_sub(1).max(1)].into_iter().find_map(|line| {
-            let text = self.line(line);
-            let odd_space = text.chars().find(|character| character.is_whitespace() && !character.is_ascii());
-            let cause = match odd_space {
-                _ if text.starts_with("```") => "this is a Markdown fence; remove it and the closing one".to_owned(),
-                Some(odd) => format!("U+{:04X} is not a plain space; replace it with one", u32::from(odd)),
-                None => return None,
-            };
-            Some(self.error(line, cause))
-        })
+        [line, line.saturating_sub(1).max(1)]
+            .into_iter()
+            .find_map(|line| {
+                let text = self.line(line);
+                let odd_space = text
+                    .chars()
+                    .find(|character| character.is_whitespace() && !character.is_ascii());
+                let cause = match odd_space {
+                    _ if text.starts_with("```") => {
+                        "this is a Markdown fence; remove it and the closing one".to_owned()
+                    }
+                    Some(odd) => format!(
+                        "U+{:04X} is not a plain space; replace it with one",
+                        u32::from(odd)
+                    ),
+                    None => return None,
+                };
+                Some(self.error(line, cause))
+            })
     }
 
     pub fn error(&self, line: usize, message: impl AsRef<str>) -> Error {
         // The file was not read, so its secrets are not yet known.
         crate::base::secrets::hide_within(self.line(line));
-        let shown = text::visible(&text::clip(&crate::base::secrets::redact(self.line(line).trim_end()), 160));
-        Error::input(message.as_ref()).at(Place { file: self.name.clone(), line: Some(line), quoted: shown })
+        let shown = text::visible(&text::clip(
+            &crate::base::secrets::redact(self.line(line).trim_end()),
+            160,
+        ));
+        Error::input(message.as_ref()).at(Place {
+            file: self.name.clone(),
+            line: Some(line),
+            quoted: shown,
+        })
     }
 }

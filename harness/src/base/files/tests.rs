@@ -5,7 +5,9 @@ use proptest::prelude::*;
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Json, String> {
     let document = Source::decode(name.into(), bytes.as_ref()).and_then(Document::parse);
-    document.map(|document| document.value).map_err(|error| error.to_string())
+    document
+        .map(|document| document.value)
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -14,15 +16,24 @@ fn encodings_and_line_ends_give_the_same_value() {
     let marked = format!("\u{FEFF}{text}");
     let little: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big: Vec<u8> = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in [text.as_bytes(), marked.as_bytes(), &little, &little[2..], &big] {
+    for bytes in [
+        text.as_bytes(),
+        marked.as_bytes(),
+        &little,
+        &little[2..],
+        &big,
+    ] {
         assert_eq!(read("a.YAML", bytes), Ok(json!({"a": "é\nb\n"})));
     }
 }
 
 #[test]
 fn scalars_mean_what_the_docs_say() {
-    let value =
-        read("a.yaml", "[NO, on, 1.10, 12345678901234567890123, '010', 2026-07-28, 1.2.3, ~, True, -a]").unwrap();
+    let value = read(
+        "a.yaml",
+        "[NO, on, 1.10, 12345678901234567890123, '010', 2026-07-28, 1.2.3, ~, True, -a]",
+    )
+    .unwrap();
     assert_eq!(
         value.to_string(),
         r#"["NO","on",1.10,12345678901234567890123,"010","2026-07-28","1.2.3",null,true,"-a"]"#
@@ -31,47 +42,102 @@ fn scalars_mean_what_the_docs_say() {
 
 #[test]
 fn anchors_and_merges_work() {
-    let value = read("a.yaml", "a: &base {x: 1, y: 2}\nb: {<<: *base, y: 3}\nc: # a remark\n").unwrap();
-    assert_eq!((&value["b"], &value["c"]), (&json!({"x": 1, "y": 3}), &Json::Null));
+    let value = read(
+        "a.yaml",
+        "a: &base {x: 1, y: 2}\nb: {<<: *base, y: 3}\nc: # a remark\n",
+    )
+    .unwrap();
+    assert_eq!(
+        (&value["b"], &value["c"]),
+        (&json!({"x": 1, "y": 3}), &Json::Null)
+    );
 }
 
 #[test]
 fn what_is_ambiguous_names_its_cause_and_line() {
-    let laughs: String = (1..30).map(|n| format!("k{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    let laughs: String = (1..30)
+        .map(|n| format!("k{n}: &a{n} [*a{0}, *a{0}]\n", n - 1))
+        .collect();
     for (name, text, expected) in [
-        ("a.yaml", "a:\n\tb: 1\n", "a.yaml:2: YAML is indented with spaces"),
+        (
+            "a.yaml",
+            "a:\n\tb: 1\n",
+            "a.yaml:2: YAML is indented with spaces",
+        ),
         ("a.yaml", "a: “b”\n", "a.yaml:1: curly quotes"),
         ("a.yaml", "a: 1\na: 2\n", "a.yaml:2: duplicate key `a`"),
-        ("a.yaml", "a:\n  $ref: #/b\n", "a.yaml:2: `#` starts a comment"),
+        (
+            "a.yaml",
+            "a:\n  $ref: #/b\n",
+            "a.yaml:2: `#` starts a comment",
+        ),
         ("a.yaml", "a: 010\n", "`010` is ambiguous"),
         ("a.yaml", "a: \"C:\\Users\"\n", "use single quotes"),
         ("a.yaml", "a: { b: ${c} }\n", "put a `${name}` in quotes"),
         ("a.yaml", "a: 1\n---\nb: 2\n", "one YAML document"),
-        ("a.yaml", &format!("k0: &a0 [x]\n{laughs}"), "aliases expand"),
+        (
+            "a.yaml",
+            &format!("k0: &a0 [x]\n{laughs}"),
+            "aliases expand",
+        ),
         ("a.yaml", &"- ".repeat(200), "128 levels"),
-        ("a.json", "[INFO] up\n{\"a\": 1}", "a.json:1: there is other text, such as log lines"),
+        (
+            "a.json",
+            "[INFO] up\n{\"a\": 1}",
+            "a.json:1: there is other text, such as log lines",
+        ),
         ("a.json", "{\n“a”: 1}", "a.json:2: curly quotes"),
-        ("a.json", "{\"a\": 1,\n\"a\": 2}", "a.json:2: duplicate key `a`"),
+        (
+            "a.json",
+            "{\"a\": 1,\n\"a\": 2}",
+            "a.json:2: duplicate key `a`",
+        ),
         ("a.json", "[1,]", "no comma"),
-        ("a.json", "```json\n[]\n```", "a.json:1: this is a Markdown fence"),
-        ("a.yaml", "a:\u{A0}1\nb: 2\n", "a.yaml:1: U+00A0 is not a plain space"),
+        (
+            "a.json",
+            "```json\n[]\n```",
+            "a.json:1: this is a Markdown fence",
+        ),
+        (
+            "a.yaml",
+            "a:\u{A0}1\nb: 2\n",
+            "a.yaml:1: U+00A0 is not a plain space",
+        ),
         ("a.json", "", "empty"),
     ] {
         let message = read(name, text).unwrap_err();
         assert!(message.contains(expected), "{text:?} gave {message}");
     }
-    assert!(read("a.yaml", b"a: 1\nb: caf\xe9\n").unwrap_err().starts_with("a.yaml:2: the file is not valid UTF-8"));
+    assert!(
+        read("a.yaml", b"a: 1\nb: caf\xe9\n")
+            .unwrap_err()
+            .starts_with("a.yaml:2: the file is not valid UTF-8")
+    );
 }
 
 #[test]
 fn an_unknown_key_shows_its_line_and_the_nearest_key() {
-    for (name, text) in
-        [("a.yaml", "list:\n  - call: a\n    expcet: 1\n"), ("a.json", "{\"list\": [\n{\"call\": 1,\n\"expcet\": 1}]}")]
-    {
+    for (name, text) in [
+        ("a.yaml", "list:\n  - call: a\n    expcet: 1\n"),
+        ("a.json", "{\"list\": [\n{\"call\": 1,\n\"expcet\": 1}]}"),
+    ] {
         let document = Document::parse(Source::embedded(name, text)).unwrap();
-        let list = document.root().fields(&["list"]).unwrap().required("list").unwrap();
-        let message = list.list(|item| item.fields(&["call", "expect"]).map(drop)).unwrap_err().to_string();
-        assert!(message.starts_with(&format!("{name}:3: unknown key `expcet`; did you mean `expect`?")), "{message}");
+        let list = document
+            .root()
+            .fields(&["list"])
+            .unwrap()
+            .required("list")
+            .unwrap();
+        let message = list
+            .list(|item| item.fields(&["call", "expect"]).map(drop))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.starts_with(&format!(
+                "{name}:3: unknown key `expcet`; did you mean `expect`?"
+            )),
+            "{message}"
+        );
     }
 }
 
@@ -82,7 +148,12 @@ fn writing_makes_folders_and_leaves_nothing_else() {
     write(&path, "old").unwrap();
     write(&path, "new").unwrap();
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "new");
-    assert_eq!(std::fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+    assert_eq!(
+        std::fs::read_dir(folder.path().join("new"))
+            .unwrap()
+            .count(),
+        1
+    );
     assert!(check_writable(&path.join("below-a-file")).is_err());
     assert!(check_writable(folder.path()).is_err());
 }

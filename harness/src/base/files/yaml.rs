@@ -34,7 +34,14 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(source: &'a Source, lines: Option<Lines>) -> Self {
         let parser = Parser::new_from_str(&source.text);
-        Self { source, parser, anchors: HashMap::new(), aliased_bytes: 0, lines, pointer: String::new() }
+        Self {
+            source,
+            parser,
+            anchors: HashMap::new(),
+            aliased_bytes: 0,
+            lines,
+            pointer: String::new(),
+        }
     }
 
     fn document(&mut self) -> Result<Json> {
@@ -46,7 +53,12 @@ impl<'a> Reader<'a> {
                 (event, span) => match self.value(event, span, 0)? {
                     Json::Null => {}
                     value if document.is_null() => document = value,
-                    _ => return Err(self.error(span, "a file holds one YAML document; remove the `---` above")),
+                    _ => {
+                        return Err(self.error(
+                            span,
+                            "a file holds one YAML document; remove the `---` above",
+                        ));
+                    }
                 },
             }
         }
@@ -65,12 +77,16 @@ impl<'a> Reader<'a> {
 
     fn value(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Json> {
         let (value, anchor) = match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                (scalar(&text, style, tag.as_deref()).map_err(|problem| self.error(span, problem))?, anchor)
-            }
+            Event::Scalar(text, style, anchor, tag) => (
+                scalar(&text, style, tag.as_deref())
+                    .map_err(|problem| self.error(span, problem))?,
+                anchor,
+            ),
             Event::Alias(anchor) => return self.alias(anchor, span, depth),
             _ if depth == MAX_DEPTH => return Err(self.too_deep(span)),
-            Event::SequenceStart(_, Some(tag)) | Event::MappingStart(_, Some(tag)) if !tag.is_yaml_core_schema() => {
+            Event::SequenceStart(_, Some(tag)) | Event::MappingStart(_, Some(tag))
+                if !tag.is_yaml_core_schema() =>
+            {
                 return Err(self.error(span, unsupported(&tag)));
             }
             Event::SequenceStart(anchor, _) => (self.sequence(depth + 1)?, anchor),
@@ -85,18 +101,29 @@ impl<'a> Reader<'a> {
     }
 
     fn too_deep(&self, span: Span) -> Error {
-        self.error(span, format!("nested deeper than the limit of {MAX_DEPTH} levels"))
+        self.error(
+            span,
+            format!("nested deeper than the limit of {MAX_DEPTH} levels"),
+        )
     }
 
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Json> {
-        let value =
-            self.anchors.get(&anchor).ok_or_else(|| self.error(span, "an alias cannot stand inside its own anchor"))?;
+        let value = self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| self.error(span, "an alias cannot stand inside its own anchor"))?;
         if depth + depth_of(value) > MAX_DEPTH {
             return Err(self.too_deep(span));
         }
         self.aliased_bytes += value.compact().len();
         if self.aliased_bytes > MOST_ALIASED_BYTES {
-            return Err(self.error(span, format!("aliases expand past the limit of {} MiB", MOST_ALIASED_BYTES >> 20)));
+            return Err(self.error(
+                span,
+                format!(
+                    "aliases expand past the limit of {} MiB",
+                    MOST_ALIASED_BYTES >> 20
+                ),
+            ));
         }
         Ok(value.clone())
     }
@@ -123,7 +150,9 @@ impl<'a> Reader<'a> {
         loop {
             match self.next()? {
                 (Event::SequenceEnd, _) => return Ok(Json::Array(items)),
-                (event, span) => items.push(self.child(&items.len(), span, (event, span), depth)?),
+                (event, span) => {
+                    items.push(self.child(&items.len(), span, (event, span), depth)?)
+                }
             }
         }
     }
@@ -133,9 +162,14 @@ impl<'a> Reader<'a> {
         loop {
             let (key, plain, span) = match self.next()? {
                 (Event::MappingEnd, _) => break,
-                (Event::Scalar(key, style, ..), span) => (key.into_owned(), style == ScalarStyle::Plain, span),
+                (Event::Scalar(key, style, ..), span) => {
+                    (key.into_owned(), style == ScalarStyle::Plain, span)
+                }
                 (_, span) => {
-                    return Err(self.error(span, "a key must be text; quote a value that starts with `{` or `[`"));
+                    return Err(self.error(
+                        span,
+                        "a key must be text; quote a value that starts with `{` or `[`",
+                    ));
                 }
             };
             if plain && key.starts_with(CURLY) {
@@ -146,9 +180,12 @@ impl<'a> Reader<'a> {
             }
             let first = self.next()?;
             if is_empty(&first) && self.has_only_a_hash_after(span) {
-                return Err(
-                    self.error(span, format!("`#` starts a comment, so `{key}` has no value; put the value in quotes"))
-                );
+                return Err(self.error(
+                    span,
+                    format!(
+                        "`#` starts a comment, so `{key}` has no value; put the value in quotes"
+                    ),
+                ));
             }
             match self.child(&key, span, first, depth)? {
                 Json::Array(others) if plain && key == "<<" => {
@@ -162,14 +199,21 @@ impl<'a> Reader<'a> {
             let Json::Object(other) = other else {
                 return Err(self.error(span, "`<<` merges mappings only"));
             };
-            other.into_iter().for_each(|(key, value)| _ = members.entry(key).or_insert(value));
+            other
+                .into_iter()
+                .for_each(|(key, value)| _ = members.entry(key).or_insert(value));
         }
         Ok(members.into())
     }
 
     /// As in `$ref: #/a` or `colour: #fff`, which is meant as a value; `# remark` is not.
     fn has_only_a_hash_after(&self, key: Span) -> bool {
-        let rest: String = self.source.line(key.end.line()).chars().skip(key.end.col()).collect();
+        let rest: String = self
+            .source
+            .line(key.end.line())
+            .chars()
+            .skip(key.end.col())
+            .collect();
         let value = rest.trim_start().trim_start_matches(':').trim();
         value.starts_with('#') && !value.starts_with("# ")
     }
@@ -180,15 +224,23 @@ fn is_empty((event, span): &(Event<'_>, Span)) -> bool {
 }
 
 fn depth_of(value: &Json) -> usize {
-    let inner = value.items().iter().chain(value.members().map(|(_, member)| member));
-    usize::from(matches!(value, Json::Array(_) | Json::Object(_))) + inner.map(depth_of).max().unwrap_or(0)
+    let inner = value
+        .items()
+        .iter()
+        .chain(value.members().map(|(_, member)| member));
+    usize::from(matches!(value, Json::Array(_) | Json::Object(_)))
+        + inner.map(depth_of).max().unwrap_or(0)
 }
 
 const CURLY: [char; 4] = ['“', '”', '‘', '’'];
-const CURLY_QUOTES: &str = "curly quotes are not quotes in YAML; use straight ones, around them too if they are meant";
+const CURLY_QUOTES: &str =
+    "curly quotes are not quotes in YAML; use straight ones, around them too if they are meant";
 
 fn unsupported(tag: &Tag) -> String {
-    format!("the tag `!{}` is not supported; quote a value that starts with `!`", tag.suffix)
+    format!(
+        "the tag `!{}` is not supported; quote a value that starts with `!`",
+        tag.suffix
+    )
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Json, String> {
@@ -203,11 +255,15 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Json, Str
         "true" | "True" | "TRUE" => Json::Bool(true),
         "false" | "False" | "FALSE" => Json::Bool(false),
         _ if text.starts_with(CURLY) => return Err(CURLY_QUOTES.to_owned()),
-        _ if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => text.into(),
+        _ if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => {
+            text.into()
+        }
         _ => match json::parse(text) {
             Ok(number) => number,
             Err(_) if is_foreign_number(text) => {
-                return Err(format!("`{text}` is ambiguous: write a number as JSON does, or quote it to mean text"));
+                return Err(format!(
+                    "`{text}` is ambiguous: write a number as JSON does, or quote it to mean text"
+                ));
             }
             Err(_) => text.into(),
         },
@@ -217,8 +273,11 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Json, Str
 /// What YAML reads as a number and JSON does not: `010`, `0x1F`, `+1`, `.5`, `1.`, `.inf`.
 fn is_foreign_number(text: &str) -> bool {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let radix =
-        |prefix, radix| unsigned.strip_prefix(prefix).is_some_and(|digits| u128::from_str_radix(digits, radix).is_ok());
+    let radix = |prefix, radix| {
+        unsigned
+            .strip_prefix(prefix)
+            .is_some_and(|digits| u128::from_str_radix(digits, radix).is_ok())
+    };
     (unsigned.contains(|c: char| c.is_ascii_digit()) && unsigned.parse::<f64>().is_ok())
         || radix("0x", 16)
         || radix("0o", 8)
@@ -228,7 +287,10 @@ fn is_foreign_number(text: &str) -> bool {
 fn explain(source: &Source, error: &ScanError) -> Error {
     let number = error.marker().line();
     let indented_by_tab = |line: usize| source.line(line).trim_start_matches(' ').starts_with('\t');
-    if let Some(line) = [number, number + 1].into_iter().find(|line| indented_by_tab(*line)) {
+    if let Some(line) = [number, number + 1]
+        .into_iter()
+        .find(|line| indented_by_tab(*line))
+    {
         return source.error(line, "YAML is indented with spaces, not tabs");
     }
     let line = source.line(number);
@@ -243,5 +305,7 @@ fn explain(source: &Source, error: &ScanError) -> Error {
     } else {
         String::new()
     };
-    source.paste_error(number).unwrap_or_else(|| source.error(number, format!("invalid YAML: {}{hint}", error.info())))
+    source
+        .paste_error(number)
+        .unwrap_or_else(|| source.error(number, format!("invalid YAML: {}{hint}", error.info())))
 }

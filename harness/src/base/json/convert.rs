@@ -74,9 +74,10 @@ impl Json {
             },
             Json::String(text) => Value::String(surrogate::replaced(text)),
             Json::Array(items) => items.iter().map(Json::to_serde).collect(),
-            Json::Object(members) => {
-                members.iter().map(|(key, member)| (surrogate::replaced(key), member.to_serde())).collect()
-            }
+            Json::Object(members) => members
+                .iter()
+                .map(|(key, member)| (surrogate::replaced(key), member.to_serde()))
+                .collect(),
         }
     }
 }

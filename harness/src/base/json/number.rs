@@ -39,10 +39,9 @@ impl Number {
         }
         let normal = self.normal();
         let zeros = u32::try_from(normal.exponent - normal.digits.len() as i128).ok()?;
-        let digits = normal
-            .digits
-            .iter()
-            .try_fold(0i128, |sum, digit| sum.checked_mul(10)?.checked_add(i128::from(digit - b'0')))?;
+        let digits = normal.digits.iter().try_fold(0i128, |sum, digit| {
+            sum.checked_mul(10)?.checked_add(i128::from(digit - b'0'))
+        })?;
         Some(digits.checked_mul(10i128.checked_pow(zeros)?)? * i128::from(normal.sign))
     }
 
@@ -54,12 +53,20 @@ impl Number {
     fn normal(&self) -> Normal {
         let unsigned = self.0.trim_start_matches('-');
         let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let extreme = if exponent.starts_with('-') { i64::MIN } else { i64::MAX };
+        let extreme = if exponent.starts_with('-') {
+            i64::MIN
+        } else {
+            i64::MAX
+        };
         let exponent = exponent.parse::<i64>().unwrap_or(extreme);
         let whole_digits = mantissa.find('.').unwrap_or(mantissa.len());
         let mut digits: Vec<u8> = mantissa.bytes().filter(u8::is_ascii_digit).collect();
         let Some(first) = digits.iter().position(|digit| *digit != b'0') else {
-            return Normal { sign: 0, exponent: 0, digits: Vec::new() };
+            return Normal {
+                sign: 0,
+                exponent: 0,
+                digits: Vec::new(),
+            };
         };
         digits.drain(..first);
         while digits.pop_if(|digit| *digit == b'0').is_some() {}
@@ -78,7 +85,9 @@ impl Ord for Number {
         }
         let (left, right) = (self.normal(), other.normal());
         let size = (left.exponent, &left.digits).cmp(&(right.exponent, &right.digits));
-        left.sign.cmp(&right.sign).then(if left.sign < 0 { size.reverse() } else { size })
+        left.sign
+            .cmp(&right.sign)
+            .then(if left.sign < 0 { size.reverse() } else { size })
     }
 }
 

@@ -26,7 +26,10 @@ impl ParseError {
 impl fmt::Display for ParseError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.error {
-            Error::Depth => write!(formatter, "nested deeper than the limit of {MAX_DEPTH} levels"),
+            Error::Depth => write!(
+                formatter,
+                "nested deeper than the limit of {MAX_DEPTH} levels"
+            ),
             Error::Str(StringError::Utf8(_)) => formatter.write_str("invalid UTF-8 in a string"),
             other => other.fmt(formatter),
         }
@@ -45,12 +48,19 @@ pub(crate) fn parse(text: impl AsRef<[u8]>) -> Result<Json, ParseError> {
 }
 
 /// Also returns the first duplicate key.
-pub(crate) fn parse_noting_duplicates(text: &[u8]) -> Result<(Json, Option<Duplicate>), ParseError> {
+pub(crate) fn parse_noting_duplicates(
+    text: &[u8],
+) -> Result<(Json, Option<Duplicate>), ParseError> {
     let mut parser = Parser::new(text);
     let mut lexer = SliceLexer::new(text);
-    match lexer.exactly_one(SliceLexer::ws_peek, |next, lexer| parser.value(next, lexer, 0)) {
+    match lexer.exactly_one(SliceLexer::ws_peek, |next, lexer| {
+        parser.value(next, lexer, 0)
+    }) {
         Ok(value) => Ok((value, parser.duplicate)),
-        Err(error) => Err(ParseError { offset: parser.offset(&lexer), error }),
+        Err(error) => Err(ParseError {
+            offset: parser.offset(&lexer),
+            error,
+        }),
     }
 }
 
@@ -60,7 +70,9 @@ pub(crate) fn parse_prefix(text: &str) -> Result<(Json, usize), ParseError> {
     let mut lexer = SliceLexer::new(text.as_bytes());
     let parsed = parser.next_value(&mut lexer, 0);
     let offset = parser.offset(&lexer);
-    parsed.map(|value| (value, offset)).map_err(|error| ParseError { offset, error })
+    parsed
+        .map(|value| (value, offset))
+        .map_err(|error| ParseError { offset, error })
 }
 
 /// Where each member and item starts, by pointer.
@@ -88,7 +100,13 @@ struct Parser {
 
 impl Parser {
     fn new(text: &[u8]) -> Self {
-        Self { length: text.len(), duplicate: None, positions: None, items: Vec::new(), members: Vec::new() }
+        Self {
+            length: text.len(),
+            duplicate: None,
+            positions: None,
+            items: Vec::new(),
+            members: Vec::new(),
+        }
     }
 
     fn offset(&self, lexer: &SliceLexer<'_>) -> usize {
@@ -103,7 +121,9 @@ impl Parser {
     fn value(&mut self, next: u8, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
         match next {
             b'n' | b't' | b'f' => Ok(lexer.null_or_bool().ok_or(Expect::Value)?.into()),
-            b'0'..=b'9' | b'-' => Ok(Json::Number(Number::from_valid(lexer.num_string().validated()?.0))),
+            b'0'..=b'9' | b'-' => Ok(Json::Number(Number::from_valid(
+                lexer.num_string().validated()?.0,
+            ))),
             b'"' => Ok(Json::String(string(lexer.discarded())?)),
             b'[' | b'{' if depth == MAX_DEPTH => Err(Error::Depth),
             b'[' => self.array(lexer.discarded(), depth + 1),
@@ -129,17 +149,23 @@ impl Parser {
             let offset = self.offset(lexer);
             lexer.expect(|_| Some(next), b'"').ok_or(Expect::String)?;
             let key = string(lexer)?;
-            lexer.expect(SliceLexer::ws_peek, b':').ok_or(Expect::Colon)?;
+            lexer
+                .expect(SliceLexer::ws_peek, b':')
+                .ok_or(Expect::Colon)?;
             let value = self.child(&key, offset, lexer, depth)?;
             self.members.push((key, value, offset));
             Ok::<_, Error>(())
         })?;
-        let mut members = Map::with_capacity_and_hasher(self.members.len() - first, Default::default());
+        let mut members =
+            Map::with_capacity_and_hasher(self.members.len() - first, Default::default());
         for (key, value, offset) in self.members.drain(first..) {
             if let (index, Some(_)) = members.insert_full(key, value)
                 && let Some((key, _)) = members.get_index(index)
             {
-                self.duplicate.get_or_insert_with(|| Duplicate { key: key.clone(), offset });
+                self.duplicate.get_or_insert_with(|| Duplicate {
+                    key: key.clone(),
+                    offset,
+                });
             }
         }
         Ok(members.into())

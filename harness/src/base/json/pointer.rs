@@ -21,10 +21,11 @@ pub(crate) fn join(pointer: &str, token: impl Display) -> String {
 
 pub(crate) fn tokens(pointer: &str) -> impl DoubleEndedIterator<Item = Cow<'_, str>> {
     let rest = pointer.strip_prefix('/').into_iter();
-    rest.flat_map(|rest| rest.split('/')).map(|token| match token.contains('~') {
-        true => Cow::Owned(token.replace("~1", "/").replace("~0", "~")),
-        false => Cow::Borrowed(token),
-    })
+    rest.flat_map(|rest| rest.split('/'))
+        .map(|token| match token.contains('~') {
+            true => Cow::Owned(token.replace("~1", "/").replace("~0", "~")),
+            false => Cow::Borrowed(token),
+        })
 }
 
 pub(crate) fn parent(pointer: &str) -> Option<&str> {
@@ -33,7 +34,10 @@ pub(crate) fn parent(pointer: &str) -> Option<&str> {
 
 pub(crate) fn is_valid(pointer: &str) -> bool {
     (pointer.is_empty() || pointer.starts_with('/'))
-        && pointer.split('~').skip(1).all(|escape| escape.starts_with(['0', '1']))
+        && pointer
+            .split('~')
+            .skip(1)
+            .all(|escape| escape.starts_with(['0', '1']))
 }
 
 fn index(token: &str) -> Option<usize> {
@@ -43,16 +47,22 @@ fn index(token: &str) -> Option<usize> {
 
 impl Json {
     pub fn pointer(&self, pointer: &str) -> Option<&Json> {
-        tokens(pointer).try_fold(is_valid(pointer).then_some(self)?, |value, token| match value {
-            Json::Array(items) => items.get(index(&token)?),
-            _ => value.get(&token),
-        })
+        tokens(pointer).try_fold(
+            is_valid(pointer).then_some(self)?,
+            |value, token| match value {
+                Json::Array(items) => items.get(index(&token)?),
+                _ => value.get(&token),
+            },
+        )
     }
 
     pub fn pointer_mut(&mut self, pointer: &str) -> Option<&mut Json> {
-        tokens(pointer).try_fold(is_valid(pointer).then_some(self)?, |value, token| match value {
-            Json::Array(items) => items.get_mut(index(&token)?),
-            _ => value.get_mut(&token),
-        })
+        tokens(pointer).try_fold(
+            is_valid(pointer).then_some(self)?,
+            |value, token| match value {
+                Json::Array(items) => items.get_mut(index(&token)?),
+                _ => value.get_mut(&token),
+            },
+        )
     }
 }

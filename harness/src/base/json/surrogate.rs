@@ -13,7 +13,9 @@ pub(crate) fn push_units(text: &mut String, units: impl IntoIterator<Item = u16>
             Ok(character) => text.push(character),
             Err(lone) => {
                 text.push(LEAD);
-                text.extend(char::from_u32(u32::from(lone.unpaired_surrogate()) + OFFSET));
+                text.extend(char::from_u32(
+                    u32::from(lone.unpaired_surrogate()) + OFFSET,
+                ));
             }
         }
     }
@@ -24,7 +26,8 @@ pub(crate) fn characters(text: &str) -> impl Iterator<Item = Result<char, u16>> 
     let mut rest = text.chars().peekable();
     std::iter::from_fn(move || {
         let character = rest.next()?;
-        let lone = rest.next_if(|next| character == LEAD && ('\u{E000}'..='\u{E7FF}').contains(next));
+        let lone =
+            rest.next_if(|next| character == LEAD && ('\u{E000}'..='\u{E7FF}').contains(next));
         Some(lone.map_or(Ok(character), |lone| Err((u32::from(lone) - OFFSET) as u16)))
     })
 }
@@ -34,5 +37,7 @@ pub(crate) fn replaced(text: &str) -> String {
     if !text.contains(LEAD) {
         return text.to_owned();
     }
-    characters(text).map(|character| character.unwrap_or('\u{FFFD}')).collect()
+    characters(text)
+        .map(|character| character.unwrap_or('\u{FFFD}'))
+        .collect()
 }

@@ -7,12 +7,29 @@ fn read(text: &str) -> Json {
 
 #[test]
 fn numbers_compare_by_exact_value() {
-    for (left, right) in [("1", "1.0"), ("-0", "0"), ("1e2", "100"), ("0.10", "1E-1"), ("1e400", "10e399")] {
+    for (left, right) in [
+        ("1", "1.0"),
+        ("-0", "0"),
+        ("1e2", "100"),
+        ("0.10", "1E-1"),
+        ("1e400", "10e399"),
+    ] {
         assert_eq!(read(left), read(right));
     }
-    let rising = ["-1e400", "-2", "-0.5", "0", "1e-400", "18446744073709551616", "18446744073709551617"];
+    let rising = [
+        "-1e400",
+        "-2",
+        "-0.5",
+        "0",
+        "1e-400",
+        "18446744073709551616",
+        "18446744073709551617",
+    ];
     for pair in rising.windows(2) {
-        assert!(read(pair[0]).as_number() < read(pair[1]).as_number(), "{pair:?}");
+        assert!(
+            read(pair[0]).as_number() < read(pair[1]).as_number(),
+            "{pair:?}"
+        );
     }
     assert_eq!(read("12.0e1").as_i64(), Some(120));
     assert_eq!(read("1.5").as_i64(), None);
@@ -28,7 +45,19 @@ fn spelling_and_lone_surrogates_survive() {
 
 #[test]
 fn malformed_text_is_refused() {
-    for text in ["", "01", "1.", "-", "[1,]", "{\"a\":1,}", "\"\n\"", "nul", "1 1", "\"\\x\"", "NaN"] {
+    for text in [
+        "",
+        "01",
+        "1.",
+        "-",
+        "[1,]",
+        "{\"a\":1,}",
+        "\"\n\"",
+        "nul",
+        "1 1",
+        "\"\\x\"",
+        "NaN",
+    ] {
         assert!(parse(text).is_err(), "{text:?}");
     }
     assert!(parse(b"\"\xff\"").is_err());
@@ -73,7 +102,8 @@ fn any_json() -> impl Strategy<Value = Json> {
     leaf.prop_recursive(4, 24, 4, |inner| {
         prop_oneof![
             prop::collection::vec(inner.clone(), 0..4).prop_map(Json::Array),
-            prop::collection::vec((".{0,4}", inner), 0..4).prop_map(|all| Map::from_iter(all).into()),
+            prop::collection::vec((".{0,4}", inner), 0..4)
+                .prop_map(|all| Map::from_iter(all).into()),
         ]
     })
 }

@@ -52,7 +52,13 @@ fn value(out: &mut String, json: &Json, style: Style, depth: usize) {
         Json::Number(number) => out.push_str(number.as_str()),
         Json::String(text) => string(out, text, style),
         Json::Array(items) => {
-            container(out, ['[', ']'], items.iter().map(|item| (None, item)), style, depth);
+            container(
+                out,
+                ['[', ']'],
+                items.iter().map(|item| (None, item)),
+                style,
+                depth,
+            );
         }
         Json::Object(members) => {
             let members = members.iter().map(|(key, member)| (Some(key), member));
@@ -98,7 +104,10 @@ fn string(out: &mut String, text: &str, style: Style) {
         let _ = write!(out, "\\u{unit:04x}");
     };
     out.push('"');
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
+    if text
+        .bytes()
+        .all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\')
+    {
         out.push_str(text);
     } else {
         for character in surrogate::characters(text) {
@@ -109,7 +118,10 @@ fn string(out: &mut String, text: &str, style: Style) {
                 Ok('\r') => out.push_str("\\r"),
                 Ok('\t') => out.push_str("\\t"),
                 Ok(other) if other < ' ' || (style == Style::Ascii && !other.is_ascii()) => {
-                    other.encode_utf16(&mut [0; 2]).iter().for_each(|unit| escape(out, *unit));
+                    other
+                        .encode_utf16(&mut [0; 2])
+                        .iter()
+                        .for_each(|unit| escape(out, *unit));
                 }
                 Ok(other) => out.push(other),
                 Err(lone) => escape(out, lone),

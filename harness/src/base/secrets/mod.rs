@@ -5,7 +5,8 @@
 mod find;
 
 pub(crate) use find::{
-    hide_environment, hide_header, hide_if_secret, hide_in_arguments, hide_within, placeholder, variable_name,
+    hide_environment, hide_header, hide_if_secret, hide_in_arguments, hide_within, placeholder,
+    variable_name,
 };
 
 use crate::base::json::Json;
@@ -37,40 +38,76 @@ pub(crate) fn hide(value: &str, placeholder: &str) {
         return;
     }
     let inner = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
-    let (escaped, ascii) = (inner(Json::from(value).compact()), inner(Json::from(value).ascii()));
+    let (escaped, ascii) = (
+        inner(Json::from(value).compact()),
+        inner(Json::from(value).ascii()),
+    );
     let once = [escaped.replace('/', "\\/"), escaped, ascii];
     let twice = once.clone().map(|form| inner(Json::from(form).compact()));
-    let url = percent_encoding::utf8_percent_encode(value, percent_encoding::NON_ALPHANUMERIC).to_string();
-    let url = url.replace("%2D", "-").replace("%2E", ".").replace("%5F", "_").replace("%7E", "~");
+    let url = percent_encoding::utf8_percent_encode(value, percent_encoding::NON_ALPHANUMERIC)
+        .to_string();
+    let url = url
+        .replace("%2D", "-")
+        .replace("%2E", ".")
+        .replace("%5F", "_")
+        .replace("%7E", "~");
     let mut spellings = SPELLINGS.write().unwrap_or_else(PoisonError::into_inner);
-    for text in [value.to_owned(), crate::base::visible::visible(value), url].into_iter().chain(once).chain(twice) {
+    for text in [value.to_owned(), crate::base::visible::visible(value), url]
+        .into_iter()
+        .chain(once)
+        .chain(twice)
+    {
         if !spellings.iter().any(|known| known.text == text) {
-            spellings.push(Spelling { text, placeholder: placeholder.to_owned() });
+            spellings.push(Spelling {
+                text,
+                placeholder: placeholder.to_owned(),
+            });
         }
     }
     spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.text.len()));
 }
 
 pub(crate) fn redact(text: &str) -> Cow<'_, str> {
-    redact_with(&SPELLINGS.read().unwrap_or_else(PoisonError::into_inner), text, false)
+    redact_with(
+        &SPELLINGS.read().unwrap_or_else(PoisonError::into_inner),
+        text,
+        false,
+    )
 }
 
 /// As [`redact`], for a key, id or keyword, which a secret that is a plain word must not change.
 pub(crate) fn redact_name(name: &str) -> Cow<'_, str> {
-    redact_with(&SPELLINGS.read().unwrap_or_else(PoisonError::into_inner), name, true)
+    redact_with(
+        &SPELLINGS.read().unwrap_or_else(PoisonError::into_inner),
+        name,
+        true,
+    )
 }
 
 /// Text is split at each secret, so that a placeholder is never searched for a shorter one.
 fn redact_with<'a>(spellings: &[Spelling], text: &'a str, is_name: bool) -> Cow<'a, str> {
-    let is_there = |spelling: &Spelling| text.contains(&spelling.text) && !(is_name && spelling.is_a_word());
-    let Some(first) = spellings.iter().position(is_there) else { return Cow::Borrowed(text) };
-    let parts = text.split(&spellings[first].text).map(|part| redact_with(&spellings[first + 1..], part, is_name));
-    Cow::Owned(parts.collect::<Vec<_>>().join(&spellings[first].placeholder))
+    let is_there =
+        |spelling: &Spelling| text.contains(&spelling.text) && !(is_name && spelling.is_a_word());
+    let Some(first) = spellings.iter().position(is_there) else {
+        return Cow::Borrowed(text);
+    };
+    let parts = text
+        .split(&spellings[first].text)
+        .map(|part| redact_with(&spellings[first + 1..], part, is_name));
+    Cow::Owned(
+        parts
+            .collect::<Vec<_>>()
+            .join(&spellings[first].placeholder),
+    )
 }
 
 /// Redacts every string and key, so that the result is still JSON of the same form.
 pub(crate) fn redact_json(value: &mut Json) {
-    if !SPELLINGS.read().unwrap_or_else(PoisonError::into_inner).is_empty() {
+    if !SPELLINGS
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .is_empty()
+    {
         redact_value(value, false);
     }
 }
@@ -78,14 +115,26 @@ pub(crate) fn redact_json(value: &mut Json) {
 fn redact_value(value: &mut Json, is_name: bool) {
     match value {
         Json::String(text) => {
-            if let Cow::Owned(redacted) = if is_name { redact_name(text) } else { redact(text) } {
+            if let Cow::Owned(redacted) = if is_name {
+                redact_name(text)
+            } else {
+                redact(text)
+            } {
                 *text = redacted;
             }
         }
-        Json::Array(items) => items.iter_mut().for_each(|item| redact_value(item, is_name)),
+        Json::Array(items) => items
+            .iter_mut()
+            .for_each(|item| redact_value(item, is_name)),
         Json::Object(members) => {
-            if members.keys().any(|key| matches!(redact_name(key), Cow::Owned(_))) {
-                **members = members.drain(..).map(|(key, member)| (redact_name(&key).into_owned(), member)).collect();
+            if members
+                .keys()
+                .any(|key| matches!(redact_name(key), Cow::Owned(_)))
+            {
+                **members = members
+                    .drain(..)
+                    .map(|(key, member)| (redact_name(&key).into_owned(), member))
+                    .collect();
             }
             for (key, member) in members.iter_mut() {
                 // What a call is sent is data, whatever its keys.
@@ -117,7 +166,12 @@ mod tests {
     fn a_secret_is_hidden_however_it_is_spelt() {
         hide("hunter\"2/é-unit", "<it>");
         let nested = r#"hunter\\\"2/\\u00e9-unit"#;
-        for spelt in ["hunter\"2/é-unit", r#"hunter\"2/\u00e9-unit"#, nested, "hunter%222%2F%C3%A9-unit"] {
+        for spelt in [
+            "hunter\"2/é-unit",
+            r#"hunter\"2/\u00e9-unit"#,
+            nested,
+            "hunter%222%2F%C3%A9-unit",
+        ] {
             assert_eq!(redact(&format!("a {spelt} b")), "a <it> b");
         }
     }

@@ -22,11 +22,17 @@ const LISTS: [(&str, &str, &str); 3] = [
 ];
 
 fn required_arguments(prompt: &Json) -> impl Iterator<Item = &Json> {
-    prompt["arguments"].items().iter().filter(|argument| argument["required"].as_bool() == Some(true))
+    prompt["arguments"]
+        .items()
+        .iter()
+        .filter(|argument| argument["required"].as_bool() == Some(true))
 }
 
 fn completion(reference: Json, argument: &Json) -> Request {
-    Request::new("completion/complete", json!({"ref": reference, "argument": {"name": argument, "value": ""}}))
+    Request::new(
+        "completion/complete",
+        json!({"ref": reference, "argument": {"name": argument, "value": ""}}),
+    )
 }
 
 impl Probe<'_> {
@@ -35,7 +41,8 @@ impl Probe<'_> {
         match self.pages(method, key).await {
             Ok(items) => Ok(items),
             Err(failure) if failure.cause == Cause::Refused => {
-                self.findings.push(Finding::error(failure.message).place(method));
+                self.findings
+                    .push(Finding::error(failure.message).place(method));
                 Ok(Vec::new())
             }
             Err(failure) => Err(failure.into()),
@@ -54,20 +61,39 @@ impl Probe<'_> {
     }
 
     pub async fn unknown_tool(&mut self) -> Outcome {
-        if self.session.listing.as_ref().is_some_and(|listing| listing.find(UNKNOWN).is_some()) {
+        if self
+            .session
+            .listing
+            .as_ref()
+            .is_some_and(|listing| listing.find(UNKNOWN).is_some())
+        {
             return skip(format!("the server lists a tool called {UNKNOWN}"));
         }
         let reply = self.look_up(Request::call(UNKNOWN, json!({}))).await?;
-        let level = if reply.success().is_some() { Level::Error } else { Level::Warning };
-        self.judge_refusal("A call to a tool that is not listed", &reply, INVALID_PARAMS, level);
+        let level = if reply.success().is_some() {
+            Level::Error
+        } else {
+            Level::Warning
+        };
+        self.judge_refusal(
+            "A call to a tool that is not listed",
+            &reply,
+            INVALID_PARAMS,
+            level,
+        );
         Ok(())
     }
 
     pub async fn undeclared_features(&mut self) -> Outcome {
-        let mut probes: Vec<_> =
-            LISTS.map(|(capability, method, key)| (capability, Request::new(method, None), key)).into();
+        let mut probes: Vec<_> = LISTS
+            .map(|(capability, method, key)| (capability, Request::new(method, None), key))
+            .into();
         if self.session.revision >= Revision::V2025_03_26 {
-            probes.push(("completions", completion(json!({"type": "ref/prompt", "name": UNKNOWN}), &json!("a")), ""));
+            probes.push((
+                "completions",
+                completion(json!({"type": "ref/prompt", "name": UNKNOWN}), &json!("a")),
+                "",
+            ));
         }
         probes.retain(|(capability, ..)| !self.session.declares(capability));
         if probes.is_empty() {
@@ -78,8 +104,13 @@ impl Probe<'_> {
             let name = request.name();
             let reply = self.session.request(request.probe()).await?;
             // An empty list is a polite way to have nothing.
-            if reply.result().is_some_and(|result| !result[key].items().is_empty()) {
-                self.findings.push(Finding::error(format!("The server lists {capability} without declaring them")));
+            if reply
+                .result()
+                .is_some_and(|result| !result[key].items().is_empty())
+            {
+                self.findings.push(Finding::error(format!(
+                    "The server lists {capability} without declaring them"
+                )));
             } else if key.is_empty() && !reply.message.is_null() {
                 self.judge_refusal(
                     &format!("{name}, which is not declared,"),
@@ -93,13 +124,16 @@ impl Probe<'_> {
     }
 
     pub async fn invalid_cursor(&mut self) -> Outcome {
-        let Some((_, method, key)) = LISTS.into_iter().find(|list| self.session.declares(list.0)) else {
+        let Some((_, method, key)) = LISTS.into_iter().find(|list| self.session.declares(list.0))
+        else {
             return skip("the server declares no list");
         };
         if method == "tools/list" && self.session.listing.is_none() {
             return skip("`tools/list` fails with no cursor too");
         }
-        let reply = self.look_up(Request::new(method, json!({"cursor": UNKNOWN}))).await?;
+        let reply = self
+            .look_up(Request::new(method, json!({"cursor": UNKNOWN})))
+            .await?;
         if reply.code() == Some(INVALID_PARAMS) {
             return Ok(());
         }
@@ -108,13 +142,17 @@ impl Probe<'_> {
             None => return skip(format!("`{method}` fails with no cursor too")),
             // A server that never gives a cursor has no invalid ones.
             Some(first)
-                if first["nextCursor"].is_null() && reply.result().is_some_and(|page| page[key] == first[key]) =>
+                if first["nextCursor"].is_null()
+                    && reply.result().is_some_and(|page| page[key] == first[key]) =>
             {
                 return skip(format!("`{method}` has one page, and ignores cursors"));
             }
-            Some(_) => {
-                self.judge_refusal(&format!("`{method}` with a made-up cursor"), &reply, INVALID_PARAMS, Level::Warning)
-            }
+            Some(_) => self.judge_refusal(
+                &format!("`{method}` with a made-up cursor"),
+                &reply,
+                INVALID_PARAMS,
+                Level::Warning,
+            ),
         }
         Ok(())
     }
@@ -124,7 +162,12 @@ impl Probe<'_> {
             return skip("the server declares neither resources nor prompts");
         }
         for (capability, key) in [("resources", "uri"), ("prompts", "name")] {
-            let names = |items: Vec<Json>| items.iter().map(|item| item[key].compact()).collect::<HashSet<_>>();
+            let names = |items: Vec<Json>| {
+                items
+                    .iter()
+                    .map(|item| item[key].compact())
+                    .collect::<HashSet<_>>()
+            };
             let mut lists = Vec::new();
             // A list may change over time, so only one that differs every time is blamed on the requests.
             while lists.len() < 3 && lists.windows(2).all(|pair: &[_]| pair[0] != pair[1]) {
@@ -141,15 +184,27 @@ impl Probe<'_> {
 
     pub async fn resources(&mut self) -> Outcome {
         let resources = self.list("resources/list", "resources").await?;
-        let small =
-            resources.iter().filter(|resource| resource["size"].as_i64().is_none_or(|size| size <= LARGEST_READ));
-        for uri in small.filter_map(|resource| resource["uri"].as_str()).take(SAMPLES) {
+        let small = resources.iter().filter(|resource| {
+            resource["size"]
+                .as_i64()
+                .is_none_or(|size| size <= LARGEST_READ)
+        });
+        for uri in small
+            .filter_map(|resource| resource["uri"].as_str())
+            .take(SAMPLES)
+        {
             let what = format!("`resources/read` of the listed {}", text::clip(uri, 120));
-            self.expect_usable(&what, Request::new("resources/read", json!({"uri": uri}))).await?;
+            self.expect_usable(&what, Request::new("resources/read", json!({"uri": uri})))
+                .await?;
         }
         // Templates are optional, so a refusal is no fault. The watchers judge what comes.
-        match self.pages("resources/templates/list", "resourceTemplates").await {
-            Err(failure) if !matches!(failure.cause, Cause::Refused | Cause::Transport) => Err(failure.into()),
+        match self
+            .pages("resources/templates/list", "resourceTemplates")
+            .await
+        {
+            Err(failure) if !matches!(failure.cause, Cause::Refused | Cause::Transport) => {
+                Err(failure.into())
+            }
             _ => Ok(()),
         }
     }
@@ -160,7 +215,10 @@ impl Probe<'_> {
         self.unless_it_hung(&request.name())?;
         let probe = self.session.transport() == Transport::Http;
         let reply = match self.session.request(Request { probe, ..request }).await {
-            Err(Failure { cause: Cause::Refused, .. }) => return Ok(()),
+            Err(Failure {
+                cause: Cause::Refused,
+                ..
+            }) => return Ok(()),
             other => other?,
         };
         if reply.result().is_none() && reply.code() != Some(MISSING_CAPABILITY) {
@@ -170,87 +228,188 @@ impl Probe<'_> {
     }
 
     pub async fn unknown_resource(&mut self) -> Outcome {
-        let reply =
-            self.look_up(Request::new("resources/read", json!({"uri": format!("{UNKNOWN}://resource")}))).await?;
-        let code = if self.is_modern() { INVALID_PARAMS } else { RESOURCE_NOT_FOUND };
-        self.judge_refusal("`resources/read` of an unknown URI", &reply, code, self.must_since_modern());
+        let reply = self
+            .look_up(Request::new(
+                "resources/read",
+                json!({"uri": format!("{UNKNOWN}://resource")}),
+            ))
+            .await?;
+        let code = if self.is_modern() {
+            INVALID_PARAMS
+        } else {
+            RESOURCE_NOT_FOUND
+        };
+        self.judge_refusal(
+            "`resources/read` of an unknown URI",
+            &reply,
+            code,
+            self.must_since_modern(),
+        );
         Ok(())
     }
 
     pub async fn resource_subscription(&mut self) -> Outcome {
         let resources = self.items("resources").await?;
-        let Some(uri) = resources.iter().find_map(|resource| resource["uri"].as_str()) else {
+        let Some(uri) = resources
+            .iter()
+            .find_map(|resource| resource["uri"].as_str())
+        else {
             return skip("the server lists no resource");
         };
         for method in ["resources/subscribe", "resources/unsubscribe"] {
             let what = format!("`{method}` for a listed resource");
-            self.expect_result(&what, Request::new(method, json!({"uri": uri})), Level::Warning).await?;
+            self.expect_result(
+                &what,
+                Request::new(method, json!({"uri": uri})),
+                Level::Warning,
+            )
+            .await?;
         }
         Ok(())
     }
 
     pub async fn prompts(&mut self) -> Outcome {
         let prompts = self.list("prompts/list", "prompts").await?;
-        let plain = prompts.iter().filter(|prompt| required_arguments(prompt).next().is_none());
-        for name in plain.filter_map(|prompt| prompt["name"].as_str()).take(SAMPLES) {
-            let what = format!("`prompts/get` of {}, which requires no argument,", text::clip(name, 120));
-            self.expect_usable(&what, Request::new("prompts/get", json!({"name": name, "arguments": {}}))).await?;
+        let plain = prompts
+            .iter()
+            .filter(|prompt| required_arguments(prompt).next().is_none());
+        for name in plain
+            .filter_map(|prompt| prompt["name"].as_str())
+            .take(SAMPLES)
+        {
+            let what = format!(
+                "`prompts/get` of {}, which requires no argument,",
+                text::clip(name, 120)
+            );
+            self.expect_usable(
+                &what,
+                Request::new("prompts/get", json!({"name": name, "arguments": {}})),
+            )
+            .await?;
         }
         Ok(())
     }
 
     pub async fn prompt_errors(&mut self) -> Outcome {
         let prompts = self.items("prompts").await?;
-        let demanding = prompts.iter().find(|prompt| required_arguments(prompt).next().is_some());
-        let lacking = demanding.map(|prompt| ("without a required argument", prompt["name"].clone()));
-        for (fault, name) in [("of an unknown prompt", json!(UNKNOWN))].into_iter().chain(lacking) {
-            let reply = self.look_up(Request::new("prompts/get", json!({"name": name, "arguments": {}}))).await?;
-            self.judge_refusal(&format!("`prompts/get` {fault}"), &reply, INVALID_PARAMS, Level::Warning);
+        let demanding = prompts
+            .iter()
+            .find(|prompt| required_arguments(prompt).next().is_some());
+        let lacking =
+            demanding.map(|prompt| ("without a required argument", prompt["name"].clone()));
+        for (fault, name) in [("of an unknown prompt", json!(UNKNOWN))]
+            .into_iter()
+            .chain(lacking)
+        {
+            let reply = self
+                .look_up(Request::new(
+                    "prompts/get",
+                    json!({"name": name, "arguments": {}}),
+                ))
+                .await?;
+            self.judge_refusal(
+                &format!("`prompts/get` {fault}"),
+                &reply,
+                INVALID_PARAMS,
+                Level::Warning,
+            );
         }
         Ok(())
     }
 
     pub async fn completion(&mut self) -> Outcome {
         let prompts = self.items("prompts").await?;
-        let Some(prompt) = prompts.iter().find(|prompt| !prompt["arguments"].items().is_empty()) else {
+        let Some(prompt) = prompts
+            .iter()
+            .find(|prompt| !prompt["arguments"].items().is_empty())
+        else {
             return skip("the server lists no prompt with an argument");
         };
-        let request =
-            completion(json!({"type": "ref/prompt", "name": &prompt["name"]}), &prompt["arguments"][0]["name"]);
-        self.expect_usable("`completion/complete` for an argument of a listed prompt", request).await
+        let request = completion(
+            json!({"type": "ref/prompt", "name": &prompt["name"]}),
+            &prompt["arguments"][0]["name"],
+        );
+        self.expect_usable(
+            "`completion/complete` for an argument of a listed prompt",
+            request,
+        )
+        .await
     }
 
     pub async fn completion_errors(&mut self) -> Outcome {
-        let reply = self.look_up(completion(json!({"type": "ref/prompt", "name": UNKNOWN}), &json!("a"))).await?;
-        self.judge_refusal("`completion/complete` for an unknown prompt", &reply, INVALID_PARAMS, Level::Warning);
+        let reply = self
+            .look_up(completion(
+                json!({"type": "ref/prompt", "name": UNKNOWN}),
+                &json!("a"),
+            ))
+            .await?;
+        self.judge_refusal(
+            "`completion/complete` for an unknown prompt",
+            &reply,
+            INVALID_PARAMS,
+            Level::Warning,
+        );
         Ok(())
     }
 
     pub async fn log_levels(&mut self) -> Outcome {
         let modern = self.is_modern();
         let at = |level: &str| match modern {
-            true => Request::new("server/discover", json!({"_meta": {"io.modelcontextprotocol/logLevel": level}})),
+            true => Request::new(
+                "server/discover",
+                json!({"_meta": {"io.modelcontextprotocol/logLevel": level}}),
+            ),
             false => Request::new("logging/setLevel", json!({"level": level})),
         };
         if self.spare_a_fragile_server().is_ok() {
-            self.expect_refusal("An unknown log level", at(UNKNOWN), INVALID_PARAMS, Level::Warning).await?;
+            self.expect_refusal(
+                "An unknown log level",
+                at(UNKNOWN),
+                INVALID_PARAMS,
+                Level::Warning,
+            )
+            .await?;
         }
-        self.expect_result("The log level `info`", at("info"), Level::Warning).await
+        self.expect_result("The log level `info`", at("info"), Level::Warning)
+            .await
     }
 
     /// Opens and cancels a subscription, whose messages the watchers judge.
     pub async fn listen(&mut self) -> Outcome {
-        let declared = LISTS.iter().find(|list| self.session.declares(&format!("{}.listChanged", list.0)));
+        let declared = LISTS
+            .iter()
+            .find(|list| self.session.declares(&format!("{}.listChanged", list.0)));
         let Some((capability, ..)) = declared else {
             return skip("the server declares no `listChanged`");
         };
-        let ticket = self.session.listen(json!({(format!("{capability}ListChanged")): true})).await?;
+        let ticket = self
+            .session
+            .listen(json!({(format!("{capability}ListChanged")): true}))
+            .await?;
         let acknowledgement = Some("notifications/subscriptions/acknowledged");
-        if !self.session.notifications.iter().any(|kept| kept["method"].as_str() == acknowledgement) {
-            let reply = self.session.reply_so_far(ticket).cloned().unwrap_or_default();
+        if !self
+            .session
+            .notifications
+            .iter()
+            .any(|kept| kept["method"].as_str() == acknowledgement)
+        {
+            let reply = self
+                .session
+                .reply_so_far(ticket)
+                .cloned()
+                .unwrap_or_default();
             // Notifications of changes are only a SHOULD, so turning the whole request down breaks no MUST.
-            let level = if reply.error().is_some() { Level::Warning } else { Level::Error };
-            self.report(level, "`subscriptions/listen`", &reply, "an acknowledgement");
+            let level = if reply.error().is_some() {
+                Level::Warning
+            } else {
+                Level::Error
+            };
+            self.report(
+                level,
+                "`subscriptions/listen`",
+                &reply,
+                "an acknowledgement",
+            );
         }
         self.session.cancel(ticket).await?;
         Ok(self.session.settle().await?)

@@ -27,19 +27,36 @@ impl Probe<'_> {
     }
 
     pub(super) async fn end_session(&mut self, id: &str) -> Result<Reply, Failure> {
-        self.session.request(Request::http(Method::DELETE).header(SESSION, Some(id))).await
+        self.session
+            .request(Request::http(Method::DELETE).header(SESSION, Some(id)))
+            .await
     }
 
     /// The origin is only ever a header's text. A public server may rightly allow every origin.
     pub async fn http_origin(&mut self) -> Outcome {
         const WHAT: &str = "A request from a foreign Origin";
-        let is_local = matches!(&self.server.endpoint, Endpoint::Http(endpoint) if endpoint.is_loopback());
-        let reply = self.ask(self.harmless().header("origin", Some("https://mcp-conform.invalid"))).await?;
+        let is_local =
+            matches!(&self.server.endpoint, Endpoint::Http(endpoint) if endpoint.is_loopback());
+        let reply = self
+            .ask(
+                self.harmless()
+                    .header("origin", Some("https://mcp-conform.invalid")),
+            )
+            .await?;
         // Over HTTP+SSE the result can come before the status does.
         if reply.result().is_some() || reply.status().is_none_or(|status| status < 400) {
-            let level = if is_local { Level::Error } else { Level::Warning };
-            self.findings.push(Finding::new(level, format!("{WHAT} was served, not refused with HTTP 403")));
-        } else if self.session.revision >= Revision::V2025_11_25 && self.session.transport() == Transport::Http {
+            let level = if is_local {
+                Level::Error
+            } else {
+                Level::Warning
+            };
+            self.findings.push(Finding::new(
+                level,
+                format!("{WHAT} was served, not refused with HTTP 403"),
+            ));
+        } else if self.session.revision >= Revision::V2025_11_25
+            && self.session.transport() == Transport::Http
+        {
             self.expect_status(WHAT, &reply, 403, Level::Error);
         }
         Ok(())
@@ -51,7 +68,12 @@ impl Probe<'_> {
         }
         let reply = self.ask(self.harmless().header(SESSION, None)).await?;
         if reply.result().is_none() {
-            self.expect_status("A request without the session id", &reply, 400, Level::Warning);
+            self.expect_status(
+                "A request without the session id",
+                &reply,
+                400,
+                Level::Warning,
+            );
         }
         Ok(())
     }
@@ -60,19 +82,30 @@ impl Probe<'_> {
         let Some(id) = self.open_session().await? else {
             return skip("the server hands out no second session id");
         };
-        let opened = Request::notification("notifications/initialized", None).header(SESSION, Some(&id));
+        let opened =
+            Request::notification("notifications/initialized", None).header(SESSION, Some(&id));
         self.session.request(opened).await?;
         let ended = self.end_session(&id).await?;
         if !ended.http.as_ref().is_some_and(|head| head.is_success()) {
-            return skip(format!("the server does not let a client end a session: DELETE got {}", ended.describe()));
+            return skip(format!(
+                "the server does not let a client end a session: DELETE got {}",
+                ended.describe()
+            ));
         }
         let reply = self.ask(self.harmless().header(SESSION, Some(&id))).await?;
-        self.expect_status("A request in a session that was ended", &reply, 404, Level::Error);
+        self.expect_status(
+            "A request in a session that was ended",
+            &reply,
+            404,
+            Level::Error,
+        );
         Ok(())
     }
 
     pub async fn http_version_header(&mut self) -> Outcome {
-        let reply = self.ask(self.harmless().header(VERSION, Some(UNKNOWN_VERSION))).await?;
+        let reply = self
+            .ask(self.harmless().header(VERSION, Some(UNKNOWN_VERSION)))
+            .await?;
         self.expect_status(
             &format!("A request with MCP-Protocol-Version: {UNKNOWN_VERSION}"),
             &reply,
@@ -88,31 +121,58 @@ impl Probe<'_> {
         if self.session.declares("tools") {
             Some((Request::call(UNKNOWN, json!({})), UNKNOWN.to_owned()))
         } else if self.session.declares("prompts") {
-            Some((Request::new("prompts/get", json!({"name": UNKNOWN})), UNKNOWN.to_owned()))
+            Some((
+                Request::new("prompts/get", json!({"name": UNKNOWN})),
+                UNKNOWN.to_owned(),
+            ))
         } else {
-            self.session.declares("resources").then(|| (Request::new("resources/read", json!({"uri": &uri})), uri))
+            self.session
+                .declares("resources")
+                .then(|| (Request::new("resources/read", json!({"uri": &uri})), uri))
         }
     }
 
     pub async fn http_request_headers(&mut self) -> Outcome {
         let mut requests = vec![
             ("no Mcp-Method", self.harmless().header("mcp-method", None)),
-            ("another method in Mcp-Method", self.harmless().header("mcp-method", Some("tools/list"))),
-            ("Mcp-Method in capitals", self.harmless().header("mcp-method", Some("SERVER/DISCOVER"))),
+            (
+                "another method in Mcp-Method",
+                self.harmless().header("mcp-method", Some("tools/list")),
+            ),
+            (
+                "Mcp-Method in capitals",
+                self.harmless()
+                    .header("mcp-method", Some("SERVER/DISCOVER")),
+            ),
         ];
         let other_version = json!({"_meta": {(super::VERSION_KEY): UNKNOWN_VERSION}});
-        let differing =
-            Request::new("server/discover", other_version).header(VERSION, Some(self.session.revision.as_str()));
-        requests.push(("another version in its body than in MCP-Protocol-Version", differing));
+        let differing = Request::new("server/discover", other_version)
+            .header(VERSION, Some(self.session.revision.as_str()));
+        requests.push((
+            "another version in its body than in MCP-Protocol-Version",
+            differing,
+        ));
         if self.refused_handshake().await?.is_some() {
-            requests.push(("no MCP-Protocol-Version", self.harmless().header(VERSION, None)));
+            requests.push((
+                "no MCP-Protocol-Version",
+                self.harmless().header(VERSION, None),
+            ));
         }
         if let Some((named, _)) = self.named_request() {
             requests.push(("no Mcp-Name", named.clone().header("mcp-name", None)));
-            requests.push(("another name in Mcp-Name", named.header("mcp-name", Some("mcp-conform-other-name"))));
+            requests.push((
+                "another name in Mcp-Name",
+                named.header("mcp-name", Some("mcp-conform-other-name")),
+            ));
         }
         for (fault, request) in requests {
-            self.expect_refusal(&format!("A request with {fault}"), request, HEADER_MISMATCH, Level::Error).await?;
+            self.expect_refusal(
+                &format!("A request with {fault}"),
+                request,
+                HEADER_MISMATCH,
+                Level::Error,
+            )
+            .await?;
         }
         Ok(())
     }
@@ -121,10 +181,18 @@ impl Probe<'_> {
         let Some((request, name)) = self.named_request() else {
             return skip("the server declares nothing that has a name");
         };
-        let encoded = format!("=?base64?{}?=", base64::engine::general_purpose::STANDARD.encode(name));
+        let encoded = format!(
+            "=?base64?{}?=",
+            base64::engine::general_purpose::STANDARD.encode(name)
+        );
         let reply = self.ask(request.header("mcp-name", Some(&encoded))).await?;
         if reply.code() == Some(HEADER_MISMATCH) {
-            self.report(Level::Error, "A request with its Mcp-Name in Base64", &reply, "the reply to that name");
+            self.report(
+                Level::Error,
+                "A request with its Mcp-Name in Base64",
+                &reply,
+                "the reply to that name",
+            );
         }
         Ok(())
     }
@@ -138,9 +206,20 @@ impl Probe<'_> {
             let reply = self.session.request(Request::http(method.clone())).await?;
             self.expect_status(method.as_str(), &reply, 405, Level::Warning);
         }
-        let reply = self.ask(self.harmless().header(SESSION, Some(UNKNOWN)).header("last-event-id", Some("1"))).await?;
+        let reply = self
+            .ask(
+                self.harmless()
+                    .header(SESSION, Some(UNKNOWN))
+                    .header("last-event-id", Some("1")),
+            )
+            .await?;
         if reply.result().is_none() {
-            self.report(Level::Warning, "A request with Mcp-Session-Id and Last-Event-ID", &reply, "a result");
+            self.report(
+                Level::Warning,
+                "A request with Mcp-Session-Id and Last-Event-ID",
+                &reply,
+                "a result",
+            );
         }
         Ok(())
     }

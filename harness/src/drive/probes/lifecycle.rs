@@ -17,16 +17,23 @@ const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 fn initialize(version: &str) -> Request {
     let client = json!({"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")});
     let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client});
-    Request { bare: true, ..Request::new("initialize", params) }
+    Request {
+        bare: true,
+        ..Request::new("initialize", params)
+    }
 }
 
 impl Probe<'_> {
     /// Over HTTP this opens a session of its own. On stdio a second handshake saves starting the server again.
     pub async fn version_negotiation(&mut self) -> Outcome {
-        let request = initialize(UNKNOWN_VERSION).header("mcp-session-id", None).header("mcp-protocol-version", None);
+        let request = initialize(UNKNOWN_VERSION)
+            .header("mcp-session-id", None)
+            .header("mcp-protocol-version", None);
         let reply = match self.ask(request).await {
             // No client sends a second one on the same connection.
-            Err(failure) if failure.cause == Cause::Crash && self.session.transport() != Transport::Http => {
+            Err(failure)
+                if failure.cause == Cause::Crash && self.session.transport() != Transport::Http =>
+            {
                 return skip("the server does not survive a second `initialize`");
             }
             other => other?,
@@ -38,20 +45,36 @@ impl Probe<'_> {
                 return skip(format!("a second `initialize` got {}", reply.describe()));
             }
             // The specification requires a counter-offer, but also shows this refusal as an example.
-            self.report(Level::Warning, &what, &reply, "a version that the server supports");
+            self.report(
+                Level::Warning,
+                &what,
+                &reply,
+                "a version that the server supports",
+            );
             return Ok(());
         };
         if self.session.transport() != Transport::Http {
             // A handshake that is left half done makes some servers die of the next request, through no fault of theirs.
-            self.session.request(Request::notification("notifications/initialized", None)).await?;
+            self.session
+                .request(Request::notification("notifications/initialized", None))
+                .await?;
             let _ = self.session.take_in_the_rest().await;
         }
         let offered = &result["protocolVersion"];
         let answered = format!("{what} was answered with {}", text::brief(offered));
-        match offered.as_str().filter(|name| *name != UNKNOWN_VERSION).map(Revision::parse) {
-            None => self.findings.push(Finding::error(format!("{answered}, which is no version of the protocol"))),
+        match offered
+            .as_str()
+            .filter(|name| *name != UNKNOWN_VERSION)
+            .map(Revision::parse)
+        {
+            None => self.findings.push(Finding::error(format!(
+                "{answered}, which is no version of the protocol"
+            ))),
             Some(Ok(offered)) if offered < self.session.revision => {
-                let why = format!("{answered}, although the server also speaks {}", self.session.revision);
+                let why = format!(
+                    "{answered}, although the server also speaks {}",
+                    self.session.revision
+                );
                 self.findings.push(Finding::warning(why));
             }
             Some(_) => {}
@@ -63,19 +86,32 @@ impl Probe<'_> {
     pub(super) async fn open_session(&mut self) -> Result<Option<String>, Failure> {
         let request = initialize(self.session.revision.as_str()).header("mcp-session-id", None);
         let reply = self.ask(request).await?;
-        let id = reply.http.as_ref().and_then(|head| head.header("mcp-session-id"));
-        Ok(id.filter(|id| Some(*id) != self.session.http_session_id()).map(str::to_owned))
+        let id = reply
+            .http
+            .as_ref()
+            .and_then(|head| head.header("mcp-session-id"));
+        Ok(id
+            .filter(|id| Some(*id) != self.session.http_session_id())
+            .map(str::to_owned))
     }
 
     pub async fn unsupported_version(&mut self) -> Outcome {
         let what = format!("A request in the version {UNKNOWN_VERSION}, after valid ones,");
-        let reply = self.ask(self.with_meta(|meta| meta.set(VERSION_KEY, UNKNOWN_VERSION))).await?;
+        let reply = self
+            .ask(self.with_meta(|meta| meta.set(VERSION_KEY, UNKNOWN_VERSION)))
+            .await?;
         self.judge_refusal(&what, &reply, UNSUPPORTED_VERSION, Level::Error);
         let data = &reply.message["error"]["data"];
         let supported = data["supported"].items();
-        if reply.code() == Some(UNSUPPORTED_VERSION) && !supported.contains(&self.session.revision.as_str().into()) {
-            let why = format!("{what} was refused without naming {} as supported", self.session.revision);
-            self.findings.push(Finding::error(why).excerpt(data.compact()));
+        if reply.code() == Some(UNSUPPORTED_VERSION)
+            && !supported.contains(&self.session.revision.as_str().into())
+        {
+            let why = format!(
+                "{what} was refused without naming {} as supported",
+                self.session.revision
+            );
+            self.findings
+                .push(Finding::error(why).excerpt(data.compact()));
         }
         Ok(())
     }
@@ -84,39 +120,69 @@ impl Probe<'_> {
     fn with_meta(&self, change: impl FnOnce(&mut Json)) -> Request {
         let mut meta = self.session.request_meta(Json::object());
         change(&mut meta);
-        Request { bare: true, ..Request::new("server/discover", json!({"_meta": meta})) }
+        Request {
+            bare: true,
+            ..Request::new("server/discover", json!({"_meta": meta}))
+        }
     }
 
     pub async fn request_meta(&mut self) -> Outcome {
         for key in [VERSION_KEY, CLIENT_CAPABILITIES] {
             let what = format!("A request without `{key}`");
-            let reply = self.ask(self.with_meta(|meta| drop(meta.remove(key)))).await?;
+            let reply = self
+                .ask(self.with_meta(|meta| drop(meta.remove(key))))
+                .await?;
             self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
-            if reply.code() == Some(INVALID_PARAMS) && reply.status().is_some_and(|status| status != 400) {
+            if reply.code() == Some(INVALID_PARAMS)
+                && reply.status().is_some_and(|status| status != 400)
+            {
                 self.expect_status(&what, &reply, 400, Level::Error);
             }
         }
-        let reply = self.ask(self.with_meta(|meta| drop(meta.remove(CLIENT_INFO)))).await?;
+        let reply = self
+            .ask(self.with_meta(|meta| drop(meta.remove(CLIENT_INFO))))
+            .await?;
         if reply.result().is_none() {
-            self.report(Level::Error, &format!("A request without the optional `{CLIENT_INFO}`"), &reply, "a result");
+            self.report(
+                Level::Error,
+                &format!("A request without the optional `{CLIENT_INFO}`"),
+                &reply,
+                "a result",
+            );
         }
         Ok(())
     }
 
     /// The refusal of `initialize`; none if the server also speaks a revision with a handshake, listed or not.
     pub(super) async fn refused_handshake(&mut self) -> Result<Option<Reply>, Failure> {
-        let is_older = |name: &Json| name.as_str().is_some_and(|name| name <= Revision::NEWEST_LEGACY.as_str());
-        if self.session.opening["supportedVersions"].items().iter().any(is_older) {
+        let is_older = |name: &Json| {
+            name.as_str()
+                .is_some_and(|name| name <= Revision::NEWEST_LEGACY.as_str())
+        };
+        if self.session.opening["supportedVersions"]
+            .items()
+            .iter()
+            .any(is_older)
+        {
             return Ok(None);
         }
         let request = initialize(Revision::NEWEST_LEGACY.as_str());
-        let reply = self.ask(request.header("mcp-protocol-version", None).header("mcp-method", None)).await?;
+        let reply = self
+            .ask(
+                request
+                    .header("mcp-protocol-version", None)
+                    .header("mcp-method", None),
+            )
+            .await?;
         self.end_session_of(&reply).await?;
         Ok(Some(reply).filter(|reply| reply.result().is_none()))
     }
 
     async fn end_session_of(&mut self, reply: &Reply) -> Result<(), Failure> {
-        let id = reply.http.as_ref().and_then(|head| head.header("mcp-session-id"));
+        let id = reply
+            .http
+            .as_ref()
+            .and_then(|head| head.header("mcp-session-id"));
         if let Some(id) = id.filter(|id| Some(*id) != self.session.http_session_id()) {
             self.end_session(id).await?;
         }
@@ -129,20 +195,38 @@ impl Probe<'_> {
         };
         let revision = self.session.revision.as_str();
         if !reply.message.compact().contains(revision) {
-            self.report(Level::Warning, "`initialize`", &reply, &format!("an error that names {revision}"));
+            self.report(
+                Level::Warning,
+                "`initialize`",
+                &reply,
+                &format!("an error that names {revision}"),
+            );
         }
         Ok(())
     }
 
     pub async fn shutdown(&mut self) -> Outcome {
         // What is slow to start, or runs on a busy machine, is slow to exit too.
-        let patience = TIME_TO_EXIT + self.server.start_up.get().unwrap_or_default().min(TIME_TO_EXIT * 2);
+        let patience = TIME_TO_EXIT
+            + self
+                .server
+                .start_up
+                .get()
+                .unwrap_or_default()
+                .min(TIME_TO_EXIT * 2);
         if let Err(crash) = self.session.take_in_the_rest().await {
             // The irregular input just before this case may be the cause, and that only warns.
-            let why = format!("The server did not last until its input was closed: {}", crash.message);
-            self.findings.push(Finding::warning(why).detail("stderr", crash.stderr));
+            let why = format!(
+                "The server did not last until its input was closed: {}",
+                crash.message
+            );
+            self.findings
+                .push(Finding::warning(why).detail("stderr", crash.stderr));
         } else if self.session.close(patience).await.status.is_none() {
-            let why = format!("The server still ran more than {} s after its input was closed", TIME_TO_EXIT.as_secs());
+            let why = format!(
+                "The server still ran more than {} s after its input was closed",
+                TIME_TO_EXIT.as_secs()
+            );
             self.findings.push(Finding::warning(why));
         }
         Ok(())

@@ -29,20 +29,36 @@ const INVALID_PARAMS: i64 = -32602;
 /// What a server gets to find out that it does not have something.
 const TIME_TO_LOOK_UP: Duration = Duration::from_secs(3);
 
-pub(super) async fn run(context: &mut Context<'_>, check: ProtocolCheck) -> Result<outcome::Outcome, Failure> {
-    use ProtocolCheck::{InitializeRefusal, MalformedInput, Shutdown, ToolsList, VersionNegotiation};
+pub(super) async fn run(
+    context: &mut Context<'_>,
+    check: ProtocolCheck,
+) -> Result<outcome::Outcome, Failure> {
+    use ProtocolCheck::{
+        InitializeRefusal, MalformedInput, Shutdown, ToolsList, VersionNegotiation,
+    };
     if check == ToolsList {
         return tools_list(context).await;
     }
     // The server is not started again for one of these.
-    if matches!(check, InitializeRefusal | VersionNegotiation | MalformedInput | Shutdown) && !context.link.is_open() {
-        return Ok(outcome::Outcome::skip("the connection did not last until this case"));
+    if matches!(
+        check,
+        InitializeRefusal | VersionNegotiation | MalformedInput | Shutdown
+    ) && !context.link.is_open()
+    {
+        return Ok(outcome::Outcome::skip(
+            "the connection did not last until this case",
+        ));
     }
     let Some(server) = context.link.server().cloned() else {
         return Ok(outcome::Outcome::skip("needs a server"));
     };
     let hung = context.link.hung_probes.clone();
-    let mut probe = Probe { session: context.link.session().await?, server: &server, hung, findings: Vec::new() };
+    let mut probe = Probe {
+        session: context.link.session().await?,
+        server: &server,
+        hung,
+        findings: Vec::new(),
+    };
     let ending = match check {
         ProtocolCheck::Ping => probe.ping().await,
         ProtocolCheck::UnknownMethod => probe.unknown_method().await,
@@ -80,8 +96,12 @@ pub(super) async fn run(context: &mut Context<'_>, check: ProtocolCheck) -> Resu
     };
     let mut findings = probe.findings;
     match ending {
-        Err(Stop::Skip(reason)) if findings.is_empty() => return Ok(outcome::Outcome::skip(reason)),
-        Err(Stop::Failed(failure)) => findings.push(context.link.note_probe_failure(failure).await.finding()),
+        Err(Stop::Skip(reason)) if findings.is_empty() => {
+            return Ok(outcome::Outcome::skip(reason));
+        }
+        Err(Stop::Failed(failure)) => {
+            findings.push(context.link.note_probe_failure(failure).await.finding())
+        }
         Ok(()) | Err(Stop::Skip(_)) => {}
     }
     Ok(findings.into())
@@ -91,11 +111,13 @@ pub(super) async fn run(context: &mut Context<'_>, check: ProtocolCheck) -> Resu
 async fn tools_list(context: &mut Context<'_>) -> Result<outcome::Outcome, Failure> {
     let failure = context.link.first_listing.clone().and_then(Result::err);
     let finding = |failure: Failure| {
-        failure.finding().severity(if failure.cause == Cause::Interrupted {
-            Severity::Unjudged
-        } else {
-            Severity::NoReply
-        })
+        failure
+            .finding()
+            .severity(if failure.cause == Cause::Interrupted {
+                Severity::Unjudged
+            } else {
+                Severity::NoReply
+            })
     };
     Ok(Vec::from_iter(failure.map(finding)).into())
 }
@@ -133,13 +155,19 @@ impl Probe<'_> {
 
     /// The level of a rule that 2026-07-28 made a MUST.
     fn must_since_modern(&self) -> Level {
-        if self.is_modern() { Level::Error } else { Level::Warning }
+        if self.is_modern() {
+            Level::Error
+        } else {
+            Level::Warning
+        }
     }
 
     /// Keeps an irregular message from a server that did not survive the first one.
     fn spare_a_fragile_server(&self) -> Outcome {
         match &*self.server.discovery.borrow() {
-            Discovery::Failed(failure) if matches!(failure.cause, Cause::Crash | Cause::Timeout) => {
+            Discovery::Failed(failure)
+                if matches!(failure.cause, Cause::Crash | Cause::Timeout) =>
+            {
                 skip("the server does not survive a message that it does not know")
             }
             _ => Ok(()),
@@ -171,7 +199,10 @@ impl Probe<'_> {
 
     /// One hang is paid for once.
     fn unless_it_hung(&self, name: &str) -> Result<(), Failure> {
-        self.hung.iter().find(|hang| hang.message.contains(name)).map_or(Ok(()), |hang| Err(hang.as_consequence()))
+        self.hung
+            .iter()
+            .find(|hang| hang.message.contains(name))
+            .map_or(Ok(()), |hang| Err(hang.as_consequence()))
     }
 
     async fn pages(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
@@ -183,12 +214,23 @@ impl Probe<'_> {
     fn judge_refusal(&mut self, what: &str, reply: &Reply, code: i64, level: Level) {
         let is_silent = reply.message.is_null() && reply.status().is_none_or(|status| status < 400);
         if reply.code() != Some(code) {
-            self.report(if is_silent { Level::Error } else { level }, what, reply, &format!("the error {code}"));
+            self.report(
+                if is_silent { Level::Error } else { level },
+                what,
+                reply,
+                &format!("the error {code}"),
+            );
         }
     }
 
     /// Asks for something that is refused at once, before any back end is involved.
-    async fn expect_refusal(&mut self, what: &str, request: Request, code: i64, level: Level) -> Outcome {
+    async fn expect_refusal(
+        &mut self,
+        what: &str,
+        request: Request,
+        code: i64,
+        level: Level,
+    ) -> Outcome {
         let reply = self.ask(request).await?;
         self.judge_refusal(what, &reply, code, level);
         Ok(())

@@ -8,7 +8,11 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// Cases on what the specification describes without a MUST or SHOULD, or only in an older revision.
-const BEYOND_THE_TABLE: [&str; 3] = ["protocol/batches", "protocol/completion", "protocol/resource-subscription"];
+const BEYOND_THE_TABLE: [&str; 3] = [
+    "protocol/batches",
+    "protocol/completion",
+    "protocol/resource-subscription",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,17 +42,26 @@ impl Rule {
 
     fn revisions(&self) -> Vec<Revision> {
         let both = vec![Revision::V2025_11_25, Revision::V2026_07_28];
-        self.only.as_ref().map_or(both, |only| vec![Revision::parse(only).unwrap()])
+        self.only
+            .as_ref()
+            .map_or(both, |only| vec![Revision::parse(only).unwrap()])
     }
 }
 
 fn rules() -> Vec<Rule> {
-    let table: BTreeMap<String, Section> = toml::from_str(include_str!("../../../../cases/requirements.toml")).unwrap();
-    table.into_values().flat_map(|section| section.rules).collect()
+    let table: BTreeMap<String, Section> =
+        toml::from_str(include_str!("../../../../cases/requirements.toml")).unwrap();
+    table
+        .into_values()
+        .flat_map(|section| section.rules)
+        .collect()
 }
 
 fn suite() -> Vec<CaseFile> {
-    ["protocol", "tools", "drift"].into_iter().flat_map(|folder| case::builtin(folder).unwrap()).collect()
+    ["protocol", "tools", "drift"]
+        .into_iter()
+        .flat_map(|folder| case::builtin(folder).unwrap())
+        .collect()
 }
 
 fn cases(suite: &[CaseFile]) -> impl Iterator<Item = &Case> {
@@ -56,7 +69,10 @@ fn cases(suite: &[CaseFile]) -> impl Iterator<Item = &Case> {
 }
 
 fn counts(is_must: bool) -> [usize; 4] {
-    let rules: Vec<_> = rules().into_iter().filter(|rule| rule.must.is_some() == is_must).collect();
+    let rules: Vec<_> = rules()
+        .into_iter()
+        .filter(|rule| rule.must.is_some() == is_must)
+        .collect();
     [0, 1, 2, 3].map(|column| rules.iter().filter(|rule| rule.columns()[column]).count())
 }
 
@@ -65,11 +81,25 @@ fn each_rule_has_a_case_that_can_enforce_it_or_one_reason() {
     let suite = suite();
     for rule in rules() {
         assert!(rule.must.is_some() != rule.should.is_some(), "{rule:?}");
-        assert_eq!(rule.columns().iter().filter(|set| **set).count(), 1, "{rule:?}");
+        assert_eq!(
+            rule.columns().iter().filter(|set| **set).count(),
+            1,
+            "{rule:?}"
+        );
         let Some(id) = &rule.case else { continue };
-        let case = cases(&suite).find(|case| case.id() == id).unwrap_or_else(|| panic!("no such case: {rule:?}"));
-        assert!(rule.revisions().iter().all(|revision| case.protocols.contains(revision)), "does not run: {rule:?}");
-        assert!(rule.should.is_some() || case.level.unwrap_or_default() == Level::Error, "only warns: {rule:?}");
+        let case = cases(&suite)
+            .find(|case| case.id() == id)
+            .unwrap_or_else(|| panic!("no such case: {rule:?}"));
+        assert!(
+            rule.revisions()
+                .iter()
+                .all(|revision| case.protocols.contains(revision)),
+            "does not run: {rule:?}"
+        );
+        assert!(
+            rule.should.is_some() || case.level.unwrap_or_default() == Level::Error,
+            "only warns: {rule:?}"
+        );
     }
 }
 
@@ -77,8 +107,15 @@ fn each_rule_has_a_case_that_can_enforce_it_or_one_reason() {
 fn each_protocol_case_has_a_rule_and_examples() {
     let rules = rules();
     for case in cases(&suite()).filter(|case| case.id().starts_with("protocol/")) {
-        let has_rule = rules.iter().any(|rule| rule.case.as_deref() == Some(case.id()));
-        assert_ne!(has_rule, BEYOND_THE_TABLE.contains(&case.id()), "{}", case.id());
+        let has_rule = rules
+            .iter()
+            .any(|rule| rule.case.as_deref() == Some(case.id()));
+        assert_ne!(
+            has_rule,
+            BEYOND_THE_TABLE.contains(&case.id()),
+            "{}",
+            case.id()
+        );
         let has = |passes| case.examples.iter().any(|example| example.passes == passes);
         assert!(has(true) && has(false), "{}", case.id());
     }
@@ -93,8 +130,14 @@ fn nine_in_ten_visible_musts_are_tested() {
 #[test]
 fn the_docs_give_the_counts() {
     // A published crate has no docs folder.
-    let Ok(docs) = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/protocol.md")) else { return };
-    for (name, [tested, untested, needs_call, unseen]) in [("MUST", counts(true)), ("SHOULD", counts(false))] {
+    let Ok(docs) =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/protocol.md"))
+    else {
+        return;
+    };
+    for (name, [tested, untested, needs_call, unseen]) in
+        [("MUST", counts(true)), ("SHOULD", counts(false))]
+    {
         let row = format!("| {name} | {tested} | {untested} | {needs_call} | {unseen} |");
         assert!(docs.contains(&row), "docs/protocol.md lacks the row {row}");
     }

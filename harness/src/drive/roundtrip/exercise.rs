@@ -86,21 +86,33 @@ struct Exercise<'a, C> {
 
 pub(super) async fn exercise<C: Caller>(caller: &mut C, tool: &Json, plan: &Plan<'_>) -> Exercised {
     let (name, schema) = (catalog::name_of(tool), &tool["inputSchema"]);
-    let made = Generator::new(schema).and_then(|generator| Ok((generator.minimal(plan.seed)?, generator)));
+    let made =
+        Generator::new(schema).and_then(|generator| Ok((generator.minimal(plan.seed)?, generator)));
     let (minimal, generator) = match made {
         Ok(made) => made,
         Err(why) => {
-            let finding =
-                Finding::unjudged(format!("{name} was not called, because no arguments can be made for it: {why}"));
+            let finding = Finding::unjudged(format!(
+                "{name} was not called, because no arguments can be made for it: {why}"
+            ));
             let finding = finding.tool(name).at("/inputSchema").kind("no-arguments");
-            return Exercised { findings: vec![(Topic::Callable, finding)], ..Exercised::default() };
+            return Exercised {
+                findings: vec![(Topic::Callable, finding)],
+                ..Exercised::default()
+            };
         }
     };
-    let variants: Vec<Json> =
-        (0..VARIANTS).filter_map(|turn| generator.full(plan.seed.wrapping_add(turn)).ok()).collect();
+    let variants: Vec<Json> = (0..VARIANTS)
+        .filter_map(|turn| generator.full(plan.seed.wrapping_add(turn)).ok())
+        .collect();
     // A marker is no date or address, so it goes only where formats allow it.
-    let with_formats = generate::read(schema).and_then(|(dialect, _)| Validator::build(schema, dialect, true)).ok();
-    let with_formats = with_formats.filter(|strict| variants.iter().all(|full| strict.is_valid(full) == Ok(true)));
+    let with_formats = generate::read(schema)
+        .and_then(|(dialect, _)| Validator::build(schema, dialect, true))
+        .ok();
+    let with_formats = with_formats.filter(|strict| {
+        variants
+            .iter()
+            .all(|full| strict.is_valid(full) == Ok(true))
+    });
     let validator = with_formats.as_ref().unwrap_or(generator.validator());
     let meter = Mutex::new(Meter::new(caller, name, plan.budget));
     let (report, groups) = (Exercised::default(), Vec::new());
@@ -118,7 +130,14 @@ pub(super) async fn exercise<C: Caller>(caller: &mut C, tool: &Json, plan: &Plan
     if exercise.call_plainly().await {
         if plan.thorough {
             let full = variants.first().unwrap_or(&minimal);
-            exercise.send_forbidden(forbidden::calls(schema, generator.validator(), &minimal, full)).await;
+            exercise
+                .send_forbidden(forbidden::calls(
+                    schema,
+                    generator.validator(),
+                    &minimal,
+                    full,
+                ))
+                .await;
         }
         exercise.discover(&variants, generator.validator()).await;
         exercise.send_payloads().await;
@@ -133,18 +152,32 @@ impl<'a, C: Caller> Exercise<'a, C> {
 
     /// Whether the server is still worth calling.
     async fn call_plainly(&mut self) -> bool {
-        let reply = self.meter.lock().await.call(self.minimal.clone(), false, false).await;
+        let reply = self
+            .meter
+            .lock()
+            .await
+            .call(self.minimal.clone(), false, false)
+            .await;
         self.survived(reply, self.minimal, Class::Text)
     }
 
     fn survived(&mut self, reply: Reply, arguments: &Json, class: Class) -> bool {
-        let Reply::Lost(kind, words) = reply else { return true };
+        let Reply::Lost(kind, words) = reply else {
+            return true;
+        };
         let finding = Finding::new(
             level(kind, class),
-            format!("a call of {} with plain, valid arguments {}", self.name, kind.what()),
+            format!(
+                "a call of {} with plain, valid arguments {}",
+                self.name,
+                kind.what()
+            ),
         );
-        let mut finding =
-            finding.kind(kind.name()).detail("sent", text::brief(arguments)).detail("answer", words).fix(kind.fix());
+        let mut finding = finding
+            .kind(kind.name())
+            .detail("sent", text::brief(arguments))
+            .detail("answer", words)
+            .fix(kind.fix());
         finding.evidence.reproduction = Some(reproduce::call(self.name, arguments, false));
         self.note(Topic::Survived, finding);
         false
@@ -152,24 +185,34 @@ impl<'a, C: Caller> Exercise<'a, C> {
 
     async fn send_forbidden(&mut self, calls: Vec<forbidden::Forbidden>) {
         for call in calls.into_iter().take(self.plan.budget.calls.div_ceil(4)) {
-            let reply = self.meter.lock().await.call_forbidden(call.arguments.clone()).await;
+            let reply = self
+                .meter
+                .lock()
+                .await
+                .call_forbidden(call.arguments.clone())
+                .await;
             self.report.tried_forbidden |= !matches!(reply, Reply::Stopped);
             let (name, flaw) = (self.name, &call.flaw);
             let finding = match &reply {
-                Reply::Result(_) => {
-                    Finding::new(call.level, format!("{name} accepts a call {flaw}, which its inputSchema forbids"))
-                        .kind(call.kind)
-                        .cause(call.kind)
+                Reply::Result(_) => Finding::new(
+                    call.level,
+                    format!("{name} accepts a call {flaw}, which its inputSchema forbids"),
+                )
+                .kind(call.kind)
+                .cause(call.kind),
+                Reply::Lost(kind, words) => {
+                    Finding::error(format!("a call of {name} {flaw} {}", kind.what()))
+                        .kind(kind.name())
+                        .detail("answer", words)
                 }
-                Reply::Lost(kind, words) => Finding::error(format!("a call of {name} {flaw} {}", kind.what()))
-                    .kind(kind.name())
-                    .detail("answer", words),
                 Reply::Refused(_) | Reply::Stopped => continue,
             };
             let reproduction = Some(reproduce::call(name, &call.arguments, true));
             self.note(
                 Topic::Forbidden,
-                finding.detail("sent", text::brief(&call.arguments)).reproduction(reproduction),
+                finding
+                    .detail("sent", text::brief(&call.arguments))
+                    .reproduction(reproduction),
             );
             if matches!(reply, Reply::Lost(Kind::Hang, _)) {
                 break;
@@ -188,9 +231,14 @@ impl<'a, C: Caller> Exercise<'a, C> {
                 }
                 group.slots.retain(|slot| !known.contains(slot));
                 known.extend(group.slots.iter().cloned());
-                self.untested.retain(|slot| class != Class::Text || !known.contains(slot));
-                let mut pending: Vec<Group> =
-                    group.slots.iter().rev().map(|slot| group.alone(slot, self.minimal, self.validator)).collect();
+                self.untested
+                    .retain(|slot| class != Class::Text || !known.contains(slot));
+                let mut pending: Vec<Group> = group
+                    .slots
+                    .iter()
+                    .rev()
+                    .map(|slot| group.alone(slot, self.minimal, self.validator))
+                    .collect();
                 pending.retain(|alone| group.slots.len() > 1 || alone.arguments != group.arguments);
                 pending.extend((!group.slots.is_empty()).then_some(group));
                 let mut is_whole = true;
@@ -216,7 +264,11 @@ impl<'a, C: Caller> Exercise<'a, C> {
         (self.plan.seed, self.name, self.plan.revision, self.probes).hash(&mut hasher);
         let seed = hasher.finish();
         let (class, lanes) = (group.class, group.slots.len());
-        let through = Through { meter: self.meter, validator: self.validator, group };
+        let through = Through {
+            meter: self.meter,
+            validator: self.validator,
+            group,
+        };
         let mut trips = Trips::new(through, class, lanes, Scope::generated(), seed);
         if let Err(reply) = trips.discover().await {
             let sent = self.meter.lock().await.last_sent.clone();
@@ -245,15 +297,24 @@ impl<'a, C: Caller> Exercise<'a, C> {
             self.report.echoed = true;
             unsent.append(&mut trips.unsent);
             for fault in trips.faults.take_unexplained() {
-                self.report.failing.extend((fault.difference.kind != Kind::Hang).then(|| fault.payload.name.clone()));
+                self.report.failing.extend(
+                    (fault.difference.kind != Kind::Hang).then(|| fault.payload.name.clone()),
+                );
                 let at = trips.exact_places(&fault);
-                self.note(Topic::of(fault.difference.kind), finding(self.name, &trips.channel, &fault, &at));
+                self.note(
+                    Topic::of(fault.difference.kind),
+                    finding(self.name, &trips.channel, &fault, &at),
+                );
             }
         }
         unsent.sort();
         unsent.dedup();
         let meter = self.meter;
-        if let Some(finding) = meter.lock().await.shortfall(unsent.len(), self.plan.thorough) {
+        if let Some(finding) = meter
+            .lock()
+            .await
+            .shortfall(unsent.len(), self.plan.thorough)
+        {
             self.note(Topic::Callable, finding);
         }
         self.note_untested();
@@ -266,10 +327,21 @@ impl<'a, C: Caller> Exercise<'a, C> {
         if self.untested.is_empty() || !self.plan.thorough {
             return;
         }
-        let names = text::list(self.untested.iter().map(|slot| format!("`{}`", slots::name(slot))), 5);
-        let message = format!("{} was not tested through {names}, where no marker fits", self.name);
+        let names = text::list(
+            self.untested
+                .iter()
+                .map(|slot| format!("`{}`", slots::name(slot))),
+            5,
+        );
+        let message = format!(
+            "{} was not tested through {names}, where no marker fits",
+            self.name
+        );
         let fix = "write a `roundtrip` case with `values` that fit, and point `at` into structuredContent";
-        self.note(Topic::Callable, Finding::warning(message).kind("untested").fix(fix));
+        self.note(
+            Topic::Callable,
+            Finding::warning(message).kind("untested").fix(fix),
+        );
     }
 }
 
@@ -286,17 +358,38 @@ fn finding<C>(tool: &str, through: &Through<'_, C>, fault: &Fault, at: &[String]
     let group = &through.group;
     let (kind, value) = (fault.difference.kind, &fault.payload.value);
 
-    let level = if payload::is_interoperable(value) { level(kind, group.class) } else { Level::Warning };
+    let level = if payload::is_interoperable(value) {
+        level(kind, group.class)
+    } else {
+        Level::Warning
+    };
     let slots: Vec<&String> = fault.lanes.iter().map(|lane| &group.slots[*lane]).collect();
-    let names = text::list(slots.iter().map(|slot| format!("`{}`", slots::name(slot))), 3);
+    let names = text::list(
+        slots.iter().map(|slot| format!("`{}`", slots::name(slot))),
+        3,
+    );
     let word = Markers::new(0).next().open;
     let template = |slot: &String| {
-        let carrier = group.carrier(slot, &word.as_str().into(), through.validator).map(|value| literal(&value));
-        carrier.as_ref().and_then(Json::as_str).unwrap_or(&word).replace(&word, "${payload}")
+        let carrier = group
+            .carrier(slot, &word.as_str().into(), through.validator)
+            .map(|value| literal(&value));
+        carrier
+            .as_ref()
+            .and_then(Json::as_str)
+            .unwrap_or(&word)
+            .replace(&word, "${payload}")
     };
     let places: Vec<_> = slots.iter().map(|slot| (*slot, template(slot))).collect();
-    let reproduction = Some(reproduce::generated(tool, &group.arguments, &places, &fault.payload, at));
-    fault.finding(level, &format!("a value sent to {tool} as {names}")).reproduction(reproduction)
+    let reproduction = Some(reproduce::generated(
+        tool,
+        &group.arguments,
+        &places,
+        &fault.payload,
+        at,
+    ));
+    fault
+        .finding(level, &format!("a value sent to {tool} as {names}"))
+        .reproduction(reproduction)
 }
 
 /// A group of slots of a tool, as something to send payloads through.
@@ -309,17 +402,30 @@ struct Through<'a, C> {
 impl<C: Caller> Channel for Through<'_, C> {
     async fn send(&mut self, values: &[Json], escaped: bool) -> Reply {
         let may_be_ignored = !values.iter().all(payload::is_interoperable);
-        self.meter.lock().await.call(self.group.filled(values, self.validator), escaped, may_be_ignored).await
+        self.meter
+            .lock()
+            .await
+            .call(
+                self.group.filled(values, self.validator),
+                escaped,
+                may_be_ignored,
+            )
+            .await
     }
 
     fn allows(&self, lane: usize, value: &Json) -> bool {
-        let accepts = |value: &Json| self.group.carrier(&self.group.slots[lane], value, self.validator).is_some();
+        let accepts = |value: &Json| {
+            self.group
+                .carrier(&self.group.slots[lane], value, self.validator)
+                .is_some()
+        };
         // For an optional parameter null means "not given", which is no value to give back.
         accepts(value) && (!value.is_null() || accepts(&json!([0])))
     }
 
     fn allows_bare(&self, lane: usize) -> bool {
         let slot = &self.group.slots[lane];
-        self.group.class != Class::Text || !(slots::is_path(slot) || self.group.wrapped.contains(slot))
+        self.group.class != Class::Text
+            || !(slots::is_path(slot) || self.group.wrapped.contains(slot))
     }
 }

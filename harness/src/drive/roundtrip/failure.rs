@@ -25,9 +25,14 @@ impl ErrorString {
             return Self::Failure;
         }
         let rest = echo::without_error_strings(result);
-        let is_beside =
-            markers.iter().any(|marker| !crate::judge::roundtrip::site::Site::find(&rest, &[], marker).is_empty());
-        if is_beside { Self::Remark } else { Self::Failure }
+        let is_beside = markers.iter().any(|marker| {
+            !crate::judge::roundtrip::site::Site::find(&rest, &[], marker).is_empty()
+        });
+        if is_beside {
+            Self::Remark
+        } else {
+            Self::Failure
+        }
     }
 
     pub fn read(self, result: Json) -> Reply {
@@ -36,6 +41,9 @@ impl ErrorString {
         }
         let rest = echo::without_error_strings(&result);
         let failure = echo::error_in_disguise(&rest);
-        failure.map_or(Reply::Result(if self == Self::Echo { result } else { rest }), Reply::Refused)
+        failure.map_or(
+            Reply::Result(if self == Self::Echo { result } else { rest }),
+            Reply::Refused,
+        )
     }
 }

@@ -37,13 +37,18 @@ pub(super) struct Faults {
 impl Faults {
     pub fn add(&mut self, mut fault: Fault) {
         self.sightings += 1;
-        let is_same = |known: &&mut Fault| known.lanes == fault.lanes && known.difference.kind == fault.difference.kind;
+        let is_same = |known: &&mut Fault| {
+            known.lanes == fault.lanes && known.difference.kind == fault.difference.kind
+        };
         let Some(known) = self.kept.iter_mut().find(is_same) else {
             return self.kept.push(fault);
         };
         // What JSON does not promise to carry must not stand for a fault that also strikes what it does.
         let rank = |fault: &Fault| {
-            (!crate::case::payload::is_interoperable(&fault.payload.value), shrink::size(&fault.payload.value))
+            (
+                !crate::case::payload::is_interoperable(&fault.payload.value),
+                shrink::size(&fault.payload.value),
+            )
         };
         if rank(&fault) < rank(known) {
             std::mem::swap(known, &mut fault);
@@ -62,18 +67,27 @@ impl Faults {
     /// The faults, gravest first, without those that are another's side effect.
     pub fn take_unexplained(&mut self) -> Vec<Fault> {
         let mut faults = std::mem::take(&mut self.kept);
-        let known: Vec<_> =
-            (faults.iter().filter(|fault| crate::case::payload::is_interoperable(&fault.payload.value)))
-                .map(|fault| (fault.lanes.clone(), fault.difference.kind))
-                .collect();
+        let known: Vec<_> = (faults
+            .iter()
+            .filter(|fault| crate::case::payload::is_interoperable(&fault.payload.value)))
+        .map(|fault| (fault.lanes.clone(), fault.difference.kind))
+        .collect();
         faults.retain(|fault| {
-            !known.iter().any(|(lanes, kind)| *lanes == fault.lanes && kind.explains(fault.difference.kind))
+            !known
+                .iter()
+                .any(|(lanes, kind)| *lanes == fault.lanes && kind.explains(fault.difference.kind))
         });
         // A tool that keeps only a word or a few characters stops at NUL by chance.
-        let cuts = faults.iter().filter(|fault| fault.difference.kind == Kind::Truncated);
-        let early: Vec<_> =
-            cuts.filter(|cut| shrink::size(&cut.payload.value) <= SHORT).map(|cut| cut.lanes.clone()).collect();
-        faults.retain(|fault| fault.difference.kind != Kind::CutAtNul || !early.contains(&fault.lanes));
+        let cuts = faults
+            .iter()
+            .filter(|fault| fault.difference.kind == Kind::Truncated);
+        let early: Vec<_> = cuts
+            .filter(|cut| shrink::size(&cut.payload.value) <= SHORT)
+            .map(|cut| cut.lanes.clone())
+            .collect();
+        faults.retain(|fault| {
+            fault.difference.kind != Kind::CutAtNul || !early.contains(&fault.lanes)
+        });
         faults.sort_by_key(|fault| (fault.difference.kind, fault.lanes.clone()));
         faults
     }
@@ -85,15 +99,24 @@ impl Fault {
         let Difference { kind, at, received } = &self.difference;
         let sent = &self.payload.value;
         let mut message = format!("{subject} {}", kind.what());
-        if let Some(kept) = received.as_ref().and_then(Json::as_str).filter(|_| *kind == Kind::Truncated) {
+        if let Some(kept) = received
+            .as_ref()
+            .and_then(Json::as_str)
+            .filter(|_| *kind == Kind::Truncated)
+        {
             message += &format!(", to {}", text::count(kept.chars().count(), "character"));
         } else if *kind >= Kind::Missing {
             message += &format!(" (payload {})", self.payload_name());
         }
-        let mut finding = Finding::new(level, message).kind(kind.name()).cause(kind.name()).fix(kind.fix());
+        let mut finding = Finding::new(level, message)
+            .kind(kind.name())
+            .cause(kind.name())
+            .fix(kind.fix());
         finding.location.pointer.clone_from(at);
         let same = match (sent.as_str(), received.as_ref().and_then(Json::as_str)) {
-            (Some(sent), Some(received)) if *kind < Kind::Missing => diagnose::common_prefix(sent, received),
+            (Some(sent), Some(received)) if *kind < Kind::Missing => {
+                diagnose::common_prefix(sent, received)
+            }
             _ => 0,
         };
         // Two normal forms look the same on a screen.
@@ -111,7 +134,10 @@ impl Fault {
         };
         if *kind == Kind::Refused && self.payload.set == Some("json") {
             finding = finding
-                .detail("note", "the string seems to be parsed as JSON before it is checked")
+                .detail(
+                    "note",
+                    "the string seems to be parsed as JSON before it is checked",
+                )
                 .fix(Kind::ParsedAsJson.fix());
         }
         if self.payload.escaped {
@@ -151,7 +177,14 @@ fn show(value: &Json, focus: usize) -> String {
         return format!("\"{}\"", text::visible(whole));
     }
     let whole = crate::base::secrets::redact(whole);
-    let start = if focus > WIDTH { whole.floor_char_boundary(focus - WIDTH / 3) } else { 0 };
+    let start = if focus > WIDTH {
+        whole.floor_char_boundary(focus - WIDTH / 3)
+    } else {
+        0
+    };
     let part = text::visible(&text::clip(&whole[start..], WIDTH));
-    format!("\"{}{part}\" ({length} characters)", if start > 0 { "…" } else { "" })
+    format!(
+        "\"{}{part}\" ({length} characters)",
+        if start > 0 { "…" } else { "" }
+    )
 }

@@ -21,7 +21,9 @@ pub(super) fn generated(
     at: &[String],
 ) -> Json {
     let mut arguments = literal(arguments);
-    places.iter().for_each(|(slot, template)| slots::put(&mut arguments, slot, template.as_str().into()));
+    places
+        .iter()
+        .for_each(|(slot, template)| slots::put(&mut arguments, slot, template.as_str().into()));
     let mut body = json!({ "steps": [{ "call": tool, "arguments": arguments }] });
     if !at.is_empty() {
         body.set("at", at.iter().collect::<Json>());
@@ -32,12 +34,17 @@ pub(super) fn generated(
 /// A `roundtrip` body that sends only `payload`, or its set where `values` cannot say it briefly.
 fn with_payload(body: &Json, payload: &Payload) -> Json {
     const LONGEST_WRITTEN: usize = 4096;
-    let mut narrowed = match payload.set.filter(|_| payload.escaped || payload.value.compact().len() > LONGEST_WRITTEN)
+    let mut narrowed = match payload
+        .set
+        .filter(|_| payload.escaped || payload.value.compact().len() > LONGEST_WRITTEN)
     {
         Some(set) => json!({ "payloads": [set] }),
         None => json!({ "values": [(&payload.value)] }),
     };
-    for (key, member) in body.members().filter(|(key, _)| !matches!(key.as_str(), "payloads" | "values")) {
+    for (key, member) in body
+        .members()
+        .filter(|(key, _)| !matches!(key.as_str(), "payloads" | "values"))
+    {
         narrowed.set(key, member);
     }
     narrowed
@@ -48,8 +55,15 @@ pub(super) fn written(file: &Json, at: &str, payload: &Payload) -> Json {
     let mut case = file.pointer(at).cloned().unwrap_or_default();
     case.remove("examples");
     case.set("roundtrip", with_payload(&case["roundtrip"], payload));
-    for (key, first, second) in [("setup", file, &case.clone()), ("cleanup", &case.clone(), file)] {
-        let steps: Vec<&Json> = first[key].items().iter().chain(second[key].items()).collect();
+    for (key, first, second) in [
+        ("setup", file, &case.clone()),
+        ("cleanup", &case.clone(), file),
+    ] {
+        let steps: Vec<&Json> = first[key]
+            .items()
+            .iter()
+            .chain(second[key].items())
+            .collect();
         if !steps.is_empty() {
             case.set(key, steps);
         }

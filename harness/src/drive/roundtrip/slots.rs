@@ -19,8 +19,19 @@ const AMOUNTS: &[&str] = &[
 ];
 
 /// Without markers, an empty string or a backslash under such a name could mean a whole folder.
-const PATHS: &[&str] =
-    &["path", "paths", "filepath", "dir", "directory", "folder", "file", "files", "filename", "source", "destination"];
+const PATHS: &[&str] = &[
+    "path",
+    "paths",
+    "filepath",
+    "dir",
+    "directory",
+    "folder",
+    "file",
+    "files",
+    "filename",
+    "source",
+    "destination",
+];
 
 /// Arguments, and the places in them that carry payloads together.
 #[derive(Clone, Debug)]
@@ -35,7 +46,12 @@ pub(super) struct Group {
 impl Group {
     /// Every place in `arguments` that takes a value of `class`.
     pub fn find(class: Class, arguments: &Json, validator: &Validator) -> Self {
-        let mut group = Self { class, arguments: arguments.clone(), slots: Vec::new(), wrapped: Vec::new() };
+        let mut group = Self {
+            class,
+            arguments: arguments.clone(),
+            slots: Vec::new(),
+            wrapped: Vec::new(),
+        };
         for (at, value) in places(arguments) {
             let at = match (class, value) {
                 (Class::Text | Class::Number, Json::Object(members)) if members.is_empty() => {
@@ -45,9 +61,15 @@ impl Group {
                 (Class::Number, _) if is_amount(&at) => continue,
                 _ => at,
             };
-            let is_inside_one =
-                group.slots.iter().any(|outer| at.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/')));
-            if !is_inside_one && samples(class, value).iter().all(|sample| accepts(validator, arguments, &at, sample)) {
+            let is_inside_one = group.slots.iter().any(|outer| {
+                at.strip_prefix(outer)
+                    .is_some_and(|rest| rest.starts_with('/'))
+            });
+            if !is_inside_one
+                && samples(class, value)
+                    .iter()
+                    .all(|sample| accepts(validator, arguments, &at, sample))
+            {
                 group.slots.push(at);
             }
         }
@@ -94,7 +116,10 @@ impl Group {
     pub fn filled(&self, values: &[Json], validator: &Validator) -> Json {
         let mut arguments = self.arguments.clone();
         for (slot, value) in self.slots.iter().zip(values) {
-            let carrier = self.wrapped.contains(slot).then(|| self.carrier(slot, value, validator));
+            let carrier = self
+                .wrapped
+                .contains(slot)
+                .then(|| self.carrier(slot, value, validator));
             if let Some(value) = carrier.unwrap_or_else(|| Some(value.clone())) {
                 put(&mut arguments, slot, value);
             }
@@ -120,7 +145,11 @@ pub(super) fn graft(minimal: &Json, full: &Json, at: &str, validator: &Validator
     if let Some(parameter) = pointer::tokens(at).next() {
         arguments.set(&*parameter, &full[&*parameter]);
     }
-    if validator.is_valid(&arguments) == Ok(true) { arguments } else { full.clone() }
+    if validator.is_valid(&arguments) == Ok(true) {
+        arguments
+    } else {
+        full.clone()
+    }
 }
 
 /// Values that a slot must all accept. A structure must be free-form: declared members are slots themselves.
@@ -128,7 +157,9 @@ fn samples(class: Class, present: &Json) -> Vec<Json> {
     let marker = Markers::new(0).plain(class);
     let with_members = |member: Json| {
         let mut object = marker.clone();
-        present.members().for_each(|(key, _)| object.set(key, member.clone()));
+        present
+            .members()
+            .for_each(|(key, _)| object.set(key, member.clone()));
         object
     };
     match class {
@@ -148,8 +179,9 @@ pub(super) fn accepts(validator: &Validator, arguments: &Json, at: &str, value: 
 pub(super) fn put(arguments: &mut Json, at: &str, value: Json) {
     if let Some(present) = arguments.pointer_mut(at) {
         *present = value;
-    } else if let Some((key, holder)) =
-        pointer::tokens(at).next_back().zip(pointer::parent(at).and_then(|at| arguments.pointer_mut(at)))
+    } else if let Some((key, holder)) = pointer::tokens(at)
+        .next_back()
+        .zip(pointer::parent(at).and_then(|at| arguments.pointer_mut(at)))
     {
         holder.set(key, value);
     }
@@ -164,10 +196,19 @@ pub(super) fn is_path(at: &str) -> bool {
 }
 
 fn is_named(at: &str, words: &[&str]) -> bool {
-    let name = pointer::tokens(at).rfind(|token| token.parse::<usize>().is_err()).unwrap_or_default();
-    let spaced: String =
-        name.chars().flat_map(|sign| [sign.is_uppercase().then_some(' '), Some(sign)]).flatten().collect();
-    [&*name, &spaced].iter().any(|name| name.to_lowercase().split([' ', '_', '-']).any(|word| words.contains(&word)))
+    let name = pointer::tokens(at)
+        .rfind(|token| token.parse::<usize>().is_err())
+        .unwrap_or_default();
+    let spaced: String = name
+        .chars()
+        .flat_map(|sign| [sign.is_uppercase().then_some(' '), Some(sign)])
+        .flatten()
+        .collect();
+    [&*name, &spaced].iter().any(|name| {
+        name.to_lowercase()
+            .split([' ', '_', '-'])
+            .any(|word| words.contains(&word))
+    })
 }
 
 /// "user.tags[0]" for `/user/tags/0`.

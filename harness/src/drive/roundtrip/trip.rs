@@ -39,9 +39,15 @@ pub(super) enum Reply {
 impl Reply {
     /// `still_open` tells an HTTP status, such as 413, from a connection that is gone.
     pub fn of_failure(failure: &Failure, still_open: bool) -> Self {
-        let last_words = failure.stderr.lines().next_back().filter(|_| failure.cause != Cause::Timeout);
-        let words = last_words
-            .map_or_else(|| failure.message.clone(), |line| format!("{}; its last words: {line}", failure.message));
+        let last_words = failure
+            .stderr
+            .lines()
+            .next_back()
+            .filter(|_| failure.cause != Cause::Timeout);
+        let words = last_words.map_or_else(
+            || failure.message.clone(),
+            |line| format!("{}; its last words: {line}", failure.message),
+        );
         match failure.cause {
             Cause::Refused => Self::Refused(words),
             Cause::Transport if still_open => Self::Refused(words),
@@ -80,12 +86,20 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn written(at: &[String]) -> Self {
-        let (exact, searched): (Vec<_>, Vec<_>) = at.iter().cloned().partition(|at| echo::is_structured(at));
-        Self { searched: (exact.is_empty() || !searched.is_empty()).then_some(searched), exact, strict: true }
+        let (exact, searched): (Vec<_>, Vec<_>) =
+            at.iter().cloned().partition(|at| echo::is_structured(at));
+        Self {
+            searched: (exact.is_empty() || !searched.is_empty()).then_some(searched),
+            exact,
+            strict: true,
+        }
     }
 
     pub fn generated() -> Self {
-        Self { searched: Some(Vec::new()), ..Self::default() }
+        Self {
+            searched: Some(Vec::new()),
+            ..Self::default()
+        }
     }
 }
 
@@ -152,12 +166,20 @@ impl<C: Channel> Trips<C> {
     /// Where a written case should look for this fault's payload, if markers do not fit around it.
     pub fn exact_places(&self, fault: &Fault) -> Vec<String> {
         let text = fault.payload.value.as_str();
-        let tight = fault.lanes.iter().filter(|lane| text.is_some_and(|text| !self.has_room(**lane, text)));
-        tight.flat_map(|lane| &self.lanes[*lane].sites).filter_map(Site::as_exact).map(str::to_owned).collect()
+        let tight = fault
+            .lanes
+            .iter()
+            .filter(|lane| text.is_some_and(|text| !self.has_room(**lane, text)));
+        tight
+            .flat_map(|lane| &self.lanes[*lane].sites)
+            .filter_map(Site::as_exact)
+            .map(str::to_owned)
+            .collect()
     }
 
     fn has_room(&self, lane: usize, text: &str) -> bool {
-        self.channel.allows(lane, &Markers::new(0).next().around(text).into())
+        self.channel
+            .allows(lane, &Markers::new(0).next().around(text).into())
     }
 
     /// Plants plain markers to learn which lanes come back, and where. `Err` is the first reply, if
@@ -170,14 +192,18 @@ impl<C: Channel> Trips<C> {
         let (markers, result) = self.probe().await?;
         for (lane, marker) in self.lanes.iter_mut().zip(&markers) {
             lane.sites = Site::find(&result, &scope, marker);
-            lane.echoes = marker.as_str().is_some_and(|word| echo::mentions(&result, &scope, word));
+            lane.echoes = marker
+                .as_str()
+                .is_some_and(|word| echo::mentions(&result, &scope, word));
         }
         self.was_seen = self.lanes.iter().any(|lane| !lane.sites.is_empty());
         if self.was_seen {
             let second = self.probe().await.ok();
             for (index, lane) in self.lanes.iter_mut().enumerate() {
                 lane.sites.retain(|site| {
-                    second.as_ref().is_some_and(|(markers, result)| site.holds(result, &markers[index]))
+                    second
+                        .as_ref()
+                        .is_some_and(|(markers, result)| site.holds(result, &markers[index]))
                 });
                 lane.echoes |= !lane.sites.is_empty();
             }
@@ -194,14 +220,18 @@ impl<C: Channel> Trips<C> {
     }
 
     fn plain_values(&mut self) -> Vec<Json> {
-        self.lanes.iter().map(|_| self.markers.plain(self.class)).collect()
+        self.lanes
+            .iter()
+            .map(|_| self.markers.plain(self.class))
+            .collect()
     }
 
     async fn send(&mut self, values: &[Json], escaped: bool, doubt_success: bool) -> Reply {
         if self.hangs.len() >= MOST_HANGS {
             return Reply::Stopped;
         }
-        let doubt_success = doubt_success && self.scope.exact.is_empty() && self.scope.searched == Some(Vec::new());
+        let doubt_success =
+            doubt_success && self.scope.exact.is_empty() && self.scope.searched == Some(Vec::new());
         match self.channel.send(values, escaped).await {
             Reply::Result(result) if doubt_success => self
                 .error_string
@@ -215,17 +245,26 @@ impl<C: Channel> Trips<C> {
     pub async fn run(&mut self, payloads: &[Payload]) {
         let mut later = Vec::new();
         let class = self.class;
-        for payload in payloads.iter().filter(|payload| Class::of(&payload.value) == class) {
+        for payload in payloads
+            .iter()
+            .filter(|payload| Class::of(&payload.value) == class)
+        {
             let faults_before = self.faults.sightings();
             for form in [Form::Marked, Form::Bare] {
                 if self.scope.strict && self.faults.sightings() > faults_before {
                     break;
                 }
-                let is_huge = payload.value.as_str().is_some_and(|text| text.len() > LONGEST_FOR_ALL_LANES);
+                let is_huge = payload
+                    .value
+                    .as_str()
+                    .is_some_and(|text| text.len() > LONGEST_FOR_ALL_LANES);
                 let lanes = (0..self.lanes.len()).filter(|lane| self.takes(*lane, payload, form));
-                let lanes: Vec<usize> = lanes.take(if is_huge { FEW_LANES } else { usize::MAX }).collect();
-                let (alone, together): (Vec<usize>, Vec<usize>) =
-                    lanes.iter().partition(|lane| lanes.len() > 1 && self.goes_alone(**lane, form));
+                let lanes: Vec<usize> = lanes
+                    .take(if is_huge { FEW_LANES } else { usize::MAX })
+                    .collect();
+                let (alone, together): (Vec<usize>, Vec<usize>) = lanes
+                    .iter()
+                    .partition(|lane| lanes.len() > 1 && self.goes_alone(**lane, form));
                 later.extend(alone.into_iter().map(|lane| (lane, payload, form)));
                 self.send_together(&together, payload, form).await;
             }
@@ -242,12 +281,16 @@ impl<C: Channel> Trips<C> {
     }
 
     fn takes(&self, lane: usize, payload: &Payload, form: Form) -> bool {
-        let text = payload.value.as_str().filter(|_| self.scope.searched.is_some());
+        let text = payload
+            .value
+            .as_str()
+            .filter(|_| self.scope.searched.is_some());
         let marked = text.is_some_and(|text| self.has_room(lane, text));
         let bare = !(self.scope.exact.is_empty() && self.lanes[lane].sites.is_empty())
             && self.channel.allows(lane, &payload.value)
             && self.channel.allows_bare(lane);
-        let is_long = text.is_some_and(|text| text.len() > LONGEST_BARE) && self.scope.exact.is_empty();
+        let is_long =
+            text.is_some_and(|text| text.len() > LONGEST_BARE) && self.scope.exact.is_empty();
         self.lanes[lane].echoes
             && match (form, self.scope.strict) {
                 (Form::Marked, true) => marked,
@@ -263,7 +306,9 @@ impl<C: Channel> Trips<C> {
         }
         let seen = self.attempt(lanes, payload, form).await;
         let is_refusal = |seen: &Option<Vec<(usize, Difference)>>| {
-            seen.iter().flatten().any(|(_, found)| found.kind == Kind::Refused)
+            seen.iter()
+                .flatten()
+                .any(|(_, found)| found.kind == Kind::Refused)
         };
         if lanes.len() == 1 || !is_refusal(&seen) {
             return self.record(seen, lanes, payload, form);
@@ -275,11 +320,19 @@ impl<C: Channel> Trips<C> {
             self.record(seen, &[*lane], payload, form);
         }
         if refusing.len() < lanes.len() {
-            refusing.into_iter().for_each(|lane| self.lanes[lane].alone = true);
+            refusing
+                .into_iter()
+                .for_each(|lane| self.lanes[lane].alone = true);
         }
     }
 
-    fn record(&mut self, seen: Option<Vec<(usize, Difference)>>, lanes: &[usize], payload: &Payload, form: Form) {
+    fn record(
+        &mut self,
+        seen: Option<Vec<(usize, Difference)>>,
+        lanes: &[usize],
+        payload: &Payload,
+        form: Form,
+    ) {
         let Some(seen) = seen else {
             if !self.unsent.contains(&payload.name) {
                 self.unsent.push(payload.name.clone());
@@ -287,7 +340,11 @@ impl<C: Channel> Trips<C> {
             return;
         };
         for (lane, difference) in seen {
-            let lanes = if difference.kind.is_loss_of_server() { lanes.to_vec() } else { vec![lane] };
+            let lanes = if difference.kind.is_loss_of_server() {
+                lanes.to_vec()
+            } else {
+                vec![lane]
+            };
             self.faults.add(Fault {
                 lanes,
                 payload: payload.clone(),
@@ -300,7 +357,12 @@ impl<C: Channel> Trips<C> {
     }
 
     /// What went wrong in each lane; `None` if nothing could be sent.
-    async fn attempt(&mut self, lanes: &[usize], payload: &Payload, form: Form) -> Option<Vec<(usize, Difference)>> {
+    async fn attempt(
+        &mut self,
+        lanes: &[usize],
+        payload: &Payload,
+        form: Form,
+    ) -> Option<Vec<(usize, Difference)>> {
         if self.hangs.iter().filter(|set| **set == payload.set).count() >= MOST_HANGS_IN_A_SET {
             return None;
         }
@@ -308,10 +370,18 @@ impl<C: Channel> Trips<C> {
         let text = payload.value.as_str().filter(|_| form == Form::Marked);
         let markers: Vec<_> = lanes.iter().map(|_| self.markers.next()).collect();
         for (lane, marker) in lanes.iter().zip(&markers) {
-            values[*lane] = text.map_or_else(|| payload.value.clone(), |text| marker.around(text).into());
+            values[*lane] =
+                text.map_or_else(|| payload.value.clone(), |text| marker.around(text).into());
         }
         // A case's own bare value may itself read like an error.
-        let (kind, words) = match self.send(&values, payload.escaped, text.is_some() || !self.scope.strict).await {
+        let (kind, words) = match self
+            .send(
+                &values,
+                payload.escaped,
+                text.is_some() || !self.scope.strict,
+            )
+            .await
+        {
             Reply::Result(result) => {
                 let scope = self.scope.searched.as_deref().unwrap_or_default();
                 let seen = lanes.iter().zip(&markers).flat_map(|(lane, marker)| {
@@ -319,33 +389,48 @@ impl<C: Channel> Trips<C> {
                         Some(text) => echo::differences(&result, scope, marker, text),
                         None => self.compare_bare(*lane, &result, &payload.value),
                     };
-                    differences.into_iter().map(|difference| (*lane, difference))
+                    differences
+                        .into_iter()
+                        .map(|difference| (*lane, difference))
                 });
                 return Some(seen.collect());
             }
             // To refuse what JSON does not promise to carry is the right answer.
-            Reply::Refused(_) if !self.scope.strict && !payload::is_interoperable(&payload.value) => {
+            Reply::Refused(_)
+                if !self.scope.strict && !payload::is_interoperable(&payload.value) =>
+            {
                 return Some(Vec::new());
             }
             Reply::Refused(words) => (Kind::Refused, words),
             Reply::Lost(kind, words) => {
-                self.hangs.extend((kind == Kind::Hang).then_some(payload.set));
+                self.hangs
+                    .extend((kind == Kind::Hang).then_some(payload.set));
                 (kind, words)
             }
             Reply::Stopped => return None,
         };
-        let words =
-            markers.iter().fold(words, |words, marker| words.replace(&marker.open, "").replace(&marker.close, ""));
+        let words = markers.iter().fold(words, |words, marker| {
+            words.replace(&marker.open, "").replace(&marker.close, "")
+        });
         Some(vec![(*lanes.first()?, Difference::said(kind, words))])
     }
 
     fn compare_bare(&self, lane: usize, result: &Json, sent: &Json) -> Vec<Difference> {
-        let exact = self.scope.exact.iter().filter_map(|at| Site::exact(at).difference(result, sent));
+        let exact = self
+            .scope
+            .exact
+            .iter()
+            .filter_map(|at| Site::exact(at).difference(result, sent));
         let learned = self.lanes[lane].sites.iter().filter_map(|site| {
             // A tool that was not asked to echo may word its answer to an odd value in another way.
-            let is_excused = |found: &Difference| found.kind == Kind::Missing && site.is_framed() && !self.scope.strict;
+            let is_excused = |found: &Difference| {
+                found.kind == Kind::Missing && site.is_framed() && !self.scope.strict
+            };
             let stringified = site.stringified(result, sent).filter(|_| self.scope.strict);
-            stringified.or_else(|| site.difference(result, sent).filter(|found| !is_excused(found)))
+            stringified.or_else(|| {
+                site.difference(result, sent)
+                    .filter(|found| !is_excused(found))
+            })
         });
         exact.chain(learned).collect()
     }
@@ -355,15 +440,24 @@ impl<C: Channel> Trips<C> {
         for mut fault in self.faults.take_unexplained() {
             let kind = fault.difference.kind;
             // A refusal says something about a payload only while plain values are still taken.
-            let control = if kind == Kind::Refused { self.probe().await.err() } else { None };
+            let control = if kind == Kind::Refused {
+                self.probe().await.err()
+            } else {
+                None
+            };
             if matches!(control, Some(Reply::Refused(_))) && !self.scope.strict {
                 continue;
             }
             let is_worthwhile = !kind.is_loss_of_server()
                 && payload::is_interoperable(&fault.payload.value)
-                && !(fault.payload.set == Some("large") && matches!(kind, Kind::Refused | Kind::Missing))
+                && !(fault.payload.set == Some("large")
+                    && matches!(kind, Kind::Refused | Kind::Missing))
                 && control.is_none();
-            let mut calls = if is_worthwhile { MOST_SHRINKING_CALLS } else { 0 };
+            let mut calls = if is_worthwhile {
+                MOST_SHRINKING_CALLS
+            } else {
+                0
+            };
 
             while let Some(smaller) = self.smaller(&fault, &mut calls).await {
                 fault = smaller;
@@ -374,22 +468,38 @@ impl<C: Channel> Trips<C> {
 
     async fn smaller(&mut self, fault: &Fault, calls: &mut usize) -> Option<Fault> {
         let (lane, kind) = (*fault.lanes.first()?, fault.difference.kind);
-        let received = fault.difference.received.as_ref().filter(|_| kind != Kind::Refused);
+        let received = fault
+            .difference
+            .received
+            .as_ref()
+            .filter(|_| kind != Kind::Refused);
         for value in shrink::candidates(&fault.payload.value, received) {
-            let payload = Payload { value, ..fault.payload.clone() };
+            let payload = Payload {
+                value,
+                ..fault.payload.clone()
+            };
             if !self.channel.allows(lane, &payload.value) {
                 continue;
             }
             *calls = calls.checked_sub(1)?;
             let seen = self.attempt(&[lane], &payload, fault.form).await?;
-            if let Some((_, difference)) =
-                seen.into_iter().find(|(_, found)| found.kind == kind || found.kind.is_loss_of_server())
+            if let Some((_, difference)) = seen
+                .into_iter()
+                .find(|(_, found)| found.kind == kind || found.kind.is_loss_of_server())
             {
-                let smaller = Fault { payload, shrunk: true, difference, ..fault.clone() };
+                let smaller = Fault {
+                    payload,
+                    shrunk: true,
+                    difference,
+                    ..fault.clone()
+                };
                 if smaller.difference.kind == kind {
                     return Some(smaller);
                 }
-                self.faults.add(Fault { others: Vec::new(), ..smaller });
+                self.faults.add(Fault {
+                    others: Vec::new(),
+                    ..smaller
+                });
                 return None;
             }
         }

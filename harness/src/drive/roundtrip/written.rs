@@ -41,16 +41,32 @@ pub(crate) async fn run(context: &mut Context<'_>, case: &Case, body: &Roundtrip
         }
     }
     payloads.extend(body.payloads.values.iter().cloned().map(Payload::own));
-    let setup = &context.file.document.value.pointer(&case.at).unwrap_or(&Json::Null)["setup"];
+    let setup = &context
+        .file
+        .document
+        .value
+        .pointer(&case.at)
+        .unwrap_or(&Json::Null)["setup"];
     let sets_up_once = case.cleanup.is_empty() && !template::uses(setup, "unique");
     let generation = context.link.generation;
     if sets_up_once && let Err(findings) = context.set_up(&case.setup).await {
         return findings.into();
     }
-    let mut steps = Steps { context, case, body, findings: Vec::new(), stuck: false, generation, sets_up_once };
+    let mut steps = Steps {
+        context,
+        case,
+        body,
+        findings: Vec::new(),
+        stuck: false,
+        generation,
+        sets_up_once,
+    };
     for class in Class::ALL {
-        let of_class: Vec<Payload> =
-            payloads.iter().filter(|payload| Class::of(&payload.value) == class).cloned().collect();
+        let of_class: Vec<Payload> = payloads
+            .iter()
+            .filter(|payload| Class::of(&payload.value) == class)
+            .cloned()
+            .collect();
         if !of_class.is_empty() {
             steps.send_all(class, &of_class).await;
         }
@@ -69,14 +85,28 @@ impl Steps<'_, '_> {
             Ok(()) if trips.echoes(0) => {
                 trips.run(payloads).await;
                 trips.shrink().await;
-                notes.extend(payloads.iter().filter(|_| !trips.has_sites(0)).filter_map(needs_a_place).take(1));
+                notes.extend(
+                    payloads
+                        .iter()
+                        .filter(|_| !trips.has_sites(0))
+                        .filter_map(needs_a_place)
+                        .take(1),
+                );
                 None
             }
             Ok(()) if trips.was_seen() => return self.findings.push(no_place(first)),
             Ok(()) => Some(Difference::missing(None)),
-            Err(Reply::Refused(words)) => match trips.channel.send(std::slice::from_ref(&first.value), false).await {
-                Reply::Result(result) if crate::judge::roundtrip::echo::error_in_disguise(&result).is_none() => {
-                    return self.findings.push(no_place(first).detail("answer to a marker", words));
+            Err(Reply::Refused(words)) => match trips
+                .channel
+                .send(std::slice::from_ref(&first.value), false)
+                .await
+            {
+                Reply::Result(result)
+                    if crate::judge::roundtrip::echo::error_in_disguise(&result).is_none() =>
+                {
+                    return self
+                        .findings
+                        .push(no_place(first).detail("answer to a marker", words));
                 }
                 _ => Some(Difference::said(Kind::Refused, words)),
             },
@@ -84,7 +114,10 @@ impl Steps<'_, '_> {
             Err(_) => None,
         };
         let (faults, unsent) = (trips.faults.take_unexplained(), trips.unsent.len());
-        let found: Vec<_> = faults.iter().map(|fault| self.finding(fault, "the payload")).collect();
+        let found: Vec<_> = faults
+            .iter()
+            .map(|fault| self.finding(fault, "the payload"))
+            .collect();
         self.findings.extend(found.into_iter().chain(notes));
         if let Some(difference) = whole {
             let fault = Fault {
@@ -100,28 +133,55 @@ impl Steps<'_, '_> {
             finding.cause = None;
             finding.location.pointer = None;
             finding.evidence.reproduction = None;
-            finding.evidence.details.retain(|(label, _)| *label != "sent");
+            finding
+                .evidence
+                .details
+                .retain(|(label, _)| *label != "sent");
             self.findings.push(finding);
         }
-        if unsent > 0 && self.findings.iter().all(|finding| finding.level() == Level::Warning) {
-            self.findings.push(Finding::unjudged(format!("{} could not be sent", text::count(unsent, "payload"))));
+        if unsent > 0
+            && self
+                .findings
+                .iter()
+                .all(|finding| finding.level() == Level::Warning)
+        {
+            self.findings.push(Finding::unjudged(format!(
+                "{} could not be sent",
+                text::count(unsent, "payload")
+            )));
         }
     }
 
     fn finding(&self, fault: &Fault, subject: &str) -> Finding {
         let file = self.context.file;
-        let tool = self.body.steps.iter().rev().find_map(|step| match &step.action {
-            Action::Call { tool, .. } => self.context.variables.expand_text(tool).ok(),
-            _ => None,
-        });
-        let subject = tool.as_ref().map_or_else(|| subject.to_owned(), |tool| format!("{subject} read from {tool}"));
-        let subject = if fault.difference.kind > Kind::Missing { "a value" } else { &subject };
+        let tool = self
+            .body
+            .steps
+            .iter()
+            .rev()
+            .find_map(|step| match &step.action {
+                Action::Call { tool, .. } => self.context.variables.expand_text(tool).ok(),
+                _ => None,
+            });
+        let subject = tool.as_ref().map_or_else(
+            || subject.to_owned(),
+            |tool| format!("{subject} read from {tool}"),
+        );
+        let subject = if fault.difference.kind > Kind::Missing {
+            "a value"
+        } else {
+            &subject
+        };
         let mut finding = fault.finding(Level::Error, subject);
         finding.location.tool = tool;
         if !self.case.about.builtin {
             finding = finding.place(file.document.place(&self.case.at).to_string());
         }
-        finding.reproduction(reproduce::written(&file.document.value, &self.case.at, &fault.payload))
+        finding.reproduction(reproduce::written(
+            &file.document.value,
+            &self.case.at,
+            &fault.payload,
+        ))
     }
 
     async fn once(&mut self) -> (Reply, Vec<Finding>) {
@@ -136,12 +196,16 @@ impl Steps<'_, '_> {
         };
         let reply = match stopped.why {
             Why::NoReply(failure) => Reply::of_failure(&failure, self.context.link.is_open()),
-            Why::WrongReply => {
-                stopped.findings.first().map_or(Reply::Stopped, |finding| Reply::Refused(finding.message.clone()))
-            }
+            Why::WrongReply => stopped.findings.first().map_or(Reply::Stopped, |finding| {
+                Reply::Refused(finding.message.clone())
+            }),
             Why::Other => Reply::Stopped,
         };
-        let findings = if matches!(reply, Reply::Stopped) { stopped.findings } else { Vec::new() };
+        let findings = if matches!(reply, Reply::Stopped) {
+            stopped.findings
+        } else {
+            Vec::new()
+        };
         (reply, findings)
     }
 
@@ -149,15 +213,23 @@ impl Steps<'_, '_> {
     /// holds a variable is put under that pointer as written, so that it stays the same for every payload.
     fn examined(&self, reply: &crate::talk::session::Reply) -> Result<Json, String> {
         let at = &self.body.at;
-        let result =
-            if at.is_empty() { reply.success() } else { reply.error().or(reply.result()) }.cloned().unwrap_or_default();
+        let result = if at.is_empty() {
+            reply.success()
+        } else {
+            reply.error().or(reply.result())
+        }
+        .cloned()
+        .unwrap_or_default();
         if !at.iter().any(|at| at.contains("${")) {
             return Ok(result);
         }
         let mut moved = Json::object();
         for at in at {
-            let Some(value) = result.pointer(&self.context.variables.expand_text(at)?) else { continue };
-            let outer: Vec<&str> = std::iter::successors(pointer::parent(at), |at| pointer::parent(at)).collect();
+            let Some(value) = result.pointer(&self.context.variables.expand_text(at)?) else {
+                continue;
+            };
+            let outer: Vec<&str> =
+                std::iter::successors(pointer::parent(at), |at| pointer::parent(at)).collect();
             for holder in outer.into_iter().rev() {
                 if moved.pointer(holder).is_none() {
                     super::slots::put(&mut moved, holder, Json::object());
@@ -173,7 +245,13 @@ impl Steps<'_, '_> {
         let (link, file) = (&self.context.link, self.context.file);
         if !link.is_open() || link.generation != self.generation {
             self.context.set_up(&file.setup).await?;
-            self.context.set_up(if self.sets_up_once { &self.case.setup } else { &[] }).await?;
+            self.context
+                .set_up(if self.sets_up_once {
+                    &self.case.setup
+                } else {
+                    &[]
+                })
+                .await?;
             self.generation = self.context.link.generation;
         }
         Ok(())
@@ -182,7 +260,9 @@ impl Steps<'_, '_> {
 
 impl Channel for &mut Steps<'_, '_> {
     async fn send(&mut self, values: &[Json], escaped: bool) -> Reply {
-        let (Some(value), false) = (values.first(), self.stuck) else { return Reply::Stopped };
+        let (Some(value), false) = (values.first(), self.stuck) else {
+            return Reply::Stopped;
+        };
         let (mut reply, case) = (Reply::Stopped, self.case);
         let found = match self.restore().await {
             Err(findings) => findings,
@@ -190,7 +270,11 @@ impl Channel for &mut Steps<'_, '_> {
                 self.context.variables.renew_unique();
                 self.context.variables.set("payload", value.clone());
                 self.context.ascii = escaped;
-                let mut found = match self.context.set_up(if self.sets_up_once { &[] } else { &case.setup }).await {
+                let mut found = match self
+                    .context
+                    .set_up(if self.sets_up_once { &[] } else { &case.setup })
+                    .await
+                {
                     Ok(()) => {
                         let found;
                         (reply, found) = self.once().await;
@@ -206,8 +290,15 @@ impl Channel for &mut Steps<'_, '_> {
         for finding in found {
             self.stuck |= finding.is_unjudged() || finding.kind.as_deref() == Some("missing-tool");
             let is_same = |known: &Finding| {
-                (&known.location.place, &known.location.pointer, known.level())
-                    == (&finding.location.place, &finding.location.pointer, finding.level())
+                (
+                    &known.location.place,
+                    &known.location.pointer,
+                    known.level(),
+                ) == (
+                    &finding.location.place,
+                    &finding.location.pointer,
+                    finding.level(),
+                )
             };
             if !self.findings.iter().any(is_same) {
                 self.findings.push(finding);
@@ -223,13 +314,23 @@ fn no_place(payload: &Payload) -> Finding {
         "{} cannot be compared, because no marker shows a fixed place for it in the result",
         text::brief(&payload.value)
     );
-    Finding::unjudged(message).kind("no-place").fix("point `at` to the value in structuredContent")
+    Finding::unjudged(message)
+        .kind("no-place")
+        .fix("point `at` to the value in structuredContent")
 }
 
 fn needs_a_place(payload: &Payload) -> Option<Finding> {
-    let Some(text) = payload.value.as_str() else { return Some(no_place(payload)) };
-    let message =
-        format!("{} was compared only between markers, which hide trimming and parsing", text::brief(&payload.value));
+    let Some(text) = payload.value.as_str() else {
+        return Some(no_place(payload));
+    };
+    let message = format!(
+        "{} was compared only between markers, which hide trimming and parsing",
+        text::brief(&payload.value)
+    );
     let is_hidden = text.is_empty() || text.trim() != text || json::parse(text).is_ok();
-    is_hidden.then(|| Finding { severity: Severity::Warning, message, ..no_place(payload) })
+    is_hidden.then(|| Finding {
+        severity: Severity::Warning,
+        message,
+        ..no_place(payload)
+    })
 }

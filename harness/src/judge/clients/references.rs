@@ -13,32 +13,60 @@ use std::collections::{HashMap, HashSet};
 /// Each reachable `$ref`. `with.cyclic` picks only those that lead to a cycle, or only the others.
 pub(crate) fn none(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
-        let is_cyclic =
-            |reference: &Reference<'_>| matches!(reference.target, Target::Local(to) if graph.leads_to_cycle(to));
-        let is_wanted =
-            |reference: &&Reference<'_>| with["cyclic"].as_bool().is_none_or(|wanted| wanted == is_cyclic(reference));
-        let plain = graph.reachable_references().filter(|reference| reference.keyword == "$ref");
+        let is_cyclic = |reference: &Reference<'_>| matches!(reference.target, Target::Local(to) if graph.leads_to_cycle(to));
+        let is_wanted = |reference: &&Reference<'_>| {
+            with["cyclic"]
+                .as_bool()
+                .is_none_or(|wanted| wanted == is_cyclic(reference))
+        };
+        let plain = graph
+            .reachable_references()
+            .filter(|reference| reference.keyword == "$ref");
         let mut wanted: Vec<_> = plain.filter(is_wanted).collect();
         // A parameter makes a better first example than a place deep in a definition.
-        wanted.sort_by_key(|reference| !graph.nodes[reference.from].pointer.starts_with("/properties/"));
-        wanted.into_iter().map(|reference| describe(part, graph, reference, is_cyclic(reference))).collect()
+        wanted.sort_by_key(|reference| {
+            !graph.nodes[reference.from]
+                .pointer
+                .starts_with("/properties/")
+        });
+        wanted
+            .into_iter()
+            .map(|reference| describe(part, graph, reference, is_cyclic(reference)))
+            .collect()
     })
 }
 
-fn describe(part: &Part<'_>, graph: &Graph<'_>, reference: &Reference<'_>, is_cyclic: bool) -> Finding {
+fn describe(
+    part: &Part<'_>,
+    graph: &Graph<'_>,
+    reference: &Reference<'_>,
+    is_cyclic: bool,
+) -> Finding {
     let holder = &graph.nodes[reference.from];
     let name = parameter_name(&holder.pointer);
     let is_input = side(part) == "inputSchema";
     let what = match &name {
         Some(name) => format!("`{name}`"),
-        None => if is_input { "its arguments" } else { "its result" }.to_owned(),
+        None => if is_input {
+            "its arguments"
+        } else {
+            "its result"
+        }
+        .to_owned(),
     };
-    let (verb, how) =
-        (if is_input { "takes" } else { "returns" }, if is_cyclic { "a $ref that leads to a cycle" } else { "a $ref" });
+    let (verb, how) = (
+        if is_input { "takes" } else { "returns" },
+        if is_cyclic {
+            "a $ref that leads to a cycle"
+        } else {
+            "a $ref"
+        },
+    );
     // A string that is sent as a string comes to no harm.
-    let is_text =
-        matches!(reference.target, Target::Local(to) if graph.nodes[to].schema["type"].as_str() == Some("string"));
-    let key = pointer::tokens(&holder.pointer).next_back().filter(|key| Some(&**key) == name.as_deref());
+    let is_text = matches!(reference.target, Target::Local(to) if graph.nodes[to].schema["type"].as_str() == Some("string"));
+    let key = pointer::tokens(&holder.pointer)
+        .next_back()
+        .filter(|key| Some(&**key) == name.as_deref());
     let mut finding = Finding::error(format!("{} {verb} {what} through {how}", part.tool_name()))
         .at(place(part, &holder.pointer, "$ref"))
         .kind(if is_text { "string" } else { "value" })
@@ -54,27 +82,44 @@ fn describe(part: &Part<'_>, graph: &Graph<'_>, reference: &Reference<'_>, is_cy
 
 pub(crate) fn definitions_used(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
-        if graph.reachable_references().any(|reference| reference.keyword != "$ref") {
+        if graph
+            .reachable_references()
+            .any(|reference| reference.keyword != "$ref")
+        {
             // A dynamic reference can land on a definition that nothing names.
             return Vec::new();
         }
         // A definition is in use if anything inside it is.
         let mut in_use = HashSet::new();
         for node in graph.reachable_nodes() {
-            let outwards = std::iter::successors(Some(node.pointer.as_str()), |at| pointer::parent(at));
+            let outwards =
+                std::iter::successors(Some(node.pointer.as_str()), |at| pointer::parent(at));
             outwards.take_while(|at| in_use.insert(*at)).for_each(drop);
         }
-        let is_outermost =
-            |at: &str| pointer::parent(at).and_then(pointer::parent).is_some_and(|holder| in_use.contains(holder));
-        let unused = graph.nodes.iter().filter(|node| node.is_definition() && !in_use.contains(node.pointer.as_str()));
+        let is_outermost = |at: &str| {
+            pointer::parent(at)
+                .and_then(pointer::parent)
+                .is_some_and(|holder| in_use.contains(holder))
+        };
+        let unused = graph
+            .nodes
+            .iter()
+            .filter(|node| node.is_definition() && !in_use.contains(node.pointer.as_str()));
         let describe = |at: &str| {
             let name = pointer::tokens(at).next_back().unwrap_or_default();
-            Finding::error(format!("{} never uses the definition `{name}` of its {}", part.tool_name(), side(part)))
-                .at(format!("{}{at}", part.pointer))
-                .cause("unused definition")
-                .excerpt(format!("{}: …", Json::from(&*name)))
+            Finding::error(format!(
+                "{} never uses the definition `{name}` of its {}",
+                part.tool_name(),
+                side(part)
+            ))
+            .at(format!("{}{at}", part.pointer))
+            .cause("unused definition")
+            .excerpt(format!("{}: …", Json::from(&*name)))
         };
-        unused.filter(|node| is_outermost(&node.pointer)).map(|node| describe(&node.pointer)).collect()
+        unused
+            .filter(|node| is_outermost(&node.pointer))
+            .map(|node| describe(&node.pointer))
+            .collect()
     })
 }
 

@@ -15,9 +15,24 @@ use serde::de::DeserializeOwned;
 pub(crate) fn reads_tool(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     let name = part.tool_name();
     match read_back::<Tool>(part.value, json!({"tools": [(part.value)]})) {
-        Ok(read) => changes(part, &read, &["name", "title", "description", "inputSchema", "outputSchema"]),
+        Ok(read) => changes(
+            part,
+            &read,
+            &[
+                "name",
+                "title",
+                "description",
+                "inputSchema",
+                "outputSchema",
+            ],
+        ),
         Err(problem) => {
-            vec![Finding::error(format!("rmcp cannot read the definition of {name}: {problem}")).kind("unreadable")]
+            vec![
+                Finding::error(format!(
+                    "rmcp cannot read the definition of {name}: {problem}"
+                ))
+                .kind("unreadable"),
+            ]
         }
     }
 }
@@ -32,7 +47,10 @@ pub(crate) fn reads_result(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     match read_back::<CallToolResult>(part.value, part.value.clone()) {
         Ok(read) => changes(part, &read, &["content", "structuredContent"]),
         Err(problem) => {
-            vec![Finding::error(format!("rmcp cannot read a result of {name}: {problem}")).kind("unreadable")]
+            vec![
+                Finding::error(format!("rmcp cannot read a result of {name}: {problem}"))
+                    .kind("unreadable"),
+            ]
         }
     }
 }
@@ -42,7 +60,12 @@ fn read_back<T: DeserializeOwned + Serialize>(value: &Json, result: Json) -> Res
     // A position in text that was written here would mislead.
     let explain = |error: serde_json::Error| {
         let message = error.to_string();
-        text::clip(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause), 300)
+        text::clip(
+            message
+                .rsplit_once(" at line ")
+                .map_or(&*message, |(cause, _)| cause),
+            300,
+        )
     };
     let read: T = serde_json::from_str(&value.compact()).map_err(explain)?;
     let response = json!({"jsonrpc": "2.0", "id": 1, "result": result});
@@ -53,8 +76,16 @@ fn read_back<T: DeserializeOwned + Serialize>(value: &Json, result: Json) -> Res
 /// The first value under each of `keys` that rmcp hands on as another.
 fn changes(part: &Part<'_>, read: &Json, keys: &[&str]) -> Vec<Finding> {
     let describe = |(at, sent, read): (String, &Json, &Json)| {
-        let message = format!("rmcp reads {} from {} as {}", text::brief(sent), part.tool_name(), text::brief(read));
-        Finding::error(message).at(at).kind("changed").cause("changed")
+        let message = format!(
+            "rmcp reads {} from {} as {}",
+            text::brief(sent),
+            part.tool_name(),
+            text::brief(read)
+        );
+        Finding::error(message)
+            .at(at)
+            .kind("changed")
+            .cause("changed")
     };
     keys.iter()
         .filter_map(|key| first_change(&part.value[*key], &read[*key], pointer::join("", key)))
@@ -62,13 +93,17 @@ fn changes(part: &Part<'_>, read: &Json, keys: &[&str]) -> Vec<Finding> {
         .collect()
 }
 
-fn first_change<'a>(sent: &'a Json, read: &'a Json, at: String) -> Option<(String, &'a Json, &'a Json)> {
+fn first_change<'a>(
+    sent: &'a Json,
+    read: &'a Json,
+    at: String,
+) -> Option<(String, &'a Json, &'a Json)> {
     match (sent, read) {
         _ if sent == read => None,
         // A member that rmcp has no field for is an extension, which a client may pass over.
-        (Json::Object(members), Json::Object(kept)) => {
-            members.iter().find_map(|(key, member)| first_change(member, kept.get(key)?, pointer::join(&at, key)))
-        }
+        (Json::Object(members), Json::Object(kept)) => members.iter().find_map(|(key, member)| {
+            first_change(member, kept.get(key)?, pointer::join(&at, key))
+        }),
         (Json::Array(items), Json::Array(kept)) if items.len() == kept.len() => items
             .iter()
             .zip(kept)

@@ -22,9 +22,14 @@ pub(crate) fn within(part: &Part<'_>, with: &Json) -> Vec<Finding> {
         }
         let mut reported = HashSet::new();
         let judge = |(kind, limit): (&String, &Json)| {
-            let measure = MEASURES.into_iter().find(|measure| limit["of"].as_str() == Some(measure));
-            let Some((measure, most)) = measure.zip(limit["most"].as_i64().and_then(|most| usize::try_from(most).ok()))
-            else {
+            let measure = MEASURES
+                .into_iter()
+                .find(|measure| limit["of"].as_str() == Some(measure));
+            let Some((measure, most)) = measure.zip(
+                limit["most"]
+                    .as_i64()
+                    .and_then(|most| usize::try_from(most).ok()),
+            ) else {
                 return Some(Finding::unjudged(format!(
                     "`with.{kind}` needs `most`, and `of` with one of {}",
                     text::list(MEASURES, 5)
@@ -32,8 +37,11 @@ pub(crate) fn within(part: &Part<'_>, with: &Json) -> Vec<Finding> {
             };
             let size = size(graph, measure, limit["keywords"].items());
             (size > most && reported.insert(measure)).then(|| {
-                let message =
-                    format!("{} has {size} {measure} in its {}, more than {most}", part.tool_name(), side(part));
+                let message = format!(
+                    "{} has {size} {measure} in its {}, more than {most}",
+                    part.tool_name(),
+                    side(part)
+                );
                 Finding::error(message).kind(kind).cause(kind)
             })
         };
@@ -42,15 +50,25 @@ pub(crate) fn within(part: &Part<'_>, with: &Json) -> Vec<Finding> {
 }
 
 fn size(graph: &Graph<'_>, measure: &str, keywords: &[Json]) -> usize {
-    let sum = |count: &dyn Fn(&Json) -> usize| graph.reachable_nodes().map(|node| count(node.schema)).sum();
+    let sum = |count: &dyn Fn(&Json) -> usize| {
+        graph.reachable_nodes().map(|node| count(node.schema)).sum()
+    };
     match measure {
         "levels" => levels(graph),
         "properties" => sum(&|schema| schema["properties"].members().count()),
         "enum values" => sum(&|schema| schema["enum"].items().len()),
         "characters" => sum(&|schema| {
-            let values = schema["enum"].items().iter().chain([&schema["const"]]).filter_map(Json::as_str);
+            let values = schema["enum"]
+                .items()
+                .iter()
+                .chain([&schema["const"]])
+                .filter_map(Json::as_str);
             values
-                .chain(schema["properties"].members().map(|(name, _)| name.as_str()))
+                .chain(
+                    schema["properties"]
+                        .members()
+                        .map(|(name, _)| name.as_str()),
+                )
                 .map(|text| text.chars().count())
                 .sum()
         }),
@@ -61,7 +79,9 @@ fn size(graph: &Graph<'_>, measure: &str, keywords: &[Json]) -> usize {
 /// The compact JSON of one subschema, without those inside it, counting only `keywords`.
 fn written_bytes(schema: &Json, keywords: &[Json]) -> usize {
     const PUNCTUATION: usize = r#""":,"#.len();
-    let kept = schema.members().filter(|(keyword, _)| keywords.iter().any(|kept| kept.as_str() == Some(keyword)));
+    let kept = schema
+        .members()
+        .filter(|(keyword, _)| keywords.iter().any(|kept| kept.as_str() == Some(keyword)));
     let bytes = |(keyword, value): (&String, &Json)| match walk::holds(keyword) {
         Some(walk::Holds::Named) => 1 + value.members().map(|(name, _)| name.len() + PUNCTUATION).sum::<usize>(),
         Some(_) => value.items().len(),
@@ -84,8 +104,16 @@ fn levels(graph: &Graph<'_>) -> usize {
         }
         around[index] = Some(depth);
         let step = |child: Node<'_>| {
-            let inward = matches!(child.keyword, "properties" | "items" | "prefixItems" | "additionalProperties");
-            Some((graph.index_of(&child.pointer).filter(|_| !child.is_definition())?, depth + usize::from(inward)))
+            let inward = matches!(
+                child.keyword,
+                "properties" | "items" | "prefixItems" | "additionalProperties"
+            );
+            Some((
+                graph
+                    .index_of(&child.pointer)
+                    .filter(|_| !child.is_definition())?,
+                depth + usize::from(inward),
+            ))
         };
         pending.extend(graph.nodes[index].children().into_iter().filter_map(step));
         pending.extend(targets.get(&index).map(|to| (*to, depth)));

@@ -6,11 +6,16 @@ use crate::model::finding::Finding;
 use crate::schema::refs::Graph;
 
 /// Runs a check that judges a whole schema, and so needs `each: input`, `output` or `schema`.
-pub(super) fn on_schema(part: &Part<'_>, check: impl FnOnce(&Graph<'_>) -> Vec<Finding>) -> Vec<Finding> {
+pub(super) fn on_schema(
+    part: &Part<'_>,
+    check: impl FnOnce(&Graph<'_>) -> Vec<Finding>,
+) -> Vec<Finding> {
     match part.schema {
         Some((graph, 0)) => check(graph),
         Some(_) => Vec::new(),
-        None => vec![Finding::unjudged("this check needs `each: input`, `output` or `schema`")],
+        None => vec![Finding::unjudged(
+            "this check needs `each: input`, `output` or `schema`",
+        )],
     }
 }
 

@@ -11,14 +11,27 @@ use std::collections::HashMap;
 const DEEPEST: usize = 32;
 
 /// Holds for values that use no member that only the new schema knows.
-pub(super) fn without_new_members(old: &Version<'_>, new: &Version<'_>, solver: &mut Solver) -> Formula {
-    let mut walk = Walk { solver, known: HashMap::new(), waiting: Vec::new(), restricts: false };
+pub(super) fn without_new_members(
+    old: &Version<'_>,
+    new: &Version<'_>,
+    solver: &mut Solver,
+) -> Formula {
+    let mut walk = Walk {
+        solver,
+        known: HashMap::new(),
+        waiting: Vec::new(),
+        restricts: false,
+    };
     let formula = walk.place(old.root(), new.root(), 0);
     while let Some((link, old, new)) = walk.waiting.pop() {
         let meaning = walk.describe(&old, &new, 0);
         walk.solver.terms.tie(link, meaning);
     }
-    if walk.restricts { formula } else { Formula::ALWAYS }
+    if walk.restricts {
+        formula
+    } else {
+        Formula::ALWAYS
+    }
 }
 
 struct Walk<'s, 'v, 'a> {
@@ -34,10 +47,12 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
     fn place(&mut self, old: Place<'v, 'a>, new: Place<'v, 'a>, depth: usize) -> Formula {
         let terms = &mut self.solver.terms;
         let (before, after) = (old.formula(terms), new.formula(terms));
-        let structured =
-            [Kind::Object, Kind::Array].into_iter().any(|kind| terms.project(before, kind) != Formula::NEVER);
+        let structured = [Kind::Object, Kind::Array]
+            .into_iter()
+            .any(|kind| terms.project(before, kind) != Formula::NEVER);
         // Once the budget is gone the search answers nothing, so what is left out here cannot matter.
-        if before == after || !structured || new.roots.is_empty() || self.solver.spend(20).is_none() {
+        if before == after || !structured || new.roots.is_empty() || self.solver.spend(20).is_none()
+        {
             return Formula::ALWAYS;
         }
         let key = (old.whole().structure(), new.whole().structure());
@@ -60,24 +75,38 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
 
     fn describe(&mut self, old: &Place<'v, 'a>, new: &Place<'v, 'a>, depth: usize) -> Formula {
         let (before, after) = (old.whole().with_tests(), new.whole());
-        let mut parts = vec![self.by_tag(old, new, depth).unwrap_or_else(|| self.members(&before, &after, depth))];
+        let mut parts = vec![
+            self.by_tag(old, new, depth)
+                .unwrap_or_else(|| self.members(&before, &after, depth)),
+        ];
         let length = before.tuple_length().max(after.tuple_length());
         for index in 0..=length {
             if let (Some(old), Some(new)) = (before.item(index), after.item(index)) {
                 let item = self.place(old, new, depth);
                 let terms = &mut self.solver.terms;
-                parts.push(if index < length { terms.item(index, item) } else { terms.items_from(index, item) });
+                parts.push(if index < length {
+                    terms.item(index, item)
+                } else {
+                    terms.items_from(index, item)
+                });
             }
         }
         self.solver.terms.all(parts)
     }
 
     /// In a tagged union, what one branch declares is unknown to callers of another.
-    fn by_tag(&mut self, old: &Place<'v, 'a>, new: &Place<'v, 'a>, depth: usize) -> Option<Formula> {
+    fn by_tag(
+        &mut self,
+        old: &Place<'v, 'a>,
+        new: &Place<'v, 'a>,
+        depth: usize,
+    ) -> Option<Formula> {
         let forms = old.object_forms(&mut self.solver.terms);
         self.solver.spend(forms.len() * forms.len() / 4)?;
-        let apart =
-            forms.iter().enumerate().all(|(index, form)| forms[..index].iter().all(|other| form.excludes(other)));
+        let apart = forms
+            .iter()
+            .enumerate()
+            .all(|(index, form)| forms[..index].iter().all(|other| form.excludes(other)));
         if forms.len() < 2 || !apart {
             return None;
         }
@@ -85,22 +114,33 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
         let (mut matches, mut allowed) = (Vec::new(), Vec::new());
         for form in &forms {
             let after = Form::merged(new_forms.iter().filter(|other| !form.excludes(other)));
-            let members = after.map_or(Formula::ALWAYS, |after| self.members(&form.with_tests(), &after, depth));
+            let members = after.map_or(Formula::ALWAYS, |after| {
+                self.members(&form.with_tests(), &after, depth)
+            });
             let terms = &mut self.solver.terms;
-            let matched = terms.all(form.branches.iter().map(|branch| old.version.compiled.formula(*branch)));
+            let matched = terms.all(
+                form.branches
+                    .iter()
+                    .map(|branch| old.version.compiled.formula(*branch)),
+            );
             matches.push(matched);
             allowed.push(terms.all([matched, members]));
         }
         let terms = &mut self.solver.terms;
         let unaffected = allowed == matches;
         allowed.push(!terms.any(matches));
-        Some(if unaffected { Formula::ALWAYS } else { terms.any(allowed) })
+        Some(if unaffected {
+            Formula::ALWAYS
+        } else {
+            terms.any(allowed)
+        })
     }
 
     fn members(&mut self, old: &Form<'v, 'a>, new: &Form<'v, 'a>, depth: usize) -> Formula {
         let mut names = new.declared();
         let mut parts = Vec::new();
-        self.solver.spend(names.len() * (old.nodes.len() + new.nodes.len()));
+        self.solver
+            .spend(names.len() * (old.nodes.len() + new.nodes.len()));
         for name in names.keys() {
             let value = if old.speaks_of(name) {
                 self.place(old.member(name), new.member(name), depth)

@@ -15,8 +15,13 @@ pub(crate) enum Verdict {
 }
 
 impl Verdict {
-    pub const WORST_FIRST: [Self; 5] =
-        [Self::Breaking, Self::Undecided, Self::Compatible, Self::Cosmetic, Self::Unchanged];
+    pub const WORST_FIRST: [Self; 5] = [
+        Self::Breaking,
+        Self::Undecided,
+        Self::Compatible,
+        Self::Cosmetic,
+        Self::Unchanged,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -48,12 +53,20 @@ impl Side {
 
     /// The member of a tool that holds this side's schema.
     pub(super) fn key(self) -> &'static str {
-        if self == Self::Output { "outputSchema" } else { "inputSchema" }
+        if self == Self::Output {
+            "outputSchema"
+        } else {
+            "inputSchema"
+        }
     }
 
     /// What a witness on this side is.
     pub fn witness_label(self) -> &'static str {
-        if self == Self::Output { "result" } else { "arguments" }
+        if self == Self::Output {
+            "result"
+        } else {
+            "arguments"
+        }
     }
 }
 
@@ -70,9 +83,26 @@ pub(crate) struct Change {
 
 impl Change {
     /// `pointer` is into the schema of `side`, or into the tool where the side is the tool.
-    pub(super) fn new(verdict: Verdict, kind: &'static str, side: Side, pointer: &str, message: String) -> Self {
-        let pointer = if side == Side::Tool { pointer.to_owned() } else { format!("/{}{pointer}", side.key()) };
-        Self { kind, side, pointer, verdict, message, witness: None }
+    pub(super) fn new(
+        verdict: Verdict,
+        kind: &'static str,
+        side: Side,
+        pointer: &str,
+        message: String,
+    ) -> Self {
+        let pointer = if side == Side::Tool {
+            pointer.to_owned()
+        } else {
+            format!("/{}{pointer}", side.key())
+        };
+        Self {
+            kind,
+            side,
+            pointer,
+            verdict,
+            message,
+            witness: None,
+        }
     }
 
     fn to_json(&self) -> Json {
@@ -91,10 +121,20 @@ impl Change {
 
     pub fn finding(&self, tool: &str) -> Finding {
         let message = format!("{tool}: {}", self.message);
-        let finding =
-            if self.verdict == Verdict::Undecided { Finding::unjudged(message) } else { Finding::error(message) };
-        let finding = finding.tool(tool).kind(self.kind).witness(self.witness.clone());
-        if self.pointer.is_empty() { finding } else { finding.at(&self.pointer) }
+        let finding = if self.verdict == Verdict::Undecided {
+            Finding::unjudged(message)
+        } else {
+            Finding::error(message)
+        };
+        let finding = finding
+            .tool(tool)
+            .kind(self.kind)
+            .witness(self.witness.clone());
+        if self.pointer.is_empty() {
+            finding
+        } else {
+            finding.at(&self.pointer)
+        }
     }
 }
 
@@ -107,7 +147,11 @@ pub(crate) struct ToolDiff {
 
 impl ToolDiff {
     pub fn verdict(&self) -> Verdict {
-        self.changes.iter().map(|change| change.verdict).max().unwrap_or_default()
+        self.changes
+            .iter()
+            .map(|change| change.verdict)
+            .max()
+            .unwrap_or_default()
     }
 }
 
@@ -119,7 +163,11 @@ pub(crate) struct Diff {
 
 impl Diff {
     pub fn verdict(&self) -> Verdict {
-        self.tools.iter().map(ToolDiff::verdict).max().unwrap_or_default()
+        self.tools
+            .iter()
+            .map(ToolDiff::verdict)
+            .max()
+            .unwrap_or_default()
     }
 
     pub fn to_json(&self) -> Json {
@@ -132,7 +180,13 @@ impl Diff {
 
     /// One finding for each change that is at least as bad as `least`.
     pub fn findings(&self, least: Verdict) -> Vec<Finding> {
-        let changes = self.tools.iter().flat_map(|tool| tool.changes.iter().map(move |change| (tool, change)));
-        changes.filter(|(_, change)| change.verdict >= least).map(|(tool, change)| change.finding(&tool.tool)).collect()
+        let changes = self
+            .tools
+            .iter()
+            .flat_map(|tool| tool.changes.iter().map(move |change| (tool, change)));
+        changes
+            .filter(|(_, change)| change.verdict >= least)
+            .map(|(tool, change)| change.finding(&tool.tool))
+            .collect()
     }
 }

@@ -21,18 +21,37 @@ impl<'a> Version<'a> {
     }
 
     pub fn place(&self, roots: impl IntoIterator<Item = usize>) -> Place<'_, 'a> {
-        Place { version: self, roots: roots.into_iter().collect::<IndexSet<_>>().into_iter().collect() }
+        Place {
+            version: self,
+            roots: roots
+                .into_iter()
+                .collect::<IndexSet<_>>()
+                .into_iter()
+                .collect(),
+        }
     }
 
     /// The subschemas that describe the same value as `node`, but for the branches of its unions.
     fn beside(&self, node: usize) -> Vec<usize> {
         let source = &self.source;
-        let arms = ["then", "else"].into_iter().filter_map(|arm| source.child(node, "if").and(source.child(node, arm)));
-        source.conjuncts(node).into_iter().chain(arms).chain(source.dependents(node).map(|(_, child)| child)).collect()
+        let arms = ["then", "else"]
+            .into_iter()
+            .filter_map(|arm| source.child(node, "if").and(source.child(node, arm)));
+        source
+            .conjuncts(node)
+            .into_iter()
+            .chain(arms)
+            .chain(source.dependents(node).map(|(_, child)| child))
+            .collect()
     }
 
     fn within(&self, node: usize) -> Vec<usize> {
-        [self.beside(node), self.source.listed(node, "anyOf"), self.source.listed(node, "oneOf")].concat()
+        [
+            self.beside(node),
+            self.source.listed(node, "anyOf"),
+            self.source.listed(node, "oneOf"),
+        ]
+        .concat()
     }
 }
 
@@ -56,33 +75,50 @@ pub(super) struct Form<'v, 'a> {
 
 impl<'v, 'a> Place<'v, 'a> {
     pub fn pointer(&self) -> Option<&'v str> {
-        self.roots.first().map(|root| self.version.source.pointer(*root))
+        self.roots
+            .first()
+            .map(|root| self.version.source.pointer(*root))
     }
 
     pub fn formula(&self, terms: &mut Terms) -> Formula {
-        let each = self.roots.iter().map(|root| self.version.compiled.formula(*root));
-        if self.roots.is_empty() { Formula::ALWAYS } else { terms.any(each) }
+        let each = self
+            .roots
+            .iter()
+            .map(|root| self.version.compiled.formula(*root));
+        if self.roots.is_empty() {
+            Formula::ALWAYS
+        } else {
+            terms.any(each)
+        }
     }
 
     pub fn kinds(&self, terms: &mut Terms) -> Vec<Kind> {
         let formula = self.formula(terms);
-        Kind::ALL.into_iter().filter(|kind| terms.project(formula, *kind) != Formula::NEVER).collect()
+        Kind::ALL
+            .into_iter()
+            .filter(|kind| terms.project(formula, *kind) != Formula::NEVER)
+            .collect()
     }
 
     /// Every branch taken together.
     pub fn whole(&self) -> Form<'v, 'a> {
-        Form::of(self.version, Source::closure(&self.roots, |node| self.version.within(node)))
+        Form::of(
+            self.version,
+            Source::closure(&self.roots, |node| self.version.within(node)),
+        )
     }
 
     /// The outermost values of an annotation. One beside a `$ref` counts in every dialect.
     pub fn annotation(&self, keyword: &str) -> Vec<&'a Json> {
         let mut values = Vec::new();
-        Source::closure(&self.roots, |node| match self.version.source.schema(node).get(keyword) {
-            Some(value) => {
-                values.extend((!values.contains(&value)).then_some(value));
-                Vec::new()
+        Source::closure(&self.roots, |node| {
+            match self.version.source.schema(node).get(keyword) {
+                Some(value) => {
+                    values.extend((!values.contains(&value)).then_some(value));
+                    Vec::new()
+                }
+                None => self.version.within(node),
             }
-            None => self.version.within(node),
         });
         values
     }
@@ -102,17 +138,31 @@ impl<'v, 'a> Place<'v, 'a> {
             };
             let roots = [&self.roots[..], &branches].concat();
             let certain = source.certain(&roots);
-            let unions =
-                certain.iter().flat_map(|node| ["anyOf", "oneOf"].map(|keyword| source.listed(*node, keyword)));
-            let mut open =
-                unions.filter(|union| !union.is_empty() && !union.iter().any(|branch| branches.contains(branch)));
+            let unions = certain
+                .iter()
+                .flat_map(|node| ["anyOf", "oneOf"].map(|keyword| source.listed(*node, keyword)));
+            let mut open = unions.filter(|union| {
+                !union.is_empty() && !union.iter().any(|branch| branches.contains(branch))
+            });
             if let Some(union) = open.next() {
-                let possible =
-                    |branch: &usize| terms.project(version.compiled.formula(*branch), Kind::Object) != Formula::NEVER;
-                pending
-                    .extend(union.into_iter().rev().filter(possible).map(|branch| [&branches[..], &[branch]].concat()));
+                let possible = |branch: &usize| {
+                    terms.project(version.compiled.formula(*branch), Kind::Object) != Formula::NEVER
+                };
+                pending.extend(
+                    union
+                        .into_iter()
+                        .rev()
+                        .filter(possible)
+                        .map(|branch| [&branches[..], &[branch]].concat()),
+                );
             } else {
-                let next = |node| if certain.contains(&node) { version.beside(node) } else { version.within(node) };
+                let next = |node| {
+                    if certain.contains(&node) {
+                        version.beside(node)
+                    } else {
+                        version.within(node)
+                    }
+                };
                 forms.push(Form {
                     branches,
                     tags: tags(version, &certain),
@@ -129,10 +179,19 @@ impl<'v, 'a> Place<'v, 'a> {
 
 fn tags<'a>(version: &Version<'a>, nodes: &[usize]) -> IndexMap<&'a str, Vec<&'a Json>> {
     let mut tags: IndexMap<&str, Vec<&Json>> = IndexMap::new();
-    for (name, child) in nodes.iter().flat_map(|node| version.source.named(*node, "properties")) {
+    for (name, child) in nodes
+        .iter()
+        .flat_map(|node| version.source.named(*node, "properties"))
+    {
         // A long list is an ordinary member's, and would make matching forms slow.
-        if let Some(values) = version.place([child]).listed().filter(|values| values.len() <= 32) {
-            tags.entry(name).or_insert_with(|| values.iter().collect()).retain(|value| values.contains(value));
+        if let Some(values) = version
+            .place([child])
+            .listed()
+            .filter(|values| values.len() <= 32)
+        {
+            tags.entry(name)
+                .or_insert_with(|| values.iter().collect())
+                .retain(|value| values.contains(value));
         }
     }
     tags.retain(|_, values| !values.is_empty());
@@ -141,7 +200,12 @@ fn tags<'a>(version: &Version<'a>, nodes: &[usize]) -> IndexMap<&'a str, Vec<&'a
 
 impl<'v, 'a> Form<'v, 'a> {
     fn of(version: &'v Version<'a>, nodes: Vec<usize>) -> Self {
-        Self { version, nodes, branches: Vec::new(), tags: IndexMap::new() }
+        Self {
+            version,
+            nodes,
+            branches: Vec::new(),
+            tags: IndexMap::new(),
+        }
     }
 
     pub fn merged<'f>(forms: impl IntoIterator<Item = &'f Self>) -> Option<Self>
@@ -150,14 +214,29 @@ impl<'v, 'a> Form<'v, 'a> {
     {
         let mut forms = forms.into_iter().peekable();
         let version = forms.peek()?.version;
-        Some(Self::of(version, version.place(forms.flat_map(|form| form.nodes.iter().copied())).roots))
+        Some(Self::of(
+            version,
+            version
+                .place(forms.flat_map(|form| form.nodes.iter().copied()))
+                .roots,
+        ))
     }
 
     /// With the subschemas of `if` and `not` too, which speak of members without declaring them.
     pub fn with_tests(&self) -> Self {
-        let tests = |node| ["if", "not"].into_iter().filter_map(move |test| self.version.source.child(node, test));
+        let tests = |node| {
+            ["if", "not"]
+                .into_iter()
+                .filter_map(move |test| self.version.source.child(node, test))
+        };
         let next = |node| {
-            tests(node).chain(if self.nodes.contains(&node) { Vec::new() } else { self.version.within(node) }).collect()
+            tests(node)
+                .chain(if self.nodes.contains(&node) {
+                    Vec::new()
+                } else {
+                    self.version.within(node)
+                })
+                .collect()
         };
         Self::of(self.version, Source::closure(&self.nodes, next))
     }
@@ -167,24 +246,41 @@ impl<'v, 'a> Form<'v, 'a> {
         let is_wrapping = |keyword: &str| {
             matches!(keyword, "allOf" | "anyOf" | "oneOf")
                 || (walk::holds(keyword).is_none()
-                    && !["required", "dependentRequired", "maxItems", "const", "enum"].contains(&keyword))
+                    && !["required", "dependentRequired", "maxItems", "const", "enum"]
+                        .contains(&keyword))
         };
-        let says_more =
-            |node: &usize| !self.version.source.schema(*node).members().all(|(keyword, _)| is_wrapping(keyword));
+        let says_more = |node: &usize| {
+            !self
+                .version
+                .source
+                .schema(*node)
+                .members()
+                .all(|(keyword, _)| is_wrapping(keyword))
+        };
         self.nodes.iter().copied().filter(says_more).collect()
     }
 
     /// Whether a member with listed values tells the two apart.
     pub fn excludes(&self, other: &Form<'_, '_>) -> bool {
-        let apart = |own: &[&Json], others: &[&Json]| !own.iter().any(|value| others.contains(value));
-        self.tags.iter().any(|(name, own)| other.tags.get(name).is_some_and(|others| apart(own, others)))
+        let apart =
+            |own: &[&Json], others: &[&Json]| !own.iter().any(|value| others.contains(value));
+        self.tags.iter().any(|(name, own)| {
+            other
+                .tags
+                .get(name)
+                .is_some_and(|others| apart(own, others))
+        })
     }
 
     /// The members that `properties` names and allows, each with its first subschema.
     pub fn declared(&self) -> IndexMap<&'a str, usize> {
         let source = &self.version.source;
         let mut declared = IndexMap::new();
-        for (name, child) in self.nodes.iter().flat_map(|node| source.named(*node, "properties")) {
+        for (name, child) in self
+            .nodes
+            .iter()
+            .flat_map(|node| source.named(*node, "properties"))
+        {
             if self.version.compiled.formula(child) != Formula::NEVER {
                 declared.entry(name).or_insert(child);
             }
@@ -193,19 +289,28 @@ impl<'v, 'a> Form<'v, 'a> {
     }
 
     pub fn values(&self, keyword: &str) -> impl Iterator<Item = &'a Json> {
-        self.nodes.iter().filter_map(move |node| self.version.source.keyword(*node, keyword))
+        self.nodes
+            .iter()
+            .filter_map(move |node| self.version.source.keyword(*node, keyword))
     }
 
     /// Whether it says outright that any member will do, and has no `properties` at all.
     pub fn is_free_form(&self) -> bool {
         let (source, compiled) = (&self.version.source, &self.version.compiled);
         let is_free = |node: usize| compiled.formula(node) == Formula::ALWAYS;
-        let says_so = |node: &usize| is_free(*node) || source.child(*node, "additionalProperties").is_some_and(is_free);
+        let says_so = |node: &usize| {
+            is_free(*node)
+                || source
+                    .child(*node, "additionalProperties")
+                    .is_some_and(is_free)
+        };
         self.values("properties").next().is_none() && self.nodes.iter().any(says_so)
     }
 
     pub fn requires(&self, name: &str) -> bool {
-        self.values("required").flat_map(Json::items).any(|required| required.as_str() == Some(name))
+        self.values("required")
+            .flat_map(Json::items)
+            .any(|required| required.as_str() == Some(name))
     }
 
     /// Whether anything here names this member or restricts its value.
@@ -215,34 +320,61 @@ impl<'v, 'a> Form<'v, 'a> {
         let mut dependencies = ["dependentRequired", "dependentSchemas", "dependencies"]
             .into_iter()
             .flat_map(|keyword| self.values(keyword));
-        let mut constants = self.values("enum").flat_map(Json::items).chain(self.values("const"));
-        let left_over = self.nodes.iter().filter_map(|node| source.child(*node, "unevaluatedProperties"));
+        let mut constants = self
+            .values("enum")
+            .flat_map(Json::items)
+            .chain(self.values("const"));
+        let left_over = self
+            .nodes
+            .iter()
+            .filter_map(|node| source.child(*node, "unevaluatedProperties"));
         // A closed branch beside an open one says nothing about what the open one lets in.
-        let restricts = |node: usize| ![Formula::ALWAYS, Formula::NEVER].contains(&compiled.formula(node));
-        self.values("properties").any(|declared| declared.get(name).is_some())
+        let restricts =
+            |node: usize| ![Formula::ALWAYS, Formula::NEVER].contains(&compiled.formula(node));
+        self.values("properties")
+            .any(|declared| declared.get(name).is_some())
             || self.requires(name)
-            || self.member(name).roots.into_iter().chain(left_over).any(restricts)
-            || dependencies
-                .any(|all| all.members().any(|(key, needs)| key == name || needs.items().iter().any(is_name)))
+            || self
+                .member(name)
+                .roots
+                .into_iter()
+                .chain(left_over)
+                .any(restricts)
+            || dependencies.any(|all| {
+                all.members()
+                    .any(|(key, needs)| key == name || needs.items().iter().any(is_name))
+            })
             || constants.any(|constant| constant.get(name).is_some())
     }
 
     pub fn member(&self, name: &str) -> Place<'v, 'a> {
-        self.version.place(self.nodes.iter().flat_map(|node| self.version.source.of_member(*node, name)))
+        self.version.place(
+            self.nodes
+                .iter()
+                .flat_map(|node| self.version.source.of_member(*node, name)),
+        )
     }
 
     /// The members that `properties` does not name: the values of a map.
     pub fn other_members(&self) -> Place<'v, 'a> {
         let source = &self.version.source;
         self.version.place(self.nodes.iter().flat_map(|node| {
-            let rest = ["additionalProperties", "unevaluatedProperties"].map(|keyword| source.child(*node, keyword));
-            source.named(*node, "patternProperties").map(|(_, child)| child).chain(rest.into_iter().flatten())
+            let rest = ["additionalProperties", "unevaluatedProperties"]
+                .map(|keyword| source.child(*node, keyword));
+            source
+                .named(*node, "patternProperties")
+                .map(|(_, child)| child)
+                .chain(rest.into_iter().flatten())
         }))
     }
 
     /// From this index on, all items have the same place.
     pub fn tuple_length(&self) -> usize {
-        self.nodes.iter().map(|node| self.version.source.tuple(*node).0.len()).max().unwrap_or(0)
+        self.nodes
+            .iter()
+            .map(|node| self.version.source.tuple(*node).0.len())
+            .max()
+            .unwrap_or(0)
     }
 
     /// `None` where `maxItems` leaves no room for the item.
@@ -253,9 +385,13 @@ impl<'v, 'a> Form<'v, 'a> {
             let (first, rest) = source.tuple(*node);
             match source.keyword(*node, "maxItems").and_then(Json::as_i64) {
                 Some(most) if most <= index as i64 => capped = true,
-                _ => {
-                    roots.extend(first.get(index).copied().or(rest).or_else(|| source.child(*node, "unevaluatedItems")))
-                }
+                _ => roots.extend(
+                    first
+                        .get(index)
+                        .copied()
+                        .or(rest)
+                        .or_else(|| source.child(*node, "unevaluatedItems")),
+                ),
             }
         }
         (!capped || !roots.is_empty()).then(|| self.version.place(roots))

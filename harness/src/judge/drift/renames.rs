@@ -19,11 +19,26 @@ pub(super) struct Stray {
 
 impl Stray {
     pub fn new(name: &str, description: Option<&str>, form: String, telling: bool) -> Self {
-        let plain_name =
-            name.chars().filter(|letter| letter.is_alphanumeric()).take(100).flat_map(char::to_lowercase).collect();
-        let words = description.unwrap_or_default().split(|letter: char| !letter.is_alphanumeric());
-        let words = words.filter(|word| !word.is_empty()).take(60).map(str::to_lowercase).collect();
-        Self { plain_name, words, form, telling }
+        let plain_name = name
+            .chars()
+            .filter(|letter| letter.is_alphanumeric())
+            .take(100)
+            .flat_map(char::to_lowercase)
+            .collect();
+        let words = description
+            .unwrap_or_default()
+            .split(|letter: char| !letter.is_alphanumeric());
+        let words = words
+            .filter(|word| !word.is_empty())
+            .take(60)
+            .map(str::to_lowercase)
+            .collect();
+        Self {
+            plain_name,
+            words,
+            form,
+            telling,
+        }
     }
 
     /// Above zero where `other` is probably this under another name.
@@ -47,17 +62,34 @@ impl Stray {
 /// The positions of the pairs that are renames.
 pub(super) fn pair(removed: &[Stray], added: &[Stray]) -> Vec<(usize, usize)> {
     let mut scored = Vec::new();
-    let by_name: HashMap<_, _> = added.iter().enumerate().map(|(index, new)| (&new.plain_name, index)).collect();
-    let by_content: HashMap<_, _> =
-        added.iter().enumerate().map(|(index, new)| ((&new.form, &new.words), index)).collect();
+    let by_name: HashMap<_, _> = added
+        .iter()
+        .enumerate()
+        .map(|(index, new)| (&new.plain_name, index))
+        .collect();
+    let by_content: HashMap<_, _> = added
+        .iter()
+        .enumerate()
+        .map(|(index, new)| ((&new.form, &new.words), index))
+        .collect();
     for (index, old) in removed.iter().enumerate() {
         scored.extend(by_name.get(&old.plain_name).map(|new| (9.0, index, *new)));
         if removed.len() * added.len() <= MOST_PAIRS {
-            let alone =
-                [removed, added].iter().all(|all| all.iter().filter(|other| other.form == old.form).count() == 1);
-            scored.extend(added.iter().enumerate().map(|(position, new)| (old.likeness(new, alone), index, position)));
+            let alone = [removed, added]
+                .iter()
+                .all(|all| all.iter().filter(|other| other.form == old.form).count() == 1);
+            scored.extend(
+                added
+                    .iter()
+                    .enumerate()
+                    .map(|(position, new)| (old.likeness(new, alone), index, position)),
+            );
         } else if !old.words.is_empty() {
-            scored.extend(by_content.get(&(&old.form, &old.words)).map(|new| (1.0, index, *new)));
+            scored.extend(
+                by_content
+                    .get(&(&old.form, &old.words))
+                    .map(|new| (1.0, index, *new)),
+            );
         }
     }
     scored.retain(|(score, ..)| *score > 0.0);
@@ -74,17 +106,39 @@ pub(super) fn pair(removed: &[Stray], added: &[Stray]) -> Vec<(usize, usize)> {
 }
 
 /// Takes the renamed tools out of both lists, as pairs.
-pub(super) fn of_tools<'a>(removed: &mut Vec<&'a Json>, added: &mut Vec<&'a Json>) -> Vec<(&'a Json, &'a Json)> {
+pub(super) fn of_tools<'a>(
+    removed: &mut Vec<&'a Json>,
+    added: &mut Vec<&'a Json>,
+) -> Vec<(&'a Json, &'a Json)> {
     let stray = |tool: &&Json| {
-        let parameters: BTreeSet<_> = tool["inputSchema"]["properties"].members().map(|(name, _)| name).collect();
+        let parameters: BTreeSet<_> = tool["inputSchema"]["properties"]
+            .members()
+            .map(|(name, _)| name)
+            .collect();
         let form = format!("{parameters:?}");
-        Stray::new(crate::model::catalog::name_of(tool), tool["description"].as_str(), form, !parameters.is_empty())
+        Stray::new(
+            crate::model::catalog::name_of(tool),
+            tool["description"].as_str(),
+            form,
+            !parameters.is_empty(),
+        )
     };
-    let positions = pair(&removed.iter().map(stray).collect::<Vec<_>>(), &added.iter().map(stray).collect::<Vec<_>>());
-    let pairs = positions.iter().map(|(old, new)| (removed[*old], added[*new])).collect();
+    let positions = pair(
+        &removed.iter().map(stray).collect::<Vec<_>>(),
+        &added.iter().map(stray).collect::<Vec<_>>(),
+    );
+    let pairs = positions
+        .iter()
+        .map(|(old, new)| (removed[*old], added[*new]))
+        .collect();
     let (old_taken, new_taken): (BTreeSet<usize>, BTreeSet<usize>) = positions.into_iter().unzip();
     for (list, taken) in [(removed, old_taken), (added, new_taken)] {
-        *list = list.iter().enumerate().filter(|(index, _)| !taken.contains(index)).map(|(_, tool)| *tool).collect();
+        *list = list
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !taken.contains(index))
+            .map(|(_, tool)| *tool)
+            .collect();
     }
     pairs
 }

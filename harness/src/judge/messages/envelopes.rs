@@ -41,29 +41,59 @@ fn is_id(id: &Json) -> bool {
 fn envelope_fault(message: &Json) -> Option<&'static str> {
     let has = |key| message.get(key).is_some();
     let faults = [
-        (message["jsonrpc"].as_str() != Some("2.0"), "lacks \"jsonrpc\": \"2.0\""),
-        (has("result") && has("error"), "has both `result` and `error`"),
-        (has("method") && (has("result") || has("error")), "has a `method` beside `result` or `error`"),
-        (!has("method") && !has("result") && !has("error"), "has none of `result`, `error` and `method`"),
-        (has("method") && message["method"].as_str().is_none(), "has a `method` that is not a string"),
-        (has("params") && message["params"].as_object().is_none(), "has `params` that are not an object"),
-        (has("method") && has("id") && !is_id(&message["id"]), "has an `id` that is neither a string nor an integer"),
         (
-            message["method"].as_str().is_some_and(|method| method.starts_with("notifications/")) && has("id"),
+            message["jsonrpc"].as_str() != Some("2.0"),
+            "lacks \"jsonrpc\": \"2.0\"",
+        ),
+        (
+            has("result") && has("error"),
+            "has both `result` and `error`",
+        ),
+        (
+            has("method") && (has("result") || has("error")),
+            "has a `method` beside `result` or `error`",
+        ),
+        (
+            !has("method") && !has("result") && !has("error"),
+            "has none of `result`, `error` and `method`",
+        ),
+        (
+            has("method") && message["method"].as_str().is_none(),
+            "has a `method` that is not a string",
+        ),
+        (
+            has("params") && message["params"].as_object().is_none(),
+            "has `params` that are not an object",
+        ),
+        (
+            has("method") && has("id") && !is_id(&message["id"]),
+            "has an `id` that is neither a string nor an integer",
+        ),
+        (
+            message["method"]
+                .as_str()
+                .is_some_and(|method| method.starts_with("notifications/"))
+                && has("id"),
             "is a notification with an `id`",
         ),
     ];
-    faults.into_iter().find_map(|(broken, problem)| broken.then_some(problem))
+    faults
+        .into_iter()
+        .find_map(|(broken, problem)| broken.then_some(problem))
 }
 
 impl Monitor {
     pub(super) fn received_one(&mut self, message: &Json) {
         if !is_message(message) {
-            let finding = Finding::error("The server sent JSON that is not a JSON-RPC message").kind("not-a-message");
+            let finding = Finding::error("The server sent JSON that is not a JSON-RPC message")
+                .kind("not-a-message");
             return self.report_stray_output(finding, &message.compact());
         }
         if let Some(problem) = envelope_fault(message) {
-            self.report("envelopes", Finding::error(format!("A message {problem}")).excerpt(message.compact()));
+            self.report(
+                "envelopes",
+                Finding::error(format!("A message {problem}")).excerpt(message.compact()),
+            );
         }
         let is_reply = message.get("result").or(message.get("error")).is_some();
         match (message["method"].as_str(), &message["id"]) {
@@ -83,25 +113,47 @@ impl Monitor {
     }
 
     fn server_id(&mut self, id: &Json) {
-        if self.server_ids.len() < MOST_IDS && !self.server_ids.insert(text::clip(&id.compact(), 200)) {
-            let why = format!("The server used the id {} for two of its requests", text::brief(id));
-            self.report("message-ids", Finding::error(why).kind("reused-id").cause("reused-id"));
+        if self.server_ids.len() < MOST_IDS
+            && !self.server_ids.insert(text::clip(&id.compact(), 200))
+        {
+            let why = format!(
+                "The server used the id {} for two of its requests",
+                text::brief(id)
+            );
+            self.report(
+                "message-ids",
+                Finding::error(why).kind("reused-id").cause("reused-id"),
+            );
         }
     }
 
     fn reply(&mut self, id: &Json, message: &Json) {
         let mut key = id.compact();
         if !self.pending.contains_key(&key) {
-            let meant =
-                self.pending.keys().find(|sent| json::parse(sent).is_ok_and(|sent| resembles(&sent, id))).cloned();
+            let meant = self
+                .pending
+                .keys()
+                .find(|sent| json::parse(sent).is_ok_and(|sent| resembles(&sent, id)))
+                .cloned();
             let (kind, why) = match &meant {
                 Some(sent) if json::parse(sent).is_ok_and(|sent| sent == *id) => ("", ""),
-                Some(_) => ("retyped-id", "The server changed the type of a request's id in its reply"),
-                None if self.answered.contains(&key) => ("second-reply", "The server answered a request twice"),
-                None => ("unknown-id", "The server sent a reply whose id belongs to no request"),
+                Some(_) => (
+                    "retyped-id",
+                    "The server changed the type of a request's id in its reply",
+                ),
+                None if self.answered.contains(&key) => {
+                    ("second-reply", "The server answered a request twice")
+                }
+                None => (
+                    "unknown-id",
+                    "The server sent a reply whose id belongs to no request",
+                ),
             };
             if !kind.is_empty() {
-                self.report("message-ids", Finding::error(why).kind(kind).excerpt(message.compact()));
+                self.report(
+                    "message-ids",
+                    Finding::error(why).kind(kind).excerpt(message.compact()),
+                );
             }
             key = meant.unwrap_or(key);
         }
@@ -119,8 +171,10 @@ impl Monitor {
         if self.strays.excused > 0 && message.get("error").is_some() {
             self.strays.excused -= 1;
         } else if self.strays.seen.len() < super::MOST_FINDINGS {
-            let waiting =
-                self.pending.iter().filter(|(_, asked)| asked.number > self.answered_up_to && !asked.acknowledged);
+            let waiting = self
+                .pending
+                .iter()
+                .filter(|(_, asked)| asked.number > self.answered_up_to && !asked.acknowledged);
             self.strays.seen.push(Stray {
                 text: text::clip(&message.compact(), 200),
                 waiting: waiting.map(|(id, _)| id.clone()).collect(),
@@ -134,9 +188,18 @@ impl Monitor {
         for stray in std::mem::take(&mut self.strays.seen) {
             let unanswered = stray.waiting.iter().find_map(|id| self.pending.remove(id));
             let (check, why) = match (unanswered, stray.after) {
-                (Some(asked), _) => ("message-ids", format!("The reply to {} lacks the request's id", asked.method)),
-                (None, Some(method)) => ("no-reply-to-notification", format!("The server replied to {method}")),
-                (None, None) => ("message-ids", "The server sent a reply with no id, and to nothing".to_owned()),
+                (Some(asked), _) => (
+                    "message-ids",
+                    format!("The reply to {} lacks the request's id", asked.method),
+                ),
+                (None, Some(method)) => (
+                    "no-reply-to-notification",
+                    format!("The server replied to {method}"),
+                ),
+                (None, None) => (
+                    "message-ids",
+                    "The server sent a reply with no id, and to nothing".to_owned(),
+                ),
             };
             self.report(check, Finding::error(why).excerpt(stray.text));
         }

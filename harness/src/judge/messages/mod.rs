@@ -49,7 +49,9 @@ impl Asked {
     }
 
     fn tool(&self) -> Option<&str> {
-        self.params["name"].as_str().filter(|_| self.method == "tools/call")
+        self.params["name"]
+            .as_str()
+            .filter(|_| self.method == "tools/call")
     }
 }
 
@@ -110,10 +112,17 @@ impl Monitor {
         match seen.traffic {
             Traffic::Sent(sent) if matches!(sent.other.as_deref(), Some("GET" | "DELETE")) => {}
             Traffic::Sent(sent) => self.sent(&sent.message),
-            Traffic::Received(Received { message, carrier: Some((sent, head)), .. })
-                if streamable && !self.carried(message, sent, head) => {}
+            Traffic::Received(Received {
+                message,
+                carrier: Some((sent, head)),
+                ..
+            }) if streamable && !self.carried(message, sent, head) => {}
             Traffic::Received(received) => self.received(received),
-            Traffic::Noise { number, text, problem } => self.noise(*number, text, *problem, seen.transport),
+            Traffic::Noise {
+                number,
+                text,
+                problem,
+            } => self.noise(*number, text, *problem, seen.transport),
             Traffic::Head(sent, head) if streamable => self.head(sent, head),
             Traffic::Head(..) => {}
         }
@@ -127,7 +136,10 @@ impl Monitor {
         if !is_valid(message) || !crate::case::payload::is_interoperable(message) {
             self.sent_garbage();
         }
-        batch.unwrap_or(std::slice::from_ref(message)).iter().for_each(|message| self.sent_one(message));
+        batch
+            .unwrap_or(std::slice::from_ref(message))
+            .iter()
+            .for_each(|message| self.sent_one(message));
     }
 
     /// Notes input that the server may refuse without knowing its id.
@@ -143,12 +155,23 @@ impl Monitor {
         match message.get("id") {
             _ if is_response => {}
             Some(id) => {
-                if method.is_empty() || id.is_null() || !matches!(params, Json::Null | Json::Object(_)) {
+                if method.is_empty()
+                    || id.is_null()
+                    || !matches!(params, Json::Null | Json::Object(_))
+                {
                     self.sent_garbage();
                 }
                 let kept = params.members().filter(|(key, _)| *key != "arguments");
-                let params = Json::Object(Box::new(kept.map(|(key, value)| (key.clone(), value.clone())).collect()));
-                let asked = Asked { method: method.to_owned(), number: self.sent, params, ..Asked::default() };
+                let params = Json::Object(Box::new(
+                    kept.map(|(key, value)| (key.clone(), value.clone()))
+                        .collect(),
+                ));
+                let asked = Asked {
+                    method: method.to_owned(),
+                    number: self.sent,
+                    params,
+                    ..Asked::default()
+                };
                 self.pending.insert(id.compact(), asked);
             }
             None if method.is_empty() => self.sent_garbage(),
@@ -164,32 +187,61 @@ impl Monitor {
         }
     }
 
-    fn received(&mut self, Received { message, batched, duplicate_key, .. }: &Received) {
+    fn received(
+        &mut self,
+        Received {
+            message,
+            batched,
+            duplicate_key,
+            ..
+        }: &Received,
+    ) {
         if *batched && self.revision != Revision::V2025_03_26 {
-            let why = format!("The server sent a batch, which {} does not allow", self.revision);
+            let why = format!(
+                "The server sent a batch, which {} does not allow",
+                self.revision
+            );
             self.report("envelopes", Finding::error(why).excerpt(message.compact()));
         }
         if let Some(key) = duplicate_key {
-            let why = format!("A message has the key \"{}\" twice in one object", text::clip(key, 80));
+            let why = format!(
+                "A message has the key \"{}\" twice in one object",
+                text::clip(key, 80)
+            );
             self.report(
                 "envelopes",
-                Finding::warning(why).fix("Send each key once: parsers differ in which value they keep."),
+                Finding::warning(why)
+                    .fix("Send each key once: parsers differ in which value they keep."),
             );
         }
         self.received_one(message);
     }
 
     fn noise(&mut self, number: usize, text: &str, problem: Unreadable, transport: Transport) {
-        let place =
-            if transport == Transport::Stdio { format!("stdout, line {number}") } else { "an HTTP response".into() };
-        let severity = if problem == Unreadable::TooDeep { Severity::Unjudged } else { Severity::Error };
-        let finding = Finding::new(severity, format!("The server sent something that is {problem}"));
+        let place = if transport == Transport::Stdio {
+            format!("stdout, line {number}")
+        } else {
+            "an HTTP response".into()
+        };
+        let severity = if problem == Unreadable::TooDeep {
+            Severity::Unjudged
+        } else {
+            Severity::Error
+        };
+        let finding = Finding::new(
+            severity,
+            format!("The server sent something that is {problem}"),
+        );
         self.report_stray_output(finding.place(place), text);
     }
 
     /// The first few different lines are quoted; the rest of a chatty server's log would add nothing.
     fn report_stray_output(&mut self, mut finding: Finding, output: &str) {
-        if self.findings.get("only-messages").is_none_or(|found| found.len() < 5) {
+        if self
+            .findings
+            .get("only-messages")
+            .is_none_or(|found| found.len() < 5)
+        {
             let cause = finding.message.clone();
             finding.message = format!("{cause}: \"{}\"", text::clip(output.trim_end(), 80));
             self.report("only-messages", finding.cause(cause).excerpt(output));
@@ -204,7 +256,11 @@ impl Monitor {
 
     fn report(&mut self, check: &'static str, finding: Finding) {
         let found = self.findings.entry(check).or_default();
-        if found.len() < MOST_FINDINGS && found.iter().all(|earlier| earlier.message != finding.message) {
+        if found.len() < MOST_FINDINGS
+            && found
+                .iter()
+                .all(|earlier| earlier.message != finding.message)
+        {
             found.push(finding);
         }
     }
@@ -217,19 +273,40 @@ impl Monitor {
             Some(Format::MetaKey) => "meta-keys",
             None => check,
         };
-        let Subject { name, place, value, tool } = subject;
+        let Subject {
+            name,
+            place,
+            value,
+            tool,
+        } = subject;
         let message = match fault.pointer.as_str() {
             "" => format!("The {name} {}", fault.problem),
             pointer => format!("In the {name}, {pointer} {}", fault.problem),
         };
         // The same fault in every item of a list, or in every result, is one cause.
         let member = fault.pointer.rsplit('/').next().unwrap_or_default();
-        let cause = format!("{member} {}", if fault.format.is_some() { "format" } else { &fault.problem });
-        let mut finding = Finding::error(message).at(&fault.pointer).place(*place).cause(cause);
+        let cause = format!(
+            "{member} {}",
+            if fault.format.is_some() {
+                "format"
+            } else {
+                &fault.problem
+            }
+        );
+        let mut finding = Finding::error(message)
+            .at(&fault.pointer)
+            .place(*place)
+            .cause(cause);
         finding.location.tool = tool.map(str::to_owned);
         // A member that is missing is shown by the object that lacks it.
-        let shown = value.pointer(&fault.pointer).or_else(|| value.pointer(pointer::parent(&fault.pointer)?));
-        if self.findings.get(check).is_none_or(|found| found.len() < MOST_FINDINGS) {
+        let shown = value
+            .pointer(&fault.pointer)
+            .or_else(|| value.pointer(pointer::parent(&fault.pointer)?));
+        if self
+            .findings
+            .get(check)
+            .is_none_or(|found| found.len() < MOST_FINDINGS)
+        {
             self.report(check, finding.excerpt(shown.unwrap_or(value).compact()));
         }
     }

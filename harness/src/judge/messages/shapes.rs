@@ -58,21 +58,29 @@ type Table = HashMap<&'static str, (Shape, Revisions), foldhash::fast::RandomSta
 
 static SOURCE: LazyLock<Json> = LazyLock::new(|| {
     let source = Source::embedded("shapes.yaml", include_str!("shapes.yaml"));
-    Document::parse(source).expect("the embedded table is valid YAML").value
+    Document::parse(source)
+        .expect("the embedded table is valid YAML")
+        .value
 });
 
 static TABLES: LazyLock<[Table; 4]> = LazyLock::new(|| {
     ["results", "params", "errors", "types"].map(|section| {
-        let entries = SOURCE[section].members().map(|(key, shape)| (dated(key), read(shape)));
-        entries.map(|((name, revisions), shape)| (name, (shape, revisions))).collect()
+        let entries = SOURCE[section]
+            .members()
+            .map(|(key, shape)| (dated(key), read(shape)));
+        entries
+            .map(|((name, revisions), shape)| (name, (shape, revisions)))
+            .collect()
     })
 });
 
 /// Splits `name since A until B`.
 fn dated(text: &str) -> (&str, Revisions) {
     fn split<'a>(text: &'a str, word: &str, otherwise: Revision) -> (&'a str, Revision) {
-        let revision = |name| Revision::parse(name).expect("the embedded table names known revisions");
-        text.split_once(word).map_or((text, otherwise), |(rest, name)| (rest, revision(name)))
+        let revision =
+            |name| Revision::parse(name).expect("the embedded table names known revisions");
+        text.split_once(word)
+            .map_or((text, otherwise), |(rest, name)| (rest, revision(name)))
     }
     let (text, last) = split(text, " until ", Revision::NEWEST);
     let (text, first) = split(text, " since ", Revision::V2024_11_05);
@@ -85,18 +93,36 @@ fn read(source: &'static Json) -> Shape {
         (read_name(name), revisions)
     };
     match source {
-        Json::String(text) if text.contains(" | ") => Shape::OneOf(text.split(" | ").map(alternative).collect()),
+        Json::String(text) if text.contains(" | ") => {
+            Shape::OneOf(text.split(" | ").map(alternative).collect())
+        }
         Json::String(text) => read_name(text),
         Json::Array(items) => Shape::OneOf(
-            items.iter().map(|item| item.as_str().map_or_else(|| (read(item), dated("").1), alternative)).collect(),
+            items
+                .iter()
+                .map(|item| {
+                    item.as_str()
+                        .map_or_else(|| (read(item), dated("").1), alternative)
+                })
+                .collect(),
         ),
-        _ => Shape::Object(source.members().map(|(key, shape)| read_member(key, shape)).collect()),
+        _ => Shape::Object(
+            source
+                .members()
+                .map(|(key, shape)| read_member(key, shape))
+                .collect(),
+        ),
     }
 }
 
 fn read_member(key: &'static str, shape: &'static Json) -> Member {
     let (name, revisions) = dated(key);
-    Member { name: name.trim_end_matches('?'), required: !name.ends_with('?'), revisions, shape: read(shape) }
+    Member {
+        name: name.trim_end_matches('?'),
+        required: !name.ends_with('?'),
+        revisions,
+        shape: read(shape),
+    }
 }
 
 fn read_name(text: &'static str) -> Shape {
@@ -112,9 +138,20 @@ fn read_name(text: &'static str) -> Shape {
 }
 
 /// How `value` differs from an entry of the table, or `None` if this revision has no such entry.
-pub(super) fn compare(section: Section, name: &str, value: &Json, revision: Revision) -> Option<Vec<Fault>> {
-    let (shape, _) = TABLES[section as usize].get(name).filter(|(_, revisions)| revisions.contains(&revision))?;
-    let mut walk = Walk { revision, path: Vec::new(), faults: Vec::new() };
+pub(super) fn compare(
+    section: Section,
+    name: &str,
+    value: &Json,
+    revision: Revision,
+) -> Option<Vec<Fault>> {
+    let (shape, _) = TABLES[section as usize]
+        .get(name)
+        .filter(|(_, revisions)| revisions.contains(&revision))?;
+    let mut walk = Walk {
+        revision,
+        path: Vec::new(),
+        faults: Vec::new(),
+    };
     walk.visit(shape, value);
     Some(walk.faults)
 }
@@ -129,14 +166,24 @@ fn primitive(name: &str, value: &Json) -> (bool, &'static str) {
         "boolean" => (value.as_bool().is_some(), "a boolean"),
         "number" => (number.is_some(), "a number"),
         "integer" => (integer.is_some(), "an integer"),
-        "count" => (integer.is_some_and(|number| number.as_f64() >= 0.0), "an integer of 0 or more"),
-        "fraction" => (number.is_some_and(|number| (0.0..=1.0).contains(&number.as_f64())), "a number from 0 to 1"),
+        "count" => (
+            integer.is_some_and(|number| number.as_f64() >= 0.0),
+            "an integer of 0 or more",
+        ),
+        "fraction" => (
+            number.is_some_and(|number| (0.0..=1.0).contains(&number.as_f64())),
+            "a number from 0 to 1",
+        ),
         "object" | "meta" => (value.as_object().is_some(), "an object"),
         "extensions" => {
-            let settings = value.as_object().map(|all| all.values().all(|each| each.as_object().is_some()));
+            let settings = value
+                .as_object()
+                .map(|all| all.values().all(|each| each.as_object().is_some()));
             (settings == Some(true), "an object of objects")
         }
-        "string" | "uri" | "uri-template" | "base64" | "mime" => (value.as_str().is_some(), "a string"),
+        "string" | "uri" | "uri-template" | "base64" | "mime" => {
+            (value.as_str().is_some(), "a string")
+        }
         _ => unreachable!("the embedded table has no type {name}"),
     }
 }
@@ -161,12 +208,20 @@ impl<'a> Walk<'a> {
                 None => self.primitive(name, value),
             },
             (Shape::Word(word), _) if value.as_str() == Some(word) => {}
-            (Shape::Word(word), _) => self.faults.push(wrong_word(self.pointer(), value, vec![word])),
+            (Shape::Word(word), _) => {
+                self.faults
+                    .push(wrong_word(self.pointer(), value, vec![word]))
+            }
             (Shape::Array(item), Json::Array(items)) => {
-                items.iter().enumerate().for_each(|(index, value)| self.inside(Step::Index(index), item, value));
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, value)| self.inside(Step::Index(index), item, value));
             }
             (Shape::Map(each), Json::Object(members)) => {
-                members.iter().for_each(|(key, value)| self.inside(Step::Key(key), each, value));
+                members
+                    .iter()
+                    .for_each(|(key, value)| self.inside(Step::Key(key), each, value));
             }
             (Shape::Object(members), Json::Object(_)) => self.object(members, value),
             (Shape::OneOf(alternatives), _) => self.one_of(alternatives, value),
@@ -188,19 +243,30 @@ impl<'a> Walk<'a> {
         if !fits {
             self.mismatch(value, expected);
         } else if let Some((format, problem)) = formats::check(name, value, self.revision) {
-            self.faults.push(Fault { pointer: self.pointer(), problem, format: Some(format), words: Vec::new() });
+            self.faults.push(Fault {
+                pointer: self.pointer(),
+                problem,
+                format: Some(format),
+                words: Vec::new(),
+            });
         }
     }
 
     fn object(&mut self, members: &[Member], value: &'a Json) {
         let revision = self.revision;
-        for member in members.iter().filter(|member| member.revisions.contains(&revision)) {
+        for member in members
+            .iter()
+            .filter(|member| member.revisions.contains(&revision))
+        {
             if member.name == "with" {
                 self.visit(&member.shape, value);
             } else if let Some(inner) = value.get(member.name) {
                 self.inside(Step::Key(member.name), &member.shape, inner);
             } else if member.required {
-                self.fault(pointer::join(&self.pointer(), member.name), "is missing".into());
+                self.fault(
+                    pointer::join(&self.pointer(), member.name),
+                    "is missing".into(),
+                );
             }
         }
     }
@@ -210,7 +276,10 @@ impl<'a> Walk<'a> {
         let earlier = std::mem::take(&mut self.faults);
         let revision = self.revision;
         let mut attempts = Vec::new();
-        for (shape, _) in alternatives.iter().filter(|(_, revisions)| revisions.contains(&revision)) {
+        for (shape, _) in alternatives
+            .iter()
+            .filter(|(_, revisions)| revisions.contains(&revision))
+        {
             self.visit(shape, value);
             let faults = std::mem::take(&mut self.faults);
             if faults.iter().all(|fault| fault.format.is_some()) {
@@ -227,12 +296,21 @@ impl<'a> Walk<'a> {
     }
 
     fn mismatch(&mut self, value: &Json, expected: &str) {
-        let found = if value.as_number().is_some() { text::brief(value) } else { value.kind().to_owned() };
+        let found = if value.as_number().is_some() {
+            text::brief(value)
+        } else {
+            value.kind().to_owned()
+        };
         self.fault(self.pointer(), format!("is {found}, not {expected}"));
     }
 
     fn fault(&mut self, pointer: String, problem: String) {
-        self.faults.push(Fault { pointer, problem, format: None, words: Vec::new() });
+        self.faults.push(Fault {
+            pointer,
+            problem,
+            format: None,
+            words: Vec::new(),
+        });
     }
 
     fn pointer(&self) -> String {
@@ -244,34 +322,50 @@ impl<'a> Walk<'a> {
 }
 
 fn wrong_word(pointer: String, value: &Json, words: Vec<&'static str>) -> Fault {
-    let problem = format!("is {}, not \"{}\"", text::brief(value), words.join("\" or \""));
-    Fault { pointer, problem, format: None, words }
+    let problem = format!(
+        "is {}, not \"{}\"",
+        text::brief(value),
+        words.join("\" or \"")
+    );
+    Fault {
+        pointer,
+        problem,
+        format: None,
+        words,
+    }
 }
 
 /// An alternative whose first member, its tag, is wrong was not meant. If none was, the tag is the fault.
 fn likeliest(attempts: Vec<Vec<Fault>>, here: &str, value: &Json) -> Vec<Fault> {
     let is_tag = |fault: &Fault| {
-        !fault.words.is_empty() && (fault.pointer == here || pointer::parent(&fault.pointer) == Some(here))
+        !fault.words.is_empty()
+            && (fault.pointer == here || pointer::parent(&fault.pointer) == Some(here))
     };
-    let (mistagged, meant): (Vec<_>, Vec<_>) =
-        attempts.into_iter().partition(|faults| faults.first().is_some_and(is_tag));
+    let (mistagged, meant): (Vec<_>, Vec<_>) = attempts
+        .into_iter()
+        .partition(|faults| faults.first().is_some_and(is_tag));
     let distance = |faults: &Vec<Fault>| {
         let wrong_type = faults.iter().any(|fault| fault.pointer == here);
-        let missing = faults.iter().filter(|fault| fault.problem == "is missing").count();
+        let missing = faults
+            .iter()
+            .filter(|fault| fault.problem == "is missing")
+            .count();
         (wrong_type, missing, faults.len())
     };
     let nearest = meant.into_iter().min_by_key(distance);
     let Some(tag) = mistagged.first().map(|faults| faults[0].pointer.clone()) else {
         return nearest.unwrap_or_default();
     };
-    nearest.filter(|faults| !distance(faults).0).unwrap_or_else(|| {
-        let mut words = Vec::new();
-        for word in mistagged.iter().flat_map(|faults| &faults[0].words) {
-            if !words.contains(word) {
-                words.push(*word);
+    nearest
+        .filter(|faults| !distance(faults).0)
+        .unwrap_or_else(|| {
+            let mut words = Vec::new();
+            for word in mistagged.iter().flat_map(|faults| &faults[0].words) {
+                if !words.contains(word) {
+                    words.push(*word);
+                }
             }
-        }
-        let found = value.pointer(&tag[here.len()..]).unwrap_or(value);
-        vec![wrong_word(tag, found, words)]
-    })
+            let found = value.pointer(&tag[here.len()..]).unwrap_or(value);
+            vec![wrong_word(tag, found, words)]
+        })
 }

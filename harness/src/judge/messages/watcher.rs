@@ -26,15 +26,26 @@ pub(crate) struct Monitors(BTreeMap<usize, Monitor>);
 
 impl Monitors {
     pub fn see(&mut self, seen: &Seen<'_>) {
-        self.0.entry(seen.connection).or_insert_with(|| Monitor::new(seen.revision)).see(seen);
+        self.0
+            .entry(seen.connection)
+            .or_insert_with(|| Monitor::new(seen.revision))
+            .see(seen);
     }
 
     pub fn outcome(&mut self, check: MessageCheck) -> Outcome {
         let check: &str = check.into();
         let mut known = HashSet::new();
-        let mut findings: Vec<_> = self.0.values_mut().flat_map(|monitor| monitor.findings_of(check)).collect();
+        let mut findings: Vec<_> = self
+            .0
+            .values_mut()
+            .flat_map(|monitor| monitor.findings_of(check))
+            .collect();
         findings.retain(|finding| known.insert(finding.message.clone()));
-        let unseen = findings.is_empty() && !self.0.values().any(|monitor| monitor.exercised.contains(check));
+        let unseen = findings.is_empty()
+            && !self
+                .0
+                .values()
+                .any(|monitor| monitor.exercised.contains(check));
         match OCCASIONAL.iter().find(|(name, _)| *name == check) {
             Some((_, reason)) if unseen => Outcome::skip(*reason),
             _ => findings.into(),

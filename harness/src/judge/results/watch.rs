@@ -32,10 +32,14 @@ pub(crate) struct Results {
 impl Results {
     pub fn see(&mut self, seen: &Seen<'_>) {
         match seen.traffic {
-            Traffic::Sent(sent) if sent.method() == "tools/call" => self.remember(&sent.message["params"]["arguments"]),
+            Traffic::Sent(sent) if sent.method() == "tools/call" => {
+                self.remember(&sent.message["params"]["arguments"])
+            }
             Traffic::Received(received) if received.message["error"].is_null() => {
                 let result = &received.message["result"];
-                let is_final = result["resultType"].as_str().is_none_or(|kind| kind == "complete");
+                let is_final = result["resultType"]
+                    .as_str()
+                    .is_none_or(|kind| kind == "complete");
                 if let Some(sent) = &received.request
                     && let Some(tool) = sent.tool()
                     && result.as_object().is_some()
@@ -62,42 +66,69 @@ impl Results {
         }
         if !self.applied.contains(&check) {
             return Outcome::skip(match check {
-                ResultCheck::StructuredContentPresent => "no tool with an outputSchema gave a result",
+                ResultCheck::StructuredContentPresent => {
+                    "no tool with an outputSchema gave a result"
+                }
                 _ => "no result had structuredContent to judge",
             });
         }
         let of_check = self.findings.iter().filter(|((name, _), _)| *name == check);
-        of_check.flat_map(|(_, findings)| findings.iter().cloned()).collect::<Vec<_>>().into()
+        of_check
+            .flat_map(|(_, findings)| findings.iter().cloned())
+            .collect::<Vec<_>>()
+            .into()
     }
 
     /// JSON that the server was given as a string may rightly come back as one, in any later call.
     fn remember(&mut self, arguments: &Json) {
         arguments.walk(&mut |_, value| {
-            let Some(text) = value.as_str().filter(|text| text.len() <= LONGEST_REMEMBERED) else { return };
+            let Some(text) = value
+                .as_str()
+                .filter(|text| text.len() <= LONGEST_REMEMBERED)
+            else {
+                return;
+            };
             if text.contains('"') && text.contains(['{', '[']) {
                 self.sent.extend(
-                    crate::judge::roundtrip::literal::documents(text).into_iter().take(8).chain([text.trim().into()]),
+                    crate::judge::roundtrip::literal::documents(text)
+                        .into_iter()
+                        .take(8)
+                        .chain([text.trim().into()]),
                 );
-                self.sent.drain(..self.sent.len().saturating_sub(MOST_REMEMBERED));
+                self.sent
+                    .drain(..self.sent.len().saturating_sub(MOST_REMEMBERED));
             }
         });
     }
 
     fn judge(&mut self, call: &Call<'_>) {
-        let has_schema = call.tool["outputSchema"].as_object().is_some() && call.revision >= Revision::V2025_06_18;
+        let has_schema = call.tool["outputSchema"].as_object().is_some()
+            && call.revision >= Revision::V2025_06_18;
         let has_structure = call.structure().is_some();
         if has_schema {
-            self.note(ResultCheck::StructuredContentPresent, call, rules::structure_absent(call));
+            self.note(
+                ResultCheck::StructuredContentPresent,
+                call,
+                rules::structure_absent(call),
+            );
         }
         if has_schema && has_structure {
             let found = rules::structure_invalid(call, self.validator(call));
             self.note(ResultCheck::StructuredContentValid, call, found);
         }
         if call.result.get("structuredContent").is_some() {
-            self.note(ResultCheck::StructuredContentObject, call, rules::structure_not_an_object(call));
+            self.note(
+                ResultCheck::StructuredContentObject,
+                call,
+                rules::structure_not_an_object(call),
+            );
         }
         if has_structure {
-            self.note(ResultCheck::TextMatchesStructure, call, rules::text_differs(call));
+            self.note(
+                ResultCheck::TextMatchesStructure,
+                call,
+                rules::text_differs(call),
+            );
         }
         let found = rules::json_in_string(call, &|value| self.sent.contains(value));
         self.note(ResultCheck::JsonInString, call, found);
@@ -107,18 +138,29 @@ impl Results {
         let schema = &call.tool["outputSchema"];
         let build = || {
             let names_a_dialect = call.revision >= Revision::V2025_11_25;
-            let validator =
-                if names_a_dialect { Validator::new(schema) } else { generate::read(schema).map(|(_, read)| read) };
+            let validator = if names_a_dialect {
+                Validator::new(schema)
+            } else {
+                generate::read(schema).map(|(_, read)| read)
+            };
             (schema.clone(), validator)
         };
-        let known = self.validators.entry(call.name().to_owned()).or_insert_with(build);
+        let known = self
+            .validators
+            .entry(call.name().to_owned())
+            .or_insert_with(build);
         if known.0 != *schema {
             *known = build();
         }
         &known.1
     }
 
-    fn note(&mut self, check: ResultCheck, call: &Call<'_>, found: impl IntoIterator<Item = Finding>) {
+    fn note(
+        &mut self,
+        check: ResultCheck,
+        call: &Call<'_>,
+        found: impl IntoIterator<Item = Finding>,
+    ) {
         self.applied.insert(check);
         for mut finding in found {
             // The answer to a value that JSON does not promise to carry is not held against a server.
@@ -126,8 +168,14 @@ impl Results {
                 finding.set_level(Level::Warning);
             }
             finding.cause = finding.kind.clone().filter(|kind| kind != "text-differs");
-            let known = self.findings.entry((check, call.name().to_owned())).or_default();
-            match known.iter().position(|old| old.location.pointer == finding.location.pointer) {
+            let known = self
+                .findings
+                .entry((check, call.name().to_owned()))
+                .or_default();
+            match known
+                .iter()
+                .position(|old| old.location.pointer == finding.location.pointer)
+            {
                 Some(same) if known[same].level() < finding.level() => known[same] = finding,
                 None if known.len() < MOST_PER_TOOL => known.push(finding),
                 _ => {}

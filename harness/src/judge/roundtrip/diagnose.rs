@@ -16,23 +16,34 @@ pub(crate) fn value(sent: &Json, received: &Json) -> Option<Kind> {
     }
     Some(match (sent, received) {
         (Json::String(sent), Json::String(received)) => text(sent, received),
-        (Json::String(sent), _) if json::parse(sent).is_ok_and(|parsed| parsed == *received) => Kind::ParsedAsJson,
+        (Json::String(sent), _) if json::parse(sent).is_ok_and(|parsed| parsed == *received) => {
+            Kind::ParsedAsJson
+        }
         (Json::Number(sent), _) if sent.as_f64().is_infinite() => Kind::NumberOverflowed,
         (Json::Number(sent), Json::Number(received)) => {
             let (sent, received) = (sent.as_f64(), received.as_f64());
             let is_near = (sent - received).abs() <= 1e-5 * sent.abs().max(1.0);
-            if is_near { Kind::NumberRounded } else { Kind::Altered }
+            if is_near {
+                Kind::NumberRounded
+            } else {
+                Kind::Altered
+            }
         }
         (Json::Object(members), Json::Object(others)) => {
-            let within = members.iter().filter_map(|(key, member)| match others.get(key) {
-                Some(other) => value(member, other),
-                None => Some(lost_key(key, sent, received)),
-            });
+            let within = members
+                .iter()
+                .filter_map(|(key, member)| match others.get(key) {
+                    Some(other) => value(member, other),
+                    None => Some(lost_key(key, sent, received)),
+                });
             within.min().unwrap_or(Kind::Altered)
         }
-        (Json::Array(items), Json::Array(others)) if items.len() == others.len() => {
-            items.iter().zip(others).filter_map(|(item, other)| value(item, other)).min().unwrap_or(Kind::Altered)
-        }
+        (Json::Array(items), Json::Array(others)) if items.len() == others.len() => items
+            .iter()
+            .zip(others)
+            .filter_map(|(item, other)| value(item, other))
+            .min()
+            .unwrap_or(Kind::Altered),
         (Json::Array(_), Json::Array(_)) => Kind::Altered,
         (Json::Array(_) | Json::Object(_), Json::String(text))
             if is_serialised_in(sent, text, escapes::MOST_LAYERS) =>
@@ -46,10 +57,17 @@ pub(crate) fn value(sent: &Json, received: &Json) -> Option<Kind> {
 /// Whether `text` holds JSON that has `sent` in it, perhaps inside further strings of JSON.
 fn is_serialised_in(sent: &Json, text: &str, layers: usize) -> bool {
     let mut found = false;
-    for document in if layers > 0 { literal::documents(text) } else { Vec::new() } {
+    for document in if layers > 0 {
+        literal::documents(text)
+    } else {
+        Vec::new()
+    } {
         document.walk(&mut |_, value| {
-            found =
-                found || value == sent || value.as_str().is_some_and(|text| is_serialised_in(sent, text, layers - 1));
+            found = found
+                || value == sent
+                || value
+                    .as_str()
+                    .is_some_and(|text| is_serialised_in(sent, text, layers - 1));
         });
     }
     found
@@ -57,8 +75,14 @@ fn is_serialised_in(sent: &Json, text: &str, layers: usize) -> bool {
 
 /// A key that is gone may be there under a corrupted name.
 fn lost_key(key: &str, sent: &Json, received: &Json) -> Kind {
-    let new_keys = received.members().filter(|(other, _)| sent.get(other).is_none()).take(16);
-    new_keys.map(|(other, _)| text(key, other)).find(|kind| kind.is_corruption()).unwrap_or(Kind::KeyDropped)
+    let new_keys = received
+        .members()
+        .filter(|(other, _)| sent.get(other).is_none())
+        .take(16);
+    new_keys
+        .map(|(other, _)| text(key, other))
+        .find(|kind| kind.is_corruption())
+        .unwrap_or(Kind::KeyDropped)
 }
 
 /// The two must differ.
@@ -66,41 +90,75 @@ pub(crate) fn text(sent: &str, received: &str) -> Kind {
     type Test = fn(&str, &str) -> bool;
     const TESTS: &[(Kind, Test)] = &[
         (Kind::BackslashesDoubled, escapes::were_added),
-        (Kind::CutAtNul, |sent, received| sent.split_once('\0').is_some_and(|(head, _)| head == received)),
-        (Kind::Trimmed, |sent, received| sent.contains(received) && sent.trim() == received.trim()),
-        (Kind::LineEndsChanged, |sent, received| unix_lines(sent) == unix_lines(received)),
+        (Kind::CutAtNul, |sent, received| {
+            sent.split_once('\0')
+                .is_some_and(|(head, _)| head == received)
+        }),
+        (Kind::Trimmed, |sent, received| {
+            sent.contains(received) && sent.trim() == received.trim()
+        }),
+        (Kind::LineEndsChanged, |sent, received| {
+            unix_lines(sent) == unix_lines(received)
+        }),
         (Kind::ParsedAsJson, is_reserialised),
-        (Kind::Normalised, |sent, received| sent.nfkd().eq(received.nfkd())),
+        (Kind::Normalised, |sent, received| {
+            sent.nfkd().eq(received.nfkd())
+        }),
         (Kind::CaseChanged, |sent, received| {
-            sent.to_uppercase() == received.to_uppercase() || sent.to_lowercase() == received.to_lowercase()
+            sent.to_uppercase() == received.to_uppercase()
+                || sent.to_lowercase() == received.to_lowercase()
         }),
         (Kind::WrongCodePage, is_misread),
         (Kind::CharactersReplaced, has_replacements),
         (Kind::HtmlEscaped, escapes::are_entities),
         (Kind::PercentEncoded, escapes::are_percent_escapes),
-        (Kind::EncodedTwice, |sent, received| is_encoded_in(sent, received, escapes::MOST_LAYERS)),
+        (Kind::EncodedTwice, |sent, received| {
+            is_encoded_in(sent, received, escapes::MOST_LAYERS)
+        }),
         (Kind::Truncated, is_cut_short),
-        (Kind::Fenced, |sent, received| received.contains(sent) && literal::is_fenced(received)),
-        (Kind::TextAdded, |sent, received| !sent.is_empty() && received.contains(sent)),
+        (Kind::Fenced, |sent, received| {
+            received.contains(sent) && literal::is_fenced(received)
+        }),
+        (Kind::TextAdded, |sent, received| {
+            !sent.is_empty() && received.contains(sent)
+        }),
         (Kind::CharactersDropped, |sent, received| {
             let mut rest = sent.chars();
-            received.chars().all(|kept| rest.any(|character| character == kept))
+            received
+                .chars()
+                .all(|kept| rest.any(|character| character == kept))
         }),
     ];
-    let named = || TESTS.iter().find(|(_, test)| test(sent, received)).map(|(kind, _)| *kind);
-    escapes::removed(sent, received).or_else(named).unwrap_or(Kind::Altered)
+    let named = || {
+        TESTS
+            .iter()
+            .find(|(_, test)| test(sent, received))
+            .map(|(kind, _)| *kind)
+    };
+    escapes::removed(sent, received)
+        .or_else(named)
+        .unwrap_or(Kind::Altered)
 }
 
 fn unix_lines(text: &str) -> String {
-    text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
+    text.replace("\r\r\n", "\n")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
 }
 
 /// Parsed and printed again, as JSON or as Python prints it.
 fn is_reserialised(sent: &str, received: &str) -> bool {
-    let Ok(parsed) = json::parse(sent) else { return false };
-    let from_python = received.replace('\'', "\"").replace("None", "null").replace("True", "true");
+    let Ok(parsed) = json::parse(sent) else {
+        return false;
+    };
+    let from_python = received
+        .replace('\'', "\"")
+        .replace("None", "null")
+        .replace("True", "true");
     parsed.as_str() == Some(received)
-        || [received, &from_python].into_iter().any(|text| json::parse(text).is_ok_and(|other| other == parsed))
+        || [received, &from_python]
+            .into_iter()
+            .any(|text| json::parse(text).is_ok_and(|other| other == parsed))
 }
 
 /// UTF-8 read as a single-byte code page has one character for each byte; others are tried by name.
@@ -108,13 +166,22 @@ fn is_misread(sent: &str, received: &str) -> bool {
     use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, SHIFT_JIS};
     let is_stand_in = |character: char| matches!(character, '?' | '\u{FFFD}');
     let byte_for_byte = sent.len() == received.chars().count()
-        && sent.bytes().zip(received.chars()).all(|(byte, character)| match byte.is_ascii() {
-            true => char::from(byte) == character,
-            false => !character.is_ascii() || is_stand_in(character),
-        });
-    let read_as = |encoding: &'static encoding_rs::Encoding| encoding.decode_without_bom_handling(sent.as_bytes()).0;
-    received.chars().any(|character| !character.is_ascii() && !is_stand_in(character) && !sent.contains(character))
-        && (byte_for_byte || [GBK, SHIFT_JIS, BIG5, EUC_KR, EUC_JP].into_iter().any(|page| read_as(page) == received))
+        && sent
+            .bytes()
+            .zip(received.chars())
+            .all(|(byte, character)| match byte.is_ascii() {
+                true => char::from(byte) == character,
+                false => !character.is_ascii() || is_stand_in(character),
+            });
+    let read_as = |encoding: &'static encoding_rs::Encoding| {
+        encoding.decode_without_bom_handling(sent.as_bytes()).0
+    };
+    received.chars().any(|character| {
+        !character.is_ascii() && !is_stand_in(character) && !sent.contains(character)
+    }) && (byte_for_byte
+        || [GBK, SHIFT_JIS, BIG5, EUC_KR, EUC_JP]
+            .into_iter()
+            .any(|page| read_as(page) == received))
 }
 
 /// Equal but for runs of `?` or U+FFFD where characters outside printable ASCII stood.
@@ -138,7 +205,9 @@ fn has_replacements(sent: &str, received: &str) -> bool {
 }
 
 fn is_encoded_in(sent: &str, text: &str, layers: usize) -> bool {
-    let mut inner = literal::literals(text).into_iter().map(|span| literal::unescape(&text[span]));
+    let mut inner = literal::literals(text)
+        .into_iter()
+        .map(|span| literal::unescape(&text[span]));
     layers > 0 && inner.any(|inner| inner == sent || is_encoded_in(sent, &inner, layers - 1))
 }
 
@@ -153,5 +222,10 @@ const LONG: usize = 64;
 
 /// The length in bytes of what both start with.
 pub(crate) fn common_prefix(left: &str, right: &str) -> usize {
-    left.floor_char_boundary(left.bytes().zip(right.bytes()).take_while(|(one, other)| one == other).count())
+    left.floor_char_boundary(
+        left.bytes()
+            .zip(right.bytes())
+            .take_while(|(one, other)| one == other)
+            .count(),
+    )
 }

@@ -7,7 +7,9 @@ use super::literal;
 pub(crate) const MOST_LAYERS: usize = 4;
 
 pub(crate) fn were_added(sent: &str, received: &str) -> bool {
-    let peeled = std::iter::successors(Some(literal::unescape(received)), |text| Some(literal::unescape(text)));
+    let peeled = std::iter::successors(Some(literal::unescape(received)), |text| {
+        Some(literal::unescape(text))
+    });
     // The second form is that of repr and addslashes, which escape quotes in ways that JSON does not.
     peeled.take(MOST_LAYERS).any(|text| text == sent)
         || (sent.contains('\\') && received.replace("\\'", "'") == sent.replace('\\', r"\\"))
@@ -21,7 +23,9 @@ pub(crate) fn removed(sent: &str, received: &str) -> Option<Kind> {
     if received == sent.replace(r"\\", r"\") {
         return Some(Kind::BackslashesHalved);
     }
-    [true, false].into_iter().find_map(|pairs| align(sent, received, pairs))
+    [true, false]
+        .into_iter()
+        .find_map(|pairs| align(sent, received, pairs))
 }
 
 /// Servers know different escapes, so each one may have been interpreted, stripped or kept.
@@ -37,11 +41,17 @@ fn align(mut sent: &str, mut received: &str, pairs_collapse: bool) -> Option<Kin
         {
             (interpreted, taken, received) = (true, length, rest);
         } else {
-            received = received.strip_prefix(next).or((next == '\\').then_some(received))?;
+            received = received
+                .strip_prefix(next)
+                .or((next == '\\').then_some(received))?;
         }
         sent = &sent[taken..];
     }
-    let kind = if interpreted { Some(Kind::EscapesInterpreted) } else { halved.then_some(Kind::BackslashesHalved) };
+    let kind = if interpreted {
+        Some(Kind::EscapesInterpreted)
+    } else {
+        halved.then_some(Kind::BackslashesHalved)
+    };
     kind.filter(|_| received.is_empty())
 }
 
@@ -58,7 +68,9 @@ fn escape(text: &str) -> Option<(char, usize)> {
         'a' => Some(('\u{7}', 2)),
         'v' => Some(('\u{b}', 2)),
         digit @ '0'..='7' => Some((char::from(digit as u8 - b'0'), 2)),
-        letter => literal::short_escape(letter).filter(char::is_ascii_control).map(|meaning| (meaning, 2)),
+        letter => literal::short_escape(letter)
+            .filter(char::is_ascii_control)
+            .map(|meaning| (meaning, 2)),
     }
 }
 
@@ -66,8 +78,13 @@ fn escape(text: &str) -> Option<(char, usize)> {
 pub(crate) fn are_entities(sent: &str, received: &str) -> bool {
     let mut rest = received;
     let all_found = sent.chars().all(|character| {
-        let after = entity(rest).filter(|(meaning, _)| *meaning == character).map(|(_, after)| after);
-        after.or_else(|| rest.strip_prefix(character)).map(|after| rest = after).is_some()
+        let after = entity(rest)
+            .filter(|(meaning, _)| *meaning == character)
+            .map(|(_, after)| after);
+        after
+            .or_else(|| rest.strip_prefix(character))
+            .map(|after| rest = after)
+            .is_some()
     });
     all_found && rest.is_empty()
 }
@@ -84,7 +101,9 @@ fn entity(text: &str) -> Option<(char, &str)> {
         "nbsp" => '\u{a0}',
         name => {
             let number = name.strip_prefix('#')?;
-            let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |hex| (hex, 16));
+            let (digits, radix) = number
+                .strip_prefix(['x', 'X'])
+                .map_or((number, 10), |hex| (hex, 16));
             char::from_u32(u32::from_str_radix(digits, radix).ok()?)?
         }
     };
@@ -92,6 +111,7 @@ fn entity(text: &str) -> Option<(char, &str)> {
 }
 
 pub(crate) fn are_percent_escapes(sent: &str, received: &str) -> bool {
-    let decodes = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy() == sent;
+    let decodes =
+        |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy() == sent;
     decodes(received) || (received.contains('+') && decodes(&received.replace('+', " ")))
 }

@@ -15,7 +15,10 @@ pub(crate) fn literals(text: &str) -> Vec<Range<usize>> {
     let mut next = 0;
     while let Some(quote) = memchr::memchr(b'"', &bytes[next..]).map(|offset| next + offset) {
         next = quote + 1;
-        if bytes[..quote].last().is_some_and(|before| is_word(before) || *before == b'\\') {
+        if bytes[..quote]
+            .last()
+            .is_some_and(|before| is_word(before) || *before == b'\\')
+        {
             continue;
         }
         let end = end_of_string(bytes, next);
@@ -32,8 +35,18 @@ pub(crate) fn literals(text: &str) -> Vec<Range<usize>> {
 fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
     loop {
         at += match &bytes[at..] {
-            [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-            [b'\\', b'u', rest @ ..] if rest.get(..4).is_some_and(|hex| hex.iter().all(u8::is_ascii_hexdigit)) => 6,
+            [
+                b'\\',
+                b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't',
+                ..,
+            ] => 2,
+            [b'\\', b'u', rest @ ..]
+                if rest
+                    .get(..4)
+                    .is_some_and(|hex| hex.iter().all(u8::is_ascii_hexdigit)) =>
+            {
+                6
+            }
             [] | [b'"' | b'\\' | 0..=0x1f, ..] => return at,
             _ => 1,
         };
@@ -69,7 +82,10 @@ pub(crate) fn unescape(text: &str) -> String {
 }
 
 fn code_unit(text: &str) -> Option<u16> {
-    let hex = text.strip_prefix("\\u")?.get(..4).filter(|hex| !hex.starts_with('+'))?;
+    let hex = text
+        .strip_prefix("\\u")?
+        .get(..4)
+        .filter(|hex| !hex.starts_with('+'))?;
     u16::from_str_radix(hex, 16).ok()
 }
 
@@ -109,9 +125,15 @@ pub(crate) fn documents(text: &str) -> Vec<Json> {
 
 /// Whether `text` holds the two ends of a fence that marks data as untrusted.
 pub(crate) fn is_fenced(text: &str) -> bool {
-    static FENCE: std::sync::LazyLock<Option<regex::bytes::Regex>> = std::sync::LazyLock::new(|| {
-        let name = "(untrusted|external[-_ ]?(data|content))";
-        regex::bytes::Regex::new(&format!(r"(?is-u){name}.*(</|\[/|\bend[-_ ](of[-_ ])?)[\w-]{{0,24}}{name}")).ok()
-    });
-    FENCE.as_ref().is_some_and(|fence| fence.is_match(text.as_bytes()))
+    static FENCE: std::sync::LazyLock<Option<regex::bytes::Regex>> =
+        std::sync::LazyLock::new(|| {
+            let name = "(untrusted|external[-_ ]?(data|content))";
+            regex::bytes::Regex::new(&format!(
+                r"(?is-u){name}.*(</|\[/|\bend[-_ ](of[-_ ])?)[\w-]{{0,24}}{name}"
+            ))
+            .ok()
+        });
+    FENCE
+        .as_ref()
+        .is_some_and(|fence| fence.is_match(text.as_bytes()))
 }

@@ -57,8 +57,14 @@ impl Markers {
             rest /= alphabet.len();
             character
         };
-        let tag: String = [LETTERS, DIGITS, LETTERS, DIGITS, LETTERS].map(&mut pick).into_iter().collect();
-        Marker { open: format!("z{tag}q"), close: format!("q{tag}z") }
+        let tag: String = [LETTERS, DIGITS, LETTERS, DIGITS, LETTERS]
+            .map(&mut pick)
+            .into_iter()
+            .collect();
+        Marker {
+            open: format!("z{tag}q"),
+            close: format!("q{tag}z"),
+        }
     }
 
     /// A marker that stands alone. Numbers stay small, since one may say how much work to do.

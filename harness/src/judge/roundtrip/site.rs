@@ -26,7 +26,11 @@ pub(crate) struct Site {
 impl Site {
     /// A place where the value itself must stand.
     pub fn exact(at: &str) -> Self {
-        Self { at: at.to_owned(), inner: None, frame: None }
+        Self {
+            at: at.to_owned(),
+            inner: None,
+            frame: None,
+        }
     }
 
     pub fn as_exact(&self) -> Option<&str> {
@@ -57,38 +61,66 @@ impl Site {
     fn in_text(at: &str, text: &str, marker: &Json) -> Vec<Self> {
         let mut sites = Vec::new();
         // A number alone is better read as text, which can also say `Infinity`.
-        for (index, document) in
-            literal::documents(text).iter().enumerate().filter(|(_, whole)| whole.as_number().is_none())
+        for (index, document) in literal::documents(text)
+            .iter()
+            .enumerate()
+            .filter(|(_, whole)| whole.as_number().is_none())
         {
             document.walk(&mut |inner, value| {
-                let frame = value.as_str().filter(|_| value != marker).and_then(|text| frame(text, marker));
-                if sites.len() < MOST_SITES && (value == marker || frame.is_some() || is_serialised(marker, value)) {
-                    sites.push(Self { at: at.to_owned(), inner: Some((index, inner.to_owned())), frame });
+                let frame = value
+                    .as_str()
+                    .filter(|_| value != marker)
+                    .and_then(|text| frame(text, marker));
+                if sites.len() < MOST_SITES
+                    && (value == marker || frame.is_some() || is_serialised(marker, value))
+                {
+                    sites.push(Self {
+                        at: at.to_owned(),
+                        inner: Some((index, inner.to_owned())),
+                        frame,
+                    });
                 }
             });
         }
         if sites.is_empty() {
-            sites.extend(frame(text, marker).map(|frame| Self { frame: Some(frame), ..Self::exact(at) }));
+            sites.extend(frame(text, marker).map(|frame| Self {
+                frame: Some(frame),
+                ..Self::exact(at)
+            }));
         }
         sites
     }
 
     /// Whether `marker` stands here, which shows that the site does not move from call to call.
     pub fn holds(&self, result: &Json, marker: &Json) -> bool {
-        self.compare(result, marker).is_some_and(|fault| fault.is_none_or(|(_, found)| is_serialised(marker, &found)))
+        self.compare(result, marker)
+            .is_some_and(|fault| fault.is_none_or(|(_, found)| is_serialised(marker, &found)))
     }
 
     /// A value that is no string, and came back as a string of JSON.
     pub fn stringified(&self, result: &Json, sent: &Json) -> Option<Difference> {
-        let outer = result.pointer(&self.at).filter(|_| sent.as_str().is_none())?;
+        let outer = result
+            .pointer(&self.at)
+            .filter(|_| sent.as_str().is_none())?;
         let received = match &self.inner {
             _ if echo::is_structured(&self.at) => outer.clone(),
-            Some((index, inner)) => literal::documents(outer.as_str()?).get(*index)?.pointer(inner)?.clone(),
+            Some((index, inner)) => literal::documents(outer.as_str()?)
+                .get(*index)?
+                .pointer(inner)?
+                .clone(),
             None => return None,
         };
         let parsed = json::parse(received.as_str()?).ok()?;
-        let kind = if parsed == *sent { diagnose::value(sent, &received)? } else { Kind::EncodedTwice };
-        let within = self.inner.as_ref().filter(|_| echo::is_structured(&self.at)).map_or("", |(_, inner)| inner);
+        let kind = if parsed == *sent {
+            diagnose::value(sent, &received)?
+        } else {
+            Kind::EncodedTwice
+        };
+        let within = self
+            .inner
+            .as_ref()
+            .filter(|_| echo::is_structured(&self.at))
+            .map_or("", |(_, inner)| inner);
         (parsed.pointer(within) == Some(sent)).then(|| Difference {
             kind,
             at: Some(self.at.clone()),
@@ -102,7 +134,11 @@ impl Site {
             return (!self.is_reworded(result, sent)).then(|| Difference::missing(Some(&self.at)));
         };
         let (kind, received) = fault.filter(|_| !self.is_quoted_as_sent(result, sent))?;
-        Some(Difference { kind, at: Some(self.at.clone()), received: Some(received) })
+        Some(Difference {
+            kind,
+            at: Some(self.at.clone()),
+            received: Some(received),
+        })
     }
 
     /// `None` when the site is not in this result.
@@ -121,7 +157,11 @@ impl Site {
         };
         let copies = copies(frame, &text)?;
         let decoded = self.inner.is_some() || echo::is_structured(&self.at);
-        Some(copies.into_iter().find_map(|copy| in_words(&text, copy, decoded, sent)))
+        Some(
+            copies
+                .into_iter()
+                .find_map(|copy| in_words(&text, copy, decoded, sent)),
+        )
     }
 
     fn text(&self, result: &Json) -> Option<String> {
@@ -131,17 +171,28 @@ impl Site {
 
     /// The words around the value changed, as "1 line" does to "2 lines", and the value is still there.
     fn is_reworded(&self, result: &Json, sent: &Json) -> bool {
-        let spellings = [sent.as_str().unwrap_or_default().to_owned(), sent.compact(), sent.ascii()];
-        let is_in = |text: String| spellings.iter().any(|spelling| !spelling.is_empty() && text.contains(spelling));
-        self.is_quoted_as_sent(result, sent) || (self.is_framed() && self.text(result).is_some_and(is_in))
+        let spellings = [
+            sent.as_str().unwrap_or_default().to_owned(),
+            sent.compact(),
+            sent.ascii(),
+        ];
+        let is_in = |text: String| {
+            spellings
+                .iter()
+                .any(|spelling| !spelling.is_empty() && text.contains(spelling))
+        };
+        self.is_quoted_as_sent(result, sent)
+            || (self.is_framed() && self.text(result).is_some_and(is_in))
     }
 
     /// Text that only looks like JSON, with the value pasted between quotes, has it as sent.
     fn is_quoted_as_sent(&self, result: &Json, sent: &Json) -> bool {
-        let needs_escapes = sent
-            .as_str()
-            .filter(|sent| self.inner.is_some() && sent.contains(|sign| matches!(sign, '\\' | '"' | ..' ')));
-        needs_escapes.zip(self.text(result)).is_some_and(|(sent, text)| text.contains(&format!("\"{sent}\"")))
+        let needs_escapes = sent.as_str().filter(|sent| {
+            self.inner.is_some() && sent.contains(|sign| matches!(sign, '\\' | '"' | ..' '))
+        });
+        needs_escapes
+            .zip(self.text(result))
+            .is_some_and(|(sent, text)| text.contains(&format!("\"{sent}\"")))
     }
 }
 
@@ -156,22 +207,44 @@ fn is_serialised(structure: &Json, value: &Json) -> bool {
 /// the payload, so they count only when the shortest and the longest match divide the text alike.
 fn copies(frame: &Regex, text: &str) -> Option<Vec<Range<usize>>> {
     let spans = |pattern: &Regex| -> Option<Vec<_>> {
-        Some(pattern.captures(text)?.iter().skip(1).flatten().map(|copy| copy.range()).collect())
+        Some(
+            pattern
+                .captures(text)?
+                .iter()
+                .skip(1)
+                .flatten()
+                .map(|copy| copy.range())
+                .collect(),
+        )
     };
     let found = spans(frame)?;
-    let agree = found.windows(2).all(|pair| text[pair[0].clone()] == text[pair[1].clone()]);
-    (agree || spans(&Regex::new(&frame.as_str().replace("(.*?)", "(.*)")).ok()?)? == found).then_some(found)
+    let agree = found
+        .windows(2)
+        .all(|pair| text[pair[0].clone()] == text[pair[1].clone()]);
+    (agree || spans(&Regex::new(&frame.as_str().replace("(.*?)", "(.*)")).ok()?)? == found)
+        .then_some(found)
 }
 
 fn in_words(text: &str, span: Range<usize>, decoded: bool, sent: &Json) -> Option<(Kind, Json)> {
     if let Some(sent) = sent.as_str() {
-        return Passage::new(text, decoded).judge(span, sent).map(|(kind, received)| (kind, received.into()));
+        return Passage::new(text, decoded)
+            .judge(span, sent)
+            .map(|(kind, received)| (kind, received.into()));
     }
     match json::parse(&text[span.clone()]) {
         Ok(received) => diagnose::value(sent, &received).map(|kind| (kind, received)),
         Err(_) => {
-            let is_infinite = sent.as_number().is_some_and(|number| number.as_f64().is_infinite());
-            Some((if is_infinite { Kind::NumberOverflowed } else { Kind::Altered }, text[span].into()))
+            let is_infinite = sent
+                .as_number()
+                .is_some_and(|number| number.as_f64().is_infinite());
+            Some((
+                if is_infinite {
+                    Kind::NumberOverflowed
+                } else {
+                    Kind::Altered
+                },
+                text[span].into(),
+            ))
         }
     }
 }
@@ -182,10 +255,13 @@ fn frame(text: &str, marker: &Json) -> Option<Regex> {
         return None;
     }
     let copies = match marker {
-        Json::String(word) => text.match_indices(word.as_str()).map(|(start, _)| start..start + word.len()).collect(),
-        Json::Number(_) => {
-            numbers(text).filter(|span| json::parse(&text[span.clone()]).as_ref() == Ok(marker)).collect()
-        }
+        Json::String(word) => text
+            .match_indices(word.as_str())
+            .map(|(start, _)| start..start + word.len())
+            .collect(),
+        Json::Number(_) => numbers(text)
+            .filter(|span| json::parse(&text[span.clone()]).as_ref() == Ok(marker))
+            .collect(),
         _ => Vec::new(),
     };
     let mut pattern = String::from("(?s)^");
@@ -195,14 +271,19 @@ fn frame(text: &str, marker: &Json) -> Option<Regex> {
         pattern += "(.*?)";
         end = copy.end;
     }
-    (end > 0).then(|| Regex::new(&format!("{pattern}{}$", words(&text[end..], true, false))).ok())?
+    (end > 0)
+        .then(|| Regex::new(&format!("{pattern}{}$", words(&text[end..], true, false))).ok())?
 }
 
 /// The numbers in `text` that are not part of a word.
 pub(crate) fn numbers(text: &str) -> impl Iterator<Item = Range<usize>> {
-    static NUMBER: std::sync::LazyLock<Option<Regex>> =
-        std::sync::LazyLock::new(|| Regex::new(r"-?(?-u:\b)[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?").ok());
-    NUMBER.iter().flat_map(move |number| number.find_iter(text)).map(|found| found.range())
+    static NUMBER: std::sync::LazyLock<Option<Regex>> = std::sync::LazyLock::new(|| {
+        Regex::new(r"-?(?-u:\b)[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?").ok()
+    });
+    NUMBER
+        .iter()
+        .flat_map(move |number| number.find_iter(text))
+        .map(|found| found.range())
 }
 
 /// A pattern for fixed words in which ids, counts and times may change. A word that touches the
@@ -211,12 +292,18 @@ fn words(text: &str, after_value: bool, before_value: bool) -> String {
     let mut pattern = String::new();
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
-        let length = rest.find(|sign: char| sign.is_ascii_alphanumeric() != first.is_ascii_alphanumeric());
+        let length =
+            rest.find(|sign: char| sign.is_ascii_alphanumeric() != first.is_ascii_alphanumeric());
         let (run, after) = rest.split_at(length.unwrap_or(rest.len()));
-        let touches = (after_value && rest.len() == text.len()) || (before_value && after.is_empty());
+        let touches =
+            (after_value && rest.len() == text.len()) || (before_value && after.is_empty());
         let is_id = run.len() >= 4 && run.bytes().all(|byte| byte.is_ascii_hexdigit());
         let varies = !touches && (is_id || run.bytes().any(|byte| byte.is_ascii_digit()));
-        pattern += &if varies { "[0-9A-Za-z]+".to_owned() } else { regex::escape(run) };
+        pattern += &if varies {
+            "[0-9A-Za-z]+".to_owned()
+        } else {
+            regex::escape(run)
+        };
         rest = after;
     }
     pattern

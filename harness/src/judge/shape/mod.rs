@@ -18,8 +18,14 @@ pub(crate) fn apply(rules: &mut [Rule<'_>], listing: &Listing, revision: Revisio
     for rule in rules.iter_mut().filter(|rule| rule.each().is_whole_list()) {
         let only_names = rule.each() == Each::Names;
         let selected = listing.tools().iter().filter(|tool| rule.selects(tool));
-        let tools: Json = selected.map(|tool| if only_names { &tool["name"] } else { tool }).collect();
-        let value = if rule.wants_array() { tools } else { json!({"tools": tools}) };
+        let tools: Json = selected
+            .map(|tool| if only_names { &tool["name"] } else { tool })
+            .collect();
+        let value = if rule.wants_array() {
+            tools
+        } else {
+            json!({"tools": tools})
+        };
         apply_to_value(rule, &value, [&Json::Null; 2], listing, revision);
     }
     for tool in listing.tools() {
@@ -41,7 +47,16 @@ pub(crate) fn apply_to_value(
 ) {
     let serde = OnceCell::new();
     let converted = || serde.get_or_init(|| value.to_serde());
-    rule.apply(&Part { value, pointer: "", tool, arguments, schema: None, listing, revision, converted: &converted });
+    rule.apply(&Part {
+        value,
+        pointer: "",
+        tool,
+        arguments,
+        schema: None,
+        listing,
+        revision,
+        converted: &converted,
+    });
 }
 
 fn apply_to_tool(rules: &mut [&mut Rule<'_>], tool: &Json, listing: &Listing, revision: Revision) {
@@ -57,29 +72,54 @@ fn apply_to_tool(rules: &mut [&mut Rule<'_>], tool: &Json, listing: &Listing, re
         revision,
         converted: &whole,
     };
-    rules.iter_mut().filter(|rule| rule.each() == Each::Tool).for_each(|rule| rule.apply(&part));
+    rules
+        .iter_mut()
+        .filter(|rule| rule.each() == Each::Tool)
+        .for_each(|rule| rule.apply(&part));
     let sides = [
-        ("inputSchema", [Each::Input, Each::InputSubschema, Each::InputProperty]),
-        ("outputSchema", [Each::Output, Each::OutputSubschema, Each::OutputProperty]),
+        (
+            "inputSchema",
+            [Each::Input, Each::InputSubschema, Each::InputProperty],
+        ),
+        (
+            "outputSchema",
+            [Each::Output, Each::OutputSubschema, Each::OutputProperty],
+        ),
     ];
     for (key, [root, subschema, property]) in sides {
         let mut rules: Vec<_> = rules
             .iter_mut()
-            .filter(|rule| [root, subschema, property].contains(&rule.each().on_side([root, subschema, property])))
+            .filter(|rule| {
+                [root, subschema, property]
+                    .contains(&rule.each().on_side([root, subschema, property]))
+            })
             .collect();
-        let Some(schema) = tool.get(key).filter(|schema| !schema.is_null() && !rules.is_empty()) else {
-            rules.iter_mut().for_each(|rule| rule.note_absent(tool, key));
+        let Some(schema) = tool
+            .get(key)
+            .filter(|schema| !schema.is_null() && !rules.is_empty())
+        else {
+            rules
+                .iter_mut()
+                .for_each(|rule| rule.note_absent(tool, key));
             continue;
         };
         let graph = Graph::new(schema, Dialect::of(schema).unwrap_or(Dialect::Draft2020));
         let prefix = pointer::join("", key);
-        for (index, node) in graph.nodes.iter().enumerate().filter(|(index, _)| graph.is_reachable(*index)) {
+        for (index, node) in graph
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| graph.is_reachable(*index))
+        {
             let (at, found) = (format!("{prefix}{}", node.pointer), OnceCell::new());
             let own = OnceCell::new();
             // A key with a lone surrogate is spelt differently once converted.
             let converted = || {
-                *found
-                    .get_or_init(|| whole().pointer(&at).unwrap_or_else(|| own.get_or_init(|| node.schema.to_serde())))
+                *found.get_or_init(|| {
+                    whole()
+                        .pointer(&at)
+                        .unwrap_or_else(|| own.get_or_init(|| node.schema.to_serde()))
+                })
             };
             let part = Part {
                 arguments: &Json::Null,

@@ -36,9 +36,15 @@ impl<'a> Rule<'a> {
         });
         let expand = |source: Option<&Json>| {
             let templated = source.filter(|source| source.compact().contains("${"));
-            templated.map(|source| template::expand(source, lookup).map(UserSchema::of)).transpose()
+            templated
+                .map(|source| template::expand(source, lookup).map(UserSchema::of))
+                .transpose()
         };
-        let tool = shape.tool.as_ref().map(|glob| template::expand_text(glob, lookup)).transpose()?;
+        let tool = shape
+            .tool
+            .as_ref()
+            .map(|glob| template::expand_text(glob, lookup))
+            .transpose()?;
         Ok(Self {
             shape,
             builtin: case.about.builtin,
@@ -59,8 +65,10 @@ impl<'a> Rule<'a> {
     }
 
     pub fn selects(&mut self, tool: &Json) -> bool {
-        let selected =
-            self.tool.as_ref().is_none_or(|(_, glob)| tool["name"].as_str().is_some_and(|name| glob.matches(name)));
+        let selected = self
+            .tool
+            .as_ref()
+            .is_none_or(|(_, glob)| tool["name"].as_str().is_some_and(|name| glob.matches(name)));
         self.tools_selected += usize::from(selected);
         selected
     }
@@ -68,12 +76,16 @@ impl<'a> Rule<'a> {
     /// The list is `{"tools": [...]}`, but a test written for the bare array gets that, and cannot pass unheard.
     pub(super) fn wants_array(&self) -> bool {
         fn about_arrays(schema: &Json) -> bool {
-            schema.members().any(|(keyword, value)| match keyword.as_str() {
-                "type" => value.as_str() == Some("array"),
-                "not" | "if" => about_arrays(value),
-                "allOf" | "anyOf" | "oneOf" => value.items().iter().any(about_arrays),
-                other => other == "items" || other.ends_with("Items") || other.ends_with("ontains"),
-            })
+            schema
+                .members()
+                .any(|(keyword, value)| match keyword.as_str() {
+                    "type" => value.as_str() == Some("array"),
+                    "not" | "if" => about_arrays(value),
+                    "allOf" | "anyOf" | "oneOf" => value.items().iter().any(about_arrays),
+                    other => {
+                        other == "items" || other.ends_with("Items") || other.ends_with("ontains")
+                    }
+                })
         }
         self.shape.tests.iter().any(|test| match test {
             ShapeTest::Like(wanted) => wanted.as_array().is_some(),
@@ -84,10 +96,17 @@ impl<'a> Rule<'a> {
 
     /// A user who describes a tool's schema would not want its absence to pass. Outputs are optional, though.
     pub(super) fn note_absent(&mut self, tool: &Json, key: &str) {
-        let named = self.tool.as_ref().is_some_and(|(glob, _)| !glob.contains(['*', '?']));
+        let named = self
+            .tool
+            .as_ref()
+            .is_some_and(|(glob, _)| !glob.contains(['*', '?']));
         if !self.builtin && (named || key == "inputSchema") {
             let name = crate::model::catalog::name_of(tool);
-            self.findings.push(Finding::error(format!("{name} has no `{key}`")).tool(name).at(pointer::join("", key)));
+            self.findings.push(
+                Finding::error(format!("{name} has no `{key}`"))
+                    .tool(name)
+                    .at(pointer::join("", key)),
+            );
         }
     }
 
@@ -95,17 +114,27 @@ impl<'a> Rule<'a> {
         let started = Instant::now();
         self.parts_seen += 1;
         let found = self.test(part).unwrap_or_else(|problem| {
-            vec![Finding::unjudged(format!("{} could not be judged: {problem}", subject(part)))]
+            vec![Finding::unjudged(format!(
+                "{} could not be judged: {problem}",
+                subject(part)
+            ))]
         });
-        let completed: Vec<_> = found.into_iter().map(|finding| self.complete(finding, part)).collect();
+        let completed: Vec<_> = found
+            .into_iter()
+            .map(|finding| self.complete(finding, part))
+            .collect();
         self.findings.extend(completed);
         self.spent += started.elapsed();
     }
 
     fn test(&self, part: &Part<'_>) -> Result<Vec<Finding>, String> {
-        let chosen = |index: usize, written: &'a UserSchema| self.expanded[index].as_ref().unwrap_or(written);
+        let chosen = |index: usize, written: &'a UserSchema| {
+            self.expanded[index].as_ref().unwrap_or(written)
+        };
         if let Some(when) = &self.shape.when
-            && !chosen(self.shape.tests.len(), when).validator()?.accepts((part.converted)())?
+            && !chosen(self.shape.tests.len(), when)
+                .validator()?
+                .accepts((part.converted)())?
         {
             return Ok(Vec::new());
         }
@@ -113,16 +142,20 @@ impl<'a> Rule<'a> {
         for (index, test) in self.shape.tests.iter().enumerate() {
             match test {
                 ShapeTest::Like(wanted) => {
-                    let wanted = self.expanded[index].as_ref().map_or(wanted, |expanded| &expanded.source);
+                    let wanted = self.expanded[index]
+                        .as_ref()
+                        .map_or(wanted, |expanded| &expanded.source);
                     violations.extend(expect::unlike(part.value, wanted, ""));
                 }
                 ShapeTest::Must(schema) => {
                     let validator = chosen(index, schema).validator()?;
                     if !validator.accepts((part.converted)())? {
-                        violations.extend(validator.violations(part.value)?.into_iter().map(|found| Violation {
-                            message: format!("breaks the rule: {}", found.message),
-                            ..found
-                        }));
+                        violations.extend(validator.violations(part.value)?.into_iter().map(
+                            |found| Violation {
+                                message: format!("breaks the rule: {}", found.message),
+                                ..found
+                            },
+                        ));
                     }
                 }
                 ShapeTest::Check(named) => findings.extend(part_checks::apply(named, part)),
@@ -141,14 +174,19 @@ impl<'a> Rule<'a> {
             Ok(Json::String(match name {
                 "tool" => part.tool_name().to_owned(),
                 "name" => parameter_name(&at).unwrap_or_else(|| part.tool_name().to_owned()),
-                "key" => pointer::tokens(&at).next_back().unwrap_or_default().into_owned(),
+                "key" => pointer::tokens(&at)
+                    .next_back()
+                    .unwrap_or_default()
+                    .into_owned(),
                 "pointer" => at.clone(),
                 _ => text::brief(part.value.pointer(&violation.pointer).unwrap_or(part.value)),
             }))
         };
         let finding = match &self.shape.message {
             Some(message) => Finding::error(template::expand_text(message, &words)?).cause(message),
-            None if at.is_empty() => Finding::error(format!("{} {}", subject(part), violation.message)),
+            None if at.is_empty() => {
+                Finding::error(format!("{} {}", subject(part), violation.message))
+            }
             None => Finding::error(format!("{}: `{at}` {}", subject(part), violation.message)),
         };
         Ok(finding.at(at))
@@ -158,11 +196,29 @@ impl<'a> Rule<'a> {
     fn complete(&self, mut finding: Finding, part: &Part<'_>) -> Finding {
         let is_result = self.each() == Each::Result;
         if !part.tool.is_null() {
-            finding.location.tool.get_or_insert_with(|| part.tool_name().to_owned());
+            finding
+                .location
+                .tool
+                .get_or_insert_with(|| part.tool_name().to_owned());
         }
-        finding.location.place.get_or_insert_with(|| if is_result { "tools/call" } else { "tools/list" }.to_owned());
-        let at = finding.location.pointer.get_or_insert_with(|| part.pointer.to_owned()).clone();
-        let whole = if is_result || part.tool.is_null() { part.value } else { part.tool };
+        finding.location.place.get_or_insert_with(|| {
+            if is_result {
+                "tools/call"
+            } else {
+                "tools/list"
+            }
+            .to_owned()
+        });
+        let at = finding
+            .location
+            .pointer
+            .get_or_insert_with(|| part.pointer.to_owned())
+            .clone();
+        let whole = if is_result || part.tool.is_null() {
+            part.value
+        } else {
+            part.tool
+        };
         match (whole.pointer(&at), pointer::tokens(&at).next_back()) {
             (Some(value), Some(key)) if finding.evidence.excerpt.is_none() => {
                 finding.excerpt(format!("{}: {value}", Json::from(&*key)))
@@ -180,7 +236,9 @@ impl<'a> Rule<'a> {
             (_, Each::InputProperty | Each::OutputProperty | Each::Property) => {
                 return Outcome::skip("no selected schema has a property");
             }
-            (None, Each::Output | Each::OutputSubschema) => return Outcome::skip("no tool has an `outputSchema`"),
+            (None, Each::Output | Each::OutputSubschema) => {
+                return Outcome::skip("no tool has an `outputSchema`");
+            }
             _ => "no selected tool has that schema".to_owned(),
         };
         if self.builtin && self.tool.is_none() {
@@ -199,5 +257,9 @@ pub(crate) fn no_tool_matches(glob: &str, listing: &Listing) -> String {
 }
 
 fn subject<'a>(part: &'a Part<'_>) -> &'a str {
-    if part.tool.is_null() { "the list" } else { part.tool_name() }
+    if part.tool.is_null() {
+        "the list"
+    } else {
+        part.tool_name()
+    }
 }

@@ -33,7 +33,10 @@ impl Profile {
     pub fn builtin() -> Result<Vec<Self>> {
         let read = |file: &'static include_dir::File<'_>| {
             let name = format!("harness/profiles/{}", file.path().display());
-            Self::read(Document::parse(Source::embedded(name, file.contents_utf8().unwrap_or_default()))?)
+            Self::read(Document::parse(Source::embedded(
+                name,
+                file.contents_utf8().unwrap_or_default(),
+            ))?)
         };
         let mut profiles = BUILTIN.files().map(read).collect::<Result<Vec<_>>>()?;
         profiles.sort_by(|left, right| left.name.cmp(&right.name));
@@ -45,20 +48,30 @@ impl Profile {
         let mut profile = Self::read(Document::read(path)?)?;
         let clients = || builtin.iter().map(|client| client.name.as_str());
         if clients().chain(SUITES).any(|name| name == profile.name) {
-            return Err(profile
-                .document
-                .error("/name", format!("`{}` is a built-in profile; choose another name", profile.name)));
+            return Err(profile.document.error(
+                "/name",
+                format!(
+                    "`{}` is a built-in profile; choose another name",
+                    profile.name
+                ),
+            ));
         }
         for parent in std::mem::take(&mut profile.extends) {
             let client = builtin.iter().find(|client| client.name == parent);
             if client.is_none() && parent != "portable" && parent != "spec" {
-                return Err(profile
-                    .document
-                    .error("/extends", text::unknown("profile", &parent, clients().chain(["portable", "spec"]))));
+                return Err(profile.document.error(
+                    "/extends",
+                    text::unknown("profile", &parent, clients().chain(["portable", "spec"])),
+                ));
             }
-            profile.newest = client.map_or(profile.newest, |client| client.newest.min(profile.newest));
+            profile.newest =
+                client.map_or(profile.newest, |client| client.newest.min(profile.newest));
             profile.extends.push(parent);
-            profile.extends.extend(client.into_iter().flat_map(|client| client.extends.iter().cloned()));
+            profile.extends.extend(
+                client
+                    .into_iter()
+                    .flat_map(|client| client.extends.iter().cloned()),
+            );
         }
         Ok(profile)
     }
@@ -71,14 +84,21 @@ impl Profile {
             let is_off = costs.value.as_str() == Some("off");
             Ok((
                 id.to_owned(),
-                if is_off { Vec::new() } else { costs.one_or_more(|cost| Cost::read_for(&name, &cost))? },
+                if is_off {
+                    Vec::new()
+                } else {
+                    costs.one_or_more(|cost| Cost::read_for(&name, &cost))?
+                },
             ))
         };
-        let newest = fields
-            .optional("newest", |newest| Revision::parse(newest.str()?).map_err(|problem| newest.error(problem)))?;
+        let newest = fields.optional("newest", |newest| {
+            Revision::parse(newest.str()?).map_err(|problem| newest.error(problem))
+        })?;
         Ok(Self {
             newest: newest.unwrap_or(Revision::NEWEST),
-            title: fields.optional("title", Field::string)?.unwrap_or_else(|| name.clone()),
+            title: fields
+                .optional("title", Field::string)?
+                .unwrap_or_else(|| name.clone()),
             extends: fields.or_default("extends", Field::strings)?,
             rules: fields.or_default("rules", |rules| rules.entries(read_rule))?,
             name,
@@ -93,12 +113,18 @@ impl Profile {
         }
         let lineage = std::iter::once(&self.name).chain(&self.extends);
         lineage
-            .flat_map(|name| rule.clients.iter().map(|cost| &**cost).filter(move |cost| cost.client == *name))
+            .flat_map(|name| {
+                rule.clients
+                    .iter()
+                    .map(|cost| &**cost)
+                    .filter(move |cost| cost.client == *name)
+            })
             .collect()
     }
 
     /// Whether it takes a `portable` rule as that profile does.
     pub(super) fn inherits_portable(&self, rule: &About) -> bool {
-        self.extends.iter().any(|parent| parent == "portable") && !self.rules.iter().any(|(id, _)| *id == rule.id)
+        self.extends.iter().any(|parent| parent == "portable")
+            && !self.rules.iter().any(|(id, _)| *id == rule.id)
     }
 }

@@ -37,7 +37,9 @@ type Plan = Result<Vec<Formula>, Outcome>;
 impl Shape {
     fn goals_at(&self, index: usize) -> impl Iterator<Item = Formula> {
         let single = self.at.iter().filter(move |(at, _)| *at == index);
-        single.chain(self.from.iter().filter(move |(from, _)| *from <= index)).map(|(_, goal)| *goal)
+        single
+            .chain(self.from.iter().filter(move |(from, _)| *from <= index))
+            .map(|(_, goal)| *goal)
     }
 }
 
@@ -46,25 +48,56 @@ impl Solver {
         let Some((mut least, most)) = sizes(facts) else {
             return Outcome::Empty;
         };
-        let (mut shape, mut unique) = (Shape { most, ..Shape::default() }, None);
+        let (mut shape, mut unique) = (
+            Shape {
+                most,
+                ..Shape::default()
+            },
+            None,
+        );
         for fact in facts {
             match (&*fact.term, fact.holds) {
                 (Term::Item(index, goal), holds) => {
                     shape.at.push((*index, goal.when(holds)));
                     least = least.max(if holds { 0 } else { *index as u64 + 1 });
                 }
-                (&Term::Count { from, each, least: 1 }, false) => shape.from.push((from, !each)),
-                (&Term::Count { from, each, least: limit }, at_least) => {
-                    shape.tallies.push(Tally { from, each, limit, at_least })
-                }
+                (
+                    &Term::Count {
+                        from,
+                        each,
+                        least: 1,
+                    },
+                    false,
+                ) => shape.from.push((from, !each)),
+                (
+                    &Term::Count {
+                        from,
+                        each,
+                        least: limit,
+                    },
+                    at_least,
+                ) => shape.tallies.push(Tally {
+                    from,
+                    each,
+                    limit,
+                    at_least,
+                }),
                 (Term::Unique, holds) => unique = Some(holds),
                 _ => {}
             }
         }
-        let starts = shape.from.iter().map(|(from, _)| *from).chain(shape.tallies.iter().map(|tally| tally.from));
-        shape.uniform = starts.chain(shape.at.iter().map(|(index, _)| index + 1)).max().unwrap_or(0) as u64;
+        let starts = shape
+            .from
+            .iter()
+            .map(|(from, _)| *from)
+            .chain(shape.tallies.iter().map(|tally| tally.from));
+        shape.uniform = starts
+            .chain(shape.at.iter().map(|(index, _)| index + 1))
+            .max()
+            .unwrap_or(0) as u64;
         if self.fills()
-            && let full @ Outcome::Found(_) = self.items(&shape, least.max(shape.uniform).max(1), unique)
+            && let full @ Outcome::Found(_) =
+                self.items(&shape, least.max(shape.uniform).max(1), unique)
         {
             return full;
         }
@@ -74,7 +107,9 @@ impl Solver {
     fn items(&mut self, shape: &Shape, least: u64, unique: Option<bool>) -> Outcome {
         let built = match unique {
             None => self.plan(shape, least).map(|plan| self.values(&plan)),
-            Some(true) => self.plan(shape, least).map(|plan| self.distinct(shape, &plan)),
+            Some(true) => self
+                .plan(shape, least)
+                .map(|plan| self.distinct(shape, &plan)),
             Some(false) => Ok(self.repeating(shape, least.max(2))),
         };
         built.unwrap_or_else(|none| none)
@@ -86,36 +121,47 @@ impl Solver {
             return Err(Outcome::Empty);
         }
         if least > LONGEST {
-            return self.plan(shape, shape.uniform.min(LONGEST - 1) + 1).and(Err(Outcome::Unknown(TOO_LARGE)));
+            return self
+                .plan(shape, shape.uniform.min(LONGEST - 1) + 1)
+                .and(Err(Outcome::Unknown(TOO_LARGE)));
         }
         if shape.tallies.len() > MOST_TALLIES {
-            return Err(Outcome::Unknown("an array has too many competing rules for its items"));
+            return Err(Outcome::Unknown(
+                "an array has too many competing rules for its items",
+            ));
         }
         // Each visit keeps the visit before it, the last item's goal and the true length.
-        let mut visits: IndexMap<Progress, (usize, Formula, u64), RandomState> = IndexMap::default();
+        let mut visits: IndexMap<Progress, (usize, Formula, u64), RandomState> =
+            IndexMap::default();
         visits.insert((0, vec![0; shape.tallies.len()]), (0, Formula::ALWAYS, 0));
         let (mut next, mut outcome) = (0, Outcome::Empty);
         while let Some(((_, counts), &(.., length))) = visits.get_index(next) {
             let counts = counts.clone();
             if length >= least
-                && shape.tallies.iter().zip(&counts).all(|(tally, count)| !tally.at_least || *count >= tally.limit)
+                && shape
+                    .tallies
+                    .iter()
+                    .zip(&counts)
+                    .all(|(tally, count)| !tally.at_least || *count >= tally.limit)
             {
-                let trail = std::iter::successors(Some(next), |visit| Some(visits[*visit].0)).take(length as usize);
+                let trail = std::iter::successors(Some(next), |visit| Some(visits[*visit].0))
+                    .take(length as usize);
                 let goals: Vec<Formula> = trail.map(|visit| visits[visit].1).collect();
                 return Ok(goals.into_iter().rev().collect());
             }
             for chosen in (0..1 << shape.tallies.len()).filter(|_| length < shape.most) {
-                self.spend(1 + shape.at.len() / 8).ok_or(Outcome::Unknown(OVER_BUDGET))?;
-                let Some((goal, counts)) = self.next_item(shape, length as usize, counts.clone(), chosen) else {
+                self.spend(1 + shape.at.len() / 8)
+                    .ok_or(Outcome::Unknown(OVER_BUDGET))?;
+                let Some((goal, counts)) =
+                    self.next_item(shape, length as usize, counts.clone(), chosen)
+                else {
                     continue;
                 };
                 match self.solve([goal]) {
                     Outcome::Found(_) => {
-                        visits.entry(((length + 1).min(least.max(shape.uniform)), counts)).or_insert((
-                            next,
-                            goal,
-                            length + 1,
-                        ));
+                        visits
+                            .entry(((length + 1).min(least.max(shape.uniform)), counts))
+                            .or_insert((next, goal, length + 1));
                     }
                     none => outcome = outcome.or_else(|| none),
                 }
@@ -136,7 +182,8 @@ impl Solver {
         let mut goals: Vec<Formula> = shape.goals_at(index).collect();
         for (position, (tally, count)) in shape.tallies.iter().zip(&mut counts).enumerate() {
             let counted = chosen >> position & 1 == 1;
-            if counted && (index < tally.from || *count + u64::from(!tally.at_least) >= tally.limit) {
+            if counted && (index < tally.from || *count + u64::from(!tally.at_least) >= tally.limit)
+            {
                 return None;
             }
             *count += u64::from(counted);
@@ -168,8 +215,9 @@ impl Solver {
             return Outcome::Found(items.into_iter().rev().collect());
         }
         // No plan is shorter, so if there are fewer possible items than places, there is no array.
-        let positions: Vec<Formula> =
-            (0..=shape.uniform as usize).map(|index| self.terms.all(shape.goals_at(index))).collect();
+        let positions: Vec<Formula> = (0..=shape.uniform as usize)
+            .map(|index| self.terms.all(shape.goals_at(index)))
+            .collect();
         let anywhere = self.terms.any(positions);
         match self.different_values(&vec![anywhere; plan.len()]) {
             Err(none) => none,
@@ -180,7 +228,8 @@ impl Solver {
     fn different_values(&mut self, plan: &[Formula]) -> Result<Vec<Json>, Outcome> {
         let mut items = Vec::new();
         for goal in plan {
-            self.spend(items.len() / 2).ok_or(Outcome::Unknown(TOO_LARGE))?;
+            self.spend(items.len() / 2)
+                .ok_or(Outcome::Unknown(TOO_LARGE))?;
             let outcome = self.differing_in_a_member(*goal, &items).or_else(|| {
                 let taken = self.terms.constants(&items);
                 self.solve([*goal, !taken])
@@ -195,11 +244,16 @@ impl Solver {
 
     /// The quick way to a new object: one member with a value that it has in none of the others.
     fn differing_in_a_member(&mut self, goal: Formula, items: &[Json]) -> Outcome {
-        Outcome::first(items.last().into_iter().flat_map(Json::members).take(8), |(name, _)| {
-            let taken = self.terms.constants(items.iter().filter_map(|item| item.get(name)));
-            let differs = !self.terms.member(name, taken);
-            self.solve([goal, differs])
-        })
+        Outcome::first(
+            items.last().into_iter().flat_map(Json::members).take(8),
+            |(name, _)| {
+                let taken = self
+                    .terms
+                    .constants(items.iter().filter_map(|item| item.get(name)));
+                let differs = !self.terms.member(name, taken);
+                self.solve([goal, differs])
+            },
+        )
     }
 
     /// An array in which two items are equal. Two places past the last special one cover every case.
@@ -212,7 +266,8 @@ impl Solver {
                 Err(none) => return none,
             };
             any_plan = true;
-            let pairs = (1..plan.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+            let pairs =
+                (1..plan.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
             Outcome::first(pairs, |(first, second)| {
                 let mut plan = plan.clone();
                 let both = self.terms.all([plan[first], plan[second]]);
@@ -221,7 +276,12 @@ impl Solver {
             })
         });
         // Other plans could meet the tallies with other items.
-        outcome
-            .or_else(|| if any_plan && !shape.tallies.is_empty() { Outcome::Unknown(REPEATS) } else { Outcome::Empty })
+        outcome.or_else(|| {
+            if any_plan && !shape.tallies.is_empty() {
+                Outcome::Unknown(REPEATS)
+            } else {
+                Outcome::Empty
+            }
+        })
     }
 }

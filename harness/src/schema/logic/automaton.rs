@@ -40,12 +40,21 @@ impl Automaton {
             .utf8(false)
             .nfa_size_limit(Some(MOST_BYTES))
             .which_captures(thompson::WhichCaptures::None);
-        let nfa = thompson::Compiler::new().configure(limits).build_from_hir(&symbols.respell(&hir)).ok()?;
+        let nfa = thompson::Compiler::new()
+            .configure(limits)
+            .build_from_hir(&symbols.respell(&hir))
+            .ok()?;
         // Clearing the cache would change the meaning of the states that a search holds.
-        let config =
-            DFA::config().match_kind(MatchKind::All).cache_capacity(MOST_BYTES).minimum_cache_clear_count(Some(0));
+        let config = DFA::config()
+            .match_kind(MatchKind::All)
+            .cache_capacity(MOST_BYTES)
+            .minimum_cache_clear_count(Some(0));
         let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
-        Some(Self { cache: RefCell::new(dfa.create_cache()), dfa, symbols })
+        Some(Self {
+            cache: RefCell::new(dfa.create_cache()),
+            dfa,
+            symbols,
+        })
     }
 
     /// Characters with the same class are all the same to it.
@@ -64,26 +73,43 @@ impl Automaton {
         if cache.memory_usage() > MOST_BYTES / 4 {
             *cache = self.dfa.create_cache();
         }
-        self.dfa.start_state(cache, &start::Config::new().anchored(Anchored::No)).ok().map(State::Open)
+        self.dfa
+            .start_state(cache, &start::Config::new().anchored(Anchored::No))
+            .ok()
+            .map(State::Open)
     }
 
     pub fn step(&self, state: State, character: char) -> Option<State> {
         let State::Open(id) = state else {
             return Some(state);
         };
-        let id = self.dfa.next_state(&mut self.cache.borrow_mut(), id, self.symbols.of(character)).ok()?;
-        Some(if id.is_match() || id.is_dead() { State::Settled(id.is_match()) } else { State::Open(id) })
+        let id = self
+            .dfa
+            .next_state(&mut self.cache.borrow_mut(), id, self.symbols.of(character))
+            .ok()?;
+        Some(if id.is_match() || id.is_dead() {
+            State::Settled(id.is_match())
+        } else {
+            State::Open(id)
+        })
     }
 
     pub fn accepts(&self, state: State) -> Option<bool> {
         match state {
             State::Settled(matched) => Some(matched),
-            State::Open(id) => Some(self.dfa.next_eoi_state(&mut self.cache.borrow_mut(), id).ok()?.is_match()),
+            State::Open(id) => Some(
+                self.dfa
+                    .next_eoi_state(&mut self.cache.borrow_mut(), id)
+                    .ok()?
+                    .is_match(),
+            ),
         }
     }
 
     pub fn matches(&self, text: &str) -> Option<bool> {
-        self.accepts(text.chars().try_fold(self.restart()?, |state, character| self.step(state, character))?)
+        self.accepts(text.chars().try_fold(self.restart()?, |state, character| {
+            self.step(state, character)
+        })?)
     }
 }
 
@@ -97,21 +123,46 @@ impl Symbols {
     fn new(hir: &Hir) -> Option<Self> {
         let (mut sets, mut pending) = (BTreeSet::new(), vec![hir]);
         while let Some(hir) = pending.pop() {
-            sets.extend(sets_of(hir).into_iter().filter(|set| set.last().is_some_and(|(_, last)| !last.is_ascii())));
+            sets.extend(
+                sets_of(hir)
+                    .into_iter()
+                    .filter(|set| set.last().is_some_and(|(_, last)| !last.is_ascii())),
+            );
             pending.extend(hir.kind().subs());
         }
-        let ends = sets.iter().flatten().flat_map(|&(first, last)| [Some(first), (last..=char::MAX).nth(1)]).flatten();
-        let starts: BTreeSet<char> = ends.filter(|start| !start.is_ascii()).chain([FIRST_OUTSIDE_ASCII]).collect();
+        let ends = sets
+            .iter()
+            .flatten()
+            .flat_map(|&(first, last)| [Some(first), (last..=char::MAX).nth(1)])
+            .flatten();
+        let starts: BTreeSet<char> = ends
+            .filter(|start| !start.is_ascii())
+            .chain([FIRST_OUTSIDE_ASCII])
+            .collect();
         let mut groups = IndexSet::new();
         let symbol = |start: char| {
-            let (group, _) = groups.insert_full(sets.iter().map(|set| contains(set, start)).collect::<Vec<_>>());
-            Some((start, u8::try_from(group + FIRST_OUTSIDE_ASCII as usize).ok()?))
+            let (group, _) = groups.insert_full(
+                sets.iter()
+                    .map(|set| contains(set, start))
+                    .collect::<Vec<_>>(),
+            );
+            Some((
+                start,
+                u8::try_from(group + FIRST_OUTSIDE_ASCII as usize).ok()?,
+            ))
         };
-        starts.into_iter().map(symbol).collect::<Option<_>>().map(Self)
+        starts
+            .into_iter()
+            .map(symbol)
+            .collect::<Option<_>>()
+            .map(Self)
     }
 
     fn of(&self, character: char) -> u8 {
-        self.0.range(..=character).next_back().map_or(character as u8, |(_, symbol)| *symbol)
+        self.0
+            .range(..=character)
+            .next_back()
+            .map_or(character as u8, |(_, symbol)| *symbol)
     }
 
     /// The same expression over symbols. The parser's limit on nesting bounds the recursion.
@@ -121,10 +172,16 @@ impl Symbols {
             HirKind::Literal(_) | HirKind::Class(_) => {
                 Hir::concat(sets_of(hir).iter().map(|set| self.class(set)).collect())
             }
-            HirKind::Repetition(repetition) => Hir::repetition(repetition.with(self.respell(&repetition.sub))),
+            HirKind::Repetition(repetition) => {
+                Hir::repetition(repetition.with(self.respell(&repetition.sub)))
+            }
             HirKind::Capture(capture) => self.respell(&capture.sub),
-            HirKind::Concat(parts) => Hir::concat(parts.iter().map(|part| self.respell(part)).collect()),
-            HirKind::Alternation(parts) => Hir::alternation(parts.iter().map(|part| self.respell(part)).collect()),
+            HirKind::Concat(parts) => {
+                Hir::concat(parts.iter().map(|part| self.respell(part)).collect())
+            }
+            HirKind::Alternation(parts) => {
+                Hir::alternation(parts.iter().map(|part| self.respell(part)).collect())
+            }
         }
     }
 
@@ -133,10 +190,14 @@ impl Symbols {
             .iter()
             .filter(|(first, _)| first.is_ascii())
             .map(|&(first, last)| (first as u8, last.min('\x7f') as u8));
-        let others =
-            set.iter().flat_map(|&(first, last)| self.0.range(first..=last)).map(|(_, symbol)| (*symbol, *symbol));
+        let others = set
+            .iter()
+            .flat_map(|&(first, last)| self.0.range(first..=last))
+            .map(|(_, symbol)| (*symbol, *symbol));
         Hir::class(Class::Bytes(ClassBytes::new(
-            ascii.chain(others).map(|(first, last)| ClassBytesRange::new(first, last)),
+            ascii
+                .chain(others)
+                .map(|(first, last)| ClassBytesRange::new(first, last)),
         )))
     }
 }
@@ -144,17 +205,29 @@ impl Symbols {
 /// For a literal or a class, the set that each character in turn must be in.
 fn sets_of(hir: &Hir) -> Vec<Set> {
     match hir.kind() {
-        HirKind::Literal(literal) => {
-            String::from_utf8_lossy(&literal.0).chars().map(|only| vec![(only, only)]).collect()
-        }
-        HirKind::Class(Class::Unicode(class)) => vec![class.iter().map(|range| (range.start(), range.end())).collect()],
+        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0)
+            .chars()
+            .map(|only| vec![(only, only)])
+            .collect(),
+        HirKind::Class(Class::Unicode(class)) => vec![
+            class
+                .iter()
+                .map(|range| (range.start(), range.end()))
+                .collect(),
+        ],
         HirKind::Class(Class::Bytes(class)) => {
-            vec![class.iter().map(|range| (range.start().into(), range.end().into())).collect()]
+            vec![
+                class
+                    .iter()
+                    .map(|range| (range.start().into(), range.end().into()))
+                    .collect(),
+            ]
         }
         _ => Vec::new(),
     }
 }
 
 fn contains(set: &Set, character: char) -> bool {
-    set.get(set.partition_point(|(_, last)| *last < character)).is_some_and(|(first, _)| *first <= character)
+    set.get(set.partition_point(|(_, last)| *last < character))
+        .is_some_and(|(first, _)| *first <= character)
 }

@@ -37,12 +37,20 @@ impl<'a> Compiled<'a> {
 
     /// With the schema's own defaults and examples as the values to try first.
     pub fn with_examples(source: &Source<'a>, terms: &mut Terms) -> Self {
-        Compiler { examples: true, ..Compiler::new(source, terms, &Waivers::new()) }.run()
+        Compiler {
+            examples: true,
+            ..Compiler::new(source, terms, &Waivers::new())
+        }
+        .run()
     }
 
     /// The same schema without the waived parts. It accepts at least what this one accepts.
     pub fn relaxed(&self, source: &Source<'a>, terms: &mut Terms, waivers: &Waivers) -> Self {
-        Compiler { strict: Some(self), ..Compiler::new(source, terms, waivers) }.run()
+        Compiler {
+            strict: Some(self),
+            ..Compiler::new(source, terms, waivers)
+        }
+        .run()
     }
 
     pub fn formula(&self, node: usize) -> Formula {
@@ -67,8 +75,20 @@ pub(super) struct Compiler<'a, 'c> {
 
 impl<'a, 'c> Compiler<'a, 'c> {
     fn new(source: &'c Source<'a>, terms: &'c mut Terms, waivers: &'c Waivers) -> Self {
-        let done = Compiled { formulas: vec![None; source.len()], rules: vec![Vec::new(); source.len()] };
-        Self { source, terms, waivers, strict: None, examples: false, done, open: Vec::new(), links: IndexMap::new() }
+        let done = Compiled {
+            formulas: vec![None; source.len()],
+            rules: vec![Vec::new(); source.len()],
+        };
+        Self {
+            source,
+            terms,
+            waivers,
+            strict: None,
+            examples: false,
+            done,
+            open: Vec::new(),
+            links: IndexMap::new(),
+        }
     }
 
     fn run(mut self) -> Compiled<'a> {
@@ -96,8 +116,12 @@ impl<'a, 'c> Compiler<'a, 'c> {
             rules.push(("false", Formula::NEVER));
         }
         for (keyword, value) in schema.members() {
-            if self.source.keyword(node, keyword).is_some() && !self.waived(node, || Waiver::Keyword(keyword.clone())) {
-                let rule = self.keyword(node, keyword, value).filter(|rule| *rule != Formula::ALWAYS);
+            if self.source.keyword(node, keyword).is_some()
+                && !self.waived(node, || Waiver::Keyword(keyword.clone()))
+            {
+                let rule = self
+                    .keyword(node, keyword, value)
+                    .filter(|rule| *rule != Formula::ALWAYS);
                 rules.extend(rule.map(|rule| (keyword.as_str(), rule)));
             }
         }
@@ -112,7 +136,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
 
     /// A subschema that is used as a test. Relaxing one could make the whole stricter.
     pub fn test(&mut self, node: usize) -> Formula {
-        self.strict.and_then(|strict| strict.formulas[node]).unwrap_or_else(|| self.node(node))
+        self.strict
+            .and_then(|strict| strict.formulas[node])
+            .unwrap_or_else(|| self.node(node))
     }
 
     fn waived(&self, node: usize, waiver: impl FnOnce() -> Waiver) -> bool {
@@ -121,9 +147,16 @@ impl<'a, 'c> Compiler<'a, 'c> {
 
     /// The names of members about which this node is to demand nothing.
     pub fn waived_members(&self, node: usize) -> impl Iterator<Item = &'c str> + use<'c> {
-        let waivers =
-            self.waivers.range((node, Waiver::Member(String::new()))..(node, Waiver::Presence(String::new())));
-        waivers.filter_map(|(_, waiver)| if let Waiver::Member(name) = waiver { Some(name.as_str()) } else { None })
+        let waivers = self
+            .waivers
+            .range((node, Waiver::Member(String::new()))..(node, Waiver::Presence(String::new())));
+        waivers.filter_map(|(_, waiver)| {
+            if let Waiver::Member(name) = waiver {
+                Some(name.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     fn keyword(&mut self, node: usize, keyword: &str, value: &'a Json) -> Option<Formula> {
@@ -131,9 +164,10 @@ impl<'a, 'c> Compiler<'a, 'c> {
             return Some(match self.source.child(node, keyword) {
                 Some(target) => self.node(target),
                 None => match value.as_str().and_then(Dialect::from_label) {
-                    Some(dialect) => {
-                        self.terms.add(Term::Opaque("a reference leads to a meta-schema", dialect as usize))
-                    }
+                    Some(dialect) => self.terms.add(Term::Opaque(
+                        "a reference leads to a meta-schema",
+                        dialect as usize,
+                    )),
                     None => self.terms.opaque("a reference is dynamic"),
                 },
             });
@@ -146,7 +180,13 @@ impl<'a, 'c> Compiler<'a, 'c> {
 
     fn scalar_keyword(&mut self, node: usize, keyword: &str, value: &Json) -> Option<Formula> {
         let flag = |keyword: &str| self.source.schema(node)[keyword] == Json::Bool(true);
-        let bound = |upper, exclusive| move |limit| Term::Bound { limit, upper, exclusive };
+        let bound = |upper, exclusive| {
+            move |limit| Term::Bound {
+                limit,
+                upper,
+                exclusive,
+            }
+        };
         Some(match keyword {
             "type" => {
                 let names = value.items().iter().chain([value]).filter_map(Json::as_str);
@@ -158,7 +198,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
             "maximum" => self.numeric(value, bound(true, flag("exclusiveMaximum")))?,
             "exclusiveMinimum" => self.numeric(value, bound(false, true))?,
             "exclusiveMaximum" => self.numeric(value, bound(true, true))?,
-            "multipleOf" if value.as_number()?.as_f64() > 0.0 => self.numeric(value, Term::MultipleOf)?,
+            "multipleOf" if value.as_number()?.as_f64() > 0.0 => {
+                self.numeric(value, Term::MultipleOf)?
+            }
             "minLength" => self.terms.add(Term::MinSize(Kind::String, size(value)?)),
             "maxLength" => self.terms.add(Term::MaxSize(Kind::String, size(value)?)),
             "pattern" => pattern::formula(self.terms, value.as_str()?),
@@ -169,7 +211,11 @@ impl<'a, 'c> Compiler<'a, 'c> {
         })
     }
 
-    fn numeric(&mut self, value: &Json, term: impl FnOnce(bigdecimal::BigDecimal) -> Term) -> Option<Formula> {
+    fn numeric(
+        &mut self,
+        value: &Json,
+        term: impl FnOnce(bigdecimal::BigDecimal) -> Term,
+    ) -> Option<Formula> {
         Some(match decimal(value.as_number()?) {
             Some(number) => self.terms.add(term(number)),
             None => self.terms.opaque(EXTREME_NUMBER),
@@ -177,7 +223,8 @@ impl<'a, 'c> Compiler<'a, 'c> {
     }
 
     fn hint(&mut self, value: &Json) -> Option<Formula> {
-        let useful = value.as_number().is_some() || value.as_str().is_some_and(|text| !text.is_empty());
+        let useful =
+            value.as_number().is_some() || value.as_str().is_some_and(|text| !text.is_empty());
         useful.then(|| self.terms.add(Term::Hint(value.compact())))
     }
 
@@ -185,8 +232,12 @@ impl<'a, 'c> Compiler<'a, 'c> {
         let source = self.source;
         let mut parts = Vec::new();
         match keyword {
-            "minProperties" => parts.push(self.terms.add(Term::MinSize(Kind::Object, size(value)?))),
-            "maxProperties" => parts.push(self.terms.add(Term::MaxSize(Kind::Object, size(value)?))),
+            "minProperties" => {
+                parts.push(self.terms.add(Term::MinSize(Kind::Object, size(value)?)))
+            }
+            "maxProperties" => {
+                parts.push(self.terms.add(Term::MaxSize(Kind::Object, size(value)?)))
+            }
             "required" => parts.push(self.required(node, value)),
             "properties" => {
                 for (name, child) in source.named(node, keyword) {
@@ -209,7 +260,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
                 let waived = self.waived_members(node);
                 let mut known = vec![self.terms.strings(declared.chain(waived))];
                 known.extend(
-                    source.named(node, "patternProperties").map(|(text, _)| pattern::formula(self.terms, text)),
+                    source
+                        .named(node, "patternProperties")
+                        .map(|(text, _)| pattern::formula(self.terms, text)),
                 );
                 let others = !self.terms.any(known);
                 parts.push(self.terms.members(others, each));
@@ -229,7 +282,9 @@ impl<'a, 'c> Compiler<'a, 'c> {
                     parts.push(self.terms.any([!object, !present, needs]));
                 }
             }
-            "unevaluatedProperties" => parts.push(self.unevaluated_members(node, source.index(value)?)),
+            "unevaluatedProperties" => {
+                parts.push(self.unevaluated_members(node, source.index(value)?))
+            }
             _ => return None,
         }
         Some(self.terms.all(parts))
@@ -276,8 +331,17 @@ impl<'a, 'c> Compiler<'a, 'c> {
         let limit = |keyword| self.source.keyword(node, keyword).and_then(size);
         let (least, most) = (limit("minContains").unwrap_or(1), limit("maxContains"));
         let (each, array) = (self.test(child), self.terms.kinds([Kind::Array]));
-        let mut at_least = |least| self.terms.add(Term::Count { from: 0, each, least });
-        let limits = [(least > 0).then(|| at_least(least)), most.map(|most| !at_least(most + 1))];
+        let mut at_least = |least| {
+            self.terms.add(Term::Count {
+                from: 0,
+                each,
+                least,
+            })
+        };
+        let limits = [
+            (least > 0).then(|| at_least(least)),
+            most.map(|most| !at_least(most + 1)),
+        ];
         let within = self.terms.all(limits.into_iter().flatten());
         self.terms.any([!array, within])
     }
@@ -287,8 +351,13 @@ impl<'a, 'c> Compiler<'a, 'c> {
         Some(match keyword {
             "allOf" | "anyOf" | "oneOf" => {
                 let children = source.listed(node, keyword);
-                let branches: Vec<Formula> = children.iter().map(|child| self.node(*child)).collect();
-                let some = if keyword == "allOf" { self.terms.all(branches) } else { self.terms.any(branches) };
+                let branches: Vec<Formula> =
+                    children.iter().map(|child| self.node(*child)).collect();
+                let some = if keyword == "allOf" {
+                    self.terms.all(branches)
+                } else {
+                    self.terms.any(branches)
+                };
                 if keyword != "oneOf" || self.waived(node, || Waiver::Overlap) {
                     return Some(some);
                 }
@@ -298,8 +367,11 @@ impl<'a, 'c> Compiler<'a, 'c> {
             "not" => !self.test(source.child(node, "not")?),
             "if" => {
                 let test = self.test(source.child(node, "if")?);
-                let [then, otherwise] =
-                    ["then", "else"].map(|arm| source.child(node, arm).map_or(Formula::ALWAYS, |arm| self.node(arm)));
+                let [then, otherwise] = ["then", "else"].map(|arm| {
+                    source
+                        .child(node, arm)
+                        .map_or(Formula::ALWAYS, |arm| self.node(arm))
+                });
                 self.terms.either(test, then, otherwise)
             }
             _ => return None,

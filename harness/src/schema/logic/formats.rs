@@ -15,7 +15,9 @@ pub(super) fn sample(format: &str) -> Option<&'static str> {
         "ipv6" => "2001:db8::1",
         "cidrv4" | "ipv4network" | "ipvanynetwork" => "192.0.2.0/24",
         "cidrv6" | "ipv6network" => "2001:db8::/32",
-        "uri" | "url" | "iri" | "uri-reference" | "iri-reference" | "uri-template" => "https://example.invalid/a",
+        "uri" | "url" | "iri" | "uri-reference" | "iri-reference" | "uri-template" => {
+            "https://example.invalid/a"
+        }
         "uuid" | "uuid4" | "guid" => "123e4567-e89b-42d3-a456-426614174000",
         "json-pointer" => "/a",
         "relative-json-pointer" => "0",

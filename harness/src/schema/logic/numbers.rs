@@ -30,7 +30,9 @@ impl Range {
                 Term::Bound { limit, upper, .. } if *upper == fact.holds => {
                     range.upper = range.upper.take().into_iter().chain([limit.clone()]).min();
                 }
-                Term::Bound { limit, .. } => range.lower = range.lower.take().max(Some(limit.clone())),
+                Term::Bound { limit, .. } => {
+                    range.lower = range.lower.take().max(Some(limit.clone()))
+                }
                 Term::MultipleOf(step) => range.add_step(step, fact.holds),
                 Term::Numbers(numbers) => range.excluded += numbers.len(),
                 _ => {}
@@ -54,11 +56,21 @@ impl Range {
 
     /// The number in the range that is nearest to `wanted`.
     fn nearest(&self, wanted: BigDecimal) -> BigDecimal {
-        let raised = self.lower.iter().fold(wanted, |number, lower| number.max(lower.clone()));
-        let nearest = self.upper.iter().fold(raised, |number, upper| number.min(upper.clone()));
+        let raised = self
+            .lower
+            .iter()
+            .fold(wanted, |number, lower| number.max(lower.clone()));
+        let nearest = self
+            .upper
+            .iter()
+            .fold(raised, |number, upper| number.min(upper.clone()));
         // Past 64 bits the validator rounds, and could not tell a bound from its neighbour.
         let clear = nearest.double();
-        if nearest.abs() >= i64::MAX && self.holds(&clear) { clear } else { nearest }
+        if nearest.abs() >= i64::MAX && self.holds(&clear) {
+            clear
+        } else {
+            nearest
+        }
     }
 }
 
@@ -66,33 +78,62 @@ impl Solver {
     pub(super) fn number(&mut self, kind: Kind, facts: &[Fact]) -> Outcome {
         for fact in facts.iter().filter(|fact| fact.holds) {
             if let Term::Numbers(numbers) = &*fact.term {
-                return self
-                    .pick(facts, numbers.iter().map(to_json).filter(|number| Kind::of(number) == kind).collect());
+                return self.pick(
+                    facts,
+                    numbers
+                        .iter()
+                        .map(to_json)
+                        .filter(|number| Kind::of(number) == kind)
+                        .collect(),
+                );
             }
         }
         let range = Range::new(kind, facts);
         match (&range.lower, &range.upper, &range.step) {
-            (Some(lower), Some(upper), _) if lower >= upper => {
-                self.pick(facts, Some(to_json(lower)).filter(|only| Kind::of(only) == kind).into_iter().collect())
-            }
+            (Some(lower), Some(upper), _) if lower >= upper => self.pick(
+                facts,
+                Some(to_json(lower))
+                    .filter(|only| Kind::of(only) == kind)
+                    .into_iter()
+                    .collect(),
+            ),
             (.., Some(step)) => self.multiple(kind, facts, &range, step),
             // Between two different bounds there is always a number, at some fineness.
             _ => Outcome::Unknown(GAVE_UP).or_else(|| {
-                let steps =
-                    (1..40).map(|places| BigDecimal::new(BigInt::from(if places == 1 { 5 } else { 1 }), places));
+                let steps = (1..40).map(|places| {
+                    BigDecimal::new(BigInt::from(if places == 1 { 5 } else { 1 }), places)
+                });
                 Outcome::first(steps, |step| self.multiple(kind, facts, &range, &step))
             }),
         }
     }
 
     /// Tries the multiples of `step`, outwards from a small one.
-    fn multiple(&mut self, kind: Kind, facts: &[Fact], range: &Range, step: &BigDecimal) -> Outcome {
-        if range.avoided_steps.iter().any(|avoided| (step % avoided).is_zero()) {
+    fn multiple(
+        &mut self,
+        kind: Kind,
+        facts: &[Fact],
+        range: &Range,
+        step: &BigDecimal,
+    ) -> Outcome {
+        if range
+            .avoided_steps
+            .iter()
+            .any(|avoided| (step % avoided).is_zero())
+        {
             return Outcome::Empty;
         }
-        let wanted = range.nearest(BigDecimal::from(1 + self.taste.seed % 3 + range.excluded as u64));
+        let wanted = range.nearest(BigDecimal::from(
+            1 + self.taste.seed % 3 + range.excluded as u64,
+        ));
         let remainder = &wanted % step;
-        let mut below = &wanted - &remainder - if remainder.is_negative() { step.clone() } else { BigDecimal::zero() };
+        let mut below = &wanted
+            - &remainder
+            - if remainder.is_negative() {
+                step.clone()
+            } else {
+                BigDecimal::zero()
+            };
         let mut above = &below + step;
         if below.is_zero() && range.holds(&above) {
             // Zero makes a poor example, so it comes after its neighbour.
@@ -102,7 +143,11 @@ impl Solver {
             if !range.holds(&below) && !range.holds(&above) {
                 return Outcome::Empty;
             }
-            for number in [&below, &above].map(to_json).into_iter().filter(|number| Kind::of(number) == kind) {
+            for number in [&below, &above]
+                .map(to_json)
+                .into_iter()
+                .filter(|number| Kind::of(number) == kind)
+            {
                 match self.all_hold(facts, &number) {
                     Some(true) => return Outcome::Found(number),
                     Some(false) => {}
@@ -116,9 +161,14 @@ impl Solver {
 }
 
 fn least_common_multiple(left: &BigDecimal, right: &BigDecimal) -> BigDecimal {
-    let scale = left.fractional_digit_count().max(right.fractional_digit_count());
-    let [left, right] =
-        [left, right].map(|step| step.with_scale_round(scale, RoundingMode::Down).into_bigint_and_scale().0);
+    let scale = left
+        .fractional_digit_count()
+        .max(right.fractional_digit_count());
+    let [left, right] = [left, right].map(|step| {
+        step.with_scale_round(scale, RoundingMode::Down)
+            .into_bigint_and_scale()
+            .0
+    });
     let (mut divisor, mut rest) = (left.clone(), right.clone());
     while !rest.is_zero() {
         (divisor, rest) = (rest.clone(), divisor % rest);
@@ -129,5 +179,10 @@ fn least_common_multiple(left: &BigDecimal, right: &BigDecimal) -> BigDecimal {
 fn to_json(number: &BigDecimal) -> Json {
     let number = number.normalized();
     let plain = number.fractional_digit_count().abs() < 25;
-    json::parse(if plain { number.to_plain_string() } else { number.to_scientific_notation() }).unwrap_or_default()
+    json::parse(if plain {
+        number.to_plain_string()
+    } else {
+        number.to_scientific_notation()
+    })
+    .unwrap_or_default()
 }

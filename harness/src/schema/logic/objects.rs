@@ -42,10 +42,15 @@ impl Solver {
         let Some(sizes) = sizes(facts) else {
             return Outcome::Empty;
         };
-        let mut shape = Shape { sizes, ..Shape::default() };
+        let mut shape = Shape {
+            sizes,
+            ..Shape::default()
+        };
         for fact in facts {
             match (&*fact.term, fact.holds) {
-                (Term::Required(name), present) => shape.demand(name, present, Formula::ALWAYS.when(present)),
+                (Term::Required(name), present) => {
+                    shape.demand(name, present, Formula::ALWAYS.when(present))
+                }
                 (Term::Member(name, goal), holds) => shape.demand(name, !holds, goal.when(holds)),
                 (Term::Members { names, each }, true) => shape.always.push((*names, *each)),
                 (Term::Members { names, each }, false) => shape.sometimes.push((*names, !*each)),
@@ -60,18 +65,25 @@ impl Solver {
         let mut goals: HashMap<String, Vec<Formula>> = HashMap::new();
         for fact in facts {
             if let Term::Member(name, goal) = &*self.terms.get(*fact) {
-                goals.entry(name.clone()).or_default().push(goal.when(fact.is_positive()));
+                goals
+                    .entry(name.clone())
+                    .or_default()
+                    .push(goal.when(fact.is_positive()));
             }
         }
         goals
     }
 
     /// Rules out a demand on one member by that member alone, without building the whole object again.
-    pub(super) fn contradicts_member(&mut self, goals: &HashMap<String, Vec<Formula>>, option: Formula) -> bool {
+    pub(super) fn contradicts_member(
+        &mut self,
+        goals: &HashMap<String, Vec<Formula>>,
+        option: Formula,
+    ) -> bool {
         match (&*self.terms.get(option), option.is_positive()) {
-            (Term::Member(name, refused), false) => goals
-                .get(name)
-                .is_some_and(|goals| self.solve(goals.iter().copied().chain([!*refused])) == Outcome::Empty),
+            (Term::Member(name, refused), false) => goals.get(name).is_some_and(|goals| {
+                self.solve(goals.iter().copied().chain([!*refused])) == Outcome::Empty
+            }),
             _ => false,
         }
     }
@@ -84,19 +96,29 @@ impl Solver {
         let attempt = |solver: &mut Self, name: &str| {
             let mut shape = shape.clone();
             shape.demand(name, true, goal);
-            let placed =
-                solver.spend(shape.slots.len()).and_then(|()| solver.deeper(|solver| solver.place_members(shape)));
+            let placed = solver
+                .spend(shape.slots.len())
+                .and_then(|()| solver.deeper(|solver| solver.place_members(shape)));
             placed.unwrap_or(Outcome::Unknown(OVER_BUDGET))
         };
-        let known = Outcome::first(shape.slots.keys(), |name| match self.holds(names, &name.into()) {
-            Some(true) => attempt(self, name),
-            Some(false) => Outcome::Empty,
-            None => Outcome::Unknown(UNMATCHED),
+        let known = Outcome::first(shape.slots.keys(), |name| {
+            match self.holds(names, &name.into()) {
+                Some(true) => attempt(self, name),
+                Some(false) => Outcome::Empty,
+                None => Outcome::Unknown(UNMATCHED),
+            }
         });
         known.or_else(|| {
-            let tests: Vec<Formula> = shape.always.iter().chain(&shape.sometimes).map(|(names, _)| *names).collect();
+            let tests: Vec<Formula> = shape
+                .always
+                .iter()
+                .chain(&shape.sometimes)
+                .map(|(names, _)| *names)
+                .collect();
             let unused = self.unused_name(shape.slots.keys());
-            self.each_sort_of_name(&mut vec![unused, names], &tests, &mut |solver, name| attempt(solver, name))
+            self.each_sort_of_name(&mut vec![unused, names], &tests, &mut |solver, name| {
+                attempt(solver, name)
+            })
         })
     }
 
@@ -122,7 +144,8 @@ impl Solver {
             (Outcome::Found(name), None) => attempt(self, name.as_str().unwrap_or_default()),
             (Outcome::Found(_), Some((test, others))) => Outcome::first([!*test, *test], |test| {
                 goals.push(test);
-                let outcome = self.deeper(|solver| solver.each_sort_of_name(goals, others, attempt));
+                let outcome =
+                    self.deeper(|solver| solver.each_sort_of_name(goals, others, attempt));
                 goals.pop();
                 outcome.unwrap_or(Outcome::Unknown(OVER_BUDGET))
             }),
@@ -131,7 +154,11 @@ impl Solver {
     }
 
     fn member_value(&mut self, shape: &Shape, name: &str) -> Outcome {
-        let mut goals = shape.slots.get(name).map(|slot| slot.goals.clone()).unwrap_or_default();
+        let mut goals = shape
+            .slots
+            .get(name)
+            .map(|slot| slot.goals.clone())
+            .unwrap_or_default();
         for (names, each) in &shape.always {
             match self.holds(*names, &name.into()) {
                 Some(applies) => goals.extend(applies.then_some(*each)),
@@ -143,7 +170,8 @@ impl Solver {
 
     /// Gives a value to each member that must be present, then adds members until there are enough.
     fn fill(&mut self, shape: &Shape) -> Outcome {
-        let (present, optional): (Vec<_>, Vec<_>) = shape.slots.iter().partition(|(_, slot)| slot.present);
+        let (present, optional): (Vec<_>, Vec<_>) =
+            shape.slots.iter().partition(|(_, slot)| slot.present);
         let (least, most) = shape.sizes;
         if present.len() as u64 > most {
             return Outcome::Empty;
@@ -169,8 +197,10 @@ impl Solver {
             }
         }
         // A map has no names of its own, so a full one gets one entry. A tool without parameters is no map.
-        let is_map =
-            self.fills() && shape.slots.is_empty() && most > 0 && !(self.is_at_root() && shape.always.is_empty());
+        let is_map = self.fills()
+            && shape.slots.is_empty()
+            && most > 0
+            && !(self.is_at_root() && shape.always.is_empty());
         while (members.len() as u64) < least.max(u64::from(is_map)) {
             match self.add_unnamed(shape, &mut members) {
                 Outcome::Found(_) if least > MOST_MEMBERS => return Outcome::Unknown(TOO_LARGE),

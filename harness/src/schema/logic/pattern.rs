@@ -30,13 +30,20 @@ pub(super) fn compiled(text: &str) -> Rc<Pattern> {
         if kept.len() >= MOST_KEPT {
             kept.clear();
         }
-        Rc::clone(kept.entry(text.to_owned()).or_insert(Rc::new(Pattern::new(text))))
+        Rc::clone(
+            kept.entry(text.to_owned())
+                .or_insert(Rc::new(Pattern::new(text))),
+        )
     })
 }
 
 impl Pattern {
     fn new(text: &str) -> Self {
-        let translate = |text: &str| jsonschema_regex::to_rust_regex(text).ok().map(|text| text.into_owned());
+        let translate = |text: &str| {
+            jsonschema_regex::to_rust_regex(text)
+                .ok()
+                .map(|text| text.into_owned())
+        };
         let (regular, exact) = widened(text);
         // ECMA 262's word boundaries know ASCII only.
         let ascii = |text: String| -> String {
@@ -59,12 +66,24 @@ impl Pattern {
 
     /// `None` where the pattern is invalid or takes too long.
     pub fn matches(&self, text: &str) -> Option<bool> {
-        match self.automaton.as_ref().and_then(|automaton| automaton.matches(text)) {
+        match self
+            .automaton
+            .as_ref()
+            .and_then(|automaton| automaton.matches(text))
+        {
             Some(verdict) if self.exact || !verdict => Some(verdict),
             _ => {
-                let build =
-                    || fancy_regex::RegexBuilder::new(self.translated.as_ref()?).backtrack_limit(10_000).build().ok();
-                self.backtracking.get_or_init(build).as_ref()?.is_match(text).ok()
+                let build = || {
+                    fancy_regex::RegexBuilder::new(self.translated.as_ref()?)
+                        .backtrack_limit(10_000)
+                        .build()
+                        .ok()
+                };
+                self.backtracking
+                    .get_or_init(build)
+                    .as_ref()?
+                    .is_match(text)
+                    .ok()
             }
         }
     }
@@ -72,21 +91,36 @@ impl Pattern {
 
 /// The formula for `pattern`. Look-ahead right after `^` becomes a pattern of its own, which keeps it exact.
 pub(super) fn formula(terms: &mut Terms, text: &str) -> Formula {
-    let tokens = if text.starts_with("^(?") { tokens(text) } else { Vec::new() };
+    let tokens = if text.starts_with("^(?") {
+        tokens(text)
+    } else {
+        Vec::new()
+    };
     let (mut parts, mut next) = (Vec::new(), 1);
     if !tokens.iter().any(|token| is_back_reference(token)) && !has_top_level_choice(&tokens) {
         while let Some(&opening @ ("(?=" | "(?!")) = tokens.get(next) {
             let end = group_end(&tokens, next);
-            if tokens.get(end) != Some(&")") || tokens.get(end + 1).is_some_and(|token| "*+?{".contains(token)) {
+            if tokens.get(end) != Some(&")")
+                || tokens
+                    .get(end + 1)
+                    .is_some_and(|token| "*+?{".contains(token))
+            {
                 break;
             }
-            let ahead = terms.add(Term::Pattern(format!("^(?:{})", tokens[next + 1..end].concat())));
+            let ahead = terms.add(Term::Pattern(format!(
+                "^(?:{})",
+                tokens[next + 1..end].concat()
+            )));
             let string = terms.kinds([Kind::String]);
             parts.push(terms.any([!string, ahead.when(opening == "(?=")]));
             next = end + 1;
         }
     }
-    let rest = if parts.is_empty() { text.to_owned() } else { format!("^{}", tokens[next..].concat()) };
+    let rest = if parts.is_empty() {
+        text.to_owned()
+    } else {
+        format!("^{}", tokens[next..].concat())
+    };
     parts.push(terms.add(Term::Pattern(rest)));
     terms.all(parts)
 }
@@ -99,7 +133,11 @@ fn widened(text: &str) -> (String, bool) {
             next = group_end(&tokens, next);
             regular.push_str("(?:)");
         } else {
-            regular.push_str(if is_back_reference(token) { r"(?:[\s\S]*)" } else { token });
+            regular.push_str(if is_back_reference(token) {
+                r"(?:[\s\S]*)"
+            } else {
+                token
+            });
         }
         next += 1;
     }
@@ -127,7 +165,9 @@ fn tokens(mut text: &str) -> Vec<&str> {
                         byte == b']'
                     }
                 };
-                text.bytes().position(closes).map_or(text.len(), |end| end + 1)
+                text.bytes()
+                    .position(closes)
+                    .map_or(text.len(), |end| end + 1)
             }
             _ => LOOK_AROUND
                 .iter()
@@ -153,9 +193,13 @@ fn depths(tokens: &[&str]) -> impl Iterator<Item = isize> {
 }
 
 fn group_end(tokens: &[&str], opening: usize) -> usize {
-    depths(&tokens[opening..]).position(|depth| depth == 0).map_or(tokens.len(), |length| opening + length)
+    depths(&tokens[opening..])
+        .position(|depth| depth == 0)
+        .map_or(tokens.len(), |length| opening + length)
 }
 
 fn has_top_level_choice(tokens: &[&str]) -> bool {
-    depths(tokens).zip(tokens).any(|(depth, token)| depth == 0 && *token == "|")
+    depths(tokens)
+        .zip(tokens)
+        .any(|(depth, token)| depth == 0 && *token == "|")
 }

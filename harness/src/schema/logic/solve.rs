@@ -40,7 +40,10 @@ impl Outcome {
     }
 
     /// The first way that leads to a value.
-    pub(super) fn first<T>(ways: impl IntoIterator<Item = T>, mut attempt: impl FnMut(T) -> Self) -> Self {
+    pub(super) fn first<T>(
+        ways: impl IntoIterator<Item = T>,
+        mut attempt: impl FnMut(T) -> Self,
+    ) -> Self {
         let mut outcome = Self::Empty;
         for way in ways {
             outcome = outcome.or_else(|| attempt(way));
@@ -95,7 +98,16 @@ impl Solver {
     /// `budget` counts small steps, so that the same input always gets the same answer.
     pub fn new(taste: Taste, budget: usize) -> Self {
         let (open, solved, emptied) = Default::default();
-        Self { terms: Terms::default(), taste, budget, room: DEEPEST, levels: usize::MAX, open, solved, emptied }
+        Self {
+            terms: Terms::default(),
+            taste,
+            budget,
+            room: DEEPEST,
+            levels: usize::MAX,
+            open,
+            solved,
+            emptied,
+        }
     }
 
     /// For a thread with a [`ROOMY_STACK`].
@@ -132,7 +144,11 @@ impl Solver {
         if self.spend(1).is_none() {
             return Outcome::Unknown(OVER_BUDGET);
         }
-        for levels in if self.terms.has_links() && !self.fills() { &SHALLOW_LEVELS[..] } else { &[] } {
+        for levels in if self.terms.has_links() && !self.fills() {
+            &SHALLOW_LEVELS[..]
+        } else {
+            &[]
+        } {
             let reserve = self.budget.saturating_sub(SHALLOW_STEPS);
             (self.levels, self.budget) = (*levels, self.budget - reserve);
             let outcome = self.solve([goal]);
@@ -156,23 +172,33 @@ impl Solver {
         }
         if let Some(known) = self.solved.get(&goal) {
             let known = known.clone();
-            let steps = if let Outcome::Found(value) = &known { weight(value) } else { 1 };
-            return self.spend(steps).map_or(Outcome::Unknown(OVER_BUDGET), |()| known);
+            let steps = if let Outcome::Found(value) = &known {
+                weight(value)
+            } else {
+                1
+            };
+            return self
+                .spend(steps)
+                .map_or(Outcome::Unknown(OVER_BUDGET), |()| known);
         }
         if self.open.len() >= self.levels {
             return Outcome::Unknown(TOO_LARGE);
         }
         let emptied_before = self.emptied.len();
         self.open.push((goal, false));
-        let outcome = Outcome::first(self.kinds_in_order(goal), |kind| match self.terms.project(goal, kind) {
-            Formula::NEVER => Outcome::Empty,
-            projected => self.search(kind, Branch::default(), projected),
+        let outcome = Outcome::first(self.kinds_in_order(goal), |kind| {
+            match self.terms.project(goal, kind) {
+                Formula::NEVER => Outcome::Empty,
+                projected => self.search(kind, Branch::default(), projected),
+            }
         });
         let met_again = self.open.pop().is_some_and(|(_, met_again)| met_again);
         if outcome == Outcome::Empty {
             self.emptied.push(goal);
         } else if met_again {
-            self.emptied.drain(emptied_before..).for_each(|doubtful| drop(self.solved.remove(&doubtful)));
+            self.emptied
+                .drain(emptied_before..)
+                .for_each(|doubtful| drop(self.solved.remove(&doubtful)));
         }
         // Nearer the root, a goal that was cut short has more levels to use.
         if self.levels == usize::MAX || !matches!(outcome, Outcome::Unknown(_)) {
@@ -186,7 +212,8 @@ impl Solver {
         let mut kinds = Kind::ALL;
         if self.fills() {
             kinds.sort_by_key(|kind| {
-                !matches!(kind, Kind::Object | Kind::Array) || self.terms.project(goal, *kind) == Formula::ALWAYS
+                !matches!(kind, Kind::Object | Kind::Array)
+                    || self.terms.project(goal, *kind) == Formula::ALWAYS
             });
         }
         kinds
@@ -212,9 +239,11 @@ impl Solver {
             let choice = branch.choices.remove(choice);
             let options = solver.options(&branch, choice).unwrap_or_default();
             let members = solver.member_goals(&branch.facts);
-            Outcome::first(options, |option| match solver.contradicts_member(&members, option) {
-                true => Outcome::Empty,
-                false => solver.search(kind, branch.clone(), option),
+            Outcome::first(options, |option| {
+                match solver.contradicts_member(&members, option) {
+                    true => Outcome::Empty,
+                    false => solver.search(kind, branch.clone(), option),
+                }
             })
         });
         outcome.unwrap_or(Outcome::Unknown(OVER_BUDGET))
@@ -228,7 +257,11 @@ impl Solver {
                 if branch.assumed.contains(&!formula) {
                     return false;
                 }
-                match (branch.assumed.insert(formula), &*self.terms.get(formula), formula.is_positive()) {
+                match (
+                    branch.assumed.insert(formula),
+                    &*self.terms.get(formula),
+                    formula.is_positive(),
+                ) {
                     (false, ..) => {}
                     (_, Term::All(parts), true) => pending.extend(parts.iter().rev()),
                     (_, Term::All(_), false) => branch.choices.push(formula),
@@ -254,8 +287,12 @@ impl Solver {
         let Term::All(parts) = &*self.terms.get(choice) else {
             return None;
         };
-        let open = parts.iter().filter(|part| !branch.assumed.contains(part)).map(|part| !*part);
-        let contradicts = |option: &Formula| match (&*self.terms.get(*option), option.is_positive()) {
+        let open = parts
+            .iter()
+            .filter(|part| !branch.assumed.contains(part))
+            .map(|part| !*part);
+        let contradicts = |option: &Formula| match (&*self.terms.get(*option), option.is_positive())
+        {
             (Term::All(parts), true) => parts.iter().any(|part| branch.assumed.contains(&!*part)),
             _ => false,
         };
@@ -266,17 +303,25 @@ impl Solver {
     /// The choice with the fewest options among those that the candidate does not settle.
     fn next_choice(&mut self, branch: &Branch, candidate: &Outcome) -> Option<usize> {
         let mut order: Vec<usize> = (0..branch.choices.len()).collect();
-        order.sort_by_cached_key(|index| self.options(branch, branch.choices[*index]).map(|options| options.len()));
+        order.sort_by_cached_key(|index| {
+            self.options(branch, branch.choices[*index])
+                .map(|options| options.len())
+        });
         order.into_iter().find(|index| match candidate {
             Outcome::Empty => false,
             // A full value takes its members from a branch of every union.
-            Outcome::Found(value) if !self.fills() => self.holds_projected(branch.choices[*index], value) != Some(true),
+            Outcome::Found(value) if !self.fills() => {
+                self.holds_projected(branch.choices[*index], value) != Some(true)
+            }
             _ => true,
         })
     }
 
     fn build(&mut self, kind: Kind, formulas: &[Formula]) -> Outcome {
-        let fact = |formula: &Formula| Fact { term: self.terms.get(*formula), holds: formula.is_positive() };
+        let fact = |formula: &Formula| Fact {
+            term: self.terms.get(*formula),
+            holds: formula.is_positive(),
+        };
         let facts: Vec<Fact> = formulas.iter().map(fact).collect();
         for fact in &facts {
             if let Term::Hint(text) = &*fact.term
@@ -299,14 +344,22 @@ impl Solver {
     /// Opaque facts are taken on trust, since the validator has the last word on any value.
     pub(super) fn all_hold(&mut self, facts: &[Fact], value: &Json) -> Option<bool> {
         self.spend(facts.len())?;
-        let judged = facts.iter().filter(|fact| !matches!(*fact.term, Term::Opaque(..)));
-        super::evaluate::every(judged.map(|fact| Some(self.term_holds(&fact.term, value)? == fact.holds)))
+        let judged = facts
+            .iter()
+            .filter(|fact| !matches!(*fact.term, Term::Opaque(..)));
+        super::evaluate::every(
+            judged.map(|fact| Some(self.term_holds(&fact.term, value)? == fact.holds)),
+        )
     }
 
     /// The first of all the possible values that satisfies the facts, starting where the seed says.
     pub(super) fn pick(&mut self, facts: &[Fact], mut values: Vec<Json>) -> Outcome {
         self.spend(values.len() / 4);
-        let start = self.taste.seed.checked_rem(values.len() as u64).unwrap_or(0);
+        let start = self
+            .taste
+            .seed
+            .checked_rem(values.len() as u64)
+            .unwrap_or(0);
         values.rotate_left(start as usize);
         Outcome::first(values, |value| match self.all_hold(facts, &value) {
             Some(true) => Outcome::Found(value),
@@ -332,12 +385,19 @@ pub(super) fn sizes(facts: &[Fact]) -> Option<(u64, u64)> {
 }
 
 fn depth(value: &Json) -> usize {
-    let inner = value.items().iter().chain(value.members().map(|(_, member)| member));
+    let inner = value
+        .items()
+        .iter()
+        .chain(value.members().map(|(_, member)| member));
     inner.map(|inner| 1 + depth(inner)).max().unwrap_or(0)
 }
 
 /// The steps that it costs to copy a value.
 fn weight(value: &Json) -> usize {
-    let inner = value.items().iter().chain(value.members().map(|(_, member)| member)).map(weight);
+    let inner = value
+        .items()
+        .iter()
+        .chain(value.members().map(|(_, member)| member))
+        .map(weight);
     1 + value.as_str().map_or(0, |text| text.len() / 64) + inner.sum::<usize>()
 }

@@ -18,10 +18,23 @@ pub(crate) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(root: &'a Json, dialect: Dialect) -> Self {
         let graph = Graph::new(root, dialect);
-        let by_address = graph.nodes.iter().enumerate().map(|(index, node)| (&raw const *node.schema, index)).collect();
-        let references =
-            graph.references.iter().map(|link| ((link.from, link.keyword), fixed_target(&graph, link))).collect();
-        Self { graph, dialect, by_address, references }
+        let by_address = graph
+            .nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| (&raw const *node.schema, index))
+            .collect();
+        let references = graph
+            .references
+            .iter()
+            .map(|link| ((link.from, link.keyword), fixed_target(&graph, link)))
+            .collect();
+        Self {
+            graph,
+            dialect,
+            by_address,
+            references,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -45,7 +58,9 @@ impl<'a> Source<'a> {
     pub fn keyword(&self, node: usize, keyword: &str) -> Option<&'a Json> {
         let schema = self.schema(node);
         let value = schema.get(keyword)?;
-        let ignored = self.dialect.ignores_ref_siblings() && keyword != "$ref" && schema.get("$ref").is_some();
+        let ignored = self.dialect.ignores_ref_siblings()
+            && keyword != "$ref"
+            && schema.get("$ref").is_some();
         (!ignored && self.knows(keyword)).then_some(value)
     }
 
@@ -70,23 +85,36 @@ impl<'a> Source<'a> {
     /// The subschema that a keyword holds or refers to.
     pub fn child(&self, node: usize, keyword: &'static str) -> Option<usize> {
         let value = self.keyword(node, keyword)?;
-        if keyword.starts_with('$') { *self.references.get(&(node, keyword))? } else { self.index(value) }
+        if keyword.starts_with('$') {
+            *self.references.get(&(node, keyword))?
+        } else {
+            self.index(value)
+        }
     }
 
     /// The subschemas that a keyword lists.
     pub fn listed(&self, node: usize, keyword: &str) -> Vec<usize> {
-        self.keyword(node, keyword).into_iter().flat_map(Json::items).filter_map(|item| self.index(item)).collect()
+        self.keyword(node, keyword)
+            .into_iter()
+            .flat_map(Json::items)
+            .filter_map(|item| self.index(item))
+            .collect()
     }
 
     /// The subschemas that a keyword holds by name.
     pub fn named(&self, node: usize, keyword: &str) -> impl Iterator<Item = (&'a str, usize)> {
-        let members = self.keyword(node, keyword).into_iter().flat_map(Json::members);
+        let members = self
+            .keyword(node, keyword)
+            .into_iter()
+            .flat_map(Json::members);
         members.filter_map(|(name, schema)| Some((name.as_str(), self.index(schema)?)))
     }
 
     /// The subschemas that always apply to the same value: references and `allOf`.
     pub fn conjuncts(&self, node: usize) -> Vec<usize> {
-        let references = crate::schema::refs::KEYWORDS.into_iter().filter_map(|keyword| self.child(node, keyword));
+        let references = crate::schema::refs::KEYWORDS
+            .into_iter()
+            .filter_map(|keyword| self.child(node, keyword));
         references.chain(self.listed(node, "allOf")).collect()
     }
 
@@ -109,31 +137,45 @@ impl<'a> Source<'a> {
     /// The shortest list that a `const` or an `enum` holds a value under all of these nodes to.
     pub fn listed_values(&self, nodes: &[usize]) -> Option<&'a [Json]> {
         let list = |node| {
-            self.keyword(node, "const").map(std::slice::from_ref).or_else(|| self.keyword(node, "enum")?.as_array())
+            self.keyword(node, "const")
+                .map(std::slice::from_ref)
+                .or_else(|| self.keyword(node, "enum")?.as_array())
         };
-        self.certain(nodes).into_iter().filter_map(list).min_by_key(|values| values.len())
+        self.certain(nodes)
+            .into_iter()
+            .filter_map(list)
+            .min_by_key(|values| values.len())
     }
 
     /// The schemas that apply when a member is present, by the member's name.
     pub fn dependents(&self, node: usize) -> impl Iterator<Item = (&'a str, usize)> {
-        self.named(node, "dependentSchemas").chain(self.named(node, "dependencies"))
+        self.named(node, "dependentSchemas")
+            .chain(self.named(node, "dependencies"))
     }
 
     /// The schemas of an array's first items and of the rest, however the dialect spells them.
     pub fn tuple(&self, node: usize) -> (Vec<usize>, Option<usize>) {
         match self.keyword(node, "items") {
-            Some(Json::Array(_)) => (self.listed(node, "items"), self.child(node, "additionalItems")),
+            Some(Json::Array(_)) => (
+                self.listed(node, "items"),
+                self.child(node, "additionalItems"),
+            ),
             _ => (self.listed(node, "prefixItems"), self.child(node, "items")),
         }
     }
 
     /// The subschemas of this node that apply to a member of this name.
     pub fn of_member(&self, node: usize, name: &str) -> Vec<usize> {
-        let declared = self.keyword(node, "properties").and_then(|all| self.index(all.get(name)?));
+        let declared = self
+            .keyword(node, "properties")
+            .and_then(|all| self.index(all.get(name)?));
         let matching = self
             .named(node, "patternProperties")
             .filter(|(pattern, _)| super::pattern::compiled(pattern).matches(name) != Some(false));
-        let mut found: Vec<usize> = declared.into_iter().chain(matching.map(|(_, child)| child)).collect();
+        let mut found: Vec<usize> = declared
+            .into_iter()
+            .chain(matching.map(|(_, child)| child))
+            .collect();
         if found.is_empty() {
             found.extend(self.child(node, "additionalProperties"));
         }
@@ -158,5 +200,11 @@ fn fixed_target(graph: &Graph<'_>, reference: &Reference<'_>) -> Option<usize> {
     if graph.nodes[0].schema.get(anchor) == Some(name) && !reference.text.contains("#/") {
         return Some(0);
     }
-    (graph.nodes.iter().filter(|node| node.schema.get(anchor) == Some(name)).count() == 1).then_some(target)
+    (graph
+        .nodes
+        .iter()
+        .filter(|node| node.schema.get(anchor) == Some(name))
+        .count()
+        == 1)
+        .then_some(target)
 }

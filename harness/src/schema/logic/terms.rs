@@ -21,8 +21,16 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] =
-        [Self::String, Self::Integer, Self::Fraction, Self::Object, Self::Array, Self::False, Self::True, Self::Null];
+    pub const ALL: [Self; 8] = [
+        Self::String,
+        Self::Integer,
+        Self::Fraction,
+        Self::Object,
+        Self::Array,
+        Self::False,
+        Self::True,
+        Self::Null,
+    ];
 
     pub fn of(value: &Json) -> Self {
         match value {
@@ -136,13 +144,20 @@ const DEEPEST: usize = 400;
 impl Default for Terms {
     fn default() -> Self {
         let terms = IndexSet::from_iter([Rc::new(Term::All(Vec::new()))]);
-        Self { terms, links: Vec::new(), projections: HashMap::default() }
+        Self {
+            terms,
+            links: Vec::new(),
+            projections: HashMap::default(),
+        }
     }
 }
 
 impl Terms {
     pub(super) fn add(&mut self, term: Term) -> Formula {
-        let index = self.terms.get_index_of(&term).unwrap_or_else(|| self.terms.insert_full(Rc::new(term)).0);
+        let index = self
+            .terms
+            .get_index_of(&term)
+            .unwrap_or_else(|| self.terms.insert_full(Rc::new(term)).0);
         Formula(index as u32 * 2)
     }
 
@@ -151,7 +166,10 @@ impl Terms {
     }
 
     pub fn all(&mut self, parts: impl IntoIterator<Item = Formula>) -> Formula {
-        let mut parts: Vec<Formula> = parts.into_iter().filter(|part| *part != Formula::ALWAYS).collect();
+        let mut parts: Vec<Formula> = parts
+            .into_iter()
+            .filter(|part| *part != Formula::ALWAYS)
+            .collect();
         parts.sort_unstable();
         parts.dedup();
         match parts[..] {
@@ -179,24 +197,48 @@ impl Terms {
     }
 
     pub fn member(&mut self, name: &str, value: Formula) -> Formula {
-        if value == Formula::ALWAYS { value } else { self.add(Term::Member(name.to_owned(), value)) }
+        if value == Formula::ALWAYS {
+            value
+        } else {
+            self.add(Term::Member(name.to_owned(), value))
+        }
     }
 
     pub fn members(&mut self, names: Formula, each: Formula) -> Formula {
-        if each == Formula::ALWAYS { each } else { self.add(Term::Members { names, each }) }
+        if each == Formula::ALWAYS {
+            each
+        } else {
+            self.add(Term::Members { names, each })
+        }
     }
 
     pub fn item(&mut self, index: usize, value: Formula) -> Formula {
-        if value == Formula::ALWAYS { value } else { self.add(Term::Item(index, value)) }
+        if value == Formula::ALWAYS {
+            value
+        } else {
+            self.add(Term::Item(index, value))
+        }
     }
 
     pub fn items_from(&mut self, from: usize, each: Formula) -> Formula {
-        if each == Formula::ALWAYS { each } else { !self.add(Term::Count { from, each: !each, least: 1 }) }
+        if each == Formula::ALWAYS {
+            each
+        } else {
+            !self.add(Term::Count {
+                from,
+                each: !each,
+                least: 1,
+            })
+        }
     }
 
     pub fn strings(&mut self, texts: impl IntoIterator<Item = impl Into<String>>) -> Formula {
         let texts: BTreeSet<String> = texts.into_iter().map(Into::into).collect();
-        if texts.is_empty() { Formula::NEVER } else { self.add(Term::Strings(texts)) }
+        if texts.is_empty() {
+            Formula::NEVER
+        } else {
+            self.add(Term::Strings(texts))
+        }
     }
 
     /// Holds for exactly these values.
@@ -219,16 +261,25 @@ impl Terms {
     }
 
     fn structure(&mut self, value: &Json) -> Formula {
-        let (kind, size) = (Kind::of(value), (value.items().len() + value.members().count()) as u64);
-        let mut parts =
-            vec![self.kinds([kind]), self.add(Term::MinSize(kind, size)), self.add(Term::MaxSize(kind, size))];
+        let (kind, size) = (
+            Kind::of(value),
+            (value.items().len() + value.members().count()) as u64,
+        );
+        let mut parts = vec![
+            self.kinds([kind]),
+            self.add(Term::MinSize(kind, size)),
+            self.add(Term::MaxSize(kind, size)),
+        ];
         for (index, item) in value.items().iter().enumerate() {
             let item = self.constants([item]);
             parts.push(self.item(index, item));
         }
         for (name, member) in value.members() {
             let member = self.constants([member]);
-            parts.extend([self.member(name, member), self.add(Term::Required(name.clone()))]);
+            parts.extend([
+                self.member(name, member),
+                self.add(Term::Required(name.clone())),
+            ]);
         }
         self.all(parts)
     }
@@ -239,7 +290,13 @@ impl Terms {
 
     /// Why a value that was found may be wrong, if any formula has a part that was taken on trust.
     pub fn doubt(&self) -> Option<&'static str> {
-        self.terms.iter().find_map(|term| if let Term::Opaque(reason, _) = **term { Some(reason) } else { None })
+        self.terms.iter().find_map(|term| {
+            if let Term::Opaque(reason, _) = **term {
+                Some(reason)
+            } else {
+                None
+            }
+        })
     }
 
     /// A formula to be given its meaning by [`Self::tie`].
@@ -288,7 +345,13 @@ impl Terms {
         }
     }
 
-    fn project_parts(&mut self, whole: Formula, parts: &[Formula], kind: Kind, depth: usize) -> Formula {
+    fn project_parts(
+        &mut self,
+        whole: Formula,
+        parts: &[Formula],
+        kind: Kind,
+        depth: usize,
+    ) -> Formula {
         if let Some(known) = self.projections.get(&(whole, kind)) {
             return *known;
         }
@@ -313,11 +376,17 @@ impl Terms {
 
     /// A union of constants becomes one list, which needs no search.
     fn with_lists_merged(&mut self, parts: Vec<Formula>) -> Formula {
-        let is_list = |part: &Formula| !part.is_positive() && matches!(*self.get(*part), Term::Strings(_));
-        let (mut lists, others): (Vec<Formula>, Vec<Formula>) = parts.into_iter().partition(is_list);
+        let is_list =
+            |part: &Formula| !part.is_positive() && matches!(*self.get(*part), Term::Strings(_));
+        let (mut lists, others): (Vec<Formula>, Vec<Formula>) =
+            parts.into_iter().partition(is_list);
         if lists.len() > 1 {
             let texts = lists.iter().flat_map(|list| {
-                if let Term::Strings(texts) = &*self.get(*list) { texts.clone() } else { BTreeSet::new() }
+                if let Term::Strings(texts) = &*self.get(*list) {
+                    texts.clone()
+                } else {
+                    BTreeSet::new()
+                }
             });
             let texts: Vec<String> = texts.collect();
             lists = vec![!self.strings(texts)];
@@ -330,6 +399,9 @@ pub(super) const EXTREME_NUMBER: &str = "a number is outside the range of a doub
 
 /// The exact value, unless arithmetic on it could take any time.
 pub(super) fn decimal(number: &Number) -> Option<BigDecimal> {
-    let value: BigDecimal = Some(number.as_str()).filter(|text| text.len() < 800)?.parse().ok()?;
+    let value: BigDecimal = Some(number.as_str())
+        .filter(|text| text.len() < 800)?
+        .parse()
+        .ok()?;
     (value.fractional_digit_count().unsigned_abs() < 800).then_some(value)
 }

@@ -20,13 +20,24 @@ impl Compiler<'_, '_> {
         let mut found = vec![(Formula::ALWAYS, node)];
         let mut next = 0;
         while let Some(&(guard, node)) = found.get(next) {
-            let known = |keyword| source.keyword(node, keyword).is_none() || source.child(node, keyword).is_some();
-            if found.len() > MOST_SUBSCHEMAS || !crate::schema::refs::KEYWORDS.into_iter().all(known) {
+            let known = |keyword| {
+                source.keyword(node, keyword).is_none() || source.child(node, keyword).is_some()
+            };
+            if found.len() > MOST_SUBSCHEMAS
+                || !crate::schema::refs::KEYWORDS.into_iter().all(known)
+            {
                 return None;
             }
-            let mut children: Vec<_> =
-                source.conjuncts(node).into_iter().map(|child| (Formula::ALWAYS, child)).collect();
-            for branch in source.listed(node, "anyOf").into_iter().chain(source.listed(node, "oneOf")) {
+            let mut children: Vec<_> = source
+                .conjuncts(node)
+                .into_iter()
+                .map(|child| (Formula::ALWAYS, child))
+                .collect();
+            for branch in source
+                .listed(node, "anyOf")
+                .into_iter()
+                .chain(source.listed(node, "oneOf"))
+            {
                 children.push((self.node(branch), branch));
             }
             if let Some(condition) = source.child(node, "if") {
@@ -38,7 +49,11 @@ impl Compiler<'_, '_> {
             for (name, child) in source.dependents(node) {
                 children.push((self.terms.add(Term::Required(name.into())), child));
             }
-            found.extend(children.into_iter().map(|(test, child)| (self.terms.all([guard, test]), child)));
+            found.extend(
+                children
+                    .into_iter()
+                    .map(|(test, child)| (self.terms.all([guard, test]), child)),
+            );
             next += 1;
         }
         Some(found)
@@ -52,7 +67,11 @@ impl Compiler<'_, '_> {
         let mut by_name: BTreeMap<&str, Vec<Formula>> = BTreeMap::new();
         let mut by_pattern = Vec::new();
         for (guard, node) in applied {
-            for name in source.named(node, "properties").map(|(name, _)| name).chain(self.waived_members(node)) {
+            for name in source
+                .named(node, "properties")
+                .map(|(name, _)| name)
+                .chain(self.waived_members(node))
+            {
                 by_name.entry(name).or_default().push(guard);
             }
             for (text, _) in source.named(node, "patternProperties") {
@@ -88,8 +107,11 @@ impl Compiler<'_, '_> {
         let mut sources = Vec::new();
         for (guard, node) in applied {
             let (first, rest) = source.tuple(node);
-            let all = rest.is_some() || (node != holder && source.keyword(node, "unevaluatedItems").is_some());
-            let contained = source.child(node, "contains").map_or(Formula::NEVER, |child| self.test(child));
+            let all = rest.is_some()
+                || (node != holder && source.keyword(node, "unevaluatedItems").is_some());
+            let contained = source
+                .child(node, "contains")
+                .map_or(Formula::NEVER, |child| self.test(child));
             let evaluated = (first.len(), if all { Formula::ALWAYS } else { contained });
             if evaluated != (0, Formula::NEVER) {
                 sources.push((guard, evaluated));
@@ -107,21 +129,30 @@ impl Compiler<'_, '_> {
         sources: Vec<(Formula, Evaluated)>,
         rule: &mut dyn FnMut(&mut Self, Evaluated) -> Formula,
     ) -> Formula {
-        let (certain, guarded): (Vec<_>, Vec<_>) =
-            sources.into_iter().partition(|(guard, _)| *guard == Formula::ALWAYS);
+        let (certain, guarded): (Vec<_>, Vec<_>) = sources
+            .into_iter()
+            .partition(|(guard, _)| *guard == Formula::ALWAYS);
         if guarded.len() > MOST_CASES {
             return self.terms.opaque(TOO_MANY);
         }
         let mut cases = Vec::new();
         for chosen in 0..1 << guarded.len() {
-            let held =
-                guarded.iter().enumerate().filter(|(index, _)| chosen >> index & 1 == 1).map(|(_, source)| source);
+            let held = guarded
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| chosen >> index & 1 == 1)
+                .map(|(_, source)| source);
             let held: Vec<_> = certain.iter().chain(held).collect();
             let first = held.iter().map(|(_, (first, _))| *first).max().unwrap_or(0);
-            let matched = self.terms.any(held.iter().map(|(_, (_, matched))| *matched));
+            let matched = self
+                .terms
+                .any(held.iter().map(|(_, (_, matched))| *matched));
             // A further source only evaluates more, so a case need not say that the other guards fail.
             let rule = rule(self, (first, matched));
-            cases.push(self.terms.all(held.iter().map(|(guard, _)| *guard).chain([rule])));
+            cases.push(
+                self.terms
+                    .all(held.iter().map(|(guard, _)| *guard).chain([rule])),
+            );
         }
         self.terms.any(cases)
     }

@@ -8,7 +8,15 @@ use crate::schema::{Dialect, vocabulary};
 use indexmap::IndexSet;
 
 /// Keywords that apply further schemas to the same value, and so add to what counts as evaluated.
-const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "if", "$ref", "dependentSchemas", "dependencies"];
+const IN_PLACE: [&str; 7] = [
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "if",
+    "$ref",
+    "dependentSchemas",
+    "dependencies",
+];
 
 struct Translator {
     dialect: Dialect,
@@ -19,8 +27,14 @@ struct Translator {
 
 /// `schema` comes from inlining: its references lead only to the root or to the root's definitions.
 pub(super) fn translate(original: Json, dialect: Dialect, changes: IndexSet<String>) -> Rewritten {
-    let counts_items = walk::all(&original).iter().any(|node| node.schema.get("unevaluatedItems").is_some());
-    let mut translator = Translator { dialect, counts_items, changes: changes.clone() };
+    let counts_items = walk::all(&original)
+        .iter()
+        .any(|node| node.schema.get("unevaluatedItems").is_some());
+    let mut translator = Translator {
+        dialect,
+        counts_items,
+        changes: changes.clone(),
+    };
     let mut schema = original.clone();
     translator.visit(&mut schema, true);
     let left = dialect_bound(&schema, dialect);
@@ -32,15 +46,29 @@ pub(super) fn translate(original: Json, dialect: Dialect, changes: IndexSet<Stri
         true => (original, changes),
         false => (schema, translator.changes),
     };
-    let mut done = Rewritten { left: dialect_bound(&schema, dialect), schema, changes };
+    let mut done = Rewritten {
+        left: dialect_bound(&schema, dialect),
+        schema,
+        changes,
+    };
     if done.schema.get("$schema").is_some() {
-        let reason = format!("the label stays, since the schema means something else outside {}", dialect.name());
-        done.left.push(Left { pointer: "/$schema".to_owned(), reason });
+        let reason = format!(
+            "the label stays, since the schema means something else outside {}",
+            dialect.name()
+        );
+        done.left.push(Left {
+            pointer: "/$schema".to_owned(),
+            reason,
+        });
     }
-    let unions = ["anyOf", "oneOf", "allOf"].into_iter().filter(|keyword| done.schema.get(keyword).is_some());
+    let unions = ["anyOf", "oneOf", "allOf"]
+        .into_iter()
+        .filter(|keyword| done.schema.get(keyword).is_some());
     done.left.extend(unions.map(|keyword| Left {
         pointer: pointer::join("", keyword),
-        reason: format!("one flat object would not accept the same values as this `{keyword}` at the root"),
+        reason: format!(
+            "one flat object would not accept the same values as this `{keyword}` at the root"
+        ),
     }));
     done
 }
@@ -49,19 +77,33 @@ pub(super) fn translate(original: Json, dialect: Dialect, changes: IndexSet<Stri
 fn dialect_bound(schema: &Json, dialect: Dialect) -> Vec<Left> {
     let mut left = Vec::new();
     for node in walk::all(schema) {
-        let old_integer = dialect == Dialect::Draft4 && vocabulary::has_type(node.schema, "integer");
-        let keywords = vocabulary::lost_on_draft_7(node.schema).chain(vocabulary::lost_on_2020(node.schema));
+        let old_integer =
+            dialect == Dialect::Draft4 && vocabulary::has_type(node.schema, "integer");
+        let keywords =
+            vocabulary::lost_on_draft_7(node.schema).chain(vocabulary::lost_on_2020(node.schema));
         for keyword in keywords.chain(old_integer.then_some("type")) {
             let reason = match keyword {
-                _ if node.schema.get("$ref").is_some() => "Draft-07 ignores this keyword beside `$ref`".to_owned(),
-                "items" | "prefixItems" => "no form of this tuple means the same in Draft-07 and 2020-12".to_owned(),
-                "type" => "Draft-04 does not count 1.0 as an integer, and later dialects do".to_owned(),
+                _ if node.schema.get("$ref").is_some() => {
+                    "Draft-07 ignores this keyword beside `$ref`".to_owned()
+                }
+                "items" | "prefixItems" => {
+                    "no form of this tuple means the same in Draft-07 and 2020-12".to_owned()
+                }
+                "type" => {
+                    "Draft-04 does not count 1.0 as an integer, and later dialects do".to_owned()
+                }
                 "dependencies" if dialect > Dialect::Draft7 => {
-                    format!("validators disagree on whether `dependencies` applies in {}", dialect.name())
+                    format!(
+                        "validators disagree on whether `dependencies` applies in {}",
+                        dialect.name()
+                    )
                 }
                 _ => format!("no form of this `{keyword}` means the same in Draft-07 and 2020-12"),
             };
-            left.push(Left { pointer: pointer::join(&node.pointer, keyword), reason });
+            left.push(Left {
+                pointer: pointer::join(&node.pointer, keyword),
+                reason,
+            });
         }
     }
     left
@@ -73,7 +115,9 @@ impl Translator {
     }
 
     fn visit(&mut self, schema: &mut Json, is_root: bool) {
-        let Some(members) = schema.as_object_mut() else { return };
+        let Some(members) = schema.as_object_mut() else {
+            return;
+        };
         for (keyword, value) in members {
             let parts: Vec<&mut Json> = match (walk::holds(keyword), value) {
                 (None, _) => continue,
@@ -112,10 +156,18 @@ impl Translator {
 
     fn unevaluated(&mut self, schema: &mut Json) {
         let is_alone = IN_PLACE.iter().all(|keyword| schema.get(keyword).is_none());
-        let rest_of_items = if schema["items"].as_array().is_some() { "additionalItems" } else { "items" };
+        let rest_of_items = if schema["items"].as_array().is_some() {
+            "additionalItems"
+        } else {
+            "items"
+        };
         let pairs = [
             ("unevaluatedProperties", "additionalProperties", is_alone),
-            ("unevaluatedItems", rest_of_items, is_alone && schema.get("contains").is_none()),
+            (
+                "unevaluatedItems",
+                rest_of_items,
+                is_alone && schema.get("contains").is_none(),
+            ),
         ];
         for (newer, older, is_same) in pairs {
             // Beside the older keyword, nothing is left unevaluated.
@@ -137,11 +189,17 @@ impl Translator {
             Some(_) => ("prefixItems", "items"),
             None => ("items", "additionalItems"),
         };
-        let Some(all @ [first, ..]) = schema[places].as_array() else { return };
+        let Some(all @ [first, ..]) = schema[places].as_array() else {
+            return;
+        };
         let length = Json::from(all.len());
-        let is_capped = schema["maxItems"].as_number().is_some_and(|most| Some(most) <= length.as_number());
+        let is_capped = schema["maxItems"]
+            .as_number()
+            .is_some_and(|most| Some(most) <= length.as_number());
         let is_closed = schema[rest] == Json::Bool(false);
-        if all.iter().any(|place| place != first) || !(is_capped || is_closed || schema[rest] == *first) {
+        if all.iter().any(|place| place != first)
+            || !(is_capped || is_closed || schema[rest] == *first)
+        {
             return;
         }
         let item = merge::as_object(first.clone());
@@ -171,8 +229,13 @@ impl Translator {
 
     /// Draft-04 marks a bound as exclusive with a boolean.
     fn exclusive_bounds(&mut self, schema: &mut Json) {
-        for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-            let Some(is_exclusive) = schema[flag].as_bool() else { continue };
+        for (flag, bound) in [
+            ("exclusiveMinimum", "minimum"),
+            ("exclusiveMaximum", "maximum"),
+        ] {
+            let Some(is_exclusive) = schema[flag].as_bool() else {
+                continue;
+            };
             schema.remove(flag);
             if is_exclusive && let Some(limit) = schema.remove(bound) {
                 schema.set(flag, limit);
@@ -186,17 +249,25 @@ impl Translator {
             true => &["dependencies"],
             false => &["dependentRequired", "dependentSchemas"],
         };
-        let has_condition = ["if", "then", "else"].iter().any(|keyword| schema.get(keyword).is_some());
+        let has_condition = ["if", "then", "else"]
+            .iter()
+            .any(|keyword| schema.get(keyword).is_some());
         // An `allOf` at the root would cost more than the keyword does.
         if is_root && has_condition {
             return;
         }
         let mut rules = Vec::new();
         for keyword in keywords {
-            let Some(dependencies) = schema.remove(keyword) else { continue };
+            let Some(dependencies) = schema.remove(keyword) else {
+                continue;
+            };
             self.note(&format!("wrote `{keyword}` with `if` and `then`"));
             rules.extend(dependencies.members().map(|(name, needs)| {
-                let then = if needs.as_array().is_some() { json!({"required": needs}) } else { needs.clone() };
+                let then = if needs.as_array().is_some() {
+                    json!({"required": needs})
+                } else {
+                    needs.clone()
+                };
                 json!({"if": {"type": "object", "required": [name]}, "then": then})
             }));
         }
@@ -207,7 +278,9 @@ impl Translator {
         };
         match has_condition {
             true => merge::add_to_all_of(schema, condition),
-            false => condition.members().for_each(|(keyword, value)| schema.set(keyword, value)),
+            false => condition
+                .members()
+                .for_each(|(keyword, value)| schema.set(keyword, value)),
         }
     }
 
@@ -224,8 +297,13 @@ impl Translator {
 
     /// Keywords that say nothing, and that clients demand all the same.
     fn omissions(&mut self, schema: &mut Json, is_root: bool) {
-        let lacks = |schema: &Json, keywords: &[&str]| keywords.iter().all(|keyword| schema.get(keyword).is_none());
-        if vocabulary::has_type(schema, "array") && !self.counts_items && lacks(schema, &["items", "$ref"]) {
+        let lacks = |schema: &Json, keywords: &[&str]| {
+            keywords.iter().all(|keyword| schema.get(keyword).is_none())
+        };
+        if vocabulary::has_type(schema, "array")
+            && !self.counts_items
+            && lacks(schema, &["items", "$ref"])
+        {
             schema.set("items", Json::object());
             self.note("gave arrays the `items` that they left out");
         }

@@ -37,10 +37,15 @@ pub(super) fn add_to_all_of(schema: &mut Json, part: Json) {
 pub(super) fn without_all_of(schema: &Json) -> Option<Json> {
     let mut outer = schema.clone();
     let parts = outer.remove("allOf")?;
-    parts.items().iter().cloned().map(as_object).try_fold(outer, |outer, part| {
-        let movable = part.get("$ref").is_none() && can_flatten(&outer, &part);
-        movable.then(|| flatten(outer, part))
-    })
+    parts
+        .items()
+        .iter()
+        .cloned()
+        .map(as_object)
+        .try_fold(outer, |outer, part| {
+            let movable = part.get("$ref").is_none() && can_flatten(&outer, &part);
+            movable.then(|| flatten(outer, part))
+        })
 }
 
 pub(super) fn as_object(schema: Json) -> Json {
@@ -52,8 +57,12 @@ pub(super) fn as_object(schema: Json) -> Json {
 }
 
 fn can_flatten(outer: &Json, inner: &Json) -> bool {
-    let uses = |schema: &Json, keywords: &[&str]| keywords.iter().any(|keyword| schema.get(keyword).is_some());
-    let adds = |(keyword, value): (&String, &Json)| constrains(keyword) && inner.get(keyword) != Some(value);
+    let uses = |schema: &Json, keywords: &[&str]| {
+        keywords.iter().any(|keyword| schema.get(keyword).is_some())
+    };
+    let adds = |(keyword, value): (&String, &Json)| {
+        constrains(keyword) && inner.get(keyword) != Some(value)
+    };
     // These would start to see what the outer keywords evaluate.
     if uses(inner, &["unevaluatedProperties", "unevaluatedItems"]) {
         return !outer.members().any(adds);
@@ -61,26 +70,32 @@ fn can_flatten(outer: &Json, inner: &Json) -> bool {
     let is_apart = |family: &&[&str]| {
         let is_plain = |schema: &Json| match family[0] {
             "properties" => schema.get("additionalProperties").is_none(),
-            "minimum" => family.iter().all(|keyword| schema[*keyword].as_bool().is_none()),
+            "minimum" => family
+                .iter()
+                .all(|keyword| schema[*keyword].as_bool().is_none()),
             _ => false,
         };
         !uses(outer, family)
             || !uses(inner, family)
             || (is_plain(outer) && is_plain(inner))
-            || family.iter().all(|keyword| outer.get(keyword) == inner.get(keyword))
+            || family
+                .iter()
+                .all(|keyword| outer.get(keyword) == inner.get(keyword))
     };
     let agrees = |(keyword, value): (&String, &Json)| match (keyword.as_str(), inner.get(keyword)) {
         ("required", _) | (_, None) => true,
-        ("properties", Some(other)) => {
-            value.members().all(|(name, part)| other.get(name).is_none_or(|twin| twin == part))
-        }
+        ("properties", Some(other)) => value
+            .members()
+            .all(|(name, part)| other.get(name).is_none_or(|twin| twin == part)),
         (_, Some(other)) => other == value || !constrains(keyword),
     };
     FAMILIES.iter().all(is_apart) && outer.members().all(agrees)
 }
 
 fn flatten(outer: Json, mut inner: Json) -> Json {
-    let Json::Object(members) = outer else { return inner };
+    let Json::Object(members) = outer else {
+        return inner;
+    };
     for (keyword, value) in *members {
         match (keyword.as_str(), inner.get_mut(&keyword), value) {
             ("properties", Some(Json::Object(known)), Json::Object(more)) => known.extend(*more),

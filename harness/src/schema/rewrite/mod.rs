@@ -40,19 +40,37 @@ pub(crate) struct Left {
 
 /// `room` is how many bytes the schema may take once its references are inlined.
 pub(crate) fn rewrite(schema: &Json, room: usize) -> Rewritten {
-    let mut done = Rewritten { schema: schema.clone(), changes: IndexSet::new(), left: Vec::new() };
+    let mut done = Rewritten {
+        schema: schema.clone(),
+        changes: IndexSet::new(),
+        left: Vec::new(),
+    };
     for _ in 0..MOST_PASSES {
         match pass(&done.schema, room) {
-            Ok(next) if next.schema == done.schema => return Rewritten { left: next.left, ..done },
+            Ok(next) if next.schema == done.schema => {
+                return Rewritten {
+                    left: next.left,
+                    ..done
+                };
+            }
             Ok(next) => {
                 done.schema = next.schema;
                 done.changes.extend(next.changes);
             }
-            Err(left) => return Rewritten { left: vec![left], ..done },
+            Err(left) => {
+                return Rewritten {
+                    left: vec![left],
+                    ..done
+                };
+            }
         }
     }
     let left = untouched("", "its rewrites do not settle");
-    Rewritten { schema: schema.clone(), changes: IndexSet::new(), left: vec![left] }
+    Rewritten {
+        schema: schema.clone(),
+        changes: IndexSet::new(),
+        left: vec![left],
+    }
 }
 
 fn pass(schema: &Json, room: usize) -> Result<Rewritten, Left> {
@@ -98,9 +116,18 @@ fn apply(plan: &Plan<'_>, why_kept: Option<String>) -> Rewritten {
             Target::Dangling => "leads nowhere",
         };
         let pointer = pointer::join(&graph.nodes[reference.from].pointer, reference.keyword);
-        left.push(Left { pointer, reason: format!("the reference \"{}\" {why}", text::clip(reference.text, 120)) });
+        left.push(Left {
+            pointer,
+            reason: format!(
+                "the reference \"{}\" {why}",
+                text::clip(reference.text, 120)
+            ),
+        });
     }
-    left.extend(why_kept.map(|why| Left { pointer: String::new(), reason: format!("its references stay: {why}") }));
+    left.extend(why_kept.map(|why| Left {
+        pointer: String::new(),
+        reason: format!("its references stay: {why}"),
+    }));
     done.left.extend(left);
     done
 }
@@ -113,39 +140,65 @@ fn reading(schema: &Json) -> Result<Dialect, Left> {
     };
     // Unlabelled Draft-07 is common, and has one meaning only if nothing in it is newer.
     let is_draft_7 = schema.get("$schema").is_none()
-        && walk::all(schema).iter().all(|node| vocabulary::lost_on_draft_7(node.schema).next().is_none())
+        && walk::all(schema)
+            .iter()
+            .all(|node| vocabulary::lost_on_draft_7(node.schema).next().is_none())
         && meta_violations(schema, Dialect::Draft7).is_empty();
     match is_draft_7 {
         true => Ok(Dialect::Draft7),
-        false => {
-            Err(untouched(violation.pointer, format!("it is not valid {}: {}", dialect.name(), violation.message)))
-        }
+        false => Err(untouched(
+            violation.pointer,
+            format!("it is not valid {}: {}", dialect.name(), violation.message),
+        )),
     }
 }
 
 /// Refuses a schema whose parts mean something else once they stand in another place.
 fn check_movable(graph: &Graph<'_>, dialect: Dialect) -> Result<(), Left> {
-    let has_inner_id = graph.nodes.iter().skip(1).any(|node| node.schema[dialect.id_keyword()].as_str().is_some());
+    let has_inner_id = graph
+        .nodes
+        .iter()
+        .skip(1)
+        .any(|node| node.schema[dialect.id_keyword()].as_str().is_some());
     for reference in graph.reachable_references() {
         let at = pointer::join(&graph.nodes[reference.from].pointer, reference.keyword);
         if reference.keyword != "$ref" && !dialect.ignores_ref_siblings() {
-            return Err(untouched(at, format!("where `{}` leads depends on the path taken to it", reference.keyword)));
+            return Err(untouched(
+                at,
+                format!(
+                    "where `{}` leads depends on the path taken to it",
+                    reference.keyword
+                ),
+            ));
         }
         if has_inner_id && !matches!(reference.target, Target::Local(_)) {
-            return Err(untouched(at, "a reference that cannot be followed may depend on an inner `$id`"));
+            return Err(untouched(
+                at,
+                "a reference that cannot be followed may depend on an inner `$id`",
+            ));
         }
     }
-    for node in graph.nodes.iter().skip(1).filter(|node| node.schema.get("$schema").is_some()) {
+    for node in graph
+        .nodes
+        .iter()
+        .skip(1)
+        .filter(|node| node.schema.get("$schema").is_some())
+    {
         let reads_alike = |part: &walk::Node<'_>| {
-            let mut differences = vocabulary::lost_on_draft_7(part.schema).chain(vocabulary::lost_on_2020(part.schema));
+            let mut differences = vocabulary::lost_on_draft_7(part.schema)
+                .chain(vocabulary::lost_on_2020(part.schema));
             differences.next().is_none() && part.schema.get("$ref").is_none()
         };
         let harmless = Dialect::of(node.schema).is_ok_and(|inner| {
             inner == dialect
-                || (inner.min(dialect) >= Dialect::Draft7 && walk::all(node.schema).iter().all(reads_alike))
+                || (inner.min(dialect) >= Dialect::Draft7
+                    && walk::all(node.schema).iter().all(reads_alike))
         });
         if !harmless {
-            return Err(untouched(pointer::join(&node.pointer, "$schema"), "a part of it is in another dialect"));
+            return Err(untouched(
+                pointer::join(&node.pointer, "$schema"),
+                "a part of it is in another dialect",
+            ));
         }
     }
     Ok(())
@@ -157,32 +210,54 @@ fn checked(before: &Graph<'_>, done: Rewritten) -> Result<Rewritten, Left> {
     if done.schema == *root {
         return Ok(done);
     }
-    let dialect = reading(&done.schema).map_err(|_| untouched("", "a part of it is invalid where it would stand"))?;
+    let dialect = reading(&done.schema)
+        .map_err(|_| untouched("", "a part of it is invalid where it would stand"))?;
     if root["type"].as_str() == Some("object") && done.schema["type"] != root["type"] {
-        return Err(untouched("/type", "its dialect ignores `type` beside `$ref`, yet a tool's schema needs it"));
+        return Err(untouched(
+            "/type",
+            "its dialect ignores `type` beside `$ref`, yet a tool's schema needs it",
+        ));
     }
-    let dangling = before.reachable_references().filter(|reference| reference.target == Target::Dangling);
+    let dangling = before
+        .reachable_references()
+        .filter(|reference| reference.target == Target::Dangling);
     let dangling: IndexSet<&str> = dangling.map(|reference| reference.text).collect();
     let revived = !dangling.is_empty()
         && Graph::new(&done.schema, dialect)
             .reachable_references()
-            .any(|reference| reference.target != Target::Dangling && dangling.contains(reference.text));
+            .any(|reference| {
+                reference.target != Target::Dangling && dangling.contains(reference.text)
+            });
     match revived {
-        true => Err(untouched("", "a reference that leads nowhere would start to lead somewhere")),
+        true => Err(untouched(
+            "",
+            "a reference that leads nowhere would start to lead somewhere",
+        )),
         false => Ok(done),
     }
 }
 
 fn untouched(pointer: impl Into<String>, why: impl std::fmt::Display) -> Left {
-    Left { pointer: pointer.into(), reason: format!("the whole schema stays as it is: {why}") }
+    Left {
+        pointer: pointer.into(),
+        reason: format!("the whole schema stays as it is: {why}"),
+    }
 }
 
 /// What the schema takes in a snapshot, where each of its lines is indented by three levels.
 pub(crate) fn snapshot_bytes(schema: &Json) -> usize {
-    schema.pretty().lines().map(|line| "      \n".len() + line.len()).sum()
+    schema
+        .pretty()
+        .lines()
+        .map(|line| "      \n".len() + line.len())
+        .sum()
 }
 
 fn levels(value: &Json) -> usize {
-    let inside = value.items().iter().chain(value.members().map(|(_, member)| member));
-    usize::from(matches!(value, Json::Array(_) | Json::Object(_))) + inside.map(levels).max().unwrap_or(0)
+    let inside = value
+        .items()
+        .iter()
+        .chain(value.members().map(|(_, member)| member));
+    usize::from(matches!(value, Json::Array(_) | Json::Object(_)))
+        + inside.map(levels).max().unwrap_or(0)
 }

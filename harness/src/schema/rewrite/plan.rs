@@ -30,15 +30,24 @@ struct Cost {
 impl<'a> Plan<'a> {
     pub fn new(graph: &'a Graph<'a>, dialect: Dialect) -> Self {
         let mut targets = vec![None; graph.nodes.len()];
-        for reference in graph.references.iter().filter(|reference| reference.keyword == "$ref") {
+        for reference in graph
+            .references
+            .iter()
+            .filter(|reference| reference.keyword == "$ref")
+        {
             if let Target::Local(target) = reference.target {
                 targets[reference.from] = Some(target);
             }
         }
         let applied = |node: &walk::Node<'_>| {
-            let children = node.children().into_iter().filter(|child| !child.is_definition());
-            let live = children.filter(|child| !vocabulary::is_ignored(child.keyword, node.schema, dialect));
-            live.filter_map(|child| graph.index_of(&child.pointer)).collect()
+            let children = node
+                .children()
+                .into_iter()
+                .filter(|child| !child.is_definition());
+            let live = children
+                .filter(|child| !vocabulary::is_ignored(child.keyword, node.schema, dialect));
+            live.filter_map(|child| graph.index_of(&child.pointer))
+                .collect()
         };
         let children: Vec<Vec<usize>> = graph.nodes.iter().map(applied).collect();
         let edges: Vec<Vec<usize>> = children
@@ -47,7 +56,14 @@ impl<'a> Plan<'a> {
             .map(|(inside, target)| inside.iter().chain(target).copied().collect())
             .collect();
         let used = finishing_order(&edges, [0], &mut vec![false; edges.len()]);
-        Self { graph, dialect, targets, kept: on_cycles(&edges, &used), children, used }
+        Self {
+            graph,
+            dialect,
+            targets,
+            kept: on_cycles(&edges, &used),
+            children,
+            used,
+        }
     }
 
     pub fn keep_all(&mut self) {
@@ -57,7 +73,9 @@ impl<'a> Plan<'a> {
     /// The nodes, other than the root, that kept references need, in the order written.
     pub fn definitions(&self) -> Vec<usize> {
         let targets = self.used.iter().filter_map(|node| self.targets[*node]);
-        let mut needed: Vec<usize> = targets.filter(|target| self.kept[*target] && *target != 0).collect();
+        let mut needed: Vec<usize> = targets
+            .filter(|target| self.kept[*target] && *target != 0)
+            .collect();
         needed.sort_unstable();
         needed.dedup();
         needed
@@ -72,20 +90,43 @@ impl<'a> Plan<'a> {
 
     /// The limit that the result would pass.
     pub fn excess(&self, room: usize) -> Option<String> {
-        let edges = |node: usize| self.children[node].iter().copied().chain(self.inlined_at(node)).collect();
+        let edges = |node: usize| {
+            self.children[node]
+                .iter()
+                .copied()
+                .chain(self.inlined_at(node))
+                .collect()
+        };
         let edges: Vec<Vec<usize>> = (0..self.children.len()).map(edges).collect();
         let roots: Vec<usize> = [0].into_iter().chain(self.definitions()).collect();
         let mut costs = vec![Cost::default(); edges.len()];
         for node in finishing_order(&edges, roots.iter().copied(), &mut vec![false; edges.len()]) {
             let schema = self.graph.nodes[node].schema;
-            let own = Cost { nodes: 1, bytes: own_bytes(schema), levels: 1 };
-            let inside = self.children[node].iter().map(|child| costs[*child].nested());
+            let own = Cost {
+                nodes: 1,
+                bytes: own_bytes(schema),
+                levels: 1,
+            };
+            let inside = self.children[node]
+                .iter()
+                .map(|child| costs[*child].nested());
             // Keywords beside a reference can force its target into an `allOf`.
-            let wraps = schema.members().any(|(keyword, _)| keyword != "$ref" && vocabulary::constrains(keyword));
-            let copied = self.inlined_at(node).map(|target| if wraps { costs[target].nested() } else { costs[target] });
+            let wraps = schema
+                .members()
+                .any(|(keyword, _)| keyword != "$ref" && vocabulary::constrains(keyword));
+            let copied = self.inlined_at(node).map(|target| {
+                if wraps {
+                    costs[target].nested()
+                } else {
+                    costs[target]
+                }
+            });
             costs[node] = inside.chain(copied).fold(own, Cost::plus);
         }
-        let total = roots.iter().map(|root| costs[*root]).fold(Cost::default(), Cost::plus);
+        let total = roots
+            .iter()
+            .map(|root| costs[*root])
+            .fold(Cost::default(), Cost::plus);
         if total.nodes > SCHEMA_NODES.get() {
             Some(format!("inlined, it would pass {SCHEMA_NODES}"))
         } else if total.levels > MOST_LEVELS {
@@ -126,7 +167,11 @@ impl Cost {
 
     /// One subschema further in, where each node's few lines are indented further.
     fn nested(self) -> Self {
-        Self { levels: self.levels + 1, bytes: self.bytes.saturating_add(self.nodes.saturating_mul(12)), ..self }
+        Self {
+            levels: self.levels + 1,
+            bytes: self.bytes.saturating_add(self.nodes.saturating_mul(12)),
+            ..self
+        }
     }
 }
 
@@ -135,7 +180,14 @@ fn own_bytes(schema: &Json) -> usize {
     let size = |(keyword, value): (&String, &Json)| match walk::holds(keyword) {
         Some(walk::Holds::Named) => value
             .members()
-            .map(|(name, entry)| name.len() + entry.items().iter().map(|item| item.compact().len()).sum::<usize>())
+            .map(|(name, entry)| {
+                name.len()
+                    + entry
+                        .items()
+                        .iter()
+                        .map(|item| item.compact().len())
+                        .sum::<usize>()
+            })
             .sum(),
         Some(_) => keyword.len(),
         None => keyword.len() + value.compact().len(),
@@ -144,10 +196,18 @@ fn own_bytes(schema: &Json) -> usize {
 }
 
 /// Depth first, with its own stack, since a chain of references can be any length.
-fn finishing_order(edges: &[Vec<usize>], starts: impl IntoIterator<Item = usize>, seen: &mut [bool]) -> Vec<usize> {
+fn finishing_order(
+    edges: &[Vec<usize>],
+    starts: impl IntoIterator<Item = usize>,
+    seen: &mut [bool],
+) -> Vec<usize> {
     let mut order = Vec::new();
     for start in starts {
-        let mut open = if std::mem::replace(&mut seen[start], true) { Vec::new() } else { vec![(start, 0)] };
+        let mut open = if std::mem::replace(&mut seen[start], true) {
+            Vec::new()
+        } else {
+            vec![(start, 0)]
+        };
         while let Some((node, edge)) = open.pop() {
             let Some(&next) = edges[node].get(edge) else {
                 order.push(node);
@@ -166,7 +226,9 @@ fn finishing_order(edges: &[Vec<usize>], starts: impl IntoIterator<Item = usize>
 fn on_cycles(edges: &[Vec<usize>], order: &[usize]) -> Vec<bool> {
     let mut reversed = vec![Vec::new(); edges.len()];
     for &node in order {
-        edges[node].iter().for_each(|next| reversed[*next].push(node));
+        edges[node]
+            .iter()
+            .for_each(|next| reversed[*next].push(node));
     }
     let (mut seen, mut cyclic) = (vec![false; edges.len()], vec![false; edges.len()]);
     for &start in order.iter().rev() {

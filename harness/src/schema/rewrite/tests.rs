@@ -13,7 +13,11 @@ const ROOM: usize = 64 << 20;
 fn fixed(schema: &Json) -> Rewritten {
     let once = rewrite(schema, ROOM);
     let twice = rewrite(&once.schema, ROOM);
-    assert_eq!(twice.schema.compact(), once.schema.compact(), "not idempotent on {schema}");
+    assert_eq!(
+        twice.schema.compact(),
+        once.schema.compact(),
+        "not idempotent on {schema}"
+    );
     once
 }
 
@@ -26,7 +30,11 @@ fn assert_becomes(before: Json, after: Json) {
 fn assert_stays(schema: Json, reason: &str) {
     let done = fixed(&schema);
     assert_eq!(done.schema, schema);
-    assert!(done.left.iter().any(|left| left.reason.contains(reason)), "{:?}", done.left);
+    assert!(
+        done.left.iter().any(|left| left.reason.contains(reason)),
+        "{:?}",
+        done.left
+    );
 }
 
 #[test]
@@ -55,8 +63,14 @@ fn keywords_beside_a_reference_keep_their_dialects_meaning() {
         json!({"$schema": label, "not": property, "definitions": {"n": {"minimum": 1, "title": "inner"}}})
     };
     let beside = json!({"maximum": 5, "title": "outer"});
-    assert_becomes(schema(DRAFT_7, beside.clone()), json!({"not": {"minimum": 1, "title": "outer"}}));
-    assert_becomes(schema(DRAFT_2020, beside), json!({"not": {"minimum": 1, "maximum": 5, "title": "outer"}}));
+    assert_becomes(
+        schema(DRAFT_7, beside.clone()),
+        json!({"not": {"minimum": 1, "title": "outer"}}),
+    );
+    assert_becomes(
+        schema(DRAFT_2020, beside),
+        json!({"not": {"minimum": 1, "maximum": 5, "title": "outer"}}),
+    );
     assert_becomes(
         schema(DRAFT_2020, json!({"minimum": 0})),
         json!({"not": {"minimum": 0, "allOf": [{"minimum": 1, "title": "inner"}]}}),
@@ -72,7 +86,8 @@ fn a_cycle_keeps_only_the_definitions_on_it() {
             "Node": {"properties": {"name": {"$ref": "#/$defs/Name"}, "next": {"$ref": "#/$defs/Node"}}}
         }
     }));
-    let node = json!({"properties": {"name": {"type": "string"}, "next": {"$ref": "#/$defs/Node"}}});
+    let node =
+        json!({"properties": {"name": {"type": "string"}, "next": {"$ref": "#/$defs/Node"}}});
     assert_eq!(
         done.schema,
         json!({"properties": {"tree": {"items": {"$ref": "#/$defs/Node"}}}, "$defs": {"Node": node}})
@@ -84,42 +99,82 @@ fn a_cycle_keeps_only_the_definitions_on_it() {
 fn a_root_that_is_only_a_cyclic_reference_shows_its_properties() {
     let node = json!({"type": "object", "properties": {"next": {"$ref": "#/$defs/Node"}}});
     let done = fixed(&json!({"$ref": "#/$defs/Node", "$defs": {"Node": &node}}));
-    assert_eq!((&done.schema["properties"], &done.schema["$defs"]["Node"]), (&node["properties"], &node));
+    assert_eq!(
+        (&done.schema["properties"], &done.schema["$defs"]["Node"]),
+        (&node["properties"], &node)
+    );
 }
 
 #[test]
 fn keywords_take_the_form_that_both_dialects_share() {
     let pair = json!({"items": {"type": "number"}, "maxItems": 2});
-    assert_becomes(json!({"prefixItems": [{"type": "number"}, {"type": "number"}], "items": false}), pair.clone());
+    assert_becomes(
+        json!({"prefixItems": [{"type": "number"}, {"type": "number"}], "items": false}),
+        pair.clone(),
+    );
     assert_becomes(
         json!({"$schema": DRAFT_7, "items": [{"type": "number"}, {"type": "number"}], "maxItems": 2}),
         pair.clone(),
     );
-    assert_becomes(json!({"items": [{"type": "number"}, {"type": "number"}], "additionalItems": false}), pair);
-    let condition = json!({"if": {"type": "object", "required": ["a"]}, "then": {"required": ["b"]}});
-    assert_becomes(json!({"dependentRequired": {"a": ["b"]}}), condition.clone());
-    assert_becomes(json!({"$schema": DRAFT_7, "dependencies": {"a": ["b"]}}), condition);
+    assert_becomes(
+        json!({"items": [{"type": "number"}, {"type": "number"}], "additionalItems": false}),
+        pair,
+    );
+    let condition =
+        json!({"if": {"type": "object", "required": ["a"]}, "then": {"required": ["b"]}});
+    assert_becomes(
+        json!({"dependentRequired": {"a": ["b"]}}),
+        condition.clone(),
+    );
+    assert_becomes(
+        json!({"$schema": DRAFT_7, "dependencies": {"a": ["b"]}}),
+        condition,
+    );
     assert_becomes(
         json!({"allOf": [{"properties": {"a": true}}, {"properties": {"b": {"type": "array"}}}], "unevaluatedProperties": false}),
         json!({"properties": {"a": {}, "b": {"type": "array", "items": {}}}, "additionalProperties": false}),
     );
-    assert_becomes(json!({"$schema": DRAFT_4, "minimum": 1, "exclusiveMinimum": true}), json!({"exclusiveMinimum": 1}));
-    assert_becomes(json!({"$schema": DRAFT_7, "prefixItems": [false]}), json!({}));
+    assert_becomes(
+        json!({"$schema": DRAFT_4, "minimum": 1, "exclusiveMinimum": true}),
+        json!({"exclusiveMinimum": 1}),
+    );
+    assert_becomes(
+        json!({"$schema": DRAFT_7, "prefixItems": [false]}),
+        json!({}),
+    );
 }
 
 #[test]
 fn what_has_no_exact_rewrite_stays_with_a_reason() {
-    assert_stays(json!({"$schema": DRAFT_7, "items": [{"type": "string"}, {"type": "number"}]}), "the label stays");
+    assert_stays(
+        json!({"$schema": DRAFT_7, "items": [{"type": "string"}, {"type": "number"}]}),
+        "the label stays",
+    );
     assert_stays(json!({"prefixItems": [{"type": "string"}]}), "tuple");
     assert_stays(json!({"contains": {}, "minContains": 2}), "`minContains`");
-    assert_stays(json!({"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}), "at the root");
-    assert_stays(json!({"not": {"$ref": "https://example.com/a.json"}}), "another document");
+    assert_stays(
+        json!({"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}),
+        "at the root",
+    );
+    assert_stays(
+        json!({"not": {"$ref": "https://example.com/a.json"}}),
+        "another document",
+    );
     assert_stays(json!({"not": {"$ref": "#/$defs/gone"}}), "leads nowhere");
-    assert_stays(json!({"$dynamicAnchor": "a", "items": {"$dynamicRef": "#a"}}), "path taken");
+    assert_stays(
+        json!({"$dynamicAnchor": "a", "items": {"$dynamicRef": "#a"}}),
+        "path taken",
+    );
     assert_stays(json!({"$schema": "https://example.com/mine"}), "unknown");
     assert_stays(json!({"type": "text"}), "not valid 2020-12");
-    assert_stays(json!({"$schema": DRAFT_4, "type": "integer", "minimum": 0, "exclusiveMinimum": true}), "1.0");
-    assert_stays(json!({"not": {"$id": "urn:a", "$schema": DRAFT_7, "dependencies": {"a": ["b"]}}}), "another dialect");
+    assert_stays(
+        json!({"$schema": DRAFT_4, "type": "integer", "minimum": 0, "exclusiveMinimum": true}),
+        "1.0",
+    );
+    assert_stays(
+        json!({"not": {"$id": "urn:a", "$schema": DRAFT_7, "dependencies": {"a": ["b"]}}}),
+        "another dialect",
+    );
     assert_stays(
         json!({"not": {"$ref": "#/$defs/a"}, "items": {"$ref": "#/not/not"}, "$defs": {"a": {"not": {}}}}),
         "would start to lead somewhere",
@@ -129,8 +184,12 @@ fn what_has_no_exact_rewrite_stays_with_a_reason() {
 /// Definitions 0 to `length`, each made by `link` from a reference to the next.
 fn chain(length: usize, last: Json, link: impl Fn(Json) -> Json) -> Json {
     let mut definitions = Json::object();
-    (0..length)
-        .for_each(|index| definitions.set(index.to_string(), link(json!({"$ref": format!("#/$defs/{}", index + 1)}))));
+    (0..length).for_each(|index| {
+        definitions.set(
+            index.to_string(),
+            link(json!({"$ref": format!("#/$defs/{}", index + 1)})),
+        )
+    });
     definitions.set(length.to_string(), last);
     json!({"not": {"$ref": "#/$defs/0"}, "$defs": definitions})
 }
@@ -139,15 +198,31 @@ fn chain(length: usize, last: Json, link: impl Fn(Json) -> Json) -> Json {
 fn references_that_would_blow_up_stay_and_name_the_limit() {
     let double = |next: Json| json!({"anyOf": [(&next), (&next)]});
     assert_stays(chain(80, json!({}), double), "100000 nodes");
-    assert_stays(chain(12, json!({"description": "x".repeat(1 << 16)}), double), "64 MiB");
-    assert_stays(chain(100, json!({}), |next| json!({"properties": {"a": next}})), "128 levels");
-    assert_stays(chain(3_000, json!({}), |next| json!({"not": next})), "128 levels");
-    assert_becomes(chain(5_000, json!({"type": "null"}), |next| next), json!({"not": {"type": "null"}}));
+    assert_stays(
+        chain(12, json!({"description": "x".repeat(1 << 16)}), double),
+        "64 MiB",
+    );
+    assert_stays(
+        chain(100, json!({}), |next| json!({"properties": {"a": next}})),
+        "128 levels",
+    );
+    assert_stays(
+        chain(3_000, json!({}), |next| json!({"not": next})),
+        "128 levels",
+    );
+    assert_becomes(
+        chain(5_000, json!({"type": "null"}), |next| next),
+        json!({"not": {"type": "null"}}),
+    );
 }
 
 #[test]
 fn the_room_is_measured_as_the_snapshot_is_written() {
-    let schema = chain(4, json!({"enum": vec![0; 100]}), |next| json!({"anyOf": [(&next), (&next)]}));
+    let schema = chain(
+        4,
+        json!({"enum": vec![0; 100]}),
+        |next| json!({"anyOf": [(&next), (&next)]}),
+    );
     let needed = super::snapshot_bytes(&fixed(&schema).schema);
     assert!(rewrite(&schema, needed).schema.get("$defs").is_none());
     assert_eq!(rewrite(&schema, needed - 1).schema, schema);
@@ -171,38 +246,52 @@ fn any_schema() -> impl Strategy<Value = Json> {
         json!({"properties": {"b": {"$ref": "#"}}}),
     ];
     prop::sample::select(leaves).prop_recursive(3, 12, 3, |inner| {
-        let keyword = (0..15usize, inner.clone(), inner.clone()).prop_map(|(choice, one, two)| match choice {
-            0 => ("properties", json!({"a": one})),
-            1 => ("properties", json!({"a": one, "b": two})),
-            2 => ("allOf", json!([one, two])),
-            3 => ("anyOf", json!([one, two])),
-            4 => ("prefixItems", json!([(&one), (&one)])),
-            5 => ("dependentSchemas", json!({"a": one})),
-            6 => ("items", json!([one])),
-            7 => ("dependencies", json!({"b": one})),
-            other => {
-                let single = [
-                    "items",
-                    "additionalProperties",
-                    "unevaluatedProperties",
-                    "unevaluatedItems",
-                    "not",
-                    "contains",
-                    "additionalItems",
-                ];
-                (single[other - 8], one)
-            }
-        });
+        let keyword =
+            (0..15usize, inner.clone(), inner.clone()).prop_map(
+                |(choice, one, two)| match choice {
+                    0 => ("properties", json!({"a": one})),
+                    1 => ("properties", json!({"a": one, "b": two})),
+                    2 => ("allOf", json!([one, two])),
+                    3 => ("anyOf", json!([one, two])),
+                    4 => ("prefixItems", json!([(&one), (&one)])),
+                    5 => ("dependentSchemas", json!({"a": one})),
+                    6 => ("items", json!([one])),
+                    7 => ("dependencies", json!({"b": one})),
+                    other => {
+                        let single = [
+                            "items",
+                            "additionalProperties",
+                            "unevaluatedProperties",
+                            "unevaluatedItems",
+                            "not",
+                            "contains",
+                            "additionalItems",
+                        ];
+                        (single[other - 8], one)
+                    }
+                },
+            );
         (inner, prop::collection::vec(keyword, 1..3)).prop_map(|(base, keywords)| {
             let mut schema = super::merge::as_object(base);
-            keywords.into_iter().for_each(|(keyword, value)| schema.set(keyword, value));
+            keywords
+                .into_iter()
+                .for_each(|(keyword, value)| schema.set(keyword, value));
             schema
         })
     })
 }
 
 fn values() -> Vec<Json> {
-    let small = [json!(1), json!(2), json!("s"), json!([]), json!([1]), json!({}), json!({"a": 1}), json!({"b": 2})];
+    let small = [
+        json!(1),
+        json!(2),
+        json!("s"),
+        json!([]),
+        json!([1]),
+        json!({}),
+        json!({"a": 1}),
+        json!({"b": 2}),
+    ];
     let around = |value: &Json| {
         [
             json!([value]),

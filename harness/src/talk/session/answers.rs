@@ -3,8 +3,11 @@
 use crate::base::json::{Json, json};
 
 /// Each client capability with the method that uses it.
-pub(crate) const CLIENT_FEATURES: [(&str, &str); 3] =
-    [("elicitation", "elicitation/create"), ("sampling", "sampling/createMessage"), ("roots", "roots/list")];
+pub(crate) const CLIENT_FEATURES: [(&str, &str); 3] = [
+    ("elicitation", "elicitation/create"),
+    ("sampling", "sampling/createMessage"),
+    ("roots", "roots/list"),
+];
 
 /// The capabilities of a client that answers these methods.
 pub(crate) fn capabilities<'a>(methods: impl IntoIterator<Item = &'a str>) -> Json {
@@ -26,7 +29,10 @@ pub(super) struct Answers {
 
 impl Answers {
     pub fn new(scripted: Vec<(&'static str, Vec<Json>)>) -> Self {
-        Self { scripted, asked: Vec::new() }
+        Self {
+            scripted,
+            asked: Vec::new(),
+        }
     }
 
     /// The scripted result, or else the one that commits the client to nothing.
@@ -35,7 +41,11 @@ impl Answers {
             if !self.asked.iter().any(|asked| asked == method) {
                 self.asked.push(method.to_owned());
             }
-            return if results.len() > 1 { Some(results.remove(0)) } else { results.first().cloned() };
+            return if results.len() > 1 {
+                Some(results.remove(0))
+            } else {
+                results.first().cloned()
+            };
         }
         match method {
             "ping" => Some(Json::object()),
@@ -49,7 +59,10 @@ impl Answers {
         let mut response = json!({"jsonrpc": "2.0", "id": &request["id"]});
         match self.result(request["method"].as_str().unwrap_or_default()) {
             Some(result) => response.set("result", result),
-            None => response.set("error", json!({"code": -32601, "message": "Method not found"})),
+            None => response.set(
+                "error",
+                json!({"code": -32601, "message": "Method not found"}),
+            ),
         }
         response
     }
@@ -64,7 +77,10 @@ impl Answers {
             }
         }
         for (key, value) in [
-            ("inputResponses", result.get("inputRequests").and(Some(&responses))),
+            (
+                "inputResponses",
+                result.get("inputRequests").and(Some(&responses)),
+            ),
             ("requestState", result.get("requestState")),
         ] {
             match value {

@@ -33,26 +33,44 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into(), stderr: String::new() }
+        Self {
+            cause,
+            message: message.into(),
+            stderr: String::new(),
+        }
     }
 
     pub fn interrupted() -> Self {
-        Self::new(Cause::Interrupted, "the run was interrupted before this case could finish")
+        Self::new(
+            Cause::Interrupted,
+            "the run was interrupted before this case could finish",
+        )
     }
 
     pub fn with_stderr(self, stderr: &str) -> Self {
         let stderr = crate::base::secrets::redact(stderr);
-        let lines = stderr.lines().filter(|line| !line.trim().is_empty()).rev().take(STDERR_LINES_SHOWN);
+        let lines = stderr
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .rev()
+            .take(STDERR_LINES_SHOWN);
         let mut last: Vec<_> = lines.map(|line| end_of(line, 300)).collect();
         last.reverse();
-        Self { stderr: last.join("\n"), ..self }
+        Self {
+            stderr: last.join("\n"),
+            ..self
+        }
     }
 
     /// The same failure, as it concerns a case that needed the server afterwards.
     pub fn as_consequence(&self) -> Self {
         match self.cause {
             Cause::NotSent | Cause::Interrupted => self.clone(),
-            _ => Self { cause: Cause::NotSent, message: format!("{}", self.message), ..self.clone() },
+            _ => Self {
+                cause: Cause::NotSent,
+                message: format!("{}", self.message),
+                ..self.clone()
+            },
         }
     }
 
@@ -67,9 +85,20 @@ impl Failure {
             Cause::NotSent => ("not-run", true),
             Cause::Interrupted => ("interrupted", true),
         };
-        let finding =
-            Finding::new(if unjudged { Severity::Unjudged } else { Severity::NoReply }, &self.message).kind(kind);
-        if self.stderr.is_empty() { finding } else { finding.detail("stderr", &self.stderr) }
+        let finding = Finding::new(
+            if unjudged {
+                Severity::Unjudged
+            } else {
+                Severity::NoReply
+            },
+            &self.message,
+        )
+        .kind(kind);
+        if self.stderr.is_empty() {
+            finding
+        } else {
+            finding.detail("stderr", &self.stderr)
+        }
     }
 }
 
@@ -98,7 +127,9 @@ impl fmt::Display for Failure {
         if !self.stderr.is_empty() {
             formatter.write_str("\nthe end of its stderr:")?;
         }
-        self.stderr.lines().try_for_each(|line| write!(formatter, "\n  | {}", text::visible_lines(line)))
+        self.stderr
+            .lines()
+            .try_for_each(|line| write!(formatter, "\n  | {}", text::visible_lines(line)))
     }
 }
 

@@ -43,31 +43,57 @@ impl Session {
     /// Sends `server/discover`. Silence looks like a slow start, so `initialize` follows to tell them apart.
     pub(super) async fn probe(&mut self, patient: bool) -> Probed {
         let mut follow_up = None;
-        let discovery = self.await_discovery(patient, &mut follow_up).await.unwrap_or_else(Discovery::Failed);
-        Probed { discovery, follow_up }
+        let discovery = self
+            .await_discovery(patient, &mut follow_up)
+            .await
+            .unwrap_or_else(Discovery::Failed);
+        Probed {
+            discovery,
+            follow_up,
+        }
     }
 
-    async fn await_discovery(&mut self, patient: bool, follow_up: &mut Option<Ticket>) -> Result<Discovery, Failure> {
+    async fn await_discovery(
+        &mut self,
+        patient: bool,
+        follow_up: &mut Option<Ticket>,
+    ) -> Result<Discovery, Failure> {
         const NAME: &str = "`server/discover`";
         let deadline = Deadline::after(self.options.start_timeout);
         let within = |length: Duration| Deadline::after(length.min(deadline.left()));
         let probe = self.send(&Request::new("server/discover", None).probe())?;
         if self.transport() == Transport::Stdio
-            && !self.pump(within(FOLLOW_UP), NAME, false, |session| session.is_done(probe)).await?
+            && !self
+                .pump(within(FOLLOW_UP), NAME, false, |session| {
+                    session.is_done(probe)
+                })
+                .await?
         {
             let behind = *follow_up.insert(self.send(&self.initialize(Revision::NEWEST_LEGACY))?);
             let either = |session: &Self| session.is_done(probe) || session.is_done(behind);
             while !self.pump(within(INPUT_CHECK), NAME, false, either).await? {
-                let has_read =
-                    matches!(&self.connection, Connection::Stdio(stdio) if stdio.has_read_everything() == Some(true));
+                let has_read = matches!(&self.connection, Connection::Stdio(stdio) if stdio.has_read_everything() == Some(true));
                 if deadline.left().is_zero() {
-                    return Err(self.time_out("`server/discover` or `initialize`", deadline).await);
-                } else if has_read && !patient && !self.pump(within(HUNG_AFTER), NAME, false, either).await? {
+                    return Err(self
+                        .time_out("`server/discover` or `initialize`", deadline)
+                        .await);
+                } else if has_read
+                    && !patient
+                    && !self.pump(within(HUNG_AFTER), NAME, false, either).await?
+                {
                     return Err(self.time_out(NAME, Deadline::after(HUNG_AFTER)).await);
                 }
             }
-            let accepted = self.reply_so_far(behind).is_some_and(|reply| reply.result().is_some());
-            if accepted && !self.pump(within(OVERTAKEN), NAME, false, |session| session.is_done(probe)).await? {
+            let accepted = self
+                .reply_so_far(behind)
+                .is_some_and(|reply| reply.result().is_some());
+            if accepted
+                && !self
+                    .pump(within(OVERTAKEN), NAME, false, |session| {
+                        session.is_done(probe)
+                    })
+                    .await?
+            {
                 self.pending.remove(&probe);
                 return Ok(Discovery::Ignored);
             }
@@ -77,20 +103,39 @@ impl Session {
 
     /// Whether an `initialize` behind the probe was accepted, which may have tied the process to its era.
     pub(super) async fn accepted(&mut self, follow_up: Option<Ticket>) -> bool {
-        let Some(ticket) = follow_up else { return false };
-        let _ = self.pump(Deadline::after(HUNG_AFTER), "`initialize`", false, |session| session.is_done(ticket)).await;
-        self.is_broken() || self.pending.remove(&ticket).is_some_and(|pending| pending.reply.result().is_some())
+        let Some(ticket) = follow_up else {
+            return false;
+        };
+        let _ = self
+            .pump(
+                Deadline::after(HUNG_AFTER),
+                "`initialize`",
+                false,
+                |session| session.is_done(ticket),
+            )
+            .await;
+        self.is_broken()
+            || self
+                .pending
+                .remove(&ticket)
+                .is_some_and(|pending| pending.reply.result().is_some())
     }
 
     pub(super) async fn discover(&mut self) -> Result<(), Failure> {
-        let request = Request { timeout: Some(self.options.start_timeout), ..Request::new("server/discover", None) };
+        let request = Request {
+            timeout: Some(self.options.start_timeout),
+            ..Request::new("server/discover", None)
+        };
         let reply = self.request(request).await?;
         self.begin_modern(&reply)
     }
 
     pub(super) fn begin_modern(&mut self, reply: &Reply) -> Result<(), Failure> {
         let Some(result) = reply.result().filter(|_| speaks_newest(reply)) else {
-            return Err(Failure::new(Cause::Refused, format!("`server/discover` got {}", reply.describe())));
+            return Err(Failure::new(
+                Cause::Refused,
+                format!("`server/discover` got {}", reply.describe()),
+            ));
         };
         self.begin(result, "initialize");
         Ok(())
@@ -102,7 +147,10 @@ impl Session {
             "capabilities": &self.options.client_capabilities,
             "clientInfo": client_info()
         });
-        Request { bare: self.revision.is_modern(), ..Request::new("initialize", params) }
+        Request {
+            bare: self.revision.is_modern(),
+            ..Request::new("initialize", params)
+        }
     }
 
     /// The legacy handshake. The revision becomes the one that the server answers with.
@@ -126,8 +174,12 @@ impl Session {
         }
         let reply = outcome?;
         let refused = |message| Failure::new(Cause::Refused, message);
-        let result = reply.result().ok_or_else(|| refused(format!("`initialize` got {}", reply.describe())))?;
-        let named = result["protocolVersion"].as_str().and_then(|name| Revision::parse(name).ok());
+        let result = reply
+            .result()
+            .ok_or_else(|| refused(format!("`initialize` got {}", reply.describe())))?;
+        let named = result["protocolVersion"]
+            .as_str()
+            .and_then(|name| Revision::parse(name).ok());
         self.revision = named.filter(|revision| !revision.is_modern()).ok_or_else(|| {
             let version = text::brief(&result["protocolVersion"]);
             refused(format!(
@@ -135,11 +187,18 @@ impl Session {
             ))
         })?;
         self.begin(result, "server/discover");
-        self.request(Request::notification("notifications/initialized", None)).await?;
+        self.request(Request::notification("notifications/initialized", None))
+            .await?;
         if self.transport() == Transport::Http {
             // Notifications outside a request come on this stream. Some servers hold its head back.
-            let stream = self.send(&Request { probe: false, ..Request::http(reqwest::Method::GET) })?;
-            self.pump(Deadline::after(OVERTAKEN), "HTTP GET", false, |session| session.is_done(stream)).await?;
+            let stream = self.send(&Request {
+                probe: false,
+                ..Request::http(reqwest::Method::GET)
+            })?;
+            self.pump(Deadline::after(OVERTAKEN), "HTTP GET", false, |session| {
+                session.is_done(stream)
+            })
+            .await?;
             self.pending.remove(&stream);
         }
         Ok(())
@@ -152,19 +211,48 @@ impl Session {
     }
 
     async fn open_old_stream(&mut self, deadline: Deadline) -> Result<bool, Failure> {
-        let Connection::Http(http) = &mut self.connection else { return Ok(false) };
-        let exchange = http.open_old_stream().map_err(|problem| Failure::new(Cause::Transport, problem))?;
-        let sent = Rc::new(Sent { message: Json::Null, other: Some("GET".into()), probe: false, listing: None });
-        self.carriers.insert(exchange, Carrier { sent, ticket: None, head: None });
+        let Connection::Http(http) = &mut self.connection else {
+            return Ok(false);
+        };
+        let exchange = http
+            .open_old_stream()
+            .map_err(|problem| Failure::new(Cause::Transport, problem))?;
+        let sent = Rc::new(Sent {
+            message: Json::Null,
+            other: Some("GET".into()),
+            probe: false,
+            listing: None,
+        });
+        self.carriers.insert(
+            exchange,
+            Carrier {
+                sent,
+                ticket: None,
+                head: None,
+            },
+        );
         (self.held, self.oddity) = (Some(Vec::new()), None);
-        let opened = |session: &Self| session.carriers.get(&exchange).is_none_or(|carrier| carrier.head.is_some());
-        self.pump(Deadline::after(deadline.left().min(self.options.timeout)), "the HTTP+SSE stream", false, opened)
-            .await?;
+        let opened = |session: &Self| {
+            session
+                .carriers
+                .get(&exchange)
+                .is_none_or(|carrier| carrier.head.is_some())
+        };
+        self.pump(
+            Deadline::after(deadline.left().min(self.options.timeout)),
+            "the HTTP+SSE stream",
+            false,
+            opened,
+        )
+        .await?;
         match self.oddity.take() {
-            _ if matches!(&self.connection, Connection::Http(http) if http.has_old_endpoint()) => Ok(true),
-            Some(problem) => {
-                Err(Failure::new(Cause::Transport, format!("the server may speak HTTP+SSE, but {problem}")))
+            _ if matches!(&self.connection, Connection::Http(http) if http.has_old_endpoint()) => {
+                Ok(true)
             }
+            Some(problem) => Err(Failure::new(
+                Cause::Transport,
+                format!("the server may speak HTTP+SSE, but {problem}"),
+            )),
             None => Ok(false),
         }
     }
@@ -173,7 +261,8 @@ impl Session {
     fn begin(&mut self, opening: &Json, foreign_method: &str) {
         self.opening = opening.clone();
         if let Connection::Http(http) = &mut self.connection {
-            http.version = (self.revision >= Revision::V2025_06_18).then_some(self.revision.as_str());
+            http.version =
+                (self.revision >= Revision::V2025_06_18).then_some(self.revision.as_str());
         }
         for traffic in self.held.take().unwrap_or_default() {
             let request = match &traffic {
@@ -190,8 +279,12 @@ impl Session {
 
 /// A server that answers every method with some result is not modern for that.
 pub(super) fn speaks_newest(reply: &Reply) -> bool {
-    reply.result().is_some_and(|result| match result["supportedVersions"].as_array() {
-        Some(versions) if !versions.is_empty() => versions.contains(&Revision::NEWEST.as_str().into()),
-        _ => result.get("resultType").is_some() && result.get("capabilities").is_some(),
-    })
+    reply
+        .result()
+        .is_some_and(|result| match result["supportedVersions"].as_array() {
+            Some(versions) if !versions.is_empty() => {
+                versions.contains(&Revision::NEWEST.as_str().into())
+            }
+            _ => result.get("resultType").is_some() && result.get("capabilities").is_some(),
+        })
 }

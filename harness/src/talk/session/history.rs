@@ -32,7 +32,15 @@ pub(crate) struct ListHistory {
 impl Default for ListHistory {
     fn default() -> Self {
         let (changes, has_called, subscription, latest, called, announced) = Default::default();
-        Self { changes, has_called, subscription, opened: Instant::now(), latest, called, announced }
+        Self {
+            changes,
+            has_called,
+            subscription,
+            opened: Instant::now(),
+            latest,
+            called,
+            announced,
+        }
     }
 }
 
@@ -47,7 +55,11 @@ impl ListHistory {
 
     /// A notification can trail the list that shows its change.
     pub(super) fn note_announcement(&mut self) {
-        match self.changes.last_mut().filter(|change| !change.announced && self.called.is_none()) {
+        match self
+            .changes
+            .last_mut()
+            .filter(|change| !change.announced && self.called.is_none())
+        {
             Some(change) => change.announced = true,
             None => self.announced = true,
         }
@@ -55,15 +67,33 @@ impl ListHistory {
 
     pub(super) fn note_list(&mut self, new: &Arc<Listing>) {
         let (called, announced) = (self.called.take(), std::mem::take(&mut self.announced));
-        let Some(old) = self.latest.replace(Arc::clone(new)).filter(|old| !old.has_same_tools(new)) else {
-            self.changes.last_mut().into_iter().for_each(|change| change.announced |= announced);
+        let Some(old) = self
+            .latest
+            .replace(Arc::clone(new))
+            .filter(|old| !old.has_same_tools(new))
+        else {
+            self.changes
+                .last_mut()
+                .into_iter()
+                .for_each(|change| change.announced |= announced);
             return;
         };
         // Changes that were announced make room for one that was not.
         if self.changes.len() == MOST_CHANGES {
-            let spare = self.changes.iter().skip(1).position(|change| change.announced);
-            self.changes.remove(spare.map_or(MOST_CHANGES - 1, |position| position + 1));
+            let spare = self
+                .changes
+                .iter()
+                .skip(1)
+                .position(|change| change.announced);
+            self.changes
+                .remove(spare.map_or(MOST_CHANGES - 1, |position| position + 1));
         }
-        self.changes.push(ListChange { old, new: Arc::clone(new), called, announced, age: self.age() });
+        self.changes.push(ListChange {
+            old,
+            new: Arc::clone(new),
+            called,
+            announced,
+            age: self.age(),
+        });
     }
 }

@@ -129,7 +129,9 @@ impl Session {
 
     /// Whether a capability such as `tools` or `resources.subscribe` is declared.
     pub fn declares(&self, capability: &str) -> bool {
-        let declared = capability.split('.').fold(self.capabilities(), |within, key| &within[key]);
+        let declared = capability
+            .split('.')
+            .fold(self.capabilities(), |within, key| &within[key]);
         !matches!(declared, Json::Null | Json::Bool(false))
     }
 
@@ -145,7 +147,9 @@ impl Session {
     }
 
     pub fn has_hung(&self) -> bool {
-        self.broken.as_ref().is_some_and(|failure| failure.cause == Cause::Timeout)
+        self.broken
+            .as_ref()
+            .is_some_and(|failure| failure.cause == Cause::Timeout)
     }
 
     /// The scripted methods that the server asked for during the last request.
@@ -160,11 +164,18 @@ impl Session {
         for _ in 0..MOST_INPUT_ROUNDS {
             let ticket = self.send(&request)?;
             let reply = self.wait_until(ticket, deadline).await?;
-            let more = reply.result().filter(|result| result["resultType"].as_str() == Some("input_required"));
+            let more = reply
+                .result()
+                .filter(|result| result["resultType"].as_str() == Some("input_required"));
             let name = request.name();
             match (more, &mut request.content) {
-                (Some(result), Content::Request { params, .. }) if self.revision.is_modern() && !request.probe => {
-                    if !self.answers.fill(result, params.get_or_insert_with(Json::object)) {
+                (Some(result), Content::Request { params, .. })
+                    if self.revision.is_modern() && !request.probe =>
+                {
+                    if !self
+                        .answers
+                        .fill(result, params.get_or_insert_with(Json::object))
+                    {
                         let asked = crate::base::text::brief(&result["inputRequests"]);
                         return Err(Failure::new(
                             Cause::Refused,
@@ -178,18 +189,26 @@ impl Session {
         }
         Err(Failure::new(
             Cause::Refused,
-            format!("{} still needed input after {MOST_INPUT_ROUNDS} rounds", request.name()),
+            format!(
+                "{} still needed input after {MOST_INPUT_ROUNDS} rounds",
+                request.name()
+            ),
         ))
     }
 
     /// Gives up a request that was sent with [`Self::send`], in the way of the revision and transport.
     pub async fn cancel(&mut self, ticket: Ticket) -> Result<(), Failure> {
-        let Some(pending) = self.pending.get(&ticket) else { return Ok(()) };
+        let Some(pending) = self.pending.get(&ticket) else {
+            return Ok(());
+        };
         match (&mut self.connection, pending.exchange) {
-            (Connection::Http(http), Some(exchange)) if self.revision.is_modern() => http.hang_up(exchange),
+            (Connection::Http(http), Some(exchange)) if self.revision.is_modern() => {
+                http.hang_up(exchange)
+            }
             _ => {
                 let params = json!({"requestId": &pending.sent.message["id"]});
-                self.request(Request::notification("notifications/cancelled", params)).await?;
+                self.request(Request::notification("notifications/cancelled", params))
+                    .await?;
             }
         }
         Ok(())
@@ -198,10 +217,15 @@ impl Session {
     /// Closes the connection, and gives a stdio server `patience` to exit by itself.
     pub async fn close(&mut self, patience: Duration) -> Ending {
         let was_working = !self.is_broken();
-        self.broken.get_or_insert_with(|| Failure::new(Cause::NotSent, "the connection was closed"));
+        self.broken
+            .get_or_insert_with(|| Failure::new(Cause::NotSent, "the connection was closed"));
         let ending = self.connection.close(patience).await;
         // Late messages answer nothing, but a banner can sit in a buffer until the server exits.
-        for line in ending.last_lines.iter().filter(|line| was_working && crate::base::json::parse(line).is_err()) {
+        for line in ending
+            .last_lines
+            .iter()
+            .filter(|line| was_working && crate::base::json::parse(line).is_err())
+        {
             let _ = self.take_data(line, None, "the end of input");
         }
         ending

@@ -58,14 +58,34 @@ impl Session {
         }
         let message = self.message(request);
         let (body, other) = match &request.content {
-            Content::Raw(bytes) => (Some(bytes.clone()), Some(String::from_utf8_lossy(bytes).into_owned())),
+            Content::Raw(bytes) => (
+                Some(bytes.clone()),
+                Some(String::from_utf8_lossy(bytes).into_owned()),
+            ),
             Content::Http(method) => (None, Some(method.to_string())),
-            _ => (Some(if request.ascii { message.ascii() } else { message.compact() }.into_bytes()), None),
+            _ => (
+                Some(
+                    if request.ascii {
+                        message.ascii()
+                    } else {
+                        message.compact()
+                    }
+                    .into_bytes(),
+                ),
+                None,
+            ),
         };
         let probe = request.probe || request.bare || !request.headers.is_empty();
-        let sent = Rc::new(Sent { message, other, probe, listing: self.listing.clone() });
+        let sent = Rc::new(Sent {
+            message,
+            other,
+            probe,
+            listing: self.listing.clone(),
+        });
         self.called_since_listing |= sent.method() == "tools/call";
-        sent.tool().iter().for_each(|tool| self.history.note_call(crate::model::catalog::name_of(tool)));
+        sent.tool()
+            .iter()
+            .for_each(|tool| self.history.note_call(crate::model::catalog::name_of(tool)));
         let expects = match &request.content {
             Content::Notification { .. } => Expects::Nothing,
             Content::Http(_) => Expects::Head,
@@ -82,7 +102,15 @@ impl Session {
         let name = request.name();
         self.pending.insert(
             ticket,
-            Pending { sent, name, exchange, expects, cleanup: request.cleanup, reply: Reply::default(), done },
+            Pending {
+                sent,
+                name,
+                exchange,
+                expects,
+                cleanup: request.cleanup,
+                reply: Reply::default(),
+                done,
+            },
         );
         Ok(ticket)
     }
@@ -101,7 +129,9 @@ impl Session {
         let (method, mut params) = match &request.content {
             Content::Raw(bytes) => return json::parse(bytes).unwrap_or_default(),
             Content::Http(_) => return Json::Null,
-            Content::Request { method, params } | Content::Notification { method, params } => (method, params.clone()),
+            Content::Request { method, params } | Content::Notification { method, params } => {
+                (method, params.clone())
+            }
         };
         if matches!(request.content, Content::Request { .. }) {
             let id = request.id.clone().unwrap_or_else(|| {
@@ -111,14 +141,19 @@ impl Session {
             message.set("id", id);
             if self.revision.is_modern() && !request.bare {
                 let params = params.get_or_insert_with(Json::object);
-                let mut meta =
-                    self.request_meta(answers::capabilities(request.answers.iter().map(|(method, _)| *method)));
-                params["_meta"].members().for_each(|(key, value)| meta.set(key, value));
+                let mut meta = self.request_meta(answers::capabilities(
+                    request.answers.iter().map(|(method, _)| *method),
+                ));
+                params["_meta"]
+                    .members()
+                    .for_each(|(key, value)| meta.set(key, value));
                 params.set("_meta", meta);
             }
         }
         message.set("method", method);
-        params.into_iter().for_each(|params| message.set("params", params));
+        params
+            .into_iter()
+            .for_each(|params| message.set("params", params));
         message
     }
 
@@ -131,7 +166,12 @@ impl Session {
         if !congested {
             let message = self.answers.response(asked);
             let body = Some(message.compact().into_bytes());
-            let sent = Rc::new(Sent { message, other: None, probe: false, listing: None });
+            let sent = Rc::new(Sent {
+                message,
+                other: None,
+                probe: false,
+                listing: None,
+            });
             let _ = self.transmit(&sent, body, &Request::raw(""), None);
         }
     }
@@ -143,10 +183,18 @@ impl Session {
         request: &Request,
         ticket: Option<Ticket>,
     ) -> Result<Option<Exchange>, Failure> {
-        self.log('>', body.as_deref().or(sent.other.as_deref().map(str::as_bytes)).unwrap_or_default());
+        self.log(
+            '>',
+            body.as_deref()
+                .or(sent.other.as_deref().map(str::as_bytes))
+                .unwrap_or_default(),
+        );
         let exchange = match (&mut self.connection, body) {
             (Connection::Stdio(_), None) => {
-                return Err(Failure::new(Cause::NotSent, format!("{} needs --url", request.name())));
+                return Err(Failure::new(
+                    Cause::NotSent,
+                    format!("{} needs --url", request.name()),
+                ));
             }
             (Connection::Stdio(stdio), Some(line)) => {
                 stdio.send(&line);
@@ -154,13 +202,33 @@ impl Session {
             }
             (Connection::Http(http), body) => {
                 let modern = self.revision.is_modern();
-                let mut headers = if modern { headers::mirrored(&sent.message, sent.tool()) } else { Vec::new() };
+                let mut headers = if modern {
+                    headers::mirrored(&sent.message, sent.tool())
+                } else {
+                    Vec::new()
+                };
                 headers.extend(request.headers.iter().cloned());
-                let method = if let Content::Http(method) = &request.content { Some(method.clone()) } else { None };
+                let method = if let Content::Http(method) = &request.content {
+                    Some(method.clone())
+                } else {
+                    None
+                };
                 let resumable = !modern && matches!(request.content, Content::Request { .. });
-                let begun = http.send(HttpRequest { method, headers, body, resumable });
+                let begun = http.send(HttpRequest {
+                    method,
+                    headers,
+                    body,
+                    resumable,
+                });
                 let exchange = begun.map_err(|problem| Failure::new(Cause::NotSent, problem))?;
-                self.carriers.insert(exchange, Carrier { sent: Rc::clone(sent), ticket, head: None });
+                self.carriers.insert(
+                    exchange,
+                    Carrier {
+                        sent: Rc::clone(sent),
+                        ticket,
+                        head: None,
+                    },
+                );
                 Some(exchange)
             }
         };

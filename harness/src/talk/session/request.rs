@@ -61,7 +61,10 @@ impl Request {
     }
 
     pub fn new(method: impl Into<String>, params: impl Into<Option<Json>>) -> Self {
-        Self::of(Content::Request { method: method.into(), params: params.into() })
+        Self::of(Content::Request {
+            method: method.into(),
+            params: params.into(),
+        })
     }
 
     pub fn call(tool: &str, arguments: Json) -> Self {
@@ -69,7 +72,10 @@ impl Request {
     }
 
     pub fn notification(method: impl Into<String>, params: impl Into<Option<Json>>) -> Self {
-        Self::of(Content::Notification { method: method.into(), params: params.into() })
+        Self::of(Content::Notification {
+            method: method.into(),
+            params: params.into(),
+        })
     }
 
     pub fn raw(bytes: impl Into<Vec<u8>>) -> Self {
@@ -81,18 +87,25 @@ impl Request {
     }
 
     pub fn probe(self) -> Self {
-        Self { probe: true, ..self }
+        Self {
+            probe: true,
+            ..self
+        }
     }
 
     pub fn header(mut self, name: &str, value: Option<&str>) -> Self {
-        self.headers.push((name.to_owned(), value.map(str::to_owned)));
+        self.headers
+            .push((name.to_owned(), value.map(str::to_owned)));
         self
     }
 
     /// The name of the tool that it calls.
     pub fn tool(&self) -> Option<&str> {
         match &self.content {
-            Content::Request { method, params: Some(params) } if method == "tools/call" => params["name"].as_str(),
+            Content::Request {
+                method,
+                params: Some(params),
+            } if method == "tools/call" => params["name"].as_str(),
             _ => None,
         }
     }
@@ -101,7 +114,9 @@ impl Request {
     pub fn name(&self) -> String {
         match (&self.content, self.tool()) {
             (_, Some(tool)) => format!("the call of `{tool}`"),
-            (Content::Request { method, .. } | Content::Notification { method, .. }, _) => format!("`{method}`"),
+            (Content::Request { method, .. } | Content::Notification { method, .. }, _) => {
+                format!("`{method}`")
+            }
             (Content::Raw(_), _) => "the raw bytes".to_owned(),
             (Content::Http(method), _) => format!("HTTP {method}"),
         }
@@ -123,7 +138,9 @@ impl Reply {
     }
 
     pub fn result(&self) -> Option<&Json> {
-        self.message.get("result").filter(|_| self.error().is_none())
+        self.message
+            .get("result")
+            .filter(|_| self.error().is_none())
     }
 
     pub fn code(&self) -> Option<i64> {
@@ -142,21 +159,35 @@ impl Reply {
     /// The result, if it is an object that does not say `isError`.
     pub fn success(&self) -> Option<&Json> {
         self.result().filter(|result| {
-            result.as_object().is_some() && matches!(result["isError"], Json::Null | Json::Bool(false))
+            result.as_object().is_some()
+                && matches!(result["isError"], Json::Null | Json::Bool(false))
         })
     }
 
     /// What came, to follow "got": "error -32601 (Method not found)".
     pub fn describe(&self) -> String {
         let words = |said: &Json| {
-            let text = text::clip(&said.as_str().map_or_else(|| said.compact(), str::to_owned), 1000);
+            let text = text::clip(
+                &said.as_str().map_or_else(|| said.compact(), str::to_owned),
+                1000,
+            );
             text::clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), 200)
         };
         match (self.error(), self.result(), &self.http) {
-            (Some(error), ..) => format!("error {} ({})", text::brief(&error["code"]), words(&error["message"])),
+            (Some(error), ..) => format!(
+                "error {} ({})",
+                text::brief(&error["code"]),
+                words(&error["message"])
+            ),
             (_, Some(result), _) if self.is_failure() => {
-                let said = result["content"].items().iter().find_map(|block| block.get("text"));
-                format!("a result with `isError` ({})", words(said.unwrap_or(result)))
+                let said = result["content"]
+                    .items()
+                    .iter()
+                    .find_map(|block| block.get("text"));
+                format!(
+                    "a result with `isError` ({})",
+                    words(said.unwrap_or(result))
+                )
             }
             (_, Some(result), _) => format!("the result {}", text::brief(result)),
             _ if !self.message.is_null() => format!("the reply {}", text::brief(&self.message)),
@@ -167,13 +198,28 @@ impl Reply {
 }
 
 pub(super) fn describe_head(head: &Head) -> String {
-    let name = reqwest::StatusCode::from_u16(head.status).ok().and_then(|status| status.canonical_reason());
+    let name = reqwest::StatusCode::from_u16(head.status)
+        .ok()
+        .and_then(|status| status.canonical_reason());
     let status = format!("HTTP {} {}", head.status, name.unwrap_or_default());
     let status = status.trim_end();
-    let body = text::clip(&head.other_body.split_whitespace().collect::<Vec<_>>().join(" "), 200);
-    match (head.status, head.header("location"), head.media_type().as_str()) {
+    let body = text::clip(
+        &head
+            .other_body
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" "),
+        200,
+    );
+    match (
+        head.status,
+        head.header("location"),
+        head.media_type().as_str(),
+    ) {
         (401, ..) => {
-            let asked = head.header("www-authenticate").map(|challenge| format!(", asking for `{challenge}`"));
+            let asked = head
+                .header("www-authenticate")
+                .map(|challenge| format!(", asking for `{challenge}`"));
             format!(
                 "{status}{}; a token is missing or was refused: pass one with --header 'Authorization: Bearer ${{env.TOKEN}}'",
                 asked.unwrap_or_default()

@@ -54,7 +54,10 @@ impl Server {
         let restarted = Instant::now();
         let mut session = self.open(Revision::NEWEST_LEGACY).await?;
         // A wrapper that reads its input at once makes a slow start look like a hang.
-        if failure.cause == Cause::Timeout && restarted.elapsed() * 2 > waited && waited < self.options.start_timeout {
+        if failure.cause == Cause::Timeout
+            && restarted.elapsed() * 2 > waited
+            && waited < self.options.start_timeout
+        {
             session.close(EXIT_PATIENCE).await;
             return match self.probe(true).await? {
                 Ok(session) => Ok(session),
@@ -80,13 +83,27 @@ impl Server {
                 session.begin_modern(reply)
             }
             Discovery::Failed(failure) => Err(failure.clone()),
-            _ => session.shake_hands(Revision::NEWEST_LEGACY, probed.follow_up, self.options.start_timeout).await,
+            _ => {
+                session
+                    .shake_hands(
+                        Revision::NEWEST_LEGACY,
+                        probed.follow_up,
+                        self.options.start_timeout,
+                    )
+                    .await
+            }
         };
-        let Err(failure) = outcome else { return Ok(Ok(session)) };
+        let Err(failure) = outcome else {
+            return Ok(Ok(session));
+        };
         let failure = self.give_up(session, failure).await;
-        let never_read =
-            failure.message.ends_with("not reading its input") && started.elapsed() >= self.options.start_timeout;
-        if failure.cause == Cause::Interrupted || never_read { Err(failure) } else { Ok(Err(failure)) }
+        let never_read = failure.message.ends_with("not reading its input")
+            && started.elapsed() >= self.options.start_timeout;
+        if failure.cause == Cause::Interrupted || never_read {
+            Err(failure)
+        } else {
+            Ok(Err(failure))
+        }
     }
 
     /// A session on a new process or connection. In the legacy era the server may choose another revision.
@@ -97,24 +114,44 @@ impl Server {
     /// As [`Self::open`], for a revision that the server may not speak.
     pub async fn try_open(&self, revision: Revision) -> Result<Opened, Failure> {
         let advertised = match &*self.discovery.borrow() {
-            Discovery::Answered(reply) if speaks_newest(reply) => {
-                Some(reply.message["result"]["supportedVersions"].items().contains(&revision.as_str().into()))
-            }
+            Discovery::Answered(reply) if speaks_newest(reply) => Some(
+                reply.message["result"]["supportedVersions"]
+                    .items()
+                    .contains(&revision.as_str().into()),
+            ),
             _ => None,
         };
         let doubtful = advertised == Some(false);
-        let known = self.start_up.get().filter(|_| doubtful).map(|start_up| start_up * 3 + START_MARGIN);
-        match self.open_within(revision, known.unwrap_or(Duration::MAX).min(self.options.start_timeout)).await {
+        let known = self
+            .start_up
+            .get()
+            .filter(|_| doubtful)
+            .map(|start_up| start_up * 3 + START_MARGIN);
+        match self
+            .open_within(
+                revision,
+                known
+                    .unwrap_or(Duration::MAX)
+                    .min(self.options.start_timeout),
+            )
+            .await
+        {
             Ok(session) => Ok(Opened::Session(Box::new(session))),
             Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
-            Err(failure) if doubtful || (failure.cause == Cause::Refused && advertised.is_none()) => {
+            Err(failure)
+                if doubtful || (failure.cause == Cause::Refused && advertised.is_none()) =>
+            {
                 Ok(Opened::NotSpoken(failure))
             }
             Err(failure) => Err(failure),
         }
     }
 
-    async fn open_within(&self, revision: Revision, patience: Duration) -> Result<Session, Failure> {
+    async fn open_within(
+        &self,
+        revision: Revision,
+        patience: Duration,
+    ) -> Result<Session, Failure> {
         let mut session = self.connect(revision).await?;
         let outcome = if revision.is_modern() {
             session.discover().await
@@ -131,16 +168,31 @@ impl Server {
     pub async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
         let cannot = |problem| Failure::new(Cause::Transport, problem);
         let connection = match &self.endpoint {
-            Endpoint::Stdio(launch) => Connection::Stdio(Box::new(Stdio::start(launch).map_err(cannot)?)),
+            Endpoint::Stdio(launch) => {
+                Connection::Stdio(Box::new(Stdio::start(launch).map_err(cannot)?))
+            }
             Endpoint::InProcess(serve) => Connection::Stdio(Box::new(Stdio::in_process(serve))),
             Endpoint::Http(endpoint) => {
                 self.start_http(endpoint).await?;
-                let client = self.client.get().cloned().map_or_else(|| endpoint.client(), Ok).map_err(cannot)?;
-                Connection::Http(Box::new(Http::new(endpoint, self.client.get_or_init(|| client).clone())))
+                let client = self
+                    .client
+                    .get()
+                    .cloned()
+                    .map_or_else(|| endpoint.client(), Ok)
+                    .map_err(cannot)?;
+                Connection::Http(Box::new(Http::new(
+                    endpoint,
+                    self.client.get_or_init(|| client).clone(),
+                )))
             }
         };
         self.connections.set(self.connections.get() + 1);
-        Ok(Session::new(connection, self.connections.get(), revision, self.options.clone()))
+        Ok(Session::new(
+            connection,
+            self.connections.get(),
+            revision,
+            self.options.clone(),
+        ))
     }
 
     async fn start_http(&self, endpoint: &HttpEndpoint) -> Result<(), Failure> {
@@ -159,7 +211,9 @@ impl Server {
     async fn give_up(&self, mut session: Session, mut failure: Failure) -> Failure {
         let ending = session.close(Duration::ZERO).await;
         if failure.cause == Cause::Timeout {
-            failure.message = failure.message.replace("the timeout of", "the start timeout of");
+            failure.message = failure
+                .message
+                .replace("the timeout of", "the start timeout of");
         }
         if failure.stderr.is_empty() {
             failure = failure.with_stderr(&ending.stderr);
@@ -170,14 +224,19 @@ impl Server {
     /// Adds what the process behind `--url` has to say, and stops it if it is gone or `hung`.
     pub async fn explain(&self, failure: Failure, hung: bool) -> Failure {
         let mut slot = self.http_process.lock().await;
-        let Some(process) = slot.as_mut() else { return failure };
+        let Some(process) = slot.as_mut() else {
+            return failure;
+        };
         if !hung && !process.ends_within(Duration::from_millis(100)).await {
             return failure.with_stderr(&process.stderr());
         }
         let ending = process.stop(Duration::from_millis(1)).await;
         *slot = None;
         match ending.status {
-            Some(status) => Failure::new(Cause::Crash, format!("the server ended with {status}; {}", failure.message)),
+            Some(status) => Failure::new(
+                Cause::Crash,
+                format!("the server ended with {status}; {}", failure.message),
+            ),
             None => failure,
         }
         .with_stderr(&ending.stderr)

@@ -33,7 +33,9 @@ impl Sent {
 
     /// The definition of the listed tool that it calls.
     pub fn tool(&self) -> Option<&Json> {
-        let name = self.message["params"]["name"].as_str().filter(|_| self.method() == "tools/call")?;
+        let name = self.message["params"]["name"]
+            .as_str()
+            .filter(|_| self.method() == "tools/call")?;
         self.listing.as_ref()?.find(name)
     }
 }
@@ -95,7 +97,10 @@ impl std::fmt::Display for Unreadable {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::InvalidUtf8 => formatter.write_str("invalid UTF-8"),
-            Self::TooDeep => write!(formatter, "JSON nested deeper than the limit of {MAX_DEPTH} levels"),
+            Self::TooDeep => write!(
+                formatter,
+                "JSON nested deeper than the limit of {MAX_DEPTH} levels"
+            ),
             Self::Empty => formatter.write_str("an empty line"),
             Self::NotJson => formatter.write_str("not JSON"),
         }

@@ -16,7 +16,10 @@ pub(crate) struct Transcript {
 
 impl Transcript {
     pub fn new() -> Self {
-        Self { started: Instant::now(), lines: Arc::default() }
+        Self {
+            started: Instant::now(),
+            lines: Arc::default(),
+        }
     }
 
     /// `mark` is `>` for what was sent, `<` for what came and `*` for anything else.
@@ -25,10 +28,17 @@ impl Transcript {
         if lines.len() > MESSAGE_BYTES.get() {
             return;
         }
-        let _ = write!(lines, "{:.3} #{connection} {mark} ", self.started.elapsed().as_secs_f64());
+        let _ = write!(
+            lines,
+            "{:.3} #{connection} {mark} ",
+            self.started.elapsed().as_secs_f64()
+        );
         for chunk in bytes.utf8_chunks() {
             lines.push_str(&text::visible(chunk.valid()));
-            chunk.invalid().iter().for_each(|byte| _ = write!(lines, "<0x{byte:02X}>"));
+            chunk
+                .invalid()
+                .iter()
+                .for_each(|byte| _ = write!(lines, "<0x{byte:02X}>"));
         }
         lines.push('\n');
         if lines.len() > MESSAGE_BYTES.get() {

@@ -26,7 +26,10 @@ pub(super) struct Deadline {
 
 impl Deadline {
     pub fn after(length: Duration) -> Self {
-        Self { at: Instant::now() + length, length }
+        Self {
+            at: Instant::now() + length,
+            length,
+        }
     }
 
     pub fn left(self) -> Duration {
@@ -37,34 +40,52 @@ impl Deadline {
 impl Session {
     pub(super) fn deadline(&self, request: &Request) -> Deadline {
         let length = request.timeout.unwrap_or(self.options.timeout);
-        Deadline::after(if self.options.interrupt.has_come() { length.min(LAST_CHANCE) } else { length })
+        Deadline::after(if self.options.interrupt.has_come() {
+            length.min(LAST_CHANCE)
+        } else {
+            length
+        })
     }
 
     /// The reply to something sent with [`Self::send`].
     pub async fn wait(&mut self, ticket: Ticket) -> Result<Reply, Failure> {
-        self.wait_until(ticket, Deadline::after(self.options.timeout)).await
+        self.wait_until(ticket, Deadline::after(self.options.timeout))
+            .await
     }
 
     /// The reply to something sent with [`Self::send`], if it has come.
     pub fn reply_so_far(&self, ticket: Ticket) -> Option<&Reply> {
-        self.pending.get(&ticket).filter(|pending| pending.done.is_some()).map(|pending| &pending.reply)
+        self.pending
+            .get(&ticket)
+            .filter(|pending| pending.done.is_some())
+            .map(|pending| &pending.reply)
     }
 
     /// Takes in all that the server sent before now, by having later requests answered.
     pub async fn settle(&mut self) -> Result<(), Failure> {
-        self.settle_unless(None, Deadline::after(self.options.timeout)).await
+        self.settle_unless(None, Deadline::after(self.options.timeout))
+            .await
     }
 
     /// Takes in what follows the last reply, such as a second one. The only failure is a crash.
     pub async fn take_in_the_rest(&mut self) -> Result<(), Failure> {
-        match self.settle_unless(None, Deadline::after(self.options.timeout.min(LAST_WORD))).await {
+        match self
+            .settle_unless(None, Deadline::after(self.options.timeout.min(LAST_WORD)))
+            .await
+        {
             Err(failure) if failure.cause == Cause::Crash => Err(failure),
             _ => Ok(()),
         }
     }
 
-    async fn settle_unless(&mut self, answered: Option<Ticket>, deadline: Deadline) -> Result<(), Failure> {
-        let behind = answered.and_then(|ticket| self.pending.get(&ticket)).map(|pending| pending.name.clone());
+    async fn settle_unless(
+        &mut self,
+        answered: Option<Ticket>,
+        deadline: Deadline,
+    ) -> Result<(), Failure> {
+        let behind = answered
+            .and_then(|ticket| self.pending.get(&ticket))
+            .map(|pending| pending.name.clone());
         for _ in 0..SETTLING_ROUNDS {
             if answered.is_some_and(|ticket| self.is_done(ticket)) {
                 break;
@@ -85,30 +106,60 @@ impl Session {
             return self.send(&list);
         }
         let modern = self.revision.is_modern();
-        let ping = self.send(&Request::new(if modern { "server/discover" } else { "ping" }, None))?;
+        let ping = self.send(&Request::new(
+            if modern { "server/discover" } else { "ping" },
+            None,
+        ))?;
         let briefly = Deadline::after(GRACE.min(deadline.left()));
-        if modern || !self.declares("tools") || self.pump(briefly, "`ping`", false, |this| this.is_done(ping)).await? {
+        if modern
+            || !self.declares("tools")
+            || self
+                .pump(briefly, "`ping`", false, |this| this.is_done(ping))
+                .await?
+        {
             return Ok(ping);
         }
         let list = self.send(&list)?;
-        self.pump(deadline, "`ping`", false, |this| this.is_done(ping) || this.is_done(list)).await?;
+        self.pump(deadline, "`ping`", false, |this| {
+            this.is_done(ping) || this.is_done(list)
+        })
+        .await?;
         self.ignores_ping = self.is_done(list) && !self.is_done(ping);
-        let (kept, dropped) = if self.ignores_ping { (list, ping) } else { (ping, list) };
+        let (kept, dropped) = if self.ignores_ping {
+            (list, ping)
+        } else {
+            (ping, list)
+        };
         self.pending.remove(&dropped);
         Ok(kept)
     }
 
     /// The reply to a probe that is owed one. After `grace`, later requests settle whether it was ignored.
-    pub async fn wait_briefly(&mut self, ticket: Ticket, grace: Duration) -> Result<Reply, Failure> {
+    pub async fn wait_briefly(
+        &mut self,
+        ticket: Ticket,
+        grace: Duration,
+    ) -> Result<Reply, Failure> {
         let deadline = Deadline::after(self.options.timeout);
         if self.transport() != Transport::Http {
-            let name = self.pending.get(&ticket).map(|pending| pending.name.clone()).unwrap_or_default();
+            let name = self
+                .pending
+                .get(&ticket)
+                .map(|pending| pending.name.clone())
+                .unwrap_or_default();
             if !self
-                .pump(Deadline::after(grace.min(deadline.left() / 2)), &name, false, |this| this.is_done(ticket))
+                .pump(
+                    Deadline::after(grace.min(deadline.left() / 2)),
+                    &name,
+                    false,
+                    |this| this.is_done(ticket),
+                )
                 .await?
             {
                 self.settle_unless(Some(ticket), deadline).await?;
-                self.pending.entry(ticket).and_modify(|pending| _ = pending.done.get_or_insert(None));
+                self.pending
+                    .entry(ticket)
+                    .and_modify(|pending| _ = pending.done.get_or_insert(None));
             }
         }
         self.finish(ticket, deadline).await
@@ -122,7 +173,12 @@ impl Session {
     ) -> Result<Option<Rc<Json>>, Failure> {
         let deadline = Deadline::after(timeout.unwrap_or(self.options.timeout));
         if !self.notifications.iter().any(|kept| wanted(kept)) {
-            let came = |session: &Self| session.notifications.back().is_some_and(|last| wanted(last));
+            let came = |session: &Self| {
+                session
+                    .notifications
+                    .back()
+                    .is_some_and(|last| wanted(last))
+            };
             self.pump(deadline, "a notification", false, came).await?;
         }
         let position = self.notifications.iter().position(|kept| wanted(kept));
@@ -131,43 +187,86 @@ impl Session {
 
     /// Opens a `subscriptions/listen` stream, and waits until it is acknowledged or refused.
     pub async fn listen(&mut self, filter: Json) -> Result<Ticket, Failure> {
-        let ticket = self.send(&Request::new("subscriptions/listen", json!({"notifications": filter})))?;
+        let ticket = self.send(&Request::new(
+            "subscriptions/listen",
+            json!({"notifications": filter}),
+        ))?;
         self.notifications.retain(|kept| !is_acknowledgement(kept));
         let opened = |session: &Self| {
-            session.is_done(ticket) || session.notifications.back().is_some_and(|last| is_acknowledgement(last))
+            session.is_done(ticket)
+                || session
+                    .notifications
+                    .back()
+                    .is_some_and(|last| is_acknowledgement(last))
         };
         if self.transport() == Transport::Stdio {
-            self.settle_unless(Some(ticket), Deadline::after(self.options.timeout)).await?;
-        }
-        if !self.notifications.iter().any(|kept| is_acknowledgement(kept)) {
-            self.pump(Deadline::after(self.options.timeout.min(LAST_CHANCE)), "`subscriptions/listen`", false, opened)
+            self.settle_unless(Some(ticket), Deadline::after(self.options.timeout))
                 .await?;
+        }
+        if !self
+            .notifications
+            .iter()
+            .any(|kept| is_acknowledgement(kept))
+        {
+            self.pump(
+                Deadline::after(self.options.timeout.min(LAST_CHANCE)),
+                "`subscriptions/listen`",
+                false,
+                opened,
+            )
+            .await?;
         }
         Ok(ticket)
     }
 
     pub(super) fn is_done(&self, ticket: Ticket) -> bool {
-        self.pending.get(&ticket).is_none_or(|pending| pending.done.is_some())
+        self.pending
+            .get(&ticket)
+            .is_none_or(|pending| pending.done.is_some())
     }
 
-    pub(super) async fn wait_until(&mut self, ticket: Ticket, deadline: Deadline) -> Result<Reply, Failure> {
-        let is_probe = self.pending.get(&ticket).is_some_and(|pending| pending.expects == Expects::Anything);
+    pub(super) async fn wait_until(
+        &mut self,
+        ticket: Ticket,
+        deadline: Deadline,
+    ) -> Result<Reply, Failure> {
+        let is_probe = self
+            .pending
+            .get(&ticket)
+            .is_some_and(|pending| pending.expects == Expects::Anything);
         if is_probe && self.transport() != Transport::Http {
             if self.transport() == Transport::Sse {
-                let posted = |session: &Self| session.carriers.values().all(|carrier| carrier.ticket != Some(ticket));
+                let posted = |session: &Self| {
+                    session
+                        .carriers
+                        .values()
+                        .all(|carrier| carrier.ticket != Some(ticket))
+                };
                 self.pump(deadline, "a probe", false, posted).await?;
             }
             self.settle_unless(Some(ticket), deadline).await?;
-            self.pending.entry(ticket).and_modify(|pending| _ = pending.done.get_or_insert(None));
+            self.pending
+                .entry(ticket)
+                .and_modify(|pending| _ = pending.done.get_or_insert(None));
         }
         self.finish(ticket, deadline).await
     }
 
-    pub(super) async fn finish(&mut self, ticket: Ticket, deadline: Deadline) -> Result<Reply, Failure> {
+    pub(super) async fn finish(
+        &mut self,
+        ticket: Ticket,
+        deadline: Deadline,
+    ) -> Result<Reply, Failure> {
         let gone = || Failure::new(Cause::NotSent, "the request is no longer open");
-        let (name, cleanup) =
-            self.pending.get(&ticket).map(|pending| (pending.name.clone(), pending.cleanup)).ok_or_else(gone)?;
-        if !self.pump(deadline, &name, cleanup, |session| session.is_done(ticket)).await? {
+        let (name, cleanup) = self
+            .pending
+            .get(&ticket)
+            .map(|pending| (pending.name.clone(), pending.cleanup))
+            .ok_or_else(gone)?;
+        if !self
+            .pump(deadline, &name, cleanup, |session| session.is_done(ticket))
+            .await?
+        {
             return Err(self.time_out(&name, deadline).await);
         }
         self.oddity = None;
@@ -182,7 +281,8 @@ impl Session {
         let problem = match (pending.done.flatten(), &pending.reply.http) {
             (Some(problem), _) => format!("{name} failed: {problem}"),
             (None, Some(head))
-                if unauthorised || (pending.expects == Expects::Reply && pending.reply.message.is_null()) =>
+                if unauthorised
+                    || (pending.expects == Expects::Reply && pending.reply.message.is_null()) =>
             {
                 format!("{name} got {}", request::describe_head(head))
             }
@@ -190,7 +290,11 @@ impl Session {
         };
         let failure = Failure::new(Cause::Transport, problem);
         // With no status the server may be gone, and 404 means that it ended the session.
-        if pending.reply.status().is_none_or(|status| status == 404 && self.http_session_id().is_some()) {
+        if pending
+            .reply
+            .status()
+            .is_none_or(|status| status == 404 && self.http_session_id().is_some())
+        {
             self.broken = Some(failure.clone());
         }
         Err(failure)
@@ -198,11 +302,18 @@ impl Session {
 
     pub(super) async fn time_out(&mut self, name: &str, deadline: Deadline) -> Failure {
         let unread = matches!(&self.connection, Connection::Stdio(stdio) if stdio.has_read_everything() == Some(false));
-        let note = if unread { "; the server is not reading its input".to_owned() } else { self.oddity_note() };
-        let message = format!("no reply to {name} within the timeout of {} s{note}", deadline.length.as_secs_f64());
+        let note = if unread {
+            "; the server is not reading its input".to_owned()
+        } else {
+            self.oddity_note()
+        };
+        let message = format!(
+            "no reply to {name} within the timeout of {} s{note}",
+            deadline.length.as_secs_f64()
+        );
         self.log('*', message.as_bytes());
-        let failure =
-            Failure::new(Cause::Timeout, message).with_stderr(&self.connection.close(Duration::ZERO).await.stderr);
+        let failure = Failure::new(Cause::Timeout, message)
+            .with_stderr(&self.connection.close(Duration::ZERO).await.stderr);
         self.broken = Some(failure.clone());
         failure
     }

@@ -16,7 +16,12 @@ pub(super) struct Lines {
 
 impl Lines {
     pub fn new(limit: usize) -> Self {
-        Self { buffer: Vec::new(), start: 0, searched: 0, limit }
+        Self {
+            buffer: Vec::new(),
+            start: 0,
+            searched: 0,
+            limit,
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -26,7 +31,8 @@ impl Lines {
     }
 
     pub fn next(&mut self) -> Result<Option<Vec<u8>>, TooLong> {
-        let end = memchr::memchr(b'\n', &self.buffer[self.searched..]).map(|found| self.searched + found);
+        let end =
+            memchr::memchr(b'\n', &self.buffer[self.searched..]).map(|found| self.searched + found);
         if end.unwrap_or(self.buffer.len()) - self.start > self.limit {
             *self = Self::new(self.limit);
             return Err(TooLong);
@@ -77,7 +83,8 @@ impl Events {
     pub fn push(&mut self, bytes: &[u8]) {
         let mut unified = Vec::with_capacity(bytes.len());
         for &byte in bytes {
-            if !(std::mem::replace(&mut self.after_carriage_return, byte == b'\r') && byte == b'\n') {
+            if !(std::mem::replace(&mut self.after_carriage_return, byte == b'\r') && byte == b'\n')
+            {
                 unified.push(if byte == b'\r' { b'\n' } else { byte });
             }
         }
@@ -87,7 +94,8 @@ impl Events {
     /// The next event with data. Those without only prime a stream or keep it alive.
     pub fn next(&mut self) -> Result<Option<SseEvent>, TooLong> {
         while let Some(line) = self.lines.next()? {
-            let marked = std::mem::take(&mut self.first_line) && line.starts_with("\u{FEFF}".as_bytes());
+            let marked =
+                std::mem::take(&mut self.first_line) && line.starts_with("\u{FEFF}".as_bytes());
             let line = &line[if marked { 3 } else { 0 }..];
             if !line.is_empty() {
                 self.field(line)?;
@@ -105,14 +113,25 @@ impl Events {
 
     fn field(&mut self, line: &[u8]) -> Result<(), TooLong> {
         let (name, value) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
-        let value = value.strip_prefix(b": ").or_else(|| value.strip_prefix(b":")).unwrap_or(value);
+        let value = value
+            .strip_prefix(b": ")
+            .or_else(|| value.strip_prefix(b":"))
+            .unwrap_or(value);
         let text = || String::from_utf8_lossy(value).into_owned();
         match name {
-            b"data" if self.event.data.len() + value.len() > self.lines.limit => return Err(TooLong),
+            b"data" if self.event.data.len() + value.len() > self.lines.limit => {
+                return Err(TooLong);
+            }
             b"data" => self.event.data.extend(value.iter().chain(b"\n")),
             b"event" => self.event.name = text(),
             b"id" => self.id = Some(text()).filter(|id| !id.is_empty()),
-            b"retry" => self.retry = text().parse().ok().map(Duration::from_millis).or(self.retry),
+            b"retry" => {
+                self.retry = text()
+                    .parse()
+                    .ok()
+                    .map(Duration::from_millis)
+                    .or(self.retry)
+            }
             _ => {}
         }
         Ok(())

@@ -43,19 +43,38 @@ pub(crate) struct HttpRequest {
 impl HttpEndpoint {
     /// `url` must be an http or https address, and the headers fit to send.
     pub fn new(url: &str, headers: Vec<(String, String)>) -> Result<Self, String> {
-        let parsed = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let parsed = Url::parse(url)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = parsed.ok_or_else(|| format!("`{url}` is not an http:// or https:// address"))?;
-        header_map(headers.iter().map(|(name, value)| (name.as_str(), Some(value.as_str()))))?;
-        Ok(Self { url, headers, launch: None, authorities: None })
+        header_map(
+            headers
+                .iter()
+                .map(|(name, value)| (name.as_str(), Some(value.as_str()))),
+        )?;
+        Ok(Self {
+            url,
+            headers,
+            launch: None,
+            authorities: None,
+        })
     }
 
     /// Starts the command, if there is one, and waits until the port accepts connections.
     pub async fn start(&self, patience: Duration) -> Result<Option<Process>, (String, Ending)> {
-        let Some(launch) = &self.launch else { return Ok(None) };
+        let Some(launch) = &self.launch else {
+            return Ok(None);
+        };
         let plain = |message: String| (message, Ending::default());
-        let addresses = self.url.socket_addrs(|| None).map_err(|error| plain(format!("{}: {error}", self.url)))?;
+        let addresses = self
+            .url
+            .socket_addrs(|| None)
+            .map_err(|error| plain(format!("{}: {error}", self.url)))?;
         if TcpStream::connect(&*addresses).await.is_ok() {
-            let message = format!("something already listens at {}; stop it, or leave out the command", self.url);
+            let message = format!(
+                "something already listens at {}; stop it, or leave out the command",
+                self.url
+            );
             return Err(plain(message));
         }
         let mut process = Process::start(launch).map_err(plain)?;
@@ -76,23 +95,33 @@ impl HttpEndpoint {
     }
 
     pub fn is_loopback(&self) -> bool {
-        matches!(self.url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+        matches!(
+            self.url.host_str(),
+            Some("localhost" | "127.0.0.1" | "[::1]")
+        )
     }
 
     pub fn client(&self) -> Result<Client, String> {
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM")]
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM"
+        )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let origin = self.url.origin();
         // Headers hold secrets, so another origin is never visited.
         let policy = redirect::Policy::custom(move |attempt| {
             let keeps_method = matches!(attempt.status().as_u16(), 307 | 308);
-            match keeps_method && attempt.url().origin() == origin && attempt.previous().len() < MOST_REDIRECTS {
+            match keeps_method
+                && attempt.url().origin() == origin
+                && attempt.previous().len() < MOST_REDIRECTS
+            {
                 true => attempt.follow(),
                 false => attempt.stop(),
             }
         });
-        let mut builder =
-            Client::builder().redirect(policy).user_agent(concat!("mcp-conform/", env!("CARGO_PKG_VERSION")));
+        let mut builder = Client::builder()
+            .redirect(policy)
+            .user_agent(concat!("mcp-conform/", env!("CARGO_PKG_VERSION")));
         if self.is_loopback() {
             builder = builder.no_proxy();
         }
@@ -100,11 +129,16 @@ impl HttpEndpoint {
             // Loading the system's certificates takes longer than most runs.
             builder = builder.tls_certs_only([]);
         } else if let Some(pem) = &self.authorities {
-            let authorities = reqwest::Certificate::from_pem_bundle(pem).ok().filter(|found| !found.is_empty());
-            builder =
-                builder.tls_certs_merge(authorities.ok_or("the file given to --ca-file holds no PEM certificate")?);
+            let authorities = reqwest::Certificate::from_pem_bundle(pem)
+                .ok()
+                .filter(|found| !found.is_empty());
+            builder = builder.tls_certs_merge(
+                authorities.ok_or("the file given to --ca-file holds no PEM certificate")?,
+            );
         }
-        builder.build().map_err(|error| http_exchange::describe(&error))
+        builder
+            .build()
+            .map_err(|error| http_exchange::describe(&error))
     }
 }
 
@@ -142,7 +176,11 @@ impl Http {
     }
 
     pub fn transport(&self) -> Transport {
-        if self.old_stream.is_some() { Transport::Sse } else { Transport::Http }
+        if self.old_stream.is_some() {
+            Transport::Sse
+        } else {
+            Transport::Http
+        }
     }
 
     pub fn open_exchanges(&self) -> usize {
@@ -152,33 +190,59 @@ impl Http {
     /// Switches to HTTP+SSE. The stream's `Head` is held back until it has named its endpoint.
     pub fn open_old_stream(&mut self) -> Result<Exchange, String> {
         let announced = Arc::new(OnceLock::new());
-        let request = HttpRequest { method: Some(Method::GET), ..HttpRequest::default() };
+        let request = HttpRequest {
+            method: Some(Method::GET),
+            ..HttpRequest::default()
+        };
         let exchange = self.begin(request, Some(Arc::clone(&announced)))?;
         self.old_stream = Some((exchange, announced));
         Ok(exchange)
     }
 
     pub fn has_old_endpoint(&self) -> bool {
-        self.old_stream.as_ref().is_some_and(|(_, announced)| announced.get().is_some())
+        self.old_stream
+            .as_ref()
+            .is_some_and(|(_, announced)| announced.get().is_some())
     }
 
     pub fn send(&mut self, request: HttpRequest) -> Result<Exchange, String> {
         self.begin(request, None)
     }
 
-    fn begin(&mut self, request: HttpRequest, announce: Option<Arc<OnceLock<Url>>>) -> Result<Exchange, String> {
+    fn begin(
+        &mut self,
+        request: HttpRequest,
+        announce: Option<Arc<OnceLock<Url>>>,
+    ) -> Result<Exchange, String> {
         let method = request.method.unwrap_or(Method::POST);
-        let accept = if method == Method::GET { "text/event-stream" } else { "application/json, text/event-stream" };
+        let accept = if method == Method::GET {
+            "text/event-stream"
+        } else {
+            "application/json, text/event-stream"
+        };
         let usual = [
             ("accept", Some(accept)),
-            ("content-type", request.body.as_ref().map(|_| "application/json")),
+            (
+                "content-type",
+                request.body.as_ref().map(|_| "application/json"),
+            ),
             (SESSION_HEADER, self.session.as_deref()),
             ("mcp-protocol-version", self.version),
         ];
-        let users = self.endpoint.headers.iter().map(|(name, value)| (name.as_str(), Some(value.as_str())));
-        let own = request.headers.iter().map(|(name, value)| (name.as_str(), value.as_deref()));
+        let users = self
+            .endpoint
+            .headers
+            .iter()
+            .map(|(name, value)| (name.as_str(), Some(value.as_str())));
+        let own = request
+            .headers
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_deref()));
         let headers = header_map(usual.into_iter().chain(users).chain(own))?;
-        let announced = self.old_stream.as_ref().and_then(|(_, announced)| announced.get());
+        let announced = self
+            .old_stream
+            .as_ref()
+            .and_then(|(_, announced)| announced.get());
         self.last_exchange += 1;
         let job = Job {
             client: self.client.clone(),
@@ -191,7 +255,8 @@ impl Http {
             events: self.sender.clone(),
         };
         while self.tasks.try_join_next().is_some() {}
-        self.open.insert(self.last_exchange, self.tasks.spawn(job.run(request.body)));
+        self.open
+            .insert(self.last_exchange, self.tasks.spawn(job.run(request.body)));
         Ok(self.last_exchange)
     }
 
@@ -204,7 +269,12 @@ impl Http {
         let event = self.events.recv().await.unwrap_or(Event::Closed);
         if let Event::End(exchange, _) = &event {
             self.open.remove(exchange);
-            if self.has_old_endpoint() && self.old_stream.as_ref().is_some_and(|(stream, _)| stream == exchange) {
+            if self.has_old_endpoint()
+                && self
+                    .old_stream
+                    .as_ref()
+                    .is_some_and(|(stream, _)| stream == exchange)
+            {
                 return Event::Closed;
             }
         }
@@ -213,11 +283,16 @@ impl Http {
 
     pub async fn close(&mut self) -> Ending {
         self.tasks.shutdown().await;
-        let farewell = HttpRequest { method: Some(Method::DELETE), ..HttpRequest::default() };
+        let farewell = HttpRequest {
+            method: Some(Method::DELETE),
+            ..HttpRequest::default()
+        };
         if self.session.is_some()
             && let Ok(last) = self.send(farewell)
         {
-            let ended = async { while !matches!(self.next().await, Event::End(exchange, _) if exchange == last) {} };
+            let ended = async {
+                while !matches!(self.next().await, Event::End(exchange, _) if exchange == last) {}
+            };
             let _ = tokio::time::timeout(FAREWELL, ended).await;
         }
         self.session = None;
@@ -225,14 +300,19 @@ impl Http {
     }
 }
 
-fn header_map<'a>(headers: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Result<HeaderMap, String> {
+fn header_map<'a>(
+    headers: impl Iterator<Item = (&'a str, Option<&'a str>)>,
+) -> Result<HeaderMap, String> {
     let mut map = HeaderMap::new();
     for (name, value) in headers {
-        let key = HeaderName::try_from(name).map_err(|_| format!("`{name}` is not a valid header name"))?;
+        let key = HeaderName::try_from(name)
+            .map_err(|_| format!("`{name}` is not a valid header name"))?;
         match value.map(|value| HeaderValue::from_bytes(value.as_bytes())) {
             Some(Ok(value)) => map.insert(key, value),
             Some(Err(_)) => {
-                return Err(format!("the value of the header `{name}` holds a line end or control character"));
+                return Err(format!(
+                    "the value of the header `{name}` holds a line end or control character"
+                ));
             }
             None => map.remove(key),
         };

@@ -37,12 +37,23 @@ pub(crate) struct Process {
 impl Process {
     pub fn start(launch: &Launch) -> Result<Self, String> {
         if let Some(cwd) = launch.cwd.as_ref().filter(|cwd| !cwd.is_dir()) {
-            return Err(format!("the server's working folder {} does not exist", cwd.display()));
+            return Err(format!(
+                "the server's working folder {} does not exist",
+                cwd.display()
+            ));
         }
         let mut command = CommandWrap::with_new(locate(launch), |command| {
-            command.args(&launch.arguments).envs(launch.env.iter().cloned());
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-            launch.cwd.iter().for_each(|cwd| _ = command.current_dir(cwd));
+            command
+                .args(&launch.arguments)
+                .envs(launch.env.iter().cloned());
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped());
+            launch
+                .cwd
+                .iter()
+                .for_each(|cwd| _ = command.current_dir(cwd));
         });
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
@@ -50,7 +61,12 @@ impl Process {
         command.wrap(process_wrap::tokio::JobObject);
         let mut child = command.spawn().map_err(|error| explain(launch, &error))?;
         let stderr = child.stderr().take();
-        let mut process = Self { child, log: Arc::default(), loggers: JoinSet::new(), killed: false };
+        let mut process = Self {
+            child,
+            log: Arc::default(),
+            loggers: JoinSet::new(),
+            killed: false,
+        };
         process.log_from(stderr);
         Ok(process)
     }
@@ -66,7 +82,9 @@ impl Process {
     }
 
     fn log_from(&mut self, pipe: Option<impl AsyncRead + Unpin + Send + 'static>) {
-        let (Some(mut pipe), log) = (pipe, Arc::clone(&self.log)) else { return };
+        let (Some(mut pipe), log) = (pipe, Arc::clone(&self.log)) else {
+            return;
+        };
         self.loggers.spawn(async move {
             let mut chunk = vec![0; STDERR_BYTES];
             while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
@@ -100,7 +118,11 @@ impl Process {
         self.stop_after(|| {}, patience).await
     }
 
-    pub(super) async fn stop_after(&mut self, end_input: impl FnOnce(), patience: Duration) -> Ending {
+    pub(super) async fn stop_after(
+        &mut self,
+        end_input: impl FnOnce(),
+        patience: Duration,
+    ) -> Ending {
         // Once the server has gone, its children can no longer be traced to it.
         let descendants = self.descendants();
         end_input();
@@ -111,8 +133,15 @@ impl Process {
         }
         self.kill(&descendants);
         let _ = timeout(TERMINATION, self.exited()).await;
-        let _ = timeout(LAST_WORDS, async { while self.loggers.join_next().await.is_some() {} }).await;
-        Ending { status, stderr: self.stderr(), ..Ending::default() }
+        let _ = timeout(LAST_WORDS, async {
+            while self.loggers.join_next().await.is_some() {}
+        })
+        .await;
+        Ending {
+            status,
+            stderr: self.stderr(),
+            ..Ending::default()
+        }
     }
 
     fn kill(&mut self, descendants: &[u32]) {
@@ -120,7 +149,10 @@ impl Process {
             let _ = self.child.start_kill();
             #[cfg(unix)]
             for id in descendants.iter().filter_map(|id| i32::try_from(*id).ok()) {
-                let _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(id), nix::sys::signal::SIGKILL);
+                let _ = nix::sys::signal::kill(
+                    nix::unistd::Pid::from_raw(id),
+                    nix::sys::signal::SIGKILL,
+                );
             }
         }
     }
@@ -129,9 +161,17 @@ impl Process {
     fn descendants(&self) -> Vec<u32> {
         let (mut found, mut pending) = (Vec::new(), Vec::from_iter(self.child.id()));
         while let Some(parent) = pending.pop() {
-            for thread in std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten() {
-                let listed = std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-                let children: Vec<u32> = listed.split_whitespace().filter_map(|id| id.parse().ok()).collect();
+            for thread in std::fs::read_dir(format!("/proc/{parent}/task"))
+                .into_iter()
+                .flatten()
+                .flatten()
+            {
+                let listed =
+                    std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+                let children: Vec<u32> = listed
+                    .split_whitespace()
+                    .filter_map(|id| id.parse().ok())
+                    .collect();
                 found.extend(&children);
                 pending.extend(children);
             }
@@ -150,16 +190,31 @@ impl Drop for Process {
 fn locate(launch: &Launch) -> PathBuf {
     let program = Path::new(&launch.program);
     if cfg!(windows) && program.extension().is_none() {
-        let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-        let named = |folder: PathBuf| ["exe", "cmd", "bat"].map(|ending| folder.join(program).with_extension(ending));
-        if let Some(found) = folders.into_iter().flat_map(named).find(|path| path.is_file()) {
+        let folders: Vec<_> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        let named = |folder: PathBuf| {
+            ["exe", "cmd", "bat"].map(|ending| folder.join(program).with_extension(ending))
+        };
+        if let Some(found) = folders
+            .into_iter()
+            .flat_map(named)
+            .find(|path| path.is_file())
+        {
             return found;
         }
     }
     // A relative path counts from --cwd, as after `cd`, or else from here.
-    let moved = launch.cwd.as_ref().filter(|_| program.components().count() > 1);
-    let found = moved.into_iter().flat_map(|cwd| [cwd.join(program), program.to_owned()]).find(|path| path.is_file());
-    found.and_then(|path| std::path::absolute(path).ok()).unwrap_or_else(|| program.to_owned())
+    let moved = launch
+        .cwd
+        .as_ref()
+        .filter(|_| program.components().count() > 1);
+    let found = moved
+        .into_iter()
+        .flat_map(|cwd| [cwd.join(program), program.to_owned()])
+        .find(|path| path.is_file());
+    found
+        .and_then(|path| std::path::absolute(path).ok())
+        .unwrap_or_else(|| program.to_owned())
 }
 
 fn explain(launch: &Launch, error: &std::io::Error) -> String {

@@ -19,7 +19,8 @@ const CHUNK_BYTES: usize = 64 << 10;
 const ORPHANED_OUTPUT: Duration = Duration::from_millis(500);
 
 /// Starts a server on its input and output, and gives its exit status.
-pub(crate) type InProcess = Arc<dyn Fn(DuplexStream, DuplexStream) -> BoxFuture<'static, i32> + Send + Sync>;
+pub(crate) type InProcess =
+    Arc<dyn Fn(DuplexStream, DuplexStream) -> BoxFuture<'static, i32> + Send + Sync>;
 
 enum Peer {
     Process(Process),
@@ -42,7 +43,9 @@ pub(crate) struct Stdio {
 impl Stdio {
     pub fn start(launch: &Launch) -> Result<Self, String> {
         let mut process = Process::start(launch)?;
-        let (writer, reader) = process.take_pipes().ok_or("the server's pipes could not be opened")?;
+        let (writer, reader) = process
+            .take_pipes()
+            .ok_or("the server's pipes could not be opened")?;
         Ok(Self {
             #[cfg(unix)]
             input_pipe: std::os::fd::AsFd::as_fd(&writer).try_clone_to_owned().ok(),
@@ -51,11 +54,22 @@ impl Stdio {
     }
 
     pub fn in_process(serve: &InProcess) -> Self {
-        let ((writer, input), (output, reader)) = (tokio::io::duplex(CHUNK_BYTES), tokio::io::duplex(CHUNK_BYTES));
-        Self::new(Peer::Task(JoinSet::from_iter([serve(input, output)])), writer, reader)
+        let ((writer, input), (output, reader)) = (
+            tokio::io::duplex(CHUNK_BYTES),
+            tokio::io::duplex(CHUNK_BYTES),
+        );
+        Self::new(
+            Peer::Task(JoinSet::from_iter([serve(input, output)])),
+            writer,
+            reader,
+        )
     }
 
-    fn new(peer: Peer, writer: impl AsyncWrite + Unpin + 'static, reader: impl AsyncRead + Unpin + 'static) -> Self {
+    fn new(
+        peer: Peer,
+        writer: impl AsyncWrite + Unpin + 'static,
+        reader: impl AsyncRead + Unpin + 'static,
+    ) -> Self {
         Self {
             peer,
             writer: Some(Box::new(writer)),
@@ -83,7 +97,9 @@ impl Stdio {
     pub fn has_read_everything(&self) -> Option<bool> {
         #[cfg(target_os = "linux")]
         if let Some(pipe) = &self.input_pipe {
-            return rustix::io::ioctl_fionread(pipe).ok().map(|unread| unread == 0 && self.outbox.is_empty());
+            return rustix::io::ioctl_fionread(pipe)
+                .ok()
+                .map(|unread| unread == 0 && self.outbox.is_empty());
         }
         matches!(self.peer, Peer::Task(_)).then_some(self.outbox.is_empty())
     }
@@ -95,7 +111,15 @@ impl Stdio {
                 Ok(None) => {}
                 Err(_) => return Event::Oversized,
             }
-            let Self { peer, writer, reader, outbox, chunk, orphaned_until, .. } = self;
+            let Self {
+                peer,
+                writer,
+                reader,
+                outbox,
+                chunk,
+                orphaned_until,
+                ..
+            } = self;
             let write = async {
                 match writer {
                     Some(writer) if !outbox.is_empty() => writer.write(outbox.as_slices().0).await,
@@ -103,9 +127,14 @@ impl Stdio {
                 }
             };
             let gone = async {
-                let Peer::Process(process) = peer else { return std::future::pending().await };
+                let Peer::Process(process) = peer else {
+                    return std::future::pending().await;
+                };
                 process.exited().await;
-                tokio::time::sleep_until(*orphaned_until.get_or_insert(Instant::now() + ORPHANED_OUTPUT)).await;
+                tokio::time::sleep_until(
+                    *orphaned_until.get_or_insert(Instant::now() + ORPHANED_OUTPUT),
+                )
+                .await;
             };
             let length = tokio::select! {
                 biased;
@@ -118,7 +147,10 @@ impl Stdio {
                 () = gone => 0,
             };
             if length == 0 {
-                return self.lines.finish().map_or(Event::Closed, |line| Event::Data(line, None));
+                return self
+                    .lines
+                    .finish()
+                    .map_or(Event::Closed, |line| Event::Data(line, None));
             }
             self.lines.push(&self.chunk[..length]);
         }
@@ -129,7 +161,13 @@ impl Stdio {
         if let Some(writer) = &mut self.writer {
             let _ = timeout_at(deadline, writer.write_all(self.outbox.make_contiguous())).await;
         }
-        let Self { peer, reader, writer, lines, .. } = self;
+        let Self {
+            peer,
+            reader,
+            writer,
+            lines,
+            ..
+        } = self;
         let end_input = || {
             writer.take();
             #[cfg(unix)]
@@ -139,7 +177,10 @@ impl Stdio {
         let mut ending = {
             // A server that is blocked on a full pipe could not exit.
             let drain = async {
-                let _ = reader.take(CHUNK_BYTES as u64).read_to_end(&mut last_words).await;
+                let _ = reader
+                    .take(CHUNK_BYTES as u64)
+                    .read_to_end(&mut last_words)
+                    .await;
                 let _ = tokio::io::copy(reader, &mut tokio::io::sink()).await;
             };
             let (mut stop, mut drain) = (pin!(peer.stop(patience, end_input)), pin!(drain));
@@ -149,9 +190,15 @@ impl Stdio {
             }
         };
         lines.push(&last_words);
-        ending.last_lines.extend(std::iter::from_fn(|| lines.next().ok()?));
+        ending
+            .last_lines
+            .extend(std::iter::from_fn(|| lines.next().ok()?));
         // A line that was cut by force, or by the bound above, is not the server's fault.
-        ending.last_lines.extend(lines.finish().filter(|_| ending.status.is_some() && last_words.len() < CHUNK_BYTES));
+        ending.last_lines.extend(
+            lines
+                .finish()
+                .filter(|_| ending.status.is_some() && last_words.len() < CHUNK_BYTES),
+        );
         ending
     }
 }
@@ -162,9 +209,16 @@ impl Peer {
             Self::Process(process) => process.stop_after(end_input, patience).await,
             Self::Task(task) => {
                 end_input();
-                let code = timeout(patience, task.join_next()).await.ok().flatten().and_then(Result::ok);
+                let code = timeout(patience, task.join_next())
+                    .await
+                    .ok()
+                    .flatten()
+                    .and_then(Result::ok);
                 task.abort_all();
-                Ending { status: code.map(|code| format!("exit status {code}")), ..Ending::default() }
+                Ending {
+                    status: code.map(|code| format!("exit status {code}")),
+                    ..Ending::default()
+                }
             }
         }
     }

@@ -29,12 +29,22 @@ fn an_event_past_the_limit_is_refused_however_short_its_lines() {
 
 #[test]
 fn comments_priming_events_and_unfinished_events_carry_no_data() {
-    let stream = "\u{FEFF}event: endpoint\ndata:/a\n\n: alive\n\nid: 7\nretry: 5\ndata:\n\nid: 8\ndata: cut";
-    assert_eq!(events_of(stream.as_bytes(), 1), [("endpoint".to_owned(), b"/a".to_vec())]);
+    let stream =
+        "\u{FEFF}event: endpoint\ndata:/a\n\n: alive\n\nid: 7\nretry: 5\ndata:\n\nid: 8\ndata: cut";
+    assert_eq!(
+        events_of(stream.as_bytes(), 1),
+        [("endpoint".to_owned(), b"/a".to_vec())]
+    );
     let mut events = Events::new(100);
     events.push(stream.as_bytes());
     while events.next().unwrap().is_some() {}
-    assert_eq!((events.last_id.as_deref(), events.retry.map(|retry| retry.as_millis())), (Some("7"), Some(5)));
+    assert_eq!(
+        (
+            events.last_id.as_deref(),
+            events.retry.map(|retry| retry.as_millis())
+        ),
+        (Some("7"), Some(5))
+    );
 }
 
 proptest! {

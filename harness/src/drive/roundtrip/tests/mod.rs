@@ -19,7 +19,12 @@ impl<F: FnMut(&[Json]) -> Reply> Channel for &mut Function<F> {
     }
 }
 
-fn faults(scope: &Scope, lanes: usize, payloads: &[Payload], server: impl FnMut(&[Json]) -> Reply) -> Vec<Fault> {
+fn faults(
+    scope: &Scope,
+    lanes: usize,
+    payloads: &[Payload],
+    server: impl FnMut(&[Json]) -> Reply,
+) -> Vec<Fault> {
     let mut server = Function(server);
     let all = async {
         let mut faults = Vec::new();

@@ -20,36 +20,68 @@ struct Recording<F> {
 
 impl<F: Fn(&Json) -> Option<Json>> Caller for Recording<F> {
     async fn call(&mut self, _: &str, arguments: Json, _: bool, _: Option<Duration>) -> Reply {
-        let reply = (self.answer)(&arguments).map_or_else(|| Reply::Refused("no".into()), Reply::Result);
+        let reply =
+            (self.answer)(&arguments).map_or_else(|| Reply::Refused("no".into()), Reply::Result);
         self.calls.push(arguments);
         reply
     }
 }
 
 /// The tool refuses what its schema forbids. Returns what was found and the arguments of every call.
-fn exercise(properties: &Json, seed: u64, answer: impl Fn(&Json) -> Option<Json>) -> (Exercised, Vec<Json>) {
-    let tool = json!({ "name": "t", "inputSchema": { "type": "object", "properties": properties } });
+fn exercise(
+    properties: &Json,
+    seed: u64,
+    answer: impl Fn(&Json) -> Option<Json>,
+) -> (Exercised, Vec<Json>) {
+    let tool =
+        json!({ "name": "t", "inputSchema": { "type": "object", "properties": properties } });
     let generator = Generator::new(&tool["inputSchema"]).unwrap();
-    let checked = |arguments: &Json| answer(arguments).filter(|_| generator.validator().is_valid(arguments).unwrap());
-    let payloads: Vec<_> = payload::all().unwrap().into_iter().filter(|payload| payload.set != Some("large")).collect();
-    let budget = Budget { calls: 100, time: Duration::MAX };
-    let plan = Plan { payloads: &payloads, seed, revision: Revision::NEWEST, budget, thorough: true };
-    let mut caller = Recording { answer: checked, calls: Vec::new() };
-    let found = exercise::exercise(&mut caller, &tool, &plan).now_or_never().unwrap();
+    let checked = |arguments: &Json| {
+        answer(arguments).filter(|_| generator.validator().is_valid(arguments).unwrap())
+    };
+    let payloads: Vec<_> = payload::all()
+        .unwrap()
+        .into_iter()
+        .filter(|payload| payload.set != Some("large"))
+        .collect();
+    let budget = Budget {
+        calls: 100,
+        time: Duration::MAX,
+    };
+    let plan = Plan {
+        payloads: &payloads,
+        seed,
+        revision: Revision::NEWEST,
+        budget,
+        thorough: true,
+    };
+    let mut caller = Recording {
+        answer: checked,
+        calls: Vec::new(),
+    };
+    let found = exercise::exercise(&mut caller, &tool, &plan)
+        .now_or_never()
+        .unwrap();
     (found, caller.calls)
 }
 
 fn messages(found: &Exercised) -> Vec<&str> {
-    found.findings.iter().map(|(_, finding)| finding.message.as_str()).collect()
+    found
+        .findings
+        .iter()
+        .map(|(_, finding)| finding.message.as_str())
+        .collect()
 }
 
 #[test]
 fn a_sound_echo_raises_nothing_under_a_hundred_seeds() {
-    let properties =
-        json!({ "text": { "type": "string" }, "mode": { "enum": ["a", "b"] }, "ratio": { "type": "number" } });
+    let properties = json!({ "text": { "type": "string" }, "mode": { "enum": ["a", "b"] }, "ratio": { "type": "number" } });
     for seed in 0..100 {
         let (found, _) = exercise(&properties, seed, |arguments| Some(structured(arguments)));
-        assert!(found.echoed && found.findings.is_empty(), "seed {seed}: {found:?}");
+        assert!(
+            found.echoed && found.findings.is_empty(),
+            "seed {seed}: {found:?}"
+        );
     }
 }
 
@@ -61,11 +93,19 @@ fn forty_parameters_fit_the_budget_and_the_seed_decides_the_calls() {
         .into();
     let answer = |arguments: &Json| {
         let mut echoed = arguments.clone();
-        echoed.set("p39", arguments["p39"].as_str().map(|text| text.replace('\0', "?")));
+        echoed.set(
+            "p39",
+            arguments["p39"]
+                .as_str()
+                .map(|text| text.replace('\0', "?")),
+        );
         Some(structured(echoed))
     };
     let (found, calls) = exercise(&properties, 1, answer);
-    assert_eq!(messages(&found), ["a value sent to t as `p39` comes back with characters replaced"]);
+    assert_eq!(
+        messages(&found),
+        ["a value sent to t as `p39` comes back with characters replaced"]
+    );
     assert!(calls.len() <= 100);
     assert_eq!(calls, exercise(&properties, 1, answer).1);
     assert_ne!(calls, exercise(&properties, 2, answer).1);
@@ -75,28 +115,53 @@ fn forty_parameters_fit_the_budget_and_the_seed_decides_the_calls() {
 fn a_parameter_that_refuses_markers_hides_no_other() {
     let properties = json!({ "zone": { "type": "string" }, "note": { "type": "string" } });
     let answer = |arguments: &Json| {
-        arguments.get("zone").is_none().then(|| structured(arguments["note"].as_str().map(str::trim)))
+        arguments
+            .get("zone")
+            .is_none()
+            .then(|| structured(arguments["note"].as_str().map(str::trim)))
     };
-    assert_eq!(messages(&exercise(&properties, 0, answer).0), ["a value sent to t as `note` comes back trimmed"]);
+    assert_eq!(
+        messages(&exercise(&properties, 0, answer).0),
+        ["a value sent to t as `note` comes back trimmed"]
+    );
 }
 
 #[test]
 fn amounts_stay_small_and_paths_never_go_bare() {
-    let properties = json!({ "maxResults": { "type": "integer" }, "repo_path": { "type": "string" } });
+    let properties =
+        json!({ "maxResults": { "type": "integer" }, "repo_path": { "type": "string" } });
     let (_, calls) = exercise(&properties, 0, |arguments| Some(structured(arguments)));
-    assert!(calls.iter().filter_map(|call| call["maxResults"].as_number()).all(|amount| amount.as_f64() < 1000.0));
-    let paths: Vec<_> = calls.iter().filter_map(|call| call["repo_path"].as_str()).collect();
-    assert!(paths.len() > 20 && paths.iter().all(|path| path.starts_with(char::is_alphanumeric)), "{paths:?}");
+    assert!(
+        calls
+            .iter()
+            .filter_map(|call| call["maxResults"].as_number())
+            .all(|amount| amount.as_f64() < 1000.0)
+    );
+    let paths: Vec<_> = calls
+        .iter()
+        .filter_map(|call| call["repo_path"].as_str())
+        .collect();
+    assert!(
+        paths.len() > 20
+            && paths
+                .iter()
+                .all(|path| path.starts_with(char::is_alphanumeric)),
+        "{paths:?}"
+    );
 }
 
 #[test]
 fn each_forbidden_call_has_one_flaw() {
     let properties = json!({ "n": { "type": "integer", "maximum": 10, "default": 1 }, "mode": { "enum": ["a"] } });
-    let schema =
-        json!({ "type": "object", "properties": properties, "required": ["n", "mode"], "additionalProperties": false });
-    let (generator, valid) = (Generator::new(&schema).unwrap(), json!({ "n": 1, "mode": "a" }));
-    let flaws: Vec<_> =
-        forbidden::calls(&schema, generator.validator(), &valid, &valid).into_iter().map(|call| call.flaw).collect();
+    let schema = json!({ "type": "object", "properties": properties, "required": ["n", "mode"], "additionalProperties": false });
+    let (generator, valid) = (
+        Generator::new(&schema).unwrap(),
+        json!({ "n": 1, "mode": "a" }),
+    );
+    let flaws: Vec<_> = forbidden::calls(&schema, generator.validator(), &valid, &valid)
+        .into_iter()
+        .map(|call| call.flaw)
+        .collect();
     let expected = [
         "without the required `mode`",
         r#"with {"a":[1]} as `n`"#,
@@ -121,9 +186,17 @@ fn a_string_that_refuses_a_marker_alone_carries_it_inside_a_valid_value() {
         let properties = json!({ "title": { "type": "string" }, "text": (&schema) });
         let (sound, _) = exercise(&properties, 0, |arguments| Some(structured(arguments)));
         assert!(sound.findings.is_empty(), "{schema}: {sound:?}");
-        let doubles = |sent: &Json| Some(structured(sent["text"].as_str().map(|text| text.replace('\\', r"\\"))));
+        let doubles = |sent: &Json| {
+            Some(structured(
+                sent["text"].as_str().map(|text| text.replace('\\', r"\\")),
+            ))
+        };
         let expected = ["a value sent to t as `text` comes back with its backslashes doubled"];
-        assert_eq!(messages(&exercise(&properties, 0, doubles).0), expected, "{schema}");
+        assert_eq!(
+            messages(&exercise(&properties, 0, doubles).0),
+            expected,
+            "{schema}"
+        );
     }
 }
 
@@ -136,5 +209,8 @@ fn text_that_takes_no_marker_is_reported_as_untested() {
         "when": { "type": "string", "format": "date" },
     });
     let (found, _) = exercise(&properties, 0, |arguments| Some(structured(arguments)));
-    assert_eq!(messages(&found), ["t was not tested through `code` and `link`, where no marker fits"]);
+    assert_eq!(
+        messages(&found),
+        ["t was not tested through `code` and `link`, where no marker fits"]
+    );
 }

@@ -10,7 +10,11 @@ use crate::judge::roundtrip::kind::Kind::*;
 use crate::model::finding::Level;
 
 fn small_payloads() -> Vec<Payload> {
-    payload::all().unwrap().into_iter().filter(|payload| payload.name != "1 MB").collect()
+    payload::all()
+        .unwrap()
+        .into_iter()
+        .filter(|payload| payload.name != "1 MB")
+        .collect()
 }
 
 fn scopes() -> [Scope; 2] {
@@ -20,7 +24,9 @@ fn scopes() -> [Scope; 2] {
 /// A server of one string parameter.
 fn through(scope: &Scope, mut answer: impl FnMut(&str) -> Json) -> Vec<Fault> {
     faults(scope, 1, &small_payloads(), |values| {
-        values[0].as_str().map_or(Reply::Stopped, |sent| Reply::Result(answer(sent)))
+        values[0]
+            .as_str()
+            .map_or(Reply::Stopped, |sent| Reply::Result(answer(sent)))
     })
 }
 
@@ -39,9 +45,21 @@ fn sound_ways_to_give_a_value_back_raise_nothing() {
         |sent, _| text(format!("{{\"value\": \"{sent}\"}}")),
         |sent, _| text(format!("Got {}", Json::from(sent))),
         |sent, _| text(json!({ "value": sent }).ascii()),
-        |sent, call| text(json!({ "id": call, "rows": [{ "value": (format!("<{sent}>")) }] }).pretty()),
-        |sent, call| text(format!("<untrusted-data-{call:x}>\n{}\n</untrusted-data-{call:x}>", json!([sent]))),
-        |sent, _| text(format!("{}: {sent}", crate::base::text::count(sent.lines().count().max(1), "line"))),
+        |sent, call| {
+            text(json!({ "id": call, "rows": [{ "value": (format!("<{sent}>")) }] }).pretty())
+        },
+        |sent, call| {
+            text(format!(
+                "<untrusted-data-{call:x}>\n{}\n</untrusted-data-{call:x}>",
+                json!([sent])
+            ))
+        },
+        |sent, _| {
+            text(format!(
+                "{}: {sent}",
+                crate::base::text::count(sent.lines().count().max(1), "line")
+            ))
+        },
     ];
     for (index, way) in ways.iter().enumerate() {
         for scope in scopes() {
@@ -68,11 +86,23 @@ fn a_server_that_lists_every_earlier_value_raises_nothing() {
 fn markers_hide_neither_trimming_nor_parsing() {
     for scope in scopes() {
         assert_eq!(kinds(&through(&scope, |sent| text(sent.trim()))), [Trimmed]);
-        assert_eq!(kinds(&through(&scope, |sent| text(format!("Echo: {}.", sent.trim())))), [Trimmed]);
-        let parse = |sent: &str| json::parse(sent).unwrap_or_else(|_| sent.into());
-        assert_eq!(kinds(&through(&scope, |sent| structured(parse(sent)))), [ParsedAsJson]);
         assert_eq!(
-            kinds(&through(&scope, |sent| text(format!("Got {}", json!({ "v": (parse(sent)) }))))),
+            kinds(&through(&scope, |sent| text(format!(
+                "Echo: {}.",
+                sent.trim()
+            )))),
+            [Trimmed]
+        );
+        let parse = |sent: &str| json::parse(sent).unwrap_or_else(|_| sent.into());
+        assert_eq!(
+            kinds(&through(&scope, |sent| structured(parse(sent)))),
+            [ParsedAsJson]
+        );
+        assert_eq!(
+            kinds(&through(&scope, |sent| text(format!(
+                "Got {}",
+                json!({ "v": (parse(sent)) })
+            )))),
             [ParsedAsJson]
         );
     }
@@ -80,54 +110,122 @@ fn markers_hide_neither_trimming_nor_parsing() {
 
 #[test]
 fn the_shortest_failing_payload_is_shown_with_no_extra_escaping() {
-    let twice = through(&Scope::generated(), |sent| text(json!({ "rows": (json!([sent]).compact()) }).compact()));
+    let twice = through(&Scope::generated(), |sent| {
+        text(json!({ "rows": (json!([sent]).compact()) }).compact())
+    });
     let finding = twice[0].finding(Level::Error, "it");
     assert_eq!(finding.message, "it comes back encoded twice");
-    assert_eq!(finding.evidence.details, [("sent", r#""\""#.to_owned()), ("received", r#""\\\\""#.to_owned())]);
-
-    let cut = through(&Scope::generated(), |sent| structured(sent.split('\0').next()));
     assert_eq!(
-        cut[0].finding(Level::Error, "it").evidence.details,
-        [("sent", "\"<U+0000>\"".to_owned()), ("received", "\"\"".to_owned())]
+        finding.evidence.details,
+        [
+            ("sent", r#""\""#.to_owned()),
+            ("received", r#""\\\\""#.to_owned())
+        ]
     );
 
-    let short = through(&Scope::written(&["/structuredContent/value".into()]), |sent| {
-        structured(sent.chars().take(300).collect::<String>())
+    let cut = through(&Scope::generated(), |sent| {
+        structured(sent.split('\0').next())
     });
-    assert_eq!(short[0].payload.value.as_str().unwrap().chars().count(), 301);
-    assert_eq!(short[0].finding(Level::Error, "it").message, "it comes back cut short, to 300 characters");
+    assert_eq!(
+        cut[0].finding(Level::Error, "it").evidence.details,
+        [
+            ("sent", "\"<U+0000>\"".to_owned()),
+            ("received", "\"\"".to_owned())
+        ]
+    );
+
+    let short = through(
+        &Scope::written(&["/structuredContent/value".into()]),
+        |sent| structured(sent.chars().take(300).collect::<String>()),
+    );
+    assert_eq!(
+        short[0].payload.value.as_str().unwrap().chars().count(),
+        301
+    );
+    assert_eq!(
+        short[0].finding(Level::Error, "it").message,
+        "it comes back cut short, to 300 characters"
+    );
 }
 
 #[test]
 fn strings_that_look_alike_are_shown_by_their_code_points() {
-    let found = through(&Scope::generated(), |sent| structured(sent.replace("e\u{301}", "é")));
+    let found = through(&Scope::generated(), |sent| {
+        structured(sent.replace("e\u{301}", "é"))
+    });
     let details = found[0].finding(Level::Warning, "it").evidence.details;
-    assert_eq!(details[..2], [("sent", "\"e<U+0301>\"".to_owned()), ("received", "\"<U+00E9>\"".to_owned())]);
+    assert_eq!(
+        details[..2],
+        [
+            ("sent", "\"e<U+0301>\"".to_owned()),
+            ("received", "\"<U+00E9>\"".to_owned())
+        ]
+    );
 }
 
 #[test]
 fn a_pointer_into_structure_demands_equality() {
-    let at = |pointers: &[&str]| Scope::written(&pointers.iter().map(|at| (*at).to_owned()).collect::<Vec<_>>());
+    let at = |pointers: &[&str]| {
+        Scope::written(
+            &pointers
+                .iter()
+                .map(|at| (*at).to_owned())
+                .collect::<Vec<_>>(),
+        )
+    };
     let own = [Payload::own("a\\".into())];
     let check = |scope: Scope, answer: fn(&str) -> Json| {
-        kinds(&faults(&scope, 1, &own, |values| Reply::Result(answer(values[0].as_str().unwrap_or_default()))))
+        kinds(&faults(&scope, 1, &own, |values| {
+            Reply::Result(answer(values[0].as_str().unwrap_or_default()))
+        }))
     };
-    assert_eq!(check(at(&["/structuredContent/value"]), |sent| structured(format!("Echo: {sent}"))), [TextAdded]);
-    assert_eq!(check(at(&["/structuredContent/other"]), |sent| structured(sent)), [Missing]);
-    assert_eq!(check(at(&["/content/0/text"]), |sent| text(format!("Echo: {sent}"))), []);
-    assert_eq!(check(at(&["/content/0/text", "/structuredContent/value"]), |sent| text(sent)), [Missing]);
+    assert_eq!(
+        check(at(&["/structuredContent/value"]), |sent| structured(
+            format!("Echo: {sent}")
+        )),
+        [TextAdded]
+    );
+    assert_eq!(
+        check(at(&["/structuredContent/other"]), |sent| structured(sent)),
+        [Missing]
+    );
+    assert_eq!(
+        check(at(&["/content/0/text"]), |sent| text(format!(
+            "Echo: {sent}"
+        ))),
+        []
+    );
+    assert_eq!(
+        check(
+            at(&["/content/0/text", "/structuredContent/value"]),
+            |sent| text(sent)
+        ),
+        [Missing]
+    );
 }
 
 #[test]
 fn numbers_and_structures_are_compared_where_their_markers_stood() {
-    let rounded = |value: &Json| value.as_number().map_or_else(|| value.clone(), |number| number.as_f64().into());
+    let rounded = |value: &Json| {
+        value
+            .as_number()
+            .map_or_else(|| value.clone(), |number| number.as_f64().into())
+    };
     for scope in scopes() {
         let run = |answer: &dyn Fn(&Json) -> Json| {
-            kinds(&faults(&scope, 1, &small_payloads(), |values| Reply::Result(answer(&values[0]))))
+            kinds(&faults(&scope, 1, &small_payloads(), |values| {
+                Reply::Result(answer(&values[0]))
+            }))
         };
         assert_eq!(run(&|sent| text(json!({ "v": sent }).pretty())), []);
-        assert_eq!(run(&|sent| structured(rounded(sent))), [NumberRounded, NumberOverflowed]);
-        assert_eq!(run(&|sent| text(format!("It is {}.", rounded(sent)))), [NumberRounded, NumberOverflowed]);
+        assert_eq!(
+            run(&|sent| structured(rounded(sent))),
+            [NumberRounded, NumberOverflowed]
+        );
+        assert_eq!(
+            run(&|sent| text(format!("It is {}.", rounded(sent)))),
+            [NumberRounded, NumberOverflowed]
+        );
         let without_proto = |sent: &Json| {
             let mut kept = sent.clone();
             kept.remove("__proto__");
@@ -140,33 +238,53 @@ fn numbers_and_structures_are_compared_where_their_markers_stood() {
 #[test]
 fn lanes_share_calls_and_a_refusing_lane_hides_no_other() {
     let mut calls = 0;
-    let found = faults(&Scope::generated(), 8, &payload::set("backslashes").unwrap(), |values| {
-        let Some(texts) = values.iter().map(Json::as_str).collect::<Option<Vec<_>>>() else { return Reply::Stopped };
-        calls += 1;
-        let echoed =
-            texts.iter().enumerate().map(|(lane, sent)| sent.replace('\\', if lane == 5 { r"\\" } else { r"\" }));
-        if texts[0].contains('\\') {
-            Reply::Refused("no".into())
-        } else {
-            Reply::Result(structured(echoed.collect::<Json>()))
-        }
-    });
-    let seen: Vec<_> = found.iter().map(|fault| (fault.lanes.clone(), fault.difference.kind)).collect();
+    let found = faults(
+        &Scope::generated(),
+        8,
+        &payload::set("backslashes").unwrap(),
+        |values| {
+            let Some(texts) = values.iter().map(Json::as_str).collect::<Option<Vec<_>>>() else {
+                return Reply::Stopped;
+            };
+            calls += 1;
+            let echoed = texts
+                .iter()
+                .enumerate()
+                .map(|(lane, sent)| sent.replace('\\', if lane == 5 { r"\\" } else { r"\" }));
+            if texts[0].contains('\\') {
+                Reply::Refused("no".into())
+            } else {
+                Reply::Result(structured(echoed.collect::<Json>()))
+            }
+        },
+    );
+    let seen: Vec<_> = found
+        .iter()
+        .map(|fault| (fault.lanes.clone(), fault.difference.kind))
+        .collect();
     assert_eq!(seen, [(vec![5], BackslashesDoubled), (vec![0], Refused)]);
     assert!(calls <= 32, "{calls} calls");
 }
 
 #[test]
 fn a_tool_that_keeps_the_first_word_is_not_cut_at_nul() {
-    let found =
-        through(&Scope::generated(), |sent| structured(sent.split(|sign: char| !sign.is_alphanumeric()).next()));
-    assert!(kinds(&found).contains(&Truncated) && !kinds(&found).iter().any(|kind| kind.is_corruption()), "{found:?}");
+    let found = through(&Scope::generated(), |sent| {
+        structured(sent.split(|sign: char| !sign.is_alphanumeric()).next())
+    });
+    assert!(
+        kinds(&found).contains(&Truncated)
+            && !kinds(&found).iter().any(|kind| kind.is_corruption()),
+        "{found:?}"
+    );
 }
 
 #[test]
 fn a_value_quoted_in_an_error_is_no_echo() {
     assert_eq!(
-        kinds(&through(&Scope::generated(), |sent| text(format!("Error: no file '{}'", sent.replace('\\', r"\\"))))),
+        kinds(&through(&Scope::generated(), |sent| text(format!(
+            "Error: no file '{}'",
+            sent.replace('\\', r"\\")
+        )))),
         []
     );
 }
@@ -174,20 +292,30 @@ fn a_value_quoted_in_an_error_is_no_echo() {
 #[test]
 fn hangs_are_one_fault_and_other_sets_are_still_sent() {
     let mut hangs = 0;
-    let found = faults(&Scope::generated(), 1, &small_payloads(), |values| match values[0].as_str() {
-        Some(sent) if sent.contains('\\') => {
-            hangs += 1;
-            Reply::Lost(Hang, "no answer".into())
-        }
-        Some(sent) => Reply::Result(text(sent.trim())),
-        None => Reply::Stopped,
-    });
+    let found = faults(
+        &Scope::generated(),
+        1,
+        &small_payloads(),
+        |values| match values[0].as_str() {
+            Some(sent) if sent.contains('\\') => {
+                hangs += 1;
+                Reply::Lost(Hang, "no answer".into())
+            }
+            Some(sent) => Reply::Result(text(sent.trim())),
+            None => Reply::Stopped,
+        },
+    );
     assert_eq!((kinds(&found), hangs), (vec![Trimmed, Hang], 3));
     assert_eq!(found[1].payload.name, "one backslash");
 }
 
 fn written(value: Json, answer: impl Fn(&Json) -> Json) -> Vec<Kind> {
-    kinds(&faults(&Scope::written(&[]), 1, &[Payload::own(value)], |values| Reply::Result(answer(&values[0]))))
+    kinds(&faults(
+        &Scope::written(&[]),
+        1,
+        &[Payload::own(value)],
+        |values| Reply::Result(answer(&values[0])),
+    ))
 }
 
 #[test]
@@ -195,17 +323,34 @@ fn a_value_that_comes_back_as_a_string_of_json_fails_a_written_case() {
     for value in [json!(5), json!(true), Json::Null] {
         assert_eq!(written(value.clone(), |sent| structured(sent)), []);
         assert_eq!(written(value.clone(), |sent| text(sent.compact())), []);
-        assert_eq!(written(value.clone(), |sent| structured(sent.compact())), [TypeChanged]);
-        assert_eq!(written(value.clone(), |sent| text(json!([(sent.compact())]).compact())), [TypeChanged]);
-        assert_eq!(written(value, |sent| structured(json!({ "v": sent }).compact())), [EncodedTwice]);
+        assert_eq!(
+            written(value.clone(), |sent| structured(sent.compact())),
+            [TypeChanged]
+        );
+        assert_eq!(
+            written(value.clone(), |sent| text(
+                json!([(sent.compact())]).compact()
+            )),
+            [TypeChanged]
+        );
+        assert_eq!(
+            written(value, |sent| structured(json!({ "v": sent }).compact())),
+            [EncodedTwice]
+        );
     }
 }
 
 #[test]
 fn a_structure_that_is_encoded_twice_is_named_so() {
     for value in [json!({ "k": "a\\b" }), json!([1])] {
-        assert_eq!(written(value.clone(), |sent| text(Json::from(sent.compact()).compact())), [EncodedTwice]);
-        let rows = |sent: &Json| text(json!({ "rows": (json!({ "v": sent }).compact()) }).compact());
+        assert_eq!(
+            written(value.clone(), |sent| text(
+                Json::from(sent.compact()).compact()
+            )),
+            [EncodedTwice]
+        );
+        let rows =
+            |sent: &Json| text(json!({ "rows": (json!({ "v": sent }).compact()) }).compact());
         assert_eq!(written(value, rows), [EncodedTwice]);
     }
 }
@@ -213,27 +358,55 @@ fn a_structure_that_is_encoded_twice_is_named_so() {
 #[test]
 fn a_corrupt_copy_fails_beside_an_intact_one_in_prose() {
     let both = |stored: fn(&str) -> &str| {
-        kinds(&through(&Scope::written(&[]), |sent| text(format!("sent: <{sent}> stored: <{}>", stored(sent)))))
+        kinds(&through(&Scope::written(&[]), |sent| {
+            text(format!("sent: <{sent}> stored: <{}>", stored(sent)))
+        }))
     };
     assert_eq!(both(|sent| sent), []);
     assert_eq!(both(str::trim), [Trimmed]);
     assert_ne!(both(|sent| if sent.contains('\\') { "" } else { sent }), []);
-    let rounds = |sent: &Json| text(format!("sent {sent} stored {}", sent.as_number().map_or(0.0, |n| n.as_f64())));
-    assert_eq!(written(super::parsed("9007199254740993"), rounds), [NumberRounded]);
+    let rounds = |sent: &Json| {
+        text(format!(
+            "sent {sent} stored {}",
+            sent.as_number().map_or(0.0, |n| n.as_f64())
+        ))
+    };
+    assert_eq!(
+        written(super::parsed("9007199254740993"), rounds),
+        [NumberRounded]
+    );
 }
 
 #[test]
 fn an_error_string_hides_nothing_beside_it() {
     let run = |scope: Scope, answer: &dyn Fn(&str) -> Json| {
-        kinds(&through(&scope, |sent| json!({ "content": [], "structuredContent": (answer(sent)) })))
+        kinds(&through(
+            &scope,
+            |sent| json!({ "content": [], "structuredContent": (answer(sent)) }),
+        ))
     };
     let doubled = |sent: &str| sent.replace('\\', r"\\");
     for scope in scopes() {
-        assert_eq!(run(scope.clone(), &|sent| json!({ "error": "none", "v": (doubled(sent)) })), [BackslashesDoubled]);
-        assert_eq!(run(scope.clone(), &|sent| json!({ "error": (doubled(sent)) })), [BackslashesDoubled]);
+        assert_eq!(
+            run(
+                scope.clone(),
+                &|sent| json!({ "error": "none", "v": (doubled(sent)) })
+            ),
+            [BackslashesDoubled]
+        );
+        assert_eq!(
+            run(scope.clone(), &|sent| json!({ "error": (doubled(sent)) })),
+            [BackslashesDoubled]
+        );
         assert_eq!(run(scope, &|sent| json!({ "error": sent })), []);
     }
     let generated = |answer: &dyn Fn(&str) -> Json| run(Scope::generated(), answer);
-    assert_eq!(generated(&|sent| json!({ "error": "stale", "v": (doubled(sent)) })), [BackslashesDoubled]);
-    assert_eq!(generated(&|sent| json!({ "error": (format!("no {}", doubled(sent))), "v": sent })), []);
+    assert_eq!(
+        generated(&|sent| json!({ "error": "stale", "v": (doubled(sent)) })),
+        [BackslashesDoubled]
+    );
+    assert_eq!(
+        generated(&|sent| json!({ "error": (format!("no {}", doubled(sent))), "v": sent })),
+        []
+    );
 }

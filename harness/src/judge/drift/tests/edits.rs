@@ -86,7 +86,11 @@ struct Writer {
 
 impl Writer {
     fn home(&self) -> &'static str {
-        if self.style.draft_07 { "definitions" } else { "$defs" }
+        if self.style.draft_07 {
+            "definitions"
+        } else {
+            "$defs"
+        }
     }
 
     fn next_reference(&self) -> Json {
@@ -95,21 +99,29 @@ impl Writer {
 
     fn define(&mut self, schema: Json) -> Json {
         let reference = self.next_reference();
-        self.definitions.set(format!("D{}", self.definitions.members().count()), schema);
+        self.definitions
+            .set(format!("D{}", self.definitions.members().count()), schema);
         reference
     }
 
     fn model(&mut self, properties: Json, required: &[&str]) -> Json {
-        let model =
-            json!({"type": "object", "properties": properties, "required": required.iter().copied().collect::<Json>()});
-        if self.style.references { self.define(model) } else { model }
+        let model = json!({"type": "object", "properties": properties, "required": required.iter().copied().collect::<Json>()});
+        if self.style.references {
+            self.define(model)
+        } else {
+            model
+        }
     }
 
     fn wrap(&mut self, inner: Json, layer: Layer) -> Json {
         match layer {
             Layer::Model { required, closed } => {
                 let id = json!({"type": "string", "pattern": "^[0-9a-f]{8}$"});
-                let required = if required { json!(["id", "inner"]) } else { json!(["id"]) };
+                let required = if required {
+                    json!(["id", "inner"])
+                } else {
+                    json!(["id"])
+                };
                 json!({"type": "object", "properties": {"id": id, "inner": inner}, "required": required, "additionalProperties": (!closed)})
             }
             Layer::Nullable => json!({"anyOf": [inner, {"type": "null"}], "default": null}),
@@ -118,13 +130,18 @@ impl Writer {
             Layer::Tuple if self.style.draft_07 => {
                 json!({"type": "array", "items": [{"type": "integer"}, inner], "additionalItems": false})
             }
-            Layer::Tuple => json!({"type": "array", "prefixItems": [{"type": "integer"}, inner], "maxItems": 2}),
+            Layer::Tuple => {
+                json!({"type": "array", "prefixItems": [{"type": "integer"}, inner], "maxItems": 2})
+            }
             Layer::Tagged => {
                 let other = self.model(
                     json!({"kind": {"const": "other"}, "inner": {"type": "object", "properties": {"q": {}}}}),
                     &["kind"],
                 );
-                let this = self.model(json!({"kind": {"enum": ["this"]}, "inner": inner}), &["kind"]);
+                let this = self.model(
+                    json!({"kind": {"enum": ["this"]}, "inner": inner}),
+                    &["kind"],
+                );
                 json!({"oneOf": [other, this]})
             }
             Layer::Untagged => {
@@ -133,7 +150,9 @@ impl Writer {
             }
             Layer::Recursive => {
                 let children = json!({"type": "array", "items": self.next_reference()});
-                self.define(json!({"type": "object", "properties": {"children": children, "inner": inner}}))
+                self.define(
+                    json!({"type": "object", "properties": {"children": children, "inner": inner}}),
+                )
             }
             Layer::Inherited => {
                 let base = self.model(json!({"name": {"type": "string"}}), &["name"]);
@@ -144,9 +163,14 @@ impl Writer {
 }
 
 fn write(keywords: &str, layers: &[Layer], style: Style) -> Json {
-    let mut writer = Writer { style, definitions: Json::object() };
+    let mut writer = Writer {
+        style,
+        definitions: Json::object(),
+    };
     let leaf = parse(format!("{{{}}}", keywords.replace('\'', "\""))).unwrap();
-    let inner = layers.iter().fold(leaf, |inner, layer| writer.wrap(inner, *layer));
+    let inner = layers
+        .iter()
+        .fold(leaf, |inner, layer| writer.wrap(inner, *layer));
     let mut root = json!({"type": "object", "properties": {"top": inner}});
     root.set(writer.home(), writer.definitions);
     if style.draft_07 {
@@ -158,12 +182,19 @@ fn write(keywords: &str, layers: &[Layer], style: Style) -> Json {
 fn layers() -> impl Strategy<Value = Vec<Layer>> {
     use Layer::*;
     let models = any::<(bool, bool)>().prop_map(|(required, closed)| Model { required, closed });
-    let others = prop::sample::select(&[Nullable, List, Map, Tuple, Tagged, Untagged, Recursive, Inherited][..]);
+    let others = prop::sample::select(
+        &[
+            Nullable, List, Map, Tuple, Tagged, Untagged, Recursive, Inherited,
+        ][..],
+    );
     prop::collection::vec(prop_oneof![1 => models, 4 => others], 0..5)
 }
 
 fn style() -> impl Strategy<Value = Style> {
-    any::<(bool, bool)>().prop_map(|(draft_07, references)| Style { draft_07, references })
+    any::<(bool, bool)>().prop_map(|(draft_07, references)| Style {
+        draft_07,
+        references,
+    })
 }
 
 proptest! {

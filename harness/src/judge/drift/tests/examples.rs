@@ -6,8 +6,17 @@ use crate::judge::drift::{Side, ToolDiff, Verdict, compare};
 
 fn lines(diff: &ToolDiff) -> Vec<String> {
     let line = |change: &crate::judge::drift::Change| {
-        let witness = change.witness.as_ref().map(|witness| format!(" {witness}")).unwrap_or_default();
-        format!("{} {} {}{witness}", change.verdict.as_str(), change.kind, change.pointer)
+        let witness = change
+            .witness
+            .as_ref()
+            .map(|witness| format!(" {witness}"))
+            .unwrap_or_default();
+        format!(
+            "{} {} {}{witness}",
+            change.verdict.as_str(),
+            change.kind,
+            change.pointer
+        )
     };
     diff.changes.iter().map(line).collect()
 }
@@ -39,14 +48,25 @@ fn each_of_several_breaks_has_its_own_witness() {
 
 #[test]
 fn unlike_members_are_no_rename() {
-    let with =
-        |name: &str, kind: &str, about: &str| json!({"properties": {(name): {"type": kind, "description": about}}});
+    let with = |name: &str, kind: &str, about: &str| json!({"properties": {(name): {"type": kind, "description": about}}});
     let expected = [
         "breaking parameter-removed /inputSchema/properties/city",
         "compatible parameter-added /inputSchema/properties/token",
     ];
-    assert_eq!(lines(&input(with("city", "string", "Where to"), with("token", "integer", "Where to"))), expected);
-    assert_eq!(lines(&input(with("city", "string", "Where to"), with("token", "string", "A secret"))), expected);
+    assert_eq!(
+        lines(&input(
+            with("city", "string", "Where to"),
+            with("token", "integer", "Where to")
+        )),
+        expected
+    );
+    assert_eq!(
+        lines(&input(
+            with("city", "string", "Where to"),
+            with("token", "string", "A secret")
+        )),
+        expected
+    );
 }
 
 #[test]
@@ -55,11 +75,23 @@ fn a_member_that_the_old_schema_spoke_of_can_be_a_witness() {
     for (old, verdict) in [
         (json!({}), Verdict::Compatible),
         (json!({"additionalProperties": {}}), Verdict::Compatible),
-        (json!({"additionalProperties": {"type": "string"}}), Verdict::Breaking),
-        (json!({"patternProperties": {"^n": {"type": "string"}}}), Verdict::Breaking),
-        (json!({"patternProperties": {"^m": {"type": "string"}}}), Verdict::Compatible),
+        (
+            json!({"additionalProperties": {"type": "string"}}),
+            Verdict::Breaking,
+        ),
+        (
+            json!({"patternProperties": {"^n": {"type": "string"}}}),
+            Verdict::Breaking,
+        ),
+        (
+            json!({"patternProperties": {"^m": {"type": "string"}}}),
+            Verdict::Compatible,
+        ),
         (json!({"required": ["n"]}), Verdict::Breaking),
-        (json!({"anyOf": [{"properties": {"n": {}}}, {}]}), Verdict::Breaking),
+        (
+            json!({"anyOf": [{"properties": {"n": {}}}, {}]}),
+            Verdict::Breaking,
+        ),
     ] {
         assert_eq!(input(old.clone(), new.clone()).verdict(), verdict, "{old}");
     }
@@ -68,15 +100,25 @@ fn a_member_that_the_old_schema_spoke_of_can_be_a_witness() {
 #[test]
 fn a_member_that_leaves_one_branch_is_gone_although_another_keeps_it() {
     let union = |first: Json| {
-        holding(json!({"anyOf": [{"properties": first}, {"properties": {"id": {}, "name": {}, "b": {}}}]}))
+        holding(
+            json!({"anyOf": [{"properties": first}, {"properties": {"id": {}, "name": {}, "b": {}}}]}),
+        )
     };
-    let diff = input(union(json!({"id": {}, "name": {}, "a": {}})), union(json!({"id": {}, "a": {}})));
-    assert_eq!(lines(&diff), ["breaking parameter-removed /inputSchema/properties/x/anyOf/0/properties/name"]);
+    let diff = input(
+        union(json!({"id": {}, "name": {}, "a": {}})),
+        union(json!({"id": {}, "a": {}})),
+    );
+    assert_eq!(
+        lines(&diff),
+        ["breaking parameter-removed /inputSchema/properties/x/anyOf/0/properties/name"]
+    );
 }
 
 #[test]
 fn a_model_that_becomes_free_form_loses_no_member() {
-    let model = holding(json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]}));
+    let model = holding(
+        json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]}),
+    );
     let free = holding(json!({"type": "object", "additionalProperties": true}));
     assert_eq!(
         lines(&input(model.clone(), free)),
@@ -85,21 +127,34 @@ fn a_model_that_becomes_free_form_loses_no_member() {
             "compatible members-undeclared /inputSchema/properties/x"
         ]
     );
-    let emptied = holding(json!({"type": "object", "properties": {}, "additionalProperties": true}));
+    let emptied =
+        holding(json!({"type": "object", "properties": {}, "additionalProperties": true}));
     assert_eq!(
         lines(&input(model.clone(), emptied)),
         ["breaking parameter-removed /inputSchema/properties/x/properties/a"]
     );
-    assert_eq!(input(model, json!({"additionalProperties": true})).verdict(), Verdict::Breaking);
+    assert_eq!(
+        input(model, json!({"additionalProperties": true})).verdict(),
+        Verdict::Breaking
+    );
 }
 
 #[test]
 fn a_result_may_lose_a_whole_form_but_no_field_of_one() {
     let form = |name: &str| json!({"type": "object", "properties": {"id": {}, (name): {}}, "required": [name]});
-    let verdict = |new: Json| compare_schemas(Side::Output, &json!({"anyOf": [form("a"), form("b")]}), &new).verdict();
+    let verdict = |new: Json| {
+        compare_schemas(
+            Side::Output,
+            &json!({"anyOf": [form("a"), form("b")]}),
+            &new,
+        )
+        .verdict()
+    };
     assert_eq!(verdict(form("a")), Verdict::Compatible);
     assert_eq!(
-        verdict(json!({"anyOf": [(form("a")), {"type": "object", "properties": {"b": {}}, "required": ["b"]}]})),
+        verdict(
+            json!({"anyOf": [(form("a")), {"type": "object", "properties": {"b": {}}, "required": ["b"]}]})
+        ),
         Verdict::Breaking
     );
 }
@@ -109,8 +164,14 @@ fn a_keyword_counts_only_in_the_dialects_that_have_it() {
     let rule = json!({"dependencies": {"a": ["b"]}, "properties": {"a": {"contentMediaType": "application/json", "type": "string"}}});
     let mut draft_07 = rule.clone();
     draft_07.set("$schema", "http://json-schema.org/draft-07/schema#");
-    assert_eq!(lines(&input(rule.clone(), draft_07.clone())), [r#"breaking condition-changed /inputSchema {"a":"a"}"#]);
-    assert_eq!(lines(&input(draft_07, rule)), ["compatible condition-changed /inputSchema"]);
+    assert_eq!(
+        lines(&input(rule.clone(), draft_07.clone())),
+        [r#"breaking condition-changed /inputSchema {"a":"a"}"#]
+    );
+    assert_eq!(
+        lines(&input(draft_07, rule)),
+        ["compatible condition-changed /inputSchema"]
+    );
 }
 
 #[test]
@@ -119,24 +180,44 @@ fn what_cannot_be_proved_is_undecided_at_its_place() {
     let diff = input(pattern(r"^(a+)-\1$"), pattern(r"^(a*)-\1$"));
     assert_eq!(
         lines(&diff),
-        ["undecided not-proved /inputSchema/properties/x", "compatible pattern-changed /inputSchema/properties/x"]
+        [
+            "undecided not-proved /inputSchema/properties/x",
+            "compatible pattern-changed /inputSchema/properties/x"
+        ]
     );
-    assert!(diff.changes[0].message.contains("back-reference"), "{diff:?}");
+    assert!(
+        diff.changes[0].message.contains("back-reference"),
+        "{diff:?}"
+    );
     let length = |most: u64| holding(json!({"type": "string", "maxLength": most}));
-    assert_eq!(input(length(1 << 41), length(1 << 40)).verdict(), Verdict::Undecided);
-    assert_eq!(input(length(1 << 40), length(1 << 41)).verdict(), Verdict::Compatible);
+    assert_eq!(
+        input(length(1 << 41), length(1 << 40)).verdict(),
+        Verdict::Undecided
+    );
+    assert_eq!(
+        input(length(1 << 40), length(1 << 41)).verdict(),
+        Verdict::Compatible
+    );
 }
 
 #[test]
 fn work_is_bounded() {
     // Twelve pigeons in eleven holes: true of nothing, and far too long a proof.
     let sits = |pigeon: usize, hole: usize| json!({"required": [format!("{pigeon}-{hole}")]});
-    let mut rules: Vec<Json> =
-        (0..12).map(|pigeon| json!({"anyOf": (0..11).map(|hole| sits(pigeon, hole)).collect::<Json>()})).collect();
-    rules.extend((0..11).map(|hole| json!({"oneOf": (0..12).map(|pigeon| sits(pigeon, hole)).collect::<Json>()})));
+    let mut rules: Vec<Json> = (0..12)
+        .map(|pigeon| json!({"anyOf": (0..11).map(|hole| sits(pigeon, hole)).collect::<Json>()}))
+        .collect();
+    rules.extend(
+        (0..11).map(
+            |hole| json!({"oneOf": (0..12).map(|pigeon| sits(pigeon, hole)).collect::<Json>()}),
+        ),
+    );
     let diff = input(json!({"allOf": rules}), json!({"maxProperties": 0}));
     assert_eq!(diff.verdict(), Verdict::Undecided);
-    assert!(diff.changes[0].message.contains("limit on work"), "{diff:?}");
+    assert!(
+        diff.changes[0].message.contains("limit on work"),
+        "{diff:?}"
+    );
 }
 
 #[test]
@@ -157,7 +238,10 @@ fn hundreds_of_definitions_that_refer_to_each_other_are_decided() {
         lines(&input(web("integer"), web("number"))),
         ["compatible type-changed /inputSchema/$defs/D20/properties/own"]
     );
-    assert_eq!(input(web("number"), web("integer")).verdict(), Verdict::Breaking);
+    assert_eq!(
+        input(web("number"), web("integer")).verdict(),
+        Verdict::Breaking
+    );
 }
 
 #[test]
@@ -166,13 +250,20 @@ fn a_large_recursive_union_is_decided() {
         let operand = json!({"$ref": "#/$defs/E"});
         let branch = |tag: Json, member: Json| json!({"type": "object", "properties": {"op": {"const": tag}, "of": member}, "required": ["op", "of"]});
         let branches = (0..30).map(|index| branch(index.into(), operand.clone()));
-        let branches: Json = branches.chain([branch(json!("literal"), json!({"type": literal}))]).collect();
+        let branches: Json = branches
+            .chain([branch(json!("literal"), json!({"type": literal}))])
+            .collect();
         json!({"properties": {"x": operand}, "$defs": {"E": {"oneOf": branches}}})
     };
-    assert_eq!(input(expression("integer"), expression("number")).verdict(), Verdict::Compatible);
+    assert_eq!(
+        input(expression("integer"), expression("number")).verdict(),
+        Verdict::Compatible
+    );
     assert_eq!(
         lines(&input(expression("number"), expression("integer"))),
-        [r#"breaking type-changed /inputSchema/$defs/E/oneOf/30/properties/of {"x":{"op":"literal","of":1.5}}"#]
+        [
+            r#"breaking type-changed /inputSchema/$defs/E/oneOf/30/properties/of {"x":{"op":"literal","of":1.5}}"#
+        ]
     );
 }
 
@@ -180,12 +271,28 @@ fn a_large_recursive_union_is_decided() {
 fn tools_are_paired_by_name_then_by_likeness() {
     let tool = |name: &str, about: &str| json!({"name": name, "description": about, "inputSchema": {"type": "object"}});
     let mut guarded = tool("read", "");
-    guarded.set("annotations", json!({"readOnlyHint": true, "title": "Read"}));
-    let old = [tool("same", ""), tool("find", "Search the shop"), tool("drop", "Empty a basket"), guarded];
-    let new = [tool("read", ""), tool("pay", "Charge a card"), tool("search", "Search the shop"), tool("same", "")];
+    guarded.set(
+        "annotations",
+        json!({"readOnlyHint": true, "title": "Read"}),
+    );
+    let old = [
+        tool("same", ""),
+        tool("find", "Search the shop"),
+        tool("drop", "Empty a basket"),
+        guarded,
+    ];
+    let new = [
+        tool("read", ""),
+        tool("pay", "Charge a card"),
+        tool("search", "Search the shop"),
+        tool("same", ""),
+    ];
     let diff = compare(&old, &new);
-    let summary: Vec<String> =
-        diff.tools.iter().map(|tool| format!("{}: {}", tool.tool, lines(tool).join(", "))).collect();
+    let summary: Vec<String> = diff
+        .tools
+        .iter()
+        .map(|tool| format!("{}: {}", tool.tool, lines(tool).join(", ")))
+        .collect();
     assert_eq!(
         summary,
         [
@@ -197,27 +304,39 @@ fn tools_are_paired_by_name_then_by_likeness() {
             "same: ",
         ]
     );
-    assert!(diff.tools[3].changes[0].message.ends_with("no longer read-only"));
+    assert!(
+        diff.tools[3].changes[0]
+            .message
+            .ends_with("no longer read-only")
+    );
 }
 
 #[test]
 fn an_unreadable_tool_is_named_and_hides_no_other() {
     let tool = |name: &str, schema: Json| json!({"name": name, "inputSchema": schema});
-    let names = ["dangling", "dialect", "invalid", "missing", "remote", "sound", "twice"];
+    let names = [
+        "dangling", "dialect", "invalid", "missing", "remote", "sound", "twice",
+    ];
     let old = names.map(|name| tool(name, json!({})));
     let new = [
         tool("dangling", holding(json!({"$ref": "#/$defs/Gone"}))),
         tool("dialect", json!({"$schema": "https://example.com/mine"})),
         tool("invalid", holding(json!({"type": "int"}))),
         json!({"name": "missing"}),
-        tool("remote", holding(json!({"$ref": "https://example.com/x.json"}))),
+        tool(
+            "remote",
+            holding(json!({"$ref": "https://example.com/x.json"})),
+        ),
         tool("sound", json!({"required": ["a"]})),
         tool("twice", json!({})),
         tool("twice", json!({})),
         json!(7),
     ];
-    let found: Vec<String> =
-        compare(&old, &new).tools.iter().map(|tool| format!("{}: {}", tool.tool, lines(tool).join(", "))).collect();
+    let found: Vec<String> = compare(&old, &new)
+        .tools
+        .iter()
+        .map(|tool| format!("{}: {}", tool.tool, lines(tool).join(", ")))
+        .collect();
     assert_eq!(
         found,
         [

@@ -8,7 +8,9 @@ use fastrand::Rng;
 
 const NAMES: [&str; 3] = ["a", "b", "ab"];
 const PATTERNS: [&str; 6] = ["^a", "b$", "^[ab]*$", "^(?!a)", "^.?$", "a|^$"];
-const TYPES: [&str; 7] = ["string", "integer", "number", "object", "array", "boolean", "null"];
+const TYPES: [&str; 7] = [
+    "string", "integer", "number", "object", "array", "boolean", "null",
+];
 
 fn pick<T: Clone>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())].clone()
@@ -22,7 +24,8 @@ fn value(rng: &mut Rng, depth: u32) -> Json {
         4 | 5 => (0..rng.u8(..4)).map(|_| value(rng, depth - 1)).collect(),
         _ => {
             let mut object = Json::object();
-            (0..rng.u8(..4)).for_each(|_| object.set(pick(rng, &["a", "b", "ab", "c"]), value(rng, depth - 1)));
+            (0..rng.u8(..4))
+                .for_each(|_| object.set(pick(rng, &["a", "b", "ab", "c"]), value(rng, depth - 1)));
             object
         }
     }
@@ -54,24 +57,52 @@ fn add_keyword(rng: &mut Rng, holder: &mut Json, depth: u32, inside: bool) {
         "minContains",
         "maxContains",
     ];
-    let for_parts =
-        ["items", "contains", "additionalProperties", "propertyNames", "unevaluatedProperties", "unevaluatedItems"];
+    let for_parts = [
+        "items",
+        "contains",
+        "additionalProperties",
+        "propertyNames",
+        "unevaluatedProperties",
+        "unevaluatedItems",
+    ];
     let (keyword, content) = match rng.u8(..if depth == 0 { 10 } else { 22 }) {
         0 | 1 => ("type", pick(rng, &TYPES).into()),
         2 => ("enum", json!([value(rng, 1), "ba"])),
-        3 => (pick(rng, &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"]), rng.i32(0..4).into()),
+        3 => (
+            pick(
+                rng,
+                &["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"],
+            ),
+            rng.i32(0..4).into(),
+        ),
         4 => ("multipleOf", pick(rng, &[0.5, 1.5, 2.0]).into()),
         5 | 6 => (pick(rng, &sizes), rng.i32(0..3).into()),
         7 => ("pattern", pick(rng, &PATTERNS).into()),
         8 => ("required", json!([pick(rng, &NAMES)])),
-        9 => pick(rng, &[("uniqueItems", json!(true)), ("dependentRequired", json!({"a": ["b"]}))]),
-        10..=12 => ("properties", json!({"a": part(rng), (pick(rng, &NAMES)): part(rng)})),
-        13 => ("patternProperties", json!({(pick(rng, &PATTERNS)): part(rng)})),
+        9 => pick(
+            rng,
+            &[
+                ("uniqueItems", json!(true)),
+                ("dependentRequired", json!({"a": ["b"]})),
+            ],
+        ),
+        10..=12 => (
+            "properties",
+            json!({"a": part(rng), (pick(rng, &NAMES)): part(rng)}),
+        ),
+        13 => (
+            "patternProperties",
+            json!({(pick(rng, &PATTERNS)): part(rng)}),
+        ),
         14..=16 => (pick(rng, &for_parts), part(rng)),
         17 => ("prefixItems", json!([part(rng), part(rng)])),
-        18 | 19 => (pick(rng, &["anyOf", "oneOf", "allOf"]), json!([same(rng), same(rng)])),
+        18 | 19 => (
+            pick(rng, &["anyOf", "oneOf", "allOf"]),
+            json!([same(rng), same(rng)]),
+        ),
         20 if rng.bool() => {
-            let mut branch = || json!({"properties": {"a": {"const": value(rng, 0)}, "b": part(rng)}});
+            let mut branch =
+                || json!({"properties": {"a": {"const": value(rng, 0)}, "b": part(rng)}});
             ("oneOf", json!([branch(), branch()]))
         }
         20 => ("not", same(rng)),
@@ -95,7 +126,10 @@ fn a_value_that_tells_two_schemas_apart_is_never_missed() {
         (0..rng.u8(1..3)).for_each(|_| add_keyword(rng, &mut new, 2, false));
         // Outputs, since any value is a witness there.
         let diff = compare_schemas(Side::Output, &old, &new);
-        let is_undecided = diff.changes.iter().any(|change| change.verdict == Verdict::Undecided);
+        let is_undecided = diff
+            .changes
+            .iter()
+            .any(|change| change.verdict == Verdict::Undecided);
         undecided += u64::from(is_undecided);
         if is_undecided || diff.changes.iter().any(|change| change.witness.is_some()) {
             continue;
@@ -103,10 +137,18 @@ fn a_value_that_tells_two_schemas_apart_is_never_missed() {
         safe += 1;
         let validators = [&old, &new].map(|schema| Validator::new(schema).unwrap());
         for value in (0..150).map(|_| value(rng, 2)) {
-            let [before, after] = validators.each_ref().map(|validator| validator.is_valid(&value).unwrap());
+            let [before, after] = validators
+                .each_ref()
+                .map(|validator| validator.is_valid(&value).unwrap());
             let allowed = before == after || (before && diff.verdict() >= Verdict::Compatible);
-            assert!(allowed, "seed {seed}: {value} tells {old} from {new}, yet {diff:?}");
+            assert!(
+                allowed,
+                "seed {seed}: {value} tells {old} from {new}, yet {diff:?}"
+            );
         }
     }
-    assert!(safe > pairs / 3 && undecided <= pairs / 100, "{safe} safe and {undecided} undecided of {pairs}");
+    assert!(
+        safe > pairs / 3 && undecided <= pairs / 100,
+        "{safe} safe and {undecided} undecided of {pairs}"
+    );
 }

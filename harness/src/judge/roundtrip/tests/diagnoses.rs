@@ -40,7 +40,11 @@ fn each_change_to_a_string_is_named() {
         ("a", "Echo: a", TextAdded),
     ];
     for (sent, received, kind) in table {
-        assert_eq!(diagnose::text(sent, received), *kind, "{sent:?} as {received:?}");
+        assert_eq!(
+            diagnose::text(sent, received),
+            *kind,
+            "{sent:?} as {received:?}"
+        );
     }
 }
 
@@ -59,7 +63,10 @@ fn changes_made_on_purpose_are_no_corruption() {
         ("é", "É"),
     ];
     for (sent, received) in table {
-        assert!(!diagnose::text(sent, received).is_corruption(), "{sent:?} as {received:?}");
+        assert!(
+            !diagnose::text(sent, received).is_corruption(),
+            "{sent:?} as {received:?}"
+        );
     }
 }
 
@@ -67,7 +74,11 @@ fn changes_made_on_purpose_are_no_corruption() {
 fn values_compare_exactly() {
     let table = [
         ("9007199254740993", "9007199254740992", Some(NumberRounded)),
-        ("18446744073709551617", "18446744073709551616", Some(NumberRounded)),
+        (
+            "18446744073709551617",
+            "18446744073709551616",
+            Some(NumberRounded),
+        ),
         ("1e400", "null", Some(NumberOverflowed)),
         ("5", "6", Some(Altered)),
         ("5", r#""5""#, Some(TypeChanged)),
@@ -82,23 +93,49 @@ fn values_compare_exactly() {
         ("[1,null]", "[1]", Some(Altered)),
     ];
     for (sent, received, kind) in table {
-        assert_eq!(diagnose::value(&parsed(sent), &parsed(received)), kind, "{sent} as {received}");
+        assert_eq!(
+            diagnose::value(&parsed(sent), &parsed(received)),
+            kind,
+            "{sent} as {received}"
+        );
     }
 }
 
 #[test]
 fn the_sets_hold_what_their_names_say() {
     let all = payload::all().unwrap();
-    assert!(payload::SET_NAMES.iter().all(|name| all.iter().any(|payload| payload.set == Some(name))));
-    let value = |name: &str| all.iter().find(|payload| payload.name == name).unwrap().value.clone();
+    assert!(
+        payload::SET_NAMES
+            .iter()
+            .all(|name| all.iter().any(|payload| payload.set == Some(name)))
+    );
+    let value = |name: &str| {
+        all.iter()
+            .find(|payload| payload.name == name)
+            .unwrap()
+            .value
+            .clone()
+    };
     assert_eq!(value("one backslash"), "\\".into());
     assert_eq!(value("NUL").ascii(), r#""before\u0000after""#);
     assert_eq!(value("lone surrogate").compact(), r#""a\ud800b""#);
     assert_eq!(value("2^64+1").compact(), "18446744073709551617");
     assert!(value("1 MB").as_str().unwrap().len() >= 1 << 20);
-    let beyond: Vec<_> =
-        all.iter().filter(|payload| !payload::is_interoperable(&payload.value)).map(|payload| &payload.name).collect();
-    assert_eq!(beyond, ["2^53+1", "-(2^53+1)", "2^64+1", "past the range of a double", "lone surrogate"]);
+    let beyond: Vec<_> = all
+        .iter()
+        .filter(|payload| !payload::is_interoperable(&payload.value))
+        .map(|payload| &payload.name)
+        .collect();
+    assert_eq!(
+        beyond,
+        [
+            "2^53+1",
+            "-(2^53+1)",
+            "2^64+1",
+            "past the range of a double",
+            "lone surrogate"
+        ]
+    );
 }
 
 proptest! {

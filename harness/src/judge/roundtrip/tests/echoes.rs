@@ -7,9 +7,20 @@ use crate::base::json::{Json, json};
 
 /// `«` and `»` stand for the markers.
 fn kinds(result: &Json, sent: &str) -> Vec<Kind> {
-    let marker = Marker { open: "zb2c3dq".into(), close: "qb2c3dz".into() };
-    let result = parsed(&result.compact().replace('«', &marker.open).replace('»', &marker.close));
-    echo::differences(&result, &[], &marker, sent).into_iter().map(|difference| difference.kind).collect()
+    let marker = Marker {
+        open: "zb2c3dq".into(),
+        close: "qb2c3dz".into(),
+    };
+    let result = parsed(
+        &result
+            .compact()
+            .replace('«', &marker.open)
+            .replace('»', &marker.close),
+    );
+    echo::differences(&result, &[], &marker, sent)
+        .into_iter()
+        .map(|difference| difference.kind)
+        .collect()
 }
 
 #[test]
@@ -44,7 +55,10 @@ fn any_other_escaping_in_a_text_block_is_corrupt() {
         (r#"{"value":"«\\» and so on"#, BackslashesDoubled),
         ("\"«\\\\»\nnext line\"", BackslashesDoubled),
         (r#"{"value":"«\\\\»"}"#, BackslashesDoubled),
-        (r#"{"output":"Rows: [{\"value\":\"«\\\\»\"}]"}"#, EncodedTwice),
+        (
+            r#"{"output":"Rows: [{\"value\":\"«\\\\»\"}]"}"#,
+            EncodedTwice,
+        ),
         (r#""\"\\\"«\\\\\\\\»\\\"\"""#, EncodedTwice),
         (r"«\» and «\\»", BackslashesDoubled),
         ("nothing", Missing),
@@ -60,8 +74,14 @@ fn structure_allows_no_escaping_and_no_fence() {
     assert_eq!(kinds(&structured(r"Echo: «\»"), "\\"), []);
     assert_eq!(kinds(&structured(r"«\\»"), "\\"), [BackslashesDoubled]);
     assert_eq!(kinds(&structured(r#"{"v":"«\\»"}"#), "\\"), [EncodedTwice]);
-    assert_eq!(kinds(&structured(r"<untrusted-data>«\»</untrusted-data>"), "\\"), [Fenced]);
-    assert_eq!(kinds(&structured(json!({ r"«\\»": 1 })), "\\"), [BackslashesDoubled]);
+    assert_eq!(
+        kinds(&structured(r"<untrusted-data>«\»</untrusted-data>"), "\\"),
+        [Fenced]
+    );
+    assert_eq!(
+        kinds(&structured(json!({ r"«\\»": 1 })), "\\"),
+        [BackslashesDoubled]
+    );
 }
 
 #[test]
@@ -73,11 +93,24 @@ fn a_corrupt_copy_fails_beside_an_intact_one() {
 
 #[test]
 fn embedded_resources_are_read_and_addresses_are_not() {
-    let with = |resource: Json| json!({ "content": [{ "type": "resource", "resource": resource }] });
-    assert_eq!(kinds(&with(json!({ "uri": "a:«%5C»", "text": r"«\»" })), "\\"), []);
-    assert_eq!(kinds(&with(json!({ "uri": "a:b", "text": r"«\\»" })), "\\"), [BackslashesDoubled]);
+    let with =
+        |resource: Json| json!({ "content": [{ "type": "resource", "resource": resource }] });
+    assert_eq!(
+        kinds(&with(json!({ "uri": "a:«%5C»", "text": r"«\»" })), "\\"),
+        []
+    );
+    assert_eq!(
+        kinds(&with(json!({ "uri": "a:b", "text": r"«\\»" })), "\\"),
+        [BackslashesDoubled]
+    );
     // Base64 of the markers around two backslashes.
-    assert_eq!(kinds(&with(json!({ "uri": "a:b", "blob": "emIyYzNkcVxccWIyYzNkeg==" })), "\\"), [BackslashesDoubled]);
+    assert_eq!(
+        kinds(
+            &with(json!({ "uri": "a:b", "blob": "emIyYzNkcVxccWIyYzNkeg==" })),
+            "\\"
+        ),
+        [BackslashesDoubled]
+    );
 }
 
 #[test]
@@ -99,7 +132,12 @@ fn a_failure_without_the_flag_is_recognised() {
     ] {
         assert!(echo::error_in_disguise(&text(words)).is_some(), "{words}");
     }
-    for words in ["Echo: Error: x", "Errors found: 0", r#"{"error":null,"value":"x"}"#, "zb2c3dqerror: x"] {
+    for words in [
+        "Echo: Error: x",
+        "Errors found: 0",
+        r#"{"error":null,"value":"x"}"#,
+        "zb2c3dqerror: x",
+    ] {
         assert!(echo::error_in_disguise(&text(words)).is_none(), "{words}");
     }
 }
