@@ -200,13 +200,13 @@ pub(crate) enum ProtocolCheck {
 
 /// Tests whether the tool list holds still while the server runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, IntoStaticStr)]
-#[strum(serialize_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", prefix = "list-")]
 pub(crate) enum ListCheck {
-    ListStable,
-    ListOrderStable,
-    ListSameOnConnections,
-    ListChangesAnnounced,
-    ListUnmovedByCalls,
+    Stable,
+    OrderStable,
+    SameOnConnections,
+    ChangesAnnounced,
+    UnmovedByCalls,
 }
 
 /// Reports one side of the calls that `--call` makes.

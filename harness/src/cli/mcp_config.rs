@@ -36,8 +36,7 @@ pub(super) fn server(path: &Path, name: Option<&str>) -> Result<TargetArgs> {
             .ok_or_else(|| text::unknown("server", name, names())),
     };
     read_entry(
-        entry
-            .map_err(|problem| Error::usage(problem).at(crate::base::error::Place::file(&path)))?,
+        entry.map_err(|problem| Error::usage(problem).at(crate::base::error::Place::file(path)))?,
         &workspace_of(path),
     )
 }

@@ -18,7 +18,7 @@ use crate::talk::session::{EXIT_PATIENCE, Failure, ListChange, Request};
 use std::sync::Arc;
 use std::time::Duration;
 
-const ANNOUNCED: Check = Check::Probe(ProbeCheck::List(ListCheck::ListChangesAnnounced));
+const ANNOUNCED: Check = Check::Probe(ProbeCheck::List(ListCheck::ChangesAnnounced));
 const NOTIFICATION: &str = "notifications/tools/list_changed";
 /// SDKs hold the notification back for a moment, to merge several changes.
 const GRACE: Duration = Duration::from_secs(1);
@@ -27,11 +27,11 @@ const LONGEST_CONTROL: Duration = Duration::from_secs(10);
 
 pub(super) async fn run(context: &mut Context<'_>, check: ListCheck) -> Result<Outcome, Failure> {
     match check {
-        ListCheck::ListStable => list_stable(context).await,
-        ListCheck::ListOrderStable => order_stable(context).await,
-        ListCheck::ListSameOnConnections => same_on_connections(context).await,
-        ListCheck::ListChangesAnnounced => changes_announced(context).await,
-        ListCheck::ListUnmovedByCalls => unmoved_by_calls(context).await,
+        ListCheck::Stable => list_stable(context).await,
+        ListCheck::OrderStable => order_stable(context).await,
+        ListCheck::SameOnConnections => same_on_connections(context).await,
+        ListCheck::ChangesAnnounced => changes_announced(context).await,
+        ListCheck::UnmovedByCalls => unmoved_by_calls(context).await,
     }
 }
 

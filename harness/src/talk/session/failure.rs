@@ -68,7 +68,7 @@ impl Failure {
             Cause::NotSent | Cause::Interrupted => self.clone(),
             _ => Self {
                 cause: Cause::NotSent,
-                message: format!("{}", self.message),
+                message: self.message.to_string(),
                 ..self.clone()
             },
         }
