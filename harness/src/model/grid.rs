@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Verdict {
+pub(crate) enum Standing {
     Works,
     /// Something is changed silently, or a loss is only suspected.
     Degraded,
@@ -15,7 +15,7 @@ pub(crate) enum Verdict {
     Broken,
 }
 
-impl Verdict {
+impl Standing {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Works => "works",
@@ -48,9 +48,9 @@ pub(crate) struct Grid {
 pub(crate) struct Column {
     pub client: String,
     pub title: String,
-    pub verdict: Verdict,
+    pub verdict: Standing,
     /// One for each row.
-    pub cells: Vec<Verdict>,
+    pub cells: Vec<Standing>,
     /// The rules behind the verdict.
     pub rules: IndexSet<String>,
     /// The worst effect behind the verdict, with the best evidence for it.
@@ -58,7 +58,7 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    pub fn count(&self, verdict: Verdict) -> usize {
+    pub fn count(&self, verdict: Standing) -> usize {
         self.cells.iter().filter(|cell| **cell == verdict).count()
     }
 }

@@ -4,7 +4,7 @@ use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::claim::{Basis, Claim, Effect, Hurt};
 use crate::model::finding::Level;
-use crate::model::grid::{Column, Grid, Verdict};
+use crate::model::grid::{Column, Grid, Standing};
 use indexmap::IndexMap;
 use std::fmt::Write as _;
 
@@ -66,7 +66,7 @@ pub(crate) fn reason(column: &Column) -> String {
             format!("perhaps {} ({}): {rules}", effect.phrase(), basis.as_str())
         }
         Some((effect, _)) => format!("{} (read): {rules}", effect.phrase()),
-        None if column.verdict == Verdict::NotJudged && rules.is_empty() => {
+        None if column.verdict == Standing::NotJudged && rules.is_empty() => {
             "not all of its rules ran".to_owned()
         }
         None => rules,
@@ -93,9 +93,9 @@ pub(crate) fn table(grid: &Grid) -> String {
     let mut out = String::new();
     for column in &grid.columns {
         let color = match column.verdict {
-            Verdict::Works => Green,
-            Verdict::Degraded => Yellow,
-            Verdict::NotJudged | Verdict::Broken => Red,
+            Standing::Works => Green,
+            Standing::Degraded => Yellow,
+            Standing::NotJudged | Standing::Broken => Red,
         };
         let (tone, client, verdict) = (
             color.on_default().bold(),
@@ -132,7 +132,7 @@ pub(super) fn hurt_to_json(Hurt { client, claim }: &Hurt) -> Json {
 
 pub(super) fn grid_to_json(grid: &Grid) -> Json {
     let column = |column: &Column| {
-        let with = |verdict: Verdict| -> Json {
+        let with = |verdict: Standing| -> Json {
             grid.tools
                 .iter()
                 .zip(&column.cells)
@@ -148,9 +148,9 @@ pub(super) fn grid_to_json(grid: &Grid) -> Json {
             "basis": column.worst.map(|(_, basis)| basis.as_str()),
             "rules": column.rules.iter().collect::<Json>(),
             "tools": column.cells.len(),
-            "broken": with(Verdict::Broken),
-            "degraded": with(Verdict::Degraded),
-            "not_judged": with(Verdict::NotJudged)
+            "broken": with(Standing::Broken),
+            "degraded": with(Standing::Degraded),
+            "not_judged": with(Standing::NotJudged)
         })
     };
     grid.columns.iter().map(column).collect()

@@ -3,7 +3,7 @@
 use super::{clients, evidence, findings, summary};
 use crate::base::secrets::redact;
 use crate::base::text;
-use crate::model::grid::{Grid, Verdict};
+use crate::model::grid::{Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
 
 const STYLE: &str = include_str!("../../../reports/templates/report.css");
@@ -154,12 +154,12 @@ fn case(result: &CaseResult) -> String {
     )
 }
 
-fn mark(verdict: Verdict) -> (&'static str, char) {
+fn mark(verdict: Standing) -> (&'static str, char) {
     match verdict {
-        Verdict::Works => ("good", '✓'),
-        Verdict::Degraded => ("warn", '!'),
-        Verdict::NotJudged => ("none", '?'),
-        Verdict::Broken => ("bad", '✗'),
+        Standing::Works => ("good", '✓'),
+        Standing::Degraded => ("warn", '!'),
+        Standing::NotJudged => ("none", '?'),
+        Standing::Broken => ("bad", '✗'),
     }
 }
 
@@ -200,7 +200,7 @@ fn client_tables(grid: &Grid) -> String {
         std::cmp::Reverse(
             grid.columns
                 .iter()
-                .filter(|column| column.cells[*row] == Verdict::Broken)
+                .filter(|column| column.cells[*row] == Standing::Broken)
                 .count(),
         )
     });

@@ -4,7 +4,7 @@ use super::Profile;
 use crate::model::about::Family;
 use crate::model::catalog::name_of;
 use crate::model::claim::Effect;
-use crate::model::grid::{Column, Grid, Verdict};
+use crate::model::grid::{Column, Grid, Standing};
 use crate::model::outcome::SkipCause;
 use crate::model::results::{CaseResult, Report, Status};
 use indexmap::IndexSet;
@@ -54,11 +54,11 @@ fn column(client: &Profile, report: &Report, tools: &IndexSet<&str>, is_partial:
         .collect();
     let is_heard = !is_partial && own.iter().any(|result| result.status() != Status::Skipped);
     let mut everywhere = if is_heard {
-        Verdict::Works
+        Standing::Works
     } else {
-        Verdict::NotJudged
+        Standing::NotJudged
     };
-    let (mut cells, mut causes) = (vec![Verdict::Works; tools.len()], Vec::new());
+    let (mut cells, mut causes) = (vec![Standing::Works; tools.len()], Vec::new());
     for (result, finding) in own
         .iter()
         .flat_map(|result| result.findings.iter().map(move |finding| (result, finding)))
@@ -70,12 +70,12 @@ fn column(client: &Profile, report: &Report, tools: &IndexSet<&str>, is_partial:
             .find(|hurt| hurt.client == client.name)
             .map(|hurt| &*hurt.claim);
         let verdict = if !finding.breaks_rule() {
-            Verdict::NotJudged
+            Standing::NotJudged
         } else {
-            claim.map_or(Verdict::Works, Verdict::of)
+            claim.map_or(Standing::Works, Standing::of)
         };
-        let spreads =
-            verdict == Verdict::Broken && claim.is_some_and(|claim| claim.effect >= Effect::Server);
+        let spreads = verdict == Standing::Broken
+            && claim.is_some_and(|claim| claim.effect >= Effect::Server);
         let row = finding
             .location
             .tool
@@ -89,8 +89,8 @@ fn column(client: &Profile, report: &Report, tools: &IndexSet<&str>, is_partial:
     cells
         .iter_mut()
         .for_each(|cell| *cell = everywhere.max(*cell));
-    let verdict = cells.iter().copied().fold(everywhere, Verdict::max);
-    causes.retain(|(of_cause, ..)| *of_cause == verdict && verdict != Verdict::Works);
+    let verdict = cells.iter().copied().fold(everywhere, Standing::max);
+    causes.retain(|(of_cause, ..)| *of_cause == verdict && verdict != Standing::Works);
     causes.sort_by_key(|(_, _, claim)| {
         claim.map(|claim| (std::cmp::Reverse(claim.effect), claim.basis))
     });
