@@ -20,3 +20,4 @@ mod reports;
 mod roundtrip;
 mod secrets;
 mod steps;
+mod tutorial;
