@@ -90,18 +90,23 @@ fn a_wrong_entry_gets_its_line_and_the_nearest_name() {
 fn each_saved_failure_fails_alone_and_passes_once_mended() {
     let tools = |first: String| {
         format!(
-            "tools:\n{first}  - {{name: n, inputSchema: {{type: object}}, outputSchema: {{type: object, required: [n]}}}}\n"
+            "tools:\n{first}  - {{name: n, inputSchema: {{type: object}}, \
+             outputSchema: {{type: object, required: [n]}}}}\n"
         )
     };
     let result = |structure: &str| {
         format!(
-            "results: {{n: {{content: [{{type: text, text: '{structure}'}}], structuredContent: {structure}}}}}\n"
+            "results: {{n: {{content: [{{type: text, text: '{structure}'}}], \
+             structuredContent: {structure}}}}}\n"
         )
     };
     let own = "cases:
   - {id: my/n, steps: [{call: '${var.tool}', expect: {at: /structuredContent/n, equals: 1}}]}
   - {id: my/drift, drift: {before: old.json}}";
-    let old = r#"[{"name": "a", "inputSchema": {"type": "object", "properties": {"user": {"type": "string"}}}}]"#;
+    let old = r#"[{
+        "name": "a",
+        "inputSchema": {"type": "object", "properties": {"user": {"type": "string"}}}
+    }]"#;
     let broken = tools(
         tool_with_ref("a").replace("{U: {type: string}}", "{U: {type: string, minLength: 2}}"),
     ) + &result("{}")

@@ -124,10 +124,17 @@ fn clean_up_always_runs_sees_captures_and_reports_its_own_failure() {
 setup: [{call: put, arguments: {key: k, value: file}}]
 cases:
   - id: fails-midway
-    steps: [{call: echo, arguments: {value: made}, capture: {made: /structuredContent/value}, expect: {at: /x, exists: true}}]
+    steps:
+      - call: echo
+        arguments: {value: made}
+        capture: {made: /structuredContent/value}
+        expect: {at: /x, exists: true}
     cleanup: [{request: nope}, {call: put, arguments: {key: k, value: '${made}'}}]
-  - {id: fresh, fresh: true, steps: [{call: get, arguments: {key: k}, expect: {at: /structuredContent/value, equals: file}}]}
-  - {id: shares-the-process, steps: [{call: get, arguments: {key: k}, expect: {at: /structuredContent/value, equals: made}}]}
+  - id: fresh
+    fresh: true
+    steps: [{call: get, arguments: {key: k}, expect: {at: /structuredContent/value, equals: file}}]
+  - id: shares-the-process
+    steps: [{call: get, arguments: {key: k}, expect: {at: /structuredContent/value, equals: made}}]
   - {id: bad-set-up, setup: [{request: nope}], steps: [{call: echo, arguments: {value: a}}]}";
     let output = Folder::new()
         .with("cases/a.yaml", cases)
@@ -150,7 +157,8 @@ fn shards_and_jobs_give_the_same_results_in_the_same_order() {
     let folder = Folder::new();
     for number in 0..5 {
         let case = format!(
-            "cases: [{{id: c{number}, steps: [{{call: echo, arguments: {{value: '{}'}}, expect: {{at: /structuredContent/value, equals: '0'}}}}]}}]",
+            "cases: [{{id: c{number}, steps: [{{call: echo, arguments: {{value: '{}'}}, \
+             expect: {{at: /structuredContent/value, equals: '0'}}}}]}}]",
             number % 2
         );
         folder.write(&format!("cases/{number}.yaml"), case);
@@ -186,7 +194,8 @@ fn shards_and_jobs_give_the_same_results_in_the_same_order() {
 
 #[test]
 fn a_faulty_result_is_found_in_whichever_shard_makes_the_call() {
-    let script = "tools: [{name: echo, inputSchema: {type: object}, outputSchema: {type: object, required: [gone]}}]";
+    let script = "tools:
+  - {name: echo, inputSchema: {type: object}, outputSchema: {type: object, required: [gone]}}";
     let folder = Folder::new()
         .with("a.yaml", ECHO_CASE)
         .with("server.yaml", script);
@@ -238,7 +247,13 @@ fn files_are_read_as_people_save_them() {
 fn lint_runs_the_examples() {
     let case = |fail: &str| {
         format!(
-            "cases:\n  - id: a\n    shape: {{like: {{name: a}}}}\n    examples:\n      pass: {{tools: [{{name: a}}]}}\n      fail: {{tools: [{{name: {fail}}}]}}\n"
+            "cases:
+  - id: a
+    shape: {{like: {{name: a}}}}
+    examples:
+      pass: {{tools: [{{name: a}}]}}
+      fail: {{tools: [{{name: {fail}}}]}}
+"
         )
     };
     Folder::new()

@@ -121,7 +121,11 @@ fn an_editors_server_list_is_read_with_its_comments_and_variables() {
         r#"{{
   // Mine.
   "servers": {{
-    "shop": {{ "type": "stdio", "command": {BINARY:?}, /* why */ "args": ["serve", "${{KIND:-faulty}}", "--script", "${{workspaceFolder}}/${{env:SCRIPT}}",], }},
+    "shop": {{
+      "type": "stdio",
+      "command": {BINARY:?}, /* why */
+      "args": ["serve", "${{KIND:-faulty}}", "--script", "${{workspaceFolder}}/${{env:SCRIPT}}",],
+    }},
     "other": {{ "url": "http://127.0.0.1:1/mcp", "headers": {{ "X-Key": "${{input:api-key}}" }} }},
   }},
 }}"#

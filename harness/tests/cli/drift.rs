@@ -6,7 +6,11 @@ use serde_json::{Value, json};
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cases");
 
 fn tool(name: &str, description: &str, parameter: &str, kind: &str) -> Value {
-    let schema = json!({"type": "object", "properties": {parameter: {"type": kind}}, "required": [parameter]});
+    let schema = json!({
+        "type": "object",
+        "properties": {parameter: {"type": kind}},
+        "required": [parameter],
+    });
     json!({"name": name, "description": description, "inputSchema": schema})
 }
 
@@ -48,8 +52,12 @@ verdict: breaking (3 tools, 1 breaking, 1 compatible, 1 unchanged)
 ";
     assert_eq!(output.stdout, expected);
     let change = json!({
-        "kind": "parameter-renamed", "side": "input", "pointer": "/inputSchema/properties/q", "verdict": "breaking",
-        "message": "`q` was renamed to `query`; calls that send the old name break", "witness": {"q": "a"},
+        "kind": "parameter-renamed",
+        "side": "input",
+        "pointer": "/inputSchema/properties/q",
+        "verdict": "breaking",
+        "message": "`q` was renamed to `query`; calls that send the old name break",
+        "witness": {"q": "a"},
     });
     assert_eq!(
         (&output.report["version"], &output.report["verdict"]),
@@ -161,7 +169,8 @@ cases:
   - { id: my/all, drift: { before: old.json, after: new.json } }
   - { id: my/one, drift: { before: old.json, after: new.json, tool: 'co*' } }
   - { id: my/expected, drift: { before: old.json, after: new.json, expect: breaking } }
-  - { id: my/unexpected, drift: { before: old.json, after: new.json, tool: count, expect: cosmetic } }
+  - id: my/unexpected
+    drift: { before: old.json, after: new.json, tool: count, expect: cosmetic }
   - { id: my/misspelt, drift: { before: old.json, after: new.json, tool: serch } }
   - { id: my/live, drift: { before: new.json } }
 ";
@@ -220,7 +229,9 @@ cases:
   - id: my/client
     setup: [{ call: put, arguments: { value: untouched } }]
     drift:
-      before: [{ name: put, inputSchema: { type: object, properties: { value: { type: [string, 'null'] } } } }]
+      before:
+        - name: put
+          inputSchema: { type: object, properties: { value: { type: [string, 'null'] } } }
       client: { call: put, arguments: { value: stale }, decision: retry }
   - id: my/after
     steps: [{ call: get, expect: { at: /structuredContent/value, equals: untouched } }]

@@ -12,7 +12,10 @@ fn the_fixed_list_passes_is_cosmetic_and_stays_as_it_is() {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "type": "object",
         "properties": {"user": {"$ref": "#/$defs/User"}},
-        "$defs": {"User": {"type": "object", "properties": {"name": {"type": "string"}}}, "Unused": {}}
+        "$defs": {
+            "User": {"type": "object", "properties": {"name": {"type": "string"}}},
+            "Unused": {}
+        }
     });
     let tools =
         json!([{"name": "save", "inputSchema": schema, "outputSchema": schema, "x-vendor": 1}]);
@@ -41,7 +44,12 @@ fn the_fixed_list_passes_is_cosmetic_and_stays_as_it_is() {
 #[test]
 fn what_is_left_is_named_on_stderr_and_odd_tools_pass_through() {
     let tree = json!({"type": "object", "properties": {"next": {"$ref": "#"}}});
-    let tools = json!([{"name": "walk", "inputSchema": tree}, {"name": "odd", "inputSchema": 7}, {"name": "bare"}, null]);
+    let tools = json!([
+        {"name": "walk", "inputSchema": tree},
+        {"name": "odd", "inputSchema": 7},
+        {"name": "bare"},
+        null,
+    ]);
     let output = Folder::new()
         .with("tools.json", tools.to_string())
         .conform("fix --tools tools.json")
@@ -199,14 +207,14 @@ fn all_advice_for_schemars_works() {
         ),
     ];
     assert!(unlabelled::<Optional>().get("required").is_none());
-    let tool = |name: String, schema: &Value| json!({"name": name, "inputSchema": schema, "outputSchema": schema});
-    let both = |(index, (_, before, after)): (usize, &(&str, Value, Value))| {
-        [
-            tool(format!("before_{index}"), before),
-            tool(format!("after_{index}"), after),
-        ]
-    };
-    let tools: Vec<Value> = trials.iter().enumerate().flat_map(both).collect();
+    fn tool(name: String, schema: &Value) -> Value {
+        json!({"name": name, "inputSchema": schema, "outputSchema": schema})
+    }
+    let mut tools = Vec::new();
+    for (index, (_, before, after)) in trials.iter().enumerate() {
+        tools.push(tool(format!("before_{index}"), before));
+        tools.push(tool(format!("after_{index}"), after));
+    }
     let output = Folder::new()
         .with("tools.json", json!(tools).to_string())
         .run("--profile all --tools tools.json");

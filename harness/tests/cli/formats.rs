@@ -4,10 +4,8 @@ use crate::support::{BINARY, Folder};
 
 #[test]
 fn version_1_files_still_mean_the_same() {
-    let (folder, stored) = (
-        Folder::new(),
-        concat!(env!("CARGO_MANIFEST_DIR"), "/harness/tests/formats/v1"),
-    );
+    let folder = Folder::new();
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/harness/tests/formats/v1");
     let run = |options: &str| {
         folder.finish(
             folder

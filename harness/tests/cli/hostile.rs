@@ -146,7 +146,10 @@ fn a_server_that_stops_reading_blocks_no_write() {
         "cases: [{{id: big, steps: [{{request: ping, params: {{x: {}}}, timeout: 1}}]}}]",
         "a".repeat(1 << 20)
     );
-    let opening = r#"{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-11-25","capabilities":{},"serverInfo":{"name":"s","version":"1"}}}"#;
+    let opening = concat!(
+        r#"{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-11-25","#,
+        r#""capabilities":{},"serverInfo":{"name":"s","version":"1"}}}"#,
+    );
     let folder = Folder::new()
         .with("a.yaml", case)
         .with("s.sh", format!("read line; echo '{opening}'; sleep 600"));
@@ -193,9 +196,13 @@ fn hostile_schemas_and_names_get_findings() {
     let script = format!(
         "tools:
   - {{name: doubles, inputSchema: {doubling}, outputSchema: {doubling}}}
-  - {{name: backtracks, inputSchema: {{type: object}}, outputSchema: {{type: object, properties: {{v: {{not: {{pattern: '^(a+)+\\1(?=b)$'}}}}}}}}}}
+  - name: backtracks
+    inputSchema: {{type: object}}
+    outputSchema: {{type: object, properties: {{v: {{not: {{pattern: '^(a+)+\\1(?=b)$'}}}}}}}}
   - {{name: \"\\e[2J\\0]]>\\n\", inputSchema: {{type: object}}}}
-results: {{doubles: {{content: [], structuredContent: {{}}}}, backtracks: {{content: [], structuredContent: {{v: {}!}}}}}}",
+results:
+  doubles: {{content: [], structuredContent: {{}}}}
+  backtracks: {{content: [], structuredContent: {{v: {}!}}}}",
         "a".repeat(60)
     );
     let folder = Folder::new().with("server.yaml", script).with(
@@ -224,7 +231,9 @@ fn a_server_that_will_not_exit_leaves_no_process() {
         ""
     };
     let script = format!(
-        "trap '' TERM; sleep 600 & echo $! > child; {escaped} sleep 600 & echo $! > escaped; echo $$ > server; exec {BINARY} serve faulty --fault ignores-end-of-input"
+        "trap '' TERM; sleep 600 & echo $! > child; \
+         {escaped} sleep 600 & echo $! > escaped; \
+         echo $$ > server; exec {BINARY} serve faulty --fault ignores-end-of-input"
     );
     let folder = Folder::new().with("a.yaml", CASES).with("s.sh", script);
     capped(&folder, "--no-builtin --cases a.yaml -- sh s.sh").exits(0);
@@ -242,7 +251,8 @@ fn a_signal_still_cleans_up_and_writes_the_reports() {
   - {id: waiting, steps: [{request: tools/list}]}";
     for signal in ["-INT", "-TERM"] {
         let script = format!(
-            "exec 3<&0; tee calls <&3 | sh -c 'echo $$ > server; exec {BINARY} serve faulty --fault hang-on-call'"
+            "exec 3<&0; tee calls <&3 | \
+             sh -c 'echo $$ > server; exec {BINARY} serve faulty --fault hang-on-call'"
         );
         let folder = Folder::new().with("a.yaml", cases).with("s.sh", script);
         assert!(
@@ -292,7 +302,8 @@ fn what_follows_the_last_reply_is_judged() {
         farewell.says("goodbye").cases("failed"),
         ["protocol/only-messages"]
     );
-    let answers = r#"read line; echo '{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-11-25","capabilities":{}}}'
+    let answers = r#"read line
+        echo '{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-11-25","capabilities":{}}}'
         read line; read line; echo '{"jsonrpc":"2.0","id":2,"result":{"tools":[]}}'; exit 3"#;
     folder.write("s.sh", answers);
     let crashed = folder

@@ -10,7 +10,8 @@ fn canned(respond: impl Fn(&str) -> String + Send + 'static) -> String {
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let (mut reader, mut request) = (BufReader::new(&stream), String::new());
+            let mut reader = BufReader::new(&stream);
+            let mut request = String::new();
             while reader
                 .read_line(&mut request)
                 .is_ok_and(|length| length > 2)
@@ -112,14 +113,15 @@ fn a_401_says_how_to_pass_a_token() {
 fn another_origin_is_never_visited() {
     let elsewhere = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}/mcp", elsewhere.local_addr().unwrap());
-    let (location, endpoint) = (
-        format!("location: {address}"),
-        format!("event: endpoint\ndata: {address}\n\n"),
-    );
+    let location = format!("location: {address}");
+    let endpoint = format!("event: endpoint\ndata: {address}\n\n");
     let redirecting = canned(move |_| response("307 Temporary Redirect", &location, ""));
-    let announcing = canned(move |request| match request.starts_with("GET") {
-        true => response("200 OK", "content-type: text/event-stream", &endpoint),
-        false => response("405 Method Not Allowed", "allow: GET", ""),
+    let announcing = canned(move |request| {
+        if request.starts_with("GET") {
+            response("200 OK", "content-type: text/event-stream", &endpoint)
+        } else {
+            response("405 Method Not Allowed", "allow: GET", "")
+        }
     });
     for (url, expected) in [
         (redirecting, "within the same origin"),
@@ -138,16 +140,18 @@ fn another_origin_is_never_visited() {
 fn a_stream_that_closes_early_is_resumed() {
     let url = canned(|request| {
         let stream = |body: &str| response("200 OK", "content-type: text/event-stream", body);
-        let opening = r#"{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-11-25","capabilities":{}}}"#;
-        match request {
-            _ if request.contains("last-event-id: e1") => {
-                stream("data: {\"jsonrpc\":\"2.0\",\"id\":2,\"result\":{}}\n\n")
-            }
-            _ if request.contains("\"ping\"") => stream("id: e1\nretry: 1\ndata:\n\n"),
-            _ if request.contains("\"initialize\"") => {
-                response("200 OK", "content-type: application/json", opening)
-            }
-            _ => response("202 Accepted", "content-length: 0", ""),
+        let opening = concat!(
+            r#"{"jsonrpc":"2.0","id":1,"#,
+            r#""result":{"protocolVersion":"2025-11-25","capabilities":{}}}"#,
+        );
+        if request.contains("last-event-id: e1") {
+            stream("data: {\"jsonrpc\":\"2.0\",\"id\":2,\"result\":{}}\n\n")
+        } else if request.contains("\"ping\"") {
+            stream("id: e1\nretry: 1\ndata:\n\n")
+        } else if request.contains("\"initialize\"") {
+            response("200 OK", "content-type: application/json", opening)
+        } else {
+            response("202 Accepted", "content-length: 0", "")
         }
     });
     let folder = Folder::new().with("a.yaml", "cases: [{id: a, steps: [{request: ping}]}]");
@@ -166,7 +170,8 @@ fn a_command_is_started_restarted_after_a_crash_and_stopped() {
         format!("{ECHO_CASE}  - {{id: next, steps: [{{request: tools/list, status: 200}}]}}"),
     );
     let line = format!(
-        "--no-builtin --cases a.yaml --url http://{address}/mcp -- @ serve faulty --fault crash-on-call --http {address}"
+        "--no-builtin --cases a.yaml --url http://{address}/mcp \
+         -- @ serve faulty --fault crash-on-call --http {address}"
     );
     assert_eq!(folder.run(&line).exits(1).cases("passed"), ["next"]);
     let _taken = TcpListener::bind(&address).unwrap();

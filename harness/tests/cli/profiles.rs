@@ -11,7 +11,8 @@ fn with_tools(tools: &[Value]) -> Folder {
     Folder::new().with("tools.json", json!(tools).to_string())
 }
 
-/// "client:effect" for each client that the only finding of a case names; with "?" where that does not fail.
+/// The clients that a case's only finding names, as in "cursor:call gemini-cli:call?".
+/// Each comes with its effect, and with "?" where that effect does not fail the run.
 fn hurt(output: &Output, id: &str) -> String {
     let findings = output.result(id)["findings"].as_array().unwrap();
     assert_eq!(findings.len(), 1, "{findings:?}");
@@ -50,7 +51,13 @@ fn column<'a>(output: &'a Output, client: &str) -> &'a Value {
 fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
     let closed_tuple =
         json!({"type": "array", "prefixItems": [{"type": "string"}], "items": false});
-    let returning = |properties: Value| json!({"name": "a", "inputSchema": {"type": "object"}, "outputSchema": {"type": "object", "properties": properties}});
+    let returning = |properties: Value| {
+        json!({
+            "name": "a",
+            "inputSchema": {"type": "object"},
+            "outputSchema": {"type": "object", "properties": properties},
+        })
+    };
     let rows = [
         (
             tool("a", json!({"x": {"type": "array"}})),
@@ -78,7 +85,8 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         (
             tool("a", json!({"x": closed_tuple})),
             "portable/draft-07",
-            "codex:silent draft-07:call gemini-cli:call? gemini:request openai-strict:request vscode:request",
+            "codex:silent draft-07:call gemini-cli:call? gemini:request \
+             openai-strict:request vscode:request",
         ),
         (
             returning(json!({"x": closed_tuple})),
@@ -88,7 +96,8 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         (
             tool(&"n".repeat(65), json!({})),
             "portable/tool-name",
-            "bedrock:request claude-desktop:server cursor:tool gemini-cli:silent openai-strict:request openai:request vscode:silent",
+            "bedrock:request claude-desktop:server cursor:tool gemini-cli:silent \
+             openai-strict:request openai:request vscode:silent",
         ),
         (
             tool(
@@ -233,7 +242,12 @@ fn a_result_seen_only_on_the_newest_revision_still_hurts_older_clients() {
 
 #[test]
 fn a_user_profile_extends_overrides_and_switches_off() {
-    let profile = "name: acme\nextends: [openai, portable]\nrules:\n  portable/tool-name: off\n  portable/type-list: call\n";
+    let profile = "name: acme
+extends: [openai, portable]
+rules:
+  portable/tool-name: off
+  portable/type-list: call
+";
     let folder = with_tools(&[tool("a.b", json!({"x": {"type": ["array", "null"]}}))])
         .with("acme.yaml", profile);
     let output = folder
@@ -274,7 +288,11 @@ fn the_rule_of_the_contributing_page_works_as_written() {
 
 #[test]
 fn misspelt_names_get_the_nearest_ones() {
-    let rule = "cases:\n  - id: mine\n    shape: {must: {}}\n    clients: [{client: curser, effect: call}]\n";
+    let rule = "cases:
+  - id: mine
+    shape: {must: {}}
+    clients: [{client: curser, effect: call}]
+";
     let folder = with_tools(&[])
         .with("rule.yaml", rule)
         .with("id.yaml", "name: acme\nrules:\n  portable/noref: call\n")
@@ -329,8 +347,10 @@ fn explain_gives_the_reason_the_sources_the_fix_and_examples() {
 
 #[test]
 fn rmcp_calls_only_what_is_allowed() {
-    let script = "tools: [{name: safe, inputSchema: {type: object}}, {name: wipe, inputSchema: {type: object}}]\n\
-                  results: {safe: {content: []}, wipe: {content: [{type: table}]}}";
+    let script = "tools:
+  - {name: safe, inputSchema: {type: object}}
+  - {name: wipe, inputSchema: {type: object}}
+results: {safe: {content: []}, wipe: {content: [{type: table}]}}";
     let folder = Folder::new().with("script.yaml", script);
     let run = |calls: &str| {
         folder.run(&format!(

@@ -105,7 +105,8 @@ fn a_written_case_fails_on_any_difference_and_shows_it_plainly() {
 
 #[test]
 fn every_set_survives_a_flawless_server() {
-    let sets = "[backslashes, quotes, whitespace, control, unicode, json, numbers, structures, large, surrogates]";
+    let sets = "[backslashes, quotes, whitespace, control, unicode, \
+        json, numbers, structures, large, surrogates]";
     for at in ["", "at: /structuredContent/value,", "at: /content/0/text,"] {
         let steps = ECHO.replace("echo", "echo_value");
         written(
@@ -137,7 +138,8 @@ fn a_payload_that_never_comes_back_fails() {
         ["missing"]
     );
     let quoted = with_case(
-        "roundtrip: { values: [a], steps: [{ call: echo, arguments: { value: \"${payload}\\0\" }, fails: true }] }",
+        "roundtrip: { values: [a], \
+         steps: [{ call: echo, arguments: { value: \"${payload}\\0\" }, fails: true }] }",
     );
     assert_eq!(
         kinds(&written(&quoted, "--fault refuses-nul").exits(1)),
@@ -150,7 +152,8 @@ fn a_written_case_can_use_captures_in_at_and_reports_its_steps() {
     let steps =
         "steps: [{ call: echo_value, arguments: { value: { '${unique}': '${payload}' } } }]";
     let folder = with_case(&format!(
-        "roundtrip: {{ payloads: backslashes, at: '/structuredContent/value/${{unique}}', {steps} }}"
+        "roundtrip: {{ payloads: backslashes, \
+         at: '/structuredContent/value/${{unique}}', {steps} }}"
     ));
     written(&folder, "").exits(0);
     assert_eq!(
@@ -195,7 +198,8 @@ fn a_payload_that_stops_the_server_is_one_finding_and_the_rest_still_run() {
         ),
         ["trimmed", "crash"]
     );
-    let line = "--call echo --timeout 2 --protocol 2025-11-25 -- @ serve faulty --fault hangs-on-nul --fault trims";
+    let line = "--call echo --timeout 2 --protocol 2025-11-25 \
+        -- @ serve faulty --fault hangs-on-nul --fault trims";
     assert_eq!(
         kinds(
             &generated(&Folder::new(), line)
@@ -293,7 +297,10 @@ fn nothing_is_called_without_permission() {
 
 #[test]
 fn optional_and_nested_parameters_carry_payloads() {
-    let user = json!({ "type": "object", "properties": { "tags": { "type": "array", "items": { "type": "string" } } } });
+    let user = json!({
+        "type": "object",
+        "properties": { "tags": { "type": "array", "items": { "type": "string" } } },
+    });
     let properties = json!({
         "when": { "type": "string", "format": "date" },
         "code": { "type": "string", "maxLength": 8 },

@@ -2,7 +2,8 @@
 
 use crate::support::Folder;
 
-const EVERY_FILE: &str = "--html out/r.html --markdown out/r.md --transcript out/wire.log --save-failures out/saved --baseline out/known.yaml";
+const EVERY_FILE: &str = "--html out/r.html --markdown out/r.md --transcript out/wire.log \
+    --save-failures out/saved --baseline out/known.yaml";
 
 fn all_written(folder: &std::path::Path) -> String {
     let read = |path: std::path::PathBuf| {
@@ -25,9 +26,13 @@ fn secrets_from_every_source_are_hidden_even_when_the_server_echoes_them() {
     steps:
       - { call: login, capture: { session: { at: /structuredContent/id, secret: true } } }
       - call: echo
-        arguments: { value: "${session} ${env.MY_API_KEY} ${env.DB_PASSWORD} ${var.token} hush-hush-header" }
+        arguments:
+          value: "${session} ${env.MY_API_KEY} ${env.DB_PASSWORD} ${var.token} hush-hush-header"
         expect: { at: /structuredContent/value, equals: other }"#;
-    let script = "token: hush-hush-header\ntools: [{name: login, inputSchema: {type: object}}, {name: echo, inputSchema: {type: object}}]
+    let script = "token: hush-hush-header
+tools:
+  - {name: login, inputSchema: {type: object}}
+  - {name: echo, inputSchema: {type: object}}
 results: {login: {content: [], structuredContent: {id: 'hush\"hush-capture'}}}";
     let folder = Folder::new()
         .with("a.yaml", cases)
@@ -35,7 +40,8 @@ results: {login: {content: [], structuredContent: {id: 'hush\"hush-capture'}}}";
         .with("out/known.yaml", "");
     let served = folder.serve("faulty --script server.yaml");
     let options = format!(
-        "--cases a.yaml {EVERY_FILE} --env DB_PASSWORD=hush-hush-env --var token=hush-hush-var --header 'Authorization: Bearer hush-hush-header' --url '{}?api_key=hush-hush-url'",
+        "--cases a.yaml {EVERY_FILE} --env DB_PASSWORD=hush-hush-env --var token=hush-hush-var \
+         --header 'Authorization: Bearer hush-hush-header' --url '{}?api_key=hush-hush-url'",
         served.url
     );
     let output = folder

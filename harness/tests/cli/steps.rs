@@ -25,17 +25,17 @@ cases:
         expect: { at: /content/0/text, contains: "file:///mine" }
   - id: my/wrong
     steps:
-      - { call: echo_value, arguments: { value: 9007199254740993 }, expect: { at: /structuredContent/value, equals: 9007199254740992 } }
+      - call: echo_value
+        arguments: { value: 9007199254740993 }
+        expect: { at: /structuredContent/value, equals: 9007199254740992 }
 "#;
 
 #[test]
 fn steps_work_on_every_transport_and_revision() {
     let folder = Folder::new().with("cases.yaml", CONVERSATION);
     let served = folder.serve("faulty");
-    let (http, sse) = (
-        format!("--url {}", served.url),
-        format!("--url {}", served.url.replace("/mcp", "/sse")),
-    );
+    let http = format!("--url {}", served.url);
+    let sse = format!("--url {}", served.url.replace("/mcp", "/sse"));
     for (target, revisions) in [("-- @ serve faulty", 5), (&http, 5), (&sse, 4)] {
         let output = folder
             .run(&format!(

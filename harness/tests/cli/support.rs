@@ -57,9 +57,10 @@ impl Folder {
     }
 
     pub fn run_command(&self, line: &str) -> Command {
-        ["out/report.json", "out/junit.xml"]
-            .iter()
-            .for_each(|name| drop(std::fs::remove_file(self.path(name))));
+        // Remove the reports of an earlier run, if there was one.
+        for name in ["out/report.json", "out/junit.xml"] {
+            let _ = std::fs::remove_file(self.path(name));
+        }
         self.command(&format!(
             "run --json out/report.json --junit out/junit.xml {line}"
         ))
@@ -71,10 +72,12 @@ impl Folder {
 
     pub fn collect(&self, output: std::process::Output) -> Output {
         let written = |name| std::fs::read_to_string(self.path(name)).ok();
-        let junit =
-            written("out/junit.xml").inspect(|xml| drop(roxmltree::Document::parse(xml).unwrap()));
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        let (stdout, stderr) = (text(output.stdout), text(output.stderr));
+        let junit = written("out/junit.xml");
+        if let Some(xml) = &junit {
+            roxmltree::Document::parse(xml).expect("the JUnit report is well-formed XML");
+        }
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(!stderr.contains("panicked"), "{stderr}");
         let report = written("out/report.json").map(|json| serde_json::from_str(&json).unwrap());
         Output {
@@ -182,13 +185,15 @@ impl Output {
 /// A script for the faulty server with one tool, whose parameter `user` stands behind a `$ref`.
 pub fn tool_with_ref(name: &str) -> String {
     format!(
-        "  - {{name: {name}, description: d, inputSchema: {{type: object, properties: {{user: {{$ref: '#/$defs/U'}}}}, $defs: {{U: {{type: string}}}}}}}}\n"
+        "  - {{name: {name}, description: d, inputSchema: {{type: object, \
+         properties: {{user: {{$ref: '#/$defs/U'}}}}, $defs: {{U: {{type: string}}}}}}}}\n"
     )
 }
 
 pub fn plain_tool(name: &str) -> String {
     format!(
-        "  - {{name: {name}, description: d, inputSchema: {{type: object, properties: {{user: {{type: string}}}}}}}}\n"
+        "  - {{name: {name}, description: d, inputSchema: {{type: object, \
+         properties: {{user: {{type: string}}}}}}}}\n"
     )
 }
 
