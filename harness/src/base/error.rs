@@ -1,6 +1,7 @@
 //! The error for anything that stops a command before it can test, such as a bad input file.
 
 use std::fmt;
+use std::path::Path;
 
 /// Why a command could not do its job. It displays as a complete message for the user:
 ///
@@ -18,7 +19,7 @@ struct Parts {
     place: Option<Place>,
     problem: String,
     fix: Option<String>,
-    /// Other errors that were found in the same go.
+    /// Other errors that were found together with this one.
     further: Vec<Error>,
 }
 
@@ -121,7 +122,7 @@ impl Error {
 }
 
 impl Place {
-    pub(crate) fn file(path: &std::path::Path) -> Self {
+    pub(crate) fn file(path: &Path) -> Self {
         Self {
             file: path.display().to_string(),
             line: None,
@@ -149,14 +150,11 @@ impl fmt::Display for Error {
         if let Some(fix) = self.fix() {
             write!(formatter, "; {fix}")?;
         }
-        if let Some(Place {
-            line: Some(line),
-            quoted,
-            ..
-        }) = self.place()
-            && !quoted.is_empty()
+        if let Some(place) = self.place()
+            && let Some(line) = place.line
+            && !place.quoted.is_empty()
         {
-            write!(formatter, "\n{line:>5} | {quoted}")?;
+            write!(formatter, "\n{line:>5} | {}", place.quoted)?;
         }
         for error in &self.0.further {
             write!(formatter, "\n\n{error}")?;

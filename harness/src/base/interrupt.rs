@@ -2,11 +2,12 @@
 
 use tokio::sync::watch;
 
+/// A flag that is set once a signal has come. Its clones share it.
 #[derive(Clone)]
 pub(crate) struct Interrupt(watch::Sender<bool>);
 
 impl Interrupt {
-    /// One that never comes.
+    /// An interrupt that never comes.
     pub fn never() -> Self {
         Self(watch::Sender::new(false))
     }
@@ -46,6 +47,7 @@ impl Interrupt {
     }
 
     pub async fn wait(&self) {
-        let _ = self.0.subscribe().wait_for(|come| *come).await;
+        // The wait fails only when every sender is gone, and `self` is one.
+        let _ = self.0.subscribe().wait_for(|has_come| *has_come).await;
     }
 }

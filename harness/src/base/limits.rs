@@ -1,26 +1,41 @@
 //! The bounds on what a server or a file can make the harness hold or do.
 
+use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+const KIB: usize = 1024;
+pub(crate) const MIB: usize = 1024 * KIB;
+const SECONDS_IN_A_YEAR: f64 = 365.0 * 86_400.0;
 
 /// Levels of JSON nesting. Fixed, because it is what keeps every recursive walk on the stack.
 pub(crate) const MAX_DEPTH: usize = 128;
 /// Bytes kept from the end of a server's stderr.
-pub(crate) const STDERR_BYTES: usize = 64 << 10;
+pub(crate) const STDERR_BYTES: usize = 64 * KIB;
 
-pub(crate) static MESSAGE_BYTES: Limit = Limit::new(64 << 20, "bytes", "--max-bytes");
-pub(crate) static PAGES: Limit = Limit::new(10_000, "pages", "--max-pages");
-pub(crate) static TOOLS: Limit = Limit::new(100_000, "tools", "--max-tools");
-pub(crate) static SCHEMA_NODES: Limit = Limit::new(100_000, "nodes", "--max-schema-nodes");
+pub(crate) static MESSAGE_BYTES: Limit = Limit::new(64 * MIB, Unit::Bytes, "--max-bytes");
+pub(crate) static PAGES: Limit = Limit::new(10_000, Unit::Pages, "--max-pages");
+pub(crate) static TOOLS: Limit = Limit::new(100_000, Unit::Tools, "--max-tools");
+pub(crate) static SCHEMA_NODES: Limit = Limit::new(100_000, Unit::Nodes, "--max-schema-nodes");
+
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Unit {
+    Bytes,
+    Pages,
+    Tools,
+    Nodes,
+}
 
 /// A bound that a flag can raise, once, before any work starts.
 pub(crate) struct Limit {
     value: AtomicUsize,
-    unit: &'static str,
+    unit: Unit,
     flag: &'static str,
 }
 
 impl Limit {
-    const fn new(value: usize, unit: &'static str, flag: &'static str) -> Self {
+    const fn new(value: usize, unit: Unit, flag: &'static str) -> Self {
         Self {
             value: AtomicUsize::new(value),
             unit,
@@ -38,21 +53,24 @@ impl Limit {
 }
 
 /// Reads "the limit of 64 MiB (--max-bytes raises it)".
-impl std::fmt::Display for Limit {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (value, unit) = match (self.get(), self.unit) {
-            (bytes, "bytes") if bytes.is_multiple_of(1 << 20) => (bytes >> 20, "MiB"),
-            other => other,
+impl fmt::Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = self.get();
+        let amount = if self.unit == Unit::Bytes && value.is_multiple_of(MIB) {
+            format!("{} MiB", value / MIB)
+        } else {
+            format!("{value} {}", self.unit)
         };
-        write!(
-            formatter,
-            "the limit of {value} {unit} ({} raises it)",
-            self.flag
-        )
+        write!(formatter, "the limit of {amount} ({} raises it)", self.flag)
     }
 }
 
-/// A timeout that is above zero. It is capped at a year, so that adding it to the clock cannot overflow.
-pub(crate) fn seconds(seconds: f64) -> Option<std::time::Duration> {
-    (seconds > 0.0).then(|| std::time::Duration::from_secs_f64(seconds.min(365.0 * 86_400.0)))
+/// A timeout, if `seconds` is above zero. It is capped at a year, so that adding it to the clock
+/// cannot overflow.
+pub(crate) fn seconds(seconds: f64) -> Option<Duration> {
+    if seconds > 0.0 {
+        Some(Duration::from_secs_f64(seconds.min(SECONDS_IN_A_YEAR)))
+    } else {
+        None
+    }
 }

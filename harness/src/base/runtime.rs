@@ -6,8 +6,8 @@ use super::error::{Error, Result};
 pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .build();
-    let runtime = runtime.map_err(|error| Error::cannot("start the runtime", error))?;
+        .build()
+        .map_err(|error| Error::cannot("start the runtime", error))?;
     let output = runtime.block_on(future);
     runtime.shutdown_background();
     Ok(output)

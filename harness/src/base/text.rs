@@ -1,17 +1,27 @@
 //! Wording, and showing a server's text safely.
 
 use crate::base::json::Json;
+use crate::base::secrets;
 use std::fmt::Display;
 
 pub(crate) use super::visible::{visible, visible_lines};
 
+/// The characters that are shown of a value or a line inside a message.
+pub(super) const BRIEF_LENGTH: usize = 160;
+/// The characters that are shown of an unknown name.
+const NAME_LENGTH: usize = 80;
+/// The characters of a name that are compared with another's, since comparing is quadratic.
+const COMPARED_LENGTH: usize = 200;
+/// The valid names that are shown after the likeliest one.
+const MOST_ALTERNATIVES: usize = 6;
+
 /// At most `limit` characters of `text`, and an ellipsis if there were more.
-/// Secrets go first, since one that was cut in two could no longer be recognised.
+/// Secrets are hidden first, since one that was cut in two could no longer be recognised.
 pub(crate) fn clip(text: &str, limit: usize) -> String {
     if text.len() <= limit {
         return text.to_owned();
     }
-    let text = crate::base::secrets::redact(text);
+    let text = secrets::redact(text);
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into_owned(),
@@ -22,14 +32,15 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
 /// message about backslashes shows as many as there are.
 pub(crate) fn brief(value: &Json) -> String {
     match value {
-        Json::String(text) => format!("\"{}\"", visible(&clip(text, 160))),
-        other => clip(&other.compact(), 160),
+        Json::String(text) => format!("\"{}\"", visible(&clip(text, BRIEF_LENGTH))),
+        other => clip(&other.compact(), BRIEF_LENGTH),
     }
 }
 
 /// "1 tool", "2 tools".
 pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
 }
 
 /// "a, b and c", or past `most` names "a, b and 7 more".
@@ -40,9 +51,9 @@ pub(crate) fn list(names: impl IntoIterator<Item = impl Display>, most: usize) -
         .take(most)
         .map(|name| name.to_string())
         .collect();
-    match names.count() {
-        0 => {}
-        rest => shown.push(format!("{rest} more")),
+    let left_out = names.count();
+    if left_out > 0 {
+        shown.push(format!("{left_out} more"));
     }
     match shown.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
@@ -52,28 +63,31 @@ pub(crate) fn list(names: impl IntoIterator<Item = impl Display>, most: usize) -
 
 /// The valid names in order of likeness to `wrong`.
 pub(crate) fn nearest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let wrong: String = wrong
-        .chars()
-        .take(200)
-        .flat_map(char::to_lowercase)
-        .collect();
-    let likeness = |name: &str| {
-        let name: String = name
-            .chars()
-            .take(200)
-            .flat_map(char::to_lowercase)
-            .collect();
-        let contained = wrong.len() > 2 && name.contains(&wrong);
-        strsim::normalized_damerau_levenshtein(&wrong, &name)
-            + strsim::jaro_winkler(&wrong, &name) / 2.0
-            + f64::from(u8::from(contained))
-    };
+    let wrong = comparable(wrong);
     let mut scored: Vec<(f64, &str)> = valid
         .into_iter()
-        .map(|name| (likeness(name), name))
+        .map(|name| (likeness(&wrong, &comparable(name)), name))
         .collect();
-    scored.sort_by(|left, right| right.0.total_cmp(&left.0));
+    scored.sort_by(|(left, _), (right, _)| right.total_cmp(left));
     scored.into_iter().map(|(_, name)| name).collect()
+}
+
+fn comparable(name: &str) -> String {
+    name.chars()
+        .take(COMPARED_LENGTH)
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+/// Higher for a slip of the keys (`expcet` for `expect`), for the same start, and for a part of
+/// the name (`search` for `search_files`).
+fn likeness(wrong: &str, name: &str) -> f64 {
+    const SHORTEST_PART: usize = 3;
+    let spelling = strsim::normalized_damerau_levenshtein(wrong, name);
+    let start = strsim::jaro_winkler(wrong, name) / 2.0;
+    let is_part = wrong.len() >= SHORTEST_PART && name.contains(wrong);
+    let bonus = if is_part { 1.0 } else { 0.0 };
+    spelling + start + bonus
 }
 
 /// "unknown key `x`; did you mean `y`? ...", for any closed set of names.
@@ -82,20 +96,21 @@ pub(crate) fn unknown<'a>(
     wrong: &str,
     valid: impl IntoIterator<Item = &'a str>,
 ) -> String {
-    let problem = format!("unknown {what} `{}`", visible(&clip(wrong, 80)));
+    let problem = format!("unknown {what} `{}`", visible(&clip(wrong, NAME_LENGTH)));
     match nearest(wrong, valid).split_first() {
         None => problem,
         Some((best, [])) => format!("{problem}; did you mean `{best}`?"),
-        Some((best, others)) => format!(
-            "{problem}; did you mean `{best}`? Also valid: {}",
-            list(others, 6)
-        ),
+        Some((best, others)) => {
+            let others = list(others, MOST_ALTERNATIVES);
+            format!("{problem}; did you mean `{best}`? Also valid: {others}")
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::json;
 
     #[test]
     fn invisible_characters_show_and_backslashes_do_not_multiply() {
@@ -104,7 +119,7 @@ mod tests {
             "a\\b<U+0000><U+001B>[1m<U+2028><U+000A>"
         );
         assert_eq!(
-            brief(&crate::base::json::parse(r#""\ud800\\""#).unwrap()),
+            brief(&json::parse(r#""\ud800\\""#).unwrap()),
             "\"<U+D800>\\\""
         );
         assert_eq!(visible_lines("a\n\r"), "a\n<U+000D>");
@@ -112,7 +127,7 @@ mod tests {
 
     #[test]
     fn a_secret_is_hidden_before_it_is_cut() {
-        crate::base::secrets::hide("wombat-4711-unit", "<it>");
+        secrets::hide("wombat-4711-unit", "<it>");
         assert_eq!(clip("say wombat-4711-unit twice", 10), "say <it> t…");
     }
 

@@ -1,28 +1,30 @@
 //! Values as YAML that people can edit.
 
 use super::{Source, yaml};
-use crate::base::json::Json;
+use crate::base::json::{Json, surrogate};
+use crate::base::visible::{is_invisible, visible};
 use std::fmt::Write as _;
 
 /// A mapping or list this short stays on one line.
 const FLOW_WIDTH: usize = 60;
+/// The spaces for each level.
+const INDENT: usize = 2;
+/// Some YAML reader takes each of these for something other than text.
+const RESERVED_WORDS: [&str; 7] = ["null", "true", "false", "yes", "no", "on", "off"];
 
 /// YAML under a comment. What YAML cannot spell, such as a lone surrogate, is written as JSON.
 pub(crate) fn to_yaml(comment: &str, value: &Json) -> String {
     let mut text = String::new();
     for line in comment.lines() {
-        let _ = writeln!(
-            text,
-            "{}",
-            format!("# {}", crate::base::text::visible(line)).trim_end()
-        );
+        text.push_str(format!("# {}", visible(line)).trim_end());
+        text.push('\n');
     }
-    block(&mut text, value, 0, false);
-    let reads_back = yaml::parse(&Source {
+    block(&mut text, value, 0);
+    let written = Source {
         name: String::new(),
         text: text.clone().into(),
-    })
-    .is_ok_and(|read| read == *value);
+    };
+    let reads_back = yaml::parse(&written).is_ok_and(|read| read == *value);
     if reads_back {
         text
     } else {
@@ -30,37 +32,57 @@ pub(crate) fn to_yaml(comment: &str, value: &Json) -> String {
     }
 }
 
-/// `continues` means that the first entry goes on the current line, after a dash.
-fn block(out: &mut String, value: &Json, indent: usize, mut continues: bool) {
-    let members = value
-        .members()
-        .map(|(key, member)| (format!("{}:", string(key)), member));
-    for (lead, entry) in members.chain(value.items().iter().map(|item| ("-".to_owned(), item))) {
-        let margin = if std::mem::take(&mut continues) {
-            0
+/// Writes a mapping or a list with one entry on each line.
+fn block(out: &mut String, value: &Json, indent: usize) {
+    for (key, member) in value.members() {
+        start_entry(out, indent);
+        let _ = write!(out, "{}:", string(key));
+        let line = flow(member);
+        if has_no_entries(member) || suits_one_line(member, &line) {
+            let _ = writeln!(out, " {line}");
         } else {
-            indent
-        };
-        let (is_item, short) = (lead == "-", flow(entry));
-        let _ = write!(out, "{:margin$}{lead}", "");
-        let is_empty = entry.items().is_empty() && entry.members().next().is_none();
-        let lists_mappings = entry.items().iter().any(|item| item.as_object().is_some());
-        if is_empty || (short.len() <= FLOW_WIDTH && !lists_mappings && !(is_item && indent <= 2)) {
-            let _ = writeln!(out, " {short}");
+            out.push('\n');
+            block(out, member, indent + INDENT);
+        }
+    }
+    // The items of an outermost list, such as a file's cases, are spread out however short.
+    let is_outermost = indent <= INDENT;
+    for item in value.items() {
+        start_entry(out, indent);
+        out.push_str("- ");
+        let line = flow(item);
+        if has_no_entries(item) || (suits_one_line(item, &line) && !is_outermost) {
+            let _ = writeln!(out, "{line}");
         } else {
-            out.push(if is_item { ' ' } else { '\n' });
-            block(out, entry, indent + 2, is_item);
+            block(out, item, indent + INDENT);
         }
     }
 }
 
+/// Indents a new line. An entry that follows a dash on the same line is already in its place.
+fn start_entry(out: &mut String, indent: usize) {
+    if out.ends_with('\n') {
+        out.extend(std::iter::repeat_n(' ', indent));
+    }
+}
+
+fn has_no_entries(value: &Json) -> bool {
+    value.items().is_empty() && value.members().next().is_none()
+}
+
+fn suits_one_line(value: &Json, line: &str) -> bool {
+    let lists_mappings = value.items().iter().any(|item| item.as_object().is_some());
+    line.len() <= FLOW_WIDTH && !lists_mappings
+}
+
+/// YAML on one line, such as `{ a: [1, 2] }`.
 pub(crate) fn flow(value: &Json) -> String {
     match value {
         Json::String(text) => string(text),
-        Json::Array(items) => format!(
-            "[{}]",
-            items.iter().map(flow).collect::<Vec<_>>().join(", ")
-        ),
+        Json::Array(items) => {
+            let items: Vec<_> = items.iter().map(flow).collect();
+            format!("[{}]", items.join(", "))
+        }
         Json::Object(members) if !members.is_empty() => {
             let pairs: Vec<_> = members
                 .iter()
@@ -73,38 +95,41 @@ pub(crate) fn flow(value: &Json) -> String {
 }
 
 fn string(text: &str) -> String {
-    let is_word = text
-        .starts_with(|first: char| first.is_ascii_alphabetic() || "/_$".contains(first))
+    if needs_no_quotes(text) {
+        text.to_owned()
+    } else if suits_single_quotes(text) {
+        format!("'{text}'")
+    } else if surrogate::characters(text).any(|character| character.is_err()) {
+        Json::from(text).compact()
+    } else {
+        let escaped: String = text.chars().map(escape).collect();
+        format!("\"{escaped}\"")
+    }
+}
+
+fn needs_no_quotes(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphabetic() || "/_$".contains(first))
         && text
             .chars()
             .all(|character| character.is_ascii_alphanumeric() || "/_-.$ ".contains(character))
         && !text.ends_with(' ')
-        && !["null", "true", "false", "yes", "no", "on", "off"]
-            .contains(&text.to_ascii_lowercase().as_str());
-    if is_word {
-        return text.to_owned();
-    }
-    if crate::base::text::visible(text) == text
-        && (text.contains(['\\', '"']) && !text.contains('\''))
-    {
-        return format!("'{text}'");
-    }
-    let escape = |character: char| match character {
+        && !RESERVED_WORDS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// Single quotes spare the escaping of `\` and `"`, but have no escape for invisible characters.
+fn suits_single_quotes(text: &str) -> bool {
+    text.contains(['\\', '"']) && !text.contains('\'') && !text.contains(is_invisible)
+}
+
+/// A character as it stands inside double quotes.
+fn escape(character: char) -> String {
+    match character {
         '"' | '\\' => format!("\\{character}"),
         '\n' => "\\n".to_owned(),
-        _ if crate::base::text::visible(character.encode_utf8(&mut [0; 4])).len()
-            == character.len_utf8() =>
-        {
-            character.to_string()
-        }
+        _ if !is_invisible(character) => character.to_string(),
         ..='\u{FFFF}' => format!("\\u{:04X}", u32::from(character)),
         _ => format!("\\U{:08X}", u32::from(character)),
-    };
-    let has_lone_surrogate =
-        crate::base::json::surrogate::characters(text).any(|character| character.is_err());
-    if has_lone_surrogate {
-        Json::from(text).compact()
-    } else {
-        format!("\"{}\"", text.chars().map(escape).collect::<String>())
     }
 }

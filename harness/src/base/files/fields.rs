@@ -2,8 +2,9 @@
 
 use super::Document;
 use crate::base::error::{Error, Result};
-use crate::base::json::{Json, pointer};
-use crate::base::text;
+use crate::base::json::{Json, Map, pointer};
+use crate::base::{limits, text};
+use std::time::Duration;
 
 /// A value and its place in a document.
 #[derive(Clone)]
@@ -16,15 +17,17 @@ pub(crate) struct Field<'a> {
 /// A mapping whose keys are all known.
 pub(crate) struct Fields<'a>(pub Field<'a>);
 
-impl<'a> Field<'a> {
-    pub(super) fn root(document: &'a Document) -> Self {
-        Self {
-            document,
+impl Document {
+    pub fn root(&self) -> Field<'_> {
+        Field {
+            document: self,
             pointer: String::new(),
-            value: &document.value,
+            value: &self.value,
         }
     }
+}
 
+impl<'a> Field<'a> {
     fn child(&self, token: &str, value: &'a Json) -> Self {
         let mut at = String::with_capacity(self.pointer.len() + token.len() + 1);
         at.push_str(&self.pointer);
@@ -51,6 +54,7 @@ impl<'a> Field<'a> {
         self.error(format!("{} must be {wanted}, not {found}", self.name()))
     }
 
+    /// What a message calls this value.
     fn name(&self) -> String {
         let mut tokens = pointer::tokens(&self.pointer).rev();
         match (tokens.next(), tokens.next()) {
@@ -86,28 +90,22 @@ impl<'a> Field<'a> {
         fitting.ok_or_else(|| self.must_be("a whole number in range"))
     }
 
-    pub fn seconds(&self) -> Result<std::time::Duration> {
+    pub fn seconds(&self) -> Result<Duration> {
         let seconds = self
             .value
             .as_number()
-            .and_then(|number| crate::base::limits::seconds(number.as_f64()));
+            .and_then(|number| limits::seconds(number.as_f64()));
         seconds.ok_or_else(|| self.must_be("a number of seconds above zero"))
     }
 
     /// One of a closed set of names.
     pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
         let name = self.str()?;
-        let chosen = choices
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, value)| *value);
-        chosen.ok_or_else(|| {
-            self.error(text::unknown(
-                what,
-                name,
-                choices.iter().map(|(known, _)| *known),
-            ))
-        })
+        if let Some((_, value)) = choices.iter().find(|(known, _)| *known == name) {
+            return Ok(*value);
+        }
+        let names = choices.iter().map(|(known, _)| *known);
+        Err(self.error(text::unknown(what, name, names)))
     }
 
     pub fn list<T>(&self, read: impl FnMut(Field<'a>) -> Result<T>) -> Result<Vec<T>> {
@@ -145,11 +143,7 @@ impl<'a> Field<'a> {
         &self,
         mut read: impl FnMut(&'a str, Field<'a>) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let members = self
-            .value
-            .as_object()
-            .ok_or_else(|| self.must_be("a mapping"))?;
-        members
+        self.mapping()?
             .iter()
             .map(|(key, value)| read(key, self.child(key, value)))
             .collect()
@@ -157,21 +151,19 @@ impl<'a> Field<'a> {
 
     /// A mapping with no key outside `keys`.
     pub fn fields(&self, keys: &[&str]) -> Result<Fields<'a>> {
-        let members = self
-            .value
-            .as_object()
-            .ok_or_else(|| self.must_be("a mapping"))?;
-        match members
-            .iter()
-            .find(|(key, _)| !keys.contains(&key.as_str()))
-        {
-            Some((key, value)) => {
-                Err(self
-                    .child(key, value)
-                    .error(text::unknown("key", key, keys.iter().copied())))
+        for (key, value) in self.mapping()? {
+            if !keys.contains(&key.as_str()) {
+                let problem = text::unknown("key", key, keys.iter().copied());
+                return Err(self.child(key, value).error(problem));
             }
-            None => Ok(Fields(self.clone())),
         }
+        Ok(Fields(self.clone()))
+    }
+
+    fn mapping(&self) -> Result<&'a Map> {
+        self.value
+            .as_object()
+            .ok_or_else(|| self.must_be("a mapping"))
     }
 }
 
@@ -204,30 +196,31 @@ impl<'a> Fields<'a> {
     /// The one key of `keys` that is present.
     pub fn exactly_one<'k>(&self, keys: &[&'k str]) -> Result<(&'k str, Field<'a>)> {
         let mut present = keys.iter().filter_map(|key| Some((*key, self.get(key)?)));
-        match (present.next(), present.next()) {
-            (Some(only), None) => Ok(only),
-            (Some((first, _)), Some((second, field))) => Err(field.error(format!(
-                "`{first}` and `{second}` cannot stand together; keep one"
-            ))),
-            (None, _) => Err(self.0.error(format!(
-                "{} needs one of `{}`",
-                self.0.name(),
-                keys.join("`, `")
-            ))),
+        let Some((key, field)) = present.next() else {
+            let choices = keys.join("`, `");
+            return Err(self
+                .0
+                .error(format!("{} needs one of `{choices}`", self.0.name())));
+        };
+        if let Some((other_key, other_field)) = present.next() {
+            let problem = format!("`{key}` and `{other_key}` cannot stand together");
+            return Err(other_field.error(problem).with_fix("keep one"));
         }
+        Ok((key, field))
     }
 
     /// Refuses a file from a later release, which this one could misread.
     pub fn check_version(&self) -> Result<()> {
-        match self.get("version") {
-            Some(version) if version.value.as_number().is_none() => {
-                Err(version.must_be("the number 1"))
-            }
-            Some(version) if version.value.as_i64() != Some(1) => Err(version.error(format!(
-                "this release reads format version 1, not {}",
-                text::brief(version.value)
-            ))),
-            _ => Ok(()),
+        let Some(version) = self.get("version") else {
+            return Ok(());
+        };
+        let Some(number) = version.value.as_number() else {
+            return Err(version.must_be("the number 1"));
+        };
+        if number.as_i64() != Some(1) {
+            let found = text::brief(version.value);
+            return Err(version.error(format!("this release reads format version 1, not {found}")));
         }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! TOML, and JSON with comments, as documents.
 
-use super::document::Lines;
-use super::{Document, Source};
+use super::source::LineNumbers;
+use super::{Document, Source, explain};
 use crate::base::error::Result;
 use crate::base::json::{Json, Map, pointer};
 use jsonc_parser::tokens::Token;
@@ -12,21 +12,7 @@ impl Document {
     pub fn toml(source: Source) -> Result<Self> {
         let value = match DeTable::parse(&source.text) {
             Ok(table) => convert(&DeValue::Table(table.into_inner())),
-            Err(error) => {
-                let line = source.line_at(error.span().unwrap_or_default().start);
-                let hint = match source.line(line) {
-                    text if text.contains(['“', '”', '‘', '’']) => {
-                        "; use straight quotes, not curly quotes"
-                    }
-                    text if text.contains('\\') => {
-                        "; a backslash starts an escape inside double quotes, so use single quotes"
-                    }
-                    _ => "",
-                };
-                let invalid =
-                    || source.error(line, format!("invalid TOML: {}{hint}", error.message()));
-                return Err(source.paste_error(line).unwrap_or_else(invalid));
-            }
+            Err(error) => return Err(explain::toml(&source, &error)),
         };
         Ok(Self::new(source, value, toml_lines))
     }
@@ -44,24 +30,26 @@ impl Document {
         let mut plain = String::with_capacity(source.text.len());
         let mut copied = 0;
         for (position, token) in tokens.iter().enumerate() {
-            let closes = tokens
+            let is_last_inside = tokens
                 .get(position + 1)
                 .is_some_and(|next| matches!(next.token, Token::CloseBrace | Token::CloseBracket));
-            if !(token.token == Token::Comma && closes) {
-                plain.extend(
-                    source.text[copied..token.range.start]
-                        .chars()
-                        .map(|skipped| if skipped == '\n' { '\n' } else { ' ' }),
-                );
-                plain.push_str(&source.text[token.range.start..token.range.end]);
-                copied = token.range.end;
+            if token.token == Token::Comma && is_last_inside {
+                continue;
             }
+            let skipped = &source.text[copied..token.range.start];
+            plain.extend(skipped.chars().map(blank));
+            plain.push_str(&source.text[token.range.start..token.range.end]);
+            copied = token.range.end;
         }
         Self::json(Source {
             name: source.name.clone(),
             text: plain.into(),
         })
     }
+}
+
+fn blank(character: char) -> char {
+    if character == '\n' { '\n' } else { ' ' }
 }
 
 fn convert(value: &DeValue<'_>) -> Json {
@@ -72,7 +60,7 @@ fn convert(value: &DeValue<'_>) -> Json {
             .into(),
         DeValue::Float(fraction) => fraction.as_str().parse::<f64>().ok().into(),
         DeValue::Boolean(flag) => Json::Bool(*flag),
-        // An unquoted revision is a date to TOML.
+        // TOML reads an unquoted 2025-06-18 as a date, where the user means text.
         DeValue::Datetime(date) => date.to_string().into(),
         DeValue::Array(items) => items.iter().map(|item| convert(item.get_ref())).collect(),
         DeValue::Table(table) => table
@@ -83,27 +71,31 @@ fn convert(value: &DeValue<'_>) -> Json {
     }
 }
 
-fn toml_lines(source: &Source) -> Lines {
-    fn note(value: &DeValue<'_>, at: &str, source: &Source, lines: &mut Lines) {
-        let items = value
-            .as_array()
-            .into_iter()
-            .flatten()
-            .enumerate()
-            .map(|(index, item)| (pointer::join(at, index), item.span(), item));
-        let members = value
-            .as_table()
-            .into_iter()
-            .flatten()
-            .map(|(key, member)| (pointer::join(at, key.get_ref()), key.span(), member));
-        for (inner, span, child) in items.chain(members) {
-            note(child.get_ref(), &inner, source, lines);
-            lines.insert(inner, source.line_at(span.start));
-        }
-    }
-    let mut lines = Lines::new();
+fn toml_lines(source: &Source) -> LineNumbers {
+    let mut lines = LineNumbers::new();
     if let Ok(table) = DeTable::parse(&source.text) {
-        note(&DeValue::Table(table.into_inner()), "", source, &mut lines);
+        note_lines(&DeValue::Table(table.into_inner()), "", source, &mut lines);
     }
     lines
+}
+
+/// Notes the line of everything inside `value`, whose pointer is `at`.
+fn note_lines(value: &DeValue<'_>, at: &str, source: &Source, lines: &mut LineNumbers) {
+    match value {
+        DeValue::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                let inner = pointer::join(at, index);
+                note_lines(item.get_ref(), &inner, source, lines);
+                lines.insert(inner, source.line_at(item.span().start));
+            }
+        }
+        DeValue::Table(table) => {
+            for (key, member) in table {
+                let inner = pointer::join(at, key.get_ref());
+                note_lines(member.get_ref(), &inner, source, lines);
+                lines.insert(inner, source.line_at(key.span().start));
+            }
+        }
+        _ => {}
+    }
 }

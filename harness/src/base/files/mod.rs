@@ -2,9 +2,11 @@
 
 mod document;
 mod emit;
+mod explain;
 mod fields;
 mod foreign;
 mod output;
+mod scalar;
 mod source;
 #[cfg(test)]
 mod tests;

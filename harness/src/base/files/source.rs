@@ -2,10 +2,18 @@
 
 use crate::base::error::{Error, Place, Result};
 use crate::base::limits::MESSAGE_BYTES;
-use crate::base::text;
+use crate::base::{secrets, text};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fs::File;
 use std::io::Read as _;
 use std::path::Path;
+
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
+
+/// The line of each value in a file, by its JSON Pointer.
+pub(super) type LineNumbers = HashMap<String, usize>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
@@ -26,11 +34,10 @@ impl Source {
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| {
-                file.take((MESSAGE_BYTES.get() as u64).saturating_add(1))
-                    .read_to_end(&mut bytes)
-            })
+        // One byte past the limit is enough to tell that the file is too large.
+        let most_read = (MESSAGE_BYTES.get() as u64).saturating_add(1);
+        File::open(path)
+            .and_then(|file| file.take(most_read).read_to_end(&mut bytes))
             .map_err(|error| Error::cannot(format!("read {name}"), error))?;
         if bytes.len() > MESSAGE_BYTES.get() {
             return Err(Error::input(format!(
@@ -41,13 +48,9 @@ impl Source {
     }
 
     pub(super) fn decode(name: String, bytes: &[u8]) -> Result<Self> {
-        let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or(match bytes {
-            [1..=255, 0, ..] => (encoding_rs::UTF_16LE, 0),
-            [0, 1..=255, ..] => (encoding_rs::UTF_16BE, 0),
-            _ => (encoding_rs::UTF_8, 0),
-        });
-        let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
-        let decoded = decoded.trim_start_matches('\u{FEFF}');
+        let (encoding, mark_length) = detect_encoding(bytes);
+        let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
+        let decoded = decoded.trim_start_matches(BYTE_ORDER_MARK);
         let text = if decoded.contains('\r') {
             decoded.replace("\r\n", "\n").replace('\r', "\n")
         } else {
@@ -58,14 +61,13 @@ impl Source {
             text: Cow::Owned(text),
         };
         if malformed {
-            let line = source.line_at(source.text.find('\u{FFFD}').unwrap_or_default());
-            return Err(source.error(
-                line,
-                format!(
-                    "the file is not valid {}; save it as UTF-8",
-                    encoding.name()
-                ),
-            ));
+            let first_fault = source
+                .text
+                .find(char::REPLACEMENT_CHARACTER)
+                .unwrap_or_default();
+            let problem = format!("the file is not valid {}", encoding.name());
+            let error = source.error(source.line_at(first_fault), problem);
+            return Err(error.with_fix("save it as UTF-8"));
         }
         Ok(source)
     }
@@ -83,40 +85,30 @@ impl Source {
             .unwrap_or_default()
     }
 
-    /// What pasting from a page or a chat leaves behind, as the cause of a syntax error on or after it.
-    pub fn paste_error(&self, line: usize) -> Option<Error> {
-        [line, line.saturating_sub(1).max(1)]
-            .into_iter()
-            .find_map(|line| {
-                let text = self.line(line);
-                let odd_space = text
-                    .chars()
-                    .find(|character| character.is_whitespace() && !character.is_ascii());
-                let cause = match odd_space {
-                    _ if text.starts_with("```") => {
-                        "this is a Markdown fence; remove it and the closing one".to_owned()
-                    }
-                    Some(odd) => format!(
-                        "U+{:04X} is not a plain space; replace it with one",
-                        u32::from(odd)
-                    ),
-                    None => return None,
-                };
-                Some(self.error(line, cause))
-            })
-    }
-
+    /// An error that quotes the line.
     pub fn error(&self, line: usize, message: impl AsRef<str>) -> Error {
-        // The file was not read, so its secrets are not yet known.
-        crate::base::secrets::hide_within(self.line(line));
-        let shown = text::visible(&text::clip(
-            &crate::base::secrets::redact(self.line(line).trim_end()),
-            160,
-        ));
+        let quoted = self.line(line);
+        // Reading the file has failed, so nothing else has hidden the secrets on this line.
+        secrets::hide_within(quoted);
+        let quoted = secrets::redact(quoted.trim_end());
         Error::input(message.as_ref()).at(Place {
             file: self.name.clone(),
             line: Some(line),
-            quoted: shown,
+            quoted: text::visible(&text::clip(&quoted, text::BRIEF_LENGTH)),
         })
     }
+}
+
+/// The encoding, and the length of its byte-order mark. Without a mark, UTF-16 shows by the zero
+/// byte in its first character.
+fn detect_encoding(bytes: &[u8]) -> (&'static Encoding, usize) {
+    if let Some(marked) = Encoding::for_bom(bytes) {
+        return marked;
+    }
+    let encoding = match bytes {
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    (encoding, 0)
 }

@@ -53,66 +53,63 @@ fn anchors_and_merges_work() {
     );
 }
 
+#[track_caller]
+fn assert_refused(name: &str, text: &str, expected: &str) {
+    let message = read(name, text).unwrap_err();
+    assert!(message.contains(expected), "{text:?} gave {message}");
+}
+
 #[test]
-fn what_is_ambiguous_names_its_cause_and_line() {
-    let laughs: String = (1..30)
+fn ambiguous_yaml_names_its_cause_and_line() {
+    for (text, expected) in [
+        ("a:\n\tb: 1\n", "a.yaml:2: YAML is indented with spaces"),
+        ("a: “b”\n", "a.yaml:1: curly quotes"),
+        ("a: 1\na: 2\n", "a.yaml:2: duplicate key `a`"),
+        ("a:\n  $ref: #/b\n", "a.yaml:2: `#` starts a comment"),
+        ("a: 010\n", "`010` is ambiguous"),
+        ("a: \"C:\\Users\"\n", "use single quotes"),
+        ("a: { b: ${c} }\n", "put a `${name}` in quotes"),
+        ("a: 1\n---\nb: 2\n", "one YAML document"),
+        ("a:\u{A0}1\nb: 2\n", "a.yaml:1: U+00A0 is not a plain space"),
+    ] {
+        assert_refused("a.yaml", text, expected);
+    }
+}
+
+#[test]
+fn yaml_stops_at_its_limits() {
+    let doubling: String = (1..30)
         .map(|n| format!("k{n}: &a{n} [*a{0}, *a{0}]\n", n - 1))
         .collect();
-    for (name, text, expected) in [
+    assert_refused(
+        "a.yaml",
+        &format!("k0: &a0 [x]\n{doubling}"),
+        "aliases expand",
+    );
+    assert_refused("a.yaml", &"- ".repeat(200), "128 levels");
+}
+
+#[test]
+fn broken_json_names_its_cause_and_line() {
+    for (text, expected) in [
         (
-            "a.yaml",
-            "a:\n\tb: 1\n",
-            "a.yaml:2: YAML is indented with spaces",
-        ),
-        ("a.yaml", "a: “b”\n", "a.yaml:1: curly quotes"),
-        ("a.yaml", "a: 1\na: 2\n", "a.yaml:2: duplicate key `a`"),
-        (
-            "a.yaml",
-            "a:\n  $ref: #/b\n",
-            "a.yaml:2: `#` starts a comment",
-        ),
-        ("a.yaml", "a: 010\n", "`010` is ambiguous"),
-        ("a.yaml", "a: \"C:\\Users\"\n", "use single quotes"),
-        ("a.yaml", "a: { b: ${c} }\n", "put a `${name}` in quotes"),
-        ("a.yaml", "a: 1\n---\nb: 2\n", "one YAML document"),
-        (
-            "a.yaml",
-            &format!("k0: &a0 [x]\n{laughs}"),
-            "aliases expand",
-        ),
-        ("a.yaml", &"- ".repeat(200), "128 levels"),
-        (
-            "a.json",
             "[INFO] up\n{\"a\": 1}",
             "a.json:1: there is other text, such as log lines",
         ),
-        ("a.json", "{\n“a”: 1}", "a.json:2: curly quotes"),
-        (
-            "a.json",
-            "{\"a\": 1,\n\"a\": 2}",
-            "a.json:2: duplicate key `a`",
-        ),
-        ("a.json", "[1,]", "no comma"),
-        (
-            "a.json",
-            "```json\n[]\n```",
-            "a.json:1: this is a Markdown fence",
-        ),
-        (
-            "a.yaml",
-            "a:\u{A0}1\nb: 2\n",
-            "a.yaml:1: U+00A0 is not a plain space",
-        ),
-        ("a.json", "", "empty"),
+        ("{\n“a”: 1}", "a.json:2: curly quotes"),
+        ("{\"a\": 1,\n\"a\": 2}", "a.json:2: duplicate key `a`"),
+        ("[1,]", "no comma"),
+        ("```json\n[]\n```", "a.json:1: this is a Markdown fence"),
+        ("", "empty"),
     ] {
-        let message = read(name, text).unwrap_err();
-        assert!(message.contains(expected), "{text:?} gave {message}");
+        assert_refused("a.json", text, expected);
     }
-    assert!(
-        read("a.yaml", b"a: 1\nb: caf\xe9\n")
-            .unwrap_err()
-            .starts_with("a.yaml:2: the file is not valid UTF-8")
-    );
+}
+
+#[test]
+fn a_wrong_encoding_names_its_line() {
+    let message = read("a.yaml", b"a: 1\nb: caf\xe9\n").unwrap_err();
+    assert!(message.starts_with("a.yaml:2: the file is not valid UTF-8"));
 }
 
 #[test]
@@ -158,12 +155,15 @@ fn writing_makes_folders_and_leaves_nothing_else() {
     assert!(check_writable(folder.path()).is_err());
 }
 
+const PIECES_OF_SYNTAX: &str =
+    r##"(- |: |\n|  |\t|a|é|&a |\*a|<<|\[|\]|\{|\}|,|"|'|#|\||>|!!str |0|\.|\\|---|\? ){0,24}"##;
+
 proptest! {
     #![proptest_config(crate::base::testing::seeded())]
 
     #[test]
     fn any_text_gives_a_value_that_reads_back_or_an_error_with_a_line(
-        text in r##"(- |: |\n|  |\t|a|é|&a |\*a|<<|\[|\]|\{|\}|,|"|'|#|\||>|!!str |0|\.|\\|---|\? ){0,24}"##,
+        text in PIECES_OF_SYNTAX,
         name in "a\\.(yaml|json)",
     ) {
         match read(&name, &text) {

@@ -14,6 +14,7 @@ macro_rules! from_integers {
 }
 from_integers!(i32, i64, i128, u16, u32, u64, usize);
 
+/// Each line is one `From` conversion.
 macro_rules! from_values {
     ($($value:ident: $source:ty => $json:expr),* $(,)?) => {$(
         impl From<$source> for Json {
@@ -32,17 +33,24 @@ from_values!(
     text: String => Json::String(text),
     members: Map => Json::Object(Box::new(members)),
     json: &Json => json.clone(),
-    value: &Value => match value {
-        Value::Null => Json::Null,
-        Value::Bool(flag) => Json::Bool(*flag),
-        Value::Number(number) => Json::Number(Number::from_valid(number.to_string())),
-        Value::String(text) => text.into(),
-        Value::Array(items) => items.iter().collect(),
-        Value::Object(members) => {
-            members.iter().map(|(key, member)| (key.clone(), member.into())).collect::<Map>().into()
-        }
-    },
 );
+
+impl From<&Value> for Json {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Null => Json::Null,
+            Value::Bool(flag) => Json::Bool(*flag),
+            Value::Number(number) => Json::Number(Number::from_valid(number.to_string())),
+            Value::String(text) => text.into(),
+            Value::Array(items) => items.iter().collect(),
+            Value::Object(members) => members
+                .iter()
+                .map(|(key, member)| (key.clone(), member.into()))
+                .collect::<Map>()
+                .into(),
+        }
+    }
+}
 
 impl<T: Into<Json>> From<Option<T>> for Json {
     fn from(value: Option<T>) -> Self {
@@ -63,7 +71,8 @@ impl<T: Into<Json>> FromIterator<T> for Json {
 }
 
 impl Json {
-    /// The nearest `serde_json` value: numbers past 64 bits round, and lone surrogates become U+FFFD.
+    /// The nearest `serde_json` value: numbers past 64 bits round, and lone surrogates become
+    /// U+FFFD.
     pub fn to_serde(&self) -> Value {
         match self {
             Json::Null => Value::Null,

@@ -1,201 +1,20 @@
 //! Exact JSON values and their comparison.
 //!
 //! `serde_json::Value` rounds large numbers and refuses lone surrogates, which would hide the
-//! very faults that round trips look for. It is used only at the validator's door.
+//! very faults that round trips look for. It is used only to hand values to the validator.
 
 mod convert;
+mod literal;
 mod number;
 mod parse;
 pub(crate) mod pointer;
 pub(crate) mod surrogate;
 #[cfg(test)]
 mod tests;
+mod value;
 mod write;
 
+pub(crate) use literal::json;
 pub(crate) use number::Number;
 pub(crate) use parse::{ParseError, offsets, parse, parse_noting_duplicates, parse_prefix};
-
-/// An object's members in the order written. Equality ignores that order.
-pub(crate) type Map = indexmap::IndexMap<String, Json, foldhash::fast::RandomState>;
-
-/// Equality is by value: `1` equals `1.0`, and 2^64 differs from 2^64+1.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub(crate) enum Json {
-    #[default]
-    Null,
-    Bool(bool),
-    Number(Number),
-    String(String),
-    Array(Vec<Json>),
-    Object(Box<Map>),
-}
-
-/// Builds a [`Json`] with the syntax of `serde_json::json!`. Interpolated `Json` values stay exact.
-macro_rules! json {
-    (null) => { $crate::base::json::Json::Null };
-    ([ $($items:tt)* ]) => { $crate::base::json::Json::Array($crate::base::json::json!(@items [] $($items)*)) };
-    (@items [$($done:expr,)*]) => { vec![$($done),*] };
-    (@items [$($done:expr,)*] $item:tt $(, $($rest:tt)*)?) => {
-        $crate::base::json::json!(@items [$($done,)* $crate::base::json::json!($item),] $($($rest)*)?)
-    };
-    (@items [$($done:expr,)*] $item:expr $(, $($rest:tt)*)?) => {
-        $crate::base::json::json!(@items [$($done,)* $crate::base::json::Json::from($item),] $($($rest)*)?)
-    };
-    ({ $($members:tt)* }) => {{
-        #[allow(unused_mut)]
-        let mut object = $crate::base::json::Json::object();
-        $crate::base::json::json!(@members object $($members)*);
-        object
-    }};
-    (@members $object:ident) => {};
-    (@members $object:ident $key:tt : $value:tt $(, $($rest:tt)*)?) => {
-        $object.set($key, $crate::base::json::json!($value));
-        $($crate::base::json::json!(@members $object $($rest)*);)?
-    };
-    (@members $object:ident $key:tt : $value:expr $(, $($rest:tt)*)?) => {
-        $object.set($key, $value);
-        $($crate::base::json::json!(@members $object $($rest)*);)?
-    };
-    (($value:expr)) => { $crate::base::json::Json::from($value) };
-    ($value:expr) => { $crate::base::json::Json::from($value) };
-}
-pub(crate) use json;
-
-static NULL: Json = Json::Null;
-
-impl Json {
-    pub fn object() -> Self {
-        Self::Object(Box::default())
-    }
-
-    pub fn is_null(&self) -> bool {
-        matches!(self, Self::Null)
-    }
-
-    pub fn as_bool(&self) -> Option<bool> {
-        match self {
-            Self::Bool(value) => Some(*value),
-            _ => None,
-        }
-    }
-
-    pub fn as_str(&self) -> Option<&str> {
-        match self {
-            Self::String(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    pub fn as_number(&self) -> Option<&Number> {
-        match self {
-            Self::Number(number) => Some(number),
-            _ => None,
-        }
-    }
-
-    /// The value of a whole number that fits, however it is spelt.
-    pub fn as_i64(&self) -> Option<i64> {
-        self.as_number()?.as_i64()
-    }
-
-    pub fn as_array(&self) -> Option<&[Json]> {
-        match self {
-            Self::Array(items) => Some(items),
-            _ => None,
-        }
-    }
-
-    pub fn as_object(&self) -> Option<&Map> {
-        match self {
-            Self::Object(members) => Some(members),
-            _ => None,
-        }
-    }
-
-    pub fn as_object_mut(&mut self) -> Option<&mut Map> {
-        match self {
-            Self::Object(members) => Some(members),
-            _ => None,
-        }
-    }
-
-    /// An array's items; none for any other value.
-    pub fn items(&self) -> &[Json] {
-        self.as_array().unwrap_or_default()
-    }
-
-    /// An object's members; none for any other value.
-    pub fn members(&self) -> impl Iterator<Item = (&String, &Json)> {
-        self.as_object().into_iter().flatten()
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Json> {
-        self.as_object()?.get(key)
-    }
-
-    pub fn get_mut(&mut self, key: &str) -> Option<&mut Json> {
-        self.as_object_mut()?.get_mut(key)
-    }
-
-    /// Sets a member of an object. Any other value is left as it is.
-    pub fn set(&mut self, key: impl Into<String>, value: impl Into<Json>) {
-        if let Some(members) = self.as_object_mut() {
-            members.insert(key.into(), value.into());
-        }
-    }
-
-    /// Takes a member out of an object and keeps the order of the others.
-    pub fn remove(&mut self, key: &str) -> Option<Json> {
-        self.as_object_mut()?.shift_remove(key)
-    }
-
-    /// The type with its article, for messages.
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::Bool(_) => "a boolean",
-            Self::Number(_) => "a number",
-            Self::String(_) => "a string",
-            Self::Array(_) => "an array",
-            Self::Object(_) => "an object",
-        }
-    }
-
-    /// Calls `visit` with the pointer and value of this value and of everything inside it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&str, &'a Json)) {
-        self.walk_from(&mut String::new(), visit);
-    }
-
-    fn walk_from<'a>(&'a self, at: &mut String, visit: &mut impl FnMut(&str, &'a Json)) {
-        visit(at, self);
-        let length = at.len();
-        for (index, item) in self.items().iter().enumerate() {
-            pointer::push(at, &index.to_string());
-            item.walk_from(at, visit);
-            at.truncate(length);
-        }
-        for (key, member) in self.members() {
-            pointer::push(at, key);
-            member.walk_from(at, visit);
-            at.truncate(length);
-        }
-    }
-}
-
-/// A missing member reads as null.
-impl std::ops::Index<&str> for Json {
-    type Output = Json;
-
-    fn index(&self, key: &str) -> &Json {
-        self.get(key).unwrap_or(&NULL)
-    }
-}
-
-/// A missing item reads as null.
-impl std::ops::Index<usize> for Json {
-    type Output = Json;
-
-    fn index(&self, index: usize) -> &Json {
-        self.items().get(index).unwrap_or(&NULL)
-    }
-}
+pub(crate) use value::{Json, Map};

@@ -7,8 +7,10 @@ use std::fmt;
 #[derive(Clone, Debug)]
 pub(crate) struct Number(Box<str>);
 
-/// `0.digits * 10^exponent`, with no leading or trailing zero in `digits`.
+/// `0.digits * 10^exponent`, with no leading or trailing zero in `digits`. Every spelling of a
+/// number has the same one: `120` and `1.20e2` both have the digits `12` and the exponent 3.
 struct Normal {
+    /// -1, 0 or 1.
     sign: i8,
     exponent: i128,
     digits: Vec<u8>,
@@ -42,7 +44,8 @@ impl Number {
         let digits = normal.digits.iter().try_fold(0i128, |sum, digit| {
             sum.checked_mul(10)?.checked_add(i128::from(digit - b'0'))
         })?;
-        Some(digits.checked_mul(10i128.checked_pow(zeros)?)? * i128::from(normal.sign))
+        let size = digits.checked_mul(10i128.checked_pow(zeros)?)?;
+        Some(size * i128::from(normal.sign))
     }
 
     pub fn is_integer(&self) -> bool {
@@ -53,6 +56,7 @@ impl Number {
     fn normal(&self) -> Normal {
         let unsigned = self.0.trim_start_matches('-');
         let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        // An exponent too long for 64 bits counts as the furthest one that fits.
         let extreme = if exponent.starts_with('-') {
             i64::MIN
         } else {
@@ -69,7 +73,9 @@ impl Number {
             };
         };
         digits.drain(..first);
-        while digits.pop_if(|digit| *digit == b'0').is_some() {}
+        while digits.last() == Some(&b'0') {
+            digits.pop();
+        }
         Normal {
             sign: if self.0.starts_with('-') { -1 } else { 1 },
             exponent: i128::from(exponent) + whole_digits as i128 - first as i128,
@@ -83,11 +89,11 @@ impl Ord for Number {
         if self.0 == other.0 {
             return Ordering::Equal;
         }
-        let (left, right) = (self.normal(), other.normal());
+        let left = self.normal();
+        let right = other.normal();
         let size = (left.exponent, &left.digits).cmp(&(right.exponent, &right.digits));
-        left.sign
-            .cmp(&right.sign)
-            .then(if left.sign < 0 { size.reverse() } else { size })
+        let within_sign = if left.sign < 0 { size.reverse() } else { size };
+        left.sign.cmp(&right.sign).then(within_sign)
     }
 }
 

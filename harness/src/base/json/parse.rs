@@ -53,9 +53,10 @@ pub(crate) fn parse_noting_duplicates(
 ) -> Result<(Json, Option<Duplicate>), ParseError> {
     let mut parser = Parser::new(text);
     let mut lexer = SliceLexer::new(text);
-    match lexer.exactly_one(SliceLexer::ws_peek, |next, lexer| {
+    let parsed = lexer.exactly_one(SliceLexer::ws_peek, |next, lexer| {
         parser.value(next, lexer, 0)
-    }) {
+    });
+    match parsed {
         Ok(value) => Ok((value, parser.duplicate)),
         Err(error) => Err(ParseError {
             offset: parser.offset(&lexer),
@@ -70,32 +71,44 @@ pub(crate) fn parse_prefix(text: &str) -> Result<(Json, usize), ParseError> {
     let mut lexer = SliceLexer::new(text.as_bytes());
     let parsed = parser.next_value(&mut lexer, 0);
     let offset = parser.offset(&lexer);
-    parsed
-        .map(|value| (value, offset))
-        .map_err(|error| ParseError { offset, error })
+    match parsed {
+        Ok(value) => Ok((value, offset)),
+        Err(error) => Err(ParseError { offset, error }),
+    }
 }
 
 /// Where each member and item starts, by pointer.
 pub(crate) fn offsets(text: &str) -> HashMap<String, usize> {
     let mut parser = Parser::new(text.as_bytes());
     parser.positions = Some(Positions::default());
+    // After a syntax error, the offsets up to it are still right.
     let _ = parser.next_value(&mut SliceLexer::new(text.as_bytes()), 0);
     parser.positions.unwrap_or_default().offsets
 }
 
 #[derive(Default)]
 struct Positions {
+    /// The pointer of the value that is being read.
     current: String,
     offsets: HashMap<String, usize>,
 }
 
 struct Parser {
+    /// Of the whole text, in bytes.
     length: usize,
     duplicate: Option<Duplicate>,
+    /// Kept only for [`offsets`].
     positions: Option<Positions>,
     /// The entries of the open containers, so that each is allocated once and at its exact size.
     items: Vec<Json>,
-    members: Vec<(String, Json, usize)>,
+    members: Vec<ParsedMember>,
+}
+
+struct ParsedMember {
+    key: String,
+    value: Json,
+    /// Where the key starts.
+    offset: usize,
 }
 
 impl Parser {
@@ -121,9 +134,10 @@ impl Parser {
     fn value(&mut self, next: u8, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
         match next {
             b'n' | b't' | b'f' => Ok(lexer.null_or_bool().ok_or(Expect::Value)?.into()),
-            b'0'..=b'9' | b'-' => Ok(Json::Number(Number::from_valid(
-                lexer.num_string().validated()?.0,
-            ))),
+            b'0'..=b'9' | b'-' => {
+                let (spelling, _) = lexer.num_string().validated()?;
+                Ok(Json::Number(Number::from_valid(spelling)))
+            }
             b'"' => Ok(Json::String(string(lexer.discarded())?)),
             b'[' | b'{' if depth == MAX_DEPTH => Err(Error::Depth),
             b'[' => self.array(lexer.discarded(), depth + 1),
@@ -136,7 +150,8 @@ impl Parser {
         let first = self.items.len();
         lexer.seq(b']', SliceLexer::ws_peek, |_, lexer| {
             let start = self.offset(lexer);
-            let item = self.child(&(self.items.len() - first), start, lexer, depth)?;
+            let index = self.items.len() - first;
+            let item = self.child(&index, start, lexer, depth)?;
             self.items.push(item);
             Ok::<_, Error>(())
         })?;
@@ -153,24 +168,32 @@ impl Parser {
                 .expect(SliceLexer::ws_peek, b':')
                 .ok_or(Expect::Colon)?;
             let value = self.child(&key, offset, lexer, depth)?;
-            self.members.push((key, value, offset));
+            self.members.push(ParsedMember { key, value, offset });
             Ok::<_, Error>(())
         })?;
-        let mut members =
-            Map::with_capacity_and_hasher(self.members.len() - first, Default::default());
-        for (key, value, offset) in self.members.drain(first..) {
-            if let (index, Some(_)) = members.insert_full(key, value)
+        Ok(self.take_members(first).into())
+    }
+
+    /// Takes the members from position `first` on, and notes a key that comes twice.
+    fn take_members(&mut self, first: usize) -> Map {
+        let count = self.members.len() - first;
+        let mut members = Map::with_capacity_and_hasher(count, Default::default());
+        for ParsedMember { key, value, offset } in self.members.drain(first..) {
+            let (index, replaced) = members.insert_full(key, value);
+            if replaced.is_some()
+                && self.duplicate.is_none()
                 && let Some((key, _)) = members.get_index(index)
             {
-                self.duplicate.get_or_insert_with(|| Duplicate {
+                self.duplicate = Some(Duplicate {
                     key: key.clone(),
                     offset,
                 });
             }
         }
-        Ok(members.into())
+        members
     }
 
+    /// Reads an item or a member's value. `token` is its index or key.
     fn child(
         &mut self,
         token: &dyn fmt::Display,
@@ -200,18 +223,22 @@ fn string(lexer: &mut SliceLexer<'_>) -> Result<String, StringError> {
             text.push_str(str::from_utf8(bytes).map_err(StringError::Utf8)?);
             Ok(())
         },
-        |lexer, text| {
-            match lexer.take_next().ok_or(EscapeError::Eof)? {
-                b'u' => {
-                    let mut units = vec![lexer.hex::<u16>()?];
-                    while lexer.strip_prefix(b"\\u") {
-                        units.push(lexer.hex()?);
-                    }
-                    surrogate::push_units(text, units);
-                }
-                letter => text.push(lexer.escape(letter)?),
-            }
-            Ok(())
-        },
+        escape,
     )
+}
+
+/// Reads an escape whose backslash has been taken.
+fn escape(lexer: &mut SliceLexer<'_>, text: &mut String) -> Result<(), StringError> {
+    match lexer.take_next().ok_or(EscapeError::Eof)? {
+        b'u' => {
+            // A run of `\u` escapes is read as one, so that surrogate pairs stay together.
+            let mut units = vec![lexer.hex::<u16>()?];
+            while lexer.strip_prefix(b"\\u") {
+                units.push(lexer.hex()?);
+            }
+            surrogate::push_units(text, units);
+        }
+        letter => text.push(lexer.escape(letter)?),
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! JSON Pointers (RFC 6901).
+//! JSON Pointers (RFC 6901). `/a~1b/0` has two tokens, and leads to the first item of `a/b`.
 
 use super::Json;
 use std::borrow::Cow;
@@ -21,11 +21,15 @@ pub(crate) fn join(pointer: &str, token: impl Display) -> String {
 
 pub(crate) fn tokens(pointer: &str) -> impl DoubleEndedIterator<Item = Cow<'_, str>> {
     let rest = pointer.strip_prefix('/').into_iter();
-    rest.flat_map(|rest| rest.split('/'))
-        .map(|token| match token.contains('~') {
-            true => Cow::Owned(token.replace("~1", "/").replace("~0", "~")),
-            false => Cow::Borrowed(token),
-        })
+    rest.flat_map(|rest| rest.split('/')).map(unescape)
+}
+
+fn unescape(token: &str) -> Cow<'_, str> {
+    if token.contains('~') {
+        Cow::Owned(token.replace("~1", "/").replace("~0", "~"))
+    } else {
+        Cow::Borrowed(token)
+    }
 }
 
 pub(crate) fn parent(pointer: &str) -> Option<&str> {
@@ -40,29 +44,52 @@ pub(crate) fn is_valid(pointer: &str) -> bool {
             .all(|escape| escape.starts_with(['0', '1']))
 }
 
+/// The standard allows neither `01` nor `+1`.
 fn index(token: &str) -> Option<usize> {
-    let plain = token == "0" || !token.starts_with(['0', '+']);
-    token.parse().ok().filter(|_| plain)
+    if token != "0" && token.starts_with(['0', '+']) {
+        return None;
+    }
+    token.parse().ok()
 }
 
 impl Json {
     pub fn pointer(&self, pointer: &str) -> Option<&Json> {
-        tokens(pointer).try_fold(
-            is_valid(pointer).then_some(self)?,
-            |value, token| match value {
-                Json::Array(items) => items.get(index(&token)?),
-                _ => value.get(&token),
-            },
-        )
+        if !is_valid(pointer) {
+            return None;
+        }
+        tokens(pointer).try_fold(self, |value, token| match value {
+            Json::Array(items) => items.get(index(&token)?),
+            _ => value.get(&token),
+        })
     }
 
     pub fn pointer_mut(&mut self, pointer: &str) -> Option<&mut Json> {
-        tokens(pointer).try_fold(
-            is_valid(pointer).then_some(self)?,
-            |value, token| match value {
-                Json::Array(items) => items.get_mut(index(&token)?),
-                _ => value.get_mut(&token),
-            },
-        )
+        if !is_valid(pointer) {
+            return None;
+        }
+        tokens(pointer).try_fold(self, |value, token| match value {
+            Json::Array(items) => items.get_mut(index(&token)?),
+            _ => value.get_mut(&token),
+        })
+    }
+
+    /// Calls `visit` with the pointer and value of this value and of everything inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&str, &'a Json)) {
+        self.walk_from(&mut String::new(), visit);
+    }
+
+    fn walk_from<'a>(&'a self, at: &mut String, visit: &mut impl FnMut(&str, &'a Json)) {
+        visit(at, self);
+        let length = at.len();
+        for (index, item) in self.items().iter().enumerate() {
+            push(at, &index.to_string());
+            item.walk_from(at, visit);
+            at.truncate(length);
+        }
+        for (key, member) in self.members() {
+            push(at, key);
+            member.walk_from(at, visit);
+            at.truncate(length);
+        }
     }
 }

@@ -1,9 +1,15 @@
 //! Lone surrogates, which JSON can spell and a Rust string cannot hold.
 //!
 //! Inside a string one stands as the noncharacter U+FDD0, which Unicode sets aside for a
-//! program's internal use, followed by a private-use character. The writer turns it back.
+//! program's internal use, followed by a private-use character. For example, `\ud800` is held as
+//! U+FDD0 U+E000. The writer turns it back.
+
+use std::ops::RangeInclusive;
 
 const LEAD: char = '\u{FDD0}';
+/// The private-use characters that stand for the surrogates, U+D800 to U+DFFF.
+const STAND_INS: RangeInclusive<char> = '\u{E000}'..='\u{E7FF}';
+/// From a surrogate to its stand-in.
 const OFFSET: u32 = 0xE000 - 0xD800;
 
 /// Appends UTF-16 code units, keeping the unpaired ones.
@@ -12,10 +18,9 @@ pub(crate) fn push_units(text: &mut String, units: impl IntoIterator<Item = u16>
         match decoded {
             Ok(character) => text.push(character),
             Err(lone) => {
+                let stand_in = u32::from(lone.unpaired_surrogate()) + OFFSET;
                 text.push(LEAD);
-                text.extend(char::from_u32(
-                    u32::from(lone.unpaired_surrogate()) + OFFSET,
-                ));
+                text.extend(char::from_u32(stand_in));
             }
         }
     }
@@ -26,9 +31,12 @@ pub(crate) fn characters(text: &str) -> impl Iterator<Item = Result<char, u16>> 
     let mut rest = text.chars().peekable();
     std::iter::from_fn(move || {
         let character = rest.next()?;
-        let lone =
-            rest.next_if(|next| character == LEAD && ('\u{E000}'..='\u{E7FF}').contains(next));
-        Some(lone.map_or(Ok(character), |lone| Err((u32::from(lone) - OFFSET) as u16)))
+        if character == LEAD
+            && let Some(stand_in) = rest.next_if(|next| STAND_INS.contains(next))
+        {
+            return Some(Err((u32::from(stand_in) - OFFSET) as u16));
+        }
+        Some(Ok(character))
     })
 }
 
@@ -38,6 +46,6 @@ pub(crate) fn replaced(text: &str) -> String {
         return text.to_owned();
     }
     characters(text)
-        .map(|character| character.unwrap_or('\u{FFFD}'))
+        .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
         .collect()
 }

@@ -65,7 +65,9 @@ fn malformed_text_is_refused() {
 
 #[test]
 fn nesting_stops_at_the_limit() {
-    let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
+    fn nested(depth: usize) -> String {
+        "[".repeat(depth) + &"]".repeat(depth)
+    }
     assert!(parse(nested(128)).is_ok());
     assert!(parse(nested(129)).unwrap_err().is_too_deep());
     assert!(parse(nested(200_000)).unwrap_err().is_too_deep());
@@ -119,14 +121,17 @@ proptest! {
     }
 
     #[test]
-    fn accepts_what_serde_json_accepts(text in r#"[\[\]{}",:\\/ 0-9.eE+\-tfnu]{0,8}|(true|null|\[|\]|,|"a"|:|\{|\}|1){0,9}"#) {
+    fn accepts_what_serde_json_accepts(
+        text in r#"[\[\]{}",:\\/ 0-9.eE+\-tfnu]{0,8}|(true|null|\[|\]|,|"a"|:|\{|\}|1){0,9}"#,
+    ) {
         let theirs = serde_json::from_str::<Box<serde_json::value::RawValue>>(&text);
         prop_assert_eq!(parse(&text).is_ok(), theirs.is_ok());
     }
 
     #[test]
     fn whole_numbers_order_as_integers_do(left: i64, right: i64) {
-        let (spelt, plain) = (read(&format!("{left}.00e0")), Json::from(right));
+        let spelt = read(&format!("{left}.00e0"));
+        let plain = Json::from(right);
         prop_assert_eq!(spelt.as_number().cmp(&plain.as_number()), left.cmp(&right));
         prop_assert_eq!(spelt.as_i64(), Some(left));
     }

@@ -1,10 +1,13 @@
 //! Exact values to text.
 
-use super::{Json, surrogate};
+use super::{Json, Map, surrogate};
 use std::fmt::{self, Write as _};
 
+/// Most values fit in this many bytes, and so need one allocation.
+const USUAL_LENGTH: usize = 128;
+
 #[derive(Clone, Copy, PartialEq)]
-enum Style {
+enum JsonStyle {
     Compact,
     Ascii,
     Indented,
@@ -13,23 +16,26 @@ enum Style {
 impl Json {
     /// Indented by two spaces, with no final newline.
     pub fn pretty(&self) -> String {
-        self.written(Style::Indented)
+        self.written(JsonStyle::Indented)
     }
 
     /// On one line, with every character outside ASCII as a `\u` escape.
     pub fn ascii(&self) -> String {
-        self.written(Style::Ascii)
+        self.written(JsonStyle::Ascii)
     }
 
     /// On one line; the same text as `to_string`, without its copy.
     pub fn compact(&self) -> String {
-        self.written(Style::Compact)
+        self.written(JsonStyle::Compact)
     }
 
-    fn written(&self, style: Style) -> String {
-        let mut out = String::with_capacity(128);
-        value(&mut out, self, style, 0);
-        out
+    fn written(&self, style: JsonStyle) -> String {
+        let mut writer = JsonWriter {
+            out: String::with_capacity(USUAL_LENGTH),
+            style,
+        };
+        writer.value(self, 0);
+        writer.out
     }
 }
 
@@ -45,88 +51,102 @@ impl fmt::Debug for Json {
     }
 }
 
-fn value(out: &mut String, json: &Json, style: Style, depth: usize) {
-    match json {
-        Json::Null => out.push_str("null"),
-        Json::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
-        Json::Number(number) => out.push_str(number.as_str()),
-        Json::String(text) => string(out, text, style),
-        Json::Array(items) => {
-            container(
-                out,
-                ['[', ']'],
-                items.iter().map(|item| (None, item)),
-                style,
-                depth,
-            );
-        }
-        Json::Object(members) => {
-            let members = members.iter().map(|(key, member)| (Some(key), member));
-            container(out, ['{', '}'], members, style, depth);
-        }
-    }
+struct JsonWriter {
+    out: String,
+    style: JsonStyle,
 }
 
-fn container<'a>(
-    out: &mut String,
-    [open, close]: [char; 2],
-    entries: impl Iterator<Item = (Option<&'a String>, &'a Json)>,
-    style: Style,
-    depth: usize,
-) {
-    let new_line = |out: &mut String, depth: usize| {
-        if style == Style::Indented {
-            out.push('\n');
-            out.extend(std::iter::repeat_n("  ", depth));
+impl JsonWriter {
+    fn value(&mut self, json: &Json, depth: usize) {
+        match json {
+            Json::Null => self.out.push_str("null"),
+            Json::Bool(flag) => self.out.push_str(if *flag { "true" } else { "false" }),
+            Json::Number(number) => self.out.push_str(number.as_str()),
+            Json::String(text) => self.string(text),
+            Json::Array(items) => self.array(items, depth),
+            Json::Object(members) => self.object(members, depth),
         }
-    };
-    out.push(open);
-    let mut empty = true;
-    for (key, entry) in entries {
-        if !std::mem::take(&mut empty) {
-            out.push(',');
-        }
-        new_line(out, depth + 1);
-        if let Some(key) = key {
-            string(out, key, style);
-            out.push_str(if style == Style::Indented { ": " } else { ":" });
-        }
-        value(out, entry, style, depth + 1);
     }
-    if !empty {
-        new_line(out, depth);
-    }
-    out.push(close);
-}
 
-fn string(out: &mut String, text: &str, style: Style) {
-    let escape = |out: &mut String, unit: u16| {
-        let _ = write!(out, "\\u{unit:04x}");
-    };
-    out.push('"');
-    if text
-        .bytes()
-        .all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\')
-    {
-        out.push_str(text);
-    } else {
-        for character in surrogate::characters(text) {
-            match character {
-                Ok('"') => out.push_str("\\\""),
-                Ok('\\') => out.push_str("\\\\"),
-                Ok('\n') => out.push_str("\\n"),
-                Ok('\r') => out.push_str("\\r"),
-                Ok('\t') => out.push_str("\\t"),
-                Ok(other) if other < ' ' || (style == Style::Ascii && !other.is_ascii()) => {
-                    other
-                        .encode_utf16(&mut [0; 2])
-                        .iter()
-                        .for_each(|unit| escape(out, *unit));
+    fn array(&mut self, items: &[Json], depth: usize) {
+        self.out.push('[');
+        for (index, item) in items.iter().enumerate() {
+            self.start_entry(index, depth + 1);
+            self.value(item, depth + 1);
+        }
+        if !items.is_empty() {
+            self.new_line(depth);
+        }
+        self.out.push(']');
+    }
+
+    fn object(&mut self, members: &Map, depth: usize) {
+        self.out.push('{');
+        for (index, (key, member)) in members.iter().enumerate() {
+            self.start_entry(index, depth + 1);
+            self.string(key);
+            self.out.push(':');
+            if self.style == JsonStyle::Indented {
+                self.out.push(' ');
+            }
+            self.value(member, depth + 1);
+        }
+        if !members.is_empty() {
+            self.new_line(depth);
+        }
+        self.out.push('}');
+    }
+
+    fn start_entry(&mut self, index: usize, depth: usize) {
+        if index > 0 {
+            self.out.push(',');
+        }
+        self.new_line(depth);
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        if self.style == JsonStyle::Indented {
+            self.out.push('\n');
+            self.out.extend(std::iter::repeat_n("  ", depth));
+        }
+    }
+
+    fn string(&mut self, text: &str) {
+        self.out.push('"');
+        if text.bytes().all(needs_no_escape) {
+            self.out.push_str(text);
+        } else {
+            for character in surrogate::characters(text) {
+                match character {
+                    Ok(character) => self.character(character),
+                    Err(lone_surrogate) => self.escape(lone_surrogate),
                 }
-                Ok(other) => out.push(other),
-                Err(lone) => escape(out, lone),
             }
         }
+        self.out.push('"');
     }
-    out.push('"');
+
+    fn character(&mut self, character: char) {
+        match character {
+            '"' => self.out.push_str("\\\""),
+            '\\' => self.out.push_str("\\\\"),
+            '\n' => self.out.push_str("\\n"),
+            '\r' => self.out.push_str("\\r"),
+            '\t' => self.out.push_str("\\t"),
+            _ if character < ' ' || (self.style == JsonStyle::Ascii && !character.is_ascii()) => {
+                for unit in character.encode_utf16(&mut [0; 2]) {
+                    self.escape(*unit);
+                }
+            }
+            _ => self.out.push(character),
+        }
+    }
+
+    fn escape(&mut self, unit: u16) {
+        let _ = write!(self.out, "\\u{unit:04x}");
+    }
+}
+
+fn needs_no_escape(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
 }

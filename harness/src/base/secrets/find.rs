@@ -1,10 +1,16 @@
 //! Recognising secrets in variables, flags, headers and the text around them.
 
-use super::{hide, redact};
+use super::hidden::{hide, redact};
 use std::borrow::Cow;
 
 /// Shorter values of secret-looking names are too likely to be ordinary words.
 const SHORTEST_GUESSED: usize = 8;
+/// A header is hidden whatever its name, unless its value is shorter than this.
+const SHORTEST_HEADER: usize = 6;
+/// The same for a header whose name suggests a secret.
+const SHORTEST_SECRET_HEADER: usize = 3;
+/// What may stand before the credentials in an `Authorization` header.
+const SCHEMES: [&str; 3] = ["Bearer ", "Basic ", "Token "];
 /// Their values say how to talk, not who is talking.
 const PUBLIC_HEADERS: [&str; 6] = [
     "accept",
@@ -22,12 +28,13 @@ pub(crate) fn variable_name(name: &str) -> String {
         .to_ascii_uppercase()
 }
 
-/// A command or file that holds this works again once that variable is set.
+/// `${env.ACCESS_TOKEN}` for `--access-token`. A command or file that holds this in place of the
+/// secret works again once that variable is set.
 pub(crate) fn placeholder(name: &str) -> String {
     format!("${{env.{}}}", variable_name(name))
 }
 
-/// Hides a value whose name suggests a secret, or else the secrets that it names inside.
+/// Hides a value whose name suggests a secret, or else what [`hide_within`] finds in it.
 pub(crate) fn hide_if_secret(name: &str, value: &str, placeholder: &str) {
     if !looks_secret(name) {
         hide_within(value);
@@ -43,64 +50,92 @@ pub(crate) fn hide_environment() {
     }
 }
 
-/// Finds `--token VALUE` and `--token=VALUE`, also in a command line for a shell, and what [`hide_within`] finds.
+/// Finds `--token VALUE` and `--token=VALUE`, and what [`hide_within`] finds. A word with spaces
+/// may be a command line for a shell, so its own words are searched too.
 pub(crate) fn hide_in_arguments(words: &[String]) {
-    for (position, word) in words.iter().enumerate() {
-        let before = position.checked_sub(1).map(|before| words[before].as_str());
-        let flag = before
-            .filter(|flag| flag.starts_with('-') && !flag.contains('=') && !word.starts_with("--"));
-        let joined = word
-            .split_once('=')
-            .filter(|(name, _)| name.starts_with('-') && !name.contains(' '));
-        let (name, value) = joined.unwrap_or((flag.unwrap_or_default(), word));
-        hide_if_secret(name, value, &placeholder(name));
+    let mut previous = "";
+    for word in words {
+        let (flag, value) = flag_and_value(previous, word);
+        hide_if_secret(flag, value, &placeholder(flag));
         if word.contains(' ') {
-            hide_in_arguments(
-                &word
-                    .split(' ')
-                    .map(|inner| inner.trim_matches(['"', '\'']).to_owned())
-                    .collect::<Vec<_>>(),
-            );
+            let inner_words: Vec<String> = word
+                .split(' ')
+                .map(|inner| inner.trim_matches(['"', '\'']).to_owned())
+                .collect();
+            hide_in_arguments(&inner_words);
         }
+        previous = word;
     }
 }
 
-/// Finds `token=VALUE`, `"apiKey": "VALUE"`, `Authorization: Bearer VALUE` and `//user:PASSWORD@host`.
+/// The flag that `word` gives a value to, which is empty if there is none, and that value.
+fn flag_and_value<'a>(previous: &'a str, word: &'a str) -> (&'a str, &'a str) {
+    if let Some((flag, value)) = word.split_once('=')
+        && flag.starts_with('-')
+        && !flag.contains(' ')
+    {
+        return (flag, value);
+    }
+    let follows_flag = previous.starts_with('-') && !previous.contains('=');
+    if follows_flag && !word.starts_with("--") {
+        (previous, word)
+    } else {
+        ("", word)
+    }
+}
+
+/// Finds `token=VALUE`, `"apiKey": "VALUE"`, `Authorization: Bearer VALUE` and
+/// `//user:PASSWORD@host`.
 pub(crate) fn hide_within(text: &str) {
-    let is_quoting = |character: char| " \"'\\".contains(character);
     for (separator, _) in text.match_indices([':', '=']) {
-        let before = text[..separator].trim_end_matches(is_quoting);
-        let name = before
-            .rsplit(|character: char| {
-                !character.is_ascii_alphanumeric() && !"_-".contains(character)
-            })
-            .next();
-        let Some(name) = name.filter(|name| looks_secret(name)) else {
-            continue;
-        };
-        let after = text[separator + 1..].trim_start_matches(is_quoting);
-        let after = ["Bearer ", "Basic ", "Token "]
-            .iter()
-            .find_map(|scheme| after.strip_prefix(scheme))
-            .unwrap_or(after);
-        let value = after
-            .split(|character: char| is_quoting(character) || ";&,}\n".contains(character))
-            .next();
-        if let Some(value) =
-            value.filter(|value| value.len() >= SHORTEST_GUESSED && !value.contains("${"))
-        {
-            hide(value, &placeholder(name));
+        let name = name_at_end(&text[..separator]);
+        if looks_secret(name) {
+            hide_guessed(name, value_at_start(&text[separator + 1..]));
         }
     }
-    let authorities = text
-        .split("://")
-        .skip(1)
-        .filter_map(|rest| rest.split('/').next()?.rsplit_once('@')?.0.split_once(':'));
-    for (_, password) in authorities
-        .filter(|(_, password)| password.len() >= SHORTEST_GUESSED && !password.contains("${"))
-    {
-        hide(password, &placeholder("password"));
+    for password in text.split("://").skip(1).filter_map(password_in_url) {
+        hide_guessed("password", password);
     }
+}
+
+/// Spares a short value, and one that only refers to a variable, as `${env.TOKEN}` does.
+fn hide_guessed(name: &str, value: &str) {
+    if value.len() >= SHORTEST_GUESSED && !value.contains("${") {
+        hide(value, &placeholder(name));
+    }
+}
+
+/// `apiKey` for `{"apiKey"`.
+fn name_at_end(text: &str) -> &str {
+    text.trim_end_matches(is_quoting)
+        .rsplit(|character: char| !character.is_ascii_alphanumeric() && !"_-".contains(character))
+        .next()
+        .unwrap_or_default()
+}
+
+/// `abc` for ` "Bearer abc", ...`.
+fn value_at_start(text: &str) -> &str {
+    let text = text.trim_start_matches(is_quoting);
+    let credentials = SCHEMES
+        .iter()
+        .find_map(|scheme| text.strip_prefix(scheme))
+        .unwrap_or(text);
+    credentials
+        .split(|character: char| is_quoting(character) || ";&,}\n".contains(character))
+        .next()
+        .unwrap_or_default()
+}
+
+fn is_quoting(character: char) -> bool {
+    matches!(character, ' ' | '"' | '\'' | '\\')
+}
+
+/// `abc` for `user:abc@host/path`.
+fn password_in_url(after_scheme: &str) -> Option<&str> {
+    let authority = after_scheme.split('/').next()?;
+    let (user_and_password, _host) = authority.rsplit_once('@')?;
+    let (_user, password) = user_and_password.split_once(':')?;
+    Some(password)
 }
 
 /// Hides a header's value, and its credentials without their scheme. A value such as `1` is spared.
@@ -111,17 +146,21 @@ pub(crate) fn hide_header(name: &str, value: &str, placeholder: &str) {
     {
         return;
     }
-    let shortest = if looks_secret(name) { 3 } else { 6 };
-    let credentials = value
-        .split_once(' ')
-        .map_or(value, |(_, credentials)| credentials.trim());
-    for part in [credentials, value]
-        .into_iter()
-        .filter(|part| part.len() >= shortest)
-    {
-        if part == credentials || matches!(redact(part), Cow::Borrowed(_)) {
-            hide(part, placeholder);
-        }
+    let shortest = if looks_secret(name) {
+        SHORTEST_SECRET_HEADER
+    } else {
+        SHORTEST_HEADER
+    };
+    let credentials = match value.split_once(' ') {
+        Some((_scheme, credentials)) => credentials.trim(),
+        None => value,
+    };
+    if credentials.len() >= shortest {
+        hide(credentials, placeholder);
+    }
+    // Where hiding the credentials is enough, the scheme stays in view: `Bearer ${env.TOKEN}`.
+    if value.len() >= shortest && matches!(redact(value), Cow::Borrowed(_)) {
+        hide(value, placeholder);
     }
 }
 
@@ -139,16 +178,23 @@ fn looks_secret(name: &str) -> bool {
     const AS_A_WORD: [&str; 10] = [
         "key", "auth", "pass", "pwd", "pat", "sk", "bearer", "cookie", "dsn", "jwt",
     ];
+    /// `TOKEN_FILE` and `AUTH_MODE` say something about a secret, and hold none.
     const ABOUT_ONE: [&str; 8] = [
         "file", "path", "dir", "sock", "mode", "type", "method", "provider",
     ];
     let name = name.to_ascii_lowercase();
+    // Alone, `PWD` is the shell's working folder.
+    if name == "pwd" || ABOUT_ONE.iter().any(|ending| name.ends_with(ending)) {
+        return false;
+    }
     let mut words = name.split(|character: char| !character.is_ascii_alphanumeric());
-    name != "pwd"
-        && !ABOUT_ONE.iter().any(|ending| name.ends_with(ending))
-        && (ANYWHERE.iter().any(|part| name.contains(part))
-            || words
-                .any(|word| AS_A_WORD.contains(&word) || (word.ends_with("key") && word.len() > 6)))
+    ANYWHERE.iter().any(|part| name.contains(part))
+        || words.any(|word| AS_A_WORD.contains(&word) || is_compound_key(word))
+}
+
+/// Such as `accesskey`, but not `monkey`.
+fn is_compound_key(word: &str) -> bool {
+    word.ends_with("key") && word.len() > "monkey".len()
 }
 
 #[cfg(test)]

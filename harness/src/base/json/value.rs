@@ -1,0 +1,138 @@
+//! The JSON value, and ways to read and change it.
+
+use super::Number;
+use std::ops::Index;
+
+/// An object's members in the order written. Equality ignores that order.
+pub(crate) type Map = indexmap::IndexMap<String, Json, foldhash::fast::RandomState>;
+
+/// Equality is by value: `1` equals `1.0`, and 2^64 differs from 2^64+1.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) enum Json {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(String),
+    Array(Vec<Json>),
+    Object(Box<Map>),
+}
+
+static NULL: Json = Json::Null;
+
+impl Json {
+    pub fn object() -> Self {
+        Self::Object(Box::default())
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        match self {
+            Self::Bool(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_number(&self) -> Option<&Number> {
+        match self {
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The value of a whole number that fits, however it is spelt.
+    pub fn as_i64(&self) -> Option<i64> {
+        self.as_number()?.as_i64()
+    }
+
+    pub fn as_array(&self) -> Option<&[Json]> {
+        match self {
+            Self::Array(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_object(&self) -> Option<&Map> {
+        match self {
+            Self::Object(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    pub fn as_object_mut(&mut self) -> Option<&mut Map> {
+        match self {
+            Self::Object(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    /// An array's items; none for any other value.
+    pub fn items(&self) -> &[Json] {
+        self.as_array().unwrap_or_default()
+    }
+
+    /// An object's members; none for any other value.
+    pub fn members(&self) -> impl Iterator<Item = (&String, &Json)> {
+        self.as_object().into_iter().flatten()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.as_object()?.get(key)
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Json> {
+        self.as_object_mut()?.get_mut(key)
+    }
+
+    /// Sets a member of an object. Any other value is left as it is.
+    pub fn set(&mut self, key: impl Into<String>, value: impl Into<Json>) {
+        if let Some(members) = self.as_object_mut() {
+            members.insert(key.into(), value.into());
+        }
+    }
+
+    /// Takes a member out of an object and keeps the order of the others.
+    pub fn remove(&mut self, key: &str) -> Option<Json> {
+        self.as_object_mut()?.shift_remove(key)
+    }
+
+    /// The type with its article, for messages.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Number(_) => "a number",
+            Self::String(_) => "a string",
+            Self::Array(_) => "an array",
+            Self::Object(_) => "an object",
+        }
+    }
+}
+
+/// A missing member reads as null.
+impl Index<&str> for Json {
+    type Output = Json;
+
+    fn index(&self, key: &str) -> &Json {
+        self.get(key).unwrap_or(&NULL)
+    }
+}
+
+/// A missing item reads as null.
+impl Index<usize> for Json {
+    type Output = Json;
+
+    fn index(&self, index: usize) -> &Json {
+        self.items().get(index).unwrap_or(&NULL)
+    }
+}
