@@ -29,6 +29,7 @@ mod sound;
 
 pub use base::error::{Error, ErrorKind, Place};
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -48,15 +49,16 @@ pub fn lint(path: impl AsRef<Path>) -> Result<usize, Error> {
     Ok(count)
 }
 
-/// Makes each case a test under `cargo test` and cargo-nextest. `options` are those of `mcp-conform run`.
+/// Makes each case a test under `cargo test` and cargo-nextest.
 ///
-/// Call it from the `main` of a test target that has `harness = false`:
+/// `options` are those of `mcp-conform run`. Call it from the `main` of a test target that has
+/// `harness = false`:
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
 ///     mcp_conform::test(["--cases", "tests/mcp", "--", "target/debug/my-server"])
 /// }
 /// ```
-pub fn test(options: impl IntoIterator<Item = impl Into<std::ffi::OsString>>) -> ExitCode {
+pub fn test(options: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     cli::test(options.into_iter().map(Into::into))
 }

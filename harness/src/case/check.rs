@@ -4,6 +4,8 @@
 //! Only the names are here. `judge` and `drive` match on them, so a new one does not compile
 //! until it has a function.
 
+use crate::base::error::Result;
+use crate::base::files::Field;
 use crate::base::json::Json;
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
@@ -11,6 +13,28 @@ use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 pub(crate) struct Named<C> {
     pub check: C,
     pub with: Json,
+}
+
+impl<C: Copy> Named<C> {
+    /// `choices` are the checks that can stand here.
+    pub(super) fn read(
+        name: &Field<'_>,
+        with: Option<&Field<'_>>,
+        choices: &[(&str, C)],
+    ) -> Result<Self> {
+        Ok(Self {
+            check: name.choice("check", choices)?,
+            with: with.map_or(Json::Null, |with| with.value.clone()),
+        })
+    }
+}
+
+/// For a mapping that has no `check`.
+pub(super) fn refuse_with(with: Option<&Field<'_>>) -> Result<()> {
+    match with {
+        Some(with) => Err(with.error("`with` goes with `check`")),
+        None => Ok(()),
+    }
 }
 
 /// A check that is the whole body of a case.
@@ -40,26 +64,16 @@ pub(crate) enum ProbeCheck {
 impl Check {
     /// Every check, by its name in a case file.
     pub fn by_name() -> Vec<(&'static str, Self)> {
-        let watches = [
-            by_name(WatchCheck::Message),
-            by_name(WatchCheck::Result),
-            by_name(WatchCheck::Client),
-        ];
-        let probes = [
-            by_name(ProbeCheck::Protocol),
-            by_name(ProbeCheck::List),
-            by_name(ProbeCheck::Generated),
-            by_name(ProbeCheck::Client),
-        ];
-        let watches = watches
-            .concat()
-            .into_iter()
-            .map(|(name, check)| (name, Self::Watch(check)));
-        let probes = probes
-            .concat()
-            .into_iter()
-            .map(|(name, check)| (name, Self::Probe(check)));
-        watches.chain(probes).collect()
+        [
+            by_name(|check| Self::Watch(WatchCheck::Message(check))),
+            by_name(|check| Self::Watch(WatchCheck::Result(check))),
+            by_name(|check| Self::Watch(WatchCheck::Client(check))),
+            by_name(|check| Self::Probe(ProbeCheck::Protocol(check))),
+            by_name(|check| Self::Probe(ProbeCheck::List(check))),
+            by_name(|check| Self::Probe(ProbeCheck::Generated(check))),
+            by_name(|check| Self::Probe(ProbeCheck::Client(check))),
+        ]
+        .concat()
     }
 }
 
@@ -70,6 +84,7 @@ impl PartCheck {
     }
 }
 
+/// Each variant of `C` with its name, after `wrap` has made a `T` of it.
 fn by_name<C, T>(wrap: fn(C) -> T) -> Vec<(&'static str, T)>
 where
     C: IntoEnumIterator + Into<&'static str> + Copy,

@@ -1,71 +1,92 @@
 //! The scripted servers on which a case must pass or fail.
 
-use super::read::Scope;
-use super::step;
-use super::step::Step;
+use super::scope::ReadScope;
+use super::step::{Step, read_steps};
 use crate::base::error::Result;
-use crate::base::files::Field;
+use crate::base::files::{Field, Keyed, Origin};
 use crate::base::json::Json;
 use crate::faulty::Script;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
+use strum::{IntoStaticStr, VariantNames};
 
-/// Keys for the harness. All others are the script of the server.
-pub(super) const RUN_KEYS: [&str; 6] = ["transport", "protocol", "call", "var", "steps", "finds"];
+/// The two lists under `examples`.
+#[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum ExamplesKey {
+    Pass,
+    Fail,
+}
+
+/// The keys of an example that are for the harness. All others are the script of the server.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum RunKey {
+    Transport,
+    Protocol,
+    Call,
+    Var,
+    Steps,
+    Finds,
+}
+
+pub(super) fn example_keys() -> Vec<&'static str> {
+    [RunKey::VARIANTS, Script::KEYS].concat()
+}
 
 pub(crate) struct Example {
     /// The pointer to it in its file.
     pub at: String,
     pub passes: bool,
-    /// Parsed only when it is run, unless a user wrote it.
+    /// A user's is checked as it is read, and a built-in one only when it is run.
     pub script: Json,
-    /// The first that the case requires, or else stdio, when absent.
+    /// When absent, the first that the case requires is used, or else stdio.
     pub transport: Option<Transport>,
     pub protocol: Option<Revision>,
     pub calls: Vec<String>,
     pub variables: Vec<(String, String)>,
-    /// Run before the case, to give one that watches something to see.
+    /// Run before the case, so that a case which only watches has traffic to judge.
     pub steps: Vec<Step>,
     /// Text that one of the findings must hold.
     pub finds: Option<String>,
 }
 
-pub(super) fn read_examples(field: &Field<'_>, scope: &Scope) -> Result<Vec<Example>> {
-    let fields = field.fields(&["pass", "fail"])?;
-    let read = |key, passes| {
-        fields.or_default(key, |servers| {
-            servers.one_or_more(|server| read_example(&server, passes, scope))
-        })
-    };
-    Ok(read("pass", true)?
-        .into_iter()
-        .chain(read("fail", false)?)
-        .collect())
+pub(super) fn read_examples(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Example>> {
+    let fields = Keyed::read(field)?;
+    let mut examples = Vec::new();
+    for list in [ExamplesKey::Pass, ExamplesKey::Fail] {
+        if let Some(servers) = fields.get(list) {
+            examples.extend(servers.one_or_more(|server| read_example(&server, list, scope))?);
+        }
+    }
+    Ok(examples)
 }
 
-fn read_example(field: &Field<'_>, passes: bool, scope: &Scope) -> Result<Example> {
-    let fields = field.fields(&[&RUN_KEYS[..], Script::KEYS].concat())?;
-    let mut script = field.value.clone();
-    RUN_KEYS.iter().for_each(|key| drop(script.remove(key)));
-    if !scope.builtin {
-        Script::parse(&script.compact())
-            .map_err(|problem| field.error(format!("in this example, {problem}")))?;
-    }
+fn read_example(field: &Field<'_>, list: ExamplesKey, scope: &ReadScope) -> Result<Example> {
+    let fields = Keyed::allowing(field, &example_keys())?;
     Ok(Example {
         at: field.pointer.clone(),
-        passes,
-        script,
-        transport: fields.optional("transport", |transport| {
-            transport.choice("transport", &Transport::NAMES)
-        })?,
-        protocol: fields.optional("protocol", super::read::read_revision)?,
-        calls: fields.or_default("call", Field::strings)?,
-        variables: fields.or_default("var", |values| {
+        passes: list == ExamplesKey::Pass,
+        script: read_script(field, scope.origin)?,
+        transport: fields.optional(RunKey::Transport, Transport::read)?,
+        protocol: fields.optional(RunKey::Protocol, Revision::read)?,
+        calls: fields.or_default(RunKey::Call, Field::strings)?,
+        variables: fields.or_default(RunKey::Var, |values| {
             values.entries(|name, value| Ok((name.to_owned(), value.string()?)))
         })?,
-        steps: fields.or_default("steps", |steps| {
-            step::read_steps(steps, &mut scope.with(&[]))
-        })?,
-        finds: fields.optional("finds", Field::string)?,
+        steps: fields.or_default(RunKey::Steps, |steps| read_steps(steps, &mut scope.clone()))?,
+        finds: fields.optional(RunKey::Finds, Field::string)?,
     })
+}
+
+fn read_script(example: &Field<'_>, origin: Origin) -> Result<Json> {
+    let mut script = example.value.clone();
+    for key in RunKey::VARIANTS {
+        script.remove(key);
+    }
+    if origin == Origin::User {
+        Script::parse(&script.compact())
+            .map_err(|problem| example.error(format!("in this example, {problem}")))?;
+    }
+    Ok(script)
 }

@@ -1,27 +1,32 @@
 //! Finding case files, on disk and in the binary.
 
-use super::CaseFile;
+use super::definition::CaseFile;
 use super::read::read_file;
 use crate::base::error::{Error, Result};
-use crate::base::files::{Document, Source};
+use crate::base::files::{Document, Origin, Source};
+use crate::base::json::Json;
 use include_dir::{Dir, DirEntry, include_dir};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
+const CASE_FILE_ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
+/// The keys that mark a tool list, a response, a report, a baseline or a schema.
+const OTHER_DATA_KEYS: [&str; 5] = ["tools", "result", "results", "failures", "$defs"];
+
 /// The name and text of each file under a folder of cases/, in order of name.
 pub(crate) fn builtin_text(folder: &str) -> Vec<Source> {
-    let (mut pending, mut sources) = (Vec::from_iter(CASES.get_entry(folder)), Vec::new());
+    let mut pending = Vec::from_iter(CASES.get_entry(folder));
+    let mut sources = Vec::new();
     while let Some(entry) = pending.pop() {
         match entry {
             DirEntry::Dir(inner) => pending.extend(inner.entries()),
             DirEntry::File(file) if is_case_file(file.path()) => {
                 let name = format!("cases/{}", file.path().display()).replace('\\', "/");
-                sources.extend(
-                    file.contents_utf8()
-                        .map(|text| Source::embedded(name, text)),
-                );
+                if let Some(text) = file.contents_utf8() {
+                    sources.push(Source::embedded(name, text));
+                }
             }
             DirEntry::File(_) => {}
         }
@@ -32,87 +37,105 @@ pub(crate) fn builtin_text(folder: &str) -> Vec<Source> {
 
 /// The built-in cases under a folder of cases/.
 pub(crate) fn builtin(folder: &str) -> Result<Vec<CaseFile>> {
-    embedded(folder, true)
+    embedded(folder, Origin::Builtin)
 }
 
-/// Cases from the binary, which can also stand as a user's.
-pub(crate) fn embedded(folder: &str, builtin: bool) -> Result<Vec<CaseFile>> {
+/// Cases from the binary that stand in for a user's own, as those of the demo do.
+pub(crate) fn as_users(folder: &str) -> Result<Vec<CaseFile>> {
+    embedded(folder, Origin::User)
+}
+
+fn embedded(folder: &str, origin: Origin) -> Result<Vec<CaseFile>> {
     builtin_text(folder)
         .into_iter()
-        .map(|source| read_file(Document::parse(source)?, builtin))
+        .map(|source| read_file(Document::parse(source)?, origin))
         .collect()
 }
 
 /// A case file, or those in and below a folder, in order of name.
 pub(crate) fn from_path(path: &Path) -> Result<Vec<CaseFile>> {
-    if !path.is_dir() {
-        return Ok(vec![read_file(Document::read(path)?, false)?]);
+    if path.is_dir() {
+        from_folder(path)
+    } else {
+        Ok(vec![read_file(Document::read(path)?, Origin::User)?])
     }
-    let mut paths = Vec::new();
-    find(path, &mut paths, &mut HashSet::new())?;
-    let (mut files, mut errors) = (Vec::new(), Vec::new());
-    for path in paths {
-        let document = Document::read(&path);
-        // Snapshots live beside the cases that name them.
-        if !document.as_ref().is_ok_and(is_other_data) {
-            match document.and_then(|document| read_file(document, false)) {
-                Ok(file) => files.push(file),
-                Err(error) => errors.push(error),
-            }
+}
+
+/// The error names every file that is wrong, and not only the first.
+fn from_folder(folder: &Path) -> Result<Vec<CaseFile>> {
+    let mut files = Vec::new();
+    let mut errors = Vec::new();
+    for path in case_paths(folder, &mut HashSet::new())? {
+        let file = match Document::read(&path) {
+            // Snapshots live beside the cases that name them.
+            Ok(document) if is_other_data(&document.value) => continue,
+            Ok(document) => read_file(document, Origin::User),
+            Err(error) => Err(error),
+        };
+        match file {
+            Ok(file) => files.push(file),
+            Err(error) => errors.push(error),
         }
     }
     Error::all(errors)?;
     if files.is_empty() {
+        let folder = folder.display();
         return Err(Error::input(format!(
-            "{} holds no case file (.yaml, .yml or .json)",
-            path.display()
+            "{folder} holds no case file (.yaml, .yml or .json)"
         )));
     }
     Ok(files)
 }
 
 fn is_case_file(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| {
-        ["yaml", "yml", "json"]
-            .iter()
-            .any(|known| ending.eq_ignore_ascii_case(known))
-    })
+    let ending = path.extension().unwrap_or_default();
+    CASE_FILE_ENDINGS
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
 }
 
-/// A tool list, a baseline, a report or a schema.
-fn is_other_data(document: &Document) -> bool {
-    let value = &document.value;
-    let is_tool =
-        |entry: &crate::base::json::Json| entry.get("name").is_some() && entry.get("id").is_none();
-    value.get("cases").is_none()
-        && (["tools", "result", "results", "failures", "$defs"]
-            .iter()
-            .any(|key| value.get(key).is_some())
-            || value
-                .as_array()
-                .is_some_and(|entries| entries.iter().all(is_tool)))
-}
-
-fn find(folder: &Path, found: &mut Vec<PathBuf>, visited: &mut HashSet<PathBuf>) -> Result<()> {
-    let unreadable = |error| Error::cannot(format!("read {}", folder.display()), error);
-    if !visited.insert(folder.canonicalize().map_err(unreadable)?) {
-        return Ok(());
+fn is_other_data(value: &Json) -> bool {
+    match value {
+        Json::Array(entries) => entries.iter().all(looks_like_tool),
+        _ => {
+            value.get("cases").is_none()
+                && OTHER_DATA_KEYS.iter().any(|key| value.get(key).is_some())
+        }
     }
-    let entries = std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.map_err(unreadable)?;
-    paths.sort();
-    for path in paths {
+}
+
+fn looks_like_tool(entry: &Json) -> bool {
+    entry.get("name").is_some() && entry.get("id").is_none()
+}
+
+/// Links are followed. A folder that several of them lead to is read once, so a loop is no error.
+fn case_paths(folder: &Path, visited: &mut HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
+    let unreadable = |error| Error::cannot(format!("read {}", folder.display()), error);
+    let mut found = Vec::new();
+    if !visited.insert(folder.canonicalize().map_err(unreadable)?) {
+        return Ok(found);
+    }
+    for path in sorted_entries(folder).map_err(unreadable)? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if name.starts_with('.') || name == "node_modules" {
             continue;
-        } else if path.is_dir() {
-            find(&path, found, visited)?;
+        }
+        if path.is_dir() {
+            found.extend(case_paths(&path, visited)?);
         } else if is_case_file(&path) {
             found.push(path);
         }
     }
-    Ok(())
+    Ok(found)
+}
+
+fn sorted_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        paths.push(entry?.path());
+    }
+    paths.sort();
+    Ok(paths)
 }
 
 pub(crate) fn check_unique_ids<'a>(files: impl IntoIterator<Item = &'a CaseFile>) -> Result<()> {
@@ -125,10 +148,8 @@ pub(crate) fn check_unique_ids<'a>(files: impl IntoIterator<Item = &'a CaseFile>
                 } else {
                     format!("at {}", other_file.document.place(&other.at))
                 };
-                return Err(file.document.error(
-                    &format!("{}/id", case.at),
-                    format!("duplicate id `{}`: it is already used {place}", case.id()),
-                ));
+                let problem = format!("duplicate id `{}`: it is already used {place}", case.id());
+                return Err(file.document.error(&format!("{}/id", case.at), problem));
             }
         }
     }
@@ -137,7 +158,12 @@ pub(crate) fn check_unique_ids<'a>(files: impl IntoIterator<Item = &'a CaseFile>
 
 /// A copy of a file with only one of its cases.
 pub(crate) fn only(file: &CaseFile, case: usize) -> Result<CaseFile> {
-    let mut copy = read_file(file.document.clone(), file.cases[case].about.builtin)?;
+    let origin = if file.is_builtin() {
+        Origin::Builtin
+    } else {
+        Origin::User
+    };
+    let mut copy = read_file(file.document.clone(), origin)?;
     copy.cases = vec![copy.cases.swap_remove(case)];
     Ok(copy)
 }

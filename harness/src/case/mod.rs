@@ -1,132 +1,34 @@
 //! Case files in, checked cases out, with their places in the source.
+//!
+//! `load` finds the files, and `read` turns each into the types of `definition`. Every part of a
+//! case has a file with its type, its reader, and an enum of its keys. A test holds those enums
+//! against cases/case-file.schema.json.
 
 mod bodies;
 pub(crate) mod check;
+mod definition;
+mod drift;
 mod example;
+mod expectation;
 mod load;
 pub(crate) mod payload;
 mod read;
+mod requires;
+mod roundtrip;
+mod scope;
 mod step;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bodies::{CachingClient, Drift, Each, Roundtrip, Shape, ShapeTest, ToolList};
+pub(crate) use bodies::{Each, Shape, ShapeTest};
+pub(crate) use definition::{Body, Case, CaseFile};
+pub(crate) use drift::{CachingClient, Decision, Drift, ExpectedVerdict};
 pub(crate) use example::Example;
-pub(crate) use load::{builtin, builtin_text, check_unique_ids, embedded, from_path, only};
-pub(crate) use read::read_revision;
-pub(crate) use step::{Action, Assertion, Capture, Expectation, Step, Wanted};
-
-use crate::base::files::Document;
-use crate::model::about::About;
-use crate::model::finding::Level;
-use crate::model::results::Role;
-use crate::model::revision::Revision;
-use crate::model::transport::Transport;
-use check::{Check, GeneratedCheck, Named, ProbeCheck, WatchCheck};
-use std::sync::Arc;
+pub(crate) use expectation::{Assertion, Expectation};
+pub(crate) use load::{as_users, builtin, builtin_text, check_unique_ids, from_path, only};
+pub(crate) use requires::Requires;
+pub(crate) use roundtrip::Roundtrip;
+pub(crate) use step::{Action, Capture, Step, Wanted};
 
 pub(crate) const FORMAT_SCHEMA: &str = include_str!("../../../cases/case-file.schema.json");
-
-pub(crate) struct CaseFile {
-    pub document: Document,
-    /// Files run in rising order, and then as they were given.
-    pub order: i64,
-    pub setup: Vec<Step>,
-    pub cleanup: Vec<Step>,
-    pub cases: Vec<Case>,
-}
-
-pub(crate) struct Case {
-    pub about: Arc<About>,
-    /// The pointer to it in its file.
-    pub at: String,
-    /// The level of all its findings; their own when absent.
-    pub level: Option<Level>,
-    /// Newest first.
-    pub protocols: Vec<Revision>,
-    pub requires: Requires,
-    pub setup: Vec<Step>,
-    pub cleanup: Vec<Step>,
-    pub fresh: bool,
-    pub examples: Vec<Example>,
-    pub body: Body,
-}
-
-#[derive(Default)]
-pub(crate) struct Requires {
-    pub tools: Vec<String>,
-    /// Such as `tools` or `resources.subscribe`.
-    pub capabilities: Vec<String>,
-    pub env: Vec<String>,
-    /// Any of these; all when empty.
-    pub transports: Vec<Transport>,
-}
-
-pub(crate) enum Body {
-    Shape(Box<Shape>),
-    Steps(Vec<Step>),
-    Roundtrip(Box<Roundtrip>),
-    Drift(Box<Drift>),
-    Check(Named<Check>),
-}
-
-impl CaseFile {
-    pub fn is_builtin(&self) -> bool {
-        self.cases.first().is_some_and(|case| case.about.builtin)
-    }
-}
-
-impl Case {
-    pub fn id(&self) -> &str {
-        &self.about.id
-    }
-
-    /// Whether it judges the traffic of the whole run, and so is decided last.
-    pub fn watches(&self) -> bool {
-        match &self.body {
-            Body::Check(named) => matches!(named.check, Check::Watch(_)),
-            Body::Shape(shape) => shape.each == Each::Result,
-            _ => false,
-        }
-    }
-
-    pub fn role(&self) -> Role {
-        const ESCAPING: Check =
-            Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadEscaping));
-        match &self.body {
-            _ if self.watches() => Role::Watches,
-            Body::Check(named) if named.check == ESCAPING => Role::ReadsBack,
-            Body::Check(_) => Role::Probes,
-            Body::Drift(_) => Role::Compares,
-            Body::Shape(_) | Body::Steps(_) | Body::Roundtrip(_) => Role::Asserts,
-        }
-    }
-
-    pub fn judges_results(&self) -> bool {
-        match &self.body {
-            Body::Check(named) => matches!(named.check, Check::Watch(WatchCheck::Result(_))),
-            _ => self.watches(),
-        }
-    }
-
-    /// Whether a saved tool list is too little for it.
-    pub fn needs_server(&self) -> bool {
-        let body = match &self.body {
-            Body::Shape(shape) => shape.each == Each::Result,
-            Body::Drift(drift) => drift.client.is_some(),
-            _ => true,
-        };
-        body || !self.setup.is_empty() || !self.cleanup.is_empty()
-    }
-
-    /// Set-up, body and clean-up.
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        let body = match &self.body {
-            Body::Steps(steps) => &steps[..],
-            Body::Roundtrip(roundtrip) => &roundtrip.steps[..],
-            _ => &[],
-        };
-        self.setup.iter().chain(body).chain(&self.cleanup)
-    }
-}

@@ -1,14 +1,27 @@
 //! The named sets of payloads, read from cases/payloads/ when first used.
 
 use crate::base::error::Result;
-use crate::base::files::{Document, Field, Source};
+use crate::base::files::{Document, Field, Keyed, Source};
 use crate::base::json::{Json, surrogate};
 use crate::base::text;
+use strum::{IntoStaticStr, VariantNames};
 
+/// The file of a set, as it is built into the binary.
+struct SetFile {
+    set: &'static str,
+    path: &'static str,
+    text: &'static str,
+}
+
+/// Declares `SET_NAMES` and `FILES` from one list of names and files.
 macro_rules! sets {
     ($($name:literal: $file:literal),* $(,)?) => {
         pub(crate) const SET_NAMES: &[&str] = &[$($name),*];
-        const FILES: &[(&str, &str)] = &[$(($file, include_str!(concat!("../../../cases/payloads/", $file)))),*];
+        const FILES: &[SetFile] = &[$(SetFile {
+            set: $name,
+            path: concat!("cases/payloads/", $file),
+            text: include_str!(concat!("../../../cases/payloads/", $file)),
+        }),*];
     };
 }
 sets!(
@@ -24,13 +37,27 @@ sets!(
     "surrogates": "surrogates.json",
 );
 
+/// The sets that may well stop a server.
+const HARSH_SETS: [&str; 2] = ["large", "surrogates"];
+
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum PayloadKey {
+    Name,
+    Value,
+    Repeat,
+    Bare,
+    Escaped,
+}
+
+/// A value to send through a server and look for in what comes back.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Payload {
     pub name: String,
     /// The set that it is from; none for a case's own value.
     pub set: Option<&'static str>,
     pub value: Json,
-    /// Markers around it would hide what it tests, such as trimming.
+    /// Sent with no text around it, which would hide what it tests, such as trimming.
     pub bare: bool,
     /// Sent with `\u` escapes in place of raw UTF-8.
     pub escaped: bool,
@@ -47,20 +74,19 @@ impl Payload {
             escaped: false,
         }
     }
+
+    fn is_harsh(&self) -> bool {
+        self.set.is_some_and(|set| HARSH_SETS.contains(&set))
+    }
 }
 
 /// The payloads of a set; none for a name that is not in [`SET_NAMES`].
 pub(crate) fn set(name: &str) -> Result<Vec<Payload>> {
-    let Some((name, (file, contents))) = SET_NAMES
-        .iter()
-        .zip(FILES)
-        .find(|(known, _)| **known == name)
-    else {
+    let Some(file) = FILES.iter().find(|file| file.set == name) else {
         return Ok(Vec::new());
     };
-    Document::parse(Source::embedded(format!("cases/payloads/{file}"), contents))?
-        .root()
-        .list(|entry| read(name, &entry))
+    let document = Document::parse(Source::embedded(file.path, file.text))?;
+    document.root().list(|entry| read(file.set, &entry))
 }
 
 /// Every payload, taking from each set in turn, so that a small budget still meets every sort.
@@ -70,24 +96,22 @@ pub(crate) fn all() -> Result<Vec<Payload>> {
     for name in SET_NAMES {
         ranked.extend(set(name)?.into_iter().enumerate());
     }
-    ranked.sort_by_key(|(rank, payload)| {
-        (matches!(payload.set, Some("large" | "surrogates")), *rank)
-    });
+    ranked.sort_by_key(|(rank, payload)| (payload.is_harsh(), *rank));
     Ok(ranked.into_iter().map(|(_, payload)| payload).collect())
 }
 
 fn read(set: &'static str, entry: &Field<'_>) -> Result<Payload> {
-    let fields = entry.fields(&["name", "value", "repeat", "bare", "escaped"])?;
-    let value = fields.required("value")?;
+    let fields = Keyed::read(entry)?;
+    let value = fields.required(PayloadKey::Value)?;
     Ok(Payload {
-        name: fields.required("name")?.string()?,
+        name: fields.required(PayloadKey::Name)?.string()?,
         set: Some(set),
-        value: match fields.optional("repeat", Field::integer)? {
+        value: match fields.optional(PayloadKey::Repeat, Field::integer)? {
             Some(times) => value.str()?.repeat(times).into(),
             None => value.value.clone(),
         },
-        bare: fields.or_default("bare", Field::bool)?,
-        escaped: fields.or_default("escaped", Field::bool)?,
+        bare: fields.or_default(PayloadKey::Bare, Field::bool)?,
+        escaped: fields.or_default(PayloadKey::Escaped, Field::bool)?,
     })
 }
 
@@ -96,10 +120,8 @@ pub(crate) fn is_interoperable(value: &Json) -> bool {
     match value {
         Json::Number(number) => Json::from(number.as_f64()) == *value,
         Json::String(text) => surrogate::characters(text).all(|character| character.is_ok()),
-        _ => value
-            .items()
-            .iter()
-            .chain(value.members().map(|(_, member)| member))
-            .all(is_interoperable),
+        Json::Array(items) => items.iter().all(is_interoperable),
+        Json::Object(members) => members.values().all(is_interoperable),
+        Json::Null | Json::Bool(_) => true,
     }
 }

@@ -1,52 +1,74 @@
-//! Steps and their expectations.
+//! A step: one thing to send or wait for, and what must come of it.
 
-use super::read::Scope;
+use super::expectation::{Expectation, read_expectation, read_pointer, read_regex};
+use super::scope::{self, ReadScope};
+use super::template;
 use crate::base::error::Result;
-use crate::base::files::{Field, Fields};
-use crate::base::json::{Json, pointer};
-use crate::model::finding::Level;
-use crate::schema::UserSchema;
+use crate::base::files::{Field, Keyed, Name};
+use crate::base::json::Json;
 use crate::talk::session::answers::CLIENT_FEATURES;
-use base64::Engine as _;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use std::time::Duration;
+use strum::{EnumIter, IntoStaticStr, VariantNames};
 
-const ACTIONS: [&str; 7] = [
-    "call",
-    "request",
-    "notify",
-    "raw",
-    "raw_base64",
-    "http",
-    "wait",
-];
-const OUTCOME_KEYS: [&str; 3] = ["fails", "error", "silent"];
-pub(super) const STEP_KEYS: [&str; 19] = [
-    "call",
-    "request",
-    "notify",
-    "raw",
-    "raw_base64",
-    "http",
-    "wait",
-    "arguments",
-    "params",
-    "fails",
-    "error",
-    "silent",
-    "status",
-    "expect",
-    "capture",
-    "timeout",
-    "headers",
-    "answers",
-    "meta",
-];
-const ASSERTIONS: [&str; 7] = [
-    "equals", "contains", "like", "matches", "schema", "exists", "lacks",
-];
-pub(super) const EXPECTATION_KEYS: [&str; 10] = [
-    "at", "equals", "contains", "like", "matches", "schema", "exists", "lacks", "level", "message",
-];
+/// The lowest HTTP status that is no success.
+const FIRST_UNSUCCESSFUL_STATUS: u16 = 300;
+
+/// A step has exactly one of these.
+#[derive(Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum ActionKey {
+    Call,
+    Request,
+    Notify,
+    Raw,
+    RawBase64,
+    Http,
+    Wait,
+}
+
+#[derive(Clone, Copy, EnumIter, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum StepKey {
+    Arguments,
+    Params,
+    Fails,
+    Error,
+    Silent,
+    Status,
+    Expect,
+    Capture,
+    Timeout,
+    Headers,
+    Answers,
+    Meta,
+}
+
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum CaptureKey {
+    At,
+    Matches,
+    Secret,
+}
+
+pub(super) fn step_keys() -> Vec<&'static str> {
+    [ActionKey::VARIANTS, StepKey::VARIANTS].concat()
+}
+
+impl StepKey {
+    fn goes_with(self, action: ActionKey) -> bool {
+        use ActionKey::{Call, Notify, Request, Wait};
+        match self {
+            Self::Arguments => action == Call,
+            Self::Params => matches!(action, Request | Notify),
+            Self::Meta | Self::Answers => matches!(action, Call | Request),
+            Self::Fails | Self::Error => !matches!(action, Wait | Notify),
+            Self::Status | Self::Headers | Self::Silent => action != Wait,
+            Self::Expect | Self::Capture | Self::Timeout => true,
+        }
+    }
+}
 
 pub(crate) struct Step {
     /// The pointer to it in its file.
@@ -58,10 +80,11 @@ pub(crate) struct Step {
     pub expectations: Vec<Expectation>,
     pub captures: Vec<Capture>,
     pub timeout: Option<Duration>,
+    /// By name. `None` leaves out a header that would otherwise be sent.
     pub headers: Vec<(String, Option<String>)>,
-    /// By method; each is a list of results.
+    /// For each method of the server's own requests, the list of results to answer with.
     pub answers: Vec<(&'static str, Json)>,
-    /// `meta: false`.
+    /// Whether the step says `meta: false`.
     pub bare: bool,
 }
 
@@ -96,24 +119,6 @@ pub(crate) enum Wanted {
     Anything,
 }
 
-pub(crate) struct Expectation {
-    pub at: String,
-    pub assertions: Vec<Assertion>,
-    pub level: Level,
-    /// Said before what was found.
-    pub message: Option<String>,
-}
-
-pub(crate) enum Assertion {
-    Equals(Json),
-    Contains(Json),
-    Like(Json),
-    Matches(String),
-    Schema(UserSchema),
-    Exists(bool),
-    Lacks(String),
-}
-
 pub(crate) struct Capture {
     pub name: String,
     pub at: String,
@@ -122,101 +127,99 @@ pub(crate) struct Capture {
     pub secret: bool,
 }
 
-pub(super) fn read_steps(field: &Field<'_>, scope: &mut Scope) -> Result<Vec<Step>> {
-    if field.value.as_array().is_some_and(<[Json]>::is_empty) {
-        return Err(field.error("a list of steps must not be empty"));
+impl Step {
+    /// Lets what follows this step use its captures.
+    pub(super) fn define_captures(&self, scope: &mut ReadScope) {
+        for capture in &self.captures {
+            scope.define(&capture.name);
+        }
     }
-    field.list(|step| read_step(&step, scope))
 }
 
-fn read_step(field: &Field<'_>, scope: &mut Scope) -> Result<Step> {
-    let fields = field.fields(&STEP_KEYS)?;
+/// Whether a step, as it is written, sends `${variable}` to the server.
+pub(super) fn sends(step: &Json, variable: &str) -> bool {
+    let sent = [
+        StepKey::Arguments.name(),
+        StepKey::Params.name(),
+        ActionKey::Raw.name(),
+        StepKey::Answers.name(),
+        StepKey::Headers.name(),
+    ];
+    sent.into_iter()
+        .any(|key| template::uses(&step[key], variable))
+}
+
+pub(super) fn read_steps(field: &Field<'_>, scope: &mut ReadScope) -> Result<Vec<Step>> {
+    let steps = field.list(|step| read_step(&step, scope))?;
+    if steps.is_empty() {
+        return Err(field.error("a list of steps must not be empty"));
+    }
+    Ok(steps)
+}
+
+fn read_step(field: &Field<'_>, scope: &mut ReadScope) -> Result<Step> {
+    let fields = Keyed::allowing(field, &step_keys())?;
     let action = read_action(&fields)?;
     scope.check_names(field)?;
-    let statuses =
-        fields.or_default("status", |status| status.one_or_more(|code| code.integer()))?;
+    let statuses = fields.or_default(StepKey::Status, read_integers)?;
     let step = Step {
         at: field.pointer.clone(),
         wanted: read_wanted(&fields, &action, &statuses)?,
         action,
         statuses,
-        expectations: fields.or_default("expect", |list| {
-            list.one_or_more(|one| read_expectation(&one, scope))
+        expectations: fields.or_default(StepKey::Expect, |list| {
+            list.one_or_more(|one| read_expectation(&one, scope.origin))
         })?,
-        captures: fields.or_default("capture", |captures| captures.entries(read_capture))?,
-        timeout: fields.optional("timeout", Field::seconds)?,
-        headers: fields.or_default("headers", |headers| {
-            headers.entries(|name, value| {
-                Ok((
-                    name.to_owned(),
-                    (!value.value.is_null())
-                        .then(|| value.string())
-                        .transpose()?,
-                ))
-            })
-        })?,
-        answers: fields.or_default("answers", read_answers)?,
-        bare: !fields.optional("meta", Field::bool)?.unwrap_or(true),
+        captures: fields.or_default(StepKey::Capture, |all| all.entries(read_capture))?,
+        timeout: fields.optional(StepKey::Timeout, Field::seconds)?,
+        headers: fields.or_default(StepKey::Headers, |all| all.entries(read_header))?,
+        answers: fields.or_default(StepKey::Answers, read_answers)?,
+        bare: fields.optional(StepKey::Meta, Field::bool)? == Some(false),
     };
-    scope
-        .names
-        .extend(step.captures.iter().map(|capture| capture.name.clone()));
+    step.define_captures(scope);
     Ok(step)
 }
 
-fn read_action(fields: &Fields<'_>) -> Result<Action> {
-    let (kind, field) = fields.exactly_one(&ACTIONS)?;
-    let belongs = |key: &str| match key {
-        "arguments" => kind == "call",
-        "params" => matches!(kind, "request" | "notify"),
-        "meta" | "answers" => matches!(kind, "call" | "request"),
-        "fails" | "error" => !matches!(kind, "wait" | "notify"),
-        "status" | "headers" | "silent" => kind != "wait",
-        _ => true,
-    };
-    if let Some((key, stray)) = STEP_KEYS
-        .iter()
-        .filter(|key| !belongs(key))
-        .find_map(|key| Some((key, fields.get(key)?)))
-    {
-        return Err(stray.error(format!("`{key}` does not go with `{kind}`")));
+fn read_action(fields: &Keyed<'_, StepKey>) -> Result<Action> {
+    let (action, field) = fields.exactly_one::<ActionKey>()?;
+    for (key, value) in fields.present::<StepKey>() {
+        if !key.goes_with(action) {
+            let problem = format!("`{}` does not go with `{}`", key.name(), action.name());
+            return Err(value.error(problem));
+        }
     }
-    let (text, params) = (
-        field.string()?,
-        fields.get("params").map(|params| params.value.clone()),
-    );
-    Ok(match kind {
-        "call" => Action::Call {
+    let text = field.string()?;
+    let params = fields.get(StepKey::Params).map(|given| given.value.clone());
+    Ok(match action {
+        ActionKey::Call => Action::Call {
             tool: text,
             arguments: fields
-                .optional("arguments", arguments)?
+                .optional(StepKey::Arguments, read_arguments)?
                 .unwrap_or_else(Json::object),
         },
-        "request" => Action::Request {
+        ActionKey::Request => Action::Request {
             method: text,
             params,
         },
-        "notify" => Action::Notify {
+        ActionKey::Notify => Action::Notify {
             method: text,
             params,
         },
-        "raw" => Action::Raw(text),
-        "raw_base64" => Action::Bytes(
-            base64::engine::general_purpose::STANDARD
-                .decode(text)
-                .map_err(|_| field.must_be("Base64"))?,
-        ),
-        "http" => Action::Http(
-            text.to_ascii_uppercase()
-                .parse()
-                .map_err(|_| field.must_be("an HTTP method"))?,
-        ),
-        _ => Action::Wait(text),
+        ActionKey::Raw => Action::Raw(text),
+        ActionKey::RawBase64 => {
+            let bytes = BASE64_STANDARD.decode(text);
+            Action::Bytes(bytes.map_err(|_| field.must_be("Base64"))?)
+        }
+        ActionKey::Http => {
+            let method = text.to_ascii_uppercase().parse();
+            Action::Http(method.map_err(|_| field.must_be("an HTTP method"))?)
+        }
+        ActionKey::Wait => Action::Wait(text),
     })
 }
 
 /// A mapping, or a variable that holds one.
-pub(super) fn arguments(field: &Field<'_>) -> Result<Json> {
+pub(super) fn read_arguments(field: &Field<'_>) -> Result<Json> {
     match field.value {
         Json::Object(_) => Ok(field.value.clone()),
         Json::String(text) if text.starts_with("${") => Ok(field.value.clone()),
@@ -224,87 +227,56 @@ pub(super) fn arguments(field: &Field<'_>) -> Result<Json> {
     }
 }
 
-fn read_wanted(fields: &Fields<'_>, action: &Action, statuses: &[u16]) -> Result<Wanted> {
-    let codes = fields.optional("error", |error| error.one_or_more(|code| code.integer()))?;
-    let [fails, silent] = ["fails", "silent"].map(|key| fields.optional(key, Field::bool));
-    let asks = matches!(action, Action::Call { .. } | Action::Request { .. });
-    Ok(match (codes, fails?, silent?.unwrap_or(false)) {
-        (Some(codes), None | Some(true), false) => Wanted::Error(codes),
-        (None, Some(true), false) => Wanted::Failure,
-        (None, Some(false), false) => Wanted::Success,
-        (None, None, true) => Wanted::Silence,
-        (None, None, false) if asks && statuses.iter().all(|status| *status < 300) => {
-            Wanted::Success
-        }
-        (None, None, false) => Wanted::Anything,
-        _ => {
-            return Err(fields.0.error(format!(
-                "this step's `{}` contradict each other",
-                OUTCOME_KEYS.join("`, `")
-            )));
-        }
+fn read_integers<T: TryFrom<i64>>(field: &Field<'_>) -> Result<Vec<T>> {
+    field.one_or_more(|number| number.integer())
+}
+
+fn read_wanted(fields: &Keyed<'_, StepKey>, action: &Action, statuses: &[u16]) -> Result<Wanted> {
+    let codes = fields.optional(StepKey::Error, read_integers)?;
+    let fails = fields.optional(StepKey::Fails, Field::bool)?;
+    let is_silent = fields.or_default(StepKey::Silent, Field::bool)?;
+    let speaks_of_reply = codes.is_some() || fails.is_some();
+    if (is_silent && speaks_of_reply) || (codes.is_some() && fails == Some(false)) {
+        let problem = "this step's `fails`, `error`, `silent` contradict each other";
+        return Err(fields.whole().error(problem));
+    }
+    if is_silent {
+        return Ok(Wanted::Silence);
+    }
+    if let Some(codes) = codes {
+        return Ok(Wanted::Error(codes));
+    }
+    Ok(match fails {
+        Some(true) => Wanted::Failure,
+        Some(false) => Wanted::Success,
+        None => wanted_by_default(action, statuses),
     })
 }
 
-pub(super) fn read_pointer(field: &Field<'_>) -> Result<String> {
-    let at = field.string()?;
-    match pointer::is_valid(&at) {
-        true => Ok(at),
-        false => Err(field.must_be("a JSON Pointer such as /structuredContent/id")),
+/// A request must succeed, unless the step allows an HTTP status that is no success.
+fn wanted_by_default(action: &Action, statuses: &[u16]) -> Wanted {
+    let is_request = matches!(action, Action::Call { .. } | Action::Request { .. });
+    let may_be_refused = statuses
+        .iter()
+        .any(|status| *status >= FIRST_UNSUCCESSFUL_STATUS);
+    if is_request && !may_be_refused {
+        Wanted::Success
+    } else {
+        Wanted::Anything
     }
 }
 
-fn read_regex(field: &Field<'_>) -> Result<fancy_regex::Regex> {
-    fancy_regex::Regex::new(field.str()?)
-        .map_err(|error| field.error(format!("invalid regular expression: {error}")))
+fn read_header(name: &str, field: Field<'_>) -> Result<(String, Option<String>)> {
+    let value = match field.value {
+        Json::Null => None,
+        _ => Some(field.string()?),
+    };
+    Ok((name.to_owned(), value))
 }
 
-fn read_expectation(field: &Field<'_>, scope: &Scope) -> Result<Expectation> {
-    let fields = field.fields(&EXPECTATION_KEYS)?;
-    let mut assertions = Vec::new();
-    for (key, wanted) in ASSERTIONS
-        .into_iter()
-        .filter_map(|key| Some((key, fields.get(key)?)))
-    {
-        if matches!(key, "contains" | "lacks" | "matches") && wanted.value.as_str() == Some("") {
-            return Err(wanted.error(format!(
-                "every string holds the empty text, so this `{key}` tests nothing"
-            )));
-        }
-        assertions.push(match key {
-            "equals" => Assertion::Equals(wanted.value.clone()),
-            "contains" => Assertion::Contains(wanted.value.clone()),
-            "like" => Assertion::Like(wanted.value.clone()),
-            "matches" if wanted.str()?.contains("${") => Assertion::Matches(wanted.string()?),
-            "matches" => Assertion::Matches(read_regex(&wanted)?.as_str().to_owned()),
-            "schema" => Assertion::Schema(UserSchema::read(&wanted, scope.builtin)?),
-            "exists" => Assertion::Exists(wanted.bool()?),
-            _ => Assertion::Lacks(wanted.string()?),
-        });
-    }
-    if assertions.is_empty() {
-        return Err(field.error(format!(
-            "an expectation needs one of `{}`",
-            ASSERTIONS.join("`, `")
-        )));
-    }
-    Ok(Expectation {
-        at: fields.or_default("at", read_pointer)?,
-        assertions,
-        level: fields.or_default("level", read_level)?,
-        message: fields.optional("message", Field::string)?,
-    })
-}
-
-fn read_level(field: &Field<'_>) -> Result<Level> {
-    field.choice(
-        "level",
-        &[("error", Level::Error), ("warning", Level::Warning)],
-    )
-}
-
+/// A bare pointer, or a mapping with `at`.
 fn read_capture(name: &str, field: Field<'_>) -> Result<Capture> {
-    if Scope::is_reserved(name) || name.is_empty() || name.contains(['$', '{', '}']) {
+    if scope::is_reserved(name) || name.is_empty() || name.contains(['$', '{', '}']) {
         return Err(field.error(format!("a capture cannot be named `{name}`")));
     }
     let name = name.to_owned();
@@ -316,31 +288,29 @@ fn read_capture(name: &str, field: Field<'_>) -> Result<Capture> {
             secret: false,
         });
     }
-    let fields = field.fields(&["at", "matches", "secret"])?;
-    let (at, matches) = (
-        read_pointer(&fields.required("at")?)?,
-        fields.optional("matches", read_regex)?,
-    );
+    let fields = Keyed::read(&field)?;
     Ok(Capture {
         name,
-        at,
-        matches,
-        secret: fields.or_default("secret", Field::bool)?,
+        at: read_pointer(&fields.required(CaptureKey::At)?)?,
+        matches: fields.optional(CaptureKey::Matches, read_regex)?,
+        secret: fields.or_default(CaptureKey::Secret, Field::bool)?,
     })
 }
 
 fn read_answers(field: &Field<'_>) -> Result<Vec<(&'static str, Json)>> {
     let fields = field.fields(&CLIENT_FEATURES.map(|(feature, _)| feature))?;
-    let result = |one: Field<'_>| {
-        one.value
-            .as_object()
-            .map(|_| one.value.clone())
-            .ok_or_else(|| one.must_be("a mapping: the result to send"))
-    };
-    let scripted = CLIENT_FEATURES
-        .into_iter()
-        .filter_map(|(feature, method)| Some((method, fields.get(feature)?)));
-    scripted
-        .map(|(method, results)| Ok((method, results.one_or_more(result)?.into())))
-        .collect()
+    let mut answers = Vec::new();
+    for (feature, method) in CLIENT_FEATURES {
+        if let Some(results) = fields.get(feature) {
+            answers.push((method, results.one_or_more(read_answer)?.into()));
+        }
+    }
+    Ok(answers)
+}
+
+fn read_answer(field: Field<'_>) -> Result<Json> {
+    match field.value {
+        Json::Object(_) => Ok(field.value.clone()),
+        _ => Err(field.must_be("a mapping: the result to send")),
+    }
 }

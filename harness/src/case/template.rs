@@ -1,4 +1,7 @@
 //! `${name}` in the strings of a case.
+//!
+//! Where `n` is the number 1, `"${n}"` gives that number and `"#${n}"` the text `#1`.
+//! `${$}` is a dollar sign, so `"${$}{n}"` gives the text `${n}`.
 
 use crate::base::json::{Json, Map};
 
@@ -9,12 +12,15 @@ enum Piece<'a> {
 }
 
 fn pieces(template: &str) -> Result<Vec<Piece<'_>>, String> {
-    let (mut pieces, mut rest) = (Vec::new(), template);
+    let mut pieces = Vec::new();
+    let mut rest = template;
     while let Some((text, opened)) = rest.split_once("${") {
         let (name, after) = opened
             .split_once('}')
             .ok_or("`${` is never closed; write `${$}{` to mean it literally")?;
-        pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
+        if !text.is_empty() {
+            pieces.push(Piece::Text(text));
+        }
         pieces.push(if name == "$" {
             Piece::Text("$")
         } else {
@@ -22,35 +28,41 @@ fn pieces(template: &str) -> Result<Vec<Piece<'_>>, String> {
         });
         rest = after;
     }
-    pieces.extend((!rest.is_empty()).then_some(Piece::Text(rest)));
+    if !rest.is_empty() {
+        pieces.push(Piece::Text(rest));
+    }
     Ok(pieces)
 }
 
 /// The names that a string uses.
 pub(crate) fn names(template: &str) -> Result<Vec<&str>, String> {
-    let named = pieces(template)?.into_iter().filter_map(|piece| {
+    let mut names = Vec::new();
+    for piece in pieces(template)? {
         if let Piece::Name(name) = piece {
-            Some(name)
-        } else {
-            None
+            names.push(name);
         }
-    });
-    Ok(named.collect())
+    }
+    Ok(names)
 }
 
 /// Whether any string or key inside `value` uses the name.
 pub(crate) fn uses(value: &Json, name: &str) -> bool {
-    let in_text = |text: &str| names(text).is_ok_and(|names| names.contains(&name));
-    value.as_str().is_some_and(in_text)
-        || value.items().iter().any(|item| uses(item, name))
-        || value
-            .members()
-            .any(|(key, member)| in_text(key) || uses(member, name))
+    match value {
+        Json::String(text) => text_uses(text, name),
+        Json::Array(items) => items.iter().any(|item| uses(item, name)),
+        Json::Object(members) => members
+            .iter()
+            .any(|(key, member)| text_uses(key, name) || uses(member, name)),
+        _ => false,
+    }
+}
+
+fn text_uses(text: &str, name: &str) -> bool {
+    names(text).is_ok_and(|names| names.contains(&name))
 }
 
 /// `value` as a template that expands to itself.
 pub(crate) fn literal(value: &Json) -> Json {
-    let escape = |text: &str| text.replace("${", "${$}{");
     match value {
         Json::String(text) => escape(text).into(),
         Json::Array(items) => items.iter().map(literal).collect(),
@@ -63,6 +75,11 @@ pub(crate) fn literal(value: &Json) -> Json {
     }
 }
 
+fn escape(text: &str) -> String {
+    text.replace("${", "${$}{")
+}
+
+/// Gives the value of a name, or says why it has none.
 pub(crate) type Lookup<'a> = &'a dyn Fn(&str) -> Result<Json, String>;
 
 /// Values are put in as they are: one that holds `${` is not expanded again.

@@ -1,17 +1,28 @@
 use super::*;
-use crate::base::files::Source;
-use crate::base::json::parse;
+use crate::base::files::{Document, Origin, Source};
+use crate::base::json::{Json, parse};
+use crate::model::cost::CostKey;
+use crate::run::{examples, profile};
 use crate::schema::Validator;
 use std::collections::BTreeSet;
+use strum::VariantNames;
+
+fn read_as(name: &str, text: &str) -> Result<CaseFile, String> {
+    let source = Source {
+        name: name.to_owned(),
+        text: text.to_owned().into(),
+    };
+    Document::parse(source)
+        .and_then(|document| read::read_file(document, Origin::User))
+        .map_err(|error| error.to_string())
+}
 
 fn read(text: &str) -> Result<CaseFile, String> {
-    let document = Document::parse(Source {
-        name: "c.yaml".into(),
-        text: text.to_owned().into(),
-    });
-    document
-        .and_then(|document| read::read_file(document, false))
-        .map_err(|error| error.to_string())
+    read_as("c.yaml", text)
+}
+
+fn names(names: &[&str]) -> Json {
+    names.iter().copied().collect()
 }
 
 #[test]
@@ -124,18 +135,17 @@ fn a_duplicate_id_names_both_places() {
 #[test]
 fn the_published_schema_has_the_readers_keys() {
     let schema = parse(FORMAT_SCHEMA).unwrap();
-    let example = [&example::RUN_KEYS[..], crate::faulty::Script::KEYS].concat();
     let parts: [(&str, &[&str]); 10] = [
-        ("", &read::FILE_KEYS),
-        ("/$defs/case", &read::CASE_KEYS),
-        ("/$defs/shape", &bodies::SHAPE_KEYS),
-        ("/$defs/roundtrip", &bodies::ROUNDTRIP_KEYS),
-        ("/$defs/drift", &bodies::DRIFT_KEYS),
-        ("/$defs/client", &bodies::CLIENT_KEYS),
-        ("/$defs/step", &step::STEP_KEYS),
-        ("/$defs/expectation", &step::EXPECTATION_KEYS),
-        ("/$defs/example", &example),
-        ("/$defs/cost", &crate::model::cost::COST_KEYS),
+        ("", read::FileKey::VARIANTS),
+        ("/$defs/case", &read::case_keys()),
+        ("/$defs/shape", bodies::ShapeKey::VARIANTS),
+        ("/$defs/roundtrip", roundtrip::RoundtripKey::VARIANTS),
+        ("/$defs/drift", drift::DriftKey::VARIANTS),
+        ("/$defs/client", drift::ClientKey::VARIANTS),
+        ("/$defs/step", &step::step_keys()),
+        ("/$defs/expectation", &expectation::expectation_keys()),
+        ("/$defs/example", &example::example_keys()),
+        ("/$defs/cost", CostKey::VARIANTS),
     ];
     for (at, keys) in parts {
         let published: BTreeSet<&str> = schema.pointer(at).unwrap()["properties"]
@@ -144,21 +154,22 @@ fn the_published_schema_has_the_readers_keys() {
             .collect();
         assert_eq!(published, keys.iter().copied().collect(), "{at}");
     }
-    let names = |at: &str| schema.pointer(at).unwrap()["enum"].clone();
-    assert_eq!(
-        names("/$defs/shape/properties/each"),
-        Each::NAMES.iter().map(|(name, _)| *name).collect()
-    );
-    assert_eq!(
-        names("/$defs/roundtrip/properties/payloads/anyOf/0"),
-        crate::case::payload::SET_NAMES.iter().copied().collect()
-    );
+    let choices = [
+        ("/$defs/shape/properties/each", Each::VARIANTS),
+        (
+            "/$defs/roundtrip/properties/payloads/anyOf/0",
+            payload::SET_NAMES,
+        ),
+    ];
+    for (at, known) in choices {
+        assert_eq!(schema.pointer(at).unwrap()["enum"], names(known), "{at}");
+    }
 }
 
 #[test]
 fn built_in_cases_fit_the_schema_and_have_both_examples() {
     let validator = Validator::new(&parse(FORMAT_SCHEMA).unwrap()).unwrap();
-    let files = crate::run::profile::every_builtin().unwrap();
+    let files = profile::every_builtin().unwrap();
     check_unique_ids(&files).unwrap();
     for file in &files {
         assert_eq!(
@@ -198,18 +209,11 @@ fn the_case_files_in_the_docs_are_valid() {
             .filter_map(|rest| rest.split("```").next());
         for block in blocks.filter(|block| block.lines().any(|line| line == "cases:")) {
             // Snapshots that a page names are among the stored samples.
-            let name = root
-                .join("harness/tests/formats/v1/in-the-docs.yaml")
-                .display()
-                .to_string();
-            let file = Document::parse(Source {
-                name,
-                text: block.to_owned().into(),
-            })
-            .and_then(|document| read::read_file(document, false));
-            let file = file.unwrap_or_else(|error| panic!("{}: {error}", page.display()));
+            let path = root.join("harness/tests/formats/v1/in-the-docs.yaml");
+            let file = read_as(&path.display().to_string(), block)
+                .unwrap_or_else(|error| panic!("{}: {error}", page.display()));
             assert_eq!(
-                crate::run::examples::check_all(&[file]).unwrap().1,
+                examples::check_all(&[file]).unwrap().1,
                 [],
                 "{}",
                 page.display()

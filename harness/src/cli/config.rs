@@ -129,7 +129,7 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<Args> {
         if field.str()? == "all" {
             field.string()
         } else {
-            crate::case::read_revision(&field).map(|known| known.to_string())
+            crate::model::revision::Revision::read(&field).map(|known| known.to_string())
         }
     };
     let accepted = |field: Field<'_>| match field.value["reason"].as_str() {

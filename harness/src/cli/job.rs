@@ -109,7 +109,7 @@ impl Job {
     }
 
     pub fn demo(args: Args) -> Result<Self> {
-        Self::of(args, case::embedded("demo/cases.yaml", false)?)
+        Self::of(args, case::as_users("demo/cases.yaml")?)
     }
 
     fn of(args: Args, more: Vec<CaseFile>) -> Result<Self> {

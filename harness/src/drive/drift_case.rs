@@ -3,228 +3,242 @@
 use super::Context;
 use crate::base::json::Json;
 use crate::base::text;
-use crate::case::{CachingClient, Drift};
-use crate::judge::drift;
-use crate::judge::drift::{Diff, Side, Verdict};
-use crate::model::finding::Finding;
-use crate::model::finding::Severity;
+use crate::case::{CachingClient, Decision, Drift, ExpectedVerdict};
+use crate::judge::drift::{self, Diff, Side, Verdict};
+use crate::model::catalog::name_of;
+use crate::model::finding::{Finding, Severity};
 use crate::model::outcome::Outcome;
 use crate::talk::session::{Cause, Failure, Request};
 use std::collections::HashSet;
 use wildmatch::WildMatch;
 
 /// What a caching client does, and why.
-struct Decision {
-    name: &'static str,
+struct Decided {
+    decision: Decision,
+    /// Follows the word "since".
     reason: String,
+}
+
+impl Decided {
+    fn new(decision: Decision, reason: impl Into<String>) -> Self {
+        Self {
+            decision,
+            reason: reason.into(),
+        }
+    }
+}
+
+/// The call that a caching client means to make, with its variables filled in.
+struct CachedCall<'a> {
+    /// As the old list has it.
+    tool: &'a Json,
+    arguments: Json,
+    retry: Option<Json>,
 }
 
 impl Context<'_> {
     pub(super) async fn drift(&mut self, body: &Drift) -> Result<Outcome, Failure> {
-        let judged = match (&body.client, &body.after) {
-            (Some(client), _) => self.caching_client(&body.before.tools, client).await?,
-            (None, Some(after)) => self.compare(body, &after.tools),
-            (None, None) => {
-                let live = self
-                    .link
-                    .listing()
-                    .await
-                    .map_err(|failure| failure.as_consequence())?;
-                self.compare(body, live.tools())
-            }
+        let findings = if let Some(client) = &body.client {
+            self.caching_client(&body.before.tools, client).await?
+        } else if let Some(after) = &body.after {
+            self.compare(body, &after.tools)
+        } else {
+            let live = self.link.listing().await;
+            let live = live.map_err(|failure| failure.as_consequence())?;
+            self.compare(body, live.tools())
         };
-        Ok(judged
-            .unwrap_or_else(|problem| vec![Finding::unjudged(problem)])
-            .into())
+        Ok(findings.into())
     }
 
-    fn compare(&self, body: &Drift, after: &[Json]) -> Result<Vec<Finding>, String> {
-        let diff = match &body.tool {
-            None => drift::compare(&body.before.tools, after),
-            Some(glob) => compare_matching(
-                &self.variables.expand_text(glob)?,
-                &body.before.tools,
-                after,
-            )?,
+    fn compare(&self, body: &Drift, after: &[Json]) -> Vec<Finding> {
+        let diff = match self.diff_of(body, after) {
+            Ok(diff) => diff,
+            Err(problem) => return vec![Finding::unjudged(problem)],
         };
-        let verdict = diff.verdict();
-        Ok(match body.expect {
+        match body.expect {
+            Some(expected) => check_verdict(&diff, verdict_of(expected)),
             None => diff.findings(Verdict::Undecided),
-            Some(expected) if expected == verdict.as_str() => Vec::new(),
-            Some(expected) => {
-                let message = format!(
-                    "the verdict should be {expected}, but is {}",
-                    verdict.as_str()
-                );
-                let mismatch = Finding {
-                    severity: if verdict == Verdict::Undecided {
-                        Severity::Unjudged
-                    } else {
-                        Severity::Error
-                    },
-                    ..Finding::error(message).kind("unexpected-verdict")
-                };
-                std::iter::once(mismatch)
-                    .chain(diff.findings(verdict))
-                    .collect()
-            }
-        })
+        }
     }
 
-    /// The inner error is a fault of the case.
+    /// The error is a fault of the case.
+    fn diff_of(&self, body: &Drift, after: &[Json]) -> Result<Diff, String> {
+        let before = &body.before.tools;
+        match &body.tool {
+            Some(glob) => compare_matching(&self.variables.expand_text(glob)?, before, after),
+            None => Ok(drift::compare(before, after)),
+        }
+    }
+
     async fn caching_client(
         &mut self,
         cached: &[Json],
         client: &CachingClient,
-    ) -> Result<Result<Vec<Finding>, String>, Failure> {
-        let (tool, arguments, retry) = match self.expand_client(cached, client) {
-            Ok(expanded) => expanded,
-            Err(problem) => return Ok(Err(problem)),
+    ) -> Result<Vec<Finding>, Failure> {
+        let call = match self.cached_call(cached, client) {
+            Ok(call) => call,
+            Err(problem) => return Ok(vec![Finding::unjudged(problem)]),
         };
-        let name = crate::model::catalog::name_of(&tool);
-        let decision = match client.refresh {
-            true => self.decide(&tool).await?,
-            false => Decision {
-                name: "proceed",
-                reason: "it does not refresh its list".to_owned(),
-            },
-        };
-        let failed =
-            |kind, message: String| Ok(Ok(vec![Finding::error(message).tool(name).kind(kind)]));
-        let Decision {
-            name: decided,
-            reason,
-        } = decision;
-        if let Some(expected) = client.decision.filter(|expected| *expected != decided) {
-            return failed(
-                "unexpected-decision",
-                format!(
-                    "the client should decide `{expected}` for {name}, but decides `{decided}`, since {reason}"
-                ),
-            );
-        }
-        let Some(arguments) = (if decided == "retry" {
-            retry
+        let decided = if client.refresh {
+            self.decide(call.tool).await?
         } else {
-            Some(arguments)
-        }) else {
-            let message = format!(
-                "no call to {name} was sent: the client decides `retry`, since {reason}, and the case gives no `retry` arguments"
-            );
-            return if client.succeeds.is_some() {
-                failed("unexpected-result", message)
-            } else {
-                Ok(Ok(Vec::new()))
-            };
+            Decided::new(Decision::Proceed, "it does not refresh its list")
         };
-        let reply = self
-            .link
-            .request(Request::call(name, arguments.clone()))
-            .await?;
-        match client
-            .succeeds
-            .filter(|succeeds| *succeeds != reply.success().is_some())
+        let name = name_of(call.tool);
+        if let Some(expected) = client.decision
+            && expected != decided.decision
         {
-            None => Ok(Ok(Vec::new())),
-            Some(succeeds) => {
-                let (wanted, sent) = (
-                    if succeeds { "succeed" } else { "fail" },
-                    text::brief(&arguments),
-                );
-                failed(
-                    "unexpected-result",
-                    format!(
-                        "after deciding `{decided}`, the call to {name} with {sent} should {wanted}, but got {}",
-                        reply.describe()
-                    ),
-                )
-            }
+            let Decided { decision, reason } = decided;
+            let message = format!(
+                "the client should decide `{expected}` for {name}, \
+                 but decides `{decision}`, since {reason}"
+            );
+            let finding = Finding::error(message).kind("unexpected-decision");
+            return Ok(vec![finding.tool(name)]);
         }
+        let Some(message) = self.send_call(call, decided, client).await? else {
+            return Ok(Vec::new());
+        };
+        let finding = Finding::error(message).kind("unexpected-result");
+        Ok(vec![finding.tool(name)])
     }
 
-    /// The cached tool, the arguments, and those of the retry.
-    fn expand_client(
-        &self,
-        cached: &[Json],
+    /// Sends what the client decided on. Says what is wrong, if the case expects another result.
+    async fn send_call(
+        &mut self,
+        call: CachedCall<'_>,
+        Decided { decision, reason }: Decided,
         client: &CachingClient,
-    ) -> Result<(Json, Json, Option<Json>), String> {
+    ) -> Result<Option<String>, Failure> {
+        let name = name_of(call.tool);
+        let arguments = match (decision, call.retry) {
+            (Decision::Proceed | Decision::Fallback, _) => call.arguments,
+            (Decision::Retry, Some(retry)) => retry,
+            (Decision::Retry, None) if client.succeeds.is_none() => return Ok(None),
+            (Decision::Retry, None) => {
+                return Ok(Some(format!(
+                    "no call to {name} was sent: the client decides `retry`, since {reason}, \
+                     and the case gives no `retry` arguments"
+                )));
+            }
+        };
+        let request = Request::call(name, arguments.clone());
+        let reply = self.link.request(request).await?;
+        let succeeded = reply.success().is_some();
+        if client.succeeds.is_none_or(|wanted| wanted == succeeded) {
+            return Ok(None);
+        }
+        let wanted = if succeeded { "fail" } else { "succeed" };
+        let sent = text::brief(&arguments);
+        let got = reply.describe();
+        Ok(Some(format!(
+            "after deciding `{decision}`, the call to {name} with {sent} should {wanted}, \
+             but got {got}"
+        )))
+    }
+
+    /// The error is a fault of the case.
+    fn cached_call<'a>(
+        &self,
+        cached: &'a [Json],
+        client: &CachingClient,
+    ) -> Result<CachedCall<'a>, String> {
         let name = self.variables.expand_text(&client.call)?;
+        let retry = match &client.retry {
+            Some(retry) => Some(self.variables.expand(retry)?),
+            None => None,
+        };
         let tool = cached
             .iter()
             .find(|tool| tool["name"].as_str() == Some(&name));
-        let unknown = || {
-            format!(
-                "`before` lacks the tool to call: {}",
-                text::unknown(
-                    "tool",
-                    &name,
-                    cached.iter().map(crate::model::catalog::name_of)
-                )
-            )
+        let Some(tool) = tool else {
+            let problem = text::unknown("tool", &name, cached.iter().map(name_of));
+            return Err(format!("`before` lacks the tool to call: {problem}"));
         };
-        let retry = client
-            .retry
-            .as_ref()
-            .map(|retry| self.variables.expand(retry))
-            .transpose()?;
-        Ok((
-            tool.ok_or_else(unknown)?.clone(),
-            self.variables.expand(&client.arguments)?,
+        Ok(CachedCall {
+            tool,
+            arguments: self.variables.expand(&client.arguments)?,
             retry,
-        ))
+        })
     }
 
-    async fn decide(&mut self, cached: &Json) -> Result<Decision, Failure> {
-        let decision = |name, reason: String| Ok(Decision { name, reason });
-        let live = match self.link.session().await?.list_tools().await {
-            Ok(live) => live,
-            Err(failure) if failure.cause == Cause::Interrupted => return Err(failure),
-            Err(failure) => return decision("fallback", failure.message),
-        };
-        let namesakes: Vec<Json> = live
-            .tools()
-            .iter()
-            .filter(|tool| tool["name"] == cached["name"])
-            .cloned()
-            .collect();
-        if namesakes.is_empty() {
-            return decision("fallback", "the live list lacks the tool".to_owned());
-        }
-        let diff = drift::compare(std::slice::from_ref(cached), &namesakes);
-        let mut changes = diff.tools.iter().flat_map(|tool| &tool.changes);
-        match changes
-            .find(|change| change.side != Side::Output && change.verdict >= Verdict::Undecided)
-        {
-            Some(change) => decision("retry", change.message.clone()),
-            None => decision(
-                "proceed",
-                "no change to the input breaks an old call".to_owned(),
-            ),
+    async fn decide(&mut self, cached: &Json) -> Result<Decided, Failure> {
+        match self.link.session().await?.list_tools().await {
+            Ok(live) => Ok(decide_by_list(cached, live.tools())),
+            Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
+            Err(failure) => Ok(Decided::new(Decision::Fallback, failure.message)),
         }
     }
 }
 
+fn decide_by_list(cached: &Json, live: &[Json]) -> Decided {
+    let namesakes = tools_where(live, |tool| tool["name"] == cached["name"]);
+    if namesakes.is_empty() {
+        return Decided::new(Decision::Fallback, "the live list lacks the tool");
+    }
+    let diff = drift::compare(std::slice::from_ref(cached), &namesakes);
+    for change in diff.tools.iter().flat_map(|tool| &tool.changes) {
+        if change.side != Side::Output && change.verdict >= Verdict::Undecided {
+            return Decided::new(Decision::Retry, &change.message);
+        }
+    }
+    Decided::new(
+        Decision::Proceed,
+        "no change to the input breaks an old call",
+    )
+}
+
+fn verdict_of(expected: ExpectedVerdict) -> Verdict {
+    match expected {
+        ExpectedVerdict::Breaking => Verdict::Breaking,
+        ExpectedVerdict::Undecided => Verdict::Undecided,
+        ExpectedVerdict::Compatible => Verdict::Compatible,
+        ExpectedVerdict::Cosmetic => Verdict::Cosmetic,
+        ExpectedVerdict::Unchanged => Verdict::Unchanged,
+    }
+}
+
+/// Where the verdict is another, says so, and lists the changes that led to it.
+fn check_verdict(diff: &Diff, expected: Verdict) -> Vec<Finding> {
+    let verdict = diff.verdict();
+    if verdict == expected {
+        return Vec::new();
+    }
+    let severity = match verdict {
+        Verdict::Undecided => Severity::Unjudged,
+        _ => Severity::Error,
+    };
+    let message = format!(
+        "the verdict should be {}, but is {}",
+        expected.as_str(),
+        verdict.as_str()
+    );
+    let mut findings = vec![Finding::new(severity, message).kind("unexpected-verdict")];
+    findings.extend(diff.findings(verdict));
+    findings
+}
+
 fn compare_matching(glob: &str, before: &[Json], after: &[Json]) -> Result<Diff, String> {
-    let (matcher, name) = (WildMatch::new(glob), crate::model::catalog::name_of);
-    let known: HashSet<&str> = before.iter().map(name).collect();
-    let old: Vec<Json> = before
-        .iter()
-        .filter(|tool| matcher.matches(name(tool)))
-        .cloned()
-        .collect();
+    let matcher = WildMatch::new(glob);
+    let known: HashSet<&str> = before.iter().map(name_of).collect();
+    let old = tools_where(before, |tool| matcher.matches(name_of(tool)));
     // A new tool of any name could be a matching one that was renamed.
-    let new: Vec<Json> = after
-        .iter()
-        .filter(|tool| matcher.matches(name(tool)) || !known.contains(name(tool)))
-        .cloned()
-        .collect();
+    let new = tools_where(after, |tool| {
+        matcher.matches(name_of(tool)) || !known.contains(name_of(tool))
+    });
     let mut diff = drift::compare(&old, &new);
     diff.tools.retain(|tool| matcher.matches(&tool.tool));
-    match diff.tools.is_empty() {
-        true => Err(format!(
-            "`tool` matches nothing in either list: {}",
-            text::unknown("tool", glob, before.iter().map(name))
-        )),
-        false => Ok(diff),
+    if diff.tools.is_empty() {
+        let problem = text::unknown("tool", glob, before.iter().map(name_of));
+        return Err(format!("`tool` matches nothing in either list: {problem}"));
     }
+    Ok(diff)
+}
+
+fn tools_where(tools: &[Json], is_wanted: impl Fn(&Json) -> bool) -> Vec<Json> {
+    tools
+        .iter()
+        .filter(|tool| is_wanted(tool))
+        .cloned()
+        .collect()
 }

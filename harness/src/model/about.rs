@@ -4,7 +4,7 @@ use super::cost::Cost;
 use std::sync::Arc;
 use strum::{EnumString, IntoStaticStr};
 
-/// What reports and `explain` say of a case.
+/// The parts of a case that describe it, and play no part in running it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct About {
     pub id: String,

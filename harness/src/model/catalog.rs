@@ -1,13 +1,18 @@
 //! A tool list, from a server or a file, and the snapshot that stores it.
 
-use crate::base::error::Result;
+use super::revision::Revision;
+use crate::base::error::{Error, Result};
 use crate::base::files::{Document, Source};
 use crate::base::json::{Json, json};
 use crate::base::limits::TOOLS;
-use crate::model::revision::Revision;
+use crate::base::{secrets, text};
 use sha2::{Digest as _, Sha256};
 use std::collections::HashMap;
 use std::path::Path;
+
+const SNAPSHOT_VERSION: i64 = 1;
+/// Where a file can hold its tools: as a bare array, in a snapshot, or in a JSON-RPC response.
+const TOOL_POINTERS: [&str; 3] = ["", "/tools", "/result/tools"];
 
 /// What a server says of itself.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,7 +26,6 @@ pub(crate) struct Identity {
 impl Identity {
     /// From a `serverInfo` object or a snapshot's `server`.
     pub fn from_json(server: &Json) -> Self {
-        let text = |key: &str| server[key].as_str().map(str::to_owned);
         let names = server["protocols"]
             .items()
             .iter()
@@ -32,8 +36,8 @@ impl Identity {
         protocols.sort_by(|left, right| right.cmp(left));
         protocols.dedup();
         Self {
-            name: text("name"),
-            version: text("version"),
+            name: server["name"].as_str().map(str::to_owned),
+            version: server["version"].as_str().map(str::to_owned),
             protocols,
         }
     }
@@ -44,7 +48,11 @@ impl Identity {
             .iter()
             .map(|revision| revision.as_str())
             .collect();
-        json!({"name": self.name.as_ref(), "version": self.version.as_ref(), "protocols": protocols})
+        json!({
+            "name": self.name.as_ref(),
+            "version": self.version.as_ref(),
+            "protocols": protocols
+        })
     }
 }
 
@@ -58,42 +66,13 @@ pub(crate) struct Catalog {
 impl Catalog {
     /// Takes a snapshot, `{"tools": [...]}`, a bare array, or a whole JSON-RPC response.
     pub fn read(path: &Path) -> Result<Self> {
-        let source = Source::read(path)?;
-        let is_yaml = path.extension().is_some_and(|ending| {
-            ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
-        });
-        let mut document = if is_yaml {
-            Document::parse(source)?
-        } else {
-            Document::json(source)?
-        };
+        let mut document = read_document(path)?;
+        check_snapshot_version(&document)?;
         let root = &document.value;
-        if let Some(version) = root
-            .get("version")
-            .filter(|version| version.as_i64().is_some_and(|number| number != 1))
-        {
-            return Err(document.error(
-                "/version",
-                format!("this release reads snapshot version 1, not {version}"),
-            ));
-        }
-        let Some(at) = ["", "/tools", "/result/tools"]
+        let at = TOOL_POINTERS
             .into_iter()
-            .find(|at| root.pointer(at).and_then(Json::as_array).is_some())
-        else {
-            return Err(document.error(
-                "",
-                match root.get("error") {
-                    Some(error) => {
-                        format!("this is an error response, not a tool list: {}", crate::base::text::brief(error))
-                    }
-                    None => {
-                        "this is no tool list: expected an array of tools, {\"tools\": [...]} or a tools/list response"
-                            .to_owned()
-                    }
-                },
-            ));
-        };
+            .find(|at| matches!(root.pointer(at), Some(Json::Array(_))))
+            .ok_or_else(|| no_tool_list(&document))?;
         let server = Identity::from_json(&root["server"]);
         let tools = match document.value.pointer_mut(at) {
             Some(Json::Array(tools)) => std::mem::take(tools),
@@ -102,10 +81,8 @@ impl Catalog {
         if tools.len() > TOOLS.get() {
             return Err(document.error(at, format!("the list passes {TOOLS}")));
         }
-        if at.is_empty()
-            && !tools.is_empty()
-            && !tools.iter().any(|tool| tool.get("name").is_some())
-        {
+        let is_nameless = tools.iter().all(|tool| tool.get("name").is_none());
+        if at.is_empty() && !tools.is_empty() && is_nameless {
             return Err(document.error(
                 "",
                 "this is no tool list: no entry of the array has a `name`",
@@ -121,8 +98,9 @@ impl Catalog {
     /// Sorted and indented, with no timestamp, so that it diffs well.
     pub fn snapshot(&self) -> String {
         let tools: Json = self.sorted().into_iter().collect();
-        let mut snapshot = json!({"version": 1, "server": self.server.to_json(), "tools": tools});
-        crate::base::secrets::redact_json(&mut snapshot);
+        let server = self.server.to_json();
+        let mut snapshot = json!({"version": SNAPSHOT_VERSION, "server": server, "tools": tools});
+        secrets::redact_json(&mut snapshot);
         snapshot.pretty() + "\n"
     }
 
@@ -148,12 +126,54 @@ impl Catalog {
     }
 }
 
+fn read_document(path: &Path) -> Result<Document> {
+    let source = Source::read(path)?;
+    let ending = path.extension().unwrap_or_default();
+    if ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml") {
+        Document::parse(source)
+    } else {
+        Document::json(source)
+    }
+}
+
+fn check_snapshot_version(document: &Document) -> Result<()> {
+    let version = &document.value["version"];
+    if version
+        .as_i64()
+        .is_some_and(|number| number != SNAPSHOT_VERSION)
+    {
+        let problem =
+            format!("this release reads snapshot version {SNAPSHOT_VERSION}, not {version}");
+        return Err(document.error("/version", problem));
+    }
+    Ok(())
+}
+
+fn no_tool_list(document: &Document) -> Error {
+    let problem = match document.value.get("error") {
+        Some(error) => format!(
+            "this is an error response, not a tool list: {}",
+            text::brief(error)
+        ),
+        None => "this is no tool list: expected an array of tools, \
+                 {\"tools\": [...]} or a tools/list response"
+            .to_owned(),
+    };
+    document.error("", problem)
+}
+
 fn sort_keys(value: &mut Json) {
     match value {
-        Json::Array(items) => items.iter_mut().for_each(sort_keys),
+        Json::Array(items) => {
+            for item in items {
+                sort_keys(item);
+            }
+        }
         Json::Object(members) => {
             members.sort_unstable_keys();
-            members.values_mut().for_each(sort_keys);
+            for member in members.values_mut() {
+                sort_keys(member);
+            }
         }
         _ => {}
     }
@@ -173,23 +193,21 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub fn new(catalog: Catalog) -> Self {
-        let named = catalog
-            .tools
-            .iter()
-            .enumerate()
-            .rev()
-            .filter_map(|(index, tool)| Some((tool["name"].as_str()?.to_owned(), index)));
-        Self {
-            by_name: named.collect(),
-            catalog,
+        let mut by_name = HashMap::new();
+        for (index, tool) in catalog.tools.iter().enumerate() {
+            // Of two tools with one name, the first counts.
+            if let Some(name) = tool["name"].as_str() {
+                by_name.entry(name.to_owned()).or_insert(index);
+            }
         }
+        Self { catalog, by_name }
     }
 
     pub fn tools(&self) -> &[Json] {
         &self.catalog.tools
     }
 
-    /// Whatever their order.
+    /// The order of the tools does not count.
     pub fn has_same_tools(&self, other: &Self) -> bool {
         self.tools() == other.tools() || self.catalog.hash() == other.catalog.hash()
     }

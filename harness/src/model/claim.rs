@@ -2,9 +2,11 @@
 
 use super::level::Level;
 use std::sync::Arc;
+use strum::{EnumIter, IntoStaticStr};
 
-/// In rising order of harm.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What a fault does in a client, in rising order of harm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Effect {
     Silent,
     Call,
@@ -14,16 +16,8 @@ pub(crate) enum Effect {
 }
 
 impl Effect {
-    pub const NAMES: [(&str, Self); 5] = [
-        ("silent", Self::Silent),
-        ("call", Self::Call),
-        ("tool", Self::Tool),
-        ("server", Self::Server),
-        ("request", Self::Request),
-    ];
-
     pub fn as_str(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        self.into()
     }
 
     pub fn phrase(self) -> &'static str {
@@ -37,8 +31,9 @@ impl Effect {
     }
 }
 
-/// In falling order of certainty.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// How a claim is known, in falling order of certainty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Basis {
     Run,
     Source,
@@ -49,17 +44,13 @@ pub(crate) enum Basis {
 }
 
 impl Basis {
-    pub const NAMES: [(&str, Self); 6] = [
-        ("run", Self::Run),
-        ("source", Self::Source),
-        ("docs", Self::Docs),
-        ("report", Self::Report),
-        ("inferred", Self::Inferred),
-        ("disputed", Self::Disputed),
-    ];
-
     pub fn as_str(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        self.into()
+    }
+
+    /// Whether nobody has seen or read that the claim holds, or somebody denies it.
+    pub fn is_doubtful(self) -> bool {
+        matches!(self, Self::Inferred | Self::Disputed)
     }
 
     pub fn phrase(self) -> &'static str {
@@ -70,6 +61,15 @@ impl Basis {
             other => other.as_str(),
         }
     }
+}
+
+/// What claims are ordered by. An earlier field weighs more than a later one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Harm {
+    is_current: bool,
+    level: Level,
+    is_certain: bool,
+    effect: Effect,
 }
 
 /// One statement about one client.
@@ -88,27 +88,24 @@ pub(crate) struct Claim {
 impl Claim {
     /// Orders claims from the least harmful to the most.
     pub fn harm(&self) -> impl Ord + use<> {
-        (
-            self.fixed.is_none(),
-            self.level,
-            self.basis < Basis::Inferred,
-            self.effect,
-        )
+        Harm {
+            is_current: self.fixed.is_none(),
+            level: self.level,
+            is_certain: !self.basis.is_doubtful(),
+            effect: self.effect,
+        }
     }
 
     /// "run, 2026-12-25" or "read in a report, 2025-04-02; since fixed: in 2.0.0".
     pub fn evidence(&self) -> String {
-        let date = self
-            .date
-            .as_ref()
-            .map(|date| format!(", {date}"))
-            .unwrap_or_default();
-        let fixed = self
-            .fixed
-            .as_ref()
-            .map(|fixed| format!("; since fixed: {fixed}"))
-            .unwrap_or_default();
-        format!("{}{date}{fixed}", self.basis.phrase())
+        let mut evidence = self.basis.phrase().to_owned();
+        if let Some(date) = &self.date {
+            evidence += &format!(", {date}");
+        }
+        if let Some(fixed) = &self.fixed {
+            evidence += &format!("; since fixed: {fixed}");
+        }
+        evidence
     }
 }
 

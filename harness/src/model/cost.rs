@@ -1,39 +1,77 @@
 //! What a fault costs in one client, and how that is known.
+//!
+//! A case lists its costs under `clients`. This one says that the client drops a tool, but only
+//! for findings in the tool's input schema:
+//!
+//! ```yaml
+//! clients:
+//!   - { client: my-client, effect: tool, basis: docs, at: ^/inputSchema }
+//! ```
 
 use super::claim::{Basis, Claim, Effect};
+use super::finding::{Finding, Level};
 use crate::base::error::Result;
-use crate::base::files::{Field, Fields};
+use crate::base::files::{Field, Keyed, Name, Origin};
 use crate::base::json::{Json, Map, pointer};
-use crate::model::finding::{Finding, Level};
-use crate::schema::UserSchema;
-use crate::schema::walk;
+use crate::schema::{UserSchema, walk};
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
+use strum::{IntoStaticStr, VariantNames};
 
-pub(crate) const COST_KEYS: [&str; 14] = [
-    "client", "effect", "note", "basis", "date", "source", "fixed", "level", "kind", "at",
-    "not_at", "when", "beside", "root",
-];
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum CostKey {
+    Client,
+    Effect,
+    Note,
+    Basis,
+    Date,
+    Source,
+    Fixed,
+    Level,
+    Kind,
+    At,
+    NotAt,
+    When,
+    Beside,
+    Root,
+}
 
 /// A claim, and the findings of its rule to which it applies.
 pub(crate) struct Cost {
     pub client: String,
     pub claim: Arc<Claim>,
-    kinds: Vec<String>,
-    /// Each with whether the finding's pointer must match it.
-    places: Vec<(Pattern, bool)>,
-    values: Vec<(Scope, UserSchema)>,
+    /// All must hold of a finding.
+    conditions: Vec<CostCondition>,
 }
 
-/// Compiled when first used, since most costs never are.
-struct Pattern(String, OnceLock<Option<Regex>>);
+enum CostCondition {
+    /// The finding is of one of these kinds.
+    Kind(Vec<String>),
+    /// Its pointer matches.
+    At(PointerPattern),
+    /// Its pointer does not match.
+    NotAt(PointerPattern),
+    /// Something near its pointer fits a schema.
+    Fits(Nearby, UserSchema),
+}
 
+/// A regular expression that is compiled when first used, since most costs never are.
+struct PointerPattern {
+    source: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+/// What a condition looks at, for a finding at `/inputSchema/properties/a/type`.
 #[derive(Clone, Copy)]
-enum Scope {
+enum Nearby {
+    /// `/inputSchema/properties/a/type`
     Value,
+    /// `/inputSchema/properties/a`
     Parent,
-    Schema,
+    /// `/inputSchema`
+    Root,
 }
 
 impl std::fmt::Debug for Cost {
@@ -44,159 +82,177 @@ impl std::fmt::Debug for Cost {
 
 impl Cost {
     /// An entry of a case's `clients`.
-    pub fn read(field: &Field<'_>, trusted: bool) -> Result<Self> {
-        let fields = field.fields(&COST_KEYS)?;
-        Self::from_fields(&fields, fields.required("client")?.string()?, trusted)
+    pub fn read(field: &Field<'_>, origin: Origin) -> Result<Self> {
+        let fields = Keyed::read(field)?;
+        Self::from_fields(&fields, fields.required(CostKey::Client)?.string()?, origin)
     }
 
-    /// An entry of a profile's `rules`, where a bare effect will do.
+    /// An entry of a profile's `rules`. It names no client, and a bare effect will do.
     pub fn read_for(client: &str, field: &Field<'_>) -> Result<Self> {
-        if field.value.as_str().is_none() {
-            return Self::from_fields(&field.fields(&COST_KEYS[1..])?, client.to_owned(), false);
+        if field.value.as_str().is_some() {
+            return Ok(Self {
+                client: client.to_owned(),
+                claim: Arc::new(bare_claim(field.variant("effect")?)),
+                conditions: Vec::new(),
+            });
         }
-        let effect = field.choice("effect", &Effect::NAMES)?;
-        let level = level_of(effect, Basis::Report, false);
-        let claim = Claim {
-            effect,
-            note: None,
-            basis: Basis::Report,
-            date: None,
-            source: None,
-            fixed: None,
-            level,
-        };
-        Ok(Self {
-            client: client.to_owned(),
-            claim: Arc::new(claim),
-            kinds: Vec::new(),
-            places: Vec::new(),
-            values: Vec::new(),
-        })
+        let mut keys = CostKey::VARIANTS.to_vec();
+        keys.retain(|key| *key != CostKey::Client.name());
+        Self::from_fields(
+            &Keyed::allowing(field, &keys)?,
+            client.to_owned(),
+            Origin::User,
+        )
     }
 
-    fn from_fields(fields: &Fields<'_>, client: String, trusted: bool) -> Result<Self> {
-        let text = |key| fields.optional(key, Field::string);
-        let effect = fields
-            .required("effect")?
-            .choice("effect", &Effect::NAMES)?;
-        let basis = fields
-            .optional("basis", |basis| basis.choice("basis", &Basis::NAMES))?
-            .unwrap_or(Basis::Report);
-        let level = fields.optional("level", |level| {
-            level.choice(
-                "level",
-                &[("error", Level::Error), ("warning", Level::Warning)],
-            )
-        })?;
-        let level = level.unwrap_or(level_of(effect, basis, fields.get("fixed").is_some()));
-        let claim = Claim {
-            effect,
-            note: text("note")?,
-            basis,
-            date: text("date")?,
-            source: text("source")?,
-            fixed: text("fixed")?,
-            level,
-        };
-        let place = |(key, wanted)| {
-            Some(Pattern::read(&fields.get(key)?, trusted).map(|pattern| (pattern, wanted)))
-        };
-        let value = |(key, scope)| {
-            Some(UserSchema::read(&fields.get(key)?, trusted).map(|schema| (scope, schema)))
-        };
+    fn from_fields(fields: &Keyed<'_, CostKey>, client: String, origin: Origin) -> Result<Self> {
         Ok(Self {
             client,
-            claim: Arc::new(claim),
-            kinds: fields.or_default("kind", Field::strings)?,
-            places: [("at", true), ("not_at", false)]
-                .into_iter()
-                .filter_map(place)
-                .collect::<Result<_>>()?,
-            values: [
-                ("when", Scope::Value),
-                ("beside", Scope::Parent),
-                ("root", Scope::Schema),
-            ]
-            .into_iter()
-            .filter_map(value)
-            .collect::<Result<_>>()?,
+            claim: Arc::new(read_claim(fields)?),
+            conditions: read_conditions(fields, origin)?,
         })
     }
 
     /// Whether it holds for only some of its rule's findings.
     pub fn is_conditional(&self) -> bool {
-        !(self.kinds.is_empty() && self.places.is_empty() && self.values.is_empty())
+        !self.conditions.is_empty()
     }
 
-    /// `subject` gives what the finding's pointer leads into. A condition that cannot be judged counts as met.
+    /// `subject` gives the tool or list that the finding's pointer leads into.
     pub fn applies<'a>(&self, finding: &Finding, subject: &dyn Fn() -> Option<&'a Json>) -> bool {
         let at = finding.location.pointer.as_deref().unwrap_or_default();
-        let holds = |(scope, schema): &(Scope, UserSchema)| {
-            let verdict = subject().and_then(|subject| {
-                schema
-                    .validator()
-                    .ok()?
-                    .is_valid(&*scope.value(subject, at)?)
-                    .ok()
-            });
-            verdict.unwrap_or(true)
-        };
-        (self.kinds.is_empty()
-            || finding
+        self.conditions.iter().all(|condition| match condition {
+            CostCondition::Kind(kinds) => finding
                 .kind
                 .as_ref()
-                .is_some_and(|kind| self.kinds.contains(kind)))
-            && self
-                .places
-                .iter()
-                .all(|(pattern, wanted)| pattern.matches(at) == *wanted)
-            && self.values.iter().all(holds)
+                .is_some_and(|kind| kinds.contains(kind)),
+            CostCondition::At(pattern) => pattern.matches(at),
+            CostCondition::NotAt(pattern) => !pattern.matches(at),
+            // A condition that cannot be judged counts as met.
+            CostCondition::Fits(nearby, schema) => subject()
+                .and_then(|subject| nearby.fits(schema, subject, at))
+                .unwrap_or(true),
+        })
     }
 }
 
-/// Only a loss that is known, and still there, fails a run.
-fn level_of(effect: Effect, basis: Basis, is_fixed: bool) -> Level {
-    if effect == Effect::Silent || basis >= Basis::Inferred || is_fixed {
+fn bare_claim(effect: Effect) -> Claim {
+    Claim {
+        effect,
+        note: None,
+        basis: Basis::Report,
+        date: None,
+        source: None,
+        fixed: None,
+        level: level_of(effect, Basis::Report),
+    }
+}
+
+fn read_claim(fields: &Keyed<'_, CostKey>) -> Result<Claim> {
+    let effect = fields.required(CostKey::Effect)?.variant("effect")?;
+    let basis = fields
+        .optional(CostKey::Basis, |basis| basis.variant("basis"))?
+        .unwrap_or(Basis::Report);
+    let level = match fields.optional(CostKey::Level, Level::read)? {
+        Some(level) => level,
+        None if fields.get(CostKey::Fixed).is_some() => Level::Warning,
+        None => level_of(effect, basis),
+    };
+    Ok(Claim {
+        effect,
+        note: fields.optional(CostKey::Note, Field::string)?,
+        basis,
+        date: fields.optional(CostKey::Date, Field::string)?,
+        source: fields.optional(CostKey::Source, Field::string)?,
+        fixed: fields.optional(CostKey::Fixed, Field::string)?,
+        level,
+    })
+}
+
+/// Only a loss that is known fails a run.
+fn level_of(effect: Effect, basis: Basis) -> Level {
+    if effect == Effect::Silent || basis.is_doubtful() {
         Level::Warning
     } else {
         Level::Error
     }
 }
 
-impl Scope {
+/// The cheapest to judge come first.
+fn read_conditions(fields: &Keyed<'_, CostKey>, origin: Origin) -> Result<Vec<CostCondition>> {
+    let mut conditions = Vec::new();
+    let kinds = fields.or_default(CostKey::Kind, Field::strings)?;
+    if !kinds.is_empty() {
+        conditions.push(CostCondition::Kind(kinds));
+    }
+    if let Some(field) = fields.get(CostKey::At) {
+        conditions.push(CostCondition::At(PointerPattern::read(&field, origin)?));
+    }
+    if let Some(field) = fields.get(CostKey::NotAt) {
+        conditions.push(CostCondition::NotAt(PointerPattern::read(&field, origin)?));
+    }
+    let schemas = [
+        (CostKey::When, Nearby::Value),
+        (CostKey::Beside, Nearby::Parent),
+        (CostKey::Root, Nearby::Root),
+    ];
+    for (key, nearby) in schemas {
+        if let Some(field) = fields.get(key) {
+            conditions.push(CostCondition::Fits(
+                nearby,
+                UserSchema::read(&field, origin)?,
+            ));
+        }
+    }
+    Ok(conditions)
+}
+
+impl Nearby {
+    /// `None` where that cannot be judged.
+    fn fits(self, schema: &UserSchema, subject: &Json, at: &str) -> Option<bool> {
+        let validator = schema.validator().ok()?;
+        let value = self.value(subject, at)?;
+        validator.is_valid(&value).ok()
+    }
+
     fn value<'a>(self, subject: &'a Json, at: &str) -> Option<Cow<'a, Json>> {
         match self {
             Self::Value => subject.pointer(at).map(Cow::Borrowed),
             Self::Parent => subject.pointer(pointer::parent(at)?).map(Cow::Borrowed),
-            // Without its subschemas, which would otherwise be read again for every finding.
-            Self::Schema => {
+            Self::Root => {
                 let root = subject.get(&pointer::tokens(at).next()?)?;
-                let own = root
-                    .members()
-                    .filter(|(keyword, _)| walk::holds(keyword).is_none());
-                Some(Cow::Owned(
-                    own.map(|(keyword, value)| (keyword.clone(), value.clone()))
-                        .collect::<Map>()
-                        .into(),
-                ))
+                Some(Cow::Owned(without_subschemas(root)))
             }
         }
     }
 }
 
-impl Pattern {
-    fn read(field: &Field<'_>, trusted: bool) -> Result<Self> {
+/// The subschemas of a large schema would otherwise be read again for every finding in it.
+fn without_subschemas(schema: &Json) -> Json {
+    let own: Map = schema
+        .members()
+        .filter(|(keyword, _)| walk::holds(keyword).is_none())
+        .map(|(keyword, value)| (keyword.clone(), value.clone()))
+        .collect();
+    own.into()
+}
+
+impl PointerPattern {
+    fn read(field: &Field<'_>, origin: Origin) -> Result<Self> {
         let source = field.string()?;
-        if !trusted && let Err(problem) = Regex::new(&source) {
+        if origin == Origin::User
+            && let Err(problem) = Regex::new(&source)
+        {
             return Err(field.error(format!("invalid regular expression: {problem}")));
         }
-        Ok(Self(source, OnceLock::new()))
+        Ok(Self {
+            source,
+            compiled: OnceLock::new(),
+        })
     }
 
     fn matches(&self, text: &str) -> bool {
-        self.1
-            .get_or_init(|| Regex::new(&self.0).ok())
-            .as_ref()
-            .is_some_and(|regex| regex.is_match(text))
+        let compiled = self.compiled.get_or_init(|| Regex::new(&self.source).ok());
+        compiled.as_ref().is_some_and(|regex| regex.is_match(text))
     }
 }

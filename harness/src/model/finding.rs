@@ -1,9 +1,9 @@
 //! One thing that a check found, as every report shows it.
 
+use super::claim::Hurt;
+use super::revision::Revision;
 use crate::base::json::Json;
 use crate::base::text;
-use crate::model::claim::Hurt;
-use crate::model::revision::Revision;
 
 pub(crate) use super::level::Level;
 

@@ -3,33 +3,33 @@
 use super::claim::{Basis, Claim, Effect};
 use super::level::Level;
 use indexmap::IndexSet;
+use strum::IntoStaticStr;
 
-/// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// How a tool fares in a client, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Standing {
     Works,
     /// Something is changed silently, or a loss is only suspected.
     Degraded,
     /// Nothing is known to be broken, but some of the client's rules gave no verdict.
+    #[strum(serialize = "not judged")]
     NotJudged,
     Broken,
 }
 
 impl Standing {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Works => "works",
-            Self::Degraded => "degraded",
-            Self::NotJudged => "not judged",
-            Self::Broken => "broken",
-        }
+        self.into()
     }
 
     pub fn of(claim: &Claim) -> Self {
-        match claim.level {
-            _ if claim.fixed.is_some() => Self::Works,
-            Level::Error if claim.effect != Effect::Silent => Self::Broken,
-            _ => Self::Degraded,
+        if claim.fixed.is_some() {
+            Self::Works
+        } else if claim.level == Level::Error && claim.effect != Effect::Silent {
+            Self::Broken
+        } else {
+            Self::Degraded
         }
     }
 }
@@ -48,6 +48,7 @@ pub(crate) struct Grid {
 pub(crate) struct Column {
     pub client: String,
     pub title: String,
+    /// The worst in the column.
     pub verdict: Standing,
     /// One for each row.
     pub cells: Vec<Standing>,

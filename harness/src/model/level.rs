@@ -1,6 +1,11 @@
 //! How much a finding weighs.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use crate::base::error::Result;
+use crate::base::files::Field;
+use strum::IntoStaticStr;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Level {
     Warning,
     #[default]
@@ -8,10 +13,11 @@ pub(crate) enum Level {
 }
 
 impl Level {
+    pub fn read(field: &Field<'_>) -> Result<Self> {
+        field.one_of("level", [Self::Error, Self::Warning].into_iter())
+    }
+
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
+        self.into()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::finding::Finding;
 
-/// What one case found on one revision. With no finding and no reason to skip, it passed.
+/// With no finding and no reason to skip, the case passed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outcome {
     pub findings: Vec<Finding>,

@@ -1,24 +1,27 @@
 //! The results of a run, from which every report is written.
 
-use super::about::Family;
+use super::about::{About, Family};
+use super::catalog::{Identity, Listing};
+use super::finding::{Finding, Level, Severity};
+use super::grid::Grid;
 use super::outcome::Skip;
+use super::revision::Revision;
 use crate::base::json::Json;
-use crate::model::about::About;
-use crate::model::catalog::Identity;
-use crate::model::catalog::Listing;
-use crate::model::finding::Severity;
-use crate::model::finding::{Finding, Level};
-use crate::model::grid::Grid;
-use crate::model::revision::Revision;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
+use strum::IntoStaticStr;
 
 /// The result that stands for the cases which a server kept from running.
 pub(crate) const CONNECTION_ID: &str = "protocol/connect";
 
+const EXIT_PASSED: u8 = 0;
+const EXIT_FAILED: u8 = 1;
+const EXIT_NOTHING_TESTED: u8 = 2;
+
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Status {
     Skipped,
     Passed,
@@ -28,6 +31,7 @@ pub(crate) enum Status {
 }
 
 impl Status {
+    /// In the order in which reports count them.
     pub const ALL: [Self; 5] = [
         Self::Passed,
         Self::Failed,
@@ -37,18 +41,14 @@ impl Status {
     ];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Skipped => "skipped",
-            Self::Passed => "passed",
-            Self::Warned => "warned",
-            Self::Errored => "errored",
-            Self::Failed => "failed",
-        }
+        self.into()
     }
 
     pub fn of(finding: &Finding) -> Self {
+        if finding.is_unjudged() {
+            return Self::Errored;
+        }
         match finding.level() {
-            _ if finding.is_unjudged() => Self::Errored,
             Level::Error => Self::Failed,
             Level::Warning => Self::Warned,
         }
@@ -92,7 +92,7 @@ pub(crate) struct CaseResult {
     pub protocols: Vec<Revision>,
     pub seconds: Duration,
     pub role: Role,
-    /// For a case that watches: by tool, a step that brings on what it found.
+    /// For a case that watches: for each tool, a step that makes the server show the fault again.
     pub triggers: HashMap<Option<String>, Json>,
     /// The command that runs it again, where it has findings.
     pub rerun: Option<String>,
@@ -203,11 +203,9 @@ pub(crate) struct Report {
 
 impl Report {
     pub fn aborted(finding: Finding, explanation: String) -> Self {
-        let results = vec![CaseResult::of_connection(vec![
-            finding.severity(Severity::Unjudged),
-        ])];
+        let finding = finding.severity(Severity::Unjudged);
         Self {
-            results,
+            results: vec![CaseResult::of_connection(vec![finding])],
             aborted: Some(explanation),
             ..Self::default()
         }
@@ -220,16 +218,18 @@ impl Report {
             .count()
     }
 
-    /// An empty shard has no results, and is not this.
+    /// False for an empty shard, which has no results at all.
     pub fn is_all_skipped(&self) -> bool {
         !self.results.is_empty() && self.count(Status::Skipped) == self.results.len()
     }
 
     pub fn exit_code(&self) -> u8 {
         if self.aborted.is_some() || self.is_all_skipped() {
-            2
+            EXIT_NOTHING_TESTED
+        } else if self.results.iter().any(CaseResult::fails_run) {
+            EXIT_FAILED
         } else {
-            u8::from(self.results.iter().any(CaseResult::fails_run))
+            EXIT_PASSED
         }
     }
 }

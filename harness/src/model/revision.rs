@@ -1,13 +1,23 @@
 //! The revisions of the protocol.
 
-use std::fmt;
+use crate::base::error::Result;
+use crate::base::files::Field;
+use crate::base::text;
+use strum::{Display, EnumString, IntoStaticStr};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, IntoStaticStr,
+)]
 pub(crate) enum Revision {
+    #[strum(serialize = "2024-11-05")]
     V2024_11_05,
+    #[strum(serialize = "2025-03-26")]
     V2025_03_26,
+    #[strum(serialize = "2025-06-18")]
     V2025_06_18,
+    #[strum(serialize = "2025-11-25")]
     V2025_11_25,
+    #[strum(serialize = "2026-07-28")]
     V2026_07_28,
 }
 
@@ -21,35 +31,24 @@ impl Revision {
         Self::V2024_11_05,
     ];
     pub const NEWEST: Self = Self::V2026_07_28;
+    /// The last revision that opens with `initialize`.
     pub const NEWEST_LEGACY: Self = Self::V2025_11_25;
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::V2024_11_05 => "2024-11-05",
-            Self::V2025_03_26 => "2025-03-26",
-            Self::V2025_06_18 => "2025-06-18",
-            Self::V2025_11_25 => "2025-11-25",
-            Self::V2026_07_28 => "2026-07-28",
-        }
+        self.into()
     }
 
     pub fn parse(name: &str) -> Result<Self, String> {
-        let known = Self::ALL
-            .into_iter()
-            .find(|revision| revision.as_str() == name);
-        known.ok_or_else(|| {
-            crate::base::text::unknown("revision", name, Self::ALL.map(Self::as_str))
-        })
+        name.parse()
+            .map_err(|_| text::unknown("revision", name, Self::ALL.map(Self::as_str)))
+    }
+
+    pub fn read(field: &Field<'_>) -> Result<Self> {
+        Self::parse(field.str()?).map_err(|problem| field.error(problem))
     }
 
     /// Modern revisions have no handshake: each request carries its version.
     pub fn is_modern(self) -> bool {
         self > Self::NEWEST_LEGACY
-    }
-}
-
-impl fmt::Display for Revision {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.as_str())
     }
 }

@@ -1,6 +1,11 @@
 //! The ways in which messages travel.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use crate::base::error::Result;
+use crate::base::files::Field;
+use strum::{EnumIter, IntoStaticStr};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Transport {
     Stdio,
     /// Streamable HTTP.
@@ -10,13 +15,11 @@ pub(crate) enum Transport {
 }
 
 impl Transport {
-    pub const NAMES: [(&str, Self); 3] = [
-        ("stdio", Self::Stdio),
-        ("http", Self::Http),
-        ("sse", Self::Sse),
-    ];
+    pub fn read(field: &Field<'_>) -> Result<Self> {
+        field.variant("transport")
+    }
 
     pub fn as_str(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        self.into()
     }
 }

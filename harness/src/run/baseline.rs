@@ -1,20 +1,38 @@
-//! Known failures: a baseline's entries, which go stale, and the config's, which are accepted for good.
+//! Known failures, which do not fail a run.
+//!
+//! They come from two places. An entry of a baseline goes stale once its case stops failing, and
+//! then fails the run until it is removed. An entry that the config accepts holds for good.
 
 use crate::base::error::{Error, Place, Result};
-use crate::base::files;
-use crate::base::files::{Document, Field};
+use crate::base::files::{self, Document, Field, Keyed, Name};
 use crate::base::json::{Json, json};
 use crate::base::{secrets, text};
 use crate::model::finding::{Finding, Level};
 use crate::model::results::{CaseResult, Report, Status};
 use crate::model::revision::Revision;
+use indexmap::IndexMap;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use strum::{IntoStaticStr, VariantNames};
 use wildmatch::WildMatch;
 
-const HEADING: &str = "Known failures. A new one fails the run, and so does an entry that no longer fails.\n\
+/// The `kind` of the finding for a stale entry.
+pub(crate) const STALE: &str = "stale-baseline";
+
+const HEADING: &str = "\
+    Known failures. A new one fails the run, and so does an entry that no longer fails.\n\
     `mcp-conform run --update-baseline` rewrites this file and keeps each `reason`.";
 
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum EntryKey {
+    Case,
+    Tool,
+    Reason,
+    Protocols,
+}
+
+/// The findings of its case that an entry covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Tools {
     /// No `tool` key: every finding of the case.
@@ -22,6 +40,22 @@ enum Tools {
     /// `tool: null`: the findings that concern no tool.
     None,
     Named(String),
+}
+
+impl Tools {
+    fn read(field: &Field<'_>) -> Result<Self> {
+        match field.value {
+            Json::Null => Ok(Self::None),
+            _ => field.string().map(Self::Named),
+        }
+    }
+}
+
+/// How the tool of an entry is held against that of a finding.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ToolMatching {
+    Exact,
+    ExactOrGlob,
 }
 
 #[derive(Clone, Debug)]
@@ -37,84 +71,105 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn read(field: &Field<'_>) -> Result<Self> {
-        let fields = field.fields(&["case", "tool", "reason", "protocols"])?;
-        let tools = |tool: &Field<'_>| {
-            if tool.value.is_null() {
-                Ok(Tools::None)
-            } else {
-                tool.string().map(Tools::Named)
-            }
-        };
-        let case = fields.required("case")?;
+        let fields = Keyed::read(field)?;
+        let case = fields.required(EntryKey::Case)?;
         Ok(Self {
             case: case.string()?,
-            tools: fields.optional("tool", tools)?.unwrap_or(Tools::Any),
-            protocols: fields.or_default("protocols", |names| {
-                names.one_or_more(|name| crate::case::read_revision(&name))
+            tools: fields
+                .optional(EntryKey::Tool, Tools::read)?
+                .unwrap_or(Tools::Any),
+            protocols: fields.or_default(EntryKey::Protocols, |names| {
+                names.one_or_more(|name| Revision::read(&name))
             })?,
-            reason: fields.or_default("reason", |reason| {
-                if reason.value.is_null() {
-                    Ok(String::new())
-                } else {
-                    reason.string()
-                }
+            reason: fields.or_default(EntryKey::Reason, |reason| match reason.value {
+                Json::Null => Ok(String::new()),
+                _ => reason.string(),
             })?,
             place: Some(field.document.place(&case.pointer)),
         })
     }
 
-    fn covers(&self, finding: &Finding, globs: bool) -> bool {
-        !finding.is_unjudged()
-            && match (&self.tools, &finding.location.tool) {
-                (Tools::Any, _) | (Tools::None, None) => true,
-                (Tools::Named(name), Some(tool)) => {
-                    name == tool || (globs && WildMatch::new(name).matches(tool))
-                }
-                _ => false,
+    fn covers(&self, finding: &Finding, matching: ToolMatching) -> bool {
+        if finding.is_unjudged() {
+            return false;
+        }
+        match (&self.tools, &finding.location.tool) {
+            (Tools::Any, _) | (Tools::None, None) => true,
+            (Tools::Named(name), Some(tool)) => {
+                name == tool
+                    || (matching == ToolMatching::ExactOrGlob && WildMatch::new(name).matches(tool))
             }
+            _ => false,
+        }
+    }
+
+    /// Marks the errors that it covers as known, and returns whether there were any.
+    fn mark(&self, result: &mut CaseResult) -> bool {
+        let mut still_fails = false;
+        for finding in &mut result.findings {
+            if finding.level() == Level::Error && self.covers(finding, ToolMatching::Exact) {
+                still_fails = true;
+                finding
+                    .impact
+                    .accepted
+                    .get_or_insert_with(|| self.reason.clone());
+            }
+        }
+        still_fails
     }
 
     /// Whether this run would have shown the failure, were it still there.
     fn was_tested(&self, result: &CaseResult, report: &Report) -> bool {
-        let judged = result.status() != Status::Skipped
-            && !result.findings.iter().any(|finding| finding.is_unjudged());
+        let judged =
+            result.status() != Status::Skipped && !result.findings.iter().any(Finding::is_unjudged);
         let on_its_revision = self.protocols.is_empty()
             || self
                 .protocols
                 .iter()
                 .any(|own| result.protocols.contains(own));
+        // A case that watches sees less traffic when others are left out.
         let saw_all = !result.role.watches() || report.left_out.is_empty();
         let exercised = match &self.tools {
             Tools::Named(tool) if result.role.needs_calls() => {
-                (report.called.contains(tool) && saw_all)
-                    || report
-                        .listing
-                        .as_ref()
-                        .is_some_and(|listing| listing.find(tool).is_none())
+                let listing = report.listing.as_ref();
+                let is_gone = listing.is_some_and(|listing| listing.find(tool).is_none());
+                is_gone || (saw_all && report.called.contains(tool))
             }
             _ => saw_all,
         };
         judged && on_its_revision && exercised
     }
 
+    fn stale_finding(&self) -> Finding {
+        let mut finding = Finding::error(format!(
+            "stale baseline entry: {} no longer fails",
+            self.case
+        ))
+        .kind(STALE)
+        .cause(STALE)
+        .fix("remove the entry, or run with --update-baseline");
+        if let Tools::Named(tool) = &self.tools {
+            finding.message += &format!(" for `{tool}`");
+            finding.location.tool = Some(tool.clone());
+        }
+        finding.location.place = self.place.as_ref().map(Place::to_string);
+        finding
+    }
+
     fn to_json(&self) -> Json {
-        let mut entry = json!({"case": &self.case});
+        let mut entry = Json::object();
+        entry.set(EntryKey::Case.name(), &self.case);
         match &self.tools {
             Tools::Any => {}
-            Tools::None => entry.set("tool", Json::Null),
-            Tools::Named(tool) => entry.set("tool", tool),
+            Tools::None => entry.set(EntryKey::Tool.name(), Json::Null),
+            Tools::Named(tool) => entry.set(EntryKey::Tool.name(), tool),
         }
         if !self.protocols.is_empty() {
-            entry.set(
-                "protocols",
-                self.protocols
-                    .iter()
-                    .map(|revision| revision.as_str())
-                    .collect::<Json>(),
-            );
+            let names = self.protocols.iter().map(|revision| revision.as_str());
+            entry.set(EntryKey::Protocols.name(), names.collect::<Json>());
         }
         if !self.reason.is_empty() {
-            entry.set("reason", &self.reason);
+            entry.set(EntryKey::Reason.name(), &self.reason);
         }
         entry
     }
@@ -123,15 +178,13 @@ impl Entry {
 /// Marks what the config accepts, warnings included. Its tools may be globs.
 pub(crate) fn accept(accepted: &[Entry], report: &mut Report) {
     for entry in accepted {
-        let of_case = report
-            .results
-            .iter_mut()
-            .filter(|result| result.about.id == entry.case);
-        for finding in of_case
-            .flat_map(|result| &mut result.findings)
-            .filter(|finding| entry.covers(finding, true))
-        {
-            finding.impact.accepted = Some(entry.reason.clone());
+        let results = report.results.iter_mut();
+        for result in results.filter(|result| result.about.id == entry.case) {
+            for finding in &mut result.findings {
+                if entry.covers(finding, ToolMatching::ExactOrGlob) {
+                    finding.impact.accepted = Some(entry.reason.clone());
+                }
+            }
         }
     }
 }
@@ -139,6 +192,20 @@ pub(crate) fn accept(accepted: &[Entry], report: &mut Report) {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Baseline {
     pub entries: Vec<Entry>,
+}
+
+/// The entries of a baseline, divided by what a run showed.
+#[derive(Default)]
+struct Reviewed<'a> {
+    /// They still fail, or were not tested.
+    current: Vec<&'a Entry>,
+    stale: Vec<StaleEntry<'a>>,
+}
+
+struct StaleEntry<'a> {
+    entry: &'a Entry,
+    /// Of its case among the results.
+    position: usize,
 }
 
 impl Baseline {
@@ -150,167 +217,136 @@ impl Baseline {
         let fields = document.root().fields(&["version", "failures"])?;
         fields.check_version()?;
         let listed = fields.required("failures")?;
-        let entries = if listed.value.is_null() {
-            Vec::new()
-        } else {
-            listed.list(|entry| Entry::read(&entry))?
-        };
+        if listed.value.is_null() {
+            return Ok(Self::default());
+        }
+        let entries = listed.list(|entry| Entry::read(&entry))?;
         Ok(Self { entries })
     }
 
-    /// Marks the known failures, and returns the entries that are not stale. The stale ones become findings if `strict`.
-    fn mark(&self, report: &mut Report, strict: bool) -> Vec<Entry> {
+    /// Marks the known failures in a report, and finds the entries that are stale.
+    fn review(&self, report: &mut Report) -> Reviewed<'_> {
         let positions: HashMap<String, usize> = report
             .results
             .iter()
-            .map(|result| result.about.id.clone())
-            .zip(0..)
+            .enumerate()
+            .map(|(position, result)| (result.about.id.clone(), position))
             .collect();
-        let (mut current, mut stale) = (Vec::new(), Vec::new());
+        let mut reviewed = Reviewed::default();
         for entry in &self.entries {
             let Some(&position) = positions.get(&entry.case) else {
-                current.push(entry.clone());
+                reviewed.current.push(entry);
                 continue;
             };
-            let mut still_fails = false;
-            for finding in &mut report.results[position].findings {
-                if finding.level() == Level::Error && entry.covers(finding, false) {
-                    still_fails = true;
-                    finding
-                        .impact
-                        .accepted
-                        .get_or_insert_with(|| entry.reason.clone());
-                }
-            }
-            match still_fails || !entry.was_tested(&report.results[position], report) {
-                true => current.push(entry.clone()),
-                false => stale.push((position, entry)),
-            }
-        }
-        for (position, entry) in stale.into_iter().filter(|_| strict) {
-            let tool = if let Tools::Named(tool) = &entry.tools {
-                Some(tool.clone())
+            let still_fails = entry.mark(&mut report.results[position]);
+            if !still_fails && entry.was_tested(&report.results[position], report) {
+                reviewed.stale.push(StaleEntry { entry, position });
             } else {
-                None
-            };
-            let whom = tool
-                .as_ref()
-                .map(|tool| format!(" for `{tool}`"))
-                .unwrap_or_default();
-            let mut finding = Finding::error(format!(
-                "stale baseline entry: {} no longer fails{whom}",
-                entry.case
-            ))
-            .kind(STALE)
-            .cause(STALE)
-            .fix("remove the entry, or run with --update-baseline");
-            finding.location.tool = tool;
-            finding.location.place = entry.place.as_ref().map(Place::to_string);
-            report.results[position].findings.push(finding);
+                reviewed.current.push(entry);
+            }
         }
-        current
+        reviewed
     }
 
+    /// Marks the known failures, and adds an error for each stale entry.
     pub fn apply(&self, report: &mut Report) {
-        self.mark(report, true);
+        for StaleEntry { entry, position } in self.review(report).stale {
+            report.results[position]
+                .findings
+                .push(entry.stale_finding());
+        }
     }
 
-    /// Drops the stale entries and adds the new failures. What was not judged is never added.
+    /// Drops the stale entries and adds the new failures.
     pub fn updated(&self, report: &mut Report) -> Self {
-        let mut entries = self.mark(report, false);
+        let mut entries: Vec<Entry> = self.review(report).current.into_iter().cloned().collect();
         for result in &mut report.results {
-            let mut added: HashMap<Option<String>, usize> = HashMap::new();
-            for finding in &mut result.findings {
-                if finding.level() == Level::Error
-                    && !finding.is_unjudged()
-                    && finding.impact.accepted.is_none()
-                {
-                    finding.impact.accepted = Some(String::new());
-                    let position = *added
-                        .entry(finding.location.tool.clone())
-                        .or_insert(entries.len());
-                    if position == entries.len() {
-                        let tools = finding
-                            .location
-                            .tool
-                            .clone()
-                            .map_or(Tools::None, Tools::Named);
-                        entries.push(Entry {
-                            case: result.about.id.clone(),
-                            tools,
-                            protocols: Vec::new(),
-                            reason: String::new(),
-                            place: None,
-                        });
-                    }
-                    entries[position]
-                        .protocols
-                        .extend(&finding.impact.protocols);
-                }
-            }
-            for position in added.into_values() {
-                let failing: HashSet<Revision> = entries[position].protocols.drain(..).collect();
-                if failing.len() < result.protocols.len() {
-                    entries[position].protocols.extend(
-                        result
-                            .protocols
-                            .iter()
-                            .filter(|revision| failing.contains(revision)),
-                    );
-                }
-            }
+            entries.extend(adopt_new_failures(result));
         }
-        entries.sort_by_cached_key(|entry| (entry.case.clone(), entry.to_json()["tool"].compact()));
+        entries.sort_by_cached_key(|entry| {
+            let tool = entry.to_json()[EntryKey::Tool.name()].compact();
+            (entry.case.clone(), tool)
+        });
         Self { entries }
     }
 
     /// JSON where the name says so, and else YAML.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let mut whole = json!({"version": 1, "failures": self.entries.iter().map(Entry::to_json).collect::<Json>()});
+        let failures: Json = self.entries.iter().map(Entry::to_json).collect();
+        let mut whole = json!({"version": 1, "failures": failures});
         secrets::redact_json(&mut whole);
-        let is_json = path
-            .extension()
-            .is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-        files::write(
-            path,
-            &if is_json {
-                whole.pretty() + "\n"
-            } else {
-                files::to_yaml(HEADING, &whole)
-            },
-        )
+        let ending = path.extension().unwrap_or_default();
+        let text = if ending.eq_ignore_ascii_case("json") {
+            whole.pretty() + "\n"
+        } else {
+            files::to_yaml(HEADING, &whole)
+        };
+        files::write(path, &text)
     }
 }
 
-/// The `kind` of the finding for a stale entry.
-pub(crate) const STALE: &str = "stale-baseline";
+/// Marks the new errors of a case as known, and returns one entry for each tool that has any.
+/// What was not judged is never added.
+fn adopt_new_failures(result: &mut CaseResult) -> Vec<Entry> {
+    let mut failing_by_tool: IndexMap<Option<String>, HashSet<Revision>> = IndexMap::new();
+    for finding in &mut result.findings {
+        let is_failure = finding.level() == Level::Error && !finding.is_unjudged();
+        if is_failure && finding.impact.accepted.is_none() {
+            finding.impact.accepted = Some(String::new());
+            failing_by_tool
+                .entry(finding.location.tool.clone())
+                .or_default()
+                .extend(&finding.impact.protocols);
+        }
+    }
+    let mut entries = Vec::new();
+    for (tool, failing) in failing_by_tool {
+        // An entry that fails on every revision names none.
+        let mut protocols = Vec::new();
+        if failing.len() < result.protocols.len() {
+            let tested = result.protocols.iter();
+            protocols.extend(tested.filter(|revision| failing.contains(revision)));
+        }
+        entries.push(Entry {
+            case: result.about.id.clone(),
+            tools: tool.map_or(Tools::None, Tools::Named),
+            protocols,
+            reason: String::new(),
+            place: None,
+        });
+    }
+    entries
+}
 
-/// Refuses an entry whose case does not exist. `others` is asked only for an id that `loaded` lacks.
+/// Refuses an entry whose case does not exist.
+///
+/// `others` gives the ids of the cases that this run did not load. That takes time, so it is
+/// called only if an entry names none of `loaded`.
 pub(crate) fn check_ids<'a>(
     entries: impl Iterator<Item = &'a Entry>,
     loaded: &[&str],
     others: impl FnOnce() -> Vec<String>,
 ) -> Result<()> {
     let known: HashSet<&str> = loaded.iter().copied().collect();
-    let mut doubtful = entries
+    let doubtful: Vec<&Entry> = entries
         .filter(|entry| !known.contains(entry.case.as_str()))
-        .peekable();
-    let others = if doubtful.peek().is_some() {
-        others()
-    } else {
-        Vec::new()
-    };
-    let Some(wrong) = doubtful.find(|entry| !others.contains(&entry.case)) else {
+        .collect();
+    if doubtful.is_empty() {
+        return Ok(());
+    }
+    let others = others();
+    let Some(wrong) = doubtful.iter().find(|entry| !others.contains(&entry.case)) else {
         return Ok(());
     };
-    let nearest = text::nearest(
-        &wrong.case,
-        loaded
-            .iter()
-            .copied()
-            .chain(others.iter().map(String::as_str)),
-    );
-    let problem = text::unknown("case", &wrong.case, nearest.into_iter().take(1));
+    let ids = loaded
+        .iter()
+        .copied()
+        .chain(others.iter().map(String::as_str));
+    let nearest = text::nearest(&wrong.case, ids).into_iter().take(1);
+    let problem = text::unknown("case", &wrong.case, nearest);
     let error = Error::input(format!("{problem} If the case is gone, remove the entry."));
-    Err(wrong.place.iter().cloned().fold(error, Error::at))
+    Err(match &wrong.place {
+        Some(place) => error.at(place.clone()),
+        None => error,
+    })
 }

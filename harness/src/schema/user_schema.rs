@@ -2,7 +2,7 @@
 
 use super::{Dialect, Validator, meta_violations, walk};
 use crate::base::error::Result;
-use crate::base::files::Field;
+use crate::base::files::{Field, Origin};
 use crate::base::json::{Json, pointer};
 use crate::base::text;
 use std::sync::OnceLock;
@@ -22,9 +22,9 @@ pub(crate) struct UserSchema {
 }
 
 impl UserSchema {
-    pub fn read(field: &Field<'_>, trusted: bool) -> Result<Self> {
+    pub fn read(field: &Field<'_>, origin: Origin) -> Result<Self> {
         let schema = Self::of(field.value.clone());
-        if trusted {
+        if origin == Origin::Builtin {
             return Ok(schema);
         }
         if !walk::is_schema(field.value) {

@@ -1,19 +1,47 @@
 //! A profile's file: the built-in ones and a user's own have one format.
 
 use crate::base::error::Result;
-use crate::base::files::{Document, Field, Source};
+use crate::base::files::{Document, Field, Keyed, Name, Source};
 use crate::base::text;
 use crate::model::about::About;
 use crate::model::cost::Cost;
 use crate::model::revision::Revision;
 use include_dir::{Dir, include_dir};
 use std::path::Path;
+use strum::{IntoStaticStr, VariantNames};
 
 static BUILTIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/harness/profiles");
 
-const KEYS: [&str; 6] = ["version", "name", "title", "extends", "newest", "rules"];
-/// Names that select cases and stand for no client.
-pub(super) const SUITES: [&str; 4] = ["spec", "portable", "sdk", "all"];
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum ProfileKey {
+    #[expect(dead_code, reason = "`check_version` reads it")]
+    Version,
+    Name,
+    Title,
+    Extends,
+    Newest,
+    Rules,
+}
+
+/// The profiles that select cases and stand for no client.
+#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Preset {
+    Spec,
+    Portable,
+    Sdk,
+    All,
+}
+
+/// The presets that a user's profile can extend.
+const EXTENDABLE: [Preset; 2] = [Preset::Portable, Preset::Spec];
+
+/// The names that `--profile` takes besides those of files.
+pub(super) fn builtin_names(builtin: &[Profile]) -> impl Iterator<Item = &str> {
+    let clients = builtin.iter().map(|client| client.name.as_str());
+    Preset::VARIANTS.iter().copied().chain(clients)
+}
 
 #[derive(Debug)]
 pub(crate) struct Profile {
@@ -23,84 +51,77 @@ pub(crate) struct Profile {
     pub extends: Vec<String>,
     /// The newest revision that the client speaks.
     pub newest: Revision,
-    /// These take the place of what the rules themselves say. A rule with no costs is switched off.
-    pub rules: Vec<(String, Vec<Cost>)>,
+    pub rules: Vec<RuleOverride>,
     pub document: Document,
+}
+
+/// An entry of `rules`. It takes the place of what the rule itself says of the client.
+#[derive(Debug)]
+pub(crate) struct RuleOverride {
+    pub id: String,
+    /// With none, the rule is switched off.
+    costs: Vec<Cost>,
 }
 
 impl Profile {
     /// In order of name.
     pub fn builtin() -> Result<Vec<Self>> {
-        let read = |file: &'static include_dir::File<'_>| {
+        let mut profiles = Vec::new();
+        for file in BUILTIN.files() {
             let name = format!("harness/profiles/{}", file.path().display());
-            Self::read(Document::parse(Source::embedded(
-                name,
-                file.contents_utf8().unwrap_or_default(),
-            ))?)
-        };
-        let mut profiles = BUILTIN.files().map(read).collect::<Result<Vec<_>>>()?;
+            let source = Source::embedded(name, file.contents_utf8().unwrap_or_default());
+            profiles.push(Self::read(Document::parse(source)?)?);
+        }
         profiles.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(profiles)
     }
 
-    /// A user's profile, which takes on all that the profiles which it extends do.
+    /// A user's profile.
     pub(super) fn from_path(path: &Path, builtin: &[Self]) -> Result<Self> {
         let mut profile = Self::read(Document::read(path)?)?;
-        let clients = || builtin.iter().map(|client| client.name.as_str());
-        if clients().chain(SUITES).any(|name| name == profile.name) {
-            return Err(profile.document.error(
-                "/name",
-                format!(
-                    "`{}` is a built-in profile; choose another name",
-                    profile.name
-                ),
-            ));
+        if builtin_names(builtin).any(|name| name == profile.name) {
+            let problem = format!("`{}` is a built-in profile", profile.name);
+            let error = profile.document.error("/name", problem);
+            return Err(error.with_fix("choose another name"));
         }
         for parent in std::mem::take(&mut profile.extends) {
-            let client = builtin.iter().find(|client| client.name == parent);
-            if client.is_none() && parent != "portable" && parent != "spec" {
-                return Err(profile.document.error(
-                    "/extends",
-                    text::unknown("profile", &parent, clients().chain(["portable", "spec"])),
-                ));
-            }
-            profile.newest =
-                client.map_or(profile.newest, |client| client.newest.min(profile.newest));
-            profile.extends.push(parent);
-            profile.extends.extend(
-                client
-                    .into_iter()
-                    .flat_map(|client| client.extends.iter().cloned()),
-            );
+            profile.inherit(parent, builtin)?;
         }
         Ok(profile)
     }
 
+    /// Extends `parent`, and with it all that `parent` extends.
+    fn inherit(&mut self, parent: String, builtin: &[Self]) -> Result<()> {
+        let presets = EXTENDABLE.map(Preset::name);
+        if let Some(client) = builtin.iter().find(|client| client.name == parent) {
+            self.newest = self.newest.min(client.newest);
+            self.extends.push(parent);
+            self.extends.extend_from_slice(&client.extends);
+        } else if presets.contains(&parent.as_str()) {
+            self.extends.push(parent);
+        } else {
+            let clients = builtin.iter().map(|client| client.name.as_str());
+            let problem = text::unknown("profile", &parent, clients.chain(presets));
+            return Err(self.document.error("/extends", problem));
+        }
+        Ok(())
+    }
+
     fn read(document: Document) -> Result<Self> {
-        let fields = document.root().fields(&KEYS)?;
+        let fields = Keyed::read(&document.root())?;
         fields.check_version()?;
-        let name = fields.required("name")?.string()?;
-        let read_rule = |id: &str, costs: Field<'_>| {
-            let is_off = costs.value.as_str() == Some("off");
-            Ok((
-                id.to_owned(),
-                if is_off {
-                    Vec::new()
-                } else {
-                    costs.one_or_more(|cost| Cost::read_for(&name, &cost))?
-                },
-            ))
-        };
-        let newest = fields.optional("newest", |newest| {
-            Revision::parse(newest.str()?).map_err(|problem| newest.error(problem))
-        })?;
+        let name = fields.required(ProfileKey::Name)?.string()?;
         Ok(Self {
-            newest: newest.unwrap_or(Revision::NEWEST),
+            newest: fields
+                .optional(ProfileKey::Newest, Revision::read)?
+                .unwrap_or(Revision::NEWEST),
             title: fields
-                .optional("title", Field::string)?
+                .optional(ProfileKey::Title, Field::string)?
                 .unwrap_or_else(|| name.clone()),
-            extends: fields.or_default("extends", Field::strings)?,
-            rules: fields.or_default("rules", |rules| rules.entries(read_rule))?,
+            extends: fields.or_default(ProfileKey::Extends, Field::strings)?,
+            rules: fields.or_default(ProfileKey::Rules, |rules| {
+                rules.entries(|id, costs| RuleOverride::read(&name, id, &costs))
+            })?,
             name,
             document,
         })
@@ -108,23 +129,43 @@ impl Profile {
 
     /// What a rule can cost this client. For each finding the first that applies counts.
     pub fn costs<'a>(&'a self, rule: &'a About) -> Vec<&'a Cost> {
-        if let Some((_, own)) = self.rules.iter().find(|(id, _)| *id == rule.id) {
-            return own.iter().collect();
+        if let Some(own) = self.override_of(rule) {
+            return own.costs.iter().collect();
         }
-        let lineage = std::iter::once(&self.name).chain(&self.extends);
-        lineage
-            .flat_map(|name| {
-                rule.clients
-                    .iter()
-                    .map(|cost| &**cost)
-                    .filter(move |cost| cost.client == *name)
-            })
-            .collect()
+        let mut costs = Vec::new();
+        for client in std::iter::once(&self.name).chain(&self.extends) {
+            let of_client = rule.clients.iter().filter(|cost| cost.client == *client);
+            costs.extend(of_client.map(AsRef::as_ref));
+        }
+        costs
+    }
+
+    /// Whether a rule can cost this client anything.
+    pub(super) fn minds(&self, rule: &About) -> bool {
+        !self.costs(rule).is_empty()
     }
 
     /// Whether it takes a `portable` rule as that profile does.
     pub(super) fn inherits_portable(&self, rule: &About) -> bool {
-        self.extends.iter().any(|parent| parent == "portable")
-            && !self.rules.iter().any(|(id, _)| *id == rule.id)
+        let portable = Preset::Portable.name();
+        self.extends.iter().any(|parent| parent == portable) && self.override_of(rule).is_none()
+    }
+
+    fn override_of(&self, rule: &About) -> Option<&RuleOverride> {
+        self.rules.iter().find(|own| own.id == rule.id)
+    }
+}
+
+impl RuleOverride {
+    fn read(client: &str, id: &str, field: &Field<'_>) -> Result<Self> {
+        let costs = if field.value.as_str() == Some("off") {
+            Vec::new()
+        } else {
+            field.one_or_more(|cost| Cost::read_for(client, &cost))?
+        };
+        Ok(Self {
+            id: id.to_owned(),
+            costs,
+        })
     }
 }

@@ -14,9 +14,15 @@ fn suite(names: &[&str]) -> Vec<String> {
         .collect()
 }
 
+/// Whether these profiles select a case whose id starts so.
+fn has(names: &[&str], start: &str) -> bool {
+    suite(names).iter().any(|id| id.starts_with(start))
+}
+
 #[test]
 fn every_built_in_claim_names_a_client_and_gives_its_evidence() {
-    let (files, clients) = (every_builtin().unwrap(), Profile::builtin().unwrap());
+    let files = every_builtin().unwrap();
+    let clients = Profile::builtin().unwrap();
     for case in cases(&files) {
         assert!(
             !case.id().starts_with("client/") || !case.about.clients.is_empty(),
@@ -24,7 +30,8 @@ fn every_built_in_claim_names_a_client_and_gives_its_evidence() {
             case.id()
         );
         for cost in &case.about.clients {
-            let (claim, about) = (&cost.claim, format!("{} on {}", case.id(), cost.client));
+            let claim = &cost.claim;
+            let about = format!("{} on {}", case.id(), cost.client);
             assert!(
                 clients.iter().any(|client| client.name == cost.client),
                 "{about}"
@@ -67,7 +74,6 @@ fn every_built_in_claim_names_a_client_and_gives_its_evidence() {
 
 #[test]
 fn a_profile_selects_the_specification_and_its_own_rules() {
-    let has = |names: &[&str], start: &str| suite(names).iter().any(|id| id.starts_with(start));
     assert!(has(&["spec"], "tools/") && !has(&["spec"], "portable/"));
     assert!(has(&[], "portable/no-ref") && !has(&[], "client/"));
     assert!(

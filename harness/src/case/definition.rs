@@ -1,0 +1,113 @@
+//! A case file and its cases, once they have been read and checked.
+
+use super::bodies::{Each, Shape};
+use super::check::{Check, GeneratedCheck, Named, ProbeCheck, WatchCheck};
+use super::drift::Drift;
+use super::example::Example;
+use super::requires::Requires;
+use super::roundtrip::Roundtrip;
+use super::step::Step;
+use crate::base::files::Document;
+use crate::model::about::About;
+use crate::model::finding::Level;
+use crate::model::results::Role;
+use crate::model::revision::Revision;
+use std::sync::Arc;
+
+pub(crate) struct CaseFile {
+    pub document: Document,
+    /// Files run in rising order, and then as they were given.
+    pub order: i64,
+    pub setup: Vec<Step>,
+    pub cleanup: Vec<Step>,
+    pub cases: Vec<Case>,
+}
+
+pub(crate) struct Case {
+    pub about: Arc<About>,
+    /// The pointer to it in its file.
+    pub at: String,
+    /// The level of all its findings; their own when absent.
+    pub level: Option<Level>,
+    /// Newest first.
+    pub protocols: Vec<Revision>,
+    pub requires: Requires,
+    pub setup: Vec<Step>,
+    pub cleanup: Vec<Step>,
+    /// Whether it runs on a server process of its own.
+    pub fresh: bool,
+    pub examples: Vec<Example>,
+    pub body: Body,
+}
+
+pub(crate) enum Body {
+    Shape(Box<Shape>),
+    Steps(Vec<Step>),
+    Roundtrip(Box<Roundtrip>),
+    Drift(Box<Drift>),
+    Check(Named<Check>),
+}
+
+impl CaseFile {
+    pub fn is_builtin(&self) -> bool {
+        self.cases.first().is_some_and(|case| case.about.builtin)
+    }
+}
+
+impl Case {
+    pub fn id(&self) -> &str {
+        &self.about.id
+    }
+
+    /// Whether it judges the traffic of the whole run, and so is decided last.
+    pub fn watches(&self) -> bool {
+        match &self.body {
+            Body::Check(named) => matches!(named.check, Check::Watch(_)),
+            Body::Shape(shape) => shape.each == Each::Result,
+            _ => false,
+        }
+    }
+
+    pub fn role(&self) -> Role {
+        if self.watches() {
+            return Role::Watches;
+        }
+        match &self.body {
+            Body::Check(named) => match named.check {
+                Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadEscaping)) => {
+                    Role::ReadsBack
+                }
+                _ => Role::Probes,
+            },
+            Body::Drift(_) => Role::Compares,
+            Body::Shape(_) | Body::Steps(_) | Body::Roundtrip(_) => Role::Asserts,
+        }
+    }
+
+    pub fn judges_results(&self) -> bool {
+        match &self.body {
+            Body::Check(named) => matches!(named.check, Check::Watch(WatchCheck::Result(_))),
+            _ => self.watches(),
+        }
+    }
+
+    /// Whether a saved tool list is too little for it.
+    pub fn needs_server(&self) -> bool {
+        let body_needs_it = match &self.body {
+            Body::Shape(shape) => shape.each == Each::Result,
+            Body::Drift(drift) => drift.client.is_some(),
+            _ => true,
+        };
+        body_needs_it || !self.setup.is_empty() || !self.cleanup.is_empty()
+    }
+
+    /// Set-up, body and clean-up.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        let body = match &self.body {
+            Body::Steps(steps) => &steps[..],
+            Body::Roundtrip(roundtrip) => &roundtrip.steps[..],
+            _ => &[],
+        };
+        self.setup.iter().chain(body).chain(&self.cleanup)
+    }
+}
