@@ -149,10 +149,17 @@ pub(crate) fn case_notes(result: &CaseResult) -> Vec<(&'static str, String)> {
         .collect()
 }
 
-/// All of a case's findings, safe to print. `styled` adds terminal colours.
-pub(crate) fn render(result: &CaseResult, styled: bool) -> String {
+/// Whether text gets a terminal's colours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Colors {
+    On,
+    Off,
+}
+
+/// All of a case's findings, safe to print.
+pub(crate) fn render(result: &CaseResult, colors: Colors) -> String {
     let style = |color: AnsiColor| {
-        if styled {
+        if colors == Colors::On {
             color.on_default().bold()
         } else {
             Style::new()

@@ -9,13 +9,26 @@ pub(crate) fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// The lines to print before and after a server's text, between which the runner obeys no command.
-pub(crate) fn fence() -> (String, String) {
-    let token = format!("mcp-conform-{:032x}", fastrand::u128(..));
-    (
-        format!("::stop-commands::{token}\n"),
-        format!("::{token}::\n"),
-    )
+/// Two lines between which the runner obeys no command, such as an `::error` that a server sent.
+pub(crate) struct CommandFence {
+    /// Random, so that a server cannot close the fence.
+    token: String,
+}
+
+impl CommandFence {
+    pub fn new() -> Self {
+        Self {
+            token: format!("mcp-conform-{:032x}", fastrand::u128(..)),
+        }
+    }
+
+    pub fn opening(&self) -> String {
+        format!("::stop-commands::{}\n", self.token)
+    }
+
+    pub fn closing(&self) -> String {
+        format!("::{}::\n", self.token)
+    }
 }
 
 pub(crate) fn annotations(report: &Report) -> String {

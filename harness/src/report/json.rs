@@ -2,11 +2,26 @@
 
 use super::{clients, summary};
 use crate::base::json::{Json, Map, json};
+use crate::base::secrets;
+use crate::judge::drift::Diff;
 use crate::model::finding::Finding;
 use crate::model::results::{CaseResult, Report, Status};
 use std::time::Duration;
 
-pub(crate) fn to_json(report: &Report) -> Json {
+/// The `diff` command has a JSON report of its own, which holds the comparison itself.
+pub(super) fn to_text(report: &Report, diff: Option<&Diff>) -> String {
+    let whole = match diff {
+        Some(diff) => {
+            let mut comparison = diff.to_json();
+            secrets::redact_json(&mut comparison);
+            comparison
+        }
+        None => to_json(report),
+    };
+    whole.pretty() + "\n"
+}
+
+fn to_json(report: &Report) -> Json {
     let counts: Map = Status::ALL
         .into_iter()
         .map(|status| (status.as_str().to_owned(), report.count(status).into()))

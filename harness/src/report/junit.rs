@@ -1,5 +1,6 @@
 //! The JUnit report, valid whatever bytes a server sent.
 
+use super::findings::Colors;
 use super::{findings, summary};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::redact;
@@ -63,7 +64,7 @@ fn test_case(result: &CaseResult) -> TestCase {
         Duration::milliseconds(result.seconds.as_millis() as i64),
     );
     // It goes into CDATA, which nothing inside may end or seem to start a suite in.
-    let body = findings::render(result, false)
+    let body = findings::render(result, Colors::Off)
         .replace("]]>", "]]<U+003E>")
         .replace("<testsuite", "<U+003C>testsuite");
     let groups = findings::groups(result);

@@ -1,5 +1,6 @@
 //! The Markdown report, for a job summary or a pull request.
 
+use super::findings::Colors;
 use super::{clients, evidence, findings, summary};
 use crate::base::secrets::redact;
 use crate::base::text;
@@ -102,7 +103,7 @@ pub(crate) fn to_markdown(report: &Report) -> String {
 }
 
 fn case(result: &CaseResult) -> String {
-    let body = findings::render(result, false);
+    let body = findings::render(result, Colors::Off);
     let fence = "`".repeat(longest_run(&body).max(2) + 1);
     format!(
         "\n{} **{}**\n\n{fence}text\n{body}{fence}\n",

@@ -5,6 +5,7 @@ pub(crate) mod clients;
 pub(crate) mod diff;
 mod evidence;
 pub(crate) mod findings;
+mod formats;
 pub(crate) mod github;
 mod html;
 mod json;
@@ -17,7 +18,4 @@ pub(crate) mod terminal;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use badge::to_svg;
-pub(crate) use html::to_html;
-pub(crate) use json::to_json;
-pub(crate) use markdown::to_markdown;
+pub(crate) use formats::{FORMATS, Reportable};

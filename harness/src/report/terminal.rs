@@ -1,36 +1,40 @@
 //! The terminal report: libtest's lines, then warnings and the verdicts.
 
+use super::findings::Colors;
 use super::{findings, summary};
-use crate::base::secrets::redact;
+use crate::base::secrets::{redact, redact_name};
 use crate::base::text::visible;
 use crate::model::results::{CaseResult, Report, Status};
 use anstyle::AnsiColor;
 use libtest_mimic::{Completion, Failed, Trial};
 use std::fmt::Write as _;
-use std::sync::Arc;
 
-/// A libtest trial whose outcome is that of a case, once `report` gives the run and the case's place in it.
+/// How a trial fails when its case has no result.
+pub(crate) const NOT_RUN: &str = "not run";
+
+/// A libtest trial that is named after a case.
 pub(crate) fn trial(
     id: &str,
-    styled: bool,
-    report: impl FnOnce() -> Result<(Arc<Report>, usize), String> + Send + 'static,
+    run: impl FnOnce() -> Result<Completion, Failed> + Send + 'static,
 ) -> Trial {
-    Trial::ignorable_test(crate::base::secrets::redact_name(id), move || {
-        let (report, index) = report().map_err(Failed::from)?;
-        let result = report
-            .results
-            .get(index)
-            .filter(|_| report.aborted.is_none())
-            .ok_or("not run")?;
-        match result.skip_reason() {
-            _ if result.fails_run() => Err(findings::render(result, styled).trim_end().into()),
-            _ if result.is_baselined() => Ok(Completion::ignored_with(visible(&redact(
-                &result.baseline_note(),
-            )))),
-            Some(reason) => Ok(Completion::ignored_with(visible(&redact(reason)))),
-            None => Ok(Completion::Completed),
-        }
-    })
+    Trial::ignorable_test(redact_name(id), run)
+}
+
+/// A case's result in libtest's terms, where a known failure counts as ignored.
+pub(crate) fn completion(result: &CaseResult, colors: Colors) -> Result<Completion, Failed> {
+    if result.fails_run() {
+        Err(findings::render(result, colors).trim_end().into())
+    } else if result.is_baselined() {
+        Ok(ignored(&result.baseline_note()))
+    } else if let Some(reason) = result.skip_reason() {
+        Ok(ignored(reason))
+    } else {
+        Ok(Completion::Completed)
+    }
+}
+
+fn ignored(reason: &str) -> Completion {
+    Completion::ignored_with(visible(&redact(reason)))
 }
 
 /// What libtest has no word for. It holds colours, which the stream strips where they are not wanted.
@@ -48,7 +52,7 @@ pub(crate) fn closing(report: &Report) -> String {
             out,
             "{}{}",
             if position == 0 { "warnings:\n\n" } else { "" },
-            findings::render(result, true)
+            findings::render(result, Colors::On)
         );
     }
     let _ = writeln!(out, "{}", visible(&redact(&summary::headline(report))));

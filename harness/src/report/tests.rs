@@ -1,4 +1,7 @@
-use super::*;
+use super::findings::Colors;
+use super::html::to_html;
+use super::markdown::to_markdown;
+use super::{findings, github, json, junit};
 use crate::model::about::About;
 use crate::model::catalog::Identity;
 use crate::model::finding::Impact;
@@ -77,7 +80,7 @@ proptest! {
 
     #[test]
     fn json_is_read_by_a_strict_reader(text in HOSTILE) {
-        let read: serde_json::Value = serde_json::from_str(&to_json(&report_of(&text)).pretty()).unwrap();
+        let read: serde_json::Value = serde_json::from_str(&json::to_text(&report_of(&text), None)).unwrap();
         prop_assert_eq!(read["results"].as_array().unwrap().len(), 5);
     }
 
@@ -111,7 +114,7 @@ proptest! {
     #[test]
     fn the_terminal_gets_no_control_character_and_a_runner_no_command(text in HOSTILE) {
         let report = report_of(&text);
-        let shown = findings::render(&report.results[0], false);
+        let shown = findings::render(&report.results[0], Colors::Off);
         prop_assert!(!shown.contains(|character: char| character.is_control() && character != '\n'), "{:?}", shown);
         prop_assert_eq!(github::annotations(&report).lines().count(), 3);
     }

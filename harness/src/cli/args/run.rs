@@ -1,12 +1,13 @@
-//! `mcp-conform run`.
+//! The options of `run`, which the demo and `mcp_conform::test` use too.
 
-use super::job::Job;
+use super::merge::{both, either};
 use super::reports::ReportArgs;
 use super::target::TargetArgs;
-use crate::base::error::{Error, Result};
-use crate::model::results::CaseResult;
+use super::values;
+use crate::run::Selection;
 use crate::run::baseline::Entry;
-use libtest_mimic::{ColorSetting, FormatSetting, Trial};
+use libtest_mimic::{ColorSetting, FormatSetting};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -19,7 +20,7 @@ Examples:
 
 #[derive(clap::Args, Clone, Default)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Args {
+pub(crate) struct RunArgs {
     /// Run only the cases whose id contains this
     #[arg(value_name = "FILTER")]
     pub filters: Vec<String>,
@@ -37,9 +38,9 @@ pub(crate) struct Args {
     pub call: Vec<String>,
     /// How many generated calls one tool gets in a run [default: 100]
     #[arg(long, value_name = "N")]
-    pub max_calls: Option<std::num::NonZeroUsize>,
+    pub max_calls: Option<NonZeroUsize>,
     /// A value for ${var.K} in case files. Repeatable
-    #[arg(long, value_name = "K=V", value_parser = super::key_value)]
+    #[arg(long, value_name = "K=V", value_parser = values::key_value)]
     pub var: Vec<(String, String)>,
     /// Run only the cases with this tag. Repeatable
     #[arg(long, value_name = "TAG")]
@@ -54,7 +55,7 @@ pub(crate) struct Args {
     #[arg(long)]
     pub list: bool,
     /// Run the I-th of N shares of the case files, counted from 1
-    #[arg(long, value_name = "I/N", value_parser = shard)]
+    #[arg(long, value_name = "I/N", value_parser = values::shard)]
     pub shard: Option<(usize, usize)>,
     /// Let warnings fail the run
     #[arg(long)]
@@ -79,7 +80,7 @@ pub(crate) struct Args {
     pub seed: Option<u64>,
     /// How many server processes may be alive at once [default: 1]
     #[arg(long, value_name = "N")]
-    pub jobs: Option<std::num::NonZeroUsize>,
+    pub jobs: Option<NonZeroUsize>,
     /// How the cases are printed
     #[arg(long, value_enum, value_name = "FORMAT")]
     pub format: Option<FormatSetting>,
@@ -95,41 +96,33 @@ pub(crate) struct Args {
     pub target: TargetArgs,
 }
 
-fn shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(share, shares)| share.parse().ok().zip(shares.parse().ok()));
-    numbers
-        .filter(|(share, shares)| (1..=*shares).contains(share))
-        .ok_or_else(|| "write it as I/N with I from 1 to N, such as 2/4".to_owned())
-}
+impl RunArgs {
+    /// These options, with those of `fallback` where they say nothing.
+    pub fn or(self, fallback: Self) -> Self {
+        Self {
+            profile: either(self.profile, fallback.profile),
+            cases: either(self.cases, fallback.cases),
+            call: either(self.call, fallback.call),
+            var: both(self.var, fallback.var),
+            baseline: self.baseline.or(fallback.baseline),
+            deny_warnings: self.deny_warnings || fallback.deny_warnings,
+            seed: self.seed.or(fallback.seed),
+            jobs: self.jobs.or(fallback.jobs),
+            max_calls: self.max_calls.or(fallback.max_calls),
+            accepted: both(self.accepted, fallback.accepted),
+            reports: self.reports.or(fallback.reports),
+            target: self.target.or(fallback.target),
+            ..self
+        }
+    }
 
-pub(super) fn main(args: Args) -> Result<u8> {
-    match args.color {
-        Some(ColorSetting::Always) => anstream::ColorChoice::Always.write_global(),
-        Some(ColorSetting::Never) => anstream::ColorChoice::Never.write_global(),
-        _ => {}
+    pub fn selection(&self) -> Selection {
+        Selection {
+            filters: self.filters.clone(),
+            exact: self.exact,
+            skips: self.skip.clone(),
+            tags: self.tag.clone(),
+            shard: self.shard,
+        }
     }
-    if args.list {
-        super::printing::print_trials(
-            &args,
-            Job::list(&args)?
-                .into_iter()
-                .map(|id| Trial::test(id, || Ok(())))
-                .collect(),
-        );
-        return Ok(0);
-    }
-    let report = Job::new(args)?.run_and_print()?;
-    if report.is_all_skipped() {
-        let reason = report
-            .results
-            .iter()
-            .find_map(CaseResult::skip_reason)
-            .unwrap_or_default();
-        return Err(Error::usage(format!(
-            "nothing was tested: every selected case was skipped ({reason})"
-        )));
-    }
-    Ok(report.exit_code())
 }

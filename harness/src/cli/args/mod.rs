@@ -1,0 +1,11 @@
+//! The options that several commands share. An option's doc comment is its text in `--help`.
+
+mod merge;
+mod reports;
+mod run;
+mod target;
+mod values;
+
+pub(super) use reports::ReportArgs;
+pub(super) use run::RunArgs;
+pub(super) use target::TargetArgs;

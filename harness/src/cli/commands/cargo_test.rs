@@ -1,0 +1,75 @@
+//! `mcp_conform::test`: cases as the tests of a Rust project.
+
+use crate::base::error::{Error, Result};
+use crate::cli::args::RunArgs;
+use crate::cli::job::{self, Job};
+use crate::model::results::{CONNECTION_ID, CaseResult, Report};
+use crate::report::findings::Colors;
+use crate::report::terminal;
+use clap::Parser;
+use libtest_mimic::{Arguments, Trial};
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
+
+/// The exit status of Rust's own test harness when a test fails.
+const TESTS_FAILED: u8 = 101;
+
+#[derive(Parser)]
+#[command(name = "mcp_conform::test", no_binary_name = true)]
+struct TestOptions {
+    #[command(flatten)]
+    args: RunArgs,
+}
+
+/// `options` are those of `run`; the process's own arguments are libtest's.
+pub(crate) fn main(options: impl Iterator<Item = OsString>) -> Result<ExitCode> {
+    let libtest = Arguments {
+        test_threads: Some(1),
+        ..Arguments::from_args()
+    };
+    let mut flags = TestOptions::try_parse_from(options)
+        .map_err(|error| Error::usage(error.to_string()))?
+        .args;
+    let ids = job::selected_ids(&flags)?;
+    flags.filters = ids
+        .iter()
+        .filter(|id| is_wanted(id, &libtest))
+        .cloned()
+        .collect();
+    flags.exact = true;
+
+    // The first test runs all the wanted cases on one server, and the others read its report.
+    // Under nextest each test is a process of its own, and so runs one case.
+    let report = Arc::new(LazyLock::new(move || run(flags)));
+    let mut trials = Vec::new();
+    for id in &ids {
+        let report = Arc::clone(&report);
+        let own_id = id.clone();
+        trials.push(terminal::trial(id, move || {
+            let report = LazyLock::force(&report).as_ref()?;
+            let result = result_for(&own_id, report).ok_or(terminal::NOT_RUN)?;
+            terminal::completion(result, Colors::Off)
+        }));
+    }
+    if libtest_mimic::run(&libtest, trials).has_failed() {
+        Ok(ExitCode::from(TESTS_FAILED))
+    } else {
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn is_wanted(id: &str, libtest: &Arguments) -> bool {
+    !libtest.is_filtered_out(&Trial::test(id, || Ok(())))
+}
+
+fn run(flags: RunArgs) -> Result<Arc<Report>> {
+    Job::new(flags)?.run(|| {})?.into_report()
+}
+
+/// A failed connection is no test of its own, so it stands in for the result of every test.
+fn result_for<'a>(id: &str, report: &'a Report) -> Option<&'a CaseResult> {
+    [CONNECTION_ID, id]
+        .into_iter()
+        .find_map(|id| report.results.iter().find(|result| result.about.id == id))
+}

@@ -1,0 +1,62 @@
+//! `mcp-conform explain`.
+
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::case::{self, Case, CaseFile};
+use crate::cli::args::TargetArgs;
+use crate::cli::{config, output};
+use crate::report::reference;
+use crate::run::profile::{self, Profile};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-conform explain portable/no-ref
+  mcp-conform explain openai";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct ExplainArgs {
+    /// The id of a case, or the name of a client's profile
+    #[arg(value_name = "ID")]
+    id: String,
+    /// Also look in this case file or folder. Repeatable [default: those of the config]
+    #[arg(long, value_name = "PATH")]
+    cases: Vec<PathBuf>,
+}
+
+pub(crate) fn main(args: &ExplainArgs) -> Result<ExitCode> {
+    let mut files = Vec::new();
+    for path in case_paths(args) {
+        files.extend(case::from_path(&path)?);
+    }
+    files.extend(profile::every_builtin()?);
+    let page = page(&args.id, &files, &Profile::builtin()?)?;
+    output::print(&text::visible_lines(&page));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn case_paths(args: &ExplainArgs) -> Vec<PathBuf> {
+    if !args.cases.is_empty() {
+        return args.cases.clone();
+    }
+    // Built-in cases can be explained even where the config cannot be used.
+    let configured = config::defaults(&TargetArgs::default());
+    configured.unwrap_or_default().cases
+}
+
+fn page(id: &str, files: &[CaseFile], clients: &[Profile]) -> Result<String> {
+    for file in files {
+        if let Some(case) = file.cases.iter().find(|case| case.id() == id) {
+            return Ok(reference::explain_case(file, case));
+        }
+    }
+    let cases = files.iter().flat_map(|file| &file.cases);
+    if let Some(client) = clients.iter().find(|client| client.name == id) {
+        return Ok(reference::explain_client(client, cases));
+    }
+    let client_names = clients.iter().map(|client| client.name.as_str());
+    let known = cases.map(Case::id).chain(client_names);
+    Err(Error::usage(text::unknown("id", id, known)))
+}

@@ -1,0 +1,163 @@
+//! `--mcp-config`: the server lists that Claude, Cursor and VS Code keep.
+
+use super::env_file;
+use crate::base::error::{Error, Place, Result};
+use crate::base::files::{Document, Field, Fields, Source};
+use crate::base::{secrets, text};
+use crate::case::template;
+use crate::cli::args::TargetArgs;
+use std::path::{Path, PathBuf};
+
+/// Each client has its own key for the address.
+const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
+const MOST_NAMES_SHOWN: usize = 10;
+
+/// `flags`, filled in from the server that they choose with `--mcp-config`, if they do.
+pub(crate) fn with_listed_server(flags: &TargetArgs) -> Result<TargetArgs> {
+    let Some(path) = &flags.mcp_config else {
+        return Ok(flags.clone());
+    };
+    let document = Document::json_with_comments(Source::read(path)?)?;
+    let servers = server_list(document.root())?.entries(|name, entry| Ok((name, entry)))?;
+    let entry =
+        choose(&servers, flags.server.as_deref()).map_err(|error| error.at(Place::file(path)))?;
+    let listed = read_server(entry, &workspace_of(path))?;
+    Ok(flags.clone().or(listed))
+}
+
+fn server_list(root: Field<'_>) -> Result<Field<'_>> {
+    let top = Fields(root.clone());
+    top.get("mcpServers")
+        .or_else(|| top.get("servers"))
+        .or_else(|| Fields(top.get("mcp")?).get("servers"))
+        .ok_or_else(|| root.error("this file has neither `mcpServers` nor `servers`"))
+}
+
+/// The server of that name, or the only one.
+fn choose<'a, T>(servers: &'a [(&str, T)], wanted: Option<&str>) -> Result<&'a T> {
+    let names = servers.iter().map(|(name, _)| *name);
+    match (wanted, servers) {
+        (_, []) => Err(Error::usage("it lists no server")),
+        (None, [(_, only)]) => Ok(only),
+        (None, _) => {
+            let problem = format!("it has the servers {}", text::list(names, MOST_NAMES_SHOWN));
+            Err(Error::usage(problem).with_fix("pick one with --server NAME"))
+        }
+        (Some(wanted), _) => match servers.iter().find(|(name, _)| *name == wanted) {
+            Some((_, server)) => Ok(server),
+            None => Err(Error::usage(text::unknown("server", wanted, names))),
+        },
+    }
+}
+
+/// The folder of the file, or the one above it for `.vscode/mcp.json` and `.cursor/mcp.json`.
+fn workspace_of(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut folders = path.ancestors().skip(1);
+    let workspace = folders.find(|folder| !is_editor_settings(folder));
+    workspace.unwrap_or(&path).to_owned()
+}
+
+fn is_editor_settings(folder: &Path) -> bool {
+    folder.ends_with(".vscode") || folder.ends_with(".cursor")
+}
+
+/// Keys that only the client needs are passed over.
+fn read_server(field: &Field<'_>, workspace: &Path) -> Result<TargetArgs> {
+    let fields = Fields(field.clone());
+    let mut target = TargetArgs::default();
+    if let Some(program) = fields.get("command") {
+        target.command.push(read_text(&program, workspace)?);
+    }
+    if let Some(words) = fields.get("args") {
+        target
+            .command
+            .extend(words.list(|word| read_text(&word, workspace))?);
+    }
+    if let Some(file) = fields.get("envFile") {
+        target.env = env_file::read(&workspace.join(read_text(&file, workspace)?))?;
+    }
+    if let Some(env) = fields.get("env") {
+        target.env.extend(read_pairs(&env, workspace)?);
+    }
+    if let Some(url) = URL_KEYS.iter().find_map(|key| fields.get(key)) {
+        target.url = Some(read_text(&url, workspace)?);
+    }
+    if let Some(cwd) = fields.get("cwd") {
+        target.cwd = Some(workspace.join(read_text(&cwd, workspace)?));
+    }
+    if let Some(headers) = fields.get("headers") {
+        for (name, value) in read_pairs(&headers, workspace)? {
+            target.header.push(format!("{name}: {value}"));
+        }
+    }
+    if fields.get("command").is_none() && target.url.is_none() {
+        return Err(field.error("this server has neither `command` nor `url`"));
+    }
+    Ok(target)
+}
+
+/// The members of a mapping, without those that are null.
+fn read_pairs(field: &Field<'_>, workspace: &Path) -> Result<Vec<(String, String)>> {
+    let mut pairs = Vec::new();
+    for (name, member) in field.entries(|name, member| Ok((name, member)))? {
+        if !member.value.is_null() {
+            pairs.push((name.to_owned(), read_text(&member, workspace)?));
+        }
+    }
+    Ok(pairs)
+}
+
+/// A value as text, with the client's variables translated.
+fn read_text(field: &Field<'_>, workspace: &Path) -> Result<String> {
+    let written = template::as_text(field.value.clone());
+    template::expand_text(&written, &|name| Ok(translate(name, workspace)?.into()))
+        .map_err(|problem| field.error(problem))
+}
+
+/// The value of a client's `${name}`, or our variable for it: `${env:HOME}` is `${env.HOME}`.
+fn translate(name: &str, workspace: &Path) -> Result<String, String> {
+    if let Some((kind, rest)) = name.split_once(':') {
+        return match (kind, rest.strip_prefix('-')) {
+            ("env", _) => Ok(env_variable(rest)),
+            ("input", _) => Ok(input_variable(rest)),
+            (variable, Some(default)) => Ok(env_variable_or(variable, default)),
+            (_, None) => Err(format!("`${{{name}}}` has a value only inside the editor")),
+        };
+    }
+    Ok(match name {
+        "workspaceFolder" | "workspaceRoot" => workspace.display().to_string(),
+        "workspaceFolderBasename" => {
+            let folder_name = workspace.file_name().unwrap_or_default();
+            folder_name.to_string_lossy().into_owned()
+        }
+        "userHome" => {
+            let home = std::env::home_dir().ok_or("there is no home folder")?;
+            home.display().to_string()
+        }
+        "pathSeparator" | "/" => std::path::MAIN_SEPARATOR.to_string(),
+        _ => env_variable(name.trim_start_matches("env.")),
+    })
+}
+
+fn env_variable(name: &str) -> String {
+    format!("${{env.{name}}}")
+}
+
+/// `${NAME:-default}`, as in a shell.
+fn env_variable_or(name: &str, default: &str) -> String {
+    match std::env::var_os(name) {
+        Some(value) if !value.is_empty() => env_variable(name),
+        _ => default.to_owned(),
+    }
+}
+
+/// VS Code prompts for `${input:api-key}`. Here its value comes from `API_KEY` in the environment,
+/// and is treated as a secret.
+fn input_variable(id: &str) -> String {
+    let name = secrets::variable_name(id);
+    let variable = env_variable(&name);
+    let value = std::env::var(&name).unwrap_or_default();
+    secrets::hide_header(&name, &value, &variable);
+    variable
+}

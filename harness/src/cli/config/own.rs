@@ -1,0 +1,246 @@
+//! mcp-conform.toml, read into the options that it stands for.
+
+use crate::base::error::{Error, Place, Result};
+use crate::base::files::{Document, Field, Fields, Source};
+use crate::base::text;
+use crate::cli::args::{ReportArgs, RunArgs, TargetArgs};
+use crate::model::revision::Revision;
+use crate::report::FORMATS;
+use crate::run::baseline::Entry;
+use crate::run::profile::Profiles;
+use indexmap::IndexMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+pub(crate) const FILE_NAME: &str = "mcp-conform.toml";
+const TOP_KEYS: [&str; 3] = ["version", "server", "servers"];
+const SERVER_KEYS: [&str; 7] = [
+    "command", "url", "tools", "env", "cwd", "headers", "ca-file",
+];
+/// These can stand at the top, and in a server's table, which wins.
+const RUN_KEYS: [&str; 14] = [
+    "profiles",
+    "protocols",
+    "cases",
+    "call",
+    "max-calls",
+    "vars",
+    "baseline",
+    "deny-warnings",
+    "seed",
+    "jobs",
+    "timeout",
+    "start-timeout",
+    "reports",
+    "accept",
+];
+const MOST_NAMES_SHOWN: usize = 10;
+
+/// The options of each `[servers.NAME]` table, by that name.
+type ServerTables<'a> = IndexMap<&'a str, RunArgs>;
+
+/// The options that the config gives for the server that `flags` choose.
+/// They are empty where there is no config.
+pub(crate) fn defaults(flags: &TargetArgs) -> Result<RunArgs> {
+    if let Some(path) = config_path(flags) {
+        return read(&path, flags);
+    }
+    match wanted_server(flags) {
+        Some(name) => Err(Error::usage(format!(
+            "--server {name} needs {FILE_NAME} in this folder, --config FILE or --mcp-config FILE"
+        ))),
+        None => Ok(RunArgs::default()),
+    }
+}
+
+fn config_path(flags: &TargetArgs) -> Option<PathBuf> {
+    if flags.config.is_some() {
+        flags.config.clone()
+    } else if !flags.no_config && Path::new(FILE_NAME).exists() {
+        Some(PathBuf::from(FILE_NAME))
+    } else {
+        None
+    }
+}
+
+/// Beside `--mcp-config`, `--server` names a server of that file and not of this one.
+fn wanted_server(flags: &TargetArgs) -> Option<&str> {
+    match flags.mcp_config {
+        Some(_) => None,
+        None => flags.server.as_deref(),
+    }
+}
+
+/// Paths in the config are relative to its folder.
+fn read(path: &Path, flags: &TargetArgs) -> Result<RunArgs> {
+    let document = Document::toml(Source::read(path)?)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let top = document
+        .root()
+        .fields(&[&TOP_KEYS[..], &RUN_KEYS[..]].concat())?;
+    top.check_version()?;
+    let servers = top.or_default("servers", |servers| {
+        servers.entries(|name, server| Ok((name, read_server(&server, folder)?)))
+    })?;
+    let servers = ServerTables::from_iter(servers);
+    let default = top.optional("server", |name| {
+        server_named(&servers, name.str()?).map_err(|problem| name.error(problem))
+    })?;
+    let chosen = choose_server(&servers, default, flags, path)?;
+    let general = read_options(&top, folder)?;
+    Ok(chosen.cloned().unwrap_or_default().or(general))
+}
+
+/// The server that `--server` names, or else the config's default, or else its only one.
+fn choose_server<'a>(
+    servers: &'a ServerTables<'_>,
+    default: Option<&'a RunArgs>,
+    flags: &TargetArgs,
+    path: &Path,
+) -> Result<Option<&'a RunArgs>> {
+    if let Some(name) = wanted_server(flags) {
+        return match server_named(servers, name) {
+            Ok(server) => Ok(Some(server)),
+            Err(problem) => Err(Error::usage(problem).at(Place::file(path))),
+        };
+    }
+    if flags.bypasses_configured_servers() {
+        return Ok(None);
+    }
+    if default.is_none() && servers.len() > 1 {
+        let names = text::list(servers.keys(), MOST_NAMES_SHOWN);
+        let problem = format!("{} has the servers {names}", path.display());
+        return Err(Error::usage(problem).with_fix("pick one with --server NAME"));
+    }
+    Ok(default.or(servers.values().next()))
+}
+
+fn server_named<'a>(servers: &'a ServerTables<'_>, name: &str) -> Result<&'a RunArgs, String> {
+    servers
+        .get(name)
+        .ok_or_else(|| text::unknown("server", name, servers.keys().copied()))
+}
+
+/// Reads the keys of [`RUN_KEYS`].
+fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
+    Ok(RunArgs {
+        profile: fields.or_default("profiles", |names| {
+            names.one_or_more(|name| read_profile(&name, folder))
+        })?,
+        cases: fields.or_default("cases", |paths| read_paths(paths, folder))?,
+        call: fields.or_default("call", Field::strings)?,
+        var: fields.or_default("vars", read_pairs)?,
+        baseline: fields.optional("baseline", |path| Ok(folder.join(path.str()?)))?,
+        deny_warnings: fields.or_default("deny-warnings", Field::bool)?,
+        seed: fields.optional("seed", Field::integer)?,
+        jobs: fields.optional("jobs", read_positive)?,
+        max_calls: fields.optional("max-calls", read_positive)?,
+        reports: fields.or_default("reports", |reports| read_reports(reports, folder))?,
+        accepted: fields.or_default("accept", |entries| entries.list(read_accepted))?,
+        target: TargetArgs {
+            protocol: fields.or_default("protocols", |names| names.one_or_more(read_protocol))?,
+            timeout: fields.optional("timeout", Field::seconds)?,
+            start_timeout: fields.optional("start-timeout", Field::seconds)?,
+            ..TargetArgs::default()
+        },
+        ..RunArgs::default()
+    })
+}
+
+fn read_server(field: &Field<'_>, folder: &Path) -> Result<RunArgs> {
+    let fields = field.fields(&[&SERVER_KEYS[..], &RUN_KEYS[..]].concat())?;
+    let mut args = read_options(&fields, folder)?;
+    let target = &mut args.target;
+    target.command = fields.or_default("command", read_command)?;
+    target.url = fields.optional("url", Field::string)?;
+    target.tools = fields.optional("tools", |path| read_path(path, folder))?;
+    target.env = fields.or_default("env", read_pairs)?;
+    target.cwd = fields.optional("cwd", |path| read_path(path, folder))?;
+    if target.cwd.is_none() && folder != Path::new("") {
+        target.cwd = Some(folder.to_owned());
+    }
+    for (name, value) in fields.or_default("headers", read_pairs)? {
+        target.header.push(format!("{name}: {value}"));
+    }
+    target.ca_file = fields.optional("ca-file", |path| read_path(path, folder))?;
+
+    match (&target.tools, target.has_command_or_url()) {
+        (Some(_), true) => Err(field.error("`tools` cannot stand beside `command` or `url`")),
+        (None, false) => Err(field.error("a server needs `command`, `url` or `tools`")),
+        _ => Ok(args),
+    }
+}
+
+fn read_command(field: &Field<'_>) -> Result<Vec<String>> {
+    match field.value.as_array() {
+        Some(_) => field.one_or_more(|word| word.string()),
+        None => Err(field.must_be(r#"a list of words, such as ["node", "server.js"]"#)),
+    }
+}
+
+/// A path that starts with a variable, such as `${tmp}/data`, is not relative to the config.
+fn read_path(field: &Field<'_>, folder: &Path) -> Result<PathBuf> {
+    let path = field.str()?;
+    if path.starts_with("${") {
+        Ok(PathBuf::from(path))
+    } else {
+        Ok(folder.join(path))
+    }
+}
+
+fn read_paths(field: &Field<'_>, folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = field.strings()?;
+    Ok(paths.iter().map(|path| folder.join(path)).collect())
+}
+
+fn read_pairs(field: &Field<'_>) -> Result<Vec<(String, String)>> {
+    field.entries(|name, value| Ok((name.to_owned(), value.string()?)))
+}
+
+fn read_positive(field: &Field<'_>) -> Result<NonZeroUsize> {
+    NonZeroUsize::new(field.integer()?).ok_or_else(|| field.must_be("1 or more"))
+}
+
+fn read_reports(field: &Field<'_>, folder: &Path) -> Result<ReportArgs> {
+    let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
+    let fields = field.fields(&names)?;
+    let mut reports = ReportArgs::default();
+    for name in names {
+        reports.set(
+            name,
+            fields.or_default(name, |paths| read_paths(paths, folder))?,
+        );
+    }
+    Ok(reports)
+}
+
+/// A profile file beside the config, or else the name of a built-in profile.
+fn read_profile(field: &Field<'_>, folder: &Path) -> Result<String> {
+    let file = folder.join(field.str()?);
+    let name = if file.is_file() {
+        file.display().to_string()
+    } else {
+        field.string()?
+    };
+    // Loading it here lets an error point at the config's line.
+    match Profiles::new(std::slice::from_ref(&name)) {
+        Ok(_) => Ok(name),
+        Err(error) => Err(field.error(error.to_string())),
+    }
+}
+
+fn read_protocol(field: Field<'_>) -> Result<String> {
+    if field.str()? == "all" {
+        return field.string();
+    }
+    Ok(Revision::read(&field)?.to_string())
+}
+
+fn read_accepted(field: Field<'_>) -> Result<Entry> {
+    let entry = Entry::read(&field)?;
+    let reason = field.value["reason"].as_str().unwrap_or_default();
+    if reason.trim().is_empty() {
+        return Err(field.error("a finding that is accepted on purpose needs a `reason`"));
+    }
+    Ok(entry)
+}

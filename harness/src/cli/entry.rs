@@ -1,0 +1,108 @@
+//! The command line as a whole: which commands there are, and how each ends.
+
+use super::args::RunArgs;
+use super::commands::{
+    cargo_test, demo, diff, explain, fix, init, lint, run, serve, shapes, snapshot,
+};
+use super::output;
+use crate::base::error::Result;
+use crate::case::FORMAT_SCHEMA;
+use clap::{CommandFactory as _, Parser, Subcommand};
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// The exit status of a command that an error stopped.
+const NOTHING_TESTED: u8 = 2;
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-conform demo
+  mcp-conform run -- npx -y @modelcontextprotocol/server-everything
+  mcp-conform run --cases my-cases/ --junit reports/junit.xml -- python server.py
+  mcp-conform run --profile all --url http://localhost:3000/mcp
+  mcp-conform snapshot -o tools.json -- node server.js
+  mcp-conform diff tools.json -- node server.js
+
+Exit status: 0 nothing failed, 1 something failed or could not be judged, \
+2 nothing could be tested.";
+
+/// Conformance tests for Model Context Protocol servers
+#[derive(Parser)]
+#[command(name = "mcp-conform", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: CliCommand,
+}
+
+#[derive(Subcommand)]
+enum CliCommand {
+    /// Run cases against a server, print the results and write reports
+    Run(Box<RunArgs>),
+    /// Save a server's tool list
+    Snapshot(snapshot::SnapshotArgs),
+    /// Say what changed between two tool lists, and whom it breaks
+    Diff(diff::DiffArgs),
+    /// Write the tool list with schemas that mean the same and that more clients read
+    Fix(fix::FixArgs),
+    /// Show one case or client: what, why, sources, the fix and examples
+    Explain(explain::ExplainArgs),
+    /// Check case files and run their examples, with no server
+    Lint(lint::LintArgs),
+    /// Write a config, a snapshot and starter cases for a server
+    Init(init::InitArgs),
+    /// Run against a faulty and a sound built-in server, with nothing installed
+    Demo(demo::DemoArgs),
+    /// Print the JSON Schema of case files, for editors
+    Schema,
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Start a built-in MCP server, to try the harness or a client on
+    Serve(serve::ServeArgs),
+    /// Judge the shape of lone messages
+    #[command(hide = true)]
+    Shapes,
+}
+
+pub(crate) fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        CliCommand::Run(args) => run::main(*args),
+        CliCommand::Snapshot(args) => snapshot::main(&args),
+        CliCommand::Diff(args) => diff::main(&args),
+        CliCommand::Fix(args) => fix::main(&args),
+        CliCommand::Explain(args) => explain::main(&args),
+        CliCommand::Lint(args) => lint::main(&args),
+        CliCommand::Init(args) => init::main(&args),
+        CliCommand::Demo(args) => demo::main(&args),
+        CliCommand::Schema => print_schema(),
+        CliCommand::Completions { shell } => Ok(print_completions(shell)),
+        CliCommand::Serve(args) => serve::main(&args),
+        CliCommand::Shapes => shapes::main(),
+    };
+    exit_code(outcome)
+}
+
+pub(crate) fn test(options: impl Iterator<Item = OsString>) -> ExitCode {
+    exit_code(cargo_test::main(options))
+}
+
+fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
+    match outcome {
+        Ok(code) => code,
+        Err(error) => {
+            output::complain(&error);
+            ExitCode::from(NOTHING_TESTED)
+        }
+    }
+}
+
+fn print_schema() -> Result<ExitCode> {
+    output::write_or_print(None, FORMAT_SCHEMA)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> ExitCode {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mcp-conform", &mut script);
+    output::print(&String::from_utf8_lossy(&script));
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,143 @@
+//! Running a job's cases, weighing their results, and writing the files that were asked for.
+
+use super::prepare::Job;
+use super::rerun;
+use crate::base::error::{Error, Result};
+use crate::base::interrupt::Interrupt;
+use crate::base::{runtime, text};
+use crate::cli::{output, report_files};
+use crate::model::finding::Level;
+use crate::model::results::{CaseResult, Report};
+use crate::report::{Reportable, saved};
+use crate::run::{self, baseline};
+use std::sync::Arc;
+
+/// A run whose files have been written.
+#[derive(Clone)]
+pub(crate) struct FinishedJob {
+    pub(super) report: Arc<Report>,
+    /// Lines that say what was written beside the reports.
+    pub(super) remarks: Vec<String>,
+}
+
+impl FinishedJob {
+    /// The report, or an error if the server kept everything from being tested.
+    pub fn into_report(self) -> Result<Arc<Report>> {
+        match &self.report.aborted {
+            Some(problem) => Err(Error::server(problem)),
+            None => Ok(self.report),
+        }
+    }
+}
+
+impl Job {
+    /// Runs the cases and writes the files. `begun` is called once there is something to test.
+    pub fn run(&self, begun: impl FnOnce()) -> Result<FinishedJob> {
+        let mut report = self.run_cases(begun)?;
+        report.target = self.target.description.clone();
+        report.profiles = self.profiles.names.clone();
+        report.left_out = self.plan.left_out.clone();
+        self.profiles.assess(&mut report);
+        if self.args.deny_warnings {
+            raise_warnings(&mut report);
+        }
+        self.keep_unselected_only_if_failing(&mut report);
+        baseline::accept(&self.args.accepted, &mut report);
+
+        // Every file is tried before the first error is returned.
+        let mut remarks = Vec::new();
+        let baseline_written = self.apply_baseline(&mut report, &mut remarks);
+        self.add_rerun_commands(&mut report);
+        let transcript_written = self.write_transcript();
+        let reports_written = report_files::write(&self.args.reports, Reportable::run(&report));
+        let failures_written = self.save_failures(&report, &mut remarks);
+        reports_written?;
+        transcript_written?;
+        failures_written?;
+        baseline_written?;
+        Ok(FinishedJob {
+            report: Arc::new(report),
+            remarks,
+        })
+    }
+
+    fn run_cases(&self, begun: impl FnOnce()) -> Result<Report> {
+        if self.plan.files.is_empty() {
+            return Ok(Report::default());
+        }
+        let target = &self.target;
+        runtime::block_on(async {
+            let interrupt = Interrupt::on_signals();
+            run::run(
+                &self.plan,
+                &target.subject,
+                &target.settings,
+                &interrupt,
+                begun,
+            )
+            .await
+        })
+    }
+
+    /// The results of the selected cases come first. Others, such as that of a lost connection,
+    /// follow them.
+    fn keep_unselected_only_if_failing(&self, report: &mut Report) {
+        let selected = self.plan.own_ids().count().min(report.results.len());
+        let mut others = report.results.split_off(selected);
+        others.retain(CaseResult::fails_run);
+        report.results.append(&mut others);
+    }
+
+    /// A run that was cut short does not update the baseline.
+    fn apply_baseline(&self, report: &mut Report, remarks: &mut Vec<String>) -> Result<()> {
+        let is_whole = !report.interrupted && report.aborted.is_none();
+        match self.baseline_to_update() {
+            Some(path) if is_whole => {
+                let updated = self.baseline.updated(report);
+                updated.write(path)?;
+                let entries = text::count(updated.entries.len(), "known failure");
+                remarks.push(format!("{} now lists {entries}", path.display()));
+            }
+            _ => self.baseline.apply(report),
+        }
+        Ok(())
+    }
+
+    fn add_rerun_commands(&self, report: &mut Report) {
+        let Some(flags) = &self.flags else { return };
+        if report.interrupted {
+            return;
+        }
+        for result in &mut report.results {
+            if result.fails_run() {
+                result.rerun = Some(rerun::command(flags, result, self.target.settings.seed));
+            }
+        }
+    }
+
+    fn write_transcript(&self) -> Result<()> {
+        match (&self.args.transcript, &self.target.settings.transcript) {
+            (Some(path), Some(transcript)) => {
+                output::write_or_print(Some(path), &transcript.text())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn save_failures(&self, report: &Report, remarks: &mut Vec<String>) -> Result<()> {
+        if let Some(folder) = &self.args.save_failures {
+            let written = saved::save(folder, &self.plan, report, &self.args.var)?;
+            let files = text::count(written.len(), "case file");
+            remarks.push(format!("saved {files} in {}", folder.display()));
+        }
+        Ok(())
+    }
+}
+
+fn raise_warnings(report: &mut Report) {
+    for result in &mut report.results {
+        for finding in &mut result.findings {
+            finding.weigh(Level::Error);
+        }
+    }
+}

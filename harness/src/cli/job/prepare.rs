@@ -1,0 +1,190 @@
+//! Reading and checking all that a run needs, so that bad input is found before a server starts.
+
+use crate::base::error::{Error, Result};
+use crate::base::{files, secrets};
+use crate::case::{self, CaseFile};
+use crate::cli::args::RunArgs;
+use crate::cli::target::Target;
+use crate::cli::{config, report_files};
+use crate::drive::{Settings, roundtrip};
+use crate::run::baseline::{self, Baseline};
+use crate::run::profile::{self, Profiles};
+use crate::run::{Plan, Subject};
+use crate::talk::session::Transcript;
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A run that is ready to start.
+pub(crate) struct Job {
+    /// The options, with those of the config filled in.
+    pub(super) args: RunArgs,
+    /// The options as they were typed, for the commands that run a case again. The demo has none.
+    pub(super) flags: Option<RunArgs>,
+    pub(super) plan: Arc<Plan>,
+    pub(super) profiles: Profiles,
+    pub(super) baseline: Baseline,
+    pub(super) target: Target,
+}
+
+/// The ids of the cases that `flags` select. No server need be named.
+pub(crate) fn selected_ids(flags: &RunArgs) -> Result<Vec<String>> {
+    flags.target.apply_limits();
+    let args = flags.clone().or(config::defaults(&flags.target)?);
+    let profiles = Profiles::new(&args.profile)?;
+    let plan = plan(&args, &profiles, Vec::new())?;
+    Ok(plan.own_ids().map(str::to_owned).collect())
+}
+
+impl Job {
+    pub fn new(flags: RunArgs) -> Result<Self> {
+        flags.target.apply_limits();
+        let defaults = config::defaults(&flags.target)?;
+        let configured_cases = defaults.cases.clone();
+        let mut args = flags.clone();
+        args.target = config::with_listed_server(&flags.target)?;
+
+        let mut job = Self::with_extra_cases(args.or(defaults), Vec::new())?;
+        job.baseline = read_baseline(&job.args, &flags)?;
+        job.flags = Some(flags);
+        job.check_known_failures(&configured_cases)?;
+        job.check_outputs()?;
+        Ok(job)
+    }
+
+    /// Takes `args` as they are, with no config and no baseline.
+    pub fn with_extra_cases(args: RunArgs, extra: Vec<CaseFile>) -> Result<Self> {
+        let mut target = Target::open(&args.target)?;
+        for (name, value) in &args.var {
+            secrets::hide_if_secret(name, value, &format!("${{var.{name}}}"));
+        }
+        apply_options(&args, &mut target.settings);
+        if let Subject::Saved(listing) = &target.subject
+            && let Some(problem) = roundtrip::unmatched(&args.call, &listing.catalog)
+        {
+            return Err(Error::usage(problem));
+        }
+        let profiles = Profiles::new(&args.profile)?;
+        let plan = Arc::new(plan(&args, &profiles, extra)?);
+        Ok(Self {
+            args,
+            flags: None,
+            plan,
+            profiles,
+            baseline: Baseline::default(),
+            target,
+        })
+    }
+
+    /// Each entry of the baseline and of `[[accept]]` must name a case that exists.
+    fn check_known_failures(&self, configured_cases: &[PathBuf]) -> Result<()> {
+        let planned = self.plan.cases().map(|case| case.id());
+        let left_out = self.plan.left_out.iter().map(|about| about.id.as_str());
+        let loaded: Vec<&str> = planned.chain(left_out).collect();
+        let entries = self.baseline.entries.iter().chain(&self.args.accepted);
+        baseline::check_ids(entries, &loaded, || ids_in_other_runs(configured_cases))
+    }
+
+    fn check_outputs(&self) -> Result<()> {
+        let args = &self.args;
+        if let Some(path) = self.baseline_to_update() {
+            files::check_writable(path)?;
+        }
+        if let Some(folder) = &args.save_failures {
+            files::check_writable(&folder.join("case.yaml"))?;
+        }
+        let outputs = report_files::paths(&args.reports).chain(args.transcript.as_deref());
+        report_files::check(outputs, self.input_paths())
+    }
+
+    fn input_paths(&self) -> Vec<&Path> {
+        let mut paths = Vec::new();
+        for file in &self.plan.files {
+            if !file.is_builtin() {
+                paths.push(Path::new(&file.document.source.name));
+            }
+        }
+        paths.extend(self.args.baseline.as_deref());
+        paths.extend(self.args.target.tools.as_deref());
+        paths.extend(self.args.target.config.as_deref());
+        paths.extend(self.args.target.mcp_config.as_deref());
+        paths
+    }
+
+    pub(super) fn baseline_to_update(&self) -> Option<&Path> {
+        if self.args.update_baseline {
+            self.args.baseline.as_deref()
+        } else {
+            None
+        }
+    }
+}
+
+fn apply_options(args: &RunArgs, settings: &mut Settings) {
+    settings.variables = args.var.clone();
+    settings.calls = args.call.clone();
+    settings.seed = args.seed.unwrap_or_default();
+    settings.jobs = args.jobs.map_or(1, NonZeroUsize::get);
+    if let Some(most) = args.max_calls {
+        settings.max_calls = most.get();
+    }
+    if args.transcript.is_some() {
+        settings.transcript = Some(Transcript::new());
+    }
+    settings.keeps_triggers = args.save_failures.is_some();
+}
+
+fn plan(args: &RunArgs, profiles: &Profiles, extra: Vec<CaseFile>) -> Result<Plan> {
+    let mut files = Vec::new();
+    if !args.no_builtin {
+        files.extend(profiles.suite()?);
+    }
+    files.extend(read_each_once(&args.cases)?);
+    files.extend(extra);
+    profiles.check_names(&files)?;
+    Plan::new(files, &args.selection())
+}
+
+/// A file may be reached twice, as by `--cases dir --cases dir/a.yaml`.
+fn read_each_once(paths: &[PathBuf]) -> Result<Vec<CaseFile>> {
+    let mut seen = HashSet::new();
+    let mut files = Vec::new();
+    for path in paths {
+        for file in case::from_path(path)? {
+            let real_path = std::fs::canonicalize(&file.document.source.name).ok();
+            if seen.insert(real_path) {
+                files.push(file);
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn read_baseline(args: &RunArgs, flags: &RunArgs) -> Result<Baseline> {
+    let Some(path) = &args.baseline else {
+        if args.update_baseline {
+            return Err(Error::usage("--update-baseline needs --baseline FILE"));
+        }
+        return Ok(Baseline::default());
+    };
+    // A baseline that only the config names, or that this run writes, need not exist yet.
+    let must_exist = flags.baseline.is_some() && !flags.update_baseline;
+    if must_exist || path.exists() {
+        Baseline::read(path)
+    } else {
+        Ok(Baseline::default())
+    }
+}
+
+/// The ids that other flags could load: those of the config's cases and of every profile.
+/// Files that cannot be read are passed over, since this run does not need them.
+fn ids_in_other_runs(configured_cases: &[PathBuf]) -> Vec<String> {
+    let mut files = Vec::new();
+    for path in configured_cases {
+        files.extend(case::from_path(path).unwrap_or_default());
+    }
+    files.extend(profile::every_builtin().unwrap_or_default());
+    let cases = files.iter().flat_map(|file| &file.cases);
+    cases.map(|case| case.id().to_owned()).collect()
+}

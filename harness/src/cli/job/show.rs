@@ -1,0 +1,178 @@
+//! Printing a run as `cargo test` would.
+//!
+//! The cases run on a thread of their own. libtest-mimic gets one trial for each case, which only
+//! waits for the run to finish and hands back that case's result.
+
+use super::execute::FinishedJob;
+use super::prepare::Job;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::cli::args::RunArgs;
+use crate::cli::{output, report_files};
+use crate::model::results::Report;
+use crate::report::findings::{self, Colors};
+use crate::report::{github, terminal};
+use libtest_mimic::{Arguments, FormatSetting, Trial};
+use std::panic::{self, AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::thread::{self, JoinHandle};
+
+/// Enough for every walk over a value at the limit of nesting, on any system.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Set once, when the run has ended.
+type SharedOutcome = Arc<OnceLock<Result<FinishedJob>>>;
+
+/// A job that is running on its own thread.
+struct RunningJob {
+    thread: JoinHandle<()>,
+    /// Gets a message once there is something to test. It is closed if there never is.
+    begun: mpsc::Receiver<()>,
+    outcome: SharedOutcome,
+}
+
+impl RunningJob {
+    fn start(job: Arc<Job>) -> Result<Self> {
+        let (sender, begun) = mpsc::channel();
+        let outcome = SharedOutcome::default();
+        let shared = Arc::clone(&outcome);
+        let thread = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(move || {
+                shared.get_or_init(|| run_catching_panics(&job, sender));
+            })
+            .map_err(|error| Error::cannot("start a thread", error))?;
+        Ok(Self {
+            thread,
+            begun,
+            outcome,
+        })
+    }
+
+    fn finish(self) -> Result<FinishedJob> {
+        let _ = self.thread.join();
+        self.outcome.wait().clone()
+    }
+}
+
+/// A panic becomes an error, or the trials would wait for ever.
+fn run_catching_panics(job: &Job, begun: mpsc::Sender<()>) -> Result<FinishedJob> {
+    let run = AssertUnwindSafe(|| {
+        job.run(move || {
+            let _ = begun.send(());
+        })
+    });
+    catch_unwind(run).unwrap_or_else(|_| {
+        Err(Error::internal("the harness itself failed").with_fix("please report this"))
+    })
+}
+
+impl Job {
+    pub fn run_and_print(self) -> Result<Arc<Report>> {
+        let job = Arc::new(self);
+        let running = RunningJob::start(Arc::clone(&job))?;
+        let mut fence = None;
+        if job.stdout_is_for_people() && github::is_running() {
+            output::print(&fence.insert(github::CommandFence::new()).opening());
+        }
+
+        // An empty shard never begins, and still gets libtest's "running 0 tests".
+        let has_results = running.begun.recv().is_ok() || job.plan.files.is_empty();
+        if has_results && !report_files::takes_stdout(&job.args.reports) {
+            print_trials(&job.args, job.trials(&running.outcome));
+        }
+        let outcome = running.finish();
+        if let Ok(finished) = &outcome
+            && finished.report.aborted.is_none()
+        {
+            job.print_closing(finished);
+        }
+
+        if let Some(fence) = fence {
+            output::print(&fence.closing());
+            if let Ok(finished) = &outcome {
+                output::print(&github::annotations(&finished.report));
+            }
+        }
+        outcome?.into_report()
+    }
+
+    fn stdout_is_for_people(&self) -> bool {
+        self.args.format != Some(FormatSetting::Json)
+            && !report_files::takes_stdout(&self.args.reports)
+    }
+
+    fn trials(&self, outcome: &SharedOutcome) -> Vec<Trial> {
+        let colors = if self.stdout_is_for_people() {
+            Colors::On
+        } else {
+            Colors::Off
+        };
+        let mut trials = Vec::new();
+        for (index, id) in self.plan.own_ids().enumerate() {
+            let outcome = Arc::clone(outcome);
+            trials.push(terminal::trial(id, move || {
+                let report = &outcome.wait().as_ref()?.report;
+                match report.results.get(index) {
+                    Some(result) if report.aborted.is_none() => {
+                        terminal::completion(result, colors)
+                    }
+                    _ => Err(terminal::NOT_RUN.into()),
+                }
+            }));
+        }
+        trials
+    }
+
+    fn print_closing(&self, finished: &FinishedJob) {
+        let report = &finished.report;
+        let mut closing = String::new();
+        // Results beyond the plan's, such as a revision that could not be opened, had no trial.
+        for result in report.results.iter().skip(self.plan.own_ids().count()) {
+            closing += &findings::render(result, Colors::On);
+            closing.push('\n');
+        }
+        closing += &terminal::closing(report);
+        for remark in &finished.remarks {
+            closing += &text::visible(remark);
+            closing.push('\n');
+        }
+        if self.stdout_is_for_people() {
+            output::print(&closing);
+        } else {
+            output::print_to_stderr(&closing);
+        }
+    }
+}
+
+/// Prints the ids for `--list`.
+pub(crate) fn print_list(args: &RunArgs, ids: Vec<String>) {
+    let trials = ids.into_iter().map(|id| Trial::test(id, || Ok(())));
+    print_trials(args, trials.collect());
+}
+
+fn print_trials(args: &RunArgs, trials: Vec<Trial>) {
+    let arguments = Arguments {
+        list: args.list,
+        format: args.format,
+        quiet: args.quiet,
+        color: args.color,
+        test_threads: Some(1),
+        ..Arguments::default()
+    };
+    // libtest-mimic panics when its reader has gone, as after `| head`.
+    // The reports must be written all the same.
+    silence_broken_pipe_panics();
+    let _ = catch_unwind(AssertUnwindSafe(|| libtest_mimic::run(&arguments, trials)));
+}
+
+/// A panic carries only its message, so there is nothing else to tell this one by.
+fn silence_broken_pipe_panics() {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let message = panic.payload_as_str().unwrap_or_default();
+        if !message.contains("BrokenPipe") {
+            usual_hook(panic);
+        }
+    }));
+}

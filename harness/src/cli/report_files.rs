@@ -1,0 +1,60 @@
+//! Checking and writing the report files that the options ask for.
+
+use super::args::ReportArgs;
+use super::output::{means_stdout, write_or_print};
+use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::report::{FORMATS, Reportable};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+pub(super) fn paths(args: &ReportArgs) -> impl Iterator<Item = &Path> {
+    FORMATS
+        .iter()
+        .flat_map(|format| args.paths_for(format.name))
+        .map(PathBuf::as_path)
+}
+
+/// Whether a report goes to stdout, where nothing else should then be printed.
+pub(super) fn takes_stdout(args: &ReportArgs) -> bool {
+    paths(args).any(means_stdout)
+}
+
+/// Each output must be writable, and replace neither another output nor an input.
+pub(super) fn check<'a>(
+    outputs: impl Iterator<Item = &'a Path>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    let mut taken: HashSet<_> = inputs.into_iter().map(real_path).collect();
+    for path in outputs.filter(|path| !means_stdout(path)) {
+        // A device, such as /dev/null, may be named many times.
+        let is_plain_file = path.is_file() || !path.exists();
+        if is_plain_file && !taken.insert(real_path(path)) {
+            return Err(Error::usage(format!(
+                "{} is named twice; a report would replace an input or another report",
+                path.display()
+            )));
+        }
+        files::check_writable(path)?;
+    }
+    Ok(())
+}
+
+fn real_path(path: &Path) -> Option<PathBuf> {
+    path.canonicalize()
+        .or_else(|_| std::path::absolute(path))
+        .ok()
+}
+
+/// Tries every file, even after one has failed, and returns the first error.
+pub(super) fn write(args: &ReportArgs, content: Reportable<'_>) -> Result<()> {
+    let mut outcome = Ok(());
+    for format in FORMATS {
+        for path in args.paths_for(format.name) {
+            let written =
+                (format.render)(content).and_then(|text| write_or_print(Some(path), &text));
+            outcome = outcome.and(written);
+        }
+    }
+    outcome
+}
