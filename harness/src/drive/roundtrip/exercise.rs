@@ -1,431 +1,331 @@
-//! Everything that `--call` does to one tool, within its budget.
+//! Everything that `--call` does to one tool, within its budget: a plain call, forbidden calls,
+//! markers to learn which parameters come back, and then payloads through those.
 
-use super::fault::Fault;
-use super::forbidden;
-use super::meter::{Budget, Caller, Meter};
+use super::arguments::quoted_name;
+use super::exercised::{self, Exercised};
+use super::forbidden::{self, ForbiddenCall};
+use super::meter::{Budget, Caller, GeneratedCall, Meter};
 use super::reproduce;
-use super::slots;
-use super::slots::Group;
-use super::trip::{Channel, Reply, Scope, Trips};
-use crate::base::json::{Json, json};
+use super::slot_channel::SlotChannel;
+use super::slots::SlotGroup;
+use super::trip::Trips;
+use crate::base::json::Json;
 use crate::base::text;
-use crate::case::payload;
+use crate::case::check::GeneratedCheck;
 use crate::case::payload::Payload;
-use crate::case::template::literal;
-use crate::judge::roundtrip::kind::Kind;
-use crate::judge::roundtrip::marker::{Class, Markers};
+use crate::judge::roundtrip::diagnosis::Diagnosis;
+use crate::judge::roundtrip::marker::Class;
+use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::scope::TripScope;
 use crate::model::catalog;
-use crate::model::finding::{Finding, Level};
+use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use crate::schema::Validator;
-use crate::schema::generate;
-use crate::schema::generate::Generator;
+use crate::schema::generate::{self, Generator};
+use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash as _, Hasher as _};
+use std::ops::ControlFlow;
 use tokio::sync::Mutex;
 
 /// Full arguments are made under this many seeds, which take different branches of a union.
 const VARIANTS: u64 = 3;
 /// Groups take turns of this many payloads, so that the first cannot use up the budget.
-const TURN: usize = 8;
+const PAYLOADS_IN_A_TURN: usize = 8;
+/// At most one call in this many is a forbidden one.
+const CALLS_FOR_EACH_FORBIDDEN: usize = 4;
+const MOST_NAMED_UNTESTED: usize = 5;
 
-/// Which built-in case reports a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Topic {
-    Callable,
-    Escaping,
-    Characters,
-    Unchanged,
-    Accepted,
-    Survived,
-    Forbidden,
+pub(super) enum Thoroughness {
+    Full,
+    /// On an older revision. No forbidden call is made, and what is left untried is not reported.
+    Short,
 }
 
-impl Topic {
-    fn of(kind: Kind) -> Self {
-        match kind {
-            _ if kind <= Kind::EscapesInterpreted => Self::Escaping,
-            _ if kind.is_corruption() => Self::Characters,
-            _ if kind.is_loss_of_server() => Self::Survived,
-            Kind::Refused => Self::Accepted,
-            _ => Self::Unchanged,
-        }
-    }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Exercised {
-    pub findings: Vec<(Topic, Finding)>,
-    /// Some parameter came back, so payloads were judged.
-    pub echoed: bool,
-    pub tried_forbidden: bool,
-    /// The names of the payloads that failed, but for those that cost a timeout.
-    pub failing: Vec<String>,
-}
-
-pub(super) struct Plan<'a> {
+pub(super) struct ExercisePlan<'a> {
     pub payloads: &'a [Payload],
     pub seed: u64,
     pub revision: Revision,
     pub budget: Budget,
-    /// Off for the short pass on an older revision, which is not meant to send every payload.
-    pub thorough: bool,
+    pub thoroughness: Thoroughness,
+}
+
+/// How a call with markers in a group of slots went.
+#[derive(PartialEq, Eq)]
+enum MarkerTrial {
+    /// The tool took them, whether or not any came back.
+    Accepted,
+    Refused,
+    /// The budget for markers is spent, or the server was lost.
+    GiveUp,
 }
 
 struct Exercise<'a, C> {
-    name: &'a str,
+    tool: &'a str,
     meter: &'a Mutex<Meter<'a, C>>,
+    /// Checks formats too, where it can.
     validator: &'a Validator,
-    plan: &'a Plan<'a>,
+    plan: &'a ExercisePlan<'a>,
+    /// Valid arguments with nothing optional.
     minimal: &'a Json,
-    report: Exercised,
-    groups: Vec<Trips<Through<'a, C>>>,
-    probes: u64,
-    /// Strings that take no marker.
-    untested: Vec<String>,
+    found: Exercised,
+    /// One for each group of slots in which a marker came back.
+    echoing: Vec<Trips<SlotChannel<'a, C>>>,
+    groups_tried: u64,
+    /// The pointers to strings that take text, but no marker.
+    untested: BTreeSet<String>,
 }
 
-pub(super) async fn exercise<C: Caller>(caller: &mut C, tool: &Json, plan: &Plan<'_>) -> Exercised {
-    let (name, schema) = (catalog::name_of(tool), &tool["inputSchema"]);
-    let made =
-        Generator::new(schema).and_then(|generator| Ok((generator.minimal(plan.seed)?, generator)));
-    let (minimal, generator) = match made {
-        Ok(made) => made,
-        Err(why) => {
-            let finding = Finding::unjudged(format!(
-                "{name} was not called, because no arguments can be made for it: {why}"
-            ));
-            let finding = finding.tool(name).at("/inputSchema").kind("no-arguments");
-            return Exercised {
-                findings: vec![(Topic::Callable, finding)],
-                ..Exercised::default()
-            };
-        }
+pub(super) async fn exercise<C: Caller>(
+    caller: &mut C,
+    tool: &Json,
+    plan: &ExercisePlan<'_>,
+) -> Exercised {
+    let name = catalog::name_of(tool);
+    let schema = &tool["inputSchema"];
+    let generator = match Generator::new(schema) {
+        Ok(generator) => generator,
+        Err(why) => return not_called(name, why),
+    };
+    let minimal = match generator.minimal(plan.seed) {
+        Ok(minimal) => minimal,
+        Err(why) => return not_called(name, why),
     };
     let variants: Vec<Json> = (0..VARIANTS)
-        .filter_map(|turn| generator.full(plan.seed.wrapping_add(turn)).ok())
+        .filter_map(|variant| generator.full(plan.seed.wrapping_add(variant)).ok())
         .collect();
-    // A marker is no date or address, so it goes only where formats allow it.
-    let with_formats = generate::read(schema)
-        .and_then(|(dialect, _)| Validator::build(schema, dialect, true))
-        .ok();
-    let with_formats = with_formats.filter(|strict| {
-        variants
-            .iter()
-            .all(|full| strict.is_valid(full) == Ok(true))
-    });
-    let validator = with_formats.as_ref().unwrap_or(generator.validator());
+    let lax = generator.validator();
+    let with_formats = validator_with_formats(schema, &variants);
     let meter = Mutex::new(Meter::new(caller, name, plan.budget));
-    let (report, groups) = (Exercised::default(), Vec::new());
     let mut exercise = Exercise {
-        name,
+        tool: name,
         meter: &meter,
-        validator,
+        validator: with_formats.as_ref().unwrap_or(lax),
         plan,
         minimal: &minimal,
-        report,
-        groups,
-        probes: 0,
-        untested: Vec::new(),
+        found: Exercised::default(),
+        echoing: Vec::new(),
+        groups_tried: 0,
+        untested: BTreeSet::new(),
     };
-    if exercise.call_plainly().await {
-        if plan.thorough {
+    if exercise.survives_plain_call().await {
+        if plan.thoroughness == Thoroughness::Full {
             let full = variants.first().unwrap_or(&minimal);
-            exercise
-                .send_forbidden(forbidden::calls(
-                    schema,
-                    generator.validator(),
-                    &minimal,
-                    full,
-                ))
-                .await;
+            let calls = forbidden::calls(schema, lax, &minimal, full);
+            exercise.send_forbidden(&calls).await;
         }
-        exercise.discover(&variants, generator.validator()).await;
+        exercise.discover(&variants, lax).await;
         exercise.send_payloads().await;
     }
     exercise.finish().await
 }
 
-impl<'a, C: Caller> Exercise<'a, C> {
-    fn note(&mut self, topic: Topic, finding: Finding) {
-        self.report.findings.push((topic, finding.tool(self.name)));
+fn not_called(tool: &str, why: impl Display) -> Exercised {
+    let message = format!("{tool} was not called, because no arguments can be made for it: {why}");
+    let finding = Finding::unjudged(message)
+        .tool(tool)
+        .at("/inputSchema")
+        .kind("no-arguments");
+    Exercised {
+        findings: vec![(GeneratedCheck::GeneratedCallsAccepted, finding)],
+        ..Exercised::default()
+    }
+}
+
+/// A validator that keeps markers out of dates and addresses. There is none if it would refuse the
+/// generated arguments themselves.
+fn validator_with_formats(schema: &Json, variants: &[Json]) -> Option<Validator> {
+    let (dialect, _) = generate::read(schema).ok()?;
+    let validator = Validator::build(schema, dialect, true).ok()?;
+    let takes_all = variants
+        .iter()
+        .all(|full| validator.is_valid(full) == Ok(true));
+    takes_all.then_some(validator)
+}
+
+impl<C: Caller> Exercise<'_, C> {
+    fn note(&mut self, check: GeneratedCheck, finding: Finding) {
+        self.found.findings.push((check, finding.tool(self.tool)));
     }
 
-    /// Whether the server is still worth calling.
-    async fn call_plainly(&mut self) -> bool {
-        let reply = self
-            .meter
-            .lock()
-            .await
-            .call(self.minimal.clone(), false, false)
-            .await;
-        self.survived(reply, self.minimal, Class::Text)
-    }
-
-    fn survived(&mut self, reply: Reply, arguments: &Json, class: Class) -> bool {
-        let Reply::Lost(kind, words) = reply else {
+    async fn survives_plain_call(&mut self) -> bool {
+        let call = GeneratedCall::plain(self.minimal.clone());
+        let reply = self.meter.lock().await.call_valid(call).await;
+        let TripReply::Lost(diagnosis, words) = reply else {
             return true;
         };
-        let finding = Finding::new(
-            level(kind, class),
-            format!(
-                "a call of {} with plain, valid arguments {}",
-                self.name,
-                kind.what()
-            ),
-        );
-        let mut finding = finding
-            .kind(kind.name())
-            .detail("sent", text::brief(arguments))
-            .detail("answer", words)
-            .fix(kind.fix());
-        finding.evidence.reproduction = Some(reproduce::call(self.name, arguments, false));
-        self.note(Topic::Survived, finding);
+        self.note_loss(diagnosis, words, Class::Text).await;
         false
     }
 
-    async fn send_forbidden(&mut self, calls: Vec<forbidden::Forbidden>) {
-        for call in calls.into_iter().take(self.plan.budget.calls.div_ceil(4)) {
-            let reply = self
-                .meter
-                .lock()
-                .await
-                .call_forbidden(call.arguments.clone())
-                .await;
-            self.report.tried_forbidden |= !matches!(reply, Reply::Stopped);
-            let (name, flaw) = (self.name, &call.flaw);
-            let finding = match &reply {
-                Reply::Result(_) => Finding::new(
-                    call.level,
-                    format!("{name} accepts a call {flaw}, which its inputSchema forbids"),
-                )
-                .kind(call.kind)
-                .cause(call.kind),
-                Reply::Lost(kind, words) => {
-                    Finding::error(format!("a call of {name} {flaw} {}", kind.what()))
-                        .kind(kind.name())
-                        .detail("answer", words)
-                }
-                Reply::Refused(_) | Reply::Stopped => continue,
-            };
-            let reproduction = Some(reproduce::call(name, &call.arguments, true));
-            self.note(
-                Topic::Forbidden,
-                finding
-                    .detail("sent", text::brief(&call.arguments))
-                    .reproduction(reproduction),
-            );
-            if matches!(reply, Reply::Lost(Kind::Hang, _)) {
+    /// The last call, which had no payload in it, lost the server.
+    async fn note_loss(&mut self, diagnosis: Diagnosis, words: String, class: Class) {
+        let tool = self.tool;
+        let arguments = self.meter.lock().await.last_sent.clone();
+        let what = diagnosis.what();
+        let message = format!("a call of {tool} with plain, valid arguments {what}");
+        let finding = Finding::new(exercised::level(diagnosis, class), message)
+            .kind(diagnosis.name())
+            .detail("sent", text::brief(&arguments))
+            .detail("answer", words)
+            .fix(diagnosis.fix())
+            .reproduction(reproduce::valid_call(tool, &arguments));
+        self.note(GeneratedCheck::PayloadSurvived, finding);
+    }
+
+    async fn send_forbidden(&mut self, calls: &[ForbiddenCall]) {
+        let most = self.plan.budget.calls.div_ceil(CALLS_FOR_EACH_FORBIDDEN);
+        for call in calls.iter().take(most) {
+            let arguments = call.arguments.clone();
+            let reply = self.meter.lock().await.call_forbidden(arguments).await;
+            self.found.tried_forbidden |= !matches!(reply, TripReply::Stopped);
+            if let Some(finding) = call.finding(self.tool, &reply) {
+                self.note(GeneratedCheck::ForbiddenArguments, finding);
+            }
+            if matches!(reply, TripReply::Lost(Diagnosis::Hang, _)) {
                 break;
             }
         }
     }
 
-    /// Plants markers in all slots at once and, where that is refused, in each alone.
+    /// Finds the slots of each class in each variant of the arguments, and tries markers in them.
     async fn discover(&mut self, variants: &[Json], lax: &Validator) {
         for class in Class::ALL {
             let mut known: Vec<String> = Vec::new();
             for full in variants {
-                let mut group = Group::find(class, full, self.validator);
+                let mut group = SlotGroup::find(class, full, self.validator);
                 if class == Class::Text {
                     self.untested.extend(group.add_wrapped(self.validator, lax));
+                    // What has no room for a marker in one variant may have it in another.
+                    self.untested
+                        .retain(|at| !known.contains(at) && !group.slots.contains(at));
                 }
                 group.slots.retain(|slot| !known.contains(slot));
+                if group.slots.is_empty() {
+                    continue;
+                }
                 known.extend(group.slots.iter().cloned());
-                self.untested
-                    .retain(|slot| class != Class::Text || !known.contains(slot));
-                let mut pending: Vec<Group> = group
-                    .slots
-                    .iter()
-                    .rev()
-                    .map(|slot| group.alone(slot, self.minimal, self.validator))
-                    .collect();
-                pending.retain(|alone| group.slots.len() > 1 || alone.arguments != group.arguments);
-                pending.extend((!group.slots.is_empty()).then_some(group));
-                let mut is_whole = true;
-                while let Some(group) = pending.pop() {
-                    match self.plant(group).await {
-                        None => return,
-                        Some(true) if is_whole => break,
-                        Some(_) => is_whole = false,
-                    }
+                if self.try_together_or_singly(group).await.is_break() {
+                    return;
                 }
             }
         }
     }
 
-    /// Whether markers were accepted and some came back; `None` once no more should be planted.
-    async fn plant(&mut self, group: Group) -> Option<bool> {
-        if !self.meter.lock().await.may_explore() {
-            return None;
+    /// Sends markers in all slots at once and, if that is refused, in each alone.
+    async fn try_together_or_singly(&mut self, group: SlotGroup) -> ControlFlow<()> {
+        let singles = group.split(self.minimal, self.validator);
+        match self.try_markers(group).await {
+            MarkerTrial::Accepted => return ControlFlow::Continue(()),
+            MarkerTrial::GiveUp => return ControlFlow::Break(()),
+            MarkerTrial::Refused => {}
         }
-        self.probes += 1;
-        // Tools and revisions may share a store, so their markers differ.
-        let mut hasher = DefaultHasher::new();
-        (self.plan.seed, self.name, self.plan.revision, self.probes).hash(&mut hasher);
-        let seed = hasher.finish();
-        let (class, lanes) = (group.class, group.slots.len());
-        let through = Through {
+        for single in singles {
+            if self.try_markers(single).await == MarkerTrial::GiveUp {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    async fn try_markers(&mut self, group: SlotGroup) -> MarkerTrial {
+        if !self.meter.lock().await.may_explore() {
+            return MarkerTrial::GiveUp;
+        }
+        let class = group.class;
+        let lane_count = group.slots.len();
+        let channel = SlotChannel {
             meter: self.meter,
             validator: self.validator,
             group,
         };
-        let mut trips = Trips::new(through, class, lanes, Scope::generated(), seed);
-        if let Err(reply) = trips.discover().await {
-            let sent = self.meter.lock().await.last_sent.clone();
-            return self.survived(reply, &sent, class).then_some(false);
+        let seed = self.next_marker_seed();
+        let mut trips = Trips::new(channel, class, lane_count, TripScope::generated(), seed);
+        match trips.discover().await {
+            Ok(()) => {
+                if trips.has_echo() {
+                    self.echoing.push(trips);
+                }
+                MarkerTrial::Accepted
+            }
+            Err(TripReply::Lost(diagnosis, words)) => {
+                self.note_loss(diagnosis, words, class).await;
+                MarkerTrial::GiveUp
+            }
+            Err(_) => MarkerTrial::Refused,
         }
-        if (0..lanes).any(|lane| trips.echoes(lane)) {
-            self.groups.push(trips);
-        }
-        Some(true)
+    }
+
+    /// Tools, revisions and groups may share a store, so their markers must differ.
+    fn next_marker_seed(&mut self) -> u64 {
+        self.groups_tried += 1;
+        let mut hasher = DefaultHasher::new();
+        self.plan.seed.hash(&mut hasher);
+        self.tool.hash(&mut hasher);
+        self.plan.revision.hash(&mut hasher);
+        self.groups_tried.hash(&mut hasher);
+        hasher.finish()
     }
 
     async fn send_payloads(&mut self) {
-        for turn in self.plan.payloads.chunks(TURN) {
-            for trips in &mut self.groups {
+        for turn in self.plan.payloads.chunks(PAYLOADS_IN_A_TURN) {
+            for trips in &mut self.echoing {
                 trips.run(turn).await;
             }
         }
-        for trips in &mut self.groups {
+        for trips in &mut self.echoing {
             trips.shrink().await;
         }
     }
 
     async fn finish(mut self) -> Exercised {
-        let mut unsent: Vec<String> = Vec::new();
-        for mut trips in std::mem::take(&mut self.groups) {
-            self.report.echoed = true;
-            unsent.append(&mut trips.unsent);
-            for fault in trips.faults.take_unexplained() {
-                self.report.failing.extend(
-                    (fault.difference.kind != Kind::Hang).then(|| fault.payload.name.clone()),
+        self.found.echoed = !self.echoing.is_empty();
+        let mut unsent = BTreeSet::new();
+        for mut trips in std::mem::take(&mut self.echoing) {
+            self.note_defects(&mut trips);
+            unsent.extend(trips.unsent);
+        }
+        let meter = self.meter.lock().await;
+        let mut shortfalls = Vec::new();
+        match self.plan.thoroughness {
+            Thoroughness::Full => {
+                shortfalls.extend(
+                    meter
+                        .never_accepted()
+                        .or_else(|| meter.incomplete(unsent.len())),
                 );
-                let at = trips.exact_places(&fault);
-                self.note(
-                    Topic::of(fault.difference.kind),
-                    finding(self.name, &trips.channel, &fault, &at),
-                );
+                shortfalls.extend(self.untested_finding());
             }
+            Thoroughness::Short => shortfalls.extend(meter.never_accepted()),
         }
-        unsent.sort();
-        unsent.dedup();
-        let meter = self.meter;
-        if let Some(finding) = meter
-            .lock()
-            .await
-            .shortfall(unsent.len(), self.plan.thorough)
-        {
-            self.note(Topic::Callable, finding);
+        for finding in shortfalls {
+            self.note(GeneratedCheck::GeneratedCallsAccepted, finding);
         }
-        self.note_untested();
-        self.report
+        self.found
     }
 
-    fn note_untested(&mut self) {
-        self.untested.sort();
-        self.untested.dedup();
-        if self.untested.is_empty() || !self.plan.thorough {
-            return;
+    fn note_defects(&mut self, trips: &mut Trips<SlotChannel<'_, C>>) {
+        for defect in trips.defects.take_unexplained() {
+            if defect.diagnosis() != Diagnosis::Hang {
+                self.found.failing.push(defect.payload.name.clone());
+            }
+            let at = trips.exact_places(&defect);
+            let finding = trips.channel.finding(self.tool, &defect, &at);
+            self.note(exercised::check_for(defect.diagnosis()), finding);
         }
-        let names = text::list(
-            self.untested
-                .iter()
-                .map(|slot| format!("`{}`", slots::name(slot))),
-            5,
-        );
-        let message = format!(
-            "{} was not tested through {names}, where no marker fits",
-            self.name
-        );
-        let fix = "write a `roundtrip` case with `values` that fit, and point `at` into structuredContent";
-        self.note(
-            Topic::Callable,
-            Finding::warning(message).kind("untested").fix(fix),
-        );
-    }
-}
-
-fn level(kind: Kind, class: Class) -> Level {
-    match kind {
-        // A number may say how much work to do.
-        Kind::Hang if class == Class::Number => Level::Warning,
-        _ if kind.is_corruption() || kind.is_loss_of_server() => Level::Error,
-        _ => Level::Warning,
-    }
-}
-
-fn finding<C>(tool: &str, through: &Through<'_, C>, fault: &Fault, at: &[String]) -> Finding {
-    let group = &through.group;
-    let (kind, value) = (fault.difference.kind, &fault.payload.value);
-
-    let level = if payload::is_interoperable(value) {
-        level(kind, group.class)
-    } else {
-        Level::Warning
-    };
-    let slots: Vec<&String> = fault.lanes.iter().map(|lane| &group.slots[*lane]).collect();
-    let names = text::list(
-        slots.iter().map(|slot| format!("`{}`", slots::name(slot))),
-        3,
-    );
-    let word = Markers::new(0).next().open;
-    let template = |slot: &String| {
-        let carrier = group
-            .carrier(slot, &word.as_str().into(), through.validator)
-            .map(|value| literal(&value));
-        carrier
-            .as_ref()
-            .and_then(Json::as_str)
-            .unwrap_or(&word)
-            .replace(&word, "${payload}")
-    };
-    let places: Vec<_> = slots.iter().map(|slot| (*slot, template(slot))).collect();
-    let reproduction = Some(reproduce::generated(
-        tool,
-        &group.arguments,
-        &places,
-        &fault.payload,
-        at,
-    ));
-    fault
-        .finding(level, &format!("a value sent to {tool} as {names}"))
-        .reproduction(reproduction)
-}
-
-/// A group of slots of a tool, as something to send payloads through.
-struct Through<'a, C> {
-    meter: &'a Mutex<Meter<'a, C>>,
-    validator: &'a Validator,
-    group: Group,
-}
-
-impl<C: Caller> Channel for Through<'_, C> {
-    async fn send(&mut self, values: &[Json], escaped: bool) -> Reply {
-        let may_be_ignored = !values.iter().all(payload::is_interoperable);
-        self.meter
-            .lock()
-            .await
-            .call(
-                self.group.filled(values, self.validator),
-                escaped,
-                may_be_ignored,
-            )
-            .await
     }
 
-    fn allows(&self, lane: usize, value: &Json) -> bool {
-        let accepts = |value: &Json| {
-            self.group
-                .carrier(&self.group.slots[lane], value, self.validator)
-                .is_some()
-        };
-        // For an optional parameter null means "not given", which is no value to give back.
-        accepts(value) && (!value.is_null() || accepts(&json!([0])))
-    }
-
-    fn allows_bare(&self, lane: usize) -> bool {
-        let slot = &self.group.slots[lane];
-        self.group.class != Class::Text
-            || !(slots::is_path(slot) || self.group.wrapped.contains(slot))
+    fn untested_finding(&self) -> Option<Finding> {
+        if self.untested.is_empty() {
+            return None;
+        }
+        let tool = self.tool;
+        let names = self.untested.iter().map(|at| quoted_name(at));
+        let names = text::list(names, MOST_NAMED_UNTESTED);
+        let message = format!("{tool} was not tested through {names}, where no marker fits");
+        let fix = "write a `roundtrip` case with `values` that fit, \
+                   and point `at` into structuredContent";
+        Some(Finding::warning(message).kind("untested").fix(fix))
     }
 }

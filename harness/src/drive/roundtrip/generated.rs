@@ -1,303 +1,241 @@
-//! `--call`: which tools may be called, and the built-in cases that report on those calls.
+//! The calls of `--call` across a run, and the outcomes of the built-in cases that report on them.
 //!
-//! The calls are made once for each revision, by whichever case asks first.
+//! The calls are made once for each revision, by whichever case asks first. The first revision
+//! gets a full pass. Each later one, which is older, gets a short pass that starts with the
+//! payloads that failed.
 
-use super::exercise;
-use super::exercise::{Exercised, Plan, Topic};
-use super::meter::{Budget, Caller};
-use super::trip::Reply;
-use crate::base::json::Json;
-use crate::base::text;
+use super::allow::allowed;
+use super::exercise::{self, ExercisePlan, Thoroughness};
+use super::exercised::Exercised;
+use super::live::LiveCaller;
+use super::meter::Budget;
 use crate::case::check::GeneratedCheck;
 use crate::case::payload;
 use crate::drive::{Context, Link, Protocols, Settings};
 use crate::model::catalog;
-use crate::model::catalog::Catalog;
 use crate::model::finding::Finding;
-use crate::model::outcome::Outcome;
-use crate::model::outcome::{Skip, SkipCause};
+use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
-use crate::talk::session::{Cause, Failure, Request};
+use crate::talk::session::{Cause, Failure};
 use indexmap::IndexMap;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::time::Duration;
-use wildmatch::WildMatch;
 
-const READ_ONLY: &str = "read-only";
 const HINT: &str = "no tool may be called; allow some with --call NAME or --call read-only";
+/// A tool's answers may take this many timeouts in all, on each revision.
+const TIMEOUTS_FOR_A_TOOL: u32 = 2;
+/// A short pass gets a tenth of a tool's calls, or a twentieth if there are more than a few.
+const SHORT_PASS_DIVISOR: usize = 10;
+const FEW_SHORT_PASSES: usize = 2;
 
-/// What the generated calls of a run found, in the order of the revisions.
+/// What the generated calls of a run found.
 #[derive(Default)]
-pub(crate) struct Generated(RefCell<Vec<(Revision, Pass)>>);
+pub(crate) struct Generated {
+    /// In the order in which they were made.
+    passes: RefCell<Vec<RevisionPass>>,
+}
 
-#[derive(Default)]
-struct Pass {
+/// What the calls on one revision found.
+struct RevisionPass {
+    revision: Revision,
     tools: IndexMap<String, Exercised>,
     /// Why the calls ended early.
     stopped: Option<Failure>,
 }
 
-fn allows(glob: &str, tool: &Json) -> bool {
-    match glob {
-        READ_ONLY => {
-            tool["annotations"]["readOnlyHint"].as_bool() == Some(true)
-                && tool["name"].as_str().is_some()
-        }
-        _ => tool["name"]
-            .as_str()
-            .is_some_and(|name| WildMatch::new(glob).matches(name)),
-    }
-}
-
-/// A call names a tool, so a name that is listed twice is allowed only if both tools are.
-pub(crate) fn allowed<'a>(globs: &[String], tools: &'a [Json]) -> Vec<&'a Json> {
-    let mut by_name = HashMap::new();
-    for tool in tools {
-        *by_name.entry(catalog::name_of(tool)).or_insert(true) &=
-            globs.iter().any(|glob| allows(glob, tool));
-    }
-    tools
-        .iter()
-        .filter(|tool| by_name.remove(catalog::name_of(tool)) == Some(true))
-        .collect()
-}
-
-/// What is wrong with the first `--call` that matches no tool.
-pub(crate) fn unmatched(globs: &[String], catalog: &Catalog) -> Option<String> {
-    let glob = globs
-        .iter()
-        .find(|glob| !catalog.tools.iter().any(|tool| allows(glob, tool)))?;
-    let nearest = text::nearest(glob, catalog.names());
-    Some(match glob.as_str() {
-        _ if nearest.is_empty() => format!("--call {glob} matches no tool: the server lists none"),
-        READ_ONLY => format!("--call {glob} matches no tool: none has `readOnlyHint: true`"),
-        _ => format!(
-            "--call {glob} matches no tool; the server lists {}",
-            text::list(nearest, 5)
-        ),
-    })
+struct PassPlan {
+    thoroughness: Thoroughness,
+    /// For each tool.
+    calls: usize,
+    /// By tool, the names of the payloads to send first.
+    failing: HashMap<String, Vec<String>>,
 }
 
 impl Generated {
     /// Makes the calls on this revision, unless they have been made.
     pub async fn make(&self, link: &mut Link, settings: &Settings) {
         let revision = link.revision;
-        let earlier = self
-            .0
-            .borrow()
-            .iter()
-            .map(|(done, _)| *done)
-            .collect::<Vec<_>>();
-        if settings.calls.is_empty() || link.server().is_none() || earlier.contains(&revision) {
+        if settings.calls.is_empty() || link.server().is_none() || self.has_pass(revision) {
             return;
         }
-        let calls = share(
-            settings,
-            earlier.first().copied().unwrap_or(revision),
-            earlier.is_empty(),
-        );
-        let of_tool = |(name, tool): (&String, &Exercised)| (name.clone(), tool.failing.clone());
-        let failing = self
-            .0
-            .borrow()
-            .first()
-            .map(|(_, first)| first.tools.iter().map(of_tool).collect());
-        let pass = call_tools(link, settings, calls, failing).await;
-        self.0.borrow_mut().push((revision, pass));
+        let plan = self.plan(settings, revision);
+        let pass = match call_tools(link, settings, &plan).await {
+            Ok(pass) => pass,
+            Err(failure) => RevisionPass {
+                revision,
+                tools: IndexMap::new(),
+                stopped: Some(failure),
+            },
+        };
+        self.passes.borrow_mut().push(pass);
     }
 
     pub async fn report(&self, context: &mut Context<'_>, check: GeneratedCheck) -> Outcome {
         self.make(context.link, context.settings).await;
-        let topic = match check {
-            GeneratedCheck::GeneratedCallsAccepted => Topic::Callable,
-            GeneratedCheck::PayloadEscaping => Topic::Escaping,
-            GeneratedCheck::PayloadCharacters => Topic::Characters,
-            GeneratedCheck::PayloadUnchanged => Topic::Unchanged,
-            GeneratedCheck::PayloadAccepted => Topic::Accepted,
-            GeneratedCheck::PayloadSurvived => Topic::Survived,
-            GeneratedCheck::ForbiddenArguments => Topic::Forbidden,
-        };
-        self.outcome(context.link.revision, topic)
+        self.outcome(context.link.revision, check)
     }
 
-    fn outcome(&self, revision: Revision, topic: Topic) -> Outcome {
-        let passes = self.0.borrow();
-        let (Some((_, first)), Some((_, pass))) = (
-            passes.first(),
-            passes.iter().find(|(done, _)| *done == revision),
-        ) else {
+    fn has_pass(&self, revision: Revision) -> bool {
+        let passes = self.passes.borrow();
+        passes.iter().any(|pass| pass.revision == revision)
+    }
+
+    /// `--max-calls` holds for the whole run, so the full pass gets what the short ones leave.
+    fn plan(&self, settings: &Settings, revision: Revision) -> PassPlan {
+        if let Some(first) = self.passes.borrow().first() {
+            let short_passes = short_pass_count(settings, first.revision);
+            return PassPlan {
+                thoroughness: Thoroughness::Short,
+                calls: short_pass_calls(settings, short_passes),
+                failing: first.failing(),
+            };
+        }
+        let short_passes = short_pass_count(settings, revision);
+        PassPlan {
+            thoroughness: Thoroughness::Full,
+            calls: settings.max_calls - short_passes * short_pass_calls(settings, short_passes),
+            failing: HashMap::new(),
+        }
+    }
+
+    fn outcome(&self, revision: Revision, check: GeneratedCheck) -> Outcome {
+        let passes = self.passes.borrow();
+        let Some(pass) = passes.iter().find(|pass| pass.revision == revision) else {
             return Skip::because(SkipCause::NoCalls, HINT).into();
         };
-        // The short pass on an older revision meets a known fault with another payload. It is one fault.
-        let as_first_seen = |found: &Finding| {
-            let alike = || {
-                first.findings(topic).filter(|known| {
-                    (&known.location.tool, &known.kind) == (&found.location.tool, &found.kind)
-                })
+        let mut findings = Vec::new();
+        for found in pass.findings(check) {
+            // A short pass may meet a known defect with another payload. It is given in the words
+            // of the first pass, so that the report shows it once.
+            let known = match passes.first() {
+                Some(first) if first.revision != revision => first.finding_like(found, check),
+                _ => None,
             };
-            alike()
-                .find(|known| known.message == found.message)
-                .or_else(|| alike().next())
-                .unwrap_or(found)
-                .clone()
-        };
-        let is_first = std::ptr::eq(first, pass);
-        let mut findings: Vec<Finding> = pass
-            .findings(topic)
-            .map(|found| {
-                if is_first {
-                    found.clone()
-                } else {
-                    as_first_seen(found)
-                }
-            })
-            .collect();
-        findings.extend(
-            pass.stopped
-                .as_ref()
-                .map(|failure| failure.as_consequence().finding()),
-        );
-        let any = |judged: fn(&Exercised) -> bool, otherwise: &str| {
-            (!pass.tools.values().any(judged)).then(|| Skip::new(otherwise))
-        };
-        let skipped = match topic {
-            Topic::Callable | Topic::Survived => any(|_| true, "no allowed tool is listed"),
-            Topic::Forbidden => any(
-                |tool| tool.tried_forbidden,
-                "the schemas of the allowed tools forbid no arguments",
-            ),
-            _ => any(|tool| tool.echoed, "no allowed tool gave a value back"),
-        };
-        Outcome { findings, skipped }
+            findings.push(known.unwrap_or(found).clone());
+        }
+        if let Some(failure) = &pass.stopped {
+            findings.push(failure.as_consequence().finding());
+        }
+        Outcome {
+            findings,
+            skipped: pass.skip(check),
+        }
     }
 }
 
-impl Pass {
-    fn findings(&self, topic: Topic) -> impl Iterator<Item = &Finding> {
+impl RevisionPass {
+    fn findings(&self, check: GeneratedCheck) -> impl Iterator<Item = &Finding> {
         self.tools
             .values()
             .flat_map(|tool| &tool.findings)
-            .filter(move |(of, _)| *of == topic)
+            .filter(move |(reported_by, _)| *reported_by == check)
             .map(|(_, finding)| finding)
+    }
+
+    /// A finding for the same tool and of the same kind, with the same message if there is one.
+    fn finding_like(&self, other: &Finding, check: GeneratedCheck) -> Option<&Finding> {
+        let alike: Vec<&Finding> = self
+            .findings(check)
+            .filter(|known| known.location.tool == other.location.tool && known.kind == other.kind)
+            .collect();
+        let same = alike.iter().find(|known| known.message == other.message);
+        same.or(alike.first()).copied()
+    }
+
+    fn failing(&self) -> HashMap<String, Vec<String>> {
+        self.tools
+            .iter()
+            .map(|(name, tool)| (name.clone(), tool.failing.clone()))
+            .collect()
+    }
+
+    /// Why the check had nothing to judge, if so.
+    fn skip(&self, check: GeneratedCheck) -> Option<Skip> {
+        let mut tools = self.tools.values();
+        let (has_judged, otherwise) = match check {
+            GeneratedCheck::GeneratedCallsAccepted | GeneratedCheck::PayloadSurvived => {
+                (!self.tools.is_empty(), "no allowed tool is listed")
+            }
+            GeneratedCheck::ForbiddenArguments => (
+                tools.any(|tool| tool.tried_forbidden),
+                "the schemas of the allowed tools forbid no arguments",
+            ),
+            GeneratedCheck::PayloadEscaping
+            | GeneratedCheck::PayloadCharacters
+            | GeneratedCheck::PayloadUnchanged
+            | GeneratedCheck::PayloadAccepted => (
+                tools.any(|tool| tool.echoed),
+                "no allowed tool gave a value back",
+            ),
+        };
+        (!has_judged).then(|| Skip::new(otherwise))
     }
 }
 
-/// A tool's calls on one revision. The budget holds for the whole run: each older revision gets a
-/// small share, and the first gets the rest.
-fn share(settings: &Settings, first: Revision, is_first: bool) -> usize {
-    let older = match &settings.protocols {
+/// How many revisions may follow `first` in this run.
+fn short_pass_count(settings: &Settings, first: Revision) -> usize {
+    match &settings.protocols {
         Protocols::Newest => usize::from(first.is_modern()),
         Protocols::All => Revision::ALL.iter().filter(|other| **other < first).count(),
         Protocols::Exactly(wanted) => wanted.len().saturating_sub(1),
-    };
-    let each = settings.max_calls / if older > 2 { 20 } else { 10 };
-    if is_first {
-        settings.max_calls - older * each
-    } else {
-        each
     }
 }
 
-/// `failing` holds, by tool, the payloads that failed on the first revision. A short pass sends those first.
+/// A tool's calls in each of that many short passes.
+fn short_pass_calls(settings: &Settings, short_passes: usize) -> usize {
+    let calls = settings.max_calls / SHORT_PASS_DIVISOR;
+    if short_passes > FEW_SHORT_PASSES {
+        calls / 2
+    } else {
+        calls
+    }
+}
+
+/// Exercises each allowed tool. `Err` means that none could be called.
 async fn call_tools(
     link: &mut Link,
     settings: &Settings,
-    calls: usize,
-    failing: Option<HashMap<String, Vec<String>>>,
-) -> Pass {
-    let cannot = |error: crate::base::error::Error| Failure::new(Cause::NotSent, error.to_string());
-    let (listing, mut payloads) = match (link.listing().await, payload::all().map_err(cannot)) {
-        (Ok(listing), Ok(payloads)) => (listing, payloads),
-        (Err(failure), _) | (_, Err(failure)) => {
-            return Pass {
-                tools: IndexMap::new(),
-                stopped: Some(failure),
-            };
-        }
-    };
-    let budget = Budget {
-        calls,
-        time: settings.timeout * 2,
-    };
+    plan: &PassPlan,
+) -> Result<RevisionPass, Failure> {
+    let listing = link.listing().await?;
+    let mut payloads =
+        payload::all().map_err(|error| Failure::new(Cause::NotSent, error.to_string()))?;
     let revision = link.revision;
-    let mut caller = Live {
-        link,
-        timeout: settings.timeout,
-        stopped: None,
-        was_ignored: false,
+    let budget = Budget {
+        calls: plan.calls,
+        time: settings.timeout * TIMEOUTS_FOR_A_TOOL,
     };
+    let callable = if plan.calls > 0 {
+        allowed(&settings.calls, listing.tools())
+    } else {
+        Vec::new()
+    };
+    let mut caller = LiveCaller::new(link, settings.timeout);
     let mut tools = IndexMap::new();
-    for tool in allowed(&settings.calls, listing.tools())
-        .into_iter()
-        .filter(|_| calls > 0)
-    {
+    for tool in callable {
         let name = catalog::name_of(tool);
         settings.progress.show(|| format!("calling {name}"));
         let mut ordered = payloads.clone();
-        if let Some(failed) = failing.as_ref().and_then(|failing| failing.get(name)) {
+        if let Some(failed) = plan.failing.get(name) {
             ordered.sort_by_key(|payload| !failed.contains(&payload.name));
         }
-        let plan = Plan {
+        let tool_plan = ExercisePlan {
             payloads: &ordered,
             seed: settings.seed,
             revision,
             budget,
-            thorough: failing.is_none(),
+            thoroughness: plan.thoroughness,
         };
-        tools.insert(
-            name.to_owned(),
-            exercise::exercise(&mut caller, tool, &plan).await,
-        );
+        let found = exercise::exercise(&mut caller, tool, &tool_plan).await;
+        tools.insert(name.to_owned(), found);
         // One JSON reader serves all tools, and each silence costs a wait and a restart.
         if caller.was_ignored {
             payloads.retain(|payload| payload.set != Some("surrogates"));
         }
     }
-    Pass {
+    Ok(RevisionPass {
+        revision,
         tools,
         stopped: caller.stopped,
-    }
-}
-
-struct Live<'a> {
-    link: &'a mut Link,
-    timeout: Duration,
-    stopped: Option<Failure>,
-    /// A value that JSON does not promise to carry got no answer.
-    was_ignored: bool,
-}
-
-impl Caller for Live<'_> {
-    async fn call(
-        &mut self,
-        tool: &str,
-        arguments: Json,
-        escaped: bool,
-        patience: Option<Duration>,
-    ) -> Reply {
-        let timeout = patience.map(|patience| patience.min(self.timeout));
-        match self
-            .link
-            .request(Request {
-                timeout,
-                ascii: escaped,
-                ..Request::call(tool, arguments)
-            })
-            .await
-        {
-            Ok(reply) => reply.success().map_or_else(
-                || Reply::Refused(reply.describe()),
-                |result| Reply::Result(result.clone()),
-            ),
-            Err(failure) => {
-                let reply = Reply::of_failure(&failure, self.link.is_open());
-                self.was_ignored |= patience.is_some() && failure.cause == Cause::Timeout;
-                if matches!(reply, Reply::Stopped) {
-                    self.stopped.get_or_insert(failure);
-                }
-                reply
-            }
-        }
-    }
+    })
 }

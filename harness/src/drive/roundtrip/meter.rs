@@ -1,24 +1,38 @@
 //! The generated calls to one tool, counted against its budget of calls and of time.
 
-use super::trip::Reply;
+use super::channel::Charset;
 use crate::base::json::Json;
 use crate::base::text;
-use crate::judge::roundtrip::echo;
+use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::{disguise, wording};
 use crate::model::finding::Finding;
 use std::time::{Duration, Instant};
 
-/// Added to a multiple of the slowest answer, where silence is likely.
+/// Where silence is likely, the wait is this many times the slowest answer, plus the margin.
+const SILENCE_FACTOR: u32 = 4;
 const SILENCE_MARGIN: Duration = Duration::from_secs(2);
+/// The plain call and one with markers, which even the smallest budget allows.
+const LEAST_EXPLORING_CALLS: usize = 2;
 
 pub(super) trait Caller {
-    /// `patience` shortens the wait for an answer.
-    async fn call(
-        &mut self,
-        tool: &str,
-        arguments: Json,
-        escaped: bool,
-        patience: Option<Duration>,
-    ) -> Reply;
+    async fn call(&mut self, tool: &str, call: GeneratedCall) -> TripReply;
+}
+
+pub(super) struct GeneratedCall {
+    pub arguments: Json,
+    pub charset: Charset,
+    /// A shorter wait than the timeout, for a call that may well be ignored.
+    pub patience: Option<Duration>,
+}
+
+impl GeneratedCall {
+    pub fn plain(arguments: Json) -> Self {
+        Self {
+            arguments,
+            charset: Charset::Utf8,
+            patience: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +40,17 @@ pub(super) struct Budget {
     pub calls: usize,
     /// Spent waiting for answers that came.
     pub time: Duration,
+}
+
+/// What the tool has made of valid arguments so far.
+enum Acceptance {
+    Unknown,
+    /// Holds the first call that was refused, and the server's words.
+    OnlyRefused {
+        arguments: Json,
+        words: String,
+    },
+    Accepted,
 }
 
 pub(super) struct Meter<'a, C> {
@@ -36,128 +61,129 @@ pub(super) struct Meter<'a, C> {
     calls: usize,
     waited: Duration,
     slowest: Duration,
-    accepted: bool,
-    /// The first valid arguments that were refused, and the server's words.
-    refusal: Option<(Json, String)>,
-    cut_short: bool,
+    acceptance: Acceptance,
+    /// The budget ran out while parameters were still being tried with markers.
+    stopped_exploring: bool,
 }
 
 impl<'a, C: Caller> Meter<'a, C> {
     pub fn new(caller: &'a mut C, tool: &'a str, budget: Budget) -> Self {
-        let (waited, slowest) = (Duration::ZERO, Duration::ZERO);
         Self {
             last_sent: Json::Null,
             caller,
             tool,
             budget,
             calls: 0,
-            waited,
-            slowest,
-            accepted: false,
-            refusal: None,
-            cut_short: false,
+            waited: Duration::ZERO,
+            slowest: Duration::ZERO,
+            acceptance: Acceptance::Unknown,
+            stopped_exploring: false,
         }
     }
 
-    /// Half of the calls are kept for payloads.
+    fn is_out_of_calls(&self) -> bool {
+        self.calls >= self.budget.calls
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.waited >= self.budget.time
+    }
+
+    /// Whether more parameters may be tried with markers. Half of the calls are kept for payloads.
     pub fn may_explore(&mut self) -> bool {
-        let may =
-            self.calls < self.budget.calls.div_ceil(2).max(2) && self.waited < self.budget.time;
-        self.cut_short |= !may;
-        may
+        let most_calls = self.budget.calls.div_ceil(2).max(LEAST_EXPLORING_CALLS);
+        let may_explore = self.calls < most_calls && !self.is_out_of_time();
+        self.stopped_exploring |= !may_explore;
+        may_explore
     }
 
-    /// With valid arguments. Some JSON readers drop what they cannot parse, which `may_be_ignored` expects.
-    pub async fn call(&mut self, arguments: Json, escaped: bool, may_be_ignored: bool) -> Reply {
-        let patience = may_be_ignored
-            .then(|| Duration::from_secs((self.slowest * 4).as_secs()) + SILENCE_MARGIN);
-        let reply = self.send(arguments, escaped, patience).await;
-        let refusal = match &reply {
-            _ if self.accepted => None,
-            Reply::Result(result)
-                if echo::error_strings(result).contains(&self.last_sent["error"]) =>
-            {
-                echo::error_in_disguise(&echo::without_error_strings(result))
-            }
-            Reply::Result(result) => echo::error_in_disguise(result),
-            Reply::Refused(words) => Some(words.clone()),
-            Reply::Lost(..) | Reply::Stopped => return reply,
-        };
-        match refusal {
-            Some(words) => {
-                _ = self
-                    .refusal
-                    .get_or_insert_with(|| (self.last_sent.clone(), words))
-            }
-            None => self.accepted = true,
-        }
+    /// How long to wait for an answer that may well never come, in whole seconds.
+    pub fn short_patience(&self) -> Duration {
+        Duration::from_secs((self.slowest * SILENCE_FACTOR).as_secs()) + SILENCE_MARGIN
+    }
+
+    pub async fn call_valid(&mut self, call: GeneratedCall) -> TripReply {
+        let reply = self.send(call).await;
+        self.note_acceptance(&reply);
         reply
     }
 
-    pub async fn call_forbidden(&mut self, arguments: Json) -> Reply {
-        self.send(arguments, false, None).await
+    pub async fn call_forbidden(&mut self, arguments: Json) -> TripReply {
+        self.send(GeneratedCall::plain(arguments)).await
     }
 
-    async fn send(&mut self, arguments: Json, escaped: bool, patience: Option<Duration>) -> Reply {
-        if self.calls >= self.budget.calls || self.waited >= self.budget.time {
-            return Reply::Stopped;
+    async fn send(&mut self, call: GeneratedCall) -> TripReply {
+        if self.is_out_of_calls() || self.is_out_of_time() {
+            return TripReply::Stopped;
         }
         self.calls += 1;
-        self.last_sent = arguments.clone();
+        self.last_sent = call.arguments.clone();
         let started = Instant::now();
-        let reply = self
-            .caller
-            .call(self.tool, arguments, escaped, patience)
-            .await;
-        if matches!(reply, Reply::Result(_) | Reply::Refused(_)) {
-            self.waited += started.elapsed();
-            self.slowest = self.slowest.max(started.elapsed());
+        let reply = self.caller.call(self.tool, call).await;
+        if matches!(reply, TripReply::Result(_) | TripReply::Refused(_)) {
+            let elapsed = started.elapsed();
+            self.waited += elapsed;
+            self.slowest = self.slowest.max(elapsed);
         }
         reply
     }
 
-    /// Why the tool was not fully tested, if it was not.
-    pub fn shortfall(&self, unsent: usize, thorough: bool) -> Option<Finding> {
-        let tool = self.tool;
-        if let Some((arguments, words)) = self.refusal.as_ref().filter(|_| !self.accepted) {
-            let finding = Finding::warning(format!(
-                "{tool} refused every generated call, so no result of it was checked"
-            ));
-            let finding = finding
-                .kind("never-accepted")
-                .cause("never-accepted")
-                .detail("sent", text::brief(arguments));
-            return Some(finding.detail("answer", text::visible(&text::clip(words, 300))));
+    fn note_acceptance(&mut self, reply: &TripReply) {
+        if matches!(self.acceptance, Acceptance::Accepted) {
+            return;
         }
-        let left = match unsent {
-            _ if !thorough => return None,
-            0 if !self.cut_short => return None,
-            0 => "some parameters were not tried".to_owned(),
-            _ => format!(
-                "{} could not be sent everywhere",
-                text::count(unsent, "payload")
-            ),
+        let refusal = match reply {
+            TripReply::Result(result) => disguise::refusal_of(&self.last_sent, result),
+            TripReply::Refused(words) => Some(words.clone()),
+            TripReply::Lost(..) | TripReply::Stopped => return,
         };
-        let (why, fix) = if self.waited >= self.budget.time {
-            (
-                format!("its calls took {} s", self.waited.as_secs()),
-                "raise --timeout; a tool gets twice that in all",
-            )
-        } else if self.cut_short || self.calls >= self.budget.calls {
-            (
-                "its budget of calls ran out".to_owned(),
-                "raise --max-calls",
-            )
+        let Some(words) = refusal else {
+            self.acceptance = Acceptance::Accepted;
+            return;
+        };
+        if matches!(self.acceptance, Acceptance::Unknown) {
+            let arguments = self.last_sent.clone();
+            self.acceptance = Acceptance::OnlyRefused { arguments, words };
+        }
+    }
+
+    /// A warning if the tool refused every valid call.
+    pub fn never_accepted(&self) -> Option<Finding> {
+        let Acceptance::OnlyRefused { arguments, words } = &self.acceptance else {
+            return None;
+        };
+        let tool = self.tool;
+        let message =
+            format!("{tool} refused every generated call, so no result of it was checked");
+        let finding = Finding::warning(message)
+            .kind("never-accepted")
+            .cause("never-accepted")
+            .detail("sent", text::brief(arguments))
+            .detail("answer", wording::answer(words));
+        Some(finding)
+    }
+
+    /// A warning if parameters were left untried, or `unsent` payloads were left over.
+    pub fn incomplete(&self, unsent: usize) -> Option<Finding> {
+        let left = if unsent > 0 {
+            let payloads = text::count(unsent, "payload");
+            format!("{payloads} could not be sent everywhere")
+        } else if self.stopped_exploring {
+            "some parameters were not tried".to_owned()
         } else {
-            (
-                "it stopped answering".to_owned(),
-                "mend what stops it, and run again",
-            )
+            return None;
         };
-        Some(
-            Finding::warning(format!("{tool} was tested only in part: {why}, and {left}"))
-                .kind("incomplete")
-                .fix(fix),
-        )
+        let (why, fix) = if self.is_out_of_time() {
+            let why = format!("its calls took {} s", self.waited.as_secs());
+            (why, "raise --timeout; a tool gets twice that in all")
+        } else if self.stopped_exploring || self.is_out_of_calls() {
+            let why = "its budget of calls ran out".to_owned();
+            (why, "raise --max-calls")
+        } else {
+            let why = "it stopped answering".to_owned();
+            (why, "mend what stops it, and run again")
+        };
+        let message = format!("{} was tested only in part: {why}, and {left}", self.tool);
+        Some(Finding::warning(message).kind("incomplete").fix(fix))
     }
 }

@@ -1,220 +1,196 @@
-//! Sending payloads through something that gives them back, and keeping the shortest that fail.
+//! Sending payloads through a channel, and noting what comes back changed.
 //!
-//! A lane is one parameter. All lanes carry a payload in the same call where they can, each
-//! between its own markers, so that a tool with many parameters still fits its budget.
+//! First plain markers are sent, to learn which lanes echo and where. Then each payload goes
+//! through all of those lanes in one call, in each between markers of its own, so that a tool with
+//! many parameters still fits its budget.
 
-use super::failure::ErrorString;
-use super::fault::{Fault, Faults};
+use super::channel::{Channel, Charset};
 use crate::base::json::Json;
-use crate::case::payload;
-use crate::case::payload::Payload;
+use crate::case::payload::{self, Payload};
+use crate::judge::roundtrip::defect::{Defect, Defects};
+use crate::judge::roundtrip::diagnosis::Diagnosis;
+use crate::judge::roundtrip::difference::Difference;
+use crate::judge::roundtrip::disguise::ErrorString;
 use crate::judge::roundtrip::echo;
-use crate::judge::roundtrip::echo::Difference;
-use crate::judge::roundtrip::kind::Kind;
-use crate::judge::roundtrip::marker::{Class, Markers};
-use crate::judge::roundtrip::shrink;
+use crate::judge::roundtrip::marker::{Class, Marker, Markers, Packing};
+use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::scope::{TripMode, TripScope};
 use crate::judge::roundtrip::site::Site;
-use crate::talk::session::{Cause, Failure};
 
 /// Each hang costs a whole timeout.
 const MOST_HANGS: usize = 6;
 const MOST_HANGS_IN_A_SET: usize = 3;
-/// A payload longer than this goes through only a few lanes, which keeps a message within common limits.
+/// A longer payload goes through only a few lanes, which keeps a message within common limits.
 const LONGEST_FOR_ALL_LANES: usize = 100_000;
 const FEW_LANES: usize = 2;
-const MOST_SHRINKING_CALLS: usize = 24;
 /// A longer payload tests size, which markers do not hide.
 const LONGEST_BARE: usize = 4096;
 
-pub(super) enum Reply {
-    Result(Json),
-    /// An error or `isError`, in the server's words.
-    Refused(String),
-    /// A hang or a crash. The server has been started again.
-    Lost(Kind, String),
-    /// Nothing more can be sent.
-    Stopped,
-}
-
-impl Reply {
-    /// `still_open` tells an HTTP status, such as 413, from a connection that is gone.
-    pub fn of_failure(failure: &Failure, still_open: bool) -> Self {
-        let last_words = failure
-            .stderr
-            .lines()
-            .next_back()
-            .filter(|_| failure.cause != Cause::Timeout);
-        let words = last_words.map_or_else(
-            || failure.message.clone(),
-            |line| format!("{}; its last words: {line}", failure.message),
-        );
-        match failure.cause {
-            Cause::Refused => Self::Refused(words),
-            Cause::Transport if still_open => Self::Refused(words),
-            Cause::Timeout => Self::Lost(Kind::Hang, words),
-            Cause::Unreadable => Self::Lost(Kind::Unreadable, words),
-            Cause::Crash | Cause::Transport => Self::Lost(Kind::Crash, words),
-            Cause::NotSent | Cause::Interrupted => Self::Stopped,
-        }
-    }
-}
-
-pub(super) trait Channel {
-    /// Sends one value for each lane.
-    async fn send(&mut self, values: &[Json], escaped: bool) -> Reply;
-
-    fn allows(&self, _lane: usize, _value: &Json) -> bool {
-        true
-    }
-
-    /// Whether a value may go without markers.
-    fn allows_bare(&self, _lane: usize) -> bool {
-        true
-    }
-}
-
-/// Where to look, and how hard.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Scope {
-    /// Pointers into `structuredContent`, where the value must equal the payload.
-    pub exact: Vec<String>,
-    /// Pointers under which markers are looked for; empty for the whole result.
-    pub searched: Option<Vec<String>>,
-    /// A written case: every payload goes both between markers and bare, and must come back.
-    pub strict: bool,
-}
-
-impl Scope {
-    pub fn written(at: &[String]) -> Self {
-        let (exact, searched): (Vec<_>, Vec<_>) =
-            at.iter().cloned().partition(|at| echo::is_structured(at));
-        Self {
-            searched: (exact.is_empty() || !searched.is_empty()).then_some(searched),
-            exact,
-            strict: true,
-        }
-    }
-
-    pub fn generated() -> Self {
-        Self {
-            searched: Some(Vec::new()),
-            ..Self::default()
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
-    Marked,
-    Bare,
-}
-
+/// What is known of one of the values in a call.
 #[derive(Clone, Default)]
 struct Lane {
+    /// A marker that was sent here came back.
     echoes: bool,
+    /// Where two markers in turn came back.
     sites: Vec<Site>,
     /// It refuses what other lanes take, so it would spoil their calls.
-    alone: bool,
+    is_choosy: bool,
 }
 
+impl Lane {
+    /// Whether it needs calls of its own. A bare payload in a frame does: the answer `Saved A as B`
+    /// could not be taken apart if both A and B were payloads.
+    fn goes_alone(&self, packing: Packing) -> bool {
+        self.is_choosy || (packing == Packing::Bare && self.sites.iter().any(Site::is_framed))
+    }
+}
+
+/// A payload, and how it is sent.
+#[derive(Clone, Copy)]
+pub(super) struct Parcel<'a> {
+    pub payload: &'a Payload,
+    pub packing: Packing,
+}
+
+impl<'a> Parcel<'a> {
+    /// The text that goes between markers; `None` if the payload goes bare.
+    fn marked_text(self) -> Option<&'a str> {
+        match self.packing {
+            Packing::Marked => self.payload.value.as_str(),
+            Packing::Bare => None,
+        }
+    }
+}
+
+pub(super) struct LaneDifference {
+    pub lane: usize,
+    pub difference: Difference,
+}
+
+/// A call with a plain marker in each lane, and its result.
+pub(super) struct PlainCall {
+    markers: Vec<Json>,
+    result: Json,
+}
+
+/// The round trips of one class of values through one channel.
 pub(super) struct Trips<C> {
     pub channel: C,
-    pub faults: Faults,
-    /// Payloads that applied and were not sent.
+    pub defects: Defects,
+    /// The names of payloads that should have been sent and were not.
     pub unsent: Vec<String>,
     class: Class,
-    scope: Scope,
+    scope: TripScope,
     markers: Markers,
     lanes: Vec<Lane>,
     /// The set of each payload that got no answer.
     hangs: Vec<Option<&'static str>>,
-    was_seen: bool,
+    saw_first_marker: bool,
+    /// Learned from the first result.
     error_string: Option<ErrorString>,
 }
 
 impl<C: Channel> Trips<C> {
-    pub fn new(channel: C, class: Class, lanes: usize, scope: Scope, seed: u64) -> Self {
-        let (faults, unsent, markers) = (Faults::default(), Vec::new(), Markers::new(seed));
+    pub fn new(channel: C, class: Class, lane_count: usize, scope: TripScope, seed: u64) -> Self {
         Self {
             channel,
-            faults,
-            unsent,
+            defects: Defects::default(),
+            unsent: Vec::new(),
             class,
             scope,
-            markers,
-            lanes: vec![Lane::default(); lanes],
+            markers: Markers::new(seed),
+            lanes: vec![Lane::default(); lane_count],
             hangs: Vec::new(),
-            was_seen: false,
+            saw_first_marker: false,
             error_string: None,
         }
     }
 
-    pub fn echoes(&self, lane: usize) -> bool {
-        self.lanes[lane].echoes
+    pub fn is_written(&self) -> bool {
+        self.scope.mode == TripMode::Written
     }
 
-    /// Whether the first marker came back, even if in no fixed place.
-    pub fn was_seen(&self) -> bool {
-        self.was_seen
+    pub fn has_echo(&self) -> bool {
+        self.lanes.iter().any(|lane| lane.echoes)
     }
 
-    /// Whether a payload with no marker can be compared wherever the scope says to look.
-    pub fn has_sites(&self, lane: usize) -> bool {
-        self.scope.searched.is_none() || !self.lanes[lane].sites.is_empty()
+    /// Whether the first marker came back, even if the second came back elsewhere.
+    pub fn saw_first_marker(&self) -> bool {
+        self.saw_first_marker
     }
 
-    /// Where a written case should look for this fault's payload, if markers do not fit around it.
-    pub fn exact_places(&self, fault: &Fault) -> Vec<String> {
-        let text = fault.payload.value.as_str();
-        let tight = fault
+    /// Whether a bare payload can be compared wherever the scope says to look.
+    pub fn can_compare_bare(&self) -> bool {
+        self.scope.searched.is_none() || self.has_sites()
+    }
+
+    fn has_sites(&self) -> bool {
+        self.lanes.iter().any(|lane| !lane.sites.is_empty())
+    }
+
+    /// The `at` that a written case needs for this defect, if its payload cannot go marked.
+    pub fn exact_places(&self, defect: &Defect) -> Vec<String> {
+        let Some(text) = defect.payload.value.as_str() else {
+            return Vec::new();
+        };
+        defect
             .lanes
             .iter()
-            .filter(|lane| text.is_some_and(|text| !self.has_room(**lane, text)));
-        tight
+            .filter(|lane| !self.allows_marked(**lane, text))
             .flat_map(|lane| &self.lanes[*lane].sites)
             .filter_map(Site::as_exact)
             .map(str::to_owned)
             .collect()
     }
 
-    fn has_room(&self, lane: usize, text: &str) -> bool {
+    fn allows_marked(&self, lane: usize, text: &str) -> bool {
         self.channel
-            .allows(lane, &Markers::new(0).next().around(text).into())
+            .allows(lane, &Marker::sample().around(text).into())
     }
 
-    /// Plants plain markers to learn which lanes come back, and where. `Err` is the first reply, if
+    /// Sends plain markers to learn which lanes come back, and where. `Err` is the first reply, if
     /// it was no result.
-    pub async fn discover(&mut self) -> Result<(), Reply> {
-        let Some(scope) = self.scope.searched.clone() else {
-            self.lanes.iter_mut().for_each(|lane| lane.echoes = true);
+    pub async fn discover(&mut self) -> Result<(), TripReply> {
+        let Some(roots) = self.scope.searched.clone() else {
+            // The case says where the value stands.
+            for lane in &mut self.lanes {
+                lane.echoes = true;
+            }
             return Ok(());
         };
-        let (markers, result) = self.probe().await?;
-        for (lane, marker) in self.lanes.iter_mut().zip(&markers) {
-            lane.sites = Site::find(&result, &scope, marker);
+        let first = self.call_plainly().await?;
+        for (lane, marker) in self.lanes.iter_mut().zip(&first.markers) {
+            lane.sites = Site::find(&first.result, &roots, marker);
             lane.echoes = marker
                 .as_str()
-                .is_some_and(|word| echo::mentions(&result, &scope, word));
+                .is_some_and(|word| echo::mentions(&first.result, &roots, word));
         }
-        self.was_seen = self.lanes.iter().any(|lane| !lane.sites.is_empty());
-        if self.was_seen {
-            let second = self.probe().await.ok();
-            for (index, lane) in self.lanes.iter_mut().enumerate() {
-                lane.sites.retain(|site| {
-                    second
-                        .as_ref()
-                        .is_some_and(|(markers, result)| site.holds(result, &markers[index]))
-                });
-                lane.echoes |= !lane.sites.is_empty();
-            }
+        self.saw_first_marker = self.has_sites();
+        if self.saw_first_marker {
+            self.confirm_sites().await;
         }
         Ok(())
     }
 
-    async fn probe(&mut self) -> Result<(Vec<Json>, Json), Reply> {
+    /// Keeps the sites where a second marker comes back too, unlike the end of a growing list.
+    async fn confirm_sites(&mut self) {
+        let second = self.call_plainly().await;
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            match &second {
+                Ok(call) => lane
+                    .sites
+                    .retain(|site| site.holds(&call.result, &call.markers[index])),
+                Err(_) => lane.sites.clear(),
+            }
+            lane.echoes |= !lane.sites.is_empty();
+        }
+    }
+
+    pub async fn call_plainly(&mut self) -> Result<PlainCall, TripReply> {
         let markers = self.plain_values();
-        match self.send(&markers, false, true).await {
-            Reply::Result(result) => Ok((markers, result)),
+        let reply = self.send(&markers, Charset::Utf8).await;
+        match self.without_disguise(reply, &markers) {
+            TripReply::Result(result) => Ok(PlainCall { markers, result }),
             other => Err(other),
         }
     }
@@ -226,16 +202,19 @@ impl<C: Channel> Trips<C> {
             .collect()
     }
 
-    async fn send(&mut self, values: &[Json], escaped: bool, doubt_success: bool) -> Reply {
+    async fn send(&mut self, values: &[Json], charset: Charset) -> TripReply {
         if self.hangs.len() >= MOST_HANGS {
-            return Reply::Stopped;
+            return TripReply::Stopped;
         }
-        let doubt_success =
-            doubt_success && self.scope.exact.is_empty() && self.scope.searched == Some(Vec::new());
-        match self.channel.send(values, escaped).await {
-            Reply::Result(result) if doubt_success => self
+        self.channel.send(values, charset).await
+    }
+
+    /// Turns a result that reads as an error into a refusal, unless a case says where to look.
+    fn without_disguise(&mut self, reply: TripReply, sent: &[Json]) -> TripReply {
+        match reply {
+            TripReply::Result(result) if self.scope.is_whole_result() => self
                 .error_string
-                .get_or_insert_with(|| ErrorString::learn(&result, values, self.scope.strict))
+                .get_or_insert_with(|| ErrorString::learn(&result, sent, self.scope.mode))
                 .read(result),
             reply => reply,
         }
@@ -243,266 +222,200 @@ impl<C: Channel> Trips<C> {
 
     /// Sends the payloads of this class through every lane that echoes.
     pub async fn run(&mut self, payloads: &[Payload]) {
-        let mut later = Vec::new();
-        let class = self.class;
-        for payload in payloads
-            .iter()
-            .filter(|payload| Class::of(&payload.value) == class)
-        {
-            let faults_before = self.faults.sightings();
-            for form in [Form::Marked, Form::Bare] {
-                if self.scope.strict && self.faults.sightings() > faults_before {
+        // Calls for a single lane come last, since they use the budget least well.
+        let mut single_calls = Vec::new();
+        for payload in payloads {
+            if Class::of(&payload.value) != self.class {
+                continue;
+            }
+            let sightings_before = self.defects.sightings();
+            for packing in [Packing::Marked, Packing::Bare] {
+                let parcel = Parcel { payload, packing };
+                let lanes = self.lanes_for(parcel);
+                let mut together = Vec::new();
+                for &lane in &lanes {
+                    if lanes.len() > 1 && self.lanes[lane].goes_alone(packing) {
+                        single_calls.push((lane, parcel));
+                    } else {
+                        together.push(lane);
+                    }
+                }
+                self.send_together(&together, parcel).await;
+                // What failed between markers need not go bare as well.
+                if self.is_written() && self.defects.sightings() > sightings_before {
                     break;
                 }
-                let is_huge = payload
-                    .value
-                    .as_str()
-                    .is_some_and(|text| text.len() > LONGEST_FOR_ALL_LANES);
-                let lanes = (0..self.lanes.len()).filter(|lane| self.takes(*lane, payload, form));
-                let lanes: Vec<usize> = lanes
-                    .take(if is_huge { FEW_LANES } else { usize::MAX })
-                    .collect();
-                let (alone, together): (Vec<usize>, Vec<usize>) = lanes
-                    .iter()
-                    .partition(|lane| lanes.len() > 1 && self.goes_alone(**lane, form));
-                later.extend(alone.into_iter().map(|lane| (lane, payload, form)));
-                self.send_together(&together, payload, form).await;
             }
         }
-        for (lane, payload, form) in later {
-            self.send_together(&[lane], payload, form).await;
+        for (lane, parcel) in single_calls {
+            self.send_together(&[lane], parcel).await;
         }
     }
 
-    /// The words around one bare value may hold another, which would then not be plain.
-    fn goes_alone(&self, lane: usize, form: Form) -> bool {
-        let lane = &self.lanes[lane];
-        lane.alone || (form == Form::Bare && lane.sites.iter().any(Site::is_framed))
+    fn lanes_for(&self, parcel: Parcel<'_>) -> Vec<usize> {
+        let length = parcel.payload.value.as_str().map_or(0, str::len);
+        let most = if length > LONGEST_FOR_ALL_LANES {
+            FEW_LANES
+        } else {
+            usize::MAX
+        };
+        (0..self.lanes.len())
+            .filter(|lane| self.takes(*lane, parcel))
+            .take(most)
+            .collect()
     }
 
-    fn takes(&self, lane: usize, payload: &Payload, form: Form) -> bool {
-        let text = payload
-            .value
-            .as_str()
-            .filter(|_| self.scope.searched.is_some());
-        let marked = text.is_some_and(|text| self.has_room(lane, text));
-        let bare = !(self.scope.exact.is_empty() && self.lanes[lane].sites.is_empty())
+    /// A written case sends a payload in both packings. Generated calls send it in one: marked if
+    /// they can, unless markers would hide what it tests.
+    fn takes(&self, lane: usize, Parcel { payload, packing }: Parcel<'_>) -> bool {
+        if !self.lanes[lane].echoes {
+            return false;
+        }
+        let markable_text = self.scope.searched.as_ref().and(payload.value.as_str());
+        let can_go_marked = markable_text.is_some_and(|text| self.allows_marked(lane, text));
+        let has_exact_place = !self.scope.exact.is_empty();
+        let can_go_bare = (has_exact_place || !self.lanes[lane].sites.is_empty())
             && self.channel.allows(lane, &payload.value)
             && self.channel.allows_bare(lane);
-        let is_long =
-            text.is_some_and(|text| text.len() > LONGEST_BARE) && self.scope.exact.is_empty();
-        self.lanes[lane].echoes
-            && match (form, self.scope.strict) {
-                (Form::Marked, true) => marked,
-                (Form::Bare, true) => bare && !is_long,
-                (Form::Marked, false) => marked && !(bare && payload.bare),
-                (Form::Bare, false) => bare && (payload.bare || !marked),
-            }
+        let is_long = markable_text.is_some_and(|text| text.len() > LONGEST_BARE);
+        let prefers_bare = can_go_bare && (payload.bare || !can_go_marked);
+        match (self.scope.mode, packing) {
+            (TripMode::Written, Packing::Marked) => can_go_marked,
+            (TripMode::Written, Packing::Bare) => can_go_bare && (has_exact_place || !is_long),
+            (TripMode::Generated, Packing::Marked) => can_go_marked && !prefers_bare,
+            (TripMode::Generated, Packing::Bare) => prefers_bare,
+        }
     }
 
-    async fn send_together(&mut self, lanes: &[usize], payload: &Payload, form: Form) {
+    /// One call for all of `lanes` or, if that is refused, one for each, to see which refuses.
+    async fn send_together(&mut self, lanes: &[usize], parcel: Parcel<'_>) {
         if lanes.is_empty() {
             return;
         }
-        let seen = self.attempt(lanes, payload, form).await;
-        let is_refusal = |seen: &Option<Vec<(usize, Difference)>>| {
-            seen.iter()
-                .flatten()
-                .any(|(_, found)| found.kind == Kind::Refused)
-        };
-        if lanes.len() == 1 || !is_refusal(&seen) {
-            return self.record(seen, lanes, payload, form);
+        let seen = self.attempt(lanes, parcel).await;
+        if lanes.len() == 1 || !seen.as_deref().is_some_and(is_refusal) {
+            self.record(seen, lanes, parcel);
+            return;
         }
         let mut refusing = Vec::new();
-        for lane in lanes {
-            let seen = self.attempt(&[*lane], payload, form).await;
-            refusing.extend(is_refusal(&seen).then_some(*lane));
-            self.record(seen, &[*lane], payload, form);
+        for &lane in lanes {
+            let seen = self.attempt(&[lane], parcel).await;
+            if seen.as_deref().is_some_and(is_refusal) {
+                refusing.push(lane);
+            }
+            self.record(seen, &[lane], parcel);
         }
         if refusing.len() < lanes.len() {
-            refusing
-                .into_iter()
-                .for_each(|lane| self.lanes[lane].alone = true);
+            for lane in refusing {
+                self.lanes[lane].is_choosy = true;
+            }
         }
     }
 
-    fn record(
-        &mut self,
-        seen: Option<Vec<(usize, Difference)>>,
-        lanes: &[usize],
-        payload: &Payload,
-        form: Form,
-    ) {
+    fn record(&mut self, seen: Option<Vec<LaneDifference>>, lanes: &[usize], parcel: Parcel<'_>) {
+        let Parcel { payload, packing } = parcel;
         let Some(seen) = seen else {
             if !self.unsent.contains(&payload.name) {
                 self.unsent.push(payload.name.clone());
             }
             return;
         };
-        for (lane, difference) in seen {
-            let lanes = if difference.kind.is_loss_of_server() {
+        for LaneDifference { lane, difference } in seen {
+            // Nothing shows which lane a server hung or died on.
+            let blamed = if difference.diagnosis.is_loss_of_server() {
                 lanes.to_vec()
             } else {
                 vec![lane]
             };
-            self.faults.add(Fault {
-                lanes,
-                payload: payload.clone(),
-                form,
-                shrunk: false,
-                difference,
-                others: Vec::new(),
-            });
+            self.defects
+                .add(Defect::new(blamed, payload.clone(), packing, difference));
         }
     }
 
-    /// What went wrong in each lane; `None` if nothing could be sent.
-    async fn attempt(
+    /// One call with the parcel in `lanes` and plain markers in the others. Gives what went wrong,
+    /// or `None` if nothing could be sent.
+    pub async fn attempt(
         &mut self,
         lanes: &[usize],
-        payload: &Payload,
-        form: Form,
-    ) -> Option<Vec<(usize, Difference)>> {
-        if self.hangs.iter().filter(|set| **set == payload.set).count() >= MOST_HANGS_IN_A_SET {
+        parcel: Parcel<'_>,
+    ) -> Option<Vec<LaneDifference>> {
+        let payload = parcel.payload;
+        let hangs_in_set = self.hangs.iter().filter(|set| **set == payload.set);
+        if hangs_in_set.count() >= MOST_HANGS_IN_A_SET {
             return None;
         }
         let mut values = self.plain_values();
-        let text = payload.value.as_str().filter(|_| form == Form::Marked);
-        let markers: Vec<_> = lanes.iter().map(|_| self.markers.next()).collect();
-        for (lane, marker) in lanes.iter().zip(&markers) {
-            values[*lane] =
-                text.map_or_else(|| payload.value.clone(), |text| marker.around(text).into());
+        let markers: Vec<Marker> = lanes.iter().map(|_| self.markers.next()).collect();
+        for (&lane, marker) in lanes.iter().zip(&markers) {
+            values[lane] = match parcel.marked_text() {
+                Some(text) => marker.around(text).into(),
+                None => payload.value.clone(),
+            };
         }
+        let mut reply = self.send(&values, Charset::of(payload)).await;
         // A case's own bare value may itself read like an error.
-        let (kind, words) = match self
-            .send(
-                &values,
-                payload.escaped,
-                text.is_some() || !self.scope.strict,
-            )
-            .await
-        {
-            Reply::Result(result) => {
-                let scope = self.scope.searched.as_deref().unwrap_or_default();
-                let seen = lanes.iter().zip(&markers).flat_map(|(lane, marker)| {
-                    let differences = match text {
-                        Some(text) => echo::differences(&result, scope, marker, text),
-                        None => self.compare_bare(*lane, &result, &payload.value),
-                    };
-                    differences
-                        .into_iter()
-                        .map(|difference| (*lane, difference))
-                });
-                return Some(seen.collect());
+        if parcel.marked_text().is_some() || !self.is_written() {
+            reply = self.without_disguise(reply, &values);
+        }
+        let (diagnosis, words) = match reply {
+            TripReply::Result(result) => {
+                return Some(self.compare(&result, lanes, &markers, parcel));
             }
             // To refuse what JSON does not promise to carry is the right answer.
-            Reply::Refused(_)
-                if !self.scope.strict && !payload::is_interoperable(&payload.value) =>
+            TripReply::Refused(_)
+                if !self.is_written() && !payload::is_interoperable(&payload.value) =>
             {
                 return Some(Vec::new());
             }
-            Reply::Refused(words) => (Kind::Refused, words),
-            Reply::Lost(kind, words) => {
-                self.hangs
-                    .extend((kind == Kind::Hang).then_some(payload.set));
-                (kind, words)
-            }
-            Reply::Stopped => return None,
+            TripReply::Refused(words) => (Diagnosis::Refused, words),
+            TripReply::Lost(diagnosis, words) => (diagnosis, words),
+            TripReply::Stopped => return None,
         };
-        let words = markers.iter().fold(words, |words, marker| {
-            words.replace(&marker.open, "").replace(&marker.close, "")
-        });
-        Some(vec![(*lanes.first()?, Difference::said(kind, words))])
-    }
-
-    fn compare_bare(&self, lane: usize, result: &Json, sent: &Json) -> Vec<Difference> {
-        let exact = self
-            .scope
-            .exact
-            .iter()
-            .filter_map(|at| Site::exact(at).difference(result, sent));
-        let learned = self.lanes[lane].sites.iter().filter_map(|site| {
-            // A tool that was not asked to echo may word its answer to an odd value in another way.
-            let is_excused = |found: &Difference| {
-                found.kind == Kind::Missing && site.is_framed() && !self.scope.strict
-            };
-            let stringified = site.stringified(result, sent).filter(|_| self.scope.strict);
-            stringified.or_else(|| {
-                site.difference(result, sent)
-                    .filter(|found| !is_excused(found))
-            })
-        });
-        exact.chain(learned).collect()
-    }
-
-    /// Replaces the payload of each fault by the shortest that was found to fail in the same way.
-    pub async fn shrink(&mut self) {
-        for mut fault in self.faults.take_unexplained() {
-            let kind = fault.difference.kind;
-            // A refusal says something about a payload only while plain values are still taken.
-            let control = if kind == Kind::Refused {
-                self.probe().await.err()
-            } else {
-                None
-            };
-            if matches!(control, Some(Reply::Refused(_))) && !self.scope.strict {
-                continue;
-            }
-            let is_worthwhile = !kind.is_loss_of_server()
-                && payload::is_interoperable(&fault.payload.value)
-                && !(fault.payload.set == Some("large")
-                    && matches!(kind, Kind::Refused | Kind::Missing))
-                && control.is_none();
-            let mut calls = if is_worthwhile {
-                MOST_SHRINKING_CALLS
-            } else {
-                0
-            };
-
-            while let Some(smaller) = self.smaller(&fault, &mut calls).await {
-                fault = smaller;
-            }
-            self.faults.add(fault);
+        if diagnosis == Diagnosis::Hang {
+            self.hangs.push(payload.set);
         }
+        let difference = Difference::new(diagnosis, without_markers(words, &markers));
+        Some(vec![LaneDifference {
+            lane: *lanes.first()?,
+            difference,
+        }])
     }
 
-    async fn smaller(&mut self, fault: &Fault, calls: &mut usize) -> Option<Fault> {
-        let (lane, kind) = (*fault.lanes.first()?, fault.difference.kind);
-        let received = fault
-            .difference
-            .received
-            .as_ref()
-            .filter(|_| kind != Kind::Refused);
-        for value in shrink::candidates(&fault.payload.value, received) {
-            let payload = Payload {
-                value,
-                ..fault.payload.clone()
+    /// `markers` has one for each of `lanes`.
+    fn compare(
+        &self,
+        result: &Json,
+        lanes: &[usize],
+        markers: &[Marker],
+        parcel: Parcel<'_>,
+    ) -> Vec<LaneDifference> {
+        let roots = self.scope.searched.as_deref().unwrap_or_default();
+        let mut seen = Vec::new();
+        for (&lane, marker) in lanes.iter().zip(markers) {
+            let sites = &self.lanes[lane].sites;
+            let differences = match parcel.marked_text() {
+                Some(text) => echo::differences(result, roots, marker, text),
+                None => self
+                    .scope
+                    .compare_bare(sites, result, &parcel.payload.value),
             };
-            if !self.channel.allows(lane, &payload.value) {
-                continue;
-            }
-            *calls = calls.checked_sub(1)?;
-            let seen = self.attempt(&[lane], &payload, fault.form).await?;
-            if let Some((_, difference)) = seen
-                .into_iter()
-                .find(|(_, found)| found.kind == kind || found.kind.is_loss_of_server())
-            {
-                let smaller = Fault {
-                    payload,
-                    shrunk: true,
-                    difference,
-                    ..fault.clone()
-                };
-                if smaller.difference.kind == kind {
-                    return Some(smaller);
-                }
-                self.faults.add(Fault {
-                    others: Vec::new(),
-                    ..smaller
-                });
-                return None;
+            for difference in differences {
+                seen.push(LaneDifference { lane, difference });
             }
         }
-        None
+        seen
     }
+}
+
+fn is_refusal(seen: &[LaneDifference]) -> bool {
+    seen.iter()
+        .any(|found| found.difference.diagnosis == Diagnosis::Refused)
+}
+
+/// An error may quote what was sent. The markers in that would only puzzle a reader.
+fn without_markers(mut words: String, markers: &[Marker]) -> String {
+    for marker in markers {
+        words = words.replace(&marker.open, "").replace(&marker.close, "");
+    }
+    words
 }

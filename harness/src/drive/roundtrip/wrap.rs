@@ -1,46 +1,54 @@
 //! Strings whose schema refuses a marker alone, and takes one inside a valid value.
+//!
+//! Under `"pattern": "\\.txt$"`, `zb2c3dq` is refused. Put into the valid `a.txt`, it gives
+//! `zb2c3dqa.txt`, which is not.
 
-use super::slots;
+use super::arguments::accepts;
 use crate::base::json::Json;
-use crate::judge::roundtrip::marker::Markers;
+use crate::judge::roundtrip::marker::Marker;
 use crate::schema::Validator;
 
-/// Besides the end, a value is tried at this many of the first characters.
+/// Besides the end, text is tried before this many of the first characters.
 const MOST_CUTS: usize = 24;
+/// A string that takes none of these takes no free text.
+const TEXT_SAMPLES: [&str; 5] = ["zq", "ZQ", "\\", "\"", "é"];
 
-/// `text` put into the valid string at `at`, beside its characters or in place of some, so that it stays valid.
+/// `text` put into the valid string at `at`, so that it stays valid. It goes beside the characters
+/// that are there or, if the length must stay, in place of some.
 pub(super) fn fit(validator: &Validator, arguments: &Json, at: &str, text: &str) -> Option<Json> {
     let present = arguments.pointer(at)?.as_str()?;
-    let cuts = || {
-        [present.len()]
-            .into_iter()
-            .chain(present.char_indices().map(|(cut, _)| cut).take(MOST_CUTS))
-    };
-    let spliced = |cut: usize, dropped: usize| {
-        let rest: String = present[cut..].chars().skip(dropped).collect();
-        Json::from(format!("{}{text}{rest}", &present[..cut]))
-    };
-    let mut candidates = cuts()
-        .map(|cut| spliced(cut, 0))
-        .chain(cuts().map(|cut| spliced(cut, text.chars().count())));
-    candidates.find(|value| slots::accepts(validator, arguments, at, value))
+    let mut cuts = vec![present.len()];
+    cuts.extend(present.char_indices().map(|(cut, _)| cut).take(MOST_CUTS));
+    for replaced in [0, text.chars().count()] {
+        for &cut in &cuts {
+            let (head, tail) = present.split_at(cut);
+            let tail: String = tail.chars().skip(replaced).collect();
+            let candidate = Json::from(format!("{head}{text}{tail}"));
+            if accepts(validator, arguments, at, &candidate) {
+                return Some(candidate);
+            }
+        }
+    }
+    None
 }
 
-/// Whether markers fit into the string at `at`. An address is left alone: with a marker it could name another host.
+/// Whether markers fit into the string at `at`.
 pub(super) fn has_room(validator: &Validator, arguments: &Json, at: &str) -> bool {
-    let marker = Markers::new(0).next();
-    arguments
-        .pointer(at)
-        .and_then(Json::as_str)
-        .is_some_and(|present| !present.contains("://"))
-        && [&marker.open, &marker.around("a")]
-            .iter()
-            .all(|text| fit(validator, arguments, at, text).is_some())
+    let Some(present) = arguments.pointer(at).and_then(Json::as_str) else {
+        return false;
+    };
+    // An address is left alone: with a marker it could name another host.
+    if present.contains("://") {
+        return false;
+    }
+    let marker = Marker::sample();
+    fit(validator, arguments, at, &marker.open).is_some()
+        && fit(validator, arguments, at, &marker.around("a")).is_some()
 }
 
-/// Whether the string at `at` takes text of some sort, unlike a fixed choice, a date or an id in digits.
+/// Whether the string at `at` takes text of some sort, unlike a fixed choice, a date or digits.
 pub(super) fn takes_text(validator: &Validator, arguments: &Json, at: &str) -> bool {
-    ["zq", "ZQ", "\\", "\"", "é"]
+    TEXT_SAMPLES
         .iter()
         .any(|text| fit(validator, arguments, at, text).is_some())
 }

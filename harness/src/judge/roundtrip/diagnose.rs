@@ -3,65 +3,116 @@
 //! A diagnosis that fails under `--call` must account for the whole difference, so that a tool
 //! which changes text on purpose is not mistaken for one that corrupts it.
 
-use super::kind::Kind;
-use super::{escapes, literal};
-use crate::base::json;
-use crate::base::json::Json;
+use super::diagnosis::Diagnosis;
+use super::escapes::{self, MOST_LAYERS};
+use super::literal;
+use crate::base::json::{self, Json};
+use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, SHIFT_JIS};
 use unicode_normalization::UnicodeNormalization as _;
 
-/// `None` when the two are equal by value.
-pub(crate) fn value(sent: &Json, received: &Json) -> Option<Kind> {
+/// A number that is off by no more than this share of itself was rounded.
+const ROUNDING_TOLERANCE: f64 = 1e-5;
+/// A lost key is compared with this many of the keys that were not sent.
+const MOST_NEW_KEYS: usize = 16;
+/// A much shorter copy that starts with this many of the right bytes was cut, whatever follows
+/// them. That is taken for a note such as "[truncated]".
+const LONG_PREFIX: usize = 64;
+
+/// Whether a diagnosis describes the change from the string that was sent to the one received.
+type Fits = fn(&str, &str) -> bool;
+
+/// The first that fits is taken, so the narrow ones come first.
+const TEXT_DIAGNOSES: &[(Diagnosis, Fits)] = &[
+    (Diagnosis::BackslashesDoubled, escapes::were_added),
+    (Diagnosis::CutAtNul, is_cut_at_nul),
+    (Diagnosis::Trimmed, is_trimmed),
+    (Diagnosis::LineEndsChanged, has_other_line_ends),
+    (Diagnosis::ParsedAsJson, is_reserialised),
+    (Diagnosis::Normalised, is_normalised),
+    (Diagnosis::CaseChanged, has_other_case),
+    (Diagnosis::WrongCodePage, is_misread),
+    (Diagnosis::CharactersReplaced, has_replacements),
+    (Diagnosis::HtmlEscaped, escapes::are_entities),
+    (Diagnosis::PercentEncoded, escapes::are_percent_escapes),
+    (Diagnosis::EncodedTwice, is_encoded),
+    (Diagnosis::Truncated, is_cut_short),
+    (Diagnosis::Fenced, is_fenced),
+    (Diagnosis::TextAdded, has_text_added),
+    (Diagnosis::CharactersDropped, has_characters_dropped),
+];
+
+/// `None` when the two are equal by value. A structure gets the gravest diagnosis of its parts.
+pub(super) fn value(sent: &Json, received: &Json) -> Option<Diagnosis> {
     if sent == received {
         return None;
     }
     Some(match (sent, received) {
         (Json::String(sent), Json::String(received)) => text(sent, received),
-        (Json::String(sent), _) if json::parse(sent).is_ok_and(|parsed| parsed == *received) => {
-            Kind::ParsedAsJson
-        }
-        (Json::Number(sent), _) if sent.as_f64().is_infinite() => Kind::NumberOverflowed,
-        (Json::Number(sent), Json::Number(received)) => {
-            let (sent, received) = (sent.as_f64(), received.as_f64());
-            let is_near = (sent - received).abs() <= 1e-5 * sent.abs().max(1.0);
-            if is_near {
-                Kind::NumberRounded
-            } else {
-                Kind::Altered
-            }
-        }
-        (Json::Object(members), Json::Object(others)) => {
-            let within = members
-                .iter()
-                .filter_map(|(key, member)| match others.get(key) {
-                    Some(other) => value(member, other),
-                    None => Some(lost_key(key, sent, received)),
-                });
-            within.min().unwrap_or(Kind::Altered)
-        }
-        (Json::Array(items), Json::Array(others)) if items.len() == others.len() => items
-            .iter()
-            .zip(others)
-            .filter_map(|(item, other)| value(item, other))
-            .min()
-            .unwrap_or(Kind::Altered),
-        (Json::Array(_), Json::Array(_)) => Kind::Altered,
+        (Json::String(sent), _) if parses_to(sent, received) => Diagnosis::ParsedAsJson,
+        (Json::Number(sent), _) if sent.as_f64().is_infinite() => Diagnosis::NumberOverflowed,
+        (Json::Number(sent), Json::Number(received)) => number(sent.as_f64(), received.as_f64()),
+        (Json::Object(_), Json::Object(_)) => object(sent, received),
+        (Json::Array(sent), Json::Array(received)) => array(sent, received),
         (Json::Array(_) | Json::Object(_), Json::String(text))
-            if is_serialised_in(sent, text, escapes::MOST_LAYERS) =>
+            if is_serialised_in(sent, text, MOST_LAYERS) =>
         {
-            Kind::EncodedTwice
+            Diagnosis::EncodedTwice
         }
-        _ => Kind::TypeChanged,
+        _ => Diagnosis::TypeChanged,
     })
+}
+
+fn parses_to(text: &str, value: &Json) -> bool {
+    json::parse(text).is_ok_and(|parsed| parsed == *value)
+}
+
+fn number(sent: f64, received: f64) -> Diagnosis {
+    if (sent - received).abs() <= ROUNDING_TOLERANCE * sent.abs().max(1.0) {
+        Diagnosis::NumberRounded
+    } else {
+        Diagnosis::Altered
+    }
+}
+
+fn object(sent: &Json, received: &Json) -> Diagnosis {
+    sent.members()
+        .filter_map(|(key, member)| match received.get(key) {
+            Some(copy) => value(member, copy),
+            None => Some(lost_key(key, sent, received)),
+        })
+        .min()
+        .unwrap_or(Diagnosis::Altered)
+}
+
+/// A key that is gone may be there under a corrupted name.
+fn lost_key(key: &str, sent: &Json, received: &Json) -> Diagnosis {
+    received
+        .members()
+        .filter(|(other, _)| sent.get(other).is_none())
+        .take(MOST_NEW_KEYS)
+        .map(|(new_key, _)| text(key, new_key))
+        .find(|diagnosis| diagnosis.is_corruption())
+        .unwrap_or(Diagnosis::KeyDropped)
+}
+
+fn array(sent: &[Json], received: &[Json]) -> Diagnosis {
+    if sent.len() != received.len() {
+        return Diagnosis::Altered;
+    }
+    sent.iter()
+        .zip(received)
+        .filter_map(|(item, copy)| value(item, copy))
+        .min()
+        .unwrap_or(Diagnosis::Altered)
 }
 
 /// Whether `text` holds JSON that has `sent` in it, perhaps inside further strings of JSON.
 fn is_serialised_in(sent: &Json, text: &str, layers: usize) -> bool {
+    if layers == 0 {
+        return false;
+    }
     let mut found = false;
-    for document in if layers > 0 {
-        literal::documents(text)
-    } else {
-        Vec::new()
-    } {
+    for document in literal::documents(text) {
         document.walk(&mut |_, value| {
             found = found
                 || value == sent
@@ -73,71 +124,30 @@ fn is_serialised_in(sent: &Json, text: &str, layers: usize) -> bool {
     found
 }
 
-/// A key that is gone may be there under a corrupted name.
-fn lost_key(key: &str, sent: &Json, received: &Json) -> Kind {
-    let new_keys = received
-        .members()
-        .filter(|(other, _)| sent.get(other).is_none())
-        .take(16);
-    new_keys
-        .map(|(other, _)| text(key, other))
-        .find(|kind| kind.is_corruption())
-        .unwrap_or(Kind::KeyDropped)
+/// The two must differ.
+pub(super) fn text(sent: &str, received: &str) -> Diagnosis {
+    if let Some(diagnosis) = escapes::removed(sent, received) {
+        return diagnosis;
+    }
+    for (diagnosis, fits) in TEXT_DIAGNOSES {
+        if fits(sent, received) {
+            return *diagnosis;
+        }
+    }
+    Diagnosis::Altered
 }
 
-/// The two must differ.
-pub(crate) fn text(sent: &str, received: &str) -> Kind {
-    type Test = fn(&str, &str) -> bool;
-    const TESTS: &[(Kind, Test)] = &[
-        (Kind::BackslashesDoubled, escapes::were_added),
-        (Kind::CutAtNul, |sent, received| {
-            sent.split_once('\0')
-                .is_some_and(|(head, _)| head == received)
-        }),
-        (Kind::Trimmed, |sent, received| {
-            sent.contains(received) && sent.trim() == received.trim()
-        }),
-        (Kind::LineEndsChanged, |sent, received| {
-            unix_lines(sent) == unix_lines(received)
-        }),
-        (Kind::ParsedAsJson, is_reserialised),
-        (Kind::Normalised, |sent, received| {
-            sent.nfkd().eq(received.nfkd())
-        }),
-        (Kind::CaseChanged, |sent, received| {
-            sent.to_uppercase() == received.to_uppercase()
-                || sent.to_lowercase() == received.to_lowercase()
-        }),
-        (Kind::WrongCodePage, is_misread),
-        (Kind::CharactersReplaced, has_replacements),
-        (Kind::HtmlEscaped, escapes::are_entities),
-        (Kind::PercentEncoded, escapes::are_percent_escapes),
-        (Kind::EncodedTwice, |sent, received| {
-            is_encoded_in(sent, received, escapes::MOST_LAYERS)
-        }),
-        (Kind::Truncated, is_cut_short),
-        (Kind::Fenced, |sent, received| {
-            received.contains(sent) && literal::is_fenced(received)
-        }),
-        (Kind::TextAdded, |sent, received| {
-            !sent.is_empty() && received.contains(sent)
-        }),
-        (Kind::CharactersDropped, |sent, received| {
-            let mut rest = sent.chars();
-            received
-                .chars()
-                .all(|kept| rest.any(|character| character == kept))
-        }),
-    ];
-    let named = || {
-        TESTS
-            .iter()
-            .find(|(_, test)| test(sent, received))
-            .map(|(kind, _)| *kind)
-    };
-    escapes::removed(sent, received)
-        .or_else(named)
-        .unwrap_or(Kind::Altered)
+fn is_cut_at_nul(sent: &str, received: &str) -> bool {
+    sent.split_once('\0')
+        .is_some_and(|(head, _)| head == received)
+}
+
+fn is_trimmed(sent: &str, received: &str) -> bool {
+    sent.contains(received) && sent.trim() == received.trim()
+}
+
+fn has_other_line_ends(sent: &str, received: &str) -> bool {
+    unix_lines(sent) == unix_lines(received)
 }
 
 fn unix_lines(text: &str) -> String {
@@ -156,37 +166,55 @@ fn is_reserialised(sent: &str, received: &str) -> bool {
         .replace("None", "null")
         .replace("True", "true");
     parsed.as_str() == Some(received)
-        || [received, &from_python]
-            .into_iter()
-            .any(|text| json::parse(text).is_ok_and(|other| other == parsed))
+        || parses_to(received, &parsed)
+        || parses_to(&from_python, &parsed)
 }
 
-/// UTF-8 read as a single-byte code page has one character for each byte; others are tried by name.
+fn is_normalised(sent: &str, received: &str) -> bool {
+    sent.nfkd().eq(received.nfkd())
+}
+
+fn has_other_case(sent: &str, received: &str) -> bool {
+    sent.to_uppercase() == received.to_uppercase() || sent.to_lowercase() == received.to_lowercase()
+}
+
+/// What a decoder writes for a character that it does not know.
+fn is_stand_in(character: char) -> bool {
+    matches!(character, '?' | '\u{FFFD}')
+}
+
+/// UTF-8 that was read in another code page, such as `Ã©` for `é`.
 fn is_misread(sent: &str, received: &str) -> bool {
-    use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, SHIFT_JIS};
-    let is_stand_in = |character: char| matches!(character, '?' | '\u{FFFD}');
-    let byte_for_byte = sent.len() == received.chars().count()
-        && sent
-            .bytes()
-            .zip(received.chars())
-            .all(|(byte, character)| match byte.is_ascii() {
-                true => char::from(byte) == character,
-                false => !character.is_ascii() || is_stand_in(character),
-            });
-    let read_as = |encoding: &'static encoding_rs::Encoding| {
-        encoding.decode_without_bom_handling(sent.as_bytes()).0
-    };
-    received.chars().any(|character| {
+    let has_new_character = received.chars().any(|character| {
         !character.is_ascii() && !is_stand_in(character) && !sent.contains(character)
-    }) && (byte_for_byte
-        || [GBK, SHIFT_JIS, BIG5, EUC_KR, EUC_JP]
-            .into_iter()
-            .any(|page| read_as(page) == received))
+    });
+    has_new_character
+        && (is_read_byte_for_byte(sent, received) || is_read_as_east_asian(sent, received))
+}
+
+/// Every single-byte code page keeps ASCII, and makes one character of each other byte.
+fn is_read_byte_for_byte(sent: &str, received: &str) -> bool {
+    if sent.len() != received.chars().count() {
+        return false;
+    }
+    sent.bytes().zip(received.chars()).all(|(byte, character)| {
+        if byte.is_ascii() {
+            char::from(byte) == character
+        } else {
+            !character.is_ascii() || is_stand_in(character)
+        }
+    })
+}
+
+fn is_read_as_east_asian(sent: &str, received: &str) -> bool {
+    [GBK, SHIFT_JIS, BIG5, EUC_KR, EUC_JP].iter().any(|page| {
+        let (reading, _had_errors) = page.decode_without_bom_handling(sent.as_bytes());
+        reading == received
+    })
 }
 
 /// Equal but for runs of `?` or U+FFFD where characters outside printable ASCII stood.
 fn has_replacements(sent: &str, received: &str) -> bool {
-    let is_stand_in = |character: &char| matches!(character, '?' | '\u{FFFD}');
     let mut rest = received.chars().peekable();
     let mut in_run = false;
     for character in sent.chars() {
@@ -194,7 +222,7 @@ fn has_replacements(sent: &str, received: &str) -> bool {
             in_run = false;
             continue;
         }
-        while rest.next_if(is_stand_in).is_some() {
+        while rest.next_if(|next| is_stand_in(*next)).is_some() {
             in_run = true;
         }
         if !in_run || matches!(character, ' '..='~') {
@@ -204,28 +232,47 @@ fn has_replacements(sent: &str, received: &str) -> bool {
     rest.next().is_none()
 }
 
-fn is_encoded_in(sent: &str, text: &str, layers: usize) -> bool {
-    let mut inner = literal::literals(text)
+fn is_encoded(sent: &str, received: &str) -> bool {
+    is_literal_in(sent, received, MOST_LAYERS)
+}
+
+/// Whether `text` has a JSON string literal that says `sent`, perhaps inside further literals.
+fn is_literal_in(sent: &str, text: &str, layers: usize) -> bool {
+    if layers == 0 {
+        return false;
+    }
+    literal::literals(text)
         .into_iter()
-        .map(|span| literal::unescape(&text[span]));
-    layers > 0 && inner.any(|inner| inner == sent || is_encoded_in(sent, &inner, layers - 1))
+        .map(|span| literal::unescape(&text[span]))
+        .any(|inner| inner == sent || is_literal_in(sent, &inner, layers - 1))
 }
 
 fn is_cut_short(sent: &str, received: &str) -> bool {
     let kept = received.trim_end_matches(['.', '…', '\u{FFFD}']);
-    !kept.is_empty() && sent.strip_prefix(kept).is_some_and(|lost| lost != "\\")
-        || common_prefix(sent, received) >= LONG && received.len() < sent.len() / 2
+    // To lose only a last backslash is no sign of a limit on length.
+    let is_start = !kept.is_empty() && sent.strip_prefix(kept).is_some_and(|lost| lost != "\\");
+    is_start || (common_prefix(sent, received) >= LONG_PREFIX && received.len() < sent.len() / 2)
 }
 
-/// Past this many bytes in common, what follows in a much shorter copy is taken for a note of the cut.
-const LONG: usize = 64;
+fn is_fenced(sent: &str, received: &str) -> bool {
+    received.contains(sent) && literal::is_fenced(received)
+}
+
+fn has_text_added(sent: &str, received: &str) -> bool {
+    !sent.is_empty() && received.contains(sent)
+}
+
+/// Every character that came back was sent, and in the same order.
+fn has_characters_dropped(sent: &str, received: &str) -> bool {
+    let mut rest = sent.chars();
+    received
+        .chars()
+        .all(|kept| rest.any(|character| character == kept))
+}
 
 /// The length in bytes of what both start with.
-pub(crate) fn common_prefix(left: &str, right: &str) -> usize {
-    left.floor_char_boundary(
-        left.bytes()
-            .zip(right.bytes())
-            .take_while(|(one, other)| one == other)
-            .count(),
-    )
+pub(super) fn common_prefix(left: &str, right: &str) -> usize {
+    let pairs = left.bytes().zip(right.bytes());
+    let same = pairs.take_while(|(one, other)| one == other).count();
+    left.floor_char_boundary(same)
 }

@@ -1,97 +1,137 @@
 //! Whether escaping, or the undoing of it, turns one string into another.
 
-use super::kind::Kind;
+use super::diagnosis::Diagnosis;
 use super::literal;
+use percent_encoding::percent_decode_str;
 
 /// Layers of escaping that are counted before a difference is merely "altered".
-pub(crate) const MOST_LAYERS: usize = 4;
+pub(super) const MOST_LAYERS: usize = 4;
+/// An HTML entity has its semicolon within this many bytes after the `&`.
+const LONGEST_ENTITY: usize = 10;
 
-pub(crate) fn were_added(sent: &str, received: &str) -> bool {
-    let peeled = std::iter::successors(Some(literal::unescape(received)), |text| {
-        Some(literal::unescape(text))
-    });
-    // The second form is that of repr and addslashes, which escape quotes in ways that JSON does not.
-    peeled.take(MOST_LAYERS).any(|text| text == sent)
-        || (sent.contains('\\') && received.replace("\\'", "'") == sent.replace('\\', r"\\"))
+/// Whether `received` is `sent` with one or more layers of backslash escapes.
+pub(super) fn were_added(sent: &str, received: &str) -> bool {
+    let mut peeled = literal::unescape(received);
+    for _ in 0..MOST_LAYERS {
+        if peeled == sent {
+            return true;
+        }
+        peeled = literal::unescape(&peeled);
+    }
+    // Python's repr and PHP's addslashes also write `\'`, which is no JSON escape.
+    sent.contains('\\') && received.replace("\\'", "'") == sent.replace('\\', r"\\")
 }
 
 /// What became of the backslashes in `sent`, if reading them as escapes gives `received`.
-pub(crate) fn removed(sent: &str, received: &str) -> Option<Kind> {
+pub(super) fn removed(sent: &str, received: &str) -> Option<Diagnosis> {
     if !sent.contains('\\') {
         return None;
     }
     if received == sent.replace(r"\\", r"\") {
-        return Some(Kind::BackslashesHalved);
+        return Some(Diagnosis::BackslashesHalved);
     }
-    [true, false]
-        .into_iter()
-        .find_map(|pairs| align(sent, received, pairs))
+    align(sent, received, Pairs::Collapse).or_else(|| align(sent, received, Pairs::Ignored))
 }
 
-/// Servers know different escapes, so each one may have been interpreted, stripped or kept.
-fn align(mut sent: &str, mut received: &str, pairs_collapse: bool) -> Option<Kind> {
-    let (mut interpreted, mut halved) = (false, false);
+/// What a server does with two backslashes in a row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pairs {
+    /// It reads them as one.
+    Collapse,
+    /// It reads each by itself, so that `\\n` becomes a backslash and a line feed.
+    Ignored,
+}
+
+/// Walks along both strings. Servers know different escapes, so each one may have been
+/// interpreted, stripped of its backslash or kept.
+fn align(mut sent: &str, mut received: &str, pairs: Pairs) -> Option<Diagnosis> {
+    let mut was_interpreted = false;
+    let mut was_halved = false;
     while let Some(next) = sent.chars().next() {
-        let mut taken = next.len_utf8();
-        if pairs_collapse && sent.starts_with(r"\\") {
-            received = received.strip_prefix('\\')?;
-            (halved, taken) = (true, 2);
-        } else if let Some((meaning, length)) = escape(sent)
-            && let Some(rest) = received.strip_prefix(meaning)
+        if pairs == Pairs::Collapse
+            && let Some(after_pair) = sent.strip_prefix(r"\\")
         {
-            (interpreted, taken, received) = (true, length, rest);
+            was_halved = true;
+            sent = after_pair;
+            received = received.strip_prefix('\\')?;
+        } else if let Some(escape) = backslash_escape(sent)
+            && let Some(rest) = received.strip_prefix(escape.meaning)
+        {
+            was_interpreted = true;
+            sent = escape.rest;
+            received = rest;
+        } else if let Some(rest) = received.strip_prefix(next) {
+            sent = &sent[next.len_utf8()..];
+            received = rest;
         } else {
-            received = received
-                .strip_prefix(next)
-                .or((next == '\\').then_some(received))?;
+            // Only a backslash may be gone without a trace.
+            sent = sent.strip_prefix('\\')?;
         }
-        sent = &sent[taken..];
     }
-    let kind = if interpreted {
-        Some(Kind::EscapesInterpreted)
+    if !received.is_empty() {
+        None
+    } else if was_interpreted {
+        Some(Diagnosis::EscapesInterpreted)
+    } else if was_halved {
+        Some(Diagnosis::BackslashesHalved)
     } else {
-        halved.then_some(Kind::BackslashesHalved)
-    };
-    kind.filter(|_| received.is_empty())
+        None
+    }
 }
 
-/// The character that the escape at the start of `text` stands for, and the escape's length.
-fn escape(text: &str) -> Option<(char, usize)> {
-    let rest = text.strip_prefix('\\')?;
-    let hex = |digits: usize| {
-        let code = u32::from_str_radix(rest.get(1..=digits)?, 16).ok()?;
-        Some((char::from_u32(code)?, digits + 2))
+/// An escape that was read from the start of a text.
+struct LeadingEscape<'a> {
+    meaning: char,
+    /// The text after it.
+    rest: &'a str,
+}
+
+/// An escape of JSON, C or Python, such as `\n`, `\x41` or `\0`.
+fn backslash_escape(text: &str) -> Option<LeadingEscape<'_>> {
+    let mut characters = text.strip_prefix('\\')?.chars();
+    let letter = characters.next()?;
+    let rest = characters.as_str();
+    let meaning = match letter {
+        'u' => return hex_escape(rest, 4),
+        'x' => return hex_escape(rest, 2),
+        'a' => '\u{7}',
+        'v' => '\u{b}',
+        '0'..='7' => char::from(letter as u8 - b'0'),
+        _ => literal::short_escape(letter).filter(char::is_ascii_control)?,
     };
-    match rest.chars().next()? {
-        'u' => hex(4),
-        'x' => hex(2),
-        'a' => Some(('\u{7}', 2)),
-        'v' => Some(('\u{b}', 2)),
-        digit @ '0'..='7' => Some((char::from(digit as u8 - b'0'), 2)),
-        letter => literal::short_escape(letter)
-            .filter(char::is_ascii_control)
-            .map(|meaning| (meaning, 2)),
-    }
+    Some(LeadingEscape { meaning, rest })
+}
+
+fn hex_escape(text: &str, digit_count: usize) -> Option<LeadingEscape<'_>> {
+    let (digits, rest) = text.split_at_checked(digit_count)?;
+    let meaning = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+    Some(LeadingEscape { meaning, rest })
 }
 
 /// Whether `received` is `sent` with some characters written as HTML entities.
-pub(crate) fn are_entities(sent: &str, received: &str) -> bool {
+pub(super) fn are_entities(sent: &str, received: &str) -> bool {
     let mut rest = received;
-    let all_found = sent.chars().all(|character| {
-        let after = entity(rest)
-            .filter(|(meaning, _)| *meaning == character)
-            .map(|(_, after)| after);
-        after
-            .or_else(|| rest.strip_prefix(character))
-            .map(|after| rest = after)
-            .is_some()
-    });
-    all_found && rest.is_empty()
+    for character in sent.chars() {
+        if let Some(entity) = entity(rest)
+            && entity.meaning == character
+        {
+            rest = entity.rest;
+        } else if let Some(after) = rest.strip_prefix(character) {
+            rest = after;
+        } else {
+            return false;
+        }
+    }
+    rest.is_empty()
 }
 
-fn entity(text: &str) -> Option<(char, &str)> {
+/// An entity such as `&lt;`, `&#60;` or `&#x3c;`.
+fn entity(text: &str) -> Option<LeadingEscape<'_>> {
     let text = text.strip_prefix('&')?;
-    let end = text.bytes().take(10).position(|byte| byte == b';')?;
+    let end = text
+        .bytes()
+        .take(LONGEST_ENTITY)
+        .position(|byte| byte == b';')?;
     let meaning = match &text[..end] {
         "amp" => '&',
         "lt" => '<',
@@ -101,17 +141,25 @@ fn entity(text: &str) -> Option<(char, &str)> {
         "nbsp" => '\u{a0}',
         name => {
             let number = name.strip_prefix('#')?;
-            let (digits, radix) = number
-                .strip_prefix(['x', 'X'])
-                .map_or((number, 10), |hex| (hex, 16));
-            char::from_u32(u32::from_str_radix(digits, radix).ok()?)?
+            let code = match number.strip_prefix(['x', 'X']) {
+                Some(hex) => u32::from_str_radix(hex, 16),
+                None => number.parse(),
+            };
+            char::from_u32(code.ok()?)?
         }
     };
-    Some((meaning, &text[end + 1..]))
+    Some(LeadingEscape {
+        meaning,
+        rest: &text[end + 1..],
+    })
 }
 
-pub(crate) fn are_percent_escapes(sent: &str, received: &str) -> bool {
-    let decodes =
-        |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy() == sent;
-    decodes(received) || (received.contains('+') && decodes(&received.replace('+', " ")))
+/// Whether `received` is `sent` as in a URL, where a space may also be a `+`.
+pub(super) fn are_percent_escapes(sent: &str, received: &str) -> bool {
+    percent_decodes_to(sent, received)
+        || (received.contains('+') && percent_decodes_to(sent, &received.replace('+', " ")))
+}
+
+fn percent_decodes_to(plain: &str, encoded: &str) -> bool {
+    percent_decode_str(encoded).decode_utf8_lossy() == plain
 }

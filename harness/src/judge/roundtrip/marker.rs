@@ -1,6 +1,25 @@
 //! Plain values that no server has a reason to change, and that show where an argument comes back.
+//!
+//! `zb2c3dq` is one. To find the payload `a\b` in any answer, it is sent as `zb2c3dqa\bqb2c3dz`:
+//! whatever comes back between those two words is its copy.
 
 use crate::base::json::{Json, json};
+
+/// With no vowels, and digits in between, a marker spells no word.
+const LETTERS: &[u8] = b"bcdfghjkmnprstvw";
+const DIGITS: &[u8] = b"23456789";
+/// A marker that is a number is one of the odd numbers from 101 to 985.
+const LEAST_NUMBER: u64 = 101;
+const NUMBER_COUNT: u64 = 443;
+
+/// How a payload is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packing {
+    /// Between two markers. It can be found anywhere, but trimming and parsing do not touch it.
+    Marked,
+    /// As it is. It can be compared only where its place in the result is known.
+    Bare,
+}
 
 /// The sort of value that a parameter takes, and so the sort of marker that finds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +32,11 @@ pub(crate) enum Class {
 
 impl Class {
     pub const ALL: [Self; 4] = [Self::Text, Self::Number, Self::Object, Self::Array];
+
+    /// A marker of this class, for asking whether a schema would take one.
+    pub fn sample_marker(self) -> Json {
+        Markers::new(0).plain(self)
+    }
 
     /// No null or boolean is distinctive, so those go where a text marker went.
     pub fn of(value: &Json) -> Self {
@@ -34,33 +58,37 @@ pub(crate) struct Marker {
 }
 
 impl Marker {
+    /// For asking whether a schema would take one. All markers have the same length and shape.
+    pub fn sample() -> Self {
+        Markers::new(0).next()
+    }
+
     pub fn around(&self, payload: &str) -> String {
         format!("{}{payload}{}", self.open, self.close)
     }
 }
 
 /// Hands out markers that differ, so that a server which keeps earlier values confuses nothing.
-pub(crate) struct Markers(u64);
+pub(crate) struct Markers {
+    counter: u64,
+}
 
 impl Markers {
     pub fn new(seed: u64) -> Self {
-        Self(u64::from(fastrand::Rng::with_seed(seed).u32(..)))
+        let start = fastrand::Rng::with_seed(seed).u32(..);
+        Self {
+            counter: u64::from(start),
+        }
     }
 
     pub fn next(&mut self) -> Marker {
-        const LETTERS: &[u8] = b"bcdfghjkmnprstvw";
-        const DIGITS: &[u8] = b"23456789";
-        self.0 += 1;
-        let mut rest = self.0 as usize;
-        let mut pick = |alphabet: &[u8]| {
-            let character = char::from(alphabet[rest % alphabet.len()]);
+        self.counter += 1;
+        let mut rest = self.counter as usize;
+        let mut tag = String::new();
+        for alphabet in [LETTERS, DIGITS, LETTERS, DIGITS, LETTERS] {
+            tag.push(char::from(alphabet[rest % alphabet.len()]));
             rest /= alphabet.len();
-            character
-        };
-        let tag: String = [LETTERS, DIGITS, LETTERS, DIGITS, LETTERS]
-            .map(&mut pick)
-            .into_iter()
-            .collect();
+        }
         Marker {
             open: format!("z{tag}q"),
             close: format!("q{tag}z"),
@@ -72,14 +100,14 @@ impl Markers {
         let word = self.next().open;
         match class {
             Class::Text => word.into(),
-            Class::Number => (101 + 2 * (self.0 % 443)).into(),
+            Class::Number => (LEAST_NUMBER + 2 * (self.counter % NUMBER_COUNT)).into(),
             Class::Object => json!({ "marker": word }),
             Class::Array => json!([word]),
         }
     }
 }
 
-/// Where `word` starts in `text`, whatever its case, so that a tool which changes case is still followed.
+/// Where `word` starts in `text`, whatever its case, since a tool may change that.
 pub(crate) fn occurrences(text: &str, word: &str) -> Vec<usize> {
     memchr::memmem::find_iter(text.to_ascii_lowercase().as_bytes(), word).collect()
 }

@@ -1,6 +1,6 @@
 //! Call results for tests.
 
-use crate::base::json::{Json, json};
+use crate::base::json::{self, Json, json};
 
 pub(crate) fn text(text: impl Into<String>) -> Json {
     json!({ "content": [{ "type": "text", "text": (text.into()) }] })
@@ -11,5 +11,5 @@ pub(crate) fn structured(value: impl Into<Json>) -> Json {
 }
 
 pub(crate) fn parsed(text: &str) -> Json {
-    crate::base::json::parse(text).unwrap()
+    json::parse(text).unwrap()
 }

@@ -1,26 +1,56 @@
-//! Where a marker came back, so that a payload with no marker can be compared there.
+//! Where a marker came back, so that a bare payload can be compared there.
+//!
+//! Say that the first text block is `Rows: [{"note": "Saved zb2c3dq."}]`. The marker's site is then
+//! the string at `/content/0/text`, in that the first JSON document at `/0/note`, and in that
+//! whatever stands between `Saved ` and `.`
 
-use super::echo;
-use super::echo::{Difference, Passage};
-use super::kind::Kind;
-use super::{diagnose, literal};
-use crate::base::json;
-use crate::base::json::Json;
-use regex::Regex;
+use super::diagnosis::Diagnosis;
+use super::difference::Difference;
+use super::frame::EchoFrame;
+use super::passage::{Medium, Passage};
+use super::{diagnose, literal, search};
+use crate::base::json::{self, Json};
+use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use super::frame::numbers;
+
 const MOST_SITES: usize = 16;
-/// Longer text around a value is a document of the server's own rather than a template.
-const LONGEST_FRAME: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
-    /// Into the result.
+    /// A pointer into the result.
     at: String,
-    /// Which JSON document in the text there, and where in it.
-    inner: Option<(usize, String)>,
-    /// The words around the value, with a group for each copy.
-    frame: Option<Regex>,
+    /// Present if the string there holds JSON, with the value inside it.
+    inner: Option<InDocument>,
+    /// Present if the value stands among other words.
+    frame: Option<EchoFrame>,
+}
+
+/// A place in one of the JSON documents that a string holds.
+#[derive(Clone, Debug)]
+struct InDocument {
+    /// Which document, counted from 0.
+    index: usize,
+    at: String,
+}
+
+impl InDocument {
+    fn find<'a>(&self, documents: &'a [Json]) -> Option<&'a Json> {
+        documents.get(self.index)?.pointer(&self.at)
+    }
+}
+
+/// What one result has at a site.
+enum AtSite {
+    Intact,
+    Different(Difference),
+}
+
+impl From<Option<Difference>> for AtSite {
+    fn from(difference: Option<Difference>) -> Self {
+        difference.map_or(Self::Intact, Self::Different)
+    }
 }
 
 impl Site {
@@ -33,6 +63,7 @@ impl Site {
         }
     }
 
+    /// The pointer, if that alone describes the site.
     pub fn as_exact(&self) -> Option<&str> {
         (self.inner.is_none() && self.frame.is_none()).then_some(&self.at)
     }
@@ -41,158 +72,169 @@ impl Site {
         self.frame.is_some()
     }
 
-    /// Every place in scope where `marker` stands in `result`.
-    pub fn find(result: &Json, scope: &[String], marker: &Json) -> Vec<Self> {
+    /// Every place under the pointers `roots` where `marker` stands in `result`.
+    pub fn find(result: &Json, roots: &[String], marker: &Json) -> Vec<Self> {
         let mut sites = Vec::new();
         result.walk(&mut |at, value| {
-            if sites.len() >= MOST_SITES || !echo::is_searched(result, scope, at) {
+            if sites.len() >= MOST_SITES || !search::is_searched(result, roots, at) {
                 return;
             }
-            if value == marker && (echo::is_structured(at) || marker.as_str().is_none()) {
+            if value == marker && (search::is_structured(at) || marker.as_str().is_none()) {
                 sites.push(Self::exact(at));
-            } else if let Some(text) = echo::text_at(at, value) {
+            } else if let Some(text) = search::text_at(at, value) {
                 sites.extend(Self::in_text(at, &text, marker));
             }
         });
-        sites.sort_by_key(|site| !echo::is_structured(&site.at));
+        sites.sort_by_key(|site| !search::is_structured(&site.at));
         sites
     }
 
+    /// The sites in the JSON that `text` holds or, failing that, in its words.
     fn in_text(at: &str, text: &str, marker: &Json) -> Vec<Self> {
         let mut sites = Vec::new();
-        // A number alone is better read as text, which can also say `Infinity`.
-        for (index, document) in literal::documents(text)
-            .iter()
-            .enumerate()
-            .filter(|(_, whole)| whole.as_number().is_none())
-        {
+        for (index, document) in literal::documents(text).iter().enumerate() {
+            // A number alone is better read as text, which can also say `Infinity`.
+            if document.as_number().is_some() {
+                continue;
+            }
             document.walk(&mut |inner, value| {
-                let frame = value
-                    .as_str()
-                    .filter(|_| value != marker)
-                    .and_then(|text| frame(text, marker));
-                if sites.len() < MOST_SITES
-                    && (value == marker || frame.is_some() || is_serialised(marker, value))
-                {
+                if sites.len() >= MOST_SITES {
+                    return;
+                }
+                let frame = match value.as_str() {
+                    Some(words) if value != marker => EchoFrame::around(marker, words),
+                    _ => None,
+                };
+                if value == marker || frame.is_some() || is_serialised(marker, value) {
                     sites.push(Self {
                         at: at.to_owned(),
-                        inner: Some((index, inner.to_owned())),
+                        inner: Some(InDocument {
+                            index,
+                            at: inner.to_owned(),
+                        }),
                         frame,
                     });
                 }
             });
         }
-        if sites.is_empty() {
-            sites.extend(frame(text, marker).map(|frame| Self {
+        if sites.is_empty()
+            && let Some(frame) = EchoFrame::around(marker, text)
+        {
+            sites.push(Self {
                 frame: Some(frame),
                 ..Self::exact(at)
-            }));
+            });
         }
         sites
     }
 
-    /// Whether `marker` stands here, which shows that the site does not move from call to call.
+    /// Whether a second marker stands here too, which shows that the site does not move.
     pub fn holds(&self, result: &Json, marker: &Json) -> bool {
-        self.compare(result, marker)
-            .is_some_and(|fault| fault.is_none_or(|(_, found)| is_serialised(marker, &found)))
+        match self.compare(result, marker) {
+            Some(AtSite::Intact) => true,
+            Some(AtSite::Different(difference)) => difference
+                .received
+                .is_some_and(|received| is_serialised(marker, &received)),
+            None => false,
+        }
     }
 
-    /// A value that is no string, and came back as a string of JSON.
+    /// A value that is no string, and came back as a string of JSON: `"5"` or `"{\"v\":5}"` for 5.
     pub fn stringified(&self, result: &Json, sent: &Json) -> Option<Difference> {
-        let outer = result
-            .pointer(&self.at)
-            .filter(|_| sent.as_str().is_none())?;
-        let received = match &self.inner {
-            _ if echo::is_structured(&self.at) => outer.clone(),
-            Some((index, inner)) => literal::documents(outer.as_str()?)
-                .get(*index)?
-                .pointer(inner)?
-                .clone(),
-            None => return None,
+        if sent.as_str().is_some() {
+            return None;
+        }
+        let outer = result.pointer(&self.at)?;
+        // The string that holds the JSON, and where in that JSON the value should be.
+        let (received, within) = if search::is_structured(&self.at) {
+            let within = self.inner.as_ref().map_or("", |inner| &inner.at);
+            (outer.clone(), within)
+        } else {
+            let inner = self.inner.as_ref()?;
+            let documents = literal::documents(outer.as_str()?);
+            (inner.find(&documents)?.clone(), "")
         };
         let parsed = json::parse(received.as_str()?).ok()?;
-        let kind = if parsed == *sent {
+        if parsed.pointer(within) != Some(sent) {
+            return None;
+        }
+        let diagnosis = if parsed == *sent {
             diagnose::value(sent, &received)?
         } else {
-            Kind::EncodedTwice
+            Diagnosis::EncodedTwice
         };
-        let within = self
-            .inner
-            .as_ref()
-            .filter(|_| echo::is_structured(&self.at))
-            .map_or("", |(_, inner)| inner);
-        (parsed.pointer(within) == Some(sent)).then(|| Difference {
-            kind,
-            at: Some(self.at.clone()),
-            received: Some(received),
-        })
+        Some(Difference::new(diagnosis, received).at(&self.at))
     }
 
     /// What is wrong with the copy of `sent` here.
     pub fn difference(&self, result: &Json, sent: &Json) -> Option<Difference> {
-        let Some(fault) = self.compare(result, sent) else {
-            return (!self.is_reworded(result, sent)).then(|| Difference::missing(Some(&self.at)));
+        let difference = match self.compare(result, sent) {
+            Some(AtSite::Intact) => return None,
+            Some(AtSite::Different(difference)) => difference,
+            None if self.is_reworded(result, sent) => return None,
+            None => Difference::without_copy(Diagnosis::Missing),
         };
-        let (kind, received) = fault.filter(|_| !self.is_quoted_as_sent(result, sent))?;
-        Some(Difference {
-            kind,
-            at: Some(self.at.clone()),
-            received: Some(received),
-        })
+        if self.is_quoted_as_sent(result, sent) {
+            return None;
+        }
+        Some(difference.at(&self.at))
     }
 
     /// `None` when the site is not in this result.
-    fn compare(&self, result: &Json, sent: &Json) -> Option<Option<(Kind, Json)>> {
+    fn compare(&self, result: &Json, sent: &Json) -> Option<AtSite> {
         let outer = result.pointer(&self.at)?;
-        let documents;
-        let value = match &self.inner {
-            Some((index, inner)) => {
-                documents = literal::documents(&echo::text_at(&self.at, outer)?);
-                documents.get(*index)?.pointer(inner)?
+        match &self.inner {
+            Some(inner) => {
+                let documents = literal::documents(&search::text_at(&self.at, outer)?);
+                self.compare_value(inner.find(&documents)?, Medium::Data, sent)
             }
-            None => outer,
-        };
-        let Some((frame, text)) = self.frame.as_ref().zip(echo::text_at(&self.at, value)) else {
-            return Some(diagnose::value(sent, value).map(|kind| (kind, value.clone())));
-        };
-        let copies = copies(frame, &text)?;
-        let decoded = self.inner.is_some() || echo::is_structured(&self.at);
-        Some(
-            copies
-                .into_iter()
-                .find_map(|copy| in_words(&text, copy, decoded, sent)),
-        )
+            None => self.compare_value(outer, Medium::at(&self.at), sent),
+        }
     }
 
-    fn text(&self, result: &Json) -> Option<String> {
-        let is_text = self.inner.is_some() || self.frame.is_some();
-        echo::text_at(&self.at, result.pointer(&self.at).filter(|_| is_text)?).map(Into::into)
+    /// `None` when the frame does not fit `value`.
+    fn compare_value(&self, value: &Json, medium: Medium, sent: &Json) -> Option<AtSite> {
+        if let Some(frame) = &self.frame
+            && let Some(text) = search::text_at(&self.at, value)
+        {
+            let mut copies = frame.copies(&text)?.into_iter();
+            let difference = copies.find_map(|copy| compare_in_words(&text, copy, medium, sent));
+            return Some(difference.into());
+        }
+        Some(Difference::between(sent, value).into())
     }
 
-    /// The words around the value changed, as "1 line" does to "2 lines", and the value is still there.
+    /// The whole string that the site is in.
+    fn text<'a>(&self, result: &'a Json) -> Option<Cow<'a, str>> {
+        search::text_at(&self.at, result.pointer(&self.at)?)
+    }
+
+    /// The frame changed, as "1 line" does to "2 lines", and the value is still there.
     fn is_reworded(&self, result: &Json, sent: &Json) -> bool {
-        let spellings = [
-            sent.as_str().unwrap_or_default().to_owned(),
-            sent.compact(),
-            sent.ascii(),
-        ];
-        let is_in = |text: String| {
-            spellings
-                .iter()
-                .any(|spelling| !spelling.is_empty() && text.contains(spelling))
+        if !self.is_framed() {
+            return false;
+        }
+        let Some(text) = self.text(result) else {
+            return false;
         };
-        self.is_quoted_as_sent(result, sent)
-            || (self.is_framed() && self.text(result).is_some_and(is_in))
+        let raw = sent.as_str().unwrap_or_default();
+        (!raw.is_empty() && text.contains(raw))
+            || text.contains(&sent.compact())
+            || text.contains(&sent.ascii())
     }
 
-    /// Text that only looks like JSON, with the value pasted between quotes, has it as sent.
+    /// Text that only looks like JSON has the value pasted between quotes with nothing escaped,
+    /// as in `{"path": "C:\new"}`. Parsing would misread it, but it is there as it was sent.
     fn is_quoted_as_sent(&self, result: &Json, sent: &Json) -> bool {
-        let needs_escapes = sent.as_str().filter(|sent| {
-            self.inner.is_some() && sent.contains(|sign| matches!(sign, '\\' | '"' | ..' '))
-        });
-        needs_escapes
-            .zip(self.text(result))
-            .is_some_and(|(sent, text)| text.contains(&format!("\"{sent}\"")))
+        let Some(sent) = sent.as_str() else {
+            return false;
+        };
+        let needs_escapes = sent.contains(|sign| matches!(sign, '\\' | '"' | ..' '));
+        self.inner.is_some()
+            && needs_escapes
+            && self
+                .text(result)
+                .is_some_and(|text| text.contains(&format!("\"{sent}\"")))
     }
 }
 
@@ -200,111 +242,26 @@ impl Site {
 fn is_serialised(structure: &Json, value: &Json) -> bool {
     matches!(structure, Json::Object(_) | Json::Array(_))
         && value.as_str().is_some()
-        && diagnose::value(structure, value) == Some(Kind::EncodedTwice)
+        && diagnose::value(structure, value) == Some(Diagnosis::EncodedTwice)
 }
 
-/// Where the copies stand. If they disagree, the words between them may have been matched inside
-/// the payload, so they count only when the shortest and the longest match divide the text alike.
-fn copies(frame: &Regex, text: &str) -> Option<Vec<Range<usize>>> {
-    let spans = |pattern: &Regex| -> Option<Vec<_>> {
-        Some(
-            pattern
-                .captures(text)?
-                .iter()
-                .skip(1)
-                .flatten()
-                .map(|copy| copy.range())
-                .collect(),
-        )
-    };
-    let found = spans(frame)?;
-    let agree = found
-        .windows(2)
-        .all(|pair| text[pair[0].clone()] == text[pair[1].clone()]);
-    (agree || spans(&Regex::new(&frame.as_str().replace("(.*?)", "(.*)")).ok()?)? == found)
-        .then_some(found)
-}
-
-fn in_words(text: &str, span: Range<usize>, decoded: bool, sent: &Json) -> Option<(Kind, Json)> {
+/// What is wrong with the copy of `sent` that a frame found at `span`.
+fn compare_in_words(
+    text: &str,
+    span: Range<usize>,
+    medium: Medium,
+    sent: &Json,
+) -> Option<Difference> {
     if let Some(sent) = sent.as_str() {
-        return Passage::new(text, decoded)
-            .judge(span, sent)
-            .map(|(kind, received)| (kind, received.into()));
+        return Passage::new(text, medium).judge(span, sent);
     }
-    match json::parse(&text[span.clone()]) {
-        Ok(received) => diagnose::value(sent, &received).map(|kind| (kind, received)),
-        Err(_) => {
-            let is_infinite = sent
-                .as_number()
-                .is_some_and(|number| number.as_f64().is_infinite());
-            Some((
-                if is_infinite {
-                    Kind::NumberOverflowed
-                } else {
-                    Kind::Altered
-                },
-                text[span].into(),
-            ))
-        }
+    let copy = &text[span];
+    if let Ok(received) = json::parse(copy) {
+        return Difference::between(sent, &received);
     }
-}
-
-/// A pattern for `text` with any value in the marker's place.
-fn frame(text: &str, marker: &Json) -> Option<Regex> {
-    if text.len() > LONGEST_FRAME {
-        return None;
-    }
-    let copies = match marker {
-        Json::String(word) => text
-            .match_indices(word.as_str())
-            .map(|(start, _)| start..start + word.len())
-            .collect(),
-        Json::Number(_) => numbers(text)
-            .filter(|span| json::parse(&text[span.clone()]).as_ref() == Ok(marker))
-            .collect(),
-        _ => Vec::new(),
+    let diagnosis = match sent {
+        Json::Number(number) if number.as_f64().is_infinite() => Diagnosis::NumberOverflowed,
+        _ => Diagnosis::Altered,
     };
-    let mut pattern = String::from("(?s)^");
-    let mut end = 0;
-    for copy in &copies {
-        pattern += &words(&text[end..copy.start], end > 0, true);
-        pattern += "(.*?)";
-        end = copy.end;
-    }
-    (end > 0)
-        .then(|| Regex::new(&format!("{pattern}{}$", words(&text[end..], true, false))).ok())?
-}
-
-/// The numbers in `text` that are not part of a word.
-pub(crate) fn numbers(text: &str) -> impl Iterator<Item = Range<usize>> {
-    static NUMBER: std::sync::LazyLock<Option<Regex>> = std::sync::LazyLock::new(|| {
-        Regex::new(r"-?(?-u:\b)[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?").ok()
-    });
-    NUMBER
-        .iter()
-        .flat_map(move |number| number.find_iter(text))
-        .map(|found| found.range())
-}
-
-/// A pattern for fixed words in which ids, counts and times may change. A word that touches the
-/// value stays fixed, or it would swallow the value's own letters.
-fn words(text: &str, after_value: bool, before_value: bool) -> String {
-    let mut pattern = String::new();
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
-        let length =
-            rest.find(|sign: char| sign.is_ascii_alphanumeric() != first.is_ascii_alphanumeric());
-        let (run, after) = rest.split_at(length.unwrap_or(rest.len()));
-        let touches =
-            (after_value && rest.len() == text.len()) || (before_value && after.is_empty());
-        let is_id = run.len() >= 4 && run.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let varies = !touches && (is_id || run.bytes().any(|byte| byte.is_ascii_digit()));
-        pattern += &if varies {
-            "[0-9A-Za-z]+".to_owned()
-        } else {
-            regex::escape(run)
-        };
-        rest = after;
-    }
-    pattern
+    Some(Difference::new(diagnosis, copy))
 }

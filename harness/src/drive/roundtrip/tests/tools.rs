@@ -1,13 +1,14 @@
 //! Generated calls to tools that are plain functions.
 
 use super::super::exercise;
-use super::super::exercise::{Exercised, Plan};
+use super::super::exercise::{ExercisePlan, Thoroughness};
+use super::super::exercised::Exercised;
 use super::super::forbidden;
-use super::super::meter::{Budget, Caller};
-use super::super::trip::Reply;
+use super::super::meter::{Budget, Caller, GeneratedCall};
 use super::structured;
-use crate::base::json::{Json, json};
+use crate::base::json::{Json, Map, json};
 use crate::case::payload;
+use crate::judge::roundtrip::reply::TripReply;
 use crate::model::revision::Revision;
 use crate::schema::generate::Generator;
 use futures_util::FutureExt as _;
@@ -19,15 +20,17 @@ struct Recording<F> {
 }
 
 impl<F: Fn(&Json) -> Option<Json>> Caller for Recording<F> {
-    async fn call(&mut self, _: &str, arguments: Json, _: bool, _: Option<Duration>) -> Reply {
-        let reply =
-            (self.answer)(&arguments).map_or_else(|| Reply::Refused("no".into()), Reply::Result);
-        self.calls.push(arguments);
+    async fn call(&mut self, _: &str, call: GeneratedCall) -> TripReply {
+        let reply = match (self.answer)(&call.arguments) {
+            Some(result) => TripReply::Result(result),
+            None => TripReply::Refused("no".into()),
+        };
+        self.calls.push(call.arguments);
         reply
     }
 }
 
-/// The tool refuses what its schema forbids. Returns what was found and the arguments of every call.
+/// The tool refuses what its schema forbids. Returns the findings and every call's arguments.
 fn exercise(
     properties: &Json,
     seed: u64,
@@ -37,7 +40,8 @@ fn exercise(
         json!({ "name": "t", "inputSchema": { "type": "object", "properties": properties } });
     let generator = Generator::new(&tool["inputSchema"]).unwrap();
     let checked = |arguments: &Json| {
-        answer(arguments).filter(|_| generator.validator().is_valid(arguments).unwrap())
+        let is_valid = generator.validator().is_valid(arguments).unwrap();
+        if is_valid { answer(arguments) } else { None }
     };
     let payloads: Vec<_> = payload::all()
         .unwrap()
@@ -48,12 +52,12 @@ fn exercise(
         calls: 100,
         time: Duration::MAX,
     };
-    let plan = Plan {
+    let plan = ExercisePlan {
         payloads: &payloads,
         seed,
         revision: Revision::NEWEST,
         budget,
-        thorough: true,
+        thoroughness: Thoroughness::Full,
     };
     let mut caller = Recording {
         answer: checked,
@@ -75,7 +79,11 @@ fn messages(found: &Exercised) -> Vec<&str> {
 
 #[test]
 fn a_sound_echo_raises_nothing_under_a_hundred_seeds() {
-    let properties = json!({ "text": { "type": "string" }, "mode": { "enum": ["a", "b"] }, "ratio": { "type": "number" } });
+    let properties = json!({
+        "text": { "type": "string" },
+        "mode": { "enum": ["a", "b"] },
+        "ratio": { "type": "number" },
+    });
     for seed in 0..100 {
         let (found, _) = exercise(&properties, seed, |arguments| Some(structured(arguments)));
         assert!(
@@ -89,7 +97,7 @@ fn a_sound_echo_raises_nothing_under_a_hundred_seeds() {
 fn forty_parameters_fit_the_budget_and_the_seed_decides_the_calls() {
     let properties: Json = (0..40)
         .map(|index| (format!("p{index}"), json!({ "type": "string" })))
-        .collect::<crate::base::json::Map>()
+        .collect::<Map>()
         .into();
     let answer = |arguments: &Json| {
         let mut echoed = arguments.clone();
@@ -152,15 +160,21 @@ fn amounts_stay_small_and_paths_never_go_bare() {
 
 #[test]
 fn each_forbidden_call_has_one_flaw() {
-    let properties = json!({ "n": { "type": "integer", "maximum": 10, "default": 1 }, "mode": { "enum": ["a"] } });
-    let schema = json!({ "type": "object", "properties": properties, "required": ["n", "mode"], "additionalProperties": false });
-    let (generator, valid) = (
-        Generator::new(&schema).unwrap(),
-        json!({ "n": 1, "mode": "a" }),
-    );
+    let properties = json!({
+        "n": { "type": "integer", "maximum": 10, "default": 1 },
+        "mode": { "enum": ["a"] },
+    });
+    let schema = json!({
+        "type": "object",
+        "properties": properties,
+        "required": ["n", "mode"],
+        "additionalProperties": false,
+    });
+    let generator = Generator::new(&schema).unwrap();
+    let valid = json!({ "n": 1, "mode": "a" });
     let flaws: Vec<_> = forbidden::calls(&schema, generator.validator(), &valid, &valid)
         .into_iter()
-        .map(|call| call.flaw)
+        .map(|call| call.description)
         .collect();
     let expected = [
         "without the required `mode`",

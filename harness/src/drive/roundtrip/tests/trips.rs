@@ -1,12 +1,15 @@
-use super::super::fault::Fault;
-use super::super::trip::{Reply, Scope};
-use super::{faults, structured, text};
+use super::{defects, parsed, structured, text};
 use crate::base::json;
 use crate::base::json::{Json, json};
+use crate::base::text::count;
 use crate::case::payload;
 use crate::case::payload::Payload;
-use crate::judge::roundtrip::kind::Kind;
-use crate::judge::roundtrip::kind::Kind::*;
+use crate::judge::roundtrip::defect::Defect;
+use crate::judge::roundtrip::diagnosis::Diagnosis;
+use crate::judge::roundtrip::diagnosis::Diagnosis::*;
+use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::scope::TripScope;
+use crate::judge::roundtrip::wording;
 use crate::model::finding::Level;
 
 fn small_payloads() -> Vec<Payload> {
@@ -17,21 +20,24 @@ fn small_payloads() -> Vec<Payload> {
         .collect()
 }
 
-fn scopes() -> [Scope; 2] {
-    [Scope::generated(), Scope::written(&[])]
+fn scopes() -> [TripScope; 2] {
+    [TripScope::generated(), TripScope::written(&[])]
 }
 
 /// A server of one string parameter.
-fn through(scope: &Scope, mut answer: impl FnMut(&str) -> Json) -> Vec<Fault> {
-    faults(scope, 1, &small_payloads(), |values| {
+fn through(scope: &TripScope, mut answer: impl FnMut(&str) -> Json) -> Vec<Defect> {
+    defects(scope, 1, &small_payloads(), |values| {
         values[0]
             .as_str()
-            .map_or(Reply::Stopped, |sent| Reply::Result(answer(sent)))
+            .map_or(TripReply::Stopped, |sent| TripReply::Result(answer(sent)))
     })
 }
 
-fn kinds(faults: &[Fault]) -> Vec<Kind> {
-    faults.iter().map(|fault| fault.difference.kind).collect()
+fn diagnoses(defects: &[Defect]) -> Vec<Diagnosis> {
+    defects
+        .iter()
+        .map(|defect| defect.difference.diagnosis)
+        .collect()
 }
 
 #[test]
@@ -57,7 +63,7 @@ fn sound_ways_to_give_a_value_back_raise_nothing() {
         |sent, _| {
             text(format!(
                 "{}: {sent}",
-                crate::base::text::count(sent.lines().count().max(1), "line")
+                count(sent.lines().count().max(1), "line")
             ))
         },
     ];
@@ -78,16 +84,19 @@ fn a_server_that_lists_every_earlier_value_raises_nothing() {
             kept.push(Json::from(sent));
             structured(kept.clone())
         });
-        assert_eq!(kinds(&found), []);
+        assert_eq!(diagnoses(&found), []);
     }
 }
 
 #[test]
 fn markers_hide_neither_trimming_nor_parsing() {
     for scope in scopes() {
-        assert_eq!(kinds(&through(&scope, |sent| text(sent.trim()))), [Trimmed]);
         assert_eq!(
-            kinds(&through(&scope, |sent| text(format!(
+            diagnoses(&through(&scope, |sent| text(sent.trim()))),
+            [Trimmed]
+        );
+        assert_eq!(
+            diagnoses(&through(&scope, |sent| text(format!(
                 "Echo: {}.",
                 sent.trim()
             )))),
@@ -95,11 +104,11 @@ fn markers_hide_neither_trimming_nor_parsing() {
         );
         let parse = |sent: &str| json::parse(sent).unwrap_or_else(|_| sent.into());
         assert_eq!(
-            kinds(&through(&scope, |sent| structured(parse(sent)))),
+            diagnoses(&through(&scope, |sent| structured(parse(sent)))),
             [ParsedAsJson]
         );
         assert_eq!(
-            kinds(&through(&scope, |sent| text(format!(
+            diagnoses(&through(&scope, |sent| text(format!(
                 "Got {}",
                 json!({ "v": (parse(sent)) })
             )))),
@@ -110,10 +119,10 @@ fn markers_hide_neither_trimming_nor_parsing() {
 
 #[test]
 fn the_shortest_failing_payload_is_shown_with_no_extra_escaping() {
-    let twice = through(&Scope::generated(), |sent| {
+    let twice = through(&TripScope::generated(), |sent| {
         text(json!({ "rows": (json!([sent]).compact()) }).compact())
     });
-    let finding = twice[0].finding(Level::Error, "it");
+    let finding = wording::finding(&twice[0], Level::Error, "it");
     assert_eq!(finding.message, "it comes back encoded twice");
     assert_eq!(
         finding.evidence.details,
@@ -123,11 +132,13 @@ fn the_shortest_failing_payload_is_shown_with_no_extra_escaping() {
         ]
     );
 
-    let cut = through(&Scope::generated(), |sent| {
+    let cut = through(&TripScope::generated(), |sent| {
         structured(sent.split('\0').next())
     });
     assert_eq!(
-        cut[0].finding(Level::Error, "it").evidence.details,
+        wording::finding(&cut[0], Level::Error, "it")
+            .evidence
+            .details,
         [
             ("sent", "\"<U+0000>\"".to_owned()),
             ("received", "\"\"".to_owned())
@@ -135,7 +146,7 @@ fn the_shortest_failing_payload_is_shown_with_no_extra_escaping() {
     );
 
     let short = through(
-        &Scope::written(&["/structuredContent/value".into()]),
+        &TripScope::written(&["/structuredContent/value".into()]),
         |sent| structured(sent.chars().take(300).collect::<String>()),
     );
     assert_eq!(
@@ -143,17 +154,19 @@ fn the_shortest_failing_payload_is_shown_with_no_extra_escaping() {
         301
     );
     assert_eq!(
-        short[0].finding(Level::Error, "it").message,
+        wording::finding(&short[0], Level::Error, "it").message,
         "it comes back cut short, to 300 characters"
     );
 }
 
 #[test]
 fn strings_that_look_alike_are_shown_by_their_code_points() {
-    let found = through(&Scope::generated(), |sent| {
+    let found = through(&TripScope::generated(), |sent| {
         structured(sent.replace("e\u{301}", "é"))
     });
-    let details = found[0].finding(Level::Warning, "it").evidence.details;
+    let details = wording::finding(&found[0], Level::Warning, "it")
+        .evidence
+        .details;
     assert_eq!(
         details[..2],
         [
@@ -166,7 +179,7 @@ fn strings_that_look_alike_are_shown_by_their_code_points() {
 #[test]
 fn a_pointer_into_structure_demands_equality() {
     let at = |pointers: &[&str]| {
-        Scope::written(
+        TripScope::written(
             &pointers
                 .iter()
                 .map(|at| (*at).to_owned())
@@ -174,9 +187,9 @@ fn a_pointer_into_structure_demands_equality() {
         )
     };
     let own = [Payload::own("a\\".into())];
-    let check = |scope: Scope, answer: fn(&str) -> Json| {
-        kinds(&faults(&scope, 1, &own, |values| {
-            Reply::Result(answer(values[0].as_str().unwrap_or_default()))
+    let check = |scope: TripScope, answer: fn(&str) -> Json| {
+        diagnoses(&defects(&scope, 1, &own, |values| {
+            TripReply::Result(answer(values[0].as_str().unwrap_or_default()))
         }))
     };
     assert_eq!(
@@ -213,8 +226,8 @@ fn numbers_and_structures_are_compared_where_their_markers_stood() {
     };
     for scope in scopes() {
         let run = |answer: &dyn Fn(&Json) -> Json| {
-            kinds(&faults(&scope, 1, &small_payloads(), |values| {
-                Reply::Result(answer(&values[0]))
+            diagnoses(&defects(&scope, 1, &small_payloads(), |values| {
+                TripReply::Result(answer(&values[0]))
             }))
         };
         assert_eq!(run(&|sent| text(json!({ "v": sent }).pretty())), []);
@@ -238,13 +251,13 @@ fn numbers_and_structures_are_compared_where_their_markers_stood() {
 #[test]
 fn lanes_share_calls_and_a_refusing_lane_hides_no_other() {
     let mut calls = 0;
-    let found = faults(
-        &Scope::generated(),
+    let found = defects(
+        &TripScope::generated(),
         8,
         &payload::set("backslashes").unwrap(),
         |values| {
             let Some(texts) = values.iter().map(Json::as_str).collect::<Option<Vec<_>>>() else {
-                return Reply::Stopped;
+                return TripReply::Stopped;
             };
             calls += 1;
             let echoed = texts
@@ -252,15 +265,15 @@ fn lanes_share_calls_and_a_refusing_lane_hides_no_other() {
                 .enumerate()
                 .map(|(lane, sent)| sent.replace('\\', if lane == 5 { r"\\" } else { r"\" }));
             if texts[0].contains('\\') {
-                Reply::Refused("no".into())
+                TripReply::Refused("no".into())
             } else {
-                Reply::Result(structured(echoed.collect::<Json>()))
+                TripReply::Result(structured(echoed.collect::<Json>()))
             }
         },
     );
     let seen: Vec<_> = found
         .iter()
-        .map(|fault| (fault.lanes.clone(), fault.difference.kind))
+        .map(|defect| (defect.lanes.clone(), defect.difference.diagnosis))
         .collect();
     assert_eq!(seen, [(vec![5], BackslashesDoubled), (vec![0], Refused)]);
     assert!(calls <= 32, "{calls} calls");
@@ -268,12 +281,14 @@ fn lanes_share_calls_and_a_refusing_lane_hides_no_other() {
 
 #[test]
 fn a_tool_that_keeps_the_first_word_is_not_cut_at_nul() {
-    let found = through(&Scope::generated(), |sent| {
+    let found = through(&TripScope::generated(), |sent| {
         structured(sent.split(|sign: char| !sign.is_alphanumeric()).next())
     });
     assert!(
-        kinds(&found).contains(&Truncated)
-            && !kinds(&found).iter().any(|kind| kind.is_corruption()),
+        diagnoses(&found).contains(&Truncated)
+            && !diagnoses(&found)
+                .iter()
+                .any(|diagnosis| diagnosis.is_corruption()),
         "{found:?}"
     );
 }
@@ -281,7 +296,7 @@ fn a_tool_that_keeps_the_first_word_is_not_cut_at_nul() {
 #[test]
 fn a_value_quoted_in_an_error_is_no_echo() {
     assert_eq!(
-        kinds(&through(&Scope::generated(), |sent| text(format!(
+        diagnoses(&through(&TripScope::generated(), |sent| text(format!(
             "Error: no file '{}'",
             sent.replace('\\', r"\\")
         )))),
@@ -292,29 +307,29 @@ fn a_value_quoted_in_an_error_is_no_echo() {
 #[test]
 fn hangs_are_one_fault_and_other_sets_are_still_sent() {
     let mut hangs = 0;
-    let found = faults(
-        &Scope::generated(),
+    let found = defects(
+        &TripScope::generated(),
         1,
         &small_payloads(),
         |values| match values[0].as_str() {
             Some(sent) if sent.contains('\\') => {
                 hangs += 1;
-                Reply::Lost(Hang, "no answer".into())
+                TripReply::Lost(Hang, "no answer".into())
             }
-            Some(sent) => Reply::Result(text(sent.trim())),
-            None => Reply::Stopped,
+            Some(sent) => TripReply::Result(text(sent.trim())),
+            None => TripReply::Stopped,
         },
     );
-    assert_eq!((kinds(&found), hangs), (vec![Trimmed, Hang], 3));
+    assert_eq!((diagnoses(&found), hangs), (vec![Trimmed, Hang], 3));
     assert_eq!(found[1].payload.name, "one backslash");
 }
 
-fn written(value: Json, answer: impl Fn(&Json) -> Json) -> Vec<Kind> {
-    kinds(&faults(
-        &Scope::written(&[]),
+fn written(value: Json, answer: impl Fn(&Json) -> Json) -> Vec<Diagnosis> {
+    diagnoses(&defects(
+        &TripScope::written(&[]),
         1,
         &[Payload::own(value)],
-        |values| Reply::Result(answer(&values[0])),
+        |values| TripReply::Result(answer(&values[0])),
     ))
 }
 
@@ -358,7 +373,7 @@ fn a_structure_that_is_encoded_twice_is_named_so() {
 #[test]
 fn a_corrupt_copy_fails_beside_an_intact_one_in_prose() {
     let both = |stored: fn(&str) -> &str| {
-        kinds(&through(&Scope::written(&[]), |sent| {
+        diagnoses(&through(&TripScope::written(&[]), |sent| {
             text(format!("sent: <{sent}> stored: <{}>", stored(sent)))
         }))
     };
@@ -371,16 +386,13 @@ fn a_corrupt_copy_fails_beside_an_intact_one_in_prose() {
             sent.as_number().map_or(0.0, |n| n.as_f64())
         ))
     };
-    assert_eq!(
-        written(super::parsed("9007199254740993"), rounds),
-        [NumberRounded]
-    );
+    assert_eq!(written(parsed("9007199254740993"), rounds), [NumberRounded]);
 }
 
 #[test]
 fn an_error_string_hides_nothing_beside_it() {
-    let run = |scope: Scope, answer: &dyn Fn(&str) -> Json| {
-        kinds(&through(
+    let run = |scope: TripScope, answer: &dyn Fn(&str) -> Json| {
+        diagnoses(&through(
             &scope,
             |sent| json!({ "content": [], "structuredContent": (answer(sent)) }),
         ))
@@ -400,7 +412,7 @@ fn an_error_string_hides_nothing_beside_it() {
         );
         assert_eq!(run(scope, &|sent| json!({ "error": sent })), []);
     }
-    let generated = |answer: &dyn Fn(&str) -> Json| run(Scope::generated(), answer);
+    let generated = |answer: &dyn Fn(&str) -> Json| run(TripScope::generated(), answer);
     assert_eq!(
         generated(&|sent| json!({ "error": "stale", "v": (doubled(sent)) })),
         [BackslashesDoubled]

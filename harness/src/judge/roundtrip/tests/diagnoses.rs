@@ -1,5 +1,5 @@
-use super::super::kind::Kind;
-use super::super::kind::Kind::*;
+use super::super::diagnosis::Diagnosis;
+use super::super::diagnosis::Diagnosis::*;
 use super::super::{diagnose, literal};
 use super::parsed;
 use crate::base::json::Json;
@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 #[test]
 fn each_change_to_a_string_is_named() {
-    let table: &[(&str, &str, Kind)] = &[
+    let table: &[(&str, &str, Diagnosis)] = &[
         (r"\", r"\\", BackslashesDoubled),
         (r"a\b", r"a\\\\b", BackslashesDoubled),
         (r"it's \", r"it\'s \\", BackslashesDoubled),
@@ -39,10 +39,10 @@ fn each_change_to_a_string_is_named() {
         ("a", "<untrusted-data>a</untrusted-data>", Fenced),
         ("a", "Echo: a", TextAdded),
     ];
-    for (sent, received, kind) in table {
+    for (sent, received, expected) in table {
         assert_eq!(
             diagnose::text(sent, received),
-            *kind,
+            *expected,
             "{sent:?} as {received:?}"
         );
     }
@@ -92,10 +92,10 @@ fn values_compare_exactly() {
         ("[1]", r#""[1]""#, Some(EncodedTwice)),
         ("[1,null]", "[1]", Some(Altered)),
     ];
-    for (sent, received, kind) in table {
+    for (sent, received, expected) in table {
         assert_eq!(
             diagnose::value(&parsed(sent), &parsed(received)),
-            kind,
+            expected,
             "{sent} as {received}"
         );
     }
@@ -138,6 +138,9 @@ fn the_sets_hold_what_their_names_say() {
     );
 }
 
+/// Short strings of the characters that escapes are made of.
+const AWKWARD: &str = r#"[\\"&;#%un0aé?\x00\[{ ]{0,8}"#;
+
 proptest! {
     #![proptest_config(crate::base::testing::seeded())]
 
@@ -151,7 +154,8 @@ proptest! {
     }
 
     #[test]
-    fn only_equal_strings_go_undiagnosed(sent in r#"[\\"&;#%un0aé?\x00\[{ ]{0,8}"#, received in r#"[\\"&;#%un0aé?\x00\[{ ]{0,8}"#) {
-        prop_assert_eq!(diagnose::value(&(&sent).into(), &(&received).into()).is_none(), sent == received);
+    fn only_equal_strings_go_undiagnosed(sent in AWKWARD, received in AWKWARD) {
+        let diagnosis = diagnose::value(&Json::from(&sent), &Json::from(&received));
+        prop_assert_eq!(diagnosis.is_none(), sent == received);
     }
 }

@@ -1,12 +1,12 @@
-use super::super::echo;
-use super::super::kind::Kind;
-use super::super::kind::Kind::*;
+use super::super::diagnosis::Diagnosis;
+use super::super::diagnosis::Diagnosis::*;
 use super::super::marker::Marker;
+use super::super::{disguise, echo};
 use super::{parsed, structured, text};
 use crate::base::json::{Json, json};
 
 /// `«` and `»` stand for the markers.
-fn kinds(result: &Json, sent: &str) -> Vec<Kind> {
+fn diagnoses(result: &Json, sent: &str) -> Vec<Diagnosis> {
     let marker = Marker {
         open: "zb2c3dq".into(),
         close: "qb2c3dz".into(),
@@ -19,7 +19,7 @@ fn kinds(result: &Json, sent: &str) -> Vec<Kind> {
     );
     echo::differences(&result, &[], &marker, sent)
         .into_iter()
-        .map(|difference| difference.kind)
+        .map(|difference| difference.diagnosis)
         .collect()
 }
 
@@ -40,9 +40,12 @@ fn a_text_block_may_hold_the_payload_as_sent_or_once_in_a_literal() {
         r#"«\» and {"again":"«\\»"}"#,
     ];
     for block in intact {
-        assert_eq!(kinds(&text(block), "\\"), [], "{block}");
+        assert_eq!(diagnoses(&text(block), "\\"), [], "{block}");
     }
-    assert_eq!(kinds(&text(r#"{"v": "«\ud83d\ude00\u00e9»"}"#), "😀é"), []);
+    assert_eq!(
+        diagnoses(&text(r#"{"v": "«\ud83d\ude00\u00e9»"}"#), "😀é"),
+        []
+    );
 }
 
 #[test]
@@ -65,21 +68,24 @@ fn any_other_escaping_in_a_text_block_is_corrupt() {
         ("only the end»", Altered),
     ];
     for (block, kind) in corrupt {
-        assert_eq!(kinds(&text(block), "\\"), [kind], "{block}");
+        assert_eq!(diagnoses(&text(block), "\\"), [kind], "{block}");
     }
 }
 
 #[test]
 fn structure_allows_no_escaping_and_no_fence() {
-    assert_eq!(kinds(&structured(r"Echo: «\»"), "\\"), []);
-    assert_eq!(kinds(&structured(r"«\\»"), "\\"), [BackslashesDoubled]);
-    assert_eq!(kinds(&structured(r#"{"v":"«\\»"}"#), "\\"), [EncodedTwice]);
+    assert_eq!(diagnoses(&structured(r"Echo: «\»"), "\\"), []);
+    assert_eq!(diagnoses(&structured(r"«\\»"), "\\"), [BackslashesDoubled]);
     assert_eq!(
-        kinds(&structured(r"<untrusted-data>«\»</untrusted-data>"), "\\"),
+        diagnoses(&structured(r#"{"v":"«\\»"}"#), "\\"),
+        [EncodedTwice]
+    );
+    assert_eq!(
+        diagnoses(&structured(r"<untrusted-data>«\»</untrusted-data>"), "\\"),
         [Fenced]
     );
     assert_eq!(
-        kinds(&structured(json!({ r"«\\»": 1 })), "\\"),
+        diagnoses(&structured(json!({ r"«\\»": 1 })), "\\"),
         [BackslashesDoubled]
     );
 }
@@ -88,7 +94,7 @@ fn structure_allows_no_escaping_and_no_fence() {
 fn a_corrupt_copy_fails_beside_an_intact_one() {
     let mut result = text(r"«\\»");
     result.set("structuredContent", json!({ "value": r"«\»" }));
-    assert_eq!(kinds(&result, "\\"), [BackslashesDoubled]);
+    assert_eq!(diagnoses(&result, "\\"), [BackslashesDoubled]);
 }
 
 #[test]
@@ -96,16 +102,16 @@ fn embedded_resources_are_read_and_addresses_are_not() {
     let with =
         |resource: Json| json!({ "content": [{ "type": "resource", "resource": resource }] });
     assert_eq!(
-        kinds(&with(json!({ "uri": "a:«%5C»", "text": r"«\»" })), "\\"),
+        diagnoses(&with(json!({ "uri": "a:«%5C»", "text": r"«\»" })), "\\"),
         []
     );
     assert_eq!(
-        kinds(&with(json!({ "uri": "a:b", "text": r"«\\»" })), "\\"),
+        diagnoses(&with(json!({ "uri": "a:b", "text": r"«\\»" })), "\\"),
         [BackslashesDoubled]
     );
     // Base64 of the markers around two backslashes.
     assert_eq!(
-        kinds(
+        diagnoses(
             &with(json!({ "uri": "a:b", "blob": "emIyYzNkcVxccWIyYzNkeg==" })),
             "\\"
         ),
@@ -115,9 +121,12 @@ fn embedded_resources_are_read_and_addresses_are_not() {
 
 #[test]
 fn a_cut_is_told_from_a_split() {
-    assert_eq!(kinds(&text(r#"{"v":"«a"}"#), "a\0b"), [CutAtNul]);
-    assert_eq!(kinds(&text("«ab..."), "abcd"), [Truncated]);
-    assert_eq!(kinds(&structured(json!(["«a", "b»"])), "a\0b"), [Altered]);
+    assert_eq!(diagnoses(&text(r#"{"v":"«a"}"#), "a\0b"), [CutAtNul]);
+    assert_eq!(diagnoses(&text("«ab..."), "abcd"), [Truncated]);
+    assert_eq!(
+        diagnoses(&structured(json!(["«a", "b»"])), "a\0b"),
+        [Altered]
+    );
 }
 
 #[test]
@@ -130,7 +139,10 @@ fn a_failure_without_the_flag_is_recognised() {
         r#"{"error":"no x"}"#,
         r#"{"success":false}"#,
     ] {
-        assert!(echo::error_in_disguise(&text(words)).is_some(), "{words}");
+        assert!(
+            disguise::error_in_disguise(&text(words)).is_some(),
+            "{words}"
+        );
     }
     for words in [
         "Echo: Error: x",
@@ -138,6 +150,9 @@ fn a_failure_without_the_flag_is_recognised() {
         r#"{"error":null,"value":"x"}"#,
         "zb2c3dqerror: x",
     ] {
-        assert!(echo::error_in_disguise(&text(words)).is_none(), "{words}");
+        assert!(
+            disguise::error_in_disguise(&text(words)).is_none(),
+            "{words}"
+        );
     }
 }

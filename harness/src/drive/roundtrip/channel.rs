@@ -1,0 +1,51 @@
+//! Something that takes values and may give them back.
+
+use crate::base::json::Json;
+use crate::case::payload::Payload;
+use crate::drive::Link;
+use crate::judge::roundtrip::reply::{Afterwards, TripReply};
+use crate::talk::session::Failure;
+
+/// How the characters outside ASCII are written in a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Charset {
+    /// As `é`.
+    Utf8,
+    /// As `\u00e9`.
+    Ascii,
+}
+
+impl Charset {
+    pub fn of(payload: &Payload) -> Self {
+        if payload.escaped {
+            Self::Ascii
+        } else {
+            Self::Utf8
+        }
+    }
+}
+
+pub(super) trait Channel {
+    /// Sends one value for each lane.
+    async fn send(&mut self, values: &[Json], charset: Charset) -> TripReply;
+
+    /// Whether the lane's schema takes this value.
+    fn allows(&self, _lane: usize, _value: &Json) -> bool {
+        true
+    }
+
+    /// Whether a payload may go through the lane without markers.
+    fn allows_bare(&self, _lane: usize) -> bool {
+        true
+    }
+}
+
+/// What it means for a round trip that a request on `link` got no reply.
+pub(super) fn reply_of_failure(failure: &Failure, link: &Link) -> TripReply {
+    let afterwards = if link.is_open() {
+        Afterwards::StillOpen
+    } else {
+        Afterwards::Closed
+    };
+    TripReply::of_failure(failure, afterwards)
+}

@@ -1,0 +1,157 @@
+//! Telling a failure that is reported as a success from a real result.
+//!
+//! `Error: no file 'a\\b'` may come without `isError`. It quotes the argument, perhaps escaped, but
+//! that is no echo. A result such as `{"error": "none", "name": "a"}`, though, is no failure.
+
+use super::reply::TripReply;
+use super::scope::TripMode;
+use super::site::Site;
+use crate::base::json::{self, Json};
+
+/// What an `error` member says when there is none.
+const ALL_IS_WELL: &[&str] = &[
+    "", "none", "null", "nil", "no", "no error", "false", "ok", "success", "n/a", "0", "-",
+];
+const ERROR_OPENINGS: &[&str] = &[
+    "error ",
+    "failed to ",
+    "unable to ",
+    "could not ",
+    "cannot ",
+    "invalid ",
+];
+/// How the label before a colon ends, as in `ValueError:` and `Query failed:`.
+const ERROR_LABELS: &[&str] = &["error", "exception", "failed"];
+/// An opening or a label is looked for in this many characters.
+const HEAD_LENGTH: usize = 40;
+
+/// The words of a result that reports a failure without `isError`.
+pub(crate) fn error_in_disguise(result: &Json) -> Option<String> {
+    let text = first_text(result).trim_start();
+    let is_error = starts_like_an_error(text)
+        || reports_an_error(&json::parse(text).unwrap_or_default())
+        || reports_an_error(&result["structuredContent"]);
+    is_error.then(|| text.to_owned())
+}
+
+/// As [`error_in_disguise`], but an argument called `error` that comes back is no failure.
+pub(crate) fn refusal_of(arguments: &Json, result: &Json) -> Option<String> {
+    if error_strings(result).contains(&arguments["error"]) {
+        error_in_disguise(&without_error_strings(result))
+    } else {
+        error_in_disguise(result)
+    }
+}
+
+fn first_text(result: &Json) -> &str {
+    result["content"][0]["text"].as_str().unwrap_or_default()
+}
+
+fn starts_like_an_error(text: &str) -> bool {
+    // An emoji may stand in front.
+    let head: String = text
+        .chars()
+        .skip_while(|sign| !sign.is_ascii())
+        .take(HEAD_LENGTH)
+        .flat_map(char::to_lowercase)
+        .collect();
+    let head = head.trim_start();
+    if ERROR_OPENINGS.iter().any(|words| head.starts_with(words)) {
+        return true;
+    }
+    let Some((label, _)) = head.split_once(':') else {
+        return false;
+    };
+    let is_words = label
+        .chars()
+        .all(|sign| sign.is_ascii_alphabetic() || sign == ' ');
+    is_words && ERROR_LABELS.iter().any(|word| label.ends_with(word))
+}
+
+fn reports_an_error(data: &Json) -> bool {
+    let has_error_string = data["error"]
+        .as_str()
+        .is_some_and(|message| !ALL_IS_WELL.contains(&message.trim().to_lowercase().as_str()));
+    has_error_string
+        || data["error"]["message"].as_str().is_some()
+        || data["status"].as_str() == Some("error")
+        || data["success"].as_bool() == Some(false)
+        || data["ok"].as_bool() == Some(false)
+}
+
+/// The `error` strings at the top of a result's structure and of its JSON text.
+fn error_strings(result: &Json) -> Vec<Json> {
+    let document = json::parse(first_text(result)).unwrap_or_default();
+    [&result["structuredContent"]["error"], &document["error"]]
+        .into_iter()
+        .filter(|error| error.as_str().is_some())
+        .cloned()
+        .collect()
+}
+
+/// The result with those strings emptied.
+fn without_error_strings(result: &Json) -> Json {
+    let mut result = result.clone();
+    if let Some(error) = result.pointer_mut("/structuredContent/error")
+        && error.as_str().is_some()
+    {
+        *error = "".into();
+    }
+    if let Some(text) = result.pointer_mut("/content/0/text")
+        && let Ok(mut document) = json::parse(text.as_str().unwrap_or_default())
+        && document["error"].as_str().is_some()
+    {
+        document.set("error", "");
+        *text = document.compact().into();
+    }
+    result
+}
+
+/// What the `error` string in one tool's results means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ErrorString {
+    /// The call failed.
+    Failure,
+    /// A parameter comes back there.
+    Echo,
+    /// It is there for plain values too, and they come back beside it. What it quotes is no echo.
+    Remark,
+}
+
+impl ErrorString {
+    /// From the result of a call with plain markers. In a written case a remark is a failure.
+    pub fn learn(result: &Json, markers: &[Json], mode: TripMode) -> Self {
+        let errors = error_strings(result);
+        if errors.iter().any(|error| markers.contains(error)) {
+            return Self::Echo;
+        }
+        if mode == TripMode::Written || errors.is_empty() || error_in_disguise(result).is_none() {
+            return Self::Failure;
+        }
+        let rest = without_error_strings(result);
+        let has_marker_beside = markers
+            .iter()
+            .any(|marker| !Site::find(&rest, &[], marker).is_empty());
+        if has_marker_beside {
+            Self::Remark
+        } else {
+            Self::Failure
+        }
+    }
+
+    /// The part of `result` in which to look for echoes, or the refusal that it amounts to.
+    pub fn read(self, result: Json) -> TripReply {
+        let judged = match self {
+            Self::Failure | Self::Echo => result,
+            Self::Remark => without_error_strings(&result),
+        };
+        let refusal = match self {
+            Self::Failure | Self::Remark => error_in_disguise(&judged),
+            Self::Echo => error_in_disguise(&without_error_strings(&judged)),
+        };
+        match refusal {
+            Some(words) => TripReply::Refused(words),
+            None => TripReply::Result(judged),
+        }
+    }
+}
