@@ -1,7 +1,7 @@
 //! The checks that judge all the traffic of a revision.
 
 use super::clients::traffic::Observer;
-use super::messages::Monitors;
+use super::messages::MessageJudge;
 use super::results::Results;
 use crate::base::json::Json;
 use crate::case::check::WatchCheck;
@@ -13,7 +13,7 @@ use crate::talk::session::Seen;
 /// A group of checks costs nothing unless some case names one of them.
 #[derive(Default)]
 pub(crate) struct TrafficJudge {
-    messages: Option<Monitors>,
+    messages: Option<MessageJudge>,
     results: Option<Results>,
     clients: Option<Observer>,
 }
@@ -23,7 +23,7 @@ impl TrafficJudge {
         let mut judge = Self::default();
         for check in checks {
             match check {
-                WatchCheck::Message(_) => judge.messages = Some(Monitors::default()),
+                WatchCheck::Message(_) => judge.messages = Some(MessageJudge::default()),
                 WatchCheck::Result(_) => judge.results = Some(Results::default()),
                 WatchCheck::Client(_) => judge.clients = Some(Observer::default()),
             }

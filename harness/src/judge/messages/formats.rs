@@ -13,32 +13,42 @@ pub(crate) enum Format {
     MetaKey,
 }
 
-/// Why a value of a type from shapes.yaml is not in that type's format.
+/// A finding quotes no more characters of a key than this.
+const LONGEST_QUOTED_KEY: usize = 80;
+
+/// The format that a value of a type from shapes.yaml is not in, and words that say so.
 pub(super) fn check(type_name: &str, value: &Json, revision: Revision) -> Option<(Format, String)> {
     let text = value.as_str().unwrap_or_default();
-    let refuse = |format, what: &str| {
-        Some((
-            format,
-            format!("is {}, which is not {what}", text::brief(value)),
-        ))
+    let (format, expected) = match type_name {
+        "base64" if !is_base64(text) => (Format::Binary, "Base64"),
+        "mime" if !is_mime_type(text) => (Format::Binary, "a MIME type"),
+        "uri" if !is_uri(text) => (Format::Uri, "a URI"),
+        "uri-template" if !is_uri_template(text) => (Format::Uri, "a URI template"),
+        "meta" => return check_keys(value, is_meta_key, revision),
+        "extensions" => return check_keys(value, is_extension_name, revision),
+        _ => return None,
     };
-    match type_name {
-        "base64" if !is_base64(text) => refuse(Format::Binary, "Base64"),
-        "mime" if !is_mime_type(text) => refuse(Format::Binary, "a MIME type"),
-        "uri" if !is_uri(text) => refuse(Format::Uri, "a URI"),
-        "uri-template" if !is_uri_template(text) => refuse(Format::Uri, "a URI template"),
-        "meta" | "extensions" if revision >= Revision::V2025_06_18 => {
-            let needs_prefix = type_name == "extensions";
-            let (key, _) = value
-                .members()
-                .find(|(key, _)| !is_meta_key(key) || (needs_prefix && !key.contains('/')))?;
-            Some((
-                Format::MetaKey,
-                format!("has the ill-formed key \"{}\"", text::clip(key, 80)),
-            ))
-        }
-        _ => None,
+    let problem = format!("is {}, which is not {expected}", text::brief(value));
+    Some((format, problem))
+}
+
+fn check_keys(
+    object: &Json,
+    is_valid: fn(&str) -> bool,
+    revision: Revision,
+) -> Option<(Format, String)> {
+    if revision < Revision::V2025_06_18 {
+        return None;
     }
+    let (key, _) = object.members().find(|(key, _)| !is_valid(key))?;
+    let key = text::clip(key, LONGEST_QUOTED_KEY);
+    Some((Format::MetaKey, format!("has the ill-formed key \"{key}\"")))
+}
+
+/// Whether `text` has only ASCII letters, digits and these `signs`.
+fn is_made_of(text: &str, signs: &[u8]) -> bool {
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || signs.contains(&byte))
 }
 
 /// The standard alphabet, padded, with no line breaks (RFC 4648).
@@ -47,18 +57,12 @@ fn is_base64(text: &str) -> bool {
         .strip_suffix("==")
         .or_else(|| text.strip_suffix('='))
         .unwrap_or(text);
-    text.len().is_multiple_of(4)
-        && data
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/'))
+    text.len().is_multiple_of(4) && is_made_of(data, b"+/")
 }
 
 /// A token of HTTP (RFC 9110), as in header names and MIME types.
 pub(crate) fn is_token(text: &str) -> bool {
-    !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+    !text.is_empty() && is_made_of(text, b"!#$%&'*+-.^_`|~")
 }
 
 fn is_mime_type(text: &str) -> bool {
@@ -74,49 +78,58 @@ fn is_uri(text: &str) -> bool {
 
 /// Literal text, and expressions such as `{+path}` or `{?a,b*}` (RFC 6570).
 fn is_uri_template(text: &str) -> bool {
-    let is_literal =
-        |text: &str| !text.contains(|letter: char| letter <= ' ' || "\"<>\\^`{|}".contains(letter));
-    let is_variable = |variable: &str| {
-        let name = match variable.split_once(':') {
-            Some((name, length)) if length.parse::<u16>().is_ok() => name,
-            _ => variable.strip_suffix('*').unwrap_or(variable),
-        };
-        !name.is_empty()
-            && name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_.%".contains(&byte))
-    };
     let mut parts = text.split('{');
-    parts.next().is_some_and(is_literal)
-        && parts.all(|part| {
-            part.split_once('}').is_some_and(|(expression, literal)| {
-                let variables = expression
-                    .strip_prefix(['+', '#', '.', '/', ';', '?', '&'])
-                    .unwrap_or(expression);
-                variables.split(',').all(is_variable) && is_literal(literal)
-            })
+    parts.next().is_some_and(is_template_literal)
+        && parts.all(|part| match part.split_once('}') {
+            Some((expression, rest)) => {
+                is_template_expression(expression) && is_template_literal(rest)
+            }
+            None => false,
         })
 }
 
-fn is_meta_key(key: &str) -> bool {
-    let is_word = |word: &str, first: fn(&u8) -> bool, inner: &[u8]| {
-        let bytes = word.as_bytes();
-        bytes.first().is_some_and(first)
-            && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
-            && bytes
-                .iter()
-                .all(|byte| byte.is_ascii_alphanumeric() || inner.contains(byte))
+fn is_template_literal(text: &str) -> bool {
+    !text.contains(|letter: char| letter <= ' ' || "\"<>\\^`{|}".contains(letter))
+}
+
+fn is_template_expression(expression: &str) -> bool {
+    const OPERATORS: [char; 7] = ['+', '#', '.', '/', ';', '?', '&'];
+    let variables = expression.strip_prefix(OPERATORS).unwrap_or(expression);
+    variables.split(',').all(is_template_variable)
+}
+
+/// Such as `name`, `name*` or `name:3`.
+fn is_template_variable(variable: &str) -> bool {
+    let name = match variable.split_once(':') {
+        Some((name, length)) if length.parse::<u16>().is_ok() => name,
+        _ => variable.strip_suffix('*').unwrap_or(variable),
     };
-    let is_name = |name: &str| name.is_empty() || is_word(name, u8::is_ascii_alphanumeric, b"-_.");
+    !name.is_empty() && is_made_of(name, b"_.%")
+}
+
+/// A name, with or without a prefix: `com.example/trace_id`.
+fn is_meta_key(key: &str) -> bool {
     match key.split_once('/') {
-        Some((prefix, name)) => {
-            prefix
-                .split('.')
-                .all(|label| is_word(label, u8::is_ascii_alphabetic, b"-"))
-                && is_name(name)
-        }
-        None => is_name(key),
+        Some((prefix, name)) => prefix.split('.').all(is_meta_label) && is_meta_name(name),
+        None => is_meta_name(key),
     }
+}
+
+fn is_extension_name(key: &str) -> bool {
+    is_meta_key(key) && key.contains('/')
+}
+
+fn is_meta_label(label: &str) -> bool {
+    label.starts_with(|first: char| first.is_ascii_alphabetic())
+        && label.ends_with(|last: char| last.is_ascii_alphanumeric())
+        && is_made_of(label, b"-")
+}
+
+fn is_meta_name(name: &str) -> bool {
+    name.is_empty()
+        || (name.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && name.ends_with(|last: char| last.is_ascii_alphanumeric())
+            && is_made_of(name, b"-_."))
 }
 
 #[cfg(test)]
@@ -124,10 +137,12 @@ mod tests {
     use super::*;
 
     fn separates(test: fn(&str) -> bool, good: &[&str], bad: &[&str]) {
-        good.iter()
-            .for_each(|text| assert!(test(text), "{text} was refused"));
-        bad.iter()
-            .for_each(|text| assert!(!test(text), "{text} was accepted"));
+        for text in good {
+            assert!(test(text), "{text} was refused");
+        }
+        for text in bad {
+            assert!(!test(text), "{text} was accepted");
+        }
     }
 
     #[test]

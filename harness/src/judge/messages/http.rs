@@ -1,9 +1,12 @@
 //! Streamable HTTP: the status and headers of every response, and which stream a message came on.
 
-use super::Monitor;
+use super::envelopes;
+use super::log::{FindingLog, LONGEST_QUOTE};
 use crate::base::json::Json;
 use crate::base::text;
+use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
+use crate::model::revision::Revision;
 use crate::talk::session::Sent;
 use crate::talk::wire::Head;
 
@@ -11,142 +14,192 @@ const EVENT_STREAM: &str = "text/event-stream";
 /// Fewer characters than this cannot hold enough randomness.
 const SHORTEST_SESSION_ID: usize = 12;
 
-impl Monitor {
-    pub(super) fn head(&mut self, sent: &Sent, head: &Head) {
-        let (method, media_type) = (sent.method(), head.media_type());
-        if let Some(id) = head.header("mcp-session-id").filter(|_| !sent.probe) {
-            self.session_id(method, id);
-        }
-        self.exercised
-            .extend((media_type == EVENT_STREAM).then_some("http-streams"));
-        let is_modern = self.revision.is_modern() && method != "initialize";
-        if is_modern && media_type == EVENT_STREAM && head.header("x-accel-buffering") != Some("no")
-        {
-            self.report(
-                "http-streams",
-                Finding::warning("An event stream lacks the header `X-Accel-Buffering: no`"),
-            );
-        }
-        let labelled = if media_type.is_empty() {
-            "no content type".to_owned()
-        } else {
-            text::clip(&media_type, 80)
-        };
-        let got = format!("got HTTP {} with {labelled}", head.status);
-        if sent.probe && !sent.is_notification() {
-            // The case that sent it knows what to expect.
-        } else if sent.other.as_deref() == Some("GET") {
-            if head.status != 405 && !(head.is_success() && media_type == EVENT_STREAM) {
-                self.report(
-                    "http-get",
-                    Finding::error(format!("GET {got}, not an event stream or HTTP 405")),
-                );
-            }
-        } else if sent.is_notification() || method.is_empty() {
-            self.exercised.insert("http-notification");
-            let what = if method.is_empty() {
-                "A reply from the client"
-            } else {
-                method
-            };
-            if head.status < 400 && head.status != 202 {
-                self.report(
-                    "http-notification",
-                    Finding::error(format!("{what} got HTTP {}, not 202", head.status)),
-                );
-            } else if head.status == 202 && !head.other_body.is_empty() {
-                self.report("http-notification", body_for_nothing(&head.other_body));
-            }
-        } else if head.is_success()
-            && media_type != EVENT_STREAM
-            && media_type != "application/json"
-        {
-            self.report(
-                "http-content-type",
-                Finding::error(format!("{method} {got}"))
-                    .place(method)
-                    .cause(got),
-            );
+const ACCEPTED: u16 = 202;
+const BAD_REQUEST: u16 = 400;
+const NOT_FOUND: u16 = 404;
+const METHOD_NOT_ALLOWED: u16 = 405;
+
+const METHOD_NOT_FOUND: i64 = -32601;
+
+/// Judges the status and headers of the response to `sent`.
+pub(super) fn judge_head(sent: &Sent, head: &Head, revision: Revision, log: &mut FindingLog) {
+    let method = sent.method();
+    if !sent.probe
+        && let Some(id) = head.header("mcp-session-id")
+    {
+        judge_session_id(id, method, revision, log);
+    }
+    if head.media_type() == EVENT_STREAM {
+        log.mark_exercised(MessageCheck::HttpStreams);
+        if is_modern(sent, revision) && head.header("x-accel-buffering") != Some("no") {
+            let why = "An event stream lacks the header `X-Accel-Buffering: no`";
+            log.report(MessageCheck::HttpStreams, Finding::warning(why));
         }
     }
-
-    fn session_id(&mut self, method: &str, id: &str) {
-        self.exercised.insert("http-session-id");
-        if self.revision.is_modern() {
-            let why = "The server sent Mcp-Session-Id, but 2026-07-28 has no sessions";
-            self.report("http-no-sessions", Finding::warning(why));
-        } else if method != "initialize" {
-            // Later responses only repeat it.
-        } else if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_graphic()) {
-            self.report(
-                "http-session-id",
-                Finding::error("The session id is not made of visible ASCII characters"),
-            );
-        } else if id.len() < SHORTEST_SESSION_ID {
-            let why = format!(
-                "The session id has only {}, so it can be guessed",
-                text::count(id.len(), "character")
-            );
-            self.report("http-session-id", Finding::warning(why));
-        }
+    if sent.probe && !sent.is_notification() {
+        // The case that sent it knows what to expect.
+        return;
     }
-
-    /// Judges a message by the response that carried it. False means that there is no more to judge.
-    pub(super) fn carried(&mut self, message: &Json, sent: &Sent, head: &Head) -> bool {
-        let is_reply = message.get("result").or(message.get("error")).is_some();
-        if sent.is_notification() {
-            if head.status == 202 {
-                self.report("http-notification", body_for_nothing(&message.compact()));
-            }
-            return head.is_success() && is_reply;
-        }
-        if is_reply && head.is_success() && sent.other.as_deref() == Some("GET") {
-            self.report(
-                "http-get",
-                Finding::error("The server sent a reply on the GET stream")
-                    .excerpt(message.compact()),
-            );
-        }
-        if self.revision.is_modern() && sent.method() != "initialize" {
-            self.status_of_error(message, sent.method(), head.status);
-            if sent.method() == "subscriptions/listen"
-                && message["method"].as_str() == Some("notifications/message")
-            {
-                self.report(
-                    "log-messages",
-                    Finding::error("The server sent a log message on a subscription's stream"),
-                );
-            }
-        }
-        // The transport may turn a request away before anything reads its id: one that is irregular, or too large.
-        let unread =
-            !head.is_success() && (sent.probe || sent.message.is_null() || head.status != 400);
-        if is_reply && unread && (message["id"].is_null() || message["id"] != sent.message["id"]) {
-            if let Some(asked) = self.pending.remove(&sent.message["id"].compact()) {
-                self.outcome(&asked, message);
-            }
-            return false;
-        }
-        true
-    }
-
-    fn status_of_error(&mut self, message: &Json, method: &str, status: u16) {
-        let (code, due) = match message["error"]["code"].as_i64() {
-            // For a call, this code may be about the tool and not the method.
-            Some(code @ -32601) if method != "tools/call" => (code, 404),
-            Some(code @ -32022..=-32020) => (code, 400),
-            _ => return,
-        };
-        if status != due {
-            let why = format!("The error {code} came with HTTP {status}, not {due}");
-            self.report(
-                "http-error-status",
-                Finding::error(why).place(method).excerpt(message.compact()),
-            );
-        }
+    if is_get(sent) {
+        judge_head_for_get(head, log);
+    } else if method.is_empty() {
+        judge_acceptance("A reply from the client", head, log);
+    } else if sent.is_notification() {
+        judge_acceptance(method, head, log);
+    } else {
+        judge_head_for_request(method, head, log);
     }
 }
 
-fn body_for_nothing(body: &str) -> Finding {
-    Finding::error("A response with HTTP 202 has a body").excerpt(body)
+fn judge_session_id(id: &str, method: &str, revision: Revision, log: &mut FindingLog) {
+    log.mark_exercised(MessageCheck::HttpSessionId);
+    if revision.is_modern() {
+        let why = "The server sent Mcp-Session-Id, but 2026-07-28 has no sessions";
+        return log.report(MessageCheck::HttpNoSessions, Finding::warning(why));
+    }
+    if method != "initialize" {
+        // Later responses only repeat it.
+        return;
+    }
+    if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_graphic()) {
+        let why = "The session id is not made of visible ASCII characters";
+        log.report(MessageCheck::HttpSessionId, Finding::error(why));
+    } else if id.len() < SHORTEST_SESSION_ID {
+        let length = text::count(id.len(), "character");
+        let why = format!("The session id has only {length}, so it can be guessed");
+        log.report(MessageCheck::HttpSessionId, Finding::warning(why));
+    }
+}
+
+fn judge_head_for_get(head: &Head, log: &mut FindingLog) {
+    let opens_a_stream = head.is_success() && head.media_type() == EVENT_STREAM;
+    if !opens_a_stream && head.status != METHOD_NOT_ALLOWED {
+        let why = format!("GET {}, not an event stream or HTTP 405", describe(head));
+        log.report(MessageCheck::HttpGet, Finding::error(why));
+    }
+}
+
+/// A message that needs no reply is either refused, or accepted with HTTP 202 and no body.
+fn judge_acceptance(what: &str, head: &Head, log: &mut FindingLog) {
+    log.mark_exercised(MessageCheck::HttpNotification);
+    if head.status < BAD_REQUEST && head.status != ACCEPTED {
+        let why = format!("{what} got HTTP {}, not 202", head.status);
+        log.report(MessageCheck::HttpNotification, Finding::error(why));
+    } else if head.status == ACCEPTED && !head.other_body.is_empty() {
+        report_needless_body(&head.other_body, log);
+    }
+}
+
+fn judge_head_for_request(method: &str, head: &Head, log: &mut FindingLog) {
+    let media_type = head.media_type();
+    if head.is_success() && media_type != EVENT_STREAM && media_type != "application/json" {
+        let got = describe(head);
+        let finding = Finding::error(format!("{method} {got}"))
+            .place(method)
+            .cause(got);
+        log.report(MessageCheck::HttpContentType, finding);
+    }
+}
+
+/// Such as "got HTTP 200 with text/html".
+fn describe(head: &Head) -> String {
+    let media_type = head.media_type();
+    let label = if media_type.is_empty() {
+        "no content type".to_owned()
+    } else {
+        text::clip(&media_type, LONGEST_QUOTE)
+    };
+    format!("got HTTP {} with {label}", head.status)
+}
+
+/// What some JSON in an HTTP response turns out to be.
+pub(super) enum Carried {
+    /// To be judged as it would be on any transport.
+    Message,
+    /// The transport turned the request away before anything read its id. This answers that
+    /// request, whatever id it has.
+    Refusal,
+    /// The body of the response to a notification, which no other rule is about.
+    NothingToJudge,
+}
+
+/// Judges a message by the response that carried it, which is the response to `sent`.
+pub(super) fn judge_carried(
+    message: &Json,
+    sent: &Sent,
+    head: &Head,
+    revision: Revision,
+    log: &mut FindingLog,
+) -> Carried {
+    let is_reply = envelopes::is_reply(message);
+    if sent.is_notification() {
+        if head.status == ACCEPTED {
+            report_needless_body(&message.compact(), log);
+        }
+        return if is_reply && head.is_success() {
+            Carried::Message
+        } else {
+            Carried::NothingToJudge
+        };
+    }
+    if is_reply && head.is_success() && is_get(sent) {
+        let why = "The server sent a reply on the GET stream";
+        log.report(
+            MessageCheck::HttpGet,
+            Finding::error(why).excerpt(message.compact()),
+        );
+    }
+    if is_modern(sent, revision) {
+        judge_error_status(message, sent.method(), head.status, log);
+        let is_log_message = message["method"].as_str() == Some("notifications/message");
+        if is_log_message && sent.method() == "subscriptions/listen" {
+            let why = "The server sent a log message on a subscription's stream";
+            log.report(MessageCheck::LogMessages, Finding::error(why));
+        }
+    }
+    let lacks_the_id = message["id"].is_null() || message["id"] != sent.message["id"];
+    if is_reply && lacks_the_id && may_be_unread(sent, head) {
+        Carried::Refusal
+    } else {
+        Carried::Message
+    }
+}
+
+/// A transport may refuse a request without reading it, for example one that is too large.
+/// HTTP 400 is such a refusal only if the request was irregular.
+fn may_be_unread(sent: &Sent, head: &Head) -> bool {
+    let is_irregular = sent.probe || sent.message.is_null();
+    !head.is_success() && (is_irregular || head.status != BAD_REQUEST)
+}
+
+fn judge_error_status(message: &Json, method: &str, status: u16, log: &mut FindingLog) {
+    let Some(code) = message["error"]["code"].as_i64() else {
+        return;
+    };
+    let due = match code {
+        // For a call, this code may be about the tool and not the method.
+        METHOD_NOT_FOUND if method != "tools/call" => NOT_FOUND,
+        // The codes that the specification itself defines.
+        -32022..=-32020 => BAD_REQUEST,
+        _ => return,
+    };
+    if status != due {
+        let why = format!("The error {code} came with HTTP {status}, not {due}");
+        let finding = Finding::error(why).place(method).excerpt(message.compact());
+        log.report(MessageCheck::HttpErrorStatus, finding);
+    }
+}
+
+fn report_needless_body(body: &str, log: &mut FindingLog) {
+    let finding = Finding::error("A response with HTTP 202 has a body").excerpt(body);
+    log.report(MessageCheck::HttpNotification, finding);
+}
+
+fn is_get(sent: &Sent) -> bool {
+    sent.other.as_deref() == Some("GET")
+}
+
+/// Whether the rules of 2026-07-28 apply. `initialize` belongs to the older revisions.
+fn is_modern(sent: &Sent, revision: Revision) -> bool {
+    revision.is_modern() && sent.method() != "initialize"
 }

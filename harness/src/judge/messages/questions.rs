@@ -1,139 +1,229 @@
 //! What a server asks of the client: by requests before 2026-07-28, and by `input_required` since.
 
-use super::{Asked, Monitor};
+use super::agreement::{Agreement, capability_name};
+use super::log::{FindingLog, LONGEST_QUOTE};
+use super::requests::Asked;
 use crate::base::json::Json;
+use crate::base::text;
+use crate::case::check::MessageCheck;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
+use std::collections::HashSet;
 
-/// The client capabilities that a question needs, and how bad it is to ask without each.
-fn needs(
+/// No more ids of a server's own requests are remembered than this, nor more characters of each.
+const MOST_IDS: usize = 10_000;
+const LONGEST_ID: usize = 200;
+
+/// The ids that the server has given its own requests, as JSON text.
+#[derive(Default)]
+pub(super) struct ServerRequestIds(HashSet<String>);
+
+impl ServerRequestIds {
+    /// Remembers an id, and reports it if it was used before.
+    pub fn see(&mut self, id: &Json, log: &mut FindingLog) {
+        if self.0.len() >= MOST_IDS {
+            return;
+        }
+        let is_new = self.0.insert(text::clip(&id.compact(), LONGEST_ID));
+        if !is_new {
+            let id = text::brief(id);
+            let finding = Finding::error(format!(
+                "The server used the id {id} for two of its requests"
+            ))
+            .kind("reused-id")
+            .cause("reused-id");
+            log.report(MessageCheck::MessageIds, finding);
+        }
+    }
+
+    pub fn contains(&self, id: &Json) -> bool {
+        self.0.contains(&id.compact())
+    }
+}
+
+pub(super) fn judge_request(
     method: &str,
     params: &Json,
-    client: &Json,
-    revision: Revision,
-) -> Vec<(&'static str, Level)> {
-    let has_modes = revision >= Revision::V2025_11_25;
-    let mut needs = Vec::new();
-    match method {
-        "roots/list" => needs.push(("/roots", Level::Error)),
-        "elicitation/create" if has_modes && params["mode"].as_str() == Some("url") => {
-            needs.push(("/elicitation/url", Level::Error));
-        }
-        // An empty `elicitation` means forms.
-        "elicitation/create" if has_modes && client["elicitation"].get("url").is_some() => {
-            needs.push(("/elicitation/form", Level::Error));
-        }
-        "elicitation/create" => needs.push(("/elicitation", Level::Error)),
-        "sampling/createMessage" => {
-            needs.push(("/sampling", Level::Error));
-            if has_modes && params.get("tools").or(params.get("toolChoice")).is_some() {
-                needs.push(("/sampling/tools", Level::Error));
-            }
-            if has_modes
-                && params["includeContext"]
-                    .as_str()
-                    .is_some_and(|context| context != "none")
-            {
-                needs.push(("/sampling/context", Level::Warning));
-            }
-        }
-        _ => {}
+    agreement: &Agreement,
+    log: &mut FindingLog,
+) {
+    let method = &text::clip(method, LONGEST_QUOTE);
+    if agreement.revision.is_modern() {
+        let why = format!(
+            "The server sent the request {method}, but 2026-07-28 has no requests from servers"
+        );
+        return log.report(
+            MessageCheck::ServerRequests,
+            Finding::error(why).place(method),
+        );
     }
-    needs
+    if !agreement.initialized && method != "ping" {
+        let why = format!("The server sent the request {method} before notifications/initialized");
+        log.report(
+            MessageCheck::ServerRequests,
+            Finding::warning(why).place(method),
+        );
+    }
+    let question = ServerQuestion {
+        method,
+        params,
+        client_capabilities: &agreement.client_capabilities,
+        revision: agreement.revision,
+    };
+    question.judge(log);
+}
+
+pub(super) fn judge_input_required(
+    asked: &Asked,
+    result: &Json,
+    revision: Revision,
+    log: &mut FindingLog,
+) {
+    if result.get("inputRequests").is_none() && result.get("requestState").is_none() {
+        let method = &asked.method;
+        let why =
+            format!("{method} asks for input with neither `inputRequests` nor `requestState`");
+        let finding = Finding::error(why).place(method).excerpt(result.compact());
+        log.report(MessageCheck::ClientInput, finding);
+    }
+    for (_, request) in result["inputRequests"].members() {
+        let question = ServerQuestion {
+            method: request["method"].as_str().unwrap_or_default(),
+            params: &request["params"],
+            client_capabilities: asked.meta("clientCapabilities"),
+            revision,
+        };
+        question.judge(log);
+    }
+}
+
+/// One thing that the server asks, in either way.
+struct ServerQuestion<'a> {
+    method: &'a str,
+    params: &'a Json,
+    client_capabilities: &'a Json,
+    revision: Revision,
+}
+
+/// A capability of the client that a question needs.
+struct NeededCapability {
+    pointer: &'static str,
+    /// How bad it is to ask without it.
+    level: Level,
+}
+
+impl NeededCapability {
+    fn must(pointer: &'static str) -> Self {
+        Self {
+            pointer,
+            level: Level::Error,
+        }
+    }
+
+    fn should(pointer: &'static str) -> Self {
+        Self {
+            pointer,
+            level: Level::Warning,
+        }
+    }
+}
+
+impl ServerQuestion<'_> {
+    fn judge(&self, log: &mut FindingLog) {
+        let needs = self.needs();
+        if !needs.is_empty() {
+            log.mark_exercised(MessageCheck::ClientInput);
+        }
+        let undeclared = needs
+            .iter()
+            .find(|need| self.client_capabilities.pointer(need.pointer).is_none());
+        if let Some(need) = undeclared {
+            log.report(MessageCheck::ClientInput, self.asked_without(need));
+        }
+        if self.method == "sampling/createMessage"
+            && !tools_are_balanced(self.params["messages"].items())
+        {
+            let why =
+                "In a sampling request, a use of tools is not followed by exactly their results";
+            let finding = Finding::error(why).place(self.method).at("/messages");
+            log.report(MessageCheck::ClientInput, finding);
+        }
+    }
+
+    fn asked_without(&self, need: &NeededCapability) -> Finding {
+        // Keeping to the negotiated capabilities became a MUST in 2025-06-18.
+        let level = if self.revision < Revision::V2025_06_18 {
+            Level::Warning
+        } else {
+            need.level
+        };
+        let method = self.method;
+        let capability = capability_name(need.pointer);
+        let why =
+            format!("The server asked for {method}, but the client did not declare `{capability}`");
+        Finding::new(level, why).place(method)
+    }
+
+    fn needs(&self) -> Vec<NeededCapability> {
+        match self.method {
+            "roots/list" => vec![NeededCapability::must("/roots")],
+            "elicitation/create" => vec![NeededCapability::must(self.elicitation_capability())],
+            "sampling/createMessage" => self.sampling_needs(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn elicitation_capability(&self) -> &'static str {
+        if self.revision < Revision::V2025_11_25 {
+            "/elicitation"
+        } else if self.params["mode"].as_str() == Some("url") {
+            "/elicitation/url"
+        } else if self.client_capabilities["elicitation"].get("url").is_some() {
+            "/elicitation/form"
+        } else {
+            // An empty `elicitation` means forms.
+            "/elicitation"
+        }
+    }
+
+    fn sampling_needs(&self) -> Vec<NeededCapability> {
+        let mut needs = vec![NeededCapability::must("/sampling")];
+        if self.revision < Revision::V2025_11_25 {
+            return needs;
+        }
+        if self.params.get("tools").is_some() || self.params.get("toolChoice").is_some() {
+            needs.push(NeededCapability::must("/sampling/tools"));
+        }
+        let context = self.params["includeContext"].as_str();
+        if context.is_some_and(|context| context != "none") {
+            needs.push(NeededCapability::should("/sampling/context"));
+        }
+        needs
+    }
 }
 
 /// Whether each turn that uses tools is followed by one that holds their results and nothing else.
 fn tools_are_balanced(turns: &[Json]) -> bool {
-    fn blocks(turn: &Json) -> &[Json] {
-        turn["content"]
-            .as_array()
-            .unwrap_or(std::slice::from_ref(&turn["content"]))
-    }
-    fn ids<'a>(turn: &'a Json, kind: &str, key: &str) -> Vec<Option<&'a str>> {
-        let of_kind = blocks(turn)
-            .iter()
-            .filter(|block| block["type"].as_str() == Some(kind));
-        let mut ids: Vec<_> = of_kind.map(|block| block[key].as_str()).collect();
-        ids.sort_unstable();
-        ids
-    }
     let mut owed = Vec::new();
     for turn in turns {
-        let results = ids(turn, "tool_result", "toolUseId");
-        if results != owed || (!results.is_empty() && results.len() != blocks(turn).len()) {
+        let content = &turn["content"];
+        let blocks = content.as_array().unwrap_or(std::slice::from_ref(content));
+        let results = sorted_ids(blocks, "tool_result", "toolUseId");
+        let is_mixed = !results.is_empty() && results.len() != blocks.len();
+        if results != owed || is_mixed {
             return false;
         }
-        owed = ids(turn, "tool_use", "id");
+        owed = sorted_ids(blocks, "tool_use", "id");
     }
     owed.is_empty()
 }
 
-impl Monitor {
-    pub(super) fn server_request(&mut self, method: &str, params: &Json) {
-        let method = &crate::base::text::clip(method, 80);
-        if self.revision.is_modern() {
-            let why = format!(
-                "The server sent the request {method}, but 2026-07-28 has no requests from servers"
-            );
-            return self.report("server-requests", Finding::error(why).place(method));
-        }
-        if !self.initialized && method != "ping" {
-            let why =
-                format!("The server sent the request {method} before notifications/initialized");
-            self.report("server-requests", Finding::warning(why).place(method));
-        }
-        self.question(method, params, &self.client_capabilities.clone());
-    }
-
-    pub(super) fn input_required(&mut self, asked: &Asked, result: &Json) {
-        if result
-            .get("inputRequests")
-            .or(result.get("requestState"))
-            .is_none()
-        {
-            let why = format!(
-                "{} asks for input with neither `inputRequests` nor `requestState`",
-                asked.method
-            );
-            self.report(
-                "client-input",
-                Finding::error(why)
-                    .place(&asked.method)
-                    .excerpt(result.compact()),
-            );
-        }
-        for (_, request) in result["inputRequests"].members() {
-            let method = request["method"].as_str().unwrap_or_default();
-            self.question(method, &request["params"], asked.meta("clientCapabilities"));
-        }
-    }
-
-    fn question(&mut self, method: &str, params: &Json, client: &Json) {
-        let needs = needs(method, params, client, self.revision);
-        self.exercised.extend(needs.first().map(|_| "client-input"));
-        if let Some((capability, level)) = needs
-            .into_iter()
-            .find(|need| client.pointer(need.0).is_none())
-        {
-            // Keeping to the negotiated capabilities became a MUST in 2025-06-18.
-            let level = if self.revision < Revision::V2025_06_18 {
-                Level::Warning
-            } else {
-                level
-            };
-            let capability = capability[1..].replace('/', ".");
-            let why = format!(
-                "The server asked for {method}, but the client did not declare `{capability}`"
-            );
-            self.report("client-input", Finding::new(level, why).place(method));
-        }
-        if method == "sampling/createMessage" && !tools_are_balanced(params["messages"].items()) {
-            let why =
-                "In a sampling request, a use of tools is not followed by exactly their results";
-            self.report(
-                "client-input",
-                Finding::error(why).place(method).at("/messages"),
-            );
-        }
-    }
+fn sorted_ids<'a>(blocks: &'a [Json], block_type: &str, id_key: &str) -> Vec<Option<&'a str>> {
+    let mut ids: Vec<_> = blocks
+        .iter()
+        .filter(|block| block["type"].as_str() == Some(block_type))
+        .map(|block| block[id_key].as_str())
+        .collect();
+    ids.sort_unstable();
+    ids
 }

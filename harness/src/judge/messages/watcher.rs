@@ -1,54 +1,57 @@
-//! The checks that cases name, and the watcher that gives each connection its own monitor.
+//! Gives each connection its own monitor, and gathers what they all found.
 
-use super::Monitor;
+use super::monitor::Monitor;
 use crate::case::check::MessageCheck;
 use crate::model::outcome::Outcome;
 use crate::talk::session::Seen;
 use std::collections::{BTreeMap, HashSet};
 
-/// The checks that have nothing to judge until a certain kind of message comes.
-const OCCASIONAL: [(&str, &str); 11] = [
-    ("call-results", "no result of a call was seen"),
-    ("binary-content", "no image, audio or blob was seen"),
-    ("client-input", "the server asked the client for nothing"),
-    ("pagination", "no list was seen"),
-    ("progress", "the server reported no progress"),
-    ("log-messages", "the server sent no log message"),
-    ("subscriptions", "no subscription was seen"),
-    ("server-cancellations", "the server cancelled nothing"),
-    ("http-notification", "no notification was sent"),
-    ("http-session-id", "the server hands out no session ids"),
-    ("http-streams", "no event stream was seen"),
-];
-
 #[derive(Default)]
-pub(crate) struct Monitors(BTreeMap<usize, Monitor>);
+pub(crate) struct MessageJudge {
+    by_connection: BTreeMap<usize, Monitor>,
+}
 
-impl Monitors {
+impl MessageJudge {
     pub fn see(&mut self, seen: &Seen<'_>) {
-        self.0
+        self.by_connection
             .entry(seen.connection)
             .or_insert_with(|| Monitor::new(seen.revision))
             .see(seen);
     }
 
     pub fn outcome(&mut self, check: MessageCheck) -> Outcome {
-        let check: &str = check.into();
-        let mut known = HashSet::new();
-        let mut findings: Vec<_> = self
-            .0
-            .values_mut()
-            .flat_map(|monitor| monitor.findings_of(check))
-            .collect();
-        findings.retain(|finding| known.insert(finding.message.clone()));
-        let unseen = findings.is_empty()
-            && !self
-                .0
-                .values()
-                .any(|monitor| monitor.exercised.contains(check));
-        match OCCASIONAL.iter().find(|(name, _)| *name == check) {
-            Some((_, reason)) if unseen => Outcome::skip(*reason),
+        let mut findings = Vec::new();
+        let mut was_exercised = false;
+        for monitor in self.by_connection.values_mut() {
+            let log = monitor.finish();
+            findings.extend_from_slice(log.findings(check));
+            was_exercised |= log.was_exercised(check);
+        }
+        let mut messages = HashSet::new();
+        findings.retain(|finding| messages.insert(finding.message.clone()));
+        match skip_reason(check) {
+            Some(reason) if findings.is_empty() && !was_exercised => Outcome::skip(reason),
             _ => findings.into(),
         }
     }
+}
+
+/// Some checks have nothing to judge until a certain kind of message comes. This is what to say if
+/// none came.
+fn skip_reason(check: MessageCheck) -> Option<&'static str> {
+    let reason = match check {
+        MessageCheck::CallResults => "no result of a call was seen",
+        MessageCheck::BinaryContent => "no image, audio or blob was seen",
+        MessageCheck::ClientInput => "the server asked the client for nothing",
+        MessageCheck::Pagination => "no list was seen",
+        MessageCheck::Progress => "the server reported no progress",
+        MessageCheck::LogMessages => "the server sent no log message",
+        MessageCheck::Subscriptions => "no subscription was seen",
+        MessageCheck::ServerCancellations => "the server cancelled nothing",
+        MessageCheck::HttpNotification => "no notification was sent",
+        MessageCheck::HttpSessionId => "the server hands out no session ids",
+        MessageCheck::HttpStreams => "no event stream was seen",
+        _ => return None,
+    };
+    Some(reason)
 }
