@@ -67,16 +67,6 @@ impl Each {
     pub fn is_whole_list(self) -> bool {
         matches!(self, Self::List | Self::Names)
     }
-
-    /// A part of either schema, as that part of one of them.
-    pub fn on_side(self, [root, subschema, property]: [Self; 3]) -> Self {
-        match self {
-            Self::Schema => root,
-            Self::Subschema => subschema,
-            Self::Property => property,
-            other => other,
-        }
-    }
 }
 
 pub(super) fn read_shape(field: &Field<'_>, scope: &ReadScope) -> Result<Shape> {

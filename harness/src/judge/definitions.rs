@@ -6,45 +6,44 @@ use crate::base::text;
 use crate::model::catalog::name_of;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
-use crate::schema::refs::{Graph, Target};
-use crate::schema::{Dialect, meta_violations, walk};
+use crate::schema::refs::{Graph, Reference, Target};
+use crate::schema::walk::{self, Node};
+use crate::schema::{Dialect, Violation, meta_violations};
 use std::collections::{HashMap, HashSet};
 
 const HEADER: &str = "x-mcp-header";
+const LONGEST_QUOTED_REFERENCE: usize = 160;
 
-/// The schemas of a tool that its revision knows. One that is no object is a fault of the definition.
+/// The schemas of a tool that its revision knows, by their keys.
+/// One that is no object is left out, since [`members`] reports it.
 fn schemas(tool: &Json, revision: Revision) -> impl Iterator<Item = (&'static str, &Json)> {
-    let sides =
-        ["inputSchema", "outputSchema"]
-            .into_iter()
-            .take(if revision < Revision::V2025_06_18 {
-                1
-            } else {
-                2
-            });
+    let sides: &[&str] = if revision < Revision::V2025_06_18 {
+        &["inputSchema"]
+    } else {
+        &["inputSchema", "outputSchema"]
+    };
     sides
-        .map(|side| (side, &tool[side]))
+        .iter()
+        .map(|&side| (side, &tool[side]))
         .filter(|(_, schema)| schema.as_object().is_some())
 }
 
 /// The members and types of the definition.
 pub(super) fn members(tool: &Json, revision: Revision) -> Vec<Finding> {
-    let faults = messages::tool_faults(tool, revision)
-        .into_iter()
-        .filter(|fault| fault.format.is_none());
-    faults
-        .map(|fault| {
-            let part = if fault.pointer.is_empty() {
-                "the definition"
-            } else {
-                &fault.pointer
-            };
-            let cause = format!("{part} {}", fault.problem);
-            Finding::error(format!("In {}, {cause}", name_of(tool)))
-                .at(&fault.pointer)
-                .cause(cause)
-        })
-        .collect()
+    let mut findings = Vec::new();
+    for fault in messages::tool_faults(tool, revision) {
+        // Each format, such as that of a URI, has a check of its own.
+        if fault.format.is_some() {
+            continue;
+        }
+        let cause = match fault.pointer.as_str() {
+            "" => format!("the definition {}", fault.problem),
+            member => format!("{member} {}", fault.problem),
+        };
+        let message = format!("In {}, {cause}", name_of(tool));
+        findings.push(Finding::error(message).at(fault.pointer).cause(cause));
+    }
+    findings
 }
 
 /// Each schema against the meta-schema of its dialect.
@@ -61,25 +60,28 @@ pub(super) fn valid_schemas(tool: &Json, revision: Revision) -> Vec<Finding> {
                 continue;
             }
         };
-        let violations = meta_violations(schema, dialect);
-        let any_dialect = revision < Revision::V2025_11_25 && schema.get("$schema").is_none();
-        if violations.is_empty()
-            || (any_dialect && meta_violations(schema, Dialect::Draft7).is_empty())
-        {
-            continue;
+        for violation in dialect_violations(schema, dialect, revision) {
+            let dialect = dialect.name();
+            let problem = violation.message;
+            let message = format!("The {side} of {name} is not valid {dialect}: {problem}");
+            let at = format!("/{side}{}", violation.pointer);
+            findings.push(Finding::error(message).at(at).cause(problem));
         }
-        findings.extend(violations.into_iter().map(|violation| {
-            let message = format!(
-                "The {side} of {name} is not valid {}: {}",
-                dialect.name(),
-                violation.message
-            );
-            Finding::error(message)
-                .at(format!("/{side}{}", violation.pointer))
-                .cause(violation.message)
-        }));
     }
     findings
+}
+
+/// Before 2025-11-25 no dialect is the default, so a schema that names none may also be Draft-07.
+fn dialect_violations(schema: &Json, dialect: Dialect, revision: Revision) -> Vec<Violation> {
+    let violations = meta_violations(schema, dialect);
+    let may_be_draft_7 = revision < Revision::V2025_11_25 && schema.get("$schema").is_none();
+    if !violations.is_empty()
+        && may_be_draft_7
+        && meta_violations(schema, Dialect::Draft7).is_empty()
+    {
+        return Vec::new();
+    }
+    violations
 }
 
 /// References that lead nowhere, or out of the schema.
@@ -88,58 +90,57 @@ pub(super) fn references_resolve(tool: &Json, revision: Revision) -> Vec<Finding
     for (side, schema) in schemas(tool, revision) {
         let graph = Graph::new(schema, Dialect::of(schema).unwrap_or(Dialect::Draft2020));
         for reference in &graph.references {
-            let (level, problem) = match reference.target {
-                Target::Local(_) => continue,
-                Target::Dangling if graph.is_reachable(reference.from) => {
-                    (Level::Error, "which leads to no schema")
-                }
-                Target::Dangling => (
-                    Level::Warning,
-                    "which leads to no schema, in a definition that is not used",
-                ),
-                Target::External => (
-                    Level::Warning,
-                    "another document, which clients do not fetch",
-                ),
-            };
-            let at = pointer::join(
-                &format!("/{side}{}", graph.nodes[reference.from].pointer),
-                reference.keyword,
-            );
-            let cause = format!(
-                "refers to \"{}\", {problem}",
-                text::clip(reference.text, 160)
-            );
-            let kind = if graph.is_reachable(reference.from) {
-                "reachable"
-            } else {
-                "unused"
-            };
-            let finding = Finding::new(level, format!("The {side} of {} {cause}", name_of(tool)));
-            findings.push(finding.at(at).kind(kind).cause(cause));
+            findings.extend(unresolved(tool, side, &graph, reference));
         }
     }
     findings
 }
 
+fn unresolved(
+    tool: &Json,
+    side: &str,
+    graph: &Graph<'_>,
+    reference: &Reference<'_>,
+) -> Option<Finding> {
+    let is_reachable = graph.is_reachable(reference.from);
+    let (level, problem) = match reference.target {
+        Target::Local(_) => return None,
+        Target::Dangling if is_reachable => (Level::Error, "which leads to no schema"),
+        Target::Dangling => (
+            Level::Warning,
+            "which leads to no schema, in a definition that is not used",
+        ),
+        Target::External => (
+            Level::Warning,
+            "another document, which clients do not fetch",
+        ),
+    };
+    let holder = format!("/{side}{}", graph.nodes[reference.from].pointer);
+    let target = text::clip(reference.text, LONGEST_QUOTED_REFERENCE);
+    let cause = format!("refers to \"{target}\", {problem}");
+    let finding = Finding::new(level, format!("The {side} of {} {cause}", name_of(tool)))
+        .at(pointer::join(&holder, reference.keyword))
+        .kind(if is_reachable { "reachable" } else { "unused" })
+        .cause(cause);
+    Some(finding)
+}
+
 /// One finding for each name that several tools have.
 pub(super) fn unique_names(tools: &[Json]) -> Vec<Finding> {
-    let mut uses = HashMap::new();
-    let names = tools.iter().filter_map(|tool| tool["name"].as_str());
-    let repeated = names.filter(|name| {
-        *uses
-            .entry(*name)
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-            == 2
-    });
-    let repeated: Vec<_> = repeated.collect();
-    let finding =
-        |name: &str| Finding::warning(format!("{name} is listed {} times", uses[name])).tool(name);
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    let mut repeated = Vec::new();
+    for name in tools.iter().filter_map(|tool| tool["name"].as_str()) {
+        let count = uses.entry(name).or_default();
+        *count += 1;
+        if *count == 2 {
+            repeated.push(name);
+        }
+    }
     repeated
         .into_iter()
         .map(|name| {
-            finding(name)
+            Finding::warning(format!("{name} is listed {} times", uses[name]))
+                .tool(name)
                 .at("/name")
                 .place("tools/list")
                 .cause("listed again")
@@ -149,37 +150,41 @@ pub(super) fn unique_names(tools: &[Json]) -> Vec<Finding> {
 
 /// The rules for `x-mcp-header`, which mirrors an argument into an HTTP header.
 pub(super) fn header_annotations(tool: &Json) -> Vec<Finding> {
-    let mut seen = HashSet::new();
+    let mut used_names = HashSet::new();
     let mut findings = Vec::new();
     for node in walk::all(&tool["inputSchema"]) {
-        let Some(header) = node.schema.get(HEADER) else {
-            continue;
-        };
-        let problem = match header.as_str().filter(|name| messages::is_token(name)) {
-            None => "is not a valid header name",
-            Some(name) if !seen.insert(name.to_ascii_lowercase()) => "is used twice",
-            _ if !is_plain_property(&node.pointer) => {
-                "is not on a parameter that `properties` alone leads to"
-            }
-            _ if !is_primitive(&node.schema["type"]) => {
-                "is on a parameter that is not a string, integer or boolean"
-            }
-            _ => continue,
-        };
-        let message = format!(
-            "In {}, the {HEADER} {} {problem}",
-            name_of(tool),
-            text::brief(header)
-        );
-        findings.push(
-            Finding::error(message)
-                .at(format!("/inputSchema{}/{HEADER}", node.pointer))
-                .cause(problem),
-        );
+        if let Some(header) = node.schema.get(HEADER)
+            && let Some(problem) = header_problem(header, &node, &mut used_names)
+        {
+            let header = text::brief(header);
+            let message = format!("In {}, the {HEADER} {header} {problem}", name_of(tool));
+            let at = format!("/inputSchema{}/{HEADER}", node.pointer);
+            findings.push(Finding::error(message).at(at).cause(problem));
+        }
     }
     findings
 }
 
+fn header_problem(
+    header: &Json,
+    node: &Node<'_>,
+    used_names: &mut HashSet<String>,
+) -> Option<&'static str> {
+    let Some(name) = header.as_str().filter(|name| messages::is_token(name)) else {
+        return Some("is not a valid header name");
+    };
+    if !used_names.insert(name.to_ascii_lowercase()) {
+        Some("is used twice")
+    } else if !is_plain_property(&node.pointer) {
+        Some("is not on a parameter that `properties` alone leads to")
+    } else if !is_primitive(&node.schema["type"]) {
+        Some("is on a parameter that is not a string, integer or boolean")
+    } else {
+        None
+    }
+}
+
+/// True for `/properties/a/properties/b`, and false for `/properties/a/items`.
 fn is_plain_property(at: &str) -> bool {
     !at.is_empty()
         && pointer::tokens(at)

@@ -1,14 +1,16 @@
-//! The assertions of a step, and `like`.
+//! The assertions of a step: `equals`, `like`, `contains` and the others.
 
+use super::mismatch::{Mismatch, first_difference, unlike};
 use crate::base::json::{Json, pointer};
-use crate::base::text;
-use crate::base::text::brief;
-use crate::case::template;
-use crate::case::template::Lookup;
+use crate::base::text::{self, brief};
+use crate::case::template::{self, Lookup};
 use crate::case::{Assertion, Expectation};
 use crate::model::finding::Finding;
 use crate::schema::UserSchema;
-use crate::schema::Violation;
+use fancy_regex::Regex;
+
+/// A message names no more keys of an object than this.
+const MOST_KEYS_SHOWN: usize = 8;
 
 /// `subject` names what gave `value`, as in "the call of `search`".
 pub(crate) fn judge(
@@ -21,250 +23,141 @@ pub(crate) fn judge(
         Ok(at) => at,
         Err(problem) => return vec![Finding::unjudged(problem)],
     };
-    let finding = |assertion| match mismatch(assertion, value, &at, lookup) {
-        Ok(None) => None,
-        Ok(Some(Violation {
-            pointer, message, ..
-        })) => {
-            let lead = expectation.message.as_deref().unwrap_or(subject);
-            let place = if pointer.is_empty() {
-                "the result".to_owned()
-            } else {
-                format!("`{pointer}`")
-            };
-            Some(Finding::new(expectation.level, format!("{lead}: {place} {message}")).at(pointer))
+    let lead = expectation.message.as_deref().unwrap_or(subject);
+    let mut findings = Vec::new();
+    for assertion in &expectation.assertions {
+        match test(assertion, value, &at, lookup) {
+            Ok(None) => {}
+            Ok(Some(Mismatch { pointer, problem })) => {
+                let message = format!("{lead}: {} {problem}", place_name(&pointer));
+                findings.push(Finding::new(expectation.level, message).at(pointer));
+            }
+            Err(problem) => {
+                let message = format!("{subject} could not be judged: {problem}");
+                findings.push(Finding::unjudged(message).at(&at));
+            }
         }
-        Err(problem) => {
-            Some(Finding::unjudged(format!("{subject} could not be judged: {problem}")).at(&at))
-        }
-    };
-    expectation.assertions.iter().filter_map(finding).collect()
-}
-
-fn violation(at: &str, message: String) -> Violation {
-    Violation {
-        pointer: at.to_owned(),
-        schema_pointer: String::new(),
-        message,
     }
+    findings
 }
 
-fn mismatch(
-    assertion: &Assertion,
-    whole: &Json,
-    at: &str,
-    lookup: Lookup<'_>,
-) -> Result<Option<Violation>, String> {
-    let value = match (whole.pointer(at), assertion) {
-        (None, Assertion::Exists(false)) => return Ok(None),
-        // Also for `lacks`: a misspelt pointer must not pass.
-        (None, _) => return Ok(Some(violation(at, missing(whole, at)))),
-        (Some(value), _) => value,
-    };
-    let unless = |holds: bool, wanted: String| {
-        (!holds).then(|| violation(at, format!("is {}, {wanted}", brief(value))))
-    };
-    Ok(match assertion {
-        Assertion::Exists(wanted) => unless(*wanted, "but should not exist".to_owned()),
-        Assertion::Equals(wanted) => {
-            let wanted = template::expand(wanted, lookup)?;
-            (*value != wanted).then(|| first_difference(value, &wanted, at))
-        }
-        Assertion::Like(wanted) => unlike(value, &template::expand(wanted, lookup)?, at),
-        Assertion::Contains(wanted) => {
-            let wanted = template::expand(wanted, lookup)?;
-            let holds = match value {
-                Json::String(text) => text.contains(&template::as_text(wanted.clone())),
-                Json::Array(items) => items.contains(&wanted),
-                other => {
-                    return Ok(Some(violation(
-                        at,
-                        format!(
-                            "is {}; `contains` looks in a string or an array",
-                            other.kind()
-                        ),
-                    )));
-                }
-            };
-            unless(holds, format!("which does not contain {}", brief(&wanted)))
-        }
-        Assertion::Matches(pattern) => {
-            let quoted = |name: &str| {
-                Ok(fancy_regex::escape(&template::as_text(lookup(name)?))
-                    .into_owned()
-                    .into())
-            };
-            let pattern = template::expand_text(pattern, &quoted)?;
-            let matched = value
-                .as_str()
-                .map(|text| fancy_regex::Regex::new(&pattern)?.is_match(text))
-                .transpose();
-            unless(
-                matched.map_err(|error| error.to_string())? == Some(true),
-                format!("which does not match /{pattern}/"),
-            )
-        }
-        Assertion::Schema(schema) => {
-            let expanded = schema
-                .has_variables()
-                .then(|| template::expand(&schema.source, lookup))
-                .transpose()?
-                .map(UserSchema::of);
-            let first = expanded
-                .as_ref()
-                .unwrap_or(schema)
-                .validator()?
-                .violations(value)?
-                .into_iter()
-                .next();
-            first.map(|found| {
-                violation(
-                    &format!("{at}{}", found.pointer),
-                    format!("breaks the schema: {}", found.message),
-                )
-            })
-        }
-        Assertion::Lacks(unwanted) => {
-            let unwanted = template::expand_text(unwanted, lookup)?;
-            let mut found = None;
-            value.walk(&mut |inner, part| {
-                let mut strings = part
-                    .as_str()
-                    .into_iter()
-                    .chain(part.members().map(|(key, _)| key.as_str()));
-                if found.is_none() && strings.any(|text| text.contains(&unwanted)) {
-                    found = Some(violation(
-                        &format!("{at}{inner}"),
-                        format!("contains {}", brief(&unwanted.as_str().into())),
-                    ));
-                }
-            });
-            found
-        }
-    })
-}
-
-/// Says what is there, where a pointer stops leading anywhere.
+/// For a pointer that leads nowhere, says what is at the last place that it does reach.
 pub(crate) fn missing(whole: &Json, at: &str) -> String {
     let mut outwards = std::iter::successors(pointer::parent(at), |at| pointer::parent(at));
-    let (holder, value) = outwards
+    let (reached, value) = outwards
         .find_map(|at| Some((at, whole.pointer(at)?)))
         .unwrap_or(("", whole));
-    let holder = if holder.is_empty() {
-        "the result".to_owned()
-    } else {
-        format!("`{holder}`")
-    };
+    let holder = place_name(reached);
     match value {
         Json::Object(members) if !members.is_empty() => {
-            format!("is missing; {holder} has {}", text::list(members.keys(), 8))
+            let keys = text::list(members.keys(), MOST_KEYS_SHOWN);
+            format!("is missing; {holder} has {keys}")
         }
         other => format!("is missing; {holder} is {}", brief(other)),
     }
 }
 
-fn first_difference(value: &Json, wanted: &Json, at: &str) -> Violation {
-    let same_keys = value.members().count() == wanted.members().count()
-        && wanted.members().all(|(key, _)| value.get(key).is_some());
-    let members = wanted
-        .members()
-        .filter(|_| same_keys)
-        .map(|(key, wanted)| (key.clone(), &value[key.as_str()], wanted));
-    let pairs = value
-        .items()
-        .iter()
-        .zip(wanted.items())
-        .filter(|_| value.items().len() == wanted.items().len());
-    let mut parts = members.chain(
-        pairs
-            .enumerate()
-            .map(|(index, (value, wanted))| (index.to_string(), value, wanted)),
-    );
-    if let Some((token, value, wanted)) = parts.find(|(_, value, wanted)| value != wanted) {
-        return first_difference(value, wanted, &pointer::join(at, token));
+fn place_name(at: &str) -> String {
+    if at.is_empty() {
+        "the result".to_owned()
+    } else {
+        format!("`{at}`")
     }
-    let (shown, shown_wanted) = (brief(value), brief(wanted));
-    let common = value.as_str().zip(wanted.as_str()).map(|(one, other)| {
-        one.chars()
-            .zip(other.chars())
-            .take_while(|(a, b)| a == b)
-            .count()
-    });
-    let note = common
-        .filter(|_| shown == shown_wanted)
-        .map(|common| format!(" (they differ from character {})", common + 1));
-    violation(
-        at,
-        format!(
-            "is {shown}, expected {shown_wanted}{}",
-            note.unwrap_or_default()
-        ),
-    )
 }
 
-/// The first way in which `value` does not hold at least the keys and items of `wanted`.
-pub(crate) fn unlike(value: &Json, wanted: &Json, at: &str) -> Option<Violation> {
-    match (value, wanted) {
-        (Json::Object(members), Json::Object(wanted)) => wanted.iter().find_map(|(key, wanted)| {
-            let inner = pointer::join(at, key);
-            match members.get(key) {
-                Some(member) => unlike(member, wanted, &inner),
-                None => Some(violation(
-                    &inner,
-                    format!("is missing; expected {}", brief(wanted)),
-                )),
-            }
-        }),
-        (Json::Array(items), Json::Array(wanted)) => {
-            let fits: Vec<Vec<usize>> = wanted
-                .iter()
-                .map(|one| {
-                    (0..items.len())
-                        .filter(|item| unlike(&items[*item], one, "").is_none())
-                        .collect()
-                })
-                .collect();
-            let mut taken_by = vec![None; items.len()];
-            let lacking = (0..wanted.len())
-                .find(|one| !assign(*one, &fits, &mut taken_by, &mut vec![false; items.len()]))?;
-            Some(violation(
-                at,
-                format!(
-                    "is {}, which lacks {}",
-                    brief(value),
-                    brief(&wanted[lacking])
-                ),
-            ))
+/// How the value at `at` fails the assertion. An `Err` says why it cannot be judged.
+fn test(
+    assertion: &Assertion,
+    whole: &Json,
+    at: &str,
+    lookup: Lookup<'_>,
+) -> Result<Option<Mismatch>, String> {
+    let Some(value) = whole.pointer(at) else {
+        return Ok(match assertion {
+            Assertion::Exists(false) => None,
+            // Also for `lacks`: a misspelt pointer must not pass.
+            _ => Some(Mismatch::new(at, missing(whole, at))),
+        });
+    };
+    Ok(match assertion {
+        Assertion::Exists(true) => None,
+        Assertion::Exists(false) => Some(Mismatch::showing(value, at, "but should not exist")),
+        Assertion::Equals(wanted) => {
+            let wanted = template::expand(wanted, lookup)?;
+            (*value != wanted).then(|| first_difference(value, &wanted, at))
         }
-        _ => (value != wanted).then(|| {
-            violation(
-                at,
-                format!("is {}, expected {}", brief(value), brief(wanted)),
-            )
-        }),
-    }
+        Assertion::Like(wanted) => unlike(value, &template::expand(wanted, lookup)?, at),
+        Assertion::Contains(wanted) => test_contains(value, &template::expand(wanted, lookup)?, at),
+        Assertion::Matches(pattern) => test_matches(value, &expand_pattern(pattern, lookup)?, at)?,
+        Assertion::Schema(schema) if schema.has_variables() => {
+            let expanded = UserSchema::of(template::expand(&schema.source, lookup)?);
+            test_schema(value, &expanded, at)?
+        }
+        Assertion::Schema(schema) => test_schema(value, schema, at)?,
+        Assertion::Lacks(unwanted) => {
+            test_lacks(value, &template::expand_text(unwanted, lookup)?, at)
+        }
+    })
 }
 
-/// Gives a wanted item an item of its own, moving earlier ones aside where they have another choice.
-fn assign(
-    wanted: usize,
-    fits: &[Vec<usize>],
-    taken_by: &mut [Option<usize>],
-    tried: &mut [bool],
-) -> bool {
-    let free = fits[wanted]
-        .iter()
-        .copied()
-        .find(|item| taken_by[*item].is_none());
-    let item = free.or_else(|| {
-        let mut candidates = fits[wanted].iter().copied();
-        candidates.find(|item| {
-            !std::mem::replace(&mut tried[*item], true)
-                && taken_by[*item].is_some_and(|other| assign(other, fits, taken_by, tried))
-        })
+fn test_contains(value: &Json, wanted: &Json, at: &str) -> Option<Mismatch> {
+    let holds = match value {
+        Json::String(text) => text.contains(&template::as_text(wanted.clone())),
+        Json::Array(items) => items.contains(wanted),
+        other => {
+            let kind = other.kind();
+            let problem = format!("is {kind}; `contains` looks in a string or an array");
+            return Some(Mismatch::new(at, problem));
+        }
+    };
+    if holds {
+        return None;
+    }
+    let remark = format!("which does not contain {}", brief(wanted));
+    Some(Mismatch::showing(value, at, &remark))
+}
+
+/// Fills in the variables of a regular expression, so that each value matches only itself.
+fn expand_pattern(pattern: &str, lookup: Lookup<'_>) -> Result<String, String> {
+    template::expand_text(pattern, &|name| {
+        let value = template::as_text(lookup(name)?);
+        Ok(fancy_regex::escape(&value).into_owned().into())
+    })
+}
+
+fn test_matches(value: &Json, pattern: &str, at: &str) -> Result<Option<Mismatch>, String> {
+    if let Some(text) = value.as_str() {
+        let matched = Regex::new(pattern).and_then(|regex| regex.is_match(text));
+        if matched.map_err(|error| error.to_string())? {
+            return Ok(None);
+        }
+    }
+    let remark = format!("which does not match /{pattern}/");
+    Ok(Some(Mismatch::showing(value, at, &remark)))
+}
+
+fn test_schema(value: &Json, schema: &UserSchema, at: &str) -> Result<Option<Mismatch>, String> {
+    let violations = schema.validator()?.violations(value)?;
+    Ok(violations.first().map(|first| Mismatch {
+        pointer: format!("{at}{}", first.pointer),
+        problem: format!("breaks the schema: {}", first.message),
+    }))
+}
+
+/// Looks in every string and every key inside `value`.
+fn test_lacks(value: &Json, unwanted: &str, at: &str) -> Option<Mismatch> {
+    let mut found_at = None;
+    value.walk(&mut |inner, part| {
+        let keys = part.members().map(|(key, _)| key.as_str());
+        let mut strings = part.as_str().into_iter().chain(keys);
+        if found_at.is_none() && strings.any(|text| text.contains(unwanted)) {
+            found_at = Some(format!("{at}{inner}"));
+        }
     });
-    item.inspect(|item| taken_by[*item] = Some(wanted))
-        .is_some()
+    Some(Mismatch {
+        pointer: found_at?,
+        problem: format!("contains {}", brief(&unwanted.into())),
+    })
 }
 
 #[cfg(test)]
@@ -274,7 +167,12 @@ mod tests {
     use crate::model::finding::Level;
 
     fn messages(at: &str, assertion: Assertion) -> Vec<String> {
-        let result = json!({"n": 1, "text": "a.b\\c", "list": [{"x": 1, "y": 2}, {"x": 1}], "deep": {"k": ["needle"]}});
+        let result = json!({
+            "n": 1,
+            "text": "a.b\\c",
+            "list": [{"x": 1, "y": 2}, {"x": 1}],
+            "deep": {"k": ["needle"]}
+        });
         let expectation = Expectation {
             at: at.into(),
             assertions: vec![assertion],

@@ -1,10 +1,12 @@
 //! From what was seen to findings. Nothing here sends anything.
 
+mod call;
 mod clients;
 mod definitions;
 pub(crate) mod drift;
 pub(crate) mod expect;
 pub(crate) mod messages;
+mod mismatch;
 mod part;
 mod part_checks;
 mod results;
@@ -12,5 +14,5 @@ pub(crate) mod roundtrip;
 pub(crate) mod shape;
 mod watch;
 
-use part::Part;
+pub(crate) use call::AnsweredCall;
 pub(crate) use watch::TrafficJudge;

@@ -1,7 +1,7 @@
 //! What a `shape` case looks at.
 
 use crate::base::json::{Json, pointer};
-use crate::model::catalog::Listing;
+use crate::model::catalog::{Listing, name_of};
 use crate::model::revision::Revision;
 use crate::schema::refs::Graph;
 
@@ -14,23 +14,39 @@ pub(crate) struct Part<'a> {
     pub tool: &'a Json,
     /// Those of the call, for `each: result`.
     pub arguments: &'a Json,
-    /// The schema that the part is, or is in, and the part's index there.
-    pub schema: Option<(&'a Graph<'a>, usize)>,
+    /// For a part that is a schema or a subschema.
+    pub schema: Option<SchemaNode<'a>>,
     pub listing: &'a Listing,
     pub revision: Revision,
     /// `value` as the validator wants it, converted once for all rules.
     pub converted: &'a dyn Fn() -> &'a serde_json::Value,
 }
 
-impl Part<'_> {
-    pub fn tool_name(&self) -> &str {
-        crate::model::catalog::name_of(self.tool)
+/// Where a part is in one of a tool's schemas.
+#[derive(Clone, Copy)]
+pub(crate) struct SchemaNode<'a> {
+    pub graph: &'a Graph<'a>,
+    /// Into `graph.nodes`.
+    pub index: usize,
+}
+
+impl SchemaNode<'_> {
+    pub fn is_root(self) -> bool {
+        self.index == 0
     }
 }
 
-/// The property or definition that a pointer leads into last.
+impl Part<'_> {
+    pub fn tool_name(&self) -> &str {
+        name_of(self.tool)
+    }
+}
+
+/// The property or definition that a pointer leads into last: `city` for
+/// `/properties/address/properties/city/type`.
 pub(crate) fn parameter_name(at: &str) -> Option<String> {
-    let (mut tokens, mut name) = (pointer::tokens(at), None);
+    let mut tokens = pointer::tokens(at);
+    let mut name = None;
     while let Some(token) = tokens.next() {
         if matches!(&*token, "properties" | "$defs" | "definitions") {
             name = tokens.next().or(name);

@@ -1,7 +1,8 @@
 //! From the name of a check inside `shape` to its function.
 
 use super::clients::{dialect, formats, keywords, references, results, rmcp, size};
-use super::{Part, definitions};
+use super::definitions;
+use super::part::Part;
 use crate::case::check::{Named, PartCheck};
 use crate::model::finding::Finding;
 

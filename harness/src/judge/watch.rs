@@ -1,8 +1,8 @@
 //! The checks that judge all the traffic of a revision.
 
-use super::clients::traffic::Observer;
+use super::clients::traffic::ClientTrafficJudge;
 use super::messages::MessageJudge;
-use super::results::Results;
+use super::results::ResultJudge;
 use crate::base::json::Json;
 use crate::case::check::WatchCheck;
 use crate::model::outcome::Outcome;
@@ -14,8 +14,8 @@ use crate::talk::session::Seen;
 #[derive(Default)]
 pub(crate) struct TrafficJudge {
     messages: Option<MessageJudge>,
-    results: Option<Results>,
-    clients: Option<Observer>,
+    results: Option<ResultJudge>,
+    clients: Option<ClientTrafficJudge>,
 }
 
 impl TrafficJudge {
@@ -24,8 +24,8 @@ impl TrafficJudge {
         for check in checks {
             match check {
                 WatchCheck::Message(_) => judge.messages = Some(MessageJudge::default()),
-                WatchCheck::Result(_) => judge.results = Some(Results::default()),
-                WatchCheck::Client(_) => judge.clients = Some(Observer::default()),
+                WatchCheck::Result(_) => judge.results = Some(ResultJudge::default()),
+                WatchCheck::Client(_) => judge.clients = Some(ClientTrafficJudge::default()),
             }
         }
         judge

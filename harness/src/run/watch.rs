@@ -8,9 +8,9 @@ use crate::case::check::Check;
 use crate::case::template;
 use crate::case::{Body, Each};
 use crate::drive::{Settings, Variables};
-use crate::judge::TrafficJudge;
 use crate::judge::shape;
 use crate::judge::shape::Rule;
+use crate::judge::{AnsweredCall, TrafficJudge};
 use crate::model::catalog::Listing;
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
@@ -236,7 +236,13 @@ impl Watchers {
             Err(problem) => return Some(vec![Finding::unjudged(problem)]),
         };
         (shape.each == Each::Result && rule.selects(tool)).then(|| {
-            shape::apply_to_value(&mut rule, result, [tool, arguments], listing, revision);
+            let call = AnsweredCall {
+                tool,
+                arguments,
+                result,
+                revision,
+            };
+            shape::apply_to_result(&mut rule, &call, listing);
             rule.outcome(listing).findings
         })
     }

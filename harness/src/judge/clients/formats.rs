@@ -2,7 +2,7 @@
 
 use crate::base::json::{Json, pointer};
 use crate::base::text;
-use crate::judge::Part;
+use crate::judge::part::Part;
 use crate::model::finding::Finding;
 use crate::schema::{Dialect, Validator, Violation, walk};
 use std::cell::RefCell;
@@ -10,76 +10,73 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 const MOST_REMEMBERED: usize = 256;
+/// How many steps outwards from a broken keyword its `format` is looked for.
+const FARTHEST_FORMAT: usize = 6;
+/// The keyword by which [`asserting`] marks a schema whose formats are to be asserted.
+const ASSERTS: &str = "x-asserts-formats";
 
 thread_local! {
-    /// One tool can be called thousands of times in a run.
-    static COMPILED: RefCell<HashMap<String, Rc<Result<Validator, String>>>> = RefCell::default();
+    /// Validators by the text of their schema. One tool can be called thousands of times in a run.
+    static COMPILED: RefCell<HashMap<String, Result<Rc<Validator>, String>>> = RefCell::default();
 }
 
 /// `with.standard` lists the formats to assert as they are, and `with.as` maps others to schemas.
 pub(crate) fn hold(part: &Part<'_>, with: &Json) -> Vec<Finding> {
-    let (schema, Some(structure)) = (
-        &part.tool["outputSchema"],
-        part.value.get("structuredContent"),
-    ) else {
+    let schema = &part.tool["outputSchema"];
+    let Some(structure) = part.value.get("structuredContent") else {
         return Vec::new();
     };
     let Some(strict) = asserting(schema, with) else {
         return Vec::new();
     };
-    let violations = compiled(&strict)
-        .as_ref()
-        .as_ref()
-        .map_err(String::clone)
-        .and_then(|validator| validator.violations(structure));
-    // A schema that cannot be used, or a result that breaks it anyway, is the specification's finding.
-    let is_otherwise_valid = || {
-        compiled(schema)
-            .as_ref()
-            .as_ref()
-            .is_ok_and(|lenient| lenient.is_valid(structure) == Ok(true))
-    };
+    let violations = compiled(&strict).and_then(|validator| validator.violations(structure));
+    if violations.as_ref().is_ok_and(Vec::is_empty) {
+        return Vec::new();
+    }
+    // Other cases report a schema that cannot be used, and a result that breaks it anyway.
+    let fits_without_formats = compiled(schema).and_then(|lenient| lenient.is_valid(structure));
+    if fits_without_formats != Ok(true) {
+        return Vec::new();
+    }
     match violations {
-        Ok(none) if none.is_empty() => Vec::new(),
-        _ if !is_otherwise_valid() => Vec::new(),
         Ok(violations) => violations
             .iter()
             .map(|violation| describe(part, structure, violation))
             .collect(),
         Err(problem) => {
-            vec![Finding::unjudged(format!(
-                "the formats of {} could not be judged: {problem}",
-                part.tool_name()
-            ))]
+            let name = part.tool_name();
+            let message = format!("the formats of {name} could not be judged: {problem}");
+            vec![Finding::unjudged(message)]
         }
     }
 }
 
 fn describe(part: &Part<'_>, structure: &Json, violation: &Violation) -> Finding {
-    let outwards = std::iter::successors(Some(violation.schema_pointer.as_str()), |at| {
-        pointer::parent(at)
-    });
-    let declared = outwards
-        .take(6)
-        .find_map(|at| part.tool["outputSchema"].pointer(at)?["format"].as_str());
-    let format = declared.map_or_else(
-        || "the `format` that".to_owned(),
-        |name| format!("the format `{name}` that"),
-    );
+    let format = match format_around(&part.tool["outputSchema"], &violation.schema_pointer) {
+        Some(name) => format!("the format `{name}` that"),
+        None => "the `format` that".to_owned(),
+    };
+    let name = part.tool_name();
     let value = structure
         .pointer(&violation.pointer)
         .map(text::brief)
         .unwrap_or_default();
-    Finding::error(format!(
-        "{} returns {value}, which lacks {format} its outputSchema declares",
-        part.tool_name()
-    ))
-    .at(format!("/structuredContent{}", violation.pointer))
-    .cause(format)
+    let message = format!("{name} returns {value}, which lacks {format} its outputSchema declares");
+    Finding::error(message)
+        .at(format!("/structuredContent{}", violation.pointer))
+        .cause(format)
+}
+
+/// The `format` of the nearest subschema around `at` that has one.
+fn format_around<'a>(schema: &'a Json, at: &str) -> Option<&'a str> {
+    std::iter::successors(Some(at), |at| pointer::parent(at))
+        .take(FARTHEST_FORMAT)
+        .find_map(|at| schema.pointer(at)?["format"].as_str())
 }
 
 /// The schema with its formats as the client reads them; none if it has no format.
 fn asserting(schema: &Json, with: &Json) -> Option<Json> {
+    // Copied only once a format is found.
     let mut strict = None;
     for node in walk::all(schema) {
         let Some(format) = node.schema["format"].as_str() else {
@@ -92,14 +89,12 @@ fn asserting(schema: &Json, with: &Json) -> Option<Json> {
             target.remove("format");
         }
         if let Some(reading) = with["as"].get(format) {
-            target.set(
-                "allOf",
-                node.schema["allOf"]
-                    .items()
-                    .iter()
-                    .chain([reading])
-                    .collect::<Json>(),
-            );
+            let all_of: Json = node.schema["allOf"]
+                .items()
+                .iter()
+                .chain([reading])
+                .collect();
+            target.set("allOf", all_of);
         }
     }
     let mut strict = strict?;
@@ -107,20 +102,18 @@ fn asserting(schema: &Json, with: &Json) -> Option<Json> {
     Some(strict)
 }
 
-/// Marks a schema whose formats are asserted.
-const ASSERTS: &str = "x-asserts-formats";
-
-fn compiled(schema: &Json) -> Rc<Result<Validator, String>> {
+fn compiled(schema: &Json) -> Result<Rc<Validator>, String> {
     COMPILED.with_borrow_mut(|known| {
         if known.len() >= MOST_REMEMBERED {
             known.clear();
         }
-        let build =
-            || Validator::build(schema, Dialect::of(schema)?, schema.get(ASSERTS).is_some());
-        Rc::clone(
-            known
-                .entry(schema.compact())
-                .or_insert_with(|| Rc::new(build())),
-        )
+        known
+            .entry(schema.compact())
+            .or_insert_with(|| compile(schema).map(Rc::new))
+            .clone()
     })
+}
+
+fn compile(schema: &Json) -> Result<Validator, String> {
+    Validator::build(schema, Dialect::of(schema)?, schema.get(ASSERTS).is_some())
 }

@@ -3,40 +3,47 @@
 use super::whole_schema::{on_schema, place};
 use crate::base::json::{Json, pointer};
 use crate::base::text;
-use crate::judge::Part;
-use crate::judge::part::parameter_name;
+use crate::judge::part::{Part, parameter_name};
 use crate::model::finding::Finding;
-use crate::schema::walk;
-use crate::schema::walk::Holds;
+use crate::schema::walk::{self, Holds, Node};
 use std::collections::HashSet;
 
-/// One finding, whose kind is the keyword, for each of `with.anywhere` and, below the root, `with.nested`.
+/// A subschema with one of these says what type it is.
+const TYPING_KEYWORDS: [&str; 6] = ["type", "$ref", "$dynamicRef", "anyOf", "oneOf", "allOf"];
+
+/// One finding for each keyword of `with.anywhere` and, below the root, of `with.nested`.
+/// The keyword is the finding's kind.
 pub(crate) fn absent(part: &Part<'_>, with: &Json) -> Vec<Finding> {
-    if with["anywhere"].items().is_empty() && with["nested"].items().is_empty() {
+    let anywhere = with["anywhere"].items();
+    let nested = with["nested"].items();
+    if anywhere.is_empty() && nested.is_empty() {
         return vec![Finding::unjudged(
             "`no-keywords` needs a list of keywords in `with.anywhere` or `with.nested`",
         )];
     }
-    let is_nested = part.schema.is_some_and(|(_, index)| index > 0);
-    let listed = |list: &str, keyword: &str| {
-        with[list]
-            .items()
-            .iter()
-            .any(|entry| entry.as_str() == Some(keyword))
+    let is_nested = part.schema.is_some_and(|node| !node.is_root());
+    part.value
+        .members()
+        .map(|(keyword, _)| keyword)
+        .filter(|keyword| lists(anywhere, keyword) || (is_nested && lists(nested, keyword)))
+        .map(|keyword| describe_keyword(part, keyword))
+        .collect()
+}
+
+fn lists(list: &[Json], keyword: &str) -> bool {
+    list.iter().any(|entry| entry.as_str() == Some(keyword))
+}
+
+fn describe_keyword(part: &Part<'_>, keyword: &str) -> Finding {
+    let tool = part.tool_name();
+    let message = match parameter_name(part.pointer) {
+        Some(name) => format!("{tool} uses `{keyword}` on `{name}`"),
+        None => format!("{tool} uses `{keyword}`"),
     };
-    let found = part.value.members().filter(|(keyword, _)| {
-        listed("anywhere", keyword) || (is_nested && listed("nested", keyword))
-    });
-    let describe = |(keyword, _): (&String, &Json)| {
-        let on = parameter_name(part.pointer)
-            .map(|name| format!(" on `{name}`"))
-            .unwrap_or_default();
-        Finding::error(format!("{} uses `{keyword}`{on}", part.tool_name()))
-            .at(place(part, "", keyword))
-            .kind(keyword)
-            .cause(keyword)
-    };
-    found.map(describe).collect()
+    Finding::error(message)
+        .at(place(part, "", keyword))
+        .kind(keyword)
+        .cause(keyword)
 }
 
 /// Top-level names are 1 to `with.longest` ASCII letters, digits and characters of `with.also`.
@@ -46,28 +53,23 @@ pub(crate) fn parameter_names(part: &Part<'_>, with: &Json) -> Vec<Finding> {
             "`parameter-names` needs `with.longest` and `with.also`",
         )];
     };
-    let fits = |name: &str| {
-        i64::try_from(name.len()).is_ok_and(|length| (1..=longest).contains(&length))
-            && name
-                .chars()
-                .all(|character| character.is_ascii_alphanumeric() || also.contains(character))
-    };
-    let describe = |name: &String| {
-        let message = format!(
-            "{} has a parameter named {}",
-            part.tool_name(),
-            text::brief(&name.into())
-        );
-        Finding::error(message)
-            .at(place(part, "/properties", name))
-            .cause("parameter name")
-    };
-    part.value["properties"]
-        .members()
-        .map(|(name, _)| name)
-        .filter(|name| !fits(name))
-        .map(describe)
-        .collect()
+    let tool = part.tool_name();
+    let mut findings = Vec::new();
+    for (name, _) in part.value["properties"].members() {
+        if !is_allowed_name(name, longest, also) {
+            let message = format!("{tool} has a parameter named {}", text::brief(&name.into()));
+            let at = place(part, "/properties", name);
+            findings.push(Finding::error(message).at(at).cause("parameter name"));
+        }
+    }
+    findings
+}
+
+fn is_allowed_name(name: &str, longest: i64, also: &str) -> bool {
+    i64::try_from(name.len()).is_ok_and(|length| (1..=longest).contains(&length))
+        && name
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || also.contains(character))
 }
 
 pub(crate) fn all_required(part: &Part<'_>, _: &Json) -> Vec<Finding> {
@@ -76,50 +78,52 @@ pub(crate) fn all_required(part: &Part<'_>, _: &Json) -> Vec<Finding> {
         .iter()
         .filter_map(Json::as_str)
         .collect();
-    let optional = part.value["properties"]
-        .members()
-        .filter(|(name, _)| !required.contains(name.as_str()));
-    let describe = |(name, _): (&String, &Json)| {
-        Finding::error(format!("{} does not require `{name}`", part.tool_name()))
-            .at(place(part, "/properties", name))
-            .cause("optional")
-    };
-    optional.map(describe).collect()
+    let mut findings = Vec::new();
+    for (name, _) in part.value["properties"].members() {
+        if !required.contains(name.as_str()) {
+            let message = format!("{} does not require `{name}`", part.tool_name());
+            let at = place(part, "/properties", name);
+            findings.push(Finding::error(message).at(at).cause("optional"));
+        }
+    }
+    findings
 }
 
 /// Every property and every array's items says what type it is.
 pub(crate) fn all_typed(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     on_schema(part, |graph| {
-        let is_typed = |schema: &Json| {
-            ["type", "$ref", "$dynamicRef", "anyOf", "oneOf", "allOf"]
-                .iter()
-                .any(|keyword| schema.get(keyword).is_some())
-        };
-        let values = graph.reachable_nodes().filter(|node| {
-            matches!(
-                node.keyword,
-                "properties" | "items" | "$defs" | "definitions"
-            )
-        });
-        let untyped = values.filter(|node| {
-            node.schema.as_object().is_some()
-                && !is_typed(node.schema)
-                && !is_condition(&node.pointer)
-        });
-        let describe = |node: &walk::Node<'_>| {
-            let name = parameter_name(&node.pointer).unwrap_or_default();
-            let what = if node.keyword == "items" {
-                "the items of "
-            } else {
-                ""
-            };
-            let message = format!("{} gives no type for {what}`{name}`", part.tool_name());
-            Finding::error(message)
-                .at(format!("{}{}", part.pointer, node.pointer))
-                .cause("no type")
-        };
-        untyped.map(describe).collect()
+        graph
+            .reachable_nodes()
+            .filter(|node| lacks_a_type(node))
+            .map(|node| describe_untyped(part, node))
+            .collect()
     })
+}
+
+fn lacks_a_type(node: &Node<'_>) -> bool {
+    let declares_a_value = matches!(
+        node.keyword,
+        "properties" | "items" | "$defs" | "definitions"
+    );
+    declares_a_value
+        && node.schema.as_object().is_some()
+        && TYPING_KEYWORDS
+            .iter()
+            .all(|keyword| node.schema.get(keyword).is_none())
+        && !is_condition(&node.pointer)
+}
+
+fn describe_untyped(part: &Part<'_>, node: &Node<'_>) -> Finding {
+    let tool = part.tool_name();
+    let name = parameter_name(&node.pointer).unwrap_or_default();
+    let message = if node.keyword == "items" {
+        format!("{tool} gives no type for the items of `{name}`")
+    } else {
+        format!("{tool} gives no type for `{name}`")
+    };
+    Finding::error(message)
+        .at(format!("{}{}", part.pointer, node.pointer))
+        .cause("no type")
 }
 
 /// Whether the subschema only narrows a value that is declared elsewhere.
@@ -132,6 +136,7 @@ fn is_condition(at: &str) -> bool {
         ) {
             return true;
         }
+        // The next token is a name, and a property named "if" is no condition.
         if walk::holds(&keyword) == Some(Holds::Named) {
             tokens.next();
         }

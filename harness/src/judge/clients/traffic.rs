@@ -5,8 +5,7 @@ use crate::base::text;
 use crate::case::check::ClientTrafficCheck;
 use crate::model::catalog::name_of;
 use crate::model::finding::Finding;
-use crate::model::outcome::Outcome;
-use crate::model::outcome::{Skip, SkipCause};
+use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::schema::{Dialect, Validator};
 use crate::talk::session::{Seen, Traffic};
 use indexmap::IndexMap;
@@ -14,137 +13,156 @@ use std::collections::HashSet;
 
 /// A server can send without end.
 const MOST_TOOLS: usize = 1000;
+const JSON_RPC_MEMBERS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 
 #[derive(Default)]
-pub(crate) struct Observer {
-    /// Of the latest walk through the list, and of the longest.
-    pages: usize,
-    most_pages: usize,
-    on_first_page: HashSet<String>,
-    on_later_pages: IndexMap<String, usize>,
-    /// By kind, the first member of a message that JSON-RPC does not have.
-    extra_members: IndexMap<&'static str, Finding>,
-    saw_error: bool,
-    invalid_errors: IndexMap<String, Finding>,
+pub(crate) struct ClientTrafficJudge {
+    pages: ToolPages,
+    extra_members: ExtraMembers,
+    errors: ErrorResults,
 }
 
-impl Observer {
+impl ClientTrafficJudge {
     pub fn see(&mut self, seen: &Seen<'_>) {
         let Traffic::Received(received) = seen.traffic else {
             return;
         };
-        self.envelope(&received.message);
+        self.extra_members.see(&received.message);
         let Some(sent) = received.request.as_ref().filter(|sent| !sent.probe) else {
             return;
         };
         let result = &received.message["result"];
-        match (sent.method(), sent.tool()) {
-            ("tools/list", _) if result["tools"].as_array().is_some() => {
-                self.page(&sent.message["params"], &result["tools"])
-            }
-            (_, Some(tool)) if result["isError"].as_bool() == Some(true) => {
-                self.error(tool, &result["structuredContent"])
-            }
-            _ => {}
+        if sent.method() == "tools/list"
+            && let Some(tools) = result["tools"].as_array()
+        {
+            self.pages.see(&sent.message["params"]["cursor"], tools);
+        } else if result["isError"].as_bool() == Some(true)
+            && let Some(tool) = sent.tool()
+        {
+            self.errors.see(tool, &result["structuredContent"]);
         }
     }
 
     pub fn outcome(&self, check: ClientTrafficCheck, with: &Json) -> Outcome {
         match check {
-            ClientTrafficCheck::OnePage if self.most_pages == 0 => {
-                Outcome::skip("no tool list was seen")
-            }
-            ClientTrafficCheck::OnePage => self.later_pages(with).into(),
-            ClientTrafficCheck::PlainEnvelopes => self
-                .extra_members
-                .values()
-                .cloned()
-                .collect::<Vec<_>>()
-                .into(),
-            ClientTrafficCheck::ErrorStructureValid if !self.saw_error => {
-                Skip::because(SkipCause::NoFailedCall, "no error result was seen").into()
-            }
-            ClientTrafficCheck::ErrorStructureValid => self
-                .invalid_errors
-                .values()
-                .cloned()
-                .collect::<Vec<_>>()
-                .into(),
+            ClientTrafficCheck::OnePage => self.pages.outcome(with),
+            ClientTrafficCheck::PlainEnvelopes => self.extra_members.outcome(),
+            ClientTrafficCheck::ErrorStructureValid => self.errors.outcome(),
         }
     }
+}
 
-    fn envelope(&mut self, message: &Json) {
-        let is_extra = |key: &&String| {
-            !["jsonrpc", "id", "method", "params", "result", "error"].contains(&key.as_str())
-        };
-        if let Some(key) = message
-            .members()
-            .map(|(key, _)| key)
-            .find(is_extra)
-            .filter(|_| message.get("jsonrpc").is_some())
-        {
-            let kind = if message.get("method").is_some() {
-                "message"
-            } else {
-                "reply"
-            };
-            let problem = format!(
-                "a {kind} has the member {}, which JSON-RPC does not define",
-                text::brief(&key.into())
-            );
-            self.extra_members
-                .entry(kind)
-                .or_insert_with(|| Finding::error(problem).kind(kind));
-        }
-    }
+/// The tools that a client misses if it reads only the first page of the list.
+#[derive(Default)]
+struct ToolPages {
+    /// The number of the latest page, from 1.
+    current: usize,
+    /// The pages in the longest walk through the list.
+    most: usize,
+    on_first_page: HashSet<String>,
+    /// With the number of the page.
+    on_later_pages: IndexMap<String, usize>,
+}
 
-    fn page(&mut self, params: &Json, tools: &Json) {
-        self.pages = if params["cursor"].is_null() {
+impl ToolPages {
+    fn see(&mut self, cursor: &Json, tools: &[Json]) {
+        self.current = if cursor.is_null() {
             1
         } else {
-            self.pages + 1
+            self.current + 1
         };
-        self.most_pages = self.most_pages.max(self.pages);
-        let names = tools.items().iter().map(|tool| name_of(tool).to_owned());
-        if self.pages == 1 {
+        self.most = self.most.max(self.current);
+        let names = tools.iter().map(|tool| name_of(tool).to_owned());
+        if self.current == 1 {
             self.on_first_page = names.collect();
-        } else {
-            let later = names
-                .filter(|name| !self.on_first_page.contains(name))
-                .take(MOST_TOOLS.saturating_sub(self.on_later_pages.len()));
-            self.on_later_pages
-                .extend(later.map(|name| (name, self.pages)));
+            return;
+        }
+        let room = MOST_TOOLS.saturating_sub(self.on_later_pages.len());
+        for name in names
+            .filter(|name| !self.on_first_page.contains(name))
+            .take(room)
+        {
+            self.on_later_pages.insert(name, self.current);
         }
     }
 
     /// Past `with.long` pages, the findings are of the kind `long`.
-    fn later_pages(&self, with: &Json) -> Vec<Finding> {
-        let is_long = with["long"]
+    fn outcome(&self, with: &Json) -> Outcome {
+        let pages = self.most;
+        if pages == 0 {
+            return Outcome::skip("no tool list was seen");
+        }
+        let long = with["long"]
             .as_i64()
-            .is_some_and(|long| usize::try_from(long).is_ok_and(|long| self.most_pages > long));
-        let describe = |(name, page): (&String, &usize)| {
-            let finding = Finding::error(format!(
-                "{name} is on page {page} of {} of the tool list",
-                self.most_pages
-            ));
-            finding
-                .tool(name)
-                .place("tools/list")
-                .kind(if is_long { "long" } else { "paged" })
-                .cause("later page")
+            .and_then(|long| usize::try_from(long).ok());
+        let kind = if long.is_some_and(|long| pages > long) {
+            "long"
+        } else {
+            "paged"
         };
-        self.on_later_pages.iter().map(describe).collect()
+        let mut findings = Vec::new();
+        for (name, page) in &self.on_later_pages {
+            let message = format!("{name} is on page {page} of {pages} of the tool list");
+            let finding = Finding::error(message).tool(name).place("tools/list");
+            findings.push(finding.kind(kind).cause("later page"));
+        }
+        findings.into()
+    }
+}
+
+/// Members of a message that JSON-RPC does not have.
+#[derive(Default)]
+struct ExtraMembers {
+    /// The first in a reply, and the first in any other message.
+    by_kind: IndexMap<&'static str, Finding>,
+}
+
+impl ExtraMembers {
+    fn see(&mut self, message: &Json) {
+        if message.get("jsonrpc").is_none() {
+            return;
+        }
+        let mut keys = message.members().map(|(key, _)| key);
+        let Some(extra) = keys.find(|key| !JSON_RPC_MEMBERS.contains(&key.as_str())) else {
+            return;
+        };
+        let kind = if message.get("method").is_some() {
+            "message"
+        } else {
+            "reply"
+        };
+        self.by_kind.entry(kind).or_insert_with(|| {
+            let extra = text::brief(&extra.into());
+            let why = format!("a {kind} has the member {extra}, which JSON-RPC does not define");
+            Finding::error(why).kind(kind)
+        });
     }
 
-    fn error(&mut self, tool: &Json, structure: &Json) {
-        self.saw_error = true;
+    fn outcome(&self) -> Outcome {
+        let findings: Vec<_> = self.by_kind.values().cloned().collect();
+        findings.into()
+    }
+}
+
+/// Results with `isError`, whose `structuredContent` some clients hold against the `outputSchema`.
+#[derive(Default)]
+struct ErrorResults {
+    saw_one: bool,
+    /// The first of each tool that breaks the schema.
+    invalid: IndexMap<String, Finding>,
+}
+
+impl ErrorResults {
+    fn see(&mut self, tool: &Json, structure: &Json) {
+        self.saw_one = true;
         let name = name_of(tool);
-        let is_new =
-            !self.invalid_errors.contains_key(name) && self.invalid_errors.len() < MOST_TOOLS;
-        let Some(schema) = tool
-            .get("outputSchema")
-            .filter(|_| is_new && !structure.is_null())
-        else {
+        if structure.is_null()
+            || self.invalid.contains_key(name)
+            || self.invalid.len() >= MOST_TOOLS
+        {
+            return;
+        }
+        let Some(schema) = tool.get("outputSchema") else {
             return;
         };
         let violations = Validator::build(schema, Dialect::Draft7, false)
@@ -155,13 +173,19 @@ impl Observer {
                 first.message
             );
             let at = format!("/structuredContent{}", first.pointer);
-            self.invalid_errors.insert(
-                name.to_owned(),
-                Finding::error(message)
-                    .tool(name)
-                    .place("tools/call")
-                    .at(at),
-            );
+            let finding = Finding::error(message)
+                .tool(name)
+                .place("tools/call")
+                .at(at);
+            self.invalid.insert(name.to_owned(), finding);
         }
+    }
+
+    fn outcome(&self) -> Outcome {
+        if !self.saw_one {
+            return Skip::because(SkipCause::NoFailedCall, "no error result was seen").into();
+        }
+        let findings: Vec<_> = self.invalid.values().cloned().collect();
+        findings.into()
     }
 }

@@ -1,7 +1,7 @@
 //! What the checks on a whole schema share.
 
 use crate::base::json::pointer;
-use crate::judge::Part;
+use crate::judge::part::Part;
 use crate::model::finding::Finding;
 use crate::schema::refs::Graph;
 
@@ -11,7 +11,7 @@ pub(super) fn on_schema(
     check: impl FnOnce(&Graph<'_>) -> Vec<Finding>,
 ) -> Vec<Finding> {
     match part.schema {
-        Some((graph, 0)) => check(graph),
+        Some(node) if node.is_root() => check(node.graph),
         Some(_) => Vec::new(),
         None => vec![Finding::unjudged(
             "this check needs `each: input`, `output` or `schema`",

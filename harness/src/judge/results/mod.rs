@@ -1,8 +1,13 @@
 //! What every successful call result must keep to, whichever case made the call.
+//!
+//! Findings name places and never quote the result, since a tool's output can be private.
 
-mod rules;
+mod json_in_string;
+mod leaves;
+mod structure;
 #[cfg(test)]
 mod tests;
+mod text_differs;
 mod watch;
 
-pub(super) use watch::Results;
+pub(super) use watch::ResultJudge;

@@ -1,12 +1,14 @@
-use super::rules;
-use super::rules::Call;
+use super::json_in_string::json_in_string;
+use super::structure;
+use super::text_differs::text_differs;
 use crate::base::json::{Json, json};
+use crate::judge::call::AnsweredCall;
 use crate::judge::roundtrip::samples::{parsed, text};
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 
 fn judge(
-    rule: impl Fn(&Call<'_>) -> Option<Finding>,
+    rule: impl Fn(&AnsweredCall<'_>) -> Option<Finding>,
     arguments: &Json,
     block: &str,
     structure: Option<&str>,
@@ -15,7 +17,7 @@ fn judge(
     if let Some(structure) = structure {
         result.set("structuredContent", parsed(structure));
     }
-    let call = Call {
+    let call = AnsweredCall {
         tool: &json!({ "name": "t" }),
         arguments,
         result: &result,
@@ -45,7 +47,7 @@ fn text_agrees_with_structure_in_many_forms() {
     for (block, structure) in agreeing {
         assert_eq!(
             judge(
-                rules::text_differs,
+                text_differs,
                 &json!({ "value": "" }),
                 block,
                 Some(structure)
@@ -72,54 +74,52 @@ fn text_that_carries_other_data_is_reported() {
     ];
     for (block, structure, at) in differing {
         assert_eq!(
-            judge(rules::text_differs, &json!({}), block, Some(structure)),
+            judge(text_differs, &json!({}), block, Some(structure)),
             Some(format!("/structuredContent{at}")),
             "{block}"
         );
     }
 }
 
+/// Where `json_in_string` finds something, when the server was once sent `{"mine":1}` as a string.
+fn encoded_at(arguments: &Json, block: &str, structure: Option<&str>) -> Option<String> {
+    let sent = Json::from(r#"{"mine":1}"#);
+    judge(
+        |call| json_in_string(call, &|value| *value == sent),
+        arguments,
+        block,
+        structure,
+    )
+}
+
 #[test]
 fn json_in_a_string_is_found_unless_it_is_the_data() {
-    let sent = Json::from(r#"{"mine":1}"#);
-    let check = |arguments: Json, block: &str, structure: Option<&str>| {
-        judge(
-            |call| rules::json_in_string(call, &|value| *value == sent),
-            &arguments,
-            block,
-            structure,
-        )
-    };
-    let encoded = r#"{"result":"[{\"id\":1}]"}"#;
+    let none = json!({});
+    let encoded = Some(r#"{"result":"[{\"id\":1}]"}"#);
     assert_eq!(
-        check(json!({}), "", Some(encoded)).unwrap(),
+        encoded_at(&none, "", encoded).unwrap(),
         "/structuredContent/result"
     );
     assert_eq!(
-        check(json!({}), r#"{"output":"Rows follow: [{\"id\":1}]"}"#, None).unwrap(),
-        "/content/0/text"
+        encoded_at(&json!({ "path": "rows.json" }), "", encoded),
+        None
     );
+
+    let block = r#"{"output":"Rows follow: [{\"id\":1}]"}"#;
+    assert_eq!(encoded_at(&none, block, None).unwrap(), "/content/0/text");
+
+    let fenced = Some(r#"{"a":"<untrusted-data>x</untrusted-data>"}"#);
     assert_eq!(
-        check(
-            json!({}),
-            "",
-            Some(r#"{"a":"<untrusted-data>x</untrusted-data>"}"#)
-        )
-        .unwrap(),
+        encoded_at(&none, "", fenced).unwrap(),
         "/structuredContent/a"
     );
+
+    let block = r#"<untrusted-data>[{"id":1}]</untrusted-data>"#;
     assert_eq!(
-        check(json!({ "path": "rows.json" }), "", Some(encoded)),
+        encoded_at(&none, block, Some(r#"{"rows":[{"id":1}]}"#)),
         None
     );
-    assert_eq!(
-        check(
-            json!({}),
-            "<untrusted-data>[{\"id\":1}]</untrusted-data>",
-            Some(r#"{"rows":[{"id":1}]}"#)
-        ),
-        None
-    );
+
     for innocent in [
         r#"{"a":"{\"mine\":1}"}"#,
         r#"{"a":"see [1]"}"#,
@@ -127,36 +127,39 @@ fn json_in_a_string_is_found_unless_it_is_the_data() {
         r#"{"a":"Send {\"x\":1} to start."}"#,
     ] {
         assert_eq!(
-            check(json!({}), innocent, Some(innocent)),
+            encoded_at(&none, innocent, Some(innocent)),
             None,
             "{innocent}"
         );
     }
 }
 
+/// The rules that a result breaks, from a tool that promises an array.
+fn broken_rules(result: &Json, revision: Revision) -> Vec<&'static str> {
+    let call = AnsweredCall {
+        tool: &json!({ "name": "t", "outputSchema": { "type": "array" } }),
+        arguments: &Json::Null,
+        result,
+        revision,
+    };
+    let mut broken = Vec::new();
+    if structure::absent(&call).is_some() {
+        broken.push("absent");
+    }
+    if structure::not_an_object(&call).is_some() {
+        broken.push("not an object");
+    }
+    broken
+}
+
 #[test]
 fn what_structure_must_be_depends_on_the_revision() {
-    let tool = json!({ "name": "t", "outputSchema": { "type": "array" } });
-    let faults = |result: Json, revision| {
-        let call = Call {
-            tool: &tool,
-            arguments: &Json::Null,
-            result: &result,
-            revision,
-        };
-        (
-            rules::structure_absent(&call).is_some(),
-            rules::structure_not_an_object(&call).is_some(),
-        )
-    };
+    let array = json!({ "structuredContent": [] });
+    assert!(broken_rules(&array, Revision::NEWEST).is_empty());
     assert_eq!(
-        faults(json!({ "structuredContent": [] }), Revision::NEWEST),
-        (false, false)
+        broken_rules(&array, Revision::NEWEST_LEGACY),
+        ["not an object"]
     );
-    assert_eq!(
-        faults(json!({ "structuredContent": [] }), Revision::NEWEST_LEGACY),
-        (false, true)
-    );
-    assert_eq!(faults(json!({}), Revision::V2025_06_18), (true, false));
-    assert_eq!(faults(json!({}), Revision::V2025_03_26), (false, false));
+    assert_eq!(broken_rules(&json!({}), Revision::V2025_06_18), ["absent"]);
+    assert!(broken_rules(&json!({}), Revision::V2025_03_26).is_empty());
 }

@@ -1,58 +1,67 @@
 //! Judging every successful call result of a revision as it passes.
 
-use super::rules;
-use super::rules::Call;
+use super::json_in_string::json_in_string;
+use super::structure;
+use super::text_differs::text_differs;
 use crate::base::json::Json;
 use crate::case::check::ResultCheck;
 use crate::case::payload;
+use crate::judge::call::AnsweredCall;
+use crate::judge::roundtrip::literal;
 use crate::model::finding::{Finding, Level};
-use crate::model::outcome::Outcome;
-use crate::model::outcome::{Skip, SkipCause};
+use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
 use crate::schema::{Validator, generate};
-use crate::talk::session::{Seen, Traffic};
-use std::collections::{HashMap, HashSet, VecDeque};
+use crate::talk::session::{Received, Seen, Traffic};
+use std::collections::{HashMap, VecDeque};
 
 const MOST_PER_TOOL: usize = 5;
 /// Of the arguments that hold JSON, this many of the latest are remembered.
 const MOST_REMEMBERED: usize = 256;
 const LONGEST_REMEMBERED: usize = 1 << 16;
+const MOST_DOCUMENTS_PER_ARGUMENT: usize = 8;
 
 #[derive(Default)]
-pub(crate) struct Results {
-    /// By check and tool.
-    findings: HashMap<(ResultCheck, String), Vec<Finding>>,
-    /// The checks that had something to judge.
-    applied: HashSet<ResultCheck>,
-    /// By tool, with the schema that each was built from.
-    validators: HashMap<String, (Json, Result<Validator, String>)>,
-    sent: VecDeque<Json>,
+pub(crate) struct ResultJudge {
+    /// By check, and then by tool. A check is here once it has had something to judge.
+    findings: HashMap<ResultCheck, HashMap<String, Vec<Finding>>>,
+    /// By tool.
+    validators: HashMap<String, OutputValidator>,
+    /// JSON that the server was given as a string may rightly come back as one, in any later call.
+    sent_json: VecDeque<Json>,
 }
 
-impl Results {
+struct OutputValidator {
+    /// What it was built from. A tool's schema can change during a run.
+    schema: Json,
+    validator: Result<Validator, String>,
+}
+
+impl OutputValidator {
+    fn new(schema: &Json, revision: Revision) -> Self {
+        let has_default_dialect = revision >= Revision::V2025_11_25;
+        let validator = if has_default_dialect {
+            Validator::new(schema)
+        } else {
+            generate::read(schema).map(|(_, validator)| validator)
+        };
+        Self {
+            schema: schema.clone(),
+            validator,
+        }
+    }
+}
+
+impl ResultJudge {
     pub fn see(&mut self, seen: &Seen<'_>) {
         match seen.traffic {
             Traffic::Sent(sent) if sent.method() == "tools/call" => {
-                self.remember(&sent.message["params"]["arguments"])
+                let arguments = &sent.message["params"]["arguments"];
+                arguments.walk(&mut |_, argument| self.remember(argument));
             }
-            Traffic::Received(received) if received.message["error"].is_null() => {
-                let result = &received.message["result"];
-                let is_final = result["resultType"]
-                    .as_str()
-                    .is_none_or(|kind| kind == "complete");
-                if let Some(sent) = &received.request
-                    && let Some(tool) = sent.tool()
-                    && result.as_object().is_some()
-                    && result["isError"].as_bool() != Some(true)
-                    && is_final
-                    && sent.message["params"].get("task").is_none()
-                {
-                    self.judge(&Call {
-                        tool,
-                        arguments: &sent.message["params"]["arguments"],
-                        result,
-                        revision: seen.revision,
-                    });
+            Traffic::Received(received) => {
+                if let Some(call) = successful_call(received, seen.revision) {
+                    self.judge(&call);
                 }
             }
             _ => {}
@@ -60,126 +69,114 @@ impl Results {
     }
 
     pub fn outcome(&self, check: ResultCheck) -> Outcome {
-        if self.applied.is_empty() {
+        if self.findings.is_empty() {
             let reason = "no tool gave a result; write a case, or allow calls with --call";
             return Skip::because(SkipCause::NoCalls, reason).into();
         }
-        if !self.applied.contains(&check) {
+        let Some(by_tool) = self.findings.get(&check) else {
             return Outcome::skip(match check {
                 ResultCheck::StructuredContentPresent => {
                     "no tool with an outputSchema gave a result"
                 }
                 _ => "no result had structuredContent to judge",
             });
+        };
+        let findings: Vec<_> = by_tool.values().flatten().cloned().collect();
+        findings.into()
+    }
+
+    fn remember(&mut self, argument: &Json) {
+        let Some(text) = argument.as_str() else {
+            return;
+        };
+        if text.len() > LONGEST_REMEMBERED || !text.contains('"') || !text.contains(['{', '[']) {
+            return;
         }
-        let of_check = self.findings.iter().filter(|((name, _), _)| *name == check);
-        of_check
-            .flat_map(|(_, findings)| findings.iter().cloned())
-            .collect::<Vec<_>>()
-            .into()
+        let documents = literal::documents(text).into_iter();
+        self.sent_json
+            .extend(documents.take(MOST_DOCUMENTS_PER_ARGUMENT));
+        self.sent_json.push_back(text.trim().into());
+        while self.sent_json.len() > MOST_REMEMBERED {
+            self.sent_json.pop_front();
+        }
     }
 
-    /// JSON that the server was given as a string may rightly come back as one, in any later call.
-    fn remember(&mut self, arguments: &Json) {
-        arguments.walk(&mut |_, value| {
-            let Some(text) = value
-                .as_str()
-                .filter(|text| text.len() <= LONGEST_REMEMBERED)
-            else {
-                return;
-            };
-            if text.contains('"') && text.contains(['{', '[']) {
-                self.sent.extend(
-                    crate::judge::roundtrip::literal::documents(text)
-                        .into_iter()
-                        .take(8)
-                        .chain([text.trim().into()]),
-                );
-                self.sent
-                    .drain(..self.sent.len().saturating_sub(MOST_REMEMBERED));
-            }
-        });
-    }
-
-    fn judge(&mut self, call: &Call<'_>) {
-        let has_schema = call.tool["outputSchema"].as_object().is_some()
-            && call.revision >= Revision::V2025_06_18;
+    fn judge(&mut self, call: &AnsweredCall<'_>) {
+        let has_schema = call.has_output_schema();
         let has_structure = call.structure().is_some();
         if has_schema {
-            self.note(
-                ResultCheck::StructuredContentPresent,
-                call,
-                rules::structure_absent(call),
-            );
+            let found = structure::absent(call);
+            self.note(ResultCheck::StructuredContentPresent, call, found);
         }
         if has_schema && has_structure {
-            let found = rules::structure_invalid(call, self.validator(call));
+            let found = structure::invalid(call, self.validator(call));
             self.note(ResultCheck::StructuredContentValid, call, found);
         }
         if call.result.get("structuredContent").is_some() {
-            self.note(
-                ResultCheck::StructuredContentObject,
-                call,
-                rules::structure_not_an_object(call),
-            );
+            let found = structure::not_an_object(call);
+            self.note(ResultCheck::StructuredContentObject, call, found);
         }
         if has_structure {
-            self.note(
-                ResultCheck::TextMatchesStructure,
-                call,
-                rules::text_differs(call),
-            );
+            self.note(ResultCheck::TextMatchesStructure, call, text_differs(call));
         }
-        let found = rules::json_in_string(call, &|value| self.sent.contains(value));
+        let found = json_in_string(call, &|value| self.sent_json.contains(value));
         self.note(ResultCheck::JsonInString, call, found);
     }
 
-    fn validator(&mut self, call: &Call<'_>) -> &Result<Validator, String> {
+    fn validator(&mut self, call: &AnsweredCall<'_>) -> &Result<Validator, String> {
         let schema = &call.tool["outputSchema"];
-        let build = || {
-            let names_a_dialect = call.revision >= Revision::V2025_11_25;
-            let validator = if names_a_dialect {
-                Validator::new(schema)
-            } else {
-                generate::read(schema).map(|(_, read)| read)
-            };
-            (schema.clone(), validator)
-        };
         let known = self
             .validators
             .entry(call.name().to_owned())
-            .or_insert_with(build);
-        if known.0 != *schema {
-            *known = build();
+            .or_insert_with(|| OutputValidator::new(schema, call.revision));
+        if known.schema != *schema {
+            *known = OutputValidator::new(schema, call.revision);
         }
-        &known.1
+        &known.validator
     }
 
+    /// Keeps, for each tool, the worst finding at each of the first few places.
     fn note(
         &mut self,
         check: ResultCheck,
-        call: &Call<'_>,
+        call: &AnsweredCall<'_>,
         found: impl IntoIterator<Item = Finding>,
     ) {
-        self.applied.insert(check);
+        let by_tool = self.findings.entry(check).or_default();
         for mut finding in found {
-            // The answer to a value that JSON does not promise to carry is not held against a server.
+            // JSON does not promise to carry every value, such as a lone surrogate. The answer to
+            // one is not held against the server.
             if !payload::is_interoperable(call.arguments) {
                 finding.set_level(Level::Warning);
             }
-            finding.cause = finding.kind.clone().filter(|kind| kind != "text-differs");
-            let known = self
-                .findings
-                .entry((check, call.name().to_owned()))
-                .or_default();
-            match known
-                .iter()
-                .position(|old| old.location.pointer == finding.location.pointer)
-            {
+            let known = by_tool.entry(call.name().to_owned()).or_default();
+            let at = &finding.location.pointer;
+            match known.iter().position(|old| old.location.pointer == *at) {
                 Some(same) if known[same].level() < finding.level() => known[same] = finding,
                 None if known.len() < MOST_PER_TOOL => known.push(finding),
                 _ => {}
             }
         }
     }
+}
+
+/// The call of a listed tool that this message answers, if it does so with a final success.
+fn successful_call(received: &Received, revision: Revision) -> Option<AnsweredCall<'_>> {
+    let sent = received.request.as_ref()?;
+    let params = &sent.message["params"];
+    let result = &received.message["result"];
+    let is_success = received.message["error"].is_null()
+        && result.as_object().is_some()
+        && result["isError"].as_bool() != Some(true);
+    let is_final = matches!(result["resultType"].as_str(), None | Some("complete"))
+        && params.get("task").is_none();
+    if !is_success || !is_final {
+        return None;
+    }
+    Some(AnsweredCall {
+        tool: sent.tool()?,
+        arguments: &params["arguments"],
+        result,
+        revision,
+    })
 }

@@ -1,58 +1,81 @@
 //! One `shape` case, with its variables filled in, and what it has found so far.
 
+use super::side::SchemaSide;
 use crate::base::json::{Json, pointer};
 use crate::base::text;
-use crate::case::template;
-use crate::case::template::Lookup;
+use crate::case::template::{self, Lookup};
 use crate::case::{Case, Each, Shape, ShapeTest};
+use crate::judge::mismatch::{Mismatch, unlike};
 use crate::judge::part::{Part, parameter_name};
-use crate::judge::{expect, part_checks};
-use crate::model::catalog::Listing;
+use crate::judge::part_checks;
+use crate::model::catalog::{Listing, name_of};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::schema::UserSchema;
-use crate::schema::Violation;
 use std::time::{Duration, Instant};
 use wildmatch::WildMatch;
 
 pub(crate) struct Rule<'a> {
     shape: &'a Shape,
     builtin: bool,
-    tool: Option<(String, WildMatch)>,
-    /// By position in `shape.tests`, with `when` last: those that held variables.
-    expanded: Vec<Option<UserSchema>>,
+    tool: Option<ToolGlob>,
+    /// For each of `shape.tests` that holds variables, a copy with their values filled in.
+    expanded_tests: Vec<Option<UserSchema>>,
+    /// The same for `shape.when`.
+    expanded_when: Option<UserSchema>,
     tools_selected: usize,
     parts_seen: usize,
     findings: Vec<Finding>,
     pub spent: Duration,
 }
 
+/// The `tool` of a shape: a name, or a pattern with `*` and `?`.
+struct ToolGlob {
+    text: String,
+    pattern: WildMatch,
+}
+
+impl ToolGlob {
+    fn new(text: String) -> Self {
+        let pattern = WildMatch::new(&text);
+        Self { text, pattern }
+    }
+
+    fn matches(&self, tool: &Json) -> bool {
+        tool["name"]
+            .as_str()
+            .is_some_and(|name| self.pattern.matches(name))
+    }
+
+    fn is_one_name(&self) -> bool {
+        !self.text.contains(['*', '?'])
+    }
+}
+
 impl<'a> Rule<'a> {
     pub fn new(case: &Case, shape: &'a Shape, lookup: Lookup<'_>) -> Result<Self, String> {
-        let sources = shape.tests.iter().map(|test| match test {
-            ShapeTest::Like(wanted) => Some(wanted),
-            ShapeTest::Must(schema) => Some(&schema.source),
-            ShapeTest::Check(_) => None,
-        });
-        let expand = |source: Option<&Json>| {
-            let templated = source.filter(|source| source.compact().contains("${"));
-            templated
-                .map(|source| template::expand(source, lookup).map(UserSchema::of))
-                .transpose()
+        let tool = match &shape.tool {
+            Some(glob) => Some(ToolGlob::new(template::expand_text(glob, lookup)?)),
+            None => None,
         };
-        let tool = shape
-            .tool
-            .as_ref()
-            .map(|glob| template::expand_text(glob, lookup))
-            .transpose()?;
+        let mut expanded_tests = Vec::new();
+        for test in &shape.tests {
+            expanded_tests.push(match test {
+                ShapeTest::Like(wanted) => expanded(wanted, lookup)?,
+                ShapeTest::Must(schema) => expanded(&schema.source, lookup)?,
+                ShapeTest::Check(_) => None,
+            });
+        }
+        let expanded_when = match &shape.when {
+            Some(when) => expanded(&when.source, lookup)?,
+            None => None,
+        };
         Ok(Self {
             shape,
             builtin: case.about.builtin,
-            tool: tool.map(|glob| (glob.clone(), WildMatch::new(&glob))),
-            expanded: sources
-                .chain([shape.when.as_ref().map(|when| &when.source)])
-                .map(expand)
-                .collect::<Result<_, _>>()?,
+            tool,
+            expanded_tests,
+            expanded_when,
             tools_selected: 0,
             parts_seen: 0,
             findings: Vec::new(),
@@ -64,49 +87,35 @@ impl<'a> Rule<'a> {
         self.shape.each
     }
 
+    /// Whether the rule is about this tool. It counts those that it is about, for its outcome.
     pub fn selects(&mut self, tool: &Json) -> bool {
-        let selected = self
-            .tool
-            .as_ref()
-            .is_none_or(|(_, glob)| tool["name"].as_str().is_some_and(|name| glob.matches(name)));
-        self.tools_selected += usize::from(selected);
+        let selected = self.tool.as_ref().is_none_or(|glob| glob.matches(tool));
+        if selected {
+            self.tools_selected += 1;
+        }
         selected
     }
 
-    /// The list is `{"tools": [...]}`, but a test written for the bare array gets that, and cannot pass unheard.
+    /// Whether the tests are written for an array of tools, and not for `{"tools": [...]}`.
+    /// Such a rule is given the array, since a test such as `maxItems: 3` passes on any object.
     pub(super) fn wants_array(&self) -> bool {
-        fn about_arrays(schema: &Json) -> bool {
-            schema
-                .members()
-                .any(|(keyword, value)| match keyword.as_str() {
-                    "type" => value.as_str() == Some("array"),
-                    "not" | "if" => about_arrays(value),
-                    "allOf" | "anyOf" | "oneOf" => value.items().iter().any(about_arrays),
-                    other => {
-                        other == "items" || other.ends_with("Items") || other.ends_with("ontains")
-                    }
-                })
-        }
         self.shape.tests.iter().any(|test| match test {
             ShapeTest::Like(wanted) => wanted.as_array().is_some(),
-            ShapeTest::Must(schema) => about_arrays(&schema.source),
+            ShapeTest::Must(schema) => is_about_arrays(&schema.source),
             ShapeTest::Check(_) => false,
         })
     }
 
-    /// A user who describes a tool's schema would not want its absence to pass. Outputs are optional, though.
-    pub(super) fn note_absent(&mut self, tool: &Json, key: &str) {
-        let named = self
-            .tool
-            .as_ref()
-            .is_some_and(|(glob, _)| !glob.contains(['*', '?']));
-        if !self.builtin && (named || key == "inputSchema") {
-            let name = crate::model::catalog::name_of(tool);
-            self.findings.push(
-                Finding::error(format!("{name} has no `{key}`"))
-                    .tool(name)
-                    .at(pointer::join("", key)),
-            );
+    /// A user who describes a tool's schema would not want its absence to pass. An output schema
+    /// is optional, though, so it is missed only where the rule names that very tool.
+    pub(super) fn note_absent(&mut self, tool: &Json, side: SchemaSide) {
+        let is_named = self.tool.as_ref().is_some_and(ToolGlob::is_one_name);
+        if !self.builtin && (is_named || side == SchemaSide::Input) {
+            let name = name_of(tool);
+            let key = side.key();
+            let finding = Finding::error(format!("{name} has no `{key}`"));
+            self.findings
+                .push(finding.tool(name).at(pointer::join("", key)));
         }
     }
 
@@ -114,80 +123,56 @@ impl<'a> Rule<'a> {
         let started = Instant::now();
         self.parts_seen += 1;
         let found = self.test(part).unwrap_or_else(|problem| {
-            vec![Finding::unjudged(format!(
-                "{} could not be judged: {problem}",
-                subject(part)
-            ))]
+            let message = format!("{} could not be judged: {problem}", subject(part));
+            vec![Finding::unjudged(message)]
         });
-        let completed: Vec<_> = found
-            .into_iter()
-            .map(|finding| self.complete(finding, part))
-            .collect();
-        self.findings.extend(completed);
+        for finding in found {
+            self.findings.push(self.complete(finding, part));
+        }
         self.spent += started.elapsed();
     }
 
     fn test(&self, part: &Part<'_>) -> Result<Vec<Finding>, String> {
-        let chosen = |index: usize, written: &'a UserSchema| {
-            self.expanded[index].as_ref().unwrap_or(written)
-        };
-        if let Some(when) = &self.shape.when
-            && !chosen(self.shape.tests.len(), when)
-                .validator()?
-                .accepts((part.converted)())?
+        if let Some(when) = self.expanded_when.as_ref().or(self.shape.when.as_ref())
+            && !when.validator()?.accepts((part.converted)())?
         {
             return Ok(Vec::new());
         }
-        let (mut findings, mut violations) = (Vec::new(), Vec::new());
-        for (index, test) in self.shape.tests.iter().enumerate() {
+        let mut findings = Vec::new();
+        let mut mismatches = Vec::new();
+        for (test, expanded) in self.shape.tests.iter().zip(&self.expanded_tests) {
+            let expanded = expanded.as_ref();
             match test {
-                ShapeTest::Like(wanted) => {
-                    let wanted = self.expanded[index]
-                        .as_ref()
-                        .map_or(wanted, |expanded| &expanded.source);
-                    violations.extend(expect::unlike(part.value, wanted, ""));
+                ShapeTest::Like(written) => {
+                    let wanted = expanded.map_or(written, |expanded| &expanded.source);
+                    mismatches.extend(unlike(part.value, wanted, ""));
                 }
-                ShapeTest::Must(schema) => {
-                    let validator = chosen(index, schema).validator()?;
-                    if !validator.accepts((part.converted)())? {
-                        violations.extend(validator.violations(part.value)?.into_iter().map(
-                            |found| Violation {
-                                message: format!("breaks the rule: {}", found.message),
-                                ..found
-                            },
-                        ));
-                    }
+                ShapeTest::Must(written) => {
+                    mismatches.extend(breaches(expanded.unwrap_or(written), part)?);
                 }
                 ShapeTest::Check(named) => findings.extend(part_checks::apply(named, part)),
             }
         }
-        violations.dedup_by(|later, earlier| later.pointer == earlier.pointer);
-        for violation in violations {
-            findings.push(self.describe(part, violation)?);
+        mismatches.dedup_by(|later, earlier| later.pointer == earlier.pointer);
+        for mismatch in &mismatches {
+            findings.push(self.describe(part, mismatch)?);
         }
         Ok(findings)
     }
 
-    fn describe(&self, part: &Part<'_>, violation: Violation) -> Result<Finding, String> {
-        let at = format!("{}{}", part.pointer, violation.pointer);
-        let words = |name: &str| {
-            Ok(Json::String(match name {
-                "tool" => part.tool_name().to_owned(),
-                "name" => parameter_name(&at).unwrap_or_else(|| part.tool_name().to_owned()),
-                "key" => pointer::tokens(&at)
-                    .next_back()
-                    .unwrap_or_default()
-                    .into_owned(),
-                "pointer" => at.clone(),
-                _ => text::brief(part.value.pointer(&violation.pointer).unwrap_or(part.value)),
-            }))
-        };
+    fn describe(&self, part: &Part<'_>, mismatch: &Mismatch) -> Result<Finding, String> {
+        let at = format!("{}{}", part.pointer, mismatch.pointer);
+        let problem = &mismatch.problem;
         let finding = match &self.shape.message {
-            Some(message) => Finding::error(template::expand_text(message, &words)?).cause(message),
-            None if at.is_empty() => {
-                Finding::error(format!("{} {}", subject(part), violation.message))
+            Some(written) => {
+                let value = part.value.pointer(&mismatch.pointer).unwrap_or(part.value);
+                let message = template::expand_text(written, &|name| {
+                    Ok(message_variable(name, part, &at, value).into())
+                })?;
+                Finding::error(message).cause(written)
             }
-            None => Finding::error(format!("{}: `{at}` {}", subject(part), violation.message)),
+            None if at.is_empty() => Finding::error(format!("{} {problem}", subject(part))),
+            None => Finding::error(format!("{}: `{at}` {problem}", subject(part))),
         };
         Ok(finding.at(at))
     }
@@ -195,56 +180,67 @@ impl<'a> Rule<'a> {
     /// Fills in what a check need not repeat: the tool, the place and the JSON there.
     fn complete(&self, mut finding: Finding, part: &Part<'_>) -> Finding {
         let is_result = self.each() == Each::Result;
-        if !part.tool.is_null() {
-            finding
-                .location
-                .tool
-                .get_or_insert_with(|| part.tool_name().to_owned());
-        }
-        finding.location.place.get_or_insert_with(|| {
-            if is_result {
-                "tools/call"
-            } else {
-                "tools/list"
-            }
-            .to_owned()
-        });
-        let at = finding
-            .location
-            .pointer
-            .get_or_insert_with(|| part.pointer.to_owned())
-            .clone();
+        let method = if is_result {
+            "tools/call"
+        } else {
+            "tools/list"
+        };
+        // What the finding's pointer leads into.
         let whole = if is_result || part.tool.is_null() {
             part.value
         } else {
             part.tool
         };
-        match (whole.pointer(&at), pointer::tokens(&at).next_back()) {
-            (Some(value), Some(key)) if finding.evidence.excerpt.is_none() => {
-                finding.excerpt(format!("{}: {value}", Json::from(&*key)))
-            }
-            _ => finding,
+        let location = &mut finding.location;
+        if !part.tool.is_null() {
+            location
+                .tool
+                .get_or_insert_with(|| part.tool_name().to_owned());
         }
+        location.place.get_or_insert_with(|| method.to_owned());
+        let at = location
+            .pointer
+            .get_or_insert_with(|| part.pointer.to_owned());
+        if finding.evidence.excerpt.is_none()
+            && let Some(excerpt) = member_at(whole, at)
+        {
+            return finding.excerpt(excerpt);
+        }
+        finding
     }
 
     pub fn outcome(self, listing: &Listing) -> Outcome {
-        let none = match (&self.tool, self.each()) {
-            _ if !self.findings.is_empty() => return self.findings.into(),
-            (Some((glob, _)), _) if self.tools_selected == 0 => no_tool_matches(glob, listing),
-            _ if self.parts_seen > 0 => return Outcome::default(),
-            _ if self.tools_selected == 0 => "the server lists no tools".to_owned(),
-            (_, Each::InputProperty | Each::OutputProperty | Each::Property) => {
-                return Outcome::skip("no selected schema has a property");
+        if !self.findings.is_empty() {
+            return self.findings.into();
+        }
+        if self.tools_selected == 0
+            && let Some(glob) = &self.tool
+        {
+            return self.nothing_to_judge(no_tool_matches(&glob.text, listing));
+        }
+        if self.parts_seen > 0 {
+            return Outcome::default();
+        }
+        if self.tools_selected == 0 {
+            return self.nothing_to_judge("the server lists no tools");
+        }
+        match self.each() {
+            Each::InputProperty | Each::OutputProperty | Each::Property => {
+                Outcome::skip("no selected schema has a property")
             }
-            (None, Each::Output | Each::OutputSubschema) => {
-                return Outcome::skip("no tool has an `outputSchema`");
+            Each::Output | Each::OutputSubschema if self.tool.is_none() => {
+                Outcome::skip("no tool has an `outputSchema`")
             }
-            _ => "no selected tool has that schema".to_owned(),
-        };
+            _ => self.nothing_to_judge("no selected tool has that schema"),
+        }
+    }
+
+    /// A built-in rule about all tools is skipped. Any other fails, since it expected something.
+    fn nothing_to_judge(&self, reason: impl Into<String>) -> Outcome {
         if self.builtin && self.tool.is_none() {
-            Outcome::skip(none)
+            Outcome::skip(reason)
         } else {
-            Finding::error(none).place("tools/list").into()
+            Finding::error(reason).place("tools/list").into()
         }
     }
 }
@@ -254,6 +250,63 @@ pub(crate) fn no_tool_matches(glob: &str, listing: &Listing) -> String {
         Some(nearest) => format!("no listed tool matches `{glob}`; the nearest is `{nearest}`"),
         None => format!("no listed tool matches `{glob}`; the list is empty"),
     }
+}
+
+/// `written` with its variables filled in. None if it has none.
+fn expanded(written: &Json, lookup: Lookup<'_>) -> Result<Option<UserSchema>, String> {
+    if !written.compact().contains("${") {
+        return Ok(None);
+    }
+    Ok(Some(UserSchema::of(template::expand(written, lookup)?)))
+}
+
+fn is_about_arrays(schema: &Json) -> bool {
+    schema
+        .members()
+        .any(|(keyword, value)| match keyword.as_str() {
+            "type" => value.as_str() == Some("array"),
+            "not" | "if" => is_about_arrays(value),
+            "allOf" | "anyOf" | "oneOf" => value.items().iter().any(is_about_arrays),
+            "items" => true,
+            // Such as `maxItems`, `contains` and `minContains`.
+            other => other.ends_with("Items") || other.ends_with("ontains"),
+        })
+}
+
+/// The ways in which a part breaks the schema under `must`.
+fn breaches(schema: &UserSchema, part: &Part<'_>) -> Result<Vec<Mismatch>, String> {
+    let validator = schema.validator()?;
+    if validator.accepts((part.converted)())? {
+        return Ok(Vec::new());
+    }
+    let violations = validator.violations(part.value)?;
+    let mismatches = violations.into_iter().map(|violation| Mismatch {
+        pointer: violation.pointer,
+        problem: format!("breaks the rule: {}", violation.message),
+    });
+    Ok(mismatches.collect())
+}
+
+/// What `${name}` stands for in a rule's `message`, about the `value` that is at `at`.
+fn message_variable(name: &str, part: &Part<'_>, at: &str, value: &Json) -> String {
+    match name {
+        "tool" => part.tool_name().to_owned(),
+        "name" => parameter_name(at).unwrap_or_else(|| part.tool_name().to_owned()),
+        "key" => pointer::tokens(at)
+            .next_back()
+            .unwrap_or_default()
+            .into_owned(),
+        "pointer" => at.to_owned(),
+        // The reader of cases allows only one more, `${value}`.
+        _ => text::brief(value),
+    }
+}
+
+/// Such as `"type": "string"`.
+fn member_at(whole: &Json, at: &str) -> Option<String> {
+    let value = whole.pointer(at)?;
+    let key = pointer::tokens(at).next_back()?;
+    Some(format!("{}: {value}", Json::from(&*key)))
 }
 
 fn subject<'a>(part: &'a Part<'_>) -> &'a str {
