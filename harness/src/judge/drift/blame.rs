@@ -1,29 +1,34 @@
 //! Finds the keyword that refuses a value.
+//!
+//! For the value `{"n": 7}` and the schema `{"properties": {"n": {"maximum": 5}}}`, it goes down
+//! from `properties` to the member `n`, and blames `maximum` there.
 
-use super::place::{Place, Version};
+use super::place::{ROOT, SchemaPlace, Version, admits};
+use super::wording;
 use crate::base::json::Json;
 use crate::schema::logic::{Compiled, Formula, Kind, Solver, Terms, Waiver, Waivers};
 
 /// References can loop without going into the value.
 const MOST_STEPS: usize = 2_000;
 
-/// In place of a keyword: all that a subschema says of objects, where the other schema takes any.
-pub(super) const ANY_OBJECT: &str = "any object";
-
+/// One step from a value to a part of it.
 #[derive(Clone, Copy)]
-pub(super) enum Step<'w> {
-    /// By way of this node, and whether its `properties` names the member.
+pub(super) enum ValueStep<'w> {
     Member {
+        /// The subschema of the object.
         node: usize,
         name: &'w str,
+        /// Whether that subschema's `properties` names the member.
         declared: bool,
     },
-    /// Whether the item has a schema of its own, as in a tuple.
-    Item { index: usize, single: bool },
+    Item {
+        index: usize,
+        in_tuple: bool,
+    },
 }
 
-impl Step<'_> {
-    pub fn taken_from<'v, 'a>(self, place: &Place<'v, 'a>) -> Place<'v, 'a> {
+impl ValueStep<'_> {
+    fn in_schema<'v, 'a>(self, place: &SchemaPlace<'v, 'a>) -> SchemaPlace<'v, 'a> {
         match self {
             Self::Member { name, .. } => place.whole().member(name),
             Self::Item { index, .. } => place
@@ -32,72 +37,125 @@ impl Step<'_> {
                 .unwrap_or_else(|| place.version.place([])),
         }
     }
+
+    fn in_value(self, value: &Json) -> &Json {
+        match self {
+            Self::Member { name, .. } => &value[name],
+            Self::Item { index, .. } => &value[index],
+        }
+    }
+}
+
+/// The part of a subschema that refuses a value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Culprit<'w> {
+    Keyword(&'w str),
+    /// A union that refuses the value although a branch matches, as `oneOf` does when two match.
+    Overlap(&'w str),
+    /// All that the subschema says of objects, where the other schema takes any object.
+    ObjectRules,
+    /// No single keyword could be found.
+    WholeSchema,
 }
 
 pub(super) struct Blame<'w> {
     pub node: usize,
-    pub keyword: &'w str,
+    pub culprit: Culprit<'w>,
     /// The member that is missing or not allowed.
     pub name: Option<&'w str>,
     /// From the witness to `value`.
-    pub steps: Vec<Step<'w>>,
+    pub steps: Vec<ValueStep<'w>>,
     pub value: &'w Json,
     /// Whether the keyword applies only under `if` or a dependency.
     pub conditional: bool,
-    /// Whether the fault is that two branches of `oneOf` match.
-    pub overlap: bool,
 }
 
 impl<'w> Blame<'w> {
-    /// The outermost object on the way at which `accepting` takes any object: one change, not one for each rule in it.
+    pub fn whole_schema(value: &'w Json) -> Self {
+        Self {
+            node: ROOT,
+            culprit: Culprit::WholeSchema,
+            name: None,
+            steps: Vec::new(),
+            value,
+            conditional: false,
+        }
+    }
+
+    /// The path of the refused value, for a message.
+    pub fn path(&self) -> String {
+        let mut path = String::new();
+        for step in &self.steps {
+            path = match *step {
+                ValueStep::Member { name, declared, .. } => {
+                    wording::member_path(&path, if declared { name } else { "*" })
+                }
+                ValueStep::Item { index, in_tuple } => {
+                    wording::item_path(&path, in_tuple.then_some(index))
+                }
+            };
+        }
+        path
+    }
+
+    /// The place of the refused value in either schema.
+    pub fn place_in<'v, 'a>(&self, version: &'v Version<'a>) -> SchemaPlace<'v, 'a> {
+        self.steps
+            .iter()
+            .fold(version.root(), |place, step| step.in_schema(&place))
+    }
+
+    /// What to leave out of the schema so that it accepts the value in this respect.
+    pub fn waiver(&self) -> Option<Waiver> {
+        match (self.culprit, self.name) {
+            (Culprit::Keyword("required"), Some(name)) => Some(Waiver::Presence(name.to_owned())),
+            (Culprit::Keyword(keyword), _) => Some(Waiver::Keyword(keyword.to_owned())),
+            (Culprit::Overlap(_), _) => Some(Waiver::Overlap),
+            (Culprit::ObjectRules | Culprit::WholeSchema, _) => None,
+        }
+    }
+
+    /// Moves the blame to the outermost object on the way at which `accepting` takes any object.
+    /// A model that gave way to "any object" is then one change, not one for each rule in it.
     pub fn at_free_object(
         &self,
         witness: &'w Json,
         accepting: &Version<'_>,
         terms: &mut Terms,
     ) -> Option<Self> {
-        let (mut place, mut value) = (accepting.root(), witness);
+        let mut place = accepting.root();
+        let mut value = witness;
         for taken in 0..=self.steps.len() {
-            let holder = match self.steps.get(taken) {
-                Some(Step::Member { node, .. }) => Some(*node),
-                step => Some(self.node).filter(|_| step.is_none() && self.keyword == "required"),
-            };
             let formula = place.formula(terms);
-            if let Some(node) = holder.filter(|_| {
-                !place.roots.is_empty() && terms.project(formula, Kind::Object) == Formula::ALWAYS
-            }) {
+            if let Some(node) = self.object_node_after(taken)
+                && place.is_described()
+                && terms.project(formula, Kind::Object) == Formula::ALWAYS
+            {
                 return Some(Self {
                     node,
-                    keyword: ANY_OBJECT,
+                    culprit: Culprit::ObjectRules,
                     steps: self.steps[..taken].to_vec(),
-                    ..Self::whole(value)
+                    ..Self::whole_schema(value)
                 });
             }
-            let step = *self.steps.get(taken)?;
-            place = step.taken_from(&place);
-            value = match step {
-                Step::Member { name, .. } => &value[name],
-                Step::Item { index, .. } => &value[index],
-            };
+            let step = self.steps.get(taken)?;
+            place = step.in_schema(&place);
+            value = step.in_value(value);
         }
         None
     }
 
-    /// The schema as a whole, with no keyword.
-    pub fn whole(value: &'w Json) -> Self {
-        Self {
-            node: 0,
-            keyword: "",
-            name: None,
-            steps: Vec::new(),
-            value,
-            conditional: false,
-            overlap: false,
+    /// The refusing subschema after this many steps, if it objects to a member there.
+    fn object_node_after(&self, taken: usize) -> Option<usize> {
+        match self.steps.get(taken) {
+            Some(ValueStep::Member { node, .. }) => Some(*node),
+            None if self.culprit == Culprit::Keyword("required") => Some(self.node),
+            _ => None,
         }
     }
 }
 
-pub(super) struct Judge<'j, 'a> {
+pub(super) struct BlameFinder<'j, 'a> {
     pub version: &'j Version<'a>,
     /// The schema without the waived parts.
     pub relaxed: &'j Compiled<'a>,
@@ -105,142 +163,169 @@ pub(super) struct Judge<'j, 'a> {
     pub solver: &'j mut Solver,
 }
 
-impl<'a> Judge<'_, 'a> {
-    pub fn blame<'w>(&mut self, witness: &'w Json) -> Option<Blame<'w>>
+impl<'a> BlameFinder<'_, 'a> {
+    pub fn blame<'w>(&mut self, witness: &'w Json) -> Blame<'w>
     where
         'a: 'w,
     {
-        let mut blame = Blame::whole(witness);
+        let mut blame = Blame::whole_schema(witness);
         for _ in 0..MOST_STEPS {
-            let rules = self.relaxed.rules(blame.node).iter();
-            let verdicts = rules
-                .map(|(keyword, rule)| (*keyword, *rule, self.solver.holds(*rule, blame.value)));
-            let failed = verdicts.filter(|(.., holds)| *holds != Some(true));
-            let (keyword, rule, _) =
-                failed.min_by_key(|(keyword, _, holds)| (holds.is_none(), *keyword != "type"))?;
-            blame.keyword = keyword;
-            match self.descend(&mut blame, rule) {
+            let Some((keyword, rule)) = self.failed_rule(blame.node, blame.value) else {
+                return Blame::whole_schema(witness);
+            };
+            blame.culprit = Culprit::Keyword(keyword);
+            match self.descend(&mut blame, keyword, rule) {
                 Some(child) => blame.node = child,
                 None => break,
             }
         }
-        Some(blame)
+        blame
+    }
+
+    /// The keyword of `node` that best explains the refusal, with its formula. One that surely
+    /// fails comes before one that may fail, and among those, `type` comes first.
+    fn failed_rule(&mut self, node: usize, value: &Json) -> Option<(&'a str, Formula)> {
+        let mut failing = Vec::new();
+        let mut doubtful = Vec::new();
+        for &(keyword, rule) in self.relaxed.rules(node) {
+            match self.solver.holds(rule, value) {
+                Some(true) => {}
+                Some(false) => failing.push((keyword, rule)),
+                None => doubtful.push((keyword, rule)),
+            }
+        }
+        let suspects = if failing.is_empty() {
+            doubtful
+        } else {
+            failing
+        };
+        let wrong_type = suspects.iter().find(|(keyword, _)| *keyword == "type");
+        wrong_type.or(suspects.first()).copied()
+    }
+
+    fn surely_holds(&mut self, rule: Formula, value: &Json) -> bool {
+        self.solver.holds(rule, value) == Some(true)
     }
 
     fn refuses(&mut self, node: usize, value: &Json) -> bool {
-        self.solver.holds(self.relaxed.formula(node), value) != Some(true)
+        !self.surely_holds(self.relaxed.formula(node), value)
     }
 
-    fn waived(&self, node: usize, waiver: fn(String) -> Waiver, name: &str) -> bool {
-        self.waivers.contains(&(node, waiver(name.to_owned())))
+    fn first_refusing(
+        &mut self,
+        nodes: impl IntoIterator<Item = usize>,
+        value: &Json,
+    ) -> Option<usize> {
+        nodes.into_iter().find(|node| self.refuses(*node, value))
     }
 
     /// The subschema to blame in place of the keyword, if there is one.
-    fn descend<'w>(&mut self, blame: &mut Blame<'w>, rule: Formula) -> Option<usize>
+    fn descend<'w>(
+        &mut self,
+        blame: &mut Blame<'w>,
+        keyword: &'w str,
+        rule: Formula,
+    ) -> Option<usize>
     where
         'a: 'w,
     {
-        let (source, node, value) = (&self.version.source, blame.node, blame.value);
-        match blame.keyword {
-            "$ref" | "$dynamicRef" | "$recursiveRef" | "allOf" => source
-                .conjuncts(node)
-                .into_iter()
-                .find(|child| self.refuses(*child, value)),
+        let source = &self.version.source;
+        let Blame { node, value, .. } = *blame;
+        match keyword {
+            "$ref" | "$dynamicRef" | "$recursiveRef" | "allOf" => {
+                self.first_refusing(source.conjuncts(node), value)
+            }
             "anyOf" | "oneOf" => {
-                let branches = source.listed(node, blame.keyword);
-                blame.overlap = !branches.iter().all(|branch| self.refuses(*branch, value));
-                self.meant_branch(&branches, value)
-                    .filter(|_| !blame.overlap)
+                let branches = source.listed(node, keyword);
+                let none_matches = branches.iter().all(|branch| self.refuses(*branch, value));
+                let meant = self.meant_branch(&branches, value);
+                if none_matches {
+                    return meant;
+                }
+                blame.culprit = Culprit::Overlap(keyword);
+                None
             }
             "if" => {
-                let passed = self.solver.holds(
-                    self.version.compiled.formula(source.child(node, "if")?),
-                    value,
-                )?;
+                let test = self.version.compiled.formula(source.child(node, "if")?);
+                let passed = self.solver.holds(test, value)?;
                 blame.conditional = true;
                 source.child(node, if passed { "then" } else { "else" })
             }
             "dependentSchemas" | "dependencies" => {
                 blame.conditional = true;
-                let mut applied = source
+                let applied = source
                     .dependents(node)
-                    .filter(|(name, _)| value.get(name).is_some());
-                applied
-                    .find(|(_, child)| self.refuses(*child, value))
-                    .map(|(_, child)| child)
+                    .filter(|(name, _)| value.get(name).is_some())
+                    .map(|(_, child)| child);
+                self.first_refusing(applied, value)
             }
             "required" => {
-                let mut names = source.schema(node)["required"]
-                    .items()
-                    .iter()
-                    .filter_map(Json::as_str);
-                let waived = |name| {
-                    self.waived(node, Waiver::Presence, name)
-                        || self.waived(node, Waiver::Member, name)
-                };
-                blame.name = names.find(|name| value.get(name).is_none() && !waived(name));
+                blame.name = self.missing_member(node, value);
                 None
             }
             "properties"
             | "patternProperties"
             | "additionalProperties"
-            | "unevaluatedProperties" => self.member(blame, rule),
-            "prefixItems" | "items" | "additionalItems" => {
-                let (first, rest) = source.tuple(node);
-                let mut items = value
-                    .items()
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(index, item)| {
-                        Some((index, item, first.get(index).copied().or(rest)?))
-                    });
-                let (index, item, child) =
-                    items.find(|(_, item, child)| self.refuses(*child, item))?;
-                blame.steps.push(Step::Item {
-                    index,
-                    single: !first.is_empty(),
-                });
-                blame.value = item;
-                Some(child)
-            }
+            | "unevaluatedProperties" => self.descend_to_member(blame, keyword, rule),
+            "prefixItems" | "items" | "additionalItems" => self.descend_to_item(blame),
             _ => None,
         }
     }
 
-    fn member<'w>(&mut self, blame: &mut Blame<'w>, rule: Formula) -> Option<usize> {
-        let (source, node, value) = (&self.version.source, blame.node, blame.value);
-        // What counts as evaluated depends on the other members, so there a member is judged by its absence.
-        let in_context = blame.keyword == "unevaluatedProperties";
-        let (name, member) = value.members().find(|(name, member)| {
-            let mut trial = if in_context {
-                value.clone()
-            } else {
-                Json::object()
-            };
-            if in_context {
-                drop(trial.remove(name))
-            } else {
-                trial.set(*name, *member)
+    /// The first required member that `object` lacks, of those that are not waived.
+    fn missing_member(&self, node: usize, object: &Json) -> Option<&'a str> {
+        let required = self.version.source.schema(node)["required"].items();
+        required.iter().filter_map(Json::as_str).find(|name| {
+            object.get(name).is_none()
+                && !self
+                    .waivers
+                    .contains(&(node, Waiver::Presence((*name).to_owned())))
+                && !self
+                    .waivers
+                    .contains(&(node, Waiver::Member((*name).to_owned())))
+        })
+    }
+
+    fn descend_to_item(&mut self, blame: &mut Blame<'_>) -> Option<usize> {
+        let (leading, rest) = self.version.source.tuple(blame.node);
+        for (index, item) in blame.value.items().iter().enumerate() {
+            if let Some(child) = leading.get(index).copied().or(rest)
+                && self.refuses(child, item)
+            {
+                blame.steps.push(ValueStep::Item {
+                    index,
+                    in_tuple: !leading.is_empty(),
+                });
+                blame.value = item;
+                return Some(child);
             }
-            (self.solver.holds(rule, &trial) == Some(true)) == in_context
-        })?;
-        let children = if in_context {
-            source
-                .child(node, "unevaluatedProperties")
-                .into_iter()
-                .collect()
+        }
+        None
+    }
+
+    fn descend_to_member(
+        &mut self,
+        blame: &mut Blame<'_>,
+        keyword: &str,
+        rule: Formula,
+    ) -> Option<usize> {
+        let source = &self.version.source;
+        let Blame { node, value, .. } = *blame;
+        let (name, member) = value
+            .members()
+            .find(|(name, _)| self.is_at_fault(value, name, keyword, rule))?;
+        let child = if keyword == "unevaluatedProperties" {
+            self.first_refusing(source.child(node, "unevaluatedProperties"), member)?
         } else {
-            source.of_member(node, name)
+            self.first_refusing(source.of_member(node, name), member)?
         };
-        let child = children
-            .into_iter()
-            .find(|child| self.refuses(*child, member))?;
-        let declared = blame.keyword == "properties";
+        let declared = keyword == "properties";
+        // As with `additionalProperties: false`: the member is refused whatever its value.
         if !declared && self.relaxed.formula(child) == Formula::NEVER {
             blame.name = Some(name);
             return None;
         }
-        blame.steps.push(Step::Member {
+        blame.steps.push(ValueStep::Member {
             node,
             name,
             declared,
@@ -249,39 +334,65 @@ impl<'a> Judge<'_, 'a> {
         Some(child)
     }
 
+    /// Whether the member `name` is why `object` fails a keyword's rule.
+    fn is_at_fault(&mut self, object: &Json, name: &str, keyword: &str, rule: Formula) -> bool {
+        if keyword == "unevaluatedProperties" {
+            // What counts as evaluated depends on the other members, so they have to stay.
+            let mut without_it = object.clone();
+            without_it.remove(name);
+            self.surely_holds(rule, &without_it)
+        } else {
+            let mut alone = Json::object();
+            alone.set(name, &object[name]);
+            !self.surely_holds(rule, &alone)
+        }
+    }
+
     /// The branch that a value was written for, if its type, tag and members point to one.
     fn meant_branch(&mut self, branches: &[usize], value: &Json) -> Option<usize> {
         let mut scored = Vec::new();
         for branch in branches {
-            let place = self.version.place([*branch]);
-            let form = place.whole();
-            let other_tag = |(name, member): (&String, &Json)| matches!(form.member(name).listed(), Some([only]) if only != member);
-            let has_forms = form
-                .values("anyOf")
-                .chain(form.values("oneOf"))
-                .next()
-                .is_some();
-            let possible = self
-                .solver
-                .terms
-                .project(self.relaxed.formula(*branch), Kind::of(value))
-                != Formula::NEVER;
-            if possible && (has_forms || !value.members().any(other_tag)) {
-                let declared = form.declared();
-                scored.push((
-                    value
-                        .members()
-                        .filter(|(name, _)| declared.contains_key(name.as_str()))
-                        .count(),
-                    *branch,
-                ));
+            if let Some(score) = self.fit(*branch, value) {
+                scored.push((score, *branch));
             }
         }
         scored.sort_unstable();
         match scored[..] {
             [(_, only)] => Some(only),
-            [.., (second, _), (most, best)] if most > second => Some(best),
+            [.., (second_score, _), (best_score, best)] if best_score > second_score => Some(best),
             _ => None,
         }
+    }
+
+    /// How many of the value's members the branch declares. `None` if its type or tag is another.
+    fn fit(&mut self, branch: usize, value: &Json) -> Option<usize> {
+        if !admits(
+            &mut self.solver.terms,
+            self.relaxed.formula(branch),
+            Kind::of(value),
+        ) {
+            return None;
+        }
+        let form = self.version.place([branch]).whole();
+        let is_union = form
+            .values("anyOf")
+            .chain(form.values("oneOf"))
+            .next()
+            .is_some();
+        // A branch that is a union itself has many tags, so one that differs proves nothing.
+        if !is_union {
+            for (name, member) in value.members() {
+                if let Some([tag]) = form.member(name).listed()
+                    && tag != member
+                {
+                    return None;
+                }
+            }
+        }
+        let declared = form.declared();
+        let known = value
+            .members()
+            .filter(|(name, _)| declared.contains_key(name.as_str()));
+        Some(known.count())
     }
 }

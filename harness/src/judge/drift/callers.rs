@@ -1,71 +1,94 @@
 //! The arguments that a caller of the old schema could be sending.
 //!
-//! An open object accepts any member, so every new optional parameter refuses some old value.
-//! No caller sends a member that its schema says nothing about and that the new one now declares.
+//! An open object accepts any member. So if the new schema adds an optional integer `limit`, then
+//! `{"limit": "a"}` was valid and is not any more. But no old caller sends a `limit`, since the old
+//! schema never spoke of one. This module builds the formula that rules such values out.
 
-use super::place::{Form, Place, Version};
+use super::form::SchemaForm;
+use super::old_and_new::OldAndNew;
+use super::place::{SchemaPlace, Version, admits};
 use crate::schema::logic::{Formula, Kind, Solver};
 use std::collections::HashMap;
 
 /// Past this depth a place waits its turn, since a chain of references can be any length.
 const DEEPEST: usize = 32;
+/// What visiting a place takes from the solver's budget.
+const STEPS_PER_PLACE: usize = 20;
+/// The pairs of forms whose tags are compared for one step of that budget.
+const COMPARISONS_PER_STEP: usize = 4;
 
 /// Holds for values that use no member that only the new schema knows.
 pub(super) fn without_new_members(
-    old: &Version<'_>,
-    new: &Version<'_>,
+    versions: OldAndNew<&Version<'_>>,
     solver: &mut Solver,
 ) -> Formula {
-    let mut walk = Walk {
+    let mut walk = CallerWalk {
         solver,
         known: HashMap::new(),
-        waiting: Vec::new(),
-        restricts: false,
+        postponed: Vec::new(),
+        found_new_member: false,
     };
-    let formula = walk.place(old.root(), new.root(), 0);
-    while let Some((link, old, new)) = walk.waiting.pop() {
+    let formula = walk.place(versions.old.root(), versions.new.root(), 0);
+    while let Some(PostponedPlace { link, old, new }) = walk.postponed.pop() {
         let meaning = walk.describe(&old, &new, 0);
         walk.solver.terms.tie(link, meaning);
     }
-    if walk.restricts {
+    if walk.found_new_member {
         formula
     } else {
         Formula::ALWAYS
     }
 }
 
-struct Walk<'s, 'v, 'a> {
-    solver: &'s mut Solver,
-    /// `None` while a pair of places is being described.
-    known: HashMap<(Vec<usize>, Vec<usize>), Option<Formula>>,
-    waiting: Vec<(Formula, Place<'v, 'a>, Place<'v, 'a>)>,
-    /// Whether any member is new. Through recursion the formula would not show that.
-    restricts: bool,
+/// A place that is described later. Until then, `link` stands for its formula.
+struct PostponedPlace<'v, 'a> {
+    link: Formula,
+    old: SchemaPlace<'v, 'a>,
+    new: SchemaPlace<'v, 'a>,
 }
 
-impl<'v, 'a> Walk<'_, 'v, 'a> {
-    fn place(&mut self, old: Place<'v, 'a>, new: Place<'v, 'a>, depth: usize) -> Formula {
+struct CallerWalk<'s, 'v, 'a> {
+    solver: &'s mut Solver,
+    /// The formula for each pair of structures; `None` while it is being built.
+    known: HashMap<OldAndNew<Vec<usize>>, Option<Formula>>,
+    postponed: Vec<PostponedPlace<'v, 'a>>,
+    /// Kept apart, since a formula with links in it does not show whether it rules anything out.
+    found_new_member: bool,
+}
+
+impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
+    fn place(
+        &mut self,
+        old: SchemaPlace<'v, 'a>,
+        new: SchemaPlace<'v, 'a>,
+        depth: usize,
+    ) -> Formula {
         let terms = &mut self.solver.terms;
-        let (before, after) = (old.formula(terms), new.formula(terms));
-        let structured = [Kind::Object, Kind::Array]
-            .into_iter()
-            .any(|kind| terms.project(before, kind) != Formula::NEVER);
-        // Once the budget is gone the search answers nothing, so what is left out here cannot matter.
-        if before == after || !structured || new.roots.is_empty() || self.solver.spend(20).is_none()
-        {
+        let before = old.formula(terms);
+        let after = new.formula(terms);
+        let has_parts = admits(terms, before, Kind::Object) || admits(terms, before, Kind::Array);
+        if before == after || !has_parts || !new.is_described() {
             return Formula::ALWAYS;
         }
-        let key = (old.whole().structure(), new.whole().structure());
-        self.solver.spend(key.0.len() + key.1.len());
+        // Once the budget is gone the search answers nothing, so what is left out cannot matter.
+        if self.solver.spend(STEPS_PER_PLACE).is_none() {
+            return Formula::ALWAYS;
+        }
+        let key = OldAndNew {
+            old: old.whole().structure(),
+            new: new.whole().structure(),
+        };
+        self.solver.spend(key.old.len() + key.new.len());
         let formula = match self.known.get(&key) {
             Some(Some(known)) => return *known,
             None if depth < DEEPEST => {
                 self.known.insert(key.clone(), None);
                 self.describe(&old, &new, depth + 1)
             }
+            // The place lies inside itself, or too deep.
             _ => {
                 let link = self.solver.terms.link();
-                self.waiting.push((link, old, new));
+                self.postponed.push(PostponedPlace { link, old, new });
                 link
             }
         };
@@ -73,70 +96,80 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
         formula
     }
 
-    fn describe(&mut self, old: &Place<'v, 'a>, new: &Place<'v, 'a>, depth: usize) -> Formula {
-        let (before, after) = (old.whole().with_tests(), new.whole());
-        let mut parts = vec![
-            self.by_tag(old, new, depth)
-                .unwrap_or_else(|| self.members(&before, &after, depth)),
-        ];
+    fn describe(
+        &mut self,
+        old: &SchemaPlace<'v, 'a>,
+        new: &SchemaPlace<'v, 'a>,
+        depth: usize,
+    ) -> Formula {
+        let before = old.whole().with_tests();
+        let after = new.whole();
+        let members = match self.by_tag(old, new, depth) {
+            Some(members) => members,
+            None => self.members(&before, &after, depth),
+        };
+        let mut parts = vec![members];
         let length = before.tuple_length().max(after.tuple_length());
         for index in 0..=length {
             if let (Some(old), Some(new)) = (before.item(index), after.item(index)) {
                 let item = self.place(old, new, depth);
-                let terms = &mut self.solver.terms;
-                parts.push(if index < length {
-                    terms.item(index, item)
+                if index < length {
+                    parts.push(self.solver.terms.item(index, item));
                 } else {
-                    terms.items_from(index, item)
-                });
+                    parts.push(self.solver.terms.items_from(index, item));
+                }
             }
         }
         self.solver.terms.all(parts)
     }
 
-    /// In a tagged union, what one branch declares is unknown to callers of another.
+    /// In a tagged union, what one branch declares is unknown to callers of another, so each branch
+    /// has new members of its own. `None` if the old place is no such union.
     fn by_tag(
         &mut self,
-        old: &Place<'v, 'a>,
-        new: &Place<'v, 'a>,
+        old: &SchemaPlace<'v, 'a>,
+        new: &SchemaPlace<'v, 'a>,
         depth: usize,
     ) -> Option<Formula> {
         let forms = old.object_forms(&mut self.solver.terms);
-        self.solver.spend(forms.len() * forms.len() / 4)?;
-        let apart = forms
-            .iter()
-            .enumerate()
-            .all(|(index, form)| forms[..index].iter().all(|other| form.excludes(other)));
-        if forms.len() < 2 || !apart {
+        self.solver
+            .spend(forms.len() * forms.len() / COMPARISONS_PER_STEP)?;
+        if !is_tagged_union(&forms) {
             return None;
         }
         let new_forms = new.object_forms(&mut self.solver.terms);
-        let (mut matches, mut allowed) = (Vec::new(), Vec::new());
+        // For each form: all its values, and those of them that use no new member.
+        let mut in_form = Vec::new();
+        let mut allowed = Vec::new();
         for form in &forms {
-            let after = Form::merged(new_forms.iter().filter(|other| !form.excludes(other)));
-            let members = after.map_or(Formula::ALWAYS, |after| {
-                self.members(&form.with_tests(), &after, depth)
-            });
-            let terms = &mut self.solver.terms;
-            let matched = terms.all(
-                form.branches
-                    .iter()
-                    .map(|branch| old.version.compiled.formula(*branch)),
-            );
-            matches.push(matched);
-            allowed.push(terms.all([matched, members]));
+            let same_tag = new_forms.iter().filter(|other| !form.excludes(other));
+            let members = match SchemaForm::merged(same_tag) {
+                Some(after) => self.members(&form.with_tests(), &after, depth),
+                None => Formula::ALWAYS,
+            };
+            let branches = form
+                .branches
+                .iter()
+                .map(|branch| old.version.compiled.formula(*branch));
+            let values = self.solver.terms.all(branches);
+            in_form.push(values);
+            allowed.push(self.solver.terms.all([values, members]));
         }
-        let terms = &mut self.solver.terms;
-        let unaffected = allowed == matches;
-        allowed.push(!terms.any(matches));
-        Some(if unaffected {
-            Formula::ALWAYS
-        } else {
-            terms.any(allowed)
-        })
+        let rules_nothing_out = allowed == in_form;
+        let in_no_form = !self.solver.terms.any(in_form);
+        if rules_nothing_out {
+            return Some(Formula::ALWAYS);
+        }
+        allowed.push(in_no_form);
+        Some(self.solver.terms.any(allowed))
     }
 
-    fn members(&mut self, old: &Form<'v, 'a>, new: &Form<'v, 'a>, depth: usize) -> Formula {
+    fn members(
+        &mut self,
+        old: &SchemaForm<'v, 'a>,
+        new: &SchemaForm<'v, 'a>,
+        depth: usize,
+    ) -> Formula {
         let mut names = new.declared();
         let mut parts = Vec::new();
         self.solver
@@ -147,7 +180,7 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
             } else {
                 Formula::NEVER
             };
-            self.restricts |= value == Formula::NEVER;
+            self.found_new_member |= value == Formula::NEVER;
             parts.push(self.solver.terms.member(name, value));
         }
         names.extend(old.declared());
@@ -159,4 +192,14 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
         }
         terms.all(parts)
     }
+}
+
+/// Whether there are several forms, and tags tell each from every other.
+fn is_tagged_union(forms: &[SchemaForm<'_, '_>]) -> bool {
+    for (index, form) in forms.iter().enumerate() {
+        if !forms[..index].iter().all(|other| form.excludes(other)) {
+            return false;
+        }
+    }
+    forms.len() > 1
 }

@@ -2,9 +2,11 @@
 
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
+use strum::IntoStaticStr;
 
 /// From harmless to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Verdict {
     #[default]
     Unchanged,
@@ -24,17 +26,12 @@ impl Verdict {
     ];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Unchanged => "unchanged",
-            Self::Cosmetic => "cosmetic",
-            Self::Compatible => "compatible",
-            Self::Undecided => "undecided",
-            Self::Breaking => "breaking",
-        }
+        self.into()
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Side {
     /// The tool as a whole: its name, description or annotations.
     Tool,
@@ -44,11 +41,7 @@ pub(crate) enum Side {
 
 impl Side {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Tool => "tool",
-            Self::Input => "input",
-            Self::Output => "output",
-        }
+        self.into()
     }
 
     /// The member of a tool that holds this side's schema.
@@ -60,7 +53,7 @@ impl Side {
         }
     }
 
-    /// What a witness on this side is.
+    /// What a report calls a witness on this side.
     pub fn witness_label(self) -> &'static str {
         if self == Self::Output {
             "result"
@@ -70,14 +63,65 @@ impl Side {
     }
 }
 
+/// Reports show these in kebab case, as in `type-changed`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum ChangeKind {
+    AnnotationChanged,
+    BoundChanged,
+    ConditionChanged,
+    ConstraintChanged,
+    DefaultChanged,
+    DescriptionChanged,
+    EnumChanged,
+    ExamplesChanged,
+    FieldAdded,
+    FieldOptional,
+    FieldRemoved,
+    FieldRenamed,
+    FieldRequired,
+    FormatChanged,
+    IconsChanged,
+    ListIncomplete,
+    MembersUndeclared,
+    NotProved,
+    ObjectClosed,
+    ObjectOpened,
+    OutputSchemaAdded,
+    OutputSchemaRemoved,
+    ParameterAdded,
+    ParameterOptional,
+    ParameterRemoved,
+    ParameterRenamed,
+    ParameterRequired,
+    PatternChanged,
+    Respelled,
+    SchemaUnreadable,
+    TitleChanged,
+    ToolAdded,
+    ToolDuplicated,
+    ToolRemoved,
+    ToolRenamed,
+    ToolUnreadable,
+    TypeChanged,
+    UnionChanged,
+}
+
+impl ChangeKind {
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Change {
-    pub kind: &'static str,
+    pub kind: ChangeKind,
     pub side: Side,
     /// Into the tool's definition: the new one, or the old one for what only that holds.
     pub pointer: String,
     pub verdict: Verdict,
     pub message: String,
+    /// A value that shows the break: one schema accepts it, and the other refuses it.
     pub witness: Option<Json>,
 }
 
@@ -85,10 +129,10 @@ impl Change {
     /// `pointer` is into the schema of `side`, or into the tool where the side is the tool.
     pub(super) fn new(
         verdict: Verdict,
-        kind: &'static str,
+        kind: ChangeKind,
         side: Side,
         pointer: &str,
-        message: String,
+        message: impl Into<String>,
     ) -> Self {
         let pointer = if side == Side::Tool {
             pointer.to_owned()
@@ -100,14 +144,14 @@ impl Change {
             side,
             pointer,
             verdict,
-            message,
+            message: message.into(),
             witness: None,
         }
     }
 
     fn to_json(&self) -> Json {
         let mut change = json!({
-            "kind": self.kind,
+            "kind": self.kind.as_str(),
             "side": self.side.as_str(),
             "pointer": &self.pointer,
             "verdict": self.verdict.as_str(),
@@ -128,7 +172,7 @@ impl Change {
         };
         let finding = finding
             .tool(tool)
-            .kind(self.kind)
+            .kind(self.kind.as_str())
             .witness(self.witness.clone());
         if self.pointer.is_empty() {
             finding
@@ -146,6 +190,11 @@ pub(crate) struct ToolDiff {
 }
 
 impl ToolDiff {
+    fn to_json(&self) -> Json {
+        let changes: Json = self.changes.iter().map(Change::to_json).collect();
+        json!({"tool": &self.tool, "verdict": self.verdict().as_str(), "changes": changes})
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.changes
             .iter()
@@ -171,22 +220,20 @@ impl Diff {
     }
 
     pub fn to_json(&self) -> Json {
-        let tool = |tool: &ToolDiff| {
-            let changes: Json = tool.changes.iter().map(Change::to_json).collect();
-            json!({"tool": &tool.tool, "verdict": tool.verdict().as_str(), "changes": changes})
-        };
-        json!({"version": 1, "verdict": self.verdict().as_str(), "tools": self.tools.iter().map(tool).collect::<Json>()})
+        let tools: Json = self.tools.iter().map(ToolDiff::to_json).collect();
+        json!({"version": 1, "verdict": self.verdict().as_str(), "tools": tools})
     }
 
     /// One finding for each change that is at least as bad as `least`.
     pub fn findings(&self, least: Verdict) -> Vec<Finding> {
-        let changes = self
-            .tools
-            .iter()
-            .flat_map(|tool| tool.changes.iter().map(move |change| (tool, change)));
-        changes
-            .filter(|(_, change)| change.verdict >= least)
-            .map(|(tool, change)| change.finding(&tool.tool))
-            .collect()
+        let mut findings = Vec::new();
+        for tool in &self.tools {
+            for change in &tool.changes {
+                if change.verdict >= least {
+                    findings.push(change.finding(&tool.tool));
+                }
+            }
+        }
+        findings
     }
 }

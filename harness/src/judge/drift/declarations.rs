@@ -1,90 +1,71 @@
 //! Walks two schemas side by side for what validation cannot see: members that are gone, new or
 //! renamed, and changes to defaults and other annotations.
 
-use super::place::{Form, Place, Version};
-use super::renames;
-use super::renames::Stray;
-use super::{Change, Side, Verdict, wording};
+use super::change::{Change, ChangeKind, Side, Verdict};
+use super::form::SchemaForm;
+use super::heirs::Succession;
+use super::membership::{MemberFate, Membership, fates};
+use super::old_and_new::OldAndNew;
+use super::place::{SchemaPlace, Version};
+use super::renames::{self, RenameCandidate, Signature};
+use super::wording;
 use crate::base::json::Json;
 use crate::schema::logic::{Kind, Solver};
 use std::collections::{HashSet, VecDeque};
 
-const ANNOTATIONS: [(&str, &str, Verdict); 12] = [
-    ("default", "default-changed", Verdict::Compatible),
-    ("format", "format-changed", Verdict::Compatible),
-    ("deprecated", "annotation-changed", Verdict::Compatible),
-    ("readOnly", "annotation-changed", Verdict::Compatible),
-    ("writeOnly", "annotation-changed", Verdict::Compatible),
-    ("contentEncoding", "annotation-changed", Verdict::Compatible),
-    (
-        "contentMediaType",
-        "annotation-changed",
-        Verdict::Compatible,
-    ),
-    ("nullable", "annotation-changed", Verdict::Compatible),
-    ("x-mcp-header", "annotation-changed", Verdict::Compatible),
-    ("description", "description-changed", Verdict::Cosmetic),
-    ("title", "title-changed", Verdict::Cosmetic),
-    ("examples", "examples-changed", Verdict::Cosmetic),
-];
+/// What the walk takes from the solver's budget, for each place and for each subschema in it.
+const STEPS_PER_PLACE: usize = 20;
+const STEPS_PER_NODE: usize = 4;
 
-/// A member that is gone, new or renamed.
-pub(super) struct Membership<'a> {
-    pub change: Change,
-    /// Its old name, its new name, or both.
-    pub names: Vec<&'a str>,
-    /// The subschemas of the object that holds it, in the old schema and in the new.
-    pub holders: [Vec<usize>; 2],
-}
+/// Annotations that a client may act on.
+const COMPATIBLE_ANNOTATIONS: [(&str, ChangeKind); 9] = [
+    ("default", ChangeKind::DefaultChanged),
+    ("format", ChangeKind::FormatChanged),
+    ("deprecated", ChangeKind::AnnotationChanged),
+    ("readOnly", ChangeKind::AnnotationChanged),
+    ("writeOnly", ChangeKind::AnnotationChanged),
+    ("contentEncoding", ChangeKind::AnnotationChanged),
+    ("contentMediaType", ChangeKind::AnnotationChanged),
+    ("nullable", ChangeKind::AnnotationChanged),
+    ("x-mcp-header", ChangeKind::AnnotationChanged),
+];
+/// Annotations that are only read.
+const COSMETIC_ANNOTATIONS: [(&str, ChangeKind); 3] = [
+    ("description", ChangeKind::DescriptionChanged),
+    ("title", ChangeKind::TitleChanged),
+    ("examples", ChangeKind::ExamplesChanged),
+];
 
 #[derive(Default)]
 pub(super) struct Declared<'v, 'a> {
     pub members: Vec<Membership<'a>>,
     pub annotations: Vec<Change>,
     /// The places that both schemas have, outermost first.
-    pub pairs: Vec<Pair<'v, 'a>>,
+    pub pairs: Vec<PlacePair<'v, 'a>>,
 }
 
-pub(super) struct Pair<'v, 'a> {
+pub(super) struct PlacePair<'v, 'a> {
     /// Such as `fields[].ref`; empty for the root.
     pub path: String,
-    pub old: Place<'v, 'a>,
-    pub new: Place<'v, 'a>,
-}
-
-/// Of the old schema and of the new.
-type Nodes = (Vec<usize>, Vec<usize>);
-
-struct Walk<'s, 'v, 'a> {
-    side: Side,
-    solver: &'s mut Solver,
-    pending: VecDeque<Pair<'v, 'a>>,
-    seen: HashSet<Nodes>,
-    /// The structures whose members or items were compared.
-    opened: HashSet<(Kind, Nodes)>,
-    /// The pointers of the members that were reported, since one definition can serve many places.
-    reported: HashSet<(&'static str, String)>,
-    found: Declared<'v, 'a>,
+    pub places: OldAndNew<SchemaPlace<'v, 'a>>,
 }
 
 /// If the solver's budget runs out, the result is incomplete.
 pub(super) fn compare<'v, 'a>(
     side: Side,
-    old: &'v Version<'a>,
-    new: &'v Version<'a>,
+    versions: OldAndNew<&'v Version<'a>>,
     solver: &mut Solver,
 ) -> Declared<'v, 'a> {
-    let (pending, seen, opened, reported, found) = Default::default();
-    let mut walk = Walk {
+    let mut walk = DeclarationWalk {
         side,
         solver,
-        pending,
-        seen,
-        opened,
-        reported,
-        found,
+        pending: VecDeque::new(),
+        seen: HashSet::new(),
+        opened: HashSet::new(),
+        reported: HashSet::new(),
+        found: Declared::default(),
     };
-    walk.visit(String::new(), old.root(), new.root());
+    walk.enqueue(String::new(), versions.old.root(), versions.new.root());
     while let Some(pair) = walk.pending.pop_front() {
         walk.place(&pair);
         walk.found.pairs.push(pair);
@@ -92,42 +73,101 @@ pub(super) fn compare<'v, 'a>(
     walk.found
 }
 
-impl<'v, 'a> Walk<'_, 'v, 'a> {
-    fn visit(&mut self, path: String, old: Place<'v, 'a>, new: Place<'v, 'a>) {
-        let described = !old.roots.is_empty() || !new.roots.is_empty();
-        if described
-            && self.solver.spend(20).is_some()
-            && self.seen.insert((old.roots.clone(), new.roots.clone()))
-        {
-            self.pending.push_back(Pair { path, old, new });
+struct DeclarationWalk<'s, 'v, 'a> {
+    side: Side,
+    solver: &'s mut Solver,
+    pending: VecDeque<PlacePair<'v, 'a>>,
+    /// The roots of the places that were enqueued.
+    seen: HashSet<OldAndNew<Vec<usize>>>,
+    /// The structures whose members or items were compared.
+    opened: HashSet<(Kind, OldAndNew<Vec<usize>>)>,
+    /// The pointers of the members that were reported, since one definition can serve many places.
+    reported: HashSet<(ChangeKind, String)>,
+    found: Declared<'v, 'a>,
+}
+
+impl<'v, 'a> DeclarationWalk<'_, 'v, 'a> {
+    fn enqueue(&mut self, path: String, old: SchemaPlace<'v, 'a>, new: SchemaPlace<'v, 'a>) {
+        if !old.is_described() && !new.is_described() {
+            return;
+        }
+        if self.solver.spend(STEPS_PER_PLACE).is_none() {
+            return;
+        }
+        let places = OldAndNew { old, new };
+        if self.seen.insert(places.map(|place| place.roots.clone())) {
+            self.pending.push_back(PlacePair { path, places });
         }
     }
 
-    fn place(&mut self, pair: &Pair<'v, 'a>) {
-        let kinds = [&pair.old, &pair.new].map(|place| place.kinds(&mut self.solver.terms));
-        let (old, new) = (pair.old.whole(), pair.new.whole());
-        if kinds.iter().any(Vec::is_empty)
-            || self
-                .solver
-                .spend(4 * (old.nodes.len() + new.nodes.len()))
-                .is_none()
-        {
+    fn place(&mut self, pair: &PlacePair<'v, 'a>) {
+        let kinds = pair.places.map(|place| place.kinds(&mut self.solver.terms));
+        if kinds.old.is_empty() || kinds.new.is_empty() {
             return;
         }
-        // Where a kind of value came or went as a whole, the values tell that story.
-        let both = |kind| kinds.iter().all(|kinds| kinds.contains(&kind));
-        self.annotations(pair, both(Kind::Null));
-        let structure = (old.structure(), new.structure());
-        let mut is_due = |kind| both(kind) && self.opened.insert((kind, structure.clone()));
-        let (objects, arrays) = (is_due(Kind::Object), is_due(Kind::Array));
-        if objects {
+        let forms = pair.places.map(SchemaPlace::whole);
+        let nodes = forms.old.nodes.len() + forms.new.nodes.len();
+        if self.solver.spend(STEPS_PER_NODE * nodes).is_none() {
+            return;
+        }
+        // A kind of value that only one schema takes is a change of type, which `values` reports.
+        let mut shared_kinds = kinds.old;
+        shared_kinds.retain(|kind| kinds.new.contains(kind));
+
+        self.annotations(pair, &shared_kinds);
+        let structures = forms.map(SchemaForm::structure);
+        if shared_kinds.contains(&Kind::Object)
+            && self.opened.insert((Kind::Object, structures.clone()))
+        {
             self.objects(pair);
         }
-        let length = old.tuple_length().max(new.tuple_length());
-        for index in (0..=length).filter(|_| arrays) {
-            if let (Some(old), Some(new)) = (old.item(index), new.item(index)) {
-                self.visit(
-                    wording::item_path(&pair.path, (index < length).then_some(index)),
+        if shared_kinds.contains(&Kind::Array) && self.opened.insert((Kind::Array, structures)) {
+            self.items(&pair.path, &forms);
+        }
+    }
+
+    fn annotations(&mut self, pair: &PlacePair<'v, 'a>, shared_kinds: &[Kind]) {
+        for (keyword, kind) in COMPATIBLE_ANNOTATIONS {
+            // OpenAPI's `nullable` says nothing more where null is accepted anyway.
+            if keyword == "nullable" && shared_kinds.contains(&Kind::Null) {
+                continue;
+            }
+            self.annotation(pair, keyword, kind, Verdict::Compatible);
+        }
+        for (keyword, kind) in COSMETIC_ANNOTATIONS {
+            self.annotation(pair, keyword, kind, Verdict::Cosmetic);
+        }
+    }
+
+    fn annotation(
+        &mut self,
+        pair: &PlacePair<'v, 'a>,
+        keyword: &str,
+        kind: ChangeKind,
+        verdict: Verdict,
+    ) {
+        let places = &pair.places;
+        let old = places.old.annotation(keyword);
+        let new = places.new.annotation(keyword);
+        if old.len() == new.len() && old.iter().all(|value| new.contains(value)) {
+            return;
+        }
+        let subject = wording::subject(self.side, &pair.path);
+        let transition = wording::transition(&old, &new, verdict);
+        let message = format!("`{keyword}` of {subject} {transition}");
+        let at = places.new.pointer().or(places.old.pointer());
+        let change = Change::new(verdict, kind, self.side, at.unwrap_or_default(), message);
+        self.found.annotations.push(change);
+    }
+
+    fn items(&mut self, path: &str, forms: &OldAndNew<SchemaForm<'v, 'a>>) {
+        let length = forms.old.tuple_length().max(forms.new.tuple_length());
+        // The last index stands for all the items after the tuple.
+        for index in 0..=length {
+            if let (Some(old), Some(new)) = (forms.old.item(index), forms.new.item(index)) {
+                let in_tuple = index < length;
+                self.enqueue(
+                    wording::item_path(path, in_tuple.then_some(index)),
                     old,
                     new,
                 );
@@ -135,138 +175,39 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
         }
     }
 
-    /// OpenAPI's `nullable` says nothing more where null is accepted anyway.
-    fn annotations(&mut self, pair: &Pair<'v, 'a>, takes_null: bool) {
-        for (keyword, kind, verdict) in ANNOTATIONS
-            .into_iter()
-            .filter(|(keyword, ..)| *keyword != "nullable" || !takes_null)
-        {
-            let (old, new) = (pair.old.annotation(keyword), pair.new.annotation(keyword));
-            if old.len() != new.len() || old.iter().any(|value| !new.contains(value)) {
-                let subject = wording::subject(self.side, &pair.path);
-                let message = format!(
-                    "`{keyword}` of {subject} {}",
-                    wording::transition(&old, &new, verdict)
-                );
-                let pointer = pair
-                    .new
-                    .pointer()
-                    .or(pair.old.pointer())
-                    .unwrap_or_default();
-                self.found
-                    .annotations
-                    .push(Change::new(verdict, kind, self.side, pointer, message));
-            }
-        }
-    }
-
-    fn objects(&mut self, pair: &Pair<'v, 'a>) {
-        let [old, new] =
-            [&pair.old, &pair.new].map(|place| place.object_forms(&mut self.solver.terms));
+    fn objects(&mut self, pair: &PlacePair<'v, 'a>) {
+        let OldAndNew { old, new } = pair
+            .places
+            .map(|place| place.object_forms(&mut self.solver.terms));
         if let ([old], [new]) = (&old[..], &new[..]) {
-            return self.members(pair, old, new);
+            self.members(pair, old, new);
+            return;
         }
         for form in &old {
-            let rivals = old.iter().filter(|other| !form.excludes(other)).count();
-            let heirs: Vec<_> = new.iter().filter(|other| !form.excludes(other)).collect();
-            let names = form.declared();
-            if self
-                .solver
-                .spend(old.len() + new.len() + heirs.len() * names.len())
-                .is_none()
-            {
+            let succession = Succession::new(form, &old, &new);
+            let steps = old.len() + new.len() + succession.comparisons();
+            if self.solver.spend(steps).is_none() {
                 return;
             }
-            // A result that never takes this form any more has lost no field.
-            let serves_another = |heir: &&Form<'v, 'a>| {
-                let declared = heir.declared();
-                let fits = |other: &Form<'v, 'a>| {
-                    other
-                        .declared()
-                        .keys()
-                        .all(|name| declared.contains_key(name))
-                };
-                !fits(form)
-                    && old
-                        .iter()
-                        .any(|other| !other.declared().is_empty() && fits(other))
-            };
-            if self.side == Side::Output && heirs.len() < rivals && heirs.iter().all(serves_another)
-            {
-                continue;
-            }
-            let likeness = |heir: &&Form<'v, 'a>| {
-                let declared = heir.declared();
-                let shared: Vec<_> = names
-                    .keys()
-                    .filter(|name| declared.contains_key(*name))
-                    .collect();
-                let equal = shared
-                    .iter()
-                    .filter(|name| self.same_values(&form.member(name), &heir.member(name)))
-                    .count();
-                let defaults = shared.iter().filter(|name| {
-                    form.member(name).annotation("default")
-                        == heir.member(name).annotation("default")
-                });
-                (
-                    1000 * shared.len() / (names.len() + declared.len() - shared.len()).max(1),
-                    equal,
-                    defaults.count(),
-                    declared.len() == names.len(),
-                )
-            };
-            // Among several forms on both sides each has one heir, the first of the likeliest.
-            let best = heirs.iter().copied().rev().max_by_key(likeness);
-            let keeps_all = best.is_some_and(|best| {
-                best.declared()
-                    .keys()
-                    .filter(|name| names.contains_key(*name))
-                    .count()
-                    == names.len()
-            });
-            let heir = if keeps_all || (rivals > 1 && heirs.len() >= rivals) {
-                best.cloned()
-            } else {
-                Form::merged(heirs)
-            };
-            if let Some(heir) = heir {
+            if let Some(heir) = succession.heir(self.side) {
                 self.members(pair, form, &heir);
             }
         }
     }
 
-    fn same_values(&self, old: &Place<'v, 'a>, new: &Place<'v, 'a>) -> bool {
-        let formulas = |place: &Place<'v, 'a>| {
-            place
-                .roots
-                .iter()
-                .map(|root| place.version.compiled.formula(*root))
-                .collect::<Vec<_>>()
-        };
-        formulas(old) == formulas(new)
-    }
-
-    fn members(&mut self, pair: &Pair<'v, 'a>, old: &Form<'v, 'a>, new: &Form<'v, 'a>) {
-        let (before, after) = (old.declared(), new.declared());
-        // A model that became a free-form parameter still takes its old members, and passes them on.
-        if self.side == Side::Input
-            && !pair.path.is_empty()
-            && !before.is_empty()
-            && new.is_free_form()
-        {
-            let message = format!(
-                "{} is now a free-form value with no declared members",
-                wording::subject(self.side, &pair.path)
-            );
-            let pointer = pair.new.pointer().unwrap_or_default();
-            return self.found.annotations.push(Change::new(
-                Verdict::Compatible,
-                "members-undeclared",
-                self.side,
-                pointer,
-                message,
-            ));
+    fn members(
+        &mut self,
+        pair: &PlacePair<'v, 'a>,
+        old: &SchemaForm<'v, 'a>,
+        new: &SchemaForm<'v, 'a>,
+    ) {
+        let before = old.declared();
+        let after = new.declared();
+        // A parameter that became free-form still takes its old members, so they are not gone.
+        let is_parameter = self.side == Side::Input && !pair.path.is_empty();
+        if is_parameter && !before.is_empty() && new.is_free_form() {
+            self.became_free_form(pair);
+            return;
         }
         self.solver
             .spend(before.len() * (old.nodes.len() + new.nodes.len()));
@@ -278,68 +219,64 @@ impl<'v, 'a> Walk<'_, 'v, 'a> {
             .filter(|name| !before.contains_key(name))
             .collect();
         for name in kept {
-            self.visit(
-                wording::member_path(&pair.path, name),
-                old.member(name),
-                new.member(name),
-            );
+            let path = wording::member_path(&pair.path, name);
+            self.enqueue(path, old.member(name), new.member(name));
         }
-        self.visit(
-            wording::member_path(&pair.path, "*"),
-            old.other_members(),
-            new.other_members(),
-        );
-        let renamed = match removed.is_empty() || added.is_empty() {
-            true => Vec::new(),
-            false => renames::pair(&self.strays(old, &removed), &self.strays(new, &added)),
-        };
-        let gone = removed.iter().enumerate().map(|(index, name)| {
-            (
-                Some(*name),
-                renamed
-                    .iter()
-                    .find(|(from, _)| *from == index)
-                    .map(|(_, to)| added[*to]),
+        let others = wording::member_path(&pair.path, "*");
+        self.enqueue(others, old.other_members(), new.other_members());
+
+        let renamed = if removed.is_empty() || added.is_empty() {
+            Vec::new()
+        } else {
+            renames::pair(
+                &self.candidates(old, &removed),
+                &self.candidates(new, &added),
             )
-        });
-        let fresh = added
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| renamed.iter().all(|(_, to)| to != index));
-        for (from, to) in gone.chain(fresh.map(|(_, name)| (None, Some(*name)))) {
-            let pointer = match from {
-                Some(name) => pair.old.version.source.pointer(before[name]),
-                None => to.map_or("", |name| pair.new.version.source.pointer(after[name])),
+        };
+        for fate in fates(&removed, &added, &renamed) {
+            let at = match fate {
+                MemberFate::Added(name) => pair.places.new.version.source.pointer(after[name]),
+                MemberFate::Removed(name) | MemberFate::Renamed { from: name, .. } => {
+                    pair.places.old.version.source.pointer(before[name])
+                }
             };
-            let change = wording::membership(self.side, &pair.path, from, to, pointer);
+            let change = fate.to_change(self.side, &pair.path, at);
             if self.reported.insert((change.kind, change.pointer.clone())) {
-                let (names, holders) = (
-                    from.into_iter().chain(to).collect(),
-                    [old.nodes.clone(), new.nodes.clone()],
-                );
+                let holders = OldAndNew {
+                    old: old.nodes.clone(),
+                    new: new.nodes.clone(),
+                };
                 self.found.members.push(Membership {
                     change,
-                    names,
+                    names: fate.names(),
                     holders,
                 });
             }
         }
     }
 
-    fn strays(&mut self, form: &Form<'v, 'a>, names: &[&str]) -> Vec<Stray> {
-        let stray = |name: &&str| {
-            let (place, required) = (form.member(name), form.requires(name));
-            let description = place
-                .annotation("description")
-                .into_iter()
-                .find_map(Json::as_str);
-            Stray::new(
-                name,
-                description,
-                format!("{:?} {required}", place.kinds(&mut self.solver.terms)),
-                true,
-            )
-        };
-        names.iter().map(stray).collect()
+    fn became_free_form(&mut self, pair: &PlacePair<'v, 'a>) {
+        let subject = wording::subject(self.side, &pair.path);
+        let message = format!("{subject} is now a free-form value with no declared members");
+        let at = pair.places.new.pointer().unwrap_or_default();
+        let kind = ChangeKind::MembersUndeclared;
+        let change = Change::new(Verdict::Compatible, kind, self.side, at, message);
+        self.found.annotations.push(change);
+    }
+
+    fn candidates(&mut self, form: &SchemaForm<'v, 'a>, names: &[&str]) -> Vec<RenameCandidate> {
+        let mut candidates = Vec::new();
+        for name in names {
+            let place = form.member(name);
+            let descriptions = place.annotation("description");
+            let description = descriptions.into_iter().find_map(Json::as_str);
+            let kinds = place.kinds(&mut self.solver.terms);
+            let signature = Signature {
+                text: format!("{kinds:?} {}", form.requires(name)),
+                is_distinctive: true,
+            };
+            candidates.push(RenameCandidate::new(name, description, signature));
+        }
+        candidates
     }
 }

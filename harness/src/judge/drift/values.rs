@@ -1,15 +1,17 @@
 //! Compares the values that two schemas accept.
 //!
 //! It looks for a value that one accepts and the other refuses, finds the keyword that refuses it,
-//! waives that keyword and looks again. So each change has a witness of its own, and the last
-//! search, which finds nothing, proves that the list is complete.
+//! *waives* that keyword (leaves it out of the schema) and looks again. So each change has a
+//! witness of its own, and the last search, which finds nothing, proves that the list is complete.
 
-use super::blame::{Blame, Judge, Step};
+use super::blame::{Blame, BlameFinder, ValueStep};
+use super::change::{Change, ChangeKind, Side, Verdict};
 use super::declarations::Declared;
-use super::place::Version;
-use super::wording;
-use super::wording::Shift;
-use super::{Change, Side, Verdict, callers};
+use super::difference::Statement;
+use super::old_and_new::{OldAndNew, Shift};
+use super::place::{ROOT, Version};
+use super::refusal::RefusedValue;
+use super::{callers, wording};
 use crate::base::json::Json;
 use crate::schema::logic::{Formula, Kind, Outcome, Solver, Waiver, Waivers};
 
@@ -17,180 +19,203 @@ use crate::schema::logic::{Formula, Kind, Outcome, Solver, Waiver, Waivers};
 const MOST_CHANGES: usize = 50;
 /// The work that goes into listing further changes, once the verdict is settled.
 const STEPS_FOR_DETAIL: usize = 1_000_000;
-const TOO_MANY: &str = "there are more changes than are listed";
+/// What each search takes from the solver's budget, for each subschema that it compiles.
+const STEPS_PER_NODE: usize = 4;
 const UNCONFIRMED: &str = "the validator did not confirm the value that was found";
+/// The keywords that are waived together where the other schema takes any object.
+const OBJECT_RULES: [&str; 4] = [
+    "properties",
+    "required",
+    "additionalProperties",
+    "patternProperties",
+];
 
+/// All changes to one schema: those of `declared`, with witnesses, and those in accepted values.
 pub(super) fn compare<'v, 'a>(
     side: Side,
-    old: &'v Version<'a>,
-    new: &'v Version<'a>,
+    versions: OldAndNew<&'v Version<'a>>,
     declared: Declared<'v, 'a>,
     solver: &mut Solver,
 ) -> Vec<Change> {
-    let domain = if side == Side::Input {
-        solver.terms.kinds([Kind::Object])
-    } else {
-        Formula::ALWAYS
-    };
     let mut search = Search {
         side,
-        versions: [old, new],
+        versions,
         declared,
         solver,
         changes: Vec::new(),
+        told: Vec::new(),
     };
     if side == Side::Input {
-        let callers = callers::without_new_members(old, new, search.solver);
-        let domain = search.solver.terms.all([domain, callers]);
-        search.breaks(Shift::Narrowed, domain);
+        let objects = search.solver.terms.kinds([Kind::Object]);
+        let callers = callers::without_new_members(versions, search.solver);
+        let sent_by_callers = search.solver.terms.all([objects, callers]);
+        search.find_breaks(sent_by_callers);
+        search.find_harmless(objects);
+        search.find_described_members(objects);
     } else {
-        search.breaks(Shift::Widened, domain);
+        search.find_breaks(Formula::ALWAYS);
+        search.find_harmless(Formula::ALWAYS);
     }
-    search.harmless(
-        if side == Side::Input {
-            Shift::Widened
-        } else {
-            Shift::Narrowed
-        },
-        domain,
-    );
-    let Search {
-        declared,
-        mut changes,
-        solver,
-        ..
-    } = search;
-    changes.splice(
-        0..0,
-        declared.members.into_iter().map(|member| member.change),
-    );
-    // Only the values that no old caller sends are left to tell the two apart.
-    let differs = |solver: &mut Solver| {
-        solver.smallest([domain, old.compiled.formula(0), !new.compiled.formula(0)])
-            != Outcome::Empty
-    };
-    if changes.is_empty() && side == Side::Input && differs(solver) {
-        let message = "the schema now describes members that it said nothing about".to_owned();
-        changes.push(Change::new(
-            Verdict::Compatible,
-            "parameter-added",
-            side,
-            "",
-            message,
-        ));
-    }
-    changes.extend(declared.annotations);
+    let members = search.declared.members.into_iter();
+    let mut changes: Vec<Change> = members.map(|member| member.change).collect();
+    changes.extend(search.changes);
+    changes.extend(search.declared.annotations);
     changes
+}
+
+/// Why a search ended without proof that it found everything.
+#[derive(Clone, Copy)]
+enum Unfinished {
+    TooManyChanges,
+    /// The solver's reason.
+    Unknown(&'static str),
+}
+
+/// A member of the object that `node` describes.
+#[derive(Clone, Copy, PartialEq)]
+struct MemberAt<'w> {
+    node: usize,
+    name: &'w str,
 }
 
 struct Search<'s, 'v, 'a> {
     side: Side,
-    /// Old, then new.
-    versions: [&'v Version<'a>; 2],
+    versions: OldAndNew<&'v Version<'a>>,
     declared: Declared<'v, 'a>,
     solver: &'s mut Solver,
     changes: Vec<Change>,
+    /// What `changes` says about accepted values.
+    told: Vec<Statement>,
 }
 
-/// Takes a value that one schema accepts and the other refuses. It may waive more than the blamed keyword.
-type Finder<'f, 's, 'v, 'a> =
-    dyn for<'w> FnMut(&mut Search<'s, 'v, 'a>, &'w Json, &Blame<'w>, &mut Waivers) + 'f;
+impl Search<'_, '_, '_> {
+    /// Lists the changes that break clients. Only values that satisfy `domain` count.
+    fn find_breaks(&mut self, domain: Formula) {
+        let shift = Shift::breaking(self.side);
+        let Err(unfinished) = self.exhaust(shift, domain, Waivers::new()) else {
+            return;
+        };
+        if let Unfinished::Unknown(reason) = unfinished {
+            let only_detail_is_missing = self.has_witness() && !self.has_budget();
+            if !only_detail_is_missing {
+                self.undecided_at_innermost(shift, reason);
+                return;
+            }
+        }
+        let subject = wording::subject(self.side, "");
+        let message = format!("{subject} may hold more breaks than are listed");
+        self.add_undecided(ChangeKind::ListIncomplete, "", message);
+    }
 
-impl<'s, 'v, 'a> Search<'s, 'v, 'a> {
-    /// Reports values to `found` until there are none, or returns why that could not be settled.
+    /// Lists the changes in the other direction.
+    fn find_harmless(&mut self, domain: Formula) {
+        let shift = Shift::breaking(self.side).opposite();
+        // Members that came or went are listed already.
+        let mut waivers = Waivers::new();
+        for member in &self.declared.members {
+            for node in member.holders.refusing(shift) {
+                waivers.extend(member.waivers(*node));
+            }
+        }
+        let reason = match self.exhaust(shift, domain, waivers) {
+            Ok(()) => return,
+            Err(Unfinished::TooManyChanges) => "there are more changes than are listed",
+            Err(Unfinished::Unknown(reason)) => reason,
+        };
+        if self.found_nothing() {
+            let message = format!(
+                "no old caller breaks, but the two schemas could not be proved equal: {reason}"
+            );
+            self.add_compatible(ChangeKind::ConstraintChanged, &message);
+        }
+    }
+
+    /// If nothing else was found, the schemas can still differ in values that no old caller sends.
+    fn find_described_members(&mut self, domain: Formula) {
+        if !self.found_nothing() {
+            return;
+        }
+        let formulas = self.versions.map(|version| version.compiled.formula(ROOT));
+        if self.solver.smallest([domain, formulas.old, !formulas.new]) != Outcome::Empty {
+            let message = "the schema now describes members that it said nothing about";
+            self.add_compatible(ChangeKind::ParameterAdded, message);
+        }
+    }
+
+    /// Records one refused value after another, until there are none.
     fn exhaust(
         &mut self,
         shift: Shift,
         domain: Formula,
         mut waivers: Waivers,
-        found: &mut Finder<'_, 's, 'v, 'a>,
-    ) -> Result<(), &'static str> {
-        let (accepting, refusing) = (
-            self.versions[1 - shift.refusing()],
-            self.versions[shift.refusing()],
-        );
+    ) -> Result<(), Unfinished> {
+        let accepted = self.versions.accepting(shift).compiled.formula(ROOT);
+        let refusing = *self.versions.refusing(shift);
         for _ in 0..MOST_CHANGES {
-            let relaxed = (!waivers.is_empty()).then(|| {
-                refusing
+            let relaxed = if waivers.is_empty() {
+                &refusing.compiled
+            } else {
+                &refusing
                     .compiled
                     .relaxed(&refusing.source, &mut self.solver.terms, &waivers)
-            });
-            let relaxed = relaxed.as_ref().unwrap_or(&refusing.compiled);
-            self.solver.spend(4 * refusing.source.len());
-            let witness = match self.solver.smallest([
-                domain,
-                accepting.compiled.formula(0),
-                !relaxed.formula(0),
-            ]) {
+            };
+            self.solver.spend(STEPS_PER_NODE * refusing.source.len());
+            let witness = match self
+                .solver
+                .smallest([domain, accepted, !relaxed.formula(ROOT)])
+            {
                 Outcome::Found(witness) => witness,
                 Outcome::Empty => return Ok(()),
-                Outcome::Unknown(reason) => return Err(reason),
+                Outcome::Unknown(reason) => return Err(Unfinished::Unknown(reason)),
             };
-            let blame = Judge {
+            let mut finder = BlameFinder {
                 version: refusing,
                 relaxed,
                 waivers: &waivers,
                 solver: self.solver,
-            }
-            .blame(&witness);
-            let blame = blame.unwrap_or_else(|| Blame::whole(&witness));
+            };
+            let blame = finder.blame(&witness);
+
+            // Recording may waive more than the blamed keyword, such as a whole member.
             let waived_before = waivers.len();
-            found(self, &witness, &blame, &mut waivers);
-            if waivers.len() == waived_before && !waivers.insert((blame.node, waiver(&blame)))
-                || blame.keyword.is_empty()
-            {
+            if shift == Shift::breaking(self.side) {
+                self.confirm_break(shift, &witness, &blame, &mut waivers);
+            } else {
+                self.record_harmless(shift, &witness, &blame, &mut waivers);
+            }
+            let Some(waiver) = blame.waiver() else {
+                break;
+            };
+            if waivers.len() == waived_before {
+                waivers.insert((blame.node, waiver));
+            }
+            // With nothing new waived, the next search would find the same value.
+            if waivers.len() == waived_before {
                 break;
             }
         }
-        Err(TOO_MANY)
+        Err(Unfinished::TooManyChanges)
     }
 
-    fn breaks(&mut self, shift: Shift, domain: Formula) {
-        let settled = self.exhaust(
-            shift,
-            domain,
-            Waivers::new(),
-            &mut |search, witness, blame, waivers| {
-                let accepts = |index: usize| search.versions[index].validator.is_valid(witness);
-                match (accepts(1 - shift.refusing()), accepts(shift.refusing())) {
-                    (Ok(true), Ok(false)) => search.record_break(shift, witness, blame, waivers),
-                    (Err(reason), _) | (_, Err(reason)) => {
-                        search.undecided_at(blame, shift, &reason)
-                    }
-                    _ => search.undecided_at(
-                        blame,
-                        shift,
-                        search.solver.terms.doubt().unwrap_or(UNCONFIRMED),
-                    ),
-                }
-            },
-        );
-        match settled {
-            Ok(()) => {}
-            Err(reason)
-                if reason == TOO_MANY || (self.has_witness() && self.solver.spend(1).is_none()) =>
-            {
-                let message = format!(
-                    "{} may hold more breaks than are listed",
-                    wording::subject(self.side, "")
-                );
-                self.add_undecided(Change::new(
-                    Verdict::Undecided,
-                    "list-incomplete",
-                    self.side,
-                    "",
-                    message,
-                ));
+    /// A break counts only if the validator agrees with the solver about its witness.
+    fn confirm_break(
+        &mut self,
+        shift: Shift,
+        witness: &Json,
+        blame: &Blame<'_>,
+        waivers: &mut Waivers,
+    ) {
+        let answers = self
+            .versions
+            .map(|version| version.validator.is_valid(witness));
+        match (answers.accepting(shift), answers.refusing(shift)) {
+            (Ok(true), Ok(false)) => self.record_break(shift, witness, blame, waivers),
+            (Err(reason), _) | (_, Err(reason)) => self.undecided_at(blame, shift, reason),
+            _ => {
+                let reason = self.solver.terms.doubt().unwrap_or(UNCONFIRMED);
+                self.undecided_at(blame, shift, reason);
             }
-            Err(reason) => self.undecided(shift, reason),
         }
-    }
-
-    fn has_witness(&self) -> bool {
-        self.changes
-            .iter()
-            .chain(self.declared.members.iter().map(|member| &member.change))
-            .any(|change| change.witness.is_some())
     }
 
     fn record_break(
@@ -201,166 +226,149 @@ impl<'s, 'v, 'a> Search<'s, 'v, 'a> {
         waivers: &mut Waivers,
     ) {
         self.solver.limit(STEPS_FOR_DETAIL);
-        let steps = blame.steps.iter().filter_map(|step| {
-            if let Step::Member { node, name, .. } = step {
-                Some((*node, *name))
-            } else {
-                None
-            }
+        // If a member on the way came or went, the witness belongs to that change.
+        let blamed = blame.name.map(|name| MemberAt {
+            node: blame.node,
+            name,
         });
-        let last = blame.name.map(|name| (blame.node, name));
-        for (node, name) in steps.chain(last) {
-            let members = &mut self.declared.members;
-            let Some(index) = members.iter().position(|member| {
-                member.names.contains(&name) && member.holders[shift.refusing()].contains(&node)
+        for passed in members_on_the_way(blame).into_iter().chain(blamed) {
+            let Some(member) = self.declared.members.iter_mut().find(|member| {
+                member.names.contains(&passed.name)
+                    && member.holders.refusing(shift).contains(&passed.node)
             }) else {
                 continue;
             };
-            let member = &mut members[index];
             if member.change.verdict == Verdict::Breaking {
-                // The witness shows what the removal or the rename breaks.
                 member.change.witness.get_or_insert_with(|| witness.clone());
-                return waivers.extend(
-                    member
-                        .names
-                        .iter()
-                        .map(|name| (node, Waiver::Member((*name).to_owned()))),
-                );
+                waivers.extend(member.waivers(passed.node));
+                return;
             }
-            if last == Some((node, name)) {
-                member.change = Change {
-                    witness: Some(witness.clone()),
-                    ..wording::new_member_breaks(self.side, blame, &member.change)
-                };
-                waivers.insert((node, Waiver::Member(name.to_owned())));
+            if blamed == Some(passed) {
+                make_breaking(&mut member.change, blame, witness);
+                waivers.insert((passed.node, Waiver::Member(passed.name.to_owned())));
                 return;
             }
         }
-        let change = wording::values(
-            self.side,
-            shift,
-            self.versions,
-            blame,
-            &mut self.solver.terms,
-        );
-        self.changes.push(Change {
-            witness: Some(witness.clone()),
-            ..change
-        });
+        let (statement, mut change) = self.describe(shift, blame);
+        change.witness = Some(witness.clone());
+        self.changes.push(change);
+        self.told.push(statement);
     }
 
-    /// Says so at the innermost place that cannot be settled by itself.
-    fn undecided(&mut self, shift: Shift, reason: &str) {
-        let unsettled = self.declared.pairs.iter().rev().find(|pair| {
-            let [old, new] =
-                [&pair.old, &pair.new].map(|place| place.formula(&mut self.solver.terms));
-            let goals = if shift == Shift::Narrowed {
-                [old, !new]
-            } else {
-                [new, !old]
-            };
+    fn record_harmless(
+        &mut self,
+        shift: Shift,
+        witness: &Json,
+        blame: &Blame<'_>,
+        waivers: &mut Waivers,
+    ) {
+        let accepting = self.versions.accepting(shift);
+        let free_object = blame.at_free_object(witness, accepting, &mut self.solver.terms);
+        if let Some(object) = &free_object {
+            for keyword in OBJECT_RULES {
+                waivers.insert((object.node, Waiver::Keyword(keyword.to_owned())));
+            }
+        }
+        let (statement, change) = self.describe(shift, free_object.as_ref().unwrap_or(blame));
+        self.solver.limit(STEPS_FOR_DETAIL);
+        // A member that went from string to integer is found in both directions, and listed once.
+        if !self.told.iter().any(|earlier| statement.repeats(earlier)) {
+            self.changes.push(change);
+            self.told.push(statement);
+        }
+    }
+
+    fn describe(&mut self, shift: Shift, blame: &Blame<'_>) -> (Statement, Change) {
+        let refused = RefusedValue::new(shift, self.versions, blame, &mut self.solver.terms);
+        let statement = refused.statement(self.side);
+        let change = statement.to_change(self.side, shift, &refused.pointer());
+        (statement, change)
+    }
+
+    /// Names the innermost place that, taken by itself, cannot be settled for the same reason.
+    fn undecided_at_innermost(&mut self, shift: Shift, reason: &str) {
+        let innermost = self.declared.pairs.iter().rev().find(|pair| {
+            let formulas = pair
+                .places
+                .map(|place| place.formula(&mut self.solver.terms));
+            let goals = [*formulas.accepting(shift), !*formulas.refusing(shift)];
             matches!(self.solver.smallest(goals), Outcome::Unknown(why) if why == reason)
                 && self.solver.spend(1).is_some()
         });
-        let (path, pointer) = unsettled.map_or(("", ""), |pair| {
-            (&pair.path, pair.new.pointer().unwrap_or_default())
-        });
-        self.add_undecided(wording::undecided(self.side, path, pointer, reason));
+        let path = innermost.map(|pair| pair.path.clone()).unwrap_or_default();
+        let pointer = innermost.and_then(|pair| pair.places.new.pointer());
+        self.add_not_proved(&path, pointer.unwrap_or_default(), reason);
     }
 
     fn undecided_at(&mut self, blame: &Blame<'_>, shift: Shift, reason: &str) {
-        let pointer = self.versions[shift.refusing()].source.pointer(blame.node);
-        self.add_undecided(wording::undecided(
-            self.side,
-            &wording::path(blame),
-            pointer,
-            reason,
-        ));
+        let refusing = *self.versions.refusing(shift);
+        self.add_not_proved(&blame.path(), refusing.source.pointer(blame.node), reason);
     }
 
-    fn add_undecided(&mut self, change: Change) {
-        if !self
+    fn add_not_proved(&mut self, path: &str, at: &str, reason: &str) {
+        let subject = wording::subject(self.side, path);
+        let message = format!(
+            "{subject} changed, and a break there could be neither shown nor ruled out: {reason}"
+        );
+        self.add_undecided(ChangeKind::NotProved, at, message);
+    }
+
+    fn add_undecided(&mut self, kind: ChangeKind, at: &str, message: String) {
+        let change = Change::new(Verdict::Undecided, kind, self.side, at, message);
+        let is_listed = self
             .changes
             .iter()
-            .any(|known| known.kind == change.kind && known.pointer == change.pointer)
-        {
+            .any(|known| known.kind == kind && known.pointer == change.pointer);
+        if !is_listed {
             self.changes.push(change);
         }
     }
 
-    fn harmless(&mut self, shift: Shift, domain: Formula) {
-        let mut waivers = Waivers::new();
-        for member in &self.declared.members {
-            for node in &member.holders[shift.refusing()] {
-                waivers.extend(
-                    member
-                        .names
-                        .iter()
-                        .map(|name| (*node, Waiver::Member((*name).to_owned()))),
-                );
-            }
-        }
-        let settled = self.exhaust(
-            shift,
-            domain,
-            waivers,
-            &mut |search, witness, blame, waivers| {
-                let free = blame.at_free_object(
-                    witness,
-                    search.versions[1 - shift.refusing()],
-                    &mut search.solver.terms,
-                );
-                if let Some(free) = &free {
-                    let rules = [
-                        "properties",
-                        "required",
-                        "additionalProperties",
-                        "patternProperties",
-                    ];
-                    waivers.extend(
-                        rules.map(|keyword| (free.node, Waiver::Keyword(keyword.to_owned()))),
-                    );
-                }
-                let blame = free.as_ref().unwrap_or(blame);
-                let change = wording::values(
-                    search.side,
-                    shift,
-                    search.versions,
-                    blame,
-                    &mut search.solver.terms,
-                );
-                search.solver.limit(STEPS_FOR_DETAIL);
-                // A retyped member shows in both directions.
-                let told = |known: &Change| {
-                    known.kind == change.kind && known.message.starts_with(&change.message)
-                };
-                if !search.changes.iter().any(told) {
-                    search.changes.push(change);
-                }
-            },
-        );
-        if let (Err(reason), true) = (
-            settled,
-            self.changes.is_empty() && self.declared.members.is_empty(),
-        ) {
-            let message = format!(
-                "no old caller breaks, but the two schemas could not be proved equal: {reason}"
-            );
-            self.changes.push(Change::new(
-                Verdict::Compatible,
-                "constraint-changed",
-                self.side,
-                "",
-                message,
-            ));
-        }
+    fn add_compatible(&mut self, kind: ChangeKind, message: &str) {
+        let change = Change::new(Verdict::Compatible, kind, self.side, "", message);
+        self.changes.push(change);
+    }
+
+    fn found_nothing(&self) -> bool {
+        self.changes.is_empty() && self.declared.members.is_empty()
+    }
+
+    fn has_witness(&self) -> bool {
+        let of_members = self.declared.members.iter().map(|member| &member.change);
+        self.changes
+            .iter()
+            .chain(of_members)
+            .any(|change| change.witness.is_some())
+    }
+
+    fn has_budget(&mut self) -> bool {
+        self.solver.spend(1).is_some()
     }
 }
 
-fn waiver(blame: &Blame<'_>) -> Waiver {
-    match (blame.keyword, blame.name) {
-        ("required", Some(name)) => Waiver::Presence(name.to_owned()),
-        _ if blame.overlap => Waiver::Overlap,
-        (keyword, _) => Waiver::Keyword(keyword.to_owned()),
+fn members_on_the_way<'w>(blame: &Blame<'w>) -> Vec<MemberAt<'w>> {
+    let mut members = Vec::new();
+    for step in &blame.steps {
+        if let ValueStep::Member { node, name, .. } = *step {
+            members.push(MemberAt { node, name });
+        }
     }
+    members
+}
+
+/// For a new member that is required of callers, or that the old result had no room for.
+fn make_breaking(added: &mut Change, blame: &Blame<'_>, witness: &Json) {
+    added.verdict = Verdict::Breaking;
+    added.witness = Some(witness.clone());
+    if added.side == Side::Output {
+        added.message +=
+            ", and the old schema allows no other fields; clients that validate results break";
+        return;
+    }
+    added.kind = ChangeKind::ParameterRequired;
+    added.message += " and required";
+    if blame.conditional {
+        added.message += " in some cases";
+    }
+    added.message += "; calls that leave it out break";
 }

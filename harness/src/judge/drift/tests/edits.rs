@@ -1,62 +1,11 @@
-//! Edits with a known verdict, made at a random place in a random schema of the kind that SDKs write.
+//! Each known edit, made at a random place in a random schema of the kind that SDKs write.
 
 use super::compare_schemas;
+use super::known_edits::EDITS;
 use crate::base::json::{Json, json, parse};
-use crate::judge::drift::Side;
-use crate::judge::drift::Verdict;
-use crate::judge::drift::Verdict::{Breaking, Compatible, Cosmetic};
+use crate::judge::drift::{Side, Verdict};
 use crate::schema::Validator;
 use proptest::prelude::*;
-
-/// The verdicts for an input and for an output.
-type Verdicts = [Verdict; 2];
-const NARROWER: Verdicts = [Breaking, Compatible];
-const WIDER: Verdicts = [Compatible, Breaking];
-const BREAKS: Verdicts = [Breaking, Breaking];
-const HARMLESS: Verdicts = [Compatible, Compatible];
-const SAME: Verdicts = [Cosmetic, Cosmetic];
-
-/// Before and after, with single quotes; the verdicts; the verdicts when the edit is undone.
-#[rustfmt::skip]
-const EDITS: [(&str, &str, Verdicts, Verdicts); 37] = [
-    ("'type':'number'", "'type':'integer'", NARROWER, WIDER),
-    ("'type':'string'", "'type':'integer'", BREAKS, BREAKS),
-    ("'type':['string','boolean']", "'type':'string'", NARROWER, WIDER),
-    ("'enum':['a','b']", "'enum':['a']", NARROWER, WIDER),
-    ("'type':'string'", "'enum':['a','b']", NARROWER, WIDER),
-    ("'type':'string','maxLength':5000", "'type':'string','maxLength':4999", NARROWER, WIDER),
-    ("'type':'string','pattern':'^[a-z]+$'", "'type':'string','pattern':'^[a-z]{1,300}$'", NARROWER, WIDER),
-    ("'type':'string','pattern':'^(?!_)[a-z_]+$'", "'type':'string','pattern':'^(?!_)(?!.*__)[a-z_]+$'", NARROWER, WIDER),
-    ("'type':'string','pattern':'^[\\\\p{L}0-9]{1,64}$'", "'type':'string','pattern':'^\\\\p{L}{1,64}$'", NARROWER, WIDER),
-    ("'type':'string','pattern':'^[a-zé-ü]+$'", "'type':'string','pattern':'^[a-zé-û]+$'", NARROWER, WIDER),
-    ("'type':'array','items':{'type':'object','required':['id']},'uniqueItems':true", "'type':'array','items':{'type':'object','required':['id']},'uniqueItems':true,'maxItems':20", NARROWER, WIDER),
-    ("'type':'number','minimum':0", "'type':'number','exclusiveMinimum':0", NARROWER, WIDER),
-    ("'type':'number','multipleOf':0.01", "'type':'number','multipleOf':0.05", NARROWER, WIDER),
-    ("'type':'integer'", "'type':'integer','maximum':9007199254740991", NARROWER, WIDER),
-    ("'type':'integer'", "'type':'integer','minimum':-9223372036854775808", NARROWER, WIDER),
-    ("'type':'array'", "'type':'array','uniqueItems':true", NARROWER, WIDER),
-    ("'type':'array','maxItems':101,'uniqueItems':true", "'type':'array','maxItems':100,'uniqueItems':true", NARROWER, WIDER),
-    ("'type':'array','minItems':1", "'type':'array','contains':{'const':1}", NARROWER, WIDER),
-    ("'type':'object'", "'type':'object','propertyNames':{'maxLength':9}", NARROWER, WIDER),
-    ("'type':'object','properties':{'p':{}}", "'type':'object','properties':{'p':{}},'required':['p']", NARROWER, WIDER),
-    ("'type':'object','properties':{'p':{}}", "'type':'object','properties':{'p':{}},'additionalProperties':false", NARROWER, WIDER),
-    ("'type':'object','properties':{'p':{},'q':{}}", "'type':'object','properties':{'p':{},'q':{}},'if':{'required':['p']},'then':{'required':['q']}", NARROWER, WIDER),
-    ("'type':'object','properties':{'p':{}}", "'type':'object','properties':{'p':{},'q':{'type':'string'}}", HARMLESS, BREAKS),
-    ("'type':'object'", "'type':'object','properties':{'q':{'type':'string'}},'required':['q']", NARROWER, BREAKS),
-    ("'type':'object','additionalProperties':false", "'type':'object','properties':{'q':{}},'additionalProperties':false", WIDER, BREAKS),
-    ("'type':'object','properties':{'user_id':{}}", "'type':'object','properties':{'userId':{}}", BREAKS, BREAKS),
-    ("'type':'integer','default':1", "'type':'integer','default':2", HARMLESS, HARMLESS),
-    ("'type':'string'", "'type':'string','format':'uri'", HARMLESS, HARMLESS),
-    ("'type':'string','title':'A'", "'type':'string','description':'B'", SAME, SAME),
-    ("'type':['string','boolean']", "'oneOf':[{'type':'boolean'},{'type':'string'}]", SAME, SAME),
-    ("'type':'integer','minimum':1,'maximum':3", "'enum':[3,2,1]", SAME, SAME),
-    ("'type':'integer','exclusiveMinimum':0", "'type':'integer','minimum':1", SAME, SAME),
-    ("'enum':['a','b']", "'oneOf':[{'const':'a','title':'A'},{'const':'b'}]", SAME, SAME),
-    ("'type':'string','pattern':'^(a|b)[0-9]+$'", "'type':'string','pattern':'^[ab]\\\\d\\\\d*$','minLength':2", SAME, SAME),
-    ("'type':'object','additionalProperties':{'type':'null'}", "'type':'object','patternProperties':{'':{'const':null}},'propertyNames':{'type':'string'}", SAME, SAME),
-    ("'type':'object','properties':{'p':{},'q':{}}", "'allOf':[{'type':'object','properties':{'p':{}}},{'properties':{'q':{}}}]", SAME, SAME),
-    ("'type':'array','items':{'type':'boolean'},'uniqueItems':true", "'type':'array','items':{'enum':[true,false]},'uniqueItems':true,'maxItems':2", SAME, SAME),
-];
 
 /// One level of schema around the edit.
 #[derive(Clone, Copy, Debug)]
@@ -74,17 +23,17 @@ enum Layer {
 
 /// How one side is written, which never changes the verdict.
 #[derive(Clone, Copy, Debug)]
-struct Style {
+struct SchemaStyle {
     draft_07: bool,
     references: bool,
 }
 
-struct Writer {
-    style: Style,
+struct SchemaWriter {
+    style: SchemaStyle,
     definitions: Json,
 }
 
-impl Writer {
+impl SchemaWriter {
     fn home(&self) -> &'static str {
         if self.style.draft_07 {
             "definitions"
@@ -105,7 +54,11 @@ impl Writer {
     }
 
     fn model(&mut self, properties: Json, required: &[&str]) -> Json {
-        let model = json!({"type": "object", "properties": properties, "required": required.iter().copied().collect::<Json>()});
+        let model = json!({
+            "type": "object",
+            "properties": properties,
+            "required": required.iter().copied().collect::<Json>(),
+        });
         if self.style.references {
             self.define(model)
         } else {
@@ -122,20 +75,32 @@ impl Writer {
                 } else {
                     json!(["id"])
                 };
-                json!({"type": "object", "properties": {"id": id, "inner": inner}, "required": required, "additionalProperties": (!closed)})
+                json!({
+                    "type": "object",
+                    "properties": {"id": id, "inner": inner},
+                    "required": required,
+                    "additionalProperties": (!closed),
+                })
             }
             Layer::Nullable => json!({"anyOf": [inner, {"type": "null"}], "default": null}),
             Layer::List => json!({"type": "array", "items": inner, "minItems": 1}),
             Layer::Map => json!({"type": "object", "additionalProperties": inner}),
             Layer::Tuple if self.style.draft_07 => {
-                json!({"type": "array", "items": [{"type": "integer"}, inner], "additionalItems": false})
+                json!({
+                    "type": "array",
+                    "items": [{"type": "integer"}, inner],
+                    "additionalItems": false,
+                })
             }
             Layer::Tuple => {
                 json!({"type": "array", "prefixItems": [{"type": "integer"}, inner], "maxItems": 2})
             }
             Layer::Tagged => {
                 let other = self.model(
-                    json!({"kind": {"const": "other"}, "inner": {"type": "object", "properties": {"q": {}}}}),
+                    json!({
+                        "kind": {"const": "other"},
+                        "inner": {"type": "object", "properties": {"q": {}}},
+                    }),
                     &["kind"],
                 );
                 let this = self.model(
@@ -145,8 +110,19 @@ impl Writer {
                 json!({"oneOf": [other, this]})
             }
             Layer::Untagged => {
-                let other = json!({"type": "object", "properties": {"url": {"type": "string"}}, "required": ["url"], "additionalProperties": false});
-                json!({"anyOf": [other, (self.model(json!({"inner": inner}), &["inner"])), {"type": "string"}]})
+                let other = json!({
+                    "type": "object",
+                    "properties": {"url": {"type": "string"}},
+                    "required": ["url"],
+                    "additionalProperties": false,
+                });
+                json!({
+                    "anyOf": [
+                        other,
+                        (self.model(json!({"inner": inner}), &["inner"])),
+                        {"type": "string"},
+                    ],
+                })
             }
             Layer::Recursive => {
                 let children = json!({"type": "array", "items": self.next_reference()});
@@ -162,8 +138,8 @@ impl Writer {
     }
 }
 
-fn write(keywords: &str, layers: &[Layer], style: Style) -> Json {
-    let mut writer = Writer {
+fn write(keywords: &str, layers: &[Layer], style: SchemaStyle) -> Json {
+    let mut writer = SchemaWriter {
         style,
         definitions: Json::object(),
     };
@@ -190,8 +166,8 @@ fn layers() -> impl Strategy<Value = Vec<Layer>> {
     prop::collection::vec(prop_oneof![1 => models, 4 => others], 0..5)
 }
 
-fn style() -> impl Strategy<Value = Style> {
-    any::<(bool, bool)>().prop_map(|(draft_07, references)| Style {
+fn style() -> impl Strategy<Value = SchemaStyle> {
+    any::<(bool, bool)>().prop_map(|(draft_07, references)| SchemaStyle {
         draft_07,
         references,
     })
@@ -201,23 +177,41 @@ proptest! {
     #![proptest_config(crate::base::testing::seeded())]
 
     #[test]
-    fn every_edit_gets_its_verdict(edit in 0..EDITS.len(), layers in layers(), styles in [style(), style()]) {
-        let (before, after, done, undone) = EDITS[edit];
+    fn every_edit_gets_its_verdict(
+        index in 0..EDITS.len(),
+        layers in layers(),
+        styles in [style(), style()],
+    ) {
+        let edit = &EDITS[index];
         // The default of a nullable hides the one inside it.
-        prop_assume!(!(before.contains("default") && matches!(layers.first(), Some(Layer::Nullable))));
-        let (before, after) = (write(before, &layers, styles[0]), write(after, &layers, styles[1]));
-        for (old, new, verdicts) in [(&before, &after, done), (&after, &before, undone)] {
-            for (side, verdict) in [Side::Input, Side::Output].into_iter().zip(verdicts) {
-                let diff = compare_schemas(side, old, new);
-                prop_assert_eq!(diff.verdict(), verdict, "{}\n{}\n{:?}", old, new, diff);
-                for change in &diff.changes {
-                    prop_assert_ne!(change.verdict, Verdict::Undecided, "{}\n{}\n{:?}", old, new, change);
-                    if let Some(witness) = &change.witness {
-                        let accepted = [old, new].map(|schema| Validator::new(schema).unwrap().is_valid(witness).unwrap());
-                        prop_assert_eq!(accepted, [side == Side::Input, side == Side::Output]);
-                    }
-                }
-            }
+        let is_in_nullable = matches!(layers.first(), Some(Layer::Nullable));
+        prop_assume!(!(is_in_nullable && edit.before.contains("default")));
+        let before = write(edit.before, &layers, styles[0]);
+        let after = write(edit.after, &layers, styles[1]);
+        check(Side::Input, &before, &after, edit.done.input);
+        check(Side::Output, &before, &after, edit.done.output);
+        check(Side::Input, &after, &before, edit.undone.input);
+        check(Side::Output, &after, &before, edit.undone.output);
+    }
+}
+
+/// Checks the verdict, that nothing is undecided, and that the validator confirms each witness.
+fn check(side: Side, old: &Json, new: &Json, expected: Verdict) {
+    let diff = compare_schemas(side, old, new);
+    assert_eq!(diff.verdict(), expected, "{old}\n{new}\n{diff:?}");
+    for change in &diff.changes {
+        assert_ne!(
+            change.verdict,
+            Verdict::Undecided,
+            "{old}\n{new}\n{change:?}"
+        );
+        if let Some(witness) = &change.witness {
+            assert_eq!(accepts(old, witness), side == Side::Input);
+            assert_eq!(accepts(new, witness), side == Side::Output);
         }
     }
+}
+
+fn accepts(schema: &Json, value: &Json) -> bool {
+    Validator::new(schema).unwrap().is_valid(value).unwrap()
 }

@@ -2,22 +2,18 @@
 
 use super::compare_schemas;
 use crate::base::json::{Json, json};
-use crate::judge::drift::{Side, ToolDiff, Verdict, compare};
+use crate::judge::drift::{Change, Side, ToolDiff, Verdict, compare};
+
+fn line(change: &Change) -> String {
+    let verdict = change.verdict.as_str();
+    let line = format!("{verdict} {} {}", change.kind.as_str(), change.pointer);
+    match &change.witness {
+        Some(witness) => format!("{line} {witness}"),
+        None => line,
+    }
+}
 
 fn lines(diff: &ToolDiff) -> Vec<String> {
-    let line = |change: &crate::judge::drift::Change| {
-        let witness = change
-            .witness
-            .as_ref()
-            .map(|witness| format!(" {witness}"))
-            .unwrap_or_default();
-        format!(
-            "{} {} {}{witness}",
-            change.verdict.as_str(),
-            change.kind,
-            change.pointer
-        )
-    };
     diff.changes.iter().map(line).collect()
 }
 
@@ -31,10 +27,19 @@ fn input(old: Json, new: Json) -> ToolDiff {
 
 #[test]
 fn each_of_several_breaks_has_its_own_witness() {
-    let old = json!({"properties": {"q": {"type": "string"}, "n": {"type": "number"}, "sort": {"enum": ["up"]}}, "required": ["q"]});
-    let new = json!({"required": ["query", "key"], "properties": {
-        "query": {"type": "string"}, "n": {"type": "integer"}, "sort": {"enum": ["up", "down"]}, "key": {"type": "null"},
-    }});
+    let old = json!({
+        "properties": {"q": {"type": "string"}, "n": {"type": "number"}, "sort": {"enum": ["up"]}},
+        "required": ["q"],
+    });
+    let new = json!({
+        "required": ["query", "key"],
+        "properties": {
+            "query": {"type": "string"},
+            "n": {"type": "integer"},
+            "sort": {"enum": ["up", "down"]},
+            "key": {"type": "null"},
+        },
+    });
     assert_eq!(
         lines(&input(old, new)),
         [
@@ -47,8 +52,39 @@ fn each_of_several_breaks_has_its_own_witness() {
 }
 
 #[test]
+fn a_difference_found_in_both_directions_is_listed_once() {
+    let diff = input(
+        holding(json!({"type": "string"})),
+        holding(json!({"type": "null"})),
+    );
+    assert_eq!(
+        lines(&diff),
+        [r#"breaking type-changed /inputSchema/properties/x {"x":"a"}"#]
+    );
+}
+
+#[test]
+fn two_differences_at_one_place_are_both_listed() {
+    let diff = input(
+        holding(json!({"enum": [1, 2]})),
+        holding(json!({"enum": [2, 3]})),
+    );
+    assert_eq!(
+        lines(&diff),
+        [
+            r#"breaking enum-changed /inputSchema/properties/x {"x":1}"#,
+            "compatible enum-changed /inputSchema/properties/x",
+        ]
+    );
+}
+
+#[test]
 fn unlike_members_are_no_rename() {
-    let with = |name: &str, kind: &str, about: &str| json!({"properties": {(name): {"type": kind, "description": about}}});
+    let with = |name: &str, kind: &str, about: &str| {
+        json!({
+            "properties": {(name): {"type": kind, "description": about}},
+        })
+    };
     let expected = [
         "breaking parameter-removed /inputSchema/properties/city",
         "compatible parameter-added /inputSchema/properties/token",
@@ -100,9 +136,9 @@ fn a_member_that_the_old_schema_spoke_of_can_be_a_witness() {
 #[test]
 fn a_member_that_leaves_one_branch_is_gone_although_another_keeps_it() {
     let union = |first: Json| {
-        holding(
-            json!({"anyOf": [{"properties": first}, {"properties": {"id": {}, "name": {}, "b": {}}}]}),
-        )
+        holding(json!({
+            "anyOf": [{"properties": first}, {"properties": {"id": {}, "name": {}, "b": {}}}],
+        }))
     };
     let diff = input(
         union(json!({"id": {}, "name": {}, "a": {}})),
@@ -141,7 +177,13 @@ fn a_model_that_becomes_free_form_loses_no_member() {
 
 #[test]
 fn a_result_may_lose_a_whole_form_but_no_field_of_one() {
-    let form = |name: &str| json!({"type": "object", "properties": {"id": {}, (name): {}}, "required": [name]});
+    let form = |name: &str| {
+        json!({
+            "type": "object",
+            "properties": {"id": {}, (name): {}},
+            "required": [name],
+        })
+    };
     let verdict = |new: Json| {
         compare_schemas(
             Side::Output,
@@ -152,16 +194,22 @@ fn a_result_may_lose_a_whole_form_but_no_field_of_one() {
     };
     assert_eq!(verdict(form("a")), Verdict::Compatible);
     assert_eq!(
-        verdict(
-            json!({"anyOf": [(form("a")), {"type": "object", "properties": {"b": {}}, "required": ["b"]}]})
-        ),
+        verdict(json!({
+            "anyOf": [
+                (form("a")),
+                {"type": "object", "properties": {"b": {}}, "required": ["b"]},
+            ],
+        })),
         Verdict::Breaking
     );
 }
 
 #[test]
 fn a_keyword_counts_only_in_the_dialects_that_have_it() {
-    let rule = json!({"dependencies": {"a": ["b"]}, "properties": {"a": {"contentMediaType": "application/json", "type": "string"}}});
+    let rule = json!({
+        "dependencies": {"a": ["b"]},
+        "properties": {"a": {"contentMediaType": "application/json", "type": "string"}},
+    });
     let mut draft_07 = rule.clone();
     draft_07.set("$schema", "http://json-schema.org/draft-07/schema#");
     assert_eq!(
@@ -248,7 +296,13 @@ fn hundreds_of_definitions_that_refer_to_each_other_are_decided() {
 fn a_large_recursive_union_is_decided() {
     let expression = |literal: &str| {
         let operand = json!({"$ref": "#/$defs/E"});
-        let branch = |tag: Json, member: Json| json!({"type": "object", "properties": {"op": {"const": tag}, "of": member}, "required": ["op", "of"]});
+        let branch = |tag: Json, member: Json| {
+            json!({
+                "type": "object",
+                "properties": {"op": {"const": tag}, "of": member},
+                "required": ["op", "of"],
+            })
+        };
         let branches = (0..30).map(|index| branch(index.into(), operand.clone()));
         let branches: Json = branches
             .chain([branch(json!("literal"), json!({"type": literal}))])
@@ -261,15 +315,22 @@ fn a_large_recursive_union_is_decided() {
     );
     assert_eq!(
         lines(&input(expression("number"), expression("integer"))),
-        [
-            r#"breaking type-changed /inputSchema/$defs/E/oneOf/30/properties/of {"x":{"op":"literal","of":1.5}}"#
-        ]
+        [concat!(
+            "breaking type-changed /inputSchema/$defs/E/oneOf/30/properties/of ",
+            r#"{"x":{"op":"literal","of":1.5}}"#
+        )]
     );
 }
 
 #[test]
 fn tools_are_paired_by_name_then_by_likeness() {
-    let tool = |name: &str, about: &str| json!({"name": name, "description": about, "inputSchema": {"type": "object"}});
+    let tool = |name: &str, about: &str| {
+        json!({
+            "name": name,
+            "description": about,
+            "inputSchema": {"type": "object"},
+        })
+    };
     let mut guarded = tool("read", "");
     guarded.set(
         "annotations",
@@ -299,7 +360,8 @@ fn tools_are_paired_by_name_then_by_likeness() {
             "drop: breaking tool-removed /name",
             "find: breaking tool-renamed /name",
             "pay: compatible tool-added /name",
-            "read: compatible annotation-changed /annotations/readOnlyHint, cosmetic title-changed /annotations/title",
+            "read: compatible annotation-changed /annotations/readOnlyHint, \
+             cosmetic title-changed /annotations/title",
             "search: compatible tool-renamed /name",
             "same: ",
         ]

@@ -1,5 +1,6 @@
 mod edits;
 mod examples;
+mod known_edits;
 mod soundness;
 
 use super::{Side, ToolDiff, compare};
@@ -7,10 +8,12 @@ use crate::base::json::{Json, json};
 
 /// Compares two tools that differ only in the schema of one side.
 fn compare_schemas(side: Side, old: &Json, new: &Json) -> ToolDiff {
-    let tool = |schema: &Json| {
-        let mut tool = json!({"name": "tool", "inputSchema": {"type": "object"}});
-        tool.set(side.key(), schema);
-        [tool]
-    };
-    compare(&tool(old), &tool(new)).tools.remove(0)
+    let mut diff = compare(&[tool_with(side, old)], &[tool_with(side, new)]);
+    diff.tools.remove(0)
+}
+
+fn tool_with(side: Side, schema: &Json) -> Json {
+    let mut tool = json!({"name": "tool", "inputSchema": {"type": "object"}});
+    tool.set(side.key(), schema);
+    tool
 }

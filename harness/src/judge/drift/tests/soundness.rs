@@ -1,7 +1,8 @@
-//! Random schemas against the validator: where a value tells two apart, they are never called safe.
+//! Random schemas against the validator: two that a value tells apart are never called safe.
 
 use super::compare_schemas;
 use crate::base::json::{Json, json};
+use crate::base::testing::seeded;
 use crate::judge::drift::{Side, Verdict};
 use crate::schema::Validator;
 use fastrand::Rng;
@@ -24,29 +25,38 @@ fn value(rng: &mut Rng, depth: u32) -> Json {
         4 | 5 => (0..rng.u8(..4)).map(|_| value(rng, depth - 1)).collect(),
         _ => {
             let mut object = Json::object();
-            (0..rng.u8(..4))
-                .for_each(|_| object.set(pick(rng, &["a", "b", "ab", "c"]), value(rng, depth - 1)));
+            for _ in 0..rng.u8(..4) {
+                object.set(pick(rng, &["a", "b", "ab", "c"]), value(rng, depth - 1));
+            }
             object
         }
     }
 }
 
-/// `inside` says that the schema applies to a part of the value, so that it may refer to the root.
-fn schema(rng: &mut Rng, depth: u32, inside: bool) -> Json {
+/// Only a schema for a part of the value may refer to the root. Any other would loop for ever.
+#[derive(Clone, Copy, PartialEq)]
+enum AppliesTo {
+    Whole,
+    Part,
+}
+
+fn schema(rng: &mut Rng, depth: u32, applies_to: AppliesTo) -> Json {
     match rng.u8(..12) {
         0 => rng.bool().into(),
-        1 if inside => json!({"$ref": "#"}),
+        1 if applies_to == AppliesTo::Part => json!({"$ref": "#"}),
         _ => {
             let mut schema = Json::object();
-            (0..rng.u8(1..4)).for_each(|_| add_keyword(rng, &mut schema, depth, inside));
+            for _ in 0..rng.u8(1..4) {
+                add_keyword(rng, &mut schema, depth, applies_to);
+            }
             schema
         }
     }
 }
 
-fn add_keyword(rng: &mut Rng, holder: &mut Json, depth: u32, inside: bool) {
-    let part = |rng: &mut Rng| schema(rng, depth - 1, true);
-    let same = |rng: &mut Rng| schema(rng, depth - 1, inside);
+fn add_keyword(rng: &mut Rng, holder: &mut Json, depth: u32, applies_to: AppliesTo) {
+    let part = |rng: &mut Rng| schema(rng, depth - 1, AppliesTo::Part);
+    let same = |rng: &mut Rng| schema(rng, depth - 1, applies_to);
     let sizes = [
         "minLength",
         "maxLength",
@@ -117,13 +127,16 @@ fn add_keyword(rng: &mut Rng, holder: &mut Json, depth: u32, inside: bool) {
 /// `PROPTEST_CASES` raises the number of pairs.
 #[test]
 fn a_value_that_tells_two_schemas_apart_is_never_missed() {
-    let pairs = 2 * u64::from(crate::base::testing::seeded().cases);
-    let (mut safe, mut undecided) = (0, 0);
+    let pairs = 2 * u64::from(seeded().cases);
+    let mut safe = 0;
+    let mut undecided = 0;
     for seed in 0..pairs {
         let rng = &mut Rng::with_seed(seed);
-        let old = schema(rng, 2, false);
+        let old = schema(rng, 2, AppliesTo::Whole);
         let mut new = old.clone();
-        (0..rng.u8(1..3)).for_each(|_| add_keyword(rng, &mut new, 2, false));
+        for _ in 0..rng.u8(1..3) {
+            add_keyword(rng, &mut new, 2, AppliesTo::Whole);
+        }
         // Outputs, since any value is a witness there.
         let diff = compare_schemas(Side::Output, &old, &new);
         let is_undecided = diff
@@ -135,11 +148,11 @@ fn a_value_that_tells_two_schemas_apart_is_never_missed() {
             continue;
         }
         safe += 1;
-        let validators = [&old, &new].map(|schema| Validator::new(schema).unwrap());
+        let old_validator = Validator::new(&old).unwrap();
+        let new_validator = Validator::new(&new).unwrap();
         for value in (0..150).map(|_| value(rng, 2)) {
-            let [before, after] = validators
-                .each_ref()
-                .map(|validator| validator.is_valid(&value).unwrap());
+            let before = old_validator.is_valid(&value).unwrap();
+            let after = new_validator.is_valid(&value).unwrap();
             let allowed = before == after || (before && diff.verdict() >= Verdict::Compatible);
             assert!(
                 allowed,
