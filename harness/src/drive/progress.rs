@@ -1,73 +1,88 @@
-//! A line on the terminal that says what a long run is doing.
+//! A spinner on the terminal that says what a long run is doing: `| 3 s: starting the server`.
+//!
+//! libtest prints `test NAME ... ` and finishes that line later. So the spinner draws from wherever
+//! the cursor is, and puts the cursor back.
 
+use crate::base::text::visible;
 use std::io::{IsTerminal as _, Write as _};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 /// Also the delay before the first drawing, so that a quick run shows none.
 const TICK: Duration = Duration::from_millis(200);
+const FRAMES: [char; 4] = ['|', '/', '-', '\\'];
+
+const SAVE_CURSOR: &str = "\x1b7";
+const RESTORE_CURSOR: &str = "\x1b8";
+const WRAP_OFF: &str = "\x1b[?7l";
+const WRAP_ON: &str = "\x1b[?7h";
+const ERASE_REST_OF_LINE: &str = "\x1b[K";
 
 /// Does nothing by default.
 #[derive(Clone, Default)]
-pub(crate) struct Progress(Option<Arc<Mutex<Line>>>);
+pub(crate) struct Progress(Option<Arc<Mutex<Spinner>>>);
 
 #[derive(Default)]
-struct Line {
+struct Spinner {
     activity: Option<String>,
-    drawn: bool,
+    is_drawn: bool,
 }
 
 impl Progress {
+    /// Does nothing unless stderr is a terminal that can move its cursor.
     pub fn on_terminal() -> Self {
-        if !std::io::stderr().is_terminal()
-            || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
-        {
+        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        if is_dumb || !std::io::stderr().is_terminal() {
             return Self(None);
         }
-        let line = Arc::default();
-        let watched = Arc::downgrade(&line);
-        Self(
-            std::thread::Builder::new()
-                .spawn(move || tick(&watched))
-                .ok()
-                .map(|_| line),
-        )
+        let spinner = Arc::default();
+        let watched = Arc::downgrade(&spinner);
+        match std::thread::Builder::new().spawn(move || spin(&watched)) {
+            Ok(_) => Self(Some(spinner)),
+            Err(_) => Self(None),
+        }
     }
 
     pub fn show(&self, activity: impl FnOnce() -> String) {
-        if let Some(line) = &self.0 {
-            line.lock().unwrap_or_else(PoisonError::into_inner).activity = Some(activity());
+        if let Some(spinner) = &self.0 {
+            lock(spinner).activity = Some(activity());
         }
     }
 
     pub fn clear(&self) {
-        if let Some(line) = &self.0
-            && std::mem::take(&mut *line.lock().unwrap_or_else(PoisonError::into_inner)).drawn
-        {
+        let Some(spinner) = &self.0 else { return };
+        let mut spinner = lock(spinner);
+        if spinner.is_drawn {
             draw("");
         }
+        *spinner = Spinner::default();
     }
 }
 
-fn tick(line: &Weak<Mutex<Line>>) {
+fn lock(spinner: &Mutex<Spinner>) -> MutexGuard<'_, Spinner> {
+    spinner.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Draws a frame at each tick, until the last [`Progress`] is dropped.
+fn spin(watched: &Weak<Mutex<Spinner>>) {
     let started = Instant::now();
-    for frame in ['|', '/', '-', '\\'].into_iter().cycle() {
+    for frame in FRAMES.into_iter().cycle() {
         std::thread::sleep(TICK);
-        let Some(line) = line.upgrade() else { return };
-        let mut line = line.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(activity) = &line.activity {
-            draw(&format!(
-                "{frame} {} s: {}",
-                started.elapsed().as_secs(),
-                crate::base::text::visible(activity)
-            ));
-            line.drawn = true;
+        let Some(shared) = watched.upgrade() else {
+            return;
+        };
+        let mut spinner = lock(&shared);
+        if let Some(activity) = &spinner.activity {
+            let seconds = started.elapsed().as_secs();
+            draw(&format!("{frame} {seconds} s: {}", visible(activity)));
+            spinner.is_drawn = true;
         }
     }
 }
 
-/// libtest leaves the cursor after a test's name, so this draws from there, without wrapping, and returns to it.
+/// Wrapping is off, because only one line can be erased again.
 fn draw(text: &str) {
-    let _ =
-        std::io::stderr().write_all(format!("\x1b7\x1b[?7l\x1b[K{text}\x1b[?7h\x1b8").as_bytes());
+    let line =
+        format!("{SAVE_CURSOR}{WRAP_OFF}{ERASE_REST_OF_LINE}{text}{WRAP_ON}{RESTORE_CURSOR}");
+    let _ = std::io::stderr().write_all(line.as_bytes());
 }

@@ -1,44 +1,72 @@
-//! The SVG badge. It holds none of a server's text.
+//! The SVG badge, drawn by reports/templates/badge.svg. It holds none of a server's text.
 
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::model::results::{Report, Status};
+use askama::Template;
 
-pub(crate) fn to_svg(report: &Report) -> String {
-    let failing = report.results.iter().filter(|result| result.fails_run());
-    let (failed, known) = (
-        failing
-            .filter(|result| result.status() == Status::Failed)
-            .count(),
-        report
-            .results
-            .iter()
-            .filter(|result| result.is_baselined())
-            .count(),
-    );
+const LABEL: &str = "mcp-conform";
+const RED: &str = "#c62828";
+const AMBER: &str = "#9a6700";
+const GREEN: &str = "#1a7f37";
+const GREY: &str = "#57606a";
+
+#[derive(Template)]
+#[template(path = "badge.svg")]
+struct Badge {
+    label: &'static str,
+    label_width: usize,
+    message: String,
+    message_width: usize,
+    color: &'static str,
+}
+
+impl Badge {
+    fn new(message: String, color: &'static str) -> Self {
+        Self {
+            label: LABEL,
+            label_width: box_width(LABEL),
+            message_width: box_width(&message),
+            message,
+            color,
+        }
+    }
+}
+
+/// In pixels. Two characters of the badge's font are about 13 wide.
+fn box_width(text: &str) -> usize {
+    const TWO_CHARACTERS: usize = 13;
+    const PADDING: usize = 14;
+    text.len() * TWO_CHARACTERS / 2 + PADDING
+}
+
+pub(super) fn to_svg(report: &Report) -> Result<String> {
+    match badge(report).render() {
+        Ok(svg) => Ok(svg + "\n"),
+        Err(error) => Err(Error::cannot("make the badge", error)),
+    }
+}
+
+fn badge(report: &Report) -> Badge {
+    let results = &report.results;
+    let failed = results
+        .iter()
+        .filter(|result| result.fails_run() && result.status() == Status::Failed)
+        .count();
+    let known = results
+        .iter()
+        .filter(|result| result.is_baselined())
+        .count();
     let passed = report.count(Status::Passed) + report.count(Status::Warned);
-    let (message, color) = match report.exit_code() {
-        _ if failed > 0 => (format!("{failed} failed"), "#c62828"),
-        0 if known > 0 => (
-            format!(
-                "{passed} passed, {}",
-                crate::base::text::count(known, "known failure")
-            ),
-            "#9a6700",
-        ),
-        0 if passed > 0 => (format!("{passed} passed"), "#1a7f37"),
-        _ => ("not judged".to_owned(), "#57606a"),
-    };
-    let label = "mcp-conform";
-    let [left, right] = [label, &message].map(|text| text.len() * 13 / 2 + 14);
-    let (width, label_middle, message_middle) = (left + right, left / 2, left + right / 2);
-    format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img" aria-label="{label}: {message}">
-  <title>{label}: {message}</title>
-  <clipPath id="round"><rect width="{width}" height="20" rx="3"/></clipPath>
-  <g clip-path="url(#round)"><rect width="{left}" height="20" fill="#424a53"/><rect x="{left}" width="{right}" height="20" fill="{color}"/></g>
-  <g fill="#fff" text-anchor="middle" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">
-    <text x="{label_middle}" y="14">{label}</text><text x="{message_middle}" y="14">{message}</text>
-  </g>
-</svg>
-"##
-    )
+    let run_passed = report.exit_code() == 0;
+    if failed > 0 {
+        Badge::new(format!("{failed} failed"), RED)
+    } else if run_passed && known > 0 {
+        let known = text::count(known, "known failure");
+        Badge::new(format!("{passed} passed, {known}"), AMBER)
+    } else if run_passed && passed > 0 {
+        Badge::new(format!("{passed} passed"), GREEN)
+    } else {
+        Badge::new("not judged".to_owned(), GREY)
+    }
 }

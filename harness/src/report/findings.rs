@@ -1,230 +1,111 @@
-//! Findings as people read them: grouped by cause, and laid out like a compiler's errors.
+//! A case's findings as text, laid out like a compiler's errors:
+//!
+//! ```text
+//! error[portable/no-ref]: create_user has a $ref in its inputSchema
+//!   --> tools/list, create_user, /inputSchema/properties/user
+//!    |
+//!    |   "$ref": "#/$defs/User"
+//!    |
+//!    = fix: Inline the reference.
+//! ```
 
+use super::groups::{self, FindingGroup};
+use super::note::Note;
 use crate::base::secrets::redact;
-use crate::base::text;
 use crate::base::text::{visible, visible_lines};
-use crate::model::finding::Location;
-use crate::model::finding::{Finding, Level};
+use crate::model::finding::Level;
 use crate::model::results::CaseResult;
 use anstyle::{AnsiColor, Style};
-use indexmap::IndexMap;
-use std::fmt::Write as _;
 use unicode_width::UnicodeWidthStr as _;
 
-/// Entries shown for one case. The JSON report has them all.
-pub(crate) const MOST_ENTRIES: usize = 10;
-
-/// Findings with one cause, of which the first stands for all.
-pub(crate) struct Group<'a>(pub Vec<&'a Finding>);
-
-impl<'a> Group<'a> {
-    pub fn first(&self) -> &'a Finding {
-        self.0[0]
-    }
-
-    pub fn severity(&self) -> &'static str {
-        match self.first() {
-            finding if finding.impact.accepted.is_some() => "known",
-            finding if finding.is_unjudged() => "not judged",
-            finding => finding.level().as_str(),
-        }
-    }
-
-    /// "tools/list, create_user, /inputSchema/properties/user".
-    pub fn place(&self) -> String {
-        let Location {
-            place,
-            tool,
-            pointer,
-        } = &self.first().location;
-        let parts = [place, tool, pointer]
-            .into_iter()
-            .flatten()
-            .filter(|part| !part.is_empty());
-        parts
-            .map(|part| text::clip(part, 200))
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
-
-    /// Labelled lines: the finding's own, where else it was found, and its fix.
-    pub fn notes(&self, result: &CaseResult) -> Vec<(&'static str, String)> {
-        let first = self.first();
-        let mut notes = first.evidence.details.clone();
-        notes.extend(
-            first
-                .evidence
-                .witness
-                .iter()
-                .map(|witness| ("witness", text::clip(&witness.compact(), 600))),
-        );
-        if self.0.len() > 1 {
-            let tools: indexmap::IndexSet<_> = self
-                .0
-                .iter()
-                .filter_map(|finding| finding.location.tool.as_deref())
-                .collect();
-            let among = format!(
-                " in {}: {}",
-                text::count(tools.len(), "tool"),
-                text::list(tools.iter().map(|tool| text::clip(tool, 60)), 6)
-            );
-            notes.push((
-                "found",
-                format!(
-                    "{} times{}",
-                    self.0.len(),
-                    if tools.is_empty() { "" } else { &among }
-                ),
-            ));
-        }
-        notes.extend(super::clients::notes(
-            self.0.iter().flat_map(|finding| &finding.impact.clients),
-        ));
-        if !first.impact.protocols.is_empty()
-            && first.impact.protocols.len() < result.protocols.len()
-        {
-            notes.push(("only on", text::list(&first.impact.protocols, 5)));
-        }
-        notes.extend(
-            first
-                .impact
-                .accepted
-                .iter()
-                .filter(|reason| !reason.is_empty())
-                .map(|reason| ("accepted", reason.clone())),
-        );
-        notes.extend(first.fix.iter().map(|fix| ("fix", fix.clone())));
-        notes
-    }
-}
-
-/// Worst first, and then as they were found.
-pub(crate) fn groups(result: &CaseResult) -> Vec<Group<'_>> {
-    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
-    for (index, finding) in result.findings.iter().enumerate() {
-        let cause = finding.cause.as_deref().ok_or(index);
-        groups
-            .entry((
-                finding.impact.accepted.is_some(),
-                finding.level() == Level::Warning,
-                finding.is_unjudged(),
-                cause,
-            ))
-            .or_default()
-            .push(finding);
-    }
-    groups.sort_by_cached_key(|key, _| (key.0, key.1, key.2));
-    groups.into_values().map(Group).collect()
-}
-
-/// What holds for the case as a whole. A server that gave no verdict gets no advice on the rule.
-pub(crate) fn case_notes(result: &CaseResult) -> Vec<(&'static str, String)> {
-    let mut judged = result
-        .findings
-        .iter()
-        .filter(|finding| finding.breaks_rule())
-        .peekable();
-    let why = result
-        .about
-        .why
-        .as_ref()
-        .filter(|_| judged.peek().is_some());
-    let fix = result
-        .about
-        .fix
-        .as_ref()
-        .filter(|_| judged.any(|finding| finding.fix.is_none()));
-    let libraries = result
-        .about
-        .fix_in
-        .iter()
-        .map(|(library, advice)| (*library, fix.and(Some(advice))));
-    let notes = [("why", why), ("fix", fix)]
-        .into_iter()
-        .chain(libraries)
-        .chain([("rerun", result.rerun.as_ref())]);
-    notes
-        .filter_map(|(label, note)| Some((label, note?.clone())))
-        .collect()
-}
+/// Groups shown for one case. The JSON report has all findings.
+pub(super) const MOST_GROUPS: usize = 10;
+const MOST_CARETS: usize = 6;
+/// The colour of the arrow, the bars and the equals signs.
+const FRAME: AnsiColor = AnsiColor::Blue;
 
 /// Whether text gets a terminal's colours.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Colors {
     On,
     Off,
 }
 
+impl Colors {
+    fn paint(self, color: AnsiColor, text: &str) -> String {
+        let style = match self {
+            Self::On => color.on_default().bold(),
+            Self::Off => Style::new(),
+        };
+        format!("{style}{text}{style:#}")
+    }
+}
+
 /// All of a case's findings, safe to print.
 pub(crate) fn render(result: &CaseResult, colors: Colors) -> String {
-    let style = |color: AnsiColor| {
-        if colors == Colors::On {
-            color.on_default().bold()
-        } else {
-            Style::new()
-        }
-    };
-    let (frame, groups) = (style(AnsiColor::Blue), groups(result));
-    let safe = |text: &str| visible(&redact(text));
-    let note = |out: &mut String, (label, note): (&str, String)| {
-        let shown = visible_lines(&redact(&note));
-        let lines = if shown.contains('\n') {
-            format!("\n{shown}").replace('\n', "\n     | ")
-        } else {
-            format!(" {shown}")
-        };
-        let _ = writeln!(out, "   {frame}={frame:#} {label}:{lines}");
-    };
-    let mut out = String::new();
-    for (position, group) in groups.iter().take(MOST_ENTRIES).enumerate() {
-        let finding = group.first();
-        let tone = style(
-            if finding.level() == Level::Error && finding.impact.accepted.is_none() {
-                AnsiColor::Red
-            } else {
-                AnsiColor::Yellow
-            },
-        );
-        let gap = if position > 0 { "\n" } else { "" };
-        let message = safe(&text::clip(&finding.message, 1000));
-        let _ = writeln!(
-            out,
-            "{gap}{tone}{}[{}]{tone:#}: {message}",
-            group.severity(),
-            safe(&result.about.id)
-        );
-        if !group.place().is_empty() {
-            let _ = writeln!(out, "  {frame}-->{frame:#} {}", safe(&group.place()));
-        }
-        if let Some(excerpt) = finding.evidence.excerpt.as_deref().map(safe) {
-            let carets = "^".repeat(excerpt.width().clamp(1, 6));
-            let label = finding.evidence.label.as_deref().map(|label| {
-                format!(
-                    "   {tone}{carets} {}{tone:#}\n   {frame}|{frame:#}",
-                    safe(label)
-                )
-            });
-            let _ = writeln!(
-                out,
-                "   {frame}|{frame:#}\n   {frame}|{frame:#}   {excerpt}\n   {frame}|{frame:#}{}",
-                label.unwrap_or_default()
-            );
-        }
-        group
-            .notes(result)
-            .into_iter()
-            .for_each(|line| note(&mut out, line));
+    let groups = groups::groups(result);
+    let entries: Vec<String> = groups
+        .iter()
+        .take(MOST_GROUPS)
+        .map(|group| entry(&result.about.id, group, colors))
+        .collect();
+    let mut out = entries.join("\n");
+    if groups.len() > MOST_GROUPS {
+        let more = groups.len() - MOST_GROUPS;
+        out += &format!("\n   ... and {more} more; --json lists them all\n");
     }
-    if groups.len() > MOST_ENTRIES {
-        let _ = writeln!(
-            out,
-            "\n   ... and {} more; --json lists them all",
-            groups.len() - MOST_ENTRIES
-        );
+    for note in groups::case_notes(result) {
+        out += &note_lines(&note, colors);
     }
-    case_notes(result)
-        .into_iter()
-        .for_each(|line| note(&mut out, line));
     out
+}
+
+fn entry(id: &str, group: &FindingGroup<'_>, colors: Colors) -> String {
+    let finding = group.first();
+    let tone = if finding.level() == Level::Error && !group.is_accepted() {
+        AnsiColor::Red
+    } else {
+        AnsiColor::Yellow
+    };
+    let heading = colors.paint(tone, &format!("{}[{}]", group.severity(), safe(id)));
+    let mut out = format!("{heading}: {}\n", safe(&group.message()));
+
+    let place = group.place();
+    if !place.is_empty() {
+        out += &format!("  {} {}\n", colors.paint(FRAME, "-->"), safe(&place));
+    }
+    if let Some(excerpt) = finding.evidence.excerpt.as_deref().map(safe) {
+        let bar = colors.paint(FRAME, "|");
+        out += &format!("   {bar}\n");
+        out += &format!("   {bar}   {excerpt}\n");
+        if let Some(label) = &finding.evidence.label {
+            let carets = "^".repeat(excerpt.width().clamp(1, MOST_CARETS));
+            let pointer = colors.paint(tone, &format!("{carets} {}", safe(label)));
+            out += &format!("   {bar}   {pointer}\n");
+        }
+        out += &format!("   {bar}\n");
+    }
+    for note in group.notes() {
+        out += &note_lines(&note, colors);
+    }
+    out
+}
+
+/// Text of several lines, such as a server's stderr, goes under its label.
+fn note_lines(note: &Note, colors: Colors) -> String {
+    let mut out = format!("   {} {}:", colors.paint(FRAME, "="), note.label);
+    let shown = visible_lines(&redact(&note.text));
+    if shown.contains('\n') {
+        for line in shown.split('\n') {
+            out += &format!("\n     | {line}");
+        }
+    } else {
+        out += &format!(" {shown}");
+    }
+    out + "\n"
+}
+
+/// One line, with no secret and no control character.
+pub(super) fn safe(text: &str) -> String {
+    visible(&redact(text))
 }

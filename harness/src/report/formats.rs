@@ -35,12 +35,12 @@ pub(crate) const FORMATS: &[ReportFormat] = &[
     ReportFormat {
         name: "html",
         help: "Write one self-contained HTML page",
-        render: |content| Ok(html::to_html(content.report)),
+        render: |content| html::to_html(content.report),
     },
     ReportFormat {
         name: "badge",
         help: "Write an SVG badge",
-        render: |content| Ok(badge::to_svg(content.report)),
+        render: |content| badge::to_svg(content.report),
     },
 ];
 

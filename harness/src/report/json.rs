@@ -1,12 +1,17 @@
-//! The JSON report.
+//! The JSON report. Its schema is reports/schemas/run.json.
 
-use super::{clients, summary};
-use crate::base::json::{Json, Map, json};
-use crate::base::secrets;
+use super::summary;
+use crate::base::json::{Json, Map, json, surrogate};
+use crate::base::{secrets, text};
 use crate::judge::drift::Diff;
+use crate::model::claim::Hurt;
 use crate::model::finding::Finding;
+use crate::model::grid::{Column, Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
+use crate::model::revision::Revision;
 use std::time::Duration;
+
+const MICROSECONDS_PER_SECOND: f64 = 1e6;
 
 /// The `diff` command has a JSON report of its own, which holds the comparison itself.
 pub(super) fn to_text(report: &Report, diff: Option<&Diff>) -> String {
@@ -22,24 +27,25 @@ pub(super) fn to_text(report: &Report, diff: Option<&Diff>) -> String {
 }
 
 fn to_json(report: &Report) -> Json {
-    let counts: Map = Status::ALL
-        .into_iter()
-        .map(|status| (status.as_str().to_owned(), report.count(status).into()))
-        .collect();
-    let verdicts: Map = summary::areas(report)
-        .iter()
-        .map(|area| {
-            (
-                area.name.to_lowercase().replace(' ', "_"),
-                area.status().as_str().into(),
-            )
-        })
-        .collect();
+    let mut counts = Json::object();
+    for status in Status::ALL {
+        counts.set(status.as_str(), report.count(status));
+    }
+    let mut verdicts = Json::object();
+    for summary in summary::areas(report) {
+        verdicts.set(summary.area.key(), summary.status().as_str());
+    }
     let mut server = report.server.to_json();
     if let Some(listing) = &report.listing {
         server.set("tools", listing.tools().len());
         server.set("tools_sha256", listing.catalog.hash());
     }
+    let grid = &report.clients;
+    let clients: Json = grid
+        .columns
+        .iter()
+        .map(|column| client(grid, column))
+        .collect();
     let mut whole = json!({
         "version": 1,
         "harness": {"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")},
@@ -49,50 +55,44 @@ fn to_json(report: &Report) -> Json {
         "seconds": seconds(report.seconds),
         "summary": counts,
         "verdicts": verdicts,
-        "clients": clients::grid_to_json(&report.clients),
+        "clients": clients,
         "results": report.results.iter().map(result).collect::<Json>()
     });
-    crate::base::secrets::redact_json(&mut whole);
-    make_portable(&mut whole);
+    secrets::redact_json(&mut whole);
+    spell_out_lone_surrogates(&mut whole);
     whole
 }
 
-/// Many JSON readers refuse a lone surrogate, so one is shown as `<U+D800>`.
-fn make_portable(value: &mut Json) {
-    match value {
-        Json::String(text)
-            if crate::base::json::surrogate::characters(text)
-                .any(|character| character.is_err()) =>
-        {
-            *text = crate::base::text::visible_lines(text);
-        }
-        Json::Array(items) => items.iter_mut().for_each(make_portable),
-        Json::Object(members) => members.values_mut().for_each(make_portable),
-        _ => {}
-    }
+fn client(grid: &Grid, column: &Column) -> Json {
+    json!({
+        "client": &column.client,
+        "title": &column.title,
+        "verdict": column.verdict.as_str(),
+        "effect": column.worst.map(|(effect, _)| effect.as_str()),
+        "basis": column.worst.map(|(_, basis)| basis.as_str()),
+        "rules": column.rules.iter().collect::<Json>(),
+        "tools": column.cells.len(),
+        "broken": tools_with(Standing::Broken, grid, column),
+        "degraded": tools_with(Standing::Degraded, grid, column),
+        "not_judged": tools_with(Standing::NotJudged, grid, column)
+    })
 }
 
-fn seconds(spent: Duration) -> f64 {
-    spent.as_micros() as f64 / 1e6
-}
-
-fn without_nulls(mut object: Json) -> Json {
-    object
-        .as_object_mut()
-        .into_iter()
-        .for_each(|members| members.retain(|_, value| !value.is_null()));
-    object
+fn tools_with(standing: Standing, grid: &Grid, column: &Column) -> Json {
+    std::iter::zip(&grid.tools, &column.cells)
+        .filter(|(_, cell)| **cell == standing)
+        .map(|(tool, _)| tool)
+        .collect()
 }
 
 fn result(result: &CaseResult) -> Json {
-    let advice = result
-        .about
-        .fix_in
-        .iter()
-        .filter(|_| !result.findings.is_empty());
-    let libraries: Map = advice
-        .map(|(library, fix)| (library.to_lowercase(), fix.into()))
-        .collect();
+    let mut fix_in = Map::default();
+    if !result.findings.is_empty() {
+        for (library, advice) in &result.about.fix_in {
+            fix_in.insert(library.to_lowercase(), advice.into());
+        }
+    }
+    let findings = result.findings.iter().map(|found| finding(found, result));
     without_nulls(json!({
         "id": &result.about.id,
         "title": result.about.title.as_ref(),
@@ -100,35 +100,31 @@ fn result(result: &CaseResult) -> Json {
         "baselined": result.is_baselined().then_some(true),
         "reason": result.skip_reason(),
         "seconds": seconds(result.seconds),
-        "protocols": result.protocols.iter().map(|revision| revision.as_str()).collect::<Json>(),
+        "protocols": revisions(&result.protocols),
         "rerun": result.rerun.as_ref(),
-        "fix_in": (!libraries.is_empty()).then_some(libraries),
-        "findings": result.findings.iter().map(|found| finding(found, result)).collect::<Json>()
+        "fix_in": (!fix_in.is_empty()).then_some(fix_in),
+        "findings": findings.collect::<Json>()
     }))
 }
 
 fn finding(finding: &Finding, result: &CaseResult) -> Json {
-    let details: Map = finding
-        .evidence
-        .details
-        .iter()
-        .map(|(label, text)| ((*label).to_owned(), text.into()))
-        .collect();
-    let hurts: Vec<Json> = finding
-        .impact
-        .clients
-        .iter()
-        .map(|hurt| without_nulls(clients::hurt_to_json(hurt)))
-        .collect();
-    let general_fix = result.about.fix.as_ref().filter(|_| finding.breaks_rule());
+    let mut details = Map::default();
+    for (label, text) in &finding.evidence.details {
+        details.insert(label.to_string(), text.into());
+    }
+    let hurts: Vec<Json> = finding.impact.clients.iter().map(hurt).collect();
+    let fix = match &finding.fix {
+        None if finding.breaks_rule() => &result.about.fix,
+        own => own,
+    };
     without_nulls(json!({
         "level": finding.level().as_str(),
         "kind": finding.kind.as_ref(),
         "tool": finding.location.tool.as_ref(),
         "pointer": finding.location.pointer.as_ref(),
-        "protocols": finding.impact.protocols.iter().map(|revision| revision.as_str()).collect::<Json>(),
+        "protocols": revisions(&finding.impact.protocols),
         "message": &finding.message,
-        "fix": finding.fix.as_ref().or(general_fix),
+        "fix": fix.as_ref(),
         "clients": (!hurts.is_empty()).then_some(hurts),
         "place": finding.location.place.as_ref(),
         "excerpt": finding.evidence.excerpt.as_ref(),
@@ -137,4 +133,55 @@ fn finding(finding: &Finding, result: &CaseResult) -> Json {
         "unjudged": finding.is_unjudged().then_some(true),
         "accepted": finding.impact.accepted.as_ref()
     }))
+}
+
+fn hurt(Hurt { client, claim }: &Hurt) -> Json {
+    without_nulls(json!({
+        "client": client,
+        "effect": claim.effect.as_str(),
+        "level": claim.level.as_str(),
+        "note": claim.note.as_ref(),
+        "basis": claim.basis.as_str(),
+        "date": claim.date.as_ref(),
+        "source": claim.source.as_ref(),
+        "fixed": claim.fixed.as_ref()
+    }))
+}
+
+fn revisions(revisions: &[Revision]) -> Json {
+    revisions.iter().map(|revision| revision.as_str()).collect()
+}
+
+/// Cut to whole microseconds.
+fn seconds(spent: Duration) -> f64 {
+    spent.as_micros() as f64 / MICROSECONDS_PER_SECOND
+}
+
+fn without_nulls(mut object: Json) -> Json {
+    if let Some(members) = object.as_object_mut() {
+        members.retain(|_, value| !value.is_null());
+    }
+    object
+}
+
+/// Many JSON readers refuse a lone surrogate, so one is shown as `<U+D800>`.
+fn spell_out_lone_surrogates(value: &mut Json) {
+    match value {
+        Json::String(string) if has_lone_surrogate(string) => *string = text::visible_lines(string),
+        Json::Array(items) => {
+            for item in items {
+                spell_out_lone_surrogates(item);
+            }
+        }
+        Json::Object(members) => {
+            for member in members.values_mut() {
+                spell_out_lone_surrogates(member);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn has_lone_surrogate(string: &str) -> bool {
+    surrogate::characters(string).any(|character| character.is_err())
 }

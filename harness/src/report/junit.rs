@@ -1,21 +1,22 @@
 //! The JUnit report, valid whatever bytes a server sent.
 
-use super::findings::Colors;
-use super::{findings, summary};
+use super::findings::{self, Colors};
+use super::{groups, summary};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::redact;
 use crate::base::text;
 use crate::model::results::{CaseResult, Report, Status};
 use junit_report::{Duration, TestCase, TestCaseBuilder, TestSuite};
+use std::ops::Range;
+
+const ATTRIBUTE_CHARACTERS: usize = 500;
 
 /// One `testsuite` for each report.
 pub(crate) fn to_xml(reports: &[&Report]) -> Result<String> {
     let mut whole = junit_report::Report::new();
     for report in reports {
-        let mut suite = TestSuite::new(&attribute(&format!(
-            "mcp-conform: {}",
-            summary::server_name(report)
-        )));
+        let name = format!("mcp-conform: {}", summary::server_name(report));
+        let mut suite = TestSuite::new(&attribute(&name));
         suite.add_testcases(report.results.iter().map(test_case));
         whole.add_testsuite(suite);
     }
@@ -23,88 +24,87 @@ pub(crate) fn to_xml(reports: &[&Report]) -> Result<String> {
     whole
         .write_xml(&mut bytes)
         .map_err(|error| Error::cannot("make the JUnit report", error))?;
-    Ok(complete_suites(&String::from_utf8_lossy(&bytes), reports))
-}
-
-/// junit-report leaves out a suite's `skipped`, and gives its time more decimals than the schema allows.
-fn complete_suites(xml: &str, reports: &[&Report]) -> String {
-    let (mut out, mut rest) = (String::with_capacity(xml.len() + 64), xml);
+    let mut xml = String::from_utf8_lossy(&bytes).into_owned();
     for (id, report) in reports.iter().enumerate() {
-        let time = || {
-            let tag = rest.find(&format!("<testsuite id=\"{id}\""))?;
-            let start = tag + rest[tag..].find(" time=\"")?;
-            Some((
-                start,
-                start + rest[start..].match_indices('"').nth(1)?.0 + 1,
-            ))
-        };
-        let Some((start, end)) = time() else { break };
-        let skipped = report
-            .results
-            .iter()
-            .filter(|result| result.is_baselined() || result.status() == Status::Skipped)
-            .count();
-        out += &format!(
-            "{} skipped=\"{skipped}\" time=\"{:.3}\"",
-            &rest[..start],
-            report.seconds.as_secs_f64()
-        );
-        rest = &rest[end..];
+        complete_suite(&mut xml, id, report);
     }
-    out + rest + "\n"
+    Ok(xml + "\n")
 }
 
-fn attribute(text: &str) -> String {
-    text::visible(&text::clip(&redact(text), 500))
+/// junit-report leaves out a suite's `skipped`, and gives its `time` more decimals than the schema
+/// allows. This writes both in place of that `time`.
+fn complete_suite(xml: &mut String, id: usize, report: &Report) {
+    let Some(time) = time_attribute(xml, id) else {
+        return;
+    };
+    let skipped = report
+        .results
+        .iter()
+        .filter(|result| result.is_baselined() || result.status() == Status::Skipped)
+        .count();
+    let seconds = report.seconds.as_secs_f64();
+    xml.replace_range(
+        time,
+        &format!(r#" skipped="{skipped}" time="{seconds:.3}""#),
+    );
+}
+
+/// Where ` time="..."` stands in the suite with this id.
+fn time_attribute(xml: &str, id: usize) -> Option<Range<usize>> {
+    const OPENING: &str = " time=\"";
+    let tag = xml.find(&format!("<testsuite id=\"{id}\""))?;
+    let start = tag + xml[tag..].find(OPENING)?;
+    let value = start + OPENING.len();
+    let closing_quote = value + xml[value..].find('"')?;
+    Some(start..closing_quote + 1)
 }
 
 fn test_case(result: &CaseResult) -> TestCase {
-    let (name, time) = (
-        attribute(&result.about.id),
-        Duration::milliseconds(result.seconds.as_millis() as i64),
-    );
-    // It goes into CDATA, which nothing inside may end or seem to start a suite in.
-    let body = findings::render(result, Colors::Off)
-        .replace("]]>", "]]<U+003E>")
-        .replace("<testsuite", "<U+003C>testsuite");
-    let groups = findings::groups(result);
-    let worst = groups.first().map(findings::Group::first);
-    let kind = attribute(
-        worst
-            .and_then(|finding| finding.kind.as_deref())
-            .unwrap_or(result.status().as_str()),
-    );
-    let message = attribute(worst.map_or("", |finding| &finding.message));
-    let mut case = match result.status() {
-        _ if result.is_baselined() => TestCaseBuilder::skipped_with_cause(
-            &name,
-            "baselined",
-            &attribute(&result.baseline_note()),
-        )
-        .set_system_out(&body)
-        .build(),
-        Status::Skipped => TestCase::skipped_with_cause(
-            &name,
-            "skipped",
-            &attribute(result.skip_reason().unwrap_or_default()),
-        ),
-        Status::Failed => TestCaseBuilder::failure(&name, time, &kind, &message)
-            .set_trace(&body)
-            .build(),
-        Status::Errored => TestCaseBuilder::error(&name, time, &kind, &message)
-            .set_trace(&body)
-            .build(),
-        Status::Warned => TestCaseBuilder::success(&name, time)
-            .set_system_out(&body)
-            .build(),
-        Status::Passed => TestCase::success(&name, time),
-    };
-    case.set_classname(&attribute(
-        result
-            .about
-            .id
-            .rsplit_once('/')
-            .map_or("cases", |(group, _)| group),
-    ));
+    let id = &result.about.id;
+    let mut case = case_builder(&attribute(id), result).build();
+    let class = id.rsplit_once('/').map_or("cases", |(folder, _)| folder);
+    case.set_classname(&attribute(class));
     case
+}
+
+/// JUnit knows neither known failures nor warnings: they count as skipped and as passed.
+fn case_builder(name: &str, result: &CaseResult) -> TestCaseBuilder {
+    let body = cdata(&findings::render(result, Colors::Off));
+    if result.is_baselined() {
+        let note = attribute(&result.baseline_note());
+        let mut case = TestCaseBuilder::skipped_with_cause(name, "baselined", &note);
+        case.set_system_out(&body);
+        return case;
+    }
+    let status = result.status();
+    let time = Duration::milliseconds(result.seconds.as_millis() as i64);
+    let worst = groups::groups(result).first().map(|group| group.first());
+    let kind = worst.and_then(|finding| finding.kind.as_deref());
+    let kind = attribute(kind.unwrap_or(status.as_str()));
+    let message = attribute(worst.map_or("", |finding| &finding.message));
+    let mut case = match status {
+        Status::Skipped => {
+            let reason = attribute(result.skip_reason().unwrap_or_default());
+            TestCaseBuilder::skipped_with_cause(name, "skipped", &reason)
+        }
+        Status::Failed => TestCaseBuilder::failure(name, time, &kind, &message),
+        Status::Errored => TestCaseBuilder::error(name, time, &kind, &message),
+        Status::Warned | Status::Passed => TestCaseBuilder::success(name, time),
+    };
+    if status == Status::Warned {
+        case.set_system_out(&body);
+    } else if status >= Status::Errored {
+        case.set_trace(&body);
+    }
+    case
+}
+
+fn attribute(text: &str) -> String {
+    text::visible(&text::clip(&redact(text), ATTRIBUTE_CHARACTERS))
+}
+
+/// `]]>` would end the CDATA section, and `<testsuite` would mislead [`time_attribute`].
+fn cdata(text: &str) -> String {
+    text.replace("]]>", "]]<U+003E>")
+        .replace("<testsuite", "<U+003C>testsuite")
 }

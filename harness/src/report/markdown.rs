@@ -1,113 +1,125 @@
 //! The Markdown report, for a job summary or a pull request.
+//!
+//! All text from a server or a file is set as code, where no markup, link or mention is read.
 
-use super::findings::Colors;
-use super::{clients, evidence, findings, summary};
-use crate::base::secrets::redact;
+use super::findings::{self, Colors};
+use super::outline::{self, FACT_CHARACTERS};
+use super::{clients, summary};
 use crate::base::text;
+use crate::model::grid::Grid;
 use crate::model::results::{CaseResult, Report};
-use std::fmt::Write as _;
 
-/// A pull request's comment holds 65,536 characters.
-const MOST_FINDING_BYTES: usize = 50_000;
-const MOST_GAPS: usize = 25;
+/// No case is added past this size, since a pull request's comment holds 65,536 characters.
+const MOST_BYTES: usize = 50_000;
+const MOST_REASONS: usize = 25;
+const MOST_NAMES_PER_REASON: usize = 3;
+const REASON_CHARACTERS: usize = 150;
+const NAME_CHARACTERS: usize = 60;
+/// A code block opens with at least this many backticks.
+const SHORTEST_FENCE: usize = 3;
 
-/// Text as a code span, where no markup, link or mention is read.
-pub(super) fn code(text: &str) -> String {
-    let shown = text::visible(&redact(text));
-    let fence = "`".repeat(longest_run(&shown) + 1);
-    let pad = if fence.len() > 1 || shown.starts_with(' ') || shown.is_empty() {
-        " "
-    } else {
-        ""
-    };
-    format!("{fence}{pad}{shown}{pad}{fence}")
+pub(super) fn to_markdown(report: &Report) -> String {
+    let name = code(&summary::server_name(report));
+    let mut out = format!("## MCP conformance: {name}\n");
+    out += &verdict_table(report);
+    if !report.clients.columns.is_empty() {
+        out += &client_table(&report.clients);
+    }
+    for section in outline::sections(report) {
+        out += &format!("\n### {}\n", section.heading);
+        for (shown, result) in section.results.iter().enumerate() {
+            if out.len() >= MOST_BYTES {
+                let more = section.results.len() - shown;
+                out += &format!("\nThe JSON report lists {more} more.\n");
+                break;
+            }
+            out += &case(result);
+        }
+    }
+    out += &not_tested(report);
+    out + &facts_line(report)
 }
 
-/// A table splits its cells before it reads code spans.
+fn verdict_table(report: &Report) -> String {
+    let mut out = String::from("\n| | Verdict | Cases |\n| --- | --- | --- |\n");
+    for summary in summary::areas(report) {
+        let title = summary.area.title();
+        let verdict = summary.verdict();
+        out += &format!("| {title} | **{verdict}** | {} |\n", summary.counts());
+    }
+    out
+}
+
+fn client_table(grid: &Grid) -> String {
+    let mut out = String::from("\n| Client | Verdict | For | Why |\n| --- | --- | --- | --- |\n");
+    for column in &grid.columns {
+        let client = cell(&column.client);
+        let verdict = column.verdict.as_str();
+        let extent = clients::extent(column);
+        let mut reason = clients::reason(column);
+        if !reason.is_empty() {
+            reason = cell(&reason);
+        }
+        out += &format!("| {client} | **{verdict}** | {extent} | {reason} |\n");
+    }
+    for footnote in clients::footnotes(grid) {
+        out += &format!("\n{footnote}\n");
+    }
+    out
+}
+
+fn case(result: &CaseResult) -> String {
+    let id = code(&result.about.id);
+    let status = outline::status_word(result);
+    let body = findings::render(result, Colors::Off);
+    let fence = "`".repeat(SHORTEST_FENCE.max(most_backticks_in_a_row(&body) + 1));
+    format!("\n{id} **{status}**\n\n{fence}text\n{body}{fence}\n")
+}
+
+fn not_tested(report: &Report) -> String {
+    let gaps = outline::untested(report);
+    if gaps.is_empty() {
+        return String::new();
+    }
+    let mut out = String::from("\n### Not tested\n\n");
+    for gap in gaps.iter().take(MOST_REASONS) {
+        let reason = code(&text::clip(&gap.reason, REASON_CHARACTERS));
+        let names = gap
+            .names
+            .iter()
+            .map(|name| code(&text::clip(name, NAME_CHARACTERS)));
+        out += &format!("- {reason}: {}\n", text::list(names, MOST_NAMES_PER_REASON));
+    }
+    out
+}
+
+fn facts_line(report: &Report) -> String {
+    let mut facts = Vec::new();
+    for fact in outline::facts(report) {
+        let value = code(&text::clip(&fact.text, FACT_CHARACTERS));
+        facts.push(format!("{} {value}", fact.label));
+    }
+    format!("\n{}\n", facts.join(" · "))
+}
+
+/// A code span, between more backticks than `text` has in a row.
+fn code(text: &str) -> String {
+    let shown = findings::safe(text);
+    let fence = "`".repeat(most_backticks_in_a_row(&shown) + 1);
+    // Markdown drops one space on each side. It keeps a backtick at the edge apart from the fence.
+    if fence.len() > 1 || shown.starts_with(' ') || shown.is_empty() {
+        format!("{fence} {shown} {fence}")
+    } else {
+        format!("{fence}{shown}{fence}")
+    }
+}
+
+/// A code span for a table, where a `|` would end the cell even inside code.
 fn cell(text: &str) -> String {
     code(&text.replace('|', "<U+007C>"))
 }
 
-fn longest_run(text: &str) -> usize {
-    text.split(|character| character != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0)
-}
-
-pub(crate) fn to_markdown(report: &Report) -> String {
-    let mut out = format!(
-        "## MCP conformance: {}\n\n| | Verdict | Cases |\n| --- | --- | --- |\n",
-        code(&summary::server_name(report))
-    );
-    for area in summary::areas(report) {
-        let _ = writeln!(
-            out,
-            "| {} | **{}** | {} |",
-            area.name,
-            area.verdict(),
-            area.counts()
-        );
-    }
-    if !report.clients.columns.is_empty() {
-        out += "\n| Client | Verdict | For | Why |\n| --- | --- | --- | --- |\n";
-        for column in &report.clients.columns {
-            let reason = Some(clients::reason(column))
-                .filter(|reason| !reason.is_empty())
-                .map(|reason| cell(&reason));
-            let _ = writeln!(
-                out,
-                "| {} | **{}** | {} | {} |",
-                cell(&column.client),
-                column.verdict.as_str(),
-                clients::extent(column),
-                reason.unwrap_or_default()
-            );
-        }
-        clients::footnotes(&report.clients).for_each(|footnote| _ = writeln!(out, "\n{footnote}"));
-    }
-    for (heading, results) in evidence::sections(report) {
-        let _ = writeln!(out, "\n### {heading}");
-        let mut rest = results.into_iter();
-        while out.len() < MOST_FINDING_BYTES
-            && let Some(result) = rest.next()
-        {
-            out += &case(result);
-        }
-        if rest.len() > 0 {
-            let _ = writeln!(out, "\nThe JSON report lists {} more.", rest.len());
-        }
-    }
-    for (position, (reason, names)) in evidence::gaps(report)
-        .into_iter()
-        .take(MOST_GAPS)
-        .enumerate()
-    {
-        let heading = if position == 0 {
-            "\n### Not tested\n\n"
-        } else {
-            ""
-        };
-        let _ = writeln!(
-            out,
-            "{heading}- {}: {}",
-            code(&text::clip(&reason, 150)),
-            text::list(names.iter().map(|name| code(&text::clip(name, 60))), 3)
-        );
-    }
-    let facts: Vec<String> = evidence::facts(report)
-        .into_iter()
-        .map(|(label, fact)| format!("{label} {}", code(&text::clip(&fact, 300))))
-        .collect();
-    out + "\n" + &facts.join(" · ") + "\n"
-}
-
-fn case(result: &CaseResult) -> String {
-    let body = findings::render(result, Colors::Off);
-    let fence = "`".repeat(longest_run(&body).max(2) + 1);
-    format!(
-        "\n{} **{}**\n\n{fence}text\n{body}{fence}\n",
-        code(&result.about.id),
-        evidence::status_word(result)
-    )
+fn most_backticks_in_a_row(text: &str) -> usize {
+    let runs = text.split(|character| character != '`');
+    runs.map(str::len).max().unwrap_or(0)
 }

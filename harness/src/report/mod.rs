@@ -1,20 +1,28 @@
-//! One file for each format, all written from the same results.
+//! Results as people and programs read them.
 
+// The formats of report files, and their table.
 mod badge;
-pub(crate) mod clients;
-pub(crate) mod diff;
-mod evidence;
-pub(crate) mod findings;
 mod formats;
-pub(crate) mod github;
 mod html;
 mod json;
 pub(crate) mod junit;
 mod markdown;
+
+// What commands print or save.
+pub(crate) mod diff;
+pub(crate) mod github;
 pub(crate) mod reference;
 pub(crate) mod saved;
-pub(crate) mod summary;
 pub(crate) mod terminal;
+
+// The parts that several of those share.
+mod clients;
+pub(crate) mod findings;
+mod groups;
+mod note;
+mod outline;
+mod summary;
+
 #[cfg(test)]
 mod tests;
 

@@ -1,81 +1,109 @@
-//! The verdicts that close a report: the specification's apart from portability's.
+//! The verdicts that close a report, one for each area: a server can follow the specification and
+//! still not be portable.
 
 use crate::base::text;
 use crate::model::about::Family;
 use crate::model::outcome::SkipCause;
-use crate::model::results::Role;
-use crate::model::results::{CaseResult, Report, Status};
+use crate::model::results::{CaseResult, Report, Role, Status};
+use strum::IntoEnumIterator as _;
 
-/// The results of one kind of case.
-pub(crate) struct Area<'a> {
-    pub name: &'static str,
-    pub results: Vec<&'a CaseResult>,
+const NAME_CHARACTERS: usize = 120;
+const MOST_REVISIONS: usize = 5;
+
+/// A kind of case that gets a verdict of its own. Reports list them in this order.
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumIter, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Area {
+    Specification,
+    Portability,
+    RoundTrips,
+    Drift,
+    SdkFixtures,
+    YourCases,
 }
 
-const AREAS: [&str; 6] = [
-    "specification",
-    "portability",
-    "round trips",
-    "drift",
-    "SDK fixtures",
-    "your cases",
-];
+impl Area {
+    fn of(result: &CaseResult) -> Self {
+        if !result.about.builtin {
+            return Self::YourCases;
+        }
+        if result.role == Role::Compares {
+            return Self::Drift;
+        }
+        match result.about.family {
+            Family::Portable | Family::Client => Self::Portability,
+            Family::Roundtrip => Self::RoundTrips,
+            Family::Sdk => Self::SdkFixtures,
+            _ => Self::Specification,
+        }
+    }
 
-fn area_of(result: &CaseResult) -> &'static str {
-    match result.about.family {
-        _ if !result.about.builtin => "your cases",
-        _ if result.role == Role::Compares => "drift",
-        Family::Portable | Family::Client => "portability",
-        Family::Roundtrip => "round trips",
-        Family::Sdk => "SDK fixtures",
-        _ => "specification",
+    /// Its key in the JSON report, such as `round_trips`.
+    pub fn key(self) -> &'static str {
+        self.into()
+    }
+
+    /// Its name for people.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Specification => "specification",
+            Self::Portability => "portability",
+            Self::RoundTrips => "round trips",
+            Self::Drift => "drift",
+            Self::SdkFixtures => "SDK fixtures",
+            Self::YourCases => "your cases",
+        }
     }
 }
 
-pub(crate) fn areas(report: &Report) -> Vec<Area<'_>> {
-    let area = |name| Area {
-        name,
-        results: report
-            .results
-            .iter()
-            .filter(|result| area_of(result) == name)
-            .collect(),
-    };
-    AREAS
-        .into_iter()
-        .map(area)
-        .filter(|area| !area.results.is_empty())
-        .collect()
+pub(super) struct AreaSummary<'a> {
+    pub area: Area,
+    results: Vec<&'a CaseResult>,
 }
 
-impl Area<'_> {
-    pub fn status(&self) -> Status {
-        let worst = self
+/// The areas that have results.
+pub(super) fn areas(report: &Report) -> Vec<AreaSummary<'_>> {
+    let mut summaries = Vec::new();
+    for area in Area::iter() {
+        let results: Vec<&CaseResult> = report
             .results
             .iter()
-            .map(|result| result.status())
-            .max()
-            .unwrap_or(Status::Skipped);
-        // That a tool could be called does not say that any value came back.
-        let none_made = self.results.iter().any(|result| {
-            result.about.builtin
-                && result.role == Role::ReadsBack
-                && result.status() == Status::Skipped
-        });
-        if worst == Status::Passed && none_made {
+            .filter(|result| Area::of(result) == area)
+            .collect();
+        if !results.is_empty() {
+            summaries.push(AreaSummary { area, results });
+        }
+    }
+    summaries
+}
+
+impl AreaSummary<'_> {
+    pub fn status(&self) -> Status {
+        let statuses = self.results.iter().map(|result| result.status());
+        let worst = statuses.max().unwrap_or(Status::Skipped);
+        // Calls can pass although no value came back to compare. That is no passed round trip.
+        if worst == Status::Passed && self.read_nothing_back() {
             Status::Skipped
         } else {
             worst
         }
     }
 
+    fn read_nothing_back(&self) -> bool {
+        self.results.iter().any(|result| {
+            result.about.builtin
+                && result.role == Role::ReadsBack
+                && result.status() == Status::Skipped
+        })
+    }
+
+    pub fn fails_run(&self) -> bool {
+        self.results.iter().any(|result| result.fails_run())
+    }
+
     pub fn verdict(&self) -> &'static str {
         match self.status() {
-            Status::Failed | Status::Errored
-                if !self.results.iter().any(|result| result.fails_run()) =>
-            {
-                "known failures"
-            }
+            Status::Failed | Status::Errored if !self.fails_run() => "known failures",
             Status::Failed => "FAILED",
             Status::Errored => "NOT JUDGED",
             Status::Warned => "passed, with warnings",
@@ -86,64 +114,61 @@ impl Area<'_> {
 
     /// "12 passed, 1 failed".
     pub fn counts(&self) -> String {
-        let counted = Status::ALL.map(|status| {
-            (
-                self.results
-                    .iter()
-                    .filter(|result| result.status() == status)
-                    .count(),
-                status,
-            )
-        });
-        let parts: Vec<_> = counted
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, status)| format!("{count} {}", status.as_str()))
-            .collect();
+        let mut parts = Vec::new();
+        for status in Status::ALL {
+            let count = self
+                .results
+                .iter()
+                .filter(|result| result.status() == status)
+                .count();
+            if count > 0 {
+                parts.push(format!("{count} {}", status.as_str()));
+            }
+        }
         parts.join(", ")
     }
 
     /// How to turn on what was not tested.
     pub fn hint(&self) -> Option<&'static str> {
-        let needs_calls = |result: &&CaseResult| {
-            result
-                .skipped()
-                .is_some_and(|skip| skip.cause == SkipCause::NoCalls)
-        };
-        (self.name == "round trips" && self.results.iter().all(needs_calls))
-            .then_some("generated ones need --call TOOL, or --call read-only")
+        if self.area == Area::RoundTrips && self.results.iter().copied().all(lacked_calls) {
+            Some("generated ones need --call TOOL, or --call read-only")
+        } else {
+            None
+        }
     }
 }
 
-/// "shop 1.2.0".
-pub(crate) fn server_name(report: &Report) -> String {
-    let stated: Vec<&str> = [&report.server.name, &report.server.version]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-        .collect();
-    text::clip(
-        &if stated.is_empty() {
-            report.target.clone()
-        } else {
-            stated.join(" ")
-        },
-        120,
-    )
+fn lacked_calls(result: &CaseResult) -> bool {
+    result
+        .skipped()
+        .is_some_and(|skip| skip.cause == SkipCause::NoCalls)
+}
+
+/// "shop 1.2.0", or the command, address or file for a server that states neither.
+pub(super) fn server_name(report: &Report) -> String {
+    let mut stated = Vec::new();
+    stated.extend(report.server.name.as_deref());
+    stated.extend(report.server.version.as_deref());
+    if stated.is_empty() {
+        stated.push(&report.target);
+    }
+    text::clip(&stated.join(" "), NAME_CHARACTERS)
 }
 
 /// "shop 1.2.0: 13 tools, on 2026-07-28 and 2025-11-25".
-pub(crate) fn headline(report: &Report) -> String {
-    let tools = report
-        .listing
-        .as_ref()
-        .map(|listing| text::count(listing.tools().len(), "tool"));
-    let protocols = (!report.server.protocols.is_empty())
-        .then(|| format!("on {}", text::list(&report.server.protocols, 5)));
-    let facts: Vec<String> = tools.into_iter().chain(protocols).collect();
+pub(super) fn headline(report: &Report) -> String {
+    let mut facts = Vec::new();
+    if let Some(listing) = &report.listing {
+        facts.push(text::count(listing.tools().len(), "tool"));
+    }
+    if !report.server.protocols.is_empty() {
+        let revisions = text::list(&report.server.protocols, MOST_REVISIONS);
+        facts.push(format!("on {revisions}"));
+    }
+    let name = server_name(report);
     if facts.is_empty() {
-        server_name(report)
+        name
     } else {
-        format!("{}: {}", server_name(report), facts.join(", "))
+        format!("{name}: {}", facts.join(", "))
     }
 }

@@ -1,13 +1,17 @@
-//! The terminal report: libtest's lines, then warnings and the verdicts.
+//! The terminal report: libtest's lines, then warnings, the verdicts and the table of clients.
 
-use super::findings::Colors;
-use super::{findings, summary};
+use super::clients;
+use super::findings::{self, Colors, safe};
+use super::summary::{self, AreaSummary};
 use crate::base::secrets::{redact, redact_name};
 use crate::base::text::visible;
+use crate::model::grid::{Column, Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
 use anstyle::AnsiColor;
 use libtest_mimic::{Completion, Failed, Trial};
-use std::fmt::Write as _;
+
+/// Room for the longest title of an area, and its colon.
+const AREA_WIDTH: usize = 14;
 
 /// How a trial fails when its case has no result.
 pub(crate) const NOT_RUN: &str = "not run";
@@ -34,45 +38,91 @@ pub(crate) fn completion(result: &CaseResult, colors: Colors) -> Result<Completi
 }
 
 fn ignored(reason: &str) -> Completion {
-    Completion::ignored_with(visible(&redact(reason)))
+    Completion::ignored_with(safe(reason))
 }
 
-/// What libtest has no word for. It holds colours, which the stream strips where they are not wanted.
+/// What follows libtest's lines. The stream strips its colours where they are not wanted.
 pub(crate) fn closing(report: &Report) -> String {
-    let mut out = String::new();
-    let is_warned = |result: &&CaseResult| {
-        result.status() == Status::Warned
-            && result
-                .findings
-                .iter()
-                .any(|finding| finding.impact.accepted.is_none())
-    };
-    for (position, result) in report.results.iter().filter(is_warned).enumerate() {
-        let _ = writeln!(
-            out,
-            "{}{}",
-            if position == 0 { "warnings:\n\n" } else { "" },
-            findings::render(result, Colors::On)
-        );
-    }
-    let _ = writeln!(out, "{}", visible(&redact(&summary::headline(report))));
+    let mut out = warnings(report);
+    out += &safe(&summary::headline(report));
+    out.push('\n');
     for area in summary::areas(report) {
-        let color = match area.status() {
-            Status::Failed | Status::Errored
-                if area.results.iter().any(|result| result.fails_run()) =>
-            {
-                AnsiColor::Red
-            }
-            Status::Passed => AnsiColor::Green,
-            _ => AnsiColor::Yellow,
-        };
-        let (tone, name) = (color.on_default().bold(), format!("{}:", area.name));
-        let detail = area.hint().map_or_else(|| area.counts(), str::to_owned);
-        let _ = writeln!(
-            out,
-            "  {name:<14} {tone}{}{tone:#} ({detail})",
-            area.verdict()
-        );
+        out += &verdict_line(&area);
     }
-    out + &redact(&super::clients::table(&report.clients))
+    out + &redact(&client_table(&report.clients))
+}
+
+/// libtest shows nothing of a test that passed, so warnings get a section of their own.
+fn warnings(report: &Report) -> String {
+    let mut entries = String::new();
+    for result in &report.results {
+        if has_new_warning(result) {
+            entries += &findings::render(result, Colors::On);
+            entries.push('\n');
+        }
+    }
+    if entries.is_empty() {
+        entries
+    } else {
+        format!("warnings:\n\n{entries}")
+    }
+}
+
+fn has_new_warning(result: &CaseResult) -> bool {
+    let mut findings = result.findings.iter();
+    result.status() == Status::Warned && findings.any(|finding| finding.impact.accepted.is_none())
+}
+
+/// "  portability:   FAILED (17 passed, 2 failed)".
+fn verdict_line(summary: &AreaSummary<'_>) -> String {
+    let color = match summary.status() {
+        Status::Failed | Status::Errored if summary.fails_run() => AnsiColor::Red,
+        Status::Passed => AnsiColor::Green,
+        _ => AnsiColor::Yellow,
+    };
+    let tone = color.on_default().bold();
+    let title = format!("{}:", summary.area.title());
+    let verdict = summary.verdict();
+    let detail = match summary.hint() {
+        Some(hint) => hint.to_owned(),
+        None => summary.counts(),
+    };
+    format!("  {title:<AREA_WIDTH$} {tone}{verdict}{tone:#} ({detail})\n")
+}
+
+/// Empty where no client was asked for.
+fn client_table(grid: &Grid) -> String {
+    if grid.columns.is_empty() {
+        return String::new();
+    }
+    let client_width = widest(grid, |column| column.client.len());
+    let verdict_width = widest(grid, |column| column.verdict.as_str().len());
+    let extent_width = widest(grid, |column| clients::extent(column).len());
+    let mut out = String::from("\nclients\n");
+    for column in &grid.columns {
+        let tone = standing_color(column.verdict).on_default().bold();
+        let cells = [
+            format!("{:client_width$}", visible(&column.client)),
+            format!("{tone}{:verdict_width$}{tone:#}", column.verdict.as_str()),
+            format!("{:>extent_width$}", clients::extent(column)),
+            visible(&clients::reason(column)),
+        ];
+        out += &format!("  {}\n", cells.join("  ").trim_end());
+    }
+    for footnote in clients::footnotes(grid) {
+        out += &format!("  {footnote}\n");
+    }
+    out
+}
+
+fn widest(grid: &Grid, width: fn(&Column) -> usize) -> usize {
+    grid.columns.iter().map(width).max().unwrap_or(0)
+}
+
+fn standing_color(standing: Standing) -> AnsiColor {
+    match standing {
+        Standing::Works => AnsiColor::Green,
+        Standing::Degraded => AnsiColor::Yellow,
+        Standing::NotJudged | Standing::Broken => AnsiColor::Red,
+    }
 }

@@ -1,7 +1,11 @@
 use super::findings::Colors;
 use super::html::to_html;
+use super::json::to_text;
 use super::markdown::to_markdown;
-use super::{findings, github, json, junit};
+use super::{findings, github, junit};
+use crate::base::files::{self, Document, Source};
+use crate::base::json::json;
+use crate::base::secrets;
 use crate::model::about::About;
 use crate::model::catalog::Identity;
 use crate::model::finding::Impact;
@@ -62,7 +66,51 @@ fn report_of(text: &str) -> Report {
     }
 }
 
-const HOSTILE: &str = r#"(<script>|</pre>|<testsuite id="1" time="|\]\]>|&|"|'|`|```|\||\n|\r|\x00|\x1b\[2J|\u{FFFF}|\u{202E}|\u{FDD0}\u{E001}|::error |%0A|a|😀){1,8}"#;
+const HOSTILE: &str = concat!(
+    r#"(<script>|</pre>|<testsuite id="1" time="|\]\]>|&|"|'|`|```|\||\n|\r|\x00|\x1b\[2J"#,
+    r"|\u{FFFF}|\u{202E}|\u{FDD0}\u{E001}|::error |%0A|a|😀){1,8}"
+);
+const YAML_TRAPS: &str = r"(no|null|1|-|: | #|a|\\|\$\{|“| ){0,4}";
+
+/// How many tags and quotes the page has, apart from its code spans.
+fn markup_count(text: &str) -> usize {
+    let page = to_html(&report_of(text)).unwrap();
+    let without_code = page.replace("<code>", "").replace("</code>", "");
+    without_code.matches(['<', '"']).count()
+}
+
+fn leading_backticks(text: &str) -> usize {
+    text.len() - text.trim_start_matches('`').len()
+}
+
+/// A span or block ends at the next run of exactly as many backticks as opened it.
+fn outside_code(markdown: &str) -> String {
+    let mut outside = String::new();
+    let mut rest = markdown;
+    while let Some(start) = rest.find('`') {
+        outside += &rest[..start];
+        let opening = leading_backticks(&rest[start..]);
+        rest = &rest[start + opening..];
+        loop {
+            rest = &rest[rest.find('`').unwrap()..];
+            let closing = leading_backticks(rest);
+            rest = &rest[closing..];
+            if closing == opening {
+                break;
+            }
+        }
+    }
+    outside + rest
+}
+
+#[test]
+fn html_hides_a_secret_that_holds_markup_and_backticks() {
+    let secret = "<numbat>`5813`&page";
+    secrets::hide(secret, "HIDDEN");
+    let page = to_html(&report_of(secret)).unwrap();
+    assert!(page.contains("<h1>HIDDEN HIDDEN</h1>"), "{page}");
+    assert!(!page.contains("numbat") && !page.contains("5813"), "{page}");
+}
 
 proptest! {
     #![proptest_config(crate::base::testing::seeded())]
@@ -73,56 +121,47 @@ proptest! {
         let xml = junit::to_xml(&[&report, &report]).unwrap();
         let document = roxmltree::Document::parse(&xml).unwrap();
         for suite in document.root_element().children().filter(|node| node.is_element()) {
-            let counts = ["tests", "failures", "errors", "skipped", "time"].map(|name| suite.attribute(name));
-            prop_assert_eq!(counts, ["5", "1", "1", "2", "0.000"].map(Some));
+            prop_assert_eq!(suite.attribute("tests"), Some("5"));
+            prop_assert_eq!(suite.attribute("failures"), Some("1"));
+            prop_assert_eq!(suite.attribute("errors"), Some("1"));
+            prop_assert_eq!(suite.attribute("skipped"), Some("2"));
+            prop_assert_eq!(suite.attribute("time"), Some("0.000"));
         }
     }
 
     #[test]
     fn json_is_read_by_a_strict_reader(text in HOSTILE) {
-        let read: serde_json::Value = serde_json::from_str(&json::to_text(&report_of(&text), None)).unwrap();
+        let written = to_text(&report_of(&text), None);
+        let read: serde_json::Value = serde_json::from_str(&written).unwrap();
         prop_assert_eq!(read["results"].as_array().unwrap().len(), 5);
     }
 
     #[test]
     fn html_gains_no_element_but_code_spans(text in HOSTILE) {
-        let tags = |text: &str| to_html(&report_of(text)).replace("<code>", "").replace("</code>", "").matches(['<', '"']).count();
-        prop_assert_eq!(tags(&text), tags("a"));
+        prop_assert_eq!(markup_count(&text), markup_count("a"));
     }
 
     #[test]
     fn markdown_holds_it_only_in_code(text in HOSTILE) {
         let markdown = to_markdown(&report_of(&text));
-        let (mut outside, mut rest) = (String::new(), markdown.as_str());
-        let run_at = |text: &str| text.len() - text.trim_start_matches('`').len();
-        while let Some(start) = rest.find('`') {
-            outside += &rest[..start];
-            let length = run_at(&rest[start..]);
-            rest = &rest[start + length..];
-            loop {
-                rest = &rest[rest.find('`').unwrap()..];
-                let run = run_at(rest);
-                rest = &rest[run..];
-                if run == length {
-                    break;
-                }
-            }
-        }
-        prop_assert!(!(outside + rest).contains(['<', '&', '"', '😀']), "{}", markdown);
+        prop_assert!(!outside_code(&markdown).contains(['<', '&', '"', '😀']), "{}", markdown);
     }
 
     #[test]
     fn the_terminal_gets_no_control_character_and_a_runner_no_command(text in HOSTILE) {
         let report = report_of(&text);
         let shown = findings::render(&report.results[0], Colors::Off);
-        prop_assert!(!shown.contains(|character: char| character.is_control() && character != '\n'), "{:?}", shown);
+        prop_assert!(!shown.replace('\n', "").contains(char::is_control), "{:?}", shown);
         prop_assert_eq!(github::annotations(&report).lines().count(), 3);
     }
 
     #[test]
-    fn written_yaml_reads_back_the_same(text in HOSTILE, plain in "(no|null|1|-|: | #|a|\\\\|\\$\\{|“| ){0,4}") {
-        let value = crate::base::json::json!({"cases": [{(&plain): [(&text), (&plain), {"k": []}]}]});
-        let source = crate::base::files::Source { name: "a.yaml".into(), text: crate::base::files::to_yaml(&text, &value).into() };
-        prop_assert_eq!(crate::base::files::Document::parse(source).unwrap().value, value);
+    fn written_yaml_reads_back_the_same(text in HOSTILE, plain in YAML_TRAPS) {
+        let value = json!({"cases": [{(&plain): [(&text), (&plain), {"k": []}]}]});
+        let source = Source {
+            name: "a.yaml".into(),
+            text: files::to_yaml(&text, &value).into(),
+        };
+        prop_assert_eq!(Document::parse(source).unwrap().value, value);
     }
 }

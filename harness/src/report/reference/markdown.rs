@@ -1,10 +1,11 @@
 //! Generates docs/rules.md from the built-in cases, and keeps it current.
 
-use super::{extent, scope};
+use super::explain::{qualifier, scope};
 use crate::case::Case;
+use crate::model::cost::Cost;
 use crate::report::clients;
 use crate::run::profile::every_builtin;
-use std::fmt::Write as _;
+use indexmap::IndexMap;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
 const COMMAND: &str = "UPDATE=1 cargo test --lib rule_reference";
@@ -26,92 +27,78 @@ fn the_rule_reference_is_current() {
 
 fn page() -> String {
     let files = every_builtin().unwrap();
-    let cases: Vec<&Case> = files.iter().flat_map(|file| &file.cases).collect();
-    let folder = |case: &Case| case.about.family.folder().to_owned();
-    let mut folders: Vec<String> = cases.iter().map(|case| folder(case)).collect();
-    folders = indexmap::IndexSet::<String>::from_iter(folders)
-        .into_iter()
-        .collect();
-    let contents: Vec<String> = folders
-        .iter()
+    let mut by_folder: IndexMap<&str, Vec<&Case>> = IndexMap::new();
+    for case in files.iter().flat_map(|file| &file.cases) {
+        let folder = case.about.family.folder();
+        by_folder.entry(folder).or_default().push(case);
+    }
+    let links: Vec<String> = by_folder
+        .keys()
         .map(|name| format!("[{name}](#{name})"))
         .collect();
     let mut out = format!(
-        "# Rules\n\nEvery built-in case. `mcp-conform explain ID` shows one with its test and examples, and \
-         [profiles.md](profiles.md) explains effects and evidence.\nThis page is generated from `cases/` by `{COMMAND}`.\n\n{}\n",
-        contents.join(" · ")
+        "# Rules\n\n\
+         Every built-in case. `mcp-conform explain ID` shows one with its test and examples, and \
+         [profiles.md](profiles.md) explains effects and evidence.\n\
+         This page is generated from `cases/` by `{COMMAND}`.\n\n{}\n",
+        links.join(" · ")
     );
-    for name in &folders {
-        let _ = writeln!(out, "\n## {name}");
-        cases
-            .iter()
-            .filter(|case| folder(case) == *name)
-            .for_each(|case| entry(case, &mut out));
+    for (folder, cases) in by_folder {
+        out += &format!("\n## {folder}\n");
+        for case in cases {
+            out += &entry(case);
+        }
     }
     out
 }
 
-fn entry(case: &Case, out: &mut String) {
+fn entry(case: &Case) -> String {
     let about = &case.about;
     let title = about.title.as_deref().unwrap_or_default();
-    let _ = writeln!(out, "\n### {}\n\n**{title}.** {}", about.id, scope(case));
-    about
-        .why
-        .iter()
-        .for_each(|why| _ = writeln!(out, "\n{why}"));
+    let mut out = format!("\n### {}\n\n**{title}.** {}\n", about.id, scope(case));
+    if let Some(why) = &about.why {
+        out += &format!("\n{why}\n");
+    }
     if !about.clients.is_empty() {
-        out.push_str(
-            "\n| Client | Effect | What happens | Evidence |\n| --- | --- | --- | --- |\n",
-        );
-    }
-    for cost in &about.clients {
-        let claim = &cost.claim;
-        let (note, source) = (
-            claim.note.as_deref().unwrap_or_default(),
-            claim.source.as_deref().unwrap_or_default(),
-        );
-        let effect = format!(
-            "{}{}: {}",
-            clients::label(claim),
-            extent(cost),
-            claim.effect.as_str()
-        );
-        let _ = writeln!(
-            out,
-            "| `{}` | {effect} | {} | [{}]({source}) |",
-            cost.client,
-            note.replace('|', "\\|"),
-            claim.evidence()
-        );
-    }
-    about
-        .fix
-        .iter()
-        .for_each(|fix| _ = writeln!(out, "\nFix: {fix}"));
-    for (position, (library, fix)) in about.fix_in.iter().enumerate() {
-        let _ = writeln!(
-            out,
-            "{}- {library}: {fix}",
-            if position == 0 { "\n" } else { "" }
-        );
-    }
-    let link = |source: &String| {
-        if source.starts_with("http") && !source.contains(' ') {
-            format!("<{source}>")
-        } else {
-            source.clone()
+        out += "\n| Client | Effect | What happens | Evidence |\n| --- | --- | --- | --- |\n";
+        for cost in &about.clients {
+            out += &client_row(cost);
         }
-    };
+    }
+    if let Some(fix) = &about.fix {
+        out += &format!("\nFix: {fix}\n");
+    }
+    if !about.fix_in.is_empty() {
+        out.push('\n');
+        for (library, advice) in &about.fix_in {
+            out += &format!("- {library}: {advice}\n");
+        }
+    }
     if !about.sources.is_empty() {
-        let _ = writeln!(
-            out,
-            "\nSources: {}",
-            about
-                .sources
-                .iter()
-                .map(link)
-                .collect::<Vec<_>>()
-                .join(", ")
-        );
+        let links: Vec<String> = about.sources.iter().map(|source| link(source)).collect();
+        out += &format!("\nSources: {}\n", links.join(", "));
+    }
+    out
+}
+
+fn client_row(cost: &Cost) -> String {
+    let claim = &cost.claim;
+    let label = clients::label(claim);
+    let effect = format!("{label}{}: {}", qualifier(cost), claim.effect.as_str());
+    let note = claim
+        .note
+        .as_deref()
+        .unwrap_or_default()
+        .replace('|', "\\|");
+    let source = claim.source.as_deref().unwrap_or_default();
+    let evidence = format!("[{}]({source})", claim.evidence());
+    format!("| `{}` | {effect} | {note} | {evidence} |\n", cost.client)
+}
+
+fn link(source: &str) -> String {
+    if source.starts_with("http") && !source.contains(' ') {
+        format!("<{source}>")
+    } else {
+        source.to_owned()
     }
 }

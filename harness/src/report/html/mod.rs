@@ -1,0 +1,7 @@
+//! The HTML report: one page, with no script and nothing to fetch.
+//! Its markup is reports/templates/report.html.
+
+mod escape;
+mod page;
+
+pub(super) use page::to_html;

@@ -1,0 +1,130 @@
+//! What the template shows, and the functions that it calls.
+
+use super::escape::prose;
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::model::grid::{Grid, Standing};
+use crate::model::results::{CaseResult, Report, Status};
+use crate::report::clients;
+use crate::report::groups::{self, FindingGroup};
+use crate::report::note::Note;
+use crate::report::outline::{self, ReportSection, Untested};
+use crate::report::summary::{self, AreaSummary};
+use askama::Template;
+use std::cmp::Reverse;
+
+const STYLE: &str = include_str!("../../../../reports/templates/report.css");
+/// Groups of findings shown for one case.
+const MOST_GROUPS: usize = 100;
+/// Tools in the table, and names under one reason for not testing.
+const MOST_ROWS: usize = 500;
+const TOOL_CHARACTERS: usize = 130;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct HtmlPage<'a> {
+    server_name: String,
+    areas: Vec<AreaSummary<'a>>,
+    grid: &'a Grid,
+    tool_rows: Vec<ToolRow>,
+    sections: Vec<ReportSection<'a>>,
+    untested: Vec<Untested<'a>>,
+    passed: Vec<&'a CaseResult>,
+    facts: Vec<Note>,
+}
+
+/// How one tool fares in each client.
+struct ToolRow {
+    name: String,
+    cells: Vec<Standing>,
+}
+
+pub(crate) fn to_html(report: &Report) -> Result<String> {
+    let results = report.results.iter();
+    let page = HtmlPage {
+        server_name: summary::server_name(report),
+        areas: summary::areas(report),
+        grid: &report.clients,
+        tool_rows: worst_tools(&report.clients),
+        sections: outline::sections(report),
+        untested: outline::untested(report),
+        passed: results
+            .filter(|result| result.status() == Status::Passed)
+            .collect(),
+        facts: outline::facts(report),
+    };
+    match page.render() {
+        Ok(html) => Ok(html + "\n"),
+        Err(error) => Err(Error::cannot("make the HTML report", error)),
+    }
+}
+
+/// The tools that are broken in the most clients come first.
+fn worst_tools(grid: &Grid) -> Vec<ToolRow> {
+    let mut rows: Vec<usize> = (0..grid.tools.len()).collect();
+    rows.sort_by_cached_key(|row| {
+        let broken = cells(grid, *row).filter(|cell| *cell == Standing::Broken);
+        Reverse(broken.count())
+    });
+    rows.into_iter()
+        .take(MOST_ROWS)
+        .map(|row| ToolRow {
+            name: text::clip(&grid.tools[row], TOOL_CHARACTERS),
+            cells: cells(grid, row).collect(),
+        })
+        .collect()
+}
+
+fn cells(grid: &Grid, row: usize) -> impl Iterator<Item = Standing> {
+    grid.columns.iter().map(move |column| column.cells[row])
+}
+
+/// The class in report.css that gives something its colour.
+trait Toned {
+    fn tone(&self) -> &'static str;
+}
+
+impl Toned for Status {
+    fn tone(&self) -> &'static str {
+        match self {
+            Self::Passed => "good",
+            Self::Warned => "warn",
+            Self::Failed | Self::Errored => "bad",
+            Self::Skipped => "none",
+        }
+    }
+}
+
+impl Toned for Standing {
+    fn tone(&self) -> &'static str {
+        match self {
+            Self::Works => "good",
+            Self::Degraded => "warn",
+            Self::Broken => "bad",
+            Self::NotJudged => "none",
+        }
+    }
+}
+
+impl Toned for FindingGroup<'_> {
+    fn tone(&self) -> &'static str {
+        Status::of(self.first()).tone()
+    }
+}
+
+fn sign(standing: &Standing) -> char {
+    match standing {
+        Standing::Works => '✓',
+        Standing::Degraded => '!',
+        Standing::Broken => '✗',
+        Standing::NotJudged => '?',
+    }
+}
+
+fn title(result: &CaseResult) -> &str {
+    result.about.title.as_deref().unwrap_or_default()
+}
+
+fn names(untested: &Untested<'_>) -> String {
+    text::list(&untested.names, MOST_ROWS)
+}
