@@ -3,7 +3,10 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::{Script, serve};
 
-const META: &str = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
+const META: &str = concat!(
+    r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","#,
+    r#""io.modelcontextprotocol/clientCapabilities":{}}"#,
+);
 
 /// The exit status and the lines written for this input.
 async fn talk(script: &str, input: &[String]) -> (i32, Vec<String>) {
@@ -58,7 +61,8 @@ async fn a_scripted_result_takes_arguments() {
     let script = r#"{"tools":[{"name":"t"}],"results":{"t":{"a":"{{/n}}","b":"{{{/n}}} {{/s}}"}}}"#;
     let (_, lines) = talk(script, &[call("t", r#"{"n":5,"s":"x"}"#)]).await;
     let result = &parsed(&lines[0])["result"];
-    assert_eq!((&result["a"], &result["b"]), (&json!(5), &json!("{5} x")));
+    assert_eq!(result["a"], 5);
+    assert_eq!(result["b"], "{5} x");
     assert_eq!(result["resultType"], "complete");
 }
 
@@ -93,5 +97,16 @@ fn a_bad_script_is_named() {
     ] {
         let message = Script::parse(script).unwrap_err();
         assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_list_of_faults_gives_each_a_line_and_a_name_that_a_script_takes() {
+    let message = Script::parse(r#"{"faults":["nope"]}"#).unwrap_err();
+    assert!(message.contains("\n  ignores-ping: does not answer ping\n"));
+    for line in message.lines().skip(1) {
+        let (name, what) = line.trim_start().split_once(": ").expect(line);
+        assert!(!what.is_empty(), "{name} has no doc comment");
+        Script::parse(&json!({ "faults": [name] }).to_string()).unwrap();
     }
 }

@@ -1,4 +1,4 @@
-//! 2025-03-26 requires a server to accept batches, and rmcp does not, so they are taken apart in front of it.
+//! Taking batches apart in front of rmcp, which refuses them although 2025-03-26 requires them.
 
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
@@ -6,6 +6,7 @@ use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use std::collections::HashMap;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
@@ -23,10 +24,14 @@ fn split(input: &[u8]) -> Vec<&[u8]> {
     }
 }
 
-/// rmcp also drops a request that holds a lone surrogate, and its sender would wait for ever.
-/// Without its `params` the request can be read, and is refused.
-fn readable(message: &[u8]) -> Option<Vec<u8>> {
-    serde_json::from_slice::<serde_json::Value>(message).err()?;
+/// A message that rmcp cannot read, such as one with a lone surrogate, without its `params`.
+/// `None` for any other message.
+///
+/// rmcp would drop it, and its sender would wait for ever. Without `params`, it is refused.
+fn without_unreadable_params(message: &[u8]) -> Option<Vec<u8>> {
+    if serde_json::from_slice::<Value>(message).is_ok() {
+        return None;
+    }
     let mut members: HashMap<String, &RawValue> = serde_json::from_slice(message).ok()?;
     members.remove("params");
     serde_json::to_vec(&members).ok()
@@ -40,9 +45,9 @@ pub(super) async fn split_lines(
     let mut lines = BufReader::new(input).split(b'\n');
     while let Some(line) = lines.next_segment().await? {
         for message in split(&line) {
-            output
-                .write_all(&[readable(message).as_deref().unwrap_or(message), b"\n"].concat())
-                .await?;
+            let mended = without_unreadable_params(message);
+            let message = mended.as_deref().unwrap_or(message);
+            output.write_all(&[message, b"\n"].concat()).await?;
         }
     }
     output.shutdown().await
@@ -58,12 +63,11 @@ pub(super) async fn split_posts(request: Request, next: Next) -> Response {
     let mut streams = Vec::new();
     let mut last = StatusCode::ACCEPTED.into_response();
     for message in split(&body) {
-        let response = next
-            .clone()
-            .run(Request::from_parts(head.clone(), message.to_vec().into()))
-            .await;
+        let is_from_batch = message.len() < body.len();
+        let request = Request::from_parts(head.clone(), message.to_vec().into());
+        let response = next.clone().run(request).await;
         match response.status() {
-            StatusCode::OK if message.len() < body.len() => {
+            StatusCode::OK if is_from_batch => {
                 let (head, events) = response.into_parts();
                 streams.push(events.into_data_stream());
                 last = Response::from_parts(head, Body::empty());

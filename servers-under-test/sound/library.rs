@@ -24,23 +24,23 @@ const VERSION: &str = "1.0.0";
 const NOTE: &str = "sound://notes/welcome";
 const TEMPLATE: &str = "sound://notes/{name}";
 
-type Context = RequestContext<RoleServer>;
+type RmcpContext = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
-type Reply<T> = Result<T, ErrorData>;
+type RmcpResult<T> = Result<T, ErrorData>;
 
 #[derive(Clone)]
 pub(super) struct Library;
 
 /// One of rmcp's results, signed with the server's name as 2026-07-28 recommends.
-fn signed<T: DeserializeOwned>(context: &Context, mut result: Value) -> Reply<T> {
+fn signed<T: DeserializeOwned>(context: &RmcpContext, mut result: Value) -> RmcpResult<T> {
     check_log_level(context)?;
     let identity = json!({ "name": NAME, "version": VERSION });
     result["_meta"] = json!({ "io.modelcontextprotocol/serverInfo": identity });
     serde_json::from_value(result).map_err(|why| ErrorData::internal_error(why.to_string(), None))
 }
 
-/// rmcp takes a level that it cannot read for none.
-fn check_log_level(context: &Context) -> Reply<()> {
+/// Refuses an unknown log level, which rmcp would treat as if none had been given.
+fn check_log_level(context: &RmcpContext) -> RmcpResult<()> {
     let is_given = context
         .meta
         .get("io.modelcontextprotocol/logLevel")
@@ -52,26 +52,62 @@ fn check_log_level(context: &Context) -> Reply<()> {
     }
 }
 
-fn invalid<T>(why: &'static str) -> Reply<T> {
+fn invalid<T>(why: &'static str) -> RmcpResult<T> {
     Err(ErrorData::invalid_params(why, None))
 }
 
-fn tool(name: &str, description: &str, input: &str, output: (&str, &str)) -> Value {
-    json!({
-        "name": name,
-        "description": description,
-        "inputSchema": {
-            "type": "object",
-            "properties": { input: { "type": "string", "description": "Any text." } },
-            "required": [input],
-        },
-        "outputSchema": {
-            "type": "object",
-            "properties": { output.0: { "type": output.1 } },
-            "required": [output.0],
-        },
-        "annotations": { "readOnlyHint": true },
-    })
+/// A tool that takes one string and gives one value.
+struct SimpleTool {
+    name: &'static str,
+    description: &'static str,
+    input: &'static str,
+    output: &'static str,
+    output_type: &'static str,
+}
+
+const TOOLS: [SimpleTool; 2] = [
+    SimpleTool {
+        name: "count_words",
+        description: "Count the words in a text.",
+        input: "text",
+        output: "words",
+        output_type: "integer",
+    },
+    SimpleTool {
+        name: "echo",
+        description: "Give a string back.",
+        input: "value",
+        output: "value",
+        output_type: "string",
+    },
+];
+
+impl SimpleTool {
+    fn definition(&self) -> Value {
+        json!({
+            "name": self.name,
+            "description": self.description,
+            "inputSchema": {
+                "type": "object",
+                "properties": { self.input: { "type": "string", "description": "Any text." } },
+                "required": [self.input],
+            },
+            "outputSchema": {
+                "type": "object",
+                "properties": { self.output: { "type": self.output_type } },
+                "required": [self.output],
+            },
+            "annotations": { "readOnlyHint": true },
+        })
+    }
+}
+
+fn string_argument<'a>(call: &'a CallToolRequestParams, name: &str) -> Option<&'a str> {
+    call.arguments.as_ref()?.get(name)?.as_str()
+}
+
+fn text_content(text: &str) -> Value {
+    json!([{ "type": "text", "text": text }])
 }
 
 impl ServerHandler for Library {
@@ -88,7 +124,7 @@ impl ServerHandler for Library {
         ServerConfig::new(capabilities).with_server_info(Implementation::new(NAME, VERSION))
     }
 
-    async fn discover(&self, context: Context) -> Reply<DiscoverResult> {
+    async fn discover(&self, context: RmcpContext) -> RmcpResult<DiscoverResult> {
         check_log_level(&context)?;
         Ok(DiscoverResult::from_server_info(
             self.supported_protocol_versions().into_owned(),
@@ -97,7 +133,11 @@ impl ServerHandler for Library {
     }
 
     /// rmcp passes a request whose parameters it cannot read to this handler too.
-    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Reply<CustomResult> {
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RmcpContext,
+    ) -> RmcpResult<CustomResult> {
         match request.method.as_str() {
             "logging/setLevel" => invalid("Unknown log level"),
             _ => Err(ErrorData::new(
@@ -108,43 +148,39 @@ impl ServerHandler for Library {
         }
     }
 
-    async fn list_tools(&self, page: Page, context: Context) -> Reply<ListToolsResult> {
+    async fn list_tools(&self, page: Page, context: RmcpContext) -> RmcpResult<ListToolsResult> {
         reject_cursor(page.as_ref())?;
-        signed(
-            &context,
-            json!({ "tools": [
-            tool("count_words", "Count the words in a text.", "text", ("words", "integer")),
-            tool("echo", "Give a string back.", "value", ("value", "string")),
-        ] }),
-        )
+        let tools: Vec<_> = TOOLS.iter().map(SimpleTool::definition).collect();
+        signed(&context, json!({ "tools": tools }))
     }
 
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
-        context: Context,
-    ) -> Reply<CallToolResponse> {
-        let text = |key: &str| call.arguments.as_ref()?.get(key)?.as_str();
+        context: RmcpContext,
+    ) -> RmcpResult<CallToolResponse> {
         let data = match call.name.as_ref() {
-            "count_words" => {
-                text("text").map(|text| json!({ "words": text.split_whitespace().count() }))
-            }
-            "echo" => text("value").map(|value| json!({ "value": value })),
+            "count_words" => string_argument(&call, "text")
+                .map(|text| json!({ "words": text.split_whitespace().count() })),
+            "echo" => string_argument(&call, "value").map(|value| json!({ "value": value })),
             _ => return invalid("Unknown tool"),
         };
-        let content = |text: &str| json!([{ "type": "text", "text": text }]);
         let result = match data {
             Some(data) => {
-                json!({ "content": content(&data.to_string()), "structuredContent": data })
+                json!({ "content": text_content(&data.to_string()), "structuredContent": data })
             }
             None => {
-                json!({ "content": content("The argument must be a string."), "isError": true })
+                json!({ "content": text_content("The argument must be a string."), "isError": true })
             }
         };
         signed::<CallToolResult>(&context, result).map(Into::into)
     }
 
-    async fn list_resources(&self, page: Page, context: Context) -> Reply<ListResourcesResult> {
+    async fn list_resources(
+        &self,
+        page: Page,
+        context: RmcpContext,
+    ) -> RmcpResult<ListResourcesResult> {
         reject_cursor(page.as_ref())?;
         signed(
             &context,
@@ -155,8 +191,8 @@ impl ServerHandler for Library {
     async fn list_resource_templates(
         &self,
         page: Page,
-        context: Context,
-    ) -> Reply<ListResourceTemplatesResult> {
+        context: RmcpContext,
+    ) -> RmcpResult<ListResourceTemplatesResult> {
         reject_cursor(page.as_ref())?;
         signed(
             &context,
@@ -167,8 +203,8 @@ impl ServerHandler for Library {
     async fn read_resource(
         &self,
         read: ReadResourceRequestParams,
-        context: Context,
-    ) -> Reply<ReadResourceResponse> {
+        context: RmcpContext,
+    ) -> RmcpResult<ReadResourceResponse> {
         if read.uri != NOTE {
             let data = json!({ "uri": read.uri });
             return Err(ErrorData::resource_not_found(
@@ -182,15 +218,15 @@ impl ServerHandler for Library {
 
     // Nothing here ever changes or logs, so agreeing is all that these four take.
 
-    async fn subscribe(&self, _: SubscribeRequestParams, _: Context) -> Reply<()> {
+    async fn subscribe(&self, _: SubscribeRequestParams, _: RmcpContext) -> RmcpResult<()> {
         Ok(())
     }
 
-    async fn unsubscribe(&self, _: UnsubscribeRequestParams, _: Context) -> Reply<()> {
+    async fn unsubscribe(&self, _: UnsubscribeRequestParams, _: RmcpContext) -> RmcpResult<()> {
         Ok(())
     }
 
-    async fn set_level(&self, _: SetLevelRequestParams, _: Context) -> Reply<()> {
+    async fn set_level(&self, _: SetLevelRequestParams, _: RmcpContext) -> RmcpResult<()> {
         Ok(())
     }
 
@@ -201,23 +237,25 @@ impl ServerHandler for Library {
         Some(asked.clone())
     }
 
-    async fn list_prompts(&self, page: Page, context: Context) -> Reply<ListPromptsResult> {
+    async fn list_prompts(
+        &self,
+        page: Page,
+        context: RmcpContext,
+    ) -> RmcpResult<ListPromptsResult> {
         reject_cursor(page.as_ref())?;
-        signed(
-            &context,
-            json!({ "prompts": [{
+        let greet = json!({
             "name": "greet",
             "description": "Ask for someone to be greeted.",
             "arguments": [{ "name": "name", "required": true }],
-        }] }),
-        )
+        });
+        signed(&context, json!({ "prompts": [greet] }))
     }
 
     async fn get_prompt(
         &self,
         get: GetPromptRequestParams,
-        context: Context,
-    ) -> Reply<GetPromptResponse> {
+        context: RmcpContext,
+    ) -> RmcpResult<GetPromptResponse> {
         if get.name != "greet" {
             return invalid("Unknown prompt");
         }
@@ -236,14 +274,17 @@ impl ServerHandler for Library {
     async fn complete(
         &self,
         ask: CompleteRequestParams,
-        context: Context,
-    ) -> Reply<CompleteResult> {
+        context: RmcpContext,
+    ) -> RmcpResult<CompleteResult> {
         let word = match &ask.r#ref {
             Reference::Prompt(prompt) if prompt.name == "greet" => "world",
             Reference::Resource(template) if template.uri == TEMPLATE => "welcome",
             _ => return invalid("Unknown reference"),
         };
-        let values = Vec::from_iter(word.starts_with(&ask.argument.value).then_some(word));
+        let mut values = Vec::new();
+        if word.starts_with(&ask.argument.value) {
+            values.push(word);
+        }
         signed(&context, json!({ "completion": { "values": values } }))
     }
 }

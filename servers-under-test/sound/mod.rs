@@ -7,6 +7,8 @@ mod library;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::middleware::from_fn;
+use axum::serve::ListenerExt;
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
 };
@@ -14,12 +16,15 @@ use rmcp::{ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 
+/// The size of the pipe between the splitter of batches and the server.
+const PIPE_BYTES: usize = 64 << 10;
+
 /// Serves one client until it closes the input.
 pub(crate) async fn serve(
     reader: impl AsyncRead + Unpin + Send + 'static,
     writer: impl AsyncWrite + Unpin + Send + 'static,
 ) {
-    let (unbatched, input) = tokio::io::duplex(64 << 10);
+    let (unbatched, input) = tokio::io::duplex(PIPE_BYTES);
     let splitting = async {
         // However the input ends, the server sees its end next and finishes by itself.
         let _ = batches::split_lines(reader, unbatched).await;
@@ -33,11 +38,8 @@ pub(crate) async fn serve(
 
 /// Serves Streamable HTTP at `/mcp` until the future is dropped.
 pub(crate) async fn serve_http(listener: TcpListener) {
-    over_http(
-        routes(library::Library).layer(axum::middleware::from_fn(batches::split_posts)),
-        listener,
-    )
-    .await;
+    let routes = routes(library::Library).layer(from_fn(batches::split_posts));
+    over_http(routes, listener).await;
 }
 
 pub(crate) async fn serve_fixtures(
@@ -71,7 +73,7 @@ fn routes(handler: impl ServerHandler + Clone) -> Router {
 }
 
 async fn over_http(routes: Router, listener: TcpListener) {
-    let listener = axum::serve::ListenerExt::tap_io(listener, |socket| {
+    let listener = listener.tap_io(|socket| {
         // Without this, small events wait for a delayed acknowledgement.
         let _ = socket.set_nodelay(true);
     });

@@ -6,9 +6,10 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc::Receiver;
 
-use super::Script;
-use super::peer::{Frame, Out, Peer};
-use super::server::{Server, decode};
+use crate::faulty::exchange::envelope::decode;
+use crate::faulty::exchange::peer::{ClientPeer, Frame, Out};
+use crate::faulty::exchange::server::FaultyServer;
+use crate::faulty::script::{NamedFault, Script};
 
 /// Serves one client and returns the exit status. A scripted crash returns too.
 pub(crate) async fn serve(
@@ -16,11 +17,11 @@ pub(crate) async fn serve(
     reader: impl AsyncRead + Unpin + Send + 'static,
     writer: impl AsyncWrite + Unpin + Send + 'static,
 ) -> i32 {
-    let server = Server::new(script);
+    let server = FaultyServer::new(script);
     let (out, frames) = Out::channel();
     let reading = async {
         read(&server, reader, &out).await;
-        if !server.script.has("ignores-end-of-input") {
+        if !server.has(NamedFault::IgnoresEndOfInput) {
             out.send(Frame::Exit(0)).await;
         }
         std::future::pending().await
@@ -31,11 +32,11 @@ pub(crate) async fn serve(
     }
 }
 
-async fn read(server: &Server, reader: impl AsyncRead + Unpin, out: &Out) {
-    if server.script.has("banner-on-stdout") {
+async fn read(server: &FaultyServer, reader: impl AsyncRead + Unpin, out: &Out) {
+    if server.has(NamedFault::BannerOnStdout) {
         out.send(Frame::Raw(b"settings loaded\n".to_vec())).await;
     }
-    let peer = Arc::new(Peer::default());
+    let peer = Arc::new(ClientPeer::default());
     peer.state().stream = Some(out.clone());
     let mut lines = BufReader::new(reader).split(b'\n');
     let mut in_progress = FuturesUnordered::new();
@@ -58,7 +59,7 @@ async fn read(server: &Server, reader: impl AsyncRead + Unpin, out: &Out) {
 async fn write(mut frames: Receiver<Frame>, mut writer: impl AsyncWrite + Unpin) -> i32 {
     while let Some(frame) = frames.recv().await {
         let bytes = match frame {
-            Frame::Message(mut line) | Frame::Reply(mut line, _) => {
+            Frame::Message(mut line) | Frame::Reply { body: mut line, .. } => {
                 line.push(b'\n');
                 line
             }

@@ -6,14 +6,21 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::exact;
+use crate::faulty::script::exact;
+
+/// How many frames may wait for a client that does not read.
+const WAITING_FRAMES: usize = 64;
 
 /// One thing for a transport to do.
-pub(super) enum Frame {
+pub(crate) enum Frame {
     /// Bytes that the transport frames as one message: a line, or an event.
     Message(Vec<u8>),
-    /// A message that answers a request, with the error code from which HTTP takes its status.
-    Reply(Vec<u8>, Option<i64>),
+    /// A message that answers a request.
+    Reply {
+        body: Vec<u8>,
+        /// HTTP takes its status from this.
+        error_code: Option<i64>,
+    },
     /// Bytes that are written with no framing at all.
     Raw(Vec<u8>),
     /// The server crashes with this exit status.
@@ -22,72 +29,73 @@ pub(super) enum Frame {
 
 /// The sending end of a stream to the client.
 #[derive(Clone)]
-pub(super) struct Out(mpsc::Sender<Frame>);
+pub(crate) struct Out(mpsc::Sender<Frame>);
 
 impl Out {
-    pub(super) fn channel() -> (Self, mpsc::Receiver<Frame>) {
-        let (sender, receiver) = mpsc::channel(64);
+    pub fn channel() -> (Self, mpsc::Receiver<Frame>) {
+        let (sender, receiver) = mpsc::channel(WAITING_FRAMES);
         (Self(sender), receiver)
     }
 
     /// Waits for room in the stream. False means that the client is gone.
-    pub(super) async fn send(&self, frame: Frame) -> bool {
+    pub async fn send(&self, frame: Frame) -> bool {
         self.0.send(frame).await.is_ok()
     }
 
-    pub(super) async fn message(&self, message: &Value) -> bool {
+    pub async fn message(&self, message: &Value) -> bool {
         self.send(Frame::Message(exact::write(message).into()))
             .await
     }
 
-    pub(super) async fn notify(&self, method: &str, params: Value) -> bool {
+    pub async fn notify(&self, method: &str, params: Value) -> bool {
         let notification = json!({ "jsonrpc": "2.0", "method": method, "params": params });
         self.message(&notification).await
     }
 
-    pub(super) async fn closed(&self) {
+    pub async fn closed(&self) {
         self.0.closed().await;
     }
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(crate) struct PeerState {
     /// The revision that `initialize` settled on.
-    pub(super) revision: Option<&'static str>,
-    pub(super) capabilities: Value,
-    pub(super) log_level: Option<String>,
+    pub revision: Option<&'static str>,
+    pub capabilities: Value,
+    pub log_level: Option<String>,
     /// Where notifications go that belong to no request.
-    pub(super) stream: Option<Out>,
+    pub stream: Option<Out>,
     /// A signal for each request in progress, by the text of its id.
-    pub(super) cancellers: HashMap<String, oneshot::Sender<()>>,
+    pub cancellers: HashMap<String, oneshot::Sender<()>>,
+    /// The server's own requests that wait for an answer, by id.
     questions: HashMap<String, oneshot::Sender<Value>>,
     asked: u64,
 }
 
 /// A stdio connection, an HTTP session, or a single stateless HTTP request.
 #[derive(Default)]
-pub(super) struct Peer {
-    state: Mutex<State>,
+pub(crate) struct ClientPeer {
+    state: Mutex<PeerState>,
     closed: watch::Sender<bool>,
 }
 
-impl Peer {
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+impl ClientPeer {
+    pub fn state(&self) -> MutexGuard<'_, PeerState> {
         lock(&self.state)
     }
 
-    pub(super) fn close(&self) {
+    pub fn close(&self) {
         self.state().stream = None;
         self.closed.send_replace(true);
     }
 
-    pub(super) async fn closed(&self) {
+    pub async fn closed(&self) {
         // The sender lives in `self`, so this cannot fail.
         let _ = self.closed.subscribe().wait_for(|closed| *closed).await;
     }
 
     /// Sends the client a request and returns its whole response, or null if it left.
-    pub(super) async fn ask(&self, out: &Out, method: &str, params: Value) -> Value {
+    pub async fn ask(&self, out: &Out, method: &str, params: Value) -> Value {
         let (sender, answer) = oneshot::channel();
         let id = {
             let mut state = self.state();
@@ -105,7 +113,7 @@ impl Peer {
         }
     }
 
-    pub(super) fn take_answer(&self, response: &Value) {
+    pub fn take_answer(&self, response: &Value) {
         let id = response["id"].as_str().unwrap_or_default();
         if let Some(question) = self.state().questions.remove(id) {
             // The request that asked may have been cancelled meanwhile.
@@ -114,6 +122,6 @@ impl Peer {
     }
 }
 
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,44 +1,51 @@
-//! What the server is told to be.
+//! Reading a script.
 
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
+use strum::{EnumString, VariantNames};
 
-use super::{MODERN, REVISIONS, exact, faults};
+use super::exact;
+use super::faults::NamedFault;
+use super::revisions::{MODERN, REVISIONS};
+
+#[derive(EnumString, VariantNames)]
+#[strum(serialize_all = "snake_case")]
+enum ScriptKey {
+    Protocols,
+    Capabilities,
+    PageSize,
+    Tools,
+    Results,
+    Replies,
+    Sends,
+    After,
+    Token,
+    Faults,
+}
 
 /// A parsed script. Every key is optional, and the empty script is a flawless server.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Script {
     /// The revisions spoken, oldest first.
-    pub(super) protocols: Vec<&'static str>,
-    pub(super) capabilities: Option<Value>,
-    pub(super) page_size: Option<usize>,
-    pub(super) tools: Option<Vec<Value>>,
+    pub protocols: Vec<&'static str>,
+    pub capabilities: Option<Value>,
+    pub page_size: Option<usize>,
+    pub tools: Option<Vec<Value>>,
     /// The result of each tool, with `{{/pointer}}` standing for an argument.
-    pub(super) results: Map<String, Value>,
+    pub results: Map<String, Value>,
     /// The `result` or `error` of each method.
-    pub(super) replies: Map<String, Value>,
+    pub replies: Map<String, Value>,
     /// What is sent when a method arrives, ahead of any reply: messages, or strings as raw lines.
-    pub(super) sends: HashMap<String, Vec<Value>>,
-    /// The tool list once a tool was called.
-    pub(super) after: HashMap<String, Vec<Value>>,
-    pub(super) token: Option<String>,
-    faults: Vec<&'static str>,
+    pub sends: HashMap<String, Vec<Value>>,
+    /// By a tool's name, the list that is served once that tool has been called.
+    pub after: HashMap<String, Vec<Value>>,
+    pub token: Option<String>,
+    faults: Vec<NamedFault>,
 }
 
 impl Script {
-    pub(crate) const KEYS: &[&str] = &[
-        "protocols",
-        "capabilities",
-        "page_size",
-        "tools",
-        "results",
-        "replies",
-        "sends",
-        "after",
-        "token",
-        "faults",
-    ];
+    pub(crate) const KEYS: &[&str] = ScriptKey::VARIANTS;
 
     pub(crate) fn parse(json_text: &str) -> Result<Self, String> {
         let document =
@@ -56,50 +63,40 @@ impl Script {
     }
 
     fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
+        let Ok(key) = key.parse() else {
+            let keys = Self::KEYS.join(", ");
+            return Err(format!("is not a script key; the keys are {keys}"));
+        };
         match key {
-            "protocols" => self.protocols = protocols(value)?,
-            "capabilities" => self.capabilities = Some(value),
-            "page_size" => {
-                let size = value.as_u64().and_then(|size| usize::try_from(size).ok());
-                self.page_size = Some(size.filter(|size| *size > 0).ok_or("must be 1 or more")?);
-            }
-            "tools" => self.tools = Some(list(value)?),
-            "results" => self.results = object(value)?,
-            "replies" => self.replies = each_member(value, reply)?,
-            "sends" => self.sends = each_member(value, list)?,
-            "after" => self.after = each_member(value, later_tools)?,
-            "token" => self.token = Some(value.as_str().ok_or("must be a string")?.to_owned()),
-            "faults" => {
-                let names = list(value)?;
-                let names = names.iter().map(|name| faults::find(&exact::text_of(name)));
-                self.faults = names.collect::<Result<_, _>>()?;
-            }
-            _ => {
-                return Err(format!(
-                    "is not a script key; the keys are {}",
-                    Self::KEYS.join(", ")
-                ));
-            }
+            ScriptKey::Protocols => self.protocols = protocols(value)?,
+            ScriptKey::Capabilities => self.capabilities = Some(value),
+            ScriptKey::PageSize => self.page_size = Some(page_size(&value)?),
+            ScriptKey::Tools => self.tools = Some(list(value)?),
+            ScriptKey::Results => self.results = object(value)?,
+            ScriptKey::Replies => self.replies = each_member(value, reply)?,
+            ScriptKey::Sends => self.sends = each_member(value, list)?,
+            ScriptKey::After => self.after = each_member(value, later_tools)?,
+            ScriptKey::Token => self.token = Some(string(value)?),
+            ScriptKey::Faults => self.faults = faults(value)?,
         }
         Ok(())
     }
 
-    /// Whether this named fault is switched on.
-    pub(super) fn has(&self, fault: &str) -> bool {
-        debug_assert!(faults::find(fault).is_ok(), "{fault} is in no table");
+    /// Whether this fault is switched on.
+    pub fn has(&self, fault: NamedFault) -> bool {
         self.faults.contains(&fault)
     }
 
     /// The spoken revision of this name.
-    pub(super) fn spoken(&self, revision: &str) -> Option<&'static str> {
+    pub fn spoken(&self, revision: &str) -> Option<&'static str> {
         self.protocols.iter().copied().find(|own| *own == revision)
     }
 
-    pub(super) fn speaks_modern(&self) -> bool {
+    pub fn speaks_modern(&self) -> bool {
         self.spoken(MODERN).is_some()
     }
 
-    pub(super) fn newest_legacy(&self) -> Option<&'static str> {
+    pub fn newest_legacy(&self) -> Option<&'static str> {
         self.protocols.iter().copied().rfind(|own| *own < MODERN)
     }
 }
@@ -116,6 +113,27 @@ fn list(value: Value) -> Result<Vec<Value>, String> {
         Value::Array(items) => Ok(items),
         _ => Err("must be a list".into()),
     }
+}
+
+fn string(value: Value) -> Result<String, String> {
+    match value {
+        Value::String(text) => Ok(text),
+        _ => Err("must be a string".into()),
+    }
+}
+
+fn page_size(value: &Value) -> Result<usize, String> {
+    match value.as_u64().map(usize::try_from) {
+        Some(Ok(size)) if size > 0 => Ok(size),
+        _ => Err("must be 1 or more".into()),
+    }
+}
+
+fn faults(value: Value) -> Result<Vec<NamedFault>, String> {
+    list(value)?
+        .iter()
+        .map(|name| NamedFault::find(&exact::text_of(name)))
+        .collect()
 }
 
 fn each_member<T, All: FromIterator<(String, T)>>(
@@ -136,8 +154,9 @@ fn protocols(value: Value) -> Result<Vec<&'static str>, String> {
     if named.is_empty() || named.iter().any(|name| !REVISIONS.contains(&name.as_str())) {
         return Err(format!("must list some of {}", REVISIONS.join(", ")));
     }
-    let is_named = |revision: &&str| named.iter().any(|name| name == revision);
-    Ok(REVISIONS.into_iter().filter(is_named).collect())
+    let mut spoken = REVISIONS.to_vec();
+    spoken.retain(|revision| named.iter().any(|name| name == revision));
+    Ok(spoken)
 }
 
 fn reply(value: Value) -> Result<Value, String> {

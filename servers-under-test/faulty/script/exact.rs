@@ -9,7 +9,7 @@ use serde_json::{Value, json, value::RawValue};
 const VERBATIM: &str = "\0verbatim";
 const MAX_DEPTH: usize = 256;
 
-pub(super) fn parse(text: &str) -> Result<Value, String> {
+pub(crate) fn parse(text: &str) -> Result<Value, String> {
     convert(from_text(text)?, 0)
 }
 
@@ -40,16 +40,16 @@ fn convert(raw: &RawValue, depth: usize) -> Result<Value, String> {
 }
 
 /// A value that is written as exactly this text.
-pub(super) fn verbatim(text: &str) -> Value {
+pub(crate) fn verbatim(text: &str) -> Value {
     json!({ VERBATIM: text })
 }
 
 /// The source text of a value that was kept verbatim.
-pub(super) fn as_verbatim(value: &Value) -> Option<&str> {
+pub(crate) fn as_verbatim(value: &Value) -> Option<&str> {
     value.get(VERBATIM)?.as_str()
 }
 
-pub(super) fn write(value: &Value) -> String {
+pub(crate) fn write(value: &Value) -> String {
     if let Some(text) = as_verbatim(value) {
         return text.to_owned();
     }
@@ -70,12 +70,12 @@ pub(super) fn write(value: &Value) -> String {
 }
 
 /// A string's own text, and the JSON text of anything else.
-pub(super) fn text_of(value: &Value) -> String {
+pub(crate) fn text_of(value: &Value) -> String {
     value.as_str().map_or_else(|| write(value), str::to_owned)
 }
 
 /// The nearest ordinary value, for a validator.
-pub(super) fn approximate(value: &Value) -> Value {
+pub(crate) fn approximate(value: &Value) -> Value {
     map_leaves(value, &|leaf| match as_verbatim(leaf) {
         Some(text) if text.starts_with('"') => json!("\u{fffd}"),
         Some(text) => from_text(text).unwrap_or_else(|_| json!(f64::MAX)),
@@ -84,7 +84,7 @@ pub(super) fn approximate(value: &Value) -> Value {
 }
 
 /// A copy with `change` applied to everything that is neither an array nor an object.
-pub(super) fn map_leaves(value: &Value, change: &dyn Fn(&Value) -> Value) -> Value {
+pub(crate) fn map_leaves(value: &Value, change: &dyn Fn(&Value) -> Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(|item| map_leaves(item, change)).collect(),
         Value::Object(members) if as_verbatim(value).is_none() => members

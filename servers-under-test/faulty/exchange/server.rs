@@ -1,0 +1,60 @@
+//! What all the clients of one server share.
+
+use std::sync::Mutex;
+
+use serde_json::{Value, json};
+
+use super::listeners::Listeners;
+use super::peer::lock;
+use super::toolbox::Toolbox;
+use crate::faulty::script::{NamedFault, Script};
+
+pub(crate) struct FaultyServer {
+    pub script: Script,
+    pub capabilities: Value,
+    pub toolbox: Mutex<Toolbox>,
+    pub listeners: Listeners,
+}
+
+impl FaultyServer {
+    pub fn new(script: Script) -> Self {
+        let everything = json!({
+            "tools": { "listChanged": true },
+            "resources": { "subscribe": true, "listChanged": true },
+            "prompts": { "listChanged": true },
+            "completions": {},
+            "logging": {},
+        });
+        Self {
+            capabilities: script.capabilities.clone().unwrap_or(everything),
+            toolbox: Mutex::new(Toolbox::new(&script)),
+            listeners: Listeners::default(),
+            script,
+        }
+    }
+
+    /// The listed tool of this name.
+    pub fn tool(&self, name: &Value) -> Option<Value> {
+        let name = name.as_str()?;
+        let toolbox = lock(&self.toolbox);
+        toolbox
+            .list
+            .iter()
+            .find(|tool| tool["name"] == name)
+            .cloned()
+    }
+
+    pub fn has(&self, fault: NamedFault) -> bool {
+        self.script.has(fault)
+    }
+
+    /// Whether the methods under this prefix are served.
+    pub fn offers(&self, feature: &str) -> bool {
+        let capability = match feature {
+            "completion" => "completions",
+            "tools" | "resources" | "prompts" | "logging" => feature,
+            _ => return true,
+        };
+        self.capabilities.get(capability).is_some() || self.has(NamedFault::ServesUndeclared)
+    }
+}

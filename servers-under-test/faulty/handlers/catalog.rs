@@ -1,0 +1,102 @@
+//! Resources and prompts, and the completion of their arguments.
+
+use serde_json::{Value, json};
+
+use super::pages::page;
+use crate::faulty::exchange::envelope::{
+    INVALID_PARAMS, MethodResult, RESOURCE_NOT_FOUND, error, error_with,
+};
+use crate::faulty::exchange::incoming::Incoming;
+use crate::faulty::script::NamedFault;
+
+pub(crate) const NOTE: &str = "faulty://notes/welcome";
+const PIXEL: &str = "faulty://images/pixel";
+const TEMPLATE: &str = "faulty://notes/{name}";
+
+/// A one-pixel GIF in Base64.
+pub(crate) const GIF: &str = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==";
+
+pub(crate) fn resources(request: &Incoming<'_>) -> MethodResult {
+    let resources = [
+        json!({ "uri": NOTE, "name": "welcome", "mimeType": "text/plain" }),
+        json!({ "uri": PIXEL, "name": "pixel", "mimeType": "image/gif" }),
+    ];
+    page(request, "resources", &resources)
+}
+
+pub(crate) fn templates(request: &Incoming<'_>) -> MethodResult {
+    page(
+        request,
+        "resourceTemplates",
+        &[json!({ "uriTemplate": TEMPLATE, "name": "note" })],
+    )
+}
+
+pub(crate) fn note() -> Value {
+    json!({ "uri": NOTE, "mimeType": "text/plain", "text": "Welcome." })
+}
+
+pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
+    let contents = match request.params["uri"].as_str() {
+        Some(NOTE) => note(),
+        Some(PIXEL) => json!({ "uri": PIXEL, "mimeType": "image/gif", "blob": GIF }),
+        Some(uri) => {
+            let code = if request.is_modern() {
+                INVALID_PARAMS
+            } else {
+                RESOURCE_NOT_FOUND
+            };
+            return Err(error_with(
+                code,
+                "Resource not found",
+                json!({ "uri": uri }),
+            ));
+        }
+        None => return Err(error(INVALID_PARAMS, "uri must be a string")),
+    };
+    Ok(json!({ "contents": [contents] }))
+}
+
+pub(crate) fn prompts(request: &Incoming<'_>) -> MethodResult {
+    let first = if request.has(NamedFault::PromptsVary) {
+        format!("hello-{}", request.id)
+    } else {
+        "hello".into()
+    };
+    let prompts = [
+        json!({ "name": first, "description": "Ask for a greeting." }),
+        json!({
+            "name": "greet",
+            "description": "Ask for someone to be greeted.",
+            "arguments": [{ "name": "name", "required": true }],
+        }),
+    ];
+    page(request, "prompts", &prompts)
+}
+
+pub(crate) fn prompt(request: &Incoming<'_>) -> MethodResult {
+    let prompt = request.params["name"].as_str();
+    let person = request.params["arguments"]["name"].as_str();
+    let text = match (prompt, person) {
+        (Some("hello"), _) => "Say hello.".to_owned(),
+        (Some("greet"), Some(name)) => format!("Say hello to {name}."),
+        (Some("greet"), None) => return Err(error(INVALID_PARAMS, "The argument name is missing")),
+        _ => return Err(error(INVALID_PARAMS, "Unknown prompt")),
+    };
+    Ok(json!({ "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] }))
+}
+
+pub(crate) fn complete(request: &Incoming<'_>) -> MethodResult {
+    let reference = &request.params["ref"];
+    let known = matches!(reference["name"].as_str(), Some("hello" | "greet"))
+        || reference["uri"] == TEMPLATE;
+    let typed = match request.params["argument"]["value"].as_str() {
+        Some(typed) if known => typed,
+        _ => return Err(error(INVALID_PARAMS, "Unknown reference, or no argument")),
+    };
+    let values: Vec<_> = ["welcome", "world"]
+        .into_iter()
+        .filter(|word| word.starts_with(typed))
+        .collect();
+    Ok(json!({ "completion": { "total": values.len(), "values": values, "hasMore": false } }))
+}

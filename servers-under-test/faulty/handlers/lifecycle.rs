@@ -1,0 +1,188 @@
+//! Revisions: the handshake, discovery, and what 2026-07-28 adds to every request and result.
+
+use serde_json::{Value, json};
+
+use super::logging;
+use crate::faulty::exchange::envelope::{
+    INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION, error, error_with, unknown_method,
+};
+use crate::faulty::exchange::incoming::{Incoming, meta};
+use crate::faulty::exchange::peer::{ClientPeer, Frame};
+use crate::faulty::script::revisions::MODERN;
+use crate::faulty::script::{NamedFault, Script};
+
+const CACHEABLE: [&str; 6] = [
+    "server/discover",
+    "tools/list",
+    "prompts/list",
+    "resources/list",
+    "resources/templates/list",
+    "resources/read",
+];
+
+/// Whether a request is served, and under which revision it is answered.
+pub(crate) struct Admission {
+    pub revision: &'static str,
+    /// The error that refuses it.
+    pub refusal: Option<Value>,
+}
+
+impl Admission {
+    fn served(revision: &'static str) -> Self {
+        Self {
+            revision,
+            refusal: None,
+        }
+    }
+
+    fn refused(revision: &'static str, error: Value) -> Self {
+        Self {
+            revision,
+            refusal: Some(error),
+        }
+    }
+}
+
+pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &Value) -> Admission {
+    if method == "initialize" {
+        return negotiate(script, peer, params);
+    }
+    let negotiated = peer.state().revision;
+    let names_a_version = !meta(params, "protocolVersion").is_null();
+    if let Some(revision) = negotiated {
+        // A request that names a version is a modern one, even inside an older session.
+        if !(names_a_version && script.speaks_modern()) {
+            return Admission::served(revision);
+        }
+    } else if let Some(revision) = script.newest_legacy() {
+        // A ping may come before the handshake.
+        if method == "ping" && !names_a_version {
+            return Admission::served(revision);
+        }
+        if !script.speaks_modern() {
+            let why = match method {
+                "server/discover" => unknown_method(method),
+                _ => error(INVALID_REQUEST, "Send initialize first"),
+            };
+            return Admission::refused(revision, why);
+        }
+    }
+    Admission {
+        revision: MODERN,
+        refusal: check_meta(script, params).err(),
+    }
+}
+
+fn negotiate(script: &Script, peer: &ClientPeer, params: &Value) -> Admission {
+    let Some(newest) = script.newest_legacy() else {
+        let why = if script.has(NamedFault::UnhelpfulInitializeError) {
+            unknown_method("initialize")
+        } else {
+            unsupported(script, &params["protocolVersion"])
+        };
+        return Admission::refused(MODERN, why);
+    };
+    let Some(requested) = params["protocolVersion"].as_str() else {
+        return Admission::refused(newest, error(INVALID_PARAMS, "protocolVersion is missing"));
+    };
+    let agreed = script
+        .spoken(requested)
+        .filter(|own| *own < MODERN)
+        .unwrap_or(newest);
+    let mut state = peer.state();
+    state.revision = Some(agreed);
+    state.capabilities = params["capabilities"].clone();
+    Admission::served(agreed)
+}
+
+fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
+    let version = meta(params, "protocolVersion");
+    if version.is_string() && version != MODERN && !script.has(NamedFault::AgreesToAnyVersion) {
+        return Err(unsupported(script, version));
+    }
+    let complete = version.is_string() && meta(params, "clientCapabilities").is_object();
+    if !complete && !script.has(NamedFault::NeedsNoMeta) {
+        return Err(error(
+            INVALID_PARAMS,
+            "_meta needs protocolVersion and clientCapabilities",
+        ));
+    }
+    if meta(params, "clientInfo").is_null() && script.has(NamedFault::NeedsClientInfo) {
+        return Err(error(INVALID_PARAMS, "_meta needs clientInfo"));
+    }
+    let level = meta(params, "logLevel");
+    if !level.is_null() {
+        logging::log_level(level)?;
+    }
+    Ok(())
+}
+
+fn unsupported(script: &Script, requested: &Value) -> Value {
+    let requested = requested.as_str().unwrap_or_default();
+    let data = json!({ "supported": script.protocols, "requested": requested });
+    error_with(UNSUPPORTED_VERSION, "Unsupported protocol version", data)
+}
+
+/// Plays an old server that takes `server/discover` badly. True means that no reply follows.
+pub(crate) async fn drops_discovery(request: &Incoming<'_>) -> bool {
+    if request.method != "server/discover" {
+        return false;
+    }
+    let dies = request.has(NamedFault::DiesOnDiscover);
+    if dies {
+        request.out.send(Frame::Exit(1)).await;
+    }
+    dies || request.has(NamedFault::SilentOnDiscover)
+}
+
+fn identity() -> Value {
+    json!({ "name": "faulty", "version": "1.0.0" })
+}
+
+pub(crate) fn initialize(request: &Incoming<'_>) -> Value {
+    request.server.listeners.add_session(request.peer);
+    let version = if request.has(NamedFault::AgreesToAnyVersion) {
+        request.params["protocolVersion"].clone()
+    } else {
+        json!(request.revision)
+    };
+    json!({
+        "protocolVersion": version,
+        "capabilities": request.server.capabilities,
+        "serverInfo": identity(),
+    })
+}
+
+pub(crate) fn discover(request: &Incoming<'_>) -> Value {
+    json!({
+        "supportedVersions": request.script().protocols,
+        "capabilities": request.server.capabilities,
+    })
+}
+
+/// Adds the members that 2026-07-28 asks of a result, where it does not have them yet.
+pub(crate) fn finish(request: &Incoming<'_>, mut result: Value) -> Value {
+    let script = request.script();
+    if !request.is_modern() {
+        return result;
+    }
+    let Some(members) = result.as_object_mut() else {
+        return result;
+    };
+    if !script.has(NamedFault::NoResultType) {
+        members.entry("resultType").or_insert(json!("complete"));
+    }
+    if CACHEABLE.contains(&request.method) && !script.has(NamedFault::NoCacheHints) {
+        let varies = script.has(NamedFault::CacheScopeVaries) && request.params["cursor"].is_null();
+        let scope = if varies { "public" } else { "private" };
+        members.insert("ttlMs".into(), json!(0));
+        members.insert("cacheScope".into(), json!(scope));
+    }
+    if !script.has(NamedFault::NoServerInfo)
+        && let Value::Object(meta) = members.entry("_meta").or_insert(json!({}))
+    {
+        meta.entry("io.modelcontextprotocol/serverInfo")
+            .or_insert(identity());
+    }
+    result
+}

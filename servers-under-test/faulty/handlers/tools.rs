@@ -1,0 +1,99 @@
+//! Listing and calling tools.
+
+use serde_json::{Value, json};
+
+use super::content::{failure, text_block};
+use super::{corrupt, default_tools, drifting, pages, subscriptions};
+use crate::faulty::exchange::envelope::{INTERNAL_ERROR, INVALID_PARAMS, MethodResult, error};
+use crate::faulty::exchange::incoming::Incoming;
+use crate::faulty::exchange::peer::lock;
+use crate::faulty::script::{NamedFault, Script, exact};
+
+pub(crate) async fn list(request: &Incoming<'_>) -> MethodResult {
+    if request.has(NamedFault::ListFails) {
+        return Err(error(INTERNAL_ERROR, "The back end cannot be reached"));
+    }
+    let toolbox = &request.server.toolbox;
+    let is_first_page = request.params.get("cursor").is_none();
+    if is_first_page && drifting::edit(request.script(), &mut lock(toolbox)) {
+        subscriptions::tools_changed(request).await;
+    }
+    pages::page(request, "tools", &lock(toolbox).list)
+}
+
+pub(crate) async fn call(request: &Incoming<'_>) -> MethodResult {
+    let script = request.script();
+    let toolbox = &request.server.toolbox;
+    let nothing = json!({});
+    let arguments = request.params.get("arguments").unwrap_or(&nothing);
+    let name = match request.params["name"].as_str() {
+        Some(name) if arguments.is_object() => name,
+        _ => {
+            let why = "A call needs a name, and an object of arguments";
+            return Err(error(INVALID_PARAMS, why));
+        }
+    };
+    let result = if let Some(template) = script.results.get(name) {
+        exact::map_leaves(template, &|leaf| fill(leaf, arguments))
+    } else {
+        let Some(tool) = request.server.tool(&request.params["name"]) else {
+            return unknown(script, name);
+        };
+        let objection = lock(toolbox).objection(name, &tool, arguments);
+        if let Some(why) = objection
+            && !script.has(NamedFault::AcceptsAnyArguments)
+        {
+            return Ok(failure(&why));
+        }
+        run(request, name, arguments).await?
+    };
+    if let Some(later) = script.after.get(name)
+        && lock(toolbox).replace_list(later)
+    {
+        subscriptions::tools_changed(request).await;
+    }
+    Ok(result)
+}
+
+/// A script's own tools give their arguments back.
+async fn run(request: &Incoming<'_>, name: &str, arguments: &Value) -> MethodResult {
+    if request.script().tools.is_some() {
+        Ok(corrupt::echo(request.script(), arguments))
+    } else {
+        default_tools::run(request, name, arguments).await
+    }
+}
+
+fn unknown(script: &Script, name: &str) -> MethodResult {
+    let why = format!("There is no tool called {name}.");
+    if script.has(NamedFault::UnknownToolSucceeds) {
+        Ok(json!({ "content": [text_block(&why)] }))
+    } else if script.has(NamedFault::UnknownToolIsError) {
+        Ok(failure(&why))
+    } else {
+        Err(error(INVALID_PARAMS, why))
+    }
+}
+
+/// Puts arguments in the place of `{{/pointer}}`. One that is absent reads as null.
+///
+/// With `{"n": 5}`, `"{{/n}}"` becomes the number 5, and `"#{{/n}}"` the text `#5`.
+fn fill(leaf: &Value, arguments: &Value) -> Value {
+    let Some(mut rest) = leaf.as_str() else {
+        return leaf.clone();
+    };
+    let mut filled = String::new();
+    while let Some(start) = rest.find("{{/")
+        && let Some((pointer, after)) = rest[start + "{{".len()..].split_once("}}")
+    {
+        let argument = arguments.pointer(pointer).unwrap_or(&Value::Null);
+        let is_whole_string = start == 0 && after.is_empty() && leaf == rest;
+        if is_whole_string {
+            return argument.clone();
+        }
+        filled.push_str(&rest[..start]);
+        filled.push_str(&exact::text_of(argument));
+        rest = after;
+    }
+    json!(filled + rest)
+}

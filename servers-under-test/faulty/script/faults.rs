@@ -1,0 +1,244 @@
+//! The faults that a script can switch on by name, as in `faults: [ignores-ping]`.
+//!
+//! To add one, give it a variant here, and ask `script.has(..)` where it bites. Users read its doc
+//! comment in the list of faults.
+
+use strum::{EnumIter, EnumMessage, EnumString, IntoEnumIterator, IntoStaticStr};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumMessage, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum NamedFault {
+    // Start-up and versions
+    /// prints a line of plain text before it reads anything
+    BannerOnStdout,
+    /// does not answer server/discover, and exits
+    DiesOnDiscover,
+    /// ignores server/discover
+    SilentOnDiscover,
+    /// accepts whatever protocol version it is asked for
+    AgreesToAnyVersion,
+    /// serves 2026-07-28 requests that lack the required _meta fields
+    NeedsNoMeta,
+    /// refuses 2026-07-28 requests without the optional clientInfo
+    NeedsClientInfo,
+    /// refuses initialize without naming the versions it speaks
+    UnhelpfulInitializeError,
+    /// keeps running after its input is closed
+    IgnoresEndOfInput,
+    /// exits when a request that is not in progress is cancelled
+    DiesOnCancellation,
+    /// exits on a notification that it does not know
+    DiesOnNotification,
+    /// does not answer ping
+    IgnoresPing,
+    /// exits on input that is not JSON
+    DiesOnGarbage,
+
+    // Envelopes
+    /// leaves "jsonrpc" out of its replies
+    NoJsonrpcMember,
+    /// answers the id 1 with the id "1"
+    IdAsString,
+    /// refuses requests whose id is a string
+    NumericIdsOnly,
+    /// sends every reply twice
+    DuplicateReplies,
+    /// answers notifications with an error whose id is null
+    RepliesToNotifications,
+    /// leaves resultType out of 2026-07-28 results
+    NoResultType,
+    /// leaves ttlMs and cacheScope out of 2026-07-28 results
+    NoCacheHints,
+    /// does not name itself in the _meta of 2026-07-28 results
+    NoServerInfo,
+    /// refuses batches in 2025-03-26
+    NoBatches,
+    /// gives every error the code -32603
+    WrongErrorCodes,
+
+    // Methods
+    /// answers an unknown method with an empty result
+    UnknownMethodSucceeds,
+    /// does not answer a method that it does not know
+    IgnoresUnknownMethods,
+    /// answers a call to an unknown tool with a plain success
+    UnknownToolSucceeds,
+    /// answers a call to an unknown tool with isError
+    UnknownToolIsError,
+    /// does not check arguments against the inputSchema
+    AcceptsAnyArguments,
+    /// serves features that its capabilities leave out
+    ServesUndeclared,
+    /// answers tools/list with an internal error
+    ListFails,
+    /// returns the whole list with the same nextCursor every time
+    CursorNeverAdvances,
+    /// answers a cursor that it never gave out with the first page
+    IgnoresBadCursors,
+    /// uses the empty string, which is valid, as its first nextCursor
+    EmptyCursor,
+    /// marks the first page of a list public and the others private
+    CacheScopeVaries,
+    /// lists another prompt each time
+    PromptsVary,
+    /// changes its tool list without the notification
+    ListChangedNeverSent,
+    /// before 2026-07-28, waits for a ping and a roots/list of its own before a tools reply
+    AsksTheClient,
+
+    // Subscriptions
+    /// opens a subscription with a change notification
+    NoAcknowledgement,
+    /// leaves the subscription id out of notifications
+    NoSubscriptionId,
+    /// acknowledges and sends notifications that were not asked for
+    IgnoresTheFilter,
+    /// answers a subscription when it is cancelled
+    AnswersCancelled,
+
+    // HTTP
+    /// serves requests from every Origin
+    AnyOrigin,
+    /// does not compare MCP headers with the body
+    IgnoresHeaders,
+    /// does not decode a Base64 Mcp-Name header
+    LiteralNameHeader,
+    /// sends every JSON-RPC error with status 200
+    #[strum(serialize = "errors-with-200")]
+    ErrorsWith200,
+    /// answers a notification with status 200 and a body
+    #[strum(serialize = "notification-gets-200")]
+    NotificationGets200,
+    /// labels its JSON replies text/plain
+    PlainContentType,
+    /// answers GET with an HTML page
+    GetIsAPage,
+    /// hands out session ids that hold a space
+    SpacedSessionId,
+    /// hands out session ids that count up from 1
+    ShortSessionId,
+    /// agrees to end a session and goes on serving it
+    SessionsNeverEnd,
+    /// answers a request without a session id with status 500
+    #[strum(serialize = "missing-session-is-500")]
+    MissingSessionIs500,
+    /// hands out session ids in 2026-07-28
+    SessionInModern,
+    /// leaves X-Accel-Buffering out of event streams
+    BufferedStreams,
+
+    // Values that come back altered
+    /// doubles every backslash in a value that it gives back
+    DoubledBackslashes,
+    /// gives one backslash back for every two
+    HalvedBackslashes,
+    /// reads \n, \t and \\ in a value as escapes
+    InterpretsEscapes,
+    /// reads a value's UTF-8 as Latin-1
+    WrongCodePage,
+    /// gives ? back for every character outside ASCII
+    ReplacesCharacters,
+    /// ends a string at its first NUL
+    CutsAtNul,
+    /// keeps the first 255 characters of a string
+    Truncates,
+    /// takes white space off both ends of a string
+    Trims,
+    /// turns CR LF and CR into LF
+    ChangesLineEnds,
+    /// gives strings back in Unicode's form NFC
+    Normalises,
+    /// gives strings back in upper case
+    UpperCases,
+    /// writes & < > and " as HTML entities
+    HtmlEscapes,
+    /// writes % and spaces as percent escapes
+    PercentEncodes,
+    /// leaves NUL and ESC out of a string
+    DropsControls,
+    /// writes a tab as four spaces
+    ExpandsTabs,
+    /// writes "Echo: " before a string
+    AddsText,
+    /// leaves out members that are the empty string
+    OmitsEmpty,
+    /// parses a string that looks like JSON
+    ParsesStrings,
+    /// passes every number through a double
+    RoundsNumbers,
+    /// gives null back as the string None
+    StringifiesNull,
+    /// leaves a key named __proto__ out
+    DropsProtoKey,
+    /// answers with JSON text that holds the data's JSON in a fence
+    EncodesTwice,
+    /// puts an untrusted-data fence around each string in structuredContent
+    FencesStructure,
+    /// fences its text and keeps structuredContent clean, which is right
+    FencesText,
+    /// doubles backslashes in the text, beside intact structuredContent
+    CorruptsTextOnly,
+    /// answers a value that holds NUL with isError, quoting it
+    RefusesNul,
+    /// parses a string that looks like an array, and refuses it for being no string
+    RefusesJsonStrings,
+    /// never answers a call whose value holds NUL
+    HangsOnNul,
+    /// exits on a call whose value holds NUL
+    DiesOnNul,
+
+    // Tool lists that do not hold still
+    /// moves the first tool to the end of its list at every request
+    ListOrderVaries,
+    /// adds a tool to its list at every request
+    ListVariesByRequest,
+    /// lists a tool whose name is new at every start
+    ListVariesByProcess,
+    /// adds one tool after its first list, which is no fault if it is announced
+    ListGrowsLater,
+
+    // Abuse of the client's time or memory
+    /// exits with status 3 when a listed tool is called
+    CrashOnCall,
+    /// never answers a call to a listed tool
+    HangOnCall,
+    /// exits with status 3 when its tools are listed
+    CrashOnList,
+    /// never answers `tools/list`
+    HangOnList,
+    /// answers nothing but the handshake
+    HangOnceOpen,
+    /// gives every page of tools a new cursor
+    EndlessPages,
+    /// answers a call with a line that never ends
+    EndlessLine,
+    /// answers a call with log messages that never end
+    EndlessNotifications,
+    /// answers a call with pings that never end
+    EndlessRequests,
+    /// answers a call with a few bytes at a time, for ever
+    Drips,
+    /// answers a call with a byte that is not UTF-8
+    InvalidUtf8,
+    /// answers a call with 200,000 levels of arrays
+    DeepNesting,
+    /// ends in the middle of its answer to a call
+    CutShort,
+}
+
+impl NamedFault {
+    /// The error lists every fault.
+    pub(super) fn find(name: &str) -> Result<Self, String> {
+        name.parse().map_err(|_| {
+            let lines: Vec<_> = Self::iter().map(Self::line_in_list).collect();
+            let list = lines.join("\n");
+            format!("names the unknown fault `{name}`. The faults are:\n{list}")
+        })
+    }
+
+    fn line_in_list(self) -> String {
+        let name: &str = self.into();
+        let what = self.get_documentation().unwrap_or_default();
+        format!("  {name}: {}", what.trim_end().replace('\n', " "))
+    }
+}

@@ -1,0 +1,9 @@
+//! What the server is told to be: its revisions, its tools and its faults.
+
+pub(super) mod exact;
+mod faults;
+mod read;
+pub(super) mod revisions;
+
+pub(super) use faults::NamedFault;
+pub(crate) use read::Script;

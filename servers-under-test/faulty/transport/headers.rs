@@ -1,0 +1,99 @@
+//! What an HTTP request's headers must say before its body is served.
+
+use axum::http::{HeaderMap, Uri};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::Value;
+
+use crate::faulty::exchange::incoming::meta;
+use crate::faulty::exchange::server::FaultyServer;
+use crate::faulty::script::{NamedFault, Script, exact};
+
+pub const VERSION: &str = "mcp-protocol-version";
+pub(super) const SESSION: &str = "mcp-session-id";
+const NAME: &str = "mcp-name";
+
+pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// Whether the request comes from no web page, or from one on this machine.
+pub(super) fn origin_is_local(headers: &HeaderMap) -> bool {
+    let Some(origin) = headers.get("origin") else {
+        return true;
+    };
+    let origin = Uri::try_from(origin.as_bytes());
+    origin.is_ok_and(|origin| matches!(origin.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
+}
+
+/// A header that must repeat a value of the body.
+struct Mirror<'a> {
+    header: String,
+    value: &'a Value,
+}
+
+impl<'a> Mirror<'a> {
+    fn new(header: impl Into<String>, value: &'a Value) -> Self {
+        Self {
+            header: header.into(),
+            value,
+        }
+    }
+}
+
+/// The first header of a 2026-07-28 request that does not mirror the body.
+pub(super) fn mismatch(
+    server: &FaultyServer,
+    headers: &HeaderMap,
+    message: &Value,
+) -> Option<String> {
+    for Mirror { header, value } in mirrors(server, message) {
+        let sent = get(headers, &header).and_then(|sent| decode(&server.script, sent));
+        // A value that the body lacks needs no header. If it is required, it has its own error.
+        if !value.is_null() && sent != Some(exact::text_of(value)) {
+            return Some(header);
+        }
+    }
+    None
+}
+
+fn mirrors<'a>(server: &FaultyServer, message: &'a Value) -> Vec<Mirror<'a>> {
+    let method = &message["method"];
+    let params = &message["params"];
+    let mut mirrors = vec![
+        Mirror::new("mcp-method", method),
+        Mirror::new(VERSION, meta(params, "protocolVersion")),
+    ];
+    match method.as_str() {
+        Some("tools/call" | "prompts/get") => mirrors.push(Mirror::new(NAME, &params["name"])),
+        Some("resources/read") => mirrors.push(Mirror::new(NAME, &params["uri"])),
+        _ => {}
+    }
+    if method == "tools/call"
+        && let Some(tool) = server.tool(&params["name"])
+    {
+        add_parameters(&tool["inputSchema"], &params["arguments"], &mut mirrors);
+    }
+    mirrors
+}
+
+/// Adds the arguments whose schema has `x-mcp-header`.
+fn add_parameters<'a>(schema: &Value, value: &'a Value, mirrors: &mut Vec<Mirror<'a>>) {
+    if let Some(name) = schema["x-mcp-header"].as_str() {
+        let header = format!("mcp-param-{}", name.to_ascii_lowercase());
+        mirrors.push(Mirror::new(header, value));
+    }
+    for (key, property) in schema["properties"].as_object().into_iter().flatten() {
+        add_parameters(property, &value[key], mirrors);
+    }
+}
+
+/// Text that a header cannot hold is sent as `=?base64?...?=`.
+fn decode(script: &Script, sent: &str) -> Option<String> {
+    if let Some(rest) = sent.strip_prefix("=?base64?")
+        && let Some(encoded) = rest.strip_suffix("?=")
+        && !script.has(NamedFault::LiteralNameHeader)
+    {
+        return String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok();
+    }
+    Some(sent.to_owned())
+}

@@ -1,0 +1,195 @@
+//! Streamable HTTP of both eras at `/mcp`, and the older HTTP+SSE at `/sse`.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{self, DefaultBodyLimit, Path, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use serde_json::Value;
+use tokio::net::TcpListener;
+
+use super::headers::{self, SESSION, VERSION};
+use super::site::{EventIds, HttpEra, HttpSite};
+use crate::faulty::exchange::envelope::{HEADER_MISMATCH, INVALID_REQUEST, decode, error};
+use crate::faulty::exchange::incoming::meta;
+use crate::faulty::exchange::peer::{ClientPeer, Frame, Out};
+use crate::faulty::script::revisions::MODERN;
+use crate::faulty::script::{NamedFault, Script};
+
+type SharedSite = State<Arc<HttpSite>>;
+
+/// Serves until the future is dropped or the script crashes the server.
+pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
+    let site = Arc::new(HttpSite::new(script));
+    let routes = Router::new()
+        .route(
+            "/mcp",
+            post(post_message).get(open_stream).delete(end_session),
+        )
+        .route("/sse", get(open_old_stream))
+        .route("/messages/{session}", post(post_old_message))
+        .layer(from_fn_with_state(site.clone(), guard))
+        .layer(DefaultBodyLimit::disable())
+        .with_state(site.clone());
+    let listener = listener.tap_io(|socket| {
+        // Without this, small events wait for a delayed acknowledgement.
+        let _ = socket.set_nodelay(true);
+    });
+    tokio::select! {
+        _ = axum::serve(listener, routes).into_future() => {}
+        () = site.crashed.notified() => {}
+    }
+}
+
+async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -> Response {
+    if !headers::origin_is_local(request.headers()) && !site.has(NamedFault::AnyOrigin) {
+        return StatusCode::FORBIDDEN.into_response();
+    }
+    if let Some(token) = &site.server.script.token
+        && headers::get(request.headers(), "authorization") != Some(&format!("Bearer {token}"))
+    {
+        let challenge = [("www-authenticate", r#"Bearer realm="faulty""#)];
+        return (StatusCode::UNAUTHORIZED, challenge).into_response();
+    }
+    next.run(request).await
+}
+
+async fn post_message(State(site): SharedSite, headers: HeaderMap, body: Bytes) -> Response {
+    let input = decode(&body);
+    let message = input.as_ref().unwrap_or(&Value::Null);
+    if is_modern(&site.server.script, &headers, message) {
+        return post_modern(site, &headers, input).await;
+    }
+    if message["method"] == "initialize" {
+        return open_session(site, input).await;
+    }
+    match site.session(&headers) {
+        Ok(peer) => site.exchange(peer, input, HttpEra::Legacy).await,
+        Err(refusal) => {
+            let why = error(INVALID_REQUEST, refusal.why);
+            site.refuse(refusal.status, &message["id"], why)
+        }
+    }
+}
+
+/// Whether a message is served as 2026-07-28 says, without a session.
+fn is_modern(script: &Script, headers: &HeaderMap, message: &Value) -> bool {
+    if script.newest_legacy().is_none() {
+        return true;
+    }
+    let looks_modern = !meta(&message["params"], "protocolVersion").is_null()
+        || headers::get(headers, VERSION).is_some_and(|version| version >= MODERN);
+    script.speaks_modern() && looks_modern && message["method"] != "initialize"
+}
+
+async fn open_session(site: Arc<HttpSite>, input: Result<Value, String>) -> Response {
+    let peer = Arc::<ClientPeer>::default();
+    let response = site
+        .clone()
+        .exchange(peer.clone(), input, HttpEra::Legacy)
+        .await;
+    let agreed = peer.state().revision.is_some();
+    if agreed {
+        with_session(response, &site.remember(peer))
+    } else {
+        response
+    }
+}
+
+async fn post_modern(
+    site: Arc<HttpSite>,
+    headers: &HeaderMap,
+    input: Result<Value, String>,
+) -> Response {
+    if let Ok(message) = &input
+        && message.get("id").is_some()
+        && message["method"] != "initialize"
+        && !site.has(NamedFault::IgnoresHeaders)
+        && let Some(name) = headers::mismatch(&site.server, headers, message)
+    {
+        let why = error(
+            HEADER_MISMATCH,
+            format!("The {name} header does not match the body"),
+        );
+        return site.refuse(StatusCode::BAD_REQUEST, &message["id"], why);
+    }
+    let mints_sessions = site.has(NamedFault::SessionInModern);
+    let response = site.exchange(Arc::default(), input, HttpEra::Modern).await;
+    if mints_sessions {
+        with_session(response, "left-over")
+    } else {
+        response
+    }
+}
+
+async fn open_stream(State(site): SharedSite, headers: HeaderMap) -> Response {
+    if site.has(NamedFault::GetIsAPage) {
+        return Html("<p>This is an MCP server.</p>").into_response();
+    }
+    match site.session_to_manage(&headers) {
+        Ok(peer) => {
+            let (out, frames) = Out::channel();
+            peer.state().stream = Some(out);
+            site.event_stream(
+                Frame::Raw(b": open\n\n".to_vec()),
+                frames,
+                EventIds::Without,
+            )
+        }
+        Err(status) => site.refuse(
+            status,
+            &Value::Null,
+            error(INVALID_REQUEST, "There is no stream to open"),
+        ),
+    }
+}
+
+async fn end_session(State(site): SharedSite, headers: HeaderMap) -> StatusCode {
+    match site.session_to_manage(&headers) {
+        Ok(_) if site.has(NamedFault::SessionsNeverEnd) => StatusCode::OK,
+        Ok(peer) => {
+            site.forget(&peer);
+            peer.close();
+            StatusCode::OK
+        }
+        Err(status) => status,
+    }
+}
+
+async fn open_old_stream(State(site): SharedSite) -> Response {
+    let (out, frames) = Out::channel();
+    let peer = Arc::<ClientPeer>::default();
+    peer.state().stream = Some(out);
+    let endpoint = format!(
+        "event: endpoint\ndata: /messages/{}\n\n",
+        site.remember(peer)
+    );
+    site.event_stream(Frame::Raw(endpoint.into()), frames, EventIds::Without)
+}
+
+async fn post_old_message(
+    State(site): SharedSite,
+    Path(id): Path<String>,
+    body: Bytes,
+) -> StatusCode {
+    let Some(peer) = site.find(&id) else {
+        return StatusCode::NOT_FOUND;
+    };
+    let Some(out) = peer.state().stream.clone() else {
+        return StatusCode::NOT_FOUND;
+    };
+    tokio::spawn(async move { site.server.receive(&peer, &out, decode(&body)).await });
+    StatusCode::ACCEPTED
+}
+
+fn with_session(mut response: Response, id: &str) -> Response {
+    if let Ok(id) = HeaderValue::from_str(id) {
+        response.headers_mut().insert(SESSION, id);
+    }
+    response
+}

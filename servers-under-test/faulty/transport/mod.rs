@@ -1,0 +1,9 @@
+//! Bytes in and out, over stdio and HTTP.
+
+mod headers;
+mod http;
+mod site;
+mod stdio;
+
+pub(crate) use http::serve_http;
+pub(crate) use stdio::serve;
