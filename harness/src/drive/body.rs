@@ -82,10 +82,10 @@ async fn probe(
 ) -> Result<Outcome, Failure> {
     match check {
         ProbeCheck::Protocol(check) => Box::pin(probes::run(context, check)).await,
-        ProbeCheck::List(check) => Box::pin(live_list::run(context, check)).await,
+        ProbeCheck::List(check) => Box::pin(live_list::run(context.link, check)).await,
         ProbeCheck::Generated(check) => Ok(Box::pin(generated.report(context, check)).await),
         ProbeCheck::Client(ClientConnectionCheck::SpeaksInitialize) => {
-            Box::pin(handshake_client::speaks_initialize(context)).await
+            Box::pin(handshake_client::speaks_initialize(context.link)).await
         }
         ProbeCheck::Client(ClientConnectionCheck::RmcpConnects) => {
             Box::pin(rmcp_client::connects(context)).await

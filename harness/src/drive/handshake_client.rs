@@ -1,44 +1,42 @@
 //! Whether a client that knows only the `initialize` handshake can connect.
 
-use super::Context;
+use super::link::Link;
 use crate::base::json::Json;
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::model::revision::Revision;
-use crate::talk::session::{Cause, EXIT_PATIENCE, Failure, Opened};
-use std::rc::Rc;
+use crate::talk::session::{Cause, Failure, Opened};
 
-/// For a server that was reached without a handshake: whether it also takes one.
-pub(super) async fn speaks_initialize(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let advertised = context.link.latest().map_or(&[][..], |session| {
-        session.opening["supportedVersions"].items()
-    });
-    let is_legacy = |name: &Json| {
-        name.as_str()
-            .and_then(|name| Revision::parse(name).ok())
-            .is_some_and(|revision| !revision.is_modern())
-    };
-    let is_advertised = advertised.iter().any(is_legacy);
-    let Some(server) = context
-        .link
-        .server()
-        .filter(|_| !is_advertised)
-        .map(Rc::clone)
-    else {
+/// For a server that was reached without a handshake.
+pub(super) async fn speaks_initialize(link: &mut Link) -> Result<Outcome, Failure> {
+    let (Some(server), Some(session)) = (link.server().cloned(), link.latest()) else {
         return Ok(Outcome::default());
     };
-    context.link.close(EXIT_PATIENCE).await;
+    if session.opening()["supportedVersions"]
+        .items()
+        .iter()
+        .any(is_legacy)
+    {
+        return Ok(Outcome::default());
+    }
+    link.close().await;
     match server.try_open(Revision::NEWEST_LEGACY).await {
         Ok(Opened::Session(mut session)) => {
-            session.close(EXIT_PATIENCE).await;
+            session.close().await;
             Ok(Outcome::default())
         }
         Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
-        Ok(Opened::NotSpoken(failure)) | Err(failure) => Ok(Finding::error(format!(
-            "the server takes no `initialize` handshake: {}",
-            failure.message
-        ))
-        .place("initialize")
-        .into()),
+        Ok(Opened::NotSpoken(failure)) | Err(failure) => {
+            let message = format!(
+                "the server takes no `initialize` handshake: {}",
+                failure.message
+            );
+            Ok(Finding::error(message).place("initialize").into())
+        }
     }
+}
+
+fn is_legacy(version: &Json) -> bool {
+    let revision = Revision::parse(version.as_str().unwrap_or_default());
+    revision.is_ok_and(|revision| !revision.is_modern())
 }

@@ -3,46 +3,42 @@
 //! A list may always change over time. So a difference fails only once it is shown to follow
 //! the request or the connection, and that further work is done only after a difference was seen.
 
-use super::{Context, Link};
-use crate::base::json::{Json, json};
+use super::link::Link;
+use crate::base::json::json;
 use crate::base::text;
-use crate::case::check::{Check, ListCheck, ProbeCheck};
-use crate::case::{Body, Case};
-use crate::judge::drift;
-use crate::judge::drift::Verdict;
-use crate::model::catalog::Listing;
+use crate::case::check::ListCheck;
+use crate::judge::drift::{self, Verdict};
+use crate::model::catalog::{Catalog, Listing};
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::Outcome;
 use crate::model::transport::Transport;
-use crate::talk::session::{EXIT_PATIENCE, Failure, ListChange, Request};
+use crate::talk::session::{Failure, ListChange, Reply, Request};
 use std::sync::Arc;
 use std::time::Duration;
 
-const ANNOUNCED: Check = Check::Probe(ProbeCheck::List(ListCheck::ChangesAnnounced));
 const NOTIFICATION: &str = "notifications/tools/list_changed";
 /// SDKs hold the notification back for a moment, to merge several changes.
 const GRACE: Duration = Duration::from_secs(1);
 /// How long a server is left alone, to see whether its list changes with no call.
 const LONGEST_CONTROL: Duration = Duration::from_secs(10);
 
-pub(super) async fn run(context: &mut Context<'_>, check: ListCheck) -> Result<Outcome, Failure> {
+pub(super) async fn run(link: &mut Link, check: ListCheck) -> Result<Outcome, Failure> {
     match check {
-        ListCheck::Stable => list_stable(context).await,
-        ListCheck::OrderStable => order_stable(context).await,
-        ListCheck::SameOnConnections => same_on_connections(context).await,
-        ListCheck::ChangesAnnounced => changes_announced(context).await,
-        ListCheck::UnmovedByCalls => unmoved_by_calls(context).await,
+        ListCheck::Stable => list_stable(link).await,
+        ListCheck::OrderStable => order_stable(link).await,
+        ListCheck::SameOnConnections => same_on_connections(link).await,
+        ListCheck::ChangesAnnounced => changes_announced(link).await,
+        ListCheck::UnmovedByCalls => unmoved_by_calls(link).await,
     }
 }
 
 /// In 2026-07-28 a change is announced only to a subscriber, who must be there before it happens.
-pub(crate) async fn subscribe<'a>(link: &mut Link, mut due: impl Iterator<Item = &'a Case>) {
-    if link.revision.is_modern()
-        && link.declares("tools.listChanged")
-        && due.any(|case| matches!(&case.body, Body::Check(named) if named.check == ANNOUNCED))
+pub(crate) async fn subscribe_to_changes(link: &mut Link) {
+    if link.declares("tools.listChanged")
         && let Ok(session) = link.session().await
     {
-        session.history.subscription = session.listen(json!({"toolsListChanged": true})).await.ok();
+        let subscription = session.listen(json!({"toolsListChanged": true})).await;
+        session.tools_mut().history.subscription = subscription.ok();
     }
 }
 
@@ -57,228 +53,176 @@ async fn anew(link: &mut Link) -> Result<Arc<Listing>, Failure> {
     link.session().await?.list_tools().await
 }
 
-/// "roll_die: the tool is new", for the first few tools that differ.
-fn difference(old: &[Json], new: &[Json]) -> String {
-    let diff = drift::compare(old, new);
-    let changed = diff
-        .tools
-        .iter()
-        .filter(|tool| tool.verdict() != Verdict::Unchanged);
-    text::list(
-        changed
-            .filter_map(|tool| Some(format!("{}: {}", tool.tool, tool.changes.first()?.message))),
-        3,
-    )
+/// The message gains the first few differences, as in "(roll_die: the tool is new)".
+fn changed(level: Level, message: &str, old: &Listing, new: &Listing) -> Outcome {
+    let mut differences = Vec::new();
+    for tool in drift::compare(old.tools(), new.tools()).tools {
+        if tool.verdict() != Verdict::Unchanged
+            && let Some(change) = tool.changes.first()
+        {
+            differences.push(format!("{}: {}", tool.tool, change.message));
+        }
+    }
+    let message = format!("{message} ({})", text::list(differences, 3));
+    Finding::new(level, message).place("tools/list").into()
 }
 
-fn changed(level: Level, message: impl Into<String>, old: &[Json], new: &[Json]) -> Finding {
-    Finding::new(
-        level,
-        format!("{} ({})", message.into(), difference(old, new)),
-    )
-    .place("tools/list")
-}
-
-async fn list_stable(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let link = &mut *context.link;
-    let (first, second) = (current(link).await?, anew(link).await?);
+async fn list_stable(link: &mut Link) -> Result<Outcome, Failure> {
+    let first = current(link).await?;
+    let second = anew(link).await?;
     if first.has_same_tools(&second) {
         return Ok(Outcome::default());
     }
-    let restless = !second.has_same_tools(&*anew(link).await?);
-    let announced = link
-        .session()
-        .await?
-        .history
-        .changes
-        .last()
-        .is_some_and(|change| change.announced);
-    let (level, message) = match restless {
-        true if link.revision.is_modern() => (
-            Level::Error,
-            "the tool list changes each time it is asked for",
-        ),
-        true => (
-            Level::Warning,
-            "the tool list changes each time it is asked for",
-        ),
-        false if announced => return Ok(Outcome::default()),
-        false => (
-            Level::Warning,
-            "the tool list changed between two requests in a row, with no notification",
-        ),
-    };
-    Ok(changed(level, message, first.tools(), second.tools()).into())
+    let third = anew(link).await?;
+    if !second.has_same_tools(&third) {
+        let level = if link.revision.is_modern() {
+            Level::Error
+        } else {
+            Level::Warning
+        };
+        let message = "the tool list changes each time it is asked for";
+        return Ok(changed(level, message, &first, &second));
+    }
+    let changes = &link.session().await?.tools().history.changes;
+    if changes.last().is_some_and(|change| change.announced) {
+        return Ok(Outcome::default());
+    }
+    let message = "the tool list changed between two requests in a row, with no notification";
+    Ok(changed(Level::Warning, message, &first, &second))
 }
 
-async fn order_stable(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let (first, second) = (current(context.link).await?, anew(context.link).await?);
-    let [before, after] =
-        [&first, &second].map(|listing| listing.catalog.names().collect::<Vec<_>>());
+async fn order_stable(link: &mut Link) -> Result<Outcome, Failure> {
+    let first = current(link).await?;
+    let second = anew(link).await?;
+    let before: Vec<&str> = first.catalog.names().collect();
+    let after: Vec<&str> = second.catalog.names().collect();
     if before.len() != after.len() || before.iter().any(|name| second.find(name).is_none()) {
         return Ok(Outcome::skip(
             "the set of tools changed between the two requests",
         ));
     }
-    let moved = before
-        .iter()
-        .zip(&after)
-        .enumerate()
-        .find(|(_, (before, after))| before != after);
-    let finding = moved.map(|(index, (before, after))| {
-        let message = format!(
-            "the same tools came in another order: number {} was {before} and is now {after}",
-            index + 1
-        );
-        Finding::warning(message).place("tools/list")
-    });
-    Ok(Vec::from_iter(finding).into())
+    let Some(moved) = (0..before.len()).find(|index| before[*index] != after[*index]) else {
+        return Ok(Outcome::default());
+    };
+    let message = format!(
+        "the same tools came in another order: number {} was {} and is now {}",
+        moved + 1,
+        before[moved],
+        after[moved]
+    );
+    Ok(Finding::warning(message).place("tools/list").into())
 }
 
-async fn same_on_connections(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let link = &mut *context.link;
+async fn same_on_connections(link: &mut Link) -> Result<Outcome, Failure> {
     current(link).await?;
     let [one, other] = on_two_connections(link).await?;
     if one.has_same_tools(&other) {
         return Ok(Outcome::default());
     }
     let [third, fourth] = on_two_connections(link).await?;
-    Ok(match third.has_same_tools(&fourth) {
-        true => Outcome::skip("the list changed once while it was being compared"),
-        false => changed(
-            Level::Error,
-            "two connections get different tool lists",
-            one.tools(),
-            other.tools(),
-        )
-        .into(),
-    })
+    if third.has_same_tools(&fourth) {
+        return Ok(Outcome::skip(
+            "the list changed once while it was being compared",
+        ));
+    }
+    let message = "two connections get different tool lists";
+    Ok(changed(Level::Error, message, &one, &other))
 }
 
 /// Over HTTP, two requests at once travel on two connections. Over stdio it takes two processes.
 async fn on_two_connections(link: &mut Link) -> Result<[Arc<Listing>; 2], Failure> {
     if link.transport() == Some(Transport::Stdio) {
-        link.close(EXIT_PATIENCE).await;
+        link.close().await;
         let first = anew(link).await?;
-        link.close(EXIT_PATIENCE).await;
+        link.close().await;
         return Ok([first, anew(link).await?]);
     }
-    let (session, request) = (link.session().await?, Request::new("tools/list", None));
-    let tickets = [session.send(&request)?, session.send(&request)?];
-    let replies = [
-        session.wait(tickets[0]).await?,
-        session.wait(tickets[1]).await?,
-    ];
-    Ok(replies.map(|reply| {
-        let tools = reply.message["result"]["tools"].items().to_vec();
-        Arc::new(Listing::new(crate::model::catalog::Catalog {
-            tools,
-            ..Default::default()
-        }))
+    let session = link.session().await?;
+    let one = session.send(Request::new("tools/list", None))?;
+    let other = session.send(Request::new("tools/list", None))?;
+    let [one, other] = session.wait_all([one, other]).await;
+    Ok([first_page(&one?), first_page(&other?)])
+}
+
+fn first_page(reply: &Reply) -> Arc<Listing> {
+    Arc::new(Listing::new(Catalog {
+        tools: reply.message["result"]["tools"].items().to_vec(),
+        ..Catalog::default()
     }))
 }
 
-async fn changes_announced(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    if let Some(Err(failure)) = &context.link.first_listing {
+async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {
+    if let Some(Err(failure)) = &link.first_listing {
         return Err(failure.as_consequence());
     }
-    anew(context.link).await?;
-    let session = context.link.session().await?;
-    let subscription = session.history.subscription.take();
-    let listens = !session.revision.is_modern() || subscription.is_some();
-    if listens
-        && session
-            .history
-            .changes
-            .last()
-            .is_some_and(|change| !change.announced)
-    {
-        session.notifications.clear();
-        session
-            .notification(Some(GRACE), |message| {
-                message["method"].as_str() == Some(NOTIFICATION)
-            })
-            .await?;
+    anew(link).await?;
+    let session = link.session().await?;
+    let subscription = session.tools_mut().history.subscription.take();
+    let listens = !session.revision().is_modern() || subscription.is_some();
+    let last_change = session.tools().history.changes.last();
+    if listens && last_change.is_some_and(|change| !change.announced) {
+        session.notifications().clear();
+        session.notification(NOTIFICATION, GRACE).await?;
     }
     if let Some(ticket) = subscription {
         session.cancel(ticket).await?;
     }
-    let silent = session
-        .history
-        .changes
-        .iter()
-        .find(|change| !change.announced);
-    Ok(match silent {
-        _ if session.history.changes.is_empty() => {
-            Outcome::skip("the tool list did not change during the run")
-        }
-        None => Outcome::default(),
-        Some(_) if !listens => {
-            Outcome::skip("the list changed on a connection that had no subscription")
-        }
-        Some(ListChange { old, new, .. }) => {
-            let stream = if subscription.is_some() {
-                " on the `subscriptions/listen` stream"
-            } else {
-                ""
-            };
-            let message = format!(
-                "the server declares `listChanged` and its tool list changed, but no `{NOTIFICATION}` came{stream}"
-            );
-            changed(Level::Warning, message, old.tools(), new.tools()).into()
-        }
-    })
+    let changes = &session.tools().history.changes;
+    if changes.is_empty() {
+        return Ok(Outcome::skip("the tool list did not change during the run"));
+    }
+    let Some(silent) = changes.iter().find(|change| !change.announced) else {
+        return Ok(Outcome::default());
+    };
+    if !listens {
+        return Ok(Outcome::skip(
+            "the list changed on a connection that had no subscription",
+        ));
+    }
+    let mut message = format!(
+        "the server declares `listChanged` and its tool list changed, but no `{NOTIFICATION}` came"
+    );
+    if subscription.is_some() {
+        message += " on the `subscriptions/listen` stream";
+    }
+    Ok(changed(Level::Warning, &message, &silent.old, &silent.new))
 }
 
-async fn unmoved_by_calls(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let link = &mut *context.link;
+async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
     if !link
         .latest()
-        .is_some_and(|session| session.history.has_called)
+        .is_some_and(|session| session.tools().history.has_called)
     {
         return Ok(Outcome::skip("no tool was called"));
     }
     current(link).await?;
-    let history = &link.session().await?.history;
-    let Some((change, tool)) = history
-        .changes
+    let changes = &link.session().await?.tools().history.changes;
+    let Some(change) = changes
         .iter()
-        .find_map(|change| Some((change.clone(), change.called.clone()?)))
+        .find(|change| change.called.is_some())
+        .cloned()
     else {
         return Ok(Outcome::default());
     };
-    let report = |level, message| {
-        Outcome::from(changed(
-            level,
-            message,
-            change.old.tools(),
-            change.new.tools(),
-        ))
-    };
-    let over_stdio = link.transport() == Some(Transport::Stdio);
-    if !over_stdio || change.age > LONGEST_CONTROL {
-        let message = format!(
-            "the tool list changed after calls, the last of them to {tool}; no request may change it, though time may"
-        );
-        return Ok(report(Level::Warning, message));
+    let tool = change.called.as_deref().unwrap_or_default();
+    let what = format!("the tool list changed after calls, the last of them to {tool}");
+    if link.transport() != Some(Transport::Stdio) || change.age > LONGEST_CONTROL {
+        let message = format!("{what}; no request may change it, though time may");
+        return Ok(changed(Level::Warning, &message, &change.old, &change.new));
     }
-    // The control: a new process of the same age, to which no call is made.
-    link.close(EXIT_PATIENCE).await;
+    if comes_with_time(link, &change).await? {
+        return Ok(Outcome::default());
+    }
+    let message = format!("{what}, and does not change so without them");
+    Ok(changed(Level::Error, &message, &change.old, &change.new))
+}
+
+/// The control: whether a new process shows the same change at the same age, with no call made.
+async fn comes_with_time(link: &mut Link, change: &ListChange) -> Result<bool, Failure> {
+    link.close().await;
     let session = link.session().await?;
-    let aged = session.history.age();
+    let age = session.tools().history.age();
     session.list_tools().await?;
-    session
-        .notification(Some(change.age.saturating_sub(aged)), |_| false)
-        .await?;
-    Ok(
-        match session.list_tools().await?.has_same_tools(&change.new) {
-            true => Outcome::default(),
-            false => report(
-                Level::Error,
-                format!(
-                    "the tool list changed after calls, the last of them to {tool}, and does not change so without them"
-                ),
-            ),
-        },
-    )
+    session.idle(change.age.saturating_sub(age)).await?;
+    Ok(session.list_tools().await?.has_same_tools(&change.new))
 }

@@ -1,10 +1,13 @@
 //! The real rmcp client on a connection of its own.
 
+use super::roundtrip::allowed;
+use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::base::limits::{MESSAGE_BYTES, PAGES};
 use crate::base::text;
 use crate::drive::{Context, Settings};
 use crate::model::catalog::Listing;
+use crate::model::catalog::name_of;
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::model::revision::Revision;
@@ -21,6 +24,8 @@ use std::rc::Rc;
 use std::time::Duration;
 use tokio::io::{AsyncBufReadExt as _, AsyncWriteExt as _, BufReader, DuplexStream};
 
+/// Pages that a list may have beyond one for each tool.
+const SPARE_PAGES: usize = 100;
 const PIPE_BYTES: usize = 64 << 10;
 
 /// What the client is to do, and what the harness saw for comparison.
@@ -31,60 +36,47 @@ struct Visit<'a> {
 }
 
 pub(super) async fn connects(context: &mut Context<'_>) -> Result<Outcome, Failure> {
-    let Some(server) = context.link.server().map(Rc::clone) else {
+    let link = &mut *context.link;
+    let Some(server) = link.server().map(Rc::clone) else {
         return Ok(Outcome::skip("needs a server"));
     };
-    if context.link.transport() == Some(Transport::Sse) {
-        return Ok(
-            Finding::error("rmcp has no client for the HTTP+SSE transport")
-                .kind("connect")
-                .into(),
-        );
+    if link.transport() == Some(Transport::Sse) {
+        let finding = Finding::error("rmcp has no client for the HTTP+SSE transport");
+        return Ok(finding.kind("connect").into());
     }
-    let listing = match context.link.declares("tools") {
-        true => Some(
-            context
-                .link
-                .known_listing()
-                .await
-                .map_err(|failure| failure.as_consequence())?,
-        ),
-        false => None,
-    };
+    let mut listing = None;
+    if link.declares("tools") {
+        let known = link.known_listing().await;
+        listing = Some(known.map_err(|failure| failure.as_consequence())?);
+    }
     let visit = Visit {
-        revision: context.link.revision,
+        revision: link.revision,
         settings: context.settings,
         listing: listing.as_deref(),
     };
     // One server process at a time.
-    context.link.close(EXIT_PATIENCE).await;
-    let cannot = |problem| Failure::new(Cause::Transport, problem).as_consequence();
+    link.close().await;
     let interrupt = &server.options.interrupt;
-    let mut stdio = match &server.endpoint {
-        Endpoint::Stdio(launch) => Stdio::start(launch).map_err(cannot)?,
-        Endpoint::InProcess(serve) => Stdio::in_process(serve),
+    match &server.endpoint {
+        Endpoint::Stdio(launch) => {
+            let stdio = Stdio::start(launch).map_err(not_started)?;
+            visit.over_stdio(stdio, interrupt).await
+        }
+        Endpoint::InProcess(serve) => visit.over_stdio(Stdio::in_process(serve), interrupt).await,
         Endpoint::Http(endpoint) => {
             // An earlier probe may have ended the process behind the address.
-            server
-                .connect(visit.revision)
-                .await?
-                .close(Duration::ZERO)
-                .await;
-            let transport = over_http(endpoint).map_err(cannot)?;
-            return tokio::select! {
+            server.start_http(endpoint).await?;
+            let transport = over_http(endpoint).map_err(not_started)?;
+            tokio::select! {
                 findings = visit.run(transport) => Ok(findings.into()),
                 () = interrupt.wait() => Err(Failure::interrupted()),
-            };
+            }
         }
-    };
-    let (near, far) = tokio::io::duplex(PIPE_BYTES);
-    let outcome = tokio::select! {
-        findings = visit.run(near) => Ok(findings.into()),
-        never = relay(&mut stdio, far) => never,
-        () = interrupt.wait() => Err(Failure::interrupted()),
-    };
-    stdio.close(EXIT_PATIENCE).await;
-    outcome
+    }
+}
+
+fn not_started(problem: String) -> Failure {
+    Failure::new(Cause::NotSent, problem)
 }
 
 fn over_http(
@@ -123,17 +115,33 @@ async fn relay<T>(server: &mut Stdio, client: DuplexStream) -> T {
 }
 
 impl Visit<'_> {
+    async fn over_stdio(
+        &self,
+        mut stdio: Stdio,
+        interrupt: &Interrupt,
+    ) -> Result<Outcome, Failure> {
+        let (client_end, relay_end) = tokio::io::duplex(PIPE_BYTES);
+        let outcome = tokio::select! {
+            findings = self.run(client_end) => Ok(findings.into()),
+            never = relay(&mut stdio, relay_end) => never,
+            () = interrupt.wait() => Err(Failure::interrupted()),
+        };
+        stdio.close(EXIT_PATIENCE, drop).await;
+        outcome
+    }
+
     async fn run<E, A>(&self, transport: impl IntoTransport<RoleClient, E, A>) -> Vec<Finding>
     where
         E: std::error::Error + Send + Sync + 'static,
     {
         let version: ProtocolVersion =
             serde_json::from_value(self.revision.as_str().into()).unwrap_or_default();
-        let lifecycle = match self.revision.is_modern() {
-            true => ClientLifecycleMode::Discover {
+        let lifecycle = if self.revision.is_modern() {
+            ClientLifecycleMode::Discover {
                 preferred_versions: vec![version.clone()],
-            },
-            false => ClientLifecycleMode::Initialize,
+            }
+        } else {
+            ClientLifecycleMode::Initialize
         };
         let connecting = ClientConfig::default()
             .with_protocol_version(version)
@@ -167,7 +175,7 @@ impl Visit<'_> {
             return Vec::new();
         }
         // A list that never ends would otherwise be held whole, page after page.
-        let pages = (listing.tools().len() + 100).min(PAGES.get());
+        let pages = (listing.tools().len() + SPARE_PAGES).min(PAGES.get());
         if let Err(problem) = within(
             self.settings.timeout,
             client.list_all_tools_with_max_pages(pages),
@@ -181,11 +189,11 @@ impl Visit<'_> {
             ];
         }
         let mut findings = Vec::new();
-        for tool in crate::drive::roundtrip::allowed(&self.settings.calls, listing.tools()) {
+        for tool in allowed(&self.settings.calls, listing.tools()) {
             let Err(problem) = self.call(client, tool).await else {
                 continue;
             };
-            let name = crate::model::catalog::name_of(tool);
+            let name = name_of(tool);
             findings.push(
                 Finding::error(format!("rmcp cannot call {name}: {problem}"))
                     .tool(name)
@@ -207,8 +215,7 @@ impl Visit<'_> {
         else {
             return Ok(());
         };
-        let mut request =
-            CallToolRequestParams::new(crate::model::catalog::name_of(tool).to_owned());
+        let mut request = CallToolRequestParams::new(name_of(tool).to_owned());
         request.arguments = serde_json::from_value(arguments.to_serde()).ok();
         let answered = async {
             match client.call_tool_once(request).await {

@@ -4,6 +4,7 @@ use super::Progress;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::model::revision::Revision;
+use crate::talk::record::Record;
 use crate::talk::session::{self, Server, Tap};
 use crate::talk::wire::Endpoint;
 use std::path::PathBuf;
@@ -39,7 +40,8 @@ pub(crate) struct Settings {
     pub start_timeout: Duration,
     pub tmp: PathBuf,
     pub progress: Progress,
-    pub transcript: Option<session::Transcript>,
+    /// Where to note all that passes, if anything wants it.
+    pub record: Option<Record>,
     /// Whether to note which request brought on each finding of a watching case.
     pub keeps_triggers: bool,
 }
@@ -58,7 +60,7 @@ impl Settings {
             start_timeout: Duration::from_secs(60),
             tmp,
             progress: Progress::default(),
-            transcript: None,
+            record: None,
             keeps_triggers: false,
         }
     }
@@ -70,19 +72,15 @@ impl Settings {
         interrupt: &Interrupt,
         tap: Tap,
     ) -> Rc<Server> {
-        let (timeout, start_timeout, interrupt) =
-            (self.timeout, self.start_timeout, interrupt.clone());
-        Rc::new(Server::new(
-            endpoint.clone(),
-            session::Options {
-                timeout,
-                start_timeout,
-                jobs: self.jobs,
-                transcript: self.transcript.clone(),
-                client_capabilities,
-                interrupt,
-                tap,
-            },
-        ))
+        let options = session::Options {
+            timeout: self.timeout,
+            start_timeout: self.start_timeout,
+            jobs: self.jobs,
+            record: self.record.clone(),
+            client_capabilities,
+            interrupt: interrupt.clone(),
+            tap,
+        };
+        Rc::new(Server::new(endpoint.clone(), options))
     }
 }

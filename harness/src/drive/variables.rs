@@ -48,24 +48,24 @@ impl<'a> Variables<'a> {
     }
 
     pub fn get(&self, name: &str) -> Result<Json, String> {
-        let (value, advice) = match name.split_once('.') {
-            Some(("var", key)) => (
-                last(&self.settings.variables, key).map(Json::from),
-                format!("pass --var {key}=VALUE"),
-            ),
-            Some(("env", key)) => (
-                self.env(key).map(Json::from),
-                "set it, or list it under `requires.env` to skip the case".to_owned(),
-            ),
-            _ if name == "tmp" => {
-                return Ok(self.settings.tmp.to_string_lossy().into_owned().into());
-            }
-            _ => (
-                self.values.get(name).cloned(),
-                "the step that captures it did not succeed".to_owned(),
-            ),
-        };
-        value.ok_or_else(|| format!("`${{{name}}}` has no value: {advice}"))
+        let missing = |advice: &str| format!("`${{{name}}}` has no value: {advice}");
+        match name.split_once('.') {
+            Some(("var", key)) => match last(&self.settings.variables, key) {
+                Some(value) => Ok(value.into()),
+                None => Err(missing(&format!("pass --var {key}=VALUE"))),
+            },
+            Some(("env", key)) => match self.env(key) {
+                Some(value) => Ok(value.into()),
+                None => Err(missing(
+                    "set it, or list it under `requires.env` to skip the case",
+                )),
+            },
+            _ if name == "tmp" => Ok(self.settings.tmp.to_string_lossy().into_owned().into()),
+            _ => match self.values.get(name) {
+                Some(value) => Ok(value.clone()),
+                None => Err(missing("the step that captures it did not succeed")),
+            },
+        }
     }
 
     pub fn expand(&self, value: &Json) -> Result<Json, String> {

@@ -25,5 +25,6 @@ mod summary;
 
 #[cfg(test)]
 mod tests;
+pub(crate) mod transcript;
 
 pub(crate) use formats::{FORMATS, Reportable};

@@ -1,7 +1,10 @@
 //! Running a case on its own examples, with the scripted server inside this process.
 
-use super::{Plan, Subject};
+use super::plan::Plan;
+use super::start::{Subject, run};
 use crate::base::error::{Error, Result};
+use crate::base::runtime::block_on;
+use crate::base::text;
 use crate::case;
 use crate::case::{Body, Case, CaseFile, Example, Requires};
 use crate::drive::{Protocols, Settings};
@@ -25,16 +28,10 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 pub(crate) fn check_all(files: &[CaseFile]) -> Result<(usize, Vec<Error>)> {
     let mut errors = Vec::new();
     for file in files {
-        errors.extend(crate::base::runtime::block_on(check(file))?);
+        errors.extend(block_on(check(file))?);
     }
-    Ok((
-        files
-            .iter()
-            .flat_map(|file| &file.cases)
-            .map(|case| case.examples.len())
-            .sum(),
-        errors,
-    ))
+    let cases = files.iter().flat_map(|file| &file.cases);
+    Ok((cases.map(|case| case.examples.len()).sum(), errors))
 }
 
 async fn check(file: &CaseFile) -> Vec<Error> {
@@ -45,10 +42,12 @@ async fn check(file: &CaseFile) -> Vec<Error> {
                 Ok(result) => disagreement(example, &result),
                 Err(error) => Some(error.to_string()),
             };
-            errors.extend(problem.map(|problem| {
-                file.document
-                    .error(&example.at, format!("{} {problem}", case.id()))
-            }));
+            if let Some(problem) = problem {
+                errors.push(
+                    file.document
+                        .error(&example.at, format!("{} {problem}", case.id())),
+                );
+            }
         }
     }
     errors
@@ -56,30 +55,30 @@ async fn check(file: &CaseFile) -> Vec<Error> {
 
 fn disagreement(example: &Example, result: &CaseResult) -> Option<String> {
     let status = result.status();
-    let said: Vec<&str> = result
+    let mut said: Vec<&str> = result
         .findings
         .iter()
         .map(|finding| finding.message.as_str())
-        .chain(result.skip.as_ref().map(|skip| skip.reason.as_str()))
         .collect();
-    let outcome = format!(
-        "it {}{}{}",
-        status.as_str(),
-        if said.is_empty() { "" } else { ": " },
-        crate::base::text::visible(&said.join("; "))
-    );
-    match &example.finds {
-        _ if example.passes && status != Status::Passed => {
-            Some(format!("must pass on this example, but {outcome}"))
-        }
-        _ if !example.passes && !matches!(status, Status::Failed | Status::Warned) => {
-            Some(format!("must fail on this example, but {outcome}"))
-        }
-        Some(wanted) if !said.iter().any(|message| message.contains(wanted)) => Some(format!(
-            "must find \"{wanted}\" on this example, but {outcome}"
-        )),
-        _ => None,
+    if let Some(skip) = &result.skip {
+        said.push(&skip.reason);
     }
+    let due = if example.passes && status != Status::Passed {
+        "pass".to_owned()
+    } else if !example.passes && !matches!(status, Status::Failed | Status::Warned) {
+        "fail".to_owned()
+    } else if let Some(wanted) = &example.finds
+        && !said.iter().any(|message| message.contains(wanted))
+    {
+        format!("find \"{wanted}\"")
+    } else {
+        return None;
+    };
+    let mut problem = format!("must {due} on this example, but it {}", status.as_str());
+    if !said.is_empty() {
+        problem += &format!(": {}", text::visible(&said.join("; ")));
+    }
+    Some(problem)
 }
 
 async fn run_example(
@@ -89,30 +88,17 @@ async fn run_example(
 ) -> Result<CaseResult> {
     let mut file = case::only(file, case_index)?;
     let mut case = file.cases.remove(0);
-    let mut example = case.examples.swap_remove(example_index);
-    let transport = example
-        .transport
-        .or(case.requires.transports.first().copied())
-        .unwrap_or(Transport::Stdio);
+    let example = case.examples.swap_remove(example_index);
+    let required = case.requires.transports.first().copied();
+    let transport = example.transport.or(required).unwrap_or(Transport::Stdio);
     let script = Script::parse(&example.script.compact())
         .map_err(|problem| Error::input(format!("has a bad example: {problem}")))?;
     let mut serving = JoinSet::new();
-    let endpoint = scripted(script, transport, &mut serving).await?;
+    let subject = Subject::Live(scripted(script, transport, &mut serving).await?);
     let tmp =
         tempfile::tempdir().map_err(|error| Error::cannot("make a temporary folder", error))?;
-    // The default revisions never reach a case that is only for older ones.
-    let older = case
-        .protocols
-        .first()
-        .copied()
-        .filter(|newest| *newest < Revision::NEWEST_LEGACY);
     let settings = Settings {
-        protocols: example
-            .protocol
-            .or(older)
-            .map_or(Protocols::Newest, |revision| {
-                Protocols::Exactly(vec![revision])
-            }),
+        protocols: protocols_for(&example, &case),
         variables: example.variables,
         calls: example.calls,
         timeout: TIMEOUT,
@@ -120,30 +106,32 @@ async fn run_example(
         ..Settings::new(tmp.path().to_owned())
     };
     let id = case.id().to_owned();
-    file.cases.extend(
-        (!example.steps.is_empty())
-            .then(|| leading_case(&case, std::mem::take(&mut example.steps))),
-    );
+    if !example.steps.is_empty() {
+        file.cases.push(leading_case(&case, example.steps));
+    }
     file.cases.push(case);
     let plan = Arc::new(Plan {
         files: vec![file],
-        left_out: Vec::new(),
-        borrowed: 0,
+        ..Plan::default()
     });
-    let mut report = super::run(
-        &plan,
-        &Subject::Live(endpoint),
-        &settings,
-        &Interrupt::never(),
-        || {},
-    )
-    .await;
+    let mut report = run(&plan, &subject, &settings, &Interrupt::never(), || {}).await;
+    // A server that never started leaves one result, which says so.
     let position = report
         .results
         .iter()
-        .position(|result| result.about.id == id)
-        .unwrap_or(0);
-    Ok(report.results.swap_remove(position))
+        .position(|result| result.about.id == id);
+    Ok(report.results.swap_remove(position.unwrap_or(0)))
+}
+
+fn protocols_for(example: &Example, case: &Case) -> Protocols {
+    match (example.protocol, case.protocols.first()) {
+        (Some(revision), _) => Protocols::Exactly(vec![revision]),
+        // The default revisions never reach a case that is only for older ones.
+        (None, Some(newest)) if *newest < Revision::NEWEST_LEGACY => {
+            Protocols::Exactly(vec![*newest])
+        }
+        _ => Protocols::Newest,
+    }
 }
 
 /// The example's own steps, whose result does not count.

@@ -1,83 +1,27 @@
 //! The cases that a run was asked for.
 
-use crate::base::error::{Error, Result};
+use super::selection::Selection;
+use crate::base::error::Result;
 use crate::base::json::Json;
-use crate::base::text;
-use crate::case;
-use crate::case::{Case, CaseFile};
+use crate::case::{self, Case, CaseFile};
 use crate::model::about::About;
 use crate::talk::session::answers;
 use std::sync::Arc;
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Selection {
-    /// A case is selected if its id holds any of these; all are when there are none.
-    pub filters: Vec<String>,
-    pub exact: bool,
-    pub skips: Vec<String>,
-    pub tags: Vec<String>,
-    /// Which share, counted from 1, and of how many.
-    pub shard: Option<(usize, usize)>,
-}
-
-impl Selection {
-    fn selects(&self, case: &Case) -> bool {
-        let matches = |pattern: &String| {
-            if self.exact {
-                case.id() == pattern
-            } else {
-                case.id().contains(pattern)
-            }
-        };
-        (self.filters.is_empty() || self.filters.iter().any(matches))
-            && !self.skips.iter().any(matches)
-            && (self.tags.is_empty() || self.tags.iter().any(|tag| case.about.tags.contains(tag)))
-    }
-
-    fn explain_nothing(&self, files: &[CaseFile]) -> Error {
-        let cases = || files.iter().flat_map(|file| &file.cases);
-        let mut tags: Vec<&str> = cases()
-            .flat_map(|case| &case.about.tags)
-            .map(String::as_str)
-            .collect();
-        tags.sort_unstable();
-        tags.dedup();
-        let cause = match (
-            self.filters.first(),
-            self.tags.iter().find(|tag| !tags.contains(&tag.as_str())),
-        ) {
-            _ if files.is_empty() => "--no-builtin needs --cases".to_owned(),
-            (_, Some(tag)) => text::unknown("tag", tag, tags),
-            (Some(filter), _)
-                if !cases().any(|case| {
-                    case.id() == filter || (!self.exact && case.id().contains(filter))
-                }) =>
-            {
-                let nearest = text::nearest(filter, cases().map(Case::id));
-                format!(
-                    "no id matches `{filter}`; the nearest are {}",
-                    text::list(nearest.iter().take(3), 3)
-                )
-            }
-            _ => "the filters, tags and --skip together leave none".to_owned(),
-        };
-        Error::usage(format!("no case is selected: {cause}"))
-    }
-}
-
+#[derive(Default)]
 pub(crate) struct Plan {
     /// Each holds only its selected cases. This is the order of the reports.
     pub files: Vec<CaseFile>,
     /// The cases that were loaded but are not selected.
     pub left_out: Vec<Arc<About>>,
-    /// How many cases at the end belong to other shards. They watch this shard's traffic, which their own
-    /// never sees, and are reported only where they fail.
+    /// How many cases at the end belong to other shards. They watch this shard's traffic, which
+    /// their own never sees, and are reported only where they fail.
     pub borrowed: usize,
 }
 
 /// A case of a plan, with its number among them all.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
+pub(super) struct PlannedCase<'a> {
     pub index: usize,
     pub file: &'a CaseFile,
     pub case: &'a Case,
@@ -86,65 +30,67 @@ pub(super) struct Entry<'a> {
 impl Plan {
     pub fn new(files: Vec<CaseFile>, selection: &Selection) -> Result<Self> {
         case::check_unique_ids(&files)?;
-        if !files
-            .iter()
-            .flat_map(|file| &file.cases)
-            .any(|case| selection.selects(case))
-        {
+        let mut cases = files.iter().flat_map(|file| &file.cases);
+        if !cases.any(|case| selection.selects(case)) {
             return Err(selection.explain_nothing(&files));
         }
-        let (share, shares) = selection.shard.unwrap_or((1, 1));
-        let (mut own, mut others, mut left_out, mut position) =
-            (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut plan = Self::default();
+        let mut of_other_shards = Vec::new();
+        let mut position = 0;
         for mut file in files {
-            let mine = position % shares + 1 == share;
-            position += usize::from(file.cases.iter().any(|case| selection.selects(case)));
-            left_out.extend(
-                file.cases
-                    .iter()
-                    .filter(|case| !mine || !selection.selects(case))
-                    .map(|case| Arc::clone(&case.about)),
-            );
-            file.cases.retain(|case| {
-                selection.selects(case) && (mine || (case.about.builtin && case.watches()))
-            });
-            if !file.cases.is_empty() {
-                if mine {
-                    own.push(file)
-                } else {
-                    others.push(file)
+            let is_own = selection.takes_file(position);
+            for case in &file.cases {
+                if !is_own || !selection.selects(case) {
+                    plan.left_out.push(Arc::clone(&case.about));
                 }
             }
+            file.cases.retain(|case| selection.selects(case));
+            if file.cases.is_empty() {
+                continue;
+            }
+            position += 1;
+            if is_own {
+                plan.files.push(file);
+            } else {
+                of_other_shards.push(file);
+            }
         }
-        others.retain(|_| !own.is_empty());
-        let borrowed = others.iter().map(|file| file.cases.len()).sum();
-        own.append(&mut others);
-        Ok(Self {
-            files: own,
-            left_out,
-            borrowed,
-        })
+        if !plan.files.is_empty() {
+            plan.borrow_watchers(of_other_shards);
+        }
+        Ok(plan)
+    }
+
+    fn borrow_watchers(&mut self, files: Vec<CaseFile>) {
+        for mut file in files {
+            file.cases
+                .retain(|case| case.about.builtin && case.watches());
+            self.borrowed += file.cases.len();
+            if !file.cases.is_empty() {
+                self.files.push(file);
+            }
+        }
     }
 
     /// The ids of the cases that are always reported.
     pub fn own_ids(&self) -> impl Iterator<Item = &str> {
-        self.cases()
-            .take(self.cases().count() - self.borrowed)
-            .map(Case::id)
+        let own = self.cases().count() - self.borrowed;
+        self.cases().take(own).map(Case::id)
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Case> {
         self.files.iter().flat_map(|file| &file.cases)
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let cases = self
-            .files
-            .iter()
-            .flat_map(|file| file.cases.iter().map(move |case| (file, case)));
-        cases
-            .enumerate()
-            .map(|(index, (file, case))| Entry { index, file, case })
+    pub(super) fn planned_cases(&self) -> Vec<PlannedCase<'_>> {
+        let mut planned = Vec::new();
+        for file in &self.files {
+            for case in &file.cases {
+                let index = planned.len();
+                planned.push(PlannedCase { index, file, case });
+            }
+        }
+        planned
     }
 
     /// Servers act on what a client declares, so only what some step scripts is declared.
@@ -154,10 +100,7 @@ impl Plan {
             .iter()
             .flat_map(|file| file.setup.iter().chain(&file.cleanup));
         let steps = self.cases().flat_map(Case::steps).chain(of_files);
-        answers::capabilities(
-            steps
-                .flat_map(|step| &step.answers)
-                .map(|(method, _)| *method),
-        )
+        let answered = steps.flat_map(|step| &step.answers);
+        answers::capabilities(answered.map(|(method, _)| *method))
     }
 }

@@ -1,20 +1,27 @@
 //! Which revisions a run visits, and which cases are due on each.
 
-use super::Run;
-use super::plan::Entry;
-use crate::drive::roundtrip;
-use crate::drive::{Link, Protocols};
-use crate::model::catalog::Listing;
+use super::pass;
+use super::plan::PlannedCase;
+use super::shared::Run;
+use crate::drive::{Link, Protocols, roundtrip};
+use crate::model::catalog::{Catalog, Listing};
 use crate::model::revision::Revision;
-use crate::talk::session::{Cause, Discovery, EXIT_PATIENCE, Failure, Opened, Server, Session};
+use crate::talk::session::{Cause, Discovery, Failure, Opened, Server, Session};
 use std::rc::Rc;
 use std::sync::Arc;
+
+/// Which cases a revision gets. By default built-in ones run once in each era.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Coverage {
+    Every,
+    UsersOnly,
+}
 
 /// A session on the newest revision that is both wanted and spoken.
 pub(super) async fn open_first(server: &Server, protocols: &Protocols) -> Result<Session, Failure> {
     match protocols {
-        Protocols::Exactly(wanted) => {
-            open_exactly(server, wanted.first().copied().unwrap_or(Revision::NEWEST)).await
+        Protocols::Exactly(wanted) if let Some(newest) = wanted.first() => {
+            open_exactly(server, *newest).await
         }
         _ => server.open_newest().await,
     }
@@ -26,148 +33,151 @@ async fn open_exactly(server: &Server, wanted: Revision) -> Result<Session, Fail
     } else {
         server.open(wanted).await?
     };
-    if session.revision == wanted {
+    let spoken = session.revision();
+    if spoken == wanted {
         return Ok(session);
     }
-    session.close(EXIT_PATIENCE).await;
+    session.close().await;
     let how = match &*server.discovery.borrow() {
         Discovery::Answered(reply) if wanted.is_modern() => {
             format!("`server/discover` got {}, and it speaks", reply.describe())
         }
         _ => "it offers".to_owned(),
     };
-    Err(Failure::new(
-        Cause::Refused,
-        format!(
-            "the server does not speak {wanted}: {how} {}",
-            session.revision
-        ),
-    ))
+    let message = format!("the server does not speak {wanted}: {how} {spoken}");
+    Err(Failure::new(Cause::Refused, message))
 }
 
-impl<'a> Run<'a> {
-    pub(super) async fn on_saved_list(&self, listing: &Arc<Listing>) {
-        let recorded = listing.catalog.server.protocols.first().copied();
-        let revisions = match &self.settings.protocols {
-            Protocols::Newest => vec![recorded.unwrap_or(Revision::NEWEST)],
-            Protocols::All => Revision::ALL.to_vec(),
-            Protocols::Exactly(wanted) => wanted.clone(),
-        };
-        self.record.server.replace(crate::model::catalog::Identity {
-            protocols: Vec::new(),
-            ..listing.catalog.server.clone()
-        });
-        for revision in revisions {
-            self.pass(Link::saved(listing, revision), &self.due(revision, true))
-                .await;
+pub(super) async fn on_saved_list(run: &Run<'_>, listing: &Arc<Listing>) {
+    let recorded = listing.catalog.server.protocols.first().copied();
+    let revisions = match &run.settings.protocols {
+        Protocols::Newest => vec![recorded.unwrap_or(Revision::NEWEST)],
+        Protocols::All => Revision::ALL.to_vec(),
+        Protocols::Exactly(wanted) => wanted.clone(),
+    };
+    run.results.note_server(&listing.catalog.server);
+    for revision in revisions {
+        visit(run, Link::saved(listing, revision), Coverage::Every).await;
+    }
+}
+
+/// An error means that nothing could be tested.
+pub(super) async fn on_server(
+    run: &Run<'_>,
+    server: &Rc<Server>,
+    begun: impl FnOnce(),
+) -> Result<(), Failure> {
+    run.settings
+        .progress
+        .show(|| "starting the server".to_owned());
+    if let Protocols::Exactly(wanted) = &run.settings.protocols {
+        return on_exactly(run, server, wanted, begun).await;
+    }
+    let mut first = server.open_newest().await?;
+    check_calls(run, &mut first).await?;
+    begun();
+    let newest = first.revision();
+    visit(run, Link::live(server, first), Coverage::Every).await;
+    visit_older(run, server, newest).await;
+    Ok(())
+}
+
+async fn on_exactly(
+    run: &Run<'_>,
+    server: &Rc<Server>,
+    wanted: &[Revision],
+    begun: impl FnOnce(),
+) -> Result<(), Failure> {
+    let mut not_yet_begun = Some(begun);
+    let mut first_failure = None;
+    for &revision in wanted {
+        match open_exactly(server, revision).await {
+            Ok(mut session) => {
+                if let Some(begun) = not_yet_begun.take() {
+                    check_calls(run, &mut session).await?;
+                    begun();
+                }
+                visit(run, Link::live(server, session), Coverage::Every).await;
+            }
+            Err(failure) => {
+                run.results.add_unreachable(revision, &failure);
+                first_failure.get_or_insert(failure);
+            }
         }
     }
+    match first_failure {
+        Some(failure) if not_yet_begun.is_some() => Err(failure),
+        _ => Ok(()),
+    }
+}
 
-    /// An error means that nothing could be tested.
-    pub(super) async fn on_server(
-        &self,
-        server: &Rc<Server>,
-        begun: impl FnOnce(),
-    ) -> Result<(), Failure> {
-        self.settings
+/// A `--call` that matches nothing is bad usage. A list that cannot be fetched is for the cases.
+async fn check_calls(run: &Run<'_>, session: &mut Session) -> Result<(), Failure> {
+    let calls = &run.settings.calls;
+    if calls.is_empty() {
+        return Ok(());
+    }
+    let problem = match session.list_tools().await {
+        Ok(listing) => roundtrip::unmatched(calls, &listing.catalog),
+        Err(_) if session.declares("tools") => None,
+        Err(_) => roundtrip::unmatched(calls, &Catalog::default()),
+    };
+    session.tools_mut().listing = None;
+    let Some(problem) = problem else {
+        return Ok(());
+    };
+    session.close().await;
+    Err(Failure::new(Cause::Refused, problem))
+}
+
+/// From below `reached` downwards, offers each revision on which something is still to do.
+async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) {
+    let wants_all = run.settings.protocols == Protocols::All;
+    for offer in Revision::ALL {
+        let opens_an_era = reached.is_modern();
+        let coverage = if wants_all || opens_an_era {
+            Coverage::Every
+        } else {
+            Coverage::UsersOnly
+        };
+        if offer >= reached || run.interrupt.has_come() || due(run, offer, coverage).is_empty() {
+            continue;
+        }
+        run.settings
             .progress
-            .show(|| "starting the server".to_owned());
-        let Protocols::Exactly(wanted) = &self.settings.protocols else {
-            let first = self.with_calls_matched(server.open_newest().await?).await?;
-            begun();
-            self.explore(server, first).await;
-            return Ok(());
-        };
-        let (mut begun, mut first_failure) = (Some(begun), None);
-        for &revision in wanted {
-            match open_exactly(server, revision).await {
-                Ok(session) => {
-                    let session = if begun.is_some() {
-                        self.with_calls_matched(session).await?
-                    } else {
-                        session
-                    };
-                    begun.take().into_iter().for_each(|begun| begun());
-                    self.pass(Link::live(server, session), &self.due(revision, true))
-                        .await;
-                }
-                Err(failure) => {
-                    self.record.add_unreachable(revision, &failure);
-                    first_failure.get_or_insert(failure);
-                }
+            .show(|| format!("starting the server for {offer}"));
+        match server.try_open(offer).await {
+            // It may answer with a revision that has been visited already.
+            Ok(Opened::Session(mut session)) if session.revision() >= reached => {
+                session.close().await;
             }
-        }
-        first_failure
-            .filter(|_| begun.is_some())
-            .map_or(Ok(()), Err)
-    }
-
-    /// A `--call` that matches nothing is bad usage. A list that cannot be fetched is for the cases to report.
-    async fn with_calls_matched(&self, mut session: Session) -> Result<Session, Failure> {
-        if self.settings.calls.is_empty() {
-            return Ok(session);
-        }
-        let problem = match session.list_tools().await {
-            Ok(listing) => roundtrip::unmatched(&self.settings.calls, &listing.catalog),
-            Err(_) if session.declares("tools") => None,
-            Err(_) => roundtrip::unmatched(&self.settings.calls, &Default::default()),
-        };
-        session.listing = None;
-        let Some(problem) = problem else {
-            return Ok(session);
-        };
-        session.close(EXIT_PATIENCE).await;
-        Err(Failure::new(Cause::Refused, problem))
-    }
-
-    /// From the newest revision downwards, offers each one on which something is still to do.
-    async fn explore(&self, server: &Rc<Server>, first: Session) {
-        let all = self.settings.protocols == Protocols::All;
-        let mut reached = first.revision;
-        self.pass(Link::live(server, first), &self.due(reached, true))
-            .await;
-        for offer in Revision::ALL {
-            let newest_of_era = reached.is_modern();
-            if offer >= reached
-                || self.interrupt.has_come()
-                || self.due(offer, all || newest_of_era).is_empty()
-            {
-                continue;
+            Ok(Opened::Session(session)) => {
+                reached = session.revision();
+                visit(run, Link::live(server, *session), coverage).await;
             }
-            self.settings
-                .progress
-                .show(|| format!("starting the server for {offer}"));
-            match server.try_open(offer).await {
-                // It may answer with a revision that has been visited already.
-                Ok(Opened::Session(mut session)) if session.revision >= reached => {
-                    drop(session.close(EXIT_PATIENCE).await)
-                }
-                Ok(Opened::Session(session)) => {
-                    reached = session.revision;
-                    self.pass(
-                        Link::live(server, *session),
-                        &self.due(reached, all || newest_of_era),
-                    )
-                    .await;
-                }
-                Ok(Opened::NotSpoken(_)) if all => {}
-                Ok(Opened::NotSpoken(_)) => return,
-                Err(failure) => return self.record.add_unreachable(offer, &failure),
-            }
+            Ok(Opened::NotSpoken(_)) if wants_all => {}
+            Ok(Opened::NotSpoken(_)) => return,
+            Err(failure) => return run.results.add_unreachable(offer, &failure),
         }
     }
+}
 
-    /// By default built-in cases run once in each era, and a user's case once in all.
-    fn due(&self, revision: Revision, with_builtin: bool) -> Vec<Entry<'a>> {
-        let repeats = self.settings.protocols != Protocols::Newest;
-        let is_due = |entry: &Entry<'_>| match entry.case.about.builtin {
-            true => with_builtin,
-            false => repeats || !self.record.was_tried(*entry),
+async fn visit(run: &Run<'_>, link: Link, coverage: Coverage) {
+    let cases = due(run, link.revision, coverage);
+    pass::run(run, link, &cases).await;
+}
+
+/// Unless revisions were asked for, a user's case runs on the first that suits it, and no other.
+fn due<'a>(run: &Run<'a>, revision: Revision, coverage: Coverage) -> Vec<PlannedCase<'a>> {
+    let repeats = run.settings.protocols != Protocols::Newest;
+    let mut cases = run.plan.planned_cases();
+    cases.retain(|planned| {
+        let is_wanted = if planned.case.about.builtin {
+            coverage == Coverage::Every
+        } else {
+            repeats || !run.results.was_tried(*planned)
         };
-        self.plan
-            .entries()
-            .filter(|entry| entry.case.protocols.contains(&revision))
-            .filter(is_due)
-            .collect()
-    }
+        is_wanted && planned.case.protocols.contains(&revision)
+    });
+    cases
 }

@@ -1,17 +1,14 @@
 //! The cases that judge all the traffic of a revision.
 
-use super::Plan;
-use super::plan::Entry;
+use super::plan::{Plan, PlannedCase};
+use super::triggers::Triggers;
 use crate::base::json::Json;
-use crate::base::json::{Map, json};
-use crate::case::check::Check;
-use crate::case::template;
-use crate::case::{Body, Each};
+use crate::case::check::{Check, WatchCheck};
+use crate::case::{Body, Case};
 use crate::drive::{Settings, Variables};
-use crate::judge::shape;
-use crate::judge::shape::Rule;
+use crate::judge::shape::{self, Rule};
 use crate::judge::{AnsweredCall, TrafficJudge};
-use crate::model::catalog::Listing;
+use crate::model::catalog::{Listing, name_of};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::model::results::Report;
@@ -22,260 +19,241 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// A server can make its results fail a rule in any number of places.
+const MOST_FINDINGS: usize = 1000;
+
 pub(super) struct Watchers {
     plan: Arc<Plan>,
     settings: Settings,
-    /// Each watching case, by its number, its file and its place there.
-    watching: Vec<(usize, usize, usize)>,
-    by_revision: RefCell<HashMap<Revision, Watching>>,
+    watching: Vec<CasePosition>,
+    by_revision: RefCell<HashMap<Revision, RevisionWatch>>,
     called: RefCell<HashSet<String>>,
-    /// By the case's number and the tool.
-    triggers: RefCell<HashMap<(usize, Option<String>), Json>>,
+    triggers: RefCell<Triggers>,
 }
 
-#[derive(Default)]
-struct Watching {
-    judge: TrafficJudge,
-    /// For `each: result`, by the case's number.
-    results: HashMap<usize, Outcome>,
+/// Where a case is in the plan.
+struct CasePosition {
+    among_all: usize,
+    file: usize,
+    in_file: usize,
 }
 
-impl Watching {
-    fn of_check(&mut self, entry: Entry<'_>) -> Option<Outcome> {
-        let Body::Check(named) = &entry.case.body else {
-            return None;
-        };
-        let Check::Watch(check) = named.check else {
-            return None;
-        };
-        self.judge.outcome(check, &named.with)
-    }
+struct RevisionWatch {
+    checks: TrafficJudge,
+    /// What the shapes with `each: result` have found, by the number of their case.
+    shapes: HashMap<usize, Outcome>,
 }
 
 impl Watchers {
     pub fn new(plan: &Arc<Plan>, settings: &Settings) -> Self {
-        let places = plan.files.iter().enumerate().flat_map(|(file, held)| {
-            held.cases
-                .iter()
-                .enumerate()
-                .map(move |(place, case)| (file, place, case))
-        });
-        let watching = places
-            .enumerate()
-            .filter(|(_, (.., case))| case.watches())
-            .map(|(index, (file, place, _))| (index, file, place));
+        let mut watching = Vec::new();
+        let mut among_all = 0;
+        for (file, contents) in plan.files.iter().enumerate() {
+            for (in_file, case) in contents.cases.iter().enumerate() {
+                if case.watches() {
+                    watching.push(CasePosition {
+                        among_all,
+                        file,
+                        in_file,
+                    });
+                }
+                among_all += 1;
+            }
+        }
         Self {
-            watching: watching.collect(),
             plan: Arc::clone(plan),
             settings: settings.clone(),
+            watching,
             by_revision: RefCell::default(),
             called: RefCell::default(),
             triggers: RefCell::default(),
         }
     }
 
-    fn entries(&self, revision: Revision) -> impl Iterator<Item = Entry<'_>> {
-        let entry = |&(index, file, place): &(usize, usize, usize)| Entry {
-            index,
-            file: &self.plan.files[file],
-            case: &self.plan.files[file].cases[place],
-        };
-        self.watching
-            .iter()
-            .map(entry)
-            .filter(move |entry| entry.case.protocols.contains(&revision))
+    fn cases(&self, revision: Revision) -> impl Iterator<Item = PlannedCase<'_>> {
+        let all = self.watching.iter().map(|position| {
+            let file = &self.plan.files[position.file];
+            PlannedCase {
+                index: position.among_all,
+                file,
+                case: &file.cases[position.in_file],
+            }
+        });
+        all.filter(move |planned| planned.case.protocols.contains(&revision))
     }
 
-    fn start(&self, revision: Revision) -> Watching {
+    fn start(&self, revision: Revision) -> RevisionWatch {
         let checks = self
-            .entries(revision)
-            .filter_map(|entry| match &entry.case.body {
-                Body::Check(named) if let Check::Watch(check) = named.check => Some(check),
-                _ => None,
-            });
-        Watching {
-            judge: TrafficJudge::new(checks),
-            results: HashMap::new(),
+            .cases(revision)
+            .filter_map(|planned| watch_check(planned.case));
+        RevisionWatch {
+            checks: TrafficJudge::new(checks.map(|(check, _)| check)),
+            shapes: HashMap::new(),
         }
     }
 
     pub fn see(&self, seen: &Seen<'_>) {
-        let mut all = self.by_revision.borrow_mut();
-        let watching = all
+        let mut by_revision = self.by_revision.borrow_mut();
+        let watch = by_revision
             .entry(seen.revision)
             .or_insert_with(|| self.start(seen.revision));
-        watching.judge.see(seen);
-        if let Traffic::Sent(sent) = seen.traffic
-            && let Some(name) = sent.tool().and_then(|tool| tool["name"].as_str())
-            && !self.called.borrow().contains(name)
-        {
-            self.called.borrow_mut().insert(name.to_owned());
-        }
-        let Traffic::Received(received) = seen.traffic else {
-            return;
-        };
-        if self.settings.keeps_triggers {
-            // A new watcher that is shown this one exchange tells whether it is at fault by itself.
-            let mut alone = self.start(seen.revision);
-            let asked = received.request.clone().map(Traffic::Sent);
-            for traffic in asked.iter().chain([seen.traffic]) {
-                alone.judge.see(&Seen { traffic, ..*seen });
+        watch.checks.see(seen);
+        match seen.traffic {
+            Traffic::Sent(sent) if let Some(tool) = sent.tool() => {
+                self.called.borrow_mut().insert(name_of(tool).to_owned());
             }
-            for entry in self.entries(seen.revision) {
-                alone
-                    .of_check(entry)
-                    .into_iter()
-                    .flat_map(|outcome| outcome.findings)
-                    .for_each(|finding| self.keep_trigger(entry, &finding, received));
-            }
-        }
-        let reply = Reply {
-            message: received.message.clone(),
-            ..Reply::default()
-        };
-        let complete = reply.success().filter(|result| {
-            result["resultType"]
-                .as_str()
-                .is_none_or(|kind| kind == "complete")
-        });
-        let Some((sent, result)) = received.request.as_ref().zip(complete) else {
-            return;
-        };
-        let Some((tool, listing)) = sent.tool().zip(sent.listing.as_deref()) else {
-            return;
-        };
-        for entry in self.entries(seen.revision) {
-            if let Some(found) = self.judge_result(
-                entry,
-                result,
-                [tool, &sent.message["params"]["arguments"]],
-                listing,
-                seen.revision,
-            ) {
-                let known = &mut watching.results.entry(entry.index).or_default().findings;
-                // A number that the call itself sent, such as a payload, says nothing about the server.
-                let is_ours = |finding: &Finding| {
-                    let found = finding
-                        .location
-                        .pointer
-                        .as_ref()
-                        .and_then(|at| result.pointer(at));
-                    let mut was_sent = false;
-                    sent.message["params"]["arguments"].walk(&mut |_, value| {
-                        was_sent |= value.as_number().is_some() && Some(value) == found
-                    });
-                    was_sent && entry.case.about.builtin
-                };
-                for finding in found.into_iter().filter(|finding| !is_ours(finding)) {
-                    if known.len() < MOST_FINDINGS
-                        && !known.iter().any(|old| {
-                            old.location.tool == finding.location.tool
-                                && old.location.pointer == finding.location.pointer
-                        })
-                    {
-                        self.keep_trigger(entry, &finding, received);
-                        known.push(finding);
-                    }
+            Traffic::Received(received) => {
+                if self.settings.keeps_triggers {
+                    self.keep_if_faulty_alone(seen, received);
                 }
+                self.apply_shapes(watch, received, seen.revision);
+            }
+            _ => {}
+        }
+    }
+
+    /// A new judge that is shown this one exchange tells whether it is at fault by itself.
+    fn keep_if_faulty_alone(&self, seen: &Seen<'_>, received: &Received) {
+        let mut alone = self.start(seen.revision);
+        if let Some(request) = &received.request {
+            let traffic = &Traffic::Sent(Rc::clone(request));
+            alone.checks.see(&Seen { traffic, ..*seen });
+        }
+        alone.checks.see(seen);
+        for planned in self.cases(seen.revision) {
+            for finding in alone.outcome(planned).unwrap_or_default().findings {
+                self.triggers.borrow_mut().keep(planned, &finding, received);
             }
         }
     }
 
-    fn keep_trigger(&self, entry: Entry<'_>, finding: &Finding, received: &Received) {
-        let is_ordinary = |sent: &&Rc<Sent>| {
-            sent.other.is_none()
-                && sent.message.get("id").is_some()
-                && !["initialize", "subscriptions/listen"].contains(&sent.method())
+    fn apply_shapes(&self, watch: &mut RevisionWatch, received: &Received, revision: Revision) {
+        let reply = Reply::of(Rc::clone(&received.message));
+        let Some(sent) = &received.request else {
+            return;
         };
-        if let Some(sent) = received
-            .request
-            .as_ref()
-            .filter(is_ordinary)
-            .filter(|_| self.settings.keeps_triggers)
-        {
-            let succeeded = Reply {
-                message: received.message.clone(),
-                ..Reply::default()
-            }
-            .success()
-            .is_some();
-            let mut triggers = self.triggers.borrow_mut();
-            for tool in [finding.location.tool.clone(), None] {
-                triggers
-                    .entry((entry.index, tool))
-                    .or_insert_with(|| step_for(&sent.message, succeeded));
+        let (Some(call), Some(listing)) = (successful_call(sent, &reply, revision), &sent.listing)
+        else {
+            return;
+        };
+        for planned in self.cases(revision) {
+            let Some(found) = self.apply_shape(planned.case, &call, listing) else {
+                continue;
+            };
+            let known = &mut watch.shapes.entry(planned.index).or_default().findings;
+            for finding in found {
+                let is_our_own =
+                    planned.case.about.builtin && is_about_a_sent_number(&finding, &call);
+                if is_our_own || known.len() >= MOST_FINDINGS || has_same_place(known, &finding) {
+                    continue;
+                }
+                if self.settings.keeps_triggers {
+                    self.triggers.borrow_mut().keep(planned, &finding, received);
+                }
+                known.push(finding);
             }
         }
+    }
+
+    /// None where the case has nothing to say of this tool.
+    fn apply_shape(
+        &self,
+        case: &Case,
+        call: &AnsweredCall<'_>,
+        listing: &Listing,
+    ) -> Option<Vec<Finding>> {
+        let Body::Shape(shape) = &case.body else {
+            return None;
+        };
+        let variables = Variables::new(&self.settings);
+        let mut rule = match Rule::new(case, shape, &|name| variables.get(name)) {
+            Ok(rule) => rule,
+            Err(problem) => return Some(vec![Finding::unjudged(problem)]),
+        };
+        if !rule.selects(call.tool) {
+            return None;
+        }
+        shape::apply_to_result(&mut rule, call, listing);
+        Some(rule.outcome(listing).findings)
+    }
+
+    /// Ask once the traffic of the revision is over.
+    pub fn outcome(&self, planned: PlannedCase<'_>, revision: Revision) -> Outcome {
+        let mut by_revision = self.by_revision.borrow_mut();
+        let watch = by_revision
+            .entry(revision)
+            .or_insert_with(|| self.start(revision));
+        let Some(mut outcome) = watch.outcome(planned) else {
+            return Outcome::skip("no result of a call was seen");
+        };
+        // With several jobs, traffic comes in any order.
+        outcome
+            .findings
+            .sort_by(|left, right| place_of(left).cmp(&place_of(right)));
+        outcome
     }
 
     /// Adds what was learnt of the traffic as a whole.
     pub fn complete(&self, report: &mut Report) {
         report.called = self.called.take();
-        for ((index, tool), step) in self.triggers.take() {
-            if let Some(result) = report.results.get_mut(index) {
-                result.triggers.insert(tool, step);
-            }
-        }
-    }
-
-    fn judge_result(
-        &self,
-        entry: Entry<'_>,
-        result: &Json,
-        [tool, arguments]: [&Json; 2],
-        listing: &Listing,
-        revision: Revision,
-    ) -> Option<Vec<Finding>> {
-        let Body::Shape(shape) = &entry.case.body else {
-            return None;
-        };
-        let mut rule = match Rule::new(entry.case, shape, &|name| {
-            Variables::new(&self.settings).get(name)
-        }) {
-            Ok(rule) => rule,
-            Err(problem) => return Some(vec![Finding::unjudged(problem)]),
-        };
-        (shape.each == Each::Result && rule.selects(tool)).then(|| {
-            let call = AnsweredCall {
-                tool,
-                arguments,
-                result,
-                revision,
-            };
-            shape::apply_to_result(&mut rule, &call, listing);
-            rule.outcome(listing).findings
-        })
-    }
-
-    pub fn outcome(&self, entry: Entry<'_>, revision: Revision) -> Outcome {
-        let mut all = self.by_revision.borrow_mut();
-        let watching = all.entry(revision).or_insert_with(|| self.start(revision));
-        let found = watching
-            .of_check(entry)
-            .or_else(|| watching.results.remove(&entry.index));
-        let mut outcome = found.unwrap_or_else(|| Outcome::skip("no result of a call was seen"));
-        // With several jobs, traffic comes in any order.
-        outcome.findings.sort_by(|left, right| {
-            (&left.location.tool, &left.location.pointer)
-                .cmp(&(&right.location.tool, &right.location.pointer))
-        });
-        outcome
+        self.triggers.take().add_to(report);
     }
 }
 
-/// A server can make its results fail a rule in any number of places.
-const MOST_FINDINGS: usize = 1000;
-
-/// A request as the step that sends it again.
-fn step_for(request: &Json, succeeded: bool) -> Json {
-    let params: Map = request["params"]
-        .members()
-        .filter(|(key, _)| *key != "_meta")
-        .map(|(key, value)| (key.clone(), template::literal(value)))
-        .collect();
-    let mut step = json!({"request": &request["method"], "params": params});
-    if !succeeded {
-        step.set("fails", true);
+impl RevisionWatch {
+    fn outcome(&mut self, planned: PlannedCase<'_>) -> Option<Outcome> {
+        match watch_check(planned.case) {
+            Some((check, with)) => self.checks.outcome(check, with),
+            None => self.shapes.remove(&planned.index),
+        }
     }
-    step
+}
+
+/// The call to a listed tool that `reply` answers, if its result is complete and a success.
+fn successful_call<'a>(
+    sent: &'a Sent,
+    reply: &'a Reply,
+    revision: Revision,
+) -> Option<AnsweredCall<'a>> {
+    let result = reply.success()?;
+    if result["resultType"]
+        .as_str()
+        .is_some_and(|kind| kind != "complete")
+    {
+        return None;
+    }
+    Some(AnsweredCall {
+        tool: sent.tool()?,
+        arguments: &sent.message["params"]["arguments"],
+        result,
+        revision,
+    })
+}
+
+/// A number that the call itself sent, such as a payload, says nothing about the server.
+fn is_about_a_sent_number(finding: &Finding, call: &AnsweredCall<'_>) -> bool {
+    let pointer = finding.location.pointer.as_ref();
+    let Some(number @ Json::Number(_)) = pointer.and_then(|at| call.result.pointer(at)) else {
+        return false;
+    };
+    let mut was_sent = false;
+    call.arguments
+        .walk(&mut |_, value| was_sent |= value == number);
+    was_sent
+}
+
+/// The case's check and its `with`, if it is one that watches.
+fn watch_check(case: &Case) -> Option<(WatchCheck, &Json)> {
+    match &case.body {
+        Body::Check(named) if let Check::Watch(check) = named.check => Some((check, &named.with)),
+        _ => None,
+    }
+}
+
+fn place_of(finding: &Finding) -> (&Option<String>, &Option<String>) {
+    (&finding.location.tool, &finding.location.pointer)
+}
+
+fn has_same_place(known: &[Finding], finding: &Finding) -> bool {
+    known.iter().any(|old| place_of(old) == place_of(finding))
 }

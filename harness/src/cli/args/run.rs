@@ -5,6 +5,7 @@ use super::reports::ReportArgs;
 use super::target::TargetArgs;
 use super::values;
 use crate::run::Selection;
+use crate::run::Shard;
 use crate::run::baseline::Entry;
 use libtest_mimic::{ColorSetting, FormatSetting};
 use std::num::NonZeroUsize;
@@ -56,7 +57,7 @@ pub(crate) struct RunArgs {
     pub list: bool,
     /// Run the I-th of N shares of the case files, counted from 1
     #[arg(long, value_name = "I/N", value_parser = values::shard)]
-    pub shard: Option<(usize, usize)>,
+    pub shard: Option<Shard>,
     /// Let warnings fail the run
     #[arg(long)]
     pub deny_warnings: bool,

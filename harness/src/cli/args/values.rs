@@ -1,6 +1,7 @@
 //! Parsers for the values of options. clap shows an error after the option's name.
 
 use crate::base::limits;
+use crate::run::Shard;
 use std::time::Duration;
 
 /// `NAME=VALUE`.
@@ -17,13 +18,16 @@ pub(super) fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 /// `2/4` is the second of four shares.
-pub(super) fn shard(text: &str) -> Result<(usize, usize), String> {
+pub(super) fn shard(text: &str) -> Result<Shard, String> {
     if let Some((share, shares)) = text.split_once('/')
         && let Ok(share) = share.parse()
         && let Ok(shares) = shares.parse()
         && (1..=shares).contains(&share)
     {
-        return Ok((share, shares));
+        return Ok(Shard {
+            number: share,
+            of: shares,
+        });
     }
     Err("write it as I/N with I from 1 to N, such as 2/4".to_owned())
 }

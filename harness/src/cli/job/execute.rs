@@ -8,6 +8,7 @@ use crate::base::{runtime, text};
 use crate::cli::{output, report_files};
 use crate::model::finding::Level;
 use crate::model::results::{CaseResult, Report};
+use crate::report::transcript;
 use crate::report::{Reportable, saved};
 use crate::run::{self, baseline};
 use std::sync::Arc;
@@ -116,9 +117,9 @@ impl Job {
     }
 
     fn write_transcript(&self) -> Result<()> {
-        match (&self.args.transcript, &self.target.settings.transcript) {
-            (Some(path), Some(transcript)) => {
-                output::write_or_print(Some(path), &transcript.text())
+        match (&self.args.transcript, &self.target.settings.record) {
+            (Some(path), Some(record)) => {
+                output::write_or_print(Some(path), &transcript::to_text(record))
             }
             _ => Ok(()),
         }

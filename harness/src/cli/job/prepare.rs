@@ -10,7 +10,7 @@ use crate::drive::{Settings, roundtrip};
 use crate::run::baseline::{self, Baseline};
 use crate::run::profile::{self, Profiles};
 use crate::run::{Plan, Subject};
-use crate::talk::session::Transcript;
+use crate::talk::record::Record;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -130,7 +130,7 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
         settings.max_calls = most.get();
     }
     if args.transcript.is_some() {
-        settings.transcript = Some(Transcript::new());
+        settings.record = Some(Record::new());
     }
     settings.keeps_triggers = args.save_failures.is_some();
 }

@@ -63,6 +63,7 @@ impl Probe<'_> {
     pub async fn unknown_tool(&mut self) -> Outcome {
         if self
             .session
+            .tools()
             .listing
             .as_ref()
             .is_some_and(|listing| listing.find(UNKNOWN).is_some())
@@ -88,7 +89,7 @@ impl Probe<'_> {
         let mut probes: Vec<_> = LISTS
             .map(|(capability, method, key)| (capability, Request::new(method, None), key))
             .into();
-        if self.session.revision >= Revision::V2025_03_26 {
+        if self.session.revision() >= Revision::V2025_03_26 {
             probes.push((
                 "completions",
                 completion(json!({"type": "ref/prompt", "name": UNKNOWN}), &json!("a")),
@@ -128,7 +129,7 @@ impl Probe<'_> {
         else {
             return skip("the server declares no list");
         };
-        if method == "tools/list" && self.session.listing.is_none() {
+        if method == "tools/list" && self.session.tools().listing.is_none() {
             return skip("`tools/list` fails with no cursor too");
         }
         let reply = self
@@ -386,13 +387,7 @@ impl Probe<'_> {
             .session
             .listen(json!({(format!("{capability}ListChanged")): true}))
             .await?;
-        let acknowledgement = Some("notifications/subscriptions/acknowledged");
-        if !self
-            .session
-            .notifications
-            .iter()
-            .any(|kept| kept["method"].as_str() == acknowledgement)
-        {
+        if !self.session.is_acknowledged() {
             let reply = self
                 .session
                 .reply_so_far(ticket)

@@ -54,7 +54,7 @@ impl Probe<'_> {
                 level,
                 format!("{WHAT} was served, not refused with HTTP 403"),
             ));
-        } else if self.session.revision >= Revision::V2025_11_25
+        } else if self.session.revision() >= Revision::V2025_11_25
             && self.session.transport() == Transport::Http
         {
             self.expect_status(WHAT, &reply, 403, Level::Error);
@@ -147,7 +147,7 @@ impl Probe<'_> {
         ];
         let other_version = json!({"_meta": {(super::VERSION_KEY): UNKNOWN_VERSION}});
         let differing = Request::new("server/discover", other_version)
-            .header(VERSION, Some(self.session.revision.as_str()));
+            .header(VERSION, Some(self.session.revision().as_str()));
         requests.push((
             "another version in its body than in MCP-Protocol-Version",
             differing,

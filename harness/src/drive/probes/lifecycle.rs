@@ -6,16 +6,15 @@ use crate::base::text;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
+use crate::talk::session::{CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, client_info, request_meta};
 use crate::talk::session::{Cause, Failure, Reply, Request};
 use std::time::Duration;
 
 const UNSUPPORTED_VERSION: i64 = -32022;
-const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
-const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 
 fn initialize(version: &str) -> Request {
-    let client = json!({"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")});
+    let client = client_info();
     let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client});
     Request {
         bare: true,
@@ -58,7 +57,7 @@ impl Probe<'_> {
             self.session
                 .request(Request::notification("notifications/initialized", None))
                 .await?;
-            let _ = self.session.take_in_the_rest().await;
+            self.session.late_crash().await;
         }
         let offered = &result["protocolVersion"];
         let answered = format!("{what} was answered with {}", text::brief(offered));
@@ -70,10 +69,10 @@ impl Probe<'_> {
             None => self.findings.push(Finding::error(format!(
                 "{answered}, which is no version of the protocol"
             ))),
-            Some(Ok(offered)) if offered < self.session.revision => {
+            Some(Ok(offered)) if offered < self.session.revision() => {
                 let why = format!(
                     "{answered}, although the server also speaks {}",
-                    self.session.revision
+                    self.session.revision()
                 );
                 self.findings.push(Finding::warning(why));
             }
@@ -84,7 +83,7 @@ impl Probe<'_> {
 
     /// A session of this probe's own, or none where the server hands out no ids.
     pub(super) async fn open_session(&mut self) -> Result<Option<String>, Failure> {
-        let request = initialize(self.session.revision.as_str()).header("mcp-session-id", None);
+        let request = initialize(self.session.revision().as_str()).header("mcp-session-id", None);
         let reply = self.ask(request).await?;
         let id = reply
             .http
@@ -104,11 +103,11 @@ impl Probe<'_> {
         let data = &reply.message["error"]["data"];
         let supported = data["supported"].items();
         if reply.code() == Some(UNSUPPORTED_VERSION)
-            && !supported.contains(&self.session.revision.as_str().into())
+            && !supported.contains(&self.session.revision().as_str().into())
         {
             let why = format!(
                 "{what} was refused without naming {} as supported",
-                self.session.revision
+                self.session.revision()
             );
             self.findings
                 .push(Finding::error(why).excerpt(data.compact()));
@@ -118,7 +117,7 @@ impl Probe<'_> {
 
     /// A request that exists only in 2026-07-28, so that a server of both eras cannot take it for an old one.
     fn with_meta(&self, change: impl FnOnce(&mut Json)) -> Request {
-        let mut meta = self.session.request_meta(Json::object());
+        let mut meta = request_meta(self.session.revision(), Json::object());
         change(&mut meta);
         Request {
             bare: true,
@@ -127,7 +126,7 @@ impl Probe<'_> {
     }
 
     pub async fn request_meta(&mut self) -> Outcome {
-        for key in [VERSION_KEY, CLIENT_CAPABILITIES] {
+        for key in [VERSION_KEY, CLIENT_CAPABILITIES_KEY] {
             let what = format!("A request without `{key}`");
             let reply = self
                 .ask(self.with_meta(|meta| drop(meta.remove(key))))
@@ -140,12 +139,12 @@ impl Probe<'_> {
             }
         }
         let reply = self
-            .ask(self.with_meta(|meta| drop(meta.remove(CLIENT_INFO))))
+            .ask(self.with_meta(|meta| drop(meta.remove(CLIENT_INFO_KEY))))
             .await?;
         if reply.result().is_none() {
             self.report(
                 Level::Error,
-                &format!("A request without the optional `{CLIENT_INFO}`"),
+                &format!("A request without the optional `{CLIENT_INFO_KEY}`"),
                 &reply,
                 "a result",
             );
@@ -159,7 +158,7 @@ impl Probe<'_> {
             name.as_str()
                 .is_some_and(|name| name <= Revision::NEWEST_LEGACY.as_str())
         };
-        if self.session.opening["supportedVersions"]
+        if self.session.opening()["supportedVersions"]
             .items()
             .iter()
             .any(is_older)
@@ -193,7 +192,7 @@ impl Probe<'_> {
         let Some(reply) = self.refused_handshake().await? else {
             return skip(BOTH_ERAS);
         };
-        let revision = self.session.revision.as_str();
+        let revision = self.session.revision().as_str();
         if !reply.message.compact().contains(revision) {
             self.report(
                 Level::Warning,
@@ -214,7 +213,8 @@ impl Probe<'_> {
                 .get()
                 .unwrap_or_default()
                 .min(TIME_TO_EXIT * 2);
-        if let Err(crash) = self.session.take_in_the_rest().await {
+        let closed = self.session.close_within(patience).await;
+        if let Some(crash) = closed.late_crash {
             // The irregular input just before this case may be the cause, and that only warns.
             let why = format!(
                 "The server did not last until its input was closed: {}",
@@ -222,7 +222,7 @@ impl Probe<'_> {
             );
             self.findings
                 .push(Finding::warning(why).detail("stderr", crash.stderr));
-        } else if self.session.close(patience).await.status.is_none() {
+        } else if closed.ending.exit.is_none() {
             let why = format!(
                 "The server still ran more than {} s after its input was closed",
                 TIME_TO_EXIT.as_secs()

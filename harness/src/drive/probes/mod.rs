@@ -15,13 +15,13 @@ use crate::drive::Context;
 use crate::model::finding::Severity;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome;
-use crate::talk::session::{Cause, Discovery, Failure, GRACE, Reply, Request, Server, Session};
+use crate::talk::session::VERSION_KEY;
+use crate::talk::session::{Cause, Failure, GRACE, Reply, Request, Server, Session};
 use std::time::Duration;
 
 /// A name that no server has for a tool, prompt, resource or method.
 const UNKNOWN: &str = "mcp-conform-no-such-name";
 const UNKNOWN_VERSION: &str = "1999-01-01";
-const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const BOTH_ERAS: &str = "the server also speaks a revision with a handshake";
 const METHOD_NOT_FOUND: i64 = -32601;
 const INVALID_PARAMS: i64 = -32602;
@@ -52,7 +52,7 @@ pub(super) async fn run(
     let Some(server) = context.link.server().cloned() else {
         return Ok(outcome::Outcome::skip("needs a server"));
     };
-    let hung = context.link.hung_probes.clone();
+    let hung = context.link.hung_probes().to_vec();
     let mut probe = Probe {
         session: context.link.session().await?,
         server: &server,
@@ -150,7 +150,7 @@ struct Probe<'a> {
 
 impl Probe<'_> {
     fn is_modern(&self) -> bool {
-        self.session.revision.is_modern()
+        self.session.revision().is_modern()
     }
 
     /// The level of a rule that 2026-07-28 made a MUST.
@@ -164,19 +164,15 @@ impl Probe<'_> {
 
     /// Keeps an irregular message from a server that did not survive the first one.
     fn spare_a_fragile_server(&self) -> Outcome {
-        match &*self.server.discovery.borrow() {
-            Discovery::Failed(failure)
-                if matches!(failure.cause, Cause::Crash | Cause::Timeout) =>
-            {
-                skip("the server does not survive a message that it does not know")
-            }
-            _ => Ok(()),
+        match self.server.discovery.borrow().downfall() {
+            Some(_) => skip("the server does not survive a message that it does not know"),
+            None => Ok(()),
         }
     }
 
     /// Sends a request that a server might ignore, without waiting out the timeout if it does.
     async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
-        let ticket = self.session.send(&request.probe())?;
+        let ticket = self.session.send(request.probe())?;
         self.session.wait_briefly(ticket, GRACE).await
     }
 
@@ -201,13 +197,13 @@ impl Probe<'_> {
     fn unless_it_hung(&self, name: &str) -> Result<(), Failure> {
         self.hung
             .iter()
-            .find(|hang| hang.message.contains(name))
+            .find(|hang| hang.hang.as_ref().is_some_and(|hang| hang.request == name))
             .map_or(Ok(()), |hang| Err(hang.as_consequence()))
     }
 
     async fn pages(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
-        self.unless_it_hung(method)?;
-        Ok(self.session.pages(method, key).await?.items)
+        self.unless_it_hung(&format!("`{method}`"))?;
+        self.session.list(method, key).await
     }
 
     /// Judges a reply that should be the error `code`. JSON-RPC requires some reply whatever the level.
@@ -239,7 +235,7 @@ impl Probe<'_> {
     /// Asks for something that the server may have to look up before it refuses.
     async fn look_up(&mut self, request: Request) -> Result<Reply, Failure> {
         self.unless_it_hung(&request.name())?;
-        let ticket = self.session.send(&request.probe())?;
+        let ticket = self.session.send(request.probe())?;
         self.session.wait_briefly(ticket, TIME_TO_LOOK_UP).await
     }
 }

@@ -2,6 +2,8 @@
 
 use crate::base::json::{Json, json};
 
+const METHOD_NOT_FOUND: i64 = -32601;
+
 /// Each client capability with the method that uses it.
 pub(crate) const CLIENT_FEATURES: [(&str, &str); 3] = [
     ("elicitation", "elicitation/create"),
@@ -20,10 +22,12 @@ pub(crate) fn capabilities<'a>(methods: impl IntoIterator<Item = &'a str>) -> Js
     declared
 }
 
+/// The answers of one request.
 #[derive(Default)]
 pub(super) struct Answers {
+    /// By method. Each result is used once, and the last one for good.
     scripted: Vec<(&'static str, Vec<Json>)>,
-    /// The methods that the server asked for since the script was set.
+    /// The scripted methods that the server has asked for.
     pub asked: Vec<String>,
 }
 
@@ -35,59 +39,66 @@ impl Answers {
         }
     }
 
+    pub fn covers(&self, method: &str) -> bool {
+        self.scripted.iter().any(|(known, _)| *known == method)
+    }
+
     /// The scripted result, or else the one that commits the client to nothing.
-    pub fn result(&mut self, method: &str) -> Option<Json> {
-        if let Some((_, results)) = self.scripted.iter_mut().find(|(known, _)| *known == method) {
-            if !self.asked.iter().any(|asked| asked == method) {
-                self.asked.push(method.to_owned());
-            }
-            return if results.len() > 1 {
-                Some(results.remove(0))
-            } else {
-                results.first().cloned()
-            };
+    fn result(&mut self, question: &Json) -> Option<Json> {
+        let method = question["method"].as_str()?;
+        let scripted = self.scripted.iter_mut().find(|(known, _)| *known == method);
+        let Some((_, results)) = scripted else {
+            return default_result(method);
+        };
+        if !self.asked.iter().any(|asked| asked == method) {
+            self.asked.push(method.to_owned());
         }
-        match method {
-            "ping" => Some(Json::object()),
-            "roots/list" => Some(json!({"roots": []})),
-            "elicitation/create" => Some(json!({"action": "decline"})),
-            _ => None,
+        if results.len() > 1 {
+            Some(results.remove(0))
+        } else {
+            results.first().cloned()
         }
     }
 
-    pub fn response(&mut self, request: &Json) -> Json {
-        let mut response = json!({"jsonrpc": "2.0", "id": &request["id"]});
-        match self.result(request["method"].as_str().unwrap_or_default()) {
+    /// The response to a request of the server's.
+    pub fn response(&mut self, question: &Json) -> Json {
+        let mut response = json!({"jsonrpc": "2.0", "id": &question["id"]});
+        match self.result(question) {
             Some(result) => response.set("result", result),
-            None => response.set(
-                "error",
-                json!({"code": -32601, "message": "Method not found"}),
-            ),
+            None => {
+                let error = json!({"code": METHOD_NOT_FOUND, "message": "Method not found"});
+                response.set("error", error);
+            }
         }
         response
     }
 
-    /// Adds to `params` what an `input_required` result asks for; false if something has no answer.
+    /// Adds to `params` what an `input_required` result asks for; false if it has no answer.
     pub fn fill(&mut self, result: &Json, params: &mut Json) -> bool {
-        let mut responses = Json::object();
-        for (key, request) in result["inputRequests"].members() {
-            match self.result(request["method"].as_str().unwrap_or_default()) {
-                Some(response) => responses.set(key, response),
-                None => return false,
+        params.remove("inputResponses");
+        params.remove("requestState");
+        if let Some(questions) = result.get("inputRequests") {
+            let mut responses = Json::object();
+            for (key, question) in questions.members() {
+                let Some(response) = self.result(question) else {
+                    return false;
+                };
+                responses.set(key, response);
             }
+            params.set("inputResponses", responses);
         }
-        for (key, value) in [
-            (
-                "inputResponses",
-                result.get("inputRequests").and(Some(&responses)),
-            ),
-            ("requestState", result.get("requestState")),
-        ] {
-            match value {
-                Some(value) => params.set(key, value),
-                None => drop(params.remove(key)),
-            }
+        if let Some(state) = result.get("requestState") {
+            params.set("requestState", state);
         }
         true
+    }
+}
+
+fn default_result(method: &str) -> Option<Json> {
+    match method {
+        "ping" => Some(Json::object()),
+        "roots/list" => Some(json!({"roots": []})),
+        "elicitation/create" => Some(json!({"action": "decline"})),
+        _ => None,
     }
 }

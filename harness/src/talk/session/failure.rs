@@ -1,14 +1,20 @@
 //! Why a request got no reply.
 
+use crate::base::error::Error;
+use crate::base::secrets;
 use crate::base::text;
 use crate::model::finding::Finding;
 use crate::model::finding::Severity;
 use crate::model::outcome::Outcome;
+use crate::talk::wire::InputState;
 use std::fmt;
 
 const STDERR_LINES_SHOWN: usize = 12;
+const STDERR_LINE_CHARACTERS: usize = 300;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Its name is the `kind` of the finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Cause {
     Timeout,
     Crash,
@@ -19,6 +25,7 @@ pub(crate) enum Cause {
     /// The server answered, but not with what is needed to go on.
     Refused,
     /// The request was not sent, because of an earlier failure.
+    #[strum(serialize = "not-run")]
     NotSent,
     Interrupted,
 }
@@ -29,6 +36,15 @@ pub(crate) struct Failure {
     pub message: String,
     /// The end of the server's stderr.
     pub stderr: String,
+    /// For a timeout.
+    pub hang: Option<Hang>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hang {
+    /// The name of the request that got no reply.
+    pub request: String,
+    pub input: InputState,
 }
 
 impl Failure {
@@ -37,6 +53,7 @@ impl Failure {
             cause,
             message: message.into(),
             stderr: String::new(),
+            hang: None,
         }
     }
 
@@ -47,53 +64,39 @@ impl Failure {
         )
     }
 
-    pub fn with_stderr(self, stderr: &str) -> Self {
-        let stderr = crate::base::secrets::redact(stderr);
-        let lines = stderr
+    pub fn with_stderr(mut self, stderr: &str) -> Self {
+        let stderr = secrets::redact(stderr);
+        let lines: Vec<&str> = stderr
             .lines()
             .filter(|line| !line.trim().is_empty())
-            .rev()
-            .take(STDERR_LINES_SHOWN);
-        let mut last: Vec<_> = lines.map(|line| end_of(line, 300)).collect();
-        last.reverse();
-        Self {
-            stderr: last.join("\n"),
-            ..self
-        }
+            .collect();
+        let last = &lines[lines.len().saturating_sub(STDERR_LINES_SHOWN)..];
+        let shown: Vec<String> = last
+            .iter()
+            .map(|line| end_of(line, STDERR_LINE_CHARACTERS))
+            .collect();
+        self.stderr = shown.join("\n");
+        self
     }
 
     /// The same failure, as it concerns a case that needed the server afterwards.
     pub fn as_consequence(&self) -> Self {
-        match self.cause {
-            Cause::NotSent | Cause::Interrupted => self.clone(),
-            _ => Self {
-                cause: Cause::NotSent,
-                message: self.message.to_string(),
-                ..self.clone()
-            },
+        let mut failure = self.clone();
+        if failure.cause != Cause::Interrupted {
+            failure.cause = Cause::NotSent;
         }
+        failure
     }
 
-    /// A crash or hang fails the case that met it. The cases that it kept from running are unjudged.
+    /// A crash or hang fails the case that met it. Those that it kept from running are unjudged.
     pub fn finding(&self) -> Finding {
-        let (kind, unjudged) = match self.cause {
-            Cause::Timeout => ("timeout", false),
-            Cause::Crash => ("crash", false),
-            Cause::Unreadable => ("unreadable", false),
-            Cause::Transport => ("transport", false),
-            Cause::Refused => ("refused", true),
-            Cause::NotSent => ("not-run", true),
-            Cause::Interrupted => ("interrupted", true),
-        };
-        let finding = Finding::new(
-            if unjudged {
-                Severity::Unjudged
-            } else {
+        let severity = match self.cause {
+            Cause::Timeout | Cause::Crash | Cause::Unreadable | Cause::Transport => {
                 Severity::NoReply
-            },
-            &self.message,
-        )
-        .kind(kind);
+            }
+            Cause::Refused | Cause::NotSent | Cause::Interrupted => Severity::Unjudged,
+        };
+        let finding = Finding::new(severity, &self.message).kind(<&str>::from(self.cause));
         if self.stderr.is_empty() {
             finding
         } else {
@@ -115,7 +118,7 @@ impl From<Failure> for Finding {
     }
 }
 
-impl From<Failure> for crate::base::error::Error {
+impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         Self::server(failure.to_string())
     }

@@ -1,16 +1,27 @@
-//! Opening a connection in either era, and finding out which a server speaks.
+//! Opening a session in either era, and finding out which a server speaks.
+//!
+//! Up to 2025-11-25, the legacy era, a session opens with `initialize`. Since 2026-07-28, the
+//! modern era, there is no handshake, and `server/discover` tells what a server speaks.
 
-use super::outgoing::{Carrier, client_info};
-use super::waiting::Deadline;
-use super::{Cause, Failure, Reply, Request, Sent, Session, Ticket, Traffic};
+use super::channel::Awaited;
+use super::conversation::Session;
+use super::deadline::Deadline;
+use super::envelope::client_info;
+use super::failure::{Cause, Failure};
+use super::intake::Carrier;
+use super::reply::Reply;
+use super::request::{Request, Ticket};
+use super::traffic::Sent;
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::wire::Connection;
+use crate::talk::wire::InputState;
+use reqwest::Method;
 use std::rc::Rc;
 use std::time::Duration;
 
+const DISCOVER: &str = "`server/discover`";
 /// After this much silence `initialize` is sent behind `server/discover`.
 const FOLLOW_UP: Duration = Duration::from_secs(1);
 /// How long a server that has read both may stay silent before it counts as hung by the probe.
@@ -18,6 +29,8 @@ const HUNG_AFTER: Duration = Duration::from_secs(2);
 /// How long `server/discover` may lag behind the reply to `initialize`.
 const OVERTAKEN: Duration = Duration::from_millis(300);
 const INPUT_CHECK: Duration = Duration::from_millis(100);
+/// The statuses by which the specification recognises a server on HTTP+SSE.
+const TURNED_AWAY: [u16; 3] = [400, 404, 405];
 
 /// How a server took `server/discover` as its first message.
 #[derive(Clone, Debug, Default)]
@@ -32,259 +45,313 @@ pub(crate) enum Discovery {
     Failed(Failure),
 }
 
-/// What is left after the probe.
-pub(super) struct Probed {
-    pub discovery: Discovery,
-    /// The `initialize` that was sent behind it.
-    pub follow_up: Option<Ticket>,
-}
-
-impl Session {
-    /// Sends `server/discover`. Silence looks like a slow start, so `initialize` follows to tell them apart.
-    pub(super) async fn probe(&mut self, patient: bool) -> Probed {
-        let mut follow_up = None;
-        let discovery = self
-            .await_discovery(patient, &mut follow_up)
-            .await
-            .unwrap_or_else(Discovery::Failed);
-        Probed {
-            discovery,
-            follow_up,
+impl Discovery {
+    /// The reply, if it says that the server speaks 2026-07-28.
+    pub fn modern_reply(&self) -> Option<&Reply> {
+        match self {
+            Self::Answered(reply) if speaks_newest(reply) => Some(reply),
+            _ => None,
         }
     }
 
-    async fn await_discovery(
-        &mut self,
-        patient: bool,
-        follow_up: &mut Option<Ticket>,
-    ) -> Result<Discovery, Failure> {
-        const NAME: &str = "`server/discover`";
-        let deadline = Deadline::after(self.options.start_timeout);
-        let within = |length: Duration| Deadline::after(length.min(deadline.left()));
-        let probe = self.send(&Request::new("server/discover", None).probe())?;
-        if self.transport() == Transport::Stdio
+    /// The crash or hang, if that is how the server took a method that it does not know.
+    pub fn downfall(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) if matches!(failure.cause, Cause::Crash | Cause::Timeout) => {
+                Some(failure)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// When a server that has read its input and says nothing counts as hung.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Patience {
+    Short,
+    /// Only after the start timeout.
+    Full,
+}
+
+/// A session that is not open yet.
+pub(super) struct Opening<'a> {
+    session: &'a mut Session,
+    /// An `initialize` that was sent behind `server/discover`.
+    follow_up: Option<Ticket>,
+}
+
+impl<'a> Opening<'a> {
+    pub fn new(session: &'a mut Session) -> Self {
+        Self {
+            session,
+            follow_up: None,
+        }
+    }
+
+    /// Sends `server/discover` to a server of either era.
+    pub async fn probe(&mut self, patience: Patience) -> Discovery {
+        self.await_discovery(patience)
+            .await
+            .unwrap_or_else(Discovery::Failed)
+    }
+
+    async fn await_discovery(&mut self, patience: Patience) -> Result<Discovery, Failure> {
+        let deadline = Deadline::after(self.session.options.start_timeout);
+        let request = Request::new("server/discover", None).probe();
+        let probe = self.session.channel.send(request, deadline)?;
+        if self.session.transport() == Transport::Stdio
             && !self
-                .pump(within(FOLLOW_UP), NAME, false, |session| {
-                    session.is_done(probe)
-                })
+                .comes_within(deadline.or_after(FOLLOW_UP), &[probe])
                 .await?
         {
-            let behind = *follow_up.insert(self.send(&self.initialize(Revision::NEWEST_LEGACY))?);
-            let either = |session: &Self| session.is_done(probe) || session.is_done(behind);
-            while !self.pump(within(INPUT_CHECK), NAME, false, either).await? {
-                let has_read = matches!(&self.connection, Connection::Stdio(stdio) if stdio.has_read_everything() == Some(true));
-                if deadline.left().is_zero() {
-                    return Err(self
-                        .time_out("`server/discover` or `initialize`", deadline)
-                        .await);
-                } else if has_read
-                    && !patient
-                    && !self.pump(within(HUNG_AFTER), NAME, false, either).await?
-                {
-                    return Err(self.time_out(NAME, Deadline::after(HUNG_AFTER)).await);
-                }
-            }
-            let accepted = self
-                .reply_so_far(behind)
-                .is_some_and(|reply| reply.result().is_some());
-            if accepted
+            // Silence looks like a slow start. A second message tells the two apart.
+            let request = self.initialize(Revision::NEWEST_LEGACY);
+            let follow_up = self.session.channel.send(request, deadline)?;
+            self.follow_up = Some(follow_up);
+            self.await_either([probe, follow_up], deadline, patience)
+                .await?;
+            if self.is_accepted(follow_up)
                 && !self
-                    .pump(within(OVERTAKEN), NAME, false, |session| {
-                        session.is_done(probe)
-                    })
+                    .comes_within(deadline.or_after(OVERTAKEN), &[probe])
                     .await?
             {
-                self.pending.remove(&probe);
+                self.session.channel.intake.requests.remove(probe);
                 return Ok(Discovery::Ignored);
             }
         }
-        self.finish(probe, deadline).await.map(Discovery::Answered)
+        self.session.wait(probe).await.map(Discovery::Answered)
     }
 
-    /// Whether an `initialize` behind the probe was accepted, which may have tied the process to its era.
-    pub(super) async fn accepted(&mut self, follow_up: Option<Ticket>) -> bool {
-        let Some(ticket) = follow_up else {
+    async fn await_either(
+        &mut self,
+        tickets: [Ticket; 2],
+        deadline: Deadline,
+        patience: Patience,
+    ) -> Result<(), Failure> {
+        while !self
+            .comes_within(deadline.or_after(INPUT_CHECK), &tickets)
+            .await?
+        {
+            if deadline.has_passed() {
+                let both = Awaited::new("`server/discover` or `initialize`", deadline);
+                return Err(self.session.channel.time_out(both).await);
+            }
+            let has_read = self.session.channel.connection.input_state() == InputState::AllRead;
+            if has_read
+                && patience == Patience::Short
+                && !self
+                    .comes_within(deadline.or_after(HUNG_AFTER), &tickets)
+                    .await?
+            {
+                let probe = Awaited::new(DISCOVER, Deadline::after(HUNG_AFTER));
+                return Err(self.session.channel.time_out(probe).await);
+            }
+        }
+        Ok(())
+    }
+
+    async fn comes_within(
+        &mut self,
+        deadline: Deadline,
+        any_of: &[Ticket],
+    ) -> Result<bool, Failure> {
+        self.session
+            .channel
+            .pump_for(Awaited::new(DISCOVER, deadline), any_of)
+            .await
+    }
+
+    fn is_accepted(&self, ticket: Ticket) -> bool {
+        let reply = self.session.reply_so_far(ticket);
+        reply.is_some_and(|reply| reply.result().is_some())
+    }
+
+    /// Whether the `initialize` behind the probe may have tied the process to the legacy era.
+    pub async fn is_spoilt_for_modern(&mut self) -> bool {
+        let Some(ticket) = self.follow_up.take() else {
             return false;
         };
-        let _ = self
-            .pump(
-                Deadline::after(HUNG_AFTER),
-                "`initialize`",
-                false,
-                |session| session.is_done(ticket),
-            )
-            .await;
-        self.is_broken()
-            || self
-                .pending
-                .remove(&ticket)
-                .is_some_and(|pending| pending.reply.result().is_some())
+        let awaited = Awaited::new("`initialize`", Deadline::after(HUNG_AFTER));
+        let _ = self.session.channel.pump_for(awaited, &[ticket]).await;
+        let is_spoilt = self.session.is_broken() || self.is_accepted(ticket);
+        self.session.channel.intake.requests.remove(ticket);
+        is_spoilt
     }
 
-    pub(super) async fn discover(&mut self) -> Result<(), Failure> {
-        let request = Request {
-            timeout: Some(self.options.start_timeout),
-            ..Request::new("server/discover", None)
-        };
-        let reply = self.request(request).await?;
+    /// Opens a modern session with a server that is known to speak one.
+    pub async fn discover(&mut self) -> Result<(), Failure> {
+        let mut request = Request::new("server/discover", None);
+        request.timeout = Some(self.session.options.start_timeout);
+        let reply = self.session.request(request).await?;
         self.begin_modern(&reply)
     }
 
-    pub(super) fn begin_modern(&mut self, reply: &Reply) -> Result<(), Failure> {
-        let Some(result) = reply.result().filter(|_| speaks_newest(reply)) else {
-            return Err(Failure::new(
-                Cause::Refused,
-                format!("`server/discover` got {}", reply.describe()),
-            ));
-        };
-        self.begin(result, "initialize");
-        Ok(())
+    pub fn begin_modern(&mut self, reply: &Reply) -> Result<(), Failure> {
+        match reply.result() {
+            Some(result) if speaks_newest(reply) => {
+                self.begin(Revision::NEWEST, result);
+                Ok(())
+            }
+            _ => Err(refused(format!("{DISCOVER} got {}", reply.describe()))),
+        }
     }
 
     fn initialize(&self, offer: Revision) -> Request {
         let params = json!({
             "protocolVersion": offer.as_str(),
-            "capabilities": &self.options.client_capabilities,
+            "capabilities": &self.session.options.client_capabilities,
             "clientInfo": client_info()
         });
         Request {
-            bare: self.revision.is_modern(),
+            bare: self.session.revision().is_modern(),
             ..Request::new("initialize", params)
         }
     }
 
     /// The legacy handshake. The revision becomes the one that the server answers with.
-    pub(super) async fn shake_hands(
+    pub async fn shake_hands(
         &mut self,
         offer: Revision,
-        sent: Option<Ticket>,
         patience: Duration,
     ) -> Result<(), Failure> {
-        self.revision = offer;
-        let deadline = Deadline::after(patience);
-        let ticket = sent.map_or_else(|| self.send(&self.initialize(offer)), Ok)?;
-        let mut outcome = self.finish(ticket, deadline).await;
-        if self.transport() == Transport::Http
-            && !self.is_broken()
-            && self.was_turned_away()
-            && self.open_old_stream(deadline).await?
-        {
-            let ticket = self.send(&self.initialize(offer))?;
-            outcome = self.finish(ticket, deadline).await;
-        }
-        let reply = outcome?;
-        let refused = |message| Failure::new(Cause::Refused, message);
-        let result = reply
-            .result()
-            .ok_or_else(|| refused(format!("`initialize` got {}", reply.describe())))?;
-        let named = result["protocolVersion"]
-            .as_str()
-            .and_then(|name| Revision::parse(name).ok());
-        self.revision = named.filter(|revision| !revision.is_modern()).ok_or_else(|| {
-            let version = text::brief(&result["protocolVersion"]);
-            refused(format!(
-                "`initialize` was answered with the `protocolVersion` {version}, which is no revision with a handshake"
-            ))
-        })?;
-        self.begin(result, "server/discover");
-        self.request(Request::notification("notifications/initialized", None))
+        self.session.channel.intake.audience.terms.revision = offer;
+        let reply = self
+            .reply_to_initialize(offer, Deadline::after(patience))
             .await?;
-        if self.transport() == Transport::Http {
-            // Notifications outside a request come on this stream. Some servers hold its head back.
-            let stream = self.send(&Request {
-                probe: false,
-                ..Request::http(reqwest::Method::GET)
-            })?;
-            self.pump(Deadline::after(OVERTAKEN), "HTTP GET", false, |session| {
-                session.is_done(stream)
-            })
-            .await?;
-            self.pending.remove(&stream);
+        let Some(result) = reply.result() else {
+            return Err(refused(format!("`initialize` got {}", reply.describe())));
+        };
+        self.begin(agreed_revision(result)?, result);
+        let initialized = Request::notification("notifications/initialized", None);
+        self.session.request(initialized).await?;
+        if self.session.transport() == Transport::Http {
+            self.open_standalone_stream().await?;
         }
         Ok(())
     }
 
-    /// The statuses by which the specification recognises a server on HTTP+SSE.
-    fn was_turned_away(&self) -> bool {
-        let mut heads = self.held.iter().flatten().rev();
-        matches!(heads.find(|traffic| matches!(traffic, Traffic::Head(..))), Some(Traffic::Head(_, head)) if matches!(head.status, 400 | 404 | 405))
+    /// A server that turns the POST away is tried on HTTP+SSE.
+    async fn reply_to_initialize(
+        &mut self,
+        offer: Revision,
+        deadline: Deadline,
+    ) -> Result<Reply, Failure> {
+        let ticket = match self.follow_up.take() {
+            Some(ticket) => ticket,
+            None => self
+                .session
+                .channel
+                .send(self.initialize(offer), deadline)?,
+        };
+        let outcome = self.session.wait(ticket).await;
+        let status = self.session.channel.intake.audience.last_held_status();
+        let is_turned_away = status.is_some_and(|status| TURNED_AWAY.contains(&status));
+        if is_turned_away && !self.session.is_broken() && self.open_old_stream(deadline).await? {
+            let ticket = self
+                .session
+                .channel
+                .send(self.initialize(offer), deadline)?;
+            return self.session.wait(ticket).await;
+        }
+        outcome
     }
 
+    /// Notifications outside a request come on this stream. Some servers hold its head back.
+    async fn open_standalone_stream(&mut self) -> Result<(), Failure> {
+        let request = Request {
+            probe: false,
+            ..Request::http(Method::GET)
+        };
+        let stream = self.session.send(request)?;
+        let awaited = Awaited::new("HTTP GET", Deadline::after(OVERTAKEN));
+        self.session.channel.pump_for(awaited, &[stream]).await?;
+        self.session.channel.intake.requests.remove(stream);
+        Ok(())
+    }
+
+    /// Whether the server speaks HTTP+SSE, which the session then uses.
     async fn open_old_stream(&mut self, deadline: Deadline) -> Result<bool, Failure> {
-        let Connection::Http(http) = &mut self.connection else {
+        let awaited = Awaited::new(
+            "the HTTP+SSE stream",
+            deadline.or_after(self.session.options.timeout),
+        );
+        let channel = &mut self.session.channel;
+        let Some(http) = channel.connection.http_mut() else {
             return Ok(false);
         };
         let exchange = http
             .open_old_stream()
             .map_err(|problem| Failure::new(Cause::Transport, problem))?;
-        let sent = Rc::new(Sent {
-            message: Json::Null,
-            other: Some("GET".into()),
-            probe: false,
-            listing: None,
-        });
-        self.carriers.insert(
-            exchange,
-            Carrier {
-                sent,
-                ticket: None,
-                head: None,
-            },
-        );
-        (self.held, self.oddity) = (Some(Vec::new()), None);
-        let opened = |session: &Self| {
-            session
-                .carriers
-                .get(&exchange)
-                .is_none_or(|carrier| carrier.head.is_some())
+        let sent = Sent {
+            other: Some(Method::GET.to_string()),
+            ..Sent::plain(Json::Null)
         };
-        self.pump(
-            Deadline::after(deadline.left().min(self.options.timeout)),
-            "the HTTP+SSE stream",
-            false,
-            opened,
-        )
-        .await?;
-        match self.oddity.take() {
-            _ if matches!(&self.connection, Connection::Http(http) if http.has_old_endpoint()) => {
-                Ok(true)
+        let carrier = Carrier {
+            sent: Rc::new(sent),
+            ticket: None,
+            head: None,
+        };
+        channel.intake.carriers.insert(exchange, carrier);
+        channel.intake.audience.start_over(Transport::Sse);
+        channel.intake.oddity = None;
+        channel
+            .pump(awaited, |intake| {
+                let carrier = intake.carriers.get(&exchange);
+                carrier.is_none_or(|carrier| carrier.head.is_some())
+            })
+            .await?;
+        let problem = channel.intake.oddity.take();
+        if channel
+            .connection
+            .http()
+            .is_some_and(|http| http.old_address().is_some())
+        {
+            return Ok(true);
+        }
+        match problem {
+            Some(problem) => {
+                let message = format!("the server may speak HTTP+SSE, but {problem}");
+                Err(Failure::new(Cause::Transport, message))
             }
-            Some(problem) => Err(Failure::new(
-                Cause::Transport,
-                format!("the server may speak HTTP+SSE, but {problem}"),
-            )),
             None => Ok(false),
         }
     }
 
-    /// Shows the traffic so far, but for the other era's opening, which this revision does not govern.
-    fn begin(&mut self, opening: &Json, foreign_method: &str) {
-        self.opening = opening.clone();
-        if let Connection::Http(http) = &mut self.connection {
-            http.version =
-                (self.revision >= Revision::V2025_06_18).then_some(self.revision.as_str());
+    fn begin(&mut self, revision: Revision, opening: &Json) {
+        let channel = &mut self.session.channel;
+        if let Some(http) = channel.connection.http_mut()
+            && revision >= Revision::V2025_06_18
+        {
+            http.version = Some(revision.as_str());
         }
-        for traffic in self.held.take().unwrap_or_default() {
-            let request = match &traffic {
-                Traffic::Sent(sent) | Traffic::Head(sent, _) => Some(sent),
-                Traffic::Received(received) => received.request.as_ref(),
-                Traffic::Noise { .. } => None,
-            };
-            if request.is_none_or(|request| request.method() != foreign_method) {
-                self.show(traffic);
-            }
-        }
+        channel.intake.audience.terms.revision = revision;
+        channel.intake.audience.begin(opening.clone());
+    }
+}
+
+fn refused(message: String) -> Failure {
+    Failure::new(Cause::Refused, message)
+}
+
+fn agreed_revision(result: &Json) -> Result<Revision, Failure> {
+    let version = &result["protocolVersion"];
+    match version.as_str().map(Revision::parse) {
+        Some(Ok(revision)) if !revision.is_modern() => Ok(revision),
+        _ => Err(refused(format!(
+            "`initialize` was answered with the `protocolVersion` {}, which is no revision with a \
+             handshake",
+            text::brief(version)
+        ))),
     }
 }
 
 /// A server that answers every method with some result is not modern for that.
-pub(super) fn speaks_newest(reply: &Reply) -> bool {
-    reply
-        .result()
-        .is_some_and(|result| match result["supportedVersions"].as_array() {
-            Some(versions) if !versions.is_empty() => {
-                versions.contains(&Revision::NEWEST.as_str().into())
-            }
-            _ => result.get("resultType").is_some() && result.get("capabilities").is_some(),
-        })
+fn speaks_newest(reply: &Reply) -> bool {
+    let Some(result) = reply.result() else {
+        return false;
+    };
+    match result["supportedVersions"].items() {
+        [] => result.get("resultType").is_some() && result.get("capabilities").is_some(),
+        versions => versions.contains(&Revision::NEWEST.as_str().into()),
+    }
 }

@@ -1,67 +1,71 @@
 //! The HTTP headers that mirror a request's body in 2026-07-28.
 
+use super::envelope::VERSION_KEY;
 use crate::base::json::Json;
+use crate::talk::wire::VERSION_HEADER;
 use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use reqwest::header::HeaderName;
 
-pub(super) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+type Headers = Vec<(String, Option<String>)>;
 
-pub(super) fn mirrored(message: &Json, tool: Option<&Json>) -> Vec<(String, Option<String>)> {
-    let (method, params) = (message["method"].as_str(), &message["params"]);
+/// `tool` is the definition of the tool that the message calls.
+pub(super) fn mirrored(message: &Json, tool: Option<&Json>) -> Headers {
+    let params = &message["params"];
+    let method = message["method"].as_str();
     let name = match method {
         Some("tools/call" | "prompts/get") => params["name"].as_str(),
         Some("resources/read") => params["uri"].as_str(),
         _ => None,
     };
     let standard = [
-        (
-            "mcp-protocol-version",
-            params["_meta"][VERSION_KEY].as_str(),
-        ),
+        (VERSION_HEADER, params["_meta"][VERSION_KEY].as_str()),
         ("mcp-method", method),
         ("mcp-name", name),
     ];
-    let mut headers: Vec<_> = standard
-        .into_iter()
-        .filter_map(|(header, value)| Some((header.to_owned(), Some(encode(value?)))))
-        .collect();
+    let mut headers = Headers::new();
+    for (header, value) in standard {
+        if let Some(value) = value {
+            headers.push((header.to_owned(), Some(encode(value))));
+        }
+    }
     if let Some(tool) = tool {
-        parameters(&tool["inputSchema"], &params["arguments"], &mut headers);
+        add_parameters(&tool["inputSchema"], &params["arguments"], &mut headers);
     }
     headers
 }
 
-fn parameters(schema: &Json, value: &Json, headers: &mut Vec<(String, Option<String>)>) {
+/// Adds a header for each argument, at any depth, whose schema has `x-mcp-header`.
+fn add_parameters(schema: &Json, arguments: &Json, headers: &mut Headers) {
     for (name, property) in schema["properties"].members() {
-        let text = match &value[name.as_str()] {
-            Json::String(text) => Some(encode(text)),
-            Json::Bool(flag) => Some(flag.to_string()),
-            Json::Number(number) => Some(
-                number
-                    .as_i128()
-                    .map_or_else(|| number.to_string(), |whole| whole.to_string()),
-            ),
+        let text = match &arguments[name.as_str()] {
+            Json::String(text) => encode(text),
+            Json::Bool(flag) => flag.to_string(),
+            Json::Number(number) => match number.as_i128() {
+                Some(whole) => whole.to_string(),
+                None => number.to_string(),
+            },
             nested => {
-                parameters(property, nested, headers);
-                None
+                add_parameters(property, nested, headers);
+                continue;
             }
         };
-        let header = property["x-mcp-header"]
-            .as_str()
-            .filter(|header| reqwest::header::HeaderName::try_from(*header).is_ok());
-        if let (Some(header), Some(_)) = (header, &text) {
-            headers.push((format!("mcp-param-{header}"), text));
+        if let Some(header) = property["x-mcp-header"].as_str()
+            && HeaderName::try_from(header).is_ok()
+        {
+            headers.push((format!("mcp-param-{header}"), Some(text)));
         }
     }
 }
 
+/// Base64 for a value that a header would change, or that looks encoded already.
 fn encode(value: &str) -> String {
-    let plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~')) && value.trim() == value;
-    match plain && !(value.starts_with("=?base64?") && value.ends_with("?=")) {
-        true => value.to_owned(),
-        false => format!(
-            "=?base64?{}?=",
-            base64::engine::general_purpose::STANDARD.encode(value)
-        ),
+    let is_plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~')) && value.trim() == value;
+    let looks_encoded = value.starts_with("=?base64?") && value.ends_with("?=");
+    if is_plain && !looks_encoded {
+        value.to_owned()
+    } else {
+        format!("=?base64?{}?=", STANDARD.encode(value))
     }
 }
 

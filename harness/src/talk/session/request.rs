@@ -1,10 +1,36 @@
-//! What is sent to a server, and what comes back.
+//! What is sent to a server.
 
 use crate::base::json::{Json, json};
-use crate::base::text;
-use crate::talk::wire::Head;
-use std::rc::Rc;
+use crate::model::revision::Revision;
 use std::time::Duration;
+
+/// Names something that was sent, to wait for it or cancel it. Later ones are greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Ticket(u64);
+
+impl Ticket {
+    pub(super) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// What must come before a request is over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Expects {
+    Reply,
+    /// For a probe: a reply, silence or a bare HTTP status.
+    Anything,
+    /// For a notification, which over HTTP still gets a status.
+    Nothing,
+    /// Only the head of an HTTP response, whose stream may stay open.
+    Head,
+}
+
+impl Expects {
+    pub fn may_get_message(self) -> bool {
+        matches!(self, Self::Reply | Self::Anything)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
@@ -32,17 +58,19 @@ pub(crate) struct Request {
     pub timeout: Option<Duration>,
     /// Over HTTP, these replace the usual headers; `None` takes one out.
     pub headers: Vec<(String, Option<String>)>,
-    /// Results for the server's own requests, by method, each used once and the last one for good.
+    /// Results for the server's own requests, by method.
     pub answers: Vec<(&'static str, Vec<Json>)>,
     /// Sends `params` with no `_meta` added.
     pub bare: bool,
     /// Sends characters outside ASCII as `\u` escapes.
     pub ascii: bool,
-    /// Something that a server may ignore or refuse. Silence is then settled by later requests being
-    /// answered, and it and an HTTP status with no message are a [`Reply`] and no failure.
+    /// Something that a server may ignore or refuse. Silence, or an HTTP status with no message,
+    /// is then a reply and no failure.
     pub probe: bool,
     /// Sent even after Ctrl-C, with little patience.
     pub cleanup: bool,
+    /// The name of a probe that it follows, and which may be why it gets no reply.
+    pub behind: Option<String>,
 }
 
 impl Request {
@@ -57,6 +85,7 @@ impl Request {
             bare: false,
             ascii: false,
             cleanup: false,
+            behind: None,
         }
     }
 
@@ -65,6 +94,16 @@ impl Request {
             method: method.into(),
             params: params.into(),
         })
+    }
+
+    /// The request of a revision that takes a server the least work.
+    pub fn cheapest(revision: Revision) -> Self {
+        let method = if revision.is_modern() {
+            "server/discover"
+        } else {
+            "ping"
+        };
+        Self::new(method, None)
     }
 
     pub fn call(tool: &str, arguments: Json) -> Self {
@@ -99,6 +138,15 @@ impl Request {
         self
     }
 
+    pub(super) fn expects(&self) -> Expects {
+        match self.content {
+            Content::Notification { .. } => Expects::Nothing,
+            Content::Http(_) => Expects::Head,
+            Content::Request { .. } | Content::Raw(_) if self.probe => Expects::Anything,
+            Content::Request { .. } | Content::Raw(_) => Expects::Reply,
+        }
+    }
+
     /// The name of the tool that it calls.
     pub fn tool(&self) -> Option<&str> {
         match &self.content {
@@ -112,6 +160,9 @@ impl Request {
 
     /// "the call of `search`" or "`ping`", for messages.
     pub fn name(&self) -> String {
+        if let Some(probe) = &self.behind {
+            return format!("{probe} or the request behind it");
+        }
         match (&self.content, self.tool()) {
             (_, Some(tool)) => format!("the call of `{tool}`"),
             (Content::Request { method, .. } | Content::Notification { method, .. }, _) => {
@@ -120,117 +171,5 @@ impl Request {
             (Content::Raw(_), _) => "the raw bytes".to_owned(),
             (Content::Http(method), _) => format!("HTTP {method}"),
         }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Reply {
-    /// The whole response; null where none came, as for a notification or an ignored probe.
-    pub message: Rc<Json>,
-    pub http: Option<Rc<Head>>,
-    /// The size of the message as it came.
-    pub bytes: usize,
-}
-
-impl Reply {
-    pub fn error(&self) -> Option<&Json> {
-        self.message.get("error").filter(|error| !error.is_null())
-    }
-
-    pub fn result(&self) -> Option<&Json> {
-        self.message
-            .get("result")
-            .filter(|_| self.error().is_none())
-    }
-
-    pub fn code(&self) -> Option<i64> {
-        self.error()?["code"].as_i64()
-    }
-
-    pub fn status(&self) -> Option<u16> {
-        self.http.as_ref().map(|head| head.status)
-    }
-
-    /// An error, or a result that says `isError`. A malformed reply is neither this nor a success.
-    pub fn is_failure(&self) -> bool {
-        self.error().is_some() || self.message["result"]["isError"] == Json::Bool(true)
-    }
-
-    /// The result, if it is an object that does not say `isError`.
-    pub fn success(&self) -> Option<&Json> {
-        self.result().filter(|result| {
-            result.as_object().is_some()
-                && matches!(result["isError"], Json::Null | Json::Bool(false))
-        })
-    }
-
-    /// What came, to follow "got": "error -32601 (Method not found)".
-    pub fn describe(&self) -> String {
-        let words = |said: &Json| {
-            let text = text::clip(
-                &said.as_str().map_or_else(|| said.compact(), str::to_owned),
-                1000,
-            );
-            text::clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), 200)
-        };
-        match (self.error(), self.result(), &self.http) {
-            (Some(error), ..) => format!(
-                "error {} ({})",
-                text::brief(&error["code"]),
-                words(&error["message"])
-            ),
-            (_, Some(result), _) if self.is_failure() => {
-                let said = result["content"]
-                    .items()
-                    .iter()
-                    .find_map(|block| block.get("text"));
-                format!(
-                    "a result with `isError` ({})",
-                    words(said.unwrap_or(result))
-                )
-            }
-            (_, Some(result), _) => format!("the result {}", text::brief(result)),
-            _ if !self.message.is_null() => format!("the reply {}", text::brief(&self.message)),
-            (.., Some(head)) => describe_head(head),
-            _ => "no reply".to_owned(),
-        }
-    }
-}
-
-pub(super) fn describe_head(head: &Head) -> String {
-    let name = reqwest::StatusCode::from_u16(head.status)
-        .ok()
-        .and_then(|status| status.canonical_reason());
-    let status = format!("HTTP {} {}", head.status, name.unwrap_or_default());
-    let status = status.trim_end();
-    let body = text::clip(
-        &head
-            .other_body
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" "),
-        200,
-    );
-    match (
-        head.status,
-        head.header("location"),
-        head.media_type().as_str(),
-    ) {
-        (401, ..) => {
-            let asked = head
-                .header("www-authenticate")
-                .map(|challenge| format!(", asking for `{challenge}`"));
-            format!(
-                "{status}{}; a token is missing or was refused: pass one with --header 'Authorization: Bearer ${{env.TOKEN}}'",
-                asked.unwrap_or_default()
-            )
-        }
-        (300..=399, Some(location), _) => format!(
-            "{status} to {location}; only a 307 or 308 within the same origin is followed, so give that address to --url if you trust it"
-        ),
-        (.., "text/html") => format!("{status} with an HTML page, not an MCP message: {body}"),
-        (.., "text/event-stream") => format!("{status} with an event stream that held no reply"),
-        _ if body.is_empty() => format!("{status} with no message"),
-        _ => format!("{status}: {body}"),
     }
 }

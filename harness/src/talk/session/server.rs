@@ -1,33 +1,44 @@
 //! The server under test, from which sessions are opened.
 
-use super::handshake::speaks_newest;
-use super::{Cause, Discovery, EXIT_PATIENCE, Failure, Options, Session};
+use super::conversation::Session;
+use super::failure::{Cause, Failure};
+use super::handshake::{Discovery, Opening, Patience};
+use super::options::Options;
 use crate::model::revision::Revision;
-use crate::talk::wire::{Connection, Endpoint, Http, HttpEndpoint, Process, Stdio};
+use crate::talk::wire::{Connection, Endpoint, Http, HttpEndpoint, InputState, Process, Stdio};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
 
 /// Added to a multiple of a known start-up time, where silence is a possible answer.
 const START_MARGIN: Duration = Duration::from_secs(2);
+/// How long after a connection broke its process may take to be seen gone.
+const TIME_TO_DIE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Server {
     pub endpoint: Endpoint,
     pub options: Options,
     pub discovery: RefCell<Discovery>,
-    /// The process behind `--url`, which all sessions share.
-    http_process: Mutex<Option<Process>>,
-    client: OnceCell<reqwest::Client>,
-    connections: Cell<usize>,
     /// How long the first answer took.
     pub start_up: Cell<Option<Duration>>,
+    /// The process behind `--url`, which all sessions share.
+    http_process: Mutex<Option<Process>>,
+    http_client: OnceCell<reqwest::Client>,
+    connections: Cell<usize>,
 }
 
-/// What came of asking for one revision.
+/// What came of trying to open a session.
 pub(crate) enum Opened {
     /// In the legacy era it may be at another revision than the one offered.
     Session(Box<Session>),
+    /// The server did not take this opening, but may take another.
     NotSpoken(Failure),
+}
+
+impl From<Session> for Opened {
+    fn from(session: Session) -> Self {
+        Self::Session(Box::new(session))
+    }
 }
 
 impl Server {
@@ -36,115 +47,101 @@ impl Server {
             endpoint,
             options,
             discovery: RefCell::default(),
-            http_process: Mutex::default(),
-            client: OnceCell::new(),
-            connections: Cell::new(0),
             start_up: Cell::new(None),
+            http_process: Mutex::default(),
+            http_client: OnceCell::new(),
+            connections: Cell::new(0),
         }
     }
 
-    /// A session on the newest revision that the server speaks; most servers are started once for it.
+    /// A session on the newest revision that the server speaks. Most servers start once for it.
     pub async fn open_newest(&self) -> Result<Session, Failure> {
         let started = Instant::now();
-        let failure = match self.probe(false).await? {
-            Ok(session) => return Ok(session),
-            Err(failure) => failure,
+        let failure = match self.probe(Patience::Short).await? {
+            Opened::Session(session) => return Ok(*session),
+            Opened::NotSpoken(failure) => failure,
         };
         let waited = started.elapsed();
         let restarted = Instant::now();
         let mut session = self.open(Revision::NEWEST_LEGACY).await?;
         // A wrapper that reads its input at once makes a slow start look like a hang.
-        if failure.cause == Cause::Timeout
-            && restarted.elapsed() * 2 > waited
-            && waited < self.options.start_timeout
-        {
-            session.close(EXIT_PATIENCE).await;
-            return match self.probe(true).await? {
-                Ok(session) => Ok(session),
-                Err(_) => self.open(Revision::NEWEST_LEGACY).await,
-            };
+        let starts_slowly = restarted.elapsed() * 2 > waited && waited < self.options.start_timeout;
+        if failure.cause != Cause::Timeout || !starts_slowly {
+            return Ok(session);
         }
-        Ok(session)
+        session.close().await;
+        match self.probe(Patience::Full).await? {
+            Opened::Session(session) => Ok(*session),
+            Opened::NotSpoken(_) => self.open(Revision::NEWEST_LEGACY).await,
+        }
     }
 
-    /// The inner error is one that a new process, greeted with `initialize`, may not have.
-    async fn probe(&self, patient: bool) -> Result<Result<Session, Failure>, Failure> {
+    /// Starts with `server/discover`, and goes on in the era that the answer shows.
+    async fn probe(&self, patience: Patience) -> Result<Opened, Failure> {
         let started = Instant::now();
+        let start_timeout = self.options.start_timeout;
         let mut session = self.connect(Revision::NEWEST).await?;
-        let probed = session.probe(patient).await;
-        self.discovery.replace(probed.discovery.clone());
+        let mut opening = Opening::new(&mut session);
+        let discovery = opening.probe(patience).await;
+        self.discovery.replace(discovery.clone());
         self.start_up.set(Some(started.elapsed()));
-        let outcome = match &probed.discovery {
-            Discovery::Answered(reply) if speaks_newest(reply) => {
-                if session.accepted(probed.follow_up).await {
-                    session.close(EXIT_PATIENCE).await;
-                    return self.open(Revision::NEWEST).await.map(Ok);
-                }
-                session.begin_modern(reply)
+        let outcome = if let Some(reply) = discovery.modern_reply() {
+            if opening.is_spoilt_for_modern().await {
+                session.close().await;
+                return Ok(self.open(Revision::NEWEST).await?.into());
             }
-            Discovery::Failed(failure) => Err(failure.clone()),
-            _ => {
-                session
-                    .shake_hands(
-                        Revision::NEWEST_LEGACY,
-                        probed.follow_up,
-                        self.options.start_timeout,
-                    )
-                    .await
-            }
-        };
-        let Err(failure) = outcome else {
-            return Ok(Ok(session));
-        };
-        let failure = self.give_up(session, failure).await;
-        let never_read = failure.message.ends_with("not reading its input")
-            && started.elapsed() >= self.options.start_timeout;
-        if failure.cause == Cause::Interrupted || never_read {
+            opening.begin_modern(reply)
+        } else if let Discovery::Failed(failure) = discovery {
             Err(failure)
         } else {
-            Ok(Err(failure))
+            opening
+                .shake_hands(Revision::NEWEST_LEGACY, start_timeout)
+                .await
+        };
+        let Err(failure) = outcome else {
+            return Ok(session.into());
+        };
+        let failure = self.give_up(session, failure).await;
+        let is_deaf = failure
+            .hang
+            .as_ref()
+            .is_some_and(|hang| hang.input == InputState::Unread);
+        if failure.cause == Cause::Interrupted || (is_deaf && started.elapsed() >= start_timeout) {
+            return Err(failure);
         }
+        Ok(Opened::NotSpoken(failure))
     }
 
-    /// A session on a new process or connection. In the legacy era the server may choose another revision.
+    /// A session on a new process or connection. A legacy server may choose another revision.
     pub async fn open(&self, revision: Revision) -> Result<Session, Failure> {
         self.open_within(revision, self.options.start_timeout).await
     }
 
     /// As [`Self::open`], for a revision that the server may not speak.
     pub async fn try_open(&self, revision: Revision) -> Result<Opened, Failure> {
-        let advertised = match &*self.discovery.borrow() {
-            Discovery::Answered(reply) if speaks_newest(reply) => Some(
-                reply.message["result"]["supportedVersions"]
-                    .items()
-                    .contains(&revision.as_str().into()),
-            ),
-            _ => None,
-        };
-        let doubtful = advertised == Some(false);
-        let known = self
-            .start_up
-            .get()
-            .filter(|_| doubtful)
-            .map(|start_up| start_up * 3 + START_MARGIN);
-        match self
-            .open_within(
-                revision,
-                known
-                    .unwrap_or(Duration::MAX)
-                    .min(self.options.start_timeout),
-            )
-            .await
-        {
-            Ok(session) => Ok(Opened::Session(Box::new(session))),
-            Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
-            Err(failure)
-                if doubtful || (failure.cause == Cause::Refused && advertised.is_none()) =>
-            {
-                Ok(Opened::NotSpoken(failure))
-            }
-            Err(failure) => Err(failure),
+        let advertised = self.advertises(revision);
+        let is_doubtful = advertised == Some(false);
+        let mut patience = self.options.start_timeout;
+        if is_doubtful && let Some(start_up) = self.start_up.get() {
+            patience = patience.min(start_up * 3 + START_MARGIN);
         }
+        let failure = match self.open_within(revision, patience).await {
+            Ok(session) => return Ok(session.into()),
+            Err(failure) => failure,
+        };
+        match failure.cause {
+            Cause::Interrupted => Err(failure),
+            Cause::Refused if advertised.is_none() => Ok(Opened::NotSpoken(failure)),
+            _ if is_doubtful => Ok(Opened::NotSpoken(failure)),
+            _ => Err(failure),
+        }
+    }
+
+    /// Whether `server/discover` lists the revision; none for a legacy server, which lists none.
+    fn advertises(&self, revision: Revision) -> Option<bool> {
+        let discovery = self.discovery.borrow();
+        let versions = discovery.modern_reply()?.result()?["supportedVersions"].items();
+        Some(versions.contains(&revision.as_str().into()))
     }
 
     async fn open_within(
@@ -153,10 +150,11 @@ impl Server {
         patience: Duration,
     ) -> Result<Session, Failure> {
         let mut session = self.connect(revision).await?;
+        let mut opening = Opening::new(&mut session);
         let outcome = if revision.is_modern() {
-            session.discover().await
+            opening.discover().await
         } else {
-            session.shake_hands(revision, None, patience).await
+            opening.shake_hands(revision, patience).await
         };
         match outcome {
             Ok(()) => Ok(session),
@@ -164,87 +162,91 @@ impl Server {
         }
     }
 
-    /// A connection with no handshake. Watchers see none of its traffic.
-    pub async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
-        let cannot = |problem| Failure::new(Cause::Transport, problem);
+    async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
         let connection = match &self.endpoint {
             Endpoint::Stdio(launch) => {
-                Connection::Stdio(Box::new(Stdio::start(launch).map_err(cannot)?))
+                let stdio = Stdio::start(launch).map_err(cannot_connect)?;
+                Connection::Stdio(Box::new(stdio))
             }
             Endpoint::InProcess(serve) => Connection::Stdio(Box::new(Stdio::in_process(serve))),
             Endpoint::Http(endpoint) => {
                 self.start_http(endpoint).await?;
-                let client = self
-                    .client
-                    .get()
-                    .cloned()
-                    .map_or_else(|| endpoint.client(), Ok)
-                    .map_err(cannot)?;
-                Connection::Http(Box::new(Http::new(
-                    endpoint,
-                    self.client.get_or_init(|| client).clone(),
-                )))
+                Connection::Http(Box::new(Http::new(endpoint, self.http_client(endpoint)?)))
             }
         };
-        self.connections.set(self.connections.get() + 1);
+        let number = self.connections.get() + 1;
+        self.connections.set(number);
         Ok(Session::new(
             connection,
-            self.connections.get(),
+            number,
             revision,
             self.options.clone(),
         ))
     }
 
-    async fn start_http(&self, endpoint: &HttpEndpoint) -> Result<(), Failure> {
-        let mut process = self.http_process.lock().await;
-        if process.is_none() {
-            *process = tokio::select! {
-                started = endpoint.start(self.options.start_timeout) => {
-                    started.map_err(|(problem, ending)| Failure::new(Cause::Crash, problem).with_stderr(&ending.stderr))?
-                }
-                () = self.options.interrupt.wait() => return Err(Failure::interrupted()),
-            };
+    fn http_client(&self, endpoint: &HttpEndpoint) -> Result<reqwest::Client, Failure> {
+        if let Some(client) = self.http_client.get() {
+            return Ok(client.clone());
         }
+        let client = endpoint.client().map_err(cannot_connect)?;
+        Ok(self.http_client.get_or_init(|| client).clone())
+    }
+
+    /// Starts the process behind `--url`, unless it is running or there is none to start.
+    pub async fn start_http(&self, endpoint: &HttpEndpoint) -> Result<(), Failure> {
+        let mut process = self.http_process.lock().await;
+        if process.is_some() {
+            return Ok(());
+        }
+        let started = tokio::select! {
+            started = endpoint.start(self.options.start_timeout) => started,
+            () = self.options.interrupt.wait() => return Err(Failure::interrupted()),
+        };
+        *process = started.map_err(|error| {
+            Failure::new(Cause::Crash, error.problem).with_stderr(&error.stderr)
+        })?;
         Ok(())
     }
 
     async fn give_up(&self, mut session: Session, mut failure: Failure) -> Failure {
-        let ending = session.close(Duration::ZERO).await;
-        if failure.cause == Cause::Timeout {
-            failure.message = failure
-                .message
-                .replace("the timeout of", "the start timeout of");
-        }
+        let closed = session.close_within(Duration::ZERO).await;
         if failure.stderr.is_empty() {
-            failure = failure.with_stderr(&ending.stderr);
+            failure = failure.with_stderr(&closed.ending.stderr);
         }
-        self.explain(failure, false).await
+        self.with_http_process(failure).await
     }
 
-    /// Adds what the process behind `--url` has to say, and stops it if it is gone or `hung`.
-    pub async fn explain(&self, failure: Failure, hung: bool) -> Failure {
-        let mut slot = self.http_process.lock().await;
-        let Some(process) = slot.as_mut() else {
-            return failure;
-        };
-        if !hung && !process.ends_within(Duration::from_millis(100)).await {
+    /// Explains a failure that broke a session. A process behind `--url` that hangs is ended,
+    /// unless other sessions are using it.
+    pub async fn explain(&self, failure: Failure) -> Failure {
+        if failure.cause == Cause::Timeout && self.options.jobs == 1 {
+            self.stop_after(failure).await
+        } else {
+            self.with_http_process(failure).await
+        }
+    }
+
+    /// Adds what the process behind `--url` has to say.
+    async fn with_http_process(&self, failure: Failure) -> Failure {
+        if let Some(process) = &mut *self.http_process.lock().await
+            && !process.ends_within(TIME_TO_DIE).await
+        {
             return failure.with_stderr(&process.stderr());
         }
-        let ending = process.stop(Duration::from_millis(1)).await;
-        *slot = None;
-        match ending.status {
-            Some(status) => Failure::new(
-                Cause::Crash,
-                format!("the server ended with {status}; {}", failure.message),
-            ),
-            None => failure,
-        }
-        .with_stderr(&ending.stderr)
+        self.stop_after(failure).await
     }
 
-    /// Whether the process behind `--url` can be ended without harm to other sessions.
-    pub fn is_shared_by_one(&self) -> bool {
-        self.options.jobs == 1
+    async fn stop_after(&self, failure: Failure) -> Failure {
+        let mut slot = self.http_process.lock().await;
+        let Some(mut process) = slot.take() else {
+            return failure;
+        };
+        let ending = process.stop(Duration::from_millis(1)).await;
+        let Some(exit) = ending.exit else {
+            return failure.with_stderr(&ending.stderr);
+        };
+        let message = format!("the server ended with {exit}; {}", failure.message);
+        Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
     }
 
     /// Stops the process behind `--url`. The next session starts it again.
@@ -253,4 +255,8 @@ impl Server {
             process.stop(Duration::ZERO).await;
         }
     }
+}
+
+fn cannot_connect(problem: String) -> Failure {
+    Failure::new(Cause::Transport, problem)
 }

@@ -23,6 +23,16 @@ pub(crate) struct Sent {
 }
 
 impl Sent {
+    /// A regular message that calls no tool.
+    pub fn plain(message: Json) -> Self {
+        Self {
+            message,
+            other: None,
+            probe: false,
+            listing: None,
+        }
+    }
+
     pub fn method(&self) -> &str {
         self.message["method"].as_str().unwrap_or_default()
     }
@@ -33,9 +43,10 @@ impl Sent {
 
     /// The definition of the listed tool that it calls.
     pub fn tool(&self) -> Option<&Json> {
-        let name = self.message["params"]["name"]
-            .as_str()
-            .filter(|_| self.method() == "tools/call")?;
+        if self.method() != "tools/call" {
+            return None;
+        }
+        let name = self.message["params"]["name"].as_str()?;
         self.listing.as_ref()?.find(name)
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct TooLong;
 
@@ -26,19 +28,26 @@ impl Lines {
 
     pub fn push(&mut self, bytes: &[u8]) {
         self.buffer.drain(..self.start);
-        self.searched -= std::mem::take(&mut self.start);
+        self.searched -= self.start;
+        self.start = 0;
         self.buffer.extend_from_slice(bytes);
     }
 
     pub fn next(&mut self) -> Result<Option<Vec<u8>>, TooLong> {
-        let end =
-            memchr::memchr(b'\n', &self.buffer[self.searched..]).map(|found| self.searched + found);
-        if end.unwrap_or(self.buffer.len()) - self.start > self.limit {
+        let line_end = memchr::memchr(b'\n', &self.buffer[self.searched..]);
+        let end = line_end.map_or(self.buffer.len(), |found| self.searched + found);
+        if end - self.start > self.limit {
             *self = Self::new(self.limit);
             return Err(TooLong);
         }
-        self.searched = end.map_or(self.buffer.len(), |end| end + 1);
-        Ok(end.map(|end| self.buffer[std::mem::replace(&mut self.start, end + 1)..end].to_vec()))
+        if line_end.is_none() {
+            self.searched = end;
+            return Ok(None);
+        }
+        let line = self.buffer[self.start..end].to_vec();
+        self.start = end + 1;
+        self.searched = self.start;
+        Ok(Some(line))
     }
 
     /// What was left without a line end when the stream closed.
@@ -56,7 +65,7 @@ pub(super) struct SseEvent {
 }
 
 /// The event-stream format of the HTML standard. Data stays bytes, so that bad UTF-8 can be reported.
-pub(super) struct Events {
+pub(super) struct SseEvents {
     lines: Lines,
     event: SseEvent,
     after_carriage_return: bool,
@@ -67,7 +76,7 @@ pub(super) struct Events {
     pub retry: Option<Duration>,
 }
 
-impl Events {
+impl SseEvents {
     pub fn new(limit: usize) -> Self {
         Self {
             lines: Lines::new(limit.saturating_add("data: ".len())),
@@ -80,13 +89,16 @@ impl Events {
         }
     }
 
+    /// A line of an event stream may end in CR, LF or CR LF. Each becomes one LF here.
     pub fn push(&mut self, bytes: &[u8]) {
         let mut unified = Vec::with_capacity(bytes.len());
         for &byte in bytes {
-            if !(std::mem::replace(&mut self.after_carriage_return, byte == b'\r') && byte == b'\n')
-            {
-                unified.push(if byte == b'\r' { b'\n' } else { byte });
+            match byte {
+                b'\n' if self.after_carriage_return => {}
+                b'\r' => unified.push(b'\n'),
+                other => unified.push(other),
             }
+            self.after_carriage_return = byte == b'\r';
         }
         self.lines.push(&unified);
     }
@@ -94,15 +106,18 @@ impl Events {
     /// The next event with data. Those without only prime a stream or keep it alive.
     pub fn next(&mut self) -> Result<Option<SseEvent>, TooLong> {
         while let Some(line) = self.lines.next()? {
-            let marked =
-                std::mem::take(&mut self.first_line) && line.starts_with("\u{FEFF}".as_bytes());
-            let line = &line[if marked { 3 } else { 0 }..];
+            let mut line = &line[..];
+            if self.first_line {
+                self.first_line = false;
+                line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+            }
             if !line.is_empty() {
                 self.field(line)?;
                 continue;
             }
             self.last_id.clone_from(&self.id);
             let mut event = std::mem::take(&mut self.event);
+            // Each `data` line added a line end, and the last one is no part of the data.
             event.data.pop();
             if !event.data.is_empty() {
                 return Ok(Some(event));

@@ -1,9 +1,9 @@
 //! One HTTP request, turned into events.
 
-use super::framing::Events;
-use super::{Event, Exchange, Head};
+use super::event::{Event, Exchange, Head};
+use super::framing::{SseEvent, SseEvents};
 use crate::base::limits::MESSAGE_BYTES;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, Response, Url};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -11,21 +11,22 @@ use tokio::sync::mpsc;
 
 /// The wait before a stream is resumed, where the server names none.
 const DEFAULT_RETRY: Duration = Duration::from_millis(250);
+const SHORTEST_RETRY: Duration = Duration::from_millis(10);
 const OTHER_BODY_BYTES: usize = 2048;
 
-pub(super) struct Job {
+pub(super) struct ExchangeTask {
     pub client: Client,
     pub url: Url,
     pub method: Method,
     pub headers: HeaderMap,
     pub resumable: bool,
-    /// Where to put the address that an HTTP+SSE stream announces.
-    pub announce: Option<Arc<OnceLock<Url>>>,
+    /// For the stream of HTTP+SSE: where to put the address that it names.
+    pub old_address: Option<Arc<OnceLock<Url>>>,
     pub exchange: Exchange,
     pub events: mpsc::Sender<Event>,
 }
 
-impl Job {
+impl ExchangeTask {
     pub async fn run(mut self, body: Option<Vec<u8>>) {
         let problem = self.exchange(body).await.err();
         self.emit(Event::End(self.exchange, problem)).await;
@@ -43,143 +44,147 @@ impl Job {
         if let Some(body) = body {
             request = request.body(body);
         }
-        request
-            .send()
-            .await
-            .map_err(|error| format!("{}: {}", self.url, describe(&error)))
+        let response = request.send().await;
+        response.map_err(|error| format!("{}: {}", self.url, describe_error(&error)))
     }
 
     async fn exchange(&mut self, body: Option<Vec<u8>>) -> Result<(), String> {
-        let mut response = self.send(body).await?;
-        let mut head = head_of(&response);
-        if head.media_type() == "text/event-stream" {
-            return self.stream(response, head).await;
+        let response = self.send(body).await?;
+        let head = head_of(&response);
+        if head.is_event_stream() {
+            self.follow_stream(response, head).await
+        } else {
+            self.read_body(response, head).await
         }
+    }
+
+    async fn read_body(&self, mut response: Response, mut head: Head) -> Result<(), String> {
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| cut_short(&error))? {
+        while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
             if body.len() + chunk.len() > MESSAGE_BYTES.get() {
                 self.emit(Event::Oversized).await;
                 return Ok(());
             }
             body.extend_from_slice(&chunk);
         }
-        // An error status may come with any body; a proxy's JSON is no message of the server's.
-        let holds_messages = match head.is_success() {
-            true => {
-                !body.is_empty() && (head.media_type() == "application/json" || is_json_rpc(&body))
-            }
-            false => is_json_rpc(&body),
-        };
-        if !holds_messages {
-            head.other_body =
-                String::from_utf8_lossy(&body[..body.len().min(OTHER_BODY_BYTES)]).into_owned();
-        }
-        self.emit(Event::Head(self.exchange, head)).await;
-        if holds_messages {
+        if holds_messages(&head, &body) {
+            self.emit(Event::Head(self.exchange, head)).await;
             self.emit(Event::Data(body, Some(self.exchange))).await;
+        } else {
+            body.truncate(OTHER_BODY_BYTES);
+            head.other_body = String::from_utf8_lossy(&body).into_owned();
+            self.emit(Event::Head(self.exchange, head)).await;
         }
         Ok(())
     }
 
-    async fn stream(&mut self, mut response: Response, head: Head) -> Result<(), String> {
-        let mut head = Some(head);
-        if self.announce.is_none()
-            && let Some(head) = head.take()
-        {
+    /// Reads an event stream, and resumes it each time that the server closes it early.
+    async fn follow_stream(&mut self, mut response: Response, head: Head) -> Result<(), String> {
+        let mut held_head = None;
+        if self.old_address.is_some() {
+            held_head = Some(head);
+        } else {
             self.emit(Event::Head(self.exchange, head)).await;
         }
-        let (mut last_id, mut retry) = (None, None);
+        let mut last_id = None;
+        let mut retry = DEFAULT_RETRY;
         loop {
-            let mut events = Events::new(MESSAGE_BYTES.get());
+            let mut events = SseEvents::new(MESSAGE_BYTES.get());
             let outcome = self
-                .read_events(&mut response, &mut events, &mut head)
+                .read_events(response, &mut events, &mut held_head)
                 .await;
-            (last_id, retry) = (events.last_id.or(last_id), events.retry.or(retry));
-            let resume_from = last_id
-                .as_deref()
-                .filter(|_| self.resumable)
-                .and_then(|id| HeaderValue::from_str(id).ok());
-            let Some(id) = resume_from else {
-                return outcome;
+            last_id = events.last_id.or(last_id);
+            retry = events.retry.unwrap_or(retry);
+            let id = match last_id.as_deref().map(HeaderValue::from_str) {
+                Some(Ok(id)) if self.resumable => id,
+                _ => return outcome,
             };
-            // The session hangs up once it has its reply, so only an unanswered stream gets past this.
-            tokio::time::sleep(
-                retry
-                    .unwrap_or(DEFAULT_RETRY)
-                    .max(Duration::from_millis(10)),
-            )
-            .await;
-            self.method = Method::GET;
-            self.headers.remove(CONTENT_TYPE);
-            self.headers
-                .insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
-            self.headers.insert("last-event-id", id);
-            response = self.send(None).await?;
-            if !response.status().is_success() {
-                return Err(format!(
-                    "the stream ended early, and resuming it got HTTP {}",
-                    response.status()
-                ));
-            }
+            // The session hangs up once it has its reply, so only an unanswered stream gets on.
+            tokio::time::sleep(retry.max(SHORTEST_RETRY)).await;
+            response = self.resume(id).await?;
         }
+    }
+
+    async fn resume(&mut self, last_id: HeaderValue) -> Result<Response, String> {
+        self.method = Method::GET;
+        self.headers.remove(CONTENT_TYPE);
+        self.headers
+            .insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
+        self.headers.insert("last-event-id", last_id);
+        let response = self.send(None).await?;
+        let status = response.status();
+        if !status.is_success() {
+            return Err(format!(
+                "the stream ended early, and resuming it got HTTP {status}"
+            ));
+        }
+        Ok(response)
     }
 
     async fn read_events(
         &self,
-        response: &mut Response,
-        events: &mut Events,
-        head: &mut Option<Head>,
+        mut response: Response,
+        events: &mut SseEvents,
+        held_head: &mut Option<Head>,
     ) -> Result<(), String> {
-        while let Some(chunk) = response.chunk().await.map_err(|error| cut_short(&error))? {
+        while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
             events.push(&chunk);
-            while let Some(event) = events.next().transpose() {
-                let Ok(event) = event else {
-                    self.emit(Event::Oversized).await;
-                    return Ok(());
-                };
-                match (event.name.as_str(), &self.announce) {
-                    ("" | "message", _) => {
-                        self.emit(Event::Data(event.data, Some(self.exchange)))
-                            .await
+            loop {
+                match events.next() {
+                    Ok(Some(event)) => self.pass_on(event, held_head).await?,
+                    Ok(None) => break,
+                    Err(_) => {
+                        self.emit(Event::Oversized).await;
+                        return Ok(());
                     }
-                    ("endpoint", Some(announce)) => {
-                        let _ =
-                            announce.set(self.same_origin(&String::from_utf8_lossy(&event.data))?);
-                        if let Some(head) = head.take() {
-                            self.emit(Event::Head(self.exchange, head)).await;
-                        }
-                    }
-                    _ => {}
                 }
             }
         }
         Ok(())
     }
 
+    async fn pass_on(&self, event: SseEvent, held_head: &mut Option<Head>) -> Result<(), String> {
+        match (event.name.as_str(), &self.old_address) {
+            ("" | "message", _) => {
+                self.emit(Event::Data(event.data, Some(self.exchange)))
+                    .await
+            }
+            ("endpoint", Some(address)) => {
+                let _ = address.set(self.same_origin(&String::from_utf8_lossy(&event.data))?);
+                if let Some(head) = held_head.take() {
+                    self.emit(Event::Head(self.exchange, head)).await;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     fn same_origin(&self, address: &str) -> Result<Url, String> {
-        let url = self
-            .url
-            .join(address.trim())
-            .ok()
-            .filter(|url| url.origin() == self.url.origin());
-        url.ok_or_else(|| {
-            format!("the stream names the endpoint `{address}`, on another origin, where nothing is sent")
-        })
+        match self.url.join(address.trim()) {
+            Ok(url) if url.origin() == self.url.origin() => Ok(url),
+            _ => Err(format!(
+                "the stream names the endpoint `{address}`, on another origin, where nothing is \
+                 sent"
+            )),
+        }
     }
 }
 
-fn is_json_rpc(body: &[u8]) -> bool {
-    matches!(body.trim_ascii_start().first(), Some(b'{' | b'['))
-        && memchr::memmem::find(body, b"\"jsonrpc\"").is_some()
+/// An error status may come with any body, and a proxy's JSON is no message of the server's.
+fn holds_messages(head: &Head, body: &[u8]) -> bool {
+    let is_declared = head.is_success() && head.media_type() == "application/json";
+    let starts_as_json = matches!(body.trim_ascii_start().first(), Some(b'{' | b'['));
+    (is_declared && !body.is_empty())
+        || (starts_as_json && memchr::memmem::find(body, b"\"jsonrpc\"").is_some())
 }
 
 fn head_of(response: &Response) -> Head {
-    let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
-    let headers = response
-        .headers()
-        .iter()
-        .map(|(name, value)| (name.to_string(), text(value)))
-        .collect();
+    let mut headers = Vec::new();
+    for (name, value) in response.headers() {
+        let text = String::from_utf8_lossy(value.as_bytes());
+        headers.push((name.to_string(), text.into_owned()));
+    }
     Head {
         status: response.status().as_u16(),
         headers,
@@ -187,21 +192,55 @@ fn head_of(response: &Response) -> Head {
     }
 }
 
-fn cut_short(error: &reqwest::Error) -> String {
-    format!("the response was cut short: {}", describe(error))
+/// Sets a header, or takes it out where there is no value.
+pub(super) fn set_header(
+    headers: &mut HeaderMap,
+    name: &str,
+    value: Option<&str>,
+) -> Result<(), String> {
+    let Ok(key) = HeaderName::try_from(name) else {
+        return Err(format!("`{name}` is not a valid header name"));
+    };
+    let Some(value) = value else {
+        headers.remove(key);
+        return Ok(());
+    };
+    let Ok(value) = HeaderValue::from_bytes(value.as_bytes()) else {
+        return Err(format!(
+            "the value of the header `{name}` holds a line end or control character"
+        ));
+    };
+    headers.insert(key, value);
+    Ok(())
+}
+
+fn cut_short(error: reqwest::Error) -> String {
+    format!("the response was cut short: {}", describe_error(&error))
 }
 
 /// The innermost cause, since the outer ones only say that a request failed.
-pub(super) fn describe(error: &reqwest::Error) -> String {
-    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| {
-        error.source()
-    });
-    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-    if cause.contains("certificate") {
-        format!("TLS failed: {cause}; --ca-file names an authority to trust")
-    } else if cause.contains("corrupt message") {
-        format!("TLS failed: {cause}; the server may speak plain http")
-    } else {
-        cause
+pub(super) fn describe_error(error: &reqwest::Error) -> String {
+    let mut cause: &(dyn std::error::Error + 'static) = error;
+    while let Some(inner) = inner_error(cause) {
+        cause = inner;
+    }
+    match cause.downcast_ref() {
+        Some(rustls::Error::InvalidCertificate(_) | rustls::Error::NoCertificatesPresented) => {
+            format!("TLS failed: {cause}; --ca-file names an authority to trust")
+        }
+        Some(rustls::Error::InvalidMessage(_)) => {
+            format!("TLS failed: {cause}; the server may speak plain http")
+        }
+        _ => cause.to_string(),
+    }
+}
+
+/// As `source`, which for an `io::Error` skips the error that it wraps.
+fn inner_error<'a>(
+    error: &'a (dyn std::error::Error + 'static),
+) -> Option<&'a (dyn std::error::Error + 'static)> {
+    match error.downcast_ref::<std::io::Error>() {
+        Some(wrapper) => Some(wrapper.get_ref()?),
+        None => error.source(),
     }
 }

@@ -1,11 +1,11 @@
-//! A server's process: started without a shell, and ended with all its children.
+//! A server's process: its stderr is kept, and it is ended with all its children.
 
-use super::Ending;
+use super::launch::Launch;
 use crate::base::limits::STDERR_BYTES;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::fmt;
+use std::process::{ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncReadExt as _};
@@ -18,17 +18,38 @@ const TERMINATION: Duration = Duration::from_millis(500);
 /// Time for the last output to arrive, should an escaped child hold the pipe open.
 pub(super) const LAST_WORDS: Duration = Duration::from_millis(200);
 
+/// How a server ended.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Launch {
-    pub program: String,
-    pub arguments: Vec<String>,
-    /// On top of the harness's own environment.
-    pub env: Vec<(String, String)>,
-    pub cwd: Option<PathBuf>,
+pub(crate) struct Ending {
+    /// None if it had to be ended by force, or is no process of ours.
+    pub exit: Option<Exit>,
+    pub stderr: String,
+}
+
+/// How a server ended by itself.
+#[derive(Clone, Debug)]
+pub(crate) enum Exit {
+    Process(ExitStatus),
+    /// The status that a built-in server on a task returned.
+    Task(i32),
+    /// The system could not tell, for this reason.
+    Unknown(String),
+}
+
+/// Reads "exit status 3" or "signal 11 (SIGSEGV)".
+impl fmt::Display for Exit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Process(status) => formatter.write_str(&status.to_string().replace(": ", " ")),
+            Self::Task(code) => write!(formatter, "exit status {code}"),
+            Self::Unknown(reason) => write!(formatter, "an unknown status ({reason})"),
+        }
+    }
 }
 
 pub(crate) struct Process {
     child: Box<dyn ChildWrapper>,
+    /// The end of its stderr.
     log: Arc<Mutex<VecDeque<u8>>>,
     loggers: JoinSet<()>,
     killed: bool,
@@ -36,55 +57,52 @@ pub(crate) struct Process {
 
 impl Process {
     pub fn start(launch: &Launch) -> Result<Self, String> {
-        if let Some(cwd) = launch.cwd.as_ref().filter(|cwd| !cwd.is_dir()) {
-            return Err(format!(
-                "the server's working folder {} does not exist",
-                cwd.display()
-            ));
+        if let Some(cwd) = &launch.cwd
+            && !cwd.is_dir()
+        {
+            let cwd = cwd.display();
+            return Err(format!("the server's working folder {cwd} does not exist"));
         }
-        let mut command = CommandWrap::with_new(locate(launch), |command| {
+        let mut command = CommandWrap::with_new(launch.locate(), |command| {
             command
                 .args(&launch.arguments)
-                .envs(launch.env.iter().cloned());
-            command
+                .envs(launch.env.iter().cloned())
                 .stdin(Stdio::piped())
                 .stdout(Stdio::piped())
                 .stderr(Stdio::piped());
-            launch
-                .cwd
-                .iter()
-                .for_each(|cwd| _ = command.current_dir(cwd));
+            if let Some(cwd) = &launch.cwd {
+                command.current_dir(cwd);
+            }
         });
         #[cfg(unix)]
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
-        let mut child = command.spawn().map_err(|error| explain(launch, &error))?;
-        let stderr = child.stderr().take();
         let mut process = Self {
-            child,
+            child: command.spawn().map_err(|error| launch.explain(&error))?,
             log: Arc::default(),
             loggers: JoinSet::new(),
             killed: false,
         };
-        process.log_from(stderr);
+        if let Some(stderr) = process.child.stderr().take() {
+            process.log_from(stderr);
+        }
         Ok(process)
     }
 
-    pub fn take_pipes(&mut self) -> Option<(ChildStdin, ChildStdout)> {
+    pub(super) fn take_pipes(&mut self) -> Option<(ChildStdin, ChildStdout)> {
         self.child.stdin().take().zip(self.child.stdout().take())
     }
 
     /// For an HTTP server, whose stdout is only a log.
     pub(super) fn log_stdout(&mut self) {
-        let stdout = self.child.stdout().take();
-        self.log_from(stdout);
+        if let Some(stdout) = self.child.stdout().take() {
+            self.log_from(stdout);
+        }
     }
 
-    fn log_from(&mut self, pipe: Option<impl AsyncRead + Unpin + Send + 'static>) {
-        let (Some(mut pipe), log) = (pipe, Arc::clone(&self.log)) else {
-            return;
-        };
+    fn log_from(&mut self, mut pipe: impl AsyncRead + Unpin + Send + 'static) {
+        let log = Arc::clone(&self.log);
         self.loggers.spawn(async move {
             let mut chunk = vec![0; STDERR_BYTES];
             while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
@@ -101,11 +119,11 @@ impl Process {
         String::from_utf8_lossy(log.make_contiguous()).into_owned()
     }
 
-    /// Waits for the server itself, not for its children, and describes how it ended.
-    pub(super) async fn exited(&mut self) -> String {
+    /// Waits for the server itself, not for its children.
+    pub(super) async fn exited(&mut self) -> Exit {
         match self.child.inner_mut().wait().await {
-            Ok(status) => status.to_string().replace(": ", " "),
-            Err(error) => format!("an unknown status ({error})"),
+            Ok(status) => Exit::Process(status),
+            Err(error) => Exit::Unknown(error.to_string()),
         }
     }
 
@@ -118,6 +136,7 @@ impl Process {
         self.stop_after(|| {}, patience).await
     }
 
+    /// As [`Self::stop`], for a server that `end_input` tells to exit.
     pub(super) async fn stop_after(
         &mut self,
         end_input: impl FnOnce(),
@@ -126,55 +145,42 @@ impl Process {
         // Once the server has gone, its children can no longer be traced to it.
         let descendants = self.descendants();
         end_input();
-        let status = timeout(patience, self.exited()).await.ok();
+        let exit = timeout(patience, self.exited()).await.ok();
         #[cfg(unix)]
-        if status.is_none() && self.child.signal(nix::libc::SIGTERM).is_ok() {
-            let _ = timeout(TERMINATION, self.exited()).await;
+        if exit.is_none() && self.child.signal(nix::libc::SIGTERM).is_ok() {
+            self.ends_within(TERMINATION).await;
         }
         self.kill(&descendants);
-        let _ = timeout(TERMINATION, self.exited()).await;
-        let _ = timeout(LAST_WORDS, async {
-            while self.loggers.join_next().await.is_some() {}
-        })
-        .await;
+        self.ends_within(TERMINATION).await;
+        let logged = async { while self.loggers.join_next().await.is_some() {} };
+        let _ = timeout(LAST_WORDS, logged).await;
         Ending {
-            status,
+            exit,
             stderr: self.stderr(),
-            ..Ending::default()
         }
     }
 
     fn kill(&mut self, descendants: &[u32]) {
-        if !std::mem::replace(&mut self.killed, true) {
-            let _ = self.child.start_kill();
-            #[cfg(unix)]
-            for id in descendants.iter().filter_map(|id| i32::try_from(*id).ok()) {
-                let _ = nix::sys::signal::kill(
-                    nix::unistd::Pid::from_raw(id),
-                    nix::sys::signal::SIGKILL,
-                );
-            }
+        if self.killed {
+            return;
+        }
+        self.killed = true;
+        let _ = self.child.start_kill();
+        #[cfg(unix)]
+        for id in descendants.iter().filter_map(|id| i32::try_from(*id).ok()) {
+            let _ =
+                nix::sys::signal::kill(nix::unistd::Pid::from_raw(id), nix::sys::signal::SIGKILL);
         }
     }
 
     /// A child can leave the process group. Linux still lists it under its parent.
     fn descendants(&self) -> Vec<u32> {
-        let (mut found, mut pending) = (Vec::new(), Vec::from_iter(self.child.id()));
-        while let Some(parent) = pending.pop() {
-            for thread in std::fs::read_dir(format!("/proc/{parent}/task"))
-                .into_iter()
-                .flatten()
-                .flatten()
-            {
-                let listed =
-                    std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-                let children: Vec<u32> = listed
-                    .split_whitespace()
-                    .filter_map(|id| id.parse().ok())
-                    .collect();
-                found.extend(&children);
-                pending.extend(children);
-            }
+        let mut found = Vec::new();
+        let mut parents = Vec::from_iter(self.child.id());
+        while let Some(parent) = parents.pop() {
+            let children = children_of(parent);
+            found.extend(&children);
+            parents.extend(children);
         }
         found
     }
@@ -186,47 +192,19 @@ impl Drop for Process {
     }
 }
 
-/// Windows finds `npx.cmd` only by its full name.
-fn locate(launch: &Launch) -> PathBuf {
-    let program = Path::new(&launch.program);
-    if cfg!(windows) && program.extension().is_none() {
-        let folders: Vec<_> =
-            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-        let named = |folder: PathBuf| {
-            ["exe", "cmd", "bat"].map(|ending| folder.join(program).with_extension(ending))
-        };
-        if let Some(found) = folders
-            .into_iter()
-            .flat_map(named)
-            .find(|path| path.is_file())
-        {
-            return found;
-        }
-    }
-    // A relative path counts from --cwd, as after `cd`, or else from here.
-    let moved = launch
-        .cwd
-        .as_ref()
-        .filter(|_| program.components().count() > 1);
-    let found = moved
-        .into_iter()
-        .flat_map(|cwd| [cwd.join(program), program.to_owned()])
-        .find(|path| path.is_file());
-    found
-        .and_then(|path| std::path::absolute(path).ok())
-        .unwrap_or_else(|| program.to_owned())
-}
-
-fn explain(launch: &Launch, error: &std::io::Error) -> String {
-    let cause = match error.kind() {
-        std::io::ErrorKind::NotFound if launch.program.contains(' ') => {
-            "command not found. No shell is involved, so give the program and each argument as separate words".into()
-        }
-        std::io::ErrorKind::NotFound if Path::new(&launch.program).is_file() => {
-            "it is not on PATH (write ./ before a file in this folder), or its interpreter is missing".into()
-        }
-        std::io::ErrorKind::NotFound => "command not found".into(),
-        _ => error.to_string(),
+/// Empty on a system with no /proc.
+fn children_of(parent: u32) -> Vec<u32> {
+    let Ok(threads) = std::fs::read_dir(format!("/proc/{parent}/task")) else {
+        return Vec::new();
     };
-    format!("cannot start `{}`: {cause}", launch.program)
+    let mut children = Vec::new();
+    for thread in threads.flatten() {
+        let listed = std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        children.extend(
+            listed
+                .split_whitespace()
+                .filter_map(|id| id.parse::<u32>().ok()),
+        );
+    }
+    children
 }

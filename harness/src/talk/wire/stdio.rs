@@ -1,18 +1,19 @@
 //! Lines over a pair of byte streams.
 
+use super::event::Event;
 use super::framing::Lines;
-use super::process::LAST_WORDS;
-use super::{Ending, Event, Launch, Process};
+use super::launch::Launch;
+use super::process::{Ending, Exit, LAST_WORDS, Process};
 use crate::base::limits::MESSAGE_BYTES;
-use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use std::collections::VecDeque;
+use std::future::pending;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncReadExt as _, AsyncWrite, AsyncWriteExt as _, DuplexStream};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout};
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// After the server exits, a child that kept its stdout gets this long to say something.
@@ -22,203 +23,264 @@ const ORPHANED_OUTPUT: Duration = Duration::from_millis(500);
 pub(crate) type InProcess =
     Arc<dyn Fn(DuplexStream, DuplexStream) -> BoxFuture<'static, i32> + Send + Sync>;
 
-enum Peer {
-    Process(Process),
-    Task(JoinSet<i32>),
+/// Whether the server has read what was sent to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum InputState {
+    AllRead,
+    Unread,
+    /// The system cannot tell.
+    Unknown,
 }
 
 /// Writing happens while reading is awaited, so that a server which stops reading blocks nothing.
 pub(crate) struct Stdio {
-    peer: Peer,
+    program: Program,
+    input: Input,
+    output: Output,
+}
+
+enum Program {
+    Process {
+        process: Process,
+        /// Set once it has exited: when to stop waiting for the end of its stdout.
+        silent_after: Option<Instant>,
+    },
+    Task(JoinSet<i32>),
+}
+
+/// The server's stdin.
+struct Input {
+    /// None once it is closed.
     writer: Option<Box<dyn AsyncWrite + Unpin>>,
-    reader: Box<dyn AsyncRead + Unpin>,
+    /// A second handle on the same pipe, to ask the system how much of it is unread.
     #[cfg(unix)]
-    input_pipe: Option<std::os::fd::OwnedFd>,
-    outbox: VecDeque<u8>,
+    pipe: Option<std::os::fd::OwnedFd>,
+    unwritten: VecDeque<u8>,
+}
+
+/// The server's stdout.
+struct Output {
+    reader: Box<dyn AsyncRead + Unpin>,
     lines: Lines,
     chunk: Vec<u8>,
-    orphaned_until: Option<Instant>,
 }
 
 impl Stdio {
     pub fn start(launch: &Launch) -> Result<Self, String> {
         let mut process = Process::start(launch)?;
-        let (writer, reader) = process
+        let (stdin, stdout) = process
             .take_pipes()
             .ok_or("the server's pipes could not be opened")?;
-        Ok(Self {
+        let input = Input {
             #[cfg(unix)]
-            input_pipe: std::os::fd::AsFd::as_fd(&writer).try_clone_to_owned().ok(),
-            ..Self::new(Peer::Process(process), writer, reader)
+            pipe: std::os::fd::AsFd::as_fd(&stdin).try_clone_to_owned().ok(),
+            ..Input::new(stdin)
+        };
+        let program = Program::Process {
+            process,
+            silent_after: None,
+        };
+        Ok(Self {
+            program,
+            input,
+            output: Output::new(stdout),
         })
     }
 
     pub fn in_process(serve: &InProcess) -> Self {
-        let ((writer, input), (output, reader)) = (
-            tokio::io::duplex(CHUNK_BYTES),
-            tokio::io::duplex(CHUNK_BYTES),
-        );
-        Self::new(
-            Peer::Task(JoinSet::from_iter([serve(input, output)])),
-            writer,
-            reader,
-        )
-    }
-
-    fn new(
-        peer: Peer,
-        writer: impl AsyncWrite + Unpin + 'static,
-        reader: impl AsyncRead + Unpin + 'static,
-    ) -> Self {
+        let (writer, server_input) = tokio::io::duplex(CHUNK_BYTES);
+        let (server_output, reader) = tokio::io::duplex(CHUNK_BYTES);
         Self {
-            peer,
-            writer: Some(Box::new(writer)),
-            reader: Box::new(reader),
-            #[cfg(unix)]
-            input_pipe: None,
-            outbox: VecDeque::new(),
-            lines: Lines::new(MESSAGE_BYTES.get()),
-            chunk: vec![0; CHUNK_BYTES],
-            orphaned_until: None,
+            program: Program::Task(JoinSet::from_iter([serve(server_input, server_output)])),
+            input: Input::new(writer),
+            output: Output::new(reader),
         }
     }
 
     pub fn send(&mut self, line: &[u8]) {
-        self.outbox.extend(line);
-        self.outbox.push_back(b'\n');
+        self.input.unwritten.extend(line);
+        self.input.unwritten.push_back(b'\n');
     }
 
     /// Bytes that wait for the server to read on.
     pub fn backlog(&self) -> usize {
-        self.outbox.len()
+        self.input.unwritten.len()
     }
 
-    /// Whether the server has read all that was sent, where the system can tell.
-    pub fn has_read_everything(&self) -> Option<bool> {
-        #[cfg(target_os = "linux")]
-        if let Some(pipe) = &self.input_pipe {
-            return rustix::io::ioctl_fionread(pipe)
-                .ok()
-                .map(|unread| unread == 0 && self.outbox.is_empty());
+    pub fn input_state(&self) -> InputState {
+        let in_pipe = match self.program {
+            Program::Task(_) => Some(0),
+            Program::Process { .. } => self.input.bytes_in_pipe(),
+        };
+        match in_pipe {
+            Some(0) if self.backlog() == 0 => InputState::AllRead,
+            Some(_) => InputState::Unread,
+            None => InputState::Unknown,
         }
-        matches!(self.peer, Peer::Task(_)).then_some(self.outbox.is_empty())
     }
 
+    /// Safe to cancel: nothing that was read is lost.
     pub async fn next(&mut self) -> Event {
         loop {
-            match self.lines.next() {
-                Ok(Some(line)) => return Event::Data(line, None),
-                Ok(None) => {}
-                Err(_) => return Event::Oversized,
+            if let Some(event) = self.output.next_line() {
+                return event;
             }
-            let Self {
-                peer,
-                writer,
-                reader,
-                outbox,
-                chunk,
-                orphaned_until,
-                ..
-            } = self;
-            let write = async {
-                match writer {
-                    Some(writer) if !outbox.is_empty() => writer.write(outbox.as_slices().0).await,
-                    _ => std::future::pending().await,
-                }
-            };
-            let gone = async {
-                let Peer::Process(process) = peer else {
-                    return std::future::pending().await;
-                };
-                process.exited().await;
-                tokio::time::sleep_until(
-                    *orphaned_until.get_or_insert(Instant::now() + ORPHANED_OUTPUT),
-                )
-                .await;
-            };
-            let length = tokio::select! {
+            let is_open = tokio::select! {
                 biased;
-                written = write => {
-                    // A closed input is reported by the exit or the timeout that follows.
-                    self.outbox.drain(..written.ok().filter(|length| *length > 0).unwrap_or(self.outbox.len()));
-                    continue;
-                }
-                read = reader.read(chunk) => read.unwrap_or(0),
-                () = gone => 0,
+                () = self.input.write_some() => true,
+                length = self.output.read_some() => length > 0,
+                () = self.program.gone() => false,
             };
-            if length == 0 {
-                return self
-                    .lines
-                    .finish()
-                    .map_or(Event::Closed, |line| Event::Data(line, None));
+            if !is_open {
+                return self.output.unfinished_line().unwrap_or(Event::Closed);
             }
-            self.lines.push(&self.chunk[..length]);
         }
     }
 
-    pub async fn close(&mut self, patience: Duration) -> Ending {
-        let deadline = Instant::now() + patience;
-        if let Some(writer) = &mut self.writer {
-            let _ = timeout_at(deadline, writer.write_all(self.outbox.make_contiguous())).await;
-        }
-        let Self {
-            peer,
-            reader,
-            writer,
-            lines,
-            ..
-        } = self;
-        let end_input = || {
-            writer.take();
-            #[cfg(unix)]
-            self.input_pipe.take();
-        };
-        let mut last_words = Vec::new();
-        let mut ending = {
-            // A server that is blocked on a full pipe could not exit.
-            let drain = async {
-                let _ = reader
-                    .take(CHUNK_BYTES as u64)
-                    .read_to_end(&mut last_words)
-                    .await;
-                let _ = tokio::io::copy(reader, &mut tokio::io::sink()).await;
-            };
-            let (mut stop, mut drain) = (pin!(peer.stop(patience, end_input)), pin!(drain));
+    /// Closes the server's input, and reads on while it gets `patience` to exit by itself.
+    pub async fn close(&mut self, patience: Duration, mut take_late: impl FnMut(Event)) -> Ending {
+        self.input.flush(patience).await;
+        let ending = {
+            let mut stop = pin!(self.program.stop(patience, || self.input.close()));
+            let mut read = pin!(self.output.read_to_end(&mut take_late));
             tokio::select! {
-                ending = &mut stop => timeout(LAST_WORDS, drain).map(|_| ending).await,
-                () = &mut drain => stop.await,
+                ending = &mut stop => {
+                    let _ = timeout(LAST_WORDS, read).await;
+                    ending
+                }
+                () = &mut read => stop.await,
             }
         };
-        lines.push(&last_words);
-        ending
-            .last_lines
-            .extend(std::iter::from_fn(|| lines.next().ok()?));
-        // A line that was cut by force, or by the bound above, is not the server's fault.
-        ending.last_lines.extend(
-            lines
-                .finish()
-                .filter(|_| ending.status.is_some() && last_words.len() < CHUNK_BYTES),
-        );
+        // A line that was cut short by our own signal is not the server's fault.
+        if let Some(line) = self.output.unfinished_line()
+            && ending.exit.is_some()
+        {
+            take_late(line);
+        }
         ending
     }
 }
 
-impl Peer {
+impl Program {
+    /// Returns a little after the process has exited, in case a child of it keeps stdout open.
+    async fn gone(&mut self) {
+        match self {
+            Self::Task(_) => pending().await,
+            Self::Process {
+                process,
+                silent_after,
+            } => {
+                process.exited().await;
+                sleep_until(*silent_after.get_or_insert(Instant::now() + ORPHANED_OUTPUT)).await;
+            }
+        }
+    }
+
     async fn stop(&mut self, patience: Duration, end_input: impl FnOnce()) -> Ending {
         match self {
-            Self::Process(process) => process.stop_after(end_input, patience).await,
+            Self::Process { process, .. } => process.stop_after(end_input, patience).await,
             Self::Task(task) => {
                 end_input();
-                let code = timeout(patience, task.join_next())
-                    .await
-                    .ok()
-                    .flatten()
-                    .and_then(Result::ok);
+                let exit = match timeout(patience, task.join_next()).await {
+                    Ok(Some(Ok(code))) => Some(Exit::Task(code)),
+                    _ => None,
+                };
                 task.abort_all();
                 Ending {
-                    status: code.map(|code| format!("exit status {code}")),
-                    ..Ending::default()
+                    exit,
+                    stderr: String::new(),
                 }
+            }
+        }
+    }
+}
+
+impl Input {
+    fn new(writer: impl AsyncWrite + Unpin + 'static) -> Self {
+        Self {
+            writer: Some(Box::new(writer)),
+            #[cfg(unix)]
+            pipe: None,
+            unwritten: VecDeque::new(),
+        }
+    }
+
+    /// Never returns while there is nothing to write.
+    async fn write_some(&mut self) {
+        let Some(writer) = &mut self.writer else {
+            return pending().await;
+        };
+        if self.unwritten.is_empty() {
+            return pending().await;
+        }
+        match writer.write(self.unwritten.as_slices().0).await {
+            Ok(length @ 1..) => {
+                self.unwritten.drain(..length);
+            }
+            // The server closed its input. The exit or the timeout that follows reports that.
+            _ => self.unwritten.clear(),
+        }
+    }
+
+    async fn flush(&mut self, patience: Duration) {
+        if let Some(writer) = &mut self.writer {
+            let _ = timeout(patience, writer.write_all(self.unwritten.make_contiguous())).await;
+        }
+    }
+
+    fn close(&mut self) {
+        self.writer = None;
+        #[cfg(unix)]
+        self.pipe.take();
+    }
+
+    #[cfg(target_os = "linux")]
+    fn bytes_in_pipe(&self) -> Option<u64> {
+        rustix::io::ioctl_fionread(self.pipe.as_ref()?).ok()
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn bytes_in_pipe(&self) -> Option<u64> {
+        None
+    }
+}
+
+impl Output {
+    fn new(reader: impl AsyncRead + Unpin + 'static) -> Self {
+        Self {
+            reader: Box::new(reader),
+            lines: Lines::new(MESSAGE_BYTES.get()),
+            chunk: vec![0; CHUNK_BYTES],
+        }
+    }
+
+    /// How many bytes came; 0 at the end.
+    async fn read_some(&mut self) -> usize {
+        let length = self.reader.read(&mut self.chunk).await.unwrap_or(0);
+        self.lines.push(&self.chunk[..length]);
+        length
+    }
+
+    fn next_line(&mut self) -> Option<Event> {
+        match self.lines.next() {
+            Ok(line) => Some(Event::Data(line?, None)),
+            Err(_) => Some(Event::Oversized),
+        }
+    }
+
+    fn unfinished_line(&mut self) -> Option<Event> {
+        Some(Event::Data(self.lines.finish()?, None))
+    }
+
+    async fn read_to_end(&mut self, take: &mut impl FnMut(Event)) {
+        loop {
+            while let Some(event) = self.next_line() {
+                take(event);
+            }
+            // A flood is always ready, and must not keep the clock from being read.
+            tokio::task::yield_now().await;
+            if self.read_some().await == 0 {
+                return;
             }
         }
     }

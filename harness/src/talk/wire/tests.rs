@@ -1,8 +1,8 @@
-use super::framing::{Events, Lines, TooLong};
+use super::framing::{Lines, SseEvents, TooLong};
 use proptest::prelude::*;
 
 fn events_of(stream: &[u8], piece: usize) -> Vec<(String, Vec<u8>)> {
-    let (mut events, mut found) = (Events::new(1000), Vec::new());
+    let (mut events, mut found) = (SseEvents::new(1000), Vec::new());
     for chunk in stream.chunks(piece) {
         events.push(chunk);
         while let Some(event) = events.next().unwrap() {
@@ -22,7 +22,7 @@ fn a_line_past_the_limit_is_refused_before_it_ends() {
 
 #[test]
 fn an_event_past_the_limit_is_refused_however_short_its_lines() {
-    let mut events = Events::new(20);
+    let mut events = SseEvents::new(20);
     events.push(&b"data: 12345\n".repeat(10));
     assert_eq!(events.next(), Err(TooLong));
 }
@@ -35,7 +35,7 @@ fn comments_priming_events_and_unfinished_events_carry_no_data() {
         events_of(stream.as_bytes(), 1),
         [("endpoint".to_owned(), b"/a".to_vec())]
     );
-    let mut events = Events::new(100);
+    let mut events = SseEvents::new(100);
     events.push(stream.as_bytes());
     while events.next().unwrap().is_some() {}
     assert_eq!(

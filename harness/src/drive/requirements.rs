@@ -1,0 +1,127 @@
+//! Whether a case can run on this server, and applies to it.
+
+use super::context::Context;
+use crate::base::text;
+use crate::case::{Body, Case};
+use crate::judge::shape;
+use crate::model::catalog::Listing;
+use crate::model::finding::Finding;
+use crate::model::outcome::Outcome;
+use wildmatch::WildMatch;
+
+/// The error is the outcome of a case that is not to be run.
+pub(crate) async fn check_requirements(
+    context: &mut Context<'_>,
+    case: &Case,
+) -> Result<(), Outcome> {
+    check_server(context, case)?;
+    check_environment(context, case)?;
+    if context.link.server().is_some() && context.link.latest().is_none() {
+        context.link.session().await?;
+    }
+    check_transport(context, case)?;
+    check_capabilities(context, case)?;
+    check_tools(context, case).await?;
+    check_watched_tool(context, case)
+}
+
+fn check_server(context: &Context<'_>, case: &Case) -> Result<(), Outcome> {
+    let has_file_steps = !context.file.setup.is_empty() || !context.file.cleanup.is_empty();
+    let needs_server =
+        case.needs_server() || has_file_steps || !case.requires.transports.is_empty();
+    if needs_server && context.link.server().is_none() {
+        return Err(Outcome::skip("needs a server"));
+    }
+    Ok(())
+}
+
+fn check_environment(context: &Context<'_>, case: &Case) -> Result<(), Outcome> {
+    for name in &case.requires.env {
+        if context
+            .variables
+            .env(name)
+            .is_none_or(|value| value.is_empty())
+        {
+            return Err(Outcome::skip(format!(
+                "the environment variable {name} is not set"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn check_transport(context: &Context<'_>, case: &Case) -> Result<(), Outcome> {
+    let allowed = &case.requires.transports;
+    match context.link.transport() {
+        Some(used) if !allowed.is_empty() && !allowed.contains(&used) => {
+            let names: Vec<_> = allowed.iter().map(|transport| transport.as_str()).collect();
+            Err(Outcome::skip(format!("only over {}", names.join(" or "))))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_capabilities(context: &Context<'_>, case: &Case) -> Result<(), Outcome> {
+    let mut needed: Vec<&str> = case
+        .requires
+        .capabilities
+        .iter()
+        .map(String::as_str)
+        .collect();
+    if case.about.builtin && matches!(case.body, Body::Shape(_)) {
+        needed.push("tools");
+    }
+    match needed
+        .into_iter()
+        .find(|capability| !context.link.declares(capability))
+    {
+        Some(lacking) => Err(Outcome::skip(format!(
+            "the server does not declare `{lacking}`"
+        ))),
+        None => Ok(()),
+    }
+}
+
+async fn check_tools(context: &mut Context<'_>, case: &Case) -> Result<(), Outcome> {
+    let mut missing = Vec::new();
+    for glob in &case.requires.tools {
+        let glob = context
+            .variables
+            .expand_text(glob)
+            .map_err(Finding::unjudged)?;
+        let listing = context
+            .link
+            .listing()
+            .await
+            .map_err(|failure| failure.as_consequence())?;
+        if !lists(&listing, &glob) {
+            missing.push(format!("`{glob}`"));
+        }
+    }
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(Outcome::skip(format!(
+        "the server does not list {}",
+        text::list(missing, 5)
+    )))
+}
+
+/// A rule on results that names no listed tool would wait for a call that never comes.
+fn check_watched_tool(context: &Context<'_>, case: &Case) -> Result<(), Outcome> {
+    if case.watches()
+        && let Body::Shape(shape) = &case.body
+        && let Some(glob) = &shape.tool
+        && let Ok(glob) = context.variables.expand_text(glob)
+        && let Some(listing) = context.link.last_listing()
+        && !lists(&listing, &glob)
+    {
+        return Err(Finding::error(shape::no_tool_matches(&glob, &listing)).into());
+    }
+    Ok(())
+}
+
+fn lists(listing: &Listing, glob: &str) -> bool {
+    let matcher = WildMatch::new(glob);
+    listing.catalog.names().any(|name| matcher.matches(name))
+}

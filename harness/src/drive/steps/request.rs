@@ -1,0 +1,62 @@
+//! What a step does, with its variables filled in.
+
+use crate::base::json::{Json, json};
+use crate::case::{Action, Step, Wanted};
+use crate::drive::variables::Variables;
+use crate::talk::session::{Content, Request};
+
+pub(super) enum Move {
+    Send(Box<Request>),
+    /// Wait for a notification with this method.
+    Await(String),
+}
+
+/// The error names a variable that has no value.
+pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<Move, String> {
+    let mut request = match &step.action {
+        Action::Call { tool, arguments } => {
+            Request::call(&variables.expand_text(tool)?, variables.expand(arguments)?)
+        }
+        Action::Request { method, params } => Request::new(
+            variables.expand_text(method)?,
+            expand_params(params.as_ref(), variables)?,
+        ),
+        Action::Notify { method, params } => Request::notification(
+            variables.expand_text(method)?,
+            expand_params(params.as_ref(), variables)?,
+        ),
+        Action::Raw(raw) => Request::raw(variables.expand_text(raw)?),
+        Action::Bytes(bytes) => Request::raw(bytes.clone()),
+        Action::Http(method) => Request::http(method.clone()),
+        Action::Wait(method) => return Ok(Move::Await(variables.expand_text(method)?)),
+    };
+    for (name, value) in &step.headers {
+        let value = value.as_deref().map(|value| variables.expand_text(value));
+        request.headers.push((name.clone(), value.transpose()?));
+    }
+    for (method, results) in &step.answers {
+        let results = variables.expand(results)?;
+        request.answers.push((method, results.items().to_vec()));
+    }
+    let expects_bare_status = !step.statuses.is_empty() && step.wanted != Wanted::Success;
+    request.probe |= step.wanted == Wanted::Silence || expects_bare_status;
+    request.timeout = step.timeout;
+    request.bare = step.bare;
+    Ok(Move::Send(Box::new(request)))
+}
+
+fn expand_params(params: Option<&Json>, variables: &Variables<'_>) -> Result<Option<Json>, String> {
+    params.map(|params| variables.expand(params)).transpose()
+}
+
+/// A notification as raw bytes, since only those are given the chance to be answered.
+pub(super) fn as_answerable(mut request: Request) -> Request {
+    if let Content::Notification { method, params } = &request.content {
+        let mut message = json!({"jsonrpc": "2.0", "method": method});
+        if let Some(params) = params {
+            message.set("params", params);
+        }
+        request.content = Content::Raw(message.compact().into_bytes());
+    }
+    request
+}

@@ -1,0 +1,41 @@
+//! The wire log of `--transcript`, with a line for each entry of the record:
+//!
+//! ```text
+//! 0.012 #1 > {"jsonrpc":"2.0","id":1,"method":"ping"}
+//! 0.013 #1 < {"jsonrpc":"2.0","id":1,"result":{}}
+//! ```
+
+use crate::base::limits::MESSAGE_BYTES;
+use crate::base::{secrets, text};
+use crate::talk::record::{Entry, Record, Sender};
+use std::fmt::Write as _;
+
+/// Call it when the run is over, since a value can turn out to be a secret after it has passed.
+pub(crate) fn to_text(record: &Record) -> String {
+    let contents = record.contents();
+    let mut lines = String::new();
+    for entry in &contents.entries {
+        write_entry(entry, &mut lines);
+    }
+    if contents.is_full() {
+        let _ = writeln!(lines, "* the transcript ends here, at {MESSAGE_BYTES}");
+    }
+    secrets::redact(&lines).into_owned()
+}
+
+fn write_entry(entry: &Entry, lines: &mut String) {
+    let mark = match entry.sender {
+        Sender::Client => '>',
+        Sender::Server => '<',
+        Sender::Transport => '*',
+    };
+    let seconds = entry.time.as_secs_f64();
+    let _ = write!(lines, "{seconds:.3} #{} {mark} ", entry.connection);
+    for chunk in entry.bytes.utf8_chunks() {
+        lines.push_str(&text::visible(chunk.valid()));
+        for byte in chunk.invalid() {
+            let _ = write!(lines, "<0x{byte:02X}>");
+        }
+    }
+    lines.push('\n');
+}

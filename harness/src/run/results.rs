@@ -1,0 +1,193 @@
+//! Gathering each case's outcomes over the revisions into one result.
+
+use super::plan::{Plan, PlannedCase};
+use crate::base::interrupt::Interrupt;
+use crate::base::text;
+use crate::model::catalog::{Identity, Listing};
+use crate::model::finding::{Finding, Level, Severity};
+use crate::model::outcome::{Outcome, Skip};
+use crate::model::results::{CaseResult, Report};
+use crate::model::revision::Revision;
+use crate::talk::session::{Cause, Failure};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(super) struct Results<'a> {
+    plan: &'a Plan,
+    /// It has a result for each case of the plan, in the same order.
+    report: RefCell<Report>,
+    /// What went wrong outside any case, such as a revision that could not be opened.
+    of_connection: RefCell<Vec<Finding>>,
+}
+
+/// Findings that agree in this are one, however many revisions show it.
+#[derive(PartialEq, Eq, Hash)]
+struct FindingKey {
+    tool: Option<String>,
+    pointer: Option<String>,
+    message: String,
+    level: Level,
+}
+
+impl FindingKey {
+    fn of(finding: &Finding) -> Self {
+        Self {
+            tool: finding.location.tool.clone(),
+            pointer: finding.location.pointer.clone(),
+            message: finding.message.clone(),
+            level: finding.level(),
+        }
+    }
+}
+
+impl<'a> Results<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let results = plan.cases().map(|case| CaseResult {
+            role: case.role(),
+            ..CaseResult::new(&case.about)
+        });
+        let report = Report {
+            results: results.collect(),
+            ..Report::default()
+        };
+        Self {
+            plan,
+            report: RefCell::new(report),
+            of_connection: RefCell::default(),
+        }
+    }
+
+    /// The first name that the server gives itself is kept.
+    pub fn note_server(&self, stated: &Identity) {
+        let server = &mut self.report.borrow_mut().server;
+        if server.name.is_none() {
+            server.name.clone_from(&stated.name);
+            server.version.clone_from(&stated.version);
+        }
+    }
+
+    pub fn note_revision(&self, revision: Revision) {
+        self.report.borrow_mut().server.protocols.push(revision);
+    }
+
+    /// The first list is kept.
+    pub fn note_listing(&self, listing: Arc<Listing>) {
+        self.report.borrow_mut().listing.get_or_insert(listing);
+    }
+
+    pub fn was_tried(&self, planned: PlannedCase<'_>) -> bool {
+        let result = &self.report.borrow().results[planned.index];
+        !result.protocols.is_empty() || result.skip.is_some()
+    }
+
+    pub fn add(
+        &self,
+        planned: PlannedCase<'_>,
+        revision: Revision,
+        mut outcome: Outcome,
+        spent: Duration,
+    ) {
+        let result = &mut self.report.borrow_mut().results[planned.index];
+        result.seconds += spent;
+        if let Some(skip) = outcome.skipped
+            && outcome.findings.is_empty()
+        {
+            result.skip.get_or_insert(skip);
+            return;
+        }
+        add_once(&mut result.protocols, revision);
+        if let Some(level) = planned.case.level {
+            for finding in &mut outcome.findings {
+                finding.set_level(level);
+            }
+        }
+        merge(&mut result.findings, outcome.findings, revision);
+    }
+
+    pub fn add_unreachable(&self, revision: Revision, failure: &Failure) {
+        if failure.cause != Cause::Interrupted {
+            let mut finding = failure.finding().severity(Severity::Unjudged);
+            finding.message = format!("{revision} could not be tested: {}", failure.message);
+            merge(
+                &mut self.of_connection.borrow_mut(),
+                vec![finding],
+                revision,
+            );
+        }
+    }
+
+    /// For a server that answered its last case and then died.
+    pub fn add_late_crash(&self, revision: Revision, failure: &Failure) {
+        let mut finding = failure.finding();
+        finding.message = format!("after the last case, {}", failure.message);
+        merge(
+            &mut self.of_connection.borrow_mut(),
+            vec![finding],
+            revision,
+        );
+    }
+
+    pub fn into_report(self, interrupt: &Interrupt) -> Report {
+        let mut report = self.report.into_inner();
+        report.interrupted = interrupt.has_come();
+        report
+            .server
+            .protocols
+            .sort_by(|left, right| right.cmp(left));
+        for (result, case) in report.results.iter_mut().zip(self.plan.cases()) {
+            if !result.protocols.is_empty() || result.skip.is_some() {
+                continue;
+            }
+            if report.interrupted {
+                result.findings.push(Failure::interrupted().finding());
+            } else {
+                result.skip = Some(Skip::new(format!("only for {}", span(&case.protocols))));
+            }
+        }
+        let of_connection = self.of_connection.into_inner();
+        if !of_connection.is_empty() {
+            report
+                .results
+                .push(CaseResult::of_connection(of_connection));
+        }
+        report
+    }
+}
+
+/// Adds the findings of one revision. One that is known only gains the revision.
+fn merge(known: &mut Vec<Finding>, found: Vec<Finding>, revision: Revision) {
+    let mut positions = HashMap::new();
+    for (position, finding) in known.iter().enumerate() {
+        positions.insert(FindingKey::of(finding), position);
+    }
+    for finding in found {
+        let position = *positions
+            .entry(FindingKey::of(&finding))
+            .or_insert(known.len());
+        if position == known.len() {
+            known.push(finding);
+        }
+        add_once(&mut known[position].impact.protocols, revision);
+    }
+}
+
+fn add_once(revisions: &mut Vec<Revision>, revision: Revision) {
+    if !revisions.contains(&revision) {
+        revisions.push(revision);
+    }
+}
+
+/// "2024-11-05 to 2025-11-25", or a list where there are gaps. They come newest first.
+fn span(revisions: &[Revision]) -> String {
+    if let [newest, .., oldest] = revisions {
+        let between = Revision::ALL
+            .iter()
+            .filter(|revision| (oldest..=newest).contains(revision));
+        if between.count() == revisions.len() {
+            return format!("{oldest} to {newest}");
+        }
+    }
+    text::list(revisions.iter().rev(), Revision::ALL.len())
+}

@@ -1,0 +1,17 @@
+//! What the parts of a run share.
+
+use super::plan::Plan;
+use super::results::Results;
+use super::watch::Watchers;
+use crate::base::interrupt::Interrupt;
+use crate::drive::Settings;
+use crate::drive::roundtrip::Generated;
+
+pub(super) struct Run<'a> {
+    pub plan: &'a Plan,
+    pub settings: &'a Settings,
+    pub interrupt: &'a Interrupt,
+    pub watchers: &'a Watchers,
+    pub results: Results<'a>,
+    pub generated: Generated,
+}

@@ -1,0 +1,96 @@
+//! The two ways in: running a plan, and fetching the tool list alone.
+
+use super::plan::Plan;
+use super::results::Results;
+use super::revisions;
+use super::shared::Run;
+use super::watch::Watchers;
+use crate::base::interrupt::Interrupt;
+use crate::base::json::Json;
+use crate::drive::roundtrip::Generated;
+use crate::drive::{Link, Protocols, Settings};
+use crate::model::catalog::{Catalog, Listing};
+use crate::model::results::Report;
+use crate::talk::session::{Failure, Seen, Server};
+use crate::talk::wire::Endpoint;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// What the cases run against.
+#[derive(Clone)]
+pub(crate) enum Subject {
+    Live(Endpoint),
+    Saved(Arc<Listing>),
+}
+
+/// Runs a plan. `begun` is called once there is something to test.
+pub(crate) async fn run(
+    plan: &Arc<Plan>,
+    subject: &Subject,
+    settings: &Settings,
+    interrupt: &Interrupt,
+    begun: impl FnOnce(),
+) -> Report {
+    let started = Instant::now();
+    let watchers = Rc::new(Watchers::new(plan, settings));
+    let run = Run {
+        plan,
+        settings,
+        interrupt,
+        watchers: &watchers,
+        results: Results::new(plan),
+        generated: Generated::default(),
+    };
+    let outcome = match subject {
+        Subject::Saved(listing) => {
+            begun();
+            revisions::on_saved_list(&run, listing).await;
+            Ok(())
+        }
+        Subject::Live(endpoint) => {
+            let watching = Rc::clone(&watchers);
+            let tap = Rc::new(move |seen: &Seen<'_>| watching.see(seen));
+            let server = settings.server(endpoint, plan.client_capabilities(), interrupt, tap);
+            let outcome = revisions::on_server(&run, &server, begun).await;
+            server.stop().await;
+            outcome
+        }
+    };
+    settings.progress.clear();
+    let mut report = match outcome {
+        Err(failure) if !interrupt.has_come() => {
+            Report::aborted(failure.finding(), failure.to_string())
+        }
+        _ => run.results.into_report(interrupt),
+    };
+    watchers.complete(&mut report);
+    report.seconds = started.elapsed();
+    report.seed = settings.seed;
+    report
+}
+
+/// The tool list alone, on the newest revision that the settings allow.
+pub(crate) async fn fetch_catalog(
+    subject: &Subject,
+    settings: &Settings,
+    interrupt: &Interrupt,
+) -> Result<Catalog, Failure> {
+    let endpoint = match subject {
+        Subject::Saved(listing) => return Ok(listing.catalog.clone()),
+        Subject::Live(endpoint) => endpoint,
+    };
+    let server = settings.server(endpoint, Json::object(), interrupt, Rc::new(|_| {}));
+    settings.progress.show(|| "starting the server".to_owned());
+    let listing = list_once(&server, &settings.protocols).await;
+    server.stop().await;
+    settings.progress.clear();
+    Ok(listing?.catalog.clone())
+}
+
+async fn list_once(server: &Rc<Server>, protocols: &Protocols) -> Result<Arc<Listing>, Failure> {
+    let mut link = Link::live(server, revisions::open_first(server, protocols).await?);
+    let listing = link.listing().await;
+    link.close().await;
+    listing
+}

@@ -1,0 +1,100 @@
+//! Those who follow a connection: the checks that watch its traffic, and the record.
+
+use super::options::Options;
+use super::traffic::{Seen, Tap, Traffic};
+use crate::base::json::Json;
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use crate::talk::record::{Record, Sender};
+
+/// A server can flood before its handshake too.
+const MOST_HELD: usize = 200;
+
+/// What the two sides have agreed on, which says how to read their traffic.
+pub(super) struct Terms {
+    pub revision: Revision,
+    pub transport: Transport,
+    /// The result of `initialize` or `server/discover`; null until it has come.
+    pub opening: Json,
+}
+
+pub(super) struct Audience {
+    pub terms: Terms,
+    connection: usize,
+    client_capabilities: Json,
+    tap: Tap,
+    record: Option<Record>,
+    /// Traffic waits here until the handshake has settled the revision.
+    held: Option<Vec<Traffic>>,
+}
+
+impl Audience {
+    pub fn new(connection: usize, terms: Terms, options: &Options) -> Self {
+        Self {
+            terms,
+            connection,
+            client_capabilities: options.client_capabilities.clone(),
+            tap: options.tap.clone(),
+            record: options.record.clone(),
+            held: Some(Vec::new()),
+        }
+    }
+
+    pub fn record(&self, sender: Sender, bytes: &[u8]) {
+        if let Some(record) = &self.record {
+            record.add(self.connection, sender, bytes);
+        }
+    }
+
+    pub fn show(&mut self, traffic: Traffic) {
+        match &mut self.held {
+            Some(held) if held.len() < MOST_HELD => held.push(traffic),
+            _ => (self.tap)(&Seen {
+                traffic: &traffic,
+                revision: self.terms.revision,
+                transport: self.terms.transport,
+                connection: self.connection,
+                capabilities: &self.terms.opening["capabilities"],
+                client_capabilities: &self.client_capabilities,
+            }),
+        }
+    }
+
+    /// The status of the last HTTP response that is still held.
+    pub fn last_held_status(&self) -> Option<u16> {
+        self.held
+            .as_ref()?
+            .iter()
+            .rev()
+            .find_map(|traffic| match traffic {
+                Traffic::Head(_, head) => Some(head.status),
+                _ => None,
+            })
+    }
+
+    /// Forgets the traffic so far, which was an attempt on another transport.
+    pub fn start_over(&mut self, transport: Transport) {
+        self.terms.transport = transport;
+        self.held = Some(Vec::new());
+    }
+
+    /// Shows the traffic so far, but for the other era's opening, which is not this revision's.
+    pub fn begin(&mut self, opening: Json) {
+        self.terms.opening = opening;
+        let foreign_method = if self.terms.revision.is_modern() {
+            "initialize"
+        } else {
+            "server/discover"
+        };
+        for traffic in self.held.take().unwrap_or_default() {
+            let request = match &traffic {
+                Traffic::Sent(sent) | Traffic::Head(sent, _) => Some(sent),
+                Traffic::Received(received) => received.request.as_ref(),
+                Traffic::Noise { .. } => None,
+            };
+            if request.is_none_or(|request| request.method() != foreign_method) {
+                self.show(traffic);
+            }
+        }
+    }
+}

@@ -1,0 +1,416 @@
+//! A connection with its open requests: sending, taking in traffic, and closing.
+
+use super::answers::Answers;
+use super::audience::{Audience, Terms};
+use super::deadline::Deadline;
+use super::failure::{Cause, Failure, Hang};
+use super::intake::{Carrier, Intake, Obstacle};
+use super::open_requests::{OpenRequest, RequestState};
+use super::options::Options;
+use super::reply::{Reply, describe_head};
+use super::request::{Content, Expects, Request, Ticket};
+use super::traffic::{Sent, Traffic, Unreadable};
+use super::{envelope, headers};
+use crate::base::interrupt::Interrupt;
+use crate::base::json::Json;
+use crate::base::limits::MESSAGE_BYTES;
+use crate::model::catalog::name_of;
+use crate::model::revision::Revision;
+use crate::talk::record::Sender;
+use crate::talk::wire::{
+    Connection, Ending, Event, Exchange, HttpRequest, InputState, SESSION_HEADER,
+};
+use reqwest::Method;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// How long a server that has closed its output gets to exit, so that its status can be told.
+const TIME_TO_DIE: Duration = Duration::from_millis(500);
+
+/// What [`Channel::pump`] waits for.
+#[derive(Clone, Copy)]
+pub(super) struct Awaited<'a> {
+    /// For the message of a failure, such as "`ping`".
+    pub name: &'a str,
+    pub deadline: Deadline,
+    /// A clean-up step is waited for even after Ctrl-C.
+    pub is_cleanup: bool,
+}
+
+impl<'a> Awaited<'a> {
+    pub fn new(name: &'a str, deadline: Deadline) -> Self {
+        Self {
+            name,
+            deadline,
+            is_cleanup: false,
+        }
+    }
+}
+
+pub(super) struct Channel {
+    pub connection: Connection,
+    pub intake: Intake,
+    /// After this failure nothing more is sent.
+    pub broken: Option<Failure>,
+    interrupt: Interrupt,
+}
+
+impl Channel {
+    pub fn new(
+        connection: Connection,
+        number: usize,
+        revision: Revision,
+        options: &Options,
+    ) -> Self {
+        let terms = Terms {
+            revision,
+            transport: connection.transport(),
+            opening: Json::Null,
+        };
+        Self {
+            connection,
+            intake: Intake::new(Audience::new(number, terms, options)),
+            broken: None,
+            interrupt: options.interrupt.clone(),
+        }
+    }
+
+    pub fn terms(&self) -> &Terms {
+        &self.intake.audience.terms
+    }
+
+    /// Sends without waiting.
+    pub fn send(&mut self, request: Request, deadline: Deadline) -> Result<Ticket, Failure> {
+        let ticket = self.intake.requests.next_ticket();
+        let answers = Answers::new(request.answers.clone());
+        self.send_as(ticket, request, deadline, answers)?;
+        Ok(ticket)
+    }
+
+    /// As [`Self::send`], for a further round of a request, which keeps its ticket and answers.
+    pub fn send_as(
+        &mut self,
+        ticket: Ticket,
+        request: Request,
+        deadline: Deadline,
+        answers: Answers,
+    ) -> Result<(), Failure> {
+        if let Some(failure) = &self.broken {
+            return Err(failure.as_consequence());
+        }
+        if self.interrupt.has_come() && !request.cleanup {
+            return Err(Failure::interrupted());
+        }
+        let sent = Rc::new(self.prepare(&request));
+        let body = match &request.content {
+            Content::Raw(bytes) => Some(bytes.clone()),
+            Content::Http(_) => None,
+            _ if request.ascii => Some(sent.message.ascii().into_bytes()),
+            _ => Some(sent.message.compact().into_bytes()),
+        };
+        let exchange = self.transmit(&sent, body, &request, Some(ticket))?;
+        let state = if request.expects() == Expects::Nothing && exchange.is_none() {
+            RequestState::Done
+        } else {
+            RequestState::Waiting
+        };
+        let open = OpenRequest {
+            request,
+            sent,
+            exchange,
+            deadline,
+            answers,
+            reply: Reply::default(),
+            state,
+        };
+        self.intake.requests.insert(ticket, open);
+        Ok(())
+    }
+
+    fn prepare(&mut self, request: &Request) -> Sent {
+        let revision = self.terms().revision;
+        let sent = Sent {
+            message: envelope::message(request, revision, || self.intake.requests.next_id()),
+            other: match &request.content {
+                Content::Raw(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+                Content::Http(method) => Some(method.to_string()),
+                Content::Request { .. } | Content::Notification { .. } => None,
+            },
+            probe: request.probe || request.bare || !request.headers.is_empty(),
+            listing: self.intake.tools.listing.clone(),
+        };
+        let tools = &mut self.intake.tools;
+        tools.may_have_changed |= sent.method() == "tools/call";
+        if let Some(tool) = sent.tool() {
+            tools.history.note_call(name_of(tool));
+        }
+        sent
+    }
+
+    /// Puts bytes on the wire. Over HTTP it returns the exchange that carries them.
+    fn transmit(
+        &mut self,
+        sent: &Rc<Sent>,
+        body: Option<Vec<u8>>,
+        request: &Request,
+        ticket: Option<Ticket>,
+    ) -> Result<Option<Exchange>, Failure> {
+        let revision = self.terms().revision;
+        let recorded = body.as_deref().or(sent.other.as_deref().map(str::as_bytes));
+        self.intake
+            .audience
+            .record(Sender::Client, recorded.unwrap_or_default());
+        let not_sent = |problem| Failure::new(Cause::NotSent, problem);
+        let exchange = match &mut self.connection {
+            Connection::Stdio(stdio) => {
+                let line =
+                    body.ok_or_else(|| not_sent(format!("{} needs --url", request.name())))?;
+                stdio.send(&line);
+                None
+            }
+            Connection::Http(http) => {
+                let exchange = http
+                    .send(http_request(request, sent, body, revision))
+                    .map_err(not_sent)?;
+                let carrier = Carrier {
+                    sent: Rc::clone(sent),
+                    ticket,
+                    head: None,
+                };
+                self.intake.carriers.insert(exchange, carrier);
+                Some(exchange)
+            }
+        };
+        self.intake.audience.show(Traffic::Sent(Rc::clone(sent)));
+        Ok(exchange)
+    }
+
+    /// Answers the server's own requests. One that does not read the answers gets no more.
+    fn send_responses(&mut self) {
+        for message in std::mem::take(&mut self.intake.responses_due) {
+            if !self.connection.is_congested() {
+                let body = message.compact().into_bytes();
+                let sent = Rc::new(Sent::plain(message));
+                let _ = self.transmit(&sent, Some(body), &Request::raw(""), None);
+            }
+        }
+    }
+
+    /// Takes in traffic until `is_over` holds; false if the deadline comes first.
+    /// Other traffic never extends the deadline.
+    pub async fn pump(
+        &mut self,
+        awaited: Awaited<'_>,
+        is_over: impl Fn(&Intake) -> bool,
+    ) -> Result<bool, Failure> {
+        let heeds_interrupt = !(awaited.is_cleanup && self.interrupt.has_come());
+        let mut expiry = std::pin::pin!(tokio::time::sleep_until(awaited.deadline.at));
+        while !is_over(&self.intake) {
+            if let Some(failure) = &self.broken {
+                return Err(failure.as_consequence());
+            }
+            // A flood is always ready, so the clock is read here and the signal is let through.
+            tokio::task::coop::consume_budget().await;
+            if awaited.deadline.has_passed() {
+                return Ok(false);
+            }
+            let event = tokio::select! {
+                biased;
+                () = self.interrupt.wait(), if heeds_interrupt => {
+                    return Err(Failure::interrupted());
+                }
+                event = self.connection.next() => event,
+                () = &mut expiry => return Ok(false),
+            };
+            self.adopt_session_id(&event);
+            if let Err(obstacle) = self.intake.take(event) {
+                return Err(self.break_on(obstacle, awaited.name).await);
+            }
+            self.send_responses();
+        }
+        Ok(true)
+    }
+
+    /// As [`Self::pump`], until any one of these requests is over.
+    pub async fn pump_for(
+        &mut self,
+        awaited: Awaited<'_>,
+        any_of: &[Ticket],
+    ) -> Result<bool, Failure> {
+        self.pump(awaited, |intake| {
+            any_of
+                .iter()
+                .any(|ticket| !intake.requests.is_waiting(*ticket))
+        })
+        .await
+    }
+
+    /// The response to the opening `initialize` may name a session for all later requests.
+    fn adopt_session_id(&mut self, event: &Event) {
+        if let Event::Head(exchange, head) = event
+            && self.terms().opening.is_null()
+            && let Some(carrier) = self.intake.carriers.get(exchange)
+            && carrier.sent.method() == "initialize"
+            && let Some(http) = self.connection.http_mut()
+        {
+            http.session = head.header(SESSION_HEADER).map(str::to_owned);
+        }
+    }
+
+    async fn break_on(&mut self, obstacle: Obstacle, awaited: &str) -> Failure {
+        let unreadable = |what: String| {
+            let message = format!("while {awaited} was open, the server sent {what}");
+            Failure::new(Cause::Unreadable, message)
+        };
+        let failure = match obstacle {
+            Obstacle::Oversized => unreadable(format!("a message larger than {MESSAGE_BYTES}")),
+            Obstacle::TooDeep => unreadable(Unreadable::TooDeep.to_string()),
+            Obstacle::Closed => self.crash(awaited).await,
+        };
+        self.broken = Some(failure.clone());
+        failure
+    }
+
+    async fn crash(&mut self, awaited: &str) -> Failure {
+        let ending = self.close(TIME_TO_DIE).await;
+        let what = match (&ending.exit, &self.connection) {
+            (Some(exit), _) => format!("ended with {exit}"),
+            (None, Connection::Stdio(_)) => "closed its stdout".to_owned(),
+            (None, Connection::Http(_)) => "closed its event stream".to_owned(),
+        };
+        let message = format!(
+            "the server {what} before it answered {awaited}{}",
+            self.oddity_note()
+        );
+        Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
+    }
+
+    fn oddity_note(&self) -> String {
+        match &self.intake.oddity {
+            Some(oddity) => format!("; it sent {oddity}"),
+            None => String::new(),
+        }
+    }
+
+    /// Gives up on a server that has let `awaited` pass its deadline.
+    pub async fn time_out(&mut self, awaited: Awaited<'_>) -> Failure {
+        let input = self.connection.input_state();
+        let note = match input {
+            InputState::Unread => "; the server is not reading its input".to_owned(),
+            InputState::AllRead | InputState::Unknown => self.oddity_note(),
+        };
+        let limit = if self.terms().opening.is_null() {
+            "start timeout"
+        } else {
+            "timeout"
+        };
+        let seconds = awaited.deadline.length.as_secs_f64();
+        let message = format!(
+            "no reply to {} within the {limit} of {seconds} s{note}",
+            awaited.name
+        );
+        self.intake
+            .audience
+            .record(Sender::Transport, message.as_bytes());
+        let mut failure = Failure::new(Cause::Timeout, message);
+        failure.hang = Some(Hang {
+            request: awaited.name.to_owned(),
+            input,
+        });
+        self.broken = Some(failure.clone());
+        let ending = self.close(Duration::ZERO).await;
+        self.broken
+            .insert(failure.with_stderr(&ending.stderr))
+            .clone()
+    }
+
+    /// Takes a request that is no longer waiting out of the open ones.
+    pub fn conclude(&mut self, ticket: Ticket) -> Result<OpenRequest, Failure> {
+        let Some(open) = self.intake.requests.remove(ticket) else {
+            return Err(Failure::new(
+                Cause::NotSent,
+                "the request is no longer open",
+            ));
+        };
+        self.intake.oddity = None;
+        if let Some(exchange) = open.exchange {
+            self.hang_up(exchange);
+        }
+        let Some(problem) = transport_problem(&open) else {
+            return Ok(open);
+        };
+        let failure = Failure::new(Cause::Transport, problem);
+        let has_session = self
+            .connection
+            .http()
+            .is_some_and(|http| http.session.is_some());
+        // With no status the server may be gone, and 404 means that it ended the session.
+        if open
+            .reply
+            .status()
+            .is_none_or(|status| status == 404 && has_session)
+        {
+            self.broken = Some(failure.clone());
+        }
+        Err(failure)
+    }
+
+    pub fn hang_up(&mut self, exchange: Exchange) {
+        if let Some(http) = self.connection.http_mut() {
+            http.hang_up(exchange);
+        }
+        self.intake.carriers.remove(&exchange);
+    }
+
+    /// Every connection ends here. What the server still sends is taken in like any other traffic,
+    /// unless the channel is broken: then it is the rest of something that was reported already.
+    pub async fn close(&mut self, patience: Duration) -> Ending {
+        let mut is_readable = self.broken.is_none();
+        self.broken
+            .get_or_insert_with(|| Failure::new(Cause::NotSent, "the connection was closed"));
+        let take_late = |event| {
+            is_readable = is_readable && self.intake.take(event).is_ok();
+            self.intake.responses_due.clear();
+        };
+        self.connection.close(patience, take_late).await
+    }
+}
+
+fn http_request(
+    request: &Request,
+    sent: &Sent,
+    body: Option<Vec<u8>>,
+    revision: Revision,
+) -> HttpRequest {
+    let mut headers = Vec::new();
+    if revision.is_modern() {
+        headers = headers::mirrored(&sent.message, sent.tool());
+    }
+    headers.extend(request.headers.iter().cloned());
+    HttpRequest {
+        method: match &request.content {
+            Content::Http(method) => method.clone(),
+            _ => Method::POST,
+        },
+        headers,
+        body,
+        resumable: !revision.is_modern() && matches!(request.content, Content::Request { .. }),
+    }
+}
+
+/// What went wrong over HTTP, if the request did not get what it expects.
+fn transport_problem(open: &OpenRequest) -> Option<String> {
+    if let RequestState::BrokeOff(problem) = &open.state {
+        return Some(format!("{} failed: {problem}", open.request.name()));
+    }
+    let head = open.reply.http.as_ref()?;
+    let has_no_reply = open.reply.message.is_null() || head.status == 401;
+    if open.request.expects() == Expects::Reply && has_no_reply {
+        return Some(format!(
+            "{} got {}",
+            open.request.name(),
+            describe_head(head)
+        ));
+    }
+    None
+}

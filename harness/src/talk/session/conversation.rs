@@ -1,0 +1,470 @@
+//! A session: one connection at one revision, with any number of requests open.
+//!
+//! ```text
+//! let slow = session.send(Request::call("export", arguments))?;
+//! let ping = session.send(Request::new("ping", None))?;
+//! let replies = session.wait_all(&[slow, ping]).await?;
+//! session.close().await;
+//! ```
+
+use super::channel::{Awaited, Channel};
+use super::deadline::Deadline;
+use super::failure::{Cause, Failure};
+use super::inbox::Inbox;
+use super::open_requests::{OpenRequest, RequestState};
+use super::options::Options;
+use super::reply::Reply;
+use super::request::{Content, Expects, Request, Ticket};
+use super::tool_list::KnownTools;
+use crate::base::json::{Json, json};
+use crate::base::text;
+use crate::model::catalog::Identity;
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use crate::talk::wire::{Connection, Ending};
+use std::rc::Rc;
+use std::time::Duration;
+
+/// How long a server gets to exit by itself once its input is closed.
+pub(crate) const EXIT_PATIENCE: Duration = Duration::from_millis(500);
+/// How long a request that needs no work may take before it is suspected of being ignored.
+pub(crate) const GRACE: Duration = Duration::from_millis(500);
+/// What a clean-up step gets after Ctrl-C.
+const LAST_CHANCE: Duration = Duration::from_secs(2);
+/// What the last round trips before closing may take.
+const LAST_WORD: Duration = Duration::from_secs(1);
+/// Round trips that prove a silence. With one, a reply that is merely overtaken would be missed.
+const SETTLING_ROUNDS: usize = 2;
+const MOST_INPUT_ROUNDS: usize = 32;
+const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
+
+/// After a [`Failure`] that leaves it broken, it sends nothing more.
+pub(crate) struct Session {
+    pub(super) channel: Channel,
+    pub(super) options: Options,
+    ignores_ping: bool,
+}
+
+/// What closing a session showed.
+#[derive(Default)]
+pub(crate) struct Closed {
+    /// The server had answered all that it was asked, and died before its input was closed.
+    pub late_crash: Option<Failure>,
+    pub ending: Ending,
+}
+
+/// What has come of one of the requests that are awaited together.
+enum Turn {
+    /// It is still open, in this round of `input_required`.
+    Open {
+        round: usize,
+    },
+    Over(Result<Reply, Failure>),
+    /// It passed its deadline.
+    Late,
+}
+
+impl Session {
+    pub(super) fn new(
+        connection: Connection,
+        number: usize,
+        revision: Revision,
+        options: Options,
+    ) -> Self {
+        Self {
+            channel: Channel::new(connection, number, revision, &options),
+            options,
+            ignores_ping: false,
+        }
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.channel.terms().revision
+    }
+
+    pub fn transport(&self) -> Transport {
+        self.channel.terms().transport
+    }
+
+    /// The result of `initialize` or `server/discover`.
+    pub fn opening(&self) -> &Json {
+        &self.channel.terms().opening
+    }
+
+    pub fn identity(&self) -> Identity {
+        let in_meta = &self.opening()["_meta"]["io.modelcontextprotocol/serverInfo"];
+        let stated = self.opening().get("serverInfo").unwrap_or(in_meta);
+        Identity {
+            protocols: vec![self.revision()],
+            ..Identity::from_json(stated)
+        }
+    }
+
+    /// Whether a capability such as `tools` or `resources.subscribe` is declared.
+    pub fn declares(&self, capability: &str) -> bool {
+        let mut declared = &self.opening()["capabilities"];
+        for key in capability.split('.') {
+            declared = &declared[key];
+        }
+        !matches!(declared, Json::Null | Json::Bool(false))
+    }
+
+    pub fn http_session_id(&self) -> Option<&str> {
+        self.channel.connection.http()?.session.as_deref()
+    }
+
+    pub fn tools(&self) -> &KnownTools {
+        &self.channel.intake.tools
+    }
+
+    pub fn tools_mut(&mut self) -> &mut KnownTools {
+        &mut self.channel.intake.tools
+    }
+
+    pub fn notifications(&mut self) -> &mut Inbox {
+        &mut self.channel.intake.notifications
+    }
+
+    /// Whether a request other than the opening one got a reply.
+    pub fn has_answered(&self) -> bool {
+        self.channel.intake.has_answered
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.channel.broken.is_some()
+    }
+
+    pub fn has_hung(&self) -> bool {
+        let broken = self.channel.broken.as_ref();
+        broken.is_some_and(|failure| failure.cause == Cause::Timeout)
+    }
+
+    /// Sends without waiting. The request's time starts now.
+    pub fn send(&mut self, request: Request) -> Result<Ticket, Failure> {
+        let mut length = request.timeout.unwrap_or(self.options.timeout);
+        if self.options.interrupt.has_come() {
+            length = length.min(LAST_CHANCE);
+        }
+        self.channel.send(request, Deadline::after(length))
+    }
+
+    /// Sends a request and waits for its reply.
+    pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
+        let may_be_ignored = request.expects() == Expects::Anything;
+        let ticket = self.send(request)?;
+        if may_be_ignored {
+            self.wait_briefly(ticket, Duration::ZERO).await
+        } else {
+            self.wait(ticket).await
+        }
+    }
+
+    /// The reply to something sent with [`Self::send`], if it has come.
+    pub fn reply_so_far(&self, ticket: Ticket) -> Option<&Reply> {
+        let open = self.channel.intake.requests.get(ticket)?;
+        (!open.is_waiting()).then_some(&open.reply)
+    }
+
+    /// The reply to something sent with [`Self::send`].
+    pub async fn wait(&mut self, ticket: Ticket) -> Result<Reply, Failure> {
+        let [reply] = self.wait_all([ticket]).await;
+        reply
+    }
+
+    /// The replies to several requests, each through its own `input_required` rounds and within
+    /// its own deadline. One that is late ends the connection, but only once the others are over.
+    pub async fn wait_all<const N: usize>(
+        &mut self,
+        tickets: [Ticket; N],
+    ) -> [Result<Reply, Failure>; N] {
+        let mut turns = tickets.map(|_| Turn::Open { round: 1 });
+        loop {
+            let mut open = Vec::new();
+            for (ticket, turn) in tickets.iter().zip(&mut turns) {
+                self.advance(*ticket, turn);
+                if matches!(turn, Turn::Open { .. }) {
+                    open.push(*ticket);
+                }
+            }
+            if open.is_empty() {
+                break;
+            }
+            if let Err(failure) = self.pump_for_any(&open).await {
+                for turn in turns
+                    .iter_mut()
+                    .filter(|turn| matches!(turn, Turn::Open { .. }))
+                {
+                    *turn = Turn::Over(Err(failure.clone()));
+                }
+            }
+        }
+        for (ticket, turn) in tickets.iter().zip(&mut turns) {
+            if matches!(turn, Turn::Late) {
+                *turn = Turn::Over(Err(self.time_out(*ticket).await));
+            }
+        }
+        turns.map(|turn| match turn {
+            Turn::Over(reply) => reply,
+            Turn::Open { .. } | Turn::Late => Err(Failure::interrupted()),
+        })
+    }
+
+    fn advance(&mut self, ticket: Ticket, turn: &mut Turn) {
+        let Turn::Open { round } = *turn else {
+            return;
+        };
+        if let Some(open) = self.channel.intake.requests.get(ticket)
+            && open.is_waiting()
+        {
+            if open.deadline.has_passed() {
+                *turn = Turn::Late;
+            }
+            return;
+        }
+        let next = self
+            .channel
+            .conclude(ticket)
+            .and_then(|open| self.follow_up(ticket, open, round));
+        *turn = next.unwrap_or_else(|failure| Turn::Over(Err(failure)));
+    }
+
+    /// In 2026-07-28 a server asks its client by a result, and the request is sent again with
+    /// the answers.
+    fn follow_up(
+        &mut self,
+        ticket: Ticket,
+        mut open: OpenRequest,
+        round: usize,
+    ) -> Result<Turn, Failure> {
+        let takes_rounds = self.revision().is_modern() && !open.request.probe;
+        let name = open.request.name();
+        let (Some(result), Content::Request { params, .. }, true) = (
+            open.reply.request_for_input(),
+            &mut open.request.content,
+            takes_rounds,
+        ) else {
+            open.reply.asked = open.answers.asked;
+            return Ok(Turn::Over(Ok(open.reply)));
+        };
+        if !open
+            .answers
+            .fill(result, params.get_or_insert_with(Json::object))
+        {
+            let asked = text::brief(&result["inputRequests"]);
+            let message = format!("{name} needs input that has no `answers`: {asked}");
+            return Err(Failure::new(Cause::Refused, message));
+        }
+        if round == MOST_INPUT_ROUNDS {
+            let message = format!("{name} still needed input after {round} rounds");
+            return Err(Failure::new(Cause::Refused, message));
+        }
+        open.request.id = None;
+        self.channel
+            .send_as(ticket, open.request, open.deadline, open.answers)?;
+        Ok(Turn::Open { round: round + 1 })
+    }
+
+    /// Takes in traffic until one of these is over, or the first of their deadlines.
+    async fn pump_for_any(&mut self, tickets: &[Ticket]) -> Result<(), Failure> {
+        let requests = &self.channel.intake.requests;
+        let open = tickets.iter().filter_map(|ticket| requests.get(*ticket));
+        let Some(soonest) = open.min_by_key(|open| open.deadline.at) else {
+            return Ok(());
+        };
+        let awaited = Awaited {
+            name: &soonest.request.name(),
+            deadline: soonest.deadline,
+            is_cleanup: soonest.request.cleanup,
+        };
+        self.channel.pump_for(awaited, tickets).await?;
+        Ok(())
+    }
+
+    async fn time_out(&mut self, ticket: Ticket) -> Failure {
+        let Some(open) = self.channel.intake.requests.remove(ticket) else {
+            return Failure::interrupted();
+        };
+        let name = open.request.name();
+        self.channel
+            .time_out(Awaited::new(&name, open.deadline))
+            .await
+    }
+
+    /// Gives up a request that was sent with [`Self::send`], in the way of the revision.
+    pub async fn cancel(&mut self, ticket: Ticket) -> Result<(), Failure> {
+        let Some(open) = self.channel.intake.requests.get(ticket) else {
+            return Ok(());
+        };
+        match open.exchange {
+            Some(exchange) if self.revision().is_modern() => self.channel.hang_up(exchange),
+            _ => {
+                let params = json!({"requestId": &open.sent.message["id"]});
+                self.request(Request::notification("notifications/cancelled", params))
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The reply to a probe. After `grace`, later requests settle whether it was ignored.
+    pub async fn wait_briefly(
+        &mut self,
+        ticket: Ticket,
+        grace: Duration,
+    ) -> Result<Reply, Failure> {
+        if self.transport() != Transport::Http
+            && let Some(open) = self.channel.intake.requests.get(ticket)
+        {
+            let name = open.request.name();
+            let deadline = open.deadline;
+            if let Some(exchange) = open.exchange {
+                let awaited = Awaited::new(&name, deadline);
+                self.channel
+                    .pump(awaited, |intake| !intake.carriers.contains_key(&exchange))
+                    .await?;
+            }
+            let briefly = Deadline::after(grace.min(deadline.left() / 2));
+            self.channel
+                .pump_for(Awaited::new(&name, briefly), &[ticket])
+                .await?;
+            self.settle_behind(Some(ticket), deadline).await?;
+            if let Some(open) = self.channel.intake.requests.get_mut(ticket)
+                && open.is_waiting()
+            {
+                open.state = RequestState::Done;
+            }
+        }
+        self.wait(ticket).await
+    }
+
+    /// Takes in all that the server sent before now, by having later requests answered.
+    pub async fn settle(&mut self) -> Result<(), Failure> {
+        self.settle_behind(None, Deadline::after(self.options.timeout))
+            .await
+    }
+
+    /// As [`Self::settle`], but it stops as soon as `probe` is answered.
+    async fn settle_behind(
+        &mut self,
+        probe: Option<Ticket>,
+        deadline: Deadline,
+    ) -> Result<(), Failure> {
+        for _ in 0..SETTLING_ROUNDS {
+            let mut behind = None;
+            if let Some(probe) = probe {
+                match self.channel.intake.requests.get(probe) {
+                    Some(open) if open.is_waiting() => behind = Some(open.request.name()),
+                    _ => break,
+                }
+            }
+            let marker = self.send_marker(deadline).await?;
+            if let Some(open) = self.channel.intake.requests.get_mut(marker) {
+                open.request.behind = behind;
+            }
+            self.wait(marker).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends the cheapest request that the server answers: `tools/list`, if it ignores `ping`.
+    async fn send_marker(&mut self, deadline: Deadline) -> Result<Ticket, Failure> {
+        let list = Request::new("tools/list", None);
+        if self.ignores_ping {
+            return self.channel.send(list, deadline);
+        }
+        let ping = self
+            .channel
+            .send(Request::cheapest(self.revision()), deadline)?;
+        if self.revision().is_modern() || !self.declares("tools") {
+            return Ok(ping);
+        }
+        let briefly = Awaited::new("`ping`", deadline.or_after(GRACE));
+        if self.channel.pump_for(briefly, &[ping]).await? {
+            return Ok(ping);
+        }
+        let list = self.channel.send(list, deadline)?;
+        self.channel
+            .pump_for(Awaited::new("`ping`", deadline), &[ping, list])
+            .await?;
+        let requests = &mut self.channel.intake.requests;
+        self.ignores_ping = requests.is_waiting(ping) && !requests.is_waiting(list);
+        if self.ignores_ping {
+            requests.remove(ping);
+            Ok(list)
+        } else {
+            requests.remove(list);
+            Ok(ping)
+        }
+    }
+
+    /// Removes and returns the first notification with this method; none if the time runs out.
+    pub async fn notification(
+        &mut self,
+        method: &str,
+        patience: Duration,
+    ) -> Result<Option<Rc<Json>>, Failure> {
+        let awaited = Awaited::new("a notification", Deadline::after(patience));
+        self.channel
+            .pump(awaited, |intake| intake.notifications.has(method))
+            .await?;
+        Ok(self.notifications().take(method))
+    }
+
+    /// Takes in traffic for a while, and sends nothing.
+    pub async fn idle(&mut self, length: Duration) -> Result<(), Failure> {
+        let awaited = Awaited::new("a notification", Deadline::after(length));
+        self.channel.pump(awaited, |_| false).await?;
+        Ok(())
+    }
+
+    /// Opens a `subscriptions/listen` stream, and waits until it is acknowledged or refused.
+    pub async fn listen(&mut self, filter: Json) -> Result<Ticket, Failure> {
+        let params = json!({"notifications": filter});
+        let ticket = self.send(Request::new("subscriptions/listen", params))?;
+        self.notifications().forget(ACKNOWLEDGEMENT);
+        if self.transport() == Transport::Stdio {
+            self.settle_behind(Some(ticket), Deadline::after(self.options.timeout))
+                .await?;
+        }
+        let deadline = Deadline::after(self.options.timeout.min(LAST_CHANCE));
+        let awaited = Awaited::new("`subscriptions/listen`", deadline);
+        self.channel
+            .pump(awaited, |intake| {
+                intake.notifications.has(ACKNOWLEDGEMENT) || !intake.requests.is_waiting(ticket)
+            })
+            .await?;
+        Ok(ticket)
+    }
+
+    /// Whether the last [`Self::listen`] was acknowledged.
+    pub fn is_acknowledged(&self) -> bool {
+        self.channel.intake.notifications.has(ACKNOWLEDGEMENT)
+    }
+
+    /// Takes in what follows the last reply, such as a second one or a crash.
+    pub async fn late_crash(&mut self) -> Option<Failure> {
+        let deadline = Deadline::after(self.options.timeout.min(LAST_WORD));
+        let failure = self.settle_behind(None, deadline).await.err()?;
+        (failure.cause == Cause::Crash).then_some(failure)
+    }
+
+    /// The one way to end a session: it takes in late replies, the exit status and stderr.
+    pub async fn close(&mut self) -> Closed {
+        self.close_within(EXIT_PATIENCE).await
+    }
+
+    /// As [`Self::close`], with `patience` for a stdio server to exit by itself.
+    pub async fn close_within(&mut self, patience: Duration) -> Closed {
+        let mut closed = Closed::default();
+        if !self.is_broken() && self.has_answered() {
+            closed.late_crash = self.late_crash().await;
+        }
+        let patience = if self.is_broken() {
+            Duration::ZERO
+        } else {
+            patience
+        };
+        closed.ending = self.channel.close(patience).await;
+        closed
+    }
+}

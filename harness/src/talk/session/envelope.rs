@@ -1,0 +1,66 @@
+//! The JSON-RPC message that carries a request or notification.
+
+use super::answers;
+use super::request::{Content, Request};
+use crate::base::json::{self, Json, json};
+use crate::model::revision::Revision;
+
+pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+pub(crate) const CLIENT_INFO_KEY: &str = "io.modelcontextprotocol/clientInfo";
+pub(crate) const CLIENT_CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+
+pub(crate) fn client_info() -> Json {
+    json!({"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")})
+}
+
+/// The `_meta` that every request carries in 2026-07-28.
+pub(crate) fn request_meta(revision: Revision, client_capabilities: Json) -> Json {
+    json!({
+        (VERSION_KEY): revision.as_str(),
+        (CLIENT_INFO_KEY): client_info(),
+        (CLIENT_CAPABILITIES_KEY): client_capabilities
+    })
+}
+
+/// Null for bytes that are not JSON, and for an HTTP request with no body.
+/// `next_id` is asked only for a request that brings no id of its own.
+pub(super) fn message(
+    request: &Request,
+    revision: Revision,
+    next_id: impl FnOnce() -> Json,
+) -> Json {
+    let mut message = json!({"jsonrpc": "2.0"});
+    let params = match &request.content {
+        Content::Raw(bytes) => return json::parse(bytes).unwrap_or_default(),
+        Content::Http(_) => return Json::Null,
+        Content::Notification { method, params } => {
+            message.set("method", method);
+            params.clone()
+        }
+        Content::Request { method, params } => {
+            message.set("id", request.id.clone().unwrap_or_else(next_id));
+            message.set("method", method);
+            if revision.is_modern() && !request.bare {
+                Some(with_meta(params.clone(), request, revision))
+            } else {
+                params.clone()
+            }
+        }
+    };
+    if let Some(params) = params {
+        message.set("params", params);
+    }
+    message
+}
+
+/// What the request's own `_meta` says wins.
+fn with_meta(params: Option<Json>, request: &Request, revision: Revision) -> Json {
+    let mut params = params.unwrap_or_else(Json::object);
+    let answered = request.answers.iter().map(|(method, _)| *method);
+    let mut meta = request_meta(revision, answers::capabilities(answered));
+    for (key, value) in params["_meta"].members() {
+        meta.set(key, value);
+    }
+    params.set("_meta", meta);
+    params
+}

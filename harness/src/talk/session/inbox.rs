@@ -1,0 +1,65 @@
+//! The latest notifications, kept until a step waits for one.
+
+use crate::base::json::Json;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+// These keep a flood from filling the memory.
+const MOST_KEPT: usize = 1000;
+const MOST_LARGE: usize = 2;
+const LARGE_BYTES: usize = 16 << 10;
+
+#[derive(Default)]
+pub(crate) struct Inbox {
+    /// Oldest first.
+    kept: VecDeque<Kept>,
+}
+
+struct Kept {
+    notification: Rc<Json>,
+    is_large: bool,
+}
+
+impl Inbox {
+    pub(super) fn keep(&mut self, notification: Rc<Json>, bytes: usize) {
+        let is_large = bytes > LARGE_BYTES;
+        if is_large
+            && self.kept.iter().filter(|kept| kept.is_large).count() == MOST_LARGE
+            && let Some(oldest) = self.kept.iter().position(|kept| kept.is_large)
+        {
+            self.kept.remove(oldest);
+        }
+        if self.kept.len() == MOST_KEPT {
+            self.kept.pop_front();
+        }
+        self.kept.push_back(Kept {
+            notification,
+            is_large,
+        });
+    }
+
+    /// Looks at the newest first, since a waiter asks again after each one that comes.
+    pub fn has(&self, method: &str) -> bool {
+        self.kept.iter().rev().any(|kept| kept.is(method))
+    }
+
+    /// Removes and returns the oldest with this method.
+    pub(super) fn take(&mut self, method: &str) -> Option<Rc<Json>> {
+        let position = self.kept.iter().position(|kept| kept.is(method))?;
+        Some(self.kept.remove(position)?.notification)
+    }
+
+    pub(super) fn forget(&mut self, method: &str) {
+        self.kept.retain(|kept| !kept.is(method));
+    }
+
+    pub fn clear(&mut self) {
+        self.kept.clear();
+    }
+}
+
+impl Kept {
+    fn is(&self, method: &str) -> bool {
+        self.notification["method"].as_str() == Some(method)
+    }
+}

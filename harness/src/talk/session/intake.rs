@@ -1,0 +1,266 @@
+//! Taking in what a server sends. Nothing here sends or waits, so it also serves while closing.
+
+use super::answers::Answers;
+use super::audience::Audience;
+use super::inbox::Inbox;
+use super::open_requests::{OpenRequest, OpenRequests, RequestState};
+use super::request::Ticket;
+use super::tool_list::KnownTools;
+use super::traffic::{Received, Sent, Traffic, Unreadable};
+use crate::base::json::{self, Json, ParseError};
+use crate::base::text;
+use crate::model::transport::Transport;
+use crate::talk::record::Sender;
+use crate::talk::wire::{Event, Exchange, Head};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// How much of a line that is not JSON is looked at, and how much of that is quoted.
+const NOISE_BYTES: usize = 4096;
+const NOISE_CHARACTERS: usize = 200;
+
+/// An HTTP request whose response is still arriving.
+pub(super) struct Carrier {
+    pub sent: Rc<Sent>,
+    /// None where nobody waits for it, as for the answer to a question of the server's.
+    pub ticket: Option<Ticket>,
+    pub head: Option<Rc<Head>>,
+}
+
+/// Why no more can be read.
+#[derive(Clone, Copy)]
+pub(super) enum Obstacle {
+    Closed,
+    Oversized,
+    TooDeep,
+}
+
+/// How one message came.
+struct Arrival {
+    bytes: usize,
+    exchange: Option<Exchange>,
+    batched: bool,
+    duplicate_key: Option<String>,
+}
+
+pub(super) struct Intake {
+    pub requests: OpenRequests,
+    pub carriers: HashMap<Exchange, Carrier>,
+    pub notifications: Inbox,
+    pub tools: KnownTools,
+    pub audience: Audience,
+    /// The responses to the server's own requests that are still to be sent.
+    pub responses_due: Vec<Json>,
+    /// A request other than the opening one got a reply.
+    pub has_answered: bool,
+    /// The latest thing that could have been meant as a reply, to be named if none comes.
+    pub oddity: Option<String>,
+    /// Lines, bodies and events so far.
+    received: usize,
+}
+
+impl Intake {
+    pub fn new(audience: Audience) -> Self {
+        Self {
+            requests: OpenRequests::default(),
+            carriers: HashMap::new(),
+            notifications: Inbox::default(),
+            tools: KnownTools::default(),
+            audience,
+            responses_due: Vec::new(),
+            has_answered: false,
+            oddity: None,
+            received: 0,
+        }
+    }
+
+    pub fn take(&mut self, event: Event) -> Result<(), Obstacle> {
+        match event {
+            Event::Data(bytes, exchange) => self.take_data(&bytes, exchange)?,
+            Event::Head(exchange, head) => self.take_head(exchange, head),
+            Event::End(exchange, problem) => self.take_end(exchange, problem),
+            Event::Oversized => return Err(Obstacle::Oversized),
+            Event::Closed => return Err(Obstacle::Closed),
+        }
+        Ok(())
+    }
+
+    fn carried_request(&mut self, exchange: Exchange) -> Option<&mut OpenRequest> {
+        self.requests.get_mut(self.carriers.get(&exchange)?.ticket?)
+    }
+
+    fn take_head(&mut self, exchange: Exchange, head: Head) {
+        let summary = format!(
+            "HTTP {} {} {}",
+            head.status,
+            head.media_type(),
+            head.other_body
+        );
+        self.audience
+            .record(Sender::Transport, summary.trim_end().as_bytes());
+        let head = Rc::new(head);
+        if let Some(open) = self.carried_request(exchange) {
+            open.reply.http = Some(Rc::clone(&head));
+            // A stream may stay open for ever, so its end cannot be waited for.
+            if !open.request.expects().may_get_message() && head.is_event_stream() {
+                open.state = RequestState::Done;
+            }
+        }
+        if let Some(carrier) = self.carriers.get_mut(&exchange) {
+            carrier.head = Some(Rc::clone(&head));
+            self.audience
+                .show(Traffic::Head(Rc::clone(&carrier.sent), head));
+        }
+    }
+
+    fn take_end(&mut self, exchange: Exchange, problem: Option<String>) {
+        let is_old_transport = self.audience.terms.transport == Transport::Sse;
+        if let Some(problem) = &problem {
+            self.audience.record(Sender::Transport, problem.as_bytes());
+            if is_old_transport {
+                self.oddity = Some(problem.clone());
+            }
+        }
+        if let Some(open) = self.carried_request(exchange) {
+            // Over HTTP+SSE the reply is still to come, on the one stream.
+            let is_still_due = is_old_transport
+                && open
+                    .reply
+                    .http
+                    .as_ref()
+                    .is_some_and(|head| head.is_success())
+                && open.request.expects().may_get_message();
+            if open.is_waiting() && !is_still_due {
+                open.state = problem.map_or(RequestState::Done, RequestState::BrokeOff);
+            }
+        }
+        self.carriers.remove(&exchange);
+    }
+
+    fn take_data(&mut self, bytes: &[u8], exchange: Option<Exchange>) -> Result<(), Obstacle> {
+        self.audience.record(Sender::Server, bytes);
+        self.received += 1;
+        let (value, duplicate) = match json::parse_noting_duplicates(bytes) {
+            Ok(parsed) => parsed,
+            Err(error) => match self.take_noise(bytes, &error)? {
+                Some(salvaged) => (salvaged, None),
+                None => return Ok(()),
+            },
+        };
+        match value {
+            Json::Array(batch) if batch.iter().any(|member| member.get("jsonrpc").is_some()) => {
+                let share = bytes.len() / batch.len();
+                for member in batch {
+                    let arrival = Arrival {
+                        bytes: share,
+                        exchange,
+                        batched: true,
+                        duplicate_key: None,
+                    };
+                    self.take_message(Rc::new(member), arrival);
+                }
+            }
+            message => {
+                let arrival = Arrival {
+                    bytes: bytes.len(),
+                    exchange,
+                    batched: false,
+                    duplicate_key: duplicate.map(|duplicate| duplicate.key),
+                };
+                self.take_message(Rc::new(message), arrival);
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows bytes that are not JSON, and returns the message in them if one can be used:
+    /// behind a banner with no line end, or with a bad byte in a string.
+    fn take_noise(&mut self, bytes: &[u8], error: &ParseError) -> Result<Option<Json>, Obstacle> {
+        let problem = match str::from_utf8(bytes) {
+            Err(_) => Unreadable::InvalidUtf8,
+            Ok(_) if error.is_too_deep() => Unreadable::TooDeep,
+            Ok(line) if line.trim().is_empty() => Unreadable::Empty,
+            Ok(_) => Unreadable::NotJson,
+        };
+        let lossy = String::from_utf8_lossy(bytes);
+        let start = &lossy[..lossy.floor_char_boundary(NOISE_BYTES)];
+        let shown = text::clip(start, NOISE_CHARACTERS);
+        self.oddity = Some(format!("`{shown}`, which is {problem}"));
+        self.audience.show(Traffic::Noise {
+            number: self.received,
+            text: shown,
+            problem,
+        });
+        if error.is_too_deep() {
+            return Err(Obstacle::TooDeep);
+        }
+        let salvaged = lossy
+            .find("{\"")
+            .and_then(|start| json::parse(&lossy[start..]).ok());
+        Ok(salvaged.filter(|message| message.get("jsonrpc").is_some()))
+    }
+
+    fn take_message(&mut self, message: Rc<Json>, arrival: Arrival) {
+        let carrier = arrival
+            .exchange
+            .and_then(|exchange| self.carriers.get(&exchange));
+        let carried_by = carrier.and_then(|carrier| carrier.ticket);
+        let mut received = Received {
+            message: Rc::clone(&message),
+            request: None,
+            repeated: false,
+            batched: arrival.batched,
+            duplicate_key: arrival.duplicate_key,
+            carrier: carrier
+                .and_then(|carrier| Some((Rc::clone(&carrier.sent), carrier.head.clone()?))),
+        };
+        if is_response(&message) || message.get("method").is_none() {
+            self.take_response(&mut received, arrival.bytes, carried_by);
+        } else if message["id"].is_null() {
+            self.take_notification(message, arrival.bytes);
+        } else {
+            self.take_question(&message, carried_by);
+        }
+        self.audience.show(Traffic::Received(received));
+    }
+
+    /// Fills in what `received` answers. It can be any JSON that has no method.
+    fn take_response(&mut self, received: &mut Received, bytes: usize, carried_by: Option<Ticket>) {
+        let message = &received.message;
+        if is_response(message) || message.get("jsonrpc").is_some() {
+            received.request = self.requests.answer(message, bytes, carried_by);
+        }
+        let id = &message["id"];
+        if let Some(request) = &received.request {
+            self.has_answered |= !matches!(request.method(), "initialize" | "server/discover");
+        } else if !id.is_null() {
+            received.repeated = self.requests.has_used(id);
+            let id = text::brief(id);
+            self.oddity = Some(format!(
+                "a reply with the id {id}, which no open request has"
+            ));
+        } else if is_response(message) {
+            received.request = self.requests.unconfirmed_notification();
+        }
+    }
+
+    fn take_notification(&mut self, notification: Rc<Json>, bytes: usize) {
+        if notification["method"].as_str() == Some("notifications/tools/list_changed") {
+            self.tools.note_announcement();
+        }
+        self.notifications.keep(notification, bytes);
+    }
+
+    fn take_question(&mut self, question: &Json, carried_by: Option<Ticket>) {
+        let method = question["method"].as_str().unwrap_or_default();
+        let response = match self.requests.answers_for(method, carried_by) {
+            Some(answers) => answers.response(question),
+            None => Answers::default().response(question),
+        };
+        self.responses_due.push(response);
+    }
+}
+
+fn is_response(message: &Json) -> bool {
+    message.get("result").is_some() || message.get("error").is_some()
+}

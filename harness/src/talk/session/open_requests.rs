@@ -1,0 +1,183 @@
+//! What was sent and is still awaited. Any number can be open, and be answered in any order.
+//!
+//! Matching is lenient, so that a faulty envelope is one finding and not a timeout.
+
+use super::answers::Answers;
+use super::deadline::Deadline;
+use super::reply::Reply;
+use super::request::{Expects, Request, Ticket};
+use super::traffic::Sent;
+use crate::base::json::Json;
+use crate::talk::wire::Exchange;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+pub(super) struct OpenRequest {
+    pub request: Request,
+    /// The request as it went out.
+    pub sent: Rc<Sent>,
+    pub exchange: Option<Exchange>,
+    pub deadline: Deadline,
+    /// What to say if the server asks something on the way.
+    pub answers: Answers,
+    pub reply: Reply,
+    pub state: RequestState,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum RequestState {
+    Waiting,
+    /// All that it expects has come, or nothing more will.
+    Done,
+    /// Its HTTP request broke off, for this reason.
+    BrokeOff(String),
+}
+
+impl OpenRequest {
+    pub fn is_waiting(&self) -> bool {
+        self.state == RequestState::Waiting
+    }
+
+    /// Whether it has an id that `matches` accepts. A batch has several.
+    fn has_id(&self, matches: impl Fn(&Json) -> bool) -> bool {
+        let message = &self.sent.message;
+        let members = std::iter::once(message).chain(message.items());
+        members.filter_map(|member| member.get("id")).any(matches)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct OpenRequests {
+    /// Oldest first.
+    open: BTreeMap<Ticket, OpenRequest>,
+    last_ticket: Ticket,
+    last_id: i64,
+    /// The last notification sent, until a later request is answered. A reply with no id is to it.
+    unconfirmed: Option<(Ticket, Rc<Sent>)>,
+}
+
+impl OpenRequests {
+    pub fn next_ticket(&mut self) -> Ticket {
+        self.last_ticket = self.last_ticket.next();
+        self.last_ticket
+    }
+
+    pub fn next_id(&mut self) -> Json {
+        self.last_id += 1;
+        self.last_id.into()
+    }
+
+    pub fn insert(&mut self, ticket: Ticket, open: OpenRequest) {
+        if open.sent.is_notification() {
+            self.unconfirmed = Some((ticket, Rc::clone(&open.sent)));
+        }
+        self.open.insert(ticket, open);
+    }
+
+    pub fn get(&self, ticket: Ticket) -> Option<&OpenRequest> {
+        self.open.get(&ticket)
+    }
+
+    pub fn get_mut(&mut self, ticket: Ticket) -> Option<&mut OpenRequest> {
+        self.open.get_mut(&ticket)
+    }
+
+    pub fn remove(&mut self, ticket: Ticket) -> Option<OpenRequest> {
+        self.open.remove(&ticket)
+    }
+
+    pub fn is_waiting(&self, ticket: Ticket) -> bool {
+        self.get(ticket).is_some_and(OpenRequest::is_waiting)
+    }
+
+    pub fn unconfirmed_notification(&self) -> Option<Rc<Sent>> {
+        self.unconfirmed.as_ref().map(|(_, sent)| Rc::clone(sent))
+    }
+
+    /// Whether some request of this connection had the id.
+    pub fn has_used(&self, id: &Json) -> bool {
+        id.as_i64()
+            .is_some_and(|id| (1..=self.last_id).contains(&id))
+    }
+
+    /// Gives a response to its request, and returns that request.
+    /// `carried_by` is the request in whose HTTP response it came.
+    pub fn answer(
+        &mut self,
+        response: &Rc<Json>,
+        bytes: usize,
+        carried_by: Option<Ticket>,
+    ) -> Option<Rc<Sent>> {
+        let ticket = self
+            .by_id(&response["id"])
+            .or_else(|| self.by_exchange(&response["id"], carried_by?))
+            .or_else(|| self.by_elimination(response))?;
+        self.unconfirmed.take_if(|(notified, _)| *notified < ticket);
+        let open = self.get_mut(ticket)?;
+        open.reply.message = Rc::clone(response);
+        open.reply.bytes = bytes;
+        open.state = RequestState::Done;
+        Some(Rc::clone(&open.sent))
+    }
+
+    /// The answers for a question of the server's. On stdio a question does not say which request
+    /// it is for, so it gets those of the oldest one that has an answer to it.
+    pub fn answers_for(
+        &mut self,
+        method: &str,
+        carried_by: Option<Ticket>,
+    ) -> Option<&mut Answers> {
+        let own = carried_by.filter(|ticket| self.is_waiting(*ticket));
+        let ticket = own.or_else(|| self.oldest(|open| open.answers.covers(method)))?;
+        Some(&mut self.get_mut(ticket)?.answers)
+    }
+
+    fn waiting(&self) -> impl DoubleEndedIterator<Item = (&Ticket, &OpenRequest)> {
+        self.open.iter().filter(|(_, open)| open.is_waiting())
+    }
+
+    fn oldest(&self, fits: impl Fn(&OpenRequest) -> bool) -> Option<Ticket> {
+        self.waiting()
+            .find(|(_, open)| fits(open))
+            .map(|(ticket, _)| *ticket)
+    }
+
+    fn newest(&self, fits: impl Fn(&OpenRequest) -> bool) -> Option<Ticket> {
+        self.waiting()
+            .rfind(|(_, open)| fits(open))
+            .map(|(ticket, _)| *ticket)
+    }
+
+    /// The same id, or else one that differs only as `1` does from `"1"`.
+    fn by_id(&self, id: &Json) -> Option<Ticket> {
+        self.oldest(|open| open.has_id(|own| own == id))
+            .or_else(|| self.oldest(|open| open.has_id(|own| unquoted(own) == unquoted(id))))
+    }
+
+    /// A response with a wrong id answers the HTTP request that carries it, unless it repeats the
+    /// reply to an earlier request.
+    fn by_exchange(&self, id: &Json, carried_by: Ticket) -> Option<Ticket> {
+        let is_earlier = id
+            .as_i64()
+            .is_some_and(|id| (1..self.last_id).contains(&id));
+        (self.is_waiting(carried_by) && !is_earlier).then_some(carried_by)
+    }
+
+    /// A server that could not read a request cannot name it. Raw bytes are the likeliest cause.
+    fn by_elimination(&self, response: &Json) -> Option<Ticket> {
+        if !response["id"].is_null() || response.get("error").is_none() {
+            return None;
+        }
+        let raw = self.newest(|open| {
+            open.request.expects() == Expects::Anything && open.sent.other.is_some()
+        });
+        if raw.is_some() || self.unconfirmed.is_some() {
+            return raw;
+        }
+        self.newest(|_| true)
+    }
+}
+
+fn unquoted(id: &Json) -> String {
+    id.as_str().map_or_else(|| id.compact(), str::to_owned)
+}

@@ -1,0 +1,130 @@
+//! Following a list through its pages.
+
+use super::conversation::Session;
+use super::deadline::Deadline;
+use super::failure::{Cause, Failure};
+use super::request::Request;
+use crate::base::json::{self, Json, json};
+use crate::base::limits::{Limit, MESSAGE_BYTES, PAGES, TOOLS};
+use crate::base::text;
+use crate::model::catalog::{Catalog, Listing};
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+struct Page {
+    items: Vec<Json>,
+    /// An empty cursor is a cursor; only its absence ends the list.
+    next_cursor: Option<String>,
+    bytes: usize,
+}
+
+/// The pages before the current one.
+#[derive(Default)]
+struct Walk {
+    /// Items wait as text, which is far smaller, in case the list never ends.
+    items: Vec<String>,
+    cursors: HashSet<String>,
+    bytes: usize,
+}
+
+impl Session {
+    /// Asks for the tool list anew.
+    pub async fn list_tools(&mut self) -> Result<Arc<Listing>, Failure> {
+        self.tools_mut().may_have_changed = false;
+        self.tools_mut().has_changed = false;
+        let tools = self.list("tools/list", "tools").await?;
+        let server = self.identity();
+        let listing = Arc::new(Listing::new(Catalog { server, tools }));
+        self.tools_mut().history.note_list(&listing);
+        self.tools_mut().listing = Some(Arc::clone(&listing));
+        Ok(listing)
+    }
+
+    /// The items under `key` on every page. The list has one timeout and one limit on size.
+    pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
+        let deadline = Deadline::after(self.options.timeout);
+        let mut walk = Walk::default();
+        let mut params = None;
+        for pages_so_far in 0..PAGES.get() {
+            let page = self.page(Request::new(method, params), key, deadline).await;
+            let mut page = page.map_err(|failure| after_pages(failure, pages_so_far))?;
+            walk.stop_at_repeated_cursor(&mut page);
+            walk.bytes += page.bytes;
+            if walk.items.len() + page.items.len() > TOOLS.get() {
+                return Err(goes_past(method, &TOOLS));
+            }
+            if walk.bytes > MESSAGE_BYTES.get() {
+                return Err(goes_past(method, &MESSAGE_BYTES));
+            }
+            let Some(cursor) = page.next_cursor else {
+                let earlier = walk
+                    .items
+                    .into_iter()
+                    .filter_map(|item| json::parse(item).ok());
+                return Ok(earlier.chain(page.items).collect());
+            };
+            params = Some(json!({"cursor": cursor}));
+            walk.items.extend(page.items.iter().map(Json::compact));
+        }
+        Err(goes_past(method, &PAGES))
+    }
+
+    async fn page(
+        &mut self,
+        request: Request,
+        key: &str,
+        deadline: Deadline,
+    ) -> Result<Page, Failure> {
+        let name = request.name();
+        let ticket = self.channel.send(request, deadline)?;
+        let reply = self.wait(ticket).await?;
+        if reply
+            .result()
+            .and_then(|result| result[key].as_array())
+            .is_none()
+        {
+            let message = format!("{name} gave no list of {key}, but {}", reply.describe());
+            return Err(Failure::new(Cause::Refused, message));
+        }
+        // The items are moved out, since a copy of a long list would double the memory.
+        let mut result = Rc::unwrap_or_clone(reply.message)
+            .remove("result")
+            .unwrap_or_default();
+        Ok(Page {
+            items: match result.remove(key) {
+                Some(Json::Array(items)) => items,
+                _ => Vec::new(),
+            },
+            next_cursor: result["nextCursor"].as_str().map(str::to_owned),
+            bytes: reply.bytes,
+        })
+    }
+}
+
+impl Walk {
+    /// A cursor that the server gave before would lead round in a circle, so its page is the last.
+    fn stop_at_repeated_cursor(&mut self, page: &mut Page) {
+        if let Some(cursor) = &page.next_cursor
+            && !self.cursors.insert(cursor.clone())
+        {
+            let known: HashSet<&String> = self.items.iter().collect();
+            page.items.retain(|item| !known.contains(&item.compact()));
+            page.next_cursor = None;
+        }
+    }
+}
+
+fn after_pages(mut failure: Failure, pages: usize) -> Failure {
+    if failure.cause == Cause::Timeout && pages > 0 {
+        failure.message += &format!(", after {}", text::count(pages, "page"));
+    }
+    failure
+}
+
+fn goes_past(method: &str, limit: &Limit) -> Failure {
+    Failure::new(
+        Cause::Unreadable,
+        format!("`{method}` goes on past {limit}"),
+    )
+}

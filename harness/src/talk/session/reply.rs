@@ -1,0 +1,135 @@
+//! What comes back for a request, and its description for people.
+
+use crate::base::json::Json;
+use crate::base::text;
+use crate::talk::wire::Head;
+use std::rc::Rc;
+
+/// How much of what a server said is looked at, and how much of that is quoted.
+const READ_CHARACTERS: usize = 1000;
+const QUOTED_CHARACTERS: usize = 200;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reply {
+    /// The whole response; null where none came, as for a notification or an ignored probe.
+    pub message: Rc<Json>,
+    pub http: Option<Rc<Head>>,
+    /// The size of the message as it came.
+    pub bytes: usize,
+    /// Of the methods that the request has `answers` for, those that the server asked for.
+    pub asked: Vec<String>,
+}
+
+impl Reply {
+    pub fn of(message: Rc<Json>) -> Self {
+        Self {
+            message,
+            ..Self::default()
+        }
+    }
+
+    pub fn error(&self) -> Option<&Json> {
+        self.message.get("error").filter(|error| !error.is_null())
+    }
+
+    pub fn result(&self) -> Option<&Json> {
+        match self.error() {
+            Some(_) => None,
+            None => self.message.get("result"),
+        }
+    }
+
+    pub fn code(&self) -> Option<i64> {
+        self.error()?["code"].as_i64()
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        self.http.as_ref().map(|head| head.status)
+    }
+
+    /// An error, or a result that says `isError`. A malformed reply is neither this nor a success.
+    pub fn is_failure(&self) -> bool {
+        self.error().is_some() || self.message["result"]["isError"] == Json::Bool(true)
+    }
+
+    /// The result, if it is an object that does not say `isError`.
+    pub fn success(&self) -> Option<&Json> {
+        let result = self.result()?;
+        let is_no_error = matches!(result["isError"], Json::Null | Json::Bool(false));
+        (result.as_object().is_some() && is_no_error).then_some(result)
+    }
+
+    /// The result, if it asks the client for something before the request can be served.
+    pub(super) fn request_for_input(&self) -> Option<&Json> {
+        let result = self.result()?;
+        (result["resultType"].as_str() == Some("input_required")).then_some(result)
+    }
+
+    /// What came, to follow "got": "error -32601 (Method not found)".
+    pub fn describe(&self) -> String {
+        if let Some(error) = self.error() {
+            let code = text::brief(&error["code"]);
+            return format!("error {code} ({})", quote(&error["message"]));
+        }
+        match (self.result(), &self.http) {
+            (Some(result), _) if self.is_failure() => {
+                let blocks = result["content"].items();
+                let said = blocks.iter().find_map(|block| block.get("text"));
+                format!(
+                    "a result with `isError` ({})",
+                    quote(said.unwrap_or(result))
+                )
+            }
+            (Some(result), _) => format!("the result {}", text::brief(result)),
+            (None, _) if !self.message.is_null() => {
+                format!("the reply {}", text::brief(&self.message))
+            }
+            (None, Some(head)) => describe_head(head),
+            (None, None) => "no reply".to_owned(),
+        }
+    }
+}
+
+fn quote(said: &Json) -> String {
+    match said.as_str() {
+        Some(words) => on_one_line(words),
+        None => on_one_line(&said.compact()),
+    }
+}
+
+fn on_one_line(said: &str) -> String {
+    let start = text::clip(said, READ_CHARACTERS);
+    let words: Vec<&str> = start.split_whitespace().collect();
+    text::clip(&words.join(" "), QUOTED_CHARACTERS)
+}
+
+/// An HTTP response that holds no message, with advice where there is some.
+pub(super) fn describe_head(head: &Head) -> String {
+    let code = reqwest::StatusCode::from_u16(head.status).ok();
+    let status = match code.and_then(|code| code.canonical_reason()) {
+        Some(name) => format!("HTTP {} {name}", head.status),
+        None => format!("HTTP {}", head.status),
+    };
+    if head.status == 401 {
+        let challenge = head.header("www-authenticate");
+        let asked = challenge.map(|challenge| format!(", asking for `{challenge}`"));
+        return format!(
+            "{status}{}; a token is missing or was refused: pass one with --header \
+             'Authorization: Bearer ${{env.TOKEN}}'",
+            asked.unwrap_or_default()
+        );
+    }
+    if let (300..=399, Some(location)) = (head.status, head.header("location")) {
+        return format!(
+            "{status} to {location}; only a 307 or 308 within the same origin is followed, so \
+             give that address to --url if you trust it"
+        );
+    }
+    let body = on_one_line(&head.other_body);
+    match head.media_type().as_str() {
+        "text/html" => format!("{status} with an HTML page, not an MCP message: {body}"),
+        "text/event-stream" => format!("{status} with an event stream that held no reply"),
+        _ if body.is_empty() => format!("{status} with no message"),
+        _ => format!("{status}: {body}"),
+    }
+}

@@ -1,0 +1,51 @@
+//! What comes from a connection, whichever its transport.
+
+/// Numbers the HTTP requests of one connection.
+pub(crate) type Exchange = u64;
+
+#[derive(Debug)]
+pub(crate) enum Event {
+    /// A line of stdout, a JSON body or the data of an SSE event, exactly as it came.
+    Data(Vec<u8>, Option<Exchange>),
+    Head(Exchange, Head),
+    /// The response is over; with the reason, if it broke off or never began.
+    End(Exchange, Option<String>),
+    /// A message passed the limit on size.
+    Oversized,
+    /// Nothing more will come.
+    Closed,
+}
+
+/// The status and headers of an HTTP response.
+#[derive(Clone, Debug)]
+pub(crate) struct Head {
+    pub status: u16,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    /// The start of a body that holds no messages, such as an HTML error page.
+    pub other_body: String,
+}
+
+impl Head {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
+    }
+
+    /// The content type without its parameters, in lower case.
+    pub fn media_type(&self) -> String {
+        let content_type = self.header("content-type").unwrap_or_default();
+        let media_type = content_type.split(';').next().unwrap_or_default();
+        media_type.trim().to_ascii_lowercase()
+    }
+
+    pub fn is_event_stream(&self) -> bool {
+        self.media_type() == "text/event-stream"
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+}

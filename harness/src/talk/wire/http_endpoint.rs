@@ -1,0 +1,144 @@
+//! The address of an HTTP server, the client that reaches it, and the command that serves it.
+
+use super::http_exchange::{describe_error, set_header};
+use super::launch::Launch;
+use super::process::Process;
+use reqwest::header::HeaderMap;
+use reqwest::{Certificate, Client, StatusCode, Url, redirect};
+use std::net::SocketAddr;
+use std::time::Duration;
+use tokio::net::TcpStream;
+use tokio::time::sleep;
+
+const MOST_REDIRECTS: usize = 10;
+/// A port cannot be waited on, only tried again.
+const PORT_RETRY: Duration = Duration::from_millis(10);
+const USER_AGENT: &str = concat!("mcp-conform/", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone, Debug)]
+pub(crate) struct HttpEndpoint {
+    pub url: Url,
+    pub headers: Vec<(String, String)>,
+    /// The command that serves `url`, if the harness is to start it.
+    pub launch: Option<Launch>,
+    /// Further certificate authorities to trust, as PEM.
+    pub authorities: Option<Vec<u8>>,
+}
+
+/// Why the command behind an address did not come up.
+pub(crate) struct NotListening {
+    pub problem: String,
+    pub stderr: String,
+}
+
+impl From<String> for NotListening {
+    fn from(problem: String) -> Self {
+        Self {
+            problem,
+            stderr: String::new(),
+        }
+    }
+}
+
+impl HttpEndpoint {
+    /// `url` must be an http or https address, and the headers fit to send.
+    pub fn new(url: &str, headers: Vec<(String, String)>) -> Result<Self, String> {
+        let url = match Url::parse(url) {
+            Ok(parsed) if matches!(parsed.scheme(), "http" | "https") => parsed,
+            _ => return Err(format!("`{url}` is not an http:// or https:// address")),
+        };
+        for (name, value) in &headers {
+            set_header(&mut HeaderMap::new(), name, Some(value))?;
+        }
+        Ok(Self {
+            url,
+            headers,
+            launch: None,
+            authorities: None,
+        })
+    }
+
+    /// Starts the command, if there is one, and waits until the port accepts connections.
+    pub async fn start(&self, patience: Duration) -> Result<Option<Process>, NotListening> {
+        let Some(launch) = &self.launch else {
+            return Ok(None);
+        };
+        let url = &self.url;
+        let addresses = url
+            .socket_addrs(|| None)
+            .map_err(|error| format!("{url}: {error}"))?;
+        if TcpStream::connect(&*addresses).await.is_ok() {
+            let advice = "stop it, or leave out the command";
+            return Err(format!("something already listens at {url}; {advice}").into());
+        }
+        let mut process = Process::start(launch)?;
+        process.log_stdout();
+        let seconds = patience.as_secs_f64();
+        let problem = tokio::select! {
+            () = listening(&addresses) => return Ok(Some(process)),
+            exit = process.exited() => {
+                format!("the server ended with {exit} before it listened at {url}")
+            }
+            () = sleep(patience) => {
+                format!("nothing listened at {url} within {seconds} s (--start-timeout)")
+            }
+        };
+        let stderr = process.stop(Duration::ZERO).await.stderr;
+        Err(NotListening { problem, stderr })
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        matches!(
+            self.url.host_str(),
+            Some("localhost" | "127.0.0.1" | "[::1]")
+        )
+    }
+
+    pub fn client(&self) -> Result<Client, String> {
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = Client::builder()
+            .redirect(self.redirect_policy())
+            .user_agent(USER_AGENT);
+        if self.is_loopback() {
+            builder = builder.no_proxy();
+        }
+        if self.url.scheme() == "http" {
+            // Loading the system's certificates takes longer than most runs.
+            builder = builder.tls_certs_only([]);
+        } else if let Some(pem) = &self.authorities {
+            let authorities = Certificate::from_pem_bundle(pem).unwrap_or_default();
+            if authorities.is_empty() {
+                return Err("the file given to --ca-file holds no PEM certificate".to_owned());
+            }
+            builder = builder.tls_certs_merge(authorities);
+        }
+        builder.build().map_err(|error| describe_error(&error))
+    }
+
+    /// Headers hold secrets, so another origin is never visited.
+    fn redirect_policy(&self) -> redirect::Policy {
+        let origin = self.url.origin();
+        redirect::Policy::custom(move |attempt| {
+            let keeps_method = matches!(
+                attempt.status(),
+                StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+            );
+            let stays = attempt.url().origin() == origin;
+            if keeps_method && stays && attempt.previous().len() < MOST_REDIRECTS {
+                attempt.follow()
+            } else {
+                attempt.stop()
+            }
+        })
+    }
+}
+
+async fn listening(addresses: &[SocketAddr]) {
+    while TcpStream::connect(addresses).await.is_err() {
+        sleep(PORT_RETRY).await;
+    }
+}
