@@ -171,6 +171,15 @@ mod tests {
         };
         let plan = Plan::new(files, &selection).unwrap();
         let schedule = Schedule::new(&plan.planned_cases(), Revision::NEWEST, 2);
-        insta::assert_snapshot!(schedule, @"");
+        insta::assert_snapshot!(schedule, @"
+        judge the first list: portable/no-ref
+        subscribe to changes of the list
+        run: my/a, my/c | my/b
+        run: protocol/unknown-method, drift/change-is-announced
+        run: my/last
+        make the generated calls
+        run on a new process: my/new
+        close, and decide: tools/structured-content-valid
+        ");
     }
 }
