@@ -1,16 +1,27 @@
-//! An array with rules for single items, for how many items are of a sort, and for repeats.
+//! Builds an array with rules for single items, for how many items are of a sort, and for repeats.
+//!
+//! First comes a plan, which is a goal for each item. For
+//! `{"items": {"type": "integer"}, "contains": {"minimum": 5}, "minItems": 2}` the shortest plan is
+//! `[integer, integer and >= 5]`. Then each goal is solved: `[1, 5]`.
 
-use super::solve::{Fact, OVER_BUDGET, Outcome, Solver, TOO_LARGE, sizes};
+use super::facts::{Fact, Sizes};
+use super::outcome::{OVER_BUDGET, Outcome, TOO_LARGE};
+use super::solver::Solver;
 use super::terms::{Formula, Term};
+use super::trails::Trails;
 use crate::base::json::Json;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
 
 const LONGEST: u64 = 100_001;
+/// Each tally doubles the sorts of item that a plan has to try.
 const MOST_TALLIES: usize = 10;
+/// How many members of an object are tried, to make it differ from the other items.
+const MOST_VARIED_MEMBERS: usize = 8;
+const ITEM_RULES_PER_STEP: usize = 8;
+const EARLIER_ITEMS_PER_STEP: usize = 2;
 const REPEATS: &str = "`uniqueItems` meets rules for single items, and no array was found";
+const TOO_MANY_TALLIES: &str = "an array has too many competing rules for its items";
 
-/// At least, or fewer than, `limit` items from index `from` on satisfy `each`.
+/// At least, or else fewer than, `limit` items from index `from` on satisfy `each`.
 struct Tally {
     from: usize,
     each: Formula,
@@ -18,180 +29,210 @@ struct Tally {
     at_least: bool,
 }
 
-#[derive(Default)]
-struct Shape {
-    at: Vec<(usize, Formula)>,
-    from: Vec<(usize, Formula)>,
-    tallies: Vec<Tally>,
-    /// From this index on, every position has the same rules.
-    uniform: u64,
-    most: u64,
+impl Tally {
+    /// Whether the item at `index` may count, after `count` others. There is no need to count past
+    /// a least number, and a greatest one must not be passed.
+    fn can_count(&self, index: usize, count: u64) -> bool {
+        let has_room = if self.at_least {
+            count < self.limit
+        } else {
+            count + 1 < self.limit
+        };
+        index >= self.from && has_room
+    }
 }
 
-/// An array's length so far, and its count for each tally.
-type Progress = (u64, Vec<u64>);
+/// Whether two items may be equal.
+#[derive(Default)]
+enum Repeats {
+    #[default]
+    Allowed,
+    Forbidden,
+    Required,
+}
 
-/// The goal of each item, or why there is no such list.
-type Plan = Result<Vec<Formula>, Outcome>;
+#[derive(Default)]
+struct ArrayRules {
+    /// An index, and a goal for the item there.
+    at: Vec<(usize, Formula)>,
+    /// An index, and a goal for every item from there on.
+    from: Vec<(usize, Formula)>,
+    tallies: Vec<Tally>,
+    repeats: Repeats,
+    /// From this index on, every item has the same rules.
+    uniform_from: u64,
+    sizes: Sizes,
+}
 
-impl Shape {
+/// How far a plan has come. Plans that have come equally far can go on in the same ways.
+#[derive(PartialEq, Eq, Hash)]
+struct PlanState {
+    /// It stops growing where a greater length makes no difference.
+    length: u64,
+    /// One for each tally.
+    counts: Vec<u64>,
+}
+
+impl ArrayRules {
+    /// `None` if the facts allow no size.
+    fn new(facts: &[Fact]) -> Option<Self> {
+        let mut rules = Self {
+            sizes: Sizes::of(facts)?,
+            ..Self::default()
+        };
+        for fact in facts {
+            rules.add(fact);
+        }
+        let past_single_items = rules.at.iter().map(|(index, _)| index + 1);
+        let starts = rules.from.iter().map(|(from, _)| *from);
+        let tally_starts = rules.tallies.iter().map(|tally| tally.from);
+        let last_change = past_single_items.chain(starts).chain(tally_starts).max();
+        rules.uniform_from = last_change.unwrap_or(0) as u64;
+        Some(rules)
+    }
+
+    fn add(&mut self, fact: &Fact) {
+        match *fact.term {
+            Term::Item(index, goal) if fact.holds => self.at.push((index, goal)),
+            // An item has to be there to break its rule.
+            Term::Item(index, goal) => {
+                self.at.push((index, !goal));
+                self.sizes.least = self.sizes.least.max(index as u64 + 1);
+            }
+            // Not even one item satisfies `each`, so every item fails it.
+            Term::Count { from, each, least } if least == 1 && !fact.holds => {
+                self.from.push((from, !each))
+            }
+            Term::Count { from, each, least } => {
+                self.tallies.push(Tally {
+                    from,
+                    each,
+                    limit: least,
+                    at_least: fact.holds,
+                });
+            }
+            Term::Unique if fact.holds => self.repeats = Repeats::Forbidden,
+            Term::Unique => self.repeats = Repeats::Required,
+            _ => {}
+        }
+    }
+
     fn goals_at(&self, index: usize) -> impl Iterator<Item = Formula> {
         let single = self.at.iter().filter(move |(at, _)| *at == index);
-        single
-            .chain(self.from.iter().filter(move |(from, _)| *from <= index))
-            .map(|(_, goal)| *goal)
+        let shared = self.from.iter().filter(move |(from, _)| *from <= index);
+        single.chain(shared).map(|(_, goal)| *goal)
+    }
+
+    fn tallies_are_met(&self, counts: &[u64]) -> bool {
+        let mut tallies = self.tallies.iter().zip(counts);
+        tallies.all(|(tally, count)| !tally.at_least || *count >= tally.limit)
     }
 }
 
 impl Solver {
     pub(super) fn array(&mut self, facts: &[Fact]) -> Outcome {
-        let Some((mut least, most)) = sizes(facts) else {
+        let Some(rules) = ArrayRules::new(facts) else {
             return Outcome::Empty;
         };
-        let (mut shape, mut unique) = (
-            Shape {
-                most,
-                ..Shape::default()
-            },
-            None,
-        );
-        for fact in facts {
-            match (&*fact.term, fact.holds) {
-                (Term::Item(index, goal), holds) => {
-                    shape.at.push((*index, goal.when(holds)));
-                    least = least.max(if holds { 0 } else { *index as u64 + 1 });
-                }
-                (
-                    &Term::Count {
-                        from,
-                        each,
-                        least: 1,
-                    },
-                    false,
-                ) => shape.from.push((from, !each)),
-                (
-                    &Term::Count {
-                        from,
-                        each,
-                        least: limit,
-                    },
-                    at_least,
-                ) => shape.tallies.push(Tally {
-                    from,
-                    each,
-                    limit,
-                    at_least,
-                }),
-                (Term::Unique, holds) => unique = Some(holds),
-                _ => {}
+        if self.fills() {
+            // A full array has every item that has a rule of its own, and at least one item.
+            let full_length = rules.sizes.least.max(rules.uniform_from).max(1);
+            if let full @ Outcome::Found(_) = self.items(&rules, full_length) {
+                return full;
             }
         }
-        let starts = shape
-            .from
-            .iter()
-            .map(|(from, _)| *from)
-            .chain(shape.tallies.iter().map(|tally| tally.from));
-        shape.uniform = starts
-            .chain(shape.at.iter().map(|(index, _)| index + 1))
-            .max()
-            .unwrap_or(0) as u64;
-        if self.fills()
-            && let full @ Outcome::Found(_) =
-                self.items(&shape, least.max(shape.uniform).max(1), unique)
-        {
-            return full;
+        self.items(&rules, rules.sizes.least)
+    }
+
+    /// An array of at least `least` items.
+    fn items(&mut self, rules: &ArrayRules, least: u64) -> Outcome {
+        if matches!(rules.repeats, Repeats::Required) {
+            return self.repeating(rules, least.max(2));
         }
-        self.items(&shape, least, unique)
+        match self.plan(rules, least) {
+            Ok(plan) if matches!(rules.repeats, Repeats::Forbidden) => self.distinct(rules, &plan),
+            Ok(plan) => self.values(&plan),
+            Err(none) => none,
+        }
     }
 
-    fn items(&mut self, shape: &Shape, least: u64, unique: Option<bool>) -> Outcome {
-        let built = match unique {
-            None => self.plan(shape, least).map(|plan| self.values(&plan)),
-            Some(true) => self
-                .plan(shape, least)
-                .map(|plan| self.distinct(shape, &plan)),
-            Some(false) => Ok(self.repeating(shape, least.max(2))),
-        };
-        built.unwrap_or_else(|none| none)
-    }
-
-    /// The shortest list of goals, each with a value, that meets the tallies.
-    fn plan(&mut self, shape: &Shape, least: u64) -> Plan {
-        if least > shape.most {
+    /// The shortest list of at least `least` goals that meets the tallies, where each goal has a
+    /// value. The error says why there is no such list.
+    fn plan(&mut self, rules: &ArrayRules, least: u64) -> Result<Vec<Formula>, Outcome> {
+        if least > rules.sizes.most {
             return Err(Outcome::Empty);
         }
         if least > LONGEST {
-            return self
-                .plan(shape, shape.uniform.min(LONGEST - 1) + 1)
-                .and(Err(Outcome::Unknown(TOO_LARGE)));
+            // A shorter array may still show that there is none at all.
+            self.plan(rules, rules.uniform_from.min(LONGEST - 1) + 1)?;
+            return Err(Outcome::Unknown(TOO_LARGE));
         }
-        if shape.tallies.len() > MOST_TALLIES {
-            return Err(Outcome::Unknown(
-                "an array has too many competing rules for its items",
-            ));
+        if rules.tallies.len() > MOST_TALLIES {
+            return Err(Outcome::Unknown(TOO_MANY_TALLIES));
         }
-        // Each visit keeps the visit before it, the last item's goal and the true length.
-        let mut visits: IndexMap<Progress, (usize, Formula, u64), RandomState> =
-            IndexMap::default();
-        visits.insert((0, vec![0; shape.tallies.len()]), (0, Formula::ALWAYS, 0));
-        let (mut next, mut outcome) = (0, Outcome::Empty);
-        while let Some(((_, counts), &(.., length))) = visits.get_index(next) {
-            let counts = counts.clone();
-            if length >= least
-                && shape
-                    .tallies
-                    .iter()
-                    .zip(&counts)
-                    .all(|(tally, count)| !tally.at_least || *count >= tally.limit)
-            {
-                let trail = std::iter::successors(Some(next), |visit| Some(visits[*visit].0))
-                    .take(length as usize);
-                let goals: Vec<Formula> = trail.map(|visit| visits[visit].1).collect();
-                return Ok(goals.into_iter().rev().collect());
+        self.shortest_plan(rules, least)
+    }
+
+    fn shortest_plan(&mut self, rules: &ArrayRules, least: u64) -> Result<Vec<Formula>, Outcome> {
+        let alike_from = least.max(rules.uniform_from);
+        let mut trails = Trails::new(PlanState {
+            length: 0,
+            counts: vec![0; rules.tallies.len()],
+        });
+        let mut shortfall = Outcome::Empty;
+        for current in 0.. {
+            let Some((state, length)) = trails.get(current) else {
+                break;
+            };
+            if length >= least && rules.tallies_are_met(&state.counts) {
+                return Ok(trails.steps_to(current));
             }
-            for chosen in (0..1 << shape.tallies.len()).filter(|_| length < shape.most) {
-                self.spend(1 + shape.at.len() / 8)
+            if length >= rules.sizes.most {
+                continue;
+            }
+            let counts_before = state.counts.clone();
+            for chosen in 0..1 << rules.tallies.len() {
+                self.spend(1 + rules.at.len() / ITEM_RULES_PER_STEP)
                     .ok_or(Outcome::Unknown(OVER_BUDGET))?;
-                let Some((goal, counts)) =
-                    self.next_item(shape, length as usize, counts.clone(), chosen)
-                else {
+                let mut counts = counts_before.clone();
+                let Some(goal) = self.next_item(rules, length as usize, &mut counts, chosen) else {
                     continue;
                 };
                 match self.solve([goal]) {
                     Outcome::Found(_) => {
-                        visits
-                            .entry(((length + 1).min(least.max(shape.uniform)), counts))
-                            .or_insert((next, goal, length + 1));
+                        let length = alike_from.min(length + 1);
+                        trails.add(current, goal, PlanState { length, counts });
                     }
-                    none => outcome = outcome.or_else(|| none),
+                    none => shortfall = shortfall.or_else(|| none),
                 }
             }
-            next += 1;
         }
-        Err(outcome)
+        Err(shortfall)
     }
 
-    /// The goal of an item that counts for the tallies in the bit set `chosen`, and the counts after it.
+    /// The goal of an item that counts for some tallies, which it adds to `counts`. Each bit of
+    /// `chosen` stands for one tally. `None` if the item cannot count for them all.
     fn next_item(
         &mut self,
-        shape: &Shape,
+        rules: &ArrayRules,
         index: usize,
-        mut counts: Vec<u64>,
+        counts: &mut [u64],
         chosen: usize,
-    ) -> Option<(Formula, Vec<u64>)> {
-        let mut goals: Vec<Formula> = shape.goals_at(index).collect();
-        for (position, (tally, count)) in shape.tallies.iter().zip(&mut counts).enumerate() {
-            let counted = chosen >> position & 1 == 1;
-            if counted && (index < tally.from || *count + u64::from(!tally.at_least) >= tally.limit)
-            {
-                return None;
-            }
-            *count += u64::from(counted);
-            if counted || (index >= tally.from && !tally.at_least) {
-                goals.push(tally.each.when(counted));
+    ) -> Option<Formula> {
+        let mut goals: Vec<Formula> = rules.goals_at(index).collect();
+        for (bit, tally) in rules.tallies.iter().enumerate() {
+            if chosen >> bit & 1 == 1 {
+                if !tally.can_count(index, counts[bit]) {
+                    return None;
+                }
+                counts[bit] += 1;
+                goals.push(tally.each);
+            } else if !tally.at_least && index >= tally.from {
+                // Under a greatest number, an item must not match without being counted.
+                goals.push(!tally.each);
             }
         }
-        Some((self.terms.all(goals), counts))
+        Some(self.terms.all(goals))
     }
 
     fn values(&mut self, plan: &[Formula]) -> Outcome {
@@ -205,18 +246,20 @@ impl Solver {
         Outcome::Found(Json::Array(items))
     }
 
-    fn distinct(&mut self, shape: &Shape, plan: &[Formula]) -> Outcome {
-        // An item that a tally counts is the harder to find, and plans put those last.
-        let reversed: Vec<Formula> = plan.iter().rev().copied().collect();
+    /// An array in which no two items are equal.
+    fn distinct(&mut self, rules: &ArrayRules, plan: &[Formula]) -> Outcome {
         if let Ok(items) = self.different_values(plan) {
             return Outcome::Found(Json::Array(items));
         }
+        // Plans put the items that a tally counts last, and an earlier item may have taken the one
+        // value that fits there. So those get to choose first.
+        let reversed: Vec<Formula> = plan.iter().rev().copied().collect();
         if let Ok(items) = self.different_values(&reversed) {
             return Outcome::Found(items.into_iter().rev().collect());
         }
         // No plan is shorter, so if there are fewer possible items than places, there is no array.
-        let positions: Vec<Formula> = (0..=shape.uniform as usize)
-            .map(|index| self.terms.all(shape.goals_at(index)))
+        let positions: Vec<Formula> = (0..=rules.uniform_from as usize)
+            .map(|index| self.terms.all(rules.goals_at(index)))
             .collect();
         let anywhere = self.terms.any(positions);
         match self.different_values(&vec![anywhere; plan.len()]) {
@@ -225,10 +268,11 @@ impl Solver {
         }
     }
 
+    /// A value for each goal in turn that differs from those before it.
     fn different_values(&mut self, plan: &[Formula]) -> Result<Vec<Json>, Outcome> {
         let mut items = Vec::new();
         for goal in plan {
-            self.spend(items.len() / 2)
+            self.spend(items.len() / EARLIER_ITEMS_PER_STEP)
                 .ok_or(Outcome::Unknown(TOO_LARGE))?;
             let outcome = self.differing_in_a_member(*goal, &items).or_else(|| {
                 let taken = self.terms.constants(&items);
@@ -244,44 +288,47 @@ impl Solver {
 
     /// The quick way to a new object: one member with a value that it has in none of the others.
     fn differing_in_a_member(&mut self, goal: Formula, items: &[Json]) -> Outcome {
-        Outcome::first(
-            items.last().into_iter().flat_map(Json::members).take(8),
-            |(name, _)| {
-                let taken = self
-                    .terms
-                    .constants(items.iter().filter_map(|item| item.get(name)));
-                let differs = !self.terms.member(name, taken);
-                self.solve([goal, differs])
-            },
-        )
+        let Some(last) = items.last() else {
+            return Outcome::Empty;
+        };
+        Outcome::first(last.members().take(MOST_VARIED_MEMBERS), |(name, _)| {
+            let taken = self
+                .terms
+                .constants(items.iter().filter_map(|item| item.get(name)));
+            let differs = !self.terms.member(name, taken);
+            self.solve([goal, differs])
+        })
     }
 
-    /// An array in which two items are equal. Two places past the last special one cover every case.
-    fn repeating(&mut self, shape: &Shape, least: u64) -> Outcome {
-        let longest = least.max(shape.uniform + 2) + shape.tallies.len() as u64;
-        let mut any_plan = false;
-        let outcome = Outcome::first(least..=longest, |length| {
-            let plan = match self.plan(shape, length) {
-                Ok(plan) => plan,
-                Err(none) => return none,
-            };
-            any_plan = true;
-            let pairs =
-                (1..plan.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-            Outcome::first(pairs, |(first, second)| {
-                let mut plan = plan.clone();
-                let both = self.terms.all([plan[first], plan[second]]);
-                (plan[first], plan[second]) = (both, both);
-                self.values(&plan)
-            })
-        });
-        // Other plans could meet the tallies with other items.
-        outcome.or_else(|| {
-            if any_plan && !shape.tallies.is_empty() {
-                Outcome::Unknown(REPEATS)
-            } else {
-                Outcome::Empty
+    /// An array in which two items are equal. Two places past `uniform_from` are enough to try,
+    /// since any further ones have the same rules.
+    fn repeating(&mut self, rules: &ArrayRules, least: u64) -> Outcome {
+        let longest = least.max(rules.uniform_from + 2) + rules.tallies.len() as u64;
+        let mut found_a_plan = false;
+        let outcome = Outcome::first(least..=longest, |length| match self.plan(rules, length) {
+            Ok(plan) => {
+                found_a_plan = true;
+                self.with_an_equal_pair(&plan)
             }
+            Err(none) => none,
+        });
+        // Other plans could meet the tallies with other items, so this failure is no proof.
+        if outcome == Outcome::Empty && found_a_plan && !rules.tallies.is_empty() {
+            return Outcome::Unknown(REPEATS);
+        }
+        outcome
+    }
+
+    /// Tries each pair of places. Two items with the same goal get the same value.
+    fn with_an_equal_pair(&mut self, plan: &[Formula]) -> Outcome {
+        let pairs =
+            (1..plan.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+        Outcome::first(pairs, |(first, second)| {
+            let both = self.terms.all([plan[first], plan[second]]);
+            let mut plan = plan.to_vec();
+            plan[first] = both;
+            plan[second] = both;
+            self.values(&plan)
         })
     }
 }

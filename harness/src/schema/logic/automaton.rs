@@ -1,7 +1,11 @@
 //! A regular expression as an automaton, so that strings can be searched for and ruled out.
 //!
-//! It reads one byte for each character: ASCII as itself, and one symbol for each group of other
-//! characters that the expression cannot tell apart. That keeps classes such as `\p{L}` small.
+//! An automaton reads a character at a time. For `^ab`, reading `a` leaves it open, and reading `x`
+//! settles that it will never match, whatever follows.
+//!
+//! It takes one byte, called a symbol, for each character. ASCII stands for itself, and other
+//! characters share a symbol if the expression cannot tell them apart. So `\p{L}` needs just two:
+//! one for letters and one for all the rest.
 
 use indexmap::IndexSet;
 use regex_automata::hybrid::LazyStateID;
@@ -14,6 +18,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 const MOST_BYTES: usize = 4 << 20;
+const LAST_IN_ASCII: char = '\x7f';
 const FIRST_OUTSIDE_ASCII: char = '\u{80}';
 
 /// Where an automaton stands after some characters.
@@ -24,7 +29,7 @@ pub(super) enum State {
     Settled(bool),
 }
 
-/// Every `None` means that it ran out of room.
+/// A method gives `None` where the automaton would pass its limit on memory.
 pub(super) struct Automaton {
     dfa: DFA,
     cache: RefCell<Cache>,
@@ -67,7 +72,7 @@ impl Automaton {
         self.symbols.0.keys().copied()
     }
 
-    /// Ends every earlier use of this automaton.
+    /// The state before any character. States from before this call must not be used again.
     pub fn restart(&self) -> Option<State> {
         let cache = &mut *self.cache.borrow_mut();
         if cache.memory_usage() > MOST_BYTES / 4 {
@@ -87,29 +92,29 @@ impl Automaton {
             .dfa
             .next_state(&mut self.cache.borrow_mut(), id, self.symbols.of(character))
             .ok()?;
-        Some(if id.is_match() || id.is_dead() {
-            State::Settled(id.is_match())
-        } else {
-            State::Open(id)
-        })
+        if id.is_match() || id.is_dead() {
+            return Some(State::Settled(id.is_match()));
+        }
+        Some(State::Open(id))
     }
 
+    /// Whether a string that ends in this state matches.
     pub fn accepts(&self, state: State) -> Option<bool> {
         match state {
             State::Settled(matched) => Some(matched),
-            State::Open(id) => Some(
-                self.dfa
-                    .next_eoi_state(&mut self.cache.borrow_mut(), id)
-                    .ok()?
-                    .is_match(),
-            ),
+            State::Open(id) => {
+                let at_end = self.dfa.next_eoi_state(&mut self.cache.borrow_mut(), id);
+                Some(at_end.ok()?.is_match())
+            }
         }
     }
 
     pub fn matches(&self, text: &str) -> Option<bool> {
-        self.accepts(text.chars().try_fold(self.restart()?, |state, character| {
-            self.step(state, character)
-        })?)
+        let mut state = self.restart()?;
+        for character in text.chars() {
+            state = self.step(state, character)?;
+        }
+        self.accepts(state)
     }
 }
 
@@ -120,49 +125,34 @@ type Set = Vec<(char, char)>;
 struct Symbols(BTreeMap<char, u8>);
 
 impl Symbols {
+    /// `None` if there are more groups of characters than symbols.
     fn new(hir: &Hir) -> Option<Self> {
-        let (mut sets, mut pending) = (BTreeSet::new(), vec![hir]);
-        while let Some(hir) = pending.pop() {
-            sets.extend(
-                sets_of(hir)
-                    .into_iter()
-                    .filter(|set| set.last().is_some_and(|(_, last)| !last.is_ascii())),
-            );
-            pending.extend(hir.kind().subs());
+        let sets = sets_outside_ascii(hir);
+        // A run starts wherever a range starts, and just after one ends.
+        let mut starts = BTreeSet::from([FIRST_OUTSIDE_ASCII]);
+        for &(first, last) in sets.iter().flatten() {
+            starts.insert(first);
+            if let Some(after) = (last..=char::MAX).nth(1) {
+                starts.insert(after);
+            }
         }
-        let ends = sets
-            .iter()
-            .flatten()
-            .flat_map(|&(first, last)| [Some(first), (last..=char::MAX).nth(1)])
-            .flatten();
-        let starts: BTreeSet<char> = ends
-            .filter(|start| !start.is_ascii())
-            .chain([FIRST_OUTSIDE_ASCII])
-            .collect();
+        // Runs that are in the same sets share a symbol.
         let mut groups = IndexSet::new();
-        let symbol = |start: char| {
-            let (group, _) = groups.insert_full(
-                sets.iter()
-                    .map(|set| contains(set, start))
-                    .collect::<Vec<_>>(),
-            );
-            Some((
-                start,
-                u8::try_from(group + FIRST_OUTSIDE_ASCII as usize).ok()?,
-            ))
-        };
-        starts
-            .into_iter()
-            .map(symbol)
-            .collect::<Option<_>>()
-            .map(Self)
+        let mut symbols = BTreeMap::new();
+        for &start in starts.range(FIRST_OUTSIDE_ASCII..) {
+            let membership: Vec<bool> = sets.iter().map(|set| contains(set, start)).collect();
+            let (group, _) = groups.insert_full(membership);
+            let symbol = u8::try_from(FIRST_OUTSIDE_ASCII as usize + group).ok()?;
+            symbols.insert(start, symbol);
+        }
+        Some(Self(symbols))
     }
 
     fn of(&self, character: char) -> u8 {
-        self.0
-            .range(..=character)
-            .next_back()
-            .map_or(character as u8, |(_, symbol)| *symbol)
+        match self.0.range(..=character).next_back() {
+            Some((_, symbol)) => *symbol,
+            None => character as u8,
+        }
     }
 
     /// The same expression over symbols. The parser's limit on nesting bounds the recursion.
@@ -185,49 +175,61 @@ impl Symbols {
         }
     }
 
+    /// The class of the symbols of a set's characters.
     fn class(&self, set: &Set) -> Hir {
-        let ascii = set
-            .iter()
-            .filter(|(first, _)| first.is_ascii())
-            .map(|&(first, last)| (first as u8, last.min('\x7f') as u8));
-        let others = set
-            .iter()
-            .flat_map(|&(first, last)| self.0.range(first..=last))
-            .map(|(_, symbol)| (*symbol, *symbol));
-        Hir::class(Class::Bytes(ClassBytes::new(
-            ascii
-                .chain(others)
-                .map(|(first, last)| ClassBytesRange::new(first, last)),
-        )))
+        let mut ranges = Vec::new();
+        for &(first, last) in set {
+            if first.is_ascii() {
+                ranges.push(ClassBytesRange::new(
+                    first as u8,
+                    last.min(LAST_IN_ASCII) as u8,
+                ));
+            }
+            for (_, &symbol) in self.0.range(first..=last) {
+                ranges.push(ClassBytesRange::new(symbol, symbol));
+            }
+        }
+        Hir::class(Class::Bytes(ClassBytes::new(ranges)))
     }
+}
+
+/// Every set in the expression that has a character outside ASCII.
+fn sets_outside_ascii(hir: &Hir) -> BTreeSet<Set> {
+    let mut sets = BTreeSet::new();
+    let mut pending = vec![hir];
+    while let Some(part) = pending.pop() {
+        for set in sets_of(part) {
+            if set.last().is_some_and(|(_, last)| !last.is_ascii()) {
+                sets.insert(set);
+            }
+        }
+        pending.extend(part.kind().subs());
+    }
+    sets
 }
 
 /// For a literal or a class, the set that each character in turn must be in.
 fn sets_of(hir: &Hir) -> Vec<Set> {
     match hir.kind() {
-        HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0)
-            .chars()
-            .map(|only| vec![(only, only)])
-            .collect(),
-        HirKind::Class(Class::Unicode(class)) => vec![
-            class
-                .iter()
-                .map(|range| (range.start(), range.end()))
-                .collect(),
-        ],
+        HirKind::Literal(literal) => {
+            let text = String::from_utf8_lossy(&literal.0);
+            text.chars().map(|only| vec![(only, only)]).collect()
+        }
+        HirKind::Class(Class::Unicode(class)) => {
+            let ranges = class.iter().map(|range| (range.start(), range.end()));
+            vec![ranges.collect()]
+        }
         HirKind::Class(Class::Bytes(class)) => {
-            vec![
-                class
-                    .iter()
-                    .map(|range| (range.start().into(), range.end().into()))
-                    .collect(),
-            ]
+            let ranges = class
+                .iter()
+                .map(|range| (range.start().into(), range.end().into()));
+            vec![ranges.collect()]
         }
         _ => Vec::new(),
     }
 }
 
 fn contains(set: &Set, character: char) -> bool {
-    set.get(set.partition_point(|(_, last)| *last < character))
-        .is_some_and(|(first, _)| *first <= character)
+    let index = set.partition_point(|(_, last)| *last < character);
+    set.get(index).is_some_and(|(first, _)| *first <= character)
 }

@@ -1,84 +1,104 @@
-//! That no two branches of a `oneOf` match. Most unions show that by their tags, which spares the search.
+//! The half of `oneOf` that says that no two branches match.
+//!
+//! Spelt out, that is a large formula. But most unions have a tag: one branch has
+//! `"kind": {"const": "cat"}` and the other `"kind": {"const": "dog"}`. An object with a `kind`
+//! cannot match both, so the search needs the large formula only for other values.
 
 use super::compile::Compiler;
-use super::terms::{Formula, Kind, Term};
+use super::kind::Kind;
+use super::source::Source;
+use super::terms::{Formula, Term, Terms};
 use crate::base::json::Json;
 use std::collections::HashSet;
 
 impl Compiler<'_, '_> {
     pub fn at_most_one(&mut self, branches: &[usize]) -> Formula {
         let source = self.source;
-        if are_apart(
-            branches
-                .iter()
-                .map(|branch| source.listed_values(&[*branch])),
-        ) {
+        let constants = branches
+            .iter()
+            .map(|branch| source.listed_values(&[*branch]));
+        if are_apart(constants) {
             return Formula::ALWAYS;
         }
         let tests: Vec<Formula> = branches.iter().map(|branch| self.test(*branch)).collect();
-        let in_full = halves(self, &tests);
-        let certain: Vec<Vec<usize>> = branches
-            .iter()
-            .map(|branch| source.certain(&[*branch]))
-            .collect();
-        let is_other_type = |node: &usize| {
-            source
-                .keyword(*node, "type")
-                .and_then(Json::as_str)
-                .is_some_and(|name| name != "object")
-        };
-        let objects: Vec<&Vec<usize>> = certain
-            .iter()
-            .filter(|nodes| !nodes.iter().any(is_other_type))
-            .collect();
-        let values = |nodes: &[usize], name: &str| {
-            let members = nodes
-                .iter()
-                .filter_map(|node| source.index(source.keyword(*node, "properties")?.get(name)?));
-            source.listed_values(&members.collect::<Vec<_>>())
-        };
-        let mut names = objects
-            .iter()
-            .take(1)
-            .flat_map(|nodes| *nodes)
-            .flat_map(|node| source.named(*node, "properties"));
-        let Some((tag, _)) =
-            names.find(|(name, _)| are_apart(objects.iter().map(|nodes| values(nodes, name))))
-        else {
+        let in_full = no_two_hold(self.terms, &tests);
+        let Some(tag) = find_tag(source, branches) else {
             return in_full;
         };
-        let tagged = [
-            self.terms.kinds([Kind::Object]),
-            self.terms.add(Term::Required(tag.to_owned())),
-        ];
-        let tagged = self.terms.all(tagged);
-        // Cases that do not overlap, so that the search never does the same work twice.
+        let is_object = self.terms.kinds([Kind::Object]);
+        let has_tag = self.terms.add(Term::Required(tag.to_owned()));
+        let tagged = self.terms.all([is_object, has_tag]);
+        // The two cases do not overlap, so that the search never does the same work twice.
         let untagged = self.terms.all([!tagged, in_full]);
         self.terms.any([tagged, untagged])
     }
 }
 
-/// Whether each has a list of values, and no value is in two. Only strings and small integers are compared.
-fn are_apart<'a>(mut lists: impl Iterator<Item = Option<&'a [Json]>>) -> bool {
-    let mut seen = HashSet::new();
-    let mut is_new = |value: &'a Json| {
-        (value.as_str().is_some() || value.as_i64().is_some())
-            && seen.insert((value.as_str(), value.as_i64()))
-    };
-    lists.all(|values| values.is_some_and(|values| values.iter().all(&mut is_new)))
+/// A member for which each branch that may be an object lists values of its own.
+fn find_tag<'a>(source: &Source<'a>, branches: &[usize]) -> Option<&'a str> {
+    // Each branch, together with the subschemas that always apply with it.
+    let objects: Vec<Vec<usize>> = branches
+        .iter()
+        .map(|branch| source.certain(&[*branch]))
+        .filter(|nodes| !nodes.iter().any(|node| is_other_type(source, *node)))
+        .collect();
+    let first = objects.first()?;
+    let properties = first
+        .iter()
+        .flat_map(|node| source.named(*node, "properties"));
+    properties.map(|(name, _)| name).find(|name| {
+        are_apart(
+            objects
+                .iter()
+                .map(|nodes| member_values(source, nodes, name)),
+        )
+    })
 }
 
-/// Split in halves, so that the formula grows more slowly than the number of pairs.
-fn halves(compiler: &mut Compiler<'_, '_>, parts: &[Formula]) -> Formula {
+/// Whether the node names one type, and that is not `object`.
+fn is_other_type(source: &Source<'_>, node: usize) -> bool {
+    let name = source.keyword(node, "type").and_then(Json::as_str);
+    name.is_some_and(|name| name != "object")
+}
+
+/// The values that these nodes list for the member of this name.
+fn member_values<'a>(source: &Source<'a>, nodes: &[usize], name: &str) -> Option<&'a [Json]> {
+    let members: Vec<usize> = nodes
+        .iter()
+        .filter_map(|node| source.property(*node, name))
+        .collect();
+    source.listed_values(&members)
+}
+
+/// Whether every list is there, and no value is in two. Only strings and small integers are
+/// compared: any other value makes the answer no.
+fn are_apart<'a>(lists: impl Iterator<Item = Option<&'a [Json]>>) -> bool {
+    let mut seen = HashSet::new();
+    for list in lists {
+        let Some(values) = list else {
+            return false;
+        };
+        for value in values {
+            let key = (value.as_str(), value.as_i64());
+            if key == (None, None) || !seen.insert(key) {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+/// No two hold if the two halves do not both have one that holds, and no two within a half hold.
+/// That formula grows more slowly than one that lists every pair.
+fn no_two_hold(terms: &mut Terms, parts: &[Formula]) -> Formula {
     if parts.len() < 2 {
         return Formula::ALWAYS;
     }
     let (left, right) = parts.split_at(parts.len() / 2);
-    let both = [left, right].map(|half| compiler.terms.any(half.iter().copied()));
-    let rules = [
-        !compiler.terms.all(both),
-        halves(compiler, left),
-        halves(compiler, right),
-    ];
-    compiler.terms.all(rules)
+    let some_left = terms.any(left.iter().copied());
+    let some_right = terms.any(right.iter().copied());
+    let not_both = !terms.all([some_left, some_right]);
+    let within_left = no_two_hold(terms, left);
+    let within_right = no_two_hold(terms, right);
+    terms.all([not_both, within_left, within_right])
 }

@@ -1,4 +1,6 @@
-//! A value for each `format`. A format asserts nothing, but servers often check it.
+//! A value for each `format`, such as `2024-01-02` for `date`.
+//!
+//! A format asserts nothing, but servers often check it, so the search tries this value first.
 
 /// Addresses are reserved for examples, so that a tool that follows one reaches nobody.
 pub(super) fn sample(format: &str) -> Option<&'static str> {

@@ -1,63 +1,100 @@
-//! An object with some members present, some absent, and rules for the rest.
+//! Builds an object with some members present, some absent, and rules for the rest.
+//!
+//! The hard part is a rule that must fail. To break `"additionalProperties": {"type": "string"}`,
+//! some member that is not declared must be no string. So such a member gets a name first, and
+//! then every member gets a value: `{"extra": 1}`.
 
-use super::solve::{Fact, OVER_BUDGET, Outcome, Solver, TOO_LARGE, sizes};
-use super::terms::{Formula, Kind, Term};
-use crate::base::json::{Json, Map};
+use super::facts::{Fact, Sizes};
+use super::kind::Kind;
+use super::outcome::{OVER_BUDGET, Outcome, TOO_LARGE};
+use super::solver::Solver;
+use super::terms::{Formula, Term};
+use crate::base::json::Map;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use std::collections::HashMap;
 
 const MOST_MEMBERS: u64 = 2_000;
+const NAMES_PER_STEP: usize = 8;
+/// The first choice for a name that has to be made up, as JSON text.
+const MADE_UP_NAME: &str = "\"extra\"";
 const UNMATCHED: &str = "a member's name could not be matched against a `pattern`";
 
+/// What is demanded of the member of one name.
 #[derive(Clone, Default)]
-struct Slot {
-    present: bool,
+struct NamedMember {
+    required: bool,
+    /// For its value, if it is there. A member that must be absent has the goal "never".
     goals: Vec<Formula>,
 }
 
-/// A rule for members: a formula for their names and one for their values.
-type Rule = (Formula, Formula);
-
-#[derive(Clone, Default)]
-struct Shape {
-    slots: IndexMap<String, Slot, RandomState>,
-    /// Every member with such a name has such a value.
-    always: Vec<Rule>,
-    /// Some member with such a name has such a value.
-    sometimes: Vec<Rule>,
-    sizes: (u64, u64),
+#[derive(Clone, Copy)]
+struct MemberRule {
+    names: Formula,
+    value: Formula,
 }
 
-impl Shape {
-    fn demand(&mut self, name: &str, present: bool, goal: Formula) {
-        let slot = self.slots.entry(name.to_owned()).or_default();
-        slot.present |= present;
-        slot.goals.push(goal);
+#[derive(Clone, Default)]
+struct ObjectRules {
+    named: IndexMap<String, NamedMember, RandomState>,
+    /// Every member with such a name has such a value.
+    for_every: Vec<MemberRule>,
+    /// Some member with such a name has such a value.
+    for_some: Vec<MemberRule>,
+    sizes: Sizes,
+}
+
+impl ObjectRules {
+    /// `None` if the facts allow no size.
+    fn new(facts: &[Fact]) -> Option<Self> {
+        let mut rules = Self {
+            sizes: Sizes::of(facts)?,
+            ..Self::default()
+        };
+        for fact in facts {
+            match *fact.term {
+                Term::Required(ref name) if fact.holds => rules.require(name, Formula::ALWAYS),
+                Term::Required(ref name) => rules.restrict(name, Formula::NEVER),
+                Term::Member(ref name, goal) if fact.holds => rules.restrict(name, goal),
+                Term::Member(ref name, goal) => rules.require(name, !goal),
+                Term::Members { names, each } if fact.holds => {
+                    rules.for_every.push(MemberRule { names, value: each });
+                }
+                Term::Members { names, each } => {
+                    rules.for_some.push(MemberRule {
+                        names,
+                        value: !each,
+                    });
+                }
+                _ => {}
+            }
+        }
+        Some(rules)
+    }
+
+    /// The member satisfies `goal` if it is there.
+    fn restrict(&mut self, name: &str, goal: Formula) {
+        self.named
+            .entry(name.to_owned())
+            .or_default()
+            .goals
+            .push(goal);
+    }
+
+    /// The member is there, and satisfies `goal`.
+    fn require(&mut self, name: &str, goal: Formula) {
+        let member = self.named.entry(name.to_owned()).or_default();
+        member.required = true;
+        member.goals.push(goal);
     }
 }
 
 impl Solver {
     pub(super) fn object(&mut self, facts: &[Fact]) -> Outcome {
-        let Some(sizes) = sizes(facts) else {
-            return Outcome::Empty;
-        };
-        let mut shape = Shape {
-            sizes,
-            ..Shape::default()
-        };
-        for fact in facts {
-            match (&*fact.term, fact.holds) {
-                (Term::Required(name), present) => {
-                    shape.demand(name, present, Formula::ALWAYS.when(present))
-                }
-                (Term::Member(name, goal), holds) => shape.demand(name, !holds, goal.when(holds)),
-                (Term::Members { names, each }, true) => shape.always.push((*names, *each)),
-                (Term::Members { names, each }, false) => shape.sometimes.push((*names, !*each)),
-                _ => {}
-            }
+        match ObjectRules::new(facts) {
+            Some(rules) => self.name_members(rules),
+            None => Outcome::Empty,
         }
-        self.place_members(shape)
     }
 
     /// What these facts demand of each member by name.
@@ -65,144 +102,130 @@ impl Solver {
         let mut goals: HashMap<String, Vec<Formula>> = HashMap::new();
         for fact in facts {
             if let Term::Member(name, goal) = &*self.terms.get(*fact) {
-                goals
-                    .entry(name.clone())
-                    .or_default()
-                    .push(goal.when(fact.is_positive()));
+                let goal = goal.when(fact.is_positive());
+                goals.entry(name.clone()).or_default().push(goal);
             }
         }
         goals
     }
 
-    /// Rules out a demand on one member by that member alone, without building the whole object again.
+    /// Whether `option` asks for a member that the `goals` for its name rule out. That is much
+    /// quicker to see than by building the whole object again.
     pub(super) fn contradicts_member(
         &mut self,
         goals: &HashMap<String, Vec<Formula>>,
         option: Formula,
     ) -> bool {
-        match (&*self.terms.get(option), option.is_positive()) {
-            (Term::Member(name, refused), false) => goals.get(name).is_some_and(|goals| {
-                self.solve(goals.iter().copied().chain([!*refused])) == Outcome::Empty
-            }),
-            _ => false,
+        if !option.is_positive()
+            && let Term::Member(name, refused) = &*self.terms.get(option)
+            && let Some(goals) = goals.get(name)
+        {
+            return self.solve(goals.iter().copied().chain([!*refused])) == Outcome::Empty;
         }
+        false
     }
 
-    /// Chooses a name for each member that must exist: a known one, or a new one of each sort.
-    fn place_members(&mut self, mut shape: Shape) -> Outcome {
-        let Some((names, goal)) = shape.sometimes.pop() else {
-            return self.fill(&shape);
+    /// Chooses a name for each rule that some member must meet, then builds the object. Names that
+    /// the rules mention are tried before new ones.
+    fn name_members(&mut self, mut rules: ObjectRules) -> Outcome {
+        let Some(wanted) = rules.for_some.pop() else {
+            return self.fill(&rules);
         };
-        let attempt = |solver: &mut Self, name: &str| {
-            let mut shape = shape.clone();
-            shape.demand(name, true, goal);
-            let placed = solver
-                .spend(shape.slots.len())
-                .and_then(|()| solver.deeper(|solver| solver.place_members(shape)));
-            placed.unwrap_or(Outcome::Unknown(OVER_BUDGET))
-        };
-        let known = Outcome::first(shape.slots.keys(), |name| {
-            match self.holds(names, &name.into()) {
-                Some(true) => attempt(self, name),
+        let with_known_name = Outcome::first(rules.named.keys(), |name| {
+            match self.holds(wanted.names, &name.into()) {
+                Some(true) => self.with_member(&rules, name, wanted.value),
                 Some(false) => Outcome::Empty,
                 None => Outcome::Unknown(UNMATCHED),
             }
         });
-        known.or_else(|| {
-            let tests: Vec<Formula> = shape
-                .always
-                .iter()
-                .chain(&shape.sometimes)
-                .map(|(names, _)| *names)
-                .collect();
-            let unused = self.unused_name(shape.slots.keys());
-            self.each_sort_of_name(&mut vec![unused, names], &tests, &mut |solver, name| {
-                attempt(solver, name)
+        with_known_name.or_else(|| {
+            let other_rules = rules.for_every.iter().chain(&rules.for_some);
+            let tests: Vec<Formula> = other_rules.map(|rule| rule.names).collect();
+            let mut name_goals = vec![self.unused_name(rules.named.keys()), wanted.names];
+            self.each_sort_of_name(&mut name_goals, &tests, &mut |solver, name| {
+                solver.with_member(&rules, name, wanted.value)
             })
         })
     }
 
+    /// Goes on naming members, with this one required to satisfy `goal`.
+    fn with_member(&mut self, rules: &ObjectRules, name: &str, goal: Formula) -> Outcome {
+        let mut rules = rules.clone();
+        rules.require(name, goal);
+        if self.spend(rules.named.len()).is_none() {
+            return Outcome::Unknown(OVER_BUDGET);
+        }
+        self.deeper(|solver| solver.name_members(rules))
+            .unwrap_or(Outcome::Unknown(OVER_BUDGET))
+    }
+
+    /// The formula for a string that is none of `used`.
     fn unused_name<'a>(&mut self, used: impl Iterator<Item = &'a String>) -> Formula {
         let used: Vec<&String> = used.collect();
-        self.spend(used.len() / 8);
+        self.spend(used.len() / NAMES_PER_STEP);
         let parts = [
             self.terms.kinds([Kind::String]),
             !self.terms.strings(used),
-            self.terms.add(Term::Hint("\"extra\"".into())),
+            self.terms.add(Term::Hint(MADE_UP_NAME.into())),
         ];
         self.terms.all(parts)
     }
 
-    /// Tries one name for each way in which a name that satisfies `goals` can pass and fail `tests`.
+    /// Tries one name for each way in which a name that satisfies `goals` can pass and fail
+    /// `tests`. With the tests `^a` and `z$`, four names stand for all: one that matches neither,
+    /// one for each alone, and one that matches both.
     fn each_sort_of_name(
         &mut self,
         goals: &mut Vec<Formula>,
         tests: &[Formula],
         attempt: &mut dyn FnMut(&mut Self, &str) -> Outcome,
     ) -> Outcome {
-        match (self.solve(goals.iter().copied()), tests.split_first()) {
-            (Outcome::Found(name), None) => attempt(self, name.as_str().unwrap_or_default()),
-            (Outcome::Found(_), Some((test, others))) => Outcome::first([!*test, *test], |test| {
-                goals.push(test);
-                let outcome =
-                    self.deeper(|solver| solver.each_sort_of_name(goals, others, attempt));
-                goals.pop();
-                outcome.unwrap_or(Outcome::Unknown(OVER_BUDGET))
-            }),
-            (none, _) => none,
-        }
+        let name = match self.solve(goals.iter().copied()) {
+            Outcome::Found(name) => name,
+            none => return none,
+        };
+        let Some((&test, others)) = tests.split_first() else {
+            return attempt(self, name.as_str().unwrap_or_default());
+        };
+        Outcome::first([!test, test], |side| {
+            goals.push(side);
+            let outcome = self.deeper(|solver| solver.each_sort_of_name(goals, others, attempt));
+            goals.pop();
+            outcome.unwrap_or(Outcome::Unknown(OVER_BUDGET))
+        })
     }
 
-    fn member_value(&mut self, shape: &Shape, name: &str) -> Outcome {
-        let mut goals = shape
-            .slots
-            .get(name)
-            .map(|slot| slot.goals.clone())
-            .unwrap_or_default();
-        for (names, each) in &shape.always {
-            match self.holds(*names, &name.into()) {
-                Some(applies) => goals.extend(applies.then_some(*each)),
+    /// A value for the member of this name, under every rule that applies to it.
+    fn member_value(&mut self, rules: &ObjectRules, name: &str) -> Outcome {
+        let mut goals = match rules.named.get(name) {
+            Some(member) => member.goals.clone(),
+            None => Vec::new(),
+        };
+        for rule in &rules.for_every {
+            match self.holds(rule.names, &name.into()) {
+                Some(true) => goals.push(rule.value),
+                Some(false) => {}
                 None => return Outcome::Unknown(UNMATCHED),
             }
         }
         self.solve(goals)
     }
 
-    /// Gives a value to each member that must be present, then adds members until there are enough.
-    fn fill(&mut self, shape: &Shape) -> Outcome {
-        let (present, optional): (Vec<_>, Vec<_>) =
-            shape.slots.iter().partition(|(_, slot)| slot.present);
-        let (least, most) = shape.sizes;
-        if present.len() as u64 > most {
-            return Outcome::Empty;
-        }
-        let (mut members, mut doubt) = (Map::default(), None);
-        for (name, _) in present {
-            match self.member_value(shape, name) {
-                Outcome::Found(value) => drop(members.insert(name.clone(), value)),
-                Outcome::Empty => return Outcome::Empty,
-                unknown => doubt = Some(unknown),
-            }
-        }
-        if let Some(unknown) = doubt {
-            return unknown;
-        }
-        let (wanted, mut shortfall) = (if self.fills() { most } else { least }, Outcome::Empty);
-        for (name, _) in optional {
-            if (members.len() as u64) < wanted {
-                match self.member_value(shape, name) {
-                    Outcome::Found(value) => drop(members.insert(name.clone(), value)),
-                    none => shortfall = shortfall.or_else(|| none),
-                }
-            }
-        }
-        // A map has no names of its own, so a full one gets one entry. A tool without parameters is no map.
-        let is_map = self.fills()
-            && shape.slots.is_empty()
-            && most > 0
-            && !(self.is_at_root() && shape.always.is_empty());
-        while (members.len() as u64) < least.max(u64::from(is_map)) {
-            match self.add_unnamed(shape, &mut members) {
+    /// Gives a value to each required member, then adds members until there are enough.
+    fn fill(&mut self, rules: &ObjectRules) -> Outcome {
+        let mut members = match self.required_members(rules) {
+            Ok(members) => members,
+            Err(none) => return none,
+        };
+        let shortfall = self.add_optional(rules, &mut members);
+        let least = rules.sizes.least;
+        let wanted = if self.fills_a_map(rules) {
+            least.max(1)
+        } else {
+            least
+        };
+        while (members.len() as u64) < wanted {
+            match self.add_unnamed(rules, &mut members) {
                 Outcome::Found(_) if least > MOST_MEMBERS => return Outcome::Unknown(TOO_LARGE),
                 Outcome::Found(_) => {}
                 _ if members.len() as u64 >= least => break,
@@ -212,13 +235,69 @@ impl Solver {
         Outcome::Found(members.into())
     }
 
-    fn add_unnamed(&mut self, shape: &Shape, members: &mut Map) -> Outcome {
-        let tests: Vec<Formula> = shape.always.iter().map(|(names, _)| *names).collect();
-        let unused = self.unused_name(shape.slots.keys().chain(members.keys()));
+    fn required_members(&mut self, rules: &ObjectRules) -> Result<Map, Outcome> {
+        let required = rules.named.iter().filter(|(_, member)| member.required);
+        if required.clone().count() as u64 > rules.sizes.most {
+            return Err(Outcome::Empty);
+        }
+        let mut members = Map::default();
+        let mut doubt = None;
+        for (name, _) in required {
+            match self.member_value(rules, name) {
+                Outcome::Found(value) => {
+                    members.insert(name.clone(), value);
+                }
+                Outcome::Empty => return Err(Outcome::Empty),
+                // A later member may still prove that there is no such object.
+                unknown => doubt = Some(unknown),
+            }
+        }
+        match doubt {
+            Some(unknown) => Err(unknown),
+            None => Ok(members),
+        }
+    }
+
+    /// Adds optional members: as many as are needed, or as fit in a full value. Gives `Unknown` if
+    /// the search gave up on one, since it is then no proof that the object stays too small.
+    fn add_optional(&mut self, rules: &ObjectRules, members: &mut Map) -> Outcome {
+        let wanted = if self.fills() {
+            rules.sizes.most
+        } else {
+            rules.sizes.least
+        };
+        let mut shortfall = Outcome::Empty;
+        for (name, member) in &rules.named {
+            if member.required || members.len() as u64 >= wanted {
+                continue;
+            }
+            match self.member_value(rules, name) {
+                Outcome::Found(value) => {
+                    members.insert(name.clone(), value);
+                }
+                none => shortfall = shortfall.or_else(|| none),
+            }
+        }
+        shortfall
+    }
+
+    /// Whether this is a full value of a map: an object that names no members, and gets one entry.
+    fn fills_a_map(&self, rules: &ObjectRules) -> bool {
+        let is_tool_without_parameters = self.is_at_root() && rules.for_every.is_empty();
+        self.fills()
+            && rules.named.is_empty()
+            && rules.sizes.most > 0
+            && !is_tool_without_parameters
+    }
+
+    /// Adds a member under a name that is made up.
+    fn add_unnamed(&mut self, rules: &ObjectRules, members: &mut Map) -> Outcome {
+        let tests: Vec<Formula> = rules.for_every.iter().map(|rule| rule.names).collect();
+        let unused = self.unused_name(rules.named.keys().chain(members.keys()));
         self.each_sort_of_name(&mut vec![unused], &tests, &mut |solver, name| {
-            let outcome = solver.member_value(shape, name);
+            let outcome = solver.member_value(rules, name);
             if let Outcome::Found(value) = &outcome {
-                members.insert(name.to_owned(), Json::clone(value));
+                members.insert(name.to_owned(), value.clone());
             }
             outcome
         })

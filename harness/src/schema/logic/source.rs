@@ -1,17 +1,23 @@
 //! A schema read in one dialect: which keywords count, and where each leads.
+//!
+//! In `{"$ref": "#/definitions/a", "minimum": 1, ...}`, `child(0, "$ref")` is the number of the
+//! subschema `a`. `keyword(0, "minimum")` is `1` in 2020-12, and `None` in Draft-07, which ignores
+//! what stands beside `$ref`.
 
+use super::pattern;
 use crate::base::json::Json;
 use crate::schema::Dialect;
-use crate::schema::refs::{Graph, Reference, Target};
+use crate::schema::refs::{self, Graph, Reference, Target};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use std::collections::HashMap;
 
-/// Subschemas go by their index in the graph. The root is 0.
+/// A subschema is called a node, and goes by its index in the graph. The root is 0.
 pub(crate) struct Source<'a> {
     graph: Graph<'a>,
     dialect: Dialect,
     by_address: HashMap<*const Json, usize, RandomState>,
+    /// By node and keyword, where a reference leads, if that is one known place.
     references: HashMap<(usize, &'static str), Option<usize>, RandomState>,
 }
 
@@ -64,6 +70,7 @@ impl<'a> Source<'a> {
         (!ignored && self.knows(keyword)).then_some(value)
     }
 
+    /// Whether the dialect has this keyword.
     fn knows(&self, keyword: &str) -> bool {
         match keyword {
             "const" | "contains" | "propertyNames" => self.dialect >= Dialect::Draft6,
@@ -112,7 +119,7 @@ impl<'a> Source<'a> {
 
     /// The subschemas that always apply to the same value: references and `allOf`.
     pub fn conjuncts(&self, node: usize) -> Vec<usize> {
-        let references = crate::schema::refs::KEYWORDS
+        let references = refs::KEYWORDS
             .into_iter()
             .filter_map(|keyword| self.child(node, keyword));
         references.chain(self.listed(node, "allOf")).collect()
@@ -134,17 +141,24 @@ impl<'a> Source<'a> {
         found.into_iter().collect()
     }
 
-    /// The shortest list that a `const` or an `enum` holds a value under all of these nodes to.
+    /// The values of the shortest `const` or `enum` that applies with these nodes, if any does.
     pub fn listed_values(&self, nodes: &[usize]) -> Option<&'a [Json]> {
-        let list = |node| {
-            self.keyword(node, "const")
-                .map(std::slice::from_ref)
-                .or_else(|| self.keyword(node, "enum")?.as_array())
-        };
         self.certain(nodes)
             .into_iter()
-            .filter_map(list)
+            .filter_map(|node| self.own_values(node))
             .min_by_key(|values| values.len())
+    }
+
+    fn own_values(&self, node: usize) -> Option<&'a [Json]> {
+        match self.keyword(node, "const") {
+            Some(only) => Some(std::slice::from_ref(only)),
+            None => self.keyword(node, "enum")?.as_array(),
+        }
+    }
+
+    /// The subschema that `properties` gives for this name.
+    pub(super) fn property(&self, node: usize, name: &str) -> Option<usize> {
+        self.index(self.keyword(node, "properties")?.get(name)?)
     }
 
     /// The schemas that apply when a member is present, by the member's name.
@@ -166,12 +180,10 @@ impl<'a> Source<'a> {
 
     /// The subschemas of this node that apply to a member of this name.
     pub fn of_member(&self, node: usize, name: &str) -> Vec<usize> {
-        let declared = self
-            .keyword(node, "properties")
-            .and_then(|all| self.index(all.get(name)?));
+        let declared = self.property(node, name);
         let matching = self
             .named(node, "patternProperties")
-            .filter(|(pattern, _)| super::pattern::compiled(pattern).matches(name) != Some(false));
+            .filter(|(text, _)| pattern::compiled(text).matches(name) != Some(false));
         let mut found: Vec<usize> = declared
             .into_iter()
             .chain(matching.map(|(_, child)| child))
@@ -183,7 +195,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// A dynamic reference has a fixed target only while no other anchor competes for it.
+/// Where a reference leads in this document, unless that depends on the path taken to it. A dynamic
+/// reference can lead to any subschema that declares its anchor.
 fn fixed_target(graph: &Graph<'_>, reference: &Reference<'_>) -> Option<usize> {
     let Target::Local(target) = reference.target else {
         return None;
@@ -200,11 +213,9 @@ fn fixed_target(graph: &Graph<'_>, reference: &Reference<'_>) -> Option<usize> {
     if graph.nodes[0].schema.get(anchor) == Some(name) && !reference.text.contains("#/") {
         return Some(0);
     }
-    (graph
+    let rivals = graph
         .nodes
         .iter()
-        .filter(|node| node.schema.get(anchor) == Some(name))
-        .count()
-        == 1)
-        .then_some(target)
+        .filter(|node| node.schema.get(anchor) == Some(name));
+    (rivals.count() == 1).then_some(target)
 }

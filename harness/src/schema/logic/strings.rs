@@ -1,30 +1,106 @@
-//! A string of a given length that matches some patterns and not others.
+//! Builds a string of a given length that matches some patterns and not others.
+//!
+//! A few guesses come first: `"aaa"` does for `"minLength": 3`. For `"pattern": "^x-\\d$"` none
+//! fits, so the patterns' automata are searched for the shortest string that they accept: `"x-1"`.
+//! If they accept none, that proves that there is none.
 
-use super::automaton::{Automaton, State};
-use super::pattern;
-use super::solve::{Fact, OVER_BUDGET, Outcome, Solver, TOO_LARGE, sizes};
+use super::automaton::Automaton;
+use super::facts::{Fact, Sizes};
+use super::outcome::{OVER_BUDGET, Outcome, TOO_LARGE};
+use super::pattern::{self, EcmaPattern};
+use super::product::{self, Matcher, Product};
+use super::solver::Solver;
 use super::terms::Term;
+use super::trails::Trails;
 use crate::base::json::Json;
-use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
-use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
 
-const LONGEST: u64 = 1 << 24;
+const LONGEST_GUESSED: u64 = 1 << 24;
 /// The search through automata keeps something for every character.
 const LONGEST_MATCHED: u64 = 1 << 18;
-/// Characters in the order in which they make good examples.
-const READABLE: &str = "abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ-_.:/@+!#$%&*,;=?^~|()<>[]{}'`\"\\ é";
+/// Where the budget runs out on a longer string, its length is to blame and not the pattern.
+const LONG: u64 = 10_000;
+
+/// Where the automata accept too much, this many of their strings are tried. Strings that end in
+/// the same state count as different ones up to this length.
+const INEXACT_CANDIDATES: usize = 40;
+const INEXACT_LENGTH: u64 = 12;
+/// Limits on the edits of those strings.
+const REPETITIONS: RangeInclusive<usize> = 2..=4;
+const EDIT_LETTERS: usize = 24;
+const TEXTS_EXTENDED: usize = 4;
+const TEXTS_RESPELT: usize = 2;
+const PLACES_RESPELT: usize = 40;
+
+const GUESSED_CHARACTERS_PER_STEP: usize = 64;
+const EXCLUDED_STRINGS_PER_STEP: usize = 8;
+const STEPS_PER_CANDIDATE: usize = 20;
+const CANDIDATE_BYTES_PER_STEP: usize = 8;
+
 const TOO_COMPLEX: &str = "a `pattern` is too complex to compare";
 const NOT_REGULAR: &str =
     "a `pattern` uses look-around or a back-reference, so it cannot be compared exactly";
 
-/// Automata that read the same string, and whether each must match it.
-struct Product<'a> {
-    automata: Vec<(&'a Automaton, bool)>,
-    alphabet: Vec<char>,
-    states: IndexSet<Vec<State>, RandomState>,
-    /// For each state whose moves are known: the states that it leads to, and by which character.
-    moves: Vec<Option<Vec<(usize, char)>>>,
+/// The patterns among some facts, and the strings that the facts exclude.
+struct StringRules {
+    /// Each with whether it must match.
+    patterns: Vec<(Rc<EcmaPattern>, bool)>,
+    /// Matches the excluded strings, if there are any and they fit in an automaton.
+    excluded: Option<Automaton>,
+    /// Whether every string that the matchers accept meets these rules.
+    is_exact: bool,
+}
+
+impl StringRules {
+    fn new(facts: &[Fact], excluded_texts: &[&String]) -> Self {
+        let mut patterns = Vec::new();
+        for fact in facts {
+            if let Term::Pattern(text) = &*fact.term {
+                patterns.push((pattern::compiled(text), fact.holds));
+            }
+        }
+        let excluded = automaton_for(excluded_texts);
+        let is_exact = patterns.iter().all(|(pattern, _)| pattern.exact)
+            && (excluded_texts.is_empty() || excluded.is_some());
+        Self {
+            patterns,
+            excluded,
+            is_exact,
+        }
+    }
+
+    /// Together they accept at least every string that meets the rules.
+    fn matchers(&self) -> Vec<Matcher<'_>> {
+        let mut matchers = Vec::new();
+        for &(ref pattern, must_match) in &self.patterns {
+            // An automaton that matches too much would, once negated, rule out good strings.
+            if let Some(automaton) = &pattern.automaton
+                && (must_match || pattern.exact)
+            {
+                matchers.push(Matcher {
+                    automaton,
+                    must_match,
+                });
+            }
+        }
+        if let Some(automaton) = &self.excluded {
+            matchers.push(Matcher {
+                automaton,
+                must_match: false,
+            });
+        }
+        matchers
+    }
+
+    fn alphabet(&self) -> Vec<char> {
+        let of_patterns = self
+            .patterns
+            .iter()
+            .filter_map(|(pattern, _)| pattern.automaton.as_ref());
+        let automata: Vec<&Automaton> = of_patterns.chain(&self.excluded).collect();
+        product::alphabet(&automata)
+    }
 }
 
 impl Solver {
@@ -39,237 +115,185 @@ impl Solver {
                 _ => {}
             }
         }
-        let Some((least, most)) = sizes(facts) else {
+        let Some(sizes) = Sizes::of(facts) else {
             return Outcome::Empty;
         };
-        if least <= LONGEST
-            && self
-                .spend(least as usize / 64 + excluded.len() / 8)
-                .is_some()
-        {
-            let letter = char::from(b'a' + (self.taste.seed % 26) as u8).to_string();
-            for start in [
-                letter.clone(),
-                format!("{letter}{}", excluded.len()),
-                "1".into(),
-                "A".into(),
-                "-".into(),
-            ] {
-                let padding = start[..1].repeat((least as usize).saturating_sub(start.len()));
-                let guess = Json::String(start + &padding);
-                if self.all_hold(facts, &guess) == Some(true) {
-                    return Outcome::Found(guess);
-                }
-            }
+        if let Some(guess) = self.guess(facts, sizes.least, excluded.len()) {
+            return Outcome::Found(guess);
         }
-        if least <= LONGEST_MATCHED {
-            return self.matching(facts, &excluded, (least, most));
+        let rules = StringRules::new(facts, &excluded);
+        if sizes.least <= LONGEST_MATCHED {
+            return self.matching(facts, &rules, sizes);
         }
-        match self.matching(facts, &excluded, (0, most)) {
+        // A search with no least length may still show that there is no string at all.
+        match self.matching(facts, &rules, Sizes { least: 0, ..sizes }) {
             Outcome::Empty => Outcome::Empty,
             _ => Outcome::Unknown(TOO_LARGE),
         }
     }
 
-    fn matching(&mut self, facts: &[Fact], excluded: &[&String], lengths: (u64, u64)) -> Outcome {
-        let patterns = facts.iter().filter_map(|fact| match &*fact.term {
-            Term::Pattern(text) => Some((pattern::compiled(text), fact.holds)),
-            _ => None,
-        });
-        let patterns: Vec<_> = patterns.collect();
-        let listed: Vec<String> = excluded
-            .iter()
-            .map(|text| regex_syntax::escape(text))
-            .collect();
-        let listed = (!listed.is_empty())
-            .then(|| Automaton::new(&format!("^(?:{})$", listed.join("|"))))
-            .flatten();
-        // An automaton that matches too much can rule a string in, but not out.
-        let usable = patterns
-            .iter()
-            .filter(|(pattern, holds)| *holds || pattern.exact);
-        let usable =
-            usable.filter_map(|(pattern, holds)| Some((pattern.automaton.as_ref()?, *holds)));
-        let automata: Vec<_> = usable
-            .chain(listed.iter().map(|listed| (listed, false)))
-            .collect();
-        let exact = automata.len() == patterns.len() + usize::from(!excluded.is_empty())
-            && patterns.iter().all(|(pattern, _)| pattern.exact);
-        let alphabet = alphabet(&Vec::from_iter(
-            patterns
-                .iter()
-                .filter_map(|(pattern, _)| pattern.automaton.as_ref())
-                .chain(&listed),
-        ));
-        // Regex engines disagree on line ends and on letters outside ASCII, so those come last.
-        let plain: Vec<char> = alphabet
-            .iter()
-            .copied()
-            .filter(|character| matches!(character, ' '..='~'))
-            .collect();
-        let mut outcome = Outcome::Empty;
-        for alphabet in [plain, alphabet] {
-            let mut product = Product {
-                automata: automata.clone(),
-                alphabet,
-                states: IndexSet::default(),
-                moves: Vec::new(),
-            };
-            outcome = match self.shortest(&mut product, lengths, if exact { 1 } else { 40 }) {
-                Ok(texts) if texts.is_empty() => Outcome::Empty,
-                Ok(texts) => Outcome::Unknown(NOT_REGULAR)
-                    .or_else(|| self.first_fitting(facts, texts, &product.alphabet)),
-                Err(reason) => Outcome::Unknown(reason),
-            };
-            if matches!(outcome, Outcome::Found(_)) {
-                break;
+    /// The first of a few simple strings, padded to `length`, that satisfies the facts.
+    fn guess(&mut self, facts: &[Fact], length: u64, excluded_count: usize) -> Option<Json> {
+        if length > LONGEST_GUESSED {
+            return None;
+        }
+        let length = length as usize;
+        self.spend(
+            length / GUESSED_CHARACTERS_PER_STEP + excluded_count / EXCLUDED_STRINGS_PER_STEP,
+        )?;
+        let letter = char::from(b'a' + (self.taste.seed % 26) as u8).to_string();
+        // Strings that must all differ come out as "a", "a1", "a2" and so on.
+        let numbered = format!("{letter}{excluded_count}");
+        for start in [letter, numbered, "1".into(), "A".into(), "-".into()] {
+            let padding = start[..1].repeat(length.saturating_sub(start.len()));
+            let guess = Json::String(start + &padding);
+            if self.all_hold(facts, &guess) == Some(true) {
+                return Some(guess);
             }
         }
-        outcome
+        None
     }
 
-    /// Where the automata are not exact, small edits of what they accept may fit instead.
-    fn first_fitting(&mut self, facts: &[Fact], texts: Vec<String>, alphabet: &[char]) -> Outcome {
-        let letters = || alphabet.iter().take(24);
-        let longer = texts
-            .iter()
-            .flat_map(|text| (2..5).map(|times| text.repeat(times)));
-        let extended = texts.iter().take(4).flat_map(|text| {
-            letters().flat_map(move |added| {
-                [
-                    format!("{text}{added}"),
-                    format!("{added}{text}"),
-                    format!("{text}{added}{added}{text}"),
-                ]
-            })
-        });
-        let edited = texts.iter().take(2).flat_map(|text| {
-            let places = text.char_indices().take(40);
-            places.flat_map(move |(at, old)| {
-                letters()
-                    .map(move |new| format!("{}{new}{}", &text[..at], &text[at + old.len_utf8()..]))
-            })
-        });
-        Outcome::first(
-            texts
-                .iter()
-                .cloned()
-                .chain(longer)
-                .chain(extended)
-                .chain(edited),
-            |text| {
-                let (paid, text) = (self.spend(20 + text.len() / 8), Json::String(text));
-                match paid.and_then(|()| self.all_hold(facts, &text)) {
-                    Some(true) => Outcome::Found(text),
-                    _ if paid.is_none() => Outcome::Unknown(OVER_BUDGET),
-                    _ => Outcome::Empty,
-                }
+    fn matching(&mut self, facts: &[Fact], rules: &StringRules, sizes: Sizes) -> Outcome {
+        let alphabet = rules.alphabet();
+        // Regex engines disagree on line ends and on letters outside ASCII, so those come last.
+        let mut printable = alphabet.clone();
+        printable.retain(|character| matches!(character, ' '..='~'));
+        match self.matching_in(&printable, facts, rules, sizes) {
+            found @ Outcome::Found(_) => found,
+            _ => self.matching_in(&alphabet, facts, rules, sizes),
+        }
+    }
+
+    fn matching_in(
+        &mut self,
+        alphabet: &[char],
+        facts: &[Fact],
+        rules: &StringRules,
+        sizes: Sizes,
+    ) -> Outcome {
+        let matchers = rules.matchers();
+        let Some(product) = Product::new(&matchers, alphabet) else {
+            return Outcome::Unknown(TOO_COMPLEX);
+        };
+        let wanted = if rules.is_exact {
+            1
+        } else {
+            INEXACT_CANDIDATES
+        };
+        match self.shortest(product, sizes, wanted) {
+            Ok(texts) if texts.is_empty() => Outcome::Empty,
+            Ok(texts) => match self.first_fitting(facts, &texts, alphabet) {
+                found @ Outcome::Found(_) => found,
+                _ => Outcome::Unknown(NOT_REGULAR),
             },
-        )
+            Err(reason) => Outcome::Unknown(reason),
+        }
     }
 
-    /// Up to `wanted` accepted strings, shortest first. None at all proves that there is none.
+    /// The first of `texts`, or else of their edits, that satisfies the facts.
+    fn first_fitting(&mut self, facts: &[Fact], texts: &[String], alphabet: &[char]) -> Outcome {
+        let candidates = texts.iter().cloned().chain(edits(texts, alphabet));
+        Outcome::first(candidates, |text| {
+            let steps = STEPS_PER_CANDIDATE + text.len() / CANDIDATE_BYTES_PER_STEP;
+            if self.spend(steps).is_none() {
+                return Outcome::Unknown(OVER_BUDGET);
+            }
+            let text = Json::String(text);
+            match self.all_hold(facts, &text) {
+                Some(true) => Outcome::Found(text),
+                _ => Outcome::Empty,
+            }
+        })
+    }
+
+    /// Up to `wanted` accepted strings, shortest first. An empty list proves that there is none.
     fn shortest(
         &mut self,
-        product: &mut Product<'_>,
-        (least, most): (u64, u64),
+        mut product: Product<'_>,
+        sizes: Sizes,
         wanted: usize,
     ) -> Result<Vec<String>, &'static str> {
-        let start = product
-            .automata
-            .iter()
-            .map(|(automaton, _)| automaton.restart())
-            .collect::<Option<_>>();
-        product.states.insert(start.ok_or(TOO_COMPLEX)?);
-        // Each visit is a state and a length, with the visit before it. Lengths past `enough` are all alike.
-        let enough = least.max(if wanted > 1 { 12 } else { 0 });
-        let mut visits: IndexMap<(usize, u64), (usize, char, u64), RandomState> =
-            IndexMap::default();
-        visits.insert((0, 0), (0, ' ', 0));
-        let (mut found, mut next) = (Vec::new(), 0);
-        while let Some((&(state, _), &(.., length))) =
-            visits.get_index(next).filter(|_| found.len() < wanted)
+        let out_of_budget = if sizes.least > LONG {
+            TOO_LARGE
+        } else {
+            TOO_COMPLEX
+        };
+        // A position is a state and a length. Longer lengths count as this one, so the search ends.
+        let alike_from = if wanted > 1 {
+            sizes.least.max(INEXACT_LENGTH)
+        } else {
+            sizes.least
+        };
+        let mut trails: Trails<(usize, u64), char> = Trails::new((Product::START, 0));
+        let mut found = Vec::new();
+        let mut current = 0;
+        while found.len() < wanted
+            && let Some((&(state, _), length)) = trails.get(current)
         {
-            self.spend(product.cost(state)).ok_or(if least > 10_000 {
-                TOO_LARGE
-            } else {
-                TOO_COMPLEX
-            })?;
-            if length >= least && product.accepts(state).ok_or(TOO_COMPLEX)? {
-                let trail = std::iter::successors(Some(next), |visit| Some(visits[*visit].0))
-                    .take(length as usize);
-                let characters: Vec<char> = trail.map(|visit| visits[visit].1).collect();
-                found.push(characters.into_iter().rev().collect());
+            self.spend(product.cost(state)).ok_or(out_of_budget)?;
+            if length >= sizes.least && product.accepts(state).ok_or(TOO_COMPLEX)? {
+                found.push(String::from_iter(trails.steps_to(current)));
             }
-            if length < most {
-                for (target, character) in product.moves(state).ok_or(TOO_COMPLEX)? {
-                    visits.entry((*target, enough.min(length + 1))).or_insert((
-                        next,
-                        *character,
-                        length + 1,
-                    ));
+            if length < sizes.most {
+                for next in product.moves(state).ok_or(TOO_COMPLEX)? {
+                    let position = (next.target, alike_from.min(length + 1));
+                    trails.add(current, next.character, position);
                 }
             }
-            next += 1;
+            current += 1;
         }
         Ok(found)
     }
 }
 
-impl Product<'_> {
-    fn cost(&self, state: usize) -> usize {
-        match self.moves.get(state) {
-            Some(Some(moves)) => 4 + moves.len(),
-            _ => 1 + self.alphabet.len() * self.automata.len() / 2,
-        }
+/// An automaton that matches exactly these strings.
+fn automaton_for(texts: &[&String]) -> Option<Automaton> {
+    if texts.is_empty() {
+        return None;
     }
-
-    fn accepts(&self, state: usize) -> Option<bool> {
-        let mut parts = self.automata.iter().zip(&self.states[state]);
-        parts.try_fold(true, |so_far, ((automaton, wanted), state)| {
-            Some(so_far && automaton.accepts(*state)? == *wanted)
-        })
-    }
-
-    fn moves(&mut self, state: usize) -> Option<&[(usize, char)]> {
-        self.moves.resize(self.states.len(), None);
-        if self.moves[state].is_none() {
-            let mut moves: Vec<(usize, char)> = Vec::new();
-            for character in &self.alphabet {
-                let parts = self.automata.iter().zip(&self.states[state]);
-                let next: Vec<State> = parts
-                    .map(|((automaton, _), state)| automaton.step(*state, *character))
-                    .collect::<Option<_>>()?;
-                if self
-                    .automata
-                    .iter()
-                    .zip(&next)
-                    .all(|((_, wanted), state)| *state != State::Settled(!wanted))
-                {
-                    let target = self.states.insert_full(next).0;
-                    if moves.iter().all(|(known, _)| *known != target) {
-                        moves.push((target, *character));
-                    }
-                }
-            }
-            self.moves[state] = Some(moves);
-        }
-        self.moves[state].as_deref()
-    }
+    let escaped: Vec<String> = texts
+        .iter()
+        .map(|text| regex_syntax::escape(text))
+        .collect();
+    Automaton::new(&format!("^(?:{})$", escaped.join("|")))
 }
 
-/// One character for each group of characters that none of the automata tells apart.
-fn alphabet(automata: &[&Automaton]) -> Vec<char> {
-    let others =
-        ('\0'..='\u{80}').chain(automata.iter().flat_map(|automaton| automaton.boundaries()));
-    let mut seen = HashSet::new();
-    let is_new = |character: &char| {
-        seen.insert(
-            automata
-                .iter()
-                .map(|automaton| automaton.class(*character))
-                .collect::<Vec<_>>(),
-        )
-    };
-    READABLE.chars().chain(others).filter(is_new).collect()
+/// Strings near to `texts`, which may satisfy the look-around or back-reference that the automata
+/// left out. For `ab` they include `abab`, `abc` and `cb`.
+fn edits(texts: &[String], alphabet: &[char]) -> impl Iterator<Item = String> {
+    let letters = &alphabet[..alphabet.len().min(EDIT_LETTERS)];
+    let repeated = texts
+        .iter()
+        .flat_map(|text| REPETITIONS.map(|times| text.repeat(times)));
+    let extended = texts
+        .iter()
+        .take(TEXTS_EXTENDED)
+        .flat_map(|text| with_letters_added(text, letters));
+    let respelt = texts
+        .iter()
+        .take(TEXTS_RESPELT)
+        .flat_map(|text| with_a_letter_replaced(text, letters));
+    repeated.chain(extended).chain(respelt)
+}
+
+fn with_letters_added(text: &str, letters: &[char]) -> impl Iterator<Item = String> {
+    letters.iter().flat_map(move |added| {
+        [
+            format!("{text}{added}"),
+            format!("{added}{text}"),
+            format!("{text}{added}{added}{text}"),
+        ]
+    })
+}
+
+fn with_a_letter_replaced(text: &str, letters: &[char]) -> impl Iterator<Item = String> {
+    let places = text.char_indices().take(PLACES_RESPELT);
+    places.flat_map(move |(at, old)| {
+        let before = &text[..at];
+        let after = &text[at + old.len_utf8()..];
+        letters
+            .iter()
+            .map(move |new| format!("{before}{new}{after}"))
+    })
 }

@@ -1,5 +1,12 @@
-//! Formulas about one JSON value. Equal formulas are stored once, so equal subschemas cancel.
+//! Formulas: statements about one JSON value, made of simple terms with "and" and "not".
+//!
+//! `{"type": "string", "minLength": 2}` is `All[Kinds(String), MinSize(String, 2)]`. There is no
+//! term for "or": `a or b` is written `not All[not a, not b]`.
+//!
+//! Equal formulas are stored once and get the same number. So where two schemas share a part,
+//! `part and not part` is seen to be false without any search.
 
+use super::kind::Kind;
 use crate::base::json::{Json, Number};
 use bigdecimal::BigDecimal;
 use foldhash::fast::RandomState;
@@ -7,68 +14,12 @@ use indexmap::IndexSet;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-/// Every value is of exactly one kind. The order is the order in which examples are preferred.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    String,
-    Integer,
-    Fraction,
-    Object,
-    Array,
-    False,
-    True,
-    Null,
-}
-
-impl Kind {
-    pub const ALL: [Self; 8] = [
-        Self::String,
-        Self::Integer,
-        Self::Fraction,
-        Self::Object,
-        Self::Array,
-        Self::False,
-        Self::True,
-        Self::Null,
-    ];
-
-    pub fn of(value: &Json) -> Self {
-        match value {
-            Json::Null => Self::Null,
-            Json::Bool(false) => Self::False,
-            Json::Bool(true) => Self::True,
-            Json::Number(number) if number.is_integer() => Self::Integer,
-            Json::Number(_) => Self::Fraction,
-            Json::String(_) => Self::String,
-            Json::Array(_) => Self::Array,
-            Json::Object(_) => Self::Object,
-        }
-    }
-
-    /// The kinds that a name in `type` stands for.
-    pub(super) fn named(name: &str) -> &'static [Self] {
-        match name {
-            "string" => &[Self::String],
-            "integer" => &[Self::Integer],
-            "number" => &[Self::Integer, Self::Fraction],
-            "object" => &[Self::Object],
-            "array" => &[Self::Array],
-            "boolean" => &[Self::False, Self::True],
-            "null" => &[Self::Null],
-            _ => &[],
-        }
-    }
-
-    fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
-
-/// A term or its negation.
+/// A term or its negation: twice the index of the term in [`Terms`], plus one if it is negated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Formula(u32);
 
 impl Formula {
+    /// The first term is an `All` of nothing, which every value satisfies.
     pub const ALWAYS: Self = Self(0);
     pub const NEVER: Self = Self(1);
 
@@ -76,6 +27,7 @@ impl Formula {
         self.0 & 1 == 0
     }
 
+    /// This formula if it is to hold, and its negation if it is to fail.
     pub(super) fn when(self, holds: bool) -> Self {
         if holds { self } else { !self }
     }
@@ -93,23 +45,26 @@ impl std::ops::Not for Formula {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) enum Term {
     All(Vec<Formula>),
-    /// A formula that is filled in later, which is how recursion is tied.
+    /// A formula that is filled in later, so that a recursive schema can refer to itself.
     Link(usize),
+    /// Is of one of these kinds, each given by [`Kind::bit`].
     Kinds(u8),
     /// Is one of these strings.
     Strings(BTreeSet<String>),
     /// Is one of these numbers.
     Numbers(BTreeSet<BigDecimal>),
+    /// A maximum if `upper`, and otherwise a minimum.
     Bound {
         limit: BigDecimal,
         upper: bool,
         exclusive: bool,
     },
     MultipleOf(BigDecimal),
+    /// Counts the characters of a string, the items of an array or the members of an object.
     MinSize(Kind, u64),
     MaxSize(Kind, u64),
     Pattern(String),
-    /// The item at this index, if there is one.
+    /// The item at this index, if there is one, satisfies the formula.
     Item(usize, Formula),
     /// Is an array in which at least `least` items, from index `from` on, satisfy `each`.
     Count {
@@ -119,9 +74,9 @@ pub(super) enum Term {
     },
     Unique,
     Required(String),
-    /// The member of this name, if there is one.
+    /// The member of this name, if there is one, satisfies the formula.
     Member(String, Formula),
-    /// Every member whose name satisfies `names`.
+    /// Every member whose name satisfies `names` has a value that satisfies `each`.
     Members {
         names: Formula,
         each: Formula,
@@ -132,14 +87,14 @@ pub(super) enum Term {
     Opaque(&'static str, usize),
 }
 
+/// The store of all terms. A formula means something only in the store that made it.
 pub(crate) struct Terms {
     terms: IndexSet<Rc<Term>, RandomState>,
-    links: Vec<Formula>,
-    projections: HashMap<(Formula, Kind), Formula, RandomState>,
+    /// The meaning of each [`Term::Link`].
+    pub(super) links: Vec<Formula>,
+    /// What [`Self::project`] has already worked out.
+    pub(super) projections: HashMap<(Formula, Kind), Formula, RandomState>,
 }
-
-/// How deeply formulas about the same value may nest. It keeps every walk on the stack.
-const DEEPEST: usize = 400;
 
 impl Default for Terms {
     fn default() -> Self {
@@ -172,6 +127,7 @@ impl Terms {
             .collect();
         parts.sort_unstable();
         parts.dedup();
+        // Sorting puts `NEVER` first, and each formula next to its negation.
         match parts[..] {
             [only] => only,
             [Formula::NEVER, ..] => Formula::NEVER,
@@ -184,6 +140,7 @@ impl Terms {
         !self.all(parts.into_iter().map(|part| !part))
     }
 
+    /// `then` where `test` holds, and `otherwise` where it fails.
     pub fn either(&mut self, test: Formula, then: Formula, otherwise: Formula) -> Formula {
         let halves = [self.any([!test, then]), self.any([test, otherwise])];
         self.all(halves)
@@ -220,6 +177,7 @@ impl Terms {
         }
     }
 
+    /// Every item from index `from` on satisfies `each`: there is not one that fails it.
     pub fn items_from(&mut self, from: usize, each: Formula) -> Formula {
         if each == Formula::ALWAYS {
             each
@@ -243,28 +201,33 @@ impl Terms {
 
     /// Holds for exactly these values.
     pub(super) fn constants<'a>(&mut self, values: impl IntoIterator<Item = &'a Json>) -> Formula {
-        let (mut options, mut texts, mut numbers) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut options = Vec::new();
+        let mut texts = Vec::new();
+        let mut numbers = BTreeSet::new();
         for value in values {
             match value {
                 Json::String(text) => texts.push(text),
                 Json::Number(number) => match decimal(number) {
-                    Some(number) => drop(numbers.insert(number)),
+                    Some(number) => {
+                        numbers.insert(number);
+                    }
                     None => options.push(self.opaque(EXTREME_NUMBER)),
                 },
                 Json::Array(_) | Json::Object(_) => options.push(self.structure(value)),
-                _ => options.push(self.kinds([Kind::of(value)])),
+                Json::Null | Json::Bool(_) => options.push(self.kinds([Kind::of(value)])),
             }
         }
         options.push(self.strings(texts));
-        options.extend((!numbers.is_empty()).then(|| self.add(Term::Numbers(numbers))));
+        if !numbers.is_empty() {
+            options.push(self.add(Term::Numbers(numbers)));
+        }
         self.any(options)
     }
 
+    /// Holds for exactly this array or object: one of its size, with each of its entries.
     fn structure(&mut self, value: &Json) -> Formula {
-        let (kind, size) = (
-            Kind::of(value),
-            (value.items().len() + value.members().count()) as u64,
-        );
+        let kind = Kind::of(value);
+        let size = entry_count(value) as u64;
         let mut parts = vec![
             self.kinds([kind]),
             self.add(Term::MinSize(kind, size)),
@@ -284,18 +247,16 @@ impl Terms {
         self.all(parts)
     }
 
+    /// A new formula about which nothing is known.
     pub fn opaque(&mut self, reason: &'static str) -> Formula {
         self.add(Term::Opaque(reason, self.terms.len()))
     }
 
-    /// Why a value that was found may be wrong, if any formula has a part that was taken on trust.
+    /// Why a value that was found may be wrong: the reason of the first opaque term, if any.
     pub fn doubt(&self) -> Option<&'static str> {
-        self.terms.iter().find_map(|term| {
-            if let Term::Opaque(reason, _) = **term {
-                Some(reason)
-            } else {
-                None
-            }
+        self.terms.iter().find_map(|term| match **term {
+            Term::Opaque(reason, _) => Some(reason),
+            _ => None,
         })
     }
 
@@ -314,94 +275,22 @@ impl Terms {
             self.links[slot] = meaning;
         }
     }
-
-    /// What is left of a formula once the value's kind is known: no links, and no term about another kind.
-    pub fn project(&mut self, formula: Formula, kind: Kind) -> Formula {
-        self.project_within(formula, kind, DEEPEST)
-    }
-
-    fn project_within(&mut self, formula: Formula, kind: Kind, depth: usize) -> Formula {
-        if !formula.is_positive() {
-            return !self.project_within(!formula, kind, depth);
-        }
-        let numeric = matches!(kind, Kind::Integer | Kind::Fraction);
-        let unless = |applies: bool, otherwise: Formula| if applies { formula } else { otherwise };
-        match &*self.get(formula) {
-            Term::All(parts) => self.project_parts(formula, parts, kind, depth),
-            Term::Link(slot) => self.project_parts(formula, &[self.links[*slot]], kind, depth),
-            Term::Kinds(mask) => Formula::ALWAYS.when(mask & kind.bit() != 0),
-            Term::Strings(_) => unless(kind == Kind::String, Formula::NEVER),
-            Term::Numbers(_) => unless(numeric, Formula::NEVER),
-            Term::Count { .. } => unless(kind == Kind::Array, Formula::NEVER),
-            Term::Bound { .. } | Term::MultipleOf(_) => unless(numeric, Formula::ALWAYS),
-            Term::MinSize(of, _) | Term::MaxSize(of, _) => unless(*of == kind, Formula::ALWAYS),
-            Term::Pattern(_) => unless(kind == Kind::String, Formula::ALWAYS),
-            Term::Item(..) | Term::Unique => unless(kind == Kind::Array, Formula::ALWAYS),
-            Term::Required(_) | Term::Member(..) | Term::Members { .. } => {
-                unless(kind == Kind::Object, Formula::ALWAYS)
-            }
-            Term::Hint(_) => unless(numeric || kind == Kind::String, Formula::ALWAYS),
-            Term::Opaque(..) => formula,
-        }
-    }
-
-    fn project_parts(
-        &mut self,
-        whole: Formula,
-        parts: &[Formula],
-        kind: Kind,
-        depth: usize,
-    ) -> Formula {
-        if let Some(known) = self.projections.get(&(whole, kind)) {
-            return *known;
-        }
-        let mut projected = Vec::with_capacity(parts.len());
-        for part in parts {
-            let part = match depth {
-                0 => self.opaque("references loop or nest too deeply without going into the value"),
-                _ => self.project_within(*part, kind, depth - 1),
-            };
-            match (&*self.get(part), part.is_positive()) {
-                (Term::All(inner), true) => projected.extend(inner),
-                _ => projected.push(part),
-            }
-            if part == Formula::NEVER {
-                break;
-            }
-        }
-        let projected = self.with_lists_merged(projected);
-        self.projections.insert((whole, kind), projected);
-        projected
-    }
-
-    /// A union of constants becomes one list, which needs no search.
-    fn with_lists_merged(&mut self, parts: Vec<Formula>) -> Formula {
-        let is_list =
-            |part: &Formula| !part.is_positive() && matches!(*self.get(*part), Term::Strings(_));
-        let (mut lists, others): (Vec<Formula>, Vec<Formula>) =
-            parts.into_iter().partition(is_list);
-        if lists.len() > 1 {
-            let texts = lists.iter().flat_map(|list| {
-                if let Term::Strings(texts) = &*self.get(*list) {
-                    texts.clone()
-                } else {
-                    BTreeSet::new()
-                }
-            });
-            let texts: Vec<String> = texts.collect();
-            lists = vec![!self.strings(texts)];
-        }
-        self.all(others.into_iter().chain(lists))
-    }
 }
 
 pub(super) const EXTREME_NUMBER: &str = "a number is outside the range of a double";
 
-/// The exact value, unless arithmetic on it could take any time.
+/// The exact value, unless arithmetic on it could take any time, as on `1e999999999`.
 pub(super) fn decimal(number: &Number) -> Option<BigDecimal> {
-    let value: BigDecimal = Some(number.as_str())
-        .filter(|text| text.len() < 800)?
-        .parse()
-        .ok()?;
-    (value.fractional_digit_count().unsigned_abs() < 800).then_some(value)
+    const MOST_DIGITS: usize = 800;
+    if number.as_str().len() >= MOST_DIGITS {
+        return None;
+    }
+    let value: BigDecimal = number.as_str().parse().ok()?;
+    let places = value.fractional_digit_count().unsigned_abs();
+    (places < MOST_DIGITS as u64).then_some(value)
+}
+
+/// The number of items in an array, or of members in an object.
+pub(super) fn entry_count(value: &Json) -> usize {
+    value.items().len() + value.members().count()
 }

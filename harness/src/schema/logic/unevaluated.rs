@@ -1,159 +1,212 @@
-//! `unevaluatedProperties` and `unevaluatedItems`, as cases over which subschemas matched.
+//! `unevaluatedProperties` and `unevaluatedItems`, which cover what no matching subschema covers.
+//!
+//! In `{"anyOf": [A, B], "unevaluatedProperties": false}`, a member that only `A` declares is
+//! allowed only in objects that match `A`. So each subschema gets a guard, the condition under
+//! which it applies, and the formula has a case for each set of guards that may hold.
 
 use super::compile::Compiler;
 use super::pattern;
-use super::terms::{Formula, Term};
+use super::source::Source;
+use super::terms::{Formula, Term, Terms};
+use crate::schema::refs;
 use std::collections::BTreeMap;
 
-/// Each conditional source of evaluated patterns or items doubles the formula.
-const MOST_CASES: usize = 8;
+/// Each subschema that evaluates patterns or items under a guard doubles the number of cases.
+const MOST_GUARDS: usize = 8;
 const MOST_SUBSCHEMAS: usize = 2_000;
 const TOO_MANY: &str = "an `unevaluated` keyword depends on too many subschemas";
 
-/// The items that one subschema evaluates: the first few, and those that satisfy a formula.
-type Evaluated = (usize, Formula);
+/// A subschema that applies to the value wherever `guard` holds.
+#[derive(Clone, Copy)]
+struct Applied {
+    guard: Formula,
+    node: usize,
+}
+
+/// What a subschema evaluates wherever `guard` holds.
+struct Coverage {
+    guard: Formula,
+    /// How many items at the start of an array. It is 0 for objects.
+    first_items: usize,
+    /// Any item that satisfies this, or any member whose name does.
+    matching: Formula,
+}
+
+impl Coverage {
+    fn of_names(guard: Formula, matching: Formula) -> Self {
+        Self {
+            guard,
+            first_items: 0,
+            matching,
+        }
+    }
+}
 
 impl Compiler<'_, '_> {
-    /// The subschemas that apply to the same value as `node`, each with the condition under which it does.
-    fn in_place(&mut self, node: usize) -> Option<Vec<(Formula, usize)>> {
+    /// `holder` has the keyword, and `child` is the keyword's subschema.
+    pub fn unevaluated_members(&mut self, holder: usize, child: usize) -> Formula {
         let source = self.source;
-        let mut found = vec![(Formula::ALWAYS, node)];
-        let mut next = 0;
-        while let Some(&(guard, node)) = found.get(next) {
-            let known = |keyword| {
-                source.keyword(node, keyword).is_none() || source.child(node, keyword).is_some()
+        let each = self.node(child);
+        let Some(applied) = self.applied_with(holder) else {
+            return self.terms.opaque(TOO_MANY);
+        };
+        // A name needs no cases: its member passes if one of its guards holds.
+        let mut guards_by_name: BTreeMap<&str, Vec<Formula>> = BTreeMap::new();
+        let mut coverages = Vec::new();
+        for Applied { guard, node } in applied {
+            let declared = source.named(node, "properties").map(|(name, _)| name);
+            for name in declared.chain(self.waived_members(node)) {
+                guards_by_name.entry(name).or_default().push(guard);
+            }
+            for (text, _) in source.named(node, "patternProperties") {
+                coverages.push(Coverage::of_names(
+                    guard,
+                    pattern::formula(self.terms, text),
+                ));
+            }
+            let covers_all = source.keyword(node, "additionalProperties").is_some()
+                || (node != holder && source.keyword(node, "unevaluatedProperties").is_some());
+            if covers_all {
+                coverages.push(Coverage::of_names(guard, Formula::ALWAYS));
+            }
+        }
+        let named = self.terms.strings(guards_by_name.keys().copied());
+        by_cases(self.terms, coverages, |terms, _, matching| {
+            let others = terms.all([!named, !matching]);
+            let mut parts = vec![terms.members(others, each)];
+            for (name, guards) in &guards_by_name {
+                let only = terms.strings([*name]);
+                let unmatched = terms.all([only, !matching]);
+                let rule = match matching {
+                    Formula::NEVER => terms.member(name, each),
+                    _ => terms.members(unmatched, each),
+                };
+                parts.push(terms.any(guards.iter().copied().chain([rule])));
+            }
+            terms.all(parts)
+        })
+    }
+
+    /// `holder` has the keyword, and `child` is the keyword's subschema.
+    pub fn unevaluated_items(&mut self, holder: usize, child: usize) -> Formula {
+        let source = self.source;
+        let each = self.node(child);
+        let Some(applied) = self.applied_with(holder) else {
+            return self.terms.opaque(TOO_MANY);
+        };
+        let mut coverages = Vec::new();
+        for Applied { guard, node } in applied {
+            let (first, rest) = source.tuple(node);
+            let covers_all = rest.is_some()
+                || (node != holder && source.keyword(node, "unevaluatedItems").is_some());
+            let contained = match source.child(node, "contains") {
+                Some(child) => self.test(child),
+                None => Formula::NEVER,
             };
-            if found.len() > MOST_SUBSCHEMAS
-                || !crate::schema::refs::KEYWORDS.into_iter().all(known)
-            {
+            let matching = if covers_all {
+                Formula::ALWAYS
+            } else {
+                contained
+            };
+            if !first.is_empty() || matching != Formula::NEVER {
+                coverages.push(Coverage {
+                    guard,
+                    first_items: first.len(),
+                    matching,
+                });
+            }
+        }
+        by_cases(self.terms, coverages, |terms, first_items, matching| {
+            let each = terms.any([matching, each]);
+            terms.items_from(first_items, each)
+        })
+    }
+
+    /// `holder` and every subschema that may apply to the same value. `None` if there are too many,
+    /// or if a reference among them cannot be followed.
+    fn applied_with(&mut self, holder: usize) -> Option<Vec<Applied>> {
+        let mut found = vec![Applied {
+            guard: Formula::ALWAYS,
+            node: holder,
+        }];
+        let mut next = 0;
+        while let Some(&parent) = found.get(next) {
+            if found.len() > MOST_SUBSCHEMAS || has_unknown_target(self.source, parent.node) {
                 return None;
             }
-            let mut children: Vec<_> = source
-                .conjuncts(node)
-                .into_iter()
-                .map(|child| (Formula::ALWAYS, child))
-                .collect();
-            for branch in source
-                .listed(node, "anyOf")
-                .into_iter()
-                .chain(source.listed(node, "oneOf"))
-            {
-                children.push((self.node(branch), branch));
+            for (condition, node) in self.children_in_place(parent.node) {
+                let guard = self.terms.all([parent.guard, condition]);
+                found.push(Applied { guard, node });
             }
-            if let Some(condition) = source.child(node, "if") {
-                let test = self.test(condition);
-                children.push((test, condition));
-                children.extend(source.child(node, "then").map(|arm| (test, arm)));
-                children.extend(source.child(node, "else").map(|arm| (!test, arm)));
-            }
-            for (name, child) in source.dependents(node) {
-                children.push((self.terms.add(Term::Required(name.into())), child));
-            }
-            found.extend(
-                children
-                    .into_iter()
-                    .map(|(test, child)| (self.terms.all([guard, test]), child)),
-            );
             next += 1;
         }
         Some(found)
     }
 
-    pub fn unevaluated_members(&mut self, holder: usize, child: usize) -> Formula {
-        let (source, each) = (self.source, self.node(child));
-        let Some(applied) = self.in_place(holder) else {
-            return self.terms.opaque(TOO_MANY);
-        };
-        let mut by_name: BTreeMap<&str, Vec<Formula>> = BTreeMap::new();
-        let mut by_pattern = Vec::new();
-        for (guard, node) in applied {
-            for name in source
-                .named(node, "properties")
-                .map(|(name, _)| name)
-                .chain(self.waived_members(node))
-            {
-                by_name.entry(name).or_default().push(guard);
-            }
-            for (text, _) in source.named(node, "patternProperties") {
-                by_pattern.push((guard, (0, pattern::formula(self.terms, text))));
-            }
-            let has = |keyword| source.keyword(node, keyword).is_some();
-            if has("additionalProperties") || (node != holder && has("unevaluatedProperties")) {
-                by_pattern.push((guard, (0, Formula::ALWAYS)));
+    /// The children of a node that apply to the same value, each after its condition.
+    fn children_in_place(&mut self, node: usize) -> Vec<(Formula, usize)> {
+        let source = self.source;
+        let mut children = Vec::new();
+        for child in source.conjuncts(node) {
+            children.push((Formula::ALWAYS, child));
+        }
+        for keyword in ["anyOf", "oneOf"] {
+            for branch in source.listed(node, keyword) {
+                children.push((self.node(branch), branch));
             }
         }
-        let named = self.terms.strings(by_name.keys().copied());
-        self.by_cases(by_pattern, &mut |this, (_, matched)| {
-            let others = this.terms.all([!named, !matched]);
-            let mut parts = vec![this.terms.members(others, each)];
-            for (name, guards) in &by_name {
-                let only = this.terms.strings([*name]);
-                let unmatched = this.terms.all([only, !matched]);
-                let rule = match matched {
-                    Formula::NEVER => this.terms.member(name, each),
-                    _ => this.terms.members(unmatched, each),
-                };
-                parts.push(this.terms.any(guards.iter().copied().chain([rule])));
+        if let Some(condition) = source.child(node, "if") {
+            let test = self.test(condition);
+            children.push((test, condition));
+            if let Some(then) = source.child(node, "then") {
+                children.push((test, then));
             }
-            this.terms.all(parts)
-        })
+            if let Some(otherwise) = source.child(node, "else") {
+                children.push((!test, otherwise));
+            }
+        }
+        for (name, child) in source.dependents(node) {
+            children.push((self.terms.add(Term::Required(name.into())), child));
+        }
+        children
     }
+}
 
-    pub fn unevaluated_items(&mut self, holder: usize, child: usize) -> Formula {
-        let (source, each) = (self.source, self.node(child));
-        let Some(applied) = self.in_place(holder) else {
-            return self.terms.opaque(TOO_MANY);
-        };
-        let mut sources = Vec::new();
-        for (guard, node) in applied {
-            let (first, rest) = source.tuple(node);
-            let all = rest.is_some()
-                || (node != holder && source.keyword(node, "unevaluatedItems").is_some());
-            let contained = source
-                .child(node, "contains")
-                .map_or(Formula::NEVER, |child| self.test(child));
-            let evaluated = (first.len(), if all { Formula::ALWAYS } else { contained });
-            if evaluated != (0, Formula::NEVER) {
-                sources.push((guard, evaluated));
+fn has_unknown_target(source: &Source<'_>, node: usize) -> bool {
+    refs::KEYWORDS.into_iter().any(|keyword| {
+        source.keyword(node, keyword).is_some() && source.child(node, keyword).is_none()
+    })
+}
+
+/// One case for each set of guards. `rule_for_rest` gets the `first_items` and the `matching` of
+/// that set's coverages taken together, and gives the formula for what they leave.
+fn by_cases(
+    terms: &mut Terms,
+    coverages: Vec<Coverage>,
+    rule_for_rest: impl Fn(&mut Terms, usize, Formula) -> Formula,
+) -> Formula {
+    let (certain, guarded): (Vec<_>, Vec<_>) = coverages
+        .into_iter()
+        .partition(|coverage| coverage.guard == Formula::ALWAYS);
+    if guarded.len() > MOST_GUARDS {
+        return terms.opaque(TOO_MANY);
+    }
+    let mut cases = Vec::new();
+    // Each bit of `chosen` stands for one guard.
+    for chosen in 0..1 << guarded.len() {
+        let mut held: Vec<&Coverage> = certain.iter().collect();
+        for (index, coverage) in guarded.iter().enumerate() {
+            if chosen >> index & 1 == 1 {
+                held.push(coverage);
             }
         }
-        self.by_cases(sources, &mut |this, (from, matched)| {
-            let each = this.terms.any([matched, each]);
-            this.terms.items_from(from, each)
-        })
+        let first_items = held.iter().map(|coverage| coverage.first_items).max();
+        let matching = terms.any(held.iter().map(|coverage| coverage.matching));
+        let rule = rule_for_rest(terms, first_items.unwrap_or(0), matching);
+        // If a further guard holds, more is evaluated and the value passes all the more easily. So
+        // a case need not say that the other guards fail.
+        let guards = held.iter().map(|coverage| coverage.guard);
+        cases.push(terms.all(guards.chain([rule])));
     }
-
-    /// `rule` for whatever the sources whose guards hold have evaluated together.
-    fn by_cases(
-        &mut self,
-        sources: Vec<(Formula, Evaluated)>,
-        rule: &mut dyn FnMut(&mut Self, Evaluated) -> Formula,
-    ) -> Formula {
-        let (certain, guarded): (Vec<_>, Vec<_>) = sources
-            .into_iter()
-            .partition(|(guard, _)| *guard == Formula::ALWAYS);
-        if guarded.len() > MOST_CASES {
-            return self.terms.opaque(TOO_MANY);
-        }
-        let mut cases = Vec::new();
-        for chosen in 0..1 << guarded.len() {
-            let held = guarded
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| chosen >> index & 1 == 1)
-                .map(|(_, source)| source);
-            let held: Vec<_> = certain.iter().chain(held).collect();
-            let first = held.iter().map(|(_, (first, _))| *first).max().unwrap_or(0);
-            let matched = self
-                .terms
-                .any(held.iter().map(|(_, (_, matched))| *matched));
-            // A further source only evaluates more, so a case need not say that the other guards fail.
-            let rule = rule(self, (first, matched));
-            cases.push(
-                self.terms
-                    .all(held.iter().map(|(guard, _)| *guard).chain([rule])),
-            );
-        }
-        self.terms.any(cases)
-    }
+    terms.any(cases)
 }
