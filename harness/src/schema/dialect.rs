@@ -3,12 +3,18 @@
 use crate::base::json::Json;
 use crate::base::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Oldest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
 pub(crate) enum Dialect {
+    #[strum(serialize = "Draft-04")]
     Draft4,
+    #[strum(serialize = "Draft-06")]
     Draft6,
+    #[strum(serialize = "Draft-07")]
     Draft7,
+    #[strum(serialize = "2019-09")]
     Draft2019,
+    #[strum(serialize = "2020-12")]
     Draft2020,
 }
 
@@ -40,15 +46,10 @@ impl Dialect {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Draft4 => "Draft-04",
-            Self::Draft6 => "Draft-06",
-            Self::Draft7 => "Draft-07",
-            Self::Draft2019 => "2019-09",
-            Self::Draft2020 => "2020-12",
-        }
+        self.into()
     }
 
+    /// Whether the keywords beside a `$ref` have no effect.
     pub fn ignores_ref_siblings(self) -> bool {
         self <= Self::Draft7
     }

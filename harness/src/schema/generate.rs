@@ -1,11 +1,15 @@
 //! Small valid values for a schema. The same seed always gives the same value.
+//!
+//! For a required integer `n` and an optional list of strings `tags`, the minimal value is
+//! `{"n": 1}` and the full one is `{"n": 1, "tags": ["a"]}`.
 
+use super::dialect::Dialect;
 use super::logic::{Compiled, Kind, Outcome, Solver, Source, Taste};
-use super::{Dialect, Validator};
+use super::validate::Validator;
 use crate::base::json::Json;
 
 const STEPS: usize = 1_000_000;
-/// The levels to which a full value is filled, and the fewer that are tried when it grows too large.
+/// The levels to which a full value is filled. Fewer are tried when it grows too large.
 const FILLED_LEVELS: [usize; 3] = [8, 3, 1];
 
 /// Makes a tool's arguments: always an object, and always confirmed by the validator.
@@ -41,14 +45,15 @@ impl<'a> Generator<'a> {
     /// With every optional member that fits, an item in each array and an entry in each map.
     /// Recursion stops where a schema meets itself.
     pub fn full(&self, seed: u64) -> Result<Json, String> {
-        let filled = FILLED_LEVELS.into_iter().find_map(|filled_levels| {
-            self.generate(Taste {
+        for filled_levels in FILLED_LEVELS {
+            if let Ok(value) = self.generate(Taste {
                 seed,
                 filled_levels,
-            })
-            .ok()
-        });
-        filled.map_or_else(|| self.minimal(seed), Ok)
+            }) {
+                return Ok(value);
+            }
+        }
+        self.minimal(seed)
     }
 
     fn generate(&self, taste: Taste) -> Result<Json, String> {
@@ -72,12 +77,17 @@ impl<'a> Generator<'a> {
 /// A schema's dialect and validator. One with no label that is no valid 2020-12 is read as
 /// Draft-07, since revisions before 2025-11-25 name no dialect.
 pub(crate) fn read(schema: &Json) -> Result<(Dialect, Validator), String> {
-    let build =
-        |dialect| Validator::build(schema, dialect, false).map(|validator| (dialect, validator));
-    build(Dialect::of(schema)?).or_else(|problem| match schema.get("$schema") {
-        None => build(Dialect::Draft7).map_err(|_| problem),
-        Some(_) => Err(problem),
-    })
+    let dialect = Dialect::of(schema)?;
+    let problem = match Validator::in_dialect(schema, dialect) {
+        Ok(validator) => return Ok((dialect, validator)),
+        Err(problem) => problem,
+    };
+    if schema.get("$schema").is_none()
+        && let Ok(validator) = Validator::in_dialect(schema, Dialect::Draft7)
+    {
+        return Ok((Dialect::Draft7, validator));
+    }
+    Err(problem)
 }
 
 #[cfg(test)]
@@ -91,10 +101,19 @@ mod tests {
 
     #[test]
     fn minimal_leaves_out_what_full_fills_in() {
-        let node = json!({"type": "object", "properties": {"v": {"type": "string"}, "kids": {"type": "array", "items": {"$ref": "#/$defs/N"}}}});
+        let node = json!({
+            "type": "object",
+            "properties": {
+                "v": {"type": "string"},
+                "kids": {"type": "array", "items": {"$ref": "#/$defs/N"}}
+            }
+        });
         let schema = json!({"required": ["n"], "$defs": {"N": node}, "properties": {
             "n": {"type": "integer", "default": 7},
-            "when": {"anyOf": [{"type": "null"}, {"type": "string", "format": "date"}], "default": null},
+            "when": {
+                "anyOf": [{"type": "null"}, {"type": "string", "format": "date"}],
+                "default": null
+            },
             "tags": {"type": "array", "items": {"type": "string"}},
             "env": {"type": "object", "additionalProperties": {"type": "boolean"}},
             "any": {},
@@ -104,7 +123,14 @@ mod tests {
         assert_eq!(generator.minimal(0).unwrap(), json!({"n": 7}));
         assert_eq!(
             generator.full(0).unwrap(),
-            json!({"n": 7, "when": "2024-01-02", "tags": ["a"], "env": {"extra": false}, "any": "a", "tree": {"v": "a", "kids": []}})
+            json!({
+                "n": 7,
+                "when": "2024-01-02",
+                "tags": ["a"],
+                "env": {"extra": false},
+                "any": "a",
+                "tree": {"v": "a", "kids": []}
+            })
         );
     }
 
@@ -117,11 +143,22 @@ mod tests {
             json!({"type": "string", "pattern": "\\bid\\b(?<!x)", "minLength": 30}),
             json!({"type": "number", "exclusiveMinimum": 0.1, "exclusiveMaximum": 0.11}),
             json!({"type": "integer", "multipleOf": 7, "maximum": -100}),
-            json!({"type": "array", "items": {"type": "integer"}, "minItems": 5, "uniqueItems": true, "contains": {"const": 1}}),
+            json!({
+                "type": "array",
+                "items": {"type": "integer"},
+                "minItems": 5,
+                "uniqueItems": true,
+                "contains": {"const": 1}
+            }),
             json!({"type": "array", "items": [{"type": "null"}, {"const": [1]}], "minItems": 2}),
             json!({"type": "object", "propertyNames": {"pattern": "^x-"}, "minProperties": 3}),
             json!({"oneOf": [{"type": "integer"}, {"type": "number"}]}),
-            json!({"type": "object", "if": {"required": ["a"]}, "else": false, "dependentRequired": {"a": ["b"]}}),
+            json!({
+                "type": "object",
+                "if": {"required": ["a"]},
+                "else": false,
+                "dependentRequired": {"a": ["b"]}
+            }),
             json!({"type": "string", "default": 5, "examples": ["too long"], "maxLength": 2}),
         ];
         for schema in members.map(holding) {

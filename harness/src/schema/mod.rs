@@ -1,5 +1,12 @@
-//! JSON Schema: dialects, walking, references and validation. The only user of `jsonschema`.
+//! JSON Schema: reading it, validating with it, reasoning about it and rewriting it.
+//!
+//! - `dialect`, `vocabulary`, `walk` and `refs` read a schema.
+//! - [`Validator`] says whether a value satisfies one. It wraps the `jsonschema` crate.
+//! - `logic` searches for a value that satisfies one, and `generate` makes arguments with that.
+//! - `rewrite` gives an equivalent schema that more clients can read.
 
+mod backtracking;
+mod depth_first;
 mod dialect;
 pub(crate) mod generate;
 pub(crate) mod logic;
@@ -9,10 +16,11 @@ pub(crate) mod rewrite;
 mod tests;
 mod user_schema;
 mod validate;
+mod violation;
 pub(crate) mod vocabulary;
 pub(crate) mod walk;
 
 pub(crate) use dialect::Dialect;
-pub(crate) use validate::{Validator, Violation, meta_violations};
-
 pub(crate) use user_schema::UserSchema;
+pub(crate) use validate::Validator;
+pub(crate) use violation::{Violation, meta_violations};

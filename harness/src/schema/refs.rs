@@ -1,13 +1,23 @@
 //! References: where each leads, which are reachable, and which end in a cycle. Nothing is fetched.
+//!
+//! `{"items": {"$ref": "#/$defs/a"}, "$defs": {"a": {}, "b": {}}}` has four nodes: the root,
+//! `/items`, `/$defs/a` and `/$defs/b`. The root applies `/items`, which applies `/$defs/a`.
+//! Nothing applies `/$defs/b`, so it is not reachable.
 
-use super::Dialect;
+use super::depth_first::finishing_order;
+use super::dialect::Dialect;
 use super::walk;
 use super::walk::Node;
 use crate::base::json::{Json, pointer};
+use crate::base::text;
 use jsonschema::{Uri, uri};
 use std::collections::HashMap;
 
 pub(crate) const KEYWORDS: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
+/// The address of a schema that declares none.
+const DEFAULT_BASE: &str = "json-schema:///";
+/// How much of a reference a message quotes.
+const LONGEST_QUOTED: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
@@ -28,6 +38,13 @@ pub(crate) struct Reference<'a> {
     pub target: Target,
 }
 
+impl Reference<'_> {
+    /// Its text, short enough for a message.
+    pub fn clipped_text(&self) -> String {
+        text::clip(self.text, LONGEST_QUOTED)
+    }
+}
+
 /// A schema's subschemas, joined by containment and by references.
 pub(crate) struct Graph<'a> {
     /// The root first. Targets outside the usual keywords, such as `#/components/x`, come last.
@@ -37,15 +54,25 @@ pub(crate) struct Graph<'a> {
     /// What each node applies: its children but for definitions, and its references' targets.
     edges: Vec<Vec<usize>>,
     reachable: Vec<bool>,
-    /// Nodes once inlined, and whether a cycle was met on the way; for reachable nodes.
-    expansions: Vec<(usize, bool)>,
+    /// By node. Only those of reachable nodes are worked out.
+    expansions: Vec<Expansion>,
+}
+
+/// What a node would become with its references inlined.
+#[derive(Clone, Copy)]
+struct Expansion {
+    nodes: usize,
+    meets_cycle: bool,
 }
 
 /// The documents and anchors that a schema declares, by absolute address.
 struct Addresses {
     dialect: Dialect,
+    /// The addresses against which references are resolved. Each `$id` adds one.
     bases: Vec<String>,
+    /// For each node, an index into `bases`.
     base_of_node: Vec<usize>,
+    /// The node at each address.
     declared: HashMap<String, usize>,
 }
 
@@ -59,14 +86,7 @@ impl<'a> Graph<'a> {
             reachable: Vec::new(),
             expansions: Vec::new(),
         };
-        let base = String::from("json-schema:///");
-        let declared = HashMap::from([(base.clone(), 0)]);
-        let mut addresses = Addresses {
-            dialect,
-            bases: vec![base],
-            base_of_node: Vec::new(),
-            declared,
-        };
+        let mut addresses = Addresses::new(dialect);
         graph.add(Node::root(root), 0, &mut addresses);
         // Resolving can add nodes, and those can hold further references.
         let mut next = 0;
@@ -84,6 +104,11 @@ impl<'a> Graph<'a> {
 
     pub fn index_of(&self, pointer: &str) -> Option<usize> {
         self.by_pointer.get(pointer).copied()
+    }
+
+    /// The pointer to a reference's keyword, such as `/items/$ref`.
+    pub fn pointer_to(&self, reference: &Reference<'_>) -> String {
+        pointer::join(&self.nodes[reference.from].pointer, reference.keyword)
     }
 
     /// Whether the root applies this node, directly or through references.
@@ -106,14 +131,15 @@ impl<'a> Graph<'a> {
 
     /// Whether inlining this reachable node would never end.
     pub fn leads_to_cycle(&self, node: usize) -> bool {
-        self.expansions[node].1
+        self.expansions[node].meets_cycle
     }
 
     /// The number of subschemas in this reachable node once references are inlined, cycles apart.
     pub fn inlined_size(&self, node: usize) -> usize {
-        self.expansions[node].0
+        self.expansions[node].nodes
     }
 
+    /// Adds a node and all inside it, and gives its index. Its references are resolved later.
     fn add(&mut self, node: Node<'a>, base: usize, addresses: &mut Addresses) -> usize {
         if let Some(known) = self.index_of(&node.pointer) {
             return known;
@@ -146,8 +172,8 @@ impl<'a> Graph<'a> {
 
     fn resolve(&mut self, from: usize, text: &str, addresses: &mut Addresses) -> Target {
         let (document, fragment) = text.split_once('#').unwrap_or((text, ""));
-        let Some(document) = absolute(&addresses.bases[addresses.base_of_node[from]], document)
-        else {
+        let base = &addresses.bases[addresses.base_of_node[from]];
+        let Some(document) = absolute(base, document) else {
             return Target::Dangling;
         };
         let Some(&resource) = addresses.declared.get(&document) else {
@@ -167,7 +193,10 @@ impl<'a> Graph<'a> {
             return Target::Dangling;
         };
         let mut at = holder.pointer.clone();
-        pointer::tokens(&fragment).for_each(|token| pointer::push(&mut at, &token));
+        for token in pointer::tokens(&fragment) {
+            pointer::push(&mut at, &token);
+        }
+        // A target that is not a node yet counts as a definition.
         let node = Node {
             pointer: at,
             schema,
@@ -176,37 +205,43 @@ impl<'a> Graph<'a> {
         Target::Local(self.add(node, addresses.base_of_node[resource], addresses))
     }
 
-    /// A depth-first search with its own stack, since a chain of references can be any length.
+    /// Works out which nodes are reachable, and the expansion of each.
     fn expand(&mut self) {
         self.reachable = vec![false; self.nodes.len()];
-        // A node that is still open reads as a cycle.
-        self.expansions = vec![(1, true); self.nodes.len()];
-        self.reachable[0] = true;
-        let mut open = vec![(0, 0)];
-        while let Some((node, edge)) = open.pop() {
-            if let Some(&next) = self.edges[node].get(edge) {
-                open.push((node, edge + 1));
-                if !std::mem::replace(&mut self.reachable[next], true) {
-                    open.push((next, 0));
-                }
-            } else {
-                let parts = self.edges[node].iter().map(|next| self.expansions[*next]);
-                self.expansions[node] = parts.fold((1, false), |sum, part| {
-                    (sum.0.saturating_add(part.0), sum.1 || part.1)
-                });
+        // Only a cycle leads to a node that is not worked out yet.
+        let unfinished = Expansion {
+            nodes: 1,
+            meets_cycle: true,
+        };
+        self.expansions = vec![unfinished; self.nodes.len()];
+        for node in finishing_order(&self.edges, [0], &mut self.reachable) {
+            let mut whole = Expansion {
+                nodes: 1,
+                meets_cycle: false,
+            };
+            for &next in &self.edges[node] {
+                let part = self.expansions[next];
+                whole.nodes = whole.nodes.saturating_add(part.nodes);
+                whole.meets_cycle |= part.meets_cycle;
             }
+            self.expansions[node] = whole;
         }
     }
 }
 
 impl Addresses {
+    fn new(dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            bases: vec![DEFAULT_BASE.to_owned()],
+            base_of_node: Vec::new(),
+            declared: HashMap::from([(DEFAULT_BASE.to_owned(), 0)]),
+        }
+    }
+
     /// Records the addresses that a node declares, and returns the base in force inside it.
     fn declare(&mut self, schema: &Json, node: usize, mut base: usize) -> usize {
-        let ignored = self.dialect.ignores_ref_siblings() && schema.get("$ref").is_some();
-        let id = schema[self.dialect.id_keyword()]
-            .as_str()
-            .filter(|_| !ignored)
-            .unwrap_or_default();
+        let id = self.id_of(schema).unwrap_or_default();
         let (document, id_anchor) = id.split_once('#').unwrap_or((id, ""));
         if !document.is_empty()
             && let Some(document) = absolute(&self.bases[base], document)
@@ -215,24 +250,31 @@ impl Addresses {
             base = self.bases.len();
             self.bases.push(document);
         }
-        let anchors = match self.dialect.ignores_ref_siblings() {
-            true => [Some(id_anchor), None],
-            false => [
-                schema["$anchor"].as_str(),
-                schema["$dynamicAnchor"].as_str(),
-            ],
-        };
-        for anchor in anchors
-            .into_iter()
-            .flatten()
-            .filter(|anchor| !anchor.is_empty())
-        {
-            self.declared
-                .entry(format!("{}#{anchor}", self.bases[base]))
-                .or_insert(node);
+        // Up to Draft-07, an anchor is written as `"$id": "#name"`.
+        if self.dialect <= Dialect::Draft7 {
+            self.declare_anchor(id_anchor, node, base);
+        } else {
+            for keyword in ["$anchor", "$dynamicAnchor"] {
+                self.declare_anchor(schema[keyword].as_str().unwrap_or_default(), node, base);
+            }
         }
         self.base_of_node.push(base);
         base
+    }
+
+    fn id_of<'a>(&self, schema: &'a Json) -> Option<&'a str> {
+        if self.dialect.ignores_ref_siblings() && schema.get("$ref").is_some() {
+            return None;
+        }
+        schema[self.dialect.id_keyword()].as_str()
+    }
+
+    /// The first node to declare a name keeps it.
+    fn declare_anchor(&mut self, name: &str, node: usize, base: usize) {
+        if !name.is_empty() {
+            let address = format!("{}#{name}", self.bases[base]);
+            self.declared.entry(address).or_insert(node);
+        }
     }
 }
 
@@ -240,9 +282,6 @@ fn absolute(base: &str, document: &str) -> Option<String> {
     if document.is_empty() {
         return Some(base.to_owned());
     }
-    Some(
-        uri::resolve_against(&Uri::parse(base).ok()?, document)
-            .ok()?
-            .into_string(),
-    )
+    let base = Uri::parse(base).ok()?;
+    Some(uri::resolve_against(&base, document).ok()?.into_string())
 }

@@ -20,7 +20,9 @@ fn targets(schema: &Json) -> Vec<String> {
 #[test]
 fn only_real_and_reachable_references_count() {
     let schema = json!({
-        "properties": {"$ref": {"type": "string", "default": {"$ref": "#/x"}, "examples": [{"$ref": "#"}]}},
+        "properties": {
+            "$ref": {"type": "string", "default": {"$ref": "#/x"}, "examples": [{"$ref": "#"}]}
+        },
         "$defs": {"unused": {"$ref": "#/nowhere"}}
     });
     assert!(targets(&schema).is_empty());

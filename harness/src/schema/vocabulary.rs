@@ -1,6 +1,6 @@
 //! What each keyword does, and in which dialects.
 
-use super::Dialect;
+use super::dialect::Dialect;
 use super::walk;
 use crate::base::json::Json;
 
@@ -39,7 +39,7 @@ const VALUE_CONSTRAINTS: [&str; 19] = [
     "format",
 ];
 
-/// Whether the keyword can make a value invalid somewhere. `format` can, in clients that assert it.
+/// Whether the keyword can make a value invalid. `format` can, in clients that assert it.
 pub(crate) fn constrains(keyword: &str) -> bool {
     VALUE_CONSTRAINTS.contains(&keyword)
         || NEWER.contains(&keyword)
@@ -56,9 +56,13 @@ pub(crate) fn is_ignored(keyword: &str, schema: &Json, dialect: Dialect) -> bool
         _ if NEWER.contains(&keyword) => Dialect::Draft2019,
         _ => Dialect::Draft4,
     };
-    let beside_ref =
-        || keyword != "$ref" && schema["$ref"].as_str().is_some() && constrains(keyword);
-    dialect < since || (dialect.ignores_ref_siblings() && beside_ref())
+    if dialect < since {
+        return true;
+    }
+    dialect.ignores_ref_siblings()
+        && keyword != "$ref"
+        && schema["$ref"].as_str().is_some()
+        && constrains(keyword)
 }
 
 /// The validation keywords of this subschema that 2020-12 applies and Draft-07 does not.
@@ -69,10 +73,14 @@ pub(crate) fn lost_on_draft_7(schema: &Json) -> impl Iterator<Item = &str> {
 
 /// The validation keywords of this subschema that Draft-07 applies and 2020-12 does not.
 pub(crate) fn lost_on_2020(schema: &Json) -> impl Iterator<Item = &str> {
-    let tuple = schema["items"].as_array().map(|_| "items");
-    tuple
-        .into_iter()
-        .chain(schema.get("dependencies").map(|_| "dependencies"))
+    let mut lost = Vec::new();
+    if schema["items"].as_array().is_some() {
+        lost.push("items");
+    }
+    if schema.get("dependencies").is_some() {
+        lost.push("dependencies");
+    }
+    lost.into_iter()
 }
 
 /// Whether `type` names this type, alone or in a list.

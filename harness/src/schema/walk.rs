@@ -31,35 +31,41 @@ impl<'a> Node<'a> {
     pub fn children(&self) -> Vec<Node<'a>> {
         let mut children = Vec::new();
         for (keyword, value) in self.schema.members() {
-            let mut add = |token: Option<&str>, schema: &'a Json| {
-                if is_schema(schema) {
-                    let mut at = self.pointer.clone();
-                    [keyword.as_str()]
-                        .into_iter()
-                        .chain(token)
-                        .for_each(|token| pointer::push(&mut at, token));
-                    children.push(Node {
-                        pointer: at,
-                        schema,
-                        keyword,
-                    });
-                }
-            };
             match (holds(keyword), value) {
-                (Some(Holds::Named), _) => value
-                    .members()
-                    .for_each(|(name, schema)| add(Some(name), schema)),
-                (Some(Holds::Listed | Holds::OneOrListed), Json::Array(items)) => {
-                    items
-                        .iter()
-                        .enumerate()
-                        .for_each(|(index, schema)| add(Some(&index.to_string()), schema));
+                (Some(Holds::Named), _) => {
+                    for (name, schema) in value.members() {
+                        children.extend(self.child(keyword, Some(name), schema));
+                    }
                 }
-                (Some(Holds::One | Holds::OneOrListed), _) => add(None, value),
+                (Some(Holds::Listed | Holds::OneOrListed), Json::Array(items)) => {
+                    for (index, schema) in items.iter().enumerate() {
+                        children.extend(self.child(keyword, Some(&index.to_string()), schema));
+                    }
+                }
+                (Some(Holds::One | Holds::OneOrListed), _) => {
+                    children.extend(self.child(keyword, None, value));
+                }
                 _ => {}
             }
         }
         children
+    }
+
+    /// `entry` is its name or index under the keyword. `None` if the value is no schema.
+    fn child(&self, keyword: &'a str, entry: Option<&str>, schema: &'a Json) -> Option<Self> {
+        if !is_schema(schema) {
+            return None;
+        }
+        let mut at = self.pointer.clone();
+        pointer::push(&mut at, keyword);
+        if let Some(entry) = entry {
+            pointer::push(&mut at, entry);
+        }
+        Some(Self {
+            pointer: at,
+            schema,
+            keyword,
+        })
     }
 }
 
@@ -99,7 +105,8 @@ pub(crate) fn is_schema(value: &Json) -> bool {
 
 /// The root and every subschema, unused definitions included, in the order written.
 pub(crate) fn all(root: &Json) -> Vec<Node<'_>> {
-    let (mut nodes, mut pending) = (Vec::new(), vec![Node::root(root)]);
+    let mut nodes = Vec::new();
+    let mut pending = vec![Node::root(root)];
     while let Some(node) = pending.pop() {
         pending.extend(node.children().into_iter().rev());
         nodes.push(node);

@@ -1,7 +1,10 @@
-//! Builds the schema anew with its references inlined, as a [`Plan`] says.
+//! Builds the schema anew with its references inlined, as an [`InliningPlan`] says.
+//!
+//! The targets of the references that stay are written as definitions of the root. All other
+//! definitions go, and so do anchors and inner `$id`s, since every reference is then a pointer.
 
 use super::merge;
-use super::plan::Plan;
+use super::plan::InliningPlan;
 use crate::base::json::{Json, pointer};
 use crate::schema::{vocabulary, walk};
 use indexmap::{IndexMap, IndexSet};
@@ -17,15 +20,54 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.');
 
+/// Where in the root a definition is written.
+#[derive(Clone)]
+struct Home {
+    /// `$defs` or `definitions`.
+    container: String,
+    name: String,
+}
+
+impl Home {
+    /// The home that a node has already, if it is one of the root's own definitions.
+    fn at(node_pointer: &str) -> Option<Self> {
+        let tokens: Vec<_> = pointer::tokens(node_pointer).collect();
+        match &tokens[..] {
+            [container, name] if matches!(&**container, "$defs" | "definitions") => Some(Self {
+                container: container.to_string(),
+                name: name.to_string(),
+            }),
+            _ => None,
+        }
+    }
+
+    /// A new home, named after the last part of the node's pointer.
+    fn fresh(node: usize, node_pointer: &str, taken: &mut HashSet<String>) -> Self {
+        let last = pointer::tokens(node_pointer).next_back();
+        let mut name = last.unwrap_or_default().into_owned();
+        while !taken.insert(name.clone()) {
+            name = format!("{name}_{node}");
+        }
+        Self {
+            container: "$defs".to_owned(),
+            name,
+        }
+    }
+
+    fn pointer(&self) -> String {
+        pointer::join(&pointer::join("", &self.container), &self.name)
+    }
+}
+
 struct Inliner<'a> {
-    plan: &'a Plan<'a>,
+    plan: &'a InliningPlan<'a>,
     node_at: HashMap<*const Json, usize>,
-    /// The container and name under which each kept target is written.
-    homes: IndexMap<usize, (String, String)>,
+    /// By node, for each target that is kept.
+    homes: IndexMap<usize, Home>,
     changes: &'a mut IndexSet<String>,
 }
 
-pub(super) fn inline<'a>(plan: &'a Plan<'a>, changes: &'a mut IndexSet<String>) -> Json {
+pub(super) fn inline<'a>(plan: &'a InliningPlan<'a>, changes: &'a mut IndexSet<String>) -> Json {
     let nodes = &plan.graph.nodes;
     let node_at = nodes
         .iter()
@@ -42,7 +84,7 @@ pub(super) fn inline<'a>(plan: &'a Plan<'a>, changes: &'a mut IndexSet<String>) 
     if nodes[0].schema.as_object().is_some() {
         root = merge::as_object(root);
     }
-    for (node, (container, name)) in inliner.homes.clone() {
+    for (node, Home { container, name }) in inliner.homes.clone() {
         let definition = inliner.build(node);
         if let Some(members) = root.as_object_mut() {
             members
@@ -51,11 +93,11 @@ pub(super) fn inline<'a>(plan: &'a Plan<'a>, changes: &'a mut IndexSet<String>) 
                 .set(name, definition);
         }
     }
-    if nodes
+    let has_unused_definition = nodes
         .iter()
         .enumerate()
-        .any(|(index, node)| node.is_definition() && !plan.graph.is_reachable(index))
-    {
+        .any(|(index, node)| node.is_definition() && !plan.graph.is_reachable(index));
+    if has_unused_definition {
         inliner
             .changes
             .insert("removed unused definitions".to_owned());
@@ -63,56 +105,45 @@ pub(super) fn inline<'a>(plan: &'a Plan<'a>, changes: &'a mut IndexSet<String>) 
     root
 }
 
-/// A definition keeps its name. Any other target becomes one, since rewrites may move what is around it.
-fn homes(plan: &Plan<'_>) -> IndexMap<usize, (String, String)> {
+/// A definition keeps its name. Any other target, such as `#/properties/a`, becomes a definition,
+/// since a rewrite may move what is around it.
+fn homes(plan: &InliningPlan<'_>) -> IndexMap<usize, Home> {
+    let nodes = &plan.graph.nodes;
     let needed = plan.definitions();
     let mut taken: HashSet<String> = needed
         .iter()
-        .filter_map(|node| Some(plan.definition_name(*node)?.1))
+        .filter_map(|node| Home::at(&nodes[*node].pointer))
+        .map(|home| home.name)
         .collect();
-    let mut fresh = |node: usize| {
-        let mut name = pointer::tokens(&plan.graph.nodes[node].pointer)
-            .next_back()
-            .unwrap_or_default()
-            .into_owned();
-        while !taken.insert(name.clone()) {
-            name = format!("{name}_{node}");
-        }
-        ("$defs".to_owned(), name)
-    };
-    needed
-        .iter()
-        .map(|&node| {
-            (
-                node,
-                plan.definition_name(node).unwrap_or_else(|| fresh(node)),
-            )
-        })
-        .collect()
+    let mut homes = IndexMap::new();
+    for node in needed {
+        let at = &nodes[node].pointer;
+        let home = Home::at(at).unwrap_or_else(|| Home::fresh(node, at, &mut taken));
+        homes.insert(node, home);
+    }
+    homes
 }
 
 impl Inliner<'_> {
     fn build(&mut self, node: usize) -> Json {
-        // A loop, since references that lead straight to references can form a chain of any length.
+        // A target may hold a `$ref` too. Such a chain can be any length, so this does not recurse.
         let chain: Vec<usize> =
             std::iter::successors(Some(node), |link| self.plan.inlined_at(*link)).collect();
         if chain.len() > 1 {
             self.changes.insert("inlined references".to_owned());
         }
-        let links: Vec<Json> = chain
+        chain
             .into_iter()
             .rev()
             .map(|link| self.own_keywords(link))
-            .collect();
-        links
-            .into_iter()
             .reduce(|target, beside| merge::both(beside, target))
             .unwrap_or_default()
     }
 
     /// The node without its definitions, its addresses, and a `$ref` that is being inlined.
     fn own_keywords(&mut self, node: usize) -> Json {
-        let (schema, dialect) = (self.plan.graph.nodes[node].schema, self.plan.dialect);
+        let schema = self.plan.graph.nodes[node].schema;
+        let dialect = self.plan.dialect;
         let mut built = if schema.as_object().is_some() {
             Json::object()
         } else {
@@ -122,10 +153,10 @@ impl Inliner<'_> {
             match keyword.as_str() {
                 "$defs" | "definitions" => {}
                 "$ref" if self.plan.inlined_at(node).is_some() => {}
-                "$ref" => built.set(
-                    keyword,
-                    self.address(node).map_or_else(|| value.clone(), Json::from),
-                ),
+                "$ref" => match self.address(node) {
+                    Some(address) => built.set(keyword, address),
+                    None => built.set(keyword, value.clone()),
+                },
                 _ if self.is_unwanted_name(node, keyword, value) => {
                     self.changes
                         .insert(format!("dropped `{keyword}`, which nothing needs any more"));
@@ -145,16 +176,16 @@ impl Inliner<'_> {
         built
     }
 
-    /// Copies would repeat such a name, and no reference uses it once all are pointers.
+    /// Whether this keyword is an anchor, or an inner `$id` or `$schema`. Copies of the node would
+    /// repeat it, and no reference needs it once all are pointers.
     fn is_unwanted_name(&self, node: usize, keyword: &str, value: &Json) -> bool {
         match keyword {
             "$anchor" | "$dynamicAnchor" | "$recursiveAnchor" => true,
             "$schema" => node != 0,
             _ if keyword == "$id" || keyword == self.plan.dialect.id_keyword() => {
-                node != 0
-                    || value
-                        .as_str()
-                        .is_some_and(|id| id.trim_end_matches('#').contains('#'))
+                let id = value.as_str().unwrap_or_default();
+                let is_anchor = id.trim_end_matches('#').contains('#');
+                node != 0 || is_anchor
             }
             _ => false,
         }
@@ -170,9 +201,8 @@ impl Inliner<'_> {
     /// The new text of a reference that stays and leads somewhere in this document.
     fn address(&self, node: usize) -> Option<String> {
         let home = self.homes.get(&self.plan.targets[node]?);
-        let at = home
-            .map(|(container, name)| pointer::join(&pointer::join("", container), name))
-            .unwrap_or_default();
+        // Only the root has no home, and its pointer is empty.
+        let at = home.map(Home::pointer).unwrap_or_default();
         let written = self.plan.graph.nodes[node].schema["$ref"].as_str()?;
         let is_unchanged = written.strip_prefix('#') == Some(&at);
         Some(if is_unchanged {

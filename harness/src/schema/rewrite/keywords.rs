@@ -1,9 +1,12 @@
-//! Rewrites keywords into forms that Draft-07 and 2020-12 read alike, and drops the label once all do.
+//! Rewrites keywords into forms that Draft-07 and 2020-12 read alike.
+//!
+//! Draft-07 ignores `"dependentRequired": {"a": ["b"]}`, so it becomes an `if` that requires `a`
+//! and a `then` that requires `b`. Once the dialect makes no difference, the `$schema` label goes.
 
-use super::{Left, Rewritten, merge};
+use super::merge::{self, has_any};
+use super::rewritten::{Left, Rewritten};
 use crate::base::json::{Json, json, pointer};
-use crate::schema::walk;
-use crate::schema::walk::Holds;
+use crate::schema::walk::{self, Holds};
 use crate::schema::{Dialect, vocabulary};
 use indexmap::IndexSet;
 
@@ -18,6 +21,13 @@ const IN_PLACE: [&str; 7] = [
     "dependencies",
 ];
 
+/// Where a subschema stands. Clients ask more of the root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Root,
+    Inner,
+}
+
 struct Translator {
     dialect: Dialect,
     /// Whether some `unevaluatedItems` may depend on which items other keywords evaluate.
@@ -25,7 +35,7 @@ struct Translator {
     changes: IndexSet<String>,
 }
 
-/// `schema` comes from inlining: its references lead only to the root or to the root's definitions.
+/// `original` comes from inlining: its references lead only to the root or to its definitions.
 pub(super) fn translate(original: Json, dialect: Dialect, changes: IndexSet<String>) -> Rewritten {
     let counts_items = walk::all(&original)
         .iter()
@@ -36,72 +46,45 @@ pub(super) fn translate(original: Json, dialect: Dialect, changes: IndexSet<Stri
         changes: changes.clone(),
     };
     let mut schema = original.clone();
-    translator.visit(&mut schema, true);
-    let left = dialect_bound(&schema, dialect);
-    if left.is_empty() && schema.remove("$schema").is_some() {
+    translator.visit(&mut schema, Standing::Root);
+    let needs_label = !ties_to_dialect(&schema, dialect).is_empty();
+    // The new forms need Draft-07 at least, so under an older label they would be misread.
+    if needs_label && dialect < Dialect::Draft7 {
+        return Rewritten {
+            left: what_is_left(&original, dialect),
+            schema: original,
+            changes,
+        };
+    }
+    if !needs_label && schema.remove("$schema").is_some() {
         translator.note("dropped the dialect label");
     }
-    // The new forms need Draft-07 at least, so under an older label that has to stay they would mislead.
-    let (schema, changes) = match !left.is_empty() && dialect < Dialect::Draft7 {
-        true => (original, changes),
-        false => (schema, translator.changes),
-    };
-    let mut done = Rewritten {
-        left: dialect_bound(&schema, dialect),
+    Rewritten {
+        left: what_is_left(&schema, dialect),
         schema,
-        changes,
-    };
-    if done.schema.get("$schema").is_some() {
-        let reason = format!(
-            "the label stays, since the schema means something else outside {}",
-            dialect.name()
-        );
-        done.left.push(Left {
-            pointer: "/$schema".to_owned(),
-            reason,
-        });
+        changes: translator.changes,
     }
-    let unions = ["anyOf", "oneOf", "allOf"]
-        .into_iter()
-        .filter(|keyword| done.schema.get(keyword).is_some());
-    done.left.extend(unions.map(|keyword| Left {
-        pointer: pointer::join("", keyword),
-        reason: format!(
-            "one flat object would not accept the same values as this `{keyword}` at the root"
-        ),
-    }));
-    done
 }
 
-/// What ties the schema to its dialect.
-fn dialect_bound(schema: &Json, dialect: Dialect) -> Vec<Left> {
-    let mut left = Vec::new();
-    for node in walk::all(schema) {
-        let old_integer =
-            dialect == Dialect::Draft4 && vocabulary::has_type(node.schema, "integer");
-        let keywords =
-            vocabulary::lost_on_draft_7(node.schema).chain(vocabulary::lost_on_2020(node.schema));
-        for keyword in keywords.chain(old_integer.then_some("type")) {
-            let reason = match keyword {
-                _ if node.schema.get("$ref").is_some() => {
-                    "Draft-07 ignores this keyword beside `$ref`".to_owned()
-                }
-                "items" | "prefixItems" => {
-                    "no form of this tuple means the same in Draft-07 and 2020-12".to_owned()
-                }
-                "type" => {
-                    "Draft-04 does not count 1.0 as an integer, and later dialects do".to_owned()
-                }
-                "dependencies" if dialect > Dialect::Draft7 => {
-                    format!(
-                        "validators disagree on whether `dependencies` applies in {}",
-                        dialect.name()
-                    )
-                }
-                _ => format!("no form of this `{keyword}` means the same in Draft-07 and 2020-12"),
-            };
+/// The keywords that still trouble clients.
+fn what_is_left(schema: &Json, dialect: Dialect) -> Vec<Left> {
+    let mut left = ties_to_dialect(schema, dialect);
+    if schema.get("$schema").is_some() {
+        let name = dialect.name();
+        left.push(Left {
+            pointer: "/$schema".to_owned(),
+            reason: format!(
+                "the label stays, since the schema means something else outside {name}"
+            ),
+        });
+    }
+    for keyword in ["anyOf", "oneOf", "allOf"] {
+        if schema.get(keyword).is_some() {
+            let reason = format!(
+                "one flat object would not accept the same values as this `{keyword}` at the root"
+            );
             left.push(Left {
-                pointer: pointer::join(&node.pointer, keyword),
+                pointer: pointer::join("", keyword),
                 reason,
             });
         }
@@ -109,12 +92,49 @@ fn dialect_bound(schema: &Json, dialect: Dialect) -> Vec<Left> {
     left
 }
 
+/// The keywords that mean something else in another dialect.
+fn ties_to_dialect(schema: &Json, dialect: Dialect) -> Vec<Left> {
+    let mut ties = Vec::new();
+    for node in walk::all(schema) {
+        let mut keywords: Vec<&str> = vocabulary::lost_on_draft_7(node.schema).collect();
+        keywords.extend(vocabulary::lost_on_2020(node.schema));
+        if dialect == Dialect::Draft4 && vocabulary::has_type(node.schema, "integer") {
+            keywords.push("type");
+        }
+        for keyword in keywords {
+            ties.push(Left {
+                pointer: pointer::join(&node.pointer, keyword),
+                reason: why_tied(keyword, node.schema, dialect),
+            });
+        }
+    }
+    ties
+}
+
+fn why_tied(keyword: &str, schema: &Json, dialect: Dialect) -> String {
+    if schema.get("$ref").is_some() {
+        return "Draft-07 ignores this keyword beside `$ref`".to_owned();
+    }
+    match keyword {
+        "items" | "prefixItems" => {
+            "no form of this tuple means the same in Draft-07 and 2020-12".to_owned()
+        }
+        "type" => "Draft-04 does not count 1.0 as an integer, and later dialects do".to_owned(),
+        "dependencies" if dialect > Dialect::Draft7 => {
+            let name = dialect.name();
+            format!("validators disagree on whether `dependencies` applies in {name}")
+        }
+        _ => format!("no form of this `{keyword}` means the same in Draft-07 and 2020-12"),
+    }
+}
+
 impl Translator {
     fn note(&mut self, change: &str) {
         self.changes.insert(change.to_owned());
     }
 
-    fn visit(&mut self, schema: &mut Json, is_root: bool) {
+    /// Rewrites the subschemas inside this one, then its own keywords.
+    fn visit(&mut self, schema: &mut Json, standing: Standing) {
         let Some(members) = schema.as_object_mut() else {
             return;
         };
@@ -130,23 +150,25 @@ impl Translator {
                     *part = merge::as_object(std::mem::take(part));
                     self.note("wrote boolean property schemas as objects");
                 }
-                self.visit(part, false);
+                self.visit(part, Standing::Inner);
             }
         }
-        self.all_of(schema, is_root);
+        self.all_of(schema, standing);
         self.unevaluated(schema);
         self.tuple(schema);
         self.contains(schema);
         self.exclusive_bounds(schema);
-        self.dependencies(schema, is_root);
-        self.ref_siblings(schema, is_root);
-        self.omissions(schema, is_root);
+        self.dependencies(schema, standing);
+        self.ref_siblings(schema, standing);
+        self.omissions(schema, standing);
     }
 
-    fn all_of(&mut self, schema: &mut Json, is_root: bool) {
-        let is_in_the_way = is_root || schema.get("unevaluatedProperties").is_some();
-        while is_in_the_way
-            && schema.get("allOf").is_some()
+    /// Clients want none at the root, and one beside `unevaluatedProperties` blocks its rewrite.
+    fn all_of(&mut self, schema: &mut Json, standing: Standing) {
+        if standing == Standing::Inner && schema.get("unevaluatedProperties").is_none() {
+            return;
+        }
+        while schema.get("allOf").is_some()
             && let Some(flat) = merge::without_all_of(schema)
         {
             *schema = flat;
@@ -154,33 +176,31 @@ impl Translator {
         }
     }
 
+    /// Where no other subschema applies to the value, an older keyword means the same. And beside
+    /// that older keyword, nothing is left unevaluated.
     fn unevaluated(&mut self, schema: &mut Json) {
-        let is_alone = IN_PLACE.iter().all(|keyword| schema.get(keyword).is_none());
-        let rest_of_items = if schema["items"].as_array().is_some() {
-            "additionalItems"
-        } else {
-            "items"
-        };
-        let pairs = [
-            ("unevaluatedProperties", "additionalProperties", is_alone),
-            (
-                "unevaluatedItems",
-                rest_of_items,
-                is_alone && schema.get("contains").is_none(),
-            ),
-        ];
-        for (newer, older, is_same) in pairs {
-            // Beside the older keyword, nothing is left unevaluated.
-            let is_idle = schema.get(older).is_some();
-            if (is_idle || is_same)
-                && let Some(rest) = schema.remove(newer)
-            {
-                if !is_idle {
-                    schema.set(older, rest);
-                }
-                self.note(&format!("wrote `{newer}` as `{older}`"));
-            }
+        let is_alone = !has_any(schema, &IN_PLACE);
+        if is_alone || schema.get("additionalProperties").is_some() {
+            self.give_way(schema, "unevaluatedProperties", "additionalProperties");
         }
+        let rest_of_items = match schema["items"] {
+            Json::Array(_) => "additionalItems",
+            _ => "items",
+        };
+        if (is_alone && schema.get("contains").is_none()) || schema.get(rest_of_items).is_some() {
+            self.give_way(schema, "unevaluatedItems", rest_of_items);
+        }
+    }
+
+    /// Renames `newer` to `older`, or drops it if `older` is there already.
+    fn give_way(&mut self, schema: &mut Json, newer: &str, older: &str) {
+        let Some(value) = schema.remove(newer) else {
+            return;
+        };
+        if schema.get(older).is_none() {
+            schema.set(older, value);
+        }
+        self.note(&format!("wrote `{newer}` as `{older}`"));
     }
 
     /// A tuple whose places all take the same schema is a list with a length.
@@ -197,9 +217,9 @@ impl Translator {
             .as_number()
             .is_some_and(|most| Some(most) <= length.as_number());
         let is_closed = schema[rest] == Json::Bool(false);
-        if all.iter().any(|place| place != first)
-            || !(is_capped || is_closed || schema[rest] == *first)
-        {
+        let places_are_alike = all.iter().all(|place| place == first);
+        let rest_is_alike = is_capped || is_closed || schema[rest] == *first;
+        if !places_are_alike || !rest_is_alike {
             return;
         }
         let item = merge::as_object(first.clone());
@@ -212,13 +232,17 @@ impl Translator {
         self.note("wrote tuples of one type as lists with a length");
     }
 
+    /// Drops the keywords about `contains` that have no effect.
     fn contains(&mut self, schema: &mut Json) {
         let is_unbounded = schema.get("maxContains").is_none();
-        let idle: &[&str] = match schema["minContains"].as_i64() {
-            _ if schema.get("contains").is_none() => &["minContains", "maxContains"],
-            Some(0) if is_unbounded && !self.counts_items => &["minContains", "contains"],
-            Some(1) => &["minContains"],
-            _ => &[],
+        let idle: &[&str] = if schema.get("contains").is_none() {
+            &["minContains", "maxContains"]
+        } else {
+            match schema["minContains"].as_i64() {
+                Some(0) if is_unbounded && !self.counts_items => &["minContains", "contains"],
+                Some(1) => &["minContains"],
+                _ => &[],
+            }
         };
         for keyword in idle {
             if schema.remove(keyword).is_some() {
@@ -244,16 +268,16 @@ impl Translator {
         }
     }
 
-    fn dependencies(&mut self, schema: &mut Json, is_root: bool) {
-        let keywords: &[&str] = match self.dialect <= Dialect::Draft7 {
-            true => &["dependencies"],
-            false => &["dependentRequired", "dependentSchemas"],
+    /// "With this member, more is needed" becomes `if` and `then`.
+    fn dependencies(&mut self, schema: &mut Json, standing: Standing) {
+        let keywords: &[&str] = if self.dialect <= Dialect::Draft7 {
+            &["dependencies"]
+        } else {
+            &["dependentRequired", "dependentSchemas"]
         };
-        let has_condition = ["if", "then", "else"]
-            .iter()
-            .any(|keyword| schema.get(keyword).is_some());
-        // An `allOf` at the root would cost more than the keyword does.
-        if is_root && has_condition {
+        let has_condition = has_any(schema, &["if", "then", "else"]);
+        // A second condition needs an `allOf`, which at the root troubles more clients than this.
+        if standing == Standing::Root && has_condition {
             return;
         }
         let mut rules = Vec::new();
@@ -262,30 +286,26 @@ impl Translator {
                 continue;
             };
             self.note(&format!("wrote `{keyword}` with `if` and `then`"));
-            rules.extend(dependencies.members().map(|(name, needs)| {
-                let then = if needs.as_array().is_some() {
-                    json!({"required": needs})
-                } else {
-                    needs.clone()
-                };
-                json!({"if": {"type": "object", "required": [name]}, "then": then})
-            }));
+            for (name, needs) in dependencies.members() {
+                rules.push(dependency_as_condition(name, needs));
+            }
         }
         let condition = match rules.len() {
             0 => return,
             1 => rules.remove(0),
             _ => json!({"if": {"type": "object"}, "then": {"allOf": rules}}),
         };
-        match has_condition {
-            true => merge::add_to_all_of(schema, condition),
-            false => condition
-                .members()
-                .for_each(|(keyword, value)| schema.set(keyword, value)),
+        if has_condition {
+            merge::add_to_all_of(schema, condition);
+        } else {
+            for (keyword, value) in condition.members() {
+                schema.set(keyword, value);
+            }
         }
     }
 
-    fn ref_siblings(&mut self, schema: &mut Json, is_root: bool) {
-        if !is_root
+    fn ref_siblings(&mut self, schema: &mut Json, standing: Standing) {
+        if standing == Standing::Inner
             && schema.get("$ref").is_some()
             && vocabulary::lost_on_draft_7(schema).next().is_some()
             && let Some(address) = schema.remove("$ref")
@@ -295,24 +315,30 @@ impl Translator {
         }
     }
 
-    /// Keywords that say nothing, and that clients demand all the same.
-    fn omissions(&mut self, schema: &mut Json, is_root: bool) {
-        let lacks = |schema: &Json, keywords: &[&str]| {
-            keywords.iter().all(|keyword| schema.get(keyword).is_none())
-        };
+    /// Adds keywords that say nothing, and that clients demand all the same.
+    fn omissions(&mut self, schema: &mut Json, standing: Standing) {
         if vocabulary::has_type(schema, "array")
             && !self.counts_items
-            && lacks(schema, &["items", "$ref"])
+            && !has_any(schema, &["items", "$ref"])
         {
             schema.set("items", Json::object());
             self.note("gave arrays the `items` that they left out");
         }
-        if is_root
+        if standing == Standing::Root
             && schema["type"].as_str() == Some("object")
-            && lacks(schema, &["properties", "$ref", "anyOf", "oneOf", "allOf"])
+            && !has_any(schema, &["properties", "$ref", "anyOf", "oneOf", "allOf"])
         {
             schema.set("properties", Json::object());
             self.note("added the empty `properties` that the root left out");
         }
     }
+}
+
+/// `needs` is a schema, or a list of the names of other members.
+fn dependency_as_condition(name: &str, needs: &Json) -> Json {
+    let then = match needs {
+        Json::Array(_) => json!({"required": needs}),
+        _ => needs.clone(),
+    };
+    json!({"if": {"type": "object", "required": [name]}, "then": then})
 }

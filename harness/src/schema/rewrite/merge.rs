@@ -1,19 +1,63 @@
 //! One schema that says what two say together.
+//!
+//! `{"minimum": 1}` and `{"maximum": 5}` flatten into `{"minimum": 1, "maximum": 5}`. Where that
+//! would change the meaning, as with two different minimums, one goes into an `allOf` of the other.
 
 use crate::base::json::{Json, json};
 use crate::schema::vocabulary::constrains;
 use std::collections::HashSet;
 
 /// Keywords that read one another, and so change their meaning when they gain a neighbour.
-const FAMILIES: [&[&str]; 5] = [
-    &["properties", "patternProperties", "additionalProperties"],
-    &["prefixItems", "items", "additionalItems"],
-    &["contains", "minContains", "maxContains"],
-    &["if", "then", "else"],
-    &["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"],
-];
+struct Family {
+    keywords: &'static [&'static str],
+    /// Whether a schema uses them in a way in which none reads another.
+    is_plain: fn(&Json) -> bool,
+}
 
-/// `outer` applied together with `inner`, which stood behind its `$ref`. The wording of `outer` wins.
+const FAMILIES: [Family; 5] = [
+    Family {
+        keywords: &["properties", "patternProperties", "additionalProperties"],
+        is_plain: |schema| schema.get("additionalProperties").is_none(),
+    },
+    Family {
+        keywords: &["prefixItems", "items", "additionalItems"],
+        is_plain: |_| false,
+    },
+    Family {
+        keywords: &["contains", "minContains", "maxContains"],
+        is_plain: |_| false,
+    },
+    Family {
+        keywords: &["if", "then", "else"],
+        is_plain: |_| false,
+    },
+    Family {
+        keywords: BOUNDS,
+        // Only Draft-04's booleans read the bound beside them.
+        is_plain: |schema| {
+            BOUNDS
+                .iter()
+                .all(|bound| schema[*bound].as_bool().is_none())
+        },
+    },
+];
+const BOUNDS: &[&str] = &["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"];
+
+impl Family {
+    /// Whether these keywords keep their meaning when the two schemas become one.
+    fn survives(&self, outer: &Json, inner: &Json) -> bool {
+        !has_any(outer, self.keywords)
+            || !has_any(inner, self.keywords)
+            || ((self.is_plain)(outer) && (self.is_plain)(inner))
+            || self
+                .keywords
+                .iter()
+                .all(|keyword| outer.get(keyword) == inner.get(keyword))
+    }
+}
+
+/// `outer` together with `inner`, which stood behind its `$ref`. Where both have a keyword such as
+/// `description`, that of `outer` wins.
 pub(super) fn both(mut outer: Json, inner: Json) -> Json {
     if outer.members().next().is_none() {
         return inner;
@@ -37,17 +81,17 @@ pub(super) fn add_to_all_of(schema: &mut Json, part: Json) {
 pub(super) fn without_all_of(schema: &Json) -> Option<Json> {
     let mut outer = schema.clone();
     let parts = outer.remove("allOf")?;
-    parts
-        .items()
-        .iter()
-        .cloned()
-        .map(as_object)
-        .try_fold(outer, |outer, part| {
-            let movable = part.get("$ref").is_none() && can_flatten(&outer, &part);
-            movable.then(|| flatten(outer, part))
-        })
+    for part in parts.items() {
+        let part = as_object(part.clone());
+        if part.get("$ref").is_some() || !can_flatten(&outer, &part) {
+            return None;
+        }
+        outer = flatten(outer, part);
+    }
+    Some(outer)
 }
 
+/// `true` and `false` as objects that mean the same.
 pub(super) fn as_object(schema: Json) -> Json {
     match schema {
         Json::Bool(true) => json!({}),
@@ -56,40 +100,35 @@ pub(super) fn as_object(schema: Json) -> Json {
     }
 }
 
+pub(super) fn has_any(schema: &Json, keywords: &[&str]) -> bool {
+    keywords.iter().any(|keyword| schema.get(keyword).is_some())
+}
+
 fn can_flatten(outer: &Json, inner: &Json) -> bool {
-    let uses = |schema: &Json, keywords: &[&str]| {
-        keywords.iter().any(|keyword| schema.get(keyword).is_some())
-    };
-    let adds = |(keyword, value): (&String, &Json)| {
-        constrains(keyword) && inner.get(keyword) != Some(value)
-    };
-    // These would start to see what the outer keywords evaluate.
-    if uses(inner, &["unevaluatedProperties", "unevaluatedItems"]) {
-        return !outer.members().any(adds);
+    // These would start to see what the outer keywords evaluate, so `outer` must add no constraint.
+    if has_any(inner, &["unevaluatedProperties", "unevaluatedItems"]) {
+        return outer
+            .members()
+            .all(|(keyword, value)| !constrains(keyword) || inner.get(keyword) == Some(value));
     }
-    let is_apart = |family: &&[&str]| {
-        let is_plain = |schema: &Json| match family[0] {
-            "properties" => schema.get("additionalProperties").is_none(),
-            "minimum" => family
-                .iter()
-                .all(|keyword| schema[*keyword].as_bool().is_none()),
-            _ => false,
-        };
-        !uses(outer, family)
-            || !uses(inner, family)
-            || (is_plain(outer) && is_plain(inner))
-            || family
-                .iter()
-                .all(|keyword| outer.get(keyword) == inner.get(keyword))
+    FAMILIES.iter().all(|family| family.survives(outer, inner))
+        && outer
+            .members()
+            .all(|(keyword, value)| can_join(keyword, value, inner))
+}
+
+/// Whether `inner` can take this keyword without losing a constraint of its own.
+fn can_join(keyword: &str, value: &Json, inner: &Json) -> bool {
+    let Some(other) = inner.get(keyword) else {
+        return true;
     };
-    let agrees = |(keyword, value): (&String, &Json)| match (keyword.as_str(), inner.get(keyword)) {
-        ("required", _) | (_, None) => true,
-        ("properties", Some(other)) => value
+    match keyword {
+        "required" => true,
+        "properties" => value
             .members()
             .all(|(name, part)| other.get(name).is_none_or(|twin| twin == part)),
-        (_, Some(other)) => other == value || !constrains(keyword),
-    };
-    FAMILIES.iter().all(is_apart) && outer.members().all(agrees)
+        _ => other == value || !constrains(keyword),
+    }
 }
 
 fn flatten(outer: Json, mut inner: Json) -> Json {

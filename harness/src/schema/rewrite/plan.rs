@@ -1,60 +1,56 @@
-//! Decides which references stay, and what inlining the others would cost, before anything is copied.
+//! Decides which references stay, and estimates the result of inlining the others.
+//!
+//! A reference stays if its target is on a cycle. The estimate comes before anything is copied,
+//! since forty definitions that each use the next one twice would make a trillion copies.
 
-use super::MOST_LEVELS;
-use crate::base::json::{Json, pointer};
-use crate::base::limits::{MAX_DEPTH, MESSAGE_BYTES, SCHEMA_NODES};
+use super::size::{Excess, MOST_LEVELS};
+use crate::base::json::Json;
+use crate::base::limits::SCHEMA_NODES;
+use crate::schema::depth_first::{finishing_order, on_cycles};
 use crate::schema::refs::{Graph, Target};
-use crate::schema::walk;
+use crate::schema::walk::{self, Holds, Node};
 use crate::schema::{Dialect, vocabulary};
 
-pub(super) struct Plan<'a> {
+/// Roughly what one more level of nesting adds to the few lines of a node.
+const INDENT_BYTES_PER_NODE: usize = 12;
+
+pub(super) struct InliningPlan<'a> {
     pub graph: &'a Graph<'a>,
     pub dialect: Dialect,
     /// For each node, where its `$ref` leads in this document.
     pub targets: Vec<Option<usize>>,
     /// For each node, whether references to it stay references.
-    pub kept: Vec<bool>,
+    kept: Vec<bool>,
     /// For each node, the subschemas that the dialect applies.
     children: Vec<Vec<usize>>,
     /// The nodes that the root applies, each after those that it leads to, cycles apart.
     used: Vec<usize>,
 }
 
+/// The estimated size of a subschema once it is rewritten.
 #[derive(Clone, Copy, Default)]
-struct Cost {
+struct Footprint {
     nodes: usize,
     bytes: usize,
     levels: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> InliningPlan<'a> {
     pub fn new(graph: &'a Graph<'a>, dialect: Dialect) -> Self {
         let mut targets = vec![None; graph.nodes.len()];
-        for reference in graph
-            .references
-            .iter()
-            .filter(|reference| reference.keyword == "$ref")
-        {
-            if let Target::Local(target) = reference.target {
+        for reference in &graph.references {
+            if reference.keyword == "$ref"
+                && let Target::Local(target) = reference.target
+            {
                 targets[reference.from] = Some(target);
             }
         }
-        let applied = |node: &walk::Node<'_>| {
-            let children = node
-                .children()
-                .into_iter()
-                .filter(|child| !child.is_definition());
-            let live = children
-                .filter(|child| !vocabulary::is_ignored(child.keyword, node.schema, dialect));
-            live.filter_map(|child| graph.index_of(&child.pointer))
-                .collect()
-        };
-        let children: Vec<Vec<usize>> = graph.nodes.iter().map(applied).collect();
-        let edges: Vec<Vec<usize>> = children
+        let children: Vec<Vec<usize>> = graph
+            .nodes
             .iter()
-            .zip(&targets)
-            .map(|(inside, target)| inside.iter().chain(target).copied().collect())
+            .map(|node| applied_children(graph, node, dialect))
             .collect();
+        let edges = edges(&children, |node| targets[node]);
         let used = finishing_order(&edges, [0], &mut vec![false; edges.len()]);
         Self {
             graph,
@@ -83,80 +79,64 @@ impl<'a> Plan<'a> {
 
     /// The node to copy in place of this node's `$ref`.
     pub fn inlined_at(&self, node: usize) -> Option<usize> {
+        let target = self.targets[node]?;
         // A tool's schema must show its properties, so the root takes one copy even of a cycle.
-        let unrolls = |target: usize| node == 0 && !self.kept[0] && self.targets[target].is_none();
-        self.targets[node].filter(|target| !self.kept[*target] || unrolls(*target))
+        let is_unrolled = node == 0 && !self.kept[0] && self.targets[target].is_none();
+        (!self.kept[target] || is_unrolled).then_some(target)
     }
 
     /// The limit that the result would pass.
-    pub fn excess(&self, room: usize) -> Option<String> {
-        let edges = |node: usize| {
-            self.children[node]
-                .iter()
-                .copied()
-                .chain(self.inlined_at(node))
-                .collect()
-        };
-        let edges: Vec<Vec<usize>> = (0..self.children.len()).map(edges).collect();
+    pub fn excess(&self, room: usize) -> Option<Excess> {
+        let total = self.total_footprint();
+        if total.nodes > SCHEMA_NODES.get() {
+            Some(Excess::Nodes)
+        } else if total.levels > MOST_LEVELS {
+            Some(Excess::Levels)
+        } else if total.bytes > room {
+            Some(Excess::Bytes)
+        } else {
+            None
+        }
+    }
+
+    /// Of the root and of the definitions that stay.
+    fn total_footprint(&self) -> Footprint {
+        let edges = edges(&self.children, |node| self.inlined_at(node));
         let roots: Vec<usize> = [0].into_iter().chain(self.definitions()).collect();
-        let mut costs = vec![Cost::default(); edges.len()];
+        let mut footprints = vec![Footprint::default(); edges.len()];
         for node in finishing_order(&edges, roots.iter().copied(), &mut vec![false; edges.len()]) {
-            let schema = self.graph.nodes[node].schema;
-            let own = Cost {
-                nodes: 1,
-                bytes: own_bytes(schema),
-                levels: 1,
-            };
-            let inside = self.children[node]
-                .iter()
-                .map(|child| costs[*child].nested());
+            footprints[node] = self.footprint(node, &footprints);
+        }
+        roots
+            .iter()
+            .map(|root| footprints[*root])
+            .fold(Footprint::default(), Footprint::plus)
+    }
+
+    /// `known` has the footprints of all that this node leads to.
+    fn footprint(&self, node: usize, known: &[Footprint]) -> Footprint {
+        let schema = self.graph.nodes[node].schema;
+        let mut total = Footprint {
+            nodes: 1,
+            bytes: own_bytes(schema),
+            levels: 1,
+        };
+        for &child in &self.children[node] {
+            total = total.plus(known[child].nested());
+        }
+        if let Some(target) = self.inlined_at(node) {
             // Keywords beside a reference can force its target into an `allOf`.
-            let wraps = schema
+            let may_be_wrapped = schema
                 .members()
                 .any(|(keyword, _)| keyword != "$ref" && vocabulary::constrains(keyword));
-            let copied = self.inlined_at(node).map(|target| {
-                if wraps {
-                    costs[target].nested()
-                } else {
-                    costs[target]
-                }
-            });
-            costs[node] = inside.chain(copied).fold(own, Cost::plus);
+            let copy = known[target];
+            total = total.plus(if may_be_wrapped { copy.nested() } else { copy });
         }
-        let total = roots
-            .iter()
-            .map(|root| costs[*root])
-            .fold(Cost::default(), Cost::plus);
-        if total.nodes > SCHEMA_NODES.get() {
-            Some(format!("inlined, it would pass {SCHEMA_NODES}"))
-        } else if total.levels > MOST_LEVELS {
-            Some(too_deep())
-        } else {
-            (total.bytes > room).then(too_large)
-        }
-    }
-
-    /// The container and name of a node that is one of the root's own definitions.
-    pub fn definition_name(&self, node: usize) -> Option<(String, String)> {
-        let tokens: Vec<_> = pointer::tokens(&self.graph.nodes[node].pointer).collect();
-        match &tokens[..] {
-            [container, name] if matches!(&**container, "$defs" | "definitions") => {
-                Some((container.to_string(), name.to_string()))
-            }
-            _ => None,
-        }
+        total
     }
 }
 
-pub(super) fn too_large() -> String {
-    format!("inlined, the tool list would pass {MESSAGE_BYTES}")
-}
-
-pub(super) fn too_deep() -> String {
-    format!("inlined, it would pass the limit of {MAX_DEPTH} levels of nesting")
-}
-
-impl Cost {
+impl Footprint {
     fn plus(self, other: Self) -> Self {
         Self {
             nodes: self.nodes.saturating_add(other.nodes),
@@ -165,77 +145,56 @@ impl Cost {
         }
     }
 
-    /// One subschema further in, where each node's few lines are indented further.
+    /// The same subschema, one level further in.
     fn nested(self) -> Self {
+        let indent = self.nodes.saturating_mul(INDENT_BYTES_PER_NODE);
         Self {
+            nodes: self.nodes,
+            bytes: self.bytes.saturating_add(indent),
             levels: self.levels + 1,
-            bytes: self.bytes.saturating_add(self.nodes.saturating_mul(12)),
-            ..self
         }
     }
+}
+
+fn applied_children(graph: &Graph<'_>, node: &Node<'_>, dialect: Dialect) -> Vec<usize> {
+    node.children()
+        .into_iter()
+        .filter(|child| !child.is_definition())
+        .filter(|child| !vocabulary::is_ignored(child.keyword, node.schema, dialect))
+        .filter_map(|child| graph.index_of(&child.pointer))
+        .collect()
+}
+
+/// For each node, its children and then its target.
+fn edges(children: &[Vec<usize>], target_of: impl Fn(usize) -> Option<usize>) -> Vec<Vec<usize>> {
+    let mut edges = children.to_vec();
+    for (node, next) in edges.iter_mut().enumerate() {
+        next.extend(target_of(node));
+    }
+    edges
 }
 
 /// Roughly what one subschema takes to write, without those inside it.
 fn own_bytes(schema: &Json) -> usize {
-    let size = |(keyword, value): (&String, &Json)| match walk::holds(keyword) {
-        Some(walk::Holds::Named) => value
-            .members()
-            .map(|(name, entry)| {
-                name.len()
-                    + entry
-                        .items()
-                        .iter()
-                        .map(|item| item.compact().len())
-                        .sum::<usize>()
-            })
-            .sum(),
-        Some(_) => keyword.len(),
-        None => keyword.len() + value.compact().len(),
-    };
-    schema.members().map(size).sum()
-}
-
-/// Depth first, with its own stack, since a chain of references can be any length.
-fn finishing_order(
-    edges: &[Vec<usize>],
-    starts: impl IntoIterator<Item = usize>,
-    seen: &mut [bool],
-) -> Vec<usize> {
-    let mut order = Vec::new();
-    for start in starts {
-        let mut open = if std::mem::replace(&mut seen[start], true) {
-            Vec::new()
-        } else {
-            vec![(start, 0)]
+    let mut bytes = 0;
+    for (keyword, value) in schema.members() {
+        bytes += match walk::holds(keyword) {
+            Some(Holds::Named) => name_bytes(value),
+            Some(_) => keyword.len(),
+            None => keyword.len() + value.compact().len(),
         };
-        while let Some((node, edge)) = open.pop() {
-            let Some(&next) = edges[node].get(edge) else {
-                order.push(node);
-                continue;
-            };
-            open.push((node, edge + 1));
-            if !std::mem::replace(&mut seen[next], true) {
-                open.push((next, 0));
-            }
-        }
     }
-    order
+    bytes
 }
 
-/// Which nodes lead back to themselves (Kosaraju's algorithm).
-fn on_cycles(edges: &[Vec<usize>], order: &[usize]) -> Vec<bool> {
-    let mut reversed = vec![Vec::new(); edges.len()];
-    for &node in order {
-        edges[node]
-            .iter()
-            .for_each(|next| reversed[*next].push(node));
-    }
-    let (mut seen, mut cyclic) = (vec![false; edges.len()], vec![false; edges.len()]);
-    for &start in order.iter().rev() {
-        let component = finishing_order(&reversed, [start], &mut seen);
-        if component.len() > 1 || edges[start].contains(&start) {
-            component.into_iter().for_each(|node| cyclic[node] = true);
+/// The names under a keyword such as `properties`, with the lists that `dependencies` may hold.
+fn name_bytes(by_name: &Json) -> usize {
+    let mut bytes = 0;
+    for (name, entry) in by_name.members() {
+        bytes += name.len();
+        for item in entry.items() {
+            bytes += item.compact().len();
         }
     }
-    cyclic
+    bytes
 }

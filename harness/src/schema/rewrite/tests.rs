@@ -1,5 +1,8 @@
-use super::{Rewritten, rewrite};
-use crate::base::json::{Json, json};
+use super::merge::as_object;
+use super::rewritten::Rewritten;
+use super::{rewrite, snapshot_bytes};
+use crate::base::json::{Json, json, parse};
+use crate::base::testing::seeded;
 use crate::schema::{Dialect, Validator};
 use proptest::prelude::*;
 
@@ -43,13 +46,22 @@ fn references_of_every_local_form_are_inlined_and_definitions_go() {
         json!({
             "properties": {
                 "a": {"$ref": "#/$defs/a~1b%20c"}, "b": {"$ref": "#/definitions/B"},
-                "c": {"$ref": "#/properties/a"}, "d": {"$ref": "#name"}, "$ref": {"default": {"$ref": "#/$defs/unused"}}
+                "c": {"$ref": "#/properties/a"},
+                "d": {"$ref": "#name"},
+                "$ref": {"default": {"$ref": "#/$defs/unused"}}
             },
-            "$defs": {"a/b c": {"type": "string"}, "unused": {}, "named": {"$anchor": "name", "type": "null"}},
+            "$defs": {
+                "a/b c": {"type": "string"},
+                "unused": {},
+                "named": {"$anchor": "name", "type": "null"}
+            },
             "definitions": {"B": {"$ref": "#/$defs/a~1b%20c"}}
         }),
         json!({"properties": {
-            "a": {"type": "string"}, "b": {"type": "string"}, "c": {"type": "string"}, "d": {"type": "null"},
+            "a": {"type": "string"},
+            "b": {"type": "string"},
+            "c": {"type": "string"},
+            "d": {"type": "null"},
             "$ref": {"default": {"$ref": "#/$defs/unused"}}
         }}),
     );
@@ -60,7 +72,11 @@ fn keywords_beside_a_reference_keep_their_dialects_meaning() {
     let schema = |label: &str, beside: Json| {
         let mut property = beside;
         property.set("$ref", "#/definitions/n");
-        json!({"$schema": label, "not": property, "definitions": {"n": {"minimum": 1, "title": "inner"}}})
+        json!({
+            "$schema": label,
+            "not": property,
+            "definitions": {"n": {"minimum": 1, "title": "inner"}}
+        })
     };
     let beside = json!({"maximum": 5, "title": "outer"});
     assert_becomes(
@@ -82,15 +98,22 @@ fn a_cycle_keeps_only_the_definitions_on_it() {
     let done = fixed(&json!({
         "properties": {"tree": {"$ref": "#/$defs/Wrapper"}},
         "$defs": {
-            "Wrapper": {"items": {"$ref": "#/$defs/Node"}}, "Name": {"type": "string"}, "Lost": {"items": {"$ref": "#/$defs/Lost"}},
-            "Node": {"properties": {"name": {"$ref": "#/$defs/Name"}, "next": {"$ref": "#/$defs/Node"}}}
+            "Wrapper": {"items": {"$ref": "#/$defs/Node"}},
+            "Name": {"type": "string"},
+            "Lost": {"items": {"$ref": "#/$defs/Lost"}},
+            "Node": {
+                "properties": {"name": {"$ref": "#/$defs/Name"}, "next": {"$ref": "#/$defs/Node"}}
+            }
         }
     }));
     let node =
         json!({"properties": {"name": {"type": "string"}, "next": {"$ref": "#/$defs/Node"}}});
     assert_eq!(
         done.schema,
-        json!({"properties": {"tree": {"items": {"$ref": "#/$defs/Node"}}}, "$defs": {"Node": node}})
+        json!({
+            "properties": {"tree": {"items": {"$ref": "#/$defs/Node"}}},
+            "$defs": {"Node": node}
+        })
     );
     assert!(done.left.len() == 2 && done.left.iter().all(|left| left.reason.contains("cycle")));
 }
@@ -113,7 +136,11 @@ fn keywords_take_the_form_that_both_dialects_share() {
         pair.clone(),
     );
     assert_becomes(
-        json!({"$schema": DRAFT_7, "items": [{"type": "number"}, {"type": "number"}], "maxItems": 2}),
+        json!({
+            "$schema": DRAFT_7,
+            "items": [{"type": "number"}, {"type": "number"}],
+            "maxItems": 2
+        }),
         pair.clone(),
     );
     assert_becomes(
@@ -131,8 +158,14 @@ fn keywords_take_the_form_that_both_dialects_share() {
         condition,
     );
     assert_becomes(
-        json!({"allOf": [{"properties": {"a": true}}, {"properties": {"b": {"type": "array"}}}], "unevaluatedProperties": false}),
-        json!({"properties": {"a": {}, "b": {"type": "array", "items": {}}}, "additionalProperties": false}),
+        json!({
+            "allOf": [{"properties": {"a": true}}, {"properties": {"b": {"type": "array"}}}],
+            "unevaluatedProperties": false
+        }),
+        json!({
+            "properties": {"a": {}, "b": {"type": "array", "items": {}}},
+            "additionalProperties": false
+        }),
     );
     assert_becomes(
         json!({"$schema": DRAFT_4, "minimum": 1, "exclusiveMinimum": true}),
@@ -176,7 +209,11 @@ fn what_has_no_exact_rewrite_stays_with_a_reason() {
         "another dialect",
     );
     assert_stays(
-        json!({"not": {"$ref": "#/$defs/a"}, "items": {"$ref": "#/not/not"}, "$defs": {"a": {"not": {}}}}),
+        json!({
+            "not": {"$ref": "#/$defs/a"},
+            "items": {"$ref": "#/not/not"},
+            "$defs": {"a": {"not": {}}}
+        }),
         "would start to lead somewhere",
     );
 }
@@ -184,12 +221,10 @@ fn what_has_no_exact_rewrite_stays_with_a_reason() {
 /// Definitions 0 to `length`, each made by `link` from a reference to the next.
 fn chain(length: usize, last: Json, link: impl Fn(Json) -> Json) -> Json {
     let mut definitions = Json::object();
-    (0..length).for_each(|index| {
-        definitions.set(
-            index.to_string(),
-            link(json!({"$ref": format!("#/$defs/{}", index + 1)})),
-        )
-    });
+    for index in 0..length {
+        let next = json!({"$ref": format!("#/$defs/{}", index + 1)});
+        definitions.set(index.to_string(), link(next));
+    }
     definitions.set(length.to_string(), last);
     json!({"not": {"$ref": "#/$defs/0"}, "$defs": definitions})
 }
@@ -223,7 +258,7 @@ fn the_room_is_measured_as_the_snapshot_is_written() {
         json!({"enum": vec![0; 100]}),
         |next| json!({"anyOf": [(&next), (&next)]}),
     );
-    let needed = super::snapshot_bytes(&fixed(&schema).schema);
+    let needed = snapshot_bytes(&fixed(&schema).schema);
     assert!(rewrite(&schema, needed).schema.get("$defs").is_none());
     assert_eq!(rewrite(&schema, needed - 1).schema, schema);
 }
@@ -246,39 +281,38 @@ fn any_schema() -> impl Strategy<Value = Json> {
         json!({"properties": {"b": {"$ref": "#"}}}),
     ];
     prop::sample::select(leaves).prop_recursive(3, 12, 3, |inner| {
-        let keyword =
-            (0..15usize, inner.clone(), inner.clone()).prop_map(
-                |(choice, one, two)| match choice {
-                    0 => ("properties", json!({"a": one})),
-                    1 => ("properties", json!({"a": one, "b": two})),
-                    2 => ("allOf", json!([one, two])),
-                    3 => ("anyOf", json!([one, two])),
-                    4 => ("prefixItems", json!([(&one), (&one)])),
-                    5 => ("dependentSchemas", json!({"a": one})),
-                    6 => ("items", json!([one])),
-                    7 => ("dependencies", json!({"b": one})),
-                    other => {
-                        let single = [
-                            "items",
-                            "additionalProperties",
-                            "unevaluatedProperties",
-                            "unevaluatedItems",
-                            "not",
-                            "contains",
-                            "additionalItems",
-                        ];
-                        (single[other - 8], one)
-                    }
-                },
-            );
+        let keyword = (0..KEYWORD_CHOICES, inner.clone(), inner.clone())
+            .prop_map(|(choice, one, two)| keyword_holding(choice, one, two));
         (inner, prop::collection::vec(keyword, 1..3)).prop_map(|(base, keywords)| {
-            let mut schema = super::merge::as_object(base);
-            keywords
-                .into_iter()
-                .for_each(|(keyword, value)| schema.set(keyword, value));
+            let mut schema = as_object(base);
+            for (keyword, value) in keywords {
+                schema.set(keyword, value);
+            }
             schema
         })
     })
+}
+
+const KEYWORD_CHOICES: usize = 15;
+
+fn keyword_holding(choice: usize, one: Json, two: Json) -> (&'static str, Json) {
+    match choice {
+        0 => ("properties", json!({"a": one})),
+        1 => ("properties", json!({"a": one, "b": two})),
+        2 => ("allOf", json!([one, two])),
+        3 => ("anyOf", json!([one, two])),
+        4 => ("prefixItems", json!([(&one), (&one)])),
+        5 => ("dependentSchemas", json!({"a": one})),
+        6 => ("items", json!([one])),
+        7 => ("dependencies", json!({"b": one})),
+        8 => ("items", one),
+        9 => ("additionalProperties", one),
+        10 => ("unevaluatedProperties", one),
+        11 => ("unevaluatedItems", one),
+        12 => ("not", one),
+        13 => ("contains", one),
+        _ => ("additionalItems", one),
+    }
 }
 
 fn values() -> Vec<Json> {
@@ -307,28 +341,34 @@ fn values() -> Vec<Json> {
 }
 
 proptest! {
-    #![proptest_config(crate::base::testing::seeded())]
+    #![proptest_config(seeded())]
 
     #[test]
     fn every_value_keeps_its_verdict(
         label in prop::sample::select(vec![DRAFT_7, DRAFT_2019, DRAFT_2020]),
         (root, x, y) in (any_schema(), any_schema(), any_schema()),
     ) {
-        let mut schema = super::merge::as_object(root);
+        let mut schema = as_object(root);
         schema.set("$schema", label);
-        // A reference comes back to its own definition only through a property, so that validation ends.
-        let y = crate::base::json::parse(y.compact().replace("#/definitions/", "#/definitions/z")).unwrap();
-        let x = crate::base::json::parse(x.compact().replace("#/definitions/x", "#/definitions/zx")).unwrap();
+        // So that validation ends, a definition comes back to itself only through a property.
+        let y = parse(y.compact().replace("#/definitions/", "#/definitions/z")).unwrap();
+        let x = parse(x.compact().replace("#/definitions/x", "#/definitions/zx")).unwrap();
         let recursive = json!({"properties": {"a": {"$ref": "#/definitions/x"}}});
         schema.set("definitions", json!({"x": x, "y": y, "zx": recursive, "zy": {"minimum": 2}}));
         let done = fixed(&schema);
         if let Ok(before) = Validator::new(&schema) {
-            let mut after = vec![Validator::new(&done.schema).unwrap()];
+            let mut readings = vec![Validator::new(&done.schema).unwrap()];
             if done.schema.get("$schema").is_none() {
-                after.push(Validator::build(&done.schema, Dialect::Draft7, false).unwrap());
+                readings.push(Validator::in_dialect(&done.schema, Dialect::Draft7).unwrap());
             }
-            for (value, after) in values().iter().flat_map(|value| after.iter().map(move |after| (value, after))) {
-                prop_assert_eq!(before.is_valid(value), after.is_valid(value), "{} under {} and {}", value, schema, done.schema);
+            for value in values() {
+                for after in &readings {
+                    prop_assert_eq!(
+                        before.is_valid(&value),
+                        after.is_valid(&value),
+                        "{} under {} and {}", value, schema, done.schema
+                    );
+                }
             }
         }
     }
