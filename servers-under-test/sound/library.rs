@@ -170,7 +170,8 @@ impl ServerHandler for Library {
                 json!({ "content": text_content(&data.to_string()), "structuredContent": data })
             }
             None => {
-                json!({ "content": text_content("The argument must be a string."), "isError": true })
+                let content = text_content("The argument must be a string.");
+                json!({ "content": content, "isError": true })
             }
         };
         signed::<CallToolResult>(&context, result).map(Into::into)

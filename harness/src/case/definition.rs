@@ -1,11 +1,11 @@
 //! A case file and its cases, once they have been read and checked.
 
-use super::bodies::{Each, Shape};
 use super::check::{Check, GeneratedCheck, Named, ProbeCheck, WatchCheck};
 use super::drift::Drift;
 use super::example::Example;
 use super::requires::Requires;
 use super::roundtrip::Roundtrip;
+use super::shape::{Each, Shape};
 use super::step::Step;
 use crate::base::files::Document;
 use crate::model::about::About;

@@ -4,7 +4,6 @@
 //! case has a file with its type, its reader, and an enum of its keys. A test holds those enums
 //! against cases/case-file.schema.json.
 
-mod bodies;
 pub(crate) mod check;
 mod definition;
 mod drift;
@@ -16,12 +15,12 @@ mod read;
 mod requires;
 mod roundtrip;
 mod scope;
+mod shape;
 mod step;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bodies::{Each, Shape, ShapeTest};
 pub(crate) use definition::{Body, Case, CaseFile};
 pub(crate) use drift::{CachingClient, Decision, Drift, ExpectedVerdict};
 pub(crate) use example::Example;
@@ -29,6 +28,7 @@ pub(crate) use expectation::{Assertion, Expectation};
 pub(crate) use load::{as_users, builtin, builtin_text, check_unique_ids, from_path, only};
 pub(crate) use requires::Requires;
 pub(crate) use roundtrip::Roundtrip;
+pub(crate) use shape::{Each, Shape, ShapeTest};
 pub(crate) use step::{Action, Capture, Step, Wanted};
 
 pub(crate) const FORMAT_SCHEMA: &str = include_str!("../../../cases/case-file.schema.json");

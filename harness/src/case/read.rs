@@ -1,6 +1,5 @@
 //! Checking a document and turning it into cases.
 
-use super::bodies::read_shape;
 use super::check::{self, Check, Named};
 use super::definition::{Body, Case, CaseFile};
 use super::drift::read_drift;
@@ -8,6 +7,7 @@ use super::example::read_examples;
 use super::requires::read_requires;
 use super::roundtrip::read_roundtrip;
 use super::scope::ReadScope;
+use super::shape::read_shape;
 use super::step::read_steps;
 use crate::base::error::Result;
 use crate::base::files::{Document, Field, Keyed, Origin};

@@ -138,7 +138,7 @@ fn the_published_schema_has_the_readers_keys() {
     let parts: [(&str, &[&str]); 10] = [
         ("", read::FileKey::VARIANTS),
         ("/$defs/case", &read::case_keys()),
-        ("/$defs/shape", bodies::ShapeKey::VARIANTS),
+        ("/$defs/shape", shape::ShapeKey::VARIANTS),
         ("/$defs/roundtrip", roundtrip::RoundtripKey::VARIANTS),
         ("/$defs/drift", drift::DriftKey::VARIANTS),
         ("/$defs/client", drift::ClientKey::VARIANTS),

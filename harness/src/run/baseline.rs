@@ -59,7 +59,7 @@ enum ToolMatching {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct KnownFailure {
     pub case: String,
     tools: Tools,
     /// Where it failed on only some revisions: a run on the others says nothing about it.
@@ -69,7 +69,7 @@ pub(crate) struct Entry {
     pub place: Option<Place>,
 }
 
-impl Entry {
+impl KnownFailure {
     pub fn read(field: &Field<'_>) -> Result<Self> {
         let fields = Keyed::read(field)?;
         let case = fields.required(EntryKey::Case)?;
@@ -176,7 +176,7 @@ impl Entry {
 }
 
 /// Marks what the config accepts, warnings included. Its tools may be globs.
-pub(crate) fn accept(accepted: &[Entry], report: &mut Report) {
+pub(crate) fn accept(accepted: &[KnownFailure], report: &mut Report) {
     for entry in accepted {
         let results = report.results.iter_mut();
         for result in results.filter(|result| result.about.id == entry.case) {
@@ -191,19 +191,19 @@ pub(crate) fn accept(accepted: &[Entry], report: &mut Report) {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Baseline {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<KnownFailure>,
 }
 
 /// The entries of a baseline, divided by what a run showed.
 #[derive(Default)]
 struct Reviewed<'a> {
     /// They still fail, or were not tested.
-    current: Vec<&'a Entry>,
+    current: Vec<&'a KnownFailure>,
     stale: Vec<StaleEntry<'a>>,
 }
 
 struct StaleEntry<'a> {
-    entry: &'a Entry,
+    entry: &'a KnownFailure,
     /// Of its case among the results.
     position: usize,
 }
@@ -220,7 +220,7 @@ impl Baseline {
         if listed.value.is_null() {
             return Ok(Self::default());
         }
-        let entries = listed.list(|entry| Entry::read(&entry))?;
+        let entries = listed.list(|entry| KnownFailure::read(&entry))?;
         Ok(Self { entries })
     }
 
@@ -259,7 +259,8 @@ impl Baseline {
 
     /// Drops the stale entries and adds the new failures.
     pub fn updated(&self, report: &mut Report) -> Self {
-        let mut entries: Vec<Entry> = self.review(report).current.into_iter().cloned().collect();
+        let mut entries: Vec<KnownFailure> =
+            self.review(report).current.into_iter().cloned().collect();
         for result in &mut report.results {
             entries.extend(adopt_new_failures(result));
         }
@@ -272,7 +273,7 @@ impl Baseline {
 
     /// JSON where the name says so, and else YAML.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let failures: Json = self.entries.iter().map(Entry::to_json).collect();
+        let failures: Json = self.entries.iter().map(KnownFailure::to_json).collect();
         let mut whole = json!({"version": 1, "failures": failures});
         secrets::redact_json(&mut whole);
         let ending = path.extension().unwrap_or_default();
@@ -287,7 +288,7 @@ impl Baseline {
 
 /// Marks the new errors of a case as known, and returns one entry for each tool that has any.
 /// What was not judged is never added.
-fn adopt_new_failures(result: &mut CaseResult) -> Vec<Entry> {
+fn adopt_new_failures(result: &mut CaseResult) -> Vec<KnownFailure> {
     let mut failing_by_tool: IndexMap<Option<String>, HashSet<Revision>> = IndexMap::new();
     for finding in &mut result.findings {
         let is_failure = finding.level() == Level::Error && !finding.is_unjudged();
@@ -307,7 +308,7 @@ fn adopt_new_failures(result: &mut CaseResult) -> Vec<Entry> {
             let tested = result.protocols.iter();
             protocols.extend(tested.filter(|revision| failing.contains(revision)));
         }
-        entries.push(Entry {
+        entries.push(KnownFailure {
             case: result.about.id.clone(),
             tools: tool.map_or(Tools::None, Tools::Named),
             protocols,
@@ -323,12 +324,12 @@ fn adopt_new_failures(result: &mut CaseResult) -> Vec<Entry> {
 /// `others` gives the ids of the cases that this run did not load. That takes time, so it is
 /// called only if an entry names none of `loaded`.
 pub(crate) fn check_ids<'a>(
-    entries: impl Iterator<Item = &'a Entry>,
+    entries: impl Iterator<Item = &'a KnownFailure>,
     loaded: &[&str],
     others: impl FnOnce() -> Vec<String>,
 ) -> Result<()> {
     let known: HashSet<&str> = loaded.iter().copied().collect();
-    let doubtful: Vec<&Entry> = entries
+    let doubtful: Vec<&KnownFailure> = entries
         .filter(|entry| !known.contains(entry.case.as_str()))
         .collect();
     if doubtful.is_empty() {

@@ -6,7 +6,7 @@ use super::target::TargetArgs;
 use super::values;
 use crate::run::Selection;
 use crate::run::Shard;
-use crate::run::baseline::Entry;
+use crate::run::baseline::KnownFailure;
 use libtest_mimic::{ColorSetting, FormatSetting};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -69,7 +69,7 @@ pub(crate) struct RunArgs {
     pub update_baseline: bool,
     /// What the config accepts on purpose.
     #[arg(skip)]
-    pub accepted: Vec<Entry>,
+    pub accepted: Vec<KnownFailure>,
     /// Write each failure as a case file that reproduces it
     #[arg(long, value_name = "DIR")]
     pub save_failures: Option<PathBuf>,

@@ -6,7 +6,7 @@ use crate::base::text;
 use crate::cli::args::{ReportArgs, RunArgs, TargetArgs};
 use crate::model::revision::Revision;
 use crate::report::FORMATS;
-use crate::run::baseline::Entry;
+use crate::run::baseline::KnownFailure;
 use crate::run::profile::Profiles;
 use indexmap::IndexMap;
 use std::num::NonZeroUsize;
@@ -236,8 +236,8 @@ fn read_protocol(field: Field<'_>) -> Result<String> {
     Ok(Revision::read(&field)?.to_string())
 }
 
-fn read_accepted(field: Field<'_>) -> Result<Entry> {
-    let entry = Entry::read(&field)?;
+fn read_accepted(field: Field<'_>) -> Result<KnownFailure> {
+    let entry = KnownFailure::read(&field)?;
     let reason = field.value["reason"].as_str().unwrap_or_default();
     if reason.trim().is_empty() {
         return Err(field.error("a finding that is accepted on purpose needs a `reason`"));
