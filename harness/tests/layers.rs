@@ -303,7 +303,6 @@ fn no_layer_imports_one_above_it() {
 }
 
 #[test]
-#[ignore = "some siblings still import each other"]
 fn no_siblings_import_each_other() {
     let found = Source::of_project().cyclic_imports();
     assert!(found.is_empty(), "\n{}", found.join("\n"));

@@ -39,7 +39,7 @@ async fn run_body(
     match &case.body {
         Body::Shape(shape) if !case.watches() => judge_list(context, case, shape).await,
         Body::Steps(steps) => match context.steps(steps).await {
-            Ok((_, warnings)) => Ok(warnings.into()),
+            Ok((_, warnings)) => Ok(Outcome::judged(warnings, steps.len(), "step")),
             Err(stopped) => Ok(stopped.findings.into()),
         },
         Body::Drift(drift) => context.drift(drift).await,

@@ -38,16 +38,29 @@ struct CachedCall<'a> {
 
 impl Context<'_> {
     pub(super) async fn drift(&mut self, body: &Drift) -> Result<Outcome, Failure> {
-        let findings = if let Some(client) = &body.client {
-            self.caching_client(&body.before.tools, client).await?
-        } else if let Some(after) = &body.after {
-            self.compare(body, &after.tools)
-        } else {
-            let live = self.link.listing().await;
-            let live = live.map_err(|failure| failure.as_consequence())?;
-            self.compare(body, live.tools())
+        let before = &body.before.tools;
+        if let Some(client) = &body.client {
+            let findings = self.caching_client(before, client).await?;
+            return Ok(Outcome::judged(findings, before.len(), "cached tool"));
+        }
+        let live;
+        let after = match &body.after {
+            Some(after) => &after.tools,
+            None => {
+                live = self
+                    .link
+                    .listing()
+                    .await
+                    .map_err(|failure| failure.as_consequence())?;
+                live.tools()
+            }
         };
-        Ok(findings.into())
+        let findings = self.compare(body, after);
+        Ok(Outcome::judged(
+            findings,
+            before.len() + after.len(),
+            "tool",
+        ))
     }
 
     fn compare(&self, body: &Drift, after: &[Json]) -> Vec<Finding> {

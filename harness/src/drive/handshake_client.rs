@@ -10,20 +10,20 @@ use crate::talk::session::{Cause, Failure, Opened};
 /// For a server that was reached without a handshake.
 pub(super) async fn speaks_initialize(link: &mut Link) -> Result<Outcome, Failure> {
     let (Some(server), Some(session)) = (link.server().cloned(), link.latest()) else {
-        return Ok(Outcome::default());
+        return Ok(Outcome::skip("needs a server"));
     };
     if session.opening()["supportedVersions"]
         .items()
         .iter()
         .any(is_legacy)
     {
-        return Ok(Outcome::default());
+        return Ok(Outcome::passed(1, "handshake"));
     }
     link.close().await;
     match server.try_open(Revision::NEWEST_LEGACY).await {
         Ok(Opened::Session(mut session)) => {
             session.close().await;
-            Ok(Outcome::default())
+            Ok(Outcome::passed(1, "handshake"))
         }
         Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
         Ok(Opened::NotSpoken(failure)) | Err(failure) => {

@@ -42,6 +42,11 @@ pub(crate) async fn subscribe_to_changes(link: &mut Link) {
     }
 }
 
+/// For a check that found two lists to be as they should.
+fn compared() -> Outcome {
+    Outcome::passed(2, "tool list")
+}
+
 /// A server that cannot list its tools is another case's finding.
 async fn current(link: &mut Link) -> Result<Arc<Listing>, Failure> {
     link.listing()
@@ -71,7 +76,7 @@ async fn list_stable(link: &mut Link) -> Result<Outcome, Failure> {
     let first = current(link).await?;
     let second = anew(link).await?;
     if first.has_same_tools(&second) {
-        return Ok(Outcome::default());
+        return Ok(compared());
     }
     let third = anew(link).await?;
     if !second.has_same_tools(&third) {
@@ -85,7 +90,7 @@ async fn list_stable(link: &mut Link) -> Result<Outcome, Failure> {
     }
     let changes = &link.session().await?.tools().history.changes;
     if changes.last().is_some_and(|change| change.announced) {
-        return Ok(Outcome::default());
+        return Ok(compared());
     }
     let message = "the tool list changed between two requests in a row, with no notification";
     Ok(changed(Level::Warning, message, &first, &second))
@@ -102,7 +107,7 @@ async fn order_stable(link: &mut Link) -> Result<Outcome, Failure> {
         ));
     }
     let Some(moved) = (0..before.len()).find(|index| before[*index] != after[*index]) else {
-        return Ok(Outcome::default());
+        return Ok(compared());
     };
     let message = format!(
         "the same tools came in another order: number {} was {} and is now {}",
@@ -117,7 +122,7 @@ async fn same_on_connections(link: &mut Link) -> Result<Outcome, Failure> {
     current(link).await?;
     let [one, other] = on_two_connections(link).await?;
     if one.has_same_tools(&other) {
-        return Ok(Outcome::default());
+        return Ok(compared());
     }
     let [third, fourth] = on_two_connections(link).await?;
     if third.has_same_tools(&fourth) {
@@ -172,7 +177,7 @@ async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {
         return Ok(Outcome::skip("the tool list did not change during the run"));
     }
     let Some(silent) = changes.iter().find(|change| !change.announced) else {
-        return Ok(Outcome::default());
+        return Ok(compared());
     };
     if !listens {
         return Ok(Outcome::skip(
@@ -202,7 +207,7 @@ async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
         .find(|change| change.called.is_some())
         .cloned()
     else {
-        return Ok(Outcome::default());
+        return Ok(compared());
     };
     let tool = change.called.as_deref().unwrap_or_default();
     let what = format!("the tool list changed after calls, the last of them to {tool}");
@@ -211,7 +216,7 @@ async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
         return Ok(changed(Level::Warning, &message, &change.old, &change.new));
     }
     if comes_with_time(link, &change).await? {
-        return Ok(Outcome::default());
+        return Ok(compared());
     }
     let message = format!("{what}, and does not change so without them");
     Ok(changed(Level::Error, &message, &change.old, &change.new))

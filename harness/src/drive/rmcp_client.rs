@@ -68,7 +68,7 @@ pub(super) async fn connects(context: &mut Context<'_>) -> Result<Outcome, Failu
             server.start_http(endpoint).await?;
             let transport = over_http(endpoint).map_err(not_started)?;
             tokio::select! {
-                findings = visit.run(transport) => Ok(findings.into()),
+                findings = visit.run(transport) => Ok(Outcome::judged(findings, 1, "connection")),
                 () = interrupt.wait() => Err(Failure::interrupted()),
             }
         }
@@ -122,7 +122,7 @@ impl Visit<'_> {
     ) -> Result<Outcome, Failure> {
         let (client_end, relay_end) = tokio::io::duplex(PIPE_BYTES);
         let outcome = tokio::select! {
-            findings = self.run(client_end) => Ok(findings.into()),
+            findings = self.run(client_end) => Ok(Outcome::judged(findings, 1, "connection")),
             never = relay(&mut stdio, relay_end) => never,
             () = interrupt.wait() => Err(Failure::interrupted()),
         };

@@ -2,25 +2,50 @@
 
 use super::finding::Finding;
 
-/// With no finding and no reason to skip, the case passed.
-#[derive(Clone, Debug, Default)]
+/// A case passes only through [`Outcome::judged`] or [`Outcome::passed`], which ask how much it
+/// looked at. Any other way of ending with no finding is a skip.
+#[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub findings: Vec<Finding>,
-    pub skipped: Option<Skip>,
+    /// What it is if there are no findings: a skip, or else a pass.
+    skip: Option<Skip>,
 }
 
 impl Outcome {
+    /// For a case that has judged `seen` things, such as replies. `what` names one of them.
+    pub fn judged(findings: Vec<Finding>, seen: usize, what: &str) -> Self {
+        Self::judged_or(findings, seen, || Skip::new(format!("no {what} was seen")))
+    }
+
+    /// As [`Self::judged`], with a reason of its own for having seen nothing.
+    pub fn judged_or(findings: Vec<Finding>, seen: usize, skip: impl FnOnce() -> Skip) -> Self {
+        Self {
+            findings,
+            skip: (seen == 0).then(skip),
+        }
+    }
+
+    pub fn passed(seen: usize, what: &str) -> Self {
+        Self::judged(Vec::new(), seen, what)
+    }
+
     pub fn skip(reason: impl Into<String>) -> Self {
         Skip::new(reason).into()
     }
+
+    pub fn skipped(&self) -> Option<&Skip> {
+        if self.findings.is_empty() {
+            self.skip.as_ref()
+        } else {
+            None
+        }
+    }
 }
 
+/// For a case that has stopped on these findings.
 impl From<Vec<Finding>> for Outcome {
     fn from(findings: Vec<Finding>) -> Self {
-        Self {
-            findings,
-            skipped: None,
-        }
+        Self::judged_or(findings, 0, || Skip::new("nothing was judged"))
     }
 }
 
@@ -32,10 +57,7 @@ impl From<Finding> for Outcome {
 
 impl From<Skip> for Outcome {
     fn from(skip: Skip) -> Self {
-        Self {
-            findings: Vec::new(),
-            skipped: Some(skip),
-        }
+        Self::judged_or(Vec::new(), 0, || skip)
     }
 }
 
@@ -67,5 +89,21 @@ impl Skip {
             cause,
             reason: reason.into(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_finding_is_a_pass_only_where_something_was_seen() {
+        assert_eq!(Outcome::passed(1, "reply").skipped(), None);
+        assert_eq!(
+            Outcome::passed(0, "reply").skipped(),
+            Some(&Skip::new("no reply was seen"))
+        );
+        assert!(Outcome::from(Vec::new()).skipped().is_some());
+        assert_eq!(Outcome::from(Finding::error("wrong")).skipped(), None);
     }
 }

@@ -91,10 +91,8 @@ impl<'a> Results<'a> {
     ) {
         let result = &mut self.report.borrow_mut().results[planned.index];
         result.seconds += spent;
-        if let Some(skip) = outcome.skipped
-            && outcome.findings.is_empty()
-        {
-            result.skip.get_or_insert(skip);
+        if let Some(skip) = outcome.skipped() {
+            result.skip.get_or_insert_with(|| skip.clone());
             return;
         }
         add_once(&mut result.protocols, revision);

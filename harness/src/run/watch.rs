@@ -41,7 +41,13 @@ struct CasePosition {
 struct RevisionWatch {
     checks: TrafficJudge,
     /// What the shapes with `each: result` have found, by the number of their case.
-    shapes: HashMap<usize, Outcome>,
+    shapes: HashMap<usize, ShapeWatch>,
+}
+
+#[derive(Default)]
+struct ShapeWatch {
+    results: usize,
+    findings: Vec<Finding>,
 }
 
 impl Watchers {
@@ -121,7 +127,11 @@ impl Watchers {
         }
         alone.checks.see(seen);
         for planned in self.cases(seen.revision) {
-            for finding in alone.outcome(planned).unwrap_or_default().findings {
+            for finding in alone
+                .outcome(planned)
+                .into_iter()
+                .flat_map(|outcome| outcome.findings)
+            {
                 self.triggers.borrow_mut().keep(planned, &finding, received);
             }
         }
@@ -140,7 +150,9 @@ impl Watchers {
             let Some(found) = self.apply_shape(planned.case, &call, listing) else {
                 continue;
             };
-            let known = &mut watch.shapes.entry(planned.index).or_default().findings;
+            let shape = watch.shapes.entry(planned.index).or_default();
+            shape.results += 1;
+            let known = &mut shape.findings;
             for finding in found {
                 let is_our_own =
                     planned.case.about.builtin && is_about_a_sent_number(&finding, &call);
@@ -204,7 +216,10 @@ impl RevisionWatch {
     fn outcome(&mut self, planned: PlannedCase<'_>) -> Option<Outcome> {
         match watch_check(planned.case) {
             Some((check, with)) => self.checks.outcome(check, with),
-            None => self.shapes.remove(&planned.index),
+            None => {
+                let shape = self.shapes.remove(&planned.index)?;
+                Some(Outcome::judged(shape.findings, shape.results, "result"))
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::model::finding::Severity;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome;
 use crate::talk::session::VERSION_KEY;
-use crate::talk::session::{Cause, Failure, GRACE, Reply, Request, Server, Session};
+use crate::talk::session::{Cause, Failure, Reply, Request, Server, Session};
 use std::time::Duration;
 
 /// A name that no server has for a tool, prompt, resource or method.
@@ -53,8 +53,10 @@ pub(super) async fn run(
         return Ok(outcome::Outcome::skip("needs a server"));
     };
     let hung = context.link.hung_probes().to_vec();
+    let session = context.link.session().await?;
+    let observed_before = session.observations();
     let mut probe = Probe {
-        session: context.link.session().await?,
+        session,
         server: &server,
         hung,
         findings: Vec::new(),
@@ -94,6 +96,7 @@ pub(super) async fn run(
         ProtocolCheck::Shutdown => probe.shutdown().await,
         ProtocolCheck::ToolsList => Ok(()),
     };
+    let observed = probe.session.observations() - observed_before;
     let mut findings = probe.findings;
     match ending {
         Err(Stop::Skip(reason)) if findings.is_empty() => {
@@ -104,7 +107,7 @@ pub(super) async fn run(
         }
         Ok(()) | Err(Stop::Skip(_)) => {}
     }
-    Ok(findings.into())
+    Ok(outcome::Outcome::judged(findings, observed, "reply"))
 }
 
 /// Every run starts by fetching the list, so this only reports how that went.
@@ -119,7 +122,12 @@ async fn tools_list(context: &mut Context<'_>) -> Result<outcome::Outcome, Failu
                 Severity::NoReply
             })
     };
-    Ok(Vec::from_iter(failure.map(finding)).into())
+    let lists = context.link.first_listing.iter().count();
+    Ok(outcome::Outcome::judged(
+        Vec::from_iter(failure.map(finding)),
+        lists,
+        "tool list",
+    ))
 }
 
 /// Why a probe ended early.
@@ -172,8 +180,7 @@ impl Probe<'_> {
 
     /// Sends a request that a server might ignore, without waiting out the timeout if it does.
     async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
-        let ticket = self.session.send(request.probe())?;
-        self.session.wait_briefly(ticket, GRACE).await
+        self.session.ask(request).await
     }
 
     fn report(&mut self, level: Level, what: &str, reply: &Reply, due: &str) {

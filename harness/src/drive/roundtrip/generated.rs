@@ -116,9 +116,9 @@ impl Generated {
         if let Some(failure) = &pass.stopped {
             findings.push(failure.as_consequence().finding());
         }
-        Outcome {
-            findings,
-            skipped: pass.skip(check),
+        match pass.skip(check) {
+            Some(skip) => Outcome::judged_or(findings, 0, || skip),
+            None => Outcome::judged(findings, pass.tools.len(), "call"),
         }
     }
 }

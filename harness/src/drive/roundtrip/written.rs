@@ -42,7 +42,7 @@ pub(crate) async fn run(context: &mut Context<'_>, case: &Case, body: &Roundtrip
             .collect();
         send_all(&mut channel, class, &of_class).await;
     }
-    channel.findings.into()
+    Outcome::judged(channel.findings, payloads.len(), "payload")
 }
 
 /// Sends the payloads of one class, if plain markers of that class come back.

@@ -42,7 +42,7 @@ pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<Move, St
     request.probe |= step.wanted == Wanted::Silence || expects_bare_status;
     request.timeout = step.timeout;
     request.bare = step.bare;
-    Ok(Move::Send(Box::new(request)))
+    Ok(Move::Send(Box::new(request.accepting(&step.statuses))))
 }
 
 fn expand_params(params: Option<&Json>, variables: &Variables<'_>) -> Result<Option<Json>, String> {

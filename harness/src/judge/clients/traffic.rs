@@ -106,13 +106,14 @@ impl ToolPages {
             let finding = Finding::error(message).tool(name).place("tools/list");
             findings.push(finding.kind(kind).cause("later page"));
         }
-        findings.into()
+        Outcome::judged(findings, pages, "tool list")
     }
 }
 
 /// Members of a message that JSON-RPC does not have.
 #[derive(Default)]
 struct ExtraMembers {
+    seen: usize,
     /// The first in a reply, and the first in any other message.
     by_kind: IndexMap<&'static str, Finding>,
 }
@@ -122,6 +123,7 @@ impl ExtraMembers {
         if message.get("jsonrpc").is_none() {
             return;
         }
+        self.seen += 1;
         let mut keys = message.members().map(|(key, _)| key);
         let Some(extra) = keys.find(|key| !JSON_RPC_MEMBERS.contains(&key.as_str())) else {
             return;
@@ -140,7 +142,7 @@ impl ExtraMembers {
 
     fn outcome(&self) -> Outcome {
         let findings: Vec<_> = self.by_kind.values().cloned().collect();
-        findings.into()
+        Outcome::judged(findings, self.seen, "message")
     }
 }
 
@@ -186,6 +188,6 @@ impl ErrorResults {
             return Skip::because(SkipCause::NoFailedCall, "no error result was seen").into();
         }
         let findings: Vec<_> = self.invalid.values().cloned().collect();
-        findings.into()
+        Outcome::judged(findings, usize::from(self.saw_one), "error result")
     }
 }

@@ -31,7 +31,7 @@ impl MessageJudge {
         findings.retain(|finding| messages.insert(finding.message.clone()));
         match skip_reason(check) {
             Some(reason) if findings.is_empty() && !was_exercised => Outcome::skip(reason),
-            _ => findings.into(),
+            _ => Outcome::judged(findings, self.by_connection.len(), "message"),
         }
     }
 }

@@ -82,7 +82,7 @@ impl ResultJudge {
             });
         };
         let findings: Vec<_> = by_tool.values().flatten().cloned().collect();
-        findings.into()
+        Outcome::judged(findings, by_tool.len(), "result")
     }
 
     fn remember(&mut self, argument: &Json) {
@@ -143,13 +143,13 @@ impl ResultJudge {
         found: impl IntoIterator<Item = Finding>,
     ) {
         let by_tool = self.findings.entry(check).or_default();
+        let known = by_tool.entry(call.name().to_owned()).or_default();
         for mut finding in found {
             // JSON does not promise to carry every value, such as a lone surrogate. The answer to
             // one is not held against the server.
             if !payload::is_interoperable(call.arguments) {
                 finding.set_level(Level::Warning);
             }
-            let known = by_tool.entry(call.name().to_owned()).or_default();
             let at = &finding.location.pointer;
             match known.iter().position(|old| old.location.pointer == *at) {
                 Some(same) if known[same].level() < finding.level() => known[same] = finding,

@@ -219,7 +219,7 @@ impl<'a> Rule<'a> {
             return self.nothing_to_judge(no_tool_matches(&glob.text, listing));
         }
         if self.parts_seen > 0 {
-            return Outcome::default();
+            return Outcome::passed(self.parts_seen, "part");
         }
         if self.tools_selected == 0 {
             return self.nothing_to_judge("the server lists no tools");

@@ -43,6 +43,7 @@ pub(crate) struct Session {
     pub(super) channel: Channel,
     pub(super) options: Options,
     ignores_ping: bool,
+    observations: usize,
 }
 
 /// What closing a session showed.
@@ -75,6 +76,7 @@ impl Session {
             channel: Channel::new(connection, number, revision, &options),
             options,
             ignores_ping: false,
+            observations: 0,
         }
     }
 
@@ -128,6 +130,12 @@ impl Session {
     /// Whether a request other than the opening one got a reply.
     pub fn has_answered(&self) -> bool {
         self.channel.intake.has_answered
+    }
+
+    /// Grows with each reply that was waited for, and with the end of the session.
+    /// A check during which it stands still has seen nothing.
+    pub fn observations(&self) -> usize {
+        self.observations
     }
 
     pub fn is_broken(&self) -> bool {
@@ -243,6 +251,7 @@ impl Session {
             &mut open.request.content,
             takes_rounds,
         ) else {
+            self.observations += 1;
             open.reply.asked = open.answers.asked;
             return Ok(Turn::Over(Ok(open.reply)));
         };
@@ -304,6 +313,12 @@ impl Session {
             }
         }
         Ok(())
+    }
+
+    /// Sends a request that is owed a reply. Silence for the whole timeout is a null reply.
+    pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
+        let ticket = self.send(request.probe())?;
+        self.wait_briefly(ticket, GRACE).await
     }
 
     /// The reply to a probe. After `grace`, later requests settle whether it was ignored.
@@ -455,6 +470,7 @@ impl Session {
 
     /// As [`Self::close`], with `patience` for a stdio server to exit by itself.
     pub async fn close_within(&mut self, patience: Duration) -> Closed {
+        self.observations += 1;
         let mut closed = Closed::default();
         if !self.is_broken() && self.has_answered() {
             closed.late_crash = self.late_crash().await;

@@ -30,7 +30,7 @@ mod tests;
 mod tool_list;
 mod traffic;
 
-pub(crate) use conversation::{EXIT_PATIENCE, GRACE, Session};
+pub(crate) use conversation::{EXIT_PATIENCE, Session};
 pub(crate) use envelope::{
     CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, VERSION_KEY, client_info, request_meta,
 };

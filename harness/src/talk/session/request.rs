@@ -69,6 +69,8 @@ pub(crate) struct Request {
     pub probe: bool,
     /// Sent even after Ctrl-C, with little patience.
     pub cleanup: bool,
+    /// HTTP statuses that are an answer here, although they usually mean "busy" or "not allowed".
+    pub statuses: Vec<u16>,
     /// The name of a probe that it follows, and which may be why it gets no reply.
     pub behind: Option<String>,
 }
@@ -85,6 +87,7 @@ impl Request {
             bare: false,
             ascii: false,
             cleanup: false,
+            statuses: Vec::new(),
             behind: None,
         }
     }
@@ -130,6 +133,11 @@ impl Request {
             probe: true,
             ..self
         }
+    }
+
+    pub fn accepting(mut self, statuses: &[u16]) -> Self {
+        self.statuses = statuses.to_vec();
+        self
     }
 
     pub fn header(mut self, name: &str, value: Option<&str>) -> Self {
