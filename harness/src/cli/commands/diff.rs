@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::cli::args::{ReportArgs, TargetArgs};
-use crate::cli::target::Target;
+use crate::cli::target::TestTarget;
 use crate::cli::{output, report_files};
 use crate::judge::drift::{self, Verdict};
 use crate::model::catalog::Catalog;
@@ -118,7 +118,7 @@ fn later_list(args: &DiffArgs) -> Result<LaterList> {
 }
 
 fn list_of_server(args: &DiffArgs) -> Result<LaterList> {
-    let target = match Target::from_flags(&args.target) {
+    let target = match TestTarget::from_flags(&args.target) {
         Ok(target) => target,
         Err(error) if args.target.is_given() => return Err(error),
         Err(error) => {

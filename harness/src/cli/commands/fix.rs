@@ -5,7 +5,7 @@ use crate::base::limits::MESSAGE_BYTES;
 use crate::base::text;
 use crate::cli::args::TargetArgs;
 use crate::cli::output::{self, remark};
-use crate::cli::target::Target;
+use crate::cli::target::TestTarget;
 use crate::model::catalog::{Catalog, name_of};
 use crate::schema::rewrite::{rewrite, snapshot_bytes};
 use indexmap::{IndexMap, IndexSet};
@@ -45,7 +45,7 @@ struct RewriteSummary {
 
 pub(crate) fn main(args: &FixArgs) -> Result<ExitCode> {
     let file = output::writable_file(args.output.as_deref())?;
-    let mut catalog = Target::from_flags(&args.target)?.catalog()?;
+    let mut catalog = TestTarget::from_flags(&args.target)?.catalog()?;
     let summary = rewrite_schemas(&mut catalog);
     output::write_or_print(file, &catalog.snapshot())?;
 

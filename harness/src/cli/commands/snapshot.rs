@@ -4,7 +4,7 @@ use crate::base::error::Result;
 use crate::base::text;
 use crate::cli::args::TargetArgs;
 use crate::cli::output;
-use crate::cli::target::Target;
+use crate::cli::target::TestTarget;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -24,7 +24,7 @@ pub(crate) struct SnapshotArgs {
 
 pub(crate) fn main(args: &SnapshotArgs) -> Result<ExitCode> {
     let file = output::writable_file(args.output.as_deref())?;
-    let catalog = Target::from_flags(&args.target)?.catalog()?;
+    let catalog = TestTarget::from_flags(&args.target)?.catalog()?;
     output::write_or_print(file, &catalog.snapshot())?;
     if let Some(file) = file {
         let tools = text::count(catalog.tools.len(), "tool");

@@ -4,7 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{files, secrets};
 use crate::case::{self, CaseFile};
 use crate::cli::args::RunArgs;
-use crate::cli::target::Target;
+use crate::cli::target::TestTarget;
 use crate::cli::{config, report_files};
 use crate::drive::{Settings, roundtrip};
 use crate::run::baseline::{self, Baseline};
@@ -25,7 +25,7 @@ pub(crate) struct Job {
     pub(super) plan: Arc<Plan>,
     pub(super) profiles: Profiles,
     pub(super) baseline: Baseline,
-    pub(super) target: Target,
+    pub(super) target: TestTarget,
 }
 
 /// The ids of the cases that `flags` select. No server need be named.
@@ -55,7 +55,7 @@ impl Job {
 
     /// Takes `args` as they are, with no config and no baseline.
     pub fn with_extra_cases(args: RunArgs, extra: Vec<CaseFile>) -> Result<Self> {
-        let mut target = Target::open(&args.target)?;
+        let mut target = TestTarget::open(&args.target)?;
         for (name, value) in &args.var {
             secrets::hide_if_secret(name, value, &format!("${{var.{name}}}"));
         }

@@ -3,5 +3,5 @@
 mod open;
 mod variables;
 
-pub(super) use open::{Target, configured};
+pub(super) use open::{TestTarget, configured};
 pub(super) use variables::header_without_value;

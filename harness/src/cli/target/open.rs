@@ -1,4 +1,4 @@
-//! Making a [`Target`]. Secrets among the options are noted here, so that no output shows them.
+//! Making a [`TestTarget`]. Secrets among the options are noted here, so that no output shows them.
 
 use super::variables::{expand, variables_in};
 use crate::base::error::{Error, Result};
@@ -16,7 +16,7 @@ use std::sync::Arc;
 use tempfile::TempDir;
 
 /// A server or tool list, ready to be tested.
-pub(crate) struct Target {
+pub(crate) struct TestTarget {
     pub subject: Subject,
     pub settings: Settings,
     /// The command, address or file, with secrets still in it.
@@ -32,7 +32,7 @@ pub(crate) fn configured(flags: &TargetArgs) -> Result<TargetArgs> {
     Ok(listed.or(config::defaults(flags)?.target))
 }
 
-impl Target {
+impl TestTarget {
     pub fn from_flags(flags: &TargetArgs) -> Result<Self> {
         Self::open(&configured(flags)?)
     }

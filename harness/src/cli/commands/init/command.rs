@@ -7,7 +7,7 @@ use crate::base::{files, text};
 use crate::cli::args::TargetArgs;
 use crate::cli::config::FILE_NAME;
 use crate::cli::output;
-use crate::cli::target::{self, Target};
+use crate::cli::target::{self, TestTarget};
 use crate::report::saved::slug;
 use indexmap::IndexSet;
 use std::path::Path;
@@ -32,7 +32,7 @@ pub(crate) fn main(args: &InitArgs) -> Result<ExitCode> {
     check_nothing_exists()?;
     files::check_writable(Path::new(FILE_NAME))?;
     let options = target::configured(&args.target)?;
-    let catalog = Target::open(&options)?.catalog()?;
+    let catalog = TestTarget::open(&options)?.catalog()?;
     let known_name = args.target.server.as_ref().or(catalog.server.name.as_ref());
     let name = slug(known_name.map_or("server", String::as_str));
 
