@@ -1,25 +1,18 @@
 //! Tools, resources, prompts, completion and logging, as far as a server declares them.
 
-use super::{INVALID_PARAMS, METHOD_NOT_FOUND, Outcome, Probe, Stop, UNKNOWN, skip};
+use super::codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
+use super::lists::{LISTS, completion};
+use super::made_up::UNKNOWN;
+use super::probe::{Probe, Probed, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
-use crate::model::finding::{Finding, Level};
-use crate::model::revision::Revision;
+use crate::model::finding::Level;
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure, Request};
-use std::collections::HashSet;
 
-const RESOURCE_NOT_FOUND: i64 = -32002;
 /// Reads may be slow or costly, so only the first few items of a list are tried.
 const SAMPLES: usize = 3;
 const LARGEST_READ: i64 = 1 << 20;
-
-/// Each capability, the method that lists it, and the member that holds the items.
-const LISTS: [(&str, &str, &str); 3] = [
-    ("tools", "tools/list", "tools"),
-    ("resources", "resources/list", "resources"),
-    ("prompts", "prompts/list", "prompts"),
-];
 
 fn required_arguments(prompt: &Json) -> impl Iterator<Item = &Json> {
     prompt["arguments"]
@@ -28,39 +21,8 @@ fn required_arguments(prompt: &Json) -> impl Iterator<Item = &Json> {
         .filter(|argument| argument["required"].as_bool() == Some(true))
 }
 
-fn completion(reference: Json, argument: &Json) -> Request {
-    Request::new(
-        "completion/complete",
-        json!({"ref": reference, "argument": {"name": argument, "value": ""}}),
-    )
-}
-
 impl Probe<'_> {
-    /// Every item of a list. A refusal is a finding.
-    async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Stop> {
-        match self.pages(method, key).await {
-            Ok(items) => Ok(items),
-            Err(failure) if failure.cause == Cause::Refused => {
-                self.findings
-                    .push(Finding::error(failure.message).place(method));
-                Ok(Vec::new())
-            }
-            Err(failure) => Err(failure.into()),
-        }
-    }
-
-    /// The items of a list whose failure is another case's finding.
-    async fn items(&mut self, capability: &str) -> Result<Vec<Json>, Stop> {
-        if !self.session.declares(capability) {
-            return Ok(Vec::new());
-        }
-        match self.pages(&format!("{capability}/list"), capability).await {
-            Err(failure) if failure.cause == Cause::Refused => skip(failure.message),
-            other => Ok(other?),
-        }
-    }
-
-    pub async fn unknown_tool(&mut self) -> Outcome {
+    pub async fn unknown_tool(&mut self) -> Probed {
         if self
             .session
             .tools()
@@ -85,105 +47,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn undeclared_features(&mut self) -> Outcome {
-        let mut probes: Vec<_> = LISTS
-            .map(|(capability, method, key)| (capability, Request::new(method, None), key))
-            .into();
-        if self.session.revision() >= Revision::V2025_03_26 {
-            probes.push((
-                "completions",
-                completion(json!({"type": "ref/prompt", "name": UNKNOWN}), &json!("a")),
-                "",
-            ));
-        }
-        probes.retain(|(capability, ..)| !self.session.declares(capability));
-        if probes.is_empty() {
-            return skip("the server declares every feature");
-        }
-        self.spare_a_fragile_server()?;
-        for (capability, request, key) in probes {
-            let name = request.name();
-            let reply = self.session.request(request.probe()).await?;
-            // An empty list is a polite way to have nothing.
-            if reply
-                .result()
-                .is_some_and(|result| !result[key].items().is_empty())
-            {
-                self.findings.push(Finding::error(format!(
-                    "The server lists {capability} without declaring them"
-                )));
-            } else if key.is_empty() && !reply.message.is_null() {
-                self.judge_refusal(
-                    &format!("{name}, which is not declared,"),
-                    &reply,
-                    METHOD_NOT_FOUND,
-                    Level::Warning,
-                );
-            }
-        }
-        Ok(())
-    }
-
-    pub async fn invalid_cursor(&mut self) -> Outcome {
-        let Some((_, method, key)) = LISTS.into_iter().find(|list| self.session.declares(list.0))
-        else {
-            return skip("the server declares no list");
-        };
-        if method == "tools/list" && self.session.tools().listing.is_none() {
-            return skip("`tools/list` fails with no cursor too");
-        }
-        let reply = self
-            .look_up(Request::new(method, json!({"cursor": UNKNOWN})))
-            .await?;
-        if reply.code() == Some(INVALID_PARAMS) {
-            return Ok(());
-        }
-        let first_page = self.session.request(Request::new(method, None)).await?;
-        match first_page.result() {
-            None => return skip(format!("`{method}` fails with no cursor too")),
-            // A server that never gives a cursor has no invalid ones.
-            Some(first)
-                if first["nextCursor"].is_null()
-                    && reply.result().is_some_and(|page| page[key] == first[key]) =>
-            {
-                return skip(format!("`{method}` has one page, and ignores cursors"));
-            }
-            Some(_) => self.judge_refusal(
-                &format!("`{method}` with a made-up cursor"),
-                &reply,
-                INVALID_PARAMS,
-                Level::Warning,
-            ),
-        }
-        Ok(())
-    }
-
-    pub async fn stable_lists(&mut self) -> Outcome {
-        if !self.session.declares("resources") && !self.session.declares("prompts") {
-            return skip("the server declares neither resources nor prompts");
-        }
-        for (capability, key) in [("resources", "uri"), ("prompts", "name")] {
-            let names = |items: Vec<Json>| {
-                items
-                    .iter()
-                    .map(|item| item[key].compact())
-                    .collect::<HashSet<_>>()
-            };
-            let mut lists = Vec::new();
-            // A list may change over time, so only one that differs every time is blamed on the requests.
-            while lists.len() < 3 && lists.windows(2).all(|pair: &[_]| pair[0] != pair[1]) {
-                lists.push(names(self.items(capability).await?));
-            }
-            if lists.windows(2).all(|pair| pair[0] != pair[1]) {
-                self.findings.push(Finding::error(format!(
-                    "`{capability}/list` gave other {capability} each time it was asked"
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    pub async fn resources(&mut self) -> Outcome {
+    pub async fn resources(&mut self) -> Probed {
         let resources = self.list("resources/list", "resources").await?;
         let small = resources.iter().filter(|resource| {
             resource["size"]
@@ -211,8 +75,7 @@ impl Probe<'_> {
     }
 
     /// Something listed may be gone or need input by now, so an error is only a warning.
-    async fn expect_usable(&mut self, what: &str, request: Request) -> Outcome {
-        const MISSING_CAPABILITY: i64 = -32021;
+    async fn expect_usable(&mut self, what: &str, request: Request) -> Probed {
         self.unless_it_hung(&request.name())?;
         let probe = self.session.transport() == Transport::Http;
         let reply = match self.session.request(Request { probe, ..request }).await {
@@ -228,7 +91,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn unknown_resource(&mut self) -> Outcome {
+    pub async fn unknown_resource(&mut self) -> Probed {
         let reply = self
             .look_up(Request::new(
                 "resources/read",
@@ -249,7 +112,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn resource_subscription(&mut self) -> Outcome {
+    pub async fn resource_subscription(&mut self) -> Probed {
         let resources = self.items("resources").await?;
         let Some(uri) = resources
             .iter()
@@ -269,7 +132,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn prompts(&mut self) -> Outcome {
+    pub async fn prompts(&mut self) -> Probed {
         let prompts = self.list("prompts/list", "prompts").await?;
         let plain = prompts
             .iter()
@@ -291,17 +154,16 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn prompt_errors(&mut self) -> Outcome {
+    pub async fn prompt_errors(&mut self) -> Probed {
         let prompts = self.items("prompts").await?;
         let demanding = prompts
             .iter()
             .find(|prompt| required_arguments(prompt).next().is_some());
-        let lacking =
-            demanding.map(|prompt| ("without a required argument", prompt["name"].clone()));
-        for (fault, name) in [("of an unknown prompt", json!(UNKNOWN))]
-            .into_iter()
-            .chain(lacking)
-        {
+        let mut faults = vec![("of an unknown prompt", json!(UNKNOWN))];
+        if let Some(prompt) = demanding {
+            faults.push(("without a required argument", prompt["name"].clone()));
+        }
+        for (fault, name) in faults {
             let reply = self
                 .look_up(Request::new(
                     "prompts/get",
@@ -318,7 +180,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn completion(&mut self) -> Outcome {
+    pub async fn completion(&mut self) -> Probed {
         let prompts = self.items("prompts").await?;
         let Some(prompt) = prompts
             .iter()
@@ -337,7 +199,7 @@ impl Probe<'_> {
         .await
     }
 
-    pub async fn completion_errors(&mut self) -> Outcome {
+    pub async fn completion_errors(&mut self) -> Probed {
         let reply = self
             .look_up(completion(
                 json!({"type": "ref/prompt", "name": UNKNOWN}),
@@ -353,39 +215,46 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn log_levels(&mut self) -> Outcome {
-        let modern = self.is_modern();
-        let at = |level: &str| match modern {
-            true => Request::new(
-                "server/discover",
-                json!({"_meta": {"io.modelcontextprotocol/logLevel": level}}),
-            ),
-            false => Request::new("logging/setLevel", json!({"level": level})),
-        };
+    /// The request by which a client of this revision asks for log messages.
+    fn at_log_level(&self, level: &str) -> Request {
+        if self.is_modern() {
+            let meta = json!({"io.modelcontextprotocol/logLevel": level});
+            Request::new("server/discover", json!({"_meta": meta}))
+        } else {
+            Request::new("logging/setLevel", json!({"level": level}))
+        }
+    }
+
+    pub async fn log_levels(&mut self) -> Probed {
         if self.spare_a_fragile_server().is_ok() {
             self.expect_refusal(
                 "An unknown log level",
-                at(UNKNOWN),
+                self.at_log_level(UNKNOWN),
                 INVALID_PARAMS,
                 Level::Warning,
             )
             .await?;
         }
-        self.expect_result("The log level `info`", at("info"), Level::Warning)
-            .await
+        self.expect_result(
+            "The log level `info`",
+            self.at_log_level("info"),
+            Level::Warning,
+        )
+        .await
     }
 
     /// Opens and cancels a subscription, whose messages the watchers judge.
-    pub async fn listen(&mut self) -> Outcome {
-        let declared = LISTS
-            .iter()
-            .find(|list| self.session.declares(&format!("{}.listChanged", list.0)));
-        let Some((capability, ..)) = declared else {
+    pub async fn listen(&mut self) -> Probed {
+        let declared = LISTS.iter().find(|list| {
+            self.session
+                .declares(&format!("{}.listChanged", list.capability))
+        });
+        let Some(list) = declared else {
             return skip("the server declares no `listChanged`");
         };
         let ticket = self
             .session
-            .listen(json!({(format!("{capability}ListChanged")): true}))
+            .listen(json!({(format!("{}ListChanged", list.capability)): true}))
             .await?;
         if !self.session.is_acknowledged() {
             let reply = self

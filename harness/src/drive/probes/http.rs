@@ -1,18 +1,19 @@
 //! Streamable HTTP: origins, sessions and headers.
 
-use super::{BOTH_ERAS, Outcome, Probe, UNKNOWN, UNKNOWN_VERSION, skip};
+use super::codes::HEADER_MISMATCH;
+use super::made_up::{UNKNOWN, UNKNOWN_VERSION};
+use super::probe::{BOTH_ERAS, Probe, Probed, skip};
 use crate::base::json::json;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Failure, Reply, Request};
+use crate::talk::session::{Failure, Reply, Request, VERSION_KEY};
 use crate::talk::wire::Endpoint;
 use base64::Engine as _;
 use reqwest::Method;
 
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";
-const HEADER_MISMATCH: i64 = -32020;
 
 impl Probe<'_> {
     pub(super) fn expect_status(&mut self, what: &str, reply: &Reply, due: u16, level: Level) {
@@ -33,7 +34,7 @@ impl Probe<'_> {
     }
 
     /// The origin is only ever a header's text. A public server may rightly allow every origin.
-    pub async fn http_origin(&mut self) -> Outcome {
+    pub async fn http_origin(&mut self) -> Probed {
         const WHAT: &str = "A request from a foreign Origin";
         let is_local =
             matches!(&self.server.endpoint, Endpoint::Http(endpoint) if endpoint.is_loopback());
@@ -62,7 +63,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn http_session_required(&mut self) -> Outcome {
+    pub async fn http_session_required(&mut self) -> Probed {
         if self.session.http_session_id().is_none() {
             return skip("the server hands out no session ids");
         }
@@ -78,7 +79,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn http_session_end(&mut self) -> Outcome {
+    pub async fn http_session_end(&mut self) -> Probed {
         let Some(id) = self.open_session().await? else {
             return skip("the server hands out no second session id");
         };
@@ -102,7 +103,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn http_version_header(&mut self) -> Outcome {
+    pub async fn http_version_header(&mut self) -> Probed {
         let reply = self
             .ask(self.harmless().header(VERSION, Some(UNKNOWN_VERSION)))
             .await?;
@@ -125,14 +126,14 @@ impl Probe<'_> {
                 Request::new("prompts/get", json!({"name": UNKNOWN})),
                 UNKNOWN.to_owned(),
             ))
+        } else if self.session.declares("resources") {
+            Some((Request::new("resources/read", json!({"uri": &uri})), uri))
         } else {
-            self.session
-                .declares("resources")
-                .then(|| (Request::new("resources/read", json!({"uri": &uri})), uri))
+            None
         }
     }
 
-    pub async fn http_request_headers(&mut self) -> Outcome {
+    pub async fn http_request_headers(&mut self) -> Probed {
         let mut requests = vec![
             ("no Mcp-Method", self.harmless().header("mcp-method", None)),
             (
@@ -145,7 +146,7 @@ impl Probe<'_> {
                     .header("mcp-method", Some("SERVER/DISCOVER")),
             ),
         ];
-        let other_version = json!({"_meta": {(super::VERSION_KEY): UNKNOWN_VERSION}});
+        let other_version = json!({"_meta": {(VERSION_KEY): UNKNOWN_VERSION}});
         let differing = Request::new("server/discover", other_version)
             .header(VERSION, Some(self.session.revision().as_str()));
         requests.push((
@@ -177,7 +178,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn http_encoded_name(&mut self) -> Outcome {
+    pub async fn http_encoded_name(&mut self) -> Probed {
         let Some((request, name)) = self.named_request() else {
             return skip("the server declares nothing that has a name");
         };
@@ -198,7 +199,7 @@ impl Probe<'_> {
     }
 
     /// What is left of the older transport must not confuse a server that no longer has it.
-    pub async fn http_old_traffic(&mut self) -> Outcome {
+    pub async fn http_old_traffic(&mut self) -> Probed {
         if self.refused_handshake().await?.is_none() {
             return skip(BOTH_ERAS);
         }

@@ -1,16 +1,17 @@
 //! Versions, the metadata of each request, and shutdown.
 
-use super::{BOTH_ERAS, INVALID_PARAMS, Outcome, Probe, UNKNOWN_VERSION, VERSION_KEY, skip};
+use super::codes::{INVALID_PARAMS, UNSUPPORTED_VERSION};
+use super::made_up::UNKNOWN_VERSION;
+use super::probe::{BOTH_ERAS, Probe, Probed, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, client_info, request_meta};
-use crate::talk::session::{Cause, Failure, Reply, Request};
+use crate::talk::session::{Cause, Failure, Reply, Request, VERSION_KEY};
 use std::time::Duration;
 
-const UNSUPPORTED_VERSION: i64 = -32022;
 const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 
 fn initialize(version: &str) -> Request {
@@ -24,7 +25,7 @@ fn initialize(version: &str) -> Request {
 
 impl Probe<'_> {
     /// Over HTTP this opens a session of its own. On stdio a second handshake saves starting the server again.
-    pub async fn version_negotiation(&mut self) -> Outcome {
+    pub async fn version_negotiation(&mut self) -> Probed {
         let request = initialize(UNKNOWN_VERSION)
             .header("mcp-session-id", None)
             .header("mcp-protocol-version", None);
@@ -94,7 +95,7 @@ impl Probe<'_> {
             .map(str::to_owned))
     }
 
-    pub async fn unsupported_version(&mut self) -> Outcome {
+    pub async fn unsupported_version(&mut self) -> Probed {
         let what = format!("A request in the version {UNKNOWN_VERSION}, after valid ones,");
         let reply = self
             .ask(self.with_meta(|meta| meta.set(VERSION_KEY, UNKNOWN_VERSION)))
@@ -125,11 +126,13 @@ impl Probe<'_> {
         }
     }
 
-    pub async fn request_meta(&mut self) -> Outcome {
+    pub async fn request_meta(&mut self) -> Probed {
         for key in [VERSION_KEY, CLIENT_CAPABILITIES_KEY] {
             let what = format!("A request without `{key}`");
             let reply = self
-                .ask(self.with_meta(|meta| drop(meta.remove(key))))
+                .ask(self.with_meta(|meta| {
+                    meta.remove(key);
+                }))
                 .await?;
             self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
             if reply.code() == Some(INVALID_PARAMS)
@@ -139,7 +142,9 @@ impl Probe<'_> {
             }
         }
         let reply = self
-            .ask(self.with_meta(|meta| drop(meta.remove(CLIENT_INFO_KEY))))
+            .ask(self.with_meta(|meta| {
+                meta.remove(CLIENT_INFO_KEY);
+            }))
             .await?;
         if reply.result().is_none() {
             self.report(
@@ -188,7 +193,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn initialize_refusal(&mut self) -> Outcome {
+    pub async fn initialize_refusal(&mut self) -> Probed {
         let Some(reply) = self.refused_handshake().await? else {
             return skip(BOTH_ERAS);
         };
@@ -204,7 +209,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn shutdown(&mut self) -> Outcome {
+    pub async fn shutdown(&mut self) -> Probed {
         // What is slow to start, or runs on a busy machine, is slow to exit too.
         let patience = TIME_TO_EXIT
             + self

@@ -19,12 +19,12 @@ const BEYOND_THE_TABLE: [&str; 3] = [
 struct Section {
     #[serde(rename = "moved")]
     _moved: Option<String>,
-    rules: Vec<Rule>,
+    rules: Vec<Requirement>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Rule {
+struct Requirement {
     must: Option<String>,
     should: Option<String>,
     only: Option<String>,
@@ -34,10 +34,11 @@ struct Rule {
     untested: Option<String>,
 }
 
-impl Rule {
-    /// Which of the four columns of the table in the docs it counts in.
-    fn columns(&self) -> [bool; 4] {
-        [&self.case, &self.untested, &self.needs_call, &self.unseen].map(Option::is_some)
+impl Requirement {
+    /// In how many columns of the table in the docs it counts.
+    fn columns(&self) -> usize {
+        let columns = [&self.case, &self.untested, &self.needs_call, &self.unseen];
+        columns.into_iter().flatten().count()
     }
 
     fn revisions(&self) -> Vec<Revision> {
@@ -48,7 +49,7 @@ impl Rule {
     }
 }
 
-fn rules() -> Vec<Rule> {
+fn rules() -> Vec<Requirement> {
     let table: BTreeMap<String, Section> =
         toml::from_str(include_str!("../../../../cases/requirements.toml")).unwrap();
     table
@@ -68,12 +69,40 @@ fn cases(suite: &[CaseFile]) -> impl Iterator<Item = &Case> {
     suite.iter().flat_map(|file| &file.cases)
 }
 
-fn counts(is_must: bool) -> [usize; 4] {
-    let rules: Vec<_> = rules()
+/// One row of the table in the docs.
+struct Counts {
+    tested: usize,
+    untested: usize,
+    needs_call: usize,
+    unseen: usize,
+}
+
+impl Counts {
+    fn of(rules: &[Requirement]) -> Self {
+        Self {
+            tested: rules.iter().filter(|rule| rule.case.is_some()).count(),
+            untested: rules.iter().filter(|rule| rule.untested.is_some()).count(),
+            needs_call: rules
+                .iter()
+                .filter(|rule| rule.needs_call.is_some())
+                .count(),
+            unseen: rules.iter().filter(|rule| rule.unseen.is_some()).count(),
+        }
+    }
+}
+
+fn musts() -> Vec<Requirement> {
+    rules()
         .into_iter()
-        .filter(|rule| rule.must.is_some() == is_must)
-        .collect();
-    [0, 1, 2, 3].map(|column| rules.iter().filter(|rule| rule.columns()[column]).count())
+        .filter(|rule| rule.must.is_some())
+        .collect()
+}
+
+fn shoulds() -> Vec<Requirement> {
+    rules()
+        .into_iter()
+        .filter(|rule| rule.should.is_some())
+        .collect()
 }
 
 #[test]
@@ -81,11 +110,7 @@ fn each_rule_has_a_case_that_can_enforce_it_or_one_reason() {
     let suite = suite();
     for rule in rules() {
         assert!(rule.must.is_some() != rule.should.is_some(), "{rule:?}");
-        assert_eq!(
-            rule.columns().iter().filter(|set| **set).count(),
-            1,
-            "{rule:?}"
-        );
+        assert_eq!(rule.columns(), 1, "{rule:?}");
         let Some(id) = &rule.case else { continue };
         let case = cases(&suite)
             .find(|case| case.id() == id)
@@ -123,7 +148,9 @@ fn each_protocol_case_has_a_rule_and_examples() {
 
 #[test]
 fn nine_in_ten_visible_musts_are_tested() {
-    let [tested, untested, ..] = counts(true);
+    let Counts {
+        tested, untested, ..
+    } = Counts::of(&musts());
     assert!(tested >= 9 * untested, "{tested} tested, {untested} not");
 }
 
@@ -135,9 +162,13 @@ fn the_docs_give_the_counts() {
     else {
         return;
     };
-    for (name, [tested, untested, needs_call, unseen]) in
-        [("MUST", counts(true)), ("SHOULD", counts(false))]
-    {
+    for (name, rules) in [("MUST", musts()), ("SHOULD", shoulds())] {
+        let Counts {
+            tested,
+            untested,
+            needs_call,
+            unseen,
+        } = Counts::of(&rules);
         let row = format!("| {name} | {tested} | {untested} | {needs_call} | {unseen} |");
         assert!(docs.contains(&row), "docs/protocol.md lacks the row {row}");
     }

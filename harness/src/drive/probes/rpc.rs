@@ -1,32 +1,25 @@
 //! JSON-RPC itself: unknown methods, ids, batches and input that cannot be read.
 
-use super::{METHOD_NOT_FOUND, Outcome, Probe, UNKNOWN, skip};
+use super::codes::{METHOD_NOT_FOUND, PARSE_ERROR};
+use super::made_up::UNKNOWN;
+use super::probe::{Probe, Probed, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Discovery, Request};
 
-const PARSE_ERROR: i64 = -32700;
-
 impl Probe<'_> {
     /// The cheapest request of the revision.
     pub(super) fn harmless(&self) -> Request {
-        Request::new(
-            if self.is_modern() {
-                "server/discover"
-            } else {
-                "ping"
-            },
-            None,
-        )
+        Request::cheapest(self.session.revision())
     }
 
-    pub async fn ping(&mut self) -> Outcome {
+    pub async fn ping(&mut self) -> Probed {
         self.expect_result("`ping`", self.harmless(), Level::Error)
             .await
     }
 
-    pub async fn unknown_method(&mut self) -> Outcome {
+    pub async fn unknown_method(&mut self) -> Probed {
         let discovery = self.server.discovery.borrow().clone();
         if let Discovery::Failed(failure) = discovery
             && matches!(failure.cause, Cause::Crash | Cause::Timeout)
@@ -53,7 +46,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn request_ids(&mut self) -> Outcome {
+    pub async fn request_ids(&mut self) -> Probed {
         let usual = self.ask(self.harmless()).await?;
         if usual.result().is_none() {
             return skip(format!(
@@ -78,7 +71,7 @@ impl Probe<'_> {
     }
 
     /// A reply to it is for the watchers to find.
-    pub async fn unknown_notification(&mut self) -> Outcome {
+    pub async fn unknown_notification(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
         self.session
             .request(Request::notification(format!("notifications/{UNKNOWN}"), None).probe())
@@ -86,7 +79,7 @@ impl Probe<'_> {
         Ok(self.session.settle().await?)
     }
 
-    pub async fn stray_cancellation(&mut self) -> Outcome {
+    pub async fn stray_cancellation(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
         let finished = json!("mcp-conform-finished");
         let before = self
@@ -115,7 +108,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn batches(&mut self) -> Outcome {
+    pub async fn batches(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
         let ping = |id: &str| json!({"jsonrpc": "2.0", "id": id, "method": "ping"});
         let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": UNKNOWN}});
@@ -140,7 +133,7 @@ impl Probe<'_> {
     }
 
     /// A client must not send this, so silence is fine, and nothing here is worse than a warning but a success.
-    pub async fn malformed_input(&mut self) -> Outcome {
+    pub async fn malformed_input(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
         // The reply to this has no id, so no other such reply may still be on its way.
         self.session.settle().await?;

@@ -1,0 +1,101 @@
+//! From the name of a check to its probe, and from what the probe found to an outcome.
+
+use super::probe::{Probe, Probed, Stop};
+use crate::case::check::ProtocolCheck;
+use crate::drive::Context;
+use crate::model::finding::Severity;
+use crate::model::outcome::Outcome;
+use crate::talk::session::{Cause, Failure};
+
+/// The last probes of a run. The server is not started again for one of them.
+const CLOSING: [ProtocolCheck; 4] = [
+    ProtocolCheck::InitializeRefusal,
+    ProtocolCheck::VersionNegotiation,
+    ProtocolCheck::MalformedInput,
+    ProtocolCheck::Shutdown,
+];
+
+pub(in crate::drive) async fn run(
+    context: &mut Context<'_>,
+    check: ProtocolCheck,
+) -> Result<Outcome, Failure> {
+    if check == ProtocolCheck::ToolsList {
+        return Ok(tools_list(context));
+    }
+    if CLOSING.contains(&check) && !context.link.is_open() {
+        return Ok(Outcome::skip("the connection did not last until this case"));
+    }
+    let Some(server) = context.link.server().cloned() else {
+        return Ok(Outcome::skip("needs a server"));
+    };
+    let hung = context.link.hung_probes().to_vec();
+    let session = context.link.session().await?;
+    let observed_before = session.observations();
+    let mut probe = Probe {
+        session,
+        server: &server,
+        hung,
+        findings: Vec::new(),
+    };
+    let ending = start(&mut probe, check).await;
+    let observed = probe.session.observations() - observed_before;
+    let mut findings = probe.findings;
+    match ending {
+        Err(Stop::Skip(reason)) if findings.is_empty() => {
+            return Ok(Outcome::skip(reason));
+        }
+        Err(Stop::Failed(failure)) => {
+            findings.push(context.link.note_probe_failure(failure).await.finding())
+        }
+        Ok(()) | Err(Stop::Skip(_)) => {}
+    }
+    Ok(Outcome::judged(findings, observed, "reply"))
+}
+
+async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
+    match check {
+        ProtocolCheck::Ping => probe.ping().await,
+        ProtocolCheck::UnknownMethod => probe.unknown_method().await,
+        ProtocolCheck::RequestIds => probe.request_ids().await,
+        ProtocolCheck::UnknownNotification => probe.unknown_notification().await,
+        ProtocolCheck::StrayCancellation => probe.stray_cancellation().await,
+        ProtocolCheck::Batches => probe.batches().await,
+        ProtocolCheck::UnsupportedVersion => probe.unsupported_version().await,
+        ProtocolCheck::RequestMeta => probe.request_meta().await,
+        ProtocolCheck::InitializeRefusal => probe.initialize_refusal().await,
+        ProtocolCheck::UnknownTool => probe.unknown_tool().await,
+        ProtocolCheck::UndeclaredFeatures => probe.undeclared_features().await,
+        ProtocolCheck::InvalidCursor => probe.invalid_cursor().await,
+        ProtocolCheck::StableLists => probe.stable_lists().await,
+        ProtocolCheck::Resources => probe.resources().await,
+        ProtocolCheck::UnknownResource => probe.unknown_resource().await,
+        ProtocolCheck::ResourceSubscription => probe.resource_subscription().await,
+        ProtocolCheck::Prompts => probe.prompts().await,
+        ProtocolCheck::PromptErrors => probe.prompt_errors().await,
+        ProtocolCheck::Completion => probe.completion().await,
+        ProtocolCheck::CompletionErrors => probe.completion_errors().await,
+        ProtocolCheck::LogLevels => probe.log_levels().await,
+        ProtocolCheck::Listen => probe.listen().await,
+        ProtocolCheck::HttpOrigin => probe.http_origin().await,
+        ProtocolCheck::HttpSessionRequired => probe.http_session_required().await,
+        ProtocolCheck::HttpSessionEnd => probe.http_session_end().await,
+        ProtocolCheck::HttpVersionHeader => probe.http_version_header().await,
+        ProtocolCheck::HttpRequestHeaders => probe.http_request_headers().await,
+        ProtocolCheck::HttpEncodedName => probe.http_encoded_name().await,
+        ProtocolCheck::HttpOldTraffic => probe.http_old_traffic().await,
+        ProtocolCheck::VersionNegotiation => probe.version_negotiation().await,
+        ProtocolCheck::MalformedInput => probe.malformed_input().await,
+        ProtocolCheck::Shutdown => probe.shutdown().await,
+        ProtocolCheck::ToolsList => Ok(()),
+    }
+}
+
+/// Every run starts by fetching the list, so this only reports how that went.
+fn tools_list(context: &Context<'_>) -> Outcome {
+    match &context.link.first_listing {
+        None => Outcome::passed(0, "tool list"),
+        Some(Ok(_)) => Outcome::passed(1, "tool list"),
+        Some(Err(failure)) if failure.cause == Cause::Interrupted => failure.finding().into(),
+        Some(Err(failure)) => failure.finding().severity(Severity::NoReply).into(),
+    }
+}
