@@ -60,7 +60,7 @@ fn time_attribute(xml: &str, id: usize) -> Option<Range<usize>> {
 }
 
 fn test_case(result: &CaseResult) -> TestCase {
-    let id = &result.about.id;
+    let id = &redact(&result.about.id);
     let mut case = case_builder(&attribute(id), result).build();
     let class = id.rsplit_once('/').map_or("cases", |(folder, _)| folder);
     case.set_classname(&attribute(class));

@@ -116,7 +116,7 @@ fn code(text: &str) -> String {
 
 /// A code span for a table, where a `|` would end the cell even inside code.
 fn cell(text: &str) -> String {
-    code(&text.replace('|', "<U+007C>"))
+    code(&findings::safe(text).replace('|', "<U+007C>"))
 }
 
 fn most_backticks_in_a_row(text: &str) -> usize {

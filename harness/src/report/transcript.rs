@@ -20,7 +20,7 @@ pub(crate) fn to_text(record: &Record) -> String {
     if contents.is_full() {
         let _ = writeln!(lines, "* the transcript ends here, at {MESSAGE_BYTES}");
     }
-    secrets::redact(&lines).into_owned()
+    lines
 }
 
 fn write_entry(entry: &Entry, lines: &mut String) {
@@ -32,7 +32,7 @@ fn write_entry(entry: &Entry, lines: &mut String) {
     let seconds = entry.time.as_secs_f64();
     let _ = write!(lines, "{seconds:.3} #{} {mark} ", entry.connection);
     for chunk in entry.bytes.utf8_chunks() {
-        lines.push_str(&text::visible(chunk.valid()));
+        lines.push_str(&text::visible(&secrets::redact(chunk.valid())));
         for byte in chunk.invalid() {
             let _ = write!(lines, "<0x{byte:02X}>");
         }

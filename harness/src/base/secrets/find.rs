@@ -1,6 +1,10 @@
 //! Recognising secrets in variables, flags, headers and the text around them.
 
-use super::hidden::{hide, redact};
+use super::hidden::{hide, redact, redact_name};
+use super::set::LONGEST_WORD;
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::percent_decode_str;
 use std::borrow::Cow;
 
 /// Shorter values of secret-looking names are too likely to be ordinary words.
@@ -9,8 +13,8 @@ const SHORTEST_GUESSED: usize = 8;
 const SHORTEST_HEADER: usize = 6;
 /// The same for a header whose name suggests a secret.
 const SHORTEST_SECRET_HEADER: usize = 3;
-/// What may stand before the credentials in an `Authorization` header.
-const SCHEMES: [&str; 3] = ["Bearer ", "Basic ", "Token "];
+/// What may stand before credentials, in any letter case. `Authorization` may have any other word.
+const SCHEMES: [&str; 5] = ["bearer", "basic", "token", "apikey", "negotiate"];
 /// Their values say how to talk, not who is talking.
 const PUBLIC_HEADERS: [&str; 6] = [
     "accept",
@@ -36,11 +40,16 @@ pub(crate) fn placeholder(name: &str) -> String {
 
 /// Hides a value whose name suggests a secret, or else what [`hide_within`] finds in it.
 pub(crate) fn hide_if_secret(name: &str, value: &str, placeholder: &str) {
-    if !looks_secret(name) {
-        hide_within(value);
-    } else if value.chars().count() >= SHORTEST_GUESSED {
+    if looks_secret(name) && value.trim().chars().count() >= SHORTEST_GUESSED {
         hide(value, placeholder);
+        // A server may repeat only a part, such as the token of `Bearer TOKEN`.
+        let credentials = credentials(name, value.trim().trim_matches(is_quoting));
+        if credentials.len() >= SHORTEST_GUESSED {
+            hide(credentials, placeholder);
+            hide_basic(credentials);
+        }
     }
+    hide_within(value);
 }
 
 pub(crate) fn hide_environment() {
@@ -85,23 +94,86 @@ fn flag_and_value<'a>(previous: &'a str, word: &'a str) -> (&'a str, &'a str) {
 }
 
 /// Finds `token=VALUE`, `"apiKey": "VALUE"`, `Authorization: Bearer VALUE` and
-/// `//user:PASSWORD@host`.
+/// `//USER:PASSWORD@host`.
 pub(crate) fn hide_within(text: &str) {
+    for login in text.split("://").skip(1).filter_map(login_in_url) {
+        hide_login(login);
+    }
     for (separator, _) in text.match_indices([':', '=']) {
         let name = name_at_end(&text[..separator]);
-        if looks_secret(name) {
-            hide_guessed(name, value_at_start(&text[separator + 1..]));
+        // A name becomes a placeholder, and the user of an address may be a secret itself.
+        if looks_secret(name) && !is_hidden(name) {
+            let after = text[separator + 1..].trim_start_matches(is_quoting);
+            let value = first_word(credentials(name, after));
+            hide_guessed(name, value);
+            hide_basic(value);
         }
     }
-    for password in text.split("://").skip(1).filter_map(password_in_url) {
-        hide_guessed("password", password);
-    }
+}
+
+fn is_hidden(text: &str) -> bool {
+    matches!(redact_name(text), Cow::Owned(_))
 }
 
 /// Spares a short value, and one that only refers to a variable, as `${env.TOKEN}` does.
 fn hide_guessed(name: &str, value: &str) {
-    if value.len() >= SHORTEST_GUESSED && !value.contains("${") {
-        hide(value, &placeholder(name));
+    if value.len() < SHORTEST_GUESSED || value.contains("${") {
+        return;
+    }
+    hide(value, &placeholder(name));
+    // It may come from an address, and a server may repeat it decoded.
+    if let Ok(decoded) = percent_decode_str(value).decode_utf8()
+        && decoded.trim().len() >= SHORTEST_HEADER
+    {
+        hide(&decoded, &placeholder(name));
+    }
+}
+
+/// For `USER:PASSWORD` or `USER`. A token often stands in the place of the user.
+fn hide_login(login: &str) {
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    if !is_account_name(user) {
+        hide_guessed("url_user", user);
+    }
+    if password.len() >= SHORTEST_GUESSED {
+        hide_guessed("password", password);
+    } else if !password.is_empty() && login.len() >= SHORTEST_HEADER && !login.contains("${") {
+        // It is too short to hide wherever it stands, but not beside its user.
+        let shown = format!("{}:{}", redact(user), placeholder("password"));
+        hide(login, &shown);
+    }
+}
+
+/// Such as `postgres` or `read_only`.
+fn is_account_name(user: &str) -> bool {
+    user.len() <= LONGEST_WORD && user.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_'))
+}
+
+/// If `credentials` are those of the scheme Basic, hides what a server reads from them.
+fn hide_basic(credentials: &str) {
+    if let Ok(decoded) = STANDARD_NO_PAD.decode(credentials.trim_end_matches('='))
+        && let Ok(login) = String::from_utf8(decoded)
+        && login.contains(':')
+    {
+        hide_login(&login);
+    }
+}
+
+/// `abc` for `Bearer abc`, and `value` itself if it has no scheme.
+fn credentials<'a>(name: &str, value: &'a str) -> &'a str {
+    let Some((first, rest)) = value.split_once([' ', '\t']) else {
+        return value;
+    };
+    let is_known = SCHEMES
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(first));
+    let takes_any = name.to_ascii_lowercase().ends_with("authorization");
+    let is_short_word =
+        first.len() < SHORTEST_GUESSED && first.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if is_known || (takes_any && is_short_word) {
+        rest.trim_start()
+    } else {
+        value
     }
 }
 
@@ -113,15 +185,9 @@ fn name_at_end(text: &str) -> &str {
         .unwrap_or_default()
 }
 
-/// `abc` for ` "Bearer abc", ...`.
-fn value_at_start(text: &str) -> &str {
-    let text = text.trim_start_matches(is_quoting);
-    let credentials = SCHEMES
-        .iter()
-        .find_map(|scheme| text.strip_prefix(scheme))
-        .unwrap_or(text);
-    credentials
-        .split(|character: char| is_quoting(character) || ";&,}\n".contains(character))
+/// `abc` for `abc", ...`.
+fn first_word(text: &str) -> &str {
+    text.split(|character: char| is_quoting(character) || ";&,}\n".contains(character))
         .next()
         .unwrap_or_default()
 }
@@ -130,12 +196,13 @@ fn is_quoting(character: char) -> bool {
     matches!(character, ' ' | '"' | '\'' | '\\')
 }
 
-/// `abc` for `user:abc@host/path`.
-fn password_in_url(after_scheme: &str) -> Option<&str> {
-    let authority = after_scheme.split('/').next()?;
-    let (user_and_password, _host) = authority.rsplit_once('@')?;
-    let (_user, password) = user_and_password.split_once(':')?;
-    Some(password)
+/// `user:abc` for `user:abc@host/path`.
+fn login_in_url(after_scheme: &str) -> Option<&str> {
+    let authority = after_scheme.split(['/', ' ', '"']).next()?;
+    let (login, _host) = authority.rsplit_once('@')?;
+    // In `host?mail=me@example.com`, the `@` belongs to the query.
+    let user = login.split(':').next()?;
+    (!user.contains(['?', '#'])).then_some(login)
 }
 
 /// Hides a header's value, and its credentials without their scheme. A value such as `1` is spared.
@@ -151,16 +218,20 @@ pub(crate) fn hide_header(name: &str, value: &str, placeholder: &str) {
     } else {
         SHORTEST_HEADER
     };
-    let credentials = match value.split_once(' ') {
-        Some((_scheme, credentials)) => credentials.trim(),
-        None => value,
-    };
+    let credentials = credentials(name, value.trim());
     if credentials.len() >= shortest {
         hide(credentials, placeholder);
     }
     // Where hiding the credentials is enough, the scheme stays in view: `Bearer ${env.TOKEN}`.
     if value.len() >= shortest && matches!(redact(value), Cow::Borrowed(_)) {
         hide(value, placeholder);
+    }
+    hide_basic(credentials);
+    hide_within(value);
+    if name.eq_ignore_ascii_case("cookie") {
+        for (cookie, content) in value.split(';').filter_map(|pair| pair.split_once('=')) {
+            hide_guessed(cookie.trim(), content.trim());
+        }
     }
 }
 
@@ -252,9 +323,46 @@ mod tests {
             ),
             ("--token=inner;0007", "--token=${env.TOKEN}"),
             ("--token=short", "--token=short"),
+            (
+                "authorization: bEARER  inner-0008",
+                "authorization: bEARER  ${env.AUTHORIZATION}",
+            ),
+            (
+                "Authorization: SSWS inner-0009",
+                "Authorization: SSWS ${env.AUTHORIZATION}",
+            ),
+            (
+                "https://inner-0010@host/x",
+                "https://${env.URL_USER}@host/x",
+            ),
+            (
+                "https://token-0011:@host/x",
+                "https://${env.URL_USER}:@host/x",
+            ),
+            (
+                "db://read_only:0012@host",
+                "db://read_only:${env.PASSWORD}@host",
+            ),
+            (
+                "https://some.host?to=me@host",
+                "https://some.host?to=me@host",
+            ),
         ] {
             hide_in_arguments(&[word.to_owned()]);
             assert_eq!(redact(word), shown);
         }
+    }
+
+    #[test]
+    fn the_parts_that_a_server_reads_from_a_secret_are_hidden() {
+        let basic = format!("basic {}", STANDARD_NO_PAD.encode("me:part-0001"));
+        hide_header("Authorization", &basic, "<it>");
+        hide_header("Cookie", "sid=part-0002; theme=dark", "<it>");
+        hide_if_secret("AUTH", "Bearer part-0003\n", "<it>");
+        hide_within("db://me:part%400004@host");
+        assert_eq!(
+            redact("part-0001 part-0002 part-0003 part@0004 dark"),
+            "${env.PASSWORD} ${env.SID} <it> ${env.PASSWORD} dark"
+        );
     }
 }

@@ -1,92 +1,36 @@
-//! The set of secrets, and replacing them in text.
+//! The secrets of this process, and replacing them in text.
 //!
 //! The set is global because captures join it during a run, and every writer needs it.
 
-use crate::base::json::Json;
-use crate::base::visible::visible;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use super::set::{SecretSet, TextRole};
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
-/// A longer run of letters is taken to be no ordinary word.
-const LONGEST_WORD: usize = 15;
-const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
+/// A shorter line of a secret, such as `}`, says nothing by itself.
+const SHORTEST_LINE: usize = 12;
+/// How far to each side of a cut a secret is looked for.
+const REACH: usize = 32 * 1024;
 
-/// Longest first.
-static SPELLINGS: RwLock<Vec<Spelling>> = RwLock::new(Vec::new());
+static SECRETS: LazyLock<RwLock<SecretSet>> = LazyLock::new(RwLock::default);
 
-/// One way to write a secret, and what is shown in its place.
-struct Spelling {
-    text: String,
-    placeholder: String,
-}
-
-/// What a text is to its reader.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum TextRole {
-    /// A key, id or keyword. If a secret happens to be the word `password`, a parameter of that
-    /// name gives nothing away, and replacing it would break the file.
-    Name,
-    Content,
-}
-
-impl Spelling {
-    fn is_a_word(&self) -> bool {
-        self.text.len() <= LONGEST_WORD && self.text.bytes().all(|byte| byte.is_ascii_alphabetic())
-    }
-
-    fn must_leave(&self, text: &str, role: TextRole) -> bool {
-        text.contains(&self.text) && !(role == TextRole::Name && self.is_a_word())
-    }
-}
-
-/// Hides `value` from here on, as it is and as a URL, JSON, or JSON inside JSON would spell it.
+/// Hides `value` from here on, in all of its usual spellings.
 pub(crate) fn hide(value: &str, placeholder: &str) {
-    if value.trim().is_empty() {
-        return;
-    }
-    let texts = ways_to_spell(value);
-    let mut spellings = SPELLINGS.write().unwrap_or_else(PoisonError::into_inner);
-    for text in texts {
-        if !spellings.iter().any(|known| known.text == text) {
-            spellings.push(Spelling {
-                text,
-                placeholder: placeholder.to_owned(),
-            });
+    let mut secrets = SECRETS.write().unwrap_or_else(PoisonError::into_inner);
+    secrets.add(value.trim(), placeholder);
+    // A log may put a time before each line of a key, or show only some of them.
+    for line in value.lines().map(str::trim) {
+        if line.len() >= SHORTEST_LINE && !line.contains(' ') {
+            secrets.add(line, placeholder);
         }
     }
-    spellings.sort_by_key(|spelling| Reverse(spelling.text.len()));
 }
 
-fn ways_to_spell(value: &str) -> Vec<String> {
-    let in_url = utf8_percent_encode(value, ESCAPED_IN_URLS).to_string();
-    let escaped = without_quotes(&Json::from(value).compact());
-    let ascii = without_quotes(&Json::from(value).ascii());
-    let in_json = [escaped.replace('/', "\\/"), escaped, ascii];
-
-    let mut ways = vec![value.to_owned(), visible(value), in_url];
-    ways.extend_from_slice(&in_json);
-    for escaped_once in in_json {
-        ways.push(without_quotes(&Json::from(escaped_once).compact()));
-    }
-    ways
-}
-
-fn without_quotes(quoted: &str) -> String {
-    quoted[1..quoted.len() - 1].to_owned()
-}
-
-fn spellings() -> RwLockReadGuard<'static, Vec<Spelling>> {
-    SPELLINGS.read().unwrap_or_else(PoisonError::into_inner)
+fn secrets() -> RwLockReadGuard<'static, SecretSet> {
+    SECRETS.read().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn any_is_hidden() -> bool {
-    !spellings().is_empty()
+    !secrets().is_empty()
 }
 
 /// `text` with a placeholder for each secret. It is borrowed if it holds none.
@@ -100,24 +44,21 @@ pub(crate) fn redact_name(name: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn redact_as(text: &str, role: TextRole) -> Cow<'_, str> {
-    redact_with(&spellings(), text, role)
+    secrets().redact(text, role)
 }
 
-/// Text is split at each secret, so that a placeholder is never searched for a shorter one.
-fn redact_with<'a>(spellings: &[Spelling], text: &'a str, role: TextRole) -> Cow<'a, str> {
-    let Some(index) = spellings
-        .iter()
-        .position(|spelling| spelling.must_leave(text, role))
-    else {
-        return Cow::Borrowed(text);
-    };
-    let longest = &spellings[index];
-    let shorter = &spellings[index + 1..];
-    let parts: Vec<_> = text
-        .split(&longest.text)
-        .map(|part| redact_with(shorter, part, role))
-        .collect();
-    Cow::Owned(parts.join(&longest.placeholder))
+/// Where to cut `bytes` in two: at `wanted`, or after the secret that stands there, since half a
+/// secret could not be recognised later. It is never past the end.
+pub(crate) fn safe_cut(bytes: &[u8], wanted: usize) -> usize {
+    if wanted >= bytes.len() {
+        return bytes.len();
+    }
+    let start = wanted.saturating_sub(REACH);
+    let near = &bytes[start..bytes.len().min(wanted + REACH)];
+    match secrets().end_of_secret_across(near, wanted - start) {
+        Some(end) => start + end,
+        None => wanted,
+    }
 }
 
 #[cfg(test)]
@@ -125,16 +66,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_secret_is_hidden_however_it_is_spelt() {
-        hide("hunter\"2/é-unit", "<it>");
-        let nested = r#"hunter\\\"2/\\u00e9-unit"#;
-        for spelt in [
-            "hunter\"2/é-unit",
-            r#"hunter\"2/\u00e9-unit"#,
-            nested,
-            "hunter%222%2F%C3%A9-unit",
-        ] {
-            assert_eq!(redact(&format!("a {spelt} b")), "a <it> b");
-        }
+    fn a_secret_is_hidden_trimmed_and_line_by_line() {
+        hide(
+            "-----BEGIN DUMMY-----\nbilby0001bilby\n-----END DUMMY-----\n",
+            "<key>",
+        );
+        assert_eq!(
+            redact("-----BEGIN DUMMY----- bilby0001bilby -----END DUMMY-----."),
+            "<key>."
+        );
+        assert_eq!(redact("12:00 bilby0001bilby"), "12:00 <key>");
+    }
+
+    #[test]
+    fn a_cut_moves_to_the_end_of_a_secret() {
+        hide("dingo-0002", "<it>");
+        let text = "x".repeat(2 * REACH) + "dingo-0002 and more";
+        assert_eq!(safe_cut(text.as_bytes(), 2 * REACH + 3), 2 * REACH + 10);
+        assert_eq!(safe_cut(text.as_bytes(), 5), 5);
+        assert_eq!(safe_cut(b"short", 100), 5);
     }
 }

@@ -1,6 +1,7 @@
 //! Replacing secrets in a JSON value, so that it is still a valid schema, case or report.
 
-use super::hidden::{TextRole, any_is_hidden, redact_as, redact_name};
+use super::hidden::{any_is_hidden, redact_as, redact_name};
+use super::set::TextRole;
 use crate::base::json::{Json, Map};
 use std::borrow::Cow;
 

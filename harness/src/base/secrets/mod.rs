@@ -5,10 +5,12 @@
 mod find;
 mod hidden;
 mod in_json;
+mod set;
+mod spelling;
 
 pub(crate) use find::{
     hide_environment, hide_header, hide_if_secret, hide_in_arguments, hide_within, placeholder,
     variable_name,
 };
-pub(crate) use hidden::{hide, redact, redact_name};
+pub(crate) use hidden::{hide, redact, redact_name, safe_cut};
 pub(crate) use in_json::redact_json;

@@ -4,7 +4,7 @@ use super::content::{SavedFailure, is_saved_per_tool};
 use crate::base::error::Result;
 use crate::base::files::{self, Document};
 use crate::base::json::Json;
-use crate::base::secrets::{redact, redact_json};
+use crate::base::secrets::{redact, redact_json, redact_name};
 use crate::base::text;
 use crate::case::Case;
 use crate::model::finding::Finding;
@@ -115,6 +115,7 @@ fn comment(report: &Report, finding: &Finding) -> String {
 /// A file name that is safe on every system: `portable/no-ref-Get User` is
 /// `portable-no-ref-get-user`.
 pub(crate) fn slug(name: &str) -> String {
+    let name = redact_name(name);
     let words: Vec<&str> = name
         .split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
         .filter(|word| !word.is_empty())

@@ -8,7 +8,7 @@ use super::request::Ticket;
 use super::tool_list::KnownTools;
 use super::traffic::{Received, Sent, Traffic, Unreadable};
 use crate::base::json::{self, Json, ParseError};
-use crate::base::text;
+use crate::base::{secrets, text};
 use crate::model::transport::Transport;
 use crate::talk::record::Sender;
 use crate::talk::wire::{Event, Exchange, Head};
@@ -183,7 +183,8 @@ impl Intake {
             Ok(_) => Unreadable::NotJson,
         };
         let lossy = String::from_utf8_lossy(bytes);
-        let start = &lossy[..lossy.floor_char_boundary(NOISE_BYTES)];
+        let start =
+            &lossy[..lossy.floor_char_boundary(secrets::safe_cut(lossy.as_bytes(), NOISE_BYTES))];
         let shown = text::clip(start, NOISE_CHARACTERS);
         self.oddity = Some(format!("`{shown}`, which is {problem}"));
         self.audience.show(Traffic::Noise {

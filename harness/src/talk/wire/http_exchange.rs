@@ -3,6 +3,7 @@
 use super::event::{Event, Exchange, Head};
 use super::framing::{SseEvent, SseEvents};
 use crate::base::limits::MESSAGE_BYTES;
+use crate::base::secrets;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, Response, Url};
 use std::sync::{Arc, OnceLock};
@@ -71,7 +72,7 @@ impl ExchangeTask {
             self.emit(Event::Head(self.exchange, head)).await;
             self.emit(Event::Data(body, Some(self.exchange))).await;
         } else {
-            body.truncate(OTHER_BODY_BYTES);
+            body.truncate(secrets::safe_cut(&body, OTHER_BODY_BYTES));
             head.other_body = String::from_utf8_lossy(&body).into_owned();
             self.emit(Event::Head(self.exchange, head)).await;
         }
