@@ -24,7 +24,7 @@ pub(crate) enum Afterwards {
 
 impl TripReply {
     pub fn of_failure(failure: &Failure, afterwards: Afterwards) -> Self {
-        let words = match failure.stderr.lines().next_back() {
+        let words = match failure.last_words() {
             Some(line) if failure.cause != Cause::Timeout => {
                 format!("{}; its last words: {line}", failure.message)
             }

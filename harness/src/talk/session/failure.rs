@@ -1,16 +1,13 @@
 //! Why a request got no reply.
 
+use super::stderr;
 use crate::base::error::Error;
-use crate::base::secrets;
 use crate::base::text;
 use crate::model::finding::Finding;
 use crate::model::finding::Severity;
 use crate::model::outcome::Outcome;
 use crate::talk::wire::InputState;
 use std::fmt;
-
-const STDERR_LINES_SHOWN: usize = 12;
-const STDERR_LINE_CHARACTERS: usize = 300;
 
 /// Its name is the `kind` of the finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -65,18 +62,13 @@ impl Failure {
     }
 
     pub fn with_stderr(mut self, stderr: &str) -> Self {
-        let stderr = secrets::redact(stderr);
-        let lines: Vec<&str> = stderr
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .collect();
-        let last = &lines[lines.len().saturating_sub(STDERR_LINES_SHOWN)..];
-        let shown: Vec<String> = last
-            .iter()
-            .map(|line| end_of(line, STDERR_LINE_CHARACTERS))
-            .collect();
-        self.stderr = shown.join("\n");
+        self.stderr = stderr::excerpt(stderr);
         self
+    }
+
+    /// The line of its stderr that says most.
+    pub fn last_words(&self) -> Option<&str> {
+        stderr::last_words(&self.stderr)
     }
 
     /// The same failure, as it concerns a case that needed the server afterwards.
@@ -102,13 +94,6 @@ impl Failure {
         } else {
             finding.detail("stderr", &self.stderr)
         }
-    }
-}
-
-fn end_of(line: &str, characters: usize) -> String {
-    match line.char_indices().rev().nth(characters) {
-        Some((start, _)) => format!("…{}", &line[start..]),
-        None => line.to_owned(),
     }
 }
 

@@ -25,6 +25,7 @@ mod pages;
 mod reply;
 mod request;
 mod server;
+mod stderr;
 #[cfg(test)]
 mod tests;
 mod tool_list;

@@ -72,7 +72,7 @@ impl HttpEndpoint {
             return Err(format!("something already listens at {url}; {advice}").into());
         }
         let mut process = Process::start(launch)?;
-        process.log_stdout();
+        process.keep_pipes();
         let seconds = patience.as_secs_f64();
         let problem = tokio::select! {
             () = listening(&addresses) => return Ok(Some(process)),

@@ -2,6 +2,7 @@
 
 mod connection;
 mod event;
+mod family;
 mod framing;
 mod http;
 mod http_endpoint;

@@ -1,9 +1,10 @@
 //! A server's process: its stderr is kept, and it is ended with all its children.
 
+use super::family::{self, Family, MARK_VARIABLE};
 use super::launch::Launch;
 use crate::base::limits::STDERR_BYTES;
+use crate::base::secrets;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
-use std::collections::VecDeque;
 use std::fmt;
 use std::process::{ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -49,8 +50,11 @@ impl fmt::Display for Exit {
 
 pub(crate) struct Process {
     child: Box<dyn ChildWrapper>,
+    family: Family,
+    /// The stdin of an HTTP server, which is only held open.
+    idle_input: Option<ChildStdin>,
     /// The end of its stderr.
-    log: Arc<Mutex<VecDeque<u8>>>,
+    log: Arc<Mutex<Vec<u8>>>,
     loggers: JoinSet<()>,
     killed: bool,
 }
@@ -63,10 +67,12 @@ impl Process {
             let cwd = cwd.display();
             return Err(format!("the server's working folder {cwd} does not exist"));
         }
+        let mark = family::new_mark();
         let mut command = CommandWrap::with_new(launch.locate(), |command| {
             command
                 .args(&launch.arguments)
                 .envs(launch.env.iter().cloned())
+                .env(MARK_VARIABLE, &mark)
                 .stdin(Stdio::piped())
                 .stdout(Stdio::piped())
                 .stderr(Stdio::piped());
@@ -78,8 +84,12 @@ impl Process {
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
+        let mut child = command.spawn().map_err(|error| launch.explain(&error))?;
+        let stderr_pipe = child.stderr().as_ref().and_then(family::pipe_name);
         let mut process = Self {
-            child: command.spawn().map_err(|error| launch.explain(&error))?,
+            family: Family::new(child.id(), &mark, stderr_pipe),
+            child,
+            idle_input: None,
             log: Arc::default(),
             loggers: JoinSet::new(),
             killed: false,
@@ -94,8 +104,10 @@ impl Process {
         self.child.stdin().take().zip(self.child.stdout().take())
     }
 
-    /// For an HTTP server, whose stdout is only a log.
-    pub(super) fn log_stdout(&mut self) {
+    /// For an HTTP server. Its stdout is only a log, and it may exit when its stdin closes, which
+    /// waiting for a child would do.
+    pub(super) fn keep_pipes(&mut self) {
+        self.idle_input = self.child.stdin().take();
         if let Some(stdout) = self.child.stdout().take() {
             self.log_from(stdout);
         }
@@ -107,16 +119,19 @@ impl Process {
             let mut chunk = vec![0; STDERR_BYTES];
             while let Ok(length @ 1..) = pipe.read(&mut chunk).await {
                 let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
-                let excess = (log.len() + length).saturating_sub(STDERR_BYTES);
-                log.drain(..excess);
                 log.extend(&chunk[..length]);
+                // Cutting only now and then keeps a flood cheap.
+                if log.len() > 2 * STDERR_BYTES {
+                    let start = start_of_kept(&log);
+                    log.drain(..start);
+                }
             }
         });
     }
 
     pub fn stderr(&self) -> String {
-        let mut log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
-        String::from_utf8_lossy(log.make_contiguous()).into_owned()
+        let log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
+        String::from_utf8_lossy(&log[start_of_kept(&log)..]).into_owned()
     }
 
     /// Waits for the server itself, not for its children.
@@ -142,15 +157,15 @@ impl Process {
         end_input: impl FnOnce(),
         patience: Duration,
     ) -> Ending {
-        // Once the server has gone, its children can no longer be traced to it.
-        let descendants = self.descendants();
+        self.family.remember_descendants();
+        self.idle_input = None;
         end_input();
         let exit = timeout(patience, self.exited()).await.ok();
         #[cfg(unix)]
         if exit.is_none() && self.child.signal(nix::libc::SIGTERM).is_ok() {
             self.ends_within(TERMINATION).await;
         }
-        self.kill(&descendants);
+        self.kill();
         self.ends_within(TERMINATION).await;
         let logged = async { while self.loggers.join_next().await.is_some() {} };
         let _ = timeout(LAST_WORDS, logged).await;
@@ -160,51 +175,23 @@ impl Process {
         }
     }
 
-    fn kill(&mut self, descendants: &[u32]) {
+    fn kill(&mut self) {
         if self.killed {
             return;
         }
         self.killed = true;
+        // The family comes first, while those in the group still lead to their children.
+        self.family.kill();
         let _ = self.child.start_kill();
-        #[cfg(unix)]
-        for id in descendants.iter().filter_map(|id| i32::try_from(*id).ok()) {
-            let _ =
-                nix::sys::signal::kill(nix::unistd::Pid::from_raw(id), nix::sys::signal::SIGKILL);
-        }
-    }
-
-    /// A child can leave the process group. Linux still lists it under its parent.
-    fn descendants(&self) -> Vec<u32> {
-        let mut found = Vec::new();
-        let mut parents = Vec::from_iter(self.child.id());
-        while let Some(parent) = parents.pop() {
-            let children = children_of(parent);
-            found.extend(&children);
-            parents.extend(children);
-        }
-        found
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.kill(&self.descendants());
+        self.kill();
     }
 }
 
-/// Empty on a system with no /proc.
-fn children_of(parent: u32) -> Vec<u32> {
-    let Ok(threads) = std::fs::read_dir(format!("/proc/{parent}/task")) else {
-        return Vec::new();
-    };
-    let mut children = Vec::new();
-    for thread in threads.flatten() {
-        let listed = std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-        children.extend(
-            listed
-                .split_whitespace()
-                .filter_map(|id| id.parse::<u32>().ok()),
-        );
-    }
-    children
+fn start_of_kept(log: &[u8]) -> usize {
+    secrets::safe_cut(log, log.len().saturating_sub(STDERR_BYTES))
 }
