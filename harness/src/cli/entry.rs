@@ -6,7 +6,9 @@ use super::commands::{
 };
 use super::output;
 use crate::base::error::Result;
+use crate::base::secrets;
 use crate::case::FORMAT_SCHEMA;
+use crate::report::Syntax;
 use clap::{CommandFactory as _, Parser, Subcommand};
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -64,7 +66,12 @@ enum CliCommand {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    secrets::hide_environment();
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => return exit_code(help_or_misuse(&error)),
+    };
+    let outcome = match command {
         CliCommand::Run(args) => run::main(*args),
         CliCommand::Snapshot(args) => snapshot::main(&args),
         CliCommand::Diff(args) => diff::main(&args),
@@ -82,11 +89,28 @@ pub(crate) fn main() -> ExitCode {
 }
 
 pub(crate) fn test(options: impl Iterator<Item = OsString>) -> ExitCode {
+    secrets::hide_environment();
     exit_code(cargo_test::main(options))
 }
 
+/// clap gives `--help` and `--version` as errors too.
+fn help_or_misuse(error: &clap::Error) -> Result<ExitCode> {
+    let message = error.render().ansi().to_string();
+    if !error.use_stderr() {
+        output::print(&message);
+        return Ok(ExitCode::SUCCESS);
+    }
+    // The message may quote an argument.
+    let words: Vec<String> = std::env::args_os()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    secrets::hide_in_arguments(&words);
+    output::print_to_stderr(&secrets::redact(&message));
+    Ok(ExitCode::from(NOTHING_TESTED))
+}
+
 fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
-    match outcome {
+    match outcome.and_then(|code| output::check_printed().map(|()| code)) {
         Ok(code) => code,
         Err(error) => {
             output::complain(&error);
@@ -96,7 +120,7 @@ fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
 }
 
 fn print_schema() -> Result<ExitCode> {
-    output::write_or_print(None, FORMAT_SCHEMA)?;
+    output::write_or_print(None, FORMAT_SCHEMA, Syntax::Json)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -15,6 +15,7 @@ mod commands;
 mod config;
 mod entry;
 mod job;
+mod libtest;
 mod output;
 mod report_files;
 mod target;

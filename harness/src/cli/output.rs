@@ -1,20 +1,52 @@
 //! Printing to stdout and stderr, and writing to a path where `-` means stdout.
+//!
+//! What is printed here may hold a server's text, so GitHub Actions must find no command in it.
 
 use crate::base::error::{Error, Result};
 use crate::base::secrets::redact;
 use crate::base::{files, text};
-use std::io::{ErrorKind, Write as _};
+use crate::report::Syntax;
+use crate::report::github::without_commands;
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::OnceLock;
+
+/// The first failure to print, as on a full disk. The command goes on, and writes its files.
+static STDOUT_FAILURE: OnceLock<Error> = OnceLock::new();
 
 /// Prints to stdout, without colours where they are not wanted.
-/// It is no error if the reader has gone, as after `| head`.
 pub(super) fn print(text: &str) {
-    let _ = anstream::stdout().write_all(text.as_bytes());
+    print_commands(&without_commands(text, Syntax::Text));
+}
+
+/// As [`print`], for lines that GitHub Actions is meant to obey.
+pub(super) fn print_commands(lines: &str) {
+    if let Err(error) = write_to_stdout(anstream::stdout(), lines) {
+        STDOUT_FAILURE.get_or_init(|| error);
+    }
+}
+
+/// An error if some of what was printed has been lost.
+pub(super) fn check_printed() -> Result<()> {
+    STDOUT_FAILURE.get().cloned().map_or(Ok(()), Err)
+}
+
+/// It is no error if the reader has gone, as after `| head`.
+fn write_to_stdout(mut stdout: impl Write, text: &str) -> Result<()> {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::cannot("write to stdout", error))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// As [`print`], to stderr.
 pub(super) fn print_to_stderr(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = anstream::stderr().write_all(without_commands(text, Syntax::Text).as_bytes());
 }
 
 /// Prints a line that must not mix with a command's output, with its secrets hidden.
@@ -44,16 +76,17 @@ pub(super) fn writable_file(option: Option<&Path>) -> Result<Option<&Path>> {
 }
 
 /// Writes to `path`, or prints where there is none or it is `-`.
-pub(super) fn write_or_print(path: Option<&Path>, content: &str) -> Result<()> {
-    if let Some(path) = path
-        && !means_stdout(path)
-    {
-        return files::write(path, content);
-    }
-    match std::io::stdout().write_all(content.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::cannot("write to stdout", error))
+pub(super) fn write_or_print(path: Option<&Path>, content: &str, syntax: Syntax) -> Result<()> {
+    match path {
+        Some(path) if may_be_a_stream(path) => {
+            files::write(path, &without_commands(content, syntax))
         }
-        _ => Ok(()),
+        Some(path) if !means_stdout(path) => files::write(path, content),
+        _ => write_to_stdout(io::stdout(), &without_commands(content, syntax)),
     }
+}
+
+/// Such as /dev/stdout or /proc/self/fd/2.
+fn may_be_a_stream(path: &Path) -> bool {
+    path.starts_with("/dev") || path.starts_with("/proc")
 }

@@ -51,8 +51,8 @@ pub(super) fn write(args: &ReportArgs, content: Reportable<'_>) -> Result<()> {
     let mut outcome = Ok(());
     for format in FORMATS {
         for path in args.paths_for(format.name) {
-            let written =
-                (format.render)(content).and_then(|text| write_or_print(Some(path), &text));
+            let written = (format.render)(content)
+                .and_then(|text| write_or_print(Some(path), &text, format.syntax));
             outcome = outcome.and(written);
         }
     }

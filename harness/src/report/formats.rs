@@ -13,33 +13,48 @@ pub(crate) struct ReportFormat {
     pub name: &'static str,
     /// The option's text in `--help`.
     pub help: &'static str,
+    pub syntax: Syntax,
     pub render: fn(Reportable<'_>) -> Result<String>,
+}
+
+/// Decides how a character can be escaped in a finished text.
+#[derive(Clone, Copy)]
+pub(crate) enum Syntax {
+    Text,
+    Json,
+    /// XML or HTML.
+    Markup,
 }
 
 pub(crate) const FORMATS: &[ReportFormat] = &[
     ReportFormat {
         name: "junit",
         help: "Write JUnit XML",
+        syntax: Syntax::Markup,
         render: |content| junit::to_xml(&[content.report]),
     },
     ReportFormat {
         name: "json",
         help: "Write the results as JSON",
+        syntax: Syntax::Json,
         render: |content| Ok(json::to_text(content.report, content.diff)),
     },
     ReportFormat {
         name: "markdown",
         help: "Write Markdown, for a job summary or a pull request",
+        syntax: Syntax::Text,
         render: |content| Ok(markdown::to_markdown(content.report)),
     },
     ReportFormat {
         name: "html",
         help: "Write one self-contained HTML page",
+        syntax: Syntax::Markup,
         render: |content| html::to_html(content.report),
     },
     ReportFormat {
         name: "badge",
         help: "Write an SVG badge",
+        syntax: Syntax::Markup,
         render: |content| badge::to_svg(content.report),
     },
 ];

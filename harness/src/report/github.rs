@@ -5,14 +5,50 @@
 //! ```
 
 use super::findings::MOST_GROUPS;
+use super::formats::Syntax;
 use super::groups::{self, FindingGroup};
 use crate::base::secrets::redact;
-use crate::base::text::{visible, visible_lines};
-use crate::model::finding::Finding;
+use crate::base::text::{self, visible, visible_lines};
+use crate::model::finding::{Finding, Level};
 use crate::model::results::{CaseResult, Report};
+use regex::Regex;
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+/// GitHub shows this many errors of a step, and as many warnings.
+const MOST_SHOWN: usize = 10;
+const MOST_CASES_NAMED: usize = 100;
+
+/// The runner obeys `::` at the start of a line, and the older `##[` anywhere in one. Colours may
+/// be stripped on the way, so they count for nothing.
+static COMMAND_START: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)^(?:[^\S\n]|\x1B\[[0-9;]*m)*::|##\[").expect("the pattern is valid")
+});
 
 pub(crate) fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// Under GitHub Actions, `text` with nothing that the runner would obey. The last character of
+/// each `::` or `##[` is escaped in the way of its syntax, so that JSON keeps its value.
+pub(crate) fn without_commands(text: &str, syntax: Syntax) -> Cow<'_, str> {
+    if is_running() {
+        escape_commands(text, syntax)
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
+fn escape_commands(text: &str, syntax: Syntax) -> Cow<'_, str> {
+    COMMAND_START.replace_all(text, |found: &regex::Captures<'_>| {
+        let mut start = found[0].to_owned();
+        let code = start.pop().map_or(0, u32::from);
+        match syntax {
+            Syntax::Text => format!("{start}<U+{code:04X}>"),
+            Syntax::Json => format!("{start}\\u{code:04x}"),
+            Syntax::Markup => format!("{start}&#{code};"),
+        }
+    })
 }
 
 /// Two lines between which the runner obeys no command, such as an `::error` that a server sent.
@@ -39,15 +75,39 @@ impl CommandFence {
 
 /// One line for each group of findings that is not accepted.
 pub(crate) fn annotations(report: &Report) -> String {
-    let mut lines = String::new();
+    annotations_of_level(report, Level::Error) + &annotations_of_level(report, Level::Warning)
+}
+
+/// Since few are shown, every case gets one before any gets a second.
+fn annotations_of_level(report: &Report, level: Level) -> String {
+    let mut ids = Vec::new();
+    let mut first_lines = Vec::new();
+    let mut further_lines = String::new();
     for result in &report.results {
         let groups = groups::groups(result);
         let new_groups = groups.iter().filter(|group| !group.is_accepted());
-        for group in new_groups.take(MOST_GROUPS) {
-            lines += &annotation(result, group);
+        let mut lines = new_groups
+            .take(MOST_GROUPS)
+            .filter(|group| group.first().level() == level)
+            .map(|group| annotation(result, group));
+        if let Some(first) = lines.next() {
+            ids.push(&result.about.id);
+            first_lines.push(first);
+            further_lines.extend(lines);
         }
     }
-    lines
+    if ids.len() > MOST_SHOWN {
+        let last_shown = MOST_SHOWN - 1;
+        first_lines.insert(last_shown, other_cases(level, &ids[last_shown..]));
+    }
+    first_lines.concat() + &further_lines
+}
+
+/// Names the cases whose own annotations will not be shown.
+fn other_cases(level: Level, ids: &[&String]) -> String {
+    let level = level.as_str();
+    let names = escape_data(&text::list(ids, MOST_CASES_NAMED));
+    format!("::{level} title={} more cases::{names}\n", ids.len())
 }
 
 fn annotation(result: &CaseResult, group: &FindingGroup<'_>) -> String {
@@ -88,7 +148,29 @@ fn escape_data(text: &str) -> String {
 }
 
 fn escape_property(text: &str) -> String {
-    escape_data(&visible(text))
+    escape_data(&visible(&redact(text)))
         .replace(':', "%3A")
         .replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_escaped_in_the_way_of_its_syntax() {
+        let text = "::a\n \x1b[1m::b\nstd::fmt ###[c]";
+        assert_eq!(
+            escape_commands(text, Syntax::Text),
+            ":<U+003A>a\n \x1b[1m:<U+003A>b\nstd::fmt ###<U+005B>c]"
+        );
+        assert_eq!(
+            escape_commands("::a ##[b]", Syntax::Markup),
+            ":&#58;a ##&#91;b]"
+        );
+        assert_eq!(
+            escape_commands(r###""##[a]""###, Syntax::Json),
+            r###""##\u005ba]""###
+        );
+    }
 }

@@ -27,4 +27,4 @@ mod summary;
 mod tests;
 pub(crate) mod transcript;
 
-pub(crate) use formats::{FORMATS, Reportable};
+pub(crate) use formats::{FORMATS, Reportable, Syntax};

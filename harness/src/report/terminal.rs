@@ -2,6 +2,8 @@
 
 use super::clients;
 use super::findings::{self, Colors, safe};
+use super::formats::Syntax;
+use super::github::without_commands;
 use super::summary::{self, AreaSummary};
 use crate::base::secrets::{redact, redact_name};
 use crate::base::text::visible;
@@ -27,7 +29,8 @@ pub(crate) fn trial(
 /// A case's result in libtest's terms, where a known failure counts as ignored.
 pub(crate) fn completion(result: &CaseResult, colors: Colors) -> Result<Completion, Failed> {
     if result.fails_run() {
-        Err(findings::render(result, colors).trim_end().into())
+        let text = findings::render(result, colors);
+        Err(without_commands(text.trim_end(), Syntax::Text).into())
     } else if result.is_baselined() {
         Ok(ignored(&result.baseline_note()))
     } else if let Some(reason) = result.skip_reason() {
@@ -38,7 +41,7 @@ pub(crate) fn completion(result: &CaseResult, colors: Colors) -> Result<Completi
 }
 
 fn ignored(reason: &str) -> Completion {
-    Completion::ignored_with(safe(reason))
+    Completion::ignored_with(without_commands(&safe(reason), Syntax::Text))
 }
 
 /// What follows libtest's lines. The stream strips its colours where they are not wanted.

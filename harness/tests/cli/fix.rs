@@ -1,6 +1,6 @@
 //! `mcp-conform fix`, and the advice for schemars.
 
-use crate::support::Folder;
+use crate::support::{Folder, read_from_repository};
 use rmcp::schemars::generate::SchemaSettings;
 use rmcp::schemars::{self, JsonSchema, schema_for};
 use serde::Serialize;
@@ -231,7 +231,10 @@ fn all_advice_for_schemars_works() {
             "{rule}"
         );
     }
-    let reference = include_str!("../../../docs/rules.md")
+    let Some(page) = read_from_repository("docs/rules.md") else {
+        return;
+    };
+    let reference = page
         .split("\n### ")
         .filter(|entry| entry.contains("\n- schemars: "));
     for rule in reference.filter_map(|entry| entry.lines().next()) {

@@ -14,10 +14,13 @@ mod formats;
 mod hostile;
 mod http;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod processes;
 mod profiles;
 mod protocol;
 mod reports;
 mod roundtrip;
 mod secrets;
+mod server_text;
 mod steps;
 mod tutorial;

@@ -1,6 +1,6 @@
 //! Which clients a fault is said to hurt, and users' own profiles and rules.
 
-use crate::support::{Folder, Output};
+use crate::support::{Folder, Output, read_from_repository};
 use serde_json::{Value, json};
 
 fn tool(name: &str, properties: Value) -> Value {
@@ -264,7 +264,9 @@ rules:
 
 #[test]
 fn the_rule_of_the_contributing_page_works_as_written() {
-    let page = include_str!("../../../docs/contributing.md");
+    let Some(page) = read_from_repository("docs/contributing.md") else {
+        return;
+    };
     let rule = page
         .split("```yaml\n")
         .nth(1)

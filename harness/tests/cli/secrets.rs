@@ -1,6 +1,7 @@
 //! Secrets appear in nothing that is written.
 
-use crate::support::Folder;
+use crate::support::{ECHO_CASE, Folder, SCRIPTED};
+use serde_json::json;
 
 const EVERY_FILE: &str = "--html out/r.html --markdown out/r.md --transcript out/wire.log \
     --save-failures out/saved --baseline out/known.yaml";
@@ -116,4 +117,71 @@ fn a_secret_that_is_a_keyword_changes_no_schema_and_a_bad_config_shows_none() {
             .stderr
             .contains("hush")
     );
+}
+
+/// A secret that a pointer, a table's cell, a slug and folded white space each write differently.
+const AWKWARD: &str = "hush/0001|Hush~0002\n  hush<0003";
+
+fn assert_nothing_leaks(folder: &Folder, line: &str) {
+    let output = folder.finish(folder.command(line).env("API_TOKEN", AWKWARD));
+    let written = all_written(&folder.path("out")) + &output.stdout + &output.stderr;
+    let written = written.to_lowercase();
+    let leaks: Vec<&str> = written
+        .lines()
+        .filter(|line| line.contains("hush"))
+        .collect();
+    assert!(leaks.is_empty(), "{line}: {leaks:?}");
+    assert!(written.contains("api_token"), "{line}: {written}");
+}
+
+#[test]
+fn a_secret_is_hidden_in_every_command_however_the_harness_reshapes_it() {
+    let long = "x".repeat(150) + AWKWARD;
+    let parameters = json!({AWKWARD: {"type": "array", "default": long, "nullable": true}});
+    let schema = json!({"type": "object", "properties": parameters});
+    let tools = json!([
+        {"name": AWKWARD, "inputSchema": schema},
+        {"name": "echo", "description": long, "inputSchema": schema},
+    ]);
+    let failure = json!({"isError": true, "content": [{"type": "text", "text": AWKWARD}]});
+    let script = json!({"tools": tools, "results": {"echo": failure}});
+    let list = json!({"version": 1, "server": {"name": AWKWARD}, "tools": tools});
+    let before = json!([{"name": "echo", "inputSchema": {"type": "object"}}]);
+    let folder = Folder::new()
+        .with("server.yaml", script.to_string())
+        .with("tools.json", list.to_string())
+        .with("before.json", before.to_string())
+        .with("a.yaml", ECHO_CASE)
+        .with("out/known.yaml", "");
+    for line in [
+        format!("run --profile all --cases a.yaml {EVERY_FILE} --json out/r.json {SCRIPTED}"),
+        "diff before.json tools.json --markdown out/r.md --junit out/r.xml".to_owned(),
+        "fix --tools tools.json".to_owned(),
+        "init --tools tools.json".to_owned(),
+        format!("run --seed '{AWKWARD}'"),
+    ] {
+        assert_nothing_leaks(&folder, &line);
+    }
+    let from_init = all_written(&folder.path("mcp-cases")) + &folder.read("mcp-conform.toml");
+    assert!(!from_init.to_lowercase().contains("hush"), "{from_init}");
+
+    let line = format!("diff --no-config --fail-on any out/s.json {SCRIPTED}");
+    assert_nothing_leaks(
+        &folder,
+        &format!("snapshot --no-config -o out/s.json {SCRIPTED}"),
+    );
+    folder
+        .finish(folder.command(&line).env("API_TOKEN", AWKWARD))
+        .exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_secret_is_not_cut_where_the_kept_stderr_begins() {
+    // 64 KiB are kept, which is all of the empty lines and the last 16 bytes of the secret.
+    let server = "printf %s \"$API_TOKEN\" >&2; yes '' | head -n 65510 >&2; echo api_token >&2";
+    let folder = Folder::new()
+        .with("server.sh", server)
+        .with("out/empty", "");
+    assert_nothing_leaks(&folder, "snapshot -- sh server.sh");
 }

@@ -2,10 +2,20 @@
 
 use serde_json::Value;
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_mcp-conform");
+
+/// A file of the repository, or `None` in the published crate, which has no docs folder.
+pub fn read_from_repository(name: &str) -> Option<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    if !root.join("docs").is_dir() {
+        return None;
+    }
+    let text = std::fs::read_to_string(root.join(name)).unwrap();
+    Some(text.replace("\r\n", "\n"))
+}
 
 pub struct Folder(tempfile::TempDir);
 

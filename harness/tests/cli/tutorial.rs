@@ -9,10 +9,8 @@
 //!   A command must exit 0, unless `$ echo $?` follows it and shows another code.
 //! - Other blocks are not run.
 
-use crate::support::{BINARY, Folder};
+use crate::support::{BINARY, Folder, read_from_repository};
 use std::path::Path;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 struct Block<'a> {
     language: &'a str,
@@ -140,16 +138,6 @@ fn follow(page: &str, folder: &Folder) -> usize {
         }
     }
     count
-}
-
-/// A file of the repository, or `None` in the published crate, which has no docs folder.
-fn read_from_repository(name: &str) -> Option<String> {
-    let root = Path::new(ROOT);
-    if !root.join("docs").is_dir() {
-        return None;
-    }
-    let text = std::fs::read_to_string(root.join(name)).unwrap();
-    Some(text.replace("\r\n", "\n"))
 }
 
 #[test]

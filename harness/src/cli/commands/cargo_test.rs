@@ -1,11 +1,15 @@
 //! `mcp_conform::test`: cases as the tests of a Rust project.
 
 use crate::base::error::{Error, Result};
+use crate::base::secrets::redact;
+use crate::base::text::visible_lines;
 use crate::cli::args::RunArgs;
 use crate::cli::job::{self, Job};
+use crate::cli::libtest;
 use crate::model::results::{CONNECTION_ID, CaseResult, Report};
 use crate::report::findings::Colors;
-use crate::report::terminal;
+use crate::report::github::without_commands;
+use crate::report::{Syntax, terminal};
 use clap::Parser;
 use libtest_mimic::{Arguments, Trial};
 use std::ffi::OsString;
@@ -47,16 +51,21 @@ pub(crate) fn main(options: impl Iterator<Item = OsString>) -> Result<ExitCode> 
         let report = Arc::clone(&report);
         let own_id = id.clone();
         trials.push(terminal::trial(id, move || {
-            let report = LazyLock::force(&report).as_ref()?;
+            let report = LazyLock::force(&report).as_ref().map_err(printable)?;
             let result = result_for(&own_id, report).ok_or(terminal::NOT_RUN)?;
             terminal::completion(result, Colors::Off)
         }));
     }
-    if libtest_mimic::run(&libtest, trials).has_failed() {
-        Ok(ExitCode::from(TESTS_FAILED))
-    } else {
-        Ok(ExitCode::SUCCESS)
+    match libtest::run(&libtest, trials) {
+        Some(conclusion) if !conclusion.has_failed() => Ok(ExitCode::SUCCESS),
+        _ => Ok(ExitCode::from(TESTS_FAILED)),
     }
+}
+
+/// libtest prints a failure's text as it is.
+fn printable(error: &Error) -> String {
+    let shown = visible_lines(&redact(&error.to_string()));
+    without_commands(&shown, Syntax::Text).into_owned()
 }
 
 fn is_wanted(id: &str, libtest: &Arguments) -> bool {

@@ -1,6 +1,7 @@
 //! `mcp-conform diff`.
 
 use crate::base::error::{Error, Result};
+use crate::base::secrets;
 use crate::cli::args::{ReportArgs, TargetArgs};
 use crate::cli::target::TestTarget;
 use crate::cli::{output, report_files};
@@ -77,8 +78,14 @@ pub(crate) fn main(args: &DiffArgs) -> Result<ExitCode> {
     inputs.extend(args.new.as_deref());
     report_files::check(report_files::paths(&args.reports), inputs)?;
 
-    let old = Catalog::read(&args.old)?;
-    let new = later_list(args)?;
+    let mut old = Catalog::read(&args.old)?;
+    let mut new = later_list(args)?;
+    if args.new.is_none() {
+        // A snapshot holds a placeholder where the server has a secret, and that is no change.
+        for tool in old.tools.iter_mut().chain(&mut new.catalog.tools) {
+            secrets::redact_json(tool);
+        }
+    }
     let diff = drift::compare(&old.tools, &new.catalog.tools);
     let least = args.fail_on.least_verdict();
     let report = Report {

@@ -7,6 +7,7 @@ use crate::cli::args::TargetArgs;
 use crate::cli::output::{self, remark};
 use crate::cli::target::TestTarget;
 use crate::model::catalog::{Catalog, name_of};
+use crate::report::Syntax;
 use crate::schema::rewrite::{rewrite, snapshot_bytes};
 use indexmap::{IndexMap, IndexSet};
 use std::path::PathBuf;
@@ -47,7 +48,7 @@ pub(crate) fn main(args: &FixArgs) -> Result<ExitCode> {
     let file = output::writable_file(args.output.as_deref())?;
     let mut catalog = TestTarget::from_flags(&args.target)?.catalog()?;
     let summary = rewrite_schemas(&mut catalog);
-    output::write_or_print(file, &catalog.snapshot())?;
+    output::write_or_print(file, &catalog.snapshot(), Syntax::Json)?;
 
     let tools = text::count(catalog.tools.len(), "tool");
     let mut headline = format!("rewrote {} of {tools}", summary.changed_tools.len());

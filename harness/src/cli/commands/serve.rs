@@ -17,7 +17,7 @@ Examples:
   mcp-conform run -- mcp-conform serve sound
   mcp-conform serve sound --http 127.0.0.1:3000";
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum BuiltinServer {
     /// Does what --script and --fault say, and is flawless without them
     Faulty,
@@ -32,10 +32,10 @@ enum BuiltinServer {
 pub(crate) struct ServeArgs {
     /// Which server to start. It speaks over stdio unless --http is given
     server: BuiltinServer,
-    /// A script as under a case's `examples`, in YAML or JSON
+    /// For `faulty`: a script as under a case's `examples`, in YAML or JSON
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
-    /// A named fault. Repeatable
+    /// For `faulty`: a named fault. Repeatable
     #[arg(long, value_name = "NAME")]
     fault: Vec<String>,
     /// Serve HTTP at /mcp on this address, and print it; port 0 picks a free one
@@ -44,6 +44,13 @@ pub(crate) struct ServeArgs {
 }
 
 pub(crate) fn main(args: &ServeArgs) -> Result<ExitCode> {
+    let is_scripted = args.script.is_some() || !args.fault.is_empty();
+    if is_scripted && args.server != BuiltinServer::Faulty {
+        return Err(
+            Error::usage("only the faulty server takes --script and --fault")
+                .with_fix("use `serve faulty`, or leave them out"),
+        );
+    }
     let script = read_script(args)?;
     match args.http {
         Some(address) => runtime::block_on(serve_http(args.server, script, address))?,
@@ -86,6 +93,7 @@ async fn serve_http(
     let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
     let bound = listener.local_addr().map_err(cannot_listen)?;
     output::print(&format!("http://{bound}/mcp\n"));
+    output::check_printed()?;
     match server {
         BuiltinServer::Faulty => faulty::serve_http(script, listener).await,
         BuiltinServer::Sound => sound::serve_http(listener).await,

@@ -5,6 +5,7 @@ use crate::base::text;
 use crate::cli::args::TargetArgs;
 use crate::cli::output;
 use crate::cli::target::TestTarget;
+use crate::report::Syntax;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -25,7 +26,7 @@ pub(crate) struct SnapshotArgs {
 pub(crate) fn main(args: &SnapshotArgs) -> Result<ExitCode> {
     let file = output::writable_file(args.output.as_deref())?;
     let catalog = TestTarget::from_flags(&args.target)?.catalog()?;
-    output::write_or_print(file, &catalog.snapshot())?;
+    output::write_or_print(file, &catalog.snapshot(), Syntax::Json)?;
     if let Some(file) = file {
         let tools = text::count(catalog.tools.len(), "tool");
         output::remark(&format!("saved {tools} to {}", file.display()));

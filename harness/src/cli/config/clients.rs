@@ -21,7 +21,14 @@ pub(crate) fn with_listed_server(flags: &TargetArgs) -> Result<TargetArgs> {
     let servers = server_list(document.root())?.entries(|name, entry| Ok((name, entry)))?;
     let entry =
         choose(&servers, flags.server.as_deref()).map_err(|error| error.at(Place::file(path)))?;
-    let listed = read_server(entry, &workspace_of(path))?;
+    let workspace = workspace_of(path);
+    let mut listed = read_server(entry, &workspace)?;
+    // Where the workspace is this folder, `init` need not write its path into the config.
+    let is_elsewhere = std::env::current_dir().is_ok_and(|here| here != workspace);
+    let has_no_folder = listed.cwd.is_none() && !listed.command.is_empty();
+    if has_no_folder && is_elsewhere && is_in_workspace_settings(path) {
+        listed.cwd = Some(workspace);
+    }
     Ok(flags.clone().or(listed))
 }
 
@@ -56,6 +63,13 @@ fn workspace_of(path: &Path) -> PathBuf {
     let mut folders = path.ancestors().skip(1);
     let workspace = folders.find(|folder| !is_editor_settings(folder));
     workspace.unwrap_or(&path).to_owned()
+}
+
+/// VS Code starts the servers of a workspace in its folder.
+fn is_in_workspace_settings(path: &Path) -> bool {
+    let path = std::path::absolute(path).unwrap_or_default();
+    path.parent()
+        .is_some_and(|folder| folder.ends_with(".vscode"))
 }
 
 fn is_editor_settings(folder: &Path) -> bool {

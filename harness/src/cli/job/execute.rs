@@ -9,7 +9,7 @@ use crate::cli::{output, report_files};
 use crate::model::finding::Level;
 use crate::model::results::{CaseResult, Report};
 use crate::report::transcript;
-use crate::report::{Reportable, saved};
+use crate::report::{Reportable, Syntax, saved};
 use crate::run::{self, baseline};
 use std::sync::Arc;
 
@@ -119,7 +119,7 @@ impl Job {
     fn write_transcript(&self) -> Result<()> {
         match (&self.args.transcript, &self.target.settings.record) {
             (Some(path), Some(record)) => {
-                output::write_or_print(Some(path), &transcript::to_text(record))
+                output::write_or_print(Some(path), &transcript::to_text(record), Syntax::Text)
             }
             _ => Ok(()),
         }

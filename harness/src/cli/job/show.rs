@@ -6,14 +6,14 @@
 use super::execute::FinishedJob;
 use super::prepare::Job;
 use crate::base::error::{Error, Result};
-use crate::base::text;
+use crate::base::{secrets, text};
 use crate::cli::args::RunArgs;
-use crate::cli::{output, report_files};
+use crate::cli::{libtest, output, report_files};
 use crate::model::results::Report;
 use crate::report::findings::{self, Colors};
 use crate::report::{github, terminal};
 use libtest_mimic::{Arguments, FormatSetting, Trial};
-use std::panic::{self, AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread::{self, JoinHandle};
 
@@ -73,7 +73,7 @@ impl Job {
         let running = RunningJob::start(Arc::clone(&job))?;
         let mut fence = None;
         if job.stdout_is_for_people() && github::is_running() {
-            output::print(&fence.insert(github::CommandFence::new()).opening());
+            output::print_commands(&fence.insert(github::CommandFence::new()).opening());
         }
 
         // An empty shard never begins, and still gets libtest's "running 0 tests".
@@ -89,9 +89,9 @@ impl Job {
         }
 
         if let Some(fence) = fence {
-            output::print(&fence.closing());
+            output::print_commands(&fence.closing());
             if let Ok(finished) = &outcome {
-                output::print(&github::annotations(&finished.report));
+                output::print_commands(&github::annotations(&finished.report));
             }
         }
         outcome?.into_report()
@@ -134,7 +134,7 @@ impl Job {
         }
         closing += &terminal::closing(report);
         for remark in &finished.remarks {
-            closing += &text::visible(remark);
+            closing += &text::visible(&secrets::redact(remark));
             closing.push('\n');
         }
         if self.stdout_is_for_people() {
@@ -160,19 +160,5 @@ fn print_trials(args: &RunArgs, trials: Vec<Trial>) {
         test_threads: Some(1),
         ..Arguments::default()
     };
-    // libtest-mimic panics when its reader has gone, as after `| head`.
-    // The reports must be written all the same.
-    silence_broken_pipe_panics();
-    let _ = catch_unwind(AssertUnwindSafe(|| libtest_mimic::run(&arguments, trials)));
-}
-
-/// A panic carries only its message, so there is nothing else to tell this one by.
-fn silence_broken_pipe_panics() {
-    let usual_hook = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        let message = panic.payload_as_str().unwrap_or_default();
-        if !message.contains("BrokenPipe") {
-            usual_hook(panic);
-        }
-    }));
+    libtest::run(&arguments, trials);
 }

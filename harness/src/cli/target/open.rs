@@ -73,7 +73,6 @@ fn real_path(folder: &Path) -> PathBuf {
 
 fn settings(args: &TargetArgs, tmp: PathBuf) -> Result<Settings> {
     let mut settings = Settings::new(tmp);
-    secrets::hide_environment();
     for (name, value) in &args.env {
         let value = expand(value, &settings)?;
         secrets::hide_if_secret(name, &value, &format!("${{env.{name}}}"));

@@ -39,14 +39,15 @@ pub(super) fn render(server: &str, catalog: &Catalog) -> String {
     text
 }
 
-/// A tool is left to the drift case if its name would be read as a glob or a variable, or would
-/// give the same case id as an earlier one.
+/// A tool is left to the drift case if its name would be read as a glob or a variable, holds a
+/// secret, or would give the same case id as an earlier one.
 fn chosen_tools(catalog: &Catalog) -> Vec<&Json> {
     let mut slugs = HashSet::new();
     let mut chosen = Vec::new();
     for tool in &catalog.tools {
         if let Some(name) = tool["name"].as_str()
             && !name.contains(['*', '?', '$'])
+            && secrets::redact_name(name) == name
             && slugs.insert(slug(name))
         {
             chosen.push(tool);

@@ -1,0 +1,134 @@
+//! The server's process and its children, and the harness's own stdout.
+
+use crate::support::{BINARY, Folder};
+use std::fs::File;
+use std::net::TcpListener;
+use std::process::Command;
+use std::time::Duration;
+
+/// Waits a while, since a signal takes a moment to act.
+fn has_ended(id: &str) -> bool {
+    for _ in 0..500 {
+        let stat = std::fs::read_to_string(format!("/proc/{id}/stat")).unwrap_or_default();
+        if stat.is_empty() || stat.contains(") Z ") {
+            return true;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    false
+}
+
+#[test]
+fn children_that_left_the_group_are_ended_after_a_crash_and_no_other_process() {
+    // The first child keeps only the server's environment, and the second only its stderr.
+    let server = "\
+setsid sh -c 'echo $$ >> first; exec sleep 60' >/dev/null 2>&1 &
+env -i setsid sh -c 'echo $$ >> second; exec sleep 60' >/dev/null &
+until [ -s first ] && [ -s second ] && [ -e go ]; do sleep 0.01; done
+exit 1";
+    let folder = Folder::new().with("server.sh", server);
+    let mut harness = folder.command("snapshot -- sh server.sh").spawn().unwrap();
+    while !folder.path("first").exists() {
+        assert!(harness.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let mut stranger = Command::new("sleep")
+        .arg("60")
+        .env("MCP_CONFORM_PROCESS", "of-another-run")
+        .spawn()
+        .unwrap();
+    folder.write("go", "");
+    assert_eq!(harness.wait().unwrap().code(), Some(2));
+
+    let children = folder.read("first") + &folder.read("second");
+    assert!(children.lines().all(has_ended), "{children}");
+    assert!(stranger.try_wait().unwrap().is_none());
+    stranger.kill().unwrap();
+    stranger.wait().unwrap();
+}
+
+#[test]
+fn the_command_behind_an_address_keeps_its_stdin_open() {
+    let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr();
+    let address = free.unwrap();
+    let gateway = format!("'{BINARY}' serve sound --http {address} &\ncat >/dev/null\nkill $!");
+    Folder::new()
+        .with("gateway.sh", gateway)
+        .conform(&format!(
+            "snapshot --url http://{address}/mcp -- sh gateway.sh"
+        ))
+        .exits(0);
+}
+
+#[test]
+fn a_crash_shows_the_reason_above_its_stack() {
+    let server = "echo 'Error: no widget' >&2; yes '    at f (a.js:1:1)' | head -n 40 >&2; exit 1";
+    Folder::new()
+        .with("server.sh", server)
+        .run("-- sh server.sh")
+        .exits(2)
+        .says("Error: no widget");
+}
+
+#[test]
+fn a_full_stdout_is_an_error_of_every_command_and_costs_no_report() {
+    let folder = Folder::new()
+        .with(
+            "tools.json",
+            r#"[{"name": "a", "inputSchema": {"type": "object"}}]"#,
+        )
+        .with("a.yaml", crate::support::ECHO_CASE);
+    for line in [
+        "run --tools tools.json --markdown r.md",
+        "run --tools tools.json --format json",
+        "run --tools tools.json --list",
+        "diff tools.json tools.json",
+        "snapshot --tools tools.json",
+        "fix --tools tools.json",
+        "lint a.yaml",
+        "explain openai",
+        "completions bash",
+        "schema",
+        "--help",
+        "serve sound --http 127.0.0.1:0",
+        "init --tools tools.json",
+    ] {
+        let full = File::options().write(true).open("/dev/full").unwrap();
+        folder
+            .finish(folder.command(line).stdout(full))
+            .exits(2)
+            .says("cannot write to stdout");
+    }
+    assert!(folder.path("r.md").exists());
+}
+
+#[test]
+fn a_server_of_vs_code_starts_in_its_workspace() {
+    let list = r#"{"servers": {"a": {"command": "sh", "args": ["server.sh"]}}}"#;
+    let folder = Folder::new()
+        .with("shop/.vscode/mcp.json", list)
+        .with("shop/other.json", list)
+        .with("shop/server.sh", format!("exec '{BINARY}' serve sound"));
+    folder
+        .conform("snapshot --mcp-config shop/.vscode/mcp.json")
+        .exits(0);
+    folder
+        .conform("snapshot --mcp-config shop/.vscode/mcp.json --cwd .")
+        .exits(2);
+    folder
+        .conform("snapshot --mcp-config shop/other.json")
+        .exits(2);
+}
+
+#[test]
+fn only_the_faulty_server_takes_a_script_or_a_fault() {
+    for line in [
+        "serve sound --fault ignores-ping",
+        "serve fixtures --script a.yaml",
+    ] {
+        Folder::new()
+            .conform(line)
+            .exits(2)
+            .says("use `serve faulty`");
+    }
+}
