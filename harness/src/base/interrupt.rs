@@ -1,6 +1,73 @@
 //! Ctrl-C and SIGTERM, as something that waiting code can select on.
 
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use tokio::sync::watch;
+
+/// What the signal handlers share with the program, once they are installed.
+static HANDLED: OnceLock<SignalFlags> = OnceLock::new();
+
+#[derive(Default)]
+struct SignalFlags {
+    has_come: Arc<AtomicBool>,
+    /// Handlers cannot be removed. So while nothing listens, they end the process themselves.
+    ends_process: Arc<AtomicBool>,
+    listeners: Mutex<usize>,
+}
+
+/// For long computations, which keep the runtime from noticing a signal.
+pub(crate) fn is_signalled() -> bool {
+    HANDLED
+        .get()
+        .is_some_and(|flags| flags.has_come.load(Ordering::Relaxed))
+}
+
+impl SignalFlags {
+    fn install() -> Self {
+        let flags = Self::default();
+        for signal in [
+            SIGINT,
+            SIGTERM,
+            #[cfg(unix)]
+            signal_hook::consts::SIGHUP,
+        ] {
+            // These fail only for signals that cannot be handled.
+            let _ = flag::register_conditional_default(signal, Arc::clone(&flags.ends_process));
+            let _ = flag::register(signal, Arc::clone(&flags.has_come));
+        }
+        flags
+    }
+
+    fn count_listeners(&self, change: isize) {
+        let mut listeners = self
+            .listeners
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        *listeners = listeners.saturating_add_signed(change);
+        // After one signal, a second must not keep the reports from being written.
+        let ends_process = *listeners == 0 && !is_signalled();
+        self.ends_process.store(ends_process, Ordering::Relaxed);
+    }
+}
+
+/// Keeps signals from ending the process while it lives.
+struct SignalListener(&'static SignalFlags);
+
+impl SignalListener {
+    fn start() -> Self {
+        let flags = HANDLED.get_or_init(SignalFlags::install);
+        flags.count_listeners(1);
+        Self(flags)
+    }
+}
+
+impl Drop for SignalListener {
+    fn drop(&mut self) {
+        self.0.count_listeners(-1);
+    }
+}
 
 /// A flag that is set once a signal has come. Its clones share it.
 #[derive(Clone)]
@@ -12,7 +79,7 @@ impl Interrupt {
         Self(watch::Sender::new(false))
     }
 
-    /// Takes over the process's signals. Needs a runtime.
+    /// Takes over the process's signals, until the current runtime ends.
     pub fn on_signals() -> Self {
         let interrupt = Self::never();
         #[cfg(unix)]
@@ -30,6 +97,11 @@ impl Interrupt {
         }
         #[cfg(not(unix))]
         interrupt.set_after(async { tokio::signal::ctrl_c().await.is_ok() });
+        let listener = SignalListener::start();
+        tokio::spawn(async move {
+            let _held_until_the_runtime_ends = listener;
+            std::future::pending::<()>().await;
+        });
         interrupt
     }
 

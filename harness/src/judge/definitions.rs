@@ -6,7 +6,7 @@ use crate::base::text;
 use crate::model::catalog::name_of;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
-use crate::schema::refs::{Graph, Reference, Target};
+use crate::schema::refs::{Graph, RefTarget, Reference};
 use crate::schema::walk::{self, Node};
 use crate::schema::{Dialect, Violation, meta_violations};
 use std::collections::{HashMap, HashSet};
@@ -104,13 +104,13 @@ fn unresolved(
 ) -> Option<Finding> {
     let is_reachable = graph.is_reachable(reference.from);
     let (level, problem) = match reference.target {
-        Target::Local(_) => return None,
-        Target::Dangling if is_reachable => (Level::Error, "which leads to no schema"),
-        Target::Dangling => (
+        RefTarget::Local(_) => return None,
+        RefTarget::Dangling if is_reachable => (Level::Error, "which leads to no schema"),
+        RefTarget::Dangling => (
             Level::Warning,
             "which leads to no schema, in a definition that is not used",
         ),
-        Target::External => (
+        RefTarget::External => (
             Level::Warning,
             "another document, which clients do not fetch",
         ),

@@ -18,8 +18,6 @@ pub(crate) struct Part<'a> {
     pub schema: Option<SchemaNode<'a>>,
     pub listing: &'a Listing,
     pub revision: Revision,
-    /// `value` as the validator wants it, converted once for all rules.
-    pub converted: &'a dyn Fn() -> &'a serde_json::Value,
 }
 
 /// Where a part is in one of a tool's schemas.

@@ -3,18 +3,16 @@
 //! `^(a+)+\1$` takes exponential time on `aaaa…!`, so the engine stops. `jsonschema` counts that as
 //! a mismatch, and under `not` a mismatch is a pass. We need to know that there was no verdict.
 
+use super::instance::{Instance, Metered};
+use super::meter::{self, Cutoff};
+use crate::base::json::Json;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Keyword, ValidationError};
 use serde_json::{Value, json};
-use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-const BACKTRACKING_GROUPS: [&str; 5] = ["(?=", "(?!", "(?<=", "(?<!", "(?>"];
+pub(super) const BACKTRACKING_GROUPS: [&str; 5] = ["(?=", "(?!", "(?<=", "(?<!", "(?>"];
 const MOST_KEPT: usize = 64;
-
-thread_local! {
-    static GAVE_UP: Cell<bool> = const { Cell::new(false) };
-}
 
 /// Only look-around, back-references and word boundaries need the backtracking engine.
 pub(super) fn can_backtrack(pattern: &str) -> bool {
@@ -25,16 +23,9 @@ pub(super) fn can_backtrack(pattern: &str) -> bool {
         || escapes.any(|escape| matches!(escape.chars().next(), Some('1'..='9' | 'k' | 'b' | 'B')))
 }
 
-/// What `job` gives, unless the engine gave up on a [`WatchedPattern`] while it ran.
-pub(super) fn unless_given_up<T>(job: impl FnOnce() -> T) -> Option<T> {
-    GAVE_UP.set(false);
-    let result = job();
-    if GAVE_UP.get() { None } else { Some(result) }
-}
-
-/// The keyword `pattern`, but noting when the engine gives up.
+/// The keyword `pattern`, but ending the validation when the engine gives up.
 #[derive(Clone)]
-pub(super) struct WatchedPattern(Arc<jsonschema::Validator>);
+pub(super) struct WatchedPattern(Arc<jsonschema::Validator<Metered>>);
 
 /// The patterns that were compiled last, newest first. A server's tools share a few patterns, and
 /// compiling one costs more than the rest of a schema.
@@ -49,7 +40,11 @@ impl WatchedPattern {
             return Ok(known.clone());
         }
         let schema = json!({ "pattern": pattern });
-        let compiled = Self(Arc::new(jsonschema::options().offline().build(&schema)?));
+        let compiled = Self(Arc::new(
+            jsonschema::options_for::<Metered>()
+                .offline()
+                .build(&schema)?,
+        ));
         let mut kept = kept();
         kept.truncate(MOST_KEPT - 1);
         kept.insert(0, (pattern, compiled.clone()));
@@ -58,35 +53,28 @@ impl WatchedPattern {
 
     /// Matches every key in the value, only to see whether the engine gives up on one. That is how
     /// a pattern of `patternProperties` is watched, which `jsonschema` matches by itself.
-    pub fn try_keys(&self, value: &Value) {
-        match value {
-            Value::Array(items) => {
-                for item in items {
-                    self.try_keys(item);
-                }
-            }
-            Value::Object(members) => {
-                for (key, member) in members {
-                    self.is_valid(&key.as_str().into());
-                    self.try_keys(member);
-                }
-            }
-            _ => {}
+    pub fn try_keys(&self, value: &Json) {
+        for item in value.items() {
+            self.try_keys(item);
+        }
+        for (key, member) in value.members() {
+            self.is_valid(Instance::root(&key.into()));
+            self.try_keys(member);
         }
     }
 }
 
-impl<'i> Keyword<'i> for WatchedPattern {
-    fn validate(&self, instance: &'i Value) -> Result<(), ValidationError<'i>> {
+impl<'i> Keyword<'i, Metered> for WatchedPattern {
+    fn validate(&self, instance: Instance<'i>) -> Result<(), ValidationError<'i>> {
         self.0.validate(instance).inspect_err(|error| {
             let is_plain_mismatch = matches!(error.kind(), ValidationErrorKind::Pattern { .. });
             if !is_plain_mismatch {
-                GAVE_UP.set(true);
+                meter::stop(Cutoff::Backtracking);
             }
         })
     }
 
-    fn is_valid(&self, instance: &'i Value) -> bool {
+    fn is_valid(&self, instance: Instance<'i>) -> bool {
         self.validate(instance).is_ok()
     }
 }

@@ -4,7 +4,7 @@
 //! `{"n": 1}` and the full one is `{"n": 1, "tags": ["a"]}`.
 
 use super::dialect::Dialect;
-use super::logic::{Compiled, Kind, Outcome, Solver, Source, Taste};
+use super::logic::{Compiled, SchemaSource, SearchResult, Solver, Taste, ValueKind};
 use super::validate::Validator;
 use crate::base::json::Json;
 
@@ -17,7 +17,7 @@ const FILLED_LEVELS: [usize; 3] = [8, 3, 1];
 /// Defaults, examples and a sample of the `format` are preferred to invented values, and anything
 /// to null. Every `Err` is a clause that says why there are no arguments.
 pub(crate) struct Generator<'a> {
-    source: Source<'a>,
+    source: SchemaSource<'a>,
     validator: Validator,
 }
 
@@ -25,7 +25,7 @@ impl<'a> Generator<'a> {
     pub fn new(schema: &'a Json) -> Result<Self, String> {
         let (dialect, validator) = read(schema)?;
         Ok(Self {
-            source: Source::new(schema, dialect),
+            source: SchemaSource::new(schema, dialect),
             validator,
         })
     }
@@ -59,11 +59,11 @@ impl<'a> Generator<'a> {
     fn generate(&self, taste: Taste) -> Result<Json, String> {
         let mut solver = Solver::new(taste, STEPS);
         let schema = Compiled::with_examples(&self.source, &mut solver.terms).formula(0);
-        let object = solver.terms.kinds([Kind::Object]);
+        let object = solver.terms.kinds([ValueKind::Object]);
         match solver.smallest([schema, object]) {
-            Outcome::Empty => Err("the schema accepts no object at all".to_owned()),
-            Outcome::Unknown(reason) => Err(reason.to_owned()),
-            Outcome::Found(value) => match self.validator.violations(&value)?.first() {
+            SearchResult::Empty => Err("the schema accepts no object at all".to_owned()),
+            SearchResult::Unknown(doubt) => Err(doubt.reason().to_owned()),
+            SearchResult::Found(value) => match self.validator.violations(&value)?.first() {
                 None => Ok(value),
                 Some(fault) => Err(format!(
                     "no value was found for `{}`: {}",

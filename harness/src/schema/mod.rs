@@ -9,7 +9,10 @@ mod backtracking;
 mod depth_first;
 mod dialect;
 pub(crate) mod generate;
+mod instance;
 pub(crate) mod logic;
+mod meter;
+mod pattern_size;
 pub(crate) mod refs;
 pub(crate) mod rewrite;
 #[cfg(test)]
@@ -19,8 +22,10 @@ mod validate;
 mod violation;
 pub(crate) mod vocabulary;
 pub(crate) mod walk;
+mod worker;
+mod workload;
 
 pub(crate) use dialect::Dialect;
 pub(crate) use user_schema::UserSchema;
-pub(crate) use validate::Validator;
+pub(crate) use validate::{Formats, Validator};
 pub(crate) use violation::{Violation, meta_violations};

@@ -20,7 +20,7 @@ const DEFAULT_BASE: &str = "json-schema:///";
 const LONGEST_QUOTED: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub(crate) enum RefTarget {
     /// An index into [`Graph::nodes`].
     Local(usize),
     /// Another document.
@@ -35,7 +35,7 @@ pub(crate) struct Reference<'a> {
     pub from: usize,
     pub keyword: &'static str,
     pub text: &'a str,
-    pub target: Target,
+    pub target: RefTarget,
 }
 
 impl Reference<'_> {
@@ -93,7 +93,7 @@ impl<'a> Graph<'a> {
         while let Some(&Reference { from, text, .. }) = graph.references.get(next) {
             let target = graph.resolve(from, text, &mut addresses);
             graph.references[next].target = target;
-            if let Target::Local(target) = target {
+            if let RefTarget::Local(target) = target {
                 graph.edges[from].push(target);
             }
             next += 1;
@@ -152,7 +152,7 @@ impl<'a> Graph<'a> {
                     from: index,
                     keyword,
                     text,
-                    target: Target::Dangling,
+                    target: RefTarget::Dangling,
                 });
             }
         }
@@ -170,19 +170,19 @@ impl<'a> Graph<'a> {
         index
     }
 
-    fn resolve(&mut self, from: usize, text: &str, addresses: &mut Addresses) -> Target {
+    fn resolve(&mut self, from: usize, text: &str, addresses: &mut Addresses) -> RefTarget {
         let (document, fragment) = text.split_once('#').unwrap_or((text, ""));
         let base = &addresses.bases[addresses.base_of_node[from]];
         let Some(document) = absolute(base, document) else {
-            return Target::Dangling;
+            return RefTarget::Dangling;
         };
         let Some(&resource) = addresses.declared.get(&document) else {
-            return Target::External;
+            return RefTarget::External;
         };
         let fragment = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy();
         if !fragment.is_empty() && !fragment.starts_with('/') {
             let anchor = addresses.declared.get(&format!("{document}#{fragment}"));
-            return anchor.map_or(Target::Dangling, |node| Target::Local(*node));
+            return anchor.map_or(RefTarget::Dangling, |node| RefTarget::Local(*node));
         }
         let holder = &self.nodes[resource];
         let Some(schema) = holder
@@ -190,7 +190,7 @@ impl<'a> Graph<'a> {
             .pointer(&fragment)
             .filter(|value| walk::is_schema(value))
         else {
-            return Target::Dangling;
+            return RefTarget::Dangling;
         };
         let mut at = holder.pointer.clone();
         for token in pointer::tokens(&fragment) {
@@ -202,7 +202,7 @@ impl<'a> Graph<'a> {
             schema,
             keyword: "$defs",
         };
-        Target::Local(self.add(node, addresses.base_of_node[resource], addresses))
+        RefTarget::Local(self.add(node, addresses.base_of_node[resource], addresses))
     }
 
     /// Works out which nodes are reachable, and the expansion of each.

@@ -1,14 +1,14 @@
-use super::refs::{Graph, Target};
+use super::refs::{Graph, RefTarget};
 use super::*;
-use crate::base::json::{Json, json};
+use crate::base::json::{Json, json, parse};
 
 fn targets(schema: &Json) -> Vec<String> {
     let graph = Graph::new(schema, Dialect::of(schema).unwrap());
     let describe = |target| match target {
-        Target::Local(node) if graph.leads_to_cycle(node) => {
+        RefTarget::Local(node) if graph.leads_to_cycle(node) => {
             format!("cycle {}", graph.nodes[node].pointer)
         }
-        Target::Local(node) => graph.nodes[node].pointer.clone(),
+        RefTarget::Local(node) => graph.nodes[node].pointer.clone(),
         other => format!("{other:?}"),
     };
     graph
@@ -96,7 +96,7 @@ fn format_is_an_annotation_unless_asked_for() {
         Ok(true)
     );
     assert_eq!(
-        Validator::build(&schema, Dialect::Draft7, true)
+        Validator::build(&schema, Dialect::Draft7, Formats::Asserted)
             .unwrap()
             .is_valid(&json!("x")),
         Ok(false)
@@ -113,4 +113,86 @@ fn meta_validation_follows_the_dialect() {
         .collect();
     assert_eq!(pointers, ["/properties/pair/items"]);
     assert!(Dialect::of(&json!({"$schema": "urn:mine"})).is_err());
+}
+
+fn nested_unevaluated(depth: usize) -> Json {
+    let mut schema = json!({"properties": {"a": {"type": "string"}}});
+    for level in 0..depth {
+        schema = json!({
+            "allOf": [schema],
+            "properties": {(format!("p{level}")): true},
+            "unevaluatedProperties": false
+        });
+    }
+    schema
+}
+
+#[test]
+fn work_that_doubles_with_each_level_is_cut_off() {
+    let value = json!({"a": "x"});
+    assert_eq!(
+        Validator::new(&nested_unevaluated(5))
+            .unwrap()
+            .is_valid(&value),
+        Ok(true)
+    );
+    let deep = Validator::new(&nested_unevaluated(40)).unwrap();
+    assert!(
+        deep.is_valid(&value)
+            .unwrap_err()
+            .starts_with("validation ")
+    );
+}
+
+#[test]
+fn a_value_with_countless_errors_is_invalid_at_its_first() {
+    let rules: Json = (1..100).map(|least| json!({"minimum": least})).collect();
+    let validator = Validator::new(&json!({"items": {"allOf": rules}})).unwrap();
+    let found = validator.violations(&Json::from(vec![0; 20_000])).unwrap();
+    assert_eq!(found.len(), 1);
+    assert_eq!(found[0].pointer, "/0");
+    assert_eq!(found[0].message, "0 is less than the minimum of 1");
+    assert_eq!(validator.violations(&json!([0])).unwrap().len(), 20);
+}
+
+#[test]
+fn patterns_count_for_their_compiled_size() {
+    let with_patterns = |count: usize| {
+        let patterns =
+            (0..count).map(|index| json!({"pattern": format!("\\p{{L}}{{1,50}}{index}")}));
+        Validator::new(&json!({"anyOf": patterns.collect::<Json>()})).err()
+    };
+    assert_eq!(with_patterns(1), None);
+    assert!(
+        with_patterns(200)
+            .unwrap()
+            .contains("with its patterns compiled")
+    );
+}
+
+#[test]
+fn items_are_unique_by_exact_value() {
+    let validator = Validator::new(&json!({"uniqueItems": true})).unwrap();
+    for (text, is_unique) in [
+        ("[1, 1.0]", false),
+        (r#"[{"a": 1, "b": 2}, {"b": 2, "a": 1}]"#, false),
+        ("[[], [[]], {}, 0, false, null]", true),
+        ("[1e999999999, 2e999999999]", true),
+    ] {
+        assert_eq!(
+            validator.is_valid(&parse(text).unwrap()),
+            Ok(is_unique),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_lone_surrogate_is_one_character_in_a_string_and_in_a_name() {
+    let schema = parse(r#"{"required": ["\ud800"], "additionalProperties": {"maxLength": 1}}"#);
+    let validator = Validator::new(&schema.unwrap()).unwrap();
+    let is_valid = |text| validator.is_valid(&parse(text).unwrap());
+    assert_eq!(is_valid(r#"{"\ud800": "\udc00"}"#), Ok(true));
+    assert_eq!(is_valid(r#"{"\ud800": "\ufdd0\ue000"}"#), Ok(false));
+    assert_eq!(is_valid("{}"), Ok(false));
 }

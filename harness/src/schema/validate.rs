@@ -1,39 +1,57 @@
 //! Validation that always ends, and says so when it could not reach a verdict.
 //!
 //! `Validator::new(&schema)?.is_valid(&value)` has three answers: `Ok(true)`, `Ok(false)`, and an
-//! `Err` with a reason. A schema with recursion or backtracking can take any time, and nothing can
-//! stop `jsonschema` once it runs. So such a schema is validated on a thread of its own, which is
-//! left behind if it takes too long.
+//! `Err` with a reason. Every validation runs under the `meter`, and where that is not enough, on a
+//! `worker`.
 
-use super::backtracking::{self, WatchedPattern, can_backtrack};
+use super::backtracking::{WatchedPattern, can_backtrack};
 use super::dialect::Dialect;
-use super::refs::{Graph, Target};
+use super::instance::{Instance, Metered, steps_to_read};
+use super::meter::{self, Allowance, Cutoff};
+use super::refs::{Graph, RefTarget};
 use super::violation::{self, Violation};
+use super::worker;
+use super::workload::Workload;
 use crate::base::json::Json;
-use crate::base::limits::SCHEMA_NODES;
+use crate::base::limits::{MIB, SCHEMA_NODES};
 use jsonschema::{Keyword, ValidationError};
 use serde_json::Value;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+/// A validation may take so many steps for each subschema that the limit allows, and besides may
+/// read all of its value so many times.
+const STEPS_PER_NODE: usize = 20;
+const MOST_READINGS: usize = 1000;
+/// For the errors of one validation, which `jsonschema` collects before it gives the first.
+const ERROR_BYTES: usize = 32 * MIB;
 /// Validation recurses through the value, and along every chain of references.
 const BASE_STACK_BYTES: usize = 16 << 20;
 const STACK_BYTES_PER_REFERENCE: usize = 16 << 10;
 /// A chain of this many references fits on any thread's stack.
 const FEW_REFERENCES: usize = 64;
+/// A match is short if the states of the pattern, times the steps to read the value, are fewer.
+const SHORT_MATCH: usize = 1_000_000;
+
+/// What the keyword `format` does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Formats {
+    /// It only describes, as the standard has it by default.
+    Ignored,
+    /// A string must have its format.
+    Asserted,
+}
 
 /// Every `Err` is a reason why no verdict can be given.
 pub(crate) struct Validator {
-    engine: Arc<Engine>,
-    runs_on: RunsOn,
-    /// Once it has left a thread behind, it starts no more validations.
-    gave_up: AtomicBool,
+    /// `None` only while it is dropped.
+    engine: Option<Arc<Engine>>,
+    workload: Workload,
+    /// Once one validation has taken too long, it starts no more.
+    gave_up: OnceLock<Cutoff>,
 }
 
 struct Engine {
-    validator: jsonschema::Validator,
+    validator: jsonschema::Validator<Metered>,
     /// Patterns of `patternProperties` that can backtrack.
     key_patterns: Vec<WatchedPattern>,
 }
@@ -41,16 +59,12 @@ struct Engine {
 /// How `jsonschema` is to read a schema.
 struct EngineOptions {
     dialect: Dialect,
-    assert_formats: bool,
-    /// Whether some `pattern` can backtrack.
+    formats: Formats,
+    /// Whether some pattern can backtrack.
     watch_patterns: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum RunsOn {
-    CallersThread,
-    OwnThread { stack_bytes: usize },
-}
+type Question<T> = fn(&jsonschema::Validator<Metered>, &Json) -> T;
 
 impl Validator {
     /// Reads the schema in its own dialect, with `format` as an annotation.
@@ -60,119 +74,137 @@ impl Validator {
 
     /// As [`Self::new`], but in `dialect`, whatever the schema's label says.
     pub fn in_dialect(schema: &Json, dialect: Dialect) -> Result<Self, String> {
-        let assert_formats = false;
-        Self::build(schema, dialect, assert_formats)
+        Self::build(schema, dialect, Formats::Ignored)
     }
 
-    /// Reads the schema in `dialect`. With `assert_formats`, a string must have its `format`.
-    pub fn build(schema: &Json, dialect: Dialect, assert_formats: bool) -> Result<Self, String> {
+    pub fn build(schema: &Json, dialect: Dialect, formats: Formats) -> Result<Self, String> {
         let graph = Graph::new(schema, dialect);
         check_references(&graph)?;
-        let watch_patterns = graph
-            .nodes
-            .iter()
-            .any(|node| node.schema["pattern"].as_str().is_some_and(can_backtrack));
+        let workload = Workload::of(&graph);
+        if workload.pattern_nodes > SCHEMA_NODES.get() {
+            return Err(format!(
+                "with its patterns compiled it passes {SCHEMA_NODES}"
+            ));
+        }
         let key_patterns = backtracking_key_patterns(&graph);
-        let references = graph.reachable_references().count();
-        let may_be_slow = watch_patterns || !key_patterns.is_empty() || graph.leads_to_cycle(0);
-        let runs_on = if may_be_slow || references > FEW_REFERENCES {
-            let stack_bytes = BASE_STACK_BYTES + references * STACK_BYTES_PER_REFERENCE;
-            RunsOn::OwnThread { stack_bytes }
-        } else {
-            RunsOn::CallersThread
-        };
         let mut unlabelled = schema.to_serde();
         if let Some(members) = unlabelled.as_object_mut() {
             members.shift_remove("$schema");
         }
         let options = EngineOptions {
             dialect,
-            assert_formats,
-            watch_patterns,
+            formats,
+            watch_patterns: workload.can_backtrack,
         };
-        let validator = runs_on.run(move || options.compile(&unlabelled))?;
+        let compile = move || options.compile(&unlabelled);
+        let validator = if needs_worker(&workload) {
+            worker::run(stack_bytes(&workload), compile).map_err(|cutoff| cutoff.to_string())?
+        } else {
+            compile()
+        }?;
         Ok(Self {
-            engine: Arc::new(Engine {
+            engine: Some(Arc::new(Engine {
                 validator,
                 key_patterns,
-            }),
-            runs_on,
-            gave_up: AtomicBool::new(false),
+            })),
+            workload,
+            gave_up: OnceLock::new(),
         })
     }
 
     pub fn is_valid(&self, value: &Json) -> Result<bool, String> {
-        self.run(value, |validator, value| validator.is_valid(value))
-    }
-
-    /// As [`Self::is_valid`], for a value that many validators share and that was converted once.
-    pub fn accepts(&self, value: &Value) -> Result<bool, String> {
-        match self.runs_on {
-            RunsOn::CallersThread => Ok(self.engine.validator.is_valid(value)),
-            RunsOn::OwnThread { .. } => self.is_valid(&value.into()),
+        // It keeps no errors.
+        let verdict = self.ask(value, usize::MAX, |validator, value| {
+            validator.is_valid(Instance::root(value))
+        });
+        if let Err(cutoff @ (Cutoff::Steps | Cutoff::Time)) = verdict {
+            self.gave_up.get_or_init(|| cutoff);
         }
+        verdict.map_err(|cutoff| cutoff.to_string())
     }
 
     /// The first few ways in which `value` breaks the schema; none when it is valid.
     pub fn violations(&self, value: &Json) -> Result<Vec<Violation>, String> {
-        self.run(value, violation::first_few)
+        if self.is_valid(value)? {
+            return Ok(Vec::new());
+        }
+        // The verdict stands, even where there are too many errors to say much about them.
+        let listed = self
+            .ask(value, ERROR_BYTES, violation::first_few)
+            .or_else(|_| self.ask(value, ERROR_BYTES, violation::first));
+        Ok(listed.unwrap_or_else(|_| vec![Violation::of_whole(value)]))
     }
 
-    fn run<T: Send + 'static>(
+    /// `bytes` is the memory for errors.
+    fn ask<T: Send + 'static>(
         &self,
         value: &Json,
-        job: fn(&jsonschema::Validator, &Value) -> T,
-    ) -> Result<T, String> {
-        if self.gave_up.load(Ordering::Relaxed) {
-            return Err(too_slow());
+        bytes: usize,
+        question: Question<T>,
+    ) -> Result<T, Cutoff> {
+        if let Some(cutoff) = self.gave_up.get() {
+            return Err(*cutoff);
         }
-        let engine = Arc::clone(&self.engine);
-        let value = value.to_serde();
-        let verdict = self
-            .runs_on
-            .run(move || Ok(engine.verdict(&value, job)))
-            .inspect_err(|_| self.gave_up.store(true, Ordering::Relaxed))?;
-        verdict.ok_or_else(|| "a `pattern` backtracks too much to be matched".to_owned())
+        let engine = self.engine.as_ref().ok_or(Cutoff::NoThread)?;
+        let reading = steps_to_read(value);
+        let for_schema = SCHEMA_NODES.get().saturating_mul(STEPS_PER_NODE);
+        let allowance = Allowance {
+            steps: for_schema.saturating_add(reading.saturating_mul(MOST_READINGS)),
+            bytes,
+            bytes_per_error: self.workload.bytes_per_error,
+        };
+        let matches_are_short = self.workload.most_states.saturating_mul(reading) < SHORT_MATCH;
+        if matches_are_short && !needs_worker(&self.workload) {
+            return engine.answer(value, allowance, question);
+        }
+        let engine = Arc::clone(engine);
+        let value = value.clone();
+        worker::run(stack_bytes(&self.workload), move || {
+            engine.answer(&value, allowance, question)
+        })?
     }
 }
 
 impl Drop for Validator {
     /// Freeing a long chain of references recurses as deeply as building it did, so it needs the
-    /// same stack. An empty engine takes the place of the one that is sent away.
+    /// same stack.
     fn drop(&mut self) {
-        if self.runs_on != RunsOn::CallersThread
-            && let Ok(validator) = jsonschema::validator_for(&Value::Bool(true))
-        {
-            let empty = Arc::new(Engine {
-                validator,
-                key_patterns: Vec::new(),
-            });
-            let engine = std::mem::replace(&mut self.engine, empty);
-            let _ = self.runs_on.run(move || {
-                drop(engine);
-                Ok(())
-            });
+        if needs_worker(&self.workload) {
+            let engine = self.engine.take();
+            let _ = worker::run(stack_bytes(&self.workload), move || drop(engine));
         }
     }
 }
 
+fn needs_worker(workload: &Workload) -> bool {
+    workload.can_backtrack || workload.is_recursive || workload.references > FEW_REFERENCES
+}
+
+fn stack_bytes(workload: &Workload) -> usize {
+    BASE_STACK_BYTES + workload.references * STACK_BYTES_PER_REFERENCE
+}
+
 impl Engine {
-    /// `None` if the regex engine gave up on a pattern.
-    fn verdict<T>(&self, value: &Value, job: fn(&jsonschema::Validator, &Value) -> T) -> Option<T> {
-        backtracking::unless_given_up(|| {
+    fn answer<T>(
+        &self,
+        value: &Json,
+        allowance: Allowance,
+        question: Question<T>,
+    ) -> Result<T, Cutoff> {
+        meter::run(allowance, || {
             for pattern in &self.key_patterns {
                 pattern.try_keys(value);
             }
-            job(&self.validator, value)
+            question(&self.validator, value)
         })
     }
 }
 
 impl EngineOptions {
-    fn compile(&self, schema: &Value) -> Result<jsonschema::Validator, String> {
-        let mut options = jsonschema::options()
+    fn compile(&self, schema: &Value) -> Result<jsonschema::Validator<Metered>, String> {
+        let mut options = jsonschema::options_for::<Metered>()
             .with_draft(self.dialect.draft())
-            .should_validate_formats(self.assert_formats)
+            .should_validate_formats(self.formats == Formats::Asserted)
             .offline();
         if self.watch_patterns {
             options = options.with_keyword("pattern", |_, pattern, _| {
@@ -185,7 +217,7 @@ impl EngineOptions {
         options.build(schema).map_err(|error| {
             let dialect = self.dialect.name();
             let at = error.instance_path();
-            let problem = violation::describe(&error);
+            let problem = violation::describe(&error, &error.instance().as_ref().into());
             format!("it is not valid {dialect} at `{at}`: {problem}")
         })
     }
@@ -194,7 +226,7 @@ impl EngineOptions {
     /// them to the reader.
     fn wrongly_enforced(&self) -> Vec<&'static str> {
         let mut keywords = Vec::new();
-        if !self.assert_formats {
+        if self.formats == Formats::Ignored {
             keywords.extend(["contentEncoding", "contentMediaType"]);
         }
         if self.dialect >= Dialect::Draft2019 {
@@ -202,33 +234,6 @@ impl EngineOptions {
         }
         keywords
     }
-}
-
-impl RunsOn {
-    /// What the job gives, or why it gave nothing.
-    fn run<T: Send + 'static>(
-        self,
-        job: impl FnOnce() -> Result<T, String> + Send + 'static,
-    ) -> Result<T, String> {
-        let Self::OwnThread { stack_bytes } = self else {
-            return job();
-        };
-        let (sender, receiver) = mpsc::channel();
-        std::thread::Builder::new()
-            .stack_size(stack_bytes)
-            .spawn(move || {
-                // Nobody receives a result that comes too late.
-                let _ = sender.send(job());
-            })
-            .map_err(|error| format!("no thread could be started for validation: {error}"))?;
-        receiver
-            .recv_timeout(PATIENCE)
-            .unwrap_or_else(|_| Err(too_slow()))
-    }
-}
-
-fn too_slow() -> String {
-    format!("validation did not end within {} s", PATIENCE.as_secs())
 }
 
 fn backtracking_key_patterns(graph: &Graph<'_>) -> Vec<WatchedPattern> {
@@ -245,11 +250,11 @@ fn backtracking_key_patterns(graph: &Graph<'_>) -> Vec<WatchedPattern> {
 fn check_references(graph: &Graph<'_>) -> Result<(), String> {
     for reference in graph.reachable_references() {
         let problem = match reference.target {
-            Target::Local(_) => continue,
+            RefTarget::Local(_) => continue,
             // The validator carries the meta-schemas itself.
-            Target::External if Dialect::from_label(reference.text).is_some() => continue,
-            Target::External => "leads to another document, and nothing is fetched",
-            Target::Dangling => "leads nowhere",
+            RefTarget::External if Dialect::from_label(reference.text).is_some() => continue,
+            RefTarget::External => "leads to another document, and nothing is fetched",
+            RefTarget::Dangling => "leads nowhere",
         };
         let address = reference.clipped_text();
         let at = graph.pointer_to(reference);
@@ -266,12 +271,12 @@ fn check_references(graph: &Graph<'_>) -> Result<(), String> {
 /// A keyword that every value satisfies.
 struct Annotation;
 
-impl<'i> Keyword<'i> for Annotation {
-    fn validate(&self, _: &'i Value) -> Result<(), ValidationError<'i>> {
+impl<'i> Keyword<'i, Metered> for Annotation {
+    fn validate(&self, _: Instance<'i>) -> Result<(), ValidationError<'i>> {
         Ok(())
     }
 
-    fn is_valid(&self, _: &'i Value) -> bool {
+    fn is_valid(&self, _: Instance<'i>) -> bool {
         true
     }
 }

@@ -1,15 +1,18 @@
 //! How a value breaks a schema, or a schema its meta-schema, in a few short messages.
 
 use super::dialect::Dialect;
+use super::instance::{Instance, Metered};
 use crate::base::json::Json;
+use crate::base::limits::ValueCount;
 use crate::base::text;
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
-use serde_json::Value;
 
 const MOST_VIOLATIONS: usize = 20;
 /// How many of a meta-schema's complaints are read before repeats are dropped.
 const MOST_META_ERRORS: usize = 200;
+/// All complaints are held before the first is given. So a schema of more values gets only one.
+const LARGEST_FULLY_JUDGED: usize = 10_000;
 const LONGEST_MESSAGE: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,21 +25,50 @@ pub(crate) struct Violation {
 }
 
 impl Violation {
-    fn of(error: &ValidationError<'_>) -> Self {
+    /// `whole` is the value that was validated.
+    fn of(error: &ValidationError<'_>, whole: &Json) -> Self {
+        let pointer = error.instance_path().to_string();
+        let message = match whole.pointer(&pointer) {
+            Some(value) => describe(error, value),
+            // A key on the way holds a lone surrogate, which the pointer spells as U+FFFD.
+            None => text::clip(&error.masked().to_string(), LONGEST_MESSAGE),
+        };
         Self {
-            pointer: error.instance_path().to_string(),
+            pointer,
             schema_pointer: error.schema_path().to_string(),
-            message: describe(error),
+            message,
+        }
+    }
+
+    /// For a value that is known to be invalid, but not where.
+    pub(super) fn of_whole(value: &Json) -> Self {
+        Self {
+            pointer: String::new(),
+            schema_pointer: String::new(),
+            message: format!(
+                "{} is not valid, in too many ways to list",
+                text::brief(value)
+            ),
         }
     }
 }
 
-pub(super) fn first_few(validator: &jsonschema::Validator, value: &Value) -> Vec<Violation> {
-    if validator.is_valid(value) {
-        return Vec::new();
-    }
-    let errors = validator.iter_errors(value).take(MOST_VIOLATIONS);
-    errors.map(|error| Violation::of(&error)).collect()
+pub(super) fn first_few(
+    validator: &jsonschema::Validator<Metered>,
+    value: &Json,
+) -> Vec<Violation> {
+    let errors = validator
+        .iter_errors(Instance::root(value))
+        .take(MOST_VIOLATIONS);
+    errors.map(|error| Violation::of(&error, value)).collect()
+}
+
+pub(super) fn first(validator: &jsonschema::Validator<Metered>, value: &Json) -> Vec<Violation> {
+    let error = validator.validate(Instance::root(value)).err();
+    error
+        .iter()
+        .map(|error| Violation::of(error, value))
+        .collect()
 }
 
 /// The ways in which a schema breaks its dialect's meta-schema.
@@ -48,14 +80,23 @@ pub(crate) fn meta_violations(schema: &Json, dialect: Dialect) -> Vec<Violation>
         Dialect::Draft2019 => jsonschema::draft201909::meta::validator(),
         Dialect::Draft2020 => jsonschema::draft202012::meta::validator(),
     };
-    let schema = schema.to_serde();
-    if validator.is_valid(&schema) {
+    let converted = schema.to_serde();
+    if validator.is_valid(&converted) {
         return Vec::new();
     }
-    let mut violations: Vec<_> = validator
-        .iter_errors(&schema)
-        .take(MOST_META_ERRORS)
-        .map(|error| Violation::of(deepest(&error)))
+    let mut size = 0;
+    schema.walk(&mut |at, _| size += ValueCount::weight(at.len()));
+    let errors: Vec<_> = if size > LARGEST_FULLY_JUDGED {
+        validator.validate(&converted).err().into_iter().collect()
+    } else {
+        validator
+            .iter_errors(&converted)
+            .take(MOST_META_ERRORS)
+            .collect()
+    };
+    let mut violations: Vec<_> = errors
+        .iter()
+        .map(|error| Violation::of(deepest(error), schema))
         .collect();
     // Each vocabulary of 2020-12 repeats the same complaint.
     violations.dedup_by(|later, earlier| later.pointer == earlier.pointer);
@@ -80,7 +121,7 @@ fn path_length(error: &ValidationError<'_>) -> usize {
 }
 
 /// The error's message, with the value in it shortened.
-pub(super) fn describe(error: &ValidationError<'_>) -> String {
-    let value = text::brief(&Json::from(error.instance().as_ref()));
+pub(super) fn describe(error: &ValidationError<'_>, value: &Json) -> String {
+    let value = text::brief(value);
     text::clip(&error.masked_with(value).to_string(), LONGEST_MESSAGE)
 }

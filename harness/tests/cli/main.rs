@@ -3,6 +3,8 @@
 mod support;
 
 mod baselines;
+#[cfg(unix)]
+mod bounds;
 mod cases;
 mod config;
 mod drift;
@@ -10,7 +12,6 @@ mod drift;
 mod eras;
 mod fix;
 mod formats;
-#[cfg(unix)]
 mod hostile;
 mod http;
 mod outputs;

@@ -25,7 +25,7 @@ impl Document {
     pub fn parse(source: Source) -> Result<Self> {
         let is_named_json = source.name.to_ascii_lowercase().ends_with(".json");
         // JSON is tried first under any name: YAML parsers refuse its tabs and surrogate pairs.
-        if is_named_json || json::parse(&*source.text).is_ok() {
+        if is_named_json || may_be_json(&source) {
             return Self::json(source);
         }
         let value = yaml::parse(&source)?;
@@ -70,6 +70,11 @@ impl Document {
     pub fn error(&self, pointer: &str, message: impl AsRef<str>) -> Error {
         self.source.error(self.line_of(pointer), message)
     }
+}
+
+fn may_be_json(source: &Source) -> bool {
+    let error = json::parse(&*source.text).err();
+    error.is_none_or(|error| error.has_too_many_values())
 }
 
 fn json_lines(source: &Source) -> LineNumbers {

@@ -99,7 +99,7 @@ fn string(text: &str) -> String {
         text.to_owned()
     } else if suits_single_quotes(text) {
         format!("'{text}'")
-    } else if surrogate::characters(text).any(|character| character.is_err()) {
+    } else if !surrogate::is_plain(text) {
         Json::from(text).compact()
     } else {
         let escaped: String = text.chars().map(escape).collect();

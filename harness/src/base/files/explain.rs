@@ -19,7 +19,7 @@ pub(super) fn json(source: &Source, error: &ParseError) -> Error {
     if text.trim().is_empty() {
         return source.error(line, "the file is empty");
     }
-    if error.is_too_deep() {
+    if error.is_past_a_limit() {
         return source.error(line, format!("the JSON is {error}"));
     }
     text_above_json(source)

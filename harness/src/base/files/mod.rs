@@ -1,5 +1,6 @@
 //! Reading files as people save them, and writing files whole or not at all.
 
+mod cursor;
 mod document;
 mod emit;
 mod explain;

@@ -60,6 +60,23 @@ fn assert_refused(name: &str, text: &str, expected: &str) {
 }
 
 #[test]
+fn yaml_holds_no_lone_surrogate_and_no_more_values_than_json() {
+    let lookalike = read("a.yaml", "a: \u{FDD0}\u{E000}").unwrap();
+    assert_eq!(lookalike.ascii(), r#"{"a":"\ufdd0\ue000"}"#);
+    let copies = |count| {
+        format!(
+            "a: &a [{}]\nb: [{}]",
+            "0,".repeat(1000),
+            "*a,".repeat(count)
+        )
+    };
+    assert!(read("a.yaml", copies(100)).is_ok());
+    assert_refused("a.yaml", &copies(600), "--max-values");
+    let long_key = format!("? {}\n: [{}]", "k".repeat(40_000), "0,".repeat(1000));
+    assert_refused("a.yaml", &long_key, "--max-values");
+}
+
+#[test]
 fn ambiguous_yaml_names_its_cause_and_line() {
     for (text, expected) in [
         ("a:\n\tb: 1\n", "a.yaml:2: YAML is indented with spaces"),

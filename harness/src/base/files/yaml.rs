@@ -1,11 +1,12 @@
 //! YAML 1.2 to exact values. Forms that readers disagree on are refused, never guessed.
 
+use super::cursor::TextCursor;
 use super::explain::{self, CURLY_QUOTES};
 use super::source::LineNumbers;
 use super::{Source, scalar};
 use crate::base::error::{Error, Result};
-use crate::base::json::{Json, Map, pointer};
-use crate::base::limits::{MAX_DEPTH, MIB};
+use crate::base::json::{Json, Map, pointer, surrogate};
+use crate::base::limits::{MAX_DEPTH, MIB, ValueCount};
 use saphyr_parser::{Event, Parser, ScalarStyle, Span, StrInput, Tag};
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -31,9 +32,11 @@ struct YamlReader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Json>,
     aliased_bytes: usize,
+    count: ValueCount,
+    cursor: TextCursor<'a>,
     /// Kept only for [`lines`].
     lines: Option<LineNumbers>,
-    /// Of the value that is being read, while lines are kept.
+    /// Of the value that is being read.
     pointer: String,
 }
 
@@ -59,6 +62,8 @@ impl<'a> YamlReader<'a> {
             parser,
             anchors: HashMap::new(),
             aliased_bytes: 0,
+            count: ValueCount::default(),
+            cursor: TextCursor::new(&source.text),
             lines,
             pointer: String::new(),
         }
@@ -105,12 +110,30 @@ impl<'a> YamlReader<'a> {
             .with_fix("quote a value that starts with `!`")
     }
 
+    /// Counts values that stand at the current pointer.
+    fn count(&mut self, values: usize, span: Span) -> Result<()> {
+        let weight = ValueCount::weight(self.pointer.len());
+        let counted = self
+            .count
+            .add(values.saturating_mul(weight), span.end.index());
+        counted.map_err(|excess| self.error(span, format!("the YAML is {excess}")))
+    }
+
+    /// A copy counts as it would if it were written out, long keys and all.
+    fn count_copy(&mut self, copy: &Json, span: Span) -> Result<()> {
+        let mut values = 0;
+        copy.walk(&mut |at, _| values += ValueCount::weight(at.len()));
+        self.count(values, span)
+    }
+
     /// Reads the value that starts with `event`.
     fn value(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Json> {
+        self.count(1, span)?;
         let (value, anchor) = match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                (self.scalar(&text, style, tag.as_deref(), span)?, anchor)
-            }
+            Event::Scalar(text, style, anchor, tag) => (
+                self.scalar(&surrogate::held(&text), style, tag.as_deref(), span)?,
+                anchor,
+            ),
             Event::Alias(anchor) => return self.alias(anchor, span, depth),
             _ if depth == MAX_DEPTH => return Err(self.too_deep(span)),
             Event::SequenceStart(_, Some(tag)) | Event::MappingStart(_, Some(tag))
@@ -124,6 +147,7 @@ impl<'a> YamlReader<'a> {
         };
         if anchor != NO_ANCHOR {
             self.aliased_bytes += value.compact().len();
+            self.count(value.size(), span)?;
             self.anchors.insert(anchor, value.clone());
         }
         Ok(value)
@@ -161,7 +185,9 @@ impl<'a> YamlReader<'a> {
                 format!("aliases expand past the limit of {limit} MiB"),
             ));
         }
-        Ok(value.clone())
+        let copy = value.clone();
+        self.count_copy(&copy, span)?;
+        Ok(copy)
     }
 
     /// Reads an item or a member's value. `token` is its index or key, which stands at `start`.
@@ -173,8 +199,8 @@ impl<'a> YamlReader<'a> {
         depth: usize,
     ) -> Result<Json> {
         let parent = self.pointer.len();
+        pointer::push(&mut self.pointer, &token.to_string());
         if let Some(lines) = &mut self.lines {
-            pointer::push(&mut self.pointer, &token.to_string());
             lines.insert(self.pointer.clone(), start.start.line());
         }
         let value = self.value(event, span, depth);
@@ -200,6 +226,7 @@ impl<'a> YamlReader<'a> {
             if members.contains_key(&key.text) {
                 return Err(self.error(key.span, format!("duplicate key `{}`", key.text)));
             }
+            self.count(1, key.span)?;
             let value = self.value_of(&key, depth)?;
             if !key.is_merge() {
                 members.insert(key.text, value);
@@ -230,7 +257,7 @@ impl<'a> YamlReader<'a> {
                 explain::curly_quotes_in_yaml(self.source, span.start.line()),
             ),
             Event::Scalar(text, style, ..) => Ok(Some(YamlKey {
-                text: text.into_owned(),
+                text: surrogate::held(&text),
                 is_unquoted: style == ScalarStyle::Plain,
                 span,
             })),
@@ -252,11 +279,17 @@ impl<'a> YamlReader<'a> {
     }
 
     /// As in `$ref: #/a` or `colour: #fff`, which is meant as a value; `# remark` is not.
-    fn is_followed_by_hash(&self, key: &YamlKey) -> bool {
-        let line = self.source.line(key.span.end.line());
-        let rest: String = line.chars().skip(key.span.end.col()).collect();
-        let value = rest.trim_start().trim_start_matches(':').trim();
-        value.starts_with('#') && !value.starts_with("# ")
+    fn is_followed_by_hash(&mut self, key: &YamlKey) -> bool {
+        let rest = self
+            .cursor
+            .advance_to(key.span.end.line(), key.span.end.col());
+        let blanks = [' ', '\t'];
+        let value = rest.trim_start_matches(blanks).trim_start_matches(':');
+        let Some(comment) = value.trim_start_matches(blanks).strip_prefix('#') else {
+            return false;
+        };
+        let words = comment.lines().next().unwrap_or_default().trim_end();
+        !words.starts_with(' ')
     }
 }
 

@@ -41,11 +41,11 @@ impl From<&Value> for Json {
             Value::Null => Json::Null,
             Value::Bool(flag) => Json::Bool(*flag),
             Value::Number(number) => Json::Number(Number::from_valid(number.to_string())),
-            Value::String(text) => text.into(),
+            Value::String(text) => surrogate::held(text).into(),
             Value::Array(items) => items.iter().collect(),
             Value::Object(members) => members
                 .iter()
-                .map(|(key, member)| (key.clone(), member.into()))
+                .map(|(key, member)| (surrogate::held(key), member.into()))
                 .collect::<Map>()
                 .into(),
         }
@@ -70,6 +70,16 @@ impl<T: Into<Json>> FromIterator<T> for Json {
     }
 }
 
+impl Number {
+    /// The nearest `serde_json` number. One past the range of a double becomes the largest.
+    pub fn to_serde(&self) -> serde_json::Number {
+        self.as_str().parse().unwrap_or_else(|_| {
+            let nearest = self.as_f64().clamp(f64::MIN, f64::MAX);
+            serde_json::Number::from_f64(nearest).unwrap_or_else(|| 0.into())
+        })
+    }
+}
+
 impl Json {
     /// The nearest `serde_json` value: numbers past 64 bits round, and lone surrogates become
     /// U+FFFD.
@@ -77,11 +87,8 @@ impl Json {
         match self {
             Json::Null => Value::Null,
             Json::Bool(flag) => Value::Bool(*flag),
-            Json::Number(number) => match number.as_str().parse::<serde_json::Number>() {
-                Ok(near) => Value::Number(near),
-                Err(_) => number.as_f64().clamp(f64::MIN, f64::MAX).into(),
-            },
-            Json::String(text) => Value::String(surrogate::replaced(text)),
+            Json::Number(number) => Value::Number(number.to_serde()),
+            Json::String(text) => surrogate::replaced(text).into(),
             Json::Array(items) => items.iter().map(Json::to_serde).collect(),
             Json::Object(members) => members
                 .iter()

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 /// Holds the text of a valid JSON number.
 #[derive(Clone, Debug)]
@@ -9,6 +10,7 @@ pub(crate) struct Number(Box<str>);
 
 /// `0.digits * 10^exponent`, with no leading or trailing zero in `digits`. Every spelling of a
 /// number has the same one: `120` and `1.20e2` both have the digits `12` and the exponent 3.
+#[derive(Hash)]
 struct Normal {
     /// -1, 0 or 1.
     sign: i8,
@@ -110,6 +112,12 @@ impl PartialEq for Number {
 }
 
 impl Eq for Number {}
+
+impl Hash for Number {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.normal().hash(state);
+    }
+}
 
 impl fmt::Display for Number {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

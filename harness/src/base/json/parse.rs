@@ -1,7 +1,7 @@
 //! Text to exact values, on hifijson's lexer.
 
 use super::{Json, Map, Number, pointer, surrogate};
-use crate::base::limits::MAX_DEPTH;
+use crate::base::limits::{MAX_DEPTH, TooManyValues, ValueCount};
 use hifijson::escape::{Error as EscapeError, Lex as _};
 use hifijson::num::LexWrite as _;
 use hifijson::str::{Error as StringError, LexWrite as _};
@@ -14,24 +14,49 @@ use std::fmt;
 pub(crate) struct ParseError {
     /// In bytes from the start of the text.
     pub offset: usize,
-    error: Error,
+    problem: ParseProblem,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum ParseProblem {
+    Syntax(Error),
+    TooDeep,
+    TooManyValues,
+}
+
+impl<E: Into<Error>> From<E> for ParseProblem {
+    fn from(error: E) -> Self {
+        Self::Syntax(error.into())
+    }
 }
 
 impl ParseError {
     pub fn is_too_deep(&self) -> bool {
-        self.error == Error::Depth
+        self.problem == ParseProblem::TooDeep
+    }
+
+    pub fn has_too_many_values(&self) -> bool {
+        self.problem == ParseProblem::TooManyValues
+    }
+
+    /// Whether the text may well be JSON, but was not read to its end.
+    pub fn is_past_a_limit(&self) -> bool {
+        self.is_too_deep() || self.has_too_many_values()
     }
 }
 
 impl fmt::Display for ParseError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.error {
-            Error::Depth => write!(
+        match &self.problem {
+            ParseProblem::TooDeep => write!(
                 formatter,
                 "nested deeper than the limit of {MAX_DEPTH} levels"
             ),
-            Error::Str(StringError::Utf8(_)) => formatter.write_str("invalid UTF-8 in a string"),
-            other => other.fmt(formatter),
+            ParseProblem::TooManyValues => TooManyValues.fmt(formatter),
+            ParseProblem::Syntax(Error::Str(StringError::Utf8(_))) => {
+                formatter.write_str("invalid UTF-8 in a string")
+            }
+            ParseProblem::Syntax(other) => other.fmt(formatter),
         }
     }
 }
@@ -43,43 +68,57 @@ pub(crate) struct Duplicate {
     pub offset: usize,
 }
 
-pub(crate) fn parse(text: impl AsRef<[u8]>) -> Result<Json, ParseError> {
-    parse_noting_duplicates(text.as_ref()).map(|(value, _)| value)
+/// Where a text comes from, which decides how to read what looks like a lone [`surrogate`].
+#[derive(Clone, Copy)]
+enum TextOrigin {
+    /// A file or a connection. Every character stands for itself.
+    Outside,
+    /// A string that we hold, or something that we wrote.
+    Held,
 }
 
-/// Also returns the first duplicate key.
+/// For JSON in a string, and JSON that we wrote.
+pub(crate) fn parse(text: impl AsRef<[u8]>) -> Result<Json, ParseError> {
+    parse_whole(text.as_ref(), TextOrigin::Held).map(|(value, _)| value)
+}
+
+/// For a message or a file. Also returns the first duplicate key.
 pub(crate) fn parse_noting_duplicates(
     text: &[u8],
 ) -> Result<(Json, Option<Duplicate>), ParseError> {
-    let mut parser = Parser::new(text);
+    parse_whole(text, TextOrigin::Outside)
+}
+
+fn parse_whole(text: &[u8], origin: TextOrigin) -> Result<(Json, Option<Duplicate>), ParseError> {
+    let mut parser = Parser::new(text, origin);
     let mut lexer = SliceLexer::new(text);
     let parsed = lexer.exactly_one(SliceLexer::ws_peek, |next, lexer| {
         parser.value(next, lexer, 0)
     });
     match parsed {
         Ok(value) => Ok((value, parser.duplicate)),
-        Err(error) => Err(ParseError {
+        Err(problem) => Err(ParseError {
             offset: parser.offset(&lexer),
-            error,
+            problem,
         }),
     }
 }
 
 /// The value that `text` starts with, and the number of bytes that it takes.
 pub(crate) fn parse_prefix(text: &str) -> Result<(Json, usize), ParseError> {
-    let mut parser = Parser::new(text.as_bytes());
+    let mut parser = Parser::new(text.as_bytes(), TextOrigin::Held);
     let mut lexer = SliceLexer::new(text.as_bytes());
     let parsed = parser.next_value(&mut lexer, 0);
     let offset = parser.offset(&lexer);
     match parsed {
         Ok(value) => Ok((value, offset)),
-        Err(error) => Err(ParseError { offset, error }),
+        Err(problem) => Err(ParseError { offset, problem }),
     }
 }
 
 /// Where each member and item starts, by pointer.
 pub(crate) fn offsets(text: &str) -> HashMap<String, usize> {
-    let mut parser = Parser::new(text.as_bytes());
+    let mut parser = Parser::new(text.as_bytes(), TextOrigin::Outside);
     parser.positions = Some(Positions::default());
     // After a syntax error, the offsets up to it are still right.
     let _ = parser.next_value(&mut SliceLexer::new(text.as_bytes()), 0);
@@ -96,6 +135,10 @@ struct Positions {
 struct Parser {
     /// Of the whole text, in bytes.
     length: usize,
+    origin: TextOrigin,
+    count: ValueCount,
+    /// The length of the keys above the value that is being read.
+    pointer_bytes: usize,
     duplicate: Option<Duplicate>,
     /// Kept only for [`offsets`].
     positions: Option<Positions>,
@@ -112,9 +155,12 @@ struct ParsedMember {
 }
 
 impl Parser {
-    fn new(text: &[u8]) -> Self {
+    fn new(text: &[u8], origin: TextOrigin) -> Self {
         Self {
             length: text.len(),
+            origin,
+            count: ValueCount::default(),
+            pointer_bytes: 0,
             duplicate: None,
             positions: None,
             items: Vec::new(),
@@ -126,50 +172,68 @@ impl Parser {
         self.length - lexer.as_slice().len()
     }
 
-    fn next_value(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+    fn count(&mut self, values: usize, lexer: &SliceLexer<'_>) -> Result<(), ParseProblem> {
+        let counted = self.count.add(values, self.offset(lexer));
+        counted.map_err(|TooManyValues| ParseProblem::TooManyValues)
+    }
+
+    fn next_value(
+        &mut self,
+        lexer: &mut SliceLexer<'_>,
+        depth: usize,
+    ) -> Result<Json, ParseProblem> {
         let next = lexer.ws_peek().ok_or(Expect::Value)?;
         self.value(next, lexer, depth)
     }
 
-    fn value(&mut self, next: u8, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+    fn value(
+        &mut self,
+        next: u8,
+        lexer: &mut SliceLexer<'_>,
+        depth: usize,
+    ) -> Result<Json, ParseProblem> {
+        self.count(ValueCount::weight(self.pointer_bytes + depth), lexer)?;
         match next {
             b'n' | b't' | b'f' => Ok(lexer.null_or_bool().ok_or(Expect::Value)?.into()),
             b'0'..=b'9' | b'-' => {
                 let (spelling, _) = lexer.num_string().validated()?;
                 Ok(Json::Number(Number::from_valid(spelling)))
             }
-            b'"' => Ok(Json::String(string(lexer.discarded())?)),
-            b'[' | b'{' if depth == MAX_DEPTH => Err(Error::Depth),
+            b'"' => Ok(Json::String(string(lexer.discarded(), self.origin)?)),
+            b'[' | b'{' if depth == MAX_DEPTH => Err(ParseProblem::TooDeep),
             b'[' => self.array(lexer.discarded(), depth + 1),
             b'{' => self.object(lexer.discarded(), depth + 1),
             _ => Err(Expect::Value.into()),
         }
     }
 
-    fn array(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+    fn array(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, ParseProblem> {
         let first = self.items.len();
         lexer.seq(b']', SliceLexer::ws_peek, |_, lexer| {
             let start = self.offset(lexer);
             let index = self.items.len() - first;
             let item = self.child(&index, start, lexer, depth)?;
             self.items.push(item);
-            Ok::<_, Error>(())
+            Ok::<_, ParseProblem>(())
         })?;
         Ok(Json::Array(self.items.drain(first..).collect()))
     }
 
-    fn object(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, Error> {
+    fn object(&mut self, lexer: &mut SliceLexer<'_>, depth: usize) -> Result<Json, ParseProblem> {
         let first = self.members.len();
         lexer.seq(b'}', SliceLexer::ws_peek, |next, lexer| {
             let offset = self.offset(lexer);
             lexer.expect(|_| Some(next), b'"').ok_or(Expect::String)?;
-            let key = string(lexer)?;
+            let key = string(lexer, self.origin)?;
             lexer
                 .expect(SliceLexer::ws_peek, b':')
                 .ok_or(Expect::Colon)?;
+            self.count(1, lexer)?;
+            self.pointer_bytes += key.len();
             let value = self.child(&key, offset, lexer, depth)?;
+            self.pointer_bytes -= key.len();
             self.members.push(ParsedMember { key, value, offset });
-            Ok::<_, Error>(())
+            Ok::<_, ParseProblem>(())
         })?;
         Ok(self.take_members(first).into())
     }
@@ -200,7 +264,7 @@ impl Parser {
         start: usize,
         lexer: &mut SliceLexer<'_>,
         depth: usize,
-    ) -> Result<Json, Error> {
+    ) -> Result<Json, ParseProblem> {
         let Some(positions) = &mut self.positions else {
             return self.next_value(lexer, depth);
         };
@@ -216,11 +280,15 @@ impl Parser {
 }
 
 /// Reads a string whose opening quote has been taken.
-fn string(lexer: &mut SliceLexer<'_>) -> Result<String, StringError> {
+fn string(lexer: &mut SliceLexer<'_>, origin: TextOrigin) -> Result<String, StringError> {
     lexer.str_fold(
         String::new(),
         |bytes, text| {
-            text.push_str(str::from_utf8(bytes).map_err(StringError::Utf8)?);
+            let piece = str::from_utf8(bytes).map_err(StringError::Utf8)?;
+            match origin {
+                TextOrigin::Outside => surrogate::push_plain(text, piece),
+                TextOrigin::Held => surrogate::push_held(text, piece),
+            }
             Ok(())
         },
         escape,

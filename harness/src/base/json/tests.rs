@@ -44,6 +44,51 @@ fn spelling_and_lone_surrogates_survive() {
 }
 
 #[test]
+fn no_text_is_taken_for_a_lone_surrogate() {
+    let from_outside = |text: &str| parse_noting_duplicates(text.as_bytes()).unwrap().0;
+    let lone = from_outside(r#""\ud800""#);
+    let lookalike = from_outside("\"\u{FDD0}\u{E000}\"");
+    assert_ne!(lookalike, lone);
+    assert_eq!(lookalike.ascii(), r#""\ufdd0\ue000""#);
+    assert_eq!(lookalike.to_serde(), "\u{FDD0}\u{E000}");
+    for spelling in [
+        "\"\\ufdd0\\ue000\"",
+        "\"\\ufdd0\u{E000}\"",
+        "\"\u{FDD0}\\ue000\"",
+    ] {
+        assert_eq!(from_outside(spelling), lookalike);
+        assert_eq!(read(spelling), lookalike);
+    }
+    for text in [
+        r#""\ufdd0\ud800""#,
+        r#""\ufdd0\ue800\ue000""#,
+        r#""\ufdd0""#,
+    ] {
+        assert_eq!(read(&read(text).compact()).ascii(), text);
+    }
+    // JSON in a string keeps the lone surrogates of that string.
+    let outer = from_outside(r#""\"\ud800\"""#);
+    assert_eq!(read(outer.as_str().unwrap()), lone);
+}
+
+#[test]
+fn values_must_come_with_text_and_count_for_more_under_a_long_key() {
+    fn list(item: &str, count: usize) -> String {
+        format!("[{}]", vec![item; count].join(","))
+    }
+    assert!(parse(list("0", 499_000)).is_ok());
+    assert!(parse(list("0", 610_000)).unwrap_err().has_too_many_values());
+    assert!(parse(list("0.123456789", 610_000)).is_ok());
+    let under_long_key = |count| format!("{{\"{}\":{}}}", "k".repeat(40_000), list("0", count));
+    assert!(parse(under_long_key(100)).is_ok());
+    assert!(
+        parse(under_long_key(1000))
+            .unwrap_err()
+            .has_too_many_values()
+    );
+}
+
+#[test]
 fn malformed_text_is_refused() {
     for text in [
         "",

@@ -1,6 +1,7 @@
 //! The JSON value, and ways to read and change it.
 
 use super::Number;
+use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
 /// An object's members in the order written. Equality ignores that order.
@@ -106,6 +107,13 @@ impl Json {
         self.as_object_mut()?.shift_remove(key)
     }
 
+    /// The number of values and keys in it, itself included.
+    pub fn size(&self) -> usize {
+        let in_items: usize = self.items().iter().map(Self::size).sum();
+        let in_members: usize = self.members().map(|(_, member)| 1 + member.size()).sum();
+        1 + in_items + in_members
+    }
+
     /// The type with its article, for messages.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -115,6 +123,25 @@ impl Json {
             Self::String(_) => "a string",
             Self::Array(_) => "an array",
             Self::Object(_) => "an object",
+        }
+    }
+}
+
+/// Members count in the order of their keys, since equality ignores the order written.
+impl Hash for Json {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Null => {}
+            Self::Bool(flag) => flag.hash(state),
+            Self::Number(number) => number.hash(state),
+            Self::String(text) => text.hash(state),
+            Self::Array(items) => items.hash(state),
+            Self::Object(members) => {
+                let mut sorted: Vec<_> = members.iter().collect();
+                sorted.sort_unstable_by_key(|(key, _)| *key);
+                sorted.hash(state);
+            }
         }
     }
 }

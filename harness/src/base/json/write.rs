@@ -133,6 +133,8 @@ impl JsonWriter {
             '\n' => self.out.push_str("\\n"),
             '\r' => self.out.push_str("\\r"),
             '\t' => self.out.push_str("\\t"),
+            // As an escape, it cannot be read as the start of a lone surrogate.
+            surrogate::LEAD => self.escape(character as u16),
             _ if character < ' ' || (self.style == JsonStyle::Ascii && !character.is_ascii()) => {
                 for unit in character.encode_utf16(&mut [0; 2]) {
                     self.escape(*unit);

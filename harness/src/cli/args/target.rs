@@ -52,6 +52,9 @@ pub(crate) struct TargetArgs {
     /// The largest message, case file or tool list [default: 67108864]
     #[arg(long, value_name = "N", hide_short_help = true)]
     pub max_bytes: Option<usize>,
+    /// The most values in one message or file, besides one for every 12 bytes [default: 500000]
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    pub max_values: Option<usize>,
     /// The most pages in one list [default: 10000]
     #[arg(long, value_name = "N", hide_short_help = true)]
     pub max_pages: Option<usize>,
@@ -103,6 +106,7 @@ impl TargetArgs {
     pub fn apply_limits(&self) {
         let options = [
             (&limits::MESSAGE_BYTES, self.max_bytes),
+            (&limits::VALUES, self.max_values),
             (&limits::PAGES, self.max_pages),
             (&limits::TOOLS, self.max_tools),
             (&limits::SCHEMA_NODES, self.max_schema_nodes),

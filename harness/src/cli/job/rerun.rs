@@ -49,6 +49,7 @@ fn add_limits(line: &mut ShellLine, target: &TargetArgs) {
     line.option("--max-bytes", target.max_bytes);
     line.option("--max-pages", target.max_pages);
     line.option("--max-tools", target.max_tools);
+    line.option("--max-values", target.max_values);
     line.option("--max-schema-nodes", target.max_schema_nodes);
 }
 

@@ -20,6 +20,7 @@ use crate::judge::roundtrip::scope::TripScope;
 use crate::model::catalog;
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
+use crate::schema::Formats;
 use crate::schema::Validator;
 use crate::schema::generate::{self, Generator};
 use std::collections::BTreeSet;
@@ -137,7 +138,7 @@ fn not_called(tool: &str, why: impl Display) -> Exercised {
 /// generated arguments themselves.
 fn validator_with_formats(schema: &Json, variants: &[Json]) -> Option<Validator> {
     let (dialect, _) = generate::read(schema).ok()?;
-    let validator = Validator::build(schema, dialect, true).ok()?;
+    let validator = Validator::build(schema, dialect, Formats::Asserted).ok()?;
     let takes_all = variants
         .iter()
         .all(|full| validator.is_valid(full) == Ok(true));

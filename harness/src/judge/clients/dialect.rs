@@ -4,7 +4,7 @@ use super::whole_schema::{on_schema, place, side};
 use crate::base::json::{Json, json};
 use crate::judge::part::Part;
 use crate::model::finding::Finding;
-use crate::schema::refs::{Graph, Reference, Target};
+use crate::schema::refs::{Graph, RefTarget, Reference};
 use crate::schema::walk::Node;
 use crate::schema::{Dialect, vocabulary};
 
@@ -28,7 +28,7 @@ pub(crate) fn reads_as_draft_7(part: &Part<'_>, _: &Json) -> Vec<Finding> {
 
 /// Whether it finds its target as `#name` finds `"$anchor": "name"`.
 fn names_an_anchor(graph: &Graph<'_>, reference: &Reference<'_>) -> bool {
-    let Target::Local(target) = reference.target else {
+    let RefTarget::Local(target) = reference.target else {
         return false;
     };
     let Some((_, fragment)) = reference.text.split_once('#') else {

@@ -4,6 +4,7 @@ use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::judge::part::Part;
 use crate::model::finding::Finding;
+use crate::schema::Formats;
 use crate::schema::{Dialect, Validator, Violation, walk};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -115,5 +116,9 @@ fn compiled(schema: &Json) -> Result<Rc<Validator>, String> {
 }
 
 fn compile(schema: &Json) -> Result<Validator, String> {
-    Validator::build(schema, Dialect::of(schema)?, schema.get(ASSERTS).is_some())
+    let formats = match schema.get(ASSERTS) {
+        Some(_) => Formats::Asserted,
+        None => Formats::Ignored,
+    };
+    Validator::build(schema, Dialect::of(schema)?, formats)
 }

@@ -6,7 +6,7 @@ use crate::base::text;
 use crate::judge::part::{Part, parameter_name};
 use crate::model::catalog::name_of;
 use crate::model::finding::Finding;
-use crate::schema::refs::{Graph, Reference, Target};
+use crate::schema::refs::{Graph, RefTarget, Reference};
 use std::collections::{HashMap, HashSet};
 
 /// Each reachable `$ref`. `with.cyclic` picks only those that lead to a cycle, or only the others.
@@ -32,11 +32,11 @@ pub(crate) fn none(part: &Part<'_>, with: &Json) -> Vec<Finding> {
 }
 
 fn is_cyclic(graph: &Graph<'_>, reference: &Reference<'_>) -> bool {
-    matches!(reference.target, Target::Local(to) if graph.leads_to_cycle(to))
+    matches!(reference.target, RefTarget::Local(to) if graph.leads_to_cycle(to))
 }
 
 fn leads_to_a_string(graph: &Graph<'_>, reference: &Reference<'_>) -> bool {
-    let Target::Local(to) = reference.target else {
+    let RefTarget::Local(to) = reference.target else {
         return false;
     };
     graph.nodes[to].schema["type"].as_str() == Some("string")

@@ -5,7 +5,7 @@ use crate::base::json::Json;
 use crate::base::text;
 use crate::judge::part::Part;
 use crate::model::finding::Finding;
-use crate::schema::refs::{Graph, Target};
+use crate::schema::refs::{Graph, RefTarget};
 use crate::schema::walk::{self, Holds};
 use std::collections::{HashMap, HashSet};
 use strum::{Display, EnumString, VariantNames};
@@ -174,7 +174,7 @@ fn acyclic_targets(graph: &Graph<'_>) -> HashMap<usize, usize> {
     graph
         .reachable_references()
         .filter_map(|reference| match reference.target {
-            Target::Local(to) if !graph.leads_to_cycle(to) => Some((reference.from, to)),
+            RefTarget::Local(to) if !graph.leads_to_cycle(to) => Some((reference.from, to)),
             _ => None,
         })
         .collect()

@@ -167,7 +167,7 @@ impl ErrorResults {
         let Some(schema) = tool.get("outputSchema") else {
             return;
         };
-        let violations = Validator::build(schema, Dialect::Draft7, false)
+        let violations = Validator::in_dialect(schema, Dialect::Draft7)
             .and_then(|validator| validator.violations(structure));
         if let Some(first) = violations.unwrap_or_default().first() {
             let message = format!(

@@ -3,10 +3,11 @@
 //! For the value `{"n": 7}` and the schema `{"properties": {"n": {"maximum": 5}}}`, it goes down
 //! from `properties` to the member `n`, and blames `maximum` there.
 
+use super::form::SchemaForm;
 use super::place::{ROOT, SchemaPlace, Version, admits};
 use super::wording;
 use crate::base::json::Json;
-use crate::schema::logic::{Compiled, Formula, Kind, Solver, Terms, Waiver, Waivers};
+use crate::schema::logic::{Compiled, Formula, Solver, Terms, ValueKind, Waiver, Waivers};
 
 /// References can loop without going into the value.
 const MOST_STEPS: usize = 2_000;
@@ -28,13 +29,10 @@ pub(super) enum ValueStep<'w> {
 }
 
 impl ValueStep<'_> {
-    fn in_schema<'v, 'a>(self, place: &SchemaPlace<'v, 'a>) -> SchemaPlace<'v, 'a> {
+    fn in_schema<'v, 'a>(self, form: &SchemaForm<'v, 'a>) -> SchemaPlace<'v, 'a> {
         match self {
-            Self::Member { name, .. } => place.whole().member(name),
-            Self::Item { index, .. } => place
-                .whole()
-                .item(index)
-                .unwrap_or_else(|| place.version.place([])),
+            Self::Member { name, .. } => form.member(name),
+            Self::Item { index, .. } => form.item(index).unwrap_or_else(|| form.version.place([])),
         }
     }
 
@@ -102,7 +100,23 @@ impl<'w> Blame<'w> {
     pub fn place_in<'v, 'a>(&self, version: &'v Version<'a>) -> SchemaPlace<'v, 'a> {
         self.steps
             .iter()
-            .fold(version.root(), |place, step| step.in_schema(&place))
+            .fold(version.root(), |place, step| step.in_schema(&place.whole()))
+    }
+
+    /// What a schema that accepts `witness` says at this place, in the branches that it takes.
+    pub fn form_in<'v, 'a>(
+        &self,
+        version: &'v Version<'a>,
+        witness: &Json,
+        solver: &mut Solver,
+    ) -> SchemaForm<'v, 'a> {
+        let mut value = witness;
+        let mut form = version.root().form_of(value, solver);
+        for step in &self.steps {
+            value = step.in_value(value);
+            form = step.in_schema(&form).form_of(value, solver);
+        }
+        form
     }
 
     /// What to leave out of the schema so that it accepts the value in this respect.
@@ -129,7 +143,7 @@ impl<'w> Blame<'w> {
             let formula = place.formula(terms);
             if let Some(node) = self.object_node_after(taken)
                 && place.is_described()
-                && terms.project(formula, Kind::Object) == Formula::ALWAYS
+                && terms.project(formula, ValueKind::Object) == Formula::ALWAYS
             {
                 return Some(Self {
                     node,
@@ -139,7 +153,7 @@ impl<'w> Blame<'w> {
                 });
             }
             let step = self.steps.get(taken)?;
-            place = step.in_schema(&place);
+            place = step.in_schema(&place.whole());
             value = step.in_value(value);
         }
         None
@@ -369,7 +383,7 @@ impl<'a> BlameFinder<'_, 'a> {
         if !admits(
             &mut self.solver.terms,
             self.relaxed.formula(branch),
-            Kind::of(value),
+            ValueKind::of(value),
         ) {
             return None;
         }

@@ -3,11 +3,14 @@
 //! An open object accepts any member. So if the new schema adds an optional integer `limit`, then
 //! `{"limit": "a"}` was valid and is not any more. But no old caller sends a `limit`, since the old
 //! schema never spoke of one. This module builds the formula that rules such values out.
+//!
+//! A free-form parameter, such as `{"additionalProperties": true}`, has no new members: it invited
+//! callers to send any.
 
 use super::form::SchemaForm;
 use super::old_and_new::OldAndNew;
-use super::place::{SchemaPlace, Version, admits};
-use crate::schema::logic::{Formula, Kind, Solver};
+use super::place::{ROOT, SchemaPlace, Version, admits};
+use crate::schema::logic::{Formula, Solver, ValueKind};
 use std::collections::HashMap;
 
 /// Past this depth a place waits its turn, since a chain of references can be any length.
@@ -40,6 +43,14 @@ pub(super) fn without_new_members(
     }
 }
 
+/// The members that the old schema has spoken of.
+#[derive(Clone, Copy, PartialEq)]
+enum SpokenOf {
+    /// Those that it names or restricts.
+    Named,
+    All,
+}
+
 /// A place that is described later. Until then, `link` stands for its formula.
 struct PostponedPlace<'v, 'a> {
     link: Formula,
@@ -66,7 +77,8 @@ impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
         let terms = &mut self.solver.terms;
         let before = old.formula(terms);
         let after = new.formula(terms);
-        let has_parts = admits(terms, before, Kind::Object) || admits(terms, before, Kind::Array);
+        let has_parts =
+            admits(terms, before, ValueKind::Object) || admits(terms, before, ValueKind::Array);
         if before == after || !has_parts || !new.is_described() {
             return Formula::ALWAYS;
         }
@@ -104,11 +116,21 @@ impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
     ) -> Formula {
         let before = old.whole().with_tests();
         let after = new.whole();
-        let members = match self.by_tag(old, new, depth) {
+        let forms = old.object_forms(&mut self.solver.terms);
+        let members = match self.by_tag(&forms, new, depth) {
             Some(members) => members,
-            None => self.members(&before, &after, depth),
+            None => self.members(&before, &after, SpokenOf::Named, depth),
         };
-        let mut parts = vec![members];
+        let mut ways = vec![members];
+        let is_parameter = old.roots != [ROOT];
+        for form in &forms {
+            if is_parameter && form.speaks_of_every_member() {
+                let values = form.formula(&mut self.solver.terms);
+                let members = self.members(form, &after, SpokenOf::All, depth);
+                ways.push(self.solver.terms.all([values, members]));
+            }
+        }
+        let mut parts = vec![self.solver.terms.any(ways)];
         let length = before.tuple_length().max(after.tuple_length());
         for index in 0..=length {
             if let (Some(old), Some(new)) = (before.item(index), after.item(index)) {
@@ -127,31 +149,26 @@ impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
     /// has new members of its own. `None` if the old place is no such union.
     fn by_tag(
         &mut self,
-        old: &SchemaPlace<'v, 'a>,
+        forms: &[SchemaForm<'v, 'a>],
         new: &SchemaPlace<'v, 'a>,
         depth: usize,
     ) -> Option<Formula> {
-        let forms = old.object_forms(&mut self.solver.terms);
         self.solver
             .spend(forms.len() * forms.len() / COMPARISONS_PER_STEP)?;
-        if !is_tagged_union(&forms) {
+        if !is_tagged_union(forms) {
             return None;
         }
         let new_forms = new.object_forms(&mut self.solver.terms);
         // For each form: all its values, and those of them that use no new member.
         let mut in_form = Vec::new();
         let mut allowed = Vec::new();
-        for form in &forms {
+        for form in forms {
             let same_tag = new_forms.iter().filter(|other| !form.excludes(other));
             let members = match SchemaForm::merged(same_tag) {
-                Some(after) => self.members(&form.with_tests(), &after, depth),
+                Some(after) => self.members(&form.with_tests(), &after, SpokenOf::Named, depth),
                 None => Formula::ALWAYS,
             };
-            let branches = form
-                .branches
-                .iter()
-                .map(|branch| old.version.compiled.formula(*branch));
-            let values = self.solver.terms.all(branches);
+            let values = form.formula(&mut self.solver.terms);
             in_form.push(values);
             allowed.push(self.solver.terms.all([values, members]));
         }
@@ -168,6 +185,7 @@ impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
         &mut self,
         old: &SchemaForm<'v, 'a>,
         new: &SchemaForm<'v, 'a>,
+        spoken_of: SpokenOf,
         depth: usize,
     ) -> Formula {
         let mut names = new.declared();
@@ -175,7 +193,7 @@ impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
         self.solver
             .spend(names.len() * (old.nodes.len() + new.nodes.len()));
         for name in names.keys() {
-            let value = if old.speaks_of(name) {
+            let value = if spoken_of == SpokenOf::All || old.speaks_of(name) {
                 self.place(old.member(name), new.member(name), depth)
             } else {
                 Formula::NEVER

@@ -10,7 +10,7 @@ use super::place::{SchemaPlace, Version};
 use super::renames::{self, RenameCandidate, Signature};
 use super::wording;
 use crate::base::json::Json;
-use crate::schema::logic::{Kind, Solver};
+use crate::schema::logic::{Solver, ValueKind};
 use std::collections::{HashSet, VecDeque};
 
 /// What the walk takes from the solver's budget, for each place and for each subschema in it.
@@ -80,7 +80,7 @@ struct DeclarationWalk<'s, 'v, 'a> {
     /// The roots of the places that were enqueued.
     seen: HashSet<OldAndNew<Vec<usize>>>,
     /// The structures whose members or items were compared.
-    opened: HashSet<(Kind, OldAndNew<Vec<usize>>)>,
+    opened: HashSet<(ValueKind, OldAndNew<Vec<usize>>)>,
     /// The pointers of the members that were reported, since one definition can serve many places.
     reported: HashSet<(ChangeKind, String)>,
     found: Declared<'v, 'a>,
@@ -116,20 +116,22 @@ impl<'v, 'a> DeclarationWalk<'_, 'v, 'a> {
 
         self.annotations(pair, &shared_kinds);
         let structures = forms.map(SchemaForm::structure);
-        if shared_kinds.contains(&Kind::Object)
-            && self.opened.insert((Kind::Object, structures.clone()))
+        if shared_kinds.contains(&ValueKind::Object)
+            && self.opened.insert((ValueKind::Object, structures.clone()))
         {
             self.objects(pair);
         }
-        if shared_kinds.contains(&Kind::Array) && self.opened.insert((Kind::Array, structures)) {
+        if shared_kinds.contains(&ValueKind::Array)
+            && self.opened.insert((ValueKind::Array, structures))
+        {
             self.items(&pair.path, &forms);
         }
     }
 
-    fn annotations(&mut self, pair: &PlacePair<'v, 'a>, shared_kinds: &[Kind]) {
+    fn annotations(&mut self, pair: &PlacePair<'v, 'a>, shared_kinds: &[ValueKind]) {
         for (keyword, kind) in COMPATIBLE_ANNOTATIONS {
             // OpenAPI's `nullable` says nothing more where null is accepted anyway.
-            if keyword == "nullable" && shared_kinds.contains(&Kind::Null) {
+            if keyword == "nullable" && shared_kinds.contains(&ValueKind::Null) {
                 continue;
             }
             self.annotation(pair, keyword, kind, Verdict::Compatible);

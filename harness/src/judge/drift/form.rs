@@ -5,7 +5,7 @@
 
 use super::place::{SchemaPlace, Version, admits};
 use crate::base::json::Json;
-use crate::schema::logic::{Formula, Kind, Source, Terms};
+use crate::schema::logic::{Formula, SchemaSource, Solver, Terms, ValueKind};
 use crate::schema::walk;
 use indexmap::IndexMap;
 
@@ -22,7 +22,7 @@ type Tags<'a> = IndexMap<&'a str, Vec<&'a Json>>;
 /// The subschemas that describe a position, for one choice of branches or for all.
 #[derive(Clone)]
 pub(super) struct SchemaForm<'v, 'a> {
-    version: &'v Version<'a>,
+    pub version: &'v Version<'a>,
     pub nodes: Vec<usize>,
     /// The branches that were chosen.
     pub branches: Vec<usize>,
@@ -32,8 +32,20 @@ pub(super) struct SchemaForm<'v, 'a> {
 impl<'v, 'a> SchemaPlace<'v, 'a> {
     /// Every branch taken together.
     pub fn whole(&self) -> SchemaForm<'v, 'a> {
-        let nodes = Source::closure(&self.roots, |node| self.version.within(node));
+        let nodes = SchemaSource::closure(&self.roots, |node| self.version.within(node));
         SchemaForm::of(self.version, nodes)
+    }
+
+    /// Without the branches that refuse this value.
+    pub fn form_of(&self, value: &Json, solver: &mut Solver) -> SchemaForm<'v, 'a> {
+        let version = self.version;
+        let nodes = SchemaSource::closure(&self.roots, |node| {
+            let mut inner = version.within(node);
+            inner
+                .retain(|node| solver.holds(version.compiled.formula(*node), value) != Some(false));
+            inner
+        });
+        SchemaForm::of(version, nodes)
     }
 
     /// One form for each choice of branches that an object could take.
@@ -50,7 +62,7 @@ impl<'v, 'a> SchemaPlace<'v, 'a> {
             if let Some(union) = undecided_union(version, &certain, &branches) {
                 // In reverse, so that the first branch is the first to be popped.
                 for branch in union.into_iter().rev() {
-                    if admits(terms, version.compiled.formula(branch), Kind::Object) {
+                    if admits(terms, version.compiled.formula(branch), ValueKind::Object) {
                         choices.push([&branches[..], &[branch]].concat());
                     }
                 }
@@ -87,7 +99,7 @@ fn undecided_union(version: &Version<'_>, nodes: &[usize], chosen: &[usize]) -> 
 /// The nodes of one form. The unions of the `certain` nodes have their chosen branch among
 /// `roots`. Any other union, such as one under `then`, counts with all its branches.
 fn chosen_nodes(version: &Version<'_>, roots: &[usize], certain: &[usize]) -> Vec<usize> {
-    Source::closure(roots, |node| {
+    SchemaSource::closure(roots, |node| {
         if certain.contains(&node) {
             version.beside(node)
         } else {
@@ -147,7 +159,7 @@ impl<'v, 'a> SchemaForm<'v, 'a> {
     /// With the subschemas of `if` and `not` too, which speak of members without declaring them.
     pub fn with_tests(&self) -> Self {
         let source = &self.version.source;
-        let nodes = Source::closure(&self.nodes, |node| {
+        let nodes = SchemaSource::closure(&self.nodes, |node| {
             let mut next = Vec::new();
             next.extend(source.child(node, "if"));
             next.extend(source.child(node, "not"));
@@ -168,6 +180,12 @@ impl<'v, 'a> SchemaForm<'v, 'a> {
             schema.members().any(|(keyword, _)| is_structural(keyword))
         });
         nodes
+    }
+
+    /// Holds for the values that satisfy the chosen branches.
+    pub fn formula(&self, terms: &mut Terms) -> Formula {
+        let compiled = &self.version.compiled;
+        terms.all(self.branches.iter().map(|branch| compiled.formula(*branch)))
     }
 
     /// Whether a tag tells the two apart, so that no value has both forms.
@@ -216,6 +234,14 @@ impl<'v, 'a> SchemaForm<'v, 'a> {
             let others = self.version.source.child(*node, "additionalProperties");
             self.takes_anything(*node) || others.is_some_and(|others| self.takes_anything(others))
         })
+    }
+
+    /// Whether it names no member, but states a rule for all: then it has spoken of each of them.
+    pub fn speaks_of_every_member(&self) -> bool {
+        let has_rule = ["additionalProperties", "propertyNames"]
+            .into_iter()
+            .any(|keyword| self.values(keyword).next().is_some());
+        has_rule && self.values("properties").next().is_none()
     }
 
     fn takes_anything(&self, node: usize) -> bool {

@@ -5,7 +5,7 @@
 
 use crate::base::json::Json;
 use crate::schema::Validator;
-use crate::schema::logic::{Compiled, Formula, Kind, Source, Terms};
+use crate::schema::logic::{Compiled, Formula, SchemaSource, Terms, ValueKind};
 use indexmap::IndexSet;
 
 /// The node of the schema as a whole.
@@ -13,7 +13,7 @@ pub(super) const ROOT: usize = 0;
 
 /// The old or the new schema.
 pub(super) struct Version<'a> {
-    pub source: Source<'a>,
+    pub source: SchemaSource<'a>,
     pub compiled: Compiled<'a>,
     pub validator: Validator,
 }
@@ -86,9 +86,9 @@ impl<'v, 'a> SchemaPlace<'v, 'a> {
     }
 
     /// The kinds of value that can stand here.
-    pub fn kinds(&self, terms: &mut Terms) -> Vec<Kind> {
+    pub fn kinds(&self, terms: &mut Terms) -> Vec<ValueKind> {
         let formula = self.formula(terms);
-        Kind::ALL
+        ValueKind::ALL
             .into_iter()
             .filter(|kind| admits(terms, formula, *kind))
             .collect()
@@ -97,7 +97,7 @@ impl<'v, 'a> SchemaPlace<'v, 'a> {
     /// The outermost values of an annotation. One beside a `$ref` counts in every dialect.
     pub fn annotation(&self, keyword: &str) -> Vec<&'a Json> {
         let mut values = Vec::new();
-        Source::closure(&self.roots, |node| {
+        SchemaSource::closure(&self.roots, |node| {
             let Some(value) = self.version.source.schema(node).get(keyword) else {
                 return self.version.within(node);
             };
@@ -117,6 +117,6 @@ impl<'v, 'a> SchemaPlace<'v, 'a> {
 }
 
 /// False if the formula plainly refuses every value of this kind.
-pub(super) fn admits(terms: &mut Terms, formula: Formula, kind: Kind) -> bool {
+pub(super) fn admits(terms: &mut Terms, formula: Formula, kind: ValueKind) -> bool {
     terms.project(formula, kind) != Formula::NEVER
 }

@@ -3,12 +3,13 @@
 use super::blame::{Blame, Culprit};
 use super::change::Side;
 use super::difference::{Allowance, Difference, Statement};
+use super::form::SchemaForm;
 use super::old_and_new::{OldAndNew, Shift};
 use super::place::{SchemaPlace, Version};
 use super::wording::{self, Transition};
 use crate::base::json::{Json, pointer};
 use crate::base::text;
-use crate::schema::logic::{Kind, Terms};
+use crate::schema::logic::{Solver, ValueKind};
 
 /// Of the values of an `enum`.
 const MOST_COMPARED: usize = 2_000;
@@ -19,23 +20,28 @@ pub(super) struct RefusedValue<'r> {
     shift: Shift,
     blame: &'r Blame<'r>,
     places: OldAndNew<SchemaPlace<'r, 'r>>,
-    kinds: OldAndNew<Vec<Kind>>,
+    kinds: OldAndNew<Vec<ValueKind>>,
+    /// The subschemas by which the other schema accepts the value.
+    accepted_by: SchemaForm<'r, 'r>,
 }
 
 impl<'r> RefusedValue<'r> {
     pub fn new(
         shift: Shift,
         versions: OldAndNew<&'r Version<'r>>,
+        witness: &Json,
         blame: &'r Blame<'r>,
-        terms: &mut Terms,
+        solver: &mut Solver,
     ) -> Self {
         let places = versions.map(|version| blame.place_in(version));
-        let kinds = places.map(|place| place.kinds(terms));
+        let kinds = places.map(|place| place.kinds(&mut solver.terms));
+        let accepted_by = blame.form_in(versions.accepting(shift), witness, solver);
         Self {
             shift,
             blame,
             places,
             kinds,
+            accepted_by,
         }
     }
 
@@ -105,7 +111,7 @@ impl<'r> RefusedValue<'r> {
             && !self
                 .kinds
                 .refusing(self.shift)
-                .contains(&Kind::of(self.blame.value))
+                .contains(&ValueKind::of(self.blame.value))
     }
 
     /// The value of a keyword in the blamed subschema.
@@ -141,12 +147,7 @@ impl<'r> RefusedValue<'r> {
 
     fn keyword_difference(&self, keyword: &str) -> Difference {
         let refusing = self.refusing_value(keyword);
-        let accepting = self
-            .places
-            .accepting(self.shift)
-            .whole()
-            .values(keyword)
-            .next();
+        let accepting = self.accepted_by.values(keyword).next();
         let keyword = keyword.to_owned();
         if refusing == accepting {
             return Difference::KeywordEffect {
@@ -170,11 +171,11 @@ fn shown<'j>(values: impl IntoIterator<Item = &'j Json>) -> String {
 }
 
 /// Such as "string or null".
-fn type_names(kinds: &[Kind]) -> String {
+fn type_names(kinds: &[ValueKind]) -> String {
     if kinds.is_empty() {
         return "nothing".to_owned();
     }
-    if kinds.len() == Kind::ALL.len() {
+    if kinds.len() == ValueKind::ALL.len() {
         return "any value".to_owned();
     }
     let mut names: Vec<&str> = kinds.iter().map(|kind| type_name(*kind, kinds)).collect();
@@ -183,17 +184,17 @@ fn type_names(kinds: &[Kind]) -> String {
 }
 
 /// Two kinds share a name where `all` holds both: `true` and `false` are then "boolean".
-fn type_name(kind: Kind, all: &[Kind]) -> &'static str {
+fn type_name(kind: ValueKind, all: &[ValueKind]) -> &'static str {
     match kind {
-        Kind::Integer if all.contains(&Kind::Fraction) => "number",
-        Kind::Integer => "integer",
-        Kind::Fraction => "number",
-        Kind::String => "string",
-        Kind::Object => "object",
-        Kind::Array => "array",
-        Kind::True if !all.contains(&Kind::False) => "true",
-        Kind::False if !all.contains(&Kind::True) => "false",
-        Kind::True | Kind::False => "boolean",
-        Kind::Null => "null",
+        ValueKind::Integer if all.contains(&ValueKind::Fraction) => "number",
+        ValueKind::Integer => "integer",
+        ValueKind::Fraction => "number",
+        ValueKind::String => "string",
+        ValueKind::Object => "object",
+        ValueKind::Array => "array",
+        ValueKind::True if !all.contains(&ValueKind::False) => "true",
+        ValueKind::False if !all.contains(&ValueKind::True) => "false",
+        ValueKind::True | ValueKind::False => "boolean",
+        ValueKind::Null => "null",
     }
 }

@@ -6,8 +6,8 @@ use super::place::Version;
 use super::{declarations, values};
 use crate::base::json::{Json, pointer};
 use crate::schema::generate::read;
-use crate::schema::logic::{Compiled, Solver, Source, Taste};
-use crate::schema::refs::{Graph, Target};
+use crate::schema::logic::{Compiled, SchemaSource, Solver, Taste};
+use crate::schema::refs::{Graph, RefTarget};
 use crate::schema::{Dialect, meta_violations, walk};
 
 /// The work that one schema may take. Real ones take a few thousand steps.
@@ -82,7 +82,7 @@ fn version<'a>(
             message,
         )
     })?;
-    let source = Source::new(schema, dialect);
+    let source = SchemaSource::new(schema, dialect);
     let compiled = Compiled::new(&source, &mut solver.terms);
     Ok(Version {
         source,
@@ -98,7 +98,7 @@ fn place_of_fault(schema: &Json) -> String {
     };
     let graph = Graph::new(schema, dialect);
     for reference in graph.reachable_references() {
-        if !matches!(reference.target, Target::Local(_)) {
+        if !matches!(reference.target, RefTarget::Local(_)) {
             return pointer::join(&graph.nodes[reference.from].pointer, reference.keyword);
         }
     }

@@ -13,7 +13,7 @@ use super::place::{ROOT, Version};
 use super::refusal::RefusedValue;
 use super::{callers, wording};
 use crate::base::json::Json;
-use crate::schema::logic::{Formula, Kind, Outcome, Solver, Waiver, Waivers};
+use crate::schema::logic::{Doubt, Formula, SearchResult, Solver, ValueKind, Waiver, Waivers};
 
 /// The changes that are listed for one schema in one direction.
 const MOST_CHANGES: usize = 50;
@@ -46,7 +46,7 @@ pub(super) fn compare<'v, 'a>(
         told: Vec::new(),
     };
     if side == Side::Input {
-        let objects = search.solver.terms.kinds([Kind::Object]);
+        let objects = search.solver.terms.kinds([ValueKind::Object]);
         let callers = callers::without_new_members(versions, search.solver);
         let sent_by_callers = search.solver.terms.all([objects, callers]);
         search.find_breaks(sent_by_callers);
@@ -67,8 +67,7 @@ pub(super) fn compare<'v, 'a>(
 #[derive(Clone, Copy)]
 enum Unfinished {
     TooManyChanges,
-    /// The solver's reason.
-    Unknown(&'static str),
+    Unknown(Doubt),
 }
 
 /// A member of the object that `node` describes.
@@ -95,10 +94,10 @@ impl Search<'_, '_, '_> {
         let Err(unfinished) = self.exhaust(shift, domain, Waivers::new()) else {
             return;
         };
-        if let Unfinished::Unknown(reason) = unfinished {
+        if let Unfinished::Unknown(doubt) = unfinished {
             let only_detail_is_missing = self.has_witness() && !self.has_budget();
             if !only_detail_is_missing {
-                self.undecided_at_innermost(shift, reason);
+                self.undecided_at_innermost(shift, doubt);
                 return;
             }
         }
@@ -120,7 +119,7 @@ impl Search<'_, '_, '_> {
         let reason = match self.exhaust(shift, domain, waivers) {
             Ok(()) => return,
             Err(Unfinished::TooManyChanges) => "there are more changes than are listed",
-            Err(Unfinished::Unknown(reason)) => reason,
+            Err(Unfinished::Unknown(doubt)) => doubt.reason(),
         };
         if self.found_nothing() {
             let message = format!(
@@ -136,7 +135,7 @@ impl Search<'_, '_, '_> {
             return;
         }
         let formulas = self.versions.map(|version| version.compiled.formula(ROOT));
-        if self.solver.smallest([domain, formulas.old, !formulas.new]) != Outcome::Empty {
+        if self.solver.smallest([domain, formulas.old, !formulas.new]) != SearchResult::Empty {
             let message = "the schema now describes members that it said nothing about";
             self.add_compatible(ChangeKind::ParameterAdded, message);
         }
@@ -164,9 +163,9 @@ impl Search<'_, '_, '_> {
                 .solver
                 .smallest([domain, accepted, !relaxed.formula(ROOT)])
             {
-                Outcome::Found(witness) => witness,
-                Outcome::Empty => return Ok(()),
-                Outcome::Unknown(reason) => return Err(Unfinished::Unknown(reason)),
+                SearchResult::Found(witness) => witness,
+                SearchResult::Empty => return Ok(()),
+                SearchResult::Unknown(doubt) => return Err(Unfinished::Unknown(doubt)),
             };
             let mut finder = BlameFinder {
                 version: refusing,
@@ -212,7 +211,7 @@ impl Search<'_, '_, '_> {
             (Ok(true), Ok(false)) => self.record_break(shift, witness, blame, waivers),
             (Err(reason), _) | (_, Err(reason)) => self.undecided_at(blame, shift, reason),
             _ => {
-                let reason = self.solver.terms.doubt().unwrap_or(UNCONFIRMED);
+                let reason = self.solver.terms.doubt().map_or(UNCONFIRMED, Doubt::reason);
                 self.undecided_at(blame, shift, reason);
             }
         }
@@ -249,7 +248,7 @@ impl Search<'_, '_, '_> {
                 return;
             }
         }
-        let (statement, mut change) = self.describe(shift, blame);
+        let (statement, mut change) = self.describe(shift, witness, blame);
         change.witness = Some(witness.clone());
         self.changes.push(change);
         self.told.push(statement);
@@ -269,7 +268,8 @@ impl Search<'_, '_, '_> {
                 waivers.insert((object.node, Waiver::Keyword(keyword.to_owned())));
             }
         }
-        let (statement, change) = self.describe(shift, free_object.as_ref().unwrap_or(blame));
+        let (statement, change) =
+            self.describe(shift, witness, free_object.as_ref().unwrap_or(blame));
         self.solver.limit(STEPS_FOR_DETAIL);
         // A member that went from string to integer is found in both directions, and listed once.
         if !self.told.iter().any(|earlier| statement.repeats(earlier)) {
@@ -278,26 +278,26 @@ impl Search<'_, '_, '_> {
         }
     }
 
-    fn describe(&mut self, shift: Shift, blame: &Blame<'_>) -> (Statement, Change) {
-        let refused = RefusedValue::new(shift, self.versions, blame, &mut self.solver.terms);
+    fn describe(&mut self, shift: Shift, witness: &Json, blame: &Blame<'_>) -> (Statement, Change) {
+        let refused = RefusedValue::new(shift, self.versions, witness, blame, self.solver);
         let statement = refused.statement(self.side);
         let change = statement.to_change(self.side, shift, &refused.pointer());
         (statement, change)
     }
 
     /// Names the innermost place that, taken by itself, cannot be settled for the same reason.
-    fn undecided_at_innermost(&mut self, shift: Shift, reason: &str) {
+    fn undecided_at_innermost(&mut self, shift: Shift, doubt: Doubt) {
         let innermost = self.declared.pairs.iter().rev().find(|pair| {
             let formulas = pair
                 .places
                 .map(|place| place.formula(&mut self.solver.terms));
             let goals = [*formulas.accepting(shift), !*formulas.refusing(shift)];
-            matches!(self.solver.smallest(goals), Outcome::Unknown(why) if why == reason)
+            self.solver.smallest(goals) == SearchResult::Unknown(doubt)
                 && self.solver.spend(1).is_some()
         });
         let path = innermost.map(|pair| pair.path.clone()).unwrap_or_default();
         let pointer = innermost.and_then(|pair| pair.places.new.pointer());
-        self.add_not_proved(&path, pointer.unwrap_or_default(), reason);
+        self.add_not_proved(&path, pointer.unwrap_or_default(), doubt.reason());
     }
 
     fn undecided_at(&mut self, blame: &Blame<'_>, shift: Shift, reason: &str) {

@@ -43,7 +43,7 @@ pub(super) fn unreadable(problem: Unreadable, transport: Transport, number: usiz
     } else {
         "an HTTP response".to_owned()
     };
-    let severity = if problem == Unreadable::TooDeep {
+    let severity = if matches!(problem, Unreadable::TooDeep | Unreadable::TooManyValues) {
         Severity::Unjudged
     } else {
         Severity::Error

@@ -10,7 +10,6 @@ use crate::model::catalog::Listing;
 use crate::model::revision::Revision;
 use crate::schema::Dialect;
 use crate::schema::refs::Graph;
-use std::cell::OnceCell;
 
 /// Each tool is taken apart once for all rules, and let go before the next.
 pub(crate) fn apply(rules: &mut [Rule<'_>], listing: &Listing, revision: Revision) {
@@ -33,7 +32,6 @@ pub(crate) fn apply(rules: &mut [Rule<'_>], listing: &Listing, revision: Revisio
 
 /// For a rule with `each: result`.
 pub(crate) fn apply_to_result(rule: &mut Rule<'_>, call: &AnsweredCall<'_>, listing: &Listing) {
-    let converted = OnceCell::new();
     rule.apply(&Part {
         value: call.result,
         pointer: "",
@@ -42,7 +40,6 @@ pub(crate) fn apply_to_result(rule: &mut Rule<'_>, call: &AnsweredCall<'_>, list
         schema: None,
         listing,
         revision: call.revision,
-        converted: &|| converted.get_or_init(|| call.result.to_serde()),
     });
 }
 
@@ -59,7 +56,6 @@ fn apply_to_list(rule: &mut Rule<'_>, listing: &Listing, revision: Revision) {
     } else {
         json!({"tools": tools})
     };
-    let converted = OnceCell::new();
     rule.apply(&Part {
         value: &list,
         pointer: "",
@@ -68,12 +64,10 @@ fn apply_to_list(rule: &mut Rule<'_>, listing: &Listing, revision: Revision) {
         schema: None,
         listing,
         revision,
-        converted: &|| converted.get_or_init(|| list.to_serde()),
     });
 }
 
 fn apply_to_tool(rules: &mut [&mut Rule<'_>], tool: &Json, listing: &Listing, revision: Revision) {
-    let converted = OnceCell::new();
     let definition = Part {
         value: tool,
         pointer: "",
@@ -82,7 +76,6 @@ fn apply_to_tool(rules: &mut [&mut Rule<'_>], tool: &Json, listing: &Listing, re
         schema: None,
         listing,
         revision,
-        converted: &|| converted.get_or_init(|| tool.to_serde()),
     };
     for rule in rules.iter_mut() {
         if rule.each() == Each::Tool {
@@ -132,8 +125,6 @@ fn apply_to_subschema(
 ) {
     let subschema = &node.graph.nodes[node.index];
     let at = format!("/{}{}", side.key(), subschema.pointer);
-    let in_definition = OnceCell::new();
-    let alone = OnceCell::new();
     let part = Part {
         value: subschema.schema,
         pointer: &at,
@@ -142,12 +133,6 @@ fn apply_to_subschema(
         schema: Some(node),
         listing: definition.listing,
         revision: definition.revision,
-        // The subschema is looked up in the converted definition. That fails under a key with a
-        // lone surrogate, which converting respells, so there it is converted by itself.
-        converted: &|| {
-            let found = in_definition.get_or_init(|| (definition.converted)().pointer(&at));
-            found.unwrap_or_else(|| alone.get_or_init(|| subschema.schema.to_serde()))
-        },
     };
     for SchemaRule { rule, parts } in rules {
         if parts.include(node) {

@@ -134,7 +134,7 @@ impl<'a> Rule<'a> {
 
     fn test(&self, part: &Part<'_>) -> Result<Vec<Finding>, String> {
         if let Some(when) = self.expanded_when.as_ref().or(self.shape.when.as_ref())
-            && !when.validator()?.accepts((part.converted)())?
+            && !when.validator()?.is_valid(part.value)?
         {
             return Ok(Vec::new());
         }
@@ -275,11 +275,7 @@ fn is_about_arrays(schema: &Json) -> bool {
 
 /// The ways in which a part breaks the schema under `must`.
 fn breaches(schema: &UserSchema, part: &Part<'_>) -> Result<Vec<Mismatch>, String> {
-    let validator = schema.validator()?;
-    if validator.accepts((part.converted)())? {
-        return Ok(Vec::new());
-    }
-    let violations = validator.violations(part.value)?;
+    let violations = schema.validator()?.violations(part.value)?;
     let mismatches = violations.into_iter().map(|violation| Mismatch {
         pointer: violation.pointer,
         problem: format!("breaks the rule: {}", violation.message),

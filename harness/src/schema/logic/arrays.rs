@@ -4,8 +4,9 @@
 //! `{"items": {"type": "integer"}, "contains": {"minimum": 5}, "minItems": 2}` the shortest plan is
 //! `[integer, integer and >= 5]`. Then each goal is solved: `[1, 5]`.
 
+use super::doubt::Doubt;
 use super::facts::{Fact, Sizes};
-use super::outcome::{OVER_BUDGET, Outcome, TOO_LARGE};
+use super::outcome::SearchResult;
 use super::solver::Solver;
 use super::terms::{Formula, Term};
 use super::trails::Trails;
@@ -18,8 +19,6 @@ const MOST_TALLIES: usize = 10;
 const MOST_VARIED_MEMBERS: usize = 8;
 const ITEM_RULES_PER_STEP: usize = 8;
 const EARLIER_ITEMS_PER_STEP: usize = 2;
-const REPEATS: &str = "`uniqueItems` meets rules for single items, and no array was found";
-const TOO_MANY_TALLIES: &str = "an array has too many competing rules for its items";
 
 /// At least, or else fewer than, `limit` items from index `from` on satisfy `each`.
 struct Tally {
@@ -130,14 +129,14 @@ impl ArrayRules {
 }
 
 impl Solver {
-    pub(super) fn array(&mut self, facts: &[Fact]) -> Outcome {
+    pub(super) fn array(&mut self, facts: &[Fact]) -> SearchResult {
         let Some(rules) = ArrayRules::new(facts) else {
-            return Outcome::Empty;
+            return SearchResult::Empty;
         };
         if self.fills() {
             // A full array has every item that has a rule of its own, and at least one item.
             let full_length = rules.sizes.least.max(rules.uniform_from).max(1);
-            if let full @ Outcome::Found(_) = self.items(&rules, full_length) {
+            if let full @ SearchResult::Found(_) = self.items(&rules, full_length) {
                 return full;
             }
         }
@@ -145,7 +144,7 @@ impl Solver {
     }
 
     /// An array of at least `least` items.
-    fn items(&mut self, rules: &ArrayRules, least: u64) -> Outcome {
+    fn items(&mut self, rules: &ArrayRules, least: u64) -> SearchResult {
         if matches!(rules.repeats, Repeats::Required) {
             return self.repeating(rules, least.max(2));
         }
@@ -158,28 +157,32 @@ impl Solver {
 
     /// The shortest list of at least `least` goals that meets the tallies, where each goal has a
     /// value. The error says why there is no such list.
-    fn plan(&mut self, rules: &ArrayRules, least: u64) -> Result<Vec<Formula>, Outcome> {
+    fn plan(&mut self, rules: &ArrayRules, least: u64) -> Result<Vec<Formula>, SearchResult> {
         if least > rules.sizes.most {
-            return Err(Outcome::Empty);
+            return Err(SearchResult::Empty);
         }
         if least > LONGEST {
             // A shorter array may still show that there is none at all.
             self.plan(rules, rules.uniform_from.min(LONGEST - 1) + 1)?;
-            return Err(Outcome::Unknown(TOO_LARGE));
+            return Err(SearchResult::Unknown(Doubt::TooLarge));
         }
         if rules.tallies.len() > MOST_TALLIES {
-            return Err(Outcome::Unknown(TOO_MANY_TALLIES));
+            return Err(SearchResult::Unknown(Doubt::CompetingItemRules));
         }
         self.shortest_plan(rules, least)
     }
 
-    fn shortest_plan(&mut self, rules: &ArrayRules, least: u64) -> Result<Vec<Formula>, Outcome> {
+    fn shortest_plan(
+        &mut self,
+        rules: &ArrayRules,
+        least: u64,
+    ) -> Result<Vec<Formula>, SearchResult> {
         let alike_from = least.max(rules.uniform_from);
         let mut trails = Trails::new(PlanState {
             length: 0,
             counts: vec![0; rules.tallies.len()],
         });
-        let mut shortfall = Outcome::Empty;
+        let mut shortfall = SearchResult::Empty;
         for current in 0.. {
             let Some((state, length)) = trails.get(current) else {
                 break;
@@ -193,13 +196,13 @@ impl Solver {
             let counts_before = state.counts.clone();
             for chosen in 0..1 << rules.tallies.len() {
                 self.spend(1 + rules.at.len() / ITEM_RULES_PER_STEP)
-                    .ok_or(Outcome::Unknown(OVER_BUDGET))?;
+                    .ok_or(SearchResult::Unknown(Doubt::OverBudget))?;
                 let mut counts = counts_before.clone();
                 let Some(goal) = self.next_item(rules, length as usize, &mut counts, chosen) else {
                     continue;
                 };
                 match self.solve([goal]) {
-                    Outcome::Found(_) => {
+                    SearchResult::Found(_) => {
                         let length = alike_from.min(length + 1);
                         trails.add(current, goal, PlanState { length, counts });
                     }
@@ -235,27 +238,27 @@ impl Solver {
         Some(self.terms.all(goals))
     }
 
-    fn values(&mut self, plan: &[Formula]) -> Outcome {
+    fn values(&mut self, plan: &[Formula]) -> SearchResult {
         let mut items = Vec::new();
         for goal in plan {
             match self.solve([*goal]) {
-                Outcome::Found(item) => items.push(item),
+                SearchResult::Found(item) => items.push(item),
                 none => return none,
             }
         }
-        Outcome::Found(Json::Array(items))
+        SearchResult::Found(Json::Array(items))
     }
 
     /// An array in which no two items are equal.
-    fn distinct(&mut self, rules: &ArrayRules, plan: &[Formula]) -> Outcome {
+    fn distinct(&mut self, rules: &ArrayRules, plan: &[Formula]) -> SearchResult {
         if let Ok(items) = self.different_values(plan) {
-            return Outcome::Found(Json::Array(items));
+            return SearchResult::Found(Json::Array(items));
         }
         // Plans put the items that a tally counts last, and an earlier item may have taken the one
         // value that fits there. So those get to choose first.
         let reversed: Vec<Formula> = plan.iter().rev().copied().collect();
         if let Ok(items) = self.different_values(&reversed) {
-            return Outcome::Found(items.into_iter().rev().collect());
+            return SearchResult::Found(items.into_iter().rev().collect());
         }
         // No plan is shorter, so if there are fewer possible items than places, there is no array.
         let positions: Vec<Formula> = (0..=rules.uniform_from as usize)
@@ -264,22 +267,22 @@ impl Solver {
         let anywhere = self.terms.any(positions);
         match self.different_values(&vec![anywhere; plan.len()]) {
             Err(none) => none,
-            Ok(_) => Outcome::Unknown(REPEATS),
+            Ok(_) => SearchResult::Unknown(Doubt::RepeatedItems),
         }
     }
 
     /// A value for each goal in turn that differs from those before it.
-    fn different_values(&mut self, plan: &[Formula]) -> Result<Vec<Json>, Outcome> {
+    fn different_values(&mut self, plan: &[Formula]) -> Result<Vec<Json>, SearchResult> {
         let mut items = Vec::new();
         for goal in plan {
             self.spend(items.len() / EARLIER_ITEMS_PER_STEP)
-                .ok_or(Outcome::Unknown(TOO_LARGE))?;
+                .ok_or(SearchResult::Unknown(Doubt::TooLarge))?;
             let outcome = self.differing_in_a_member(*goal, &items).or_else(|| {
                 let taken = self.terms.constants(&items);
                 self.solve([*goal, !taken])
             });
             match outcome {
-                Outcome::Found(item) => items.push(item),
+                SearchResult::Found(item) => items.push(item),
                 none => return Err(none),
             }
         }
@@ -287,11 +290,11 @@ impl Solver {
     }
 
     /// The quick way to a new object: one member with a value that it has in none of the others.
-    fn differing_in_a_member(&mut self, goal: Formula, items: &[Json]) -> Outcome {
+    fn differing_in_a_member(&mut self, goal: Formula, items: &[Json]) -> SearchResult {
         let Some(last) = items.last() else {
-            return Outcome::Empty;
+            return SearchResult::Empty;
         };
-        Outcome::first(last.members().take(MOST_VARIED_MEMBERS), |(name, _)| {
+        SearchResult::first(last.members().take(MOST_VARIED_MEMBERS), |(name, _)| {
             let taken = self
                 .terms
                 .constants(items.iter().filter_map(|item| item.get(name)));
@@ -302,28 +305,29 @@ impl Solver {
 
     /// An array in which two items are equal. Two places past `uniform_from` are enough to try,
     /// since any further ones have the same rules.
-    fn repeating(&mut self, rules: &ArrayRules, least: u64) -> Outcome {
+    fn repeating(&mut self, rules: &ArrayRules, least: u64) -> SearchResult {
         let longest = least.max(rules.uniform_from + 2) + rules.tallies.len() as u64;
         let mut found_a_plan = false;
-        let outcome = Outcome::first(least..=longest, |length| match self.plan(rules, length) {
-            Ok(plan) => {
-                found_a_plan = true;
-                self.with_an_equal_pair(&plan)
-            }
-            Err(none) => none,
-        });
+        let outcome =
+            SearchResult::first(least..=longest, |length| match self.plan(rules, length) {
+                Ok(plan) => {
+                    found_a_plan = true;
+                    self.with_an_equal_pair(&plan)
+                }
+                Err(none) => none,
+            });
         // Other plans could meet the tallies with other items, so this failure is no proof.
-        if outcome == Outcome::Empty && found_a_plan && !rules.tallies.is_empty() {
-            return Outcome::Unknown(REPEATS);
+        if outcome == SearchResult::Empty && found_a_plan && !rules.tallies.is_empty() {
+            return SearchResult::Unknown(Doubt::RepeatedItems);
         }
         outcome
     }
 
     /// Tries each pair of places. Two items with the same goal get the same value.
-    fn with_an_equal_pair(&mut self, plan: &[Formula]) -> Outcome {
+    fn with_an_equal_pair(&mut self, plan: &[Formula]) -> SearchResult {
         let pairs =
             (1..plan.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-        Outcome::first(pairs, |(first, second)| {
+        SearchResult::first(pairs, |(first, second)| {
             let both = self.terms.all([plan[first], plan[second]]);
             let mut plan = plan.to_vec();
             plan[first] = both;

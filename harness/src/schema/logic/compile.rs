@@ -4,7 +4,7 @@
 //! `{"type": "integer", "minimum": 5}` leaves the formula for any integer. Once one breaking change
 //! is found, waiving it lets the search find the next.
 
-use super::source::Source;
+use super::source::SchemaSource;
 use super::terms::{Formula, Terms};
 use crate::base::json::Json;
 use indexmap::IndexMap;
@@ -36,12 +36,12 @@ pub(crate) type Waivers = BTreeSet<(usize, Waiver)>;
 const DEEPEST: usize = 64;
 
 impl<'a> Compiled<'a> {
-    pub fn new(source: &Source<'a>, terms: &mut Terms) -> Self {
+    pub fn new(source: &SchemaSource<'a>, terms: &mut Terms) -> Self {
         Compiler::new(source, terms, &Waivers::new()).run()
     }
 
     /// With the schema's own defaults and examples as the values to try first.
-    pub fn with_examples(source: &Source<'a>, terms: &mut Terms) -> Self {
+    pub fn with_examples(source: &SchemaSource<'a>, terms: &mut Terms) -> Self {
         Compiler {
             examples: true,
             ..Compiler::new(source, terms, &Waivers::new())
@@ -50,7 +50,7 @@ impl<'a> Compiled<'a> {
     }
 
     /// The same schema without the waived parts. It accepts at least what this one accepts.
-    pub fn relaxed(&self, source: &Source<'a>, terms: &mut Terms, waivers: &Waivers) -> Self {
+    pub fn relaxed(&self, source: &SchemaSource<'a>, terms: &mut Terms, waivers: &Waivers) -> Self {
         Compiler {
             strict: Some(self),
             ..Compiler::new(source, terms, waivers)
@@ -69,7 +69,7 @@ impl<'a> Compiled<'a> {
 }
 
 pub(super) struct Compiler<'a, 'c> {
-    pub source: &'c Source<'a>,
+    pub source: &'c SchemaSource<'a>,
     pub terms: &'c mut Terms,
     waivers: &'c Waivers,
     /// The same schema without waivers, while it is being relaxed.
@@ -84,7 +84,7 @@ pub(super) struct Compiler<'a, 'c> {
 }
 
 impl<'a, 'c> Compiler<'a, 'c> {
-    fn new(source: &'c Source<'a>, terms: &'c mut Terms, waivers: &'c Waivers) -> Self {
+    fn new(source: &'c SchemaSource<'a>, terms: &'c mut Terms, waivers: &'c Waivers) -> Self {
         let done = Compiled {
             formulas: vec![None; source.len()],
             rules: vec![Vec::new(); source.len()],

@@ -3,9 +3,10 @@
 //! `MinSize(String, 2)` gives `Some(true)` for `"ab"` and `Some(false)` for `"a"`. The third
 //! answer, `None`, means that it cannot be told: a term is opaque, or the budget is gone.
 
+use super::doubt::Doubt;
 use super::facts::Fact;
-use super::kind::Kind;
-use super::outcome::Outcome;
+use super::kind::ValueKind;
+use super::outcome::SearchResult;
 use super::pattern;
 use super::solver::Solver;
 use super::terms::{Formula, Term, decimal, entry_count};
@@ -19,7 +20,7 @@ const LISTED_VALUES_PER_STEP: usize = 4;
 impl Solver {
     /// `None` where that cannot be told.
     pub fn holds(&mut self, formula: Formula, value: &Json) -> Option<bool> {
-        let projected = self.terms.project(formula, Kind::of(value));
+        let projected = self.terms.project(formula, ValueKind::of(value));
         self.holds_projected(projected, value)
     }
 
@@ -43,14 +44,14 @@ impl Solver {
 
     /// The first of `values` that satisfies the facts, starting where the seed says. They must be
     /// all the values that are possible, since the outcome is `Empty` if none fits.
-    pub(super) fn pick(&mut self, facts: &[Fact], mut values: Vec<Json>) -> Outcome {
+    pub(super) fn pick(&mut self, facts: &[Fact], mut values: Vec<Json>) -> SearchResult {
         self.spend(values.len() / LISTED_VALUES_PER_STEP);
         let start = self.taste.seed.checked_rem(values.len() as u64);
         values.rotate_left(start.unwrap_or(0) as usize);
-        Outcome::first(values, |value| match self.all_hold(facts, &value) {
-            Some(true) => Outcome::Found(value),
-            Some(false) => Outcome::Empty,
-            None => Outcome::Unknown("a listed value could not be checked"),
+        SearchResult::first(values, |value| match self.all_hold(facts, &value) {
+            Some(true) => SearchResult::Found(value),
+            Some(false) => SearchResult::Empty,
+            None => SearchResult::Unknown(Doubt::UncheckedListedValue),
         })
     }
 

@@ -5,8 +5,8 @@
 //! cannot match both, so the search needs the large formula only for other values.
 
 use super::compile::Compiler;
-use super::kind::Kind;
-use super::source::Source;
+use super::kind::ValueKind;
+use super::source::SchemaSource;
 use super::terms::{Formula, Term, Terms};
 use crate::base::json::Json;
 use std::collections::HashSet;
@@ -25,7 +25,7 @@ impl Compiler<'_, '_> {
         let Some(tag) = find_tag(source, branches) else {
             return in_full;
         };
-        let is_object = self.terms.kinds([Kind::Object]);
+        let is_object = self.terms.kinds([ValueKind::Object]);
         let has_tag = self.terms.add(Term::Required(tag.to_owned()));
         let tagged = self.terms.all([is_object, has_tag]);
         // The two cases do not overlap, so that the search never does the same work twice.
@@ -35,7 +35,7 @@ impl Compiler<'_, '_> {
 }
 
 /// A member for which each branch that may be an object lists values of its own.
-fn find_tag<'a>(source: &Source<'a>, branches: &[usize]) -> Option<&'a str> {
+fn find_tag<'a>(source: &SchemaSource<'a>, branches: &[usize]) -> Option<&'a str> {
     // Each branch, together with the subschemas that always apply with it.
     let objects: Vec<Vec<usize>> = branches
         .iter()
@@ -56,13 +56,13 @@ fn find_tag<'a>(source: &Source<'a>, branches: &[usize]) -> Option<&'a str> {
 }
 
 /// Whether the node names one type, and that is not `object`.
-fn is_other_type(source: &Source<'_>, node: usize) -> bool {
+fn is_other_type(source: &SchemaSource<'_>, node: usize) -> bool {
     let name = source.keyword(node, "type").and_then(Json::as_str);
     name.is_some_and(|name| name != "object")
 }
 
 /// The values that these nodes list for the member of this name.
-fn member_values<'a>(source: &Source<'a>, nodes: &[usize], name: &str) -> Option<&'a [Json]> {
+fn member_values<'a>(source: &SchemaSource<'a>, nodes: &[usize], name: &str) -> Option<&'a [Json]> {
     let members: Vec<usize> = nodes
         .iter()
         .filter_map(|node| source.property(*node, name))

@@ -5,8 +5,9 @@
 //! leave. `None` means that the keyword demands nothing by itself, as `title` and `then` do not.
 
 use super::compile::{Compiler, Waiver};
-use super::kind::Kind;
-use super::terms::{EXTREME_NUMBER, Formula, Term, decimal};
+use super::doubt::Doubt;
+use super::kind::ValueKind;
+use super::terms::{Formula, Term, decimal};
 use super::{formats, pattern};
 use crate::base::json::Json;
 use crate::schema::{Dialect, refs};
@@ -29,11 +30,10 @@ impl Compiler<'_, '_> {
         }
         match address.as_str().and_then(Dialect::from_label) {
             // Numbered by dialect, so that references to the same meta-schema are the same formula.
-            Some(dialect) => {
-                let reason = "a reference leads to a meta-schema";
-                self.terms.add(Term::Opaque(reason, dialect as usize))
-            }
-            None => self.terms.opaque("a reference is dynamic"),
+            Some(dialect) => self
+                .terms
+                .add(Term::Opaque(Doubt::MetaSchema, dialect as usize)),
+            None => self.terms.opaque(Doubt::DynamicReference),
         }
     }
 
@@ -42,7 +42,7 @@ impl Compiler<'_, '_> {
             "type" => {
                 // One name, or a list of them.
                 let names = value.items().iter().chain([value]).filter_map(Json::as_str);
-                self.terms.kinds(names.flat_map(Kind::named).copied())
+                self.terms.kinds(names.flat_map(ValueKind::named).copied())
             }
             "enum" => self.terms.constants(value.items()),
             "const" => self.terms.constants([value]),
@@ -52,8 +52,12 @@ impl Compiler<'_, '_> {
             "multipleOf" if value.as_number()?.as_f64() > 0.0 => {
                 self.numeric(value, Term::MultipleOf)?
             }
-            "minLength" => self.terms.add(Term::MinSize(Kind::String, size(value)?)),
-            "maxLength" => self.terms.add(Term::MaxSize(Kind::String, size(value)?)),
+            "minLength" => self
+                .terms
+                .add(Term::MinSize(ValueKind::String, size(value)?)),
+            "maxLength" => self
+                .terms
+                .add(Term::MaxSize(ValueKind::String, size(value)?)),
             "pattern" => pattern::formula(self.terms, value.as_str()?),
             "format" | "contentEncoding" => self.hint(&formats::sample(value.as_str()?)?.into())?,
             "default" if self.examples => self.hint(value)?,
@@ -81,7 +85,7 @@ impl Compiler<'_, '_> {
     fn numeric(&mut self, value: &Json, term: impl FnOnce(BigDecimal) -> Term) -> Option<Formula> {
         Some(match decimal(value.as_number()?) {
             Some(number) => self.terms.add(term(number)),
-            None => self.terms.opaque(EXTREME_NUMBER),
+            None => self.terms.opaque(Doubt::ExtremeNumber),
         })
     }
 
@@ -95,8 +99,12 @@ impl Compiler<'_, '_> {
     fn object_keyword(&mut self, node: usize, keyword: &str, value: &Json) -> Option<Formula> {
         let source = self.source;
         Some(match keyword {
-            "minProperties" => self.terms.add(Term::MinSize(Kind::Object, size(value)?)),
-            "maxProperties" => self.terms.add(Term::MaxSize(Kind::Object, size(value)?)),
+            "minProperties" => self
+                .terms
+                .add(Term::MinSize(ValueKind::Object, size(value)?)),
+            "maxProperties" => self
+                .terms
+                .add(Term::MaxSize(ValueKind::Object, size(value)?)),
             "required" => self.required(node, value),
             "properties" => self.properties(node),
             "patternProperties" => self.pattern_properties(node),
@@ -165,7 +173,7 @@ impl Compiler<'_, '_> {
         let mut parts = Vec::new();
         for (name, needs) in by_name.members() {
             let present = self.terms.add(Term::Required(name.clone()));
-            let object = self.terms.kinds([Kind::Object]);
+            let object = self.terms.kinds([ValueKind::Object]);
             let needs = match self.source.index(needs) {
                 Some(child) => self.node(child),
                 None => self.required(node, needs),
@@ -178,8 +186,12 @@ impl Compiler<'_, '_> {
     fn array_keyword(&mut self, node: usize, keyword: &str, value: &Json) -> Option<Formula> {
         let source = self.source;
         Some(match keyword {
-            "minItems" => self.terms.add(Term::MinSize(Kind::Array, size(value)?)),
-            "maxItems" => self.terms.add(Term::MaxSize(Kind::Array, size(value)?)),
+            "minItems" => self
+                .terms
+                .add(Term::MinSize(ValueKind::Array, size(value)?)),
+            "maxItems" => self
+                .terms
+                .add(Term::MaxSize(ValueKind::Array, size(value)?)),
             "uniqueItems" if value.as_bool()? => self.terms.add(Term::Unique),
             "prefixItems" | "items" if value.as_array().is_some() => {
                 self.first_items(node, keyword)
@@ -218,7 +230,7 @@ impl Compiler<'_, '_> {
             .unwrap_or(1);
         let most = self.source.keyword(node, "maxContains").and_then(size);
         let each = self.test(child);
-        let array = self.terms.kinds([Kind::Array]);
+        let array = self.terms.kinds([ValueKind::Array]);
         let mut limits = Vec::new();
         if least > 0 {
             limits.push(self.at_least(least, each));

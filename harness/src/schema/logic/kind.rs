@@ -6,7 +6,7 @@ use crate::base::json::Json;
 
 /// Every value is of exactly one kind. The order is the order in which examples are preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
+pub(crate) enum ValueKind {
     String,
     Integer,
     Fraction,
@@ -17,7 +17,7 @@ pub(crate) enum Kind {
     Null,
 }
 
-impl Kind {
+impl ValueKind {
     pub const ALL: [Self; 8] = [
         Self::String,
         Self::Integer,

@@ -14,12 +14,13 @@
 //!    `strings`, `arrays` and `objects` build the other kinds. The last two go back to step 2 for
 //!    each item or member.
 //!
-//! Only [`Outcome::Empty`] is a promise. A value that is found must still go to the validator,
+//! Only [`SearchResult::Empty`] is a promise. A value that is found must still go to the validator,
 //! since the search skips what it cannot reason about.
 
 mod arrays;
 mod automaton;
 mod compile;
+mod doubt;
 mod evaluate;
 mod exclusive;
 mod facts;
@@ -42,8 +43,9 @@ mod trails;
 mod unevaluated;
 
 pub(crate) use compile::{Compiled, Waiver, Waivers};
-pub(crate) use kind::Kind;
-pub(crate) use outcome::Outcome;
+pub(crate) use doubt::Doubt;
+pub(crate) use kind::ValueKind;
+pub(crate) use outcome::SearchResult;
 pub(crate) use solver::{ROOMY_STACK, Solver, Taste};
-pub(crate) use source::Source;
+pub(crate) use source::SchemaSource;
 pub(crate) use terms::{Formula, Terms};

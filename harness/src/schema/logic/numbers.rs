@@ -4,9 +4,10 @@
 //! outwards from the bound: 8 is too small, 12 is excluded, and 16 fits. With no step, ever finer
 //! ones are tried: 0.5, 0.01, 0.001 and so on.
 
+use super::doubt::Doubt;
 use super::facts::Fact;
-use super::kind::Kind;
-use super::outcome::Outcome;
+use super::kind::ValueKind;
+use super::outcome::SearchResult;
 use super::solver::Solver;
 use super::terms::Term;
 use crate::base::json::{self, Json};
@@ -20,7 +21,6 @@ const MOST_DECIMAL_PLACES: i64 = 39;
 const STARTING_POINTS: u64 = 3;
 /// A number with this many decimal places, or zeros at its end, is written with an exponent.
 const EXPONENT_FROM: i64 = 25;
-const GAVE_UP: &str = "no number was found among the many that the bounds and `multipleOf` leave";
 
 /// The facts about a number. Whether a bound is exclusive is left to the check of each candidate.
 #[derive(Default)]
@@ -36,9 +36,9 @@ struct NumberRules {
 }
 
 impl NumberRules {
-    fn new(kind: Kind, facts: &[Fact]) -> Self {
+    fn new(kind: ValueKind, facts: &[Fact]) -> Self {
         let mut rules = Self::default();
-        if kind == Kind::Integer {
+        if kind == ValueKind::Integer {
             rules.add_step(&BigDecimal::one());
         } else {
             rules.avoided_steps.push(BigDecimal::one());
@@ -103,7 +103,7 @@ impl NumberRules {
 }
 
 impl Solver {
-    pub(super) fn number(&mut self, kind: Kind, facts: &[Fact]) -> Outcome {
+    pub(super) fn number(&mut self, kind: ValueKind, facts: &[Fact]) -> SearchResult {
         for fact in facts.iter().filter(|fact| fact.holds) {
             if let Term::Numbers(numbers) = &*fact.term {
                 return self.pick(facts, of_kind(kind, numbers));
@@ -119,30 +119,30 @@ impl Solver {
         if let Some(step) = &rules.step {
             return self.multiple(kind, facts, &rules, step);
         }
-        match Outcome::first(finer_steps(), |step| {
+        match SearchResult::first(finer_steps(), |step| {
             self.multiple(kind, facts, &rules, &step)
         }) {
-            found @ Outcome::Found(_) => found,
+            found @ SearchResult::Found(_) => found,
             // There is always a number between two different bounds, so this is no proof.
-            _ => Outcome::Unknown(GAVE_UP),
+            _ => SearchResult::Unknown(Doubt::NoNumberFound),
         }
     }
 
     /// Tries the multiples of `step`, outwards from a small one.
     fn multiple(
         &mut self,
-        kind: Kind,
+        kind: ValueKind,
         facts: &[Fact],
         rules: &NumberRules,
         step: &BigDecimal,
-    ) -> Outcome {
+    ) -> SearchResult {
         // Every multiple of 4 is a multiple of 2, so none can avoid that.
         if rules
             .avoided_steps
             .iter()
             .any(|avoided| (step % avoided).is_zero())
         {
-            return Outcome::Empty;
+            return SearchResult::Empty;
         }
         let small = 1 + self.taste.seed % STARTING_POINTS + rules.excluded as u64;
         let mut below = round_down(&rules.nearest(BigDecimal::from(small)), step);
@@ -154,19 +154,19 @@ impl Solver {
         }
         for _ in 0..MOST_TRIES + rules.excluded {
             if !rules.is_in_bounds(&below) && !rules.is_in_bounds(&above) {
-                return Outcome::Empty;
+                return SearchResult::Empty;
             }
             for number in of_kind(kind, [&below, &above]) {
                 match self.all_hold(facts, &number) {
-                    Some(true) => return Outcome::Found(number),
+                    Some(true) => return SearchResult::Found(number),
                     Some(false) => {}
-                    None => return Outcome::Unknown(GAVE_UP),
+                    None => return SearchResult::Unknown(Doubt::NoNumberFound),
                 }
             }
             below -= step;
             above += step;
         }
-        Outcome::Unknown(GAVE_UP)
+        SearchResult::Unknown(Doubt::NoNumberFound)
     }
 }
 
@@ -216,9 +216,11 @@ fn greatest_common_divisor(mut divisor: BigInt, mut rest: BigInt) -> BigInt {
 }
 
 /// Those of the numbers that are of this kind.
-fn of_kind<'a>(kind: Kind, numbers: impl IntoIterator<Item = &'a BigDecimal>) -> Vec<Json> {
+fn of_kind<'a>(kind: ValueKind, numbers: impl IntoIterator<Item = &'a BigDecimal>) -> Vec<Json> {
     let values = numbers.into_iter().map(to_json);
-    values.filter(|value| Kind::of(value) == kind).collect()
+    values
+        .filter(|value| ValueKind::of(value) == kind)
+        .collect()
 }
 
 fn to_json(number: &BigDecimal) -> Json {

@@ -4,9 +4,10 @@
 //! some member that is not declared must be no string. So such a member gets a name first, and
 //! then every member gets a value: `{"extra": 1}`.
 
+use super::doubt::Doubt;
 use super::facts::{Fact, Sizes};
-use super::kind::Kind;
-use super::outcome::{OVER_BUDGET, Outcome, TOO_LARGE};
+use super::kind::ValueKind;
+use super::outcome::SearchResult;
 use super::solver::Solver;
 use super::terms::{Formula, Term};
 use crate::base::json::Map;
@@ -18,7 +19,6 @@ const MOST_MEMBERS: u64 = 2_000;
 const NAMES_PER_STEP: usize = 8;
 /// The first choice for a name that has to be made up, as JSON text.
 const MADE_UP_NAME: &str = "\"extra\"";
-const UNMATCHED: &str = "a member's name could not be matched against a `pattern`";
 
 /// What is demanded of the member of one name.
 #[derive(Clone, Default)]
@@ -90,10 +90,10 @@ impl ObjectRules {
 }
 
 impl Solver {
-    pub(super) fn object(&mut self, facts: &[Fact]) -> Outcome {
+    pub(super) fn object(&mut self, facts: &[Fact]) -> SearchResult {
         match ObjectRules::new(facts) {
             Some(rules) => self.name_members(rules),
-            None => Outcome::Empty,
+            None => SearchResult::Empty,
         }
     }
 
@@ -120,22 +120,22 @@ impl Solver {
             && let Term::Member(name, refused) = &*self.terms.get(option)
             && let Some(goals) = goals.get(name)
         {
-            return self.solve(goals.iter().copied().chain([!*refused])) == Outcome::Empty;
+            return self.solve(goals.iter().copied().chain([!*refused])) == SearchResult::Empty;
         }
         false
     }
 
     /// Chooses a name for each rule that some member must meet, then builds the object. Names that
     /// the rules mention are tried before new ones.
-    fn name_members(&mut self, mut rules: ObjectRules) -> Outcome {
+    fn name_members(&mut self, mut rules: ObjectRules) -> SearchResult {
         let Some(wanted) = rules.for_some.pop() else {
             return self.fill(&rules);
         };
-        let with_known_name = Outcome::first(rules.named.keys(), |name| {
+        let with_known_name = SearchResult::first(rules.named.keys(), |name| {
             match self.holds(wanted.names, &name.into()) {
                 Some(true) => self.with_member(&rules, name, wanted.value),
-                Some(false) => Outcome::Empty,
-                None => Outcome::Unknown(UNMATCHED),
+                Some(false) => SearchResult::Empty,
+                None => SearchResult::Unknown(Doubt::UnmatchedName),
             }
         });
         with_known_name.or_else(|| {
@@ -149,14 +149,14 @@ impl Solver {
     }
 
     /// Goes on naming members, with this one required to satisfy `goal`.
-    fn with_member(&mut self, rules: &ObjectRules, name: &str, goal: Formula) -> Outcome {
+    fn with_member(&mut self, rules: &ObjectRules, name: &str, goal: Formula) -> SearchResult {
         let mut rules = rules.clone();
         rules.require(name, goal);
         if self.spend(rules.named.len()).is_none() {
-            return Outcome::Unknown(OVER_BUDGET);
+            return SearchResult::Unknown(Doubt::OverBudget);
         }
         self.deeper(|solver| solver.name_members(rules))
-            .unwrap_or(Outcome::Unknown(OVER_BUDGET))
+            .unwrap_or(SearchResult::Unknown(Doubt::OverBudget))
     }
 
     /// The formula for a string that is none of `used`.
@@ -164,7 +164,7 @@ impl Solver {
         let used: Vec<&String> = used.collect();
         self.spend(used.len() / NAMES_PER_STEP);
         let parts = [
-            self.terms.kinds([Kind::String]),
+            self.terms.kinds([ValueKind::String]),
             !self.terms.strings(used),
             self.terms.add(Term::Hint(MADE_UP_NAME.into())),
         ];
@@ -178,25 +178,25 @@ impl Solver {
         &mut self,
         goals: &mut Vec<Formula>,
         tests: &[Formula],
-        attempt: &mut dyn FnMut(&mut Self, &str) -> Outcome,
-    ) -> Outcome {
+        attempt: &mut dyn FnMut(&mut Self, &str) -> SearchResult,
+    ) -> SearchResult {
         let name = match self.solve(goals.iter().copied()) {
-            Outcome::Found(name) => name,
+            SearchResult::Found(name) => name,
             none => return none,
         };
         let Some((&test, others)) = tests.split_first() else {
             return attempt(self, name.as_str().unwrap_or_default());
         };
-        Outcome::first([!test, test], |side| {
+        SearchResult::first([!test, test], |side| {
             goals.push(side);
             let outcome = self.deeper(|solver| solver.each_sort_of_name(goals, others, attempt));
             goals.pop();
-            outcome.unwrap_or(Outcome::Unknown(OVER_BUDGET))
+            outcome.unwrap_or(SearchResult::Unknown(Doubt::OverBudget))
         })
     }
 
     /// A value for the member of this name, under every rule that applies to it.
-    fn member_value(&mut self, rules: &ObjectRules, name: &str) -> Outcome {
+    fn member_value(&mut self, rules: &ObjectRules, name: &str) -> SearchResult {
         let mut goals = match rules.named.get(name) {
             Some(member) => member.goals.clone(),
             None => Vec::new(),
@@ -205,14 +205,14 @@ impl Solver {
             match self.holds(rule.names, &name.into()) {
                 Some(true) => goals.push(rule.value),
                 Some(false) => {}
-                None => return Outcome::Unknown(UNMATCHED),
+                None => return SearchResult::Unknown(Doubt::UnmatchedName),
             }
         }
         self.solve(goals)
     }
 
     /// Gives a value to each required member, then adds members until there are enough.
-    fn fill(&mut self, rules: &ObjectRules) -> Outcome {
+    fn fill(&mut self, rules: &ObjectRules) -> SearchResult {
         let mut members = match self.required_members(rules) {
             Ok(members) => members,
             Err(none) => return none,
@@ -226,28 +226,30 @@ impl Solver {
         };
         while (members.len() as u64) < wanted {
             match self.add_unnamed(rules, &mut members) {
-                Outcome::Found(_) if least > MOST_MEMBERS => return Outcome::Unknown(TOO_LARGE),
-                Outcome::Found(_) => {}
+                SearchResult::Found(_) if least > MOST_MEMBERS => {
+                    return SearchResult::Unknown(Doubt::TooLarge);
+                }
+                SearchResult::Found(_) => {}
                 _ if members.len() as u64 >= least => break,
                 none => return shortfall.or_else(|| none),
             }
         }
-        Outcome::Found(members.into())
+        SearchResult::Found(members.into())
     }
 
-    fn required_members(&mut self, rules: &ObjectRules) -> Result<Map, Outcome> {
+    fn required_members(&mut self, rules: &ObjectRules) -> Result<Map, SearchResult> {
         let required = rules.named.iter().filter(|(_, member)| member.required);
         if required.clone().count() as u64 > rules.sizes.most {
-            return Err(Outcome::Empty);
+            return Err(SearchResult::Empty);
         }
         let mut members = Map::default();
         let mut doubt = None;
         for (name, _) in required {
             match self.member_value(rules, name) {
-                Outcome::Found(value) => {
+                SearchResult::Found(value) => {
                     members.insert(name.clone(), value);
                 }
-                Outcome::Empty => return Err(Outcome::Empty),
+                SearchResult::Empty => return Err(SearchResult::Empty),
                 // A later member may still prove that there is no such object.
                 unknown => doubt = Some(unknown),
             }
@@ -260,19 +262,19 @@ impl Solver {
 
     /// Adds optional members: as many as are needed, or as fit in a full value. Gives `Unknown` if
     /// the search gave up on one, since it is then no proof that the object stays too small.
-    fn add_optional(&mut self, rules: &ObjectRules, members: &mut Map) -> Outcome {
+    fn add_optional(&mut self, rules: &ObjectRules, members: &mut Map) -> SearchResult {
         let wanted = if self.fills() {
             rules.sizes.most
         } else {
             rules.sizes.least
         };
-        let mut shortfall = Outcome::Empty;
+        let mut shortfall = SearchResult::Empty;
         for (name, member) in &rules.named {
             if member.required || members.len() as u64 >= wanted {
                 continue;
             }
             match self.member_value(rules, name) {
-                Outcome::Found(value) => {
+                SearchResult::Found(value) => {
                     members.insert(name.clone(), value);
                 }
                 none => shortfall = shortfall.or_else(|| none),
@@ -291,12 +293,12 @@ impl Solver {
     }
 
     /// Adds a member under a name that is made up.
-    fn add_unnamed(&mut self, rules: &ObjectRules, members: &mut Map) -> Outcome {
+    fn add_unnamed(&mut self, rules: &ObjectRules, members: &mut Map) -> SearchResult {
         let tests: Vec<Formula> = rules.for_every.iter().map(|rule| rule.names).collect();
         let unused = self.unused_name(rules.named.keys().chain(members.keys()));
         self.each_sort_of_name(&mut vec![unused], &tests, &mut |solver, name| {
             let outcome = solver.member_value(rules, name);
-            if let Outcome::Found(value) = &outcome {
+            if let SearchResult::Found(value) = &outcome {
                 members.insert(name.to_owned(), value.clone());
             }
             outcome

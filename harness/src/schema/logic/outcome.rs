@@ -3,21 +3,19 @@
 //! Of several ways to a value, one `Found` is enough, and the whole is `Empty` only if every way
 //! is. `Empty` and `Unknown` together are `Unknown`.
 
+use super::doubt::Doubt;
 use crate::base::json::Json;
 
-pub(super) const OVER_BUDGET: &str = "the search passed its limit on work";
-pub(super) const TOO_LARGE: &str = "the smallest such value is too large to build";
-
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Outcome {
+pub(crate) enum SearchResult {
     Found(Json),
     /// Proved to have no value.
     Empty,
     /// The search gave up, for this reason.
-    Unknown(&'static str),
+    Unknown(Doubt),
 }
 
-impl Outcome {
+impl SearchResult {
     /// The outcome of a choice between this and another way, which is tried only if needed.
     pub(super) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
         match self {
@@ -38,7 +36,7 @@ impl Outcome {
         let mut outcome = Self::Empty;
         for way in ways {
             outcome = outcome.or_else(|| attempt(way));
-            if matches!(outcome, Self::Found(_) | Self::Unknown(OVER_BUDGET)) {
+            if matches!(outcome, Self::Found(_) | Self::Unknown(Doubt::OverBudget)) {
                 break;
             }
         }

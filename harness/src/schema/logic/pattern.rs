@@ -5,7 +5,7 @@
 //! that it accepts goes on to a backtracking engine.
 
 use super::automaton::Automaton;
-use super::kind::Kind;
+use super::kind::ValueKind;
 use super::terms::{Formula, Term, Terms};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -102,7 +102,7 @@ pub(super) fn formula(terms: &mut Terms, text: &str) -> Formula {
         let inside = tokens[next + 1..end].concat();
         let ahead = terms.add(Term::Pattern(format!("^(?:{inside})")));
         let must_match = tokens[next] == "(?=";
-        let string = terms.kinds([Kind::String]);
+        let string = terms.kinds([ValueKind::String]);
         parts.push(terms.any([!string, ahead.when(must_match)]));
         next = end + 1;
     }

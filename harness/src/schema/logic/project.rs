@@ -3,21 +3,21 @@
 //! `{"type": ["string", "integer"], "minLength": 2, "minimum": 5}` leaves `length >= 2` for a
 //! string, `>= 5` for an integer, and "never" for any other kind.
 
-use super::kind::Kind;
+use super::doubt::Doubt;
+use super::kind::ValueKind;
 use super::terms::{Formula, Term, Terms};
 
 /// How deeply formulas about the same value may nest, so that no walk overflows the stack.
 const DEEPEST: usize = 400;
-const TOO_DEEP: &str = "references loop or nest too deeply without going into the value";
 
 impl Terms {
     /// What is left of a formula once the value's kind is known: no links, and no term about
     /// another kind. Formulas about its items and members stay as they are.
-    pub fn project(&mut self, formula: Formula, kind: Kind) -> Formula {
+    pub fn project(&mut self, formula: Formula, kind: ValueKind) -> Formula {
         self.project_within(formula, kind, DEEPEST)
     }
 
-    fn project_within(&mut self, formula: Formula, kind: Kind, depth: usize) -> Formula {
+    fn project_within(&mut self, formula: Formula, kind: ValueKind, depth: usize) -> Formula {
         if !formula.is_positive() {
             return !self.project_within(!formula, kind, depth);
         }
@@ -37,7 +37,7 @@ impl Terms {
         &mut self,
         whole: Formula,
         parts: &[Formula],
-        kind: Kind,
+        kind: ValueKind,
         depth: usize,
     ) -> Formula {
         if let Some(known) = self.projections.get(&(whole, kind)) {
@@ -46,7 +46,7 @@ impl Terms {
         let mut projected = Vec::with_capacity(parts.len());
         for part in parts {
             let part = match depth {
-                0 => self.opaque(TOO_DEEP),
+                0 => self.opaque(Doubt::DeepReferences),
                 _ => self.project_within(*part, kind, depth - 1),
             };
             match &*self.get(part) {
@@ -82,15 +82,15 @@ impl Terms {
 }
 
 /// Whether the term says anything about values of this kind.
-fn is_about(term: &Term, kind: Kind) -> bool {
-    let is_number = matches!(kind, Kind::Integer | Kind::Fraction);
+fn is_about(term: &Term, kind: ValueKind) -> bool {
+    let is_number = matches!(kind, ValueKind::Integer | ValueKind::Fraction);
     match term {
-        Term::Strings(_) | Term::Pattern(_) => kind == Kind::String,
+        Term::Strings(_) | Term::Pattern(_) => kind == ValueKind::String,
         Term::Numbers(_) | Term::Bound { .. } | Term::MultipleOf(_) => is_number,
         Term::MinSize(of, _) | Term::MaxSize(of, _) => *of == kind,
-        Term::Item(..) | Term::Count { .. } | Term::Unique => kind == Kind::Array,
-        Term::Required(_) | Term::Member(..) | Term::Members { .. } => kind == Kind::Object,
-        Term::Hint(_) => is_number || kind == Kind::String,
+        Term::Item(..) | Term::Count { .. } | Term::Unique => kind == ValueKind::Array,
+        Term::Required(_) | Term::Member(..) | Term::Members { .. } => kind == ValueKind::Object,
+        Term::Hint(_) => is_number || kind == ValueKind::String,
         Term::All(_) | Term::Link(_) | Term::Kinds(_) | Term::Opaque(..) => true,
     }
 }

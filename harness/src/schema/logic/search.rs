@@ -5,9 +5,10 @@
 //! tried as a further fact. `<= -5` leaves no value, and `>= 10` gives `10`. A choice that the
 //! value satisfies anyway is never split, which keeps most searches short.
 
+use super::doubt::Doubt;
 use super::facts::Fact;
-use super::kind::Kind;
-use super::outcome::{OVER_BUDGET, Outcome};
+use super::kind::ValueKind;
+use super::outcome::SearchResult;
 use super::solver::Solver;
 use super::terms::{Formula, Term};
 use crate::base::json::{self, Json};
@@ -27,18 +28,23 @@ struct Branch {
 
 impl Solver {
     /// `formula` has been projected to `kind`.
-    pub(super) fn search(&mut self, kind: Kind, formula: Formula) -> Outcome {
+    pub(super) fn search(&mut self, kind: ValueKind, formula: Formula) -> SearchResult {
         self.search_branch(kind, Branch::default(), formula)
     }
 
     /// A value that satisfies `formula` as well as all that the branch assumes.
-    fn search_branch(&mut self, kind: Kind, mut branch: Branch, formula: Formula) -> Outcome {
+    fn search_branch(
+        &mut self,
+        kind: ValueKind,
+        mut branch: Branch,
+        formula: Formula,
+    ) -> SearchResult {
         let outcome = self.deeper(|solver| {
             if !solver.assume(&mut branch, formula) {
-                return Outcome::Empty;
+                return SearchResult::Empty;
             }
             if solver.spend(branch.assumed.len()).is_none() {
-                return Outcome::Unknown(OVER_BUDGET);
+                return SearchResult::Unknown(Doubt::OverBudget);
             }
             let candidate = solver.build(kind, &branch.facts);
             let Some(index) = solver.next_choice(&branch, &candidate) else {
@@ -47,15 +53,15 @@ impl Solver {
             let choice = branch.choices.remove(index);
             solver.try_options(kind, &branch, choice)
         });
-        outcome.unwrap_or(Outcome::Unknown(OVER_BUDGET))
+        outcome.unwrap_or(SearchResult::Unknown(Doubt::OverBudget))
     }
 
-    fn try_options(&mut self, kind: Kind, branch: &Branch, choice: Formula) -> Outcome {
+    fn try_options(&mut self, kind: ValueKind, branch: &Branch, choice: Formula) -> SearchResult {
         let options = self.options(branch, choice).unwrap_or_default();
         let members = self.member_goals(&branch.facts);
-        Outcome::first(options, |option| {
+        SearchResult::first(options, |option| {
             if self.contradicts_member(&members, option) {
-                return Outcome::Empty;
+                return SearchResult::Empty;
             }
             self.search_branch(kind, branch.clone(), option)
         })
@@ -124,7 +130,7 @@ impl Solver {
     }
 
     /// The index of the choice with the fewest options, among those that the candidate leaves open.
-    fn next_choice(&mut self, branch: &Branch, candidate: &Outcome) -> Option<usize> {
+    fn next_choice(&mut self, branch: &Branch, candidate: &SearchResult) -> Option<usize> {
         let mut order: Vec<usize> = (0..branch.choices.len()).collect();
         order.sort_by_cached_key(|index| {
             self.options(branch, branch.choices[*index])
@@ -136,19 +142,19 @@ impl Solver {
     }
 
     /// Whether there is no need to split this choice.
-    fn settles(&mut self, candidate: &Outcome, choice: Formula) -> bool {
+    fn settles(&mut self, candidate: &SearchResult, choice: Formula) -> bool {
         match candidate {
             // If the facts allow no value, further facts cannot help.
-            Outcome::Empty => true,
+            SearchResult::Empty => true,
             // A full value takes its members from a branch of every union.
-            Outcome::Found(_) if self.fills() => false,
-            Outcome::Found(value) => self.holds_projected(choice, value) == Some(true),
-            Outcome::Unknown(_) => false,
+            SearchResult::Found(_) if self.fills() => false,
+            SearchResult::Found(value) => self.holds_projected(choice, value) == Some(true),
+            SearchResult::Unknown(_) => false,
         }
     }
 
     /// A value from facts alone.
-    fn build(&mut self, kind: Kind, formulas: &[Formula]) -> Outcome {
+    fn build(&mut self, kind: ValueKind, formulas: &[Formula]) -> SearchResult {
         let facts: Vec<Fact> = formulas
             .iter()
             .map(|formula| Fact {
@@ -157,25 +163,25 @@ impl Solver {
             })
             .collect();
         if let Some(hint) = self.fitting_hint(kind, &facts) {
-            return Outcome::Found(hint);
+            return SearchResult::Found(hint);
         }
         match kind {
-            Kind::Null => Outcome::Found(Json::Null),
-            Kind::False => Outcome::Found(Json::Bool(false)),
-            Kind::True => Outcome::Found(Json::Bool(true)),
-            Kind::Integer | Kind::Fraction => self.number(kind, &facts),
-            Kind::String => self.string(&facts),
-            Kind::Array => self.array(&facts),
-            Kind::Object => self.object(&facts),
+            ValueKind::Null => SearchResult::Found(Json::Null),
+            ValueKind::False => SearchResult::Found(Json::Bool(false)),
+            ValueKind::True => SearchResult::Found(Json::Bool(true)),
+            ValueKind::Integer | ValueKind::Fraction => self.number(kind, &facts),
+            ValueKind::String => self.string(&facts),
+            ValueKind::Array => self.array(&facts),
+            ValueKind::Object => self.object(&facts),
         }
     }
 
     /// The first default, example or sample of a format that satisfies the facts.
-    fn fitting_hint(&mut self, kind: Kind, facts: &[Fact]) -> Option<Json> {
+    fn fitting_hint(&mut self, kind: ValueKind, facts: &[Fact]) -> Option<Json> {
         for fact in facts {
             if let Term::Hint(text) = &*fact.term
                 && let Ok(hint) = json::parse(text)
-                && Kind::of(&hint) == kind
+                && ValueKind::of(&hint) == kind
                 && self.all_hold(facts, &hint) == Some(true)
             {
                 return Some(hint);

@@ -4,8 +4,9 @@
 //! requires a `next` that is a `Node`, the goal `Node` comes up again inside itself. That way is
 //! dropped, since any value for the inner goal would do for the outer one. The answer is null.
 
-use super::kind::Kind;
-use super::outcome::{OVER_BUDGET, Outcome, TOO_LARGE};
+use super::doubt::Doubt;
+use super::kind::ValueKind;
+use super::outcome::SearchResult;
 use super::solver::{OpenGoal, Solver};
 use super::terms::Formula;
 use crate::base::json::Json;
@@ -19,26 +20,28 @@ const BYTES_COPIED_PER_STEP: usize = 64;
 
 impl Solver {
     /// A small value that satisfies all of `goals`.
-    pub fn smallest(&mut self, goals: impl IntoIterator<Item = Formula>) -> Outcome {
+    pub fn smallest(&mut self, goals: impl IntoIterator<Item = Formula>) -> SearchResult {
         let goal = self.terms.all(goals);
         if self.spend(1).is_none() {
-            return Outcome::Unknown(OVER_BUDGET);
+            return SearchResult::Unknown(Doubt::OverBudget);
         }
         if self.terms.has_links() && !self.fills() {
             for levels in SHALLOW_LEVELS {
                 let outcome = self.solve_shallow(goal, levels);
-                if !matches!(outcome, Outcome::Unknown(_)) {
+                if !matches!(outcome, SearchResult::Unknown(_)) {
                     return outcome;
                 }
             }
         }
         match self.solve([goal]) {
-            Outcome::Found(value) if depth(&value) > MAX_DEPTH => Outcome::Unknown(TOO_LARGE),
+            SearchResult::Found(value) if depth(&value) > MAX_DEPTH => {
+                SearchResult::Unknown(Doubt::TooLarge)
+            }
             outcome => outcome,
         }
     }
 
-    fn solve_shallow(&mut self, goal: Formula, levels: usize) -> Outcome {
+    fn solve_shallow(&mut self, goal: Formula, levels: usize) -> SearchResult {
         let reserve = self.budget.saturating_sub(SHALLOW_STEPS);
         self.budget -= reserve;
         self.most_levels = Some(levels);
@@ -49,31 +52,31 @@ impl Solver {
     }
 
     /// A value that satisfies all of `goals`: the whole value, or an item, member or name in it.
-    pub(super) fn solve(&mut self, goals: impl IntoIterator<Item = Formula>) -> Outcome {
+    pub(super) fn solve(&mut self, goals: impl IntoIterator<Item = Formula>) -> SearchResult {
         let goal = self.terms.all(goals);
         if let Some(open) = self.open.iter_mut().find(|open| open.formula == goal) {
             open.met_again = true;
-            return Outcome::Empty;
+            return SearchResult::Empty;
         }
         if let Some(known) = self.recall(goal) {
             return known;
         }
         if self.most_levels.is_some_and(|most| self.open.len() >= most) {
-            return Outcome::Unknown(TOO_LARGE);
+            return SearchResult::Unknown(Doubt::TooLarge);
         }
         let emptied_before = self.emptied.len();
         self.open.push(OpenGoal {
             formula: goal,
             met_again: false,
         });
-        let outcome = Outcome::first(self.kinds_in_order(goal), |kind| {
+        let outcome = SearchResult::first(self.kinds_in_order(goal), |kind| {
             match self.terms.project(goal, kind) {
-                Formula::NEVER => Outcome::Empty,
+                Formula::NEVER => SearchResult::Empty,
                 projected => self.search(kind, projected),
             }
         });
         let met_again = self.open.pop().is_some_and(|open| open.met_again);
-        if outcome == Outcome::Empty {
+        if outcome == SearchResult::Empty {
             self.emptied.push(goal);
         } else if met_again {
             // Goals inside this one assumed that it is empty, so theirs are no proofs after all.
@@ -82,7 +85,8 @@ impl Solver {
             }
         }
         // A goal that ran out of levels here may have enough of them when it comes up again.
-        let may_be_cut_short = self.most_levels.is_some() && matches!(outcome, Outcome::Unknown(_));
+        let may_be_cut_short =
+            self.most_levels.is_some() && matches!(outcome, SearchResult::Unknown(_));
         if !may_be_cut_short {
             self.solved.insert(goal, outcome.clone());
         }
@@ -90,29 +94,29 @@ impl Solver {
     }
 
     /// The outcome of a goal that was solved before, at the cost of copying it.
-    fn recall(&mut self, goal: Formula) -> Option<Outcome> {
+    fn recall(&mut self, goal: Formula) -> Option<SearchResult> {
         let known = self.solved.get(&goal)?.clone();
         let steps = match &known {
-            Outcome::Found(value) => steps_to_copy(value),
+            SearchResult::Found(value) => steps_to_copy(value),
             _ => 1,
         };
         Some(match self.spend(steps) {
             Some(()) => known,
-            None => Outcome::Unknown(OVER_BUDGET),
+            None => SearchResult::Unknown(Doubt::OverBudget),
         })
     }
 
     /// A full value is an object or an array wherever the schema describes one.
-    fn kinds_in_order(&mut self, goal: Formula) -> [Kind; 8] {
-        let mut kinds = Kind::ALL;
+    fn kinds_in_order(&mut self, goal: Formula) -> [ValueKind; 8] {
+        let mut kinds = ValueKind::ALL;
         if self.fills() {
             kinds.sort_by_key(|kind| !self.describes_structure(goal, *kind));
         }
         kinds
     }
 
-    fn describes_structure(&mut self, goal: Formula, kind: Kind) -> bool {
-        matches!(kind, Kind::Object | Kind::Array)
+    fn describes_structure(&mut self, goal: Formula, kind: ValueKind) -> bool {
+        matches!(kind, ValueKind::Object | ValueKind::Array)
             && self.terms.project(goal, kind) != Formula::ALWAYS
     }
 }

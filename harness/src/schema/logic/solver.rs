@@ -9,8 +9,9 @@
 //! Work is counted in small steps and not in time, so the same input always gets the same answer.
 //! Cheap work costs a fraction of a step: `spend(names.len() / 8)` is one step for eight names.
 
-use super::outcome::Outcome;
+use super::outcome::SearchResult;
 use super::terms::{Formula, Terms};
+use crate::base::interrupt;
 use foldhash::fast::RandomState;
 use std::collections::HashMap;
 
@@ -48,14 +49,15 @@ pub(crate) struct Solver {
     pub(super) most_levels: Option<usize>,
     /// One goal for each level of the value that is being built, outermost first.
     pub(super) open: Vec<OpenGoal>,
-    pub(super) solved: HashMap<Formula, Outcome, RandomState>,
+    pub(super) solved: HashMap<Formula, SearchResult, RandomState>,
     /// The goals that were found empty, in order. Some assumed that an open goal is empty too.
     pub(super) emptied: Vec<Formula>,
 }
 
 impl Solver {
-    /// `budget` is the number of steps for all of its searches together.
+    /// `budget` is the number of steps for all of its searches together. After a signal it has none.
     pub fn new(taste: Taste, budget: usize) -> Self {
+        let budget = if interrupt::is_signalled() { 0 } else { budget };
         Self {
             terms: Terms::default(),
             taste,

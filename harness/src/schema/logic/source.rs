@@ -7,13 +7,13 @@
 use super::pattern;
 use crate::base::json::Json;
 use crate::schema::Dialect;
-use crate::schema::refs::{self, Graph, Reference, Target};
+use crate::schema::refs::{self, Graph, RefTarget, Reference};
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use std::collections::HashMap;
 
 /// A subschema is called a node, and goes by its index in the graph. The root is 0.
-pub(crate) struct Source<'a> {
+pub(crate) struct SchemaSource<'a> {
     graph: Graph<'a>,
     dialect: Dialect,
     by_address: HashMap<*const Json, usize, RandomState>,
@@ -21,7 +21,7 @@ pub(crate) struct Source<'a> {
     references: HashMap<(usize, &'static str), Option<usize>, RandomState>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SchemaSource<'a> {
     pub fn new(root: &'a Json, dialect: Dialect) -> Self {
         let graph = Graph::new(root, dialect);
         let by_address = graph
@@ -198,7 +198,7 @@ impl<'a> Source<'a> {
 /// Where a reference leads in this document, unless that depends on the path taken to it. A dynamic
 /// reference can lead to any subschema that declares its anchor.
 fn fixed_target(graph: &Graph<'_>, reference: &Reference<'_>) -> Option<usize> {
-    let Target::Local(target) = reference.target else {
+    let RefTarget::Local(target) = reference.target else {
         return None;
     };
     let anchor = match reference.keyword {

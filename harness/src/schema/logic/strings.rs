@@ -5,8 +5,9 @@
 //! If they accept none, that proves that there is none.
 
 use super::automaton::Automaton;
+use super::doubt::Doubt;
 use super::facts::{Fact, Sizes};
-use super::outcome::{OVER_BUDGET, Outcome, TOO_LARGE};
+use super::outcome::SearchResult;
 use super::pattern::{self, EcmaPattern};
 use super::product::{self, Matcher, Product};
 use super::solver::Solver;
@@ -37,10 +38,6 @@ const GUESSED_CHARACTERS_PER_STEP: usize = 64;
 const EXCLUDED_STRINGS_PER_STEP: usize = 8;
 const STEPS_PER_CANDIDATE: usize = 20;
 const CANDIDATE_BYTES_PER_STEP: usize = 8;
-
-const TOO_COMPLEX: &str = "a `pattern` is too complex to compare";
-const NOT_REGULAR: &str =
-    "a `pattern` uses look-around or a back-reference, so it cannot be compared exactly";
 
 /// The patterns among some facts, and the strings that the facts exclude.
 struct StringRules {
@@ -104,7 +101,7 @@ impl StringRules {
 }
 
 impl Solver {
-    pub(super) fn string(&mut self, facts: &[Fact]) -> Outcome {
+    pub(super) fn string(&mut self, facts: &[Fact]) -> SearchResult {
         let mut excluded: Vec<&String> = Vec::new();
         for fact in facts {
             match &*fact.term {
@@ -116,10 +113,10 @@ impl Solver {
             }
         }
         let Some(sizes) = Sizes::of(facts) else {
-            return Outcome::Empty;
+            return SearchResult::Empty;
         };
         if let Some(guess) = self.guess(facts, sizes.least, excluded.len()) {
-            return Outcome::Found(guess);
+            return SearchResult::Found(guess);
         }
         let rules = StringRules::new(facts, &excluded);
         if sizes.least <= LONGEST_MATCHED {
@@ -127,8 +124,8 @@ impl Solver {
         }
         // A search with no least length may still show that there is no string at all.
         match self.matching(facts, &rules, Sizes { least: 0, ..sizes }) {
-            Outcome::Empty => Outcome::Empty,
-            _ => Outcome::Unknown(TOO_LARGE),
+            SearchResult::Empty => SearchResult::Empty,
+            _ => SearchResult::Unknown(Doubt::TooLarge),
         }
     }
 
@@ -154,13 +151,13 @@ impl Solver {
         None
     }
 
-    fn matching(&mut self, facts: &[Fact], rules: &StringRules, sizes: Sizes) -> Outcome {
+    fn matching(&mut self, facts: &[Fact], rules: &StringRules, sizes: Sizes) -> SearchResult {
         let alphabet = rules.alphabet();
         // Regex engines disagree on line ends and on letters outside ASCII, so those come last.
         let mut printable = alphabet.clone();
         printable.retain(|character| matches!(character, ' '..='~'));
         match self.matching_in(&printable, facts, rules, sizes) {
-            found @ Outcome::Found(_) => found,
+            found @ SearchResult::Found(_) => found,
             _ => self.matching_in(&alphabet, facts, rules, sizes),
         }
     }
@@ -171,10 +168,10 @@ impl Solver {
         facts: &[Fact],
         rules: &StringRules,
         sizes: Sizes,
-    ) -> Outcome {
+    ) -> SearchResult {
         let matchers = rules.matchers();
         let Some(product) = Product::new(&matchers, alphabet) else {
-            return Outcome::Unknown(TOO_COMPLEX);
+            return SearchResult::Unknown(Doubt::ComplexPattern);
         };
         let wanted = if rules.is_exact {
             1
@@ -182,27 +179,32 @@ impl Solver {
             INEXACT_CANDIDATES
         };
         match self.shortest(product, sizes, wanted) {
-            Ok(texts) if texts.is_empty() => Outcome::Empty,
+            Ok(texts) if texts.is_empty() => SearchResult::Empty,
             Ok(texts) => match self.first_fitting(facts, &texts, alphabet) {
-                found @ Outcome::Found(_) => found,
-                _ => Outcome::Unknown(NOT_REGULAR),
+                found @ SearchResult::Found(_) => found,
+                _ => SearchResult::Unknown(Doubt::IrregularPattern),
             },
-            Err(reason) => Outcome::Unknown(reason),
+            Err(reason) => SearchResult::Unknown(reason),
         }
     }
 
     /// The first of `texts`, or else of their edits, that satisfies the facts.
-    fn first_fitting(&mut self, facts: &[Fact], texts: &[String], alphabet: &[char]) -> Outcome {
+    fn first_fitting(
+        &mut self,
+        facts: &[Fact],
+        texts: &[String],
+        alphabet: &[char],
+    ) -> SearchResult {
         let candidates = texts.iter().cloned().chain(edits(texts, alphabet));
-        Outcome::first(candidates, |text| {
+        SearchResult::first(candidates, |text| {
             let steps = STEPS_PER_CANDIDATE + text.len() / CANDIDATE_BYTES_PER_STEP;
             if self.spend(steps).is_none() {
-                return Outcome::Unknown(OVER_BUDGET);
+                return SearchResult::Unknown(Doubt::OverBudget);
             }
             let text = Json::String(text);
             match self.all_hold(facts, &text) {
-                Some(true) => Outcome::Found(text),
-                _ => Outcome::Empty,
+                Some(true) => SearchResult::Found(text),
+                _ => SearchResult::Empty,
             }
         })
     }
@@ -213,11 +215,11 @@ impl Solver {
         mut product: Product<'_>,
         sizes: Sizes,
         wanted: usize,
-    ) -> Result<Vec<String>, &'static str> {
+    ) -> Result<Vec<String>, Doubt> {
         let out_of_budget = if sizes.least > LONG {
-            TOO_LARGE
+            Doubt::TooLarge
         } else {
-            TOO_COMPLEX
+            Doubt::ComplexPattern
         };
         // A position is a state and a length. Longer lengths count as this one, so the search ends.
         let alike_from = if wanted > 1 {
@@ -232,11 +234,11 @@ impl Solver {
             && let Some((&(state, _), length)) = trails.get(current)
         {
             self.spend(product.cost(state)).ok_or(out_of_budget)?;
-            if length >= sizes.least && product.accepts(state).ok_or(TOO_COMPLEX)? {
+            if length >= sizes.least && product.accepts(state).ok_or(Doubt::ComplexPattern)? {
                 found.push(String::from_iter(trails.steps_to(current)));
             }
             if length < sizes.most {
-                for next in product.moves(state).ok_or(TOO_COMPLEX)? {
+                for next in product.moves(state).ok_or(Doubt::ComplexPattern)? {
                     let position = (next.target, alike_from.min(length + 1));
                     trails.add(current, next.character, position);
                 }

@@ -6,7 +6,8 @@
 //! Equal formulas are stored once and get the same number. So where two schemas share a part,
 //! `part and not part` is seen to be false without any search.
 
-use super::kind::Kind;
+use super::doubt::Doubt;
+use super::kind::ValueKind;
 use crate::base::json::{Json, Number};
 use bigdecimal::BigDecimal;
 use foldhash::fast::RandomState;
@@ -47,7 +48,7 @@ pub(super) enum Term {
     All(Vec<Formula>),
     /// A formula that is filled in later, so that a recursive schema can refer to itself.
     Link(usize),
-    /// Is of one of these kinds, each given by [`Kind::bit`].
+    /// Is of one of these kinds, each given by [`ValueKind::bit`].
     Kinds(u8),
     /// Is one of these strings.
     Strings(BTreeSet<String>),
@@ -61,8 +62,8 @@ pub(super) enum Term {
     },
     MultipleOf(BigDecimal),
     /// Counts the characters of a string, the items of an array or the members of an object.
-    MinSize(Kind, u64),
-    MaxSize(Kind, u64),
+    MinSize(ValueKind, u64),
+    MaxSize(ValueKind, u64),
     Pattern(String),
     /// The item at this index, if there is one, satisfies the formula.
     Item(usize, Formula),
@@ -84,7 +85,7 @@ pub(super) enum Term {
     /// Always holds. The JSON text of a value to try first.
     Hint(String),
     /// Cannot be reasoned about, for this reason. The number keeps unrelated ones apart.
-    Opaque(&'static str, usize),
+    Opaque(Doubt, usize),
 }
 
 /// The store of all terms. A formula means something only in the store that made it.
@@ -93,7 +94,7 @@ pub(crate) struct Terms {
     /// The meaning of each [`Term::Link`].
     pub(super) links: Vec<Formula>,
     /// What [`Self::project`] has already worked out.
-    pub(super) projections: HashMap<(Formula, Kind), Formula, RandomState>,
+    pub(super) projections: HashMap<(Formula, ValueKind), Formula, RandomState>,
 }
 
 impl Default for Terms {
@@ -146,7 +147,7 @@ impl Terms {
         self.all(halves)
     }
 
-    pub fn kinds(&mut self, kinds: impl IntoIterator<Item = Kind>) -> Formula {
+    pub fn kinds(&mut self, kinds: impl IntoIterator<Item = ValueKind>) -> Formula {
         match kinds.into_iter().fold(0, |mask, kind| mask | kind.bit()) {
             0 => Formula::NEVER,
             mask => self.add(Term::Kinds(mask)),
@@ -211,10 +212,10 @@ impl Terms {
                     Some(number) => {
                         numbers.insert(number);
                     }
-                    None => options.push(self.opaque(EXTREME_NUMBER)),
+                    None => options.push(self.opaque(Doubt::ExtremeNumber)),
                 },
                 Json::Array(_) | Json::Object(_) => options.push(self.structure(value)),
-                Json::Null | Json::Bool(_) => options.push(self.kinds([Kind::of(value)])),
+                Json::Null | Json::Bool(_) => options.push(self.kinds([ValueKind::of(value)])),
             }
         }
         options.push(self.strings(texts));
@@ -226,7 +227,7 @@ impl Terms {
 
     /// Holds for exactly this array or object: one of its size, with each of its entries.
     fn structure(&mut self, value: &Json) -> Formula {
-        let kind = Kind::of(value);
+        let kind = ValueKind::of(value);
         let size = entry_count(value) as u64;
         let mut parts = vec![
             self.kinds([kind]),
@@ -248,12 +249,12 @@ impl Terms {
     }
 
     /// A new formula about which nothing is known.
-    pub fn opaque(&mut self, reason: &'static str) -> Formula {
+    pub fn opaque(&mut self, reason: Doubt) -> Formula {
         self.add(Term::Opaque(reason, self.terms.len()))
     }
 
     /// Why a value that was found may be wrong: the reason of the first opaque term, if any.
-    pub fn doubt(&self) -> Option<&'static str> {
+    pub fn doubt(&self) -> Option<Doubt> {
         self.terms.iter().find_map(|term| match **term {
             Term::Opaque(reason, _) => Some(reason),
             _ => None,
@@ -276,8 +277,6 @@ impl Terms {
         }
     }
 }
-
-pub(super) const EXTREME_NUMBER: &str = "a number is outside the range of a double";
 
 /// The exact value, unless arithmetic on it could take any time, as on `1e999999999`.
 pub(super) fn decimal(number: &Number) -> Option<BigDecimal> {

@@ -5,8 +5,9 @@
 //! which it applies, and the formula has a case for each set of guards that may hold.
 
 use super::compile::Compiler;
+use super::doubt::Doubt;
 use super::pattern;
-use super::source::Source;
+use super::source::SchemaSource;
 use super::terms::{Formula, Term, Terms};
 use crate::schema::refs;
 use std::collections::BTreeMap;
@@ -14,7 +15,6 @@ use std::collections::BTreeMap;
 /// Each subschema that evaluates patterns or items under a guard doubles the number of cases.
 const MOST_GUARDS: usize = 8;
 const MOST_SUBSCHEMAS: usize = 2_000;
-const TOO_MANY: &str = "an `unevaluated` keyword depends on too many subschemas";
 
 /// A subschema that applies to the value wherever `guard` holds.
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl Compiler<'_, '_> {
         let source = self.source;
         let each = self.node(child);
         let Some(applied) = self.applied_with(holder) else {
-            return self.terms.opaque(TOO_MANY);
+            return self.terms.opaque(Doubt::WideUnevaluated);
         };
         // A name needs no cases: its member passes if one of its guards holds.
         let mut guards_by_name: BTreeMap<&str, Vec<Formula>> = BTreeMap::new();
@@ -92,7 +92,7 @@ impl Compiler<'_, '_> {
         let source = self.source;
         let each = self.node(child);
         let Some(applied) = self.applied_with(holder) else {
-            return self.terms.opaque(TOO_MANY);
+            return self.terms.opaque(Doubt::WideUnevaluated);
         };
         let mut coverages = Vec::new();
         for Applied { guard, node } in applied {
@@ -172,7 +172,7 @@ impl Compiler<'_, '_> {
     }
 }
 
-fn has_unknown_target(source: &Source<'_>, node: usize) -> bool {
+fn has_unknown_target(source: &SchemaSource<'_>, node: usize) -> bool {
     refs::KEYWORDS.into_iter().any(|keyword| {
         source.keyword(node, keyword).is_some() && source.child(node, keyword).is_none()
     })
@@ -189,7 +189,7 @@ fn by_cases(
         .into_iter()
         .partition(|coverage| coverage.guard == Formula::ALWAYS);
     if guarded.len() > MOST_GUARDS {
-        return terms.opaque(TOO_MANY);
+        return terms.opaque(Doubt::WideUnevaluated);
     }
     let mut cases = Vec::new();
     // Each bit of `chosen` stands for one guard.

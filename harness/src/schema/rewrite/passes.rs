@@ -5,7 +5,7 @@ use super::rewritten::{Left, Rewritten};
 use super::size::{self, Excess, MOST_LEVELS};
 use super::{inline, keywords, refusals};
 use crate::base::json::Json;
-use crate::schema::refs::{Graph, Target};
+use crate::schema::refs::{Graph, RefTarget};
 use indexmap::IndexSet;
 
 /// One pass can open the way for another, as when it drops the last use of a definition.
@@ -72,10 +72,10 @@ fn apply(plan: &InliningPlan<'_>, why_kept: Option<Excess>) -> Rewritten {
     let graph = Graph::new(&done.schema, plan.dialect);
     for reference in graph.reachable_references() {
         let why = match reference.target {
-            Target::Local(_) if why_kept.is_some() => continue,
-            Target::Local(_) => "is part of a cycle, which cannot be inlined",
-            Target::External => "leads to another document, and nothing is fetched",
-            Target::Dangling => "leads nowhere",
+            RefTarget::Local(_) if why_kept.is_some() => continue,
+            RefTarget::Local(_) => "is part of a cycle, which cannot be inlined",
+            RefTarget::External => "leads to another document, and nothing is fetched",
+            RefTarget::Dangling => "leads nowhere",
         };
         done.left.push(Left {
             pointer: graph.pointer_to(reference),

@@ -7,7 +7,7 @@ use super::size::{Excess, MOST_LEVELS};
 use crate::base::json::Json;
 use crate::base::limits::SCHEMA_NODES;
 use crate::schema::depth_first::{finishing_order, on_cycles};
-use crate::schema::refs::{Graph, Target};
+use crate::schema::refs::{Graph, RefTarget};
 use crate::schema::walk::{self, Holds, Node};
 use crate::schema::{Dialect, vocabulary};
 
@@ -40,7 +40,7 @@ impl<'a> InliningPlan<'a> {
         let mut targets = vec![None; graph.nodes.len()];
         for reference in &graph.references {
             if reference.keyword == "$ref"
-                && let Target::Local(target) = reference.target
+                && let RefTarget::Local(target) = reference.target
             {
                 targets[reference.from] = Some(target);
             }

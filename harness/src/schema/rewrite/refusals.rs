@@ -2,7 +2,7 @@
 
 use super::rewritten::Left;
 use crate::base::json::{Json, pointer};
-use crate::schema::refs::{Graph, Target};
+use crate::schema::refs::{Graph, RefTarget};
 use crate::schema::{Dialect, meta_violations, vocabulary, walk};
 use std::collections::HashSet;
 
@@ -40,7 +40,7 @@ pub(super) fn check_movable(graph: &Graph<'_>, dialect: Dialect) -> Result<(), L
             let why = format!("where `{keyword}` leads depends on the path taken to it");
             return Err(Left::refusal(graph.pointer_to(reference), why));
         }
-        if has_inner_id && !matches!(reference.target, Target::Local(_)) {
+        if has_inner_id && !matches!(reference.target, RefTarget::Local(_)) {
             let why = "a reference that cannot be followed may depend on an inner `$id`";
             return Err(Left::refusal(graph.pointer_to(reference), why));
         }
@@ -100,7 +100,7 @@ pub(super) fn check_result(before: &Graph<'_>, after: &Json) -> Result<(), Left>
 fn revives_a_reference(before: &Graph<'_>, after: &Json, dialect: Dialect) -> bool {
     let dangling: HashSet<&str> = before
         .reachable_references()
-        .filter(|reference| reference.target == Target::Dangling)
+        .filter(|reference| reference.target == RefTarget::Dangling)
         .map(|reference| reference.text)
         .collect();
     if dangling.is_empty() {
@@ -108,5 +108,7 @@ fn revives_a_reference(before: &Graph<'_>, after: &Json, dialect: Dialect) -> bo
     }
     Graph::new(after, dialect)
         .reachable_references()
-        .any(|reference| reference.target != Target::Dangling && dangling.contains(reference.text))
+        .any(|reference| {
+            reference.target != RefTarget::Dangling && dangling.contains(reference.text)
+        })
 }

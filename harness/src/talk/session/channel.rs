@@ -265,6 +265,11 @@ impl Channel {
         let failure = match obstacle {
             Obstacle::Oversized => unreadable(format!("a message larger than {MESSAGE_BYTES}")),
             Obstacle::TooDeep => unreadable(Unreadable::TooDeep.to_string()),
+            // The limit is ours and the message may be sound, so the case is not failed.
+            Obstacle::TooManyValues => Failure {
+                cause: Cause::Refused,
+                ..unreadable(Unreadable::TooManyValues.to_string())
+            },
             Obstacle::Closed => self.crash(awaited).await,
         };
         self.broken = Some(failure.clone());

@@ -33,6 +33,7 @@ pub(super) enum Obstacle {
     Closed,
     Oversized,
     TooDeep,
+    TooManyValues,
 }
 
 /// How one message came.
@@ -179,6 +180,7 @@ impl Intake {
         let problem = match str::from_utf8(bytes) {
             Err(_) => Unreadable::InvalidUtf8,
             Ok(_) if error.is_too_deep() => Unreadable::TooDeep,
+            Ok(_) if error.has_too_many_values() => Unreadable::TooManyValues,
             Ok(line) if line.trim().is_empty() => Unreadable::Empty,
             Ok(_) => Unreadable::NotJson,
         };
@@ -194,6 +196,9 @@ impl Intake {
         });
         if error.is_too_deep() {
             return Err(Obstacle::TooDeep);
+        }
+        if error.has_too_many_values() {
+            return Err(Obstacle::TooManyValues);
         }
         let salvaged = lossy
             .find("{\"")

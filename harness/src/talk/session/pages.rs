@@ -5,7 +5,7 @@ use super::deadline::Deadline;
 use super::failure::{Cause, Failure};
 use super::request::Request;
 use crate::base::json::{self, Json, json};
-use crate::base::limits::{Limit, MESSAGE_BYTES, PAGES, TOOLS};
+use crate::base::limits::{Limit, MESSAGE_BYTES, PAGES, TOOLS, VALUES, ValueCount};
 use crate::base::text;
 use crate::model::catalog::{Catalog, Listing};
 use std::collections::HashSet;
@@ -25,6 +25,7 @@ struct Walk {
     /// Items wait as text, which is far smaller, in case the list never ends.
     items: Vec<String>,
     cursors: HashSet<String>,
+    values: ValueCount,
     bytes: usize,
 }
 
@@ -56,6 +57,13 @@ impl Session {
             }
             if walk.bytes > MESSAGE_BYTES.get() {
                 return Err(goes_past(method, &MESSAGE_BYTES));
+            }
+            let values = page.items.iter().map(Json::size).sum();
+            if walk.values.add(values, walk.bytes).is_err() {
+                return Err(Failure {
+                    cause: Cause::Refused,
+                    ..goes_past(method, &VALUES)
+                });
             }
             let Some(cursor) = page.next_cursor else {
                 let earlier = walk

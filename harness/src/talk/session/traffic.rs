@@ -1,7 +1,7 @@
 //! What passed over a connection, as the checks that watch a run see it.
 
 use crate::base::json::Json;
-use crate::base::limits::MAX_DEPTH;
+use crate::base::limits::{MAX_DEPTH, TooManyValues};
 use crate::model::catalog::Listing;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
@@ -99,6 +99,8 @@ pub(crate) enum Unreadable {
     InvalidUtf8,
     /// It is past the harness's limit on nesting, so it may well be a valid message.
     TooDeep,
+    /// The same for the limit on values.
+    TooManyValues,
     Empty,
     NotJson,
 }
@@ -112,6 +114,7 @@ impl std::fmt::Display for Unreadable {
                 formatter,
                 "JSON nested deeper than the limit of {MAX_DEPTH} levels"
             ),
+            Self::TooManyValues => write!(formatter, "JSON {TooManyValues}"),
             Self::Empty => formatter.write_str("an empty line"),
             Self::NotJson => formatter.write_str("not JSON"),
         }

@@ -413,3 +413,40 @@ fn an_unreadable_tool_is_named_and_hides_no_other() {
         ]
     );
 }
+
+#[test]
+fn a_free_form_parameter_has_spoken_of_every_member_that_it_allows() {
+    let verdict = |old: &Json, name: &str| {
+        let mut new = old.clone();
+        new.set("properties", json!({name: {"type": "integer"}}));
+        input(holding(old.clone()), holding(new)).verdict()
+    };
+    let open = json!({"type": "object", "additionalProperties": true});
+    let only_a = json!({"type": "object", "propertyNames": {"enum": ["a"]}});
+    let nullable = json!({"anyOf": [{"additionalProperties": {}}, {"properties": {"z": true}}]});
+    for old in [&open, &only_a, &nullable] {
+        assert_eq!(verdict(old, "a"), Verdict::Breaking, "{old}");
+    }
+    assert_ne!(verdict(&only_a, "b"), Verdict::Breaking);
+    let silent = json!({"type": "object"});
+    let with_model = json!({"properties": {}, "additionalProperties": true});
+    for old in [&silent, &with_model] {
+        assert_eq!(verdict(old, "a"), Verdict::Compatible, "{old}");
+    }
+    // The arguments as a whole are no parameter.
+    let with_parameter = json!({"type": "object", "properties": {"a": {"type": "integer"}}});
+    assert_eq!(input(open, with_parameter).verdict(), Verdict::Compatible);
+}
+
+#[test]
+fn a_keyword_is_compared_with_that_of_the_matching_branch() {
+    let union = |largest_box: i32| {
+        holding(json!({"oneOf": [
+            {"properties": {"tag": {"const": "bag"}, "size": {"maximum": 3}}},
+            {"properties": {"tag": {"const": "box"}, "size": {"maximum": largest_box}}},
+        ], "type": "object", "required": ["tag"]}))
+    };
+    let diff = input(union(20), union(10));
+    let message = &diff.changes[0].message;
+    assert!(message.contains("from 20 to 10"), "{message}");
+}
