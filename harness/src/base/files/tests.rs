@@ -101,8 +101,10 @@ fn yaml_stops_at_its_limits() {
     assert_refused(
         "a.yaml",
         &format!("k0: &a0 [x]\n{doubling}"),
-        "aliases expand",
+        "--max-values",
     );
+    let long_copies = format!("a: &a {}\nb: [{}]", "x".repeat(10_000), "*a,".repeat(1000));
+    assert_refused("a.yaml", &long_copies, "aliases expand");
     assert_refused("a.yaml", &"- ".repeat(200), "128 levels");
 }
 
