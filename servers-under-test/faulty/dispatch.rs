@@ -11,7 +11,7 @@ use super::exchange::envelope::{
 use super::exchange::incoming::Incoming;
 use super::exchange::peer::{ClientPeer, Frame, Out};
 use super::exchange::server::FaultyServer;
-use super::handlers::{catalog, hostile, lifecycle, logging, subscriptions, tools};
+use super::handlers::{catalog, hostile, lifecycle, logging, slow, subscriptions, tools};
 use super::script::revisions::BATCHING;
 use super::script::{NamedFault, exact};
 
@@ -23,6 +23,9 @@ impl FaultyServer {
         out: &Out,
         input: Result<Value, String>,
     ) {
+        let is_call = input
+            .as_ref()
+            .is_ok_and(|message| message["method"] == "tools/call");
         let response = match input {
             Err(_) if self.has(NamedFault::DiesOnGarbage) => {
                 out.send(Frame::Exit(1)).await;
@@ -36,6 +39,9 @@ impl FaultyServer {
         };
         if let Some(response) = response {
             envelope::deliver(&self.script, out, &response).await;
+        }
+        if is_call && self.has(NamedFault::DiesAfterCall) {
+            out.send(Frame::Exit(3)).await;
         }
     }
 
@@ -154,6 +160,7 @@ async fn respond(request: &Incoming<'_>, refusal: Option<Value>) -> Option<Value
     if lifecycle::drops_discovery(request).await || hostile::intercept(request).await {
         return None;
     }
+    slow::delay(request).await;
     let script = request.script();
     let outcome = if let Some(refusal) = refusal {
         Err(refusal)

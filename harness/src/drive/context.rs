@@ -4,6 +4,13 @@ use super::link::Link;
 use super::settings::Settings;
 use super::variables::Variables;
 use crate::case::CaseFile;
+use crate::model::finding::Finding;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// What a case finds after it has ended, such as a reply to a step that wanted none.
+/// The run collects it when the connection has closed.
+pub(crate) type LateFindings = Rc<RefCell<Vec<Finding>>>;
 
 pub(crate) struct Context<'a> {
     pub settings: &'a Settings,
@@ -12,6 +19,7 @@ pub(crate) struct Context<'a> {
     pub variables: Variables<'a>,
     /// Sends the steps' characters outside ASCII as `\u` escapes.
     pub ascii: bool,
+    pub late: LateFindings,
 }
 
 impl<'a> Context<'a> {
@@ -22,6 +30,7 @@ impl<'a> Context<'a> {
             file,
             variables: Variables::new(settings),
             ascii: false,
+            late: LateFindings::default(),
         }
     }
 }

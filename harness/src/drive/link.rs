@@ -2,6 +2,7 @@
 
 use super::hangs::Hangs;
 use crate::model::catalog::{Catalog, Listing};
+use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure, Reply, Request, Server, Session};
@@ -15,7 +16,7 @@ pub(crate) struct Link {
     /// Counts the sessions so far, so that a change of process can be noticed.
     pub generation: usize,
     /// The crashes that no case met, because they came after its last reply.
-    pub late_crashes: Vec<Failure>,
+    pub late_crashes: Vec<Finding>,
     /// None for a saved tool list.
     server: Option<Rc<Server>>,
     session: Option<Session>,
@@ -221,8 +222,24 @@ impl Link {
 
     /// Ends the session. The next use opens another.
     pub async fn close(&mut self) {
-        if let Some(session) = &mut self.session {
-            self.late_crashes.extend(session.close().await.late_crash);
+        let Some(session) = &mut self.session else {
+            return;
+        };
+        let was_open = !session.is_broken();
+        let closed = session.close().await;
+        if let Some(crash) = closed.late_crash {
+            let mut finding = self.explain(crash).await.finding();
+            finding.message.insert_str(0, "after the last case, ");
+            self.late_crashes.push(finding);
+        } else if let Some(exit) = closed.ending.exit
+            && was_open
+            && exit.is_abnormal()
+        {
+            // All its work was done, and the specification names no status for this.
+            let message = format!("the server ended with {exit} once its input was closed");
+            let crash = Failure::new(Cause::Crash, message).with_stderr(&closed.ending.stderr);
+            self.late_crashes
+                .push(crash.finding().severity(Level::Warning));
         }
     }
 }

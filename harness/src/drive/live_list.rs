@@ -17,8 +17,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 const NOTIFICATION: &str = "notifications/tools/list_changed";
-/// SDKs hold the notification back for a moment, to merge several changes.
-const GRACE: Duration = Duration::from_secs(1);
 /// How long a server is left alone, to see whether its list changes with no call.
 const LONGEST_CONTROL: Duration = Duration::from_secs(10);
 
@@ -162,12 +160,13 @@ async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {
     }
     anew(link).await?;
     let session = link.session().await?;
+    let patience = session.timeout();
     let subscription = session.tools_mut().history.subscription.take();
     let listens = !session.revision().is_modern() || subscription.is_some();
     let last_change = session.tools().history.changes.last();
     if listens && last_change.is_some_and(|change| !change.announced) {
         session.notifications().clear();
-        session.notification(NOTIFICATION, GRACE).await?;
+        session.notification(NOTIFICATION, patience).await?;
     }
     if let Some(ticket) = subscription {
         session.cancel(ticket).await?;

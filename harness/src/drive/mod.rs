@@ -17,7 +17,7 @@ mod steps;
 mod variables;
 
 pub(crate) use body::run_case;
-pub(crate) use context::Context;
+pub(crate) use context::{Context, LateFindings};
 pub(crate) use link::Link;
 pub(crate) use live_list::subscribe_to_changes;
 pub(crate) use progress::Progress;

@@ -14,6 +14,7 @@ use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::schema::generate::Generator;
 use crate::talk::session::{Cause, EXIT_PATIENCE, Failure};
+use crate::talk::wire::Pooling;
 use crate::talk::wire::{Endpoint, Event, HttpEndpoint, Stdio};
 use rmcp::model::{CallToolRequestParams, ClientConfig, ProtocolVersion, Tool};
 use rmcp::service::{ClientCacheConfig, ClientLifecycleMode, ClientServiceExt as _};
@@ -89,7 +90,7 @@ fn over_http(
     let config = StreamableHttpClientTransportConfig::with_uri(endpoint.url.as_str())
         .custom_headers(headers.collect());
     Ok(StreamableHttpClientTransport::with_client(
-        endpoint.client()?,
+        endpoint.client(Pooling::KeepAlive)?,
         config,
     ))
 }

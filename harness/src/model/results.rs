@@ -122,6 +122,10 @@ impl CaseResult {
         }
     }
 
+    pub fn is_of_connection(&self) -> bool {
+        self.about.builtin && self.about.id == CONNECTION_ID
+    }
+
     pub fn status(&self) -> Status {
         let without_findings = if self.protocols.is_empty() {
             Status::Skipped
@@ -194,6 +198,8 @@ pub(crate) struct Report {
     pub called: HashSet<String>,
     /// The cases that a filter or shard left out.
     pub left_out: Vec<Arc<About>>,
+    /// The revisions that the server may speak and that were not tested, each with the reason.
+    pub untested_revisions: Vec<(Revision, String)>,
     pub seed: u64,
     pub seconds: Duration,
     /// Why nothing could be tested.

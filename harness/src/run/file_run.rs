@@ -66,6 +66,9 @@ impl<'a> FileRun<'a> {
             }
             Err(outcome) => outcome,
         };
+        self.run
+            .results
+            .await_late(planned, std::mem::take(&mut self.context.late));
         if !planned.file.cleanup.is_empty() {
             self.for_clean_up.absorb(self.context.variables.clone());
         }
@@ -117,6 +120,7 @@ impl<'a> FileRun<'a> {
         };
         self.context.variables = self.for_clean_up;
         let findings = self.context.clean_up(&last.file.cleanup).await;
+        self.run.results.await_late(last, self.context.late);
         if !findings.is_empty() {
             let revision = self.context.link.revision;
             self.run

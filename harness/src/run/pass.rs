@@ -2,7 +2,7 @@
 
 use super::file_run;
 use super::plan::PlannedCase;
-use super::schedule::{Lane, Phase, Schedule};
+use super::schedule::{Due, Lane, Phase, Schedule};
 use super::shared::Run;
 use crate::case::Body;
 use crate::drive::{Context, Link, check_requirements, subscribe_to_changes};
@@ -13,7 +13,7 @@ use crate::talk::session::Failure;
 use futures_util::future::{join, join_all};
 use std::time::Duration;
 
-pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &[PlannedCase<'_>]) {
+pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
     let link = &mut link;
     note_server(run, link).await;
     let jobs = if link.server().is_some() {
@@ -47,9 +47,8 @@ async fn note_server(run: &Run<'_>, link: &mut Link) {
 
 async fn close(run: &Run<'_>, link: &mut Link) {
     link.close().await;
-    for crash in std::mem::take(&mut link.late_crashes) {
-        run.results.add_late_crash(link.revision, &crash);
-    }
+    let crashes = std::mem::take(&mut link.late_crashes);
+    run.results.add_late_crashes(link.revision, crashes);
 }
 
 async fn judge_first_list(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>]) {
@@ -138,6 +137,7 @@ async fn close_and_decide(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'
         requirements.push(check_requirements(&mut context, planned.case).await);
     }
     close(run, link).await;
+    run.results.collect_late(link.revision);
     for (&planned, met) in cases.iter().zip(requirements) {
         let mut outcome = match met {
             Ok(()) => run.watchers.outcome(planned, link.revision),

@@ -63,8 +63,15 @@ impl Plan {
 
     fn borrow_watchers(&mut self, files: Vec<CaseFile>) {
         for mut file in files {
-            file.cases
-                .retain(|case| case.about.builtin && case.watches());
+            file.cases.retain(Case::watches);
+            // Their steps run in their own shard.
+            file.setup.clear();
+            file.cleanup.clear();
+            for case in &mut file.cases {
+                case.setup.clear();
+                case.cleanup.clear();
+            }
+
             self.borrowed += file.cases.len();
             if !file.cases.is_empty() {
                 self.files.push(file);

@@ -3,6 +3,7 @@
 use super::plan::{Plan, PlannedCase};
 use crate::base::interrupt::Interrupt;
 use crate::base::text;
+use crate::drive::LateFindings;
 use crate::model::catalog::{Identity, Listing};
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::outcome::{Outcome, Skip};
@@ -11,6 +12,7 @@ use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Failure};
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +22,8 @@ pub(super) struct Results<'a> {
     report: RefCell<Report>,
     /// What went wrong outside any case, such as a revision that could not be opened.
     of_connection: RefCell<Vec<Finding>>,
+    /// By the number of their case.
+    late: RefCell<Vec<(usize, LateFindings)>>,
 }
 
 /// Findings that agree in this are one, however many revisions show it.
@@ -56,6 +60,7 @@ impl<'a> Results<'a> {
             plan,
             report: RefCell::new(report),
             of_connection: RefCell::default(),
+            late: RefCell::default(),
         }
     }
 
@@ -117,14 +122,42 @@ impl<'a> Results<'a> {
     }
 
     /// For a server that answered its last case and then died.
-    pub fn add_late_crash(&self, revision: Revision, failure: &Failure) {
-        let mut finding = failure.finding();
-        finding.message = format!("after the last case, {}", failure.message);
-        merge(
-            &mut self.of_connection.borrow_mut(),
-            vec![finding],
-            revision,
-        );
+    pub fn add_late_crashes(&self, revision: Revision, crashes: Vec<Finding>) {
+        merge(&mut self.of_connection.borrow_mut(), crashes, revision);
+    }
+
+    /// For a revision that the server may or may not speak.
+    pub fn add_untested(&self, revision: Revision, reason: String) {
+        self.report
+            .borrow_mut()
+            .untested_revisions
+            .push((revision, reason));
+    }
+
+    /// Keeps what a case may still find, if anything can still add to it.
+    pub fn await_late(&self, planned: PlannedCase<'_>, late: LateFindings) {
+        if Rc::strong_count(&late) > 1 || !late.borrow().is_empty() {
+            self.late.borrow_mut().push((planned.index, late));
+        }
+    }
+
+    /// Call it once all connections of the revision are closed.
+    pub fn collect_late(&self, revision: Revision) {
+        let late = self.late.take();
+        if late.is_empty() {
+            return;
+        }
+        let planned = self.plan.planned_cases();
+        for (index, findings) in late {
+            if !findings.borrow().is_empty() {
+                self.add(
+                    planned[index],
+                    revision,
+                    findings.take().into(),
+                    Duration::ZERO,
+                );
+            }
+        }
     }
 
     pub fn into_report(self, interrupt: &Interrupt) -> Report {

@@ -1,12 +1,12 @@
 //! Which revisions a run visits, and which cases are due on each.
 
 use super::pass;
-use super::plan::PlannedCase;
+use super::schedule::Due;
 use super::shared::Run;
 use crate::drive::{Link, Protocols, roundtrip};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::revision::Revision;
-use crate::talk::session::{Cause, Discovery, Failure, Opened, Server, Session};
+use crate::talk::session::{Cause, Discovery, Failure, Opened, Patience, Server, Session};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -23,13 +23,13 @@ pub(super) async fn open_first(server: &Server, protocols: &Protocols) -> Result
         Protocols::Exactly(wanted) if let Some(newest) = wanted.first() => {
             open_exactly(server, *newest).await
         }
-        _ => server.open_newest().await,
+        _ => server.open_newest(Patience::Short).await,
     }
 }
 
 async fn open_exactly(server: &Server, wanted: Revision) -> Result<Session, Failure> {
     let mut session = if wanted.is_modern() {
-        server.open_newest().await?
+        server.open_newest(Patience::Full).await?
     } else {
         server.open(wanted).await?
     };
@@ -73,11 +73,14 @@ pub(super) async fn on_server(
     if let Protocols::Exactly(wanted) = &run.settings.protocols {
         return on_exactly(run, server, wanted, begun).await;
     }
-    let mut first = server.open_newest().await?;
+    let mut first = server.open_newest(Patience::Short).await?;
     check_calls(run, &mut first).await?;
     begun();
     let newest = first.revision();
     visit(run, Link::live(server, first), Coverage::Every).await;
+    if !newest.is_modern() {
+        settle_modern_era(run, server).await;
+    }
     visit_older(run, server, newest).await;
     Ok(())
 }
@@ -130,6 +133,32 @@ async fn check_calls(run: &Run<'_>, session: &mut Session) -> Result<(), Failure
     Err(Failure::new(Cause::Refused, problem))
 }
 
+/// For a server that was first reached with a handshake. Unless it plainly refused
+/// `server/discover`, 2026-07-28 is tested after all, or is reported as not tested.
+async fn settle_modern_era(run: &Run<'_>, server: &Rc<Server>) {
+    let modern = Revision::NEWEST;
+    if run.interrupt.has_come() {
+        return;
+    }
+    if server.is_known_modern() {
+        // Its reply came late, while the older revision was being tested.
+        return match server.open(modern).await {
+            Ok(session) => visit(run, Link::live(server, session), Coverage::Every).await,
+            Err(failure) => run.results.add_unreachable(modern, &failure),
+        };
+    }
+    match &*server.discovery.borrow() {
+        Discovery::Failed(failure) if failure.cause == Cause::Busy => {
+            run.results.add_unreachable(modern, failure)
+        }
+        discovery => {
+            if let Some(reason) = discovery.doubt() {
+                run.results.add_untested(modern, reason);
+            }
+        }
+    }
+}
+
 /// From below `reached` downwards, offers each revision on which something is still to do.
 async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) {
     let wants_all = run.settings.protocols == Protocols::All;
@@ -140,7 +169,10 @@ async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) 
         } else {
             Coverage::UsersOnly
         };
-        if offer >= reached || run.interrupt.has_come() || due(run, offer, coverage).is_empty() {
+        if offer >= reached
+            || run.interrupt.has_come()
+            || due(run, offer, coverage).cases.is_empty()
+        {
             continue;
         }
         run.settings
@@ -155,8 +187,15 @@ async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) 
                 reached = session.revision();
                 visit(run, Link::live(server, *session), coverage).await;
             }
-            Ok(Opened::NotSpoken(_)) if wants_all => {}
-            Ok(Opened::NotSpoken(_)) => return,
+            Ok(Opened::NotSpoken(failure)) => {
+                // Only a refusal shows that the server does not speak it.
+                if matches!(failure.cause, Cause::Timeout | Cause::Crash) {
+                    run.results.add_untested(offer, failure.message);
+                }
+                if !wants_all {
+                    return;
+                }
+            }
             Err(failure) => return run.results.add_unreachable(offer, &failure),
         }
     }
@@ -168,16 +207,23 @@ async fn visit(run: &Run<'_>, link: Link, coverage: Coverage) {
 }
 
 /// Unless revisions were asked for, a user's case runs on the first that suits it, and no other.
-fn due<'a>(run: &Run<'a>, revision: Revision, coverage: Coverage) -> Vec<PlannedCase<'a>> {
+fn due<'a>(run: &Run<'a>, revision: Revision, coverage: Coverage) -> Due<'a> {
     let repeats = run.settings.protocols != Protocols::Newest;
-    let mut cases = run.plan.planned_cases();
-    cases.retain(|planned| {
-        let is_wanted = if planned.case.about.builtin {
+    let mut due = Due::default();
+    for planned in run.plan.planned_cases() {
+        if !planned.case.protocols.contains(&revision) {
+            continue;
+        }
+        let has_its_turn = if planned.case.about.builtin {
             coverage == Coverage::Every
         } else {
-            repeats || !run.results.was_tried(*planned)
+            repeats || !run.results.was_tried(planned)
         };
-        is_wanted && planned.case.protocols.contains(&revision)
-    });
-    cases
+        if has_its_turn {
+            due.cases.push(planned);
+        } else if planned.case.watches() {
+            due.onlookers.push(planned);
+        }
+    }
+    due
 }

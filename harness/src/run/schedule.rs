@@ -35,18 +35,27 @@ pub(super) enum Phase<'a> {
     CloseAndDecide(Vec<PlannedCase<'a>>),
 }
 
+/// The cases of one revision.
+#[derive(Default)]
+pub(super) struct Due<'a> {
+    pub cases: Vec<PlannedCase<'a>>,
+    /// Cases that watch, and have had their turn on another revision. They judge the traffic of
+    /// this one too, and add none of their own.
+    pub onlookers: Vec<PlannedCase<'a>>,
+}
+
 pub(super) struct Schedule<'a> {
     pub phases: Vec<Phase<'a>>,
 }
 
 impl<'a> Schedule<'a> {
     /// `jobs` is the most lanes that a user's files are spread over.
-    pub fn new(due: &[PlannedCase<'a>], revision: Revision, jobs: usize) -> Self {
-        let watching = those(due, |planned| planned.case.watches());
-        let mut sending = those(due, sends);
+    pub fn new(due: &Due<'a>, revision: Revision, jobs: usize) -> Self {
+        let mut watching = those(&due.cases, |planned| planned.case.watches());
+        let mut sending = those(&due.cases, sends);
         sending.sort_by_key(|planned| planned.file.order);
 
-        let mut phases = vec![Phase::JudgeFirstList(those(due, judges_first_list))];
+        let mut phases = vec![Phase::JudgeFirstList(those(&due.cases, judges_first_list))];
         if revision.is_modern() && sending.iter().any(awaits_announcements) {
             phases.push(Phase::SubscribeToChanges);
         }
@@ -59,6 +68,7 @@ impl<'a> Schedule<'a> {
         }
         let fresh = those(&sending, |planned| planned.case.fresh);
         phases.extend(fresh.into_iter().map(Phase::RunFresh));
+        watching.extend(&due.onlookers);
         phases.push(Phase::CloseAndDecide(watching));
         Self { phases }
     }
@@ -170,7 +180,14 @@ mod tests {
             ..Selection::default()
         };
         let plan = Plan::new(files, &selection).unwrap();
-        let schedule = Schedule::new(&plan.planned_cases(), Revision::NEWEST, 2);
+        let schedule = Schedule::new(
+            &Due {
+                cases: plan.planned_cases(),
+                ..Due::default()
+            },
+            Revision::NEWEST,
+            2,
+        );
         insta::assert_snapshot!(schedule, @"
         judge the first list: portable/no-ref
         subscribe to changes of the list

@@ -32,7 +32,7 @@ fn every_kind_of_server_is_found_within_the_allowed_starts() {
             2,
         ),
     ] {
-        let (output, starts) = run(script, before, "");
+        let (output, starts) = run(script, before, "--timeout 4");
         assert_eq!(
             output.report["server"]["protocols"],
             serde_json::json!(protocols),
@@ -59,7 +59,7 @@ fn a_server_that_the_probe_hangs_is_started_again() {
     let (output, starts) = run(
         "protocols: [2025-11-25]",
         hangs_at_first,
-        "--no-builtin --start-timeout 600",
+        "--no-builtin --timeout 2 --start-timeout 600",
     );
     assert_eq!((output.exits(0).status("my/echo"), starts), ("passed", 2));
 }

@@ -1,7 +1,7 @@
 //! What only HTTP can get wrong.
 
-use crate::support::{ECHO_CASE, Folder};
-use std::io::{BufRead, BufReader, Read, Write};
+use crate::support::{ECHO_CASE, Folder, read_http_request};
+use std::io::Write;
 use std::net::TcpListener;
 
 /// Gives every request the response that `respond` makes of its head and body.
@@ -10,18 +10,7 @@ fn canned(respond: impl Fn(&str) -> String + Send + 'static) -> String {
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let mut reader = BufReader::new(&stream);
-            let mut request = String::new();
-            while reader
-                .read_line(&mut request)
-                .is_ok_and(|length| length > 2)
-            {}
-            let length = request
-                .lines()
-                .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-            let _ = reader
-                .take(length.unwrap_or(0))
-                .read_to_string(&mut request);
+            let request = read_http_request(&stream);
             let _ = stream.write_all(respond(&request).as_bytes());
         }
     });
@@ -77,7 +66,7 @@ fn what_is_no_mcp_server_gets_a_plain_message_and_reports() {
         ),
     ] {
         let output = Folder::new()
-            .run(&format!("--url {url}"))
+            .run(&format!("--timeout 2 --url {url}"))
             .exits(2)
             .says(expected);
         assert_eq!(output.junit.matches("<error").count(), 1);

@@ -14,6 +14,7 @@ mod fix;
 mod formats;
 mod hostile;
 mod http;
+mod network;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod processes;
@@ -24,4 +25,5 @@ mod roundtrip;
 mod secrets;
 mod server_text;
 mod steps;
+mod timing;
 mod tutorial;

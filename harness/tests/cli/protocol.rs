@@ -82,7 +82,9 @@ fn a_fault_fails_only_its_own_case() {
         ("list-fails", "tools/list"),
     ] {
         let output = folder
-            .run(&format!("--profile spec -- @ serve faulty --fault {fault}"))
+            .run(&format!(
+                "--profile spec --timeout 3 -- @ serve faulty --fault {fault}"
+            ))
             .exits(1);
         assert_eq!(output.cases("failed"), [case], "{fault}");
     }

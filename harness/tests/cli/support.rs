@@ -1,7 +1,7 @@
 //! Running the binary in a folder of its own, and reading what it wrote.
 
 use serde_json::Value;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -213,3 +213,20 @@ pub const SCRIPTED: &str = "-- @ serve faulty --script server.yaml";
 /// One case that calls `echo`.
 pub const ECHO_CASE: &str =
     "cases:\n  - {id: my/echo, steps: [{call: echo, arguments: {value: a}}]}\n";
+
+/// The head and body of the next HTTP request.
+pub fn read_http_request(stream: &std::net::TcpStream) -> String {
+    let mut reader = BufReader::new(stream);
+    let mut request = String::new();
+    while reader
+        .read_line(&mut request)
+        .is_ok_and(|length| length > 2)
+    {}
+    let length = request
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let _ = reader
+        .take(length.unwrap_or(0))
+        .read_to_string(&mut request);
+    request
+}

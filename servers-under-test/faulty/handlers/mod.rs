@@ -9,5 +9,6 @@ pub(super) mod hostile;
 pub(super) mod lifecycle;
 pub(super) mod logging;
 mod pages;
+pub(super) mod slow;
 pub(super) mod subscriptions;
 pub(super) mod tools;

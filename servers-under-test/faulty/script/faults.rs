@@ -197,9 +197,19 @@ pub(crate) enum NamedFault {
     /// adds one tool after its first list, which is no fault if it is announced
     ListGrowsLater,
 
+    // Late replies, which are no fault
+    /// sends every tenth reply two seconds late, which is no fault
+    SometimesSlow,
+    /// answers server/discover two seconds late, which is no fault
+    SlowDiscover,
+    /// answers a call two seconds late, which is no fault
+    SlowCalls,
+
     // Abuse of the client's time or memory
     /// exits with status 3 when a listed tool is called
     CrashOnCall,
+    /// exits with status 3 as soon as it has answered a call
+    DiesAfterCall,
     /// never answers a call to a listed tool
     HangOnCall,
     /// exits with status 3 when its tools are listed

@@ -6,7 +6,7 @@ use crate::base::text::visible_lines;
 use crate::cli::args::RunArgs;
 use crate::cli::job::{self, Job};
 use crate::cli::libtest;
-use crate::model::results::{CONNECTION_ID, CaseResult, Report};
+use crate::model::results::{CaseResult, Report};
 use crate::report::findings::Colors;
 use crate::report::github::without_commands;
 use crate::report::{Syntax, terminal};
@@ -78,7 +78,9 @@ fn run(flags: RunArgs) -> Result<Arc<Report>> {
 
 /// A failed connection is no test of its own, so it stands in for the result of every test.
 fn result_for<'a>(id: &str, report: &'a Report) -> Option<&'a CaseResult> {
-    [CONNECTION_ID, id]
-        .into_iter()
-        .find_map(|id| report.results.iter().find(|result| result.about.id == id))
+    let mut results = report.results.iter();
+    let lost = results
+        .clone()
+        .find(|result| result.is_of_connection() && result.fails_run());
+    lost.or_else(|| results.find(|result| result.about.id == id))
 }

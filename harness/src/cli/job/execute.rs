@@ -7,7 +7,7 @@ use crate::base::interrupt::Interrupt;
 use crate::base::{runtime, text};
 use crate::cli::{output, report_files};
 use crate::model::finding::Level;
-use crate::model::results::{CaseResult, Report};
+use crate::model::results::Report;
 use crate::report::transcript;
 use crate::report::{Reportable, Syntax, saved};
 use crate::run::{self, baseline};
@@ -85,7 +85,7 @@ impl Job {
     fn keep_unselected_only_if_failing(&self, report: &mut Report) {
         let selected = self.plan.own_ids().count().min(report.results.len());
         let mut others = report.results.split_off(selected);
-        others.retain(CaseResult::fails_run);
+        others.retain(|result| result.fails_run() || result.is_of_connection());
         report.results.append(&mut others);
     }
 

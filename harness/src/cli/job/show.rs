@@ -10,6 +10,7 @@ use crate::base::{secrets, text};
 use crate::cli::args::RunArgs;
 use crate::cli::{libtest, output, report_files};
 use crate::model::results::Report;
+use crate::model::results::Status;
 use crate::report::findings::{self, Colors};
 use crate::report::{github, terminal};
 use libtest_mimic::{Arguments, FormatSetting, Trial};
@@ -129,8 +130,11 @@ impl Job {
         let mut closing = String::new();
         // Results beyond the plan's, such as a revision that could not be opened, had no trial.
         for result in report.results.iter().skip(self.plan.own_ids().count()) {
-            closing += &findings::render(result, Colors::On);
-            closing.push('\n');
+            // Warnings are printed below, with all others.
+            if result.status() != Status::Warned {
+                closing += &findings::render(result, Colors::On);
+                closing.push('\n');
+            }
         }
         closing += &terminal::closing(report);
         for remark in &finished.remarks {

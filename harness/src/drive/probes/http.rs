@@ -41,7 +41,8 @@ impl Probe<'_> {
         let reply = self
             .ask(
                 self.harmless()
-                    .header("origin", Some("https://mcp-conform.invalid")),
+                    .header("origin", Some("https://mcp-conform.invalid"))
+                    .accepting(&[401, 403]),
             )
             .await?;
         // Over HTTP+SSE the result can come before the status does.

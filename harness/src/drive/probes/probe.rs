@@ -3,11 +3,8 @@
 use crate::base::json::Json;
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Failure, Reply, Request, Server, Session};
-use std::time::Duration;
 
 pub(super) const BOTH_ERAS: &str = "the server also speaks a revision with a handshake";
-/// What a server gets to find out that it does not have something.
-const TIME_TO_LOOK_UP: Duration = Duration::from_secs(3);
 
 /// Why a probe ended early.
 pub(super) enum Stop {
@@ -129,7 +126,6 @@ impl Probe<'_> {
     /// Asks for something that the server may have to look up before it refuses.
     pub async fn look_up(&mut self, request: Request) -> Result<Reply, Failure> {
         self.unless_it_hung(&request.name())?;
-        let ticket = self.session.send(request.probe())?;
-        self.session.wait_briefly(ticket, TIME_TO_LOOK_UP).await
+        self.session.ask(request).await
     }
 }

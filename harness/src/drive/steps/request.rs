@@ -3,7 +3,7 @@
 use crate::base::json::{Json, json};
 use crate::case::{Action, Step, Wanted};
 use crate::drive::variables::Variables;
-use crate::talk::session::{Content, Request};
+use crate::talk::session::{Content, DENIED_STATUSES, Request};
 
 pub(super) enum Move {
     Send(Box<Request>),
@@ -40,9 +40,33 @@ pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<Move, St
     }
     let expects_bare_status = !step.statuses.is_empty() && step.wanted != Wanted::Success;
     request.probe |= step.wanted == Wanted::Silence || expects_bare_status;
+    request.is_owed = wants_a_message(step);
     request.timeout = step.timeout;
     request.bare = step.bare;
-    Ok(Move::Send(Box::new(request.accepting(&step.statuses))))
+    Ok(Move::Send(Box::new(
+        request.accepting(&answering_statuses(step)),
+    )))
+}
+
+/// Whether silence would fail the step, so that its reply gets the whole timeout.
+fn wants_a_message(step: &Step) -> bool {
+    match step.wanted {
+        Wanted::Success | Wanted::Failure | Wanted::Error(_) => true,
+        Wanted::Silence => false,
+        Wanted::Anything => !step.expectations.is_empty() || !step.captures.is_empty(),
+    }
+}
+
+/// A 401 or 403 is an answer only to a step that can have meant to get it: one that names the
+/// status or the error, or sends headers of its own. Otherwise `fails: true` would pass on a
+/// token that has expired.
+fn answering_statuses(step: &Step) -> Vec<u16> {
+    let mut statuses = step.statuses.clone();
+    let may_mean_it = matches!(step.wanted, Wanted::Error(_)) || !step.headers.is_empty();
+    if statuses.is_empty() && may_mean_it {
+        statuses.extend(DENIED_STATUSES);
+    }
+    statuses
 }
 
 fn expand_params(params: Option<&Json>, variables: &Variables<'_>) -> Result<Option<Json>, String> {

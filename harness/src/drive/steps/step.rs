@@ -9,7 +9,7 @@ use crate::drive::context::Context;
 use crate::judge::{expect, shape};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
-use crate::talk::session::{Reply, Request};
+use crate::talk::session::{Cause, DENIED_STATUSES, Failure, LateReply, Reply, Request};
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -33,14 +33,18 @@ pub(super) async fn run(
         Err(stopped) => &mut stopped.findings,
     };
     for finding in findings {
-        if let Action::Call { tool, .. } = &step.action {
-            finding.location.tool = context.variables.expand_text(tool).ok();
-        }
-        if !context.file.is_builtin() {
-            finding.location.place = Some(context.file.document.place(&step.at).to_string());
-        }
+        locate(context, step, finding);
     }
     outcome
+}
+
+fn locate(context: &Context<'_>, step: &Step, finding: &mut Finding) {
+    if let Action::Call { tool, .. } = &step.action {
+        finding.location.tool = context.variables.expand_text(tool).ok();
+    }
+    if !context.file.is_builtin() {
+        finding.location.place = Some(context.file.document.place(&step.at).to_string());
+    }
 }
 
 async fn attempt(
@@ -79,9 +83,26 @@ async fn send(
         return Err(Finding::unjudged(problem).into());
     }
     if step.wanted == Wanted::Silence {
+        request.on_late_reply = Some(watch_for_reply(context, step, &request));
         request = as_answerable(request);
     }
     Ok(context.link.request(request).await?)
+}
+
+/// A reply that must not come fails the case whenever it comes, until the connection closes.
+fn watch_for_reply(context: &Context<'_>, step: &Step, request: &Request) -> LateReply {
+    let mut finding = Finding::error(request.name());
+    locate(context, step, &mut finding);
+    let late = Rc::clone(&context.late);
+    LateReply(Rc::new(move |reply| {
+        let mut finding = finding.clone();
+        finding.message = complaint(&finding.message, "get no reply", reply);
+        late.borrow_mut().push(finding);
+    }))
+}
+
+fn complaint(subject: &str, wanted: &str, reply: &Reply) -> String {
+    format!("{subject} should {wanted}, but got {}", reply.describe())
 }
 
 /// A misspelt name would otherwise pass every step that expects a failure.
@@ -131,7 +152,14 @@ fn judge(
         capture(variables, secret, value, subject);
     }
     if let Some(wanted) = unmet_wish(step, reply) {
-        let message = format!("{subject} should {wanted}, but got {}", reply.describe());
+        let message = complaint(subject, &wanted, reply);
+        // With credentials that are refused, the server has not said what the step asks about.
+        if reply
+            .status()
+            .is_some_and(|status| DENIED_STATUSES.contains(&status))
+        {
+            return Err(Failure::new(Cause::Denied, message).into());
+        }
         return Err(Stopped {
             findings: vec![Finding::error(message)],
             why: Why::WrongReply,

@@ -36,7 +36,7 @@ impl TripReply {
             Cause::Timeout => Self::Lost(Diagnosis::Hang, words),
             Cause::Unreadable => Self::Lost(Diagnosis::Unreadable, words),
             Cause::Crash | Cause::Transport => Self::Lost(Diagnosis::Crash, words),
-            Cause::NotSent | Cause::Interrupted => Self::Stopped,
+            Cause::Busy | Cause::Denied | Cause::NotSent | Cause::Interrupted => Self::Stopped,
         }
     }
 }

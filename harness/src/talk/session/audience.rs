@@ -1,11 +1,12 @@
 //! Those who follow a connection: the checks that watch its traffic, and the record.
 
 use super::options::Options;
-use super::traffic::{Seen, Tap, Traffic};
+use super::traffic::{Seen, Sent, Tap, Traffic};
 use crate::base::json::Json;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::record::{Record, Sender};
+use std::rc::Rc;
 
 /// A server can flood before its handshake too.
 const MOST_HELD: usize = 200;
@@ -26,6 +27,7 @@ pub(super) struct Audience {
     record: Option<Record>,
     /// Traffic waits here until the handshake has settled the revision.
     held: Option<Vec<Traffic>>,
+    left_out: Vec<Rc<Sent>>,
 }
 
 impl Audience {
@@ -37,6 +39,7 @@ impl Audience {
             tap: options.tap.clone(),
             record: options.record.clone(),
             held: Some(Vec::new()),
+            left_out: Vec::new(),
         }
     }
 
@@ -47,6 +50,9 @@ impl Audience {
     }
 
     pub fn show(&mut self, traffic: Traffic) {
+        if self.is_left_out(&traffic) {
+            return;
+        }
         match &mut self.held {
             Some(held) if held.len() < MOST_HELD => held.push(traffic),
             _ => (self.tap)(&Seen {
@@ -87,14 +93,26 @@ impl Audience {
             "server/discover"
         };
         for traffic in self.held.take().unwrap_or_default() {
-            let request = match &traffic {
-                Traffic::Sent(sent) | Traffic::Head(sent, _) => Some(sent),
-                Traffic::Received(received) => received.request.as_ref(),
-                Traffic::Noise { .. } => None,
-            };
-            if request.is_none_or(|request| request.method() != foreign_method) {
-                self.show(traffic);
+            if let Traffic::Sent(sent) = &traffic
+                && sent.method() == foreign_method
+            {
+                self.leave_out(sent);
             }
+            self.show(traffic);
         }
+    }
+
+    /// Keeps a request, and its reply however late, from the checks that watch.
+    pub fn leave_out(&mut self, sent: &Rc<Sent>) {
+        self.left_out.push(Rc::clone(sent));
+    }
+
+    fn is_left_out(&self, traffic: &Traffic) -> bool {
+        let request = match traffic {
+            Traffic::Sent(sent) | Traffic::Head(sent, _) => Some(sent),
+            Traffic::Received(received) => received.request.as_ref(),
+            Traffic::Noise { .. } => None,
+        };
+        request.is_some_and(|request| self.left_out.iter().any(|sent| Rc::ptr_eq(sent, request)))
     }
 }

@@ -3,14 +3,15 @@
 use super::answers::Answers;
 use super::audience::{Audience, Terms};
 use super::deadline::Deadline;
+use super::envelope;
 use super::failure::{Cause, Failure, Hang};
 use super::intake::{Carrier, Intake, Obstacle};
 use super::open_requests::{OpenRequest, RequestState};
 use super::options::Options;
-use super::reply::{Reply, describe_head};
+use super::over_http::{http_failure, http_request};
+use super::reply::Reply;
 use super::request::{Content, Expects, Request, Ticket};
 use super::traffic::{Sent, Traffic, Unreadable};
-use super::{envelope, headers};
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::base::limits::MESSAGE_BYTES;
@@ -20,12 +21,15 @@ use crate::talk::record::Sender;
 use crate::talk::wire::{
     Connection, Ending, Event, Exchange, HttpRequest, InputState, SESSION_HEADER,
 };
-use reqwest::Method;
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
 /// How long a server that has closed its output gets to exit, so that its status can be told.
 const TIME_TO_DIE: Duration = Duration::from_millis(500);
+
+/// A stream is read on after its reply, to see a second one. Only so many are kept open for that.
+const MOST_ANSWERED_STREAMS: usize = 16;
 
 /// What [`Channel::pump`] waits for.
 #[derive(Clone, Copy)]
@@ -53,6 +57,10 @@ pub(super) struct Channel {
     /// After this failure nothing more is sent.
     pub broken: Option<Failure>,
     interrupt: Interrupt,
+    /// The most that one request waits for a server that is busy.
+    patience: Duration,
+    /// The HTTP responses that have brought their reply and may still be open, oldest first.
+    answered: VecDeque<Exchange>,
 }
 
 impl Channel {
@@ -72,6 +80,8 @@ impl Channel {
             intake: Intake::new(Audience::new(number, terms, options)),
             broken: None,
             interrupt: options.interrupt.clone(),
+            patience: options.timeout,
+            answered: VecDeque::new(),
         }
     }
 
@@ -102,6 +112,9 @@ impl Channel {
             return Err(Failure::interrupted());
         }
         let sent = Rc::new(self.prepare(&request));
+        if request.is_foreign {
+            self.intake.audience.leave_out(&sent);
+        }
         let body = match &request.content {
             Content::Raw(bytes) => Some(bytes.clone()),
             Content::Http(_) => None,
@@ -122,6 +135,7 @@ impl Channel {
             answers,
             reply: Reply::default(),
             state,
+            is_written_off: false,
         };
         self.intake.requests.insert(ticket, open);
         Ok(())
@@ -139,6 +153,11 @@ impl Channel {
             probe: request.probe || request.bare || !request.headers.is_empty(),
             listing: self.intake.tools.listing.clone(),
         };
+        if sent.method() == "notifications/cancelled" {
+            self.intake
+                .requests
+                .note_cancellation(&sent.message["params"]["requestId"]);
+        }
         let tools = &mut self.intake.tools;
         tools.may_have_changed |= sent.method() == "tools/call";
         if let Some(tool) = sent.tool() {
@@ -170,7 +189,10 @@ impl Channel {
             }
             Connection::Http(http) => {
                 let exchange = http
-                    .send(http_request(request, sent, body, revision))
+                    .send(HttpRequest {
+                        body,
+                        ..http_request(request, sent, revision, self.patience)
+                    })
                     .map_err(not_sent)?;
                 let carrier = Carrier {
                     sent: Rc::clone(sent),
@@ -338,13 +360,14 @@ impl Channel {
             ));
         };
         self.intake.oddity = None;
-        if let Some(exchange) = open.exchange {
-            self.hang_up(exchange);
+        match open.exchange {
+            Some(exchange) if open.request.expects() == Expects::Head => self.hang_up(exchange),
+            Some(exchange) => self.let_run_out(exchange),
+            None => {}
         }
-        let Some(problem) = transport_problem(&open) else {
+        let Some(failure) = http_failure(&open) else {
             return Ok(open);
         };
-        let failure = Failure::new(Cause::Transport, problem);
         let has_session = self
             .connection
             .http()
@@ -358,6 +381,23 @@ impl Channel {
             self.broken = Some(failure.clone());
         }
         Err(failure)
+    }
+
+    fn let_run_out(&mut self, exchange: Exchange) {
+        if let Some(carrier) = self.intake.carriers.get_mut(&exchange) {
+            carrier.ticket = None;
+        }
+        if let Some(http) = self.connection.http_mut() {
+            http.let_run_out(exchange);
+        }
+        self.answered
+            .retain(|answered| self.intake.carriers.contains_key(answered));
+        self.answered.push_back(exchange);
+        if self.answered.len() > MOST_ANSWERED_STREAMS
+            && let Some(oldest) = self.answered.pop_front()
+        {
+            self.hang_up(oldest);
+        }
     }
 
     pub fn hang_up(&mut self, exchange: Exchange) {
@@ -379,43 +419,4 @@ impl Channel {
         };
         self.connection.close(patience, take_late).await
     }
-}
-
-fn http_request(
-    request: &Request,
-    sent: &Sent,
-    body: Option<Vec<u8>>,
-    revision: Revision,
-) -> HttpRequest {
-    let mut headers = Vec::new();
-    if revision.is_modern() {
-        headers = headers::mirrored(&sent.message, sent.tool());
-    }
-    headers.extend(request.headers.iter().cloned());
-    HttpRequest {
-        method: match &request.content {
-            Content::Http(method) => method.clone(),
-            _ => Method::POST,
-        },
-        headers,
-        body,
-        resumable: !revision.is_modern() && matches!(request.content, Content::Request { .. }),
-    }
-}
-
-/// What went wrong over HTTP, if the request did not get what it expects.
-fn transport_problem(open: &OpenRequest) -> Option<String> {
-    if let RequestState::BrokeOff(problem) = &open.state {
-        return Some(format!("{} failed: {problem}", open.request.name()));
-    }
-    let head = open.reply.http.as_ref()?;
-    let has_no_reply = open.reply.message.is_null() || head.status == 401;
-    if open.request.expects() == Expects::Reply && has_no_reply {
-        return Some(format!(
-            "{} got {}",
-            open.request.name(),
-            describe_head(head)
-        ));
-    }
-    None
 }

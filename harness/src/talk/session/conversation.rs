@@ -11,8 +11,9 @@ use super::channel::{Awaited, Channel};
 use super::deadline::Deadline;
 use super::failure::{Cause, Failure};
 use super::inbox::Inbox;
-use super::open_requests::{OpenRequest, RequestState};
+use super::open_requests::OpenRequest;
 use super::options::Options;
+use super::over_http::http_failure;
 use super::reply::Reply;
 use super::request::{Content, Expects, Request, Ticket};
 use super::tool_list::KnownTools;
@@ -22,19 +23,14 @@ use crate::model::catalog::Identity;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::wire::{Connection, Ending};
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Duration;
 
 /// How long a server gets to exit by itself once its input is closed.
 pub(crate) const EXIT_PATIENCE: Duration = Duration::from_millis(500);
-/// How long a request that needs no work may take before it is suspected of being ignored.
-pub(crate) const GRACE: Duration = Duration::from_millis(500);
 /// What a clean-up step gets after Ctrl-C.
 const LAST_CHANCE: Duration = Duration::from_secs(2);
-/// What the last round trips before closing may take.
-const LAST_WORD: Duration = Duration::from_secs(1);
-/// Round trips that prove a silence. With one, a reply that is merely overtaken would be missed.
-const SETTLING_ROUNDS: usize = 2;
 const MOST_INPUT_ROUNDS: usize = 32;
 const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
 
@@ -42,8 +38,12 @@ const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
 pub(crate) struct Session {
     pub(super) channel: Channel,
     pub(super) options: Options,
-    ignores_ping: bool,
-    observations: usize,
+    /// A `ping` that was still unanswered when a later `tools/list` was.
+    pub(super) overtaken_ping: Option<Ticket>,
+    /// The requests that were owed a reply and got none within the timeout.
+    pub(super) ignored: HashSet<String>,
+    ignores_subscriptions: bool,
+    pub(super) observations: usize,
 }
 
 /// What closing a session showed.
@@ -75,7 +75,9 @@ impl Session {
         Self {
             channel: Channel::new(connection, number, revision, &options),
             options,
-            ignores_ping: false,
+            overtaken_ping: None,
+            ignored: HashSet::new(),
+            ignores_subscriptions: false,
             observations: 0,
         }
     }
@@ -86,6 +88,11 @@ impl Session {
 
     pub fn transport(&self) -> Transport {
         self.channel.terms().transport
+    }
+
+    /// What one request may take.
+    pub fn timeout(&self) -> Duration {
+        self.options.timeout
     }
 
     /// The result of `initialize` or `server/discover`.
@@ -158,12 +165,15 @@ impl Session {
 
     /// Sends a request and waits for its reply.
     pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
-        let may_be_ignored = request.expects() == Expects::Anything;
+        let may_get_none = request.expects() == Expects::Anything;
+        let is_owed = request.is_owed;
         let ticket = self.send(request)?;
-        if may_be_ignored {
-            self.wait_briefly(ticket, Duration::ZERO).await
-        } else {
+        if !may_get_none {
             self.wait(ticket).await
+        } else if is_owed {
+            self.wait_for_owed(ticket).await
+        } else {
+            self.wait_for_optional(ticket).await
         }
     }
 
@@ -274,7 +284,7 @@ impl Session {
     }
 
     /// Takes in traffic until one of these is over, or the first of their deadlines.
-    async fn pump_for_any(&mut self, tickets: &[Ticket]) -> Result<(), Failure> {
+    pub(super) async fn pump_for_any(&mut self, tickets: &[Ticket]) -> Result<(), Failure> {
         let requests = &self.channel.intake.requests;
         let open = tickets.iter().filter_map(|ticket| requests.get(*ticket));
         let Some(soonest) = open.min_by_key(|open| open.deadline.at) else {
@@ -312,104 +322,8 @@ impl Session {
                     .await?;
             }
         }
+        self.channel.intake.requests.stop_waiting(ticket);
         Ok(())
-    }
-
-    /// Sends a request that is owed a reply. Silence for the whole timeout is a null reply.
-    pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
-        let ticket = self.send(request.probe())?;
-        self.wait_briefly(ticket, GRACE).await
-    }
-
-    /// The reply to a probe. After `grace`, later requests settle whether it was ignored.
-    pub async fn wait_briefly(
-        &mut self,
-        ticket: Ticket,
-        grace: Duration,
-    ) -> Result<Reply, Failure> {
-        if self.transport() != Transport::Http
-            && let Some(open) = self.channel.intake.requests.get(ticket)
-        {
-            let name = open.request.name();
-            let deadline = open.deadline;
-            if let Some(exchange) = open.exchange {
-                let awaited = Awaited::new(&name, deadline);
-                self.channel
-                    .pump(awaited, |intake| !intake.carriers.contains_key(&exchange))
-                    .await?;
-            }
-            let briefly = Deadline::after(grace.min(deadline.left() / 2));
-            self.channel
-                .pump_for(Awaited::new(&name, briefly), &[ticket])
-                .await?;
-            self.settle_behind(Some(ticket), deadline).await?;
-            if let Some(open) = self.channel.intake.requests.get_mut(ticket)
-                && open.is_waiting()
-            {
-                open.state = RequestState::Done;
-            }
-        }
-        self.wait(ticket).await
-    }
-
-    /// Takes in all that the server sent before now, by having later requests answered.
-    pub async fn settle(&mut self) -> Result<(), Failure> {
-        self.settle_behind(None, Deadline::after(self.options.timeout))
-            .await
-    }
-
-    /// As [`Self::settle`], but it stops as soon as `probe` is answered.
-    async fn settle_behind(
-        &mut self,
-        probe: Option<Ticket>,
-        deadline: Deadline,
-    ) -> Result<(), Failure> {
-        for _ in 0..SETTLING_ROUNDS {
-            let mut behind = None;
-            if let Some(probe) = probe {
-                match self.channel.intake.requests.get(probe) {
-                    Some(open) if open.is_waiting() => behind = Some(open.request.name()),
-                    _ => break,
-                }
-            }
-            let marker = self.send_marker(deadline).await?;
-            if let Some(open) = self.channel.intake.requests.get_mut(marker) {
-                open.request.behind = behind;
-            }
-            self.wait(marker).await?;
-        }
-        Ok(())
-    }
-
-    /// Sends the cheapest request that the server answers: `tools/list`, if it ignores `ping`.
-    async fn send_marker(&mut self, deadline: Deadline) -> Result<Ticket, Failure> {
-        let list = Request::new("tools/list", None);
-        if self.ignores_ping {
-            return self.channel.send(list, deadline);
-        }
-        let ping = self
-            .channel
-            .send(Request::cheapest(self.revision()), deadline)?;
-        if self.revision().is_modern() || !self.declares("tools") {
-            return Ok(ping);
-        }
-        let briefly = Awaited::new("`ping`", deadline.or_after(GRACE));
-        if self.channel.pump_for(briefly, &[ping]).await? {
-            return Ok(ping);
-        }
-        let list = self.channel.send(list, deadline)?;
-        self.channel
-            .pump_for(Awaited::new("`ping`", deadline), &[ping, list])
-            .await?;
-        let requests = &mut self.channel.intake.requests;
-        self.ignores_ping = requests.is_waiting(ping) && !requests.is_waiting(list);
-        if self.ignores_ping {
-            requests.remove(ping);
-            Ok(list)
-        } else {
-            requests.remove(list);
-            Ok(ping)
-        }
     }
 
     /// Removes and returns the first notification with this method; none if the time runs out.
@@ -437,30 +351,39 @@ impl Session {
         let params = json!({"notifications": filter});
         let ticket = self.send(Request::new("subscriptions/listen", params))?;
         self.notifications().forget(ACKNOWLEDGEMENT);
-        if self.transport() == Transport::Stdio {
-            self.settle_behind(Some(ticket), Deadline::after(self.options.timeout))
+        // A server that let one subscription wait out the timeout is not given another.
+        if self.ignores_subscriptions {
+            self.settle().await?;
+            return Ok(ticket);
+        }
+        while !self.is_acknowledged()
+            && let Some(open) = self.channel.intake.requests.get(ticket)
+            && open.is_waiting()
+        {
+            if open.deadline.has_passed() {
+                self.ignores_subscriptions = true;
+                break;
+            }
+            let awaited = Awaited::new("`subscriptions/listen`", open.deadline);
+            self.channel
+                .pump(awaited, |intake| {
+                    intake.notifications.has(ACKNOWLEDGEMENT) || !intake.requests.is_waiting(ticket)
+                })
                 .await?;
         }
-        let deadline = Deadline::after(self.options.timeout.min(LAST_CHANCE));
-        let awaited = Awaited::new("`subscriptions/listen`", deadline);
-        self.channel
-            .pump(awaited, |intake| {
-                intake.notifications.has(ACKNOWLEDGEMENT) || !intake.requests.is_waiting(ticket)
-            })
-            .await?;
-        Ok(ticket)
+        let open = self.channel.intake.requests.get(ticket);
+        match open.and_then(http_failure) {
+            Some(failure) if matches!(failure.cause, Cause::Busy | Cause::Denied) => Err(failure),
+            _ => {
+                self.observations += 1;
+                Ok(ticket)
+            }
+        }
     }
 
     /// Whether the last [`Self::listen`] was acknowledged.
     pub fn is_acknowledged(&self) -> bool {
         self.channel.intake.notifications.has(ACKNOWLEDGEMENT)
-    }
-
-    /// Takes in what follows the last reply, such as a second one or a crash.
-    pub async fn late_crash(&mut self) -> Option<Failure> {
-        let deadline = Deadline::after(self.options.timeout.min(LAST_WORD));
-        let failure = self.settle_behind(None, deadline).await.err()?;
-        (failure.cause == Cause::Crash).then_some(failure)
     }
 
     /// The one way to end a session: it takes in late replies, the exit status and stderr.

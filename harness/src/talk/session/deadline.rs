@@ -3,6 +3,9 @@
 use std::time::Duration;
 use tokio::time::Instant;
 
+/// The longest wait where silence may be right, so that no verdict can rest on the wait.
+pub(super) const LONGEST_DOUBT: Duration = Duration::from_secs(10);
+
 #[derive(Clone, Copy)]
 pub(super) struct Deadline {
     pub at: Instant,
@@ -23,6 +26,19 @@ impl Deadline {
 
     pub fn has_passed(self) -> bool {
         self.left().is_zero()
+    }
+
+    /// Time spent waiting for a rate limit is not the server's time to reply.
+    pub fn postpone(&mut self, by: Duration) {
+        self.at += by;
+    }
+
+    /// This deadline, as if it had been no longer than `length`.
+    pub fn at_most(self, length: Duration) -> Self {
+        Self {
+            at: self.at - self.length.saturating_sub(length),
+            length: self.length.min(length),
+        }
     }
 
     /// A deadline `length` from now, or this one if it comes sooner.

@@ -19,6 +19,10 @@ pub(crate) enum Cause {
     Unreadable,
     /// The connection failed, or HTTP answered with no message.
     Transport,
+    /// It got a status such as 429 or 503, for as long as it was tried.
+    Busy,
+    /// It got 401 or 403.
+    Denied,
     /// The server answered, but not with what is needed to go on.
     Refused,
     /// The request was not sent, because of an earlier failure.
@@ -86,7 +90,9 @@ impl Failure {
             Cause::Timeout | Cause::Crash | Cause::Unreadable | Cause::Transport => {
                 Severity::NoReply
             }
-            Cause::Refused | Cause::NotSent | Cause::Interrupted => Severity::Unjudged,
+            Cause::Busy | Cause::Denied | Cause::Refused | Cause::NotSent | Cause::Interrupted => {
+                Severity::Unjudged
+            }
         };
         let finding = Finding::new(severity, &self.message).kind(<&str>::from(self.cause));
         if self.stderr.is_empty() {

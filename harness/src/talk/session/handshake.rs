@@ -5,12 +5,12 @@
 
 use super::channel::Awaited;
 use super::conversation::Session;
-use super::deadline::Deadline;
-use super::envelope::client_info;
+use super::deadline::{Deadline, LONGEST_DOUBT};
+use super::envelope::{client_info, request_meta};
 use super::failure::{Cause, Failure};
 use super::intake::Carrier;
 use super::reply::Reply;
-use super::request::{Request, Ticket};
+use super::request::{LateReply, Request, Ticket};
 use super::traffic::Sent;
 use crate::base::json::{Json, json};
 use crate::base::text;
@@ -24,10 +24,9 @@ use std::time::Duration;
 const DISCOVER: &str = "`server/discover`";
 /// After this much silence `initialize` is sent behind `server/discover`.
 const FOLLOW_UP: Duration = Duration::from_secs(1);
-/// How long a server that has read both may stay silent before it counts as hung by the probe.
-const HUNG_AFTER: Duration = Duration::from_secs(2);
-/// How long `server/discover` may lag behind the reply to `initialize`.
-const OVERTAKEN: Duration = Duration::from_millis(300);
+/// Some servers hold back the head of their event stream until they have an event.
+const STREAM_HEAD: Duration = Duration::from_millis(300);
+const INTERNAL_ERROR: i64 = -32603;
 const INPUT_CHECK: Duration = Duration::from_millis(100);
 /// The statuses by which the specification recognises a server on HTTP+SSE.
 const TURNED_AWAY: [u16; 3] = [400, 404, 405];
@@ -39,7 +38,7 @@ pub(crate) enum Discovery {
     NotTried,
     /// With a result or an error.
     Answered(Reply),
-    /// It went on to answer `initialize`.
+    /// It went on to answer `initialize`, and has not answered this.
     Ignored,
     /// It crashed or hung.
     Failed(Failure),
@@ -54,6 +53,22 @@ impl Discovery {
         }
     }
 
+    /// Why it does not show whether the server speaks 2026-07-28, where it does not.
+    pub fn doubt(&self) -> Option<String> {
+        match self {
+            Self::Answered(reply) if is_internal_error(reply) => {
+                Some(format!("{DISCOVER} got {}", reply.describe()))
+            }
+            Self::NotTried | Self::Answered(_) => None,
+            Self::Ignored => Some(format!(
+                "{DISCOVER} got no reply, which a server of the older revisions need not give; \
+                 --protocol {} waits longer",
+                Revision::NEWEST
+            )),
+            Self::Failed(failure) => Some(failure.message.clone()),
+        }
+    }
+
     /// The crash or hang, if that is how the server took a method that it does not know.
     pub fn downfall(&self) -> Option<&Failure> {
         match self {
@@ -65,11 +80,12 @@ impl Discovery {
     }
 }
 
-/// When a server that has read its input and says nothing counts as hung.
+/// How long a server that has read `server/discover` may be silent about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Patience {
+pub(crate) enum Patience {
+    /// A legacy server need not answer at all, so it is not given the whole timeout.
     Short,
-    /// Only after the start timeout.
+    /// The start timeout.
     Full,
 }
 
@@ -78,6 +94,8 @@ pub(super) struct Opening<'a> {
     session: &'a mut Session,
     /// An `initialize` that was sent behind `server/discover`.
     follow_up: Option<Ticket>,
+    /// A `server/discover` that `initialize` overtook.
+    overtaken: Option<Ticket>,
 }
 
 impl<'a> Opening<'a> {
@@ -85,6 +103,7 @@ impl<'a> Opening<'a> {
         Self {
             session,
             follow_up: None,
+            overtaken: None,
         }
     }
 
@@ -97,8 +116,7 @@ impl<'a> Opening<'a> {
 
     async fn await_discovery(&mut self, patience: Patience) -> Result<Discovery, Failure> {
         let deadline = Deadline::after(self.session.options.start_timeout);
-        let request = Request::new("server/discover", None).probe();
-        let probe = self.session.channel.send(request, deadline)?;
+        let probe = self.session.channel.send(discover_probe(), deadline)?;
         if self.session.transport() == Transport::Stdio
             && !self
                 .comes_within(deadline.or_after(FOLLOW_UP), &[probe])
@@ -110,16 +128,67 @@ impl<'a> Opening<'a> {
             self.follow_up = Some(follow_up);
             self.await_either([probe, follow_up], deadline, patience)
                 .await?;
-            if self.is_accepted(follow_up)
-                && !self
-                    .comes_within(deadline.or_after(OVERTAKEN), &[probe])
-                    .await?
-            {
-                self.session.channel.intake.requests.remove(probe);
+            if self.is_accepted(follow_up) && self.session.reply_so_far(probe).is_none() {
+                self.overtaken = Some(probe);
                 return Ok(Discovery::Ignored);
             }
         }
-        self.session.wait(probe).await.map(Discovery::Answered)
+        let mut reply = self.session.wait(probe).await?;
+        // An accident on the server must not be taken for "I do not know this method".
+        if is_internal_error(&reply) && self.follow_up.is_none() {
+            let again = self.session.channel.send(discover_probe(), deadline)?;
+            if self
+                .comes_within(deadline.or_after(self.doubt()), &[again])
+                .await?
+            {
+                reply = self.session.wait(again).await?;
+            }
+            self.session.channel.intake.requests.stop_waiting(again);
+        }
+        Ok(Discovery::Answered(reply))
+    }
+
+    fn doubt(&self) -> Duration {
+        self.session.options.timeout.min(LONGEST_DOUBT)
+    }
+
+    /// After a handshake that overtook the probe: whether the server is merely slow to answer it.
+    ///
+    /// A legacy server may ignore what comes before `initialize`, but must answer afterwards. So
+    /// the question is put again, and the first reply to either tells.
+    pub async fn ask_again(
+        &mut self,
+        patience: Patience,
+        on_late_reply: LateReply,
+    ) -> Result<Discovery, Failure> {
+        let Some(first) = self.overtaken.take() else {
+            return Ok(Discovery::Ignored);
+        };
+        let deadline = Deadline::after(match patience {
+            Patience::Short => self.doubt(),
+            Patience::Full => self.session.options.start_timeout,
+        });
+        let params = json!({"_meta": request_meta(Revision::NEWEST, Json::object())});
+        let mut request = Request::new("server/discover", params).probe();
+        request.is_foreign = true;
+        let second = self.session.channel.send(request, deadline)?;
+        let mut discovery = Discovery::Ignored;
+        self.comes_within(deadline, &[first, second]).await?;
+        for ticket in [second, first] {
+            // A refusal of the second may only mean that the process is tied to its era by now.
+            if let Some(reply) = self.session.reply_so_far(ticket)
+                && (speaks_newest(reply) || (ticket == first && discovery.modern_reply().is_none()))
+            {
+                discovery = Discovery::Answered(reply.clone());
+            }
+            let requests = &mut self.session.channel.intake.requests;
+            if let Some(open) = requests.get_mut(ticket) {
+                open.request.on_late_reply = Some(on_late_reply.clone());
+                open.is_written_off = true;
+            }
+            requests.stop_waiting(ticket);
+        }
+        Ok(discovery)
     }
 
     async fn await_either(
@@ -140,10 +209,10 @@ impl<'a> Opening<'a> {
             if has_read
                 && patience == Patience::Short
                 && !self
-                    .comes_within(deadline.or_after(HUNG_AFTER), &tickets)
+                    .comes_within(deadline.or_after(self.doubt()), &tickets)
                     .await?
             {
-                let probe = Awaited::new(DISCOVER, Deadline::after(HUNG_AFTER));
+                let probe = Awaited::new(DISCOVER, Deadline::after(self.doubt()));
                 return Err(self.session.channel.time_out(probe).await);
             }
         }
@@ -171,9 +240,11 @@ impl<'a> Opening<'a> {
         let Some(ticket) = self.follow_up.take() else {
             return false;
         };
-        let awaited = Awaited::new("`initialize`", Deadline::after(HUNG_AFTER));
+        let awaited = Awaited::new("`initialize`", Deadline::after(FOLLOW_UP));
         let _ = self.session.channel.pump_for(awaited, &[ticket]).await;
         let is_spoilt = self.session.is_broken() || self.is_accepted(ticket);
+        // One that is still open may yet be accepted.
+        let is_spoilt = is_spoilt || self.session.channel.intake.requests.is_waiting(ticket);
         self.session.channel.intake.requests.remove(ticket);
         is_spoilt
     }
@@ -263,7 +334,7 @@ impl<'a> Opening<'a> {
             ..Request::http(Method::GET)
         };
         let stream = self.session.send(request)?;
-        let awaited = Awaited::new("HTTP GET", Deadline::after(OVERTAKEN));
+        let awaited = Awaited::new("HTTP GET", Deadline::after(STREAM_HEAD));
         self.session.channel.pump_for(awaited, &[stream]).await?;
         self.session.channel.intake.requests.remove(stream);
         Ok(())
@@ -280,7 +351,7 @@ impl<'a> Opening<'a> {
             return Ok(false);
         };
         let exchange = http
-            .open_old_stream()
+            .open_old_stream(awaited.deadline.length)
             .map_err(|problem| Failure::new(Cause::Transport, problem))?;
         let sent = Sent {
             other: Some(Method::GET.to_string()),
@@ -327,6 +398,14 @@ impl<'a> Opening<'a> {
         channel.intake.audience.terms.revision = revision;
         channel.intake.audience.begin(opening.clone());
     }
+}
+
+fn discover_probe() -> Request {
+    Request::new("server/discover", None).probe()
+}
+
+fn is_internal_error(reply: &Reply) -> bool {
+    reply.code() == Some(INTERNAL_ERROR) || reply.status() == Some(500)
 }
 
 fn refused(message: String) -> Failure {

@@ -14,6 +14,7 @@ use crate::talk::record::Sender;
 use crate::talk::wire::{Event, Exchange, Head};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::Duration;
 
 /// How much of a line that is not JSON is looked at, and how much of that is quoted.
 const NOISE_BYTES: usize = 4096;
@@ -79,6 +80,11 @@ impl Intake {
         match event {
             Event::Data(bytes, exchange) => self.take_data(&bytes, exchange)?,
             Event::Head(exchange, head) => self.take_head(exchange, head),
+            Event::Busy {
+                exchange,
+                status,
+                wait,
+            } => self.take_busy(exchange, status, wait),
             Event::End(exchange, problem) => self.take_end(exchange, problem),
             Event::Oversized => return Err(Obstacle::Oversized),
             Event::Closed => return Err(Obstacle::Closed),
@@ -88,6 +94,25 @@ impl Intake {
 
     fn carried_request(&mut self, exchange: Exchange) -> Option<&mut OpenRequest> {
         self.requests.get_mut(self.carriers.get(&exchange)?.ticket?)
+    }
+
+    /// Whether the HTTP response to a request is still arriving.
+    pub fn is_carried(&self, ticket: Ticket) -> bool {
+        self.carriers
+            .values()
+            .any(|carrier| carrier.ticket == Some(ticket))
+    }
+
+    fn take_busy(&mut self, exchange: Exchange, status: u16, wait: Duration) {
+        let remark = format!(
+            "HTTP {status}; it is sent again in {:.2} s",
+            wait.as_secs_f64()
+        );
+        self.audience.record(Sender::Transport, remark.as_bytes());
+        if let Some(open) = self.carried_request(exchange) {
+            open.deadline.postpone(wait);
+            open.reply.held_up += wait;
+        }
     }
 
     fn take_head(&mut self, exchange: Exchange, head: Head) {

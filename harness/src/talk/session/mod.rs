@@ -6,6 +6,7 @@
 //! - `intake` takes in whatever a server sends, and shows it to the `audience`.
 //! - `channel` joins that to a connection: it sends, waits and closes.
 //! - `conversation` has the [`Session`], which knows what each revision asks of a client.
+//!   `silence` adds the requests that may get no reply, and `pages` the lists.
 //! - `handshake` opens a session, and `server` starts the server for one.
 
 pub(crate) mod answers;
@@ -21,10 +22,12 @@ mod inbox;
 mod intake;
 mod open_requests;
 mod options;
+mod over_http;
 mod pages;
 mod reply;
 mod request;
 mod server;
+mod silence;
 mod stderr;
 #[cfg(test)]
 mod tests;
@@ -36,10 +39,10 @@ pub(crate) use envelope::{
     CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, VERSION_KEY, client_info, request_meta,
 };
 pub(crate) use failure::{Cause, Failure};
-pub(crate) use handshake::Discovery;
+pub(crate) use handshake::{Discovery, Patience};
 pub(crate) use options::Options;
 pub(crate) use reply::Reply;
-pub(crate) use request::{Content, Request, Ticket};
+pub(crate) use request::{Content, DENIED_STATUSES, LateReply, Request, Ticket};
 pub(crate) use server::{Opened, Server};
 pub(crate) use tool_list::ListChange;
 pub(crate) use traffic::{Received, Seen, Sent, Tap, Traffic, Unreadable};

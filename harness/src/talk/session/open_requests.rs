@@ -3,14 +3,16 @@
 //! Matching is lenient, so that a faulty envelope is one finding and not a timeout.
 
 use super::answers::Answers;
-use super::deadline::Deadline;
+use super::deadline::{Deadline, LONGEST_DOUBT};
 use super::reply::Reply;
-use super::request::{Expects, Request, Ticket};
+use super::request::{Content, LateReply, Request, Ticket};
 use super::traffic::Sent;
 use crate::base::json::Json;
 use crate::talk::wire::Exchange;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+
+const PARSE_ERROR: i64 = -32700;
 
 pub(super) struct OpenRequest {
     pub request: Request,
@@ -22,11 +24,15 @@ pub(super) struct OpenRequest {
     pub answers: Answers,
     pub reply: Reply,
     pub state: RequestState,
+    /// Closing need not wait for its reply.
+    pub is_written_off: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum RequestState {
     Waiting,
+    /// Nobody waits for it any more, but a reply would still be its own.
+    Overdue,
     /// All that it expects has come, or nothing more will.
     Done,
     /// Its HTTP request broke off, for this reason.
@@ -36,6 +42,10 @@ pub(super) enum RequestState {
 impl OpenRequest {
     pub fn is_waiting(&self) -> bool {
         self.state == RequestState::Waiting
+    }
+
+    fn is_raw(&self) -> bool {
+        matches!(self.request.content, Content::Raw(_))
     }
 
     /// Whether it has an id that `matches` accepts. A batch has several.
@@ -90,6 +100,42 @@ impl OpenRequests {
         self.get(ticket).is_some_and(OpenRequest::is_waiting)
     }
 
+    pub fn is_overdue(&self, ticket: Ticket) -> bool {
+        self.get(ticket)
+            .is_some_and(|open| open.state == RequestState::Overdue)
+    }
+
+    pub fn stop_waiting(&mut self, ticket: Ticket) {
+        match self.get_mut(ticket) {
+            Some(open) if open.is_waiting() => open.state = RequestState::Overdue,
+            _ => {
+                self.open.remove(&ticket);
+            }
+        }
+    }
+
+    /// A cancelled request is owed no reply.
+    pub fn note_cancellation(&mut self, id: &Json) {
+        for open in self.open.values_mut() {
+            open.is_written_off |= open.has_id(|own| own == id);
+        }
+    }
+
+    /// Of the requests that JSON-RPC owes a reply and a case wants unanswered, the one whose time
+    /// runs longest. A subscription rightly stays open.
+    pub fn under_watch(&self) -> Option<(Ticket, Deadline)> {
+        let watched = self.open.iter().filter(|(_, open)| {
+            open.state == RequestState::Overdue
+                && open.request.on_late_reply.is_some()
+                && matches!(open.request.content, Content::Request { .. })
+                && open.sent.method() != "subscriptions/listen"
+                && !open.is_written_off
+        });
+        watched
+            .map(|(ticket, open)| (*ticket, open.deadline.at_most(LONGEST_DOUBT)))
+            .max_by_key(|(_, deadline)| deadline.at)
+    }
+
     pub fn unconfirmed_notification(&self) -> Option<Rc<Sent>> {
         self.unconfirmed.as_ref().map(|(_, sent)| Rc::clone(sent))
     }
@@ -116,8 +162,15 @@ impl OpenRequests {
         let open = self.get_mut(ticket)?;
         open.reply.message = Rc::clone(response);
         open.reply.bytes = bytes;
-        open.state = RequestState::Done;
-        Some(Rc::clone(&open.sent))
+        let sent = Rc::clone(&open.sent);
+        if open.is_waiting() {
+            open.state = RequestState::Done;
+        } else if let Some(late) = self.open.remove(&ticket)
+            && let Some(LateReply(report)) = &late.request.on_late_reply
+        {
+            report(&late.reply);
+        }
+        Some(sent)
     }
 
     /// The answers for a question of the server's. On stdio a question does not say which request
@@ -148,9 +201,16 @@ impl OpenRequests {
             .map(|(ticket, _)| *ticket)
     }
 
+    fn overdue(&self, fits: impl Fn(&OpenRequest) -> bool) -> Option<Ticket> {
+        let mut open = self.open.iter();
+        let found = open.rfind(|(_, open)| open.state == RequestState::Overdue && fits(open));
+        found.map(|(ticket, _)| *ticket)
+    }
+
     /// The same id, or else one that differs only as `1` does from `"1"`.
     fn by_id(&self, id: &Json) -> Option<Ticket> {
         self.oldest(|open| open.has_id(|own| own == id))
+            .or_else(|| self.overdue(|open| open.has_id(|own| own == id)))
             .or_else(|| self.oldest(|open| open.has_id(|own| unquoted(own) == unquoted(id))))
     }
 
@@ -168,8 +228,10 @@ impl OpenRequests {
         if !response["id"].is_null() || response.get("error").is_none() {
             return None;
         }
-        let raw = self.newest(|open| {
-            open.request.expects() == Expects::Anything && open.sent.other.is_some()
+        // Bytes that were JSON are not the cause of a parse error that comes late.
+        let is_parse_error = response["error"]["code"].as_i64() == Some(PARSE_ERROR);
+        let raw = self.newest(OpenRequest::is_raw).or_else(|| {
+            self.overdue(|open| open.is_raw() && (open.sent.message.is_null() || !is_parse_error))
         });
         if raw.is_some() || self.unconfirmed.is_some() {
             return raw;

@@ -11,19 +11,24 @@ use crate::model::catalog::{Catalog, Listing};
 use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 struct Page {
     items: Vec<Json>,
     /// An empty cursor is a cursor; only its absence ends the list.
     next_cursor: Option<String>,
     bytes: usize,
+    held_up: Duration,
 }
 
 /// The pages before the current one.
 #[derive(Default)]
 struct Walk {
     /// Items wait as text, which is far smaller, in case the list never ends.
-    items: Vec<String>,
+    items: Vec<Rc<str>>,
+    /// The first so many of `items`, gathered only once a cursor has come twice.
+    known: HashSet<Rc<str>>,
+    known_count: usize,
     cursors: HashSet<String>,
     values: ValueCount,
     bytes: usize,
@@ -44,13 +49,14 @@ impl Session {
 
     /// The items under `key` on every page. The list has one timeout and one limit on size.
     pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
-        let deadline = Deadline::after(self.options.timeout);
+        let mut deadline = Deadline::after(self.options.timeout);
         let mut walk = Walk::default();
         let mut params = None;
         for pages_so_far in 0..PAGES.get() {
             let page = self.page(Request::new(method, params), key, deadline).await;
             let mut page = page.map_err(|failure| after_pages(failure, pages_so_far))?;
-            walk.stop_at_repeated_cursor(&mut page);
+            deadline.postpone(page.held_up);
+            walk.stop_at_a_circle(&mut page);
             walk.bytes += page.bytes;
             if walk.items.len() + page.items.len() > TOOLS.get() {
                 return Err(goes_past(method, &TOOLS));
@@ -69,11 +75,12 @@ impl Session {
                 let earlier = walk
                     .items
                     .into_iter()
-                    .filter_map(|item| json::parse(item).ok());
+                    .filter_map(|item| json::parse(&*item).ok());
                 return Ok(earlier.chain(page.items).collect());
             };
             params = Some(json!({"cursor": cursor}));
-            walk.items.extend(page.items.iter().map(Json::compact));
+            walk.items
+                .extend(page.items.iter().map(|item| Rc::from(item.compact())));
         }
         Err(goes_past(method, &PAGES))
     }
@@ -106,18 +113,27 @@ impl Session {
             },
             next_cursor: result["nextCursor"].as_str().map(str::to_owned),
             bytes: reply.bytes,
+            held_up: reply.held_up,
         })
     }
 }
 
 impl Walk {
-    /// A cursor that the server gave before would lead round in a circle, so its page is the last.
-    fn stop_at_repeated_cursor(&mut self, page: &mut Page) {
-        if let Some(cursor) = &page.next_cursor
-            && !self.cursors.insert(cursor.clone())
-        {
-            let known: HashSet<&String> = self.items.iter().collect();
-            page.items.retain(|item| !known.contains(&item.compact()));
+    /// A cursor may keep its text while the list advances, as a scroll id does. So the walk has
+    /// gone round in a circle only if such a page also brings nothing new.
+    fn stop_at_a_circle(&mut self, page: &mut Page) {
+        let Some(cursor) = &page.next_cursor else {
+            return;
+        };
+        if self.cursors.insert(cursor.clone()) {
+            return;
+        }
+        self.known
+            .extend(self.items[self.known_count..].iter().cloned());
+        self.known_count = self.items.len();
+        page.items
+            .retain(|item| !self.known.contains(item.compact().as_str()));
+        if page.items.is_empty() {
             page.next_cursor = None;
         }
     }

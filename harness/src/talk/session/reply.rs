@@ -2,8 +2,9 @@
 
 use crate::base::json::Json;
 use crate::base::text;
-use crate::talk::wire::Head;
+use crate::talk::wire::{BUSY_STATUSES, Head};
 use std::rc::Rc;
+use std::time::Duration;
 
 /// How much of what a server said is looked at, and how much of that is quoted.
 const READ_CHARACTERS: usize = 1000;
@@ -18,6 +19,8 @@ pub(crate) struct Reply {
     pub bytes: usize,
     /// Of the methods that the request has `answers` for, those that the server asked for.
     pub asked: Vec<String>,
+    /// How long it waited for a server that was busy.
+    pub held_up: Duration,
 }
 
 impl Reply {
@@ -105,31 +108,58 @@ fn on_one_line(said: &str) -> String {
 
 /// An HTTP response that holds no message, with advice where there is some.
 pub(super) fn describe_head(head: &Head) -> String {
-    let code = reqwest::StatusCode::from_u16(head.status).ok();
-    let status = match code.and_then(|code| code.canonical_reason()) {
-        Some(name) => format!("HTTP {} {name}", head.status),
-        None => format!("HTTP {}", head.status),
-    };
-    if head.status == 401 {
-        let challenge = head.header("www-authenticate");
-        let asked = challenge.map(|challenge| format!(", asking for `{challenge}`"));
-        return format!(
-            "{status}{}; a token is missing or was refused: pass one with --header \
-             'Authorization: Bearer ${{env.TOKEN}}'",
-            asked.unwrap_or_default()
-        );
-    }
-    if let (300..=399, Some(location)) = (head.status, head.header("location")) {
-        return format!(
-            "{status} to {location}; only a 307 or 308 within the same origin is followed, so \
-             give that address to --url if you trust it"
-        );
-    }
+    let status = name_status(head);
     let body = on_one_line(&head.other_body);
-    match head.media_type().as_str() {
+    let description = match head.media_type().as_str() {
         "text/html" => format!("{status} with an HTML page, not an MCP message: {body}"),
         "text/event-stream" => format!("{status} with an event stream that held no reply"),
-        _ if body.is_empty() => format!("{status} with no message"),
-        _ => format!("{status}: {body}"),
+        _ if !body.is_empty() => format!("{status}: {body}"),
+        _ if advice(head).is_some() => status,
+        _ => format!("{status} with no message"),
+    };
+    match advice(head) {
+        Some(advice) => format!("{description}; {advice}"),
+        None => description,
     }
+}
+
+/// "HTTP 401 Unauthorized", and what the response asks of the client.
+fn name_status(head: &Head) -> String {
+    let mut status = format!("HTTP {}", head.status);
+    let code = reqwest::StatusCode::from_u16(head.status).ok();
+    if let Some(name) = code.and_then(|code| code.canonical_reason()) {
+        status += &format!(" {name}");
+    }
+    if let Some(challenge) = head.header("www-authenticate") {
+        status += &format!(", asking for `{}`", on_one_line(challenge));
+    }
+    if let Some(wait) = head.header("retry-after") {
+        status += &format!(" (Retry-After: {})", on_one_line(wait));
+    }
+    if let (300..=399, Some(location)) = (head.status, head.header("location")) {
+        status += &format!(" to {location}");
+    }
+    status
+}
+
+fn advice(head: &Head) -> Option<&'static str> {
+    Some(match head.status {
+        300..=399 if head.header("location").is_some() => {
+            "only a 307 or 308 within the same origin is followed, so give that address to --url \
+             if you trust it"
+        }
+        401 => {
+            "a token is missing or was refused: pass one with --header 'Authorization: Bearer \
+             ${env.TOKEN}'"
+        }
+        403 => {
+            "the credentials do not allow this: pass a token that does with --header, or leave \
+             the case out with --skip"
+        }
+        status if BUSY_STATUSES.contains(&status) => {
+            "the server is busy or out of reach: run again later, or raise --timeout, which \
+             bounds the waiting"
+        }
+        _ => return None,
+    })
 }

@@ -1,8 +1,17 @@
 //! What is sent to a server.
 
+use super::reply::Reply;
 use crate::base::json::{Json, json};
 use crate::model::revision::Revision;
+use std::rc::Rc;
 use std::time::Duration;
+
+/// The statuses by which a server says that the credentials are not enough.
+pub(crate) const DENIED_STATUSES: [u16; 2] = [401, 403];
+
+/// Called with a reply that comes after the harness has stopped waiting for it.
+#[derive(Clone)]
+pub(crate) struct LateReply(pub Rc<dyn Fn(&Reply)>);
 
 /// Names something that was sent, to wait for it or cancel it. Later ones are greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +58,7 @@ pub(crate) enum Content {
     Http(reqwest::Method),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Request {
     pub content: Content,
     /// In place of the next number.
@@ -67,6 +76,11 @@ pub(crate) struct Request {
     /// Something that a server may ignore or refuse. Silence, or an HTTP status with no message,
     /// is then a reply and no failure.
     pub probe: bool,
+    /// For a probe: a reply is owed all the same, so it gets the whole timeout.
+    pub is_owed: bool,
+    /// It is of another era than the session, so the checks that watch do not see it.
+    pub is_foreign: bool,
+    pub on_late_reply: Option<LateReply>,
     /// Sent even after Ctrl-C, with little patience.
     pub cleanup: bool,
     /// HTTP statuses that are an answer here, although they usually mean "busy" or "not allowed".
@@ -87,6 +101,9 @@ impl Request {
             bare: false,
             ascii: false,
             cleanup: false,
+            is_owed: false,
+            is_foreign: false,
+            on_late_reply: None,
             statuses: Vec::new(),
             behind: None,
         }
@@ -133,6 +150,12 @@ impl Request {
             probe: true,
             ..self
         }
+    }
+
+    /// A probe that is owed a reply.
+    pub fn owed(mut self) -> Self {
+        self.is_owed = true;
+        self.probe()
     }
 
     pub fn accepting(mut self, statuses: &[u16]) -> Self {

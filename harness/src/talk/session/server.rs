@@ -1,29 +1,34 @@
 //! The server under test, from which sessions are opened.
 
 use super::conversation::Session;
+use super::deadline::LONGEST_DOUBT;
 use super::failure::{Cause, Failure};
 use super::handshake::{Discovery, Opening, Patience};
 use super::options::Options;
+use super::request::LateReply;
 use crate::model::revision::Revision;
-use crate::talk::wire::{Connection, Endpoint, Http, HttpEndpoint, InputState, Process, Stdio};
+use crate::talk::wire::{
+    Connection, Endpoint, Http, HttpClient, HttpEndpoint, InputState, Process, Stdio,
+};
 use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
 
-/// Added to a multiple of a known start-up time, where silence is a possible answer.
-const START_MARGIN: Duration = Duration::from_secs(2);
 /// How long after a connection broke its process may take to be seen gone.
 const TIME_TO_DIE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Server {
     pub endpoint: Endpoint,
     pub options: Options,
-    pub discovery: RefCell<Discovery>,
+    /// A late reply can still change it.
+    pub discovery: Rc<RefCell<Discovery>>,
     /// How long the first answer took.
     pub start_up: Cell<Option<Duration>>,
     /// The process behind `--url`, which all sessions share.
     http_process: Mutex<Option<Process>>,
-    http_client: OnceCell<reqwest::Client>,
+    http_client: OnceCell<Arc<HttpClient>>,
     connections: Cell<usize>,
 }
 
@@ -46,7 +51,7 @@ impl Server {
         Self {
             endpoint,
             options,
-            discovery: RefCell::default(),
+            discovery: Rc::default(),
             start_up: Cell::new(None),
             http_process: Mutex::default(),
             http_client: OnceCell::new(),
@@ -55,9 +60,9 @@ impl Server {
     }
 
     /// A session on the newest revision that the server speaks. Most servers start once for it.
-    pub async fn open_newest(&self) -> Result<Session, Failure> {
+    pub async fn open_newest(&self, patience: Patience) -> Result<Session, Failure> {
         let started = Instant::now();
-        let failure = match self.probe(Patience::Short).await? {
+        let failure = match self.probe(patience).await? {
             Opened::Session(session) => return Ok(*session),
             Opened::NotSpoken(failure) => failure,
         };
@@ -85,20 +90,25 @@ impl Server {
         let discovery = opening.probe(patience).await;
         self.discovery.replace(discovery.clone());
         self.start_up.set(Some(started.elapsed()));
-        let outcome = if let Some(reply) = discovery.modern_reply() {
-            if opening.is_spoilt_for_modern().await {
-                session.close().await;
-                return Ok(self.open(Revision::NEWEST).await?.into());
+        let outcome = match discovery {
+            _ if let Some(reply) = discovery.modern_reply() => {
+                if opening.is_spoilt_for_modern().await {
+                    return self.reopen_as_modern(session).await;
+                }
+                opening.begin_modern(reply)
             }
-            opening.begin_modern(reply)
-        } else if let Discovery::Failed(failure) = discovery {
-            Err(failure)
-        } else {
-            opening
-                .shake_hands(Revision::NEWEST_LEGACY, start_timeout)
-                .await
+            Discovery::Failed(failure) => Err(failure),
+            Discovery::Ignored => self.open_behind_probe(&mut opening, patience).await,
+            Discovery::Answered(_) | Discovery::NotTried => {
+                opening
+                    .shake_hands(Revision::NEWEST_LEGACY, start_timeout)
+                    .await
+            }
         };
         let Err(failure) = outcome else {
+            if !session.revision().is_modern() && self.is_known_modern() {
+                return self.reopen_as_modern(session).await;
+            }
             return Ok(session.into());
         };
         let failure = self.give_up(session, failure).await;
@@ -112,6 +122,41 @@ impl Server {
         Ok(Opened::NotSpoken(failure))
     }
 
+    /// For a server that has answered `initialize` before the `server/discover` in front of it.
+    async fn open_behind_probe(
+        &self,
+        opening: &mut Opening<'_>,
+        patience: Patience,
+    ) -> Result<(), Failure> {
+        opening
+            .shake_hands(Revision::NEWEST_LEGACY, self.options.start_timeout)
+            .await?;
+        let discovery = opening
+            .ask_again(patience, self.note_late_discovery())
+            .await?;
+        self.discovery.replace(discovery);
+        Ok(())
+    }
+
+    async fn reopen_as_modern(&self, mut session: Session) -> Result<Opened, Failure> {
+        session.close().await;
+        Ok(self.open(Revision::NEWEST).await?.into())
+    }
+
+    /// Whether `server/discover` has shown that the server speaks 2026-07-28.
+    pub fn is_known_modern(&self) -> bool {
+        self.discovery.borrow().modern_reply().is_some()
+    }
+
+    fn note_late_discovery(&self) -> LateReply {
+        let known = Rc::clone(&self.discovery);
+        LateReply(Rc::new(move |reply| {
+            if known.borrow().modern_reply().is_none() {
+                known.replace(Discovery::Answered(reply.clone()));
+            }
+        }))
+    }
+
     /// A session on a new process or connection. A legacy server may choose another revision.
     pub async fn open(&self, revision: Revision) -> Result<Session, Failure> {
         self.open_within(revision, self.options.start_timeout).await
@@ -123,14 +168,14 @@ impl Server {
         let is_doubtful = advertised == Some(false);
         let mut patience = self.options.start_timeout;
         if is_doubtful && let Some(start_up) = self.start_up.get() {
-            patience = patience.min(start_up * 3 + START_MARGIN);
+            patience = patience.min(start_up * 3 + self.options.timeout.min(LONGEST_DOUBT));
         }
         let failure = match self.open_within(revision, patience).await {
             Ok(session) => return Ok(session.into()),
             Err(failure) => failure,
         };
         match failure.cause {
-            Cause::Interrupted => Err(failure),
+            Cause::Interrupted | Cause::Busy | Cause::Denied => Err(failure),
             Cause::Refused if advertised.is_none() => Ok(Opened::NotSpoken(failure)),
             _ if is_doubtful => Ok(Opened::NotSpoken(failure)),
             _ => Err(failure),
@@ -171,7 +216,7 @@ impl Server {
             Endpoint::InProcess(serve) => Connection::Stdio(Box::new(Stdio::in_process(serve))),
             Endpoint::Http(endpoint) => {
                 self.start_http(endpoint).await?;
-                Connection::Http(Box::new(Http::new(endpoint, self.http_client(endpoint)?)))
+                Connection::Http(Box::new(Http::new(self.http_client(endpoint)?)))
             }
         };
         let number = self.connections.get() + 1;
@@ -184,11 +229,11 @@ impl Server {
         ))
     }
 
-    fn http_client(&self, endpoint: &HttpEndpoint) -> Result<reqwest::Client, Failure> {
+    fn http_client(&self, endpoint: &HttpEndpoint) -> Result<Arc<HttpClient>, Failure> {
         if let Some(client) = self.http_client.get() {
             return Ok(client.clone());
         }
-        let client = endpoint.client().map_err(cannot_connect)?;
+        let client = HttpClient::new(endpoint).map_err(cannot_connect)?;
         Ok(self.http_client.get_or_init(|| client).clone())
     }
 

@@ -2,20 +2,21 @@
 //!
 //! Each request runs on a task of its own, and all of them send their events down one channel.
 
-use super::event::{Event, Exchange};
-use super::http_endpoint::HttpEndpoint;
-use super::http_exchange::{ExchangeTask, set_header};
+use super::event::{Event, Exchange, SESSION_HEADER};
+use super::http_endpoint::set_header;
+use super::http_exchange::ExchangeTask;
+use super::http_retry::{HttpClient, Outgoing, RetryPolicy};
 use super::process::Ending;
 use crate::model::transport::Transport;
 use reqwest::header::HeaderMap;
-use reqwest::{Client, Method, Url};
+use reqwest::{Method, Url};
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 
-pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
 pub(crate) const VERSION_HEADER: &str = "mcp-protocol-version";
 /// Time for the DELETE that ends a session.
 const FAREWELL: Duration = Duration::from_secs(1);
@@ -28,12 +29,19 @@ pub(crate) struct HttpRequest {
     pub body: Option<Vec<u8>>,
     /// Whether a stream that the server closes early is picked up again with `Last-Event-ID`.
     pub resumable: bool,
+    pub retry: RetryPolicy,
 }
 
 impl HttpRequest {
-    fn without_body(method: Method) -> Self {
+    fn without_body(method: Method, patience: Duration) -> Self {
+        let retry = RetryPolicy {
+            is_repeatable: true,
+            patience,
+            accepted_statuses: Vec::new(),
+        };
         Self {
             method,
+            retry,
             ..Self::default()
         }
     }
@@ -46,9 +54,13 @@ struct OldStream {
     address: Arc<OnceLock<Url>>,
 }
 
+struct OpenExchange {
+    task: AbortHandle,
+    resumes: Arc<AtomicBool>,
+}
+
 pub(crate) struct Http {
-    client: Client,
-    endpoint: HttpEndpoint,
+    client: Arc<HttpClient>,
     old_stream: Option<OldStream>,
     /// Sent as `Mcp-Session-Id`.
     pub session: Option<String>,
@@ -57,17 +69,16 @@ pub(crate) struct Http {
     sender: mpsc::Sender<Event>,
     events: mpsc::Receiver<Event>,
     tasks: JoinSet<()>,
-    open: HashMap<Exchange, AbortHandle>,
+    open: HashMap<Exchange, OpenExchange>,
     last_exchange: Exchange,
 }
 
 impl Http {
-    pub fn new(endpoint: &HttpEndpoint, client: Client) -> Self {
+    pub fn new(client: Arc<HttpClient>) -> Self {
         // With room for one event, a flood waits in the socket and not in memory.
         let (sender, events) = mpsc::channel(1);
         Self {
             client,
-            endpoint: endpoint.clone(),
             old_stream: None,
             session: None,
             version: None,
@@ -91,9 +102,9 @@ impl Http {
     }
 
     /// Switches to HTTP+SSE. The stream's `Head` is held back until it has named its address.
-    pub fn open_old_stream(&mut self) -> Result<Exchange, String> {
+    pub fn open_old_stream(&mut self, patience: Duration) -> Result<Exchange, String> {
         let address = Arc::new(OnceLock::new());
-        let request = HttpRequest::without_body(Method::GET);
+        let request = HttpRequest::without_body(Method::GET, patience);
         let exchange = self.begin(request, Some(Arc::clone(&address)))?;
         self.old_stream = Some(OldStream { exchange, address });
         Ok(exchange)
@@ -116,20 +127,28 @@ impl Http {
         let headers = self.headers_of(&request)?;
         self.last_exchange += 1;
         let exchange = self.last_exchange;
+        let resumes = Arc::new(AtomicBool::new(request.resumable));
         let task = ExchangeTask {
-            client: self.client.clone(),
-            url: self.old_address().unwrap_or(&self.endpoint.url).clone(),
-            method: request.method,
-            headers,
-            resumable: request.resumable,
+            client: Arc::clone(&self.client),
+            request: Outgoing {
+                url: self
+                    .old_address()
+                    .unwrap_or(&self.client.endpoint().url)
+                    .clone(),
+                method: request.method,
+                headers,
+                body: request.body,
+                retry: request.retry,
+                exchange,
+            },
+            resumes: Arc::clone(&resumes),
             old_address,
-            exchange,
             events: self.sender.clone(),
         };
         // Finished tasks would otherwise pile up.
         while self.tasks.try_join_next().is_some() {}
-        let handle = self.tasks.spawn(task.run(request.body));
-        self.open.insert(exchange, handle);
+        let task = self.tasks.spawn(task.run());
+        self.open.insert(exchange, OpenExchange { task, resumes });
         Ok(exchange)
     }
 
@@ -141,12 +160,14 @@ impl Http {
             _ => "application/json, text/event-stream",
         };
         set_header(&mut headers, "accept", Some(accept))?;
+        // With no such header a server may choose any compression.
+        set_header(&mut headers, "accept-encoding", Some("identity"))?;
         if request.body.is_some() {
             set_header(&mut headers, "content-type", Some("application/json"))?;
         }
         set_header(&mut headers, SESSION_HEADER, self.session.as_deref())?;
         set_header(&mut headers, VERSION_HEADER, self.version)?;
-        for (name, value) in &self.endpoint.headers {
+        for (name, value) in &self.client.endpoint().headers {
             set_header(&mut headers, name, Some(value))?;
         }
         for (name, value) in &request.headers {
@@ -155,10 +176,17 @@ impl Http {
         Ok(headers)
     }
 
+    /// Leaves a stream open, for whatever follows its reply, but never resumes it.
+    pub fn let_run_out(&mut self, exchange: Exchange) {
+        if let Some(open) = self.open.get(&exchange) {
+            open.resumes.store(false, Ordering::Relaxed);
+        }
+    }
+
     /// Closes a response stream, which is how a request is cancelled in 2026-07-28.
     pub fn hang_up(&mut self, exchange: Exchange) {
-        if let Some(task) = self.open.remove(&exchange) {
-            task.abort();
+        if let Some(open) = self.open.remove(&exchange) {
+            open.task.abort();
         }
     }
 
@@ -184,7 +212,7 @@ impl Http {
             take_late(event);
         }
         if self.session.is_some()
-            && let Ok(farewell) = self.send(HttpRequest::without_body(Method::DELETE))
+            && let Ok(farewell) = self.send(HttpRequest::without_body(Method::DELETE, FAREWELL))
         {
             let _ = tokio::time::timeout(FAREWELL, self.end_of(farewell)).await;
         }

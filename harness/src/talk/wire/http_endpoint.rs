@@ -1,9 +1,8 @@
 //! The address of an HTTP server, the client that reaches it, and the command that serves it.
 
-use super::http_exchange::{describe_error, set_header};
 use super::launch::Launch;
 use super::process::Process;
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Client, StatusCode, Url, redirect};
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -13,6 +12,8 @@ use tokio::time::sleep;
 const MOST_REDIRECTS: usize = 10;
 /// A port cannot be waited on, only tried again.
 const PORT_RETRY: Duration = Duration::from_millis(10);
+/// Servers commonly close a connection after two to five idle seconds. Ours is given up before.
+const LONGEST_IDLE: Duration = Duration::from_secs(1);
 const USER_AGENT: &str = concat!("mcp-conform/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,13 @@ pub(crate) struct HttpEndpoint {
     pub launch: Option<Launch>,
     /// Further certificate authorities to trust, as PEM.
     pub authorities: Option<Vec<u8>>,
+}
+
+/// Whether a connection serves more than one request.
+#[derive(Clone, Copy)]
+pub(crate) enum Pooling {
+    KeepAlive,
+    None,
 }
 
 /// Why the command behind an address did not come up.
@@ -94,7 +102,7 @@ impl HttpEndpoint {
         )
     }
 
-    pub fn client(&self) -> Result<Client, String> {
+    pub fn client(&self, pooling: Pooling) -> Result<Client, String> {
         #[expect(
             deprecated,
             reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM"
@@ -103,6 +111,10 @@ impl HttpEndpoint {
         let mut builder = Client::builder()
             .redirect(self.redirect_policy())
             .user_agent(USER_AGENT);
+        builder = match pooling {
+            Pooling::KeepAlive => builder.pool_idle_timeout(LONGEST_IDLE),
+            Pooling::None => builder.pool_max_idle_per_host(0),
+        };
         if self.is_loopback() {
             builder = builder.no_proxy();
         }
@@ -140,5 +152,54 @@ impl HttpEndpoint {
 async fn listening(addresses: &[SocketAddr]) {
     while TcpStream::connect(addresses).await.is_err() {
         sleep(PORT_RETRY).await;
+    }
+}
+
+/// Sets a header, or takes it out where there is no value.
+pub(super) fn set_header(
+    headers: &mut HeaderMap,
+    name: &str,
+    value: Option<&str>,
+) -> Result<(), String> {
+    let Ok(key) = HeaderName::try_from(name) else {
+        return Err(format!("`{name}` is not a valid header name"));
+    };
+    let Some(value) = value else {
+        headers.remove(key);
+        return Ok(());
+    };
+    let Ok(value) = HeaderValue::from_bytes(value.as_bytes()) else {
+        return Err(format!(
+            "the value of the header `{name}` holds a line end or control character"
+        ));
+    };
+    headers.insert(key, value);
+    Ok(())
+}
+
+/// The innermost cause, since the outer ones only say that a request failed.
+pub(super) fn describe_error(error: &reqwest::Error) -> String {
+    let mut cause: &(dyn std::error::Error + 'static) = error;
+    while let Some(inner) = inner_error(cause) {
+        cause = inner;
+    }
+    match cause.downcast_ref() {
+        Some(rustls::Error::InvalidCertificate(_) | rustls::Error::NoCertificatesPresented) => {
+            format!("TLS failed: {cause}; --ca-file names an authority to trust")
+        }
+        Some(rustls::Error::InvalidMessage(_)) => {
+            format!("TLS failed: {cause}; the server may speak plain http")
+        }
+        _ => cause.to_string(),
+    }
+}
+
+/// As `source`, which for an `io::Error` skips the error that it wraps.
+fn inner_error<'a>(
+    error: &'a (dyn std::error::Error + 'static),
+) -> Option<&'a (dyn std::error::Error + 'static)> {
+    match error.downcast_ref::<std::io::Error>() {
+        Some(wrapper) => Some(wrapper.get_ref()?),
+        None => error.source(),
     }
 }

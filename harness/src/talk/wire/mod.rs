@@ -7,6 +7,7 @@ mod framing;
 mod http;
 mod http_endpoint;
 mod http_exchange;
+mod http_retry;
 mod launch;
 mod process;
 mod stdio;
@@ -14,9 +15,10 @@ mod stdio;
 mod tests;
 
 pub(crate) use connection::{Connection, Endpoint};
-pub(crate) use event::{Event, Exchange, Head};
-pub(crate) use http::{Http, HttpRequest, SESSION_HEADER, VERSION_HEADER};
-pub(crate) use http_endpoint::HttpEndpoint;
+pub(crate) use event::{Event, Exchange, Head, SESSION_HEADER};
+pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};
+pub(crate) use http_endpoint::{HttpEndpoint, Pooling};
+pub(crate) use http_retry::{BUSY_STATUSES, HttpClient, RetryPolicy};
 pub(crate) use launch::Launch;
 pub(crate) use process::{Ending, Process};
 #[cfg(test)]

@@ -37,6 +37,17 @@ pub(crate) enum Exit {
     Unknown(String),
 }
 
+impl Exit {
+    /// Whether it ended with a signal, or with a status other than 0.
+    pub fn is_abnormal(&self) -> bool {
+        match self {
+            Self::Process(status) => !status.success(),
+            Self::Task(code) => *code != 0,
+            Self::Unknown(_) => false,
+        }
+    }
+}
+
 /// Reads "exit status 3" or "signal 11 (SIGSEGV)".
 impl fmt::Display for Exit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,79 @@
+//! A request as HTTP carries it, and the HTTP responses that are no reply to it.
+
+use super::failure::{Cause, Failure};
+use super::headers;
+use super::open_requests::{OpenRequest, RequestState};
+use super::reply::describe_head;
+use super::request::{Content, DENIED_STATUSES, Expects, Request};
+use super::traffic::Sent;
+use crate::model::revision::Revision;
+use crate::talk::wire::{BUSY_STATUSES, HttpRequest, RetryPolicy};
+use reqwest::Method;
+use std::time::Duration;
+
+/// All but the body. `patience` is the most that it waits for a server that is busy.
+pub(super) fn http_request(
+    request: &Request,
+    sent: &Sent,
+    revision: Revision,
+    patience: Duration,
+) -> HttpRequest {
+    let mut headers = Vec::new();
+    if revision.is_modern() {
+        headers = headers::mirrored(&sent.message, sent.tool());
+    }
+    headers.extend(request.headers.iter().cloned());
+    HttpRequest {
+        method: match &request.content {
+            Content::Http(method) => method.clone(),
+            _ => Method::POST,
+        },
+        headers,
+        body: None,
+        resumable: !revision.is_modern() && matches!(request.content, Content::Request { .. }),
+        retry: RetryPolicy {
+            is_repeatable: !may_run_a_tool(sent),
+            patience,
+            accepted_statuses: request.statuses.clone(),
+        },
+    }
+}
+
+fn may_run_a_tool(sent: &Sent) -> bool {
+    let members = sent.message.items();
+    let is_unreadable =
+        sent.message.is_null() && sent.other.as_ref().is_some_and(|raw| raw.contains("tools"));
+    // A server may serve a tool that it does not list, so only a probe's made-up name is harmless.
+    let is_made_up = sent.probe && sent.listing.is_some() && sent.tool().is_none();
+    is_unreadable
+        || members
+            .iter()
+            .any(|member| member["method"].as_str() == Some("tools/call"))
+        || (sent.method() == "tools/call" && !is_made_up)
+}
+
+/// What went wrong over HTTP, if the request did not get what it expects.
+pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
+    let request = &open.request;
+    if let RequestState::BrokeOff(problem) = &open.state {
+        let message = format!("{} failed: {problem}", request.name());
+        return Some(Failure::new(Cause::Transport, message));
+    }
+    let head = open.reply.http.as_ref()?;
+    let lacks_its_reply = request.expects() == Expects::Reply && open.reply.message.is_null();
+    let cause = if request.statuses.contains(&head.status) && !lacks_its_reply {
+        return None;
+    } else if BUSY_STATUSES.contains(&head.status) {
+        Cause::Busy
+    } else if DENIED_STATUSES.contains(&head.status) {
+        Cause::Denied
+    } else if lacks_its_reply {
+        Cause::Transport
+    } else {
+        return None;
+    };
+    Some(Failure::new(
+        cause,
+        format!("{} got {}", request.name(), describe_head(head)),
+    ))
+}

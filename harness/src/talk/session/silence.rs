@@ -1,0 +1,218 @@
+//! Requests that may get no reply.
+//!
+//! Replies come in any order and at any time, so the answer to a later request never shows that an
+//! earlier one was ignored. A reply that is owed gets the whole timeout. One that is not owed is
+//! not waited for, and is still recognised if it comes later.
+
+use super::channel::Awaited;
+use super::conversation::Session;
+use super::deadline::{Deadline, LONGEST_DOUBT};
+use super::failure::{Cause, Failure};
+use super::open_requests::RequestState;
+use super::reply::Reply;
+use super::request::{Request, Ticket};
+use crate::model::transport::Transport;
+use std::time::Duration;
+
+/// After this long without a reply to `ping`, `tools/list` is tried as well.
+const SECOND_MARKER_AFTER: Duration = Duration::from_millis(500);
+/// Round trips after which a reply that took no work has usually come.
+const SETTLING_ROUNDS: usize = 2;
+
+impl Session {
+    /// Sends a request that is owed a reply. If none comes within the timeout, and the server
+    /// answers others, the reply is null.
+    pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
+        self.request(request.owed()).await
+    }
+
+    /// Takes in what the server has sent so far, by having later requests answered.
+    pub async fn settle(&mut self) -> Result<(), Failure> {
+        for _ in 0..SETTLING_ROUNDS {
+            let marker = self
+                .send_marker(Deadline::after(self.options.timeout))
+                .await?;
+            self.wait(marker).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn wait_for_owed(&mut self, ticket: Ticket) -> Result<Reply, Failure> {
+        let Some((name, deadline)) = self.unanswered(ticket) else {
+            return self.wait(ticket).await;
+        };
+        // A silence is paid for once.
+        let question = self.question_of(ticket);
+        if self.ignored.contains(&question) {
+            return self.wait_for_optional(ticket).await;
+        }
+        let halfway = Deadline::after(deadline.left() / 2);
+        if !self
+            .channel
+            .pump_for(Awaited::new(&name, halfway), &[ticket])
+            .await?
+        {
+            // The marker tells a server that ignores the request from one that hangs.
+            let marker = self.send_marker(deadline).await?;
+            self.pump_until_due(ticket).await?;
+            let is_alive = !self.channel.intake.requests.is_waiting(marker);
+            self.channel.intake.requests.stop_waiting(marker);
+            if is_alive && self.unanswered(ticket).is_some() {
+                self.ignored.insert(question);
+                return Ok(self.go_on_without(ticket));
+            }
+        }
+        self.wait(ticket).await
+    }
+
+    pub(super) async fn wait_for_optional(&mut self, ticket: Ticket) -> Result<Reply, Failure> {
+        self.await_status(ticket).await?;
+        for _ in 0..SETTLING_ROUNDS {
+            let Some((name, _)) = self.unanswered(ticket) else {
+                break;
+            };
+            let marker = self
+                .send_marker(Deadline::after(self.options.timeout))
+                .await?;
+            if let Some(open) = self.channel.intake.requests.get_mut(marker) {
+                open.request.behind = Some(name);
+            }
+            self.wait(marker).await?;
+        }
+        match self.unanswered(ticket) {
+            Some(_) => Ok(self.go_on_without(ticket)),
+            None => self.wait(ticket).await,
+        }
+    }
+
+    /// The name and deadline of a request that still waits on a stream which all requests share.
+    /// Over Streamable HTTP each has a response of its own, whose end says that nothing will come.
+    fn unanswered(&self, ticket: Ticket) -> Option<(String, Deadline)> {
+        let open = self.channel.intake.requests.get(ticket)?;
+        let shares_a_stream = self.transport() != Transport::Http;
+        (shares_a_stream && open.is_waiting()).then(|| (open.request.name(), open.deadline))
+    }
+
+    /// What a request asks. An id counts only if it is not one of the usual numbers.
+    fn question_of(&self, ticket: Ticket) -> String {
+        let Some(open) = self.channel.intake.requests.get(ticket) else {
+            return String::new();
+        };
+        match &open.sent.other {
+            Some(raw) => raw.clone(),
+            None => {
+                let params = &open.sent.message["params"];
+                format!("{} {params} {:?}", open.sent.method(), open.request.id)
+            }
+        }
+    }
+
+    /// Over HTTP+SSE the POST has a status of its own, before any reply.
+    async fn await_status(&mut self, ticket: Ticket) -> Result<(), Failure> {
+        while let Some((name, deadline)) = self.unanswered(ticket)
+            && self.channel.intake.is_carried(ticket)
+            && !deadline.has_passed()
+        {
+            let awaited = Awaited::new(&name, deadline);
+            self.channel
+                .pump(awaited, |intake| !intake.is_carried(ticket))
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Takes in traffic until a request is over or late. A rate limit can move its deadline.
+    pub(super) async fn pump_until_due(&mut self, ticket: Ticket) -> Result<(), Failure> {
+        while let Some(open) = self.channel.intake.requests.get(ticket)
+            && open.is_waiting()
+            && !open.deadline.has_passed()
+        {
+            self.pump_for_any(&[ticket]).await?;
+        }
+        Ok(())
+    }
+
+    /// What has come for a request that got no message, such as an HTTP status.
+    fn go_on_without(&mut self, ticket: Ticket) -> Reply {
+        self.observations += 1;
+        let requests = &mut self.channel.intake.requests;
+        let reply = requests.get(ticket).map(|open| open.reply.clone());
+        requests.stop_waiting(ticket);
+        reply.unwrap_or_default()
+    }
+
+    /// Sends the cheapest request that the server answers: `tools/list`, if it ignores `ping`.
+    async fn send_marker(&mut self, deadline: Deadline) -> Result<Ticket, Failure> {
+        let list = Request::new("tools/list", None);
+        let requests = &self.channel.intake.requests;
+        if self
+            .overtaken_ping
+            .is_some_and(|ping| requests.is_overdue(ping))
+        {
+            return self.channel.send(list, deadline);
+        }
+        let ping = self
+            .channel
+            .send(Request::cheapest(self.revision()), deadline)?;
+        if self.revision().is_modern()
+            || !self.declares("tools")
+            || self.transport() == Transport::Http
+        {
+            return Ok(ping);
+        }
+        let briefly = Awaited::new("`ping`", deadline.or_after(SECOND_MARKER_AFTER));
+        if self.channel.pump_for(briefly, &[ping]).await? {
+            return Ok(ping);
+        }
+        let list = self.channel.send(list, deadline)?;
+        self.channel
+            .pump_for(Awaited::new("`ping`", deadline), &[ping, list])
+            .await?;
+        let requests = &mut self.channel.intake.requests;
+        if requests.is_waiting(ping) && !requests.is_waiting(list) {
+            requests.stop_waiting(ping);
+            self.overtaken_ping = Some(ping);
+            Ok(list)
+        } else {
+            requests.stop_waiting(list);
+            Ok(ping)
+        }
+    }
+
+    /// Takes in what follows the last reply, such as a second one. The failure is a crash.
+    pub async fn late_crash(&mut self) -> Option<Failure> {
+        let failure = self.hear_out().await.err()?;
+        matches!(failure.cause, Cause::Crash | Cause::Transport).then_some(failure)
+    }
+
+    async fn hear_out(&mut self) -> Result<(), Failure> {
+        // A request that a case wants unanswered gets the time to be answered after all.
+        while let Some((ticket, deadline)) = self.channel.intake.requests.under_watch()
+            && !deadline.has_passed()
+        {
+            let awaited = Awaited::new("a request that was to get no reply", deadline);
+            self.channel
+                .pump(awaited, |intake| !intake.requests.is_overdue(ticket))
+                .await?;
+        }
+        let deadline = Deadline::after(self.options.timeout.min(LONGEST_DOUBT));
+        for _ in 0..SETTLING_ROUNDS {
+            let marker = self.send_marker(deadline).await?;
+            self.pump_until_due(marker).await?;
+            let requests = &mut self.channel.intake.requests;
+            if requests.is_waiting(marker) {
+                requests.stop_waiting(marker);
+                break;
+            }
+            let state = requests.get(marker).map(|open| &open.state);
+            let broke_off = matches!(state, Some(RequestState::BrokeOff(_)));
+            match self.wait(marker).await {
+                Ok(_) => {}
+                Err(failure) if broke_off => return Err(failure),
+                // Whatever its HTTP status says, the server is still there.
+                Err(_) => break,
+            }
+        }
+        Ok(())
+    }
+}

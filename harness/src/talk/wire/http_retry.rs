@@ -1,0 +1,227 @@
+//! Sending an HTTP request again, where the network or a rate limit kept it from being served.
+
+use super::event::{Event, Exchange};
+use super::http_endpoint::{HttpEndpoint, Pooling, describe_error};
+use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::{Client, Method, Response, Url};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
+use tokio::sync::mpsc;
+
+/// The statuses that say nothing about a request, only that it could not be served now.
+pub(crate) const BUSY_STATUSES: [u16; 4] = [429, 502, 503, 504];
+
+const MOST_TRIES: u32 = 10;
+/// Where the server names no wait, it starts at `FIRST_WAIT` and doubles.
+const MOST_UNGUIDED_TRIES: u32 = 5;
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const SHORTEST_WAIT: Duration = Duration::from_millis(50);
+/// After this many requests that waited in vain, a run waits for no more.
+const MOST_FRUITLESS: usize = 3;
+
+/// When a request may be sent again.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RetryPolicy {
+    /// Being served twice would do no harm. A call to a tool is not like that.
+    pub is_repeatable: bool,
+    /// The most that it may wait between its tries, in all.
+    pub patience: Duration,
+    /// These are an answer, even if they are among [`BUSY_STATUSES`].
+    pub accepted_statuses: Vec<u16>,
+}
+
+pub(super) struct Outgoing {
+    pub url: Url,
+    pub method: Method,
+    pub headers: HeaderMap,
+    pub body: Option<Vec<u8>>,
+    pub retry: RetryPolicy,
+    pub exchange: Exchange,
+}
+
+/// Shared by all sessions of a run, so that each profits from what another has learnt.
+pub(crate) struct HttpClient {
+    endpoint: HttpEndpoint,
+    pooled: Client,
+    /// Used from the time that a kept connection turned out to be closed.
+    unpooled: OnceLock<Client>,
+    fruitless: AtomicUsize,
+}
+
+impl HttpClient {
+    pub fn new(endpoint: &HttpEndpoint) -> Result<Arc<Self>, String> {
+        Ok(Arc::new(Self {
+            endpoint: endpoint.clone(),
+            pooled: endpoint.client(Pooling::KeepAlive)?,
+            unpooled: OnceLock::new(),
+            fruitless: AtomicUsize::new(0),
+        }))
+    }
+
+    pub(super) fn endpoint(&self) -> &HttpEndpoint {
+        &self.endpoint
+    }
+
+    /// The first response that is not "busy", or else the last. Each wait is told to `events`.
+    pub(super) async fn send(
+        &self,
+        request: &Outgoing,
+        events: &mpsc::Sender<Event>,
+    ) -> Result<Response, String> {
+        let mut waited = Duration::ZERO;
+        let mut tries = 1;
+        loop {
+            let response = self.send_over_live_connection(request).await?;
+            let status = response.status().as_u16();
+            if !BUSY_STATUSES.contains(&status) || request.retry.accepted_statuses.contains(&status)
+            {
+                return Ok(response);
+            }
+            let wait = next_wait(
+                status,
+                retry_after(response.headers()),
+                tries,
+                &request.retry,
+            );
+            let is_worth_it = self.fruitless.load(Ordering::Relaxed) < MOST_FRUITLESS;
+            match wait {
+                Some(wait)
+                    if is_worth_it && waited.saturating_add(wait) <= request.retry.patience =>
+                {
+                    drop(response);
+                    let exchange = request.exchange;
+                    let _ = events
+                        .send(Event::Busy {
+                            exchange,
+                            status,
+                            wait,
+                        })
+                        .await;
+                    tokio::time::sleep(wait).await;
+                    waited += wait;
+                    tries += 1;
+                }
+                _ => {
+                    self.fruitless
+                        .fetch_add(usize::from(tries > 1), Ordering::Relaxed);
+                    return Ok(response);
+                }
+            }
+        }
+    }
+
+    /// A server may close an idle connection just as a request goes out on it. Whether it read the
+    /// request cannot be known, so only a repeatable one is sent again.
+    async fn send_over_live_connection(&self, request: &Outgoing) -> Result<Response, String> {
+        let unpooled = self.unpooled.get();
+        let mut outcome = send_once(unpooled.unwrap_or(&self.pooled), request).await;
+        if outcome.as_ref().is_err_and(was_dropped) {
+            let unpooled = self.stop_pooling()?;
+            if request.retry.is_repeatable {
+                outcome = send_once(unpooled, request).await;
+            }
+        }
+        outcome.map_err(|error| {
+            let problem = format!("{}: {}", request.url, describe_error(&error));
+            if was_dropped(&error) && !request.retry.is_repeatable {
+                format!("{problem}; it is not sent again, since the tool may have run")
+            } else {
+                problem
+            }
+        })
+    }
+
+    fn stop_pooling(&self) -> Result<&Client, String> {
+        if let Some(client) = self.unpooled.get() {
+            return Ok(client);
+        }
+        let client = self.endpoint.client(Pooling::None)?;
+        Ok(self.unpooled.get_or_init(|| client))
+    }
+}
+
+async fn send_once(client: &Client, request: &Outgoing) -> reqwest::Result<Response> {
+    let mut builder = client
+        .request(request.method.clone(), request.url.clone())
+        .headers(request.headers.clone());
+    if let Some(body) = &request.body {
+        builder = builder.body(body.clone());
+    }
+    builder.send().await
+}
+
+/// There was a connection, and it ended before a response began.
+fn was_dropped(error: &reqwest::Error) -> bool {
+    error.is_request() && !error.is_connect()
+}
+
+/// How long to wait after try number `tries`; none where there is to be no other.
+fn next_wait(
+    status: u16,
+    asked: Option<Duration>,
+    tries: u32,
+    policy: &RetryPolicy,
+) -> Option<Duration> {
+    // A gateway's 502 or 504, or a bare 503, can come after the server has done the work.
+    let was_not_served = status == 429 || (status == 503 && asked.is_some());
+    if !was_not_served && !policy.is_repeatable {
+        return None;
+    }
+    match asked {
+        Some(wait) if tries < MOST_TRIES => Some(wait.max(SHORTEST_WAIT * tries)),
+        None if tries < MOST_UNGUIDED_TRIES => Some(FIRST_WAIT * 2_u32.pow(tries - 1)),
+        _ => None,
+    }
+}
+
+/// `Retry-After` holds seconds or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    if let Ok(seconds) = value.parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = httpdate::parse_http_date(value).ok()?;
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    #[test]
+    fn a_call_is_sent_again_only_where_it_cannot_have_run() {
+        let call = RetryPolicy::default();
+        assert_eq!(next_wait(429, None, 1, &call), Some(FIRST_WAIT));
+        assert_eq!(next_wait(503, Some(SECOND), 1, &call), Some(SECOND));
+        assert_eq!(next_wait(503, None, 1, &call), None);
+        assert_eq!(next_wait(504, Some(SECOND), 1, &call), None);
+        let ping = RetryPolicy {
+            is_repeatable: true,
+            ..call
+        };
+        assert_eq!(next_wait(504, None, 2, &ping), Some(FIRST_WAIT * 2));
+        assert_eq!(
+            next_wait(429, Some(Duration::ZERO), MOST_TRIES, &ping),
+            None
+        );
+    }
+
+    #[test]
+    fn retry_after_is_read_as_seconds_or_a_date_and_nothing_else() {
+        let read = |value: &str| {
+            retry_after(&HeaderMap::from_iter([(
+                RETRY_AFTER,
+                value.parse().unwrap(),
+            )]))
+        };
+        assert_eq!(read("2"), Some(SECOND * 2));
+        assert_eq!(read("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
+        assert!(read("Fri, 31 Dec 2999 23:59:59 GMT") > Some(SECOND));
+        for unreadable in ["soon", "-1", "NaN", "1e999"] {
+            assert_eq!(read(unreadable), None);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Replies that come late, and faults that come after the last reply.
+
+use crate::support::{ECHO_CASE, Folder};
+use serde_json::json;
+
+#[test]
+fn a_sound_server_with_late_replies_passes_on_every_transport() {
+    let folder = Folder::new();
+    let served = folder.serve("faulty --fault sometimes-slow");
+    let targets = [
+        "-- @ serve faulty --fault sometimes-slow".to_owned(),
+        format!("--url {}", served.url),
+        format!("--url {}", served.url.replace("/mcp", "/sse")),
+    ];
+    std::thread::scope(|scope| {
+        for target in &targets {
+            scope.spawn(move || {
+                let line = format!("--profile spec --deny-warnings {target}");
+                let output = Folder::new().run(&line).exits(0);
+                assert_eq!(output.status("protocol/unknown-method"), "passed");
+            });
+        }
+    });
+}
+
+#[test]
+fn a_slow_discover_does_not_lose_its_revision() {
+    let server = "-- @ serve faulty --fault slow-discover --fault no-result-type";
+    let output = Folder::new()
+        .run(&format!("protocol/result-type {server}"))
+        .exits(1);
+    assert_eq!(
+        output.result("protocol/result-type")["protocols"],
+        json!(["2026-07-28"])
+    );
+}
+
+#[test]
+fn a_reply_that_must_not_come_fails_its_case_however_late() {
+    let cases = "cases:
+      - {id: my/answered, steps: [{call: echo, arguments: {value: a}, silent: true}]}
+      - {id: my/unanswered, steps: [{notify: notifications/other, silent: true}]}";
+    let folder = Folder::new().with("a.yaml", cases);
+    let output = folder.run("--no-builtin --cases a.yaml -- @ serve faulty --fault slow-calls");
+    let output = output
+        .exits(1)
+        .says("the call of `echo` should get no reply, but got the result");
+    assert_eq!(output.cases("failed"), ["my/answered"]);
+    assert_eq!(output.cases("passed"), ["my/unanswered"]);
+}
+
+#[test]
+fn a_late_reply_to_raw_bytes_is_waited_for() {
+    let call = r#"{"jsonrpc":"2.0","id":"x","method":"tools/call","params":{"name":"absent"}}"#;
+    let cases = format!("cases: [{{id: my/raw, steps: [{{raw: '{call}', error: -32602}}]}}]");
+    let options = "--no-builtin --cases a.yaml --protocol 2025-11-25";
+    let folder = Folder::new().with("a.yaml", cases);
+    folder
+        .run(&format!("{options} -- @ serve faulty --fault slow-calls"))
+        .exits(0);
+}
+
+#[test]
+fn a_crash_after_the_last_reply_is_seen_on_every_process() {
+    let fresh = ECHO_CASE.replace("steps:", "fresh: true, steps:");
+    let folder = Folder::new()
+        .with("fresh.yaml", fresh)
+        .with(
+            "jobs/a.yaml",
+            "cases: [{id: my/list, steps: [{request: tools/list}]}]",
+        )
+        .with("jobs/b.yaml", ECHO_CASE);
+    for options in ["--cases fresh.yaml", "--cases jobs --jobs 2"] {
+        let line = format!("--no-builtin {options} -- @ serve faulty");
+        folder.run(&line).exits(0);
+        let output = folder
+            .run(&format!("{line} --fault dies-after-call"))
+            .exits(1);
+        assert_eq!(output.cases("failed"), ["protocol/connect"], "{options}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn what_a_server_does_on_its_way_out_is_judged() {
+    let folder = Folder::new().with("a.yaml", ECHO_CASE).with(
+        "again.json",
+        "{\"jsonrpc\":\"2.0\",\"id\":2,\"result\":{}}\n",
+    );
+    let run = |afterwards: &str| {
+        let server = format!("sh -c '\"$0\" serve faulty; {afterwards}' @");
+        folder.run(&format!(
+            "my/ protocol/message-ids --cases a.yaml -- {server}"
+        ))
+    };
+    assert_eq!(
+        run("cat again.json").exits(1).cases("failed"),
+        ["protocol/message-ids"]
+    );
+    assert_eq!(run("exit 3").exits(0).cases("warned"), ["protocol/connect"]);
+    assert!(run("true").exits(0).cases("warned").is_empty());
+}
+
+#[test]
+fn a_rule_on_every_result_sees_other_shards_and_revisions() {
+    let rule = "cases:
+      - id: my/rule
+        setup: [{call: echo, arguments: {value: good}}]
+        shape: {each: result, like: {structuredContent: {value: good}}}";
+    let older = ECHO_CASE.replace("steps:", "protocols: [2025-06-18], steps:");
+    let folder = Folder::new()
+        .with("cases/a.yaml", rule)
+        .with("cases/b.yaml", older);
+    let run = |options: &str| {
+        folder.run(&format!(
+            "--no-builtin --cases cases {options} -- @ serve faulty"
+        ))
+    };
+    run("--shard 1/2").exits(0);
+    for options in ["", "--shard 2/2"] {
+        assert_eq!(
+            run(options).exits(1).cases("failed"),
+            ["my/rule"],
+            "{options}"
+        );
+    }
+}

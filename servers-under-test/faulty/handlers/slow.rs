@@ -1,0 +1,27 @@
+//! Replies that are right but late. Other requests are served meanwhile, and overtake them.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use crate::faulty::exchange::incoming::Incoming;
+use crate::faulty::script::NamedFault;
+
+const LATENESS: Duration = Duration::from_secs(2);
+const ONE_IN: usize = 10;
+
+/// Counted over all connections, since over HTTP each request may have its own.
+static REQUESTS: AtomicUsize = AtomicUsize::new(0);
+
+pub(in crate::faulty) async fn delay(request: &Incoming<'_>) {
+    let is_late = match request.method {
+        "server/discover" if request.has(NamedFault::SlowDiscover) => true,
+        "tools/call" if request.has(NamedFault::SlowCalls) => true,
+        _ if request.has(NamedFault::SometimesSlow) => REQUESTS
+            .fetch_add(1, Ordering::Relaxed)
+            .is_multiple_of(ONE_IN),
+        _ => false,
+    };
+    if is_late {
+        tokio::time::sleep(LATENESS).await;
+    }
+}
