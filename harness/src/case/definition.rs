@@ -74,8 +74,13 @@ impl Case {
         }
         match &self.body {
             Body::Check(named) => match named.check {
-                Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadEscaping)) => {
-                    Role::ReadsBack
+                Check::Probe(ProbeCheck::Generated(
+                    GeneratedCheck::PayloadEscaping
+                    | GeneratedCheck::PayloadCharacters
+                    | GeneratedCheck::PayloadUnchanged,
+                )) => Role::ReadsBack,
+                Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadSurvived)) => {
+                    Role::SeeksLosses
                 }
                 _ => Role::Probes,
             },

@@ -67,6 +67,8 @@ pub(crate) enum Role {
     Probes,
     /// It compares the values that `--call` sent with those that came back.
     ReadsBack,
+    /// It finds nothing but the crashes, hangs and unreadable replies that `--call` meets.
+    SeeksLosses,
     /// It judges the traffic of the other cases.
     Watches,
 }
@@ -78,7 +80,7 @@ impl Role {
 
     /// Whether it finds a tool's fault only where something else calls that tool.
     pub fn needs_calls(self) -> bool {
-        matches!(self, Self::Probes | Self::ReadsBack | Self::Watches)
+        !matches!(self, Self::Asserts | Self::Compares)
     }
 }
 

@@ -1,0 +1,225 @@
+//! A baseline file: which of its entries are stale, and what `--update-baseline` makes of it.
+
+use super::cover::{CaseEntries, is_failure, revisions_of};
+use super::entry::{KnownFailure, ToolMatching, Tools, is_written_as};
+use super::loss::Loss;
+use crate::base::error::{Place, Result};
+use crate::base::files::{self, Document};
+use crate::base::json::{Json, json};
+use crate::base::secrets;
+use crate::model::finding::Finding;
+use crate::model::results::{CaseResult, Report, Role, Status};
+use crate::model::revision::Revision;
+use std::path::Path;
+
+/// The `kind` of the finding for a stale entry.
+pub(crate) const STALE: &str = "stale-baseline";
+
+const HEADING: &str = "\
+    Known failures. A new one fails the run, and so does an entry that no longer fails.\n\
+    `mcp-conform run --update-baseline` rewrites this file and keeps each `reason`.";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Baseline {
+    pub entries: Vec<KnownFailure>,
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self> {
+        let document = Document::read(path)?;
+        if document.value.is_null() {
+            return Ok(Self::default());
+        }
+        let fields = document.root().fields(&["version", "failures"])?;
+        fields.check_version()?;
+        let listed = fields.required("failures")?;
+        if listed.value.is_null() {
+            return Ok(Self::default());
+        }
+        let entries = listed.list(|entry| KnownFailure::read(&entry))?;
+        Ok(Self { entries })
+    }
+
+    /// Marks the known failures, and adds an error for each stale entry.
+    pub fn apply(&self, report: &mut Report) {
+        self.mark(report);
+        let stale: Vec<(usize, Finding)> = self
+            .entries
+            .iter()
+            .filter_map(|entry| Some((stale_at(entry, report)?, stale_finding(entry))))
+            .collect();
+        for (position, finding) in stale {
+            report.results[position].findings.push(finding);
+        }
+    }
+
+    /// Drops the stale entries, adds the new failures, and marks them all as known.
+    pub fn updated(&self, report: &mut Report) -> Self {
+        let mut updated = self.clone();
+        updated
+            .entries
+            .retain(|entry| stale_at(entry, report).is_none());
+        updated.mark(report);
+        for result in &report.results {
+            updated.adopt_new_failures(result, &report.server.protocols);
+        }
+        updated.entries.sort_by_cached_key(|entry| {
+            // As it is written, so that the next update keeps the order.
+            let mut written = entry.to_json();
+            secrets::redact_json(&mut written);
+            (
+                written["case"].compact(),
+                written["tool"].compact(),
+                entry.kind,
+            )
+        });
+        updated.mark(report);
+        updated
+    }
+
+    fn mark(&self, report: &mut Report) {
+        for result in &mut report.results {
+            CaseEntries::of(result, &self.entries, ToolMatching::Exact).mark(result, is_failure);
+        }
+    }
+
+    /// Each tool with a new failure gets one entry, and one more for each kind of loss.
+    fn adopt_new_failures(&mut self, result: &CaseResult, of_run: &[Revision]) {
+        let mut new_entries: Vec<KnownFailure> = Vec::new();
+        for finding in &result.findings {
+            if !is_failure(finding) || finding.impact.accepted.is_some() {
+                continue;
+            }
+            let entry = entry_for(finding, result);
+            let mut known = self.entries.iter_mut().chain(&mut new_entries);
+            match known.find(|known| is_same_failure(known, &entry)) {
+                Some(known) => add_revisions(known, &entry.protocols),
+                None => new_entries.push(entry),
+            }
+        }
+        // The result of a lost connection is of no case, and so ran on no revision of its own.
+        let tested = if result.protocols.is_empty() {
+            of_run
+        } else {
+            &result.protocols
+        };
+        for mut entry in new_entries {
+            // An entry that fails on every revision names none.
+            if tested.iter().all(|revision| entry.holds_on(*revision)) {
+                entry.protocols.clear();
+            }
+            self.entries.push(entry);
+        }
+    }
+
+    /// JSON where the name says so, and else YAML.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let failures: Json = self.entries.iter().map(KnownFailure::to_json).collect();
+        let mut whole = json!({"version": 1, "failures": failures});
+        secrets::redact_json(&mut whole);
+        let ending = path.extension().unwrap_or_default();
+        let text = if ending.eq_ignore_ascii_case("json") {
+            whole.pretty() + "\n"
+        } else {
+            files::to_yaml(HEADING, &whole)
+        };
+        files::write(path, &text)
+    }
+}
+
+fn entry_for(finding: &Finding, result: &CaseResult) -> KnownFailure {
+    let tool = finding.location.tool.clone();
+    KnownFailure {
+        case: result.about.id.clone(),
+        tools: tool.map_or(Tools::None, Tools::Named),
+        kind: Loss::of(finding, result),
+        protocols: revisions_of(finding, result).to_vec(),
+        reason: String::new(),
+        place: None,
+    }
+}
+
+fn is_same_failure(one: &KnownFailure, other: &KnownFailure) -> bool {
+    one.case == other.case && one.tools == other.tools && one.kind == other.kind
+}
+
+fn add_revisions(entry: &mut KnownFailure, revisions: &[Revision]) {
+    for &revision in revisions {
+        if !entry.holds_on(revision) {
+            entry.protocols.push(revision);
+        }
+    }
+    entry.protocols.sort_by(|left, right| right.cmp(left));
+}
+
+/// The position of the entry's case among the results, if the entry is stale.
+fn stale_at(entry: &KnownFailure, report: &Report) -> Option<usize> {
+    let mut results = report.results.iter();
+    let position = results.position(|result| is_written_as(&result.about.id, &entry.case))?;
+    let result = &report.results[position];
+    let is_stale = !still_fails(entry, result) && was_tested(entry, result, report);
+    is_stale.then_some(position)
+}
+
+fn still_fails(entry: &KnownFailure, result: &CaseResult) -> bool {
+    result.findings.iter().any(|finding| {
+        let mut revisions = revisions_of(finding, result).iter();
+        is_failure(finding)
+            && entry.has_tool_of(finding, ToolMatching::Exact)
+            && entry.has_kind_of(finding, result)
+            && (entry.protocols.is_empty() || revisions.any(|seen| entry.holds_on(*seen)))
+    })
+}
+
+/// Whether this run would have shown the failure, were it still there.
+fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> bool {
+    let judged =
+        result.status() != Status::Skipped && !result.findings.iter().any(Finding::is_unjudged);
+    let on_its_revision = result
+        .protocols
+        .iter()
+        .any(|tested| entry.holds_on(*tested));
+    // A case that watches sees less traffic when others are left out.
+    let saw_all = !result.role.watches() || report.left_out.is_empty();
+    let exercised = match &entry.tools {
+        Tools::Named(tool) if result.role.needs_calls() => {
+            is_gone(tool, report) || (saw_all && report.called.contains(tool))
+        }
+        _ => saw_all,
+    };
+    judged && on_its_revision && exercised && !is_hidden_by_loss(entry, result)
+}
+
+fn is_gone(tool: &str, report: &Report) -> bool {
+    let Some(listing) = &report.listing else {
+        return false;
+    };
+    !listing
+        .catalog
+        .names()
+        .any(|name| is_written_as(name, tool))
+}
+
+/// A case that met a crash or hang did not get to see whether the wrong value is still there.
+fn is_hidden_by_loss(entry: &KnownFailure, result: &CaseResult) -> bool {
+    let mut findings = result.findings.iter();
+    entry.kind.is_none()
+        && result.role != Role::SeeksLosses
+        && findings.any(|finding| Loss::of(finding, result).is_some())
+}
+
+fn stale_finding(entry: &KnownFailure) -> Finding {
+    let mut finding = Finding::error(format!(
+        "stale baseline entry: {} no longer fails",
+        entry.case
+    ))
+    .kind(STALE)
+    .cause(STALE)
+    .fix("remove the entry, or run with --update-baseline");
+    if let Tools::Named(tool) = &entry.tools {
+        finding.message += &format!(" for `{tool}`");
+        finding.location.tool = Some(tool.clone());
+    }
+    finding.location.place = entry.place.as_ref().map(Place::to_string);
+    finding
+}

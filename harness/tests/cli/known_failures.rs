@@ -1,0 +1,129 @@
+//! An entry of a baseline, or of `[[accept]]`, covers what it was written for and no more.
+
+use crate::support::{Folder, SCRIPTED};
+use serde_json::json;
+
+const WRONG_VALUE: &str = "cases: [{id: my/echo, steps: [{call: echo, arguments: {value: a}, \
+    expect: {at: /structuredContent/value, equals: b}}]}]";
+const OWN: &str = "--no-builtin --cases case.yaml";
+
+fn with_wrong_value() -> Folder {
+    Folder::new().with("case.yaml", WRONG_VALUE)
+}
+
+#[test]
+fn an_entry_for_a_wrong_value_covers_no_lost_reply() {
+    let accept = "[[accept]]\ncase = 'my/echo'\nreason = 'meant'\n";
+    let folder = with_wrong_value()
+        .with("known.yaml", "failures: [{case: my/echo}]")
+        .with("accept.toml", accept);
+    for source in ["--baseline known.yaml", "--config accept.toml"] {
+        let run = |faults: &str| {
+            folder.run(&format!(
+                "{OWN} {source} --timeout 2 -- @ serve faulty {faults}"
+            ))
+        };
+        run("").exits(0);
+        for (fault, kind) in [
+            ("crash-on-call", "crash"),
+            ("hang-on-call", "hang"),
+            ("endless-line", "unreadable"),
+        ] {
+            let output = run(&format!("--fault {fault}"))
+                .exits(1)
+                .says(&format!("does not have `kind: {kind}`"));
+            assert!(!output.stdout.contains("stale"), "{}", output.stdout);
+        }
+    }
+}
+
+#[test]
+fn an_entry_for_a_crash_covers_only_a_crash() {
+    let folder = with_wrong_value();
+    let run = |rest: &str| folder.run(&format!("{OWN} --baseline known.yaml {rest}"));
+    run("--update-baseline -- @ serve faulty --fault crash-on-call").exits(0);
+    assert!(folder.read("known.yaml").contains("kind: crash"));
+    run("-- @ serve faulty --fault crash-on-call").exits(0);
+    run("--timeout 2 -- @ serve faulty --fault hang-on-call").exits(1);
+    run("-- @ serve faulty").exits(1).says("stale");
+}
+
+#[test]
+fn stored_entries_for_crashes_hold() {
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/harness/tests/formats/v1-kind");
+    Folder::new()
+        .run(&format!(
+            "roundtrip/survives --call echo --baseline '{stored}/baseline.yaml' \
+             -- @ serve faulty --fault dies-on-nul"
+        ))
+        .exits(0)
+        .says("the C library");
+    // This case finds nothing else, so its entry needs no kind.
+    Folder::new()
+        .with("known.yaml", "failures: [{case: roundtrip/survives}]")
+        .run("survives --call echo --baseline known.yaml -- @ serve faulty --fault dies-on-nul")
+        .exits(0);
+}
+
+#[test]
+fn an_entry_holds_only_on_its_revisions() {
+    let older = "{case: my/echo, protocols: ['2025-11-25'], reason: old}";
+    let newer = "{case: my/echo, protocols: ['2026-07-28']}";
+    let folder = with_wrong_value();
+    let run = |options: &str| {
+        folder.run(&format!(
+            "{OWN} --baseline known.yaml --protocol 2025-11-25 {options} -- @ serve faulty"
+        ))
+    };
+    folder.write("known.yaml", format!("failures: [{older}, {newer}]"));
+    run("--protocol 2026-07-28").exits(0);
+    folder.write("known.yaml", format!("failures: [{older}]"));
+    run("").exits(0);
+    run("--protocol 2026-07-28")
+        .exits(1)
+        .says("does not have 2026-07-28 in its `protocols`");
+    run("--protocol 2026-07-28 --update-baseline").exits(0);
+    run("--protocol 2026-07-28").exits(0);
+    assert!(folder.read("known.yaml").contains("reason: old"));
+}
+
+#[test]
+fn whatever_is_written_is_read_back() {
+    let names = [
+        "",
+        " ",
+        "null",
+        "010",
+        "a: b #c",
+        "*",
+        "\u{0}\n",
+        "“x”",
+        "sk-0123456789abcdef",
+    ];
+    let tools = names.map(|name| {
+        let properties = json!({"user": {"$ref": "#/$defs/U"}});
+        let schema = json!({"type": "object", "properties": properties, "$defs": {"U": {}}});
+        json!({"name": name, "inputSchema": schema})
+    });
+    let folder = Folder::new().with("server.yaml", json!({"tools": tools}).to_string());
+    for file in ["known.yaml", "known.json"] {
+        let run = |option: &str| {
+            folder.run(&format!(
+                "portable/ --baseline {file} --env API_KEY=sk-0123456789abcdef {option} {SCRIPTED}"
+            ))
+        };
+        run("--update-baseline").exits(0);
+        let written = folder.read(file);
+        assert!(!written.contains("0123456789"), "{written}");
+        assert_eq!(run("").exits(0).status("portable/no-ref"), "failed");
+        run("--update-baseline").exits(0);
+        assert_eq!(folder.read(file), written);
+    }
+    folder.write(
+        "known.yaml",
+        "failures: [{case: protocol/connect, kind: crash}]",
+    );
+    folder
+        .run("no-ref --baseline known.yaml -- @ serve faulty")
+        .exits(0);
+}

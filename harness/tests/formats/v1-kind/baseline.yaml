@@ -1,0 +1,6 @@
+version: 1
+failures:
+  - case: roundtrip/survives
+    tool: echo
+    kind: crash
+    reason: the C library ends at NUL
