@@ -118,3 +118,19 @@ cases:
       fail:
         - { call: echo, faults: [dies-on-nul], finds: NUL }
         - { call: echo, faults: [crash-on-call], finds: ends the server }
+
+  - id: roundtrip/every-revision
+    title: Calls that work on one revision work on the others
+    why: >-
+      A client picks one of the revisions that a server offers. If every call is refused there, the server is of no use
+      to that client, however well it serves others.
+    fix: Serve calls on each revision that is offered, or stop offering the one that does not work.
+    sources:
+      - https://modelcontextprotocol.io/specification/2026-07-28/basic/versioning
+    check: calls-on-every-revision
+    examples:
+      pass:
+        - call: echo
+      fail:
+        - { call: echo, faults: [refuses-modern-calls], finds: refused on 2026-07-28 }
+        - { call: echo, faults: [fails-legacy-calls], finds: refused on 2025-11-25 }

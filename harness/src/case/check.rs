@@ -229,6 +229,7 @@ pub(crate) enum ListCheck {
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum GeneratedCheck {
     GeneratedCallsAccepted,
+    CallsOnEveryRevision,
     PayloadEscaping,
     PayloadCharacters,
     PayloadUnchanged,

@@ -1,5 +1,6 @@
 //! The SVG badge, drawn by reports/templates/badge.svg. It holds none of a server's text.
 
+use super::summary::{self, AreaSummary};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::results::{Report, Status};
@@ -57,7 +58,7 @@ fn badge(report: &Report) -> Badge {
         .iter()
         .filter(|result| result.is_baselined())
         .count();
-    let passed = report.count(Status::Passed) + report.count(Status::Warned);
+    let passed: usize = summary::areas(report).iter().map(AreaSummary::passes).sum();
     let run_passed = report.exit_code() == 0;
     if failed > 0 {
         Badge::new(format!("{failed} failed"), RED)

@@ -81,20 +81,32 @@ impl AreaSummary<'_> {
     pub fn status(&self) -> Status {
         let statuses = self.results.iter().map(|result| result.status());
         let worst = statuses.max().unwrap_or(Status::Skipped);
-        // Calls can pass although no value came back to compare. That is no passed round trip.
-        if worst == Status::Passed && self.read_nothing_back() {
+        // Calls can pass or warn although no payload was compared. That is no passed round trip.
+        let reads_as_passed = matches!(worst, Status::Passed | Status::Warned);
+        if self.area == Area::RoundTrips && reads_as_passed && !self.has_compared() {
             Status::Skipped
         } else {
             worst
         }
     }
 
-    fn read_nothing_back(&self) -> bool {
-        self.results.iter().any(|result| {
-            result.about.builtin
-                && result.role == Role::ReadsBack
-                && result.status() == Status::Skipped
-        })
+    fn has_compared(&self) -> bool {
+        let mut results = self.results.iter();
+        results.any(|result| result.role == Role::ReadsBack && result.status() != Status::Skipped)
+    }
+
+    /// The cases that passed, with or without warnings. An area that was not tested has none.
+    pub fn passes(&self) -> usize {
+        if self.status() == Status::Skipped {
+            0
+        } else {
+            self.count(Status::Passed) + self.count(Status::Warned)
+        }
+    }
+
+    fn count(&self, status: Status) -> usize {
+        let results = self.results.iter();
+        results.filter(|result| result.status() == status).count()
     }
 
     pub fn fails_run(&self) -> bool {
@@ -116,11 +128,7 @@ impl AreaSummary<'_> {
     pub fn counts(&self) -> String {
         let mut parts = Vec::new();
         for status in Status::ALL {
-            let count = self
-                .results
-                .iter()
-                .filter(|result| result.status() == status)
-                .count();
+            let count = self.count(status);
             if count > 0 {
                 parts.push(format!("{count} {}", status.as_str()));
             }

@@ -10,10 +10,12 @@ mod config;
 mod drift;
 #[cfg(unix)]
 mod eras;
+mod evidence;
 mod fix;
 mod formats;
 mod hostile;
 mod http;
+mod known_failures;
 mod network;
 mod outputs;
 #[cfg(target_os = "linux")]

@@ -45,6 +45,12 @@ pub(crate) async fn call(request: &Incoming<'_>) -> MethodResult {
         {
             return Ok(failure(&why));
         }
+        if script.has(NamedFault::RefusesModernCalls) && request.is_modern() {
+            return Err(error(INVALID_PARAMS, "No handshake was made"));
+        }
+        if script.has(NamedFault::FailsLegacyCalls) && !request.is_modern() {
+            return Ok(failure("The request has no _meta."));
+        }
         run(request, name, arguments).await?
     };
     if let Some(later) = script.after.get(name)

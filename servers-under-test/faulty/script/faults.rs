@@ -67,6 +67,10 @@ pub(crate) enum NamedFault {
     UnknownToolIsError,
     /// does not check arguments against the inputSchema
     AcceptsAnyArguments,
+    /// answers each valid call on 2026-07-28 with an error
+    RefusesModernCalls,
+    /// answers each valid call before 2026-07-28 with isError
+    FailsLegacyCalls,
     /// serves features that its capabilities leave out
     ServesUndeclared,
     /// answers tools/list with an internal error

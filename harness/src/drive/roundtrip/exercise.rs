@@ -281,13 +281,15 @@ impl<C: Caller> Exercise<'_, C> {
     }
 
     async fn finish(mut self) -> Exercised {
-        self.found.echoed = !self.echoing.is_empty();
         let mut unsent = BTreeSet::new();
         for mut trips in std::mem::take(&mut self.echoing) {
             self.note_defects(&mut trips);
             unsent.extend(trips.unsent);
+            self.found.compared.merge(trips.compared);
         }
         let meter = self.meter.lock().await;
+        self.found.acceptance = meter.acceptance.clone();
+        self.found.spare_calls = meter.spare_calls();
         let mut shortfalls = Vec::new();
         match self.plan.thoroughness {
             Thoroughness::Full => {

@@ -1,5 +1,7 @@
 //! What the generated calls to one tool found, and how grave each thing is.
 
+use super::compared::Compared;
+use super::meter::Acceptance;
 use crate::case::check::GeneratedCheck;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::marker::Class;
@@ -9,11 +11,32 @@ use crate::model::finding::{Finding, Level};
 pub(super) struct Exercised {
     /// Each with the check that reports it.
     pub findings: Vec<(GeneratedCheck, Finding)>,
-    /// Some parameter came back, so payloads were judged.
-    pub echoed: bool,
+    pub compared: Compared,
+    pub acceptance: Acceptance,
+    /// What was left of its budget.
+    pub spare_calls: usize,
     pub tried_forbidden: bool,
     /// The names of the payloads that failed, but for those that cost a timeout.
     pub failing: Vec<String>,
+}
+
+impl Exercised {
+    /// Whether the calls could have shown the fault that `check` looks for.
+    pub fn has_evidence_for(&self, check: GeneratedCheck) -> bool {
+        let works = self.acceptance.accepted().is_some();
+        match check {
+            GeneratedCheck::GeneratedCallsAccepted
+            | GeneratedCheck::CallsOnEveryRevision
+            | GeneratedCheck::PayloadSurvived => works,
+            // A tool that refuses everything also refuses what is forbidden.
+            GeneratedCheck::ForbiddenArguments => works && self.tried_forbidden,
+            GeneratedCheck::PayloadEscaping => self.compared.has_backslash,
+            GeneratedCheck::PayloadCharacters => self.compared.has_fragile_character,
+            GeneratedCheck::PayloadUnchanged | GeneratedCheck::PayloadAccepted => {
+                self.compared.count() > 0
+            }
+        }
+    }
 }
 
 /// The check that reports a payload with this diagnosis.

@@ -5,21 +5,22 @@
 //! payloads that failed.
 
 use super::allow::allowed;
+use super::dead_revision::{self, Replayer};
 use super::exercise::{self, ExercisePlan, Thoroughness};
-use super::exercised::Exercised;
 use super::live::LiveCaller;
 use super::meter::Budget;
+use super::revision_pass::RevisionPass;
 use crate::case::check::GeneratedCheck;
-use crate::case::payload;
+use crate::case::payload::{self, Payload};
 use crate::drive::{Context, Link, Protocols, Settings};
 use crate::model::catalog;
-use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Failure};
 use indexmap::IndexMap;
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 const HINT: &str = "no tool may be called; allow some with --call NAME or --call read-only";
 /// A tool's answers may take this many timeouts in all, on each revision.
@@ -32,15 +33,9 @@ const FEW_SHORT_PASSES: usize = 2;
 #[derive(Default)]
 pub(crate) struct Generated {
     /// In the order in which they were made.
-    passes: RefCell<Vec<RevisionPass>>,
-}
-
-/// What the calls on one revision found.
-struct RevisionPass {
-    revision: Revision,
-    tools: IndexMap<String, Exercised>,
-    /// Why the calls ended early.
-    stopped: Option<Failure>,
+    passes: RefCell<Vec<Rc<RevisionPass>>>,
+    /// By tool, the calls that the passes have left of `--max-calls`.
+    spare_calls: RefCell<HashMap<String, usize>>,
 }
 
 struct PassPlan {
@@ -67,12 +62,31 @@ impl Generated {
                 stopped: Some(failure),
             },
         };
-        self.passes.borrow_mut().push(pass);
+        let mut spare_calls = self.spare_calls.borrow_mut();
+        for (name, tool) in &pass.tools {
+            *spare_calls.entry(name.clone()).or_default() += tool.spare_calls;
+        }
+        self.passes.borrow_mut().push(Rc::new(pass));
     }
 
     pub async fn report(&self, context: &mut Context<'_>, check: GeneratedCheck) -> Outcome {
         self.make(context.link, context.settings).await;
-        self.outcome(context.link.revision, check)
+        let revision = context.link.revision;
+        if check == GeneratedCheck::CallsOnEveryRevision && self.has_pass(revision) {
+            return self.compare_revisions(context.link).await;
+        }
+        self.outcome(revision, check)
+    }
+
+    async fn compare_revisions(&self, link: &mut Link) -> Outcome {
+        let passes = self.passes.borrow().clone();
+        let mut replayer = Replayer {
+            link,
+            spare_calls: self.spare_calls.take(),
+        };
+        let outcome = dead_revision::judge(&passes, &mut replayer).await;
+        self.spare_calls.replace(replayer.spare_calls);
+        outcome
     }
 
     fn has_pass(&self, revision: Revision) -> bool {
@@ -116,59 +130,7 @@ impl Generated {
         if let Some(failure) = &pass.stopped {
             findings.push(failure.as_consequence().finding());
         }
-        match pass.skip(check) {
-            Some(skip) => Outcome::judged_or(findings, 0, || skip),
-            None => Outcome::judged(findings, pass.tools.len(), "call"),
-        }
-    }
-}
-
-impl RevisionPass {
-    fn findings(&self, check: GeneratedCheck) -> impl Iterator<Item = &Finding> {
-        self.tools
-            .values()
-            .flat_map(|tool| &tool.findings)
-            .filter(move |(reported_by, _)| *reported_by == check)
-            .map(|(_, finding)| finding)
-    }
-
-    /// A finding for the same tool and of the same kind, with the same message if there is one.
-    fn finding_like(&self, other: &Finding, check: GeneratedCheck) -> Option<&Finding> {
-        let alike: Vec<&Finding> = self
-            .findings(check)
-            .filter(|known| known.location.tool == other.location.tool && known.kind == other.kind)
-            .collect();
-        let same = alike.iter().find(|known| known.message == other.message);
-        same.or(alike.first()).copied()
-    }
-
-    fn failing(&self) -> HashMap<String, Vec<String>> {
-        self.tools
-            .iter()
-            .map(|(name, tool)| (name.clone(), tool.failing.clone()))
-            .collect()
-    }
-
-    /// Why the check had nothing to judge, if so.
-    fn skip(&self, check: GeneratedCheck) -> Option<Skip> {
-        let mut tools = self.tools.values();
-        let (has_judged, otherwise) = match check {
-            GeneratedCheck::GeneratedCallsAccepted | GeneratedCheck::PayloadSurvived => {
-                (!self.tools.is_empty(), "no allowed tool is listed")
-            }
-            GeneratedCheck::ForbiddenArguments => (
-                tools.any(|tool| tool.tried_forbidden),
-                "the schemas of the allowed tools forbid no arguments",
-            ),
-            GeneratedCheck::PayloadEscaping
-            | GeneratedCheck::PayloadCharacters
-            | GeneratedCheck::PayloadUnchanged
-            | GeneratedCheck::PayloadAccepted => (
-                tools.any(|tool| tool.echoed),
-                "no allowed tool gave a value back",
-            ),
-        };
-        (!has_judged).then(|| Skip::new(otherwise))
+        Outcome::judged_or(findings, pass.evidence_for(check), || pass.skip(check))
     }
 }
 
@@ -191,6 +153,16 @@ fn short_pass_calls(settings: &Settings, short_passes: usize) -> usize {
     }
 }
 
+/// A short pass sends only the first few payloads, and those are all about backslashes.
+fn bring_unicode_forward(payloads: &mut [Payload]) {
+    let unicode = payloads
+        .iter()
+        .position(|payload| payload.set == Some("unicode"));
+    if let Some(position) = unicode {
+        payloads[..=position].rotate_right(1);
+    }
+}
+
 /// Exercises each allowed tool. `Err` means that none could be called.
 async fn call_tools(
     link: &mut Link,
@@ -200,6 +172,9 @@ async fn call_tools(
     let listing = link.listing().await?;
     let mut payloads =
         payload::all().map_err(|error| Failure::new(Cause::NotSent, error.to_string()))?;
+    if plan.thoroughness == Thoroughness::Short {
+        bring_unicode_forward(&mut payloads);
+    }
     let revision = link.revision;
     let budget = Budget {
         calls: plan.calls,
@@ -210,7 +185,7 @@ async fn call_tools(
     } else {
         Vec::new()
     };
-    let mut caller = LiveCaller::new(link, settings.timeout);
+    let mut caller = LiveCaller::new(link);
     let mut tools = IndexMap::new();
     for tool in callable {
         let name = catalog::name_of(tool);

@@ -2,14 +2,13 @@
 
 use super::channel::{self, Charset};
 use super::meter::{Caller, GeneratedCall};
+use crate::case::payload;
 use crate::drive::Link;
 use crate::judge::roundtrip::reply::TripReply;
 use crate::talk::session::{Cause, Failure, Request};
-use std::time::Duration;
 
 pub(super) struct LiveCaller<'a> {
     link: &'a mut Link,
-    timeout: Duration,
     /// Why nothing more could be sent.
     pub stopped: Option<Failure>,
     /// A value that JSON does not promise to carry got no answer.
@@ -17,10 +16,9 @@ pub(super) struct LiveCaller<'a> {
 }
 
 impl<'a> LiveCaller<'a> {
-    pub fn new(link: &'a mut Link, timeout: Duration) -> Self {
+    pub fn new(link: &'a mut Link) -> Self {
         Self {
             link,
-            timeout,
             stopped: None,
             was_ignored: false,
         }
@@ -29,8 +27,9 @@ impl<'a> LiveCaller<'a> {
 
 impl Caller for LiveCaller<'_> {
     async fn call(&mut self, tool: &str, call: GeneratedCall) -> TripReply {
+        // Some JSON readers silently drop a message that they cannot parse.
+        let may_be_ignored = !payload::is_interoperable(&call.arguments);
         let request = Request {
-            timeout: call.patience.map(|patience| patience.min(self.timeout)),
             ascii: call.charset == Charset::Ascii,
             ..Request::call(tool, call.arguments)
         };
@@ -41,7 +40,7 @@ impl Caller for LiveCaller<'_> {
             },
             Err(failure) => {
                 let reply = channel::reply_of_failure(&failure, self.link);
-                self.was_ignored |= call.patience.is_some() && failure.cause == Cause::Timeout;
+                self.was_ignored |= may_be_ignored && failure.cause == Cause::Timeout;
                 if matches!(reply, TripReply::Stopped) {
                     self.stopped.get_or_insert(failure);
                 }

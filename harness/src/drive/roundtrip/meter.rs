@@ -8,9 +8,6 @@ use crate::judge::roundtrip::{disguise, wording};
 use crate::model::finding::Finding;
 use std::time::{Duration, Instant};
 
-/// Where silence is likely, the wait is this many times the slowest answer, plus the margin.
-const SILENCE_FACTOR: u32 = 4;
-const SILENCE_MARGIN: Duration = Duration::from_secs(2);
 /// The plain call and one with markers, which even the smallest budget allows.
 const LEAST_EXPLORING_CALLS: usize = 2;
 
@@ -21,8 +18,6 @@ pub(super) trait Caller {
 pub(super) struct GeneratedCall {
     pub arguments: Json,
     pub charset: Charset,
-    /// A shorter wait than the timeout, for a call that may well be ignored.
-    pub patience: Option<Duration>,
 }
 
 impl GeneratedCall {
@@ -30,7 +25,6 @@ impl GeneratedCall {
         Self {
             arguments,
             charset: Charset::Utf8,
-            patience: None,
         }
     }
 }
@@ -43,25 +37,46 @@ pub(super) struct Budget {
 }
 
 /// What the tool has made of valid arguments so far.
-enum Acceptance {
+#[derive(Clone, Debug, Default)]
+pub(super) enum Acceptance {
+    #[default]
     Unknown,
-    /// Holds the first call that was refused, and the server's words.
     OnlyRefused {
+        /// The first call that was refused, and the server's words.
         arguments: Json,
         words: String,
+        /// The arguments of the latest call.
+        latest: Json,
     },
-    Accepted,
+    /// Holds the arguments of the first call that was accepted.
+    Accepted(Json),
+}
+
+impl Acceptance {
+    pub fn accepted(&self) -> Option<&Json> {
+        match self {
+            Self::Accepted(arguments) => Some(arguments),
+            _ => None,
+        }
+    }
+
+    /// The latest arguments, if no call was accepted.
+    pub fn only_refused(&self) -> Option<&Json> {
+        match self {
+            Self::OnlyRefused { latest, .. } => Some(latest),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct Meter<'a, C> {
     pub last_sent: Json,
+    pub acceptance: Acceptance,
     caller: &'a mut C,
     tool: &'a str,
     budget: Budget,
     calls: usize,
     waited: Duration,
-    slowest: Duration,
-    acceptance: Acceptance,
     /// The budget ran out while parameters were still being tried with markers.
     stopped_exploring: bool,
 }
@@ -75,7 +90,6 @@ impl<'a, C: Caller> Meter<'a, C> {
             budget,
             calls: 0,
             waited: Duration::ZERO,
-            slowest: Duration::ZERO,
             acceptance: Acceptance::Unknown,
             stopped_exploring: false,
         }
@@ -97,9 +111,8 @@ impl<'a, C: Caller> Meter<'a, C> {
         may_explore
     }
 
-    /// How long to wait for an answer that may well never come, in whole seconds.
-    pub fn short_patience(&self) -> Duration {
-        Duration::from_secs((self.slowest * SILENCE_FACTOR).as_secs()) + SILENCE_MARGIN
+    pub fn spare_calls(&self) -> usize {
+        self.budget.calls.saturating_sub(self.calls)
     }
 
     pub async fn call_valid(&mut self, call: GeneratedCall) -> TripReply {
@@ -121,15 +134,13 @@ impl<'a, C: Caller> Meter<'a, C> {
         let started = Instant::now();
         let reply = self.caller.call(self.tool, call).await;
         if matches!(reply, TripReply::Result(_) | TripReply::Refused(_)) {
-            let elapsed = started.elapsed();
-            self.waited += elapsed;
-            self.slowest = self.slowest.max(elapsed);
+            self.waited += started.elapsed();
         }
         reply
     }
 
     fn note_acceptance(&mut self, reply: &TripReply) {
-        if matches!(self.acceptance, Acceptance::Accepted) {
+        if self.acceptance.accepted().is_some() {
             return;
         }
         let refusal = match reply {
@@ -137,19 +148,26 @@ impl<'a, C: Caller> Meter<'a, C> {
             TripReply::Refused(words) => Some(words.clone()),
             TripReply::Lost(..) | TripReply::Stopped => return,
         };
-        let Some(words) = refusal else {
-            self.acceptance = Acceptance::Accepted;
-            return;
-        };
-        if matches!(self.acceptance, Acceptance::Unknown) {
-            let arguments = self.last_sent.clone();
-            self.acceptance = Acceptance::OnlyRefused { arguments, words };
+        let sent = self.last_sent.clone();
+        match (refusal, &mut self.acceptance) {
+            (None, _) => self.acceptance = Acceptance::Accepted(sent),
+            (Some(_), Acceptance::OnlyRefused { latest, .. }) => *latest = sent,
+            (Some(words), _) => {
+                self.acceptance = Acceptance::OnlyRefused {
+                    arguments: sent.clone(),
+                    words,
+                    latest: sent,
+                };
+            }
         }
     }
 
     /// A warning if the tool refused every valid call.
     pub fn never_accepted(&self) -> Option<Finding> {
-        let Acceptance::OnlyRefused { arguments, words } = &self.acceptance else {
+        let Acceptance::OnlyRefused {
+            arguments, words, ..
+        } = &self.acceptance
+        else {
             return None;
         };
         let tool = self.tool;
@@ -180,7 +198,7 @@ impl<'a, C: Caller> Meter<'a, C> {
             let why = "its budget of calls ran out".to_owned();
             (why, "raise --max-calls")
         } else {
-            let why = "it stopped answering".to_owned();
+            let why = "it stopped answering, or began to refuse every call".to_owned();
             (why, "mend what stops it, and run again")
         };
         let message = format!("{} was tested only in part: {why}, and {left}", self.tool);

@@ -20,6 +20,8 @@ impl<C: Channel> Trips<C> {
                 _ => None,
             };
             if matches!(plain_failure, Some(TripReply::Refused(_))) && !self.is_written() {
+                self.unsent.insert(defect.payload.name);
+                self.unsent.extend(defect.others);
                 continue;
             }
             if plain_failure.is_none() && is_worth_shrinking(&defect) {

@@ -7,7 +7,6 @@ use super::slots::SlotGroup;
 use super::{exercised, reproduce};
 use crate::base::json::{Json, json};
 use crate::base::text;
-use crate::case::payload;
 use crate::case::template::literal;
 use crate::judge::roundtrip::defect::Defect;
 use crate::judge::roundtrip::marker::{Class, Marker};
@@ -74,12 +73,9 @@ impl<C> SlotChannel<'_, C> {
 impl<C: Caller> Channel for SlotChannel<'_, C> {
     async fn send(&mut self, values: &[Json], charset: Charset) -> TripReply {
         let mut meter = self.meter.lock().await;
-        // Some JSON readers silently drop a message that they cannot parse.
-        let may_be_ignored = !values.iter().all(payload::is_interoperable);
         let call = GeneratedCall {
             arguments: self.group.filled(values, self.validator),
             charset,
-            patience: may_be_ignored.then(|| meter.short_patience()),
         };
         meter.call_valid(call).await
     }

@@ -5,6 +5,7 @@
 //! many parameters still fits its budget.
 
 use super::channel::{Channel, Charset};
+use super::compared::Compared;
 use crate::base::json::Json;
 use crate::case::payload::{self, Payload};
 use crate::judge::roundtrip::defect::{Defect, Defects};
@@ -16,6 +17,7 @@ use crate::judge::roundtrip::marker::{Class, Marker, Markers, Packing};
 use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::scope::{TripMode, TripScope};
 use crate::judge::roundtrip::site::Site;
+use std::collections::BTreeSet;
 
 /// Each hang costs a whole timeout.
 const MOST_HANGS: usize = 6;
@@ -77,8 +79,9 @@ pub(super) struct PlainCall {
 pub(super) struct Trips<C> {
     pub channel: C,
     pub defects: Defects,
+    pub compared: Compared,
     /// The names of payloads that should have been sent and were not.
-    pub unsent: Vec<String>,
+    pub unsent: BTreeSet<String>,
     class: Class,
     scope: TripScope,
     markers: Markers,
@@ -95,7 +98,8 @@ impl<C: Channel> Trips<C> {
         Self {
             channel,
             defects: Defects::default(),
-            unsent: Vec::new(),
+            compared: Compared::default(),
+            unsent: BTreeSet::new(),
             class,
             scope,
             markers: Markers::new(seed),
@@ -315,9 +319,7 @@ impl<C: Channel> Trips<C> {
     fn record(&mut self, seen: Option<Vec<LaneDifference>>, lanes: &[usize], parcel: Parcel<'_>) {
         let Parcel { payload, packing } = parcel;
         let Some(seen) = seen else {
-            if !self.unsent.contains(&payload.name) {
-                self.unsent.push(payload.name.clone());
-            }
+            self.unsent.insert(payload.name.clone());
             return;
         };
         for LaneDifference { lane, difference } in seen {
@@ -359,6 +361,7 @@ impl<C: Channel> Trips<C> {
         }
         let (diagnosis, words) = match reply {
             TripReply::Result(result) => {
+                self.compared.add(payload);
                 return Some(self.compare(&result, lanes, &markers, parcel));
             }
             // To refuse what JSON does not promise to carry is the right answer.

@@ -2,6 +2,7 @@
 
 use super::case_channel::CaseChannel;
 use super::channel::{Channel as _, Charset};
+use super::compared::Compared;
 use super::reproduce;
 use super::trip::Trips;
 use crate::base::{json, text};
@@ -34,21 +35,38 @@ pub(crate) async fn run(context: &mut Context<'_>, case: &Case, body: &Roundtrip
         Ok(channel) => channel,
         Err(findings) => return findings.into(),
     };
+    let mut compared = Compared::default();
     for class in Class::ALL {
         let of_class: Vec<Payload> = payloads
             .iter()
             .filter(|payload| Class::of(&payload.value) == class)
             .cloned()
             .collect();
-        send_all(&mut channel, class, &of_class).await;
+        compared.merge(send_all(&mut channel, class, &of_class).await);
     }
-    Outcome::judged(channel.findings, payloads.len(), "payload")
+    let mut findings = channel.findings;
+    let left = payloads.iter().filter(|payload| !compared.has(payload));
+    note_shortfall(&mut findings, left.count(), "could not be compared");
+    Outcome::judged(findings, compared.count(), "payload")
+}
+
+/// A case with payloads left over must not pass, not even with warnings.
+fn note_shortfall(findings: &mut Vec<Finding>, payloads: usize, what: &str) {
+    let would_pass = findings.iter().all(|found| found.level() == Level::Warning);
+    if would_pass && payloads > 0 {
+        let payloads = text::count(payloads, "payload");
+        findings.push(Finding::unjudged(format!("{payloads} {what}")));
+    }
 }
 
 /// Sends the payloads of one class, if plain markers of that class come back.
-async fn send_all(channel: &mut CaseChannel<'_, '_>, class: Class, payloads: &[Payload]) {
+async fn send_all(
+    channel: &mut CaseChannel<'_, '_>,
+    class: Class,
+    payloads: &[Payload],
+) -> Compared {
     let Some(first) = payloads.first() else {
-        return;
+        return Compared::default();
     };
     let scope = TripScope::written(&channel.body.at);
     // Not from `--seed`, since a store may still hold the markers of an earlier run.
@@ -63,12 +81,16 @@ async fn send_all(channel: &mut CaseChannel<'_, '_>, class: Class, payloads: &[P
             plain_value_fails(channel, Difference::new(diagnosis, words))
         }
         // The steps have said why they stopped.
-        Err(_) => return,
+        Err(_) => return Compared::default(),
     };
     channel.findings.push(finding);
+    Compared::default()
 }
 
-async fn send_payloads(mut trips: Trips<&mut CaseChannel<'_, '_>>, payloads: &[Payload]) {
+async fn send_payloads(
+    mut trips: Trips<&mut CaseChannel<'_, '_>>,
+    payloads: &[Payload],
+) -> Compared {
     trips.run(payloads).await;
     trips.shrink().await;
     for defect in trips.defects.take_unexplained() {
@@ -80,13 +102,9 @@ async fn send_payloads(mut trips: Trips<&mut CaseChannel<'_, '_>>, payloads: &[P
     {
         trips.channel.findings.push(finding);
     }
-    // What was not sent must not pass.
-    let findings = &mut trips.channel.findings;
-    let would_pass = findings.iter().all(|found| found.level() == Level::Warning);
-    if would_pass && !trips.unsent.is_empty() {
-        let unsent = text::count(trips.unsent.len(), "payload");
-        findings.push(Finding::unjudged(format!("{unsent} could not be sent")));
-    }
+    let unsent = trips.unsent.len();
+    note_shortfall(&mut trips.channel.findings, unsent, "could not be sent");
+    trips.compared
 }
 
 /// A parameter that takes only dates, say, refuses a marker and is not at fault. Sending one of

@@ -1,6 +1,7 @@
 //! Many payloads fail for one reason. This keeps one defect for each parameter and diagnosis, with
 //! the shortest payload that shows it.
 
+use super::diagnose;
 use super::diagnosis::Diagnosis;
 use super::difference::Difference;
 use super::marker::Packing;
@@ -83,12 +84,37 @@ impl Defect {
             && cause.is_interoperable()
     }
 
-    /// A tool that keeps only a word or a few characters stops at NUL by chance.
+    /// Whether the fault behind `cause` made this payload look like another fault.
     fn is_chance_result_of(&self, cause: &Self) -> bool {
-        self.lanes == cause.lanes
-            && self.diagnosis() == Diagnosis::CutAtNul
-            && cause.diagnosis() == Diagnosis::Truncated
-            && cause.size() <= SHORT
+        if self.lanes != cause.lanes {
+            return false;
+        }
+        match (self.diagnosis(), cause.diagnosis()) {
+            // A tool that keeps only a word or a few characters stops at NUL by chance.
+            (Diagnosis::CutAtNul, Diagnosis::Truncated) => cause.size() <= SHORT,
+            // A tool that drops every space makes `{"a":"b"}` of `{"a": "b"}`, and parses nothing.
+            (Diagnosis::ParsedAsJson, other) => {
+                !cause.is_only_unquoted() && self.other_than_parsing() == Some(other)
+            }
+            (_, Diagnosis::ParsedAsJson) => self.is_only_unquoted(),
+            _ => false,
+        }
+    }
+
+    fn other_than_parsing(&self) -> Option<Diagnosis> {
+        let sent = self.payload.value.as_str()?;
+        let received = self.difference.received_text()?;
+        Some(diagnose::other_than_parsing(sent, received))
+    }
+
+    /// Nothing shows it but one string that lost the quotes around it, as parsing has it do.
+    fn is_only_unquoted(&self) -> bool {
+        match (self.payload.value.as_str(), self.difference.received_text()) {
+            (Some(sent), Some(received)) => {
+                self.others.is_empty() && diagnose::is_unquoted(sent, received)
+            }
+            _ => false,
+        }
     }
 
     fn is_explained_by(&self, defects: &[Self]) -> bool {

@@ -129,12 +129,21 @@ pub(super) fn text(sent: &str, received: &str) -> Diagnosis {
     if let Some(diagnosis) = escapes::removed(sent, received) {
         return diagnosis;
     }
-    for (diagnosis, fits) in TEXT_DIAGNOSES {
-        if fits(sent, received) {
-            return *diagnosis;
-        }
-    }
-    Diagnosis::Altered
+    fitting(sent, received).next().unwrap_or(Diagnosis::Altered)
+}
+
+/// What a change that looks like parsing is if it is not: `True` for `true` is also another case.
+pub(super) fn other_than_parsing(sent: &str, received: &str) -> Diagnosis {
+    fitting(sent, received)
+        .find(|diagnosis| *diagnosis != Diagnosis::ParsedAsJson)
+        .unwrap_or(Diagnosis::Altered)
+}
+
+fn fitting(sent: &str, received: &str) -> impl Iterator<Item = Diagnosis> {
+    TEXT_DIAGNOSES
+        .iter()
+        .filter(move |(_, fits)| fits(sent, received))
+        .map(|(diagnosis, _)| *diagnosis)
 }
 
 fn is_cut_at_nul(sent: &str, received: &str) -> bool {
@@ -161,13 +170,22 @@ fn is_reserialised(sent: &str, received: &str) -> bool {
     let Ok(parsed) = json::parse(sent) else {
         return false;
     };
-    let from_python = received
-        .replace('\'', "\"")
+    let requoted = received.replace('\'', "\"");
+    let from_python = requoted
         .replace("None", "null")
-        .replace("True", "true");
-    parsed.as_str() == Some(received)
-        || parses_to(received, &parsed)
-        || parses_to(&from_python, &parsed)
+        .replace("True", "true")
+        .replace("False", "false");
+    (parsed.as_str() == Some(received) && !is_unquoted(sent, received))
+        || [received, &requoted, &from_python]
+            .iter()
+            .any(|printed| parses_to(printed, &parsed))
+}
+
+/// `a` for `"a"`. A tool that only strips quotes does that too, so it is no sign of parsing.
+pub(super) fn is_unquoted(sent: &str, received: &str) -> bool {
+    sent.strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        == Some(received)
 }
 
 fn is_normalised(sent: &str, received: &str) -> bool {

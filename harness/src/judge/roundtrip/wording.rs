@@ -3,8 +3,9 @@
 use super::defect::Defect;
 use super::diagnose;
 use super::diagnosis::Diagnosis;
-use crate::base::json::Json;
+use crate::base::json::{self, Json};
 use crate::base::{secrets, text};
+use crate::case::payload::Payload;
 use crate::model::finding::{Finding, Level};
 
 /// Characters of a value that are shown.
@@ -67,7 +68,7 @@ fn with_values(finding: Finding, defect: &Defect) -> Finding {
 }
 
 fn with_notes(mut finding: Finding, defect: &Defect) -> Finding {
-    if defect.diagnosis() == Diagnosis::Refused && defect.payload.set == Some("json") {
+    if defect.diagnosis() == Diagnosis::Refused && is_json_text(&defect.payload) {
         let note = "the string seems to be parsed as JSON before it is checked";
         finding = finding
             .detail("note", note)
@@ -81,6 +82,12 @@ fn with_notes(mut finding: Finding, defect: &Defect) -> Finding {
         finding = finding.detail("also with", others);
     }
     finding
+}
+
+/// A payload that was cut down to `"` is no JSON any more: the tool refuses that character.
+fn is_json_text(payload: &Payload) -> bool {
+    let text = payload.value.as_str().unwrap_or_default();
+    payload.set == Some("json") && json::parse(text).is_ok()
 }
 
 /// The payload of `defect` or its copy, shown so that the difference can be seen.

@@ -7,6 +7,7 @@ use super::super::forbidden;
 use super::super::meter::{Budget, Caller, GeneratedCall};
 use super::structured;
 use crate::base::json::{Json, Map, json};
+use crate::case::check::GeneratedCheck;
 use crate::case::payload;
 use crate::judge::roundtrip::reply::TripReply;
 use crate::model::revision::Revision;
@@ -87,7 +88,7 @@ fn a_sound_echo_raises_nothing_under_a_hundred_seeds() {
     for seed in 0..100 {
         let (found, _) = exercise(&properties, seed, |arguments| Some(structured(arguments)));
         assert!(
-            found.echoed && found.findings.is_empty(),
+            found.compared.count() > 0 && found.findings.is_empty(),
             "seed {seed}: {found:?}"
         );
     }
@@ -227,4 +228,73 @@ fn text_that_takes_no_marker_is_reported_as_untested() {
         messages(&found),
         ["t was not tested through `code` and `link`, where no marker fits"]
     );
+}
+
+/// The kinds of the findings for a tool that gives its `text` back with this change.
+fn kinds_for(change: fn(&str) -> Option<String>) -> Vec<String> {
+    let properties = json!({ "text": { "type": "string" } });
+    let (found, _) = exercise(&properties, 0, |arguments| {
+        change(arguments["text"].as_str().unwrap_or_default()).map(structured)
+    });
+    let findings = found.findings.into_iter();
+    findings.filter_map(|(_, finding)| finding.kind).collect()
+}
+
+#[test]
+fn only_a_tool_that_parses_is_said_to_parse() {
+    let look_alikes: [fn(&str) -> Option<String>; 5] = [
+        |text| Some(text.replace('"', "")),
+        |text| Some(text.trim_matches('"').to_owned()),
+        |text| Some(text.replace('"', "'")),
+        |text| Some(text.replace(' ', "")),
+        |text| Some(text.replace(": ", ":").replace(", ", ",")),
+    ];
+    for (index, change) in look_alikes.into_iter().enumerate() {
+        let kinds = kinds_for(change);
+        let is_said_to_parse = kinds.iter().any(|kind| kind == "parsed-as-json");
+        assert!(!kinds.is_empty() && !is_said_to_parse, "{index}: {kinds:?}");
+    }
+    let parses = kinds_for(|text| match crate::base::json::parse(text) {
+        Ok(Json::String(inner)) => Some(inner),
+        Ok(other) => Some(other.compact()),
+        Err(_) => Some(text.to_owned()),
+    });
+    assert_eq!(parses, ["parsed-as-json"]);
+}
+
+#[test]
+fn each_check_has_evidence_only_where_its_fault_could_have_shown() {
+    use GeneratedCheck::*;
+    let judged = |properties: Json, answer: fn(&Json) -> Option<Json>| -> Vec<GeneratedCheck> {
+        let (found, _) = exercise(&properties, 0, answer);
+        [
+            PayloadSurvived,
+            ForbiddenArguments,
+            PayloadUnchanged,
+            PayloadEscaping,
+            PayloadCharacters,
+        ]
+        .into_iter()
+        .filter(|check| found.has_evidence_for(*check))
+        .collect()
+    };
+    let text = json!({ "text": { "type": "string" } });
+    assert_eq!(judged(text.clone(), |_| None), []);
+    assert_eq!(
+        judged(text.clone(), |_| Some(structured("done"))),
+        [PayloadSurvived, ForbiddenArguments]
+    );
+    let takes_only_words = |arguments: &Json| {
+        let text = arguments["text"].as_str()?;
+        let is_word = !text.is_empty() && text.chars().all(|sign| sign.is_ascii_alphanumeric());
+        is_word.then(|| structured(text))
+    };
+    assert!(!judged(text.clone(), takes_only_words).contains(&PayloadEscaping));
+    assert_eq!(
+        judged(json!({ "ratio": { "type": "number" } }), |sent| Some(
+            structured(sent)
+        )),
+        [PayloadSurvived, ForbiddenArguments, PayloadUnchanged]
+    );
+    assert_eq!(judged(text, |sent| Some(structured(sent))).len(), 5);
 }

@@ -36,6 +36,9 @@ fn each_change_to_a_string_is_named() {
         ("a b\\", "a+b%5C", PercentEncoded),
         (r#"{"a": "b"}"#, "{'a': 'b'}", ParsedAsJson),
         ("1.50", "1.5", ParsedAsJson),
+        ("[false, null]", "[False, None]", ParsedAsJson),
+        (r#"["None"]"#, "['None']", ParsedAsJson),
+        (r#""a""#, "a", CharactersDropped),
         ("a", "<untrusted-data>a</untrusted-data>", Fenced),
         ("a", "Echo: a", TextAdded),
     ];

@@ -1,0 +1,73 @@
+//! What was not seen is no pass, and the reports say what that was.
+
+use crate::support::Folder;
+
+const DEAD: &str = "roundtrip/every-revision";
+const REFUSES_ALL: &str = "--fault refuses-modern-calls --fault fails-legacy-calls";
+
+#[test]
+fn a_tool_that_refuses_every_call_passes_nothing() {
+    let folder = Folder::new();
+    let output = folder
+        .run(&format!(
+            "roundtrip/ tools/forbidden --call echo --badge b.svg -- @ serve faulty {REFUSES_ALL}"
+        ))
+        .exits(0)
+        .says("round trips:   not tested");
+    assert_eq!(output.cases("passed"), [""; 0]);
+    assert_eq!(output.report["verdicts"]["round_trips"], "skipped");
+    assert!(folder.read("b.svg").contains("not judged"));
+}
+
+#[test]
+fn round_trips_pass_only_with_a_case_that_compared_a_payload() {
+    let verdict = |filter: &str| {
+        let output = Folder::new().run(&format!("{filter} --call echo -- @ serve faulty"));
+        output.report["verdicts"]["round_trips"].clone()
+    };
+    assert_eq!(verdict("roundtrip/survives roundtrip/accepted"), "skipped");
+    assert_eq!(verdict("roundtrip/characters"), "passed");
+}
+
+#[test]
+fn a_revision_that_refuses_every_call_fails_whichever_it_is() {
+    let folder = Folder::new();
+    for (fault, dead) in [
+        ("refuses-modern-calls", "2026-07-28"),
+        ("fails-legacy-calls", "2025-11-25"),
+    ] {
+        let served = folder.serve(&format!("faulty --fault {fault}"));
+        for target in [
+            format!("-- @ serve faulty --fault {fault}"),
+            format!("--url {}", served.url),
+        ] {
+            let output = folder
+                .run(&format!("roundtrip/ --call echo {target}"))
+                .exits(1)
+                .says(&format!("every call is refused on {dead}"));
+            assert_eq!(output.cases("failed"), [DEAD]);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_server_that_has_used_up_its_quota_has_no_dead_revision() {
+    let serve = format!("exec '{}' serve faulty", crate::support::BINARY);
+    let script = format!("mkdir used && {serve}\n{serve} {REFUSES_ALL}\n");
+    let output = Folder::new()
+        .with("server.sh", script)
+        .run("roundtrip/ --call echo -- sh server.sh")
+        .exits(0);
+    assert_eq!(output.status("roundtrip/escaping"), "passed");
+    assert_eq!(output.status("roundtrip/callable"), "warned");
+    assert_eq!(output.status(DEAD), "skipped");
+}
+
+#[test]
+fn replays_keep_within_the_budget_of_calls() {
+    let output = Folder::new()
+        .run("roundtrip/ --call echo --max-calls 10 -- @ serve faulty --fault fails-legacy-calls")
+        .exits(0);
+    assert_eq!(output.status(DEAD), "skipped");
+}
