@@ -3,6 +3,7 @@
 //! libtest prints `test NAME ... ` and finishes that line later. So the spinner draws from wherever
 //! the cursor is, and puts the cursor back.
 
+use crate::base::secrets::redact;
 use crate::base::text::visible;
 use std::io::{IsTerminal as _, Write as _};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -74,7 +75,10 @@ fn spin(watched: &Weak<Mutex<Spinner>>) {
         let mut spinner = lock(&shared);
         if let Some(activity) = &spinner.activity {
             let seconds = started.elapsed().as_secs();
-            draw(&format!("{frame} {seconds} s: {}", visible(activity)));
+            draw(&format!(
+                "{frame} {seconds} s: {}",
+                visible(&redact(activity))
+            ));
             spinner.is_drawn = true;
         }
     }
