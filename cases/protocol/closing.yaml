@@ -14,8 +14,17 @@ cases:
     examples:
       pass:
         - {}
+        - transport: http
+        - faults: [refuses-second-initialize]
       fail:
         - faults: [agrees-to-any-version]
+        - faults: [agrees-to-later-versions]
+          finds: 2099-01-01
+        - transport: http
+          faults: [agrees-to-later-versions]
+          finds: 2099-01-01
+        - faults: [agrees-to-any-version, refuses-second-initialize]
+          finds: no version of the protocol
 
   - id: protocol/initialize-refusal
     title: A server without a handshake tells old clients why
@@ -46,6 +55,7 @@ cases:
     examples:
       pass:
         - {}
+        - transport: http
       fail:
         - faults: [wrong-error-codes]
         - faults: [dies-on-garbage]
@@ -54,8 +64,8 @@ cases:
     title: The server exits when its input is closed
     why: >-
       Closing stdin is the only portable way to stop a server. One that goes on has to be killed, and is left behind
-      when its client crashes.
-    fix: Exit when a read from stdin gives end of file, even with timers running.
+      when its client crashes. One that ends with a signal or a failing status looks to its client like a crash.
+    fix: Exit with status 0 when a read from stdin gives end of file, even with timers running.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/lifecycle#shutdown
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/stdio#shutdown
@@ -67,3 +77,5 @@ cases:
         - {}
       fail:
         - faults: [ignores-end-of-input]
+        - faults: [crashes-at-end-of-input]
+          finds: exit status 1

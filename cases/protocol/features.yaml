@@ -17,9 +17,13 @@ cases:
         - page_size: 2
           faults: [ignores-bad-cursors]
         - faults: [wrong-error-codes]
+        - replies:
+            prompts/list:
+              result: { prompts: [], nextCursor: more }
+          finds: prompts/list
 
   - id: protocol/stable-lists
-    title: Resources and prompts do not change by being listed
+    title: Resources and prompts do not change by being listed or fetched
     why: Clients cache these lists and share them between conversations.
     fix: Keep the lists independent of the connection and of earlier requests.
     sources:
@@ -32,10 +36,14 @@ cases:
         - {}
       fail:
         - faults: [prompts-vary]
+        - faults: [read-adds-resource]
+          finds: on two connections
 
   - id: protocol/resources
     title: Declared resources can be listed and read
-    why: A client asks for the list as soon as it sees the capability. The first three resources are read.
+    why: >-
+      A client asks for the list as soon as it sees the capability. A refusal fails in 2026-07-28, and warns before.
+      The first three resources are read.
     fix: Implement `resources/list` and `resources/read`, or do not declare `resources`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/resources
@@ -67,6 +75,8 @@ cases:
     examples:
       pass:
         - {}
+        - replies:
+            resources/templates/list: { result: { resourceTemplates: [] } }
       fail:
         - replies:
             resources/read:
@@ -76,6 +86,14 @@ cases:
               error: { code: -32002, message: Refused }
         - protocols: [2025-11-25]
           faults: [wrong-error-codes]
+        - faults: [empty-for-unknown-note]
+          replies:
+            resources/templates/list: { result: { resourceTemplates: [] } }
+          finds: the unlisted faulty://
+        - protocols: [2025-11-25]
+          replies:
+            resources/read: { result: { contents: [] } }
+          finds: text that is no URI
 
   - id: protocol/resource-subscription
     title: A declared subscription to a resource works
@@ -136,11 +154,13 @@ cases:
         - replies:
             prompts/get:
               result: { resultType: complete, messages: [] }
+        - faults: [needs-arguments-member]
+          finds: no `arguments`
 
   - id: protocol/completion
     title: Declared completion works
     why: A client asks for suggestions while its user types an argument.
-    fix: Answer `completion/complete` for the arguments of your prompts, with no values if you have none.
+    fix: Answer `completion/complete` for the arguments of your prompts and templates, with no values if you have none.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/utilities/completion
     level: warning
@@ -153,11 +173,15 @@ cases:
         - replies:
             completion/complete:
               error: { code: -32601, message: Refused }
+        - replies:
+            prompts/list: { result: { prompts: [] } }
+            completion/complete: { error: { code: -32601, message: Refused } }
+          finds: a listed template
 
   - id: protocol/completion-errors
-    title: Completion for an unknown prompt gets -32602
+    title: A bad request for completion is refused
     why: A client cannot tell a prompt that is gone from one that has no suggestions.
-    fix: Check the reference, and answer an unknown one with -32602.
+    fix: Answer an unknown prompt with -32602, and refuse a request with no `argument`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/utilities/completion#error-handling
     requires: { capabilities: [completions] }
@@ -169,6 +193,9 @@ cases:
         - replies:
             completion/complete:
               result: { resultType: complete, completion: { values: [] } }
+        - replies:
+            completion/complete: { result: { completion: { values: [] } } }
+          finds: no `argument`
 
   - id: protocol/log-levels
     title: A log level is accepted, and a made-up one refused
@@ -188,6 +215,8 @@ cases:
           replies:
             logging/setLevel:
               error: { code: -32601, message: Refused }
+        - faults: [checks-discover-only]
+          finds: tools/list
 
   - id: protocol/listen
     title: A declared subscription can be opened
@@ -209,6 +238,8 @@ cases:
         - replies:
             subscriptions/listen:
               result: { resultType: complete }
+        - faults: [listens-to-tools-only]
+          finds: resourcesListChanged
 
   - id: protocol/subscriptions
     title: A subscription is acknowledged, tagged and filtered
@@ -245,21 +276,20 @@ cases:
   - id: protocol/unknown-task
     title: An unknown task gets -32602
     why: A client that polls a task must learn when it has expired.
-    fix: Answer `tasks/get` and `tasks/result` for an unknown id with -32602.
+    fix: Answer `tasks/get`, `tasks/result` and `tasks/cancel` for an unknown id with -32602.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#protocol-errors
     protocols: [2025-11-25]
     requires: { capabilities: [tasks] }
-    steps:
-      - request: tasks/get
-        params: { taskId: mcp-conform-no-such-name }
-        error: -32602
-      - request: tasks/result
-        params: { taskId: mcp-conform-no-such-name }
-        error: -32602
+    check: unknown-task
     examples:
       pass:
         - capabilities: { tasks: { list: {}, cancel: {} } }
+          replies:
+            tasks/get: { error: { code: -32602, message: Unknown } }
+            tasks/result: { error: { code: -32602, message: Unknown } }
+            tasks/cancel: { error: { code: -32602, message: Unknown } }
+        - capabilities: { tasks: {} }
           replies:
             tasks/get: { error: { code: -32602, message: Unknown } }
             tasks/result: { error: { code: -32602, message: Unknown } }
@@ -268,6 +298,12 @@ cases:
           replies:
             tasks/get:
               error: { code: -32603, message: Refused }
+        - capabilities: { tasks: { cancel: {} } }
+          replies:
+            tasks/get: { error: { code: -32602, message: Unknown } }
+            tasks/result: { error: { code: -32602, message: Unknown } }
+            tasks/cancel: { error: { code: -32603, message: Refused } }
+          finds: tasks/cancel
 
   - id: protocol/task-cursor
     title: A made-up cursor for tasks gets -32602

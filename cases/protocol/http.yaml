@@ -5,7 +5,9 @@ cases:
     why: >-
       Without this check, any web page that the user opens can reach a local server through DNS rebinding. A server
       that is not on loopback may mean to allow every origin, and only warns.
-    fix: Compare the `Origin` header with a list of your own, and answer others with status 403.
+    fix: >-
+      On every request, compare the whole `Origin` header with a list of your own, not with `Host`, and answer others
+      with status 403.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#security-warning
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#security--endpoint
@@ -15,10 +17,58 @@ cases:
       pass:
         - {}
         - transport: sse
+        - protocols: [2025-11-25]
+        - protocols: [2025-11-25]
+          faults: [one-session-only]
+        - protocols: [2025-11-25]
+          faults: [get-is-a-page]
       fail:
         - faults: [any-origin]
         - transport: sse
           faults: [any-origin]
+        - faults: [origin-by-prefix]
+          finds: "http://localhost.mcp-conform.invalid"
+        - faults: [origin-may-equal-host]
+          finds: both Origin and Host
+        - faults: [null-origin]
+          finds: Origin `null`
+        - protocols: [2025-11-25]
+          faults: [any-origin-on-get]
+          finds: GET
+        - protocols: [2025-11-25]
+          faults: [any-origin-on-delete]
+          finds: DELETE
+        - protocols: [2025-11-25]
+          faults: [any-origin-without-session]
+          finds: initialize
+
+  - id: protocol/http-preflight
+    title: A web page that is let in can send the protocol's headers
+    why: >-
+      A browser sends only the headers that the CORS preflight allows, and shows a page only those that the response
+      exposes. A client in a browser then fails right after it connects. A server without CORS is skipped.
+    fix: >-
+      Name `Content-Type` and the `Mcp-` headers in `Access-Control-Allow-Headers`, and `Mcp-Session-Id` in
+      `Access-Control-Expose-Headers`.
+    sources:
+      - https://fetch.spec.whatwg.org/#http-cors-protocol
+      - https://github.com/netdata/netdata/pull/22258
+    level: warning
+    requires: { transport: http }
+    check: http-preflight
+    examples:
+      pass:
+        - {}
+        - protocols: [2025-11-25]
+      fail:
+        - faults: [preflight-omits-headers]
+          finds: mcp-method, mcp-name, mcp-protocol-version
+        - protocols: [2025-11-25]
+          faults: [preflight-omits-headers]
+          finds: mcp-protocol-version, mcp-session-id
+        - faults: [hides-session-from-pages]
+          protocols: [2025-11-25]
+          finds: Access-Control-Expose-Headers
 
   - id: protocol/http-content-type
     title: A reply is JSON or an event stream
@@ -88,6 +138,31 @@ cases:
         - faults: [spaced-session-id]
         - faults: [short-session-id]
 
+  - id: protocol/http-second-session
+    title: Two clients can be connected at once
+    why: >-
+      A second window, or a client that comes back without having ended its session, connects while a session is open.
+      Clients that share a session id can read and end each other's work.
+    fix: Make a new session, with a transport and an id of its own, for each `initialize`.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#streamable-http
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#session-management
+      - https://github.com/barryyip0625/mcp-discord/issues/41
+    level: warning
+    protocols: { to: 2025-11-25 }
+    requires: { transport: http }
+    check: http-second-session
+    examples:
+      pass:
+        - {}
+      fail:
+        - faults: [one-session-only]
+          finds: HTTP 500
+        - faults: [fixed-session-id]
+          finds: the session id of the first
+        - faults: [new-session-ends-others]
+          finds: the first client
+
   - id: protocol/http-session-required
     title: A request without its session id gets status 400
     why: The status tells a client that it left something out, and not that the server is broken.
@@ -117,8 +192,13 @@ cases:
     examples:
       pass:
         - {}
+        - faults: [fixed-session-id]
       fail:
         - faults: [sessions-never-end]
+        - faults: [fixed-session-id, sessions-never-end]
+          finds: not 404
+        - faults: [ended-session-streams]
+          finds: GET
 
   - id: protocol/http-version-header
     title: An unknown version header gets status 400
@@ -134,6 +214,10 @@ cases:
         - {}
       fail:
         - faults: [ignores-headers]
+        - faults: [version-header-on-post-only]
+          finds: GET
+        - faults: [version-header-on-post-only]
+          finds: DELETE
 
   - id: protocol/http-request-headers
     title: Headers that do not mirror the body are refused
@@ -154,6 +238,18 @@ cases:
         - protocols: [2026-07-28]
       fail:
         - faults: [ignores-headers]
+        - faults: [checks-discover-only]
+          finds: "`tools/list` with no Mcp-Method"
+        - faults: [checks-discover-only]
+          finds: "`tools/list` with another version"
+        - faults: [name-header-on-calls-only]
+          finds: "`prompts/get` with another name"
+        - faults: [name-header-on-calls-only]
+          finds: Mcp-Name in capitals
+        - faults: [trusts-encoded-name]
+          finds: another name in Base64
+        - faults: [ignores-headers]
+          finds: "MCP-Protocol-Version: 2099-01-01"
 
   - id: protocol/http-encoded-name
     title: A name in Base64 is decoded
@@ -171,6 +267,9 @@ cases:
         - {}
       fail:
         - faults: [literal-name-header]
+        - capabilities: { resources: {} }
+          faults: [literal-name-header]
+          finds: resources/read
 
   - id: protocol/http-error-status
     title: Protocol errors come with their HTTP status
@@ -225,6 +324,9 @@ cases:
       fail:
         - protocols: [2026-07-28]
           faults: [get-is-a-page]
+        - protocols: [2026-07-28]
+          faults: [session-in-modern]
+          finds: got a session id back
 
   - id: protocol/http-streams
     title: An event stream asks proxies not to buffer it

@@ -110,8 +110,14 @@ cases:
     examples:
       pass:
         - {}
+        - protocols: [2025-11-25]
+          faults: [ignores-ping]
       fail:
         - faults: [numeric-ids-only]
+        - faults: [positive-ids-only]
+          finds: the id -1
+        - faults: [numeric-ids-only]
+          finds: the id ""
 
   - id: protocol/no-reply-to-notification
     title: A notification gets no reply
@@ -149,12 +155,13 @@ cases:
           faults: [ignores-ping]
       fail:
         - faults: [dies-on-notification]
+        - faults: [needs-id-outside-notifications]
 
   - id: protocol/unknown-method
     title: An unknown method gets an error
     why: >-
       Newer clients try methods that a server may not know, `server/discover` among them, and take a success at its
-      word. A success or silence fails; another code than -32601 warns.
+      word. A success, silence or an HTTP status with no message fails; another code than -32601 warns.
     fix: Answer every unknown method with the error -32601, and keep running.
     sources:
       - https://www.jsonrpc.org/specification
@@ -169,6 +176,12 @@ cases:
         - faults: [ignores-unknown-methods]
         - protocols: [2025-11-25]
           faults: [dies-on-discover]
+        - faults: [routes-by-first-word]
+          finds: tools/mcp-conform-no-such-name
+        - transport: http
+          protocols: [2025-11-25]
+          faults: [unknown-method-is-500]
+          finds: HTTP 500
 
   - id: protocol/stray-cancellation
     title: A needless cancellation is ignored
@@ -196,8 +209,13 @@ cases:
     examples:
       pass:
         - {}
+        - transport: http
+        - transport: sse
       fail:
         - faults: [no-batches]
+        - transport: http
+          faults: [batch-gets-one-reply]
+          finds: mcp-conform-2
 
   - id: protocol/error-codes
     title: Error codes are used as defined

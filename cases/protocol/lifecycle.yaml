@@ -52,9 +52,14 @@ cases:
     examples:
       pass:
         - {}
+        - transport: http
       fail:
         - faults: [agrees-to-any-version]
         - faults: [wrong-error-codes]
+        - faults: [agrees-to-later-versions]
+          finds: 2099-01-01
+        - faults: [checks-discover-only]
+          finds: tools/list
 
   - id: protocol/request-meta
     title: Each request must state its version and capabilities
@@ -71,9 +76,15 @@ cases:
     examples:
       pass:
         - {}
+        - transport: http
       fail:
         - faults: [needs-no-meta]
         - faults: [needs-client-info]
+        - faults: [checks-discover-only]
+          finds: "`tools/list` without `io.modelcontextprotocol/clientCapabilities`"
+        - transport: http
+          faults: [checks-discover-only]
+          finds: "`tools/list` without `io.modelcontextprotocol/protocolVersion`"
 
   - id: protocol/ping
     title: A ping is answered
@@ -110,6 +121,12 @@ cases:
           faults: [serves-undeclared]
         - capabilities: {}
           faults: [serves-undeclared]
+        - capabilities: { tools: {}, resources: {}, prompts: {} }
+          faults: [serves-undeclared]
+          finds: suggests completions
+        - capabilities: { tools: {} }
+          faults: [serves-undeclared]
+          finds: resourceTemplates
 
   - id: protocol/declared-capabilities
     title: What a server sends is covered by its capabilities

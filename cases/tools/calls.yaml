@@ -18,6 +18,8 @@ cases:
         - faults: [unknown-tool-succeeds]
         - faults: [unknown-tool-is-error]
         - faults: [wrong-error-codes]
+        - faults: [bare-call-succeeds]
+          finds: no `arguments`
 
   - id: tools/call-results
     title: The result of a call has the members of its revision

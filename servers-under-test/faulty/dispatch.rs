@@ -59,6 +59,9 @@ impl FaultyServer {
         for message in batch {
             responses.extend(self.handle(peer, out, message).await);
         }
+        if self.has(NamedFault::BatchGetsOneReply) {
+            responses.truncate(1);
+        }
         if responses.is_empty() {
             None
         } else {
@@ -88,7 +91,7 @@ impl FaultyServer {
         if message.get("id").is_none() {
             return self.notified(peer, out, method, params).await;
         }
-        if id.is_null() || (id.is_string() && self.has(NamedFault::NumericIdsOnly)) {
+        if !self.accepts_id(id) {
             return Some(self.refusal(id, error(INVALID_REQUEST, "This id is not accepted")));
         }
         let admission = lifecycle::admit(&self.script, peer, method, params);
@@ -104,6 +107,17 @@ impl FaultyServer {
         let response = respond_unless_cancelled(&request, admission.refusal).await;
         subscriptions::end(&request).await;
         response
+    }
+
+    fn accepts_id(&self, id: &Value) -> bool {
+        match id {
+            Value::Null => false,
+            Value::String(_) => !self.has(NamedFault::NumericIdsOnly),
+            _ if id.as_i64().is_some_and(i64::is_negative) => {
+                !self.has(NamedFault::PositiveIdsOnly)
+            }
+            _ => true,
+        }
     }
 
     /// The response that carries an error.
@@ -124,6 +138,9 @@ impl FaultyServer {
                 !was_in_progress && self.has(NamedFault::DiesOnCancellation)
             }
             "notifications/initialized" => false,
+            _ if self.has(NamedFault::NeedsIdOutsideNotifications) => {
+                !method.starts_with("notifications/")
+            }
             _ => self.has(NamedFault::DiesOnNotification),
         };
         if dies {
@@ -200,6 +217,12 @@ async fn call_handler(request: &Incoming<'_>) -> MethodResult {
         "ping" if legacy => Ok(json!({})),
         "logging/setLevel" if legacy => logging::set_level(request),
         "tools/list" => tools::list(request).await,
+        "tools/call"
+            if request.has(NamedFault::BareCallSucceeds)
+                && request.params["arguments"].is_null() =>
+        {
+            Ok(json!({ "content": [] }))
+        }
         "tools/call" => tools::call(request).await,
         "resources/list" => catalog::resources(request),
         "resources/templates/list" => catalog::templates(request),
@@ -208,6 +231,9 @@ async fn call_handler(request: &Incoming<'_>) -> MethodResult {
         "prompts/list" => catalog::prompts(request),
         "prompts/get" => catalog::prompt(request),
         "completion/complete" => catalog::complete(request),
+        _ if feature == "tools" && request.has(NamedFault::RoutesByFirstWord) => {
+            tools::list(request).await
+        }
         _ if request.has(NamedFault::UnknownMethodSucceeds) => Ok(json!({})),
         method => Err(unknown_method(method)),
     }

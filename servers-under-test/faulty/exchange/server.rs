@@ -1,6 +1,7 @@
 //! What all the clients of one server share.
 
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 use serde_json::{Value, json};
 
@@ -14,6 +15,8 @@ pub(crate) struct FaultyServer {
     pub capabilities: Value,
     pub toolbox: Mutex<Toolbox>,
     pub listeners: Listeners,
+    /// Whether any client has read a resource.
+    pub has_been_read: AtomicBool,
 }
 
 impl FaultyServer {
@@ -29,6 +32,7 @@ impl FaultyServer {
             capabilities: script.capabilities.clone().unwrap_or(everything),
             toolbox: Mutex::new(Toolbox::new(&script)),
             listeners: Listeners::default(),
+            has_been_read: AtomicBool::new(false),
             script,
         }
     }

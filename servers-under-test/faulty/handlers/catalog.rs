@@ -1,10 +1,12 @@
 //! Resources and prompts, and the completion of their arguments.
 
+use std::sync::atomic::Ordering;
+
 use serde_json::{Value, json};
 
 use super::pages::page;
 use crate::faulty::exchange::envelope::{
-    INVALID_PARAMS, MethodResult, RESOURCE_NOT_FOUND, error, error_with,
+    INTERNAL_ERROR, INVALID_PARAMS, MethodResult, RESOURCE_NOT_FOUND, error, error_with,
 };
 use crate::faulty::exchange::incoming::Incoming;
 use crate::faulty::script::NamedFault;
@@ -17,10 +19,15 @@ const TEMPLATE: &str = "faulty://notes/{name}";
 pub(crate) const GIF: &str = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==";
 
 pub(crate) fn resources(request: &Incoming<'_>) -> MethodResult {
-    let resources = [
+    let mut resources = vec![
         json!({ "uri": NOTE, "name": "welcome", "mimeType": "text/plain" }),
         json!({ "uri": PIXEL, "name": "pixel", "mimeType": "image/gif" }),
     ];
+    if request.has(NamedFault::ReadAddsResource)
+        && request.server.has_been_read.load(Ordering::Relaxed)
+    {
+        resources.push(json!({ "uri": "faulty://notes/last-read", "name": "last-read" }));
+    }
     page(request, "resources", &resources)
 }
 
@@ -40,6 +47,9 @@ pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
     let contents = match request.params["uri"].as_str() {
         Some(NOTE) => note(),
         Some(PIXEL) => json!({ "uri": PIXEL, "mimeType": "image/gif", "blob": GIF }),
+        Some(uri) if uri.starts_with("faulty:") && request.has(NamedFault::EmptyForUnknownNote) => {
+            return Ok(json!({ "contents": [] }));
+        }
         Some(uri) => {
             let code = if request.is_modern() {
                 INVALID_PARAMS
@@ -54,6 +64,7 @@ pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
         }
         None => return Err(error(INVALID_PARAMS, "uri must be a string")),
     };
+    request.server.has_been_read.store(true, Ordering::Relaxed);
     Ok(json!({ "contents": [contents] }))
 }
 
@@ -75,6 +86,9 @@ pub(crate) fn prompts(request: &Incoming<'_>) -> MethodResult {
 }
 
 pub(crate) fn prompt(request: &Incoming<'_>) -> MethodResult {
+    if request.params["arguments"].is_null() && request.has(NamedFault::NeedsArgumentsMember) {
+        return Err(error(INTERNAL_ERROR, "Cannot read the arguments"));
+    }
     let prompt = request.params["name"].as_str();
     let person = request.params["arguments"]["name"].as_str();
     let text = match (prompt, person) {

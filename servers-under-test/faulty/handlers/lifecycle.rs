@@ -67,6 +67,9 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
             return Admission::refused(revision, why);
         }
     }
+    if method != "server/discover" && script.has(NamedFault::ChecksDiscoverOnly) {
+        return Admission::served(MODERN);
+    }
     Admission {
         revision: MODERN,
         refusal: check_meta(script, params).err(),
@@ -85,6 +88,9 @@ fn negotiate(script: &Script, peer: &ClientPeer, params: &Value) -> Admission {
     let Some(requested) = params["protocolVersion"].as_str() else {
         return Admission::refused(newest, error(INVALID_PARAMS, "protocolVersion is missing"));
     };
+    if script.has(NamedFault::RefusesSecondInitialize) && peer.state().revision.is_some() {
+        return Admission::refused(newest, error(INVALID_REQUEST, "Already initialized"));
+    }
     let agreed = script
         .spoken(requested)
         .filter(|own| *own < MODERN)
@@ -97,7 +103,7 @@ fn negotiate(script: &Script, peer: &ClientPeer, params: &Value) -> Admission {
 
 fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
     let version = meta(params, "protocolVersion");
-    if version.is_string() && version != MODERN && !script.has(NamedFault::AgreesToAnyVersion) {
+    if version.is_string() && version != MODERN && !agrees_blindly(script, version) {
         return Err(unsupported(script, version));
     }
     let complete = version.is_string() && meta(params, "clientCapabilities").is_object();
@@ -115,6 +121,13 @@ fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
         logging::log_level(level)?;
     }
     Ok(())
+}
+
+/// Whether a fault makes the server take a version without knowing it.
+fn agrees_blindly(script: &Script, version: &Value) -> bool {
+    let is_later = version.as_str().is_some_and(|version| version > MODERN);
+    script.has(NamedFault::AgreesToAnyVersion)
+        || (is_later && script.has(NamedFault::AgreesToLaterVersions))
 }
 
 fn unsupported(script: &Script, requested: &Value) -> Value {
@@ -141,7 +154,7 @@ fn identity() -> Value {
 
 pub(crate) fn initialize(request: &Incoming<'_>) -> Value {
     request.server.listeners.add_session(request.peer);
-    let version = if request.has(NamedFault::AgreesToAnyVersion) {
+    let version = if agrees_blindly(request.script(), &request.params["protocolVersion"]) {
         request.params["protocolVersion"].clone()
     } else {
         json!(request.revision)

@@ -29,6 +29,9 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
         )));
     };
     let server = request.server;
+    if server.has(NamedFault::ListensToToolsOnly) && !asked.contains_key("toolsListChanged") {
+        return Some(Err(error(INVALID_PARAMS, "Only tools can be listened to")));
+    }
     let out = request.out;
     let mut agreed = agree(server, asked);
     if agreed.contains_key("toolsListChanged") {

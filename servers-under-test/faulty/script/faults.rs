@@ -17,6 +17,12 @@ pub(crate) enum NamedFault {
     SilentOnDiscover,
     /// accepts whatever protocol version it is asked for
     AgreesToAnyVersion,
+    /// accepts any protocol version that is later than its own
+    AgreesToLaterVersions,
+    /// in 2026-07-28, checks the _meta and the headers of server/discover alone
+    ChecksDiscoverOnly,
+    /// refuses a second initialize on one connection, which is no fault
+    RefusesSecondInitialize,
     /// serves 2026-07-28 requests that lack the required _meta fields
     NeedsNoMeta,
     /// refuses 2026-07-28 requests without the optional clientInfo
@@ -25,10 +31,14 @@ pub(crate) enum NamedFault {
     UnhelpfulInitializeError,
     /// keeps running after its input is closed
     IgnoresEndOfInput,
+    /// exits with status 1 when its input is closed
+    CrashesAtEndOfInput,
     /// exits when a request that is not in progress is cancelled
     DiesOnCancellation,
     /// exits on a notification that it does not know
     DiesOnNotification,
+    /// exits on a notification whose method does not start with notifications/
+    NeedsIdOutsideNotifications,
     /// does not answer ping
     IgnoresPing,
     /// exits on input that is not JSON
@@ -41,6 +51,8 @@ pub(crate) enum NamedFault {
     IdAsString,
     /// refuses requests whose id is a string
     NumericIdsOnly,
+    /// refuses requests whose id is negative
+    PositiveIdsOnly,
     /// sends every reply twice
     DuplicateReplies,
     /// answers notifications with an error whose id is null
@@ -53,18 +65,27 @@ pub(crate) enum NamedFault {
     NoServerInfo,
     /// refuses batches in 2025-03-26
     NoBatches,
+    /// answers only the first request of a batch
+    BatchGetsOneReply,
     /// gives every error the code -32603
     WrongErrorCodes,
 
     // Methods
     /// answers an unknown method with an empty result
     UnknownMethodSucceeds,
+    /// takes every unknown method under tools/ for tools/list
+    RoutesByFirstWord,
+    /// over HTTP, answers an unknown method with status 500 and no message
+    #[strum(serialize = "unknown-method-is-500")]
+    UnknownMethodIs500,
     /// does not answer a method that it does not know
     IgnoresUnknownMethods,
     /// answers a call to an unknown tool with a plain success
     UnknownToolSucceeds,
     /// answers a call to an unknown tool with isError
     UnknownToolIsError,
+    /// answers a call that has no arguments with a plain success, whatever its tool
+    BareCallSucceeds,
     /// does not check arguments against the inputSchema
     AcceptsAnyArguments,
     /// answers each valid call on 2026-07-28 with an error
@@ -85,6 +106,12 @@ pub(crate) enum NamedFault {
     CacheScopeVaries,
     /// lists another prompt each time
     PromptsVary,
+    /// lists one more resource once a resource has been read
+    ReadAddsResource,
+    /// answers an unknown URI in its own scheme with empty contents
+    EmptyForUnknownNote,
+    /// answers prompts/get with an internal error if it has no arguments
+    NeedsArgumentsMember,
     /// changes its tool list without the notification
     ListChangedNeverSent,
     /// before 2026-07-28, waits for a ping and a roots/list of its own before a tools reply
@@ -99,12 +126,36 @@ pub(crate) enum NamedFault {
     IgnoresTheFilter,
     /// answers a subscription when it is cancelled
     AnswersCancelled,
+    /// refuses a subscription that is not for changes of the tools
+    ListensToToolsOnly,
 
     // HTTP
     /// serves requests from every Origin
     AnyOrigin,
+    /// serves every Origin that starts with http://localhost
+    OriginByPrefix,
+    /// serves every Origin that names the same host as the Host header
+    OriginMayEqualHost,
+    /// serves the Origin null
+    NullOrigin,
+    /// serves GET from every Origin
+    AnyOriginOnGet,
+    /// serves DELETE from every Origin
+    AnyOriginOnDelete,
+    /// serves every Origin until there is a session id
+    AnyOriginWithoutSession,
+    /// allows no MCP header in its answer to a CORS preflight
+    PreflightOmitsHeaders,
+    /// does not let a web page read the session id
+    HidesSessionFromPages,
     /// does not compare MCP headers with the body
     IgnoresHeaders,
+    /// does not check the version header of GET and DELETE
+    VersionHeaderOnPostOnly,
+    /// compares Mcp-Name with the body for tools/call alone
+    NameHeaderOnCallsOnly,
+    /// accepts any Mcp-Name that is in Base64
+    TrustsEncodedName,
     /// does not decode a Base64 Mcp-Name header
     LiteralNameHeader,
     /// sends every JSON-RPC error with status 200
@@ -123,6 +174,14 @@ pub(crate) enum NamedFault {
     ShortSessionId,
     /// agrees to end a session and goes on serving it
     SessionsNeverEnd,
+    /// opens a GET stream for a session that it does not know
+    EndedSessionStreams,
+    /// hands the same session id to every client
+    FixedSessionId,
+    /// answers initialize with status 500 while a session is open
+    OneSessionOnly,
+    /// forgets all other sessions when it opens one
+    NewSessionEndsOthers,
     /// answers a request without a session id with status 500
     #[strum(serialize = "missing-session-is-500")]
     MissingSessionIs500,

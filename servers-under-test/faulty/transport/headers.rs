@@ -1,6 +1,6 @@
 //! What an HTTP request's headers must say before its body is served.
 
-use axum::http::{HeaderMap, Uri};
+use axum::http::HeaderMap;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
@@ -14,15 +14,6 @@ const NAME: &str = "mcp-name";
 
 pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
-}
-
-/// Whether the request comes from no web page, or from one on this machine.
-pub(super) fn origin_is_local(headers: &HeaderMap) -> bool {
-    let Some(origin) = headers.get("origin") else {
-        return true;
-    };
-    let origin = Uri::try_from(origin.as_bytes());
-    origin.is_ok_and(|origin| matches!(origin.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
 }
 
 /// A header that must repeat a value of the body.
@@ -47,6 +38,9 @@ pub(super) fn mismatch(
     message: &Value,
 ) -> Option<String> {
     for Mirror { header, value } in mirrors(server, message) {
+        if is_overlooked(&server.script, &message["method"], &header, headers) {
+            continue;
+        }
         let sent = get(headers, &header).and_then(|sent| decode(&server.script, sent));
         // A value that the body lacks needs no header. If it is required, it has its own error.
         if !value.is_null() && sent != Some(exact::text_of(value)) {
@@ -54,6 +48,19 @@ pub(super) fn mismatch(
         }
     }
     None
+}
+
+/// Whether a fault keeps the server from comparing this header with the body.
+fn is_overlooked(script: &Script, method: &Value, header: &str, headers: &HeaderMap) -> bool {
+    if script.has(NamedFault::ChecksDiscoverOnly) {
+        return method != "server/discover";
+    }
+    if header != NAME {
+        return false;
+    }
+    let is_encoded = get(headers, NAME).is_some_and(|name| name.starts_with("=?base64?"));
+    (is_encoded && script.has(NamedFault::TrustsEncodedName))
+        || (method != "tools/call" && script.has(NamedFault::NameHeaderOnCallsOnly))
 }
 
 fn mirrors<'a>(server: &FaultyServer, message: &'a Value) -> Vec<Mirror<'a>> {

@@ -14,6 +14,7 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 
 use super::headers::{self, SESSION, VERSION};
+use super::origins;
 use super::site::{EventIds, HttpEra, HttpSite};
 use crate::faulty::exchange::envelope::{HEADER_MISMATCH, INVALID_REQUEST, decode, error};
 use crate::faulty::exchange::incoming::meta;
@@ -29,7 +30,10 @@ pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
     let routes = Router::new()
         .route(
             "/mcp",
-            post(post_message).get(open_stream).delete(end_session),
+            post(post_message)
+                .get(open_stream)
+                .delete(end_session)
+                .options(StatusCode::NO_CONTENT),
         )
         .route("/sse", get(open_old_stream))
         .route("/messages/{session}", post(post_old_message))
@@ -47,7 +51,7 @@ pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
 }
 
 async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -> Response {
-    if !headers::origin_is_local(request.headers()) && !site.has(NamedFault::AnyOrigin) {
+    if !origins::is_allowed(&site.server.script, &request) {
         return StatusCode::FORBIDDEN.into_response();
     }
     if let Some(token) = &site.server.script.token
@@ -56,7 +60,12 @@ async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -
         let challenge = [("www-authenticate", r#"Bearer realm="faulty""#)];
         return (StatusCode::UNAUTHORIZED, challenge).into_response();
     }
-    next.run(request).await
+    let origin = request.headers().get("origin").cloned();
+    let mut response = next.run(request).await;
+    if let Some(origin) = origin {
+        origins::add_cors_headers(&site.server.script, origin, &mut response);
+    }
+    response
 }
 
 async fn post_message(State(site): SharedSite, headers: HeaderMap, body: Bytes) -> Response {
@@ -88,6 +97,9 @@ fn is_modern(script: &Script, headers: &HeaderMap, message: &Value) -> bool {
 }
 
 async fn open_session(site: Arc<HttpSite>, input: Result<Value, String>) -> Response {
+    if site.has(NamedFault::OneSessionOnly) && site.has_sessions() {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    }
     let peer = Arc::<ClientPeer>::default();
     let response = site
         .clone()

@@ -66,7 +66,12 @@ impl HttpSite {
     /// Starts a session and returns its id.
     pub fn remember(&self, peer: Arc<ClientPeer>) -> String {
         let mut sessions = lock(&self.sessions);
-        let id = if self.has(NamedFault::ShortSessionId) {
+        if self.has(NamedFault::NewSessionEndsOthers) {
+            sessions.clear();
+        }
+        let id = if self.has(NamedFault::FixedSessionId) {
+            "the-same-for-every-client".to_owned()
+        } else if self.has(NamedFault::ShortSessionId) {
             (sessions.len() + 1).to_string()
         } else if self.has(NamedFault::SpacedSessionId) {
             random_id(' ')
@@ -75,6 +80,10 @@ impl HttpSite {
         };
         sessions.insert(id.clone(), peer);
         id
+    }
+
+    pub fn has_sessions(&self) -> bool {
+        !lock(&self.sessions).is_empty()
     }
 
     pub fn forget(&self, peer: &Arc<ClientPeer>) {
@@ -116,7 +125,19 @@ impl HttpSite {
         if self.server.script.newest_legacy().is_none() || !headers.contains_key(SESSION) {
             return Err(StatusCode::METHOD_NOT_ALLOWED);
         }
-        self.session(headers).map_err(|refusal| refusal.status)
+        let mut headers = headers.clone();
+        if self.has(NamedFault::VersionHeaderOnPostOnly) {
+            headers.remove(VERSION);
+        }
+        match self.session(&headers) {
+            Err(refusal)
+                if refusal.status == StatusCode::NOT_FOUND
+                    && self.has(NamedFault::EndedSessionStreams) =>
+            {
+                Ok(Arc::default())
+            }
+            found => found.map_err(|refusal| refusal.status),
+        }
     }
 
     pub fn refuse(&self, status: StatusCode, id: &Value, error: Value) -> Response {
@@ -152,6 +173,12 @@ impl HttpSite {
         let site = self.clone();
         tokio::spawn(async move { site.server.receive(&peer, &out, input).await });
         match frames.recv().await {
+            Some(Frame::Reply {
+                error_code: Some(METHOD_NOT_FOUND),
+                ..
+            }) if self.has(NamedFault::UnknownMethodIs500) => {
+                StatusCode::INTERNAL_SERVER_ERROR.into_response()
+            }
             Some(Frame::Reply { body, error_code }) => self.json(status_of(error_code, era), body),
             Some(first) => {
                 let ids = match era {

@@ -22,7 +22,8 @@ pub(crate) async fn serve(
     let reading = async {
         read(&server, reader, &out).await;
         if !server.has(NamedFault::IgnoresEndOfInput) {
-            out.send(Frame::Exit(0)).await;
+            let status = i32::from(server.has(NamedFault::CrashesAtEndOfInput));
+            out.send(Frame::Exit(status)).await;
         }
         std::future::pending().await
     };

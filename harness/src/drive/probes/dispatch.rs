@@ -31,14 +31,12 @@ pub(in crate::drive) async fn run(
     let hung = context.link.hung_probes().to_vec();
     let session = context.link.session().await?;
     let observed_before = session.observations();
-    let mut probe = Probe {
-        session,
-        server: &server,
-        hung,
-        findings: Vec::new(),
-    };
+    let mut probe = Probe::new(session, &server);
+    probe.hung = hung;
     let ending = start(&mut probe, check).await;
     let observed = probe.session.observations() - observed_before;
+    // A server that fails here fails the next case, which is the first to need it.
+    let _ = probe.end_spare_sessions().await;
     let mut findings = probe.findings;
     match ending {
         Err(Stop::Skip(reason)) if findings.is_empty() => {
@@ -47,7 +45,7 @@ pub(in crate::drive) async fn run(
         Err(Stop::Failed(failure)) => {
             findings.push(context.link.note_probe_failure(failure).await.finding())
         }
-        Ok(()) | Err(Stop::Skip(_)) => {}
+        Ok(()) | Err(Stop::Skip(_) | Stop::Silence) => {}
     }
     Ok(Outcome::judged(findings, observed, "reply"))
 }
@@ -75,9 +73,12 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
         ProtocolCheck::Completion => probe.completion().await,
         ProtocolCheck::CompletionErrors => probe.completion_errors().await,
         ProtocolCheck::LogLevels => probe.log_levels().await,
+        ProtocolCheck::UnknownTask => probe.unknown_task().await,
         ProtocolCheck::Listen => probe.listen().await,
         ProtocolCheck::HttpOrigin => probe.http_origin().await,
         ProtocolCheck::HttpSessionRequired => probe.http_session_required().await,
+        ProtocolCheck::HttpSecondSession => probe.http_second_session().await,
+        ProtocolCheck::HttpPreflight => probe.http_preflight().await,
         ProtocolCheck::HttpSessionEnd => probe.http_session_end().await,
         ProtocolCheck::HttpVersionHeader => probe.http_version_header().await,
         ProtocolCheck::HttpRequestHeaders => probe.http_request_headers().await,

@@ -1,88 +1,64 @@
-//! Tools, resources, prompts, completion and logging, as far as a server declares them.
+//! Tools, resources, prompts, tasks, logging and subscriptions, as far as a server declares them.
 
 use super::codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
-use super::lists::{LISTS, completion};
-use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, skip};
+use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, with_meta};
+use super::lists::{requires_an_argument, sample_prompts, sample_uris};
+use super::made_up::{UNKNOWN, UNKNOWN_URI};
+use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
-use crate::model::finding::Level;
+use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
-use crate::talk::session::{Cause, Failure, Request};
+use crate::talk::session::{Cause, Request};
 
-/// Reads may be slow or costly, so only the first few items of a list are tried.
-const SAMPLES: usize = 3;
-const LARGEST_READ: i64 = 1 << 20;
-
-fn required_arguments(prompt: &Json) -> impl Iterator<Item = &Json> {
-    prompt["arguments"]
-        .items()
-        .iter()
-        .filter(|argument| argument["required"].as_bool() == Some(true))
-}
+const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
+/// How much of a name or URI a finding quotes.
+const QUOTED_CHARACTERS: usize = 120;
 
 impl Probe<'_> {
     pub async fn unknown_tool(&mut self) -> Probed {
-        if self
-            .session
-            .tools()
-            .listing
-            .as_ref()
-            .is_some_and(|listing| listing.find(UNKNOWN).is_some())
-        {
+        if self.lists_tool(UNKNOWN) {
             return skip(format!("the server lists a tool called {UNKNOWN}"));
         }
-        let reply = self.look_up(Request::call(UNKNOWN, json!({}))).await?;
+        let with_arguments = Request::call(UNKNOWN, json!({}));
+        let without = Request::new("tools/call", json!({"name": UNKNOWN}));
+        let what = "A call to a tool that is not listed";
+        let reply = self.ask(what, with_arguments).await?;
         let level = if reply.success().is_some() {
             Level::Error
         } else {
             Level::Warning
         };
-        self.judge_refusal(
-            "A call to a tool that is not listed",
-            &reply,
-            INVALID_PARAMS,
-            level,
-        );
+        self.judge_refusal(what, &reply, INVALID_PARAMS, level);
+        if reply.success().is_none() {
+            // A server may refuse this for its missing arguments, so the code tells nothing.
+            let what = "A call with no `arguments` to a tool that is not listed";
+            let reply = self.ask(what, without).await?;
+            if reply.success().is_some() {
+                self.report(Level::Error, what, &reply, "an error");
+            }
+        }
         Ok(())
     }
 
-    pub async fn resources(&mut self) -> Probed {
-        let resources = self.list("resources/list", "resources").await?;
-        let small = resources.iter().filter(|resource| {
-            resource["size"]
-                .as_i64()
-                .is_none_or(|size| size <= LARGEST_READ)
-        });
-        for uri in small
-            .filter_map(|resource| resource["uri"].as_str())
-            .take(SAMPLES)
-        {
-            let what = format!("`resources/read` of the listed {}", text::clip(uri, 120));
-            self.expect_usable(&what, Request::new("resources/read", json!({"uri": uri})))
-                .await?;
-        }
-        // Templates are optional, so a refusal is no fault. The watchers judge what comes.
-        match self
-            .pages("resources/templates/list", "resourceTemplates")
-            .await
-        {
-            Err(failure) if !matches!(failure.cause, Cause::Refused | Cause::Transport) => {
-                Err(failure.into())
+    /// Every item of a declared list. A refusal is a finding.
+    async fn declared_items(&mut self, list: &ListKind) -> Result<Vec<Json>, Stop> {
+        match self.pages(list.method, list.key).await {
+            Err(failure) if failure.cause == Cause::Refused => {
+                let finding = Finding::new(self.must_since_modern(), failure.message);
+                self.findings.push(finding.place(list.method));
+                Ok(Vec::new())
             }
-            _ => Ok(()),
+            other => Ok(other?),
         }
     }
 
-    /// Something listed may be gone or need input by now, so an error is only a warning.
-    async fn expect_usable(&mut self, what: &str, request: Request) -> Probed {
+    /// Something listed may have gone, or need input, so an error is only a warning.
+    pub async fn expect_usable(&mut self, what: &str, request: Request) -> Probed {
         self.unless_it_hung(&request.name())?;
         let probe = self.session.transport() == Transport::Http;
         let reply = match self.session.request(Request { probe, ..request }).await {
-            Err(Failure {
-                cause: Cause::Refused,
-                ..
-            }) => return Ok(()),
+            Err(failure) if failure.cause == Cause::Refused => return Ok(()),
             other => other?,
         };
         if reply.result().is_none() && reply.code() != Some(MISSING_CAPABILITY) {
@@ -91,29 +67,76 @@ impl Probe<'_> {
         Ok(())
     }
 
+    pub async fn resources(&mut self) -> Probed {
+        let resources = self.declared_items(&RESOURCES).await?;
+        for uri in sample_uris(&resources) {
+            let what = format!(
+                "`resources/read` of the listed {}",
+                text::clip(uri, QUOTED_CHARACTERS)
+            );
+            self.expect_usable(&what, read(uri)).await?;
+        }
+        // Templates are optional, so a refusal is no fault. The watchers judge what comes.
+        self.items(&TEMPLATES).await?;
+        Ok(())
+    }
+
     pub async fn unknown_resource(&mut self) -> Probed {
-        let reply = self
-            .look_up(Request::new(
-                "resources/read",
-                json!({"uri": format!("{UNKNOWN}://resource")}),
-            ))
-            .await?;
         let code = if self.is_modern() {
             INVALID_PARAMS
         } else {
             RESOURCE_NOT_FOUND
         };
-        self.judge_refusal(
-            "`resources/read` of an unknown URI",
-            &reply,
-            code,
-            self.must_since_modern(),
-        );
+        let level = self.must_since_modern();
+        let unknown = Form::new("`resources/read` of an unknown URI", read(UNKNOWN_URI));
+        self.expect_refusals(vec![unknown], code, level).await?;
+        if !self.has_found()
+            && let Some(uri) = self.uri_beside_a_listed_one().await?
+        {
+            let what = format!(
+                "`resources/read` of the unlisted {}",
+                text::clip(&uri, QUOTED_CHARACTERS)
+            );
+            let reply = self.ask(&what, read(&uri)).await?;
+            // A server may serve more than it lists.
+            let is_found = reply
+                .result()
+                .is_some_and(|result| result["contents"].as_array() != Some(&[]));
+            if !is_found {
+                self.judge_refusal(&what, &reply, code, level);
+            }
+        }
+        if self.spare_a_fragile_server().is_ok() {
+            let what = "`resources/read` of text that is no URI";
+            let reply = self.ask(what, read("mcp-conform not a URI")).await?;
+            if reply.result().is_some() {
+                self.report(Level::Error, what, &reply, "an error");
+            }
+        }
         Ok(())
     }
 
+    /// An unknown URI in a scheme that the server has. None where a template may cover it, or the
+    /// server might fetch it from the web.
+    async fn uri_beside_a_listed_one(&mut self) -> Result<Option<String>, Stop> {
+        let resources = self.items(&RESOURCES).await?;
+        let Some(listed) = sample_uris(&resources).next() else {
+            return Ok(None);
+        };
+        let scheme = listed.split(':').next().unwrap_or_default();
+        let templates = self.items(&TEMPLATES).await?;
+        let has_template = templates
+            .iter()
+            .filter_map(|template| template["uriTemplate"].as_str())
+            .any(|template| template.starts_with(scheme) || template.starts_with('{'));
+        if has_template || scheme.starts_with("http") {
+            return Ok(None);
+        }
+        Ok(Some(format!("{listed}-{UNKNOWN}")))
+    }
+
     pub async fn resource_subscription(&mut self) -> Probed {
-        let resources = self.items("resources").await?;
+        let resources = self.items(&RESOURCES).await?;
         let Some(uri) = resources
             .iter()
             .find_map(|resource| resource["uri"].as_str())
@@ -122,160 +145,125 @@ impl Probe<'_> {
         };
         for method in ["resources/subscribe", "resources/unsubscribe"] {
             let what = format!("`{method}` for a listed resource");
-            self.expect_result(
-                &what,
-                Request::new(method, json!({"uri": uri})),
-                Level::Warning,
-            )
-            .await?;
+            let request = Request::new(method, json!({"uri": uri}));
+            self.expect_result(&what, request, Level::Warning).await?;
         }
         Ok(())
     }
 
     pub async fn prompts(&mut self) -> Probed {
-        let prompts = self.list("prompts/list", "prompts").await?;
-        let plain = prompts
-            .iter()
-            .filter(|prompt| required_arguments(prompt).next().is_none());
-        for name in plain
-            .filter_map(|prompt| prompt["name"].as_str())
-            .take(SAMPLES)
-        {
-            let what = format!(
-                "`prompts/get` of {}, which requires no argument,",
-                text::clip(name, 120)
-            );
-            self.expect_usable(
-                &what,
-                Request::new("prompts/get", json!({"name": name, "arguments": {}})),
-            )
-            .await?;
+        let prompts = self.declared_items(&PROMPTS).await?;
+        for name in sample_prompts(&prompts) {
+            let quoted = text::clip(name, QUOTED_CHARACTERS);
+            let what = format!("`prompts/get` of {quoted}, which requires no argument,");
+            self.expect_usable(&what, get_prompt(name)).await?;
         }
         Ok(())
     }
 
     pub async fn prompt_errors(&mut self) -> Probed {
-        let prompts = self.items("prompts").await?;
-        let demanding = prompts
-            .iter()
-            .find(|prompt| required_arguments(prompt).next().is_some());
-        let mut faults = vec![("of an unknown prompt", json!(UNKNOWN))];
-        if let Some(prompt) = demanding {
-            faults.push(("without a required argument", prompt["name"].clone()));
-        }
-        for (fault, name) in faults {
-            let reply = self
-                .look_up(Request::new(
-                    "prompts/get",
-                    json!({"name": name, "arguments": {}}),
-                ))
-                .await?;
-            self.judge_refusal(
-                &format!("`prompts/get` {fault}"),
-                &reply,
-                INVALID_PARAMS,
-                Level::Warning,
-            );
-        }
-        Ok(())
-    }
-
-    pub async fn completion(&mut self) -> Probed {
-        let prompts = self.items("prompts").await?;
-        let Some(prompt) = prompts
-            .iter()
-            .find(|prompt| !prompt["arguments"].items().is_empty())
-        else {
-            return skip("the server lists no prompt with an argument");
-        };
-        let request = completion(
-            json!({"type": "ref/prompt", "name": &prompt["name"]}),
-            &prompt["arguments"][0]["name"],
-        );
-        self.expect_usable(
-            "`completion/complete` for an argument of a listed prompt",
-            request,
-        )
-        .await
-    }
-
-    pub async fn completion_errors(&mut self) -> Probed {
-        let reply = self
-            .look_up(completion(
-                json!({"type": "ref/prompt", "name": UNKNOWN}),
-                &json!("a"),
-            ))
+        let prompts = self.items(&PROMPTS).await?;
+        let unknown = Form::new("`prompts/get` of an unknown prompt", get_prompt(UNKNOWN));
+        self.expect_refusals(vec![unknown], INVALID_PARAMS, Level::Warning)
             .await?;
-        self.judge_refusal(
-            "`completion/complete` for an unknown prompt",
-            &reply,
-            INVALID_PARAMS,
-            Level::Warning,
-        );
+        let demanding = prompts.iter().find(|prompt| requires_an_argument(prompt));
+        let Some(name) = demanding.and_then(|prompt| prompt["name"].as_str()) else {
+            return Ok(());
+        };
+        let no_arguments = Request::new("prompts/get", json!({"name": name}));
+        let forms = vec![
+            Form::new(
+                "`prompts/get` without a required argument",
+                get_prompt(name),
+            ),
+            Form::new(
+                "`prompts/get` with no `arguments`, where one is required,",
+                no_arguments,
+            ),
+        ];
+        self.expect_refusals(forms, INVALID_PARAMS, Level::Warning)
+            .await
+    }
+
+    pub async fn unknown_task(&mut self) -> Probed {
+        let mut methods = vec!["tasks/get", "tasks/result"];
+        if self.session.declares("tasks.cancel") {
+            methods.push("tasks/cancel");
+        }
+        for method in methods {
+            let request = Request::new(method, json!({"taskId": UNKNOWN}));
+            let form = Form::new(format!("`{method}` of an unknown task"), request);
+            self.expect_refusals(vec![form], INVALID_PARAMS, Level::Error)
+                .await?;
+        }
         Ok(())
     }
 
-    /// The request by which a client of this revision asks for log messages.
-    fn at_log_level(&self, level: &str) -> Request {
-        if self.is_modern() {
-            let meta = json!({"io.modelcontextprotocol/logLevel": level});
-            Request::new("server/discover", json!({"_meta": meta}))
-        } else {
-            Request::new("logging/setLevel", json!({"level": level}))
+    /// The requests by which a client of this revision asks for log messages.
+    fn at_log_level(&self, level: &str) -> Vec<Request> {
+        if !self.is_modern() {
+            return vec![Request::new("logging/setLevel", json!({"level": level}))];
         }
+        let requests = self.plain_requests().into_iter();
+        requests
+            .map(|request| with_meta(request, LOG_LEVEL_KEY, Some(level)))
+            .collect()
     }
 
     pub async fn log_levels(&mut self) -> Probed {
         if self.spare_a_fragile_server().is_ok() {
-            self.expect_refusal(
-                "An unknown log level",
-                self.at_log_level(UNKNOWN),
-                INVALID_PARAMS,
-                Level::Warning,
-            )
-            .await?;
+            let mut forms = Vec::new();
+            for request in self.at_log_level(UNKNOWN) {
+                forms.push(Form::flawed("with an unknown log level", request));
+            }
+            self.expect_refusals(forms, INVALID_PARAMS, Level::Warning)
+                .await?;
         }
-        self.expect_result(
-            "The log level `info`",
-            self.at_log_level("info"),
-            Level::Warning,
-        )
-        .await
+        let request = self.at_log_level("info").remove(0);
+        self.expect_result("The log level `info`", request, Level::Warning)
+            .await
     }
 
-    /// Opens and cancels a subscription, whose messages the watchers judge.
+    /// Opens and cancels a subscription of each kind, whose messages the watchers judge.
     pub async fn listen(&mut self) -> Probed {
-        let declared = LISTS.iter().find(|list| {
-            self.session
-                .declares(&format!("{}.listChanged", list.capability))
-        });
-        let Some(list) = declared else {
+        let mut filters = Vec::new();
+        for capability in self.announced_lists() {
+            filters.push(json!({(format!("{capability}ListChanged")): true}));
+        }
+        if self.session.declares("resources.subscribe") {
+            let resources = self.items(&RESOURCES).await?;
+            if let Some(uri) = sample_uris(&resources).next() {
+                filters.push(json!({"resourceSubscriptions": [uri]}));
+            }
+        }
+        if filters.is_empty() {
             return skip("the server declares no `listChanged`");
-        };
-        let ticket = self
-            .session
-            .listen(json!({(format!("{}ListChanged", list.capability)): true}))
-            .await?;
+        }
+        for filter in filters {
+            if !self.has_found() {
+                self.expect_acknowledgement(filter).await?;
+            }
+        }
+        Ok(self.session.settle().await?)
+    }
+
+    async fn expect_acknowledgement(&mut self, filter: Json) -> Probed {
+        let what = format!("`subscriptions/listen` for {}", text::brief(&filter));
+        let ticket = self.session.listen(filter).await?;
         if !self.session.is_acknowledged() {
             let reply = self
                 .session
                 .reply_so_far(ticket)
                 .cloned()
                 .unwrap_or_default();
-            // Notifications of changes are only a SHOULD, so turning the whole request down breaks no MUST.
+            // Announcing changes is only a SHOULD, so turning the request down breaks no MUST.
             let level = if reply.error().is_some() {
                 Level::Warning
             } else {
                 Level::Error
             };
-            self.report(
-                level,
-                "`subscriptions/listen`",
-                &reply,
-                "an acknowledgement",
-            );
+            self.report(level, &what, &reply, "an acknowledgement");
         }
-        self.session.cancel(ticket).await?;
-        Ok(self.session.settle().await?)
+        Ok(self.session.cancel(ticket).await?)
     }
 }

@@ -1,17 +1,28 @@
 //! The specification's rules that take a conversation to test, where steps cannot say them.
 //!
+//! A probe sends requests that have one flaw, such as an unknown version, and judges the refusals.
+//! It tries the flaw on every method to which the rule applies. Where a refusal could have another
+//! cause, it also sends a control: the same request without the flaw.
+//!
 //! No probe calls a listed tool. They share one connection, so each leaves it as it was found.
 
+mod closing;
 mod codes;
+mod completion;
 mod dispatch;
 mod features;
-mod http;
-mod lifecycle;
+mod forms;
+mod http_headers;
+mod http_origin;
+mod http_sessions;
+mod http_status;
 mod lists;
 mod made_up;
+mod negotiation;
 mod probe;
 #[cfg(test)]
 mod requirements;
 mod rpc;
+mod versions;
 
 pub(super) use dispatch::run;

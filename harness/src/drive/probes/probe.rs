@@ -1,15 +1,17 @@
 //! One probe while it runs, and the ways in which all probes ask and judge.
 
+use super::codes::METHOD_NOT_FOUND;
 use crate::base::json::Json;
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Failure, Reply, Request, Server, Session};
-
-pub(super) const BOTH_ERAS: &str = "the server also speaks a revision with a handshake";
 
 /// Why a probe ended early.
 pub(super) enum Stop {
     Skip(String),
     Failed(Failure),
+    /// A request got no reply, and that is among the findings. Each further silence would cost
+    /// another timeout.
+    Silence,
 }
 
 impl From<Failure> for Stop {
@@ -25,15 +27,61 @@ pub(super) fn skip<T>(reason: impl Into<String>) -> Result<T, Stop> {
     Err(Stop::Skip(reason.into()))
 }
 
+/// One way to try a rule: a request, and the words that name it in a finding.
+pub(super) struct Form {
+    pub what: String,
+    pub request: Request,
+}
+
+impl Form {
+    pub fn new(what: impl Into<String>, request: Request) -> Self {
+        Self {
+            what: what.into(),
+            request,
+        }
+    }
+
+    /// Reads "A request for `tools/list` with no Mcp-Method", where `flaw` is "with no Mcp-Method".
+    pub fn flawed(flaw: &str, request: Request) -> Self {
+        let what = match request.tool() {
+            Some(_) => format!("A request for `tools/call` {flaw}"),
+            None => format!("A request for {} {flaw}", request.name()),
+        };
+        Self { what, request }
+    }
+}
+
 pub(super) struct Probe<'a> {
     pub session: &'a mut Session,
     pub server: &'a Server,
     /// What is known of the requests that hung in earlier probes.
     pub hung: Vec<Failure>,
     pub findings: Vec<Finding>,
+    /// The ids of the HTTP sessions that this probe opened. They are ended after it.
+    pub spare_sessions: Vec<String>,
 }
 
-impl Probe<'_> {
+/// An HTTP 5xx with no message, which is no reply at all.
+fn is_breakdown(reply: &Reply) -> bool {
+    reply.message.is_null() && reply.status().is_some_and(|status| status >= 500)
+}
+
+/// Whether neither a message came, nor an HTTP status that turns the request away.
+pub(super) fn is_silence(reply: &Reply) -> bool {
+    reply.message.is_null() && reply.http.as_ref().is_none_or(|head| head.is_success())
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(session: &'a mut Session, server: &'a Server) -> Self {
+        Self {
+            session,
+            server,
+            hung: Vec::new(),
+            findings: Vec::new(),
+            spare_sessions: Vec::new(),
+        }
+    }
+
     pub fn is_modern(&self) -> bool {
         self.session.revision().is_modern()
     }
@@ -47,35 +95,16 @@ impl Probe<'_> {
         }
     }
 
+    pub fn has_found(&self) -> bool {
+        !self.findings.is_empty()
+    }
+
     /// Keeps an irregular message from a server that did not survive the first one.
     pub fn spare_a_fragile_server(&self) -> Probed {
         match self.server.discovery.borrow().downfall() {
             Some(_) => skip("the server does not survive a message that it does not know"),
             None => Ok(()),
         }
-    }
-
-    /// Sends a request that a server might ignore, without waiting out the timeout if it does.
-    pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
-        self.session.ask(request).await
-    }
-
-    pub fn report(&mut self, level: Level, what: &str, reply: &Reply, due: &str) {
-        let why = if reply.message.is_null() && reply.http.is_none() {
-            format!("{what} got no reply, although later requests did")
-        } else {
-            format!("{what} did not get {due}, but {}", reply.describe())
-        };
-        self.findings.push(Finding::new(level, why));
-    }
-
-    /// Asks for something that takes no work and is owed a result.
-    pub async fn expect_result(&mut self, what: &str, request: Request, level: Level) -> Probed {
-        let reply = self.ask(request).await?;
-        if reply.result().is_none() {
-            self.report(level, what, &reply, "a result");
-        }
-        Ok(())
     }
 
     /// One hang is paid for once.
@@ -92,40 +121,74 @@ impl Probe<'_> {
         Ok(())
     }
 
+    /// The reply that a request is owed. Silence is an error, and ends the probe.
+    pub async fn ask(&mut self, what: &str, request: Request) -> Result<Reply, Stop> {
+        self.unless_it_hung(&request.name())?;
+        let reply = self.session.ask(request).await?;
+        if is_silence(&reply) {
+            self.report(Level::Error, what, &reply, "a reply");
+            return Err(Stop::Silence);
+        }
+        Ok(reply)
+    }
+
+    /// The reply to a method that the server does not declare. Whether it answers a method that it
+    /// does not have is for the case on unknown methods.
+    pub async fn ask_for_undeclared(&mut self, request: Request) -> Result<Reply, Stop> {
+        let name = request.name();
+        let reply = self.session.ask(request).await?;
+        if is_silence(&reply) || is_breakdown(&reply) {
+            return skip(format!("{name} got {}", reply.describe()));
+        }
+        Ok(reply)
+    }
+
     pub async fn pages(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
         self.unless_it_hung(&format!("`{method}`"))?;
         self.session.list(method, key).await
     }
 
-    /// Judges a reply that should be the error `code`. Silence is an error whatever the level.
-    pub fn judge_refusal(&mut self, what: &str, reply: &Reply, code: i64, level: Level) {
-        let is_silent = reply.message.is_null() && reply.status().is_none_or(|status| status < 400);
-        if reply.code() != Some(code) {
-            self.report(
-                if is_silent { Level::Error } else { level },
-                what,
-                reply,
-                &format!("the error {code}"),
-            );
-        }
+    pub fn report(&mut self, level: Level, what: &str, reply: &Reply, due: &str) {
+        let why = if reply.message.is_null() && reply.http.is_none() {
+            format!("{what} got no reply, although later requests did")
+        } else {
+            format!("{what} did not get {due}, but {}", reply.describe())
+        };
+        self.findings.push(Finding::new(level, why));
     }
 
-    /// Asks for something that is refused at once, before any back end is involved.
-    pub async fn expect_refusal(
-        &mut self,
-        what: &str,
-        request: Request,
-        code: i64,
-        level: Level,
-    ) -> Probed {
-        let reply = self.ask(request).await?;
-        self.judge_refusal(what, &reply, code, level);
+    pub async fn expect_result(&mut self, what: &str, request: Request, level: Level) -> Probed {
+        let reply = self.ask(what, request).await?;
+        if reply.result().is_none() {
+            self.report(level, what, &reply, "a result");
+        }
         Ok(())
     }
 
-    /// Asks for something that the server may have to look up before it refuses.
-    pub async fn look_up(&mut self, request: Request) -> Result<Reply, Failure> {
-        self.unless_it_hung(&request.name())?;
-        self.session.ask(request).await
+    /// Judges a reply that should be the error `code`. A breakdown is an error whatever the level.
+    pub fn judge_refusal(&mut self, what: &str, reply: &Reply, code: i64, level: Level) {
+        if reply.code() == Some(code) {
+            return;
+        }
+        let level = if is_breakdown(reply) {
+            Level::Error
+        } else {
+            level
+        };
+        self.report(level, what, reply, &format!("the error {code}"));
+    }
+
+    /// Expects the error `code` for each form, up to the first that gets something else.
+    /// The first form must be of a method that the server has. It may lack those of the others.
+    pub async fn expect_refusals(&mut self, forms: Vec<Form>, code: i64, level: Level) -> Probed {
+        for (index, Form { what, request }) in forms.into_iter().enumerate() {
+            let reply = self.ask(&what, request).await?;
+            let lacks_the_method = index > 0 && reply.code() == Some(METHOD_NOT_FOUND);
+            if reply.code() != Some(code) && !lacks_the_method {
+                self.judge_refusal(&what, &reply, code, level);
+                break;
+            }
+        }
+        Ok(())
     }
 }

@@ -8,9 +8,10 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// Cases on what the specification describes without a MUST or SHOULD, or only in an older revision.
-const BEYOND_THE_TABLE: [&str; 3] = [
+const BEYOND_THE_TABLE: [&str; 4] = [
     "protocol/batches",
     "protocol/completion",
+    "protocol/http-preflight",
     "protocol/resource-subscription",
 ];
 

@@ -1,30 +1,35 @@
-//! JSON-RPC itself: unknown methods, ids, batches and input that cannot be read.
+//! JSON-RPC itself: unknown methods and notifications, ids and batches.
 
-use super::codes::{METHOD_NOT_FOUND, PARSE_ERROR};
+use super::codes::METHOD_NOT_FOUND;
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, skip};
+use super::probe::{Probe, Probed};
 use crate::base::json::{Json, json};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
-use crate::talk::session::{Cause, Discovery, Request};
+use crate::talk::session::{Reply, Request};
+
+/// An id that the harness's own count does not reach.
+const SPARE_ID: i64 = 1_000_000_000;
+/// The largest integer that every JSON reader holds exactly.
+const LARGEST_ID: i64 = (1 << 53) - 1;
 
 impl Probe<'_> {
-    /// The cheapest request of the revision.
-    pub(super) fn harmless(&self) -> Request {
-        Request::cheapest(self.session.revision())
-    }
-
     pub async fn ping(&mut self) -> Probed {
         self.expect_result("`ping`", self.harmless(), Level::Error)
+            .await?;
+        if self.has_found() {
+            return Ok(());
+        }
+        let with_params = Request::new("ping", json!({"_meta": {}}));
+        self.expect_result("`ping` with `_meta`", with_params, Level::Error)
             .await
     }
 
     pub async fn unknown_method(&mut self) -> Probed {
-        let discovery = self.server.discovery.borrow().clone();
-        if let Discovery::Failed(failure) = discovery
-            && matches!(failure.cause, Cause::Crash | Cause::Timeout)
-        {
-            // That was before the handshake, where the older revisions promise nothing. Another try would end the run.
+        let downfall = self.server.discovery.borrow().downfall().cloned();
+        if let Some(failure) = downfall {
+            // That was before the handshake, where the older revisions promise nothing.
+            // Another try would end the run.
             let why = format!(
                 "A method that the server does not know brought it down: {}",
                 failure.message
@@ -33,138 +38,140 @@ impl Probe<'_> {
                 .push(Finding::warning(why).detail("stderr", failure.stderr));
             return Ok(());
         }
-        let reply = self
-            .ask(Request::new(format!("{UNKNOWN}/method"), None))
-            .await?;
+        let request = Request::new(format!("{UNKNOWN}/method"), None);
+        self.expect_unknown("An unknown method", request).await?;
+        // A server may route by the first word, or look the method up in a JavaScript object.
+        for method in [format!("tools/{UNKNOWN}"), "constructor".to_owned()] {
+            if !self.has_found() {
+                let what = format!("The unknown method `{method}`");
+                self.expect_unknown(&what, Request::new(method, json!({})))
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn expect_unknown(&mut self, what: &str, request: Request) -> Probed {
+        let reply = self.ask(what, request).await?;
         let code_is_required = self.is_modern() && self.session.transport() == Transport::Http;
-        let level = if reply.result().is_some() || code_is_required {
+        let level = if reply.error().is_none() || code_is_required {
             Level::Error
         } else {
             Level::Warning
         };
-        self.judge_refusal("An unknown method", &reply, METHOD_NOT_FOUND, level);
+        self.judge_refusal(what, &reply, METHOD_NOT_FOUND, level);
         Ok(())
     }
 
+    /// Whether each id comes back as it was sent is for the watchers to judge.
     pub async fn request_ids(&mut self) -> Probed {
-        let usual = self.ask(self.harmless()).await?;
-        if usual.result().is_none() {
-            return skip(format!(
-                "the server answers {} with {}",
-                self.harmless().name(),
-                usual.describe()
-            ));
-        }
-        for id in [json!("mcp-conform-é"), json!(0), json!(4_294_967_296_i64)] {
+        let control = self.control().await?;
+        let ids = [
+            json!("mcp-conform-é"),
+            json!(0),
+            json!(LARGEST_ID),
+            json!(-1),
+            json!((SPARE_ID + 1).to_string()),
+            json!(""),
+        ];
+        for id in ids {
             let what = format!("A request with the id {}", id.compact());
-            let reply = self
-                .ask(Request {
-                    id: Some(id),
-                    ..self.harmless()
-                })
-                .await?;
-            if reply.result().is_none() {
-                self.report(Level::Error, &what, &reply, "a result");
-            }
+            let request = Request {
+                id: Some(id),
+                ..control.clone()
+            };
+            self.expect_result(&what, request, Level::Error).await?;
         }
         Ok(())
     }
 
-    /// A reply to it is for the watchers to find.
+    /// A reply to one of them is for the watchers to find.
     pub async fn unknown_notification(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
-        self.session
-            .request(Request::notification(format!("notifications/{UNKNOWN}"), None).probe())
-            .await?;
-        Ok(self.session.settle().await?)
+        let control = self.control().await?;
+        let notifications = [
+            Request::notification(format!("notifications/{UNKNOWN}"), None),
+            // What makes a notification is the missing id, not the name of its method.
+            Request::notification(format!("{UNKNOWN}/event"), json!({})),
+        ];
+        for notification in notifications {
+            self.session.request(notification.probe()).await?;
+        }
+        self.session.settle().await?;
+        self.expect_result(
+            "The request after an unknown notification",
+            control,
+            Level::Error,
+        )
+        .await
     }
 
     pub async fn stray_cancellation(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
-        let finished = json!("mcp-conform-finished");
-        let before = self
-            .ask(Request {
-                id: Some(finished.clone()),
-                ..self.harmless()
-            })
-            .await?;
-        for id in [finished, json!(UNKNOWN)] {
+        let control = self.control().await?;
+        let finished = Request {
+            id: Some(json!(SPARE_ID)),
+            ..control.clone()
+        };
+        self.ask("A request with a large id", finished).await?;
+        let cancellations = [
+            json!({"requestId": SPARE_ID}),
+            json!({"requestId": UNKNOWN}),
+            json!({"requestId": SPARE_ID - 1, "reason": "No longer needed"}),
+        ];
+        for params in cancellations {
             self.session
-                .request(Request::notification(
-                    "notifications/cancelled",
-                    json!({"requestId": id}),
-                ))
+                .request(Request::notification("notifications/cancelled", params))
                 .await?;
         }
-        let after = self.ask(self.harmless()).await?;
-        if before.result().is_some() && after.result().is_none() {
-            self.report(
-                Level::Error,
-                "The request after two needless cancellations",
-                &after,
-                "a result",
-            );
-        }
-        Ok(())
+        self.expect_result(
+            "The request after needless cancellations",
+            control,
+            Level::Error,
+        )
+        .await
     }
 
     pub async fn batches(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
-        let ping = |id: &str| json!({"jsonrpc": "2.0", "id": id, "method": "ping"});
-        let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": UNKNOWN}});
-        // The second batch shows that more than the first message is read.
-        for (what, batch) in [
-            (
-                "A batch of two pings",
-                vec![ping("mcp-conform-1"), ping("mcp-conform-2")],
-            ),
-            (
-                "A batch of a notification and a ping",
-                vec![cancel, ping("mcp-conform-3")],
-            ),
-        ] {
-            let reply = self.ask(Request::raw(Json::from(batch).compact())).await?;
-            if reply.result().is_none() {
-                self.report(Level::Error, what, &reply, "a result");
-                break;
-            }
+        let cancel = json!({
+            "jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": UNKNOWN}
+        });
+        let pings = [ping_with_id("mcp-conform-1"), ping_with_id("mcp-conform-2")];
+        self.expect_each_answered("A batch of two pings", &pings)
+            .await?;
+        if self.has_found() {
+            return Ok(());
         }
-        Ok(())
+        let mixed = [cancel, ping_with_id("mcp-conform-3")];
+        self.expect_each_answered("A batch of a notification and a ping", &mixed)
+            .await
     }
 
-    /// A client must not send this, so silence is fine, and nothing here is worse than a warning but a success.
-    pub async fn malformed_input(&mut self) -> Probed {
-        self.spare_a_fragile_server()?;
-        // The reply to this has no id, so no other such reply may still be on its way.
-        self.session.settle().await?;
-        let reply = match self
-            .session
-            .request(Request::raw(r#"{"jsonrpc": "2.0", "method": "#))
-            .await
-        {
-            Err(failure) if failure.cause == Cause::Crash => {
-                let why = format!(
-                    "Input that is not JSON brought the server down: {}",
-                    failure.message
-                );
-                self.findings
-                    .push(Finding::warning(why).detail("stderr", failure.stderr));
-                return Ok(());
+    async fn expect_each_answered(&mut self, what: &str, batch: &[Json]) -> Probed {
+        let request = Request::raw(Json::from(batch.to_vec()).compact());
+        let reply = self.ask(what, request).await?;
+        if reply.result().is_none() {
+            self.report(Level::Error, what, &reply, "a result");
+            return Ok(());
+        }
+        for id in batch.iter().filter_map(|member| member.get("id")) {
+            if !has_result_for(&reply, id) {
+                let why = format!("{what} got no result for the id {}", id.compact());
+                self.findings.push(Finding::error(why));
             }
-            other => other?,
-        };
-        let accepted = self.session.transport() == Transport::Http
-            && reply.status().is_some_and(|status| status < 400);
-        if reply.result().is_some() || (accepted && reply.error().is_none()) {
-            self.report(Level::Error, "Input that is not JSON", &reply, "an error");
-        } else if reply.error().is_some() {
-            self.judge_refusal(
-                "Input that is not JSON",
-                &reply,
-                PARSE_ERROR,
-                Level::Warning,
-            );
         }
         Ok(())
     }
+}
+
+fn ping_with_id(id: &str) -> Json {
+    json!({"jsonrpc": "2.0", "id": id, "method": "ping"})
+}
+
+fn has_result_for(reply: &Reply, id: &Json) -> bool {
+    reply
+        .batch
+        .iter()
+        .any(|response| response["id"] == *id && response.get("result").is_some())
 }

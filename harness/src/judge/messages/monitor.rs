@@ -44,7 +44,8 @@ impl Monitor {
         let is_streamable = seen.transport == Transport::Http;
         match seen.traffic {
             // These HTTP requests hold no message.
-            Traffic::Sent(sent) if matches!(sent.other.as_deref(), Some("GET" | "DELETE")) => {}
+            Traffic::Sent(sent)
+                if matches!(sent.other.as_deref(), Some("GET" | "DELETE" | "OPTIONS")) => {}
             Traffic::Sent(sent) => self.sent(&sent.message),
             Traffic::Received(received) if is_streamable => self.received_over_http(received),
             Traffic::Received(received) => self.received(received),

@@ -48,6 +48,22 @@ impl OpenRequest {
         matches!(self.request.content, Content::Raw(_))
     }
 
+    /// A batch is over when each of its requests has a response, or an error refuses it whole.
+    fn take_response(&mut self, response: &Rc<Json>, bytes: usize) {
+        if self.reply.batch.is_empty() {
+            self.reply.message = Rc::clone(response);
+            self.reply.bytes = bytes;
+        }
+        let members = self.sent.message.items().iter();
+        let due = members.filter(|member| member.get("id").is_some()).count();
+        if due > 0 {
+            self.reply.batch.push(Rc::clone(response));
+        }
+        if self.reply.batch.len() >= due || response["id"].is_null() {
+            self.state = RequestState::Done;
+        }
+    }
+
     /// Whether it has an id that `matches` accepts. A batch has several.
     fn has_id(&self, matches: impl Fn(&Json) -> bool) -> bool {
         let message = &self.sent.message;
@@ -160,12 +176,11 @@ impl OpenRequests {
             .or_else(|| self.by_elimination(response))?;
         self.unconfirmed.take_if(|(notified, _)| *notified < ticket);
         let open = self.get_mut(ticket)?;
-        open.reply.message = Rc::clone(response);
-        open.reply.bytes = bytes;
+        let is_late = !open.is_waiting();
         let sent = Rc::clone(&open.sent);
-        if open.is_waiting() {
-            open.state = RequestState::Done;
-        } else if let Some(late) = self.open.remove(&ticket)
+        open.take_response(response, bytes);
+        if is_late
+            && let Some(late) = self.open.remove(&ticket)
             && let Some(LateReply(report)) = &late.request.on_late_reply
         {
             report(&late.reply);

@@ -14,6 +14,8 @@ const QUOTED_CHARACTERS: usize = 200;
 pub(crate) struct Reply {
     /// The whole response; null where none came, as for a notification or an ignored probe.
     pub message: Rc<Json>,
+    /// For a batch, the response to each of its requests. `message` is the first of them.
+    pub batch: Vec<Rc<Json>>,
     pub http: Option<Rc<Head>>,
     /// The size of the message as it came.
     pub bytes: usize,

@@ -207,7 +207,8 @@ impl Server {
         }
     }
 
-    async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
+    /// A new process or connection, on which nothing has been sent.
+    pub async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
         let connection = match &self.endpoint {
             Endpoint::Stdio(launch) => {
                 let stdio = Stdio::start(launch).map_err(cannot_connect)?;

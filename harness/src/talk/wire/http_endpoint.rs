@@ -4,7 +4,7 @@ use super::launch::Launch;
 use super::process::Process;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Client, StatusCode, Url, redirect};
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::time::sleep;
@@ -95,11 +95,15 @@ impl HttpEndpoint {
         Err(NotListening { problem, stderr })
     }
 
+    /// Whether the address is this machine's own: `localhost`, a name under it, 127.0.0.0/8 or ::1.
+    /// A connection to 0.0.0.0 or :: stays on this machine too.
     pub fn is_loopback(&self) -> bool {
-        matches!(
-            self.url.host_str(),
-            Some("localhost" | "127.0.0.1" | "[::1]")
-        )
+        let host = self.url.host_str().unwrap_or_default();
+        if let Ok(address) = host.trim_matches(['[', ']']).parse::<IpAddr>() {
+            return address.to_canonical().is_loopback() || address.is_unspecified();
+        }
+        let name = host.trim_end_matches('.');
+        name == "localhost" || name.ends_with(".localhost")
     }
 
     pub fn client(&self, pooling: Pooling) -> Result<Client, String> {
@@ -201,5 +205,40 @@ fn inner_error<'a>(
     match error.downcast_ref::<std::io::Error>() {
         Some(wrapper) => Some(wrapper.get_ref()?),
         None => error.source(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_loopback(host: &str) -> bool {
+        HttpEndpoint::new(&format!("http://{host}/mcp"), Vec::new())
+            .unwrap()
+            .is_loopback()
+    }
+
+    #[test]
+    fn every_spelling_of_this_machine_is_loopback() {
+        for host in [
+            "LOCALHOST.",
+            "app.localhost",
+            "127.0.0.2",
+            "127.1",
+            "0.0.0.0",
+        ] {
+            assert!(is_loopback(host), "{host}");
+        }
+        for host in ["[::1]", "[::ffff:127.0.0.1]"] {
+            assert!(is_loopback(host), "{host}");
+        }
+        for host in [
+            "localhost.example",
+            "notlocalhost",
+            "192.0.2.1",
+            "[2001:db8::1]",
+        ] {
+            assert!(!is_loopback(host), "{host}");
+        }
     }
 }

@@ -1,0 +1,87 @@
+//! What a connection does not survive, or may not: input that is not JSON, and the end of input.
+
+use super::codes::PARSE_ERROR;
+use super::probe::{Probe, Probed};
+use crate::model::finding::{Finding, Level};
+use crate::model::transport::Transport;
+use crate::talk::session::{Cause, Failure, Reply, Request};
+use std::time::Duration;
+
+const TIME_TO_EXIT: Duration = Duration::from_secs(2);
+
+/// Neither is the start of a JSON value. A server that decodes a stream, and not lines, would take
+/// the next request for the rest of such a value, and never answer it.
+const NOT_JSON: [&str; 2] = [r#"{"jsonrpc": "2.0", "method": }"#, "mcp-conform"];
+
+impl Probe<'_> {
+    /// A client must not send this, so silence is fine, and only a success is an error.
+    pub async fn malformed_input(&mut self) -> Probed {
+        self.spare_a_fragile_server()?;
+        // The reply to this has no id, so no other such reply may still be on its way.
+        self.session.settle().await?;
+        for input in NOT_JSON {
+            match self.session.request(Request::raw(input)).await {
+                Err(failure) if matches!(failure.cause, Cause::Crash | Cause::Timeout) => {
+                    let why = format!(
+                        "Input that is not JSON brought the server down: {}",
+                        failure.message
+                    );
+                    self.findings
+                        .push(Finding::warning(why).detail("stderr", failure.stderr));
+                }
+                reply => self.judge_parse_error(&reply?),
+            }
+            if self.has_found() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn judge_parse_error(&mut self, reply: &Reply) {
+        const WHAT: &str = "Input that is not JSON";
+        let status = reply.status().unwrap_or_default();
+        let is_accepted =
+            self.session.transport() == Transport::Http && (200..300).contains(&status);
+        if reply.error().is_some() {
+            self.judge_refusal(WHAT, reply, PARSE_ERROR, Level::Warning);
+        } else if reply.result().is_some() || is_accepted {
+            self.report(Level::Error, WHAT, reply, "an error");
+        } else if status >= 500 {
+            self.report(Level::Warning, WHAT, reply, "a refusal");
+        }
+    }
+
+    pub async fn shutdown(&mut self) -> Probed {
+        // What is slow to start, or runs on a busy machine, is slow to exit too.
+        let start_up = self.server.start_up.get().unwrap_or_default();
+        let patience = TIME_TO_EXIT + start_up.min(TIME_TO_EXIT * 2);
+        let closed = self.session.close_within(patience).await;
+        if let Some(crash) = closed.late_crash {
+            // The irregular input just before this case may be the cause, and that only warns.
+            let why = format!(
+                "The server did not last until its input was closed: {}",
+                crash.message
+            );
+            self.findings
+                .push(Finding::warning(why).detail("stderr", crash.stderr));
+            return Ok(());
+        }
+        match closed.ending.exit {
+            None => {
+                let seconds = TIME_TO_EXIT.as_secs();
+                let why = format!(
+                    "The server still ran more than {seconds} s after its input was closed"
+                );
+                self.findings.push(Finding::warning(why));
+            }
+            Some(exit) if exit.is_abnormal() => {
+                let why = format!("The server ended with {exit} when its input was closed");
+                let crash = Failure::new(Cause::Crash, why).with_stderr(&closed.ending.stderr);
+                self.findings.push(crash.finding().severity(Level::Warning));
+            }
+            Some(_) => {}
+        }
+        Ok(())
+    }
+}

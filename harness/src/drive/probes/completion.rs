@@ -1,0 +1,133 @@
+//! Completion of the arguments of prompts and resource templates.
+
+use super::codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
+use super::forms::{PROMPTS, TEMPLATES, complete, complete_unknown_prompt};
+use super::made_up::UNKNOWN;
+use super::probe::{Form, Probe, Probed, Stop, skip};
+use crate::base::json::{Json, json};
+use crate::model::finding::{Finding, Level};
+use crate::talk::session::Request;
+
+/// Something listed that has an argument to complete.
+struct Completable {
+    /// Such as "a listed prompt".
+    what: &'static str,
+    reference: Json,
+    argument: String,
+}
+
+impl Completable {
+    fn prompt(prompt: &Json) -> Option<Self> {
+        Some(Self {
+            what: "a listed prompt",
+            argument: prompt["arguments"][0]["name"].as_str()?.to_owned(),
+            reference: json!({"type": "ref/prompt", "name": &prompt["name"]}),
+        })
+    }
+
+    /// Takes the first plain variable, such as `name` in `notes://{name}`.
+    fn template(template: &Json) -> Option<Self> {
+        let uri = template["uriTemplate"].as_str()?;
+        let (_, rest) = uri.split_once('{')?;
+        let (variable, _) = rest.split_once('}')?;
+        if !variable
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || letter == '_')
+        {
+            return None;
+        }
+        Some(Self {
+            what: "a listed template",
+            reference: json!({"type": "ref/resource", "uri": uri}),
+            argument: variable.to_owned(),
+        })
+    }
+
+    fn request(&self) -> Request {
+        complete(self.reference.clone(), &self.argument)
+    }
+}
+
+impl Probe<'_> {
+    /// The first prompt and the first template that have an argument.
+    async fn completables(&mut self) -> Result<Vec<Completable>, Stop> {
+        let prompt = self
+            .items(&PROMPTS)
+            .await?
+            .iter()
+            .find_map(Completable::prompt);
+        let template = self
+            .items(&TEMPLATES)
+            .await?
+            .iter()
+            .find_map(Completable::template);
+        Ok(prompt.into_iter().chain(template).collect())
+    }
+
+    pub async fn completion(&mut self) -> Probed {
+        let completables = self.completables().await?;
+        if completables.is_empty() {
+            return skip("the server lists no prompt or template with an argument");
+        }
+        for listed in completables {
+            let what = format!("`completion/complete` for an argument of {}", listed.what);
+            self.expect_usable(&what, listed.request()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn completion_errors(&mut self) -> Probed {
+        let unknown = Form::new(
+            "`completion/complete` for an unknown prompt",
+            complete_unknown_prompt(),
+        );
+        self.expect_refusals(vec![unknown], INVALID_PARAMS, Level::Warning)
+            .await?;
+        if self.spare_a_fragile_server().is_err() {
+            return Ok(());
+        }
+        let reference = match self.completables().await?.into_iter().next() {
+            Some(listed) => listed.reference,
+            None => json!({"type": "ref/prompt", "name": UNKNOWN}),
+        };
+        let what = "`completion/complete` with no `argument`";
+        let request = Request::new("completion/complete", json!({"ref": reference}));
+        let reply = self.ask(what, request).await?;
+        // The SDKs refuse this as they read it, each with a code of its own.
+        if reply.error().is_none() {
+            self.judge_refusal(what, &reply, INVALID_PARAMS, Level::Error);
+        }
+        Ok(())
+    }
+
+    /// For a server that does not declare `completions`.
+    pub async fn undeclared_completion(&mut self) -> Probed {
+        let mut requests: Vec<_> = self
+            .completables()
+            .await?
+            .iter()
+            .map(Completable::request)
+            .collect();
+        requests.push(complete_unknown_prompt());
+        let mut wrong_reply = None;
+        for request in requests {
+            let reply = self.ask_for_undeclared(request).await?;
+            if !reply.message["result"]["completion"]["values"]
+                .items()
+                .is_empty()
+            {
+                let why = "The server suggests completions without declaring `completions`";
+                self.findings.push(Finding::error(why));
+                return Ok(());
+            }
+            if !reply.message.is_null() && reply.code() != Some(METHOD_NOT_FOUND) {
+                wrong_reply = Some(reply);
+            }
+        }
+        if let Some(reply) = wrong_reply {
+            let what = "`completion/complete`, which is not declared,";
+            self.judge_refusal(what, &reply, METHOD_NOT_FOUND, Level::Warning);
+        }
+        Ok(())
+    }
+}

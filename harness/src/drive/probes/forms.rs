@@ -1,0 +1,218 @@
+//! Requests that can do no harm, on which the probes try their flaws.
+
+use super::made_up::{UNKNOWN, UNKNOWN_URI};
+use super::probe::{Probe, Stop, skip};
+use crate::base::json::{Json, json};
+use crate::model::revision::Revision;
+use crate::talk::session::{Content, Request, client_info, request_meta};
+use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
+
+/// A list that a server may offer.
+pub(super) struct ListKind {
+    pub capability: &'static str,
+    pub method: &'static str,
+    /// The member of the result that holds the items.
+    pub key: &'static str,
+    /// The member of an item that names it.
+    pub name: &'static str,
+}
+
+pub(super) const TOOLS: ListKind = ListKind {
+    capability: "tools",
+    method: "tools/list",
+    key: "tools",
+    name: "name",
+};
+pub(super) const RESOURCES: ListKind = ListKind {
+    capability: "resources",
+    method: "resources/list",
+    key: "resources",
+    name: "uri",
+};
+pub(super) const TEMPLATES: ListKind = ListKind {
+    capability: "resources",
+    method: "resources/templates/list",
+    key: "resourceTemplates",
+    name: "uriTemplate",
+};
+pub(super) const PROMPTS: ListKind = ListKind {
+    capability: "prompts",
+    method: "prompts/list",
+    key: "prompts",
+    name: "name",
+};
+pub(super) const LISTS: [&ListKind; 4] = [&TOOLS, &RESOURCES, &TEMPLATES, &PROMPTS];
+
+impl ListKind {
+    pub fn first_page(&self) -> Request {
+        Request::new(self.method, None)
+    }
+}
+
+/// A request for a tool, prompt or resource, and the name that its `Mcp-Name` header repeats.
+pub(super) struct NamedRequest {
+    pub name: String,
+    pub request: Request,
+}
+
+pub(super) fn read(uri: &str) -> Request {
+    Request::new("resources/read", json!({"uri": uri}))
+}
+
+pub(super) fn get_prompt(name: &str) -> Request {
+    Request::new("prompts/get", json!({"name": name, "arguments": {}}))
+}
+
+pub(super) fn complete(reference: Json, argument: &str) -> Request {
+    let params = json!({"ref": reference, "argument": {"name": argument, "value": ""}});
+    Request::new("completion/complete", params)
+}
+
+pub(super) fn complete_unknown_prompt() -> Request {
+    complete(json!({"type": "ref/prompt", "name": UNKNOWN}), "a")
+}
+
+/// As a new client sends it, with no header of the session in use.
+pub(super) fn initialize(version: &str) -> Request {
+    let params =
+        json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client_info()});
+    let request = Request {
+        bare: true,
+        ..Request::new("initialize", params)
+    };
+    request
+        .header(SESSION_HEADER, None)
+        .header(VERSION_HEADER, None)
+        .header("mcp-method", None)
+}
+
+pub(super) fn initialized() -> Request {
+    Request::notification("notifications/initialized", None)
+}
+
+/// A notification that every server knows, and that asks nothing of it.
+pub(super) fn needless_cancellation() -> Request {
+    Request::notification("notifications/cancelled", json!({"requestId": UNKNOWN}))
+}
+
+/// The request with one member of the `_meta` of 2026-07-28 set, or with `None` taken out.
+pub(super) fn with_meta(mut request: Request, key: &str, value: Option<&str>) -> Request {
+    let mut meta = request_meta(Revision::NEWEST, Json::object());
+    match value {
+        Some(value) => meta.set(key, value),
+        None => {
+            meta.remove(key);
+        }
+    }
+    if let Content::Request { params, .. } = &mut request.content {
+        params.get_or_insert_with(Json::object).set("_meta", meta);
+    }
+    request.bare = true;
+    request
+}
+
+impl Probe<'_> {
+    /// The cheapest request of the revision.
+    pub fn harmless(&self) -> Request {
+        Request::cheapest(self.session.revision())
+    }
+
+    /// A request that has just got a result: a list, for a server that has no `ping`.
+    pub async fn control(&mut self) -> Result<Request, Stop> {
+        let stand_in = self.declared_lists().first().map(|list| list.first_page());
+        if stand_in.is_some() {
+            let reply = self.session.request(self.harmless().probe()).await?;
+            if reply.result().is_some() {
+                return Ok(self.harmless());
+            }
+        }
+        let request = stand_in.unwrap_or_else(|| self.harmless());
+        self.unless_it_hung(&request.name())?;
+        let reply = self.session.ask(request.clone()).await?;
+        if reply.result().is_none() {
+            return skip(format!(
+                "even a plain {} gets {}",
+                request.name(),
+                reply.describe()
+            ));
+        }
+        Ok(request)
+    }
+
+    pub fn declared_lists(&self) -> Vec<&'static ListKind> {
+        LISTS
+            .into_iter()
+            .filter(|list| self.session.declares(list.capability))
+            .collect()
+    }
+
+    /// The capabilities that promise to announce changes of their list.
+    pub fn announced_lists(&self) -> Vec<&'static str> {
+        let mut capabilities = vec![TOOLS.capability, RESOURCES.capability, PROMPTS.capability];
+        capabilities.retain(|name| self.session.declares(&format!("{name}.listChanged")));
+        capabilities
+    }
+
+    pub fn lists_tool(&self, name: &str) -> bool {
+        let listing = self.session.tools().listing.as_ref();
+        listing.is_some_and(|listing| listing.find(name).is_some())
+    }
+
+    /// One request for each declared method that names something. The names end in `suffix`, and
+    /// the server has none of them.
+    pub fn named_requests(&self, suffix: &str) -> Vec<NamedRequest> {
+        let name = format!("{UNKNOWN}{suffix}");
+        let mut requests = Vec::new();
+        if self.session.declares("tools") && !self.lists_tool(&name) {
+            requests.push(NamedRequest {
+                request: Request::call(&name, json!({})),
+                name: name.clone(),
+            });
+        }
+        if self.session.declares("prompts") {
+            requests.push(NamedRequest {
+                request: get_prompt(&name),
+                name,
+            });
+        }
+        if self.session.declares("resources") {
+            let uri = format!("{UNKNOWN_URI}{suffix}");
+            requests.push(NamedRequest {
+                request: read(&uri),
+                name: uri,
+            });
+        }
+        requests
+    }
+
+    /// The cheapest request and the declared lists, to all of which a result is due.
+    pub fn plain_requests(&self) -> Vec<Request> {
+        let mut requests = vec![self.harmless()];
+        requests.extend(self.declared_lists().into_iter().map(ListKind::first_page));
+        requests
+    }
+
+    /// One request for each declared method, the cheapest first. They are meant to get a flaw:
+    /// without one, the last may open a subscription.
+    pub fn every_method(&self) -> Vec<Request> {
+        let mut requests = self.plain_requests();
+        requests.extend(
+            self.named_requests("")
+                .into_iter()
+                .map(|named| named.request),
+        );
+        if self.session.declares("completions") {
+            requests.push(complete_unknown_prompt());
+        }
+        if self.is_modern()
+            && let Some(capability) = self.announced_lists().first()
+        {
+            let filter = json!({(format!("{capability}ListChanged")): true});
+            requests.push(Request::new(
+                "subscriptions/listen",
+                json!({"notifications": filter}),
+            ));
+        }
+        requests
+    }
+}

@@ -1,0 +1,192 @@
+//! The HTTP headers that name a request's version, method and subject.
+
+use super::codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
+use super::forms::{NamedRequest, needless_cancellation, with_meta};
+use super::http_status::BAD_REQUEST;
+use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
+use super::probe::{Form, Probe, Probed, skip};
+use crate::model::finding::Level;
+use crate::talk::session::{Content, Request, VERSION_KEY};
+use crate::talk::wire::VERSION_HEADER;
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use reqwest::Method;
+
+const METHOD_HEADER: &str = "mcp-method";
+const NAME_HEADER: &str = "mcp-name";
+const OTHER_NAME: &str = "mcp-conform-other-name";
+
+fn encoded(name: &str) -> String {
+    format!("=?base64?{}?=", STANDARD.encode(name))
+}
+
+fn with_version_header(request: Request, version: &str) -> Form {
+    let flaw = format!("with MCP-Protocol-Version: {version}");
+    Form::flawed(&flaw, request.header(VERSION_HEADER, Some(version)))
+}
+
+/// Each request with one header set, or with `None` taken out.
+fn with_header(requests: &[Request], flaw: &str, name: &str, value: Option<&str>) -> Vec<Form> {
+    requests
+        .iter()
+        .map(|request| Form::flawed(flaw, request.clone().header(name, value)))
+        .collect()
+}
+
+impl Probe<'_> {
+    pub async fn http_version_header(&mut self) -> Probed {
+        let control = self.control().await?;
+        let mut forms = Vec::new();
+        for version in UNKNOWN_VERSIONS.into_iter().chain(["not-a-version"]) {
+            forms.push(with_version_header(control.clone(), version));
+        }
+        for request in self
+            .every_method()
+            .into_iter()
+            .skip(1)
+            .chain([needless_cancellation()])
+        {
+            forms.push(with_version_header(request, PAST_VERSION));
+        }
+        self.expect_statuses(forms, BAD_REQUEST, Level::Error)
+            .await?;
+        if self.has_found() {
+            return Ok(());
+        }
+        for control in self.spare_verbs().await? {
+            // Nothing comes back for a DELETE that could be in the wrong revision.
+            let level = match control.content {
+                Content::Http(Method::DELETE) => Level::Warning,
+                _ => Level::Error,
+            };
+            let Form { what, request } = with_version_header(control.clone(), PAST_VERSION);
+            if let Some(reply) = self.wrong_status(request, control, BAD_REQUEST).await? {
+                self.judge_status(&what, &reply, BAD_REQUEST, level);
+            }
+        }
+        Ok(())
+    }
+
+    /// The status that goes with the error is for the watchers to judge.
+    pub async fn http_request_headers(&mut self) -> Probed {
+        let mut flaws = self.method_header_flaws();
+        flaws.extend(self.name_header_flaws());
+        flaws.push(self.other_version_in_body());
+        if self.refused_handshake().await?.is_some() {
+            let flaw = "with no MCP-Protocol-Version";
+            flaws.push(with_header(
+                &self.every_method(),
+                flaw,
+                VERSION_HEADER,
+                None,
+            ));
+        }
+        for forms in flaws {
+            self.expect_refusals(forms, HEADER_MISMATCH, Level::Error)
+                .await?;
+        }
+        // This header both differs from the body and is not supported, so either error is right.
+        let Form { what, request } = with_version_header(self.harmless(), FUTURE_VERSION);
+        let reply = self.ask(&what, request).await?;
+        if reply.code() != Some(UNSUPPORTED_VERSION) {
+            self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
+        }
+        Ok(())
+    }
+
+    /// For each flaw, the forms in which it is tried.
+    fn method_header_flaws(&self) -> Vec<Vec<Form>> {
+        let requests = self.every_method();
+        let (discover, others) = requests.split_at(1);
+        let another = "with another method in Mcp-Method";
+        let mut other_method = with_header(discover, another, METHOD_HEADER, Some("tools/list"));
+        other_method.extend(with_header(
+            others,
+            another,
+            METHOD_HEADER,
+            Some("server/discover"),
+        ));
+        let capitals = Some("SERVER/DISCOVER");
+        vec![
+            with_header(&requests, "with no Mcp-Method", METHOD_HEADER, None),
+            other_method,
+            with_header(
+                discover,
+                "with Mcp-Method in capitals",
+                METHOD_HEADER,
+                capitals,
+            ),
+        ]
+    }
+
+    /// For each flaw, the forms in which it is tried.
+    fn name_header_flaws(&self) -> Vec<Vec<Form>> {
+        let mut requests = Vec::new();
+        let mut in_capitals = Vec::new();
+        for NamedRequest { name, request } in self.named_requests("") {
+            let flawed = request
+                .clone()
+                .header(NAME_HEADER, Some(&name.to_uppercase()));
+            in_capitals.push(Form::flawed("with Mcp-Name in capitals", flawed));
+            requests.push(request);
+        }
+        let other_encoded = encoded(OTHER_NAME);
+        vec![
+            with_header(&requests, "with no Mcp-Name", NAME_HEADER, None),
+            with_header(
+                &requests,
+                "with another name in Mcp-Name",
+                NAME_HEADER,
+                Some(OTHER_NAME),
+            ),
+            with_header(
+                &requests,
+                "with another name in Base64",
+                NAME_HEADER,
+                Some(&other_encoded),
+            ),
+            in_capitals,
+        ]
+    }
+
+    fn other_version_in_body(&self) -> Vec<Form> {
+        let mut requests = Vec::new();
+        for request in self.every_method() {
+            requests.push(with_meta(request, VERSION_KEY, Some(PAST_VERSION)));
+        }
+        let flaw = "with another version in its body than in MCP-Protocol-Version";
+        with_header(
+            &requests,
+            flaw,
+            VERSION_HEADER,
+            Some(self.session.revision().as_str()),
+        )
+    }
+
+    pub async fn http_encoded_name(&mut self) -> Probed {
+        let mut compares = false;
+        // The second name takes more than one byte a character, and has `+` or `/` in Base64.
+        for suffix in ["", "-é???>>>"] {
+            for NamedRequest { name, request } in self.named_requests(suffix) {
+                let control = request
+                    .clone()
+                    .header(NAME_HEADER, Some(&encoded(OTHER_NAME)));
+                let flawed = request.header(NAME_HEADER, Some(&encoded(&name)));
+                let Form { what, request } = Form::flawed("with its Mcp-Name in Base64", flawed);
+                let reply = self.ask(&what, request).await?;
+                if reply.code() == Some(HEADER_MISMATCH) {
+                    self.report(Level::Error, &what, &reply, "the reply to that name");
+                    return Ok(());
+                }
+                if !compares && !reply.message.is_null() {
+                    let other = self.ask(&what, control).await?;
+                    compares = other.code() == Some(HEADER_MISMATCH);
+                }
+            }
+        }
+        if !compares {
+            return skip("the server was not seen to compare an Mcp-Name with the body");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,238 @@
+//! Requests from web pages: foreign ones must be refused, and allowed ones must be able to work.
+//!
+//! The host names here are only ever the text of a header. Every request goes to the given address.
+
+use super::forms::{initialize, needless_cancellation};
+use super::http_status::{FORBIDDEN, UNAUTHORIZED, is_served};
+use super::probe::{Form, Probe, Probed, Stop, skip};
+use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use crate::talk::session::{Reply, Request};
+use crate::talk::wire::{Endpoint, Head, HttpEndpoint, SESSION_HEADER, VERSION_HEADER};
+use reqwest::Method;
+
+const FOREIGN_HOST: &str = "mcp-conform.invalid";
+const FOREIGN_ORIGIN: &str = "https://mcp-conform.invalid";
+/// Foreign origins that pass a test for how a local one starts.
+const LOOK_ALIKES: [&str; 2] = [
+    "http://localhost.mcp-conform.invalid",
+    "http://127.0.0.1.mcp-conform.invalid",
+];
+/// A page that a developer serves on their own machine.
+const LOCAL_ORIGIN: &str = "http://localhost:6274";
+
+fn from_origin(request: Request, origin: &str) -> Request {
+    request
+        .header("origin", Some(origin))
+        .accepting(&[UNAUTHORIZED, FORBIDDEN])
+}
+
+impl Probe<'_> {
+    fn loopback_endpoint(&self) -> Option<&HttpEndpoint> {
+        match &self.server.endpoint {
+            Endpoint::Http(endpoint) if endpoint.is_loopback() => Some(endpoint),
+            _ => None,
+        }
+    }
+
+    /// A public server may rightly allow every origin.
+    fn origin_level(&self) -> Level {
+        match self.loopback_endpoint() {
+            Some(_) => Level::Error,
+            None => Level::Warning,
+        }
+    }
+
+    /// A mere odd status is no gap, and the other forms are still tried after it.
+    fn has_found_a_gap(&self) -> bool {
+        self.findings
+            .iter()
+            .any(|finding| finding.level() == self.origin_level())
+    }
+
+    pub async fn http_origin(&mut self) -> Probed {
+        let control = self.control().await?;
+        for Form { what, request } in self.foreign_posts(&control) {
+            let reply = self.exchange(request.clone()).await?;
+            self.judge_foreign(&what, &request, &reply);
+            if self.has_found_a_gap() {
+                return Ok(());
+            }
+        }
+        for control in self.optional_requests().await? {
+            let request = from_origin(control.clone(), FOREIGN_ORIGIN);
+            if let Some(reply) = self
+                .wrong_status(request, control.clone(), FORBIDDEN)
+                .await?
+            {
+                let what = format!("{} from a foreign Origin", control.name());
+                self.judge_foreign(&what, &control, &reply);
+            }
+        }
+        if !self.has_found_a_gap() {
+            self.rebound_page(control.clone()).await?;
+            self.sandboxed_page(control).await?;
+        }
+        Ok(())
+    }
+
+    fn foreign_posts(&self, control: &Request) -> Vec<Form> {
+        let first = from_origin(control.clone(), FOREIGN_ORIGIN);
+        let mut forms = vec![Form::new("A request from a foreign Origin", first)];
+        for origin in LOOK_ALIKES {
+            let what = format!("A request from the Origin {origin}");
+            forms.push(Form::new(what, from_origin(control.clone(), origin)));
+        }
+        for request in self.every_method().into_iter().skip(1) {
+            forms.push(Form::flawed(
+                "from a foreign Origin",
+                from_origin(request, FOREIGN_ORIGIN),
+            ));
+        }
+        let notification = from_origin(needless_cancellation(), FOREIGN_ORIGIN);
+        forms.push(Form::new(
+            "A notification from a foreign Origin",
+            notification,
+        ));
+        forms
+    }
+
+    /// What a server may refuse from any origin: a second `initialize`, GET and DELETE.
+    async fn optional_requests(&mut self) -> Result<Vec<Request>, Stop> {
+        if self.session.transport() != Transport::Http {
+            return Ok(Vec::new());
+        }
+        let mut requests = self.spare_verbs().await?;
+        if !self.is_modern() {
+            requests.push(initialize(self.session.revision().as_str()));
+        }
+        Ok(requests)
+    }
+
+    fn judge_foreign(&mut self, what: &str, request: &Request, reply: &Reply) {
+        let status = reply.status().unwrap_or_default();
+        let names_the_status = self.session.revision() >= Revision::V2025_11_25
+            && self.session.transport() == Transport::Http;
+        if reply.result().is_some() || is_served(request, reply) {
+            let why = format!("{what} was served, not refused with HTTP 403");
+            self.findings.push(Finding::new(self.origin_level(), why));
+        } else if reply.http.is_none() {
+            self.report(self.origin_level(), what, reply, "HTTP 403");
+        } else if names_the_status {
+            self.judge_status(what, reply, FORBIDDEN, Level::Error);
+        } else if !(400..500).contains(&status) && !self.has_found() {
+            self.judge_status(what, reply, FORBIDDEN, Level::Warning);
+        }
+    }
+
+    /// After DNS rebinding, a page names its own host in `Host` as well as in `Origin`.
+    /// A server may refuse that for its `Host`, so any refusal will do.
+    async fn rebound_page(&mut self, control: Request) -> Probed {
+        // Elsewhere, `Host` may choose another site behind the same address.
+        let Some(HttpEndpoint { url, .. }) = self.loopback_endpoint() else {
+            return Ok(());
+        };
+        let host = match url.port() {
+            Some(port) => format!("{FOREIGN_HOST}:{port}"),
+            None => FOREIGN_HOST.to_owned(),
+        };
+        let origin = format!("{}://{host}", url.scheme());
+        let request = from_origin(control, &origin).header("host", Some(&host));
+        if self.session.ask(request).await?.result().is_some() {
+            let why = "A request that names a foreign host in both Origin and Host was served, \
+                       not refused with HTTP 403";
+            self.findings.push(Finding::error(why));
+        }
+        Ok(())
+    }
+
+    /// Any page can send the origin `null` from a sandboxed frame. So does a local file, which a
+    /// server may mean to allow.
+    async fn sandboxed_page(&mut self, control: Request) -> Probed {
+        if self
+            .session
+            .ask(from_origin(control, "null"))
+            .await?
+            .result()
+            .is_some()
+        {
+            let why = "A request from the Origin `null`, which any page can send, was served";
+            self.findings.push(Finding::warning(why));
+        }
+        Ok(())
+    }
+
+    pub async fn http_preflight(&mut self) -> Probed {
+        let needed = self.headers_of_a_page();
+        let preflight = from_origin(Request::http(Method::OPTIONS), LOCAL_ORIGIN)
+            .header(SESSION_HEADER, None)
+            .header(VERSION_HEADER, None)
+            .header("access-control-request-method", Some("POST"))
+            .header("access-control-request-headers", Some(&needed.join(",")));
+        let reply = self.session.request(preflight).await?;
+        let Some(head) = reply.http.as_ref().filter(|head| allows_the_page(head)) else {
+            return skip("the server does not let a local web page in");
+        };
+        let mut missing = needed;
+        missing.retain(|name| !names(head, "access-control-allow-headers", name));
+        if !missing.is_empty() {
+            let why = format!(
+                "The CORS preflight allows the origin, but not the headers {}",
+                missing.join(", ")
+            );
+            self.findings.push(Finding::warning(why));
+        } else if !head.is_success() {
+            self.report(Level::Warning, "The CORS preflight", &reply, "a success");
+        }
+        self.expect_readable_session_id().await
+    }
+
+    /// The headers of a POST for which a browser asks leave, in the order that it names them.
+    fn headers_of_a_page(&self) -> Vec<&'static str> {
+        let mut names = vec!["content-type"];
+        if self.is_modern() {
+            names.extend(["mcp-method", "mcp-name"]);
+        }
+        if self.session.revision() >= Revision::V2025_06_18 {
+            names.push(VERSION_HEADER);
+        }
+        if self.session.http_session_id().is_some() {
+            names.push(SESSION_HEADER);
+        }
+        names
+    }
+
+    async fn expect_readable_session_id(&mut self) -> Probed {
+        if self.session.http_session_id().is_none() {
+            return Ok(());
+        }
+        let request = from_origin(initialize(self.session.revision().as_str()), LOCAL_ORIGIN);
+        let reply = self.ask_for_session(request).await?;
+        if let Some(head) = &reply.http
+            && head.header(SESSION_HEADER).is_some()
+            && !names(head, "access-control-expose-headers", SESSION_HEADER)
+        {
+            let why = "Access-Control-Expose-Headers leaves out Mcp-Session-Id, \
+                       so a page cannot read its session id";
+            self.findings.push(Finding::warning(why));
+        }
+        Ok(())
+    }
+}
+
+fn allows_the_page(head: &Head) -> bool {
+    matches!(
+        head.header("access-control-allow-origin"),
+        Some("*" | LOCAL_ORIGIN)
+    )
+}
+
+/// Whether a header that is a list of names, and may come several times, covers `wanted`.
+fn names(head: &Head, header: &str, wanted: &str) -> bool {
+    head.headers
+        .iter()
+        .filter(|(name, _)| name == header)
+        .flat_map(|(_, list)| list.split(','))
+        .any(|name| name.trim() == "*" || name.trim().eq_ignore_ascii_case(wanted))
+}

@@ -1,0 +1,229 @@
+//! The sessions of Streamable HTTP before 2026-07-28.
+
+use super::forms::{initialize, initialized, needless_cancellation};
+use super::http_status::{BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served};
+use super::made_up::UNKNOWN;
+use super::probe::{Form, Probe, Probed, Stop, skip};
+use crate::model::finding::{Finding, Level};
+use crate::talk::session::{Failure, Reply, Request};
+use crate::talk::wire::SESSION_HEADER;
+use reqwest::Method;
+
+const NO_SESSIONS: &str = "the server hands out no session ids";
+
+fn session_id(reply: &Reply) -> Option<&str> {
+    reply.http.as_ref()?.header(SESSION_HEADER)
+}
+
+fn in_session(request: Request, id: &str) -> Request {
+    request.header(SESSION_HEADER, Some(id))
+}
+
+impl Probe<'_> {
+    /// Sends an `initialize`. A session that it opens is ended after the probe.
+    pub async fn ask_for_session(&mut self, request: Request) -> Result<Reply, Failure> {
+        let reply = self.session.ask(request).await?;
+        self.note_session_of(&reply);
+        Ok(reply)
+    }
+
+    pub fn note_session_of(&mut self, reply: &Reply) {
+        if let Some(id) = session_id(reply)
+            && !self.spare_sessions.iter().any(|known| known == id)
+        {
+            self.spare_sessions.push(id.to_owned());
+        }
+    }
+
+    /// Shakes hands as a second client, and returns the reply to its `initialize`.
+    async fn connect_second_client(&mut self) -> Result<Reply, Failure> {
+        let reply = self
+            .ask_for_session(initialize(self.session.revision().as_str()))
+            .await?;
+        if reply.result().is_some() {
+            let opened = initialized().header(SESSION_HEADER, session_id(&reply));
+            self.session.request(opened).await?;
+        }
+        Ok(reply)
+    }
+
+    /// A GET and a DELETE that leave the session in use alone. Without a second session to end,
+    /// there is no DELETE.
+    pub async fn spare_verbs(&mut self) -> Result<Vec<Request>, Stop> {
+        let get = Request::http(Method::GET);
+        let delete = Request::http(Method::DELETE);
+        if self.session.http_session_id().is_none() {
+            return Ok(vec![get, delete]);
+        }
+        let reply = self.connect_second_client().await?;
+        match session_id(&reply) {
+            Some(id) if Some(id) != self.session.http_session_id() => {
+                Ok(vec![in_session(get, id), in_session(delete, id)])
+            }
+            _ => Ok(vec![get]),
+        }
+    }
+
+    /// Ends the sessions that the probe opened. If the server has dropped the session in use along
+    /// the way, that is closed too, so that the next case opens another and is not blamed.
+    pub async fn end_spare_sessions(&mut self) -> Result<(), Failure> {
+        if self.spare_sessions.is_empty() {
+            return Ok(());
+        }
+        for id in std::mem::take(&mut self.spare_sessions) {
+            if Some(id.as_str()) != self.session.http_session_id() {
+                self.session
+                    .request(in_session(Request::http(Method::DELETE), &id))
+                    .await?;
+            }
+        }
+        if self.session.http_session_id().is_some() {
+            let reply = self.session.request(self.harmless().probe()).await?;
+            if matches!(reply.status(), Some(BAD_REQUEST | NOT_FOUND)) {
+                self.session.close().await;
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn http_second_session(&mut self) -> Probed {
+        let control = self.control().await?;
+        let reply = self.connect_second_client().await?;
+        if reply.result().is_none() {
+            self.report(
+                Level::Warning,
+                "The `initialize` of a second client",
+                &reply,
+                "a result",
+            );
+            return Ok(());
+        }
+        let id = session_id(&reply);
+        if id.is_some() && id == self.session.http_session_id() {
+            self.findings.push(Finding::warning(
+                "A second client got the session id of the first",
+            ));
+        }
+        let second = control.clone().header(SESSION_HEADER, id);
+        self.expect_result("A request of a second client", second, Level::Warning)
+            .await?;
+        let what = "A request of the first client, once a second had connected,";
+        self.expect_result(what, control, Level::Warning).await
+    }
+
+    pub async fn http_session_required(&mut self) -> Probed {
+        if self.session.http_session_id().is_none() {
+            return skip(NO_SESSIONS);
+        }
+        let mut refusals = 0;
+        let mut requests = self.every_method();
+        requests.push(needless_cancellation());
+        for request in requests {
+            let Form { what, request } = Form::flawed(
+                "without the session id",
+                request.header(SESSION_HEADER, None),
+            );
+            let reply = self.exchange(request.clone()).await?;
+            self.note_session_of(&reply);
+            // The rule is for a server that requires the id.
+            if !is_served(&request, &reply) {
+                refusals += 1;
+                self.judge_status(&what, &reply, BAD_REQUEST, Level::Warning);
+            }
+            if self.has_found() || reply.http.is_none() {
+                break;
+            }
+        }
+        if refusals == 0 {
+            return skip("the server does not require the session id");
+        }
+        Ok(())
+    }
+
+    pub async fn http_session_end(&mut self) -> Probed {
+        let id = self.open_and_end_session().await?;
+        let mut forms = Vec::new();
+        for request in self
+            .every_method()
+            .into_iter()
+            .chain([needless_cancellation()])
+        {
+            forms.push(Form::flawed(
+                "in a session that was ended",
+                in_session(request, &id),
+            ));
+        }
+        self.expect_statuses(forms, NOT_FOUND, Level::Error).await?;
+        if self.has_found() {
+            return Ok(());
+        }
+        let get = in_session(Request::http(Method::GET), &id);
+        let control = Request::http(Method::GET);
+        if let Some(reply) = self.wrong_status(get, control, NOT_FOUND).await? {
+            self.judge_status(
+                "GET in a session that was ended",
+                &reply,
+                NOT_FOUND,
+                Level::Error,
+            );
+        }
+        Ok(())
+    }
+
+    /// The id of a session that served a request, and that the server then agreed to end.
+    async fn open_and_end_session(&mut self) -> Result<String, Stop> {
+        if self.session.http_session_id().is_none() {
+            return skip(NO_SESSIONS);
+        }
+        let control = self.control().await?;
+        let opened = self.connect_second_client().await?;
+        let Some(id) = session_id(&opened) else {
+            return skip("the server hands out no second session id");
+        };
+        if self
+            .session
+            .ask(in_session(control, id))
+            .await?
+            .result()
+            .is_none()
+        {
+            return skip("the server does not serve a second session");
+        }
+        let delete = in_session(Request::http(Method::DELETE), id);
+        let ended = self.session.request(delete.clone()).await?;
+        if !is_served(&delete, &ended) {
+            let got = ended.describe();
+            return skip(format!(
+                "the server does not let a client end a session: DELETE got {got}"
+            ));
+        }
+        Ok(id.to_owned())
+    }
+
+    /// What is left of the older transport must not confuse a server that does not have it.
+    pub async fn http_old_traffic(&mut self) -> Probed {
+        self.require_no_handshake().await?;
+        for method in [Method::GET, Method::DELETE] {
+            let plain = Request::http(method.clone());
+            let forms = vec![
+                Form::new(method.as_str(), plain.clone()),
+                Form::new(
+                    format!("{method} with Mcp-Session-Id"),
+                    in_session(plain, UNKNOWN),
+                ),
+            ];
+            self.expect_statuses(forms, METHOD_NOT_ALLOWED, Level::Warning)
+                .await?;
+        }
+        let what = "A request with Mcp-Session-Id and Last-Event-ID";
+        let request = in_session(self.harmless(), UNKNOWN).header("last-event-id", Some("1"));
+        let reply = self.ask(what, request).await?;
+        if reply.result().is_none() {
+            self.report(Level::Warning, what, &reply, "a result");
+        } else if session_id(&reply).is_some() {
+            self.findings
+                .push(Finding::warning(format!("{what} got a session id back")));
+        }
+        Ok(())
+    }
+}

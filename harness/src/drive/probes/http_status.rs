@@ -1,0 +1,81 @@
+//! Judging the HTTP status of a request with a flaw, whichever its verb.
+
+use super::probe::{Form, Probe, Probed};
+use crate::model::finding::{Finding, Level};
+use crate::talk::session::{Content, Failure, Reply, Request};
+use reqwest::Method;
+
+pub(super) const BAD_REQUEST: u16 = 400;
+pub(super) const UNAUTHORIZED: u16 = 401;
+pub(super) const FORBIDDEN: u16 = 403;
+pub(super) const NOT_FOUND: u16 = 404;
+pub(super) const METHOD_NOT_ALLOWED: u16 = 405;
+
+/// Whether the server did what an HTTP request asks. A page in answer to GET is not the stream.
+pub(super) fn is_served(request: &Request, reply: &Reply) -> bool {
+    let Some(head) = &reply.http else {
+        // Over HTTP+SSE the reply can come before the status does.
+        return !reply.message.is_null();
+    };
+    let is_get = matches!(request.content, Content::Http(Method::GET));
+    head.is_success() && (!is_get || head.is_event_stream())
+}
+
+impl Probe<'_> {
+    pub fn judge_status(&mut self, what: &str, reply: &Reply, due: u16, level: Level) {
+        let Some(status) = reply.status().filter(|status| *status != due) else {
+            return;
+        };
+        let mut finding = Finding::new(level, format!("{what} got HTTP {status}, not {due}"));
+        if !reply.message.is_null() {
+            finding = finding.excerpt(reply.message.compact());
+        }
+        self.findings.push(finding);
+    }
+
+    /// Sends a request, a notification, a GET or a DELETE, and waits for what is due to it.
+    pub async fn exchange(&mut self, request: Request) -> Result<Reply, Failure> {
+        match request.content {
+            Content::Request { .. } => self.session.ask(request).await,
+            _ => self.session.request(request).await,
+        }
+    }
+
+    /// Expects the status `due` for each form, unless the probe has found something already.
+    pub async fn expect_statuses(&mut self, forms: Vec<Form>, due: u16, level: Level) -> Probed {
+        for Form { what, request } in forms {
+            if self.has_found() {
+                break;
+            }
+            let reply = self.exchange(request).await?;
+            if reply.http.is_none() {
+                self.report(level, &what, &reply, &format!("HTTP {due}"));
+            }
+            self.judge_status(&what, &reply, due, level);
+        }
+        Ok(())
+    }
+
+    /// The reply to a request with a flaw, if it shows that the flaw did not get the status `due`.
+    /// A server need not serve GET, DELETE or a second client, and then the control fails too.
+    pub async fn wrong_status(
+        &mut self,
+        flawed: Request,
+        control: Request,
+        due: u16,
+    ) -> Result<Option<Reply>, Failure> {
+        let reply = self.exchange(flawed).await?;
+        self.note_session_of(&reply);
+        if reply.status() == Some(due) || reply.status() == Some(METHOD_NOT_ALLOWED) {
+            return Ok(None);
+        }
+        if !is_served(&control, &reply) {
+            let usual = self.exchange(control.clone()).await?;
+            self.note_session_of(&usual);
+            if !is_served(&control, &usual) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(reply))
+    }
+}

@@ -1,0 +1,163 @@
+//! What `initialize` gets: with an unknown version, and from a server that has no handshake.
+
+use super::codes::INVALID_PARAMS;
+use super::forms::{initialize, initialized};
+use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
+use super::probe::{Probe, Probed, Stop, skip};
+use crate::base::json::Json;
+use crate::base::text;
+use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
+use crate::model::transport::Transport;
+use crate::talk::session::{Cause, Reply};
+
+impl Probe<'_> {
+    pub async fn version_negotiation(&mut self) -> Probed {
+        if self.session.transport() == Transport::Http {
+            return self.negotiate_in_new_sessions().await;
+        }
+        // A second handshake on this connection saves starting the server again.
+        for version in UNKNOWN_VERSIONS {
+            let Some(reply) = self.initialize_again(version).await? else {
+                return self.negotiate_on_new_processes().await;
+            };
+            self.judge_counter_offer(version, &reply);
+            if self.has_found() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn negotiate_in_new_sessions(&mut self) -> Probed {
+        for version in UNKNOWN_VERSIONS {
+            let reply = self.ask_for_session(initialize(version)).await?;
+            if reply.result().is_none() {
+                let known = initialize(self.session.revision().as_str());
+                if self.ask_for_session(known).await?.result().is_none() {
+                    return skip("the server refuses a second client, whatever its version");
+                }
+            }
+            self.judge_counter_offer(version, &reply);
+            if self.has_found() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// None if the server takes no second `initialize`. It need not, since no client sends one.
+    async fn initialize_again(&mut self, version: &str) -> Result<Option<Reply>, Stop> {
+        if self.session.is_broken() {
+            return Ok(None);
+        }
+        let reply = match self.session.ask(initialize(version)).await {
+            Err(failure) if failure.cause == Cause::Crash => return Ok(None),
+            other => other?,
+        };
+        if reply.result().is_none() {
+            return Ok(None);
+        }
+        // A handshake that is left half done makes some servers die of the next request.
+        self.session.request(initialized()).await?;
+        match self.session.settle().await {
+            Err(failure) if failure.cause != Cause::Crash => Err(failure.into()),
+            _ => Ok(Some(reply)),
+        }
+    }
+
+    async fn negotiate_on_new_processes(&mut self) -> Probed {
+        if self.session.transport() != Transport::Stdio {
+            return skip("the server takes no second `initialize`");
+        }
+        for version in [FUTURE_VERSION, PAST_VERSION] {
+            let mut request = initialize(version);
+            request.timeout = Some(self.server.options.start_timeout);
+            let mut session = self.server.connect(self.session.revision()).await?;
+            let answered = session.request(request).await;
+            session.close().await;
+            match answered {
+                // The cause may be a lock or a port that the first process holds.
+                Err(failure) if failure.cause == Cause::Crash => {
+                    return skip(format!(
+                        "a second process gave no answer: {}",
+                        failure.message
+                    ));
+                }
+                reply => self.judge_counter_offer(version, &reply?),
+            }
+            if self.has_found() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn judge_counter_offer(&mut self, version: &str, reply: &Reply) {
+        let what = format!("`initialize` with the version {version}");
+        let Some(result) = reply.result() else {
+            // The specification requires a counter-offer, but also shows this error as an example.
+            let level = if reply.code() == Some(INVALID_PARAMS) {
+                Level::Warning
+            } else {
+                Level::Error
+            };
+            return self.report(level, &what, reply, "a version that the server supports");
+        };
+        let offered = &result["protocolVersion"];
+        let answered = format!("{what} was answered with {}", text::brief(offered));
+        let offered = offered.as_str().unwrap_or_default();
+        let in_use = self.session.revision();
+        if UNKNOWN_VERSIONS.contains(&offered) || !looks_like_a_date(offered) {
+            let why = format!("{answered}, which is no version of the protocol");
+            self.findings.push(Finding::error(why));
+        } else if Revision::parse(offered).is_ok_and(|offered| offered < in_use) {
+            let why = format!("{answered}, although the server also speaks {in_use}");
+            self.findings.push(Finding::warning(why));
+        }
+    }
+
+    /// The refusal of `initialize`. A server that also has a handshake, listed or not, gives none.
+    pub async fn refused_handshake(&mut self) -> Result<Option<Reply>, Stop> {
+        let supported = self.session.opening()["supportedVersions"].items();
+        if supported.iter().any(has_handshake) {
+            return Ok(None);
+        }
+        let reply = self
+            .ask_for_session(initialize(Revision::NEWEST_LEGACY.as_str()))
+            .await?;
+        if reply.result().is_some() {
+            return Ok(None);
+        }
+        Ok(Some(reply))
+    }
+
+    /// As [`Self::refused_handshake`], for a rule that holds only without a handshake.
+    pub async fn require_no_handshake(&mut self) -> Result<Reply, Stop> {
+        match self.refused_handshake().await? {
+            Some(refusal) => Ok(refusal),
+            None => skip("the server also speaks a revision with a handshake"),
+        }
+    }
+
+    pub async fn initialize_refusal(&mut self) -> Probed {
+        let reply = self.require_no_handshake().await?;
+        let revision = self.session.revision().as_str();
+        if !reply.message.compact().contains(revision) {
+            let due = format!("an error that names {revision}");
+            self.report(Level::Warning, "`initialize`", &reply, &due);
+        }
+        Ok(())
+    }
+}
+
+fn has_handshake(version: &Json) -> bool {
+    version
+        .as_str()
+        .is_some_and(|version| version <= Revision::NEWEST_LEGACY.as_str())
+}
+
+/// The harness does not know every version: some SDKs have one from before the first revision.
+fn looks_like_a_date(version: &str) -> bool {
+    version.split('-').map(str::len).eq([4, 2, 2])
+}
