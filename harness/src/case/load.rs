@@ -61,6 +61,15 @@ pub(crate) fn from_path(path: &Path) -> Result<Vec<CaseFile>> {
     }
 }
 
+/// A user's case file that is not on disk.
+pub(crate) fn from_text(name: &str, text: String) -> Result<CaseFile> {
+    let source = Source {
+        name: name.to_owned(),
+        text: text.into(),
+    };
+    read_file(Document::parse(source)?, Origin::User)
+}
+
 /// The error names every file that is wrong, and not only the first.
 fn from_folder(folder: &Path) -> Result<Vec<CaseFile>> {
     let mut files = Vec::new();

@@ -12,6 +12,7 @@ mod expectation;
 mod load;
 pub(crate) mod payload;
 mod read;
+pub(crate) mod recorded;
 mod requires;
 mod roundtrip;
 mod scope;
@@ -25,10 +26,12 @@ pub(crate) use definition::{Body, Case, CaseFile};
 pub(crate) use drift::{CachingClient, Decision, Drift, ExpectedVerdict};
 pub(crate) use example::Example;
 pub(crate) use expectation::{Assertion, Expectation};
-pub(crate) use load::{as_users, builtin, builtin_text, check_unique_ids, from_path, only};
+pub(crate) use load::{
+    as_users, builtin, builtin_text, check_unique_ids, from_path, from_text, only,
+};
 pub(crate) use requires::Requires;
 pub(crate) use roundtrip::Roundtrip;
 pub(crate) use shape::{Each, Shape, ShapeTest};
-pub(crate) use step::{Action, Capture, Step, Wanted};
+pub(crate) use step::{ANY_REPLY, Action, Capture, Step, Wanted};
 
 pub(crate) const FORMAT_SCHEMA: &str = include_str!("../../../cases/case-file.schema.json");

@@ -13,6 +13,8 @@ use strum::{EnumIter, IntoStaticStr, VariantNames};
 
 /// The lowest HTTP status that is no success.
 const FIRST_UNSUCCESSFUL_STATUS: u16 = 300;
+/// The value of `fails` with which a step takes any reply.
+pub(crate) const ANY_REPLY: &str = "maybe";
 
 /// A step has exactly one of these.
 #[derive(Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr, VariantNames)]
@@ -233,10 +235,11 @@ fn read_integers<T: TryFrom<i64>>(field: &Field<'_>) -> Result<Vec<T>> {
 
 fn read_wanted(fields: &Keyed<'_, StepKey>, action: &Action, statuses: &[u16]) -> Result<Wanted> {
     let codes = fields.optional(StepKey::Error, read_integers)?;
-    let fails = fields.optional(StepKey::Fails, Field::bool)?;
+    let fails = fields.optional(StepKey::Fails, read_fails)?;
     let is_silent = fields.or_default(StepKey::Silent, Field::bool)?;
     let speaks_of_reply = codes.is_some() || fails.is_some();
-    if (is_silent && speaks_of_reply) || (codes.is_some() && fails == Some(false)) {
+    let may_succeed = matches!(fails, Some(Wanted::Success | Wanted::Anything));
+    if (is_silent && speaks_of_reply) || (codes.is_some() && may_succeed) {
         let problem = "this step's `fails`, `error`, `silent` contradict each other";
         return Err(fields.whole().error(problem));
     }
@@ -246,11 +249,16 @@ fn read_wanted(fields: &Keyed<'_, StepKey>, action: &Action, statuses: &[u16]) -
     if let Some(codes) = codes {
         return Ok(Wanted::Error(codes));
     }
-    Ok(match fails {
-        Some(true) => Wanted::Failure,
-        Some(false) => Wanted::Success,
-        None => wanted_by_default(action, statuses),
-    })
+    Ok(fails.unwrap_or_else(|| wanted_by_default(action, statuses)))
+}
+
+fn read_fails(field: &Field<'_>) -> Result<Wanted> {
+    match field.value {
+        Json::Bool(true) => Ok(Wanted::Failure),
+        Json::Bool(false) => Ok(Wanted::Success),
+        Json::String(word) if word == ANY_REPLY => Ok(Wanted::Anything),
+        _ => Err(field.must_be("true, false or maybe")),
+    }
 }
 
 /// A request must succeed, unless the step allows an HTTP status that is no success.

@@ -75,7 +75,8 @@ pub(crate) fn literal(value: &Json) -> Json {
     }
 }
 
-fn escape(text: &str) -> String {
+/// `text` as a template that expands to itself.
+pub(crate) fn escape(text: &str) -> String {
     text.replace("${", "${$}{")
 }
 

@@ -24,4 +24,4 @@ pub(crate) use progress::Progress;
 pub(crate) use requirements::check_requirements;
 pub(crate) use settings::{Protocols, Settings};
 use steps::Why;
-pub(crate) use variables::Variables;
+pub(crate) use variables::{Variables, unique_values_in};

@@ -42,8 +42,8 @@ pub(crate) struct Settings {
     pub progress: Progress,
     /// Where to note all that passes, if anything wants it.
     pub record: Option<Record>,
-    /// Whether to note which request brought on each finding of a watching case.
-    pub keeps_triggers: bool,
+    /// Whether to keep the requests that led to each fault.
+    pub keeps_history: bool,
 }
 
 impl Settings {
@@ -61,7 +61,7 @@ impl Settings {
             tmp,
             progress: Progress::default(),
             record: None,
-            keeps_triggers: false,
+            keeps_history: false,
         }
     }
 

@@ -4,6 +4,9 @@ use super::Settings;
 use crate::base::json::{Json, Map};
 use crate::case::template;
 
+/// `${unique}` is a `u` and this many hexadecimal digits.
+const UNIQUE_DIGITS: usize = 12;
+
 #[derive(Clone)]
 pub(crate) struct Variables<'a> {
     settings: &'a Settings,
@@ -25,7 +28,11 @@ impl<'a> Variables<'a> {
     pub fn renew_unique(&mut self) {
         self.set(
             "unique",
-            format!("u{:012x}", fastrand::u64(..1 << 48)).into(),
+            format!(
+                "u{:0UNIQUE_DIGITS$x}",
+                fastrand::u64(..1 << (4 * UNIQUE_DIGITS))
+            )
+            .into(),
         );
     }
 
@@ -75,6 +82,13 @@ impl<'a> Variables<'a> {
     pub fn expand_text(&self, text: &str) -> Result<String, String> {
         template::expand_text(text, &|name| self.get(name))
     }
+}
+
+/// The values of `${unique}` in a text, which are known by their form.
+pub(crate) fn unique_values_in(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices('u')
+        .filter_map(|(start, _)| text.get(start..=start + UNIQUE_DIGITS))
+        .filter(|word| word.bytes().skip(1).all(|byte| byte.is_ascii_hexdigit()))
 }
 
 fn last(pairs: &[(String, String)], key: &str) -> Option<String> {

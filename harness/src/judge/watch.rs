@@ -5,8 +5,10 @@ use super::messages::MessageJudge;
 use super::results::ResultJudge;
 use crate::base::json::Json;
 use crate::case::check::WatchCheck;
+use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
-use crate::talk::session::Seen;
+use crate::talk::session::{Seen, Traffic};
+use std::borrow::Cow;
 
 /// Sees each message as it passes. Its memory is bounded, since a server can send without end.
 ///
@@ -40,6 +42,29 @@ impl TrafficJudge {
         }
         if let Some(clients) = &mut self.clients {
             clients.see(seen);
+        }
+    }
+
+    /// What a check has found up to the traffic that was `seen` last. It may leave out what it
+    /// found earlier, where that traffic cannot have added to it.
+    pub fn found_so_far(
+        &self,
+        check: WatchCheck,
+        with: &Json,
+        seen: &Seen<'_>,
+    ) -> Cow<'_, [Finding]> {
+        let is_reply = matches!(seen.traffic, Traffic::Received(got) if got.request.is_some());
+        match check {
+            WatchCheck::Message(check) if let Some(judge) = &self.messages => {
+                judge.found_so_far(check, seen.connection).into()
+            }
+            WatchCheck::Result(check) if is_reply && let Some(judge) = &self.results => {
+                judge.outcome(check).findings.into()
+            }
+            WatchCheck::Client(check) if is_reply && let Some(judge) = &self.clients => {
+                judge.outcome(check, with).findings.into()
+            }
+            _ => Cow::default(),
         }
     }
 

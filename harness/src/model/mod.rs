@@ -4,6 +4,7 @@ pub(crate) mod about;
 pub(crate) mod catalog;
 pub(crate) mod claim;
 pub(crate) mod cost;
+pub(crate) mod exchange;
 pub(crate) mod finding;
 pub(crate) mod grid;
 mod level;

@@ -2,12 +2,12 @@
 
 use super::about::{About, Family};
 use super::catalog::{Identity, Listing};
+use super::exchange::LeadUp;
 use super::finding::{Finding, Level, Severity};
 use super::grid::Grid;
 use super::outcome::Skip;
 use super::revision::Revision;
-use crate::base::json::Json;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 use strum::IntoStaticStr;
@@ -94,8 +94,8 @@ pub(crate) struct CaseResult {
     pub protocols: Vec<Revision>,
     pub seconds: Duration,
     pub role: Role,
-    /// For a case that watches: for each tool, a step that makes the server show the fault again.
-    pub triggers: HashMap<Option<String>, Json>,
+    /// For `--save-failures`: what was sent before its faults showed.
+    pub lead_ups: Vec<LeadUp>,
     /// The command that runs it again, where it has findings.
     pub rerun: Option<String>,
 }

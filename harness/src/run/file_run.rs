@@ -60,10 +60,7 @@ impl<'a> FileRun<'a> {
         progress.show(|| format!("{} on {revision}", planned.case.id()));
         self.context.variables = self.for_cases.clone();
         let outcome = match self.prepare(planned).await {
-            Ok(()) => {
-                self.context.variables.renew_unique();
-                run_case(&mut self.context, planned.case, &self.run.generated).await
-            }
+            Ok(()) => self.run_prepared(planned).await,
             Err(outcome) => outcome,
         };
         self.run
@@ -75,6 +72,24 @@ impl<'a> FileRun<'a> {
         self.run
             .results
             .add(planned, revision, outcome, started.elapsed());
+    }
+
+    async fn run_prepared(&mut self, planned: PlannedCase<'a>) -> Outcome {
+        let watchers = self.run.watchers;
+        let start = watchers
+            .triggers()
+            .map(|mut triggers| triggers.begin_case(planned));
+        self.context.variables.renew_unique();
+        let outcome = run_case(&mut self.context, planned.case, &self.run.generated).await;
+        if let (Some(start), Some(mut triggers)) = (start, watchers.triggers()) {
+            triggers.end_case(
+                planned,
+                start,
+                self.context.link.revision,
+                &outcome.findings,
+            );
+        }
+        outcome
     }
 
     /// The error is the outcome of a case that is not to be run.

@@ -6,6 +6,7 @@
 pub(crate) mod baseline;
 pub(crate) mod examples;
 mod file_run;
+mod history;
 mod pass;
 mod plan;
 pub(crate) mod profile;

@@ -14,7 +14,8 @@ use crate::model::outcome::Outcome;
 use crate::model::results::Report;
 use crate::model::revision::Revision;
 use crate::talk::session::{Received, Reply, Seen, Sent, Traffic};
-use std::cell::RefCell;
+use std::borrow::Cow;
+use std::cell::{RefCell, RefMut};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -28,7 +29,8 @@ pub(super) struct Watchers {
     watching: Vec<CasePosition>,
     by_revision: RefCell<HashMap<Revision, RevisionWatch>>,
     called: RefCell<HashSet<String>>,
-    triggers: RefCell<Triggers>,
+    /// None unless failures are to be saved.
+    triggers: Option<RefCell<Triggers>>,
 }
 
 /// Where a case is in the plan.
@@ -72,7 +74,7 @@ impl Watchers {
             watching,
             by_revision: RefCell::default(),
             called: RefCell::default(),
-            triggers: RefCell::default(),
+            triggers: settings.keeps_history.then(RefCell::default),
         }
     }
 
@@ -109,32 +111,20 @@ impl Watchers {
                 self.called.borrow_mut().insert(name_of(tool).to_owned());
             }
             Traffic::Received(received) => {
-                if self.settings.keeps_triggers {
-                    self.keep_if_faulty_alone(seen, received);
-                }
                 self.apply_shapes(watch, received, seen.revision);
             }
             _ => {}
         }
-    }
-
-    /// A new judge that is shown this one exchange tells whether it is at fault by itself.
-    fn keep_if_faulty_alone(&self, seen: &Seen<'_>, received: &Received) {
-        let mut alone = self.start(seen.revision);
-        if let Some(request) = &received.request {
-            let traffic = &Traffic::Sent(Rc::clone(request));
-            alone.checks.see(&Seen { traffic, ..*seen });
-        }
-        alone.checks.see(seen);
-        for planned in self.cases(seen.revision) {
-            for finding in alone
-                .outcome(planned)
-                .into_iter()
-                .flat_map(|outcome| outcome.findings)
-            {
-                self.triggers.borrow_mut().keep(planned, &finding, received);
+        if let Some(mut triggers) = self.triggers() {
+            triggers.see(seen);
+            for planned in self.cases(seen.revision) {
+                triggers.note_found(planned, seen, &watch.found_so_far(planned, seen));
             }
         }
+    }
+
+    pub fn triggers(&self) -> Option<RefMut<'_, Triggers>> {
+        self.triggers.as_ref().map(RefCell::borrow_mut)
     }
 
     fn apply_shapes(&self, watch: &mut RevisionWatch, received: &Received, revision: Revision) {
@@ -158,9 +148,6 @@ impl Watchers {
                     planned.case.about.builtin && is_about_a_sent_number(&finding, &call);
                 if is_our_own || known.len() >= MOST_FINDINGS || has_same_place(known, &finding) {
                     continue;
-                }
-                if self.settings.keeps_triggers {
-                    self.triggers.borrow_mut().keep(planned, &finding, received);
                 }
                 known.push(finding);
             }
@@ -208,11 +195,21 @@ impl Watchers {
     /// Adds what was learnt of the traffic as a whole.
     pub fn complete(&self, report: &mut Report) {
         report.called = self.called.take();
-        self.triggers.take().add_to(report);
+        if let Some(triggers) = &self.triggers {
+            triggers.take().add_to(report);
+        }
     }
 }
 
 impl RevisionWatch {
+    fn found_so_far(&self, planned: PlannedCase<'_>, seen: &Seen<'_>) -> Cow<'_, [Finding]> {
+        if let Some((check, with)) = watch_check(planned.case) {
+            return self.checks.found_so_far(check, with, seen);
+        }
+        let shape = self.shapes.get(&planned.index);
+        shape.map_or(Cow::default(), |shape| shape.findings[..].into())
+    }
+
     fn outcome(&mut self, planned: PlannedCase<'_>) -> Option<Outcome> {
         match watch_check(planned.case) {
             Some((check, with)) => self.checks.outcome(check, with),

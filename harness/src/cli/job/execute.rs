@@ -8,8 +8,8 @@ use crate::base::{runtime, text};
 use crate::cli::{output, report_files};
 use crate::model::finding::Level;
 use crate::model::results::Report;
-use crate::report::transcript;
-use crate::report::{Reportable, Syntax, saved};
+use crate::report::saved::{self, Replayer};
+use crate::report::{Reportable, Syntax, transcript};
 use crate::run::{self, baseline};
 use std::sync::Arc;
 
@@ -127,9 +127,11 @@ impl Job {
 
     fn save_failures(&self, report: &Report, remarks: &mut Vec<String>) -> Result<()> {
         if let Some(folder) = &self.args.save_failures {
-            let written = saved::save(folder, &self.plan, report, &self.args.var)?;
-            let files = text::count(written.len(), "case file");
-            remarks.push(format!("saved {files} in {}", folder.display()));
+            let said = runtime::block_on(async {
+                let replayer = Replayer::new(&self.target.subject, &self.target.settings, report);
+                saved::save(folder, &self.plan, report, replayer).await
+            })?;
+            remarks.extend(said?);
         }
         Ok(())
     }

@@ -132,7 +132,7 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
     if args.transcript.is_some() {
         settings.record = Some(Record::new());
     }
-    settings.keeps_triggers = args.save_failures.is_some();
+    settings.keeps_history = args.save_failures.is_some();
 }
 
 fn plan(args: &RunArgs, profiles: &Profiles, extra: Vec<CaseFile>) -> Result<Plan> {

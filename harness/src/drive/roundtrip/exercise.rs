@@ -171,7 +171,7 @@ impl<C: Caller> Exercise<'_, C> {
             .detail("sent", text::brief(&arguments))
             .detail("answer", words)
             .fix(diagnosis.fix())
-            .reproduction(reproduce::valid_call(tool, &arguments));
+            .reproduction(reproduce::answered_call(tool, &arguments));
         self.note(GeneratedCheck::PayloadSurvived, finding);
     }
 

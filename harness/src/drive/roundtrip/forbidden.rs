@@ -69,7 +69,10 @@ impl ForbiddenCall {
             }
             TripReply::Refused(_) | TripReply::Stopped => return None,
         };
-        let case = reproduce::forbidden_call(tool, &self.arguments);
+        let case = match reply {
+            TripReply::Lost(..) => reproduce::answered_call(tool, &self.arguments),
+            _ => reproduce::forbidden_call(tool, &self.arguments),
+        };
         let sent = text::brief(&self.arguments);
         Some(finding.detail("sent", sent).reproduction(case))
     }

@@ -1,27 +1,43 @@
 //! Small cases that fail as a round trip or a generated call did, for `--save-failures`.
 
 use crate::base::json::{Json, json};
+use crate::case::ANY_REPLY;
 use crate::case::payload::Payload;
-use crate::case::template::literal;
+use crate::case::template::{escape, expand, literal};
+use crate::judge::roundtrip::defect::Defect;
 
 /// A longer payload is named by its set.
 const LONGEST_WRITTEN: usize = 4096;
 
-/// A case in which this call must succeed.
-pub(super) fn valid_call(tool: &str, arguments: &Json) -> Json {
-    json!({ "steps": [{ "call": tool, "arguments": (literal(arguments)) }] })
+/// A case in which this call must get a reply. A mended server is free to refuse it.
+pub(super) fn answered_call(tool: &str, arguments: &Json) -> Json {
+    one_call(tool, arguments, ANY_REPLY.into())
 }
 
 /// A case in which this call must be refused.
 pub(super) fn forbidden_call(tool: &str, arguments: &Json) -> Json {
-    json!({ "steps": [{ "call": tool, "arguments": (literal(arguments)), "fails": true }] })
+    one_call(tool, arguments, true.into())
 }
 
-/// A `roundtrip` case of one call. `template` is its arguments, with `${payload}` in them.
-pub(super) fn generated(tool: &str, template: &Json, payload: &Payload, at: &[String]) -> Json {
-    let mut body = json!({ "steps": [{ "call": tool, "arguments": template }] });
+fn one_call(tool: &str, arguments: &Json, fails: Json) -> Json {
+    let step = json!({"call": (escape(tool)), "arguments": (literal(arguments)), "fails": fails});
+    json!({ "steps": [step] })
+}
+
+/// A case of one call with the defect's payload. `template` is its arguments, with `${payload}` in
+/// them.
+pub(super) fn generated(tool: &str, template: &Json, defect: &Defect, at: &[String]) -> Json {
+    let payload = &defect.payload;
+    // Only a round trip can send a payload with `\u` escapes.
+    if defect.diagnosis().is_loss_of_server()
+        && !payload.escaped
+        && let Ok(arguments) = expand(template, &|_| Ok(payload.value.clone()))
+    {
+        return answered_call(tool, &arguments);
+    }
+    let mut body = json!({ "steps": [{ "call": (escape(tool)), "arguments": template }] });
     if !at.is_empty() {
-        body.set("at", at.iter().collect::<Json>());
+        body.set("at", at.iter().map(|at| escape(at)).collect::<Json>());
     }
     json!({ "roundtrip": (with_payload(&body, payload)) })
 }

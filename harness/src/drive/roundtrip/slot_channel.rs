@@ -48,7 +48,7 @@ impl<C> SlotChannel<'_, C> {
         let names = text::list(names, MOST_NAMED_SLOTS);
         let subject = format!("a value sent to {tool} as {names}");
         let template = self.template(&defect.lanes);
-        let case = reproduce::generated(tool, &template, &defect.payload, at);
+        let case = reproduce::generated(tool, &template, defect, at);
         wording::finding(defect, level, &subject).reproduction(case)
     }
 

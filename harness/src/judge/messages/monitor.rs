@@ -64,6 +64,10 @@ impl Monitor {
         }
     }
 
+    pub fn found_so_far(&self, check: MessageCheck) -> &[Finding] {
+        self.log.findings(check)
+    }
+
     /// All that was found. Ask only once the connection is over.
     pub fn finish(&mut self) -> &FindingLog {
         self.strays.settle(&mut self.requests, &mut self.log);

@@ -18,12 +18,7 @@ fn judge(revision: Revision, conversation: &[&str]) -> Vec<String> {
 fn traffic(line: &str) -> Traffic {
     let message = parse(format!(r#"{{"jsonrpc":"2.0",{}}}"#, &line[1..])).unwrap();
     if line.starts_with('>') {
-        Traffic::Sent(Rc::new(Sent {
-            message,
-            other: None,
-            probe: false,
-            listing: None,
-        }))
+        Traffic::Sent(Rc::new(Sent::plain(message)))
     } else {
         Traffic::Received(Received {
             message: Rc::new(message),

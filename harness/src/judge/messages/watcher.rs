@@ -2,6 +2,7 @@
 
 use super::monitor::Monitor;
 use crate::case::check::MessageCheck;
+use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::talk::session::Seen;
 use std::collections::{BTreeMap, HashSet};
@@ -17,6 +18,11 @@ impl MessageJudge {
             .entry(seen.connection)
             .or_insert_with(|| Monitor::new(seen.revision))
             .see(seen);
+    }
+
+    pub fn found_so_far(&self, check: MessageCheck, connection: usize) -> &[Finding] {
+        let monitor = self.by_connection.get(&connection);
+        monitor.map_or(&[], |monitor| monitor.found_so_far(check))
     }
 
     pub fn outcome(&mut self, check: MessageCheck) -> Outcome {

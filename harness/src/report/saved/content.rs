@@ -3,105 +3,147 @@
 //! It starts from the case as it was written, or from the reproduction that its finding brings. It
 //! is then narrowed to what failed, and made to work without the flags and files of this run.
 
-use crate::base::json::{Json, json};
-use crate::case::{Body, Case, CaseFile, Drift, Each, template};
-use crate::model::finding::{Finding, Severity};
-use crate::model::results::{CaseResult, Report};
+use super::failure::{SavedFailure, WrittenCase, is_saved_per_tool};
+use crate::base::json::{Json, json, pointer};
+use crate::base::secrets::redact_json;
+use crate::case::{Body, Drift, template};
+use crate::drive::{Protocols, Settings};
+use crate::model::finding::Severity;
+use crate::model::results::Report;
+use std::collections::HashSet;
 
 /// Keys of a case that only document it.
 const DROPPED_KEYS: [&str; 2] = ["examples", "clients"];
 
-/// The findings of one case that share a file.
-pub(super) struct SavedFailure<'a> {
-    pub file: &'a CaseFile,
-    pub case: &'a Case,
-    pub result: &'a CaseResult,
-    /// Never empty.
-    pub findings: Vec<&'a Finding>,
+/// What a saved file holds beside the case that failed, to bring the fault on.
+#[derive(Default)]
+pub(super) struct Preparation<'a> {
+    /// Recorded requests, as steps.
+    pub calls: Vec<Json>,
+    pub cleanup: Vec<Json>,
+    /// Whole cases that run first. They can only warn, since they have their own verdicts.
+    pub cases: Vec<WrittenCase<'a>>,
 }
 
-/// A built-in rule on schemas is saved for one tool at a time. A rule on names is not, because
-/// mending the fault renames the tool, and the saved case would then not find it.
-pub(super) fn is_saved_per_tool(case: &Case) -> bool {
-    match &case.body {
-        Body::Shape(shape) if case.about.builtin => !matches!(
-            shape.each,
-            Each::List | Each::Names | Each::Tool | Each::Result
-        ),
-        _ => false,
+pub(super) struct Content<'a> {
+    pub failure: &'a SavedFailure<'a>,
+    pub report: &'a Report,
+    pub settings: &'a Settings,
+}
+
+/// Names the case that failed, which is the last in the file, and those that run before it.
+pub(super) fn set_ids(file: &mut Json, name: &str) {
+    let count = file["cases"].items().len();
+    for number in 1..=count {
+        let id = if number == count {
+            format!("saved/{name}")
+        } else {
+            format!("saved/{name}/before-{number}")
+        };
+        if let Some(case) = file.pointer_mut(&pointer::join("/cases", number - 1)) {
+            case.set("id", id);
+        }
     }
 }
 
-impl SavedFailure<'_> {
-    /// Its case has no id yet, and secrets are still in it.
-    pub fn to_case_file(&self, report: &Report, variables: &[(String, String)]) -> Json {
+impl Content<'_> {
+    /// Its cases have no ids yet.
+    pub fn file(&self, preparation: &Preparation<'_>) -> Json {
         let mut whole = json!({"version": 1});
-        if self.reproduction().is_none() {
-            for key in ["setup", "cleanup"] {
-                if let Some(steps) = self.file.document.value.get(key) {
-                    whole.set(key, steps);
-                }
+        let mut sources = Vec::new();
+        if self.failure.reproduction().is_none() {
+            sources.push(self.failure.file);
+        }
+        for other in &preparation.cases {
+            if !sources.iter().any(|file| std::ptr::eq(*file, other.file)) {
+                sources.push(other.file);
             }
         }
-        whole.set("cases", json!([self.entry(report)]));
-        fill_variables(&mut whole, variables);
+        for key in ["setup", "cleanup"] {
+            for file in &sources {
+                let steps = self.with_variables(&file.document.value[key]);
+                append(&mut whole, key, steps.items());
+            }
+        }
+        let others = preparation
+            .cases
+            .iter()
+            .map(|other| self.other_entry(other));
+        whole.set(
+            "cases",
+            others.chain([self.entry(preparation)]).collect::<Json>(),
+        );
+        for file in sources.into_iter().chain([self.failure.file]) {
+            drop_orphaned_cleanup(&mut whole, &file.document.value);
+        }
+        redact_json(&mut whole);
         whole
     }
 
-    fn first(&self) -> &Finding {
-        self.findings[0]
-    }
-
-    fn reproduction(&self) -> Option<&Json> {
-        self.first().evidence.reproduction.as_ref()
-    }
-
-    fn entry(&self, report: &Report) -> Json {
-        let mut entry = self.original_entry();
-        if is_saved_per_tool(self.case)
+    fn entry(&self, preparation: &Preparation<'_>) -> Json {
+        let failure = self.failure;
+        let as_written = failure.file.document.value.pointer(&failure.case.at);
+        let mut entry = self.copy_of(failure.reproduction().or(as_written));
+        if is_saved_per_tool(failure.case)
             && let Some(shape) = entry.get_mut("shape")
-            && let Some(tool) = &self.first().location.tool
+            && let Some(tool) = &failure.first().location.tool
         {
-            shape.set("tool", template::literal(&tool.into()));
+            shape.set("tool", template::escape(tool));
         }
-        if let Body::Drift(drift) = &self.case.body
+        if let Body::Drift(drift) = &failure.case.body
             && let Some(written) = entry.get_mut("drift")
         {
             self.inline_tool_lists(drift, written);
         }
-        if entry.get("setup").is_none()
-            && let Some(step) = self.trigger()
-        {
-            entry.set("setup", json!([step]));
-        }
-        if self.failed_on_some_revisions_only(report) {
-            let revisions = self.first().impact.protocols.iter();
-            let names: Json = revisions.map(|revision| revision.as_str()).collect();
-            entry.set("protocols", names);
-        }
+        self.add_calls(&mut entry, &preparation.calls);
+        append(&mut entry, "cleanup", &preparation.cleanup);
+        self.pin_revisions(&mut entry);
         // Warnings that a flag or a profile made errors must fail without it too.
-        if self
-            .findings
-            .iter()
-            .all(|finding| finding.severity == Severity::Raised)
-        {
+        let mut findings = failure.findings.iter();
+        if findings.all(|finding| finding.severity == Severity::Raised) {
             entry.set("level", "strict");
         }
         entry
     }
 
-    fn original_entry(&self) -> Json {
+    fn other_entry(&self, other: &WrittenCase<'_>) -> Json {
+        let mut entry = self.copy_of(other.file.document.value.pointer(&other.case.at));
+        self.pin_revisions(&mut entry);
+        entry.set("level", "warning");
+        entry
+    }
+
+    fn copy_of(&self, case: Option<&Json>) -> Json {
         // The id is set later. This makes it the first key.
         let mut entry = json!({"id": null});
-        let as_written = self.file.document.value.pointer(&self.case.at);
-        if let Some(original) = self.reproduction().or(as_written) {
-            for (key, value) in original.members() {
-                if !DROPPED_KEYS.contains(&key.as_str()) {
-                    entry.set(key, value);
-                }
+        for (key, value) in case.into_iter().flat_map(Json::members) {
+            if !DROPPED_KEYS.contains(&key.as_str()) {
+                entry.set(key, self.with_variables(value));
             }
         }
+        // Payloads are no templates.
+        if let Some(values) = case.and_then(|case| case.pointer("/roundtrip/values"))
+            && let Some(roundtrip) = entry.get_mut("roundtrip")
+        {
+            roundtrip.set("values", values);
+        }
         entry
+    }
+
+    /// Calls that lose the server are the body, since a set-up that fails leaves a case unjudged.
+    fn add_calls(&self, entry: &mut Json, calls: &[Json]) {
+        if calls.is_empty() {
+            return;
+        }
+        if self.failure.is_lost_call() {
+            return entry.set("steps", calls.to_vec());
+        }
+        let key = if self.failure.is_late_crash() {
+            "steps"
+        } else {
+            "setup"
+        };
+        entry.set(key, [calls, entry[key].items()].concat());
     }
 
     /// Writes the lists out in place of their files, `before` with only the tools that failed.
@@ -117,58 +159,92 @@ impl SavedFailure<'_> {
 
     /// A finding that names no tool concerns them all.
     fn concerns(&self, tool: &Json) -> bool {
-        self.findings
-            .iter()
-            .any(|finding| match &finding.location.tool {
-                Some(name) => tool["name"].as_str() == Some(name),
-                None => true,
-            })
+        let mut findings = self.failure.findings.iter();
+        findings.any(|finding| match &finding.location.tool {
+            Some(name) => tool["name"].as_str() == Some(name),
+            None => true,
+        })
     }
 
-    /// For a case that watches the traffic of others: a step that brings the fault on.
-    fn trigger(&self) -> Option<&Json> {
-        if self.reproduction().is_some() {
-            return None;
-        }
-        let triggers = &self.result.triggers;
-        self.findings
-            .iter()
-            .find_map(|finding| triggers.get(&finding.location.tool))
-            .or(triggers.get(&None))
-    }
-
-    fn failed_on_some_revisions_only(&self, report: &Report) -> bool {
-        let tested = if self.case.about.builtin {
-            &report.server.protocols
+    /// A case runs on the newest revision that suits it, where the fault may not be.
+    fn pin_revisions(&self, entry: &mut Json) {
+        let result = self.failure.result;
+        let tested = if result.about.builtin {
+            &self.report.server.protocols
         } else {
-            &self.result.protocols
+            &result.protocols
         };
-        let failed = &self.first().impact.protocols;
-        !failed.is_empty() && failed.len() < tested.len()
+        let failed = &self.failure.first().impact.protocols;
+        let were_chosen = matches!(self.settings.protocols, Protocols::Exactly(_));
+        if !failed.is_empty() && (were_chosen || failed.len() < tested.len()) {
+            let names = failed.iter().map(|revision| revision.as_str());
+            entry.set("protocols", names.collect::<Json>());
+        }
+    }
+
+    /// Puts in the value of each `--var`. Hiding secrets afterwards turns a secret value back into
+    /// its variable.
+    fn with_variables(&self, value: &Json) -> Json {
+        match value {
+            Json::String(text) => self.text_with_variables(text).into(),
+            Json::Array(items) => items.iter().map(|item| self.with_variables(item)).collect(),
+            Json::Object(members) => {
+                let mut filled = Json::object();
+                for (key, member) in members.iter() {
+                    filled.set(self.text_with_variables(key), self.with_variables(member));
+                }
+                filled
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn text_with_variables(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        // The last value for a name wins.
+        for (name, given) in self.settings.variables.iter().rev() {
+            text = text.replace(&format!("${{var.{name}}}"), &template::escape(given));
+        }
+        text
     }
 }
 
-/// Puts in the value of each `--var`. Hiding secrets afterwards turns a secret value back into its
-/// variable.
-fn fill_variables(value: &mut Json, variables: &[(String, String)]) {
-    match value {
-        Json::String(text) => {
-            // The last value for a name wins.
-            for (name, given) in variables.iter().rev() {
-                let literal = given.replace("${", "${$}{");
-                *text = text.replace(&format!("${{var.{name}}}"), &literal);
-            }
-        }
-        Json::Array(items) => {
-            for item in items {
-                fill_variables(item, variables);
-            }
-        }
-        Json::Object(members) => {
-            for member in members.values_mut() {
-                fill_variables(member, variables);
-            }
-        }
-        _ => {}
+/// A list of steps must not be empty, so none is begun for nothing.
+fn append(owner: &mut Json, key: &str, steps: &[Json]) {
+    if !steps.is_empty() {
+        owner.set(key, [owner[key].items(), steps].concat());
     }
+}
+
+/// A file's clean-up may use what any of its cases captured, and most of those are left behind.
+fn drop_orphaned_cleanup(whole: &mut Json, original: &Json) {
+    let last_case = pointer::join("/cases", whole["cases"].items().len() - 1);
+    loop {
+        let orphans = &captured_names(original) - &captured_names(whole);
+        let is_orphaned = |step: &Json| orphans.iter().any(|name| template::uses(step, name));
+        let mut has_dropped = false;
+        for at in ["", &last_case] {
+            if let Some(owner) = whole.pointer_mut(at)
+                && owner["cleanup"].items().iter().any(is_orphaned)
+            {
+                let mut steps = owner["cleanup"].items().to_vec();
+                steps.retain(|step| !is_orphaned(step));
+                owner.remove("cleanup");
+                append(owner, "cleanup", &steps);
+                has_dropped = true;
+            }
+        }
+        // A dropped step may have captured what another uses.
+        if !has_dropped {
+            return;
+        }
+    }
+}
+
+fn captured_names(file: &Json) -> HashSet<String> {
+    let mut names = HashSet::new();
+    file.walk(&mut |_, value| {
+        names.extend(value["capture"].members().map(|(name, _)| name.clone()));
+    });
+    names
 }

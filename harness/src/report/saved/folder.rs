@@ -1,61 +1,105 @@
-//! Which failures are saved, and under which names.
+//! Writing the failures of a run, each under a name of its own.
 
-use super::content::{SavedFailure, is_saved_per_tool};
+use super::content::set_ids;
+use super::failure::{STAYS_UP, SavedFailure, WrittenCase};
+use super::replay::Replayer;
+use super::search::{Doubt, Search};
 use crate::base::error::Result;
 use crate::base::files::{self, Document};
 use crate::base::json::Json;
-use crate::base::secrets::{redact, redact_json, redact_name};
+use crate::base::secrets::{redact, redact_name};
 use crate::base::text;
-use crate::case::Case;
+use crate::case::recorded::Known;
+use crate::case::{self, Case, CaseFile, template};
+use crate::drive::{Settings, Variables};
 use crate::model::finding::Finding;
-use crate::model::results::{CaseResult, Report, Status};
+use crate::model::results::{CaseResult, Report};
 use crate::report::summary;
 use crate::run::Plan;
-use crate::run::baseline::STALE;
-use indexmap::IndexMap;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 const MESSAGE_CHARACTERS: usize = 300;
 const SLUG_CHARACTERS: usize = 100;
 
-/// Writes the failures that no baseline knows, and returns the files.
-pub(crate) fn save(
+/// Writes the failures that no baseline knows, and returns the lines that say so.
+pub(crate) async fn save(
     folder: &Path,
     plan: &Plan,
     report: &Report,
-    variables: &[(String, String)],
-) -> Result<Vec<PathBuf>> {
+    mut replayer: Replayer<'_>,
+) -> Result<Vec<String>> {
+    let stays_up = case::from_text("", STAYS_UP.to_owned())?;
+    let known = known_values(plan, replayer.settings);
+    let mut written = HashSet::new();
+    let mut remarks = Vec::new();
+    for failure in failures(folder, plan.files.iter().chain([&stays_up]), report) {
+        let name = slug(&redact(&failure.name));
+        let search = Search::new(&failure, plan, report, &known);
+        let found = match search.run(&mut replayer).await {
+            Ok(found) => found,
+            // One file that cannot be read would keep the whole folder from running.
+            Err(error) => {
+                let problem = error.to_string();
+                let problem = redact(problem.lines().next().unwrap_or_default());
+                remarks.push(format!(
+                    "{name} is not saved, as it could not be read back: {problem}"
+                ));
+                continue;
+            }
+        };
+        let comment = comment(report, failure.first(), found.doubt);
+        let path = write_new(folder, &name, &comment, found.content)?;
+        if let Some(doubt) = found.doubt {
+            remarks.push(format!("{} {}", path.display(), not_confirmed(doubt)));
+        }
+        written.insert(path);
+    }
+    let files = text::count(written.len(), "case file");
+    remarks.insert(0, format!("saved {files} in {}", folder.display()));
+    Ok(remarks)
+}
+
+fn failures<'a>(
+    folder: &Path,
+    files: impl Iterator<Item = &'a CaseFile>,
+    report: &'a Report,
+) -> Vec<SavedFailure<'a>> {
     let failing: HashMap<&str, &CaseResult> = report
         .results
         .iter()
         .filter(|result| result.fails_run())
         .map(|result| (result.about.id.as_str(), result))
         .collect();
-    let mut written = Vec::new();
-    for file in &plan.files {
+    let mut failures = Vec::new();
+    for file in files {
         for case in &file.cases {
-            let Some(result) = failing.get(case.id()) else {
-                continue;
-            };
-            if was_read_from(folder, case) {
-                continue;
-            }
-            for (name, findings) in findings_by_file_name(case, result) {
-                let comment = comment(report, findings[0]);
-                let failure = SavedFailure {
-                    file,
-                    case,
-                    result,
-                    findings,
-                };
-                let mut content = failure.to_case_file(report, variables);
-                redact_json(&mut content);
-                written.push(write_new(folder, &slug(&redact(&name)), &comment, content)?);
+            if let Some(result) = failing.get(case.id())
+                && !was_read_from(folder, case)
+            {
+                failures.extend(SavedFailure::all_of(WrittenCase { file, case }, result));
             }
         }
     }
-    Ok(written)
+    failures
+}
+
+/// `${tmp}`, and what the user's cases send that is no capture.
+fn known_values(plan: &Plan, settings: &Settings) -> Known {
+    let mut known = Known::default();
+    known.add_template(&settings.tmp.to_string_lossy(), "${tmp}");
+    let variables = Variables::new(settings);
+    for file in plan.files.iter().filter(|file| !file.is_builtin()) {
+        file.document.value.walk(&mut |_, value| {
+            for sent in [&value["arguments"], &value["params"]] {
+                // A capture has no value here, and null stands in for it.
+                let filled =
+                    template::expand(sent, &|name| Ok(variables.get(name).unwrap_or_default()));
+                known.add_written(&filled.unwrap_or_default());
+            }
+        });
+    }
+    known
 }
 
 /// A saved case that fails again is not saved again.
@@ -70,46 +114,18 @@ fn was_read_from(folder: &Path, case: &Case) -> bool {
     false
 }
 
-fn findings_by_file_name<'a>(
-    case: &Case,
-    result: &'a CaseResult,
-) -> IndexMap<String, Vec<&'a Finding>> {
-    let mut by_name: IndexMap<String, Vec<&Finding>> = IndexMap::new();
-    for finding in &result.findings {
-        if is_new_failure(finding) {
-            by_name
-                .entry(file_name(case, finding))
-                .or_default()
-                .push(finding);
-        }
-    }
-    by_name
-}
-
-/// A baseline entry that is out of date fails the run, but is no fault of the server.
-fn is_new_failure(finding: &Finding) -> bool {
-    Status::of(finding) == Status::Failed
-        && finding.impact.accepted.is_none()
-        && finding.kind.as_deref() != Some(STALE)
-}
-
-/// The case's id, then the tool and the kind of fault where those get files of their own.
-fn file_name(case: &Case, finding: &Finding) -> String {
-    let has_reproduction = finding.evidence.reproduction.is_some();
-    let mut parts = vec![case.id()];
-    if has_reproduction || is_saved_per_tool(case) {
-        parts.extend(finding.location.tool.as_deref());
-    }
-    if has_reproduction {
-        parts.extend(finding.kind.as_deref());
-    }
-    parts.join("-")
-}
-
-fn comment(report: &Report, finding: &Finding) -> String {
+fn comment(report: &Report, finding: &Finding, doubt: Option<Doubt>) -> String {
     let server = summary::server_name(report);
-    let message = text::clip(&finding.message, MESSAGE_CHARACTERS);
-    redact(&format!("Failed on {server}:\n{message}")).into_owned()
+    let message = text::clip(&redact(&finding.message), MESSAGE_CHARACTERS);
+    let mut comment = format!("Failed on {}:\n{message}", redact(&server));
+    if let Some(doubt) = doubt {
+        comment += &format!("\nThis case {}.", not_confirmed(doubt));
+    }
+    comment
+}
+
+fn not_confirmed(doubt: Doubt) -> String {
+    format!("could not be confirmed: {}", <&str>::from(doubt))
 }
 
 /// A file name that is safe on every system: `portable/no-ref-Get User` is
@@ -133,9 +149,7 @@ fn write_new(folder: &Path, slug: &str, comment: &str, mut content: Json) -> Res
     let mut name = slug.to_owned();
     let mut number = 1;
     loop {
-        if let Some(case) = content.pointer_mut("/cases/0") {
-            case.set("id", format!("saved/{name}"));
-        }
+        set_ids(&mut content, &name);
         let path = folder.join(format!("{name}.yaml"));
         if !path.exists() {
             files::write(&path, &files::to_yaml(comment, &content))?;

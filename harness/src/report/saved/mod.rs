@@ -1,6 +1,14 @@
 //! `--save-failures`: each failure as a case file of its own.
+//!
+//! For each `failure`, a `search` tries forms of its `content` until a `replay` fails in the same
+//! way. That form is written to the `folder`.
 
 mod content;
+mod failure;
 mod folder;
+mod likeness;
+mod replay;
+mod search;
 
 pub(crate) use folder::{save, slug};
+pub(crate) use replay::Replayer;

@@ -151,6 +151,7 @@ impl Channel {
                 Content::Request { .. } | Content::Notification { .. } => None,
             },
             probe: request.probe || request.bare || !request.headers.is_empty(),
+            cleanup: request.cleanup,
             listing: self.intake.tools.listing.clone(),
         };
         if sent.method() == "notifications/cancelled" {

@@ -18,6 +18,8 @@ pub(crate) struct Sent {
     pub other: Option<String>,
     /// Irregular on purpose: a probe, raw bytes, or changed headers.
     pub probe: bool,
+    /// Sent by a clean-up step.
+    pub cleanup: bool,
     /// The tool list that was current.
     pub listing: Option<Arc<Listing>>,
 }
@@ -29,6 +31,7 @@ impl Sent {
             message,
             other: None,
             probe: false,
+            cleanup: false,
             listing: None,
         }
     }

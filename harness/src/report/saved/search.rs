@@ -1,0 +1,294 @@
+//! Finding a short file that fails as the run did.
+//!
+//! The case is replayed with ever more before it: nothing, the last call, the last few, all that
+//! are known, and then whole cases. The first form that fails in the same way is shortened, by
+//! dropping what a replay shows is not needed.
+
+use super::content::{Content, Preparation, set_ids};
+use super::failure::{SavedFailure, WrittenCase};
+use super::likeness::{self, Likeness};
+use super::replay::{self, Replayer};
+use crate::base::error::Result;
+use crate::base::json::Json;
+use crate::case::Body;
+use crate::case::recorded::{Known, Recording};
+use crate::drive::unique_values_in;
+use crate::model::exchange::Exchange;
+use crate::model::results::Report;
+use crate::run::Plan;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// How many of the latest calls are tried, in turn.
+const CALL_COUNTS: [usize; 3] = [1, 8, usize::MAX];
+const MOST_REPLAYS_TO_SHORTEN: usize = 12;
+const MOST_CLEANUP_STEPS: usize = 10;
+
+/// Why it is not known that a saved case shows its fault. It is worded to follow a colon.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub(super) enum Doubt {
+    #[strum(serialize = "it did not fail when it was replayed")]
+    DidNotFail,
+    #[strum(serialize = "it failed in another way when it was replayed")]
+    Different,
+    #[strum(serialize = "the run was interrupted before it was replayed")]
+    Interrupted,
+    #[strum(serialize = "there were too many failures to replay them all")]
+    TooMany,
+}
+
+pub(super) struct Found {
+    /// A case file, whose ids are still to be set.
+    pub content: Json,
+    pub doubt: Option<Doubt>,
+}
+
+/// What runs before the case, as positions among the recorded calls or the other cases.
+#[derive(Clone, PartialEq, Eq)]
+enum Form {
+    Calls(Vec<usize>),
+    Cases(Vec<usize>),
+}
+
+impl Form {
+    const ALONE: Self = Self::Calls(Vec::new());
+
+    fn parts(&self) -> &[usize] {
+        let (Self::Calls(parts) | Self::Cases(parts)) = self;
+        parts
+    }
+
+    fn without(&self, dropped: &[usize]) -> Self {
+        let mut form = self.clone();
+        let (Self::Calls(parts) | Self::Cases(parts)) = &mut form;
+        parts.retain(|part| !dropped.contains(part));
+        form
+    }
+}
+
+pub(super) struct Search<'a> {
+    failure: &'a SavedFailure<'a>,
+    report: &'a Report,
+    /// The calls that led to the fault, and then the clean-up that followed.
+    recording: Recording,
+    calls: usize,
+    cleanup: usize,
+    other_cases: Vec<WrittenCase<'a>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        failure: &'a SavedFailure<'a>,
+        plan: &'a Plan,
+        report: &'a Report,
+        known: &Known,
+    ) -> Self {
+        let calls = failure.lead_up.map_or(&[][..], |lead_up| &lead_up.calls);
+        let cleanup = failure.lead_up.map_or(&[][..], |lead_up| &lead_up.cleanup);
+        let exchanges = [calls, cleanup].concat();
+        let known = with_unique_values(known.clone(), &exchanges);
+        Self {
+            failure,
+            report,
+            recording: Recording::new(exchanges, known),
+            calls: calls.len(),
+            cleanup: cleanup.len(),
+            other_cases: other_cases(failure, plan),
+        }
+    }
+
+    /// An error means that the file could not be read back.
+    pub async fn run(&self, replayer: &mut Replayer<'_>) -> Result<Found> {
+        if !self.failure.case.needs_server() && self.fails_on_list(replayer).await? {
+            return Ok(self.found(&Form::ALONE, None, replayer));
+        }
+        let forms = self.forms();
+        let mut best = None;
+        let mut likeliest = &forms[0];
+        let mut first = None;
+        for form in &forms {
+            let likeness = self.replay(form, replayer).await;
+            first = first.or(likeness);
+            if likeness >= Some(Likeness::Alike) && likeness > best {
+                best = likeness;
+                likeliest = form;
+            }
+            if matches!(likeness, None | Some(Likeness::Same)) {
+                break;
+            }
+        }
+        if let Some(likeness) = best {
+            let shortest = self.shorten(likeliest.clone(), likeness, replayer).await;
+            return Ok(self.found(&shortest, None, replayer));
+        }
+        self.plan(likeliest, replayer)?;
+        let doubt = match first {
+            Some(Likeness::DidNotFail) => Doubt::DidNotFail,
+            Some(_) => Doubt::Different,
+            None if replayer.is_interrupted() => Doubt::Interrupted,
+            None => Doubt::TooMany,
+        };
+        Ok(self.found(likeliest, Some(doubt), replayer))
+    }
+
+    /// The likeliest comes first. There is at least one.
+    fn forms(&self) -> Vec<Form> {
+        let mut forms = Vec::new();
+        // A case that only watches has nothing to see unless something is sent.
+        let case = self.failure.case;
+        let only_watches = case.watches() && case.steps().next().is_none();
+        if !only_watches && !self.failure.is_late_crash() {
+            forms.push(Form::ALONE);
+        }
+        for count in CALL_COUNTS {
+            let first = self.calls.saturating_sub(count);
+            forms.push(Form::Calls((first..self.calls).collect()));
+        }
+        if !self.other_cases.is_empty() {
+            forms.push(Form::Cases((0..self.other_cases.len()).collect()));
+        }
+        forms.dedup();
+        forms
+    }
+
+    /// Tries to drop half of the parts at a time, then a quarter, and so on down to one.
+    async fn shorten(&self, mut form: Form, wanted: Likeness, replayer: &mut Replayer<'_>) -> Form {
+        let mut tried = vec![self.content(&form, replayer)];
+        // Any other case has been tried alone already.
+        if !self.failure.case.watches() {
+            tried.push(self.content(&Form::ALONE, replayer));
+        }
+        let mut replays = 0;
+        let mut size = form.parts().len();
+        while size > 0 {
+            size = size.div_ceil(2);
+            for dropped in form.parts().to_vec().chunks(size) {
+                let shorter = form.without(dropped);
+                let content = self.content(&shorter, replayer);
+                if tried.contains(&content) {
+                    continue;
+                }
+                if replays == MOST_REPLAYS_TO_SHORTEN || !replayer.may_shorten() {
+                    return form;
+                }
+                replays += 1;
+                tried.push(content);
+                let started = Instant::now();
+                if self.replay(&shorter, replayer).await >= Some(wanted) {
+                    form = shorter;
+                }
+                replayer.spent_shortening += started.elapsed();
+            }
+            if size == 1 {
+                break;
+            }
+        }
+        form
+    }
+
+    async fn fails_on_list(&self, replayer: &mut Replayer<'_>) -> Result<bool> {
+        let plan = self.plan(&Form::ALONE, replayer)?;
+        let replay = replayer.on_list(&plan, self.failure.revision()).await;
+        Ok(replay.is_some_and(|replay| self.likeness(&plan, &replay) == Likeness::Same))
+    }
+
+    /// None if no more replays may be made.
+    async fn replay(&self, form: &Form, replayer: &mut Replayer<'_>) -> Option<Likeness> {
+        let Ok(plan) = self.plan(form, replayer) else {
+            return Some(Likeness::Different);
+        };
+        let replay = replayer.on_server(&plan, self.failure.revision()).await?;
+        Some(self.likeness(&plan, &replay))
+    }
+
+    fn likeness(&self, plan: &Plan, replay: &Report) -> Likeness {
+        likeness::of_replay(self.failure, replay, plan.cases().count() - 1)
+    }
+
+    fn plan(&self, form: &Form, replayer: &Replayer<'_>) -> Result<Arc<Plan>> {
+        let mut content = self.content(form, replayer);
+        set_ids(&mut content, "replay");
+        replay::load(&content)
+    }
+
+    fn found(&self, form: &Form, doubt: Option<Doubt>, replayer: &Replayer<'_>) -> Found {
+        Found {
+            content: self.content(form, replayer),
+            doubt,
+        }
+    }
+
+    fn content(&self, form: &Form, replayer: &Replayer<'_>) -> Json {
+        let content = Content {
+            failure: self.failure,
+            report: self.report,
+            settings: replayer.settings,
+        };
+        content.file(&self.preparation(form))
+    }
+
+    fn preparation(&self, form: &Form) -> Preparation<'a> {
+        match form {
+            Form::Calls(wanted) => self.calls_with_cleanup(self.recording.with_sources(wanted)),
+            Form::Cases(wanted) => Preparation {
+                cases: wanted.iter().map(|&case| self.other_cases[case]).collect(),
+                ..Preparation::default()
+            },
+        }
+    }
+
+    /// What these calls make is removed as it was in the run, so that the case can run again.
+    fn calls_with_cleanup(&self, calls: BTreeSet<usize>) -> Preparation<'a> {
+        let cleanup = (self.calls..self.calls + self.cleanup)
+            .filter(|&position| self.recording.follows_from(position, &calls))
+            .take(MOST_CLEANUP_STEPS);
+        let all = calls.iter().copied().chain(cleanup).collect();
+        let mut steps = self.recording.steps(&all);
+        Preparation {
+            cleanup: steps.split_off(calls.len()),
+            calls: steps,
+            cases: Vec::new(),
+        }
+    }
+}
+
+/// Each `${unique}` of the run becomes one of the new case, and they stay apart.
+fn with_unique_values(mut known: Known, exchanges: &[Arc<Exchange>]) -> Known {
+    let mut values = indexmap::IndexSet::new();
+    for exchange in exchanges {
+        exchange.params.walk(&mut |_, value| {
+            values.extend(unique_values_in(value.as_str().unwrap_or_default()));
+        });
+    }
+    for (position, value) in values.iter().enumerate() {
+        known.add_template(value, &format!("${{unique}}_{}", position + 1));
+    }
+    known
+}
+
+/// Cases that may bring the fault on where plain calls do not, as with raw bytes or `answers`:
+/// the one that was running when a watcher saw it, or those that ran earlier in the same file.
+fn other_cases<'a>(failure: &SavedFailure<'a>, plan: &'a Plan) -> Vec<WrittenCase<'a>> {
+    let mut others = Vec::new();
+    if failure.case.watches() {
+        let during = failure
+            .lead_up
+            .and_then(|lead_up| lead_up.during.as_deref());
+        for file in &plan.files {
+            let running = file.cases.iter().find(|case| Some(case.id()) == during);
+            others.extend(running.map(|case| WrittenCase { file, case }));
+        }
+    } else if !failure.case.about.builtin && failure.reproduction().is_none() {
+        let file = failure.file;
+        let earlier = file
+            .cases
+            .iter()
+            .take_while(|case| case.id() != failure.case.id());
+        others.extend(earlier.map(|case| WrittenCase { file, case }));
+    }
+    others.retain(|other| {
+        !other.case.watches() && !matches!(other.case.body, Body::Shape(_) | Body::Drift(_))
+    });
+    others
+}
