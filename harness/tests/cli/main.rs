@@ -24,6 +24,8 @@ mod profiles;
 mod protocol;
 mod reports;
 mod roundtrip;
+#[cfg(unix)]
+mod saved;
 mod secrets;
 mod server_text;
 mod steps;

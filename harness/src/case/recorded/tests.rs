@@ -71,11 +71,8 @@ fn a_value_in_a_text_is_found_again_when_it_has_changed() {
             assert_eq!(template::names(matches), Ok(Vec::new()));
             let again = pattern.replace('@', second);
             let regex = fancy_regex::Regex::new(matches).unwrap();
-            assert_eq!(
-                &regex.captures(&again).unwrap().unwrap()[1],
-                second,
-                "{matches}"
-            );
+            let groups = regex.captures(again.as_str()).unwrap().unwrap();
+            assert_eq!(groups.get(1).unwrap().as_str(), second, "{matches}");
         }
     }
 }
