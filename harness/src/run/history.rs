@@ -156,11 +156,11 @@ impl History {
         Some(entry.moment_after(*number))
     }
 
-    /// Just after the last call of any tool on this revision.
-    pub fn after_last_call(&self, revision: Revision) -> Option<Moment> {
+    /// Just after the last call of any tool on this revision, before the request `end`.
+    pub fn after_last_call(&self, revision: Revision, end: usize) -> Option<Moment> {
         let (number, entry) = self
             .entries
-            .iter()
+            .range(..end)
             .rfind(|(_, entry)| entry.revision == revision && entry.exchange.calls_listed_tool)?;
         Some(entry.moment_after(*number))
     }
@@ -193,8 +193,12 @@ fn exchanges<'a>(
 /// A step is a regular request. A probe may name a real tool in a request that must be refused,
 /// and as a step that would be a call which nobody allowed.
 fn can_be_a_step(sent: &Sent) -> bool {
+    // A mended server need not have a second page.
+    let is_later_page =
+        sent.method().ends_with("/list") && sent.message["params"].get("cursor").is_some();
     sent.other.is_none()
         && !sent.probe
+        && !is_later_page
         && sent.message.get("id").is_some()
         && !matches!(
             sent.method(),
@@ -222,11 +226,7 @@ fn own_params(params: &Json) -> Json {
 
 fn kept_of(result: &Json, method: &str) -> Json {
     // Names, defaults and examples in a tool's definition are not minted.
-    if method == "tools/list" {
-        let mut cursor_only = Json::object();
-        cursor_only.set("nextCursor", kept_of(&result["nextCursor"], ""));
-        cursor_only
-    } else if size(result) <= LARGEST_RESULT {
+    if method != "tools/list" && size(result) <= LARGEST_RESULT {
         result.clone()
     } else {
         Json::Null

@@ -83,15 +83,29 @@ impl Triggers {
                 planned.case.about.builtin && finding.evidence.reproduction.is_some();
             let moment = match &finding.location.tool {
                 Some(tool) if is_generated => self.history.after_lost_call(tool, revision),
-                _ => Some(Moment {
-                    connection: self.connection,
-                    next: start,
-                }),
+                _ => self.before_case(planned, start, revision),
             };
             if let Some(moment) = moment {
                 self.mark(planned.index, revision, finding, moment);
             }
         }
+    }
+
+    fn before_case(
+        &self,
+        planned: PlannedCase<'_>,
+        start: usize,
+        revision: Revision,
+    ) -> Option<Moment> {
+        let moment = Moment {
+            connection: self.connection,
+            next: start,
+        };
+        // A check may end on a second connection, which it opened to compare with.
+        if planned.case.about.builtin && self.history.before(moment).is_empty() {
+            return self.history.after_last_call(revision, start);
+        }
+        Some(moment)
     }
 
     fn mark(&mut self, case: usize, revision: Revision, finding: &Finding, moment: Moment) {
@@ -144,7 +158,7 @@ impl Triggers {
         };
         for finding in &result.findings {
             for &revision in &finding.impact.protocols {
-                if let Some(moment) = self.history.after_last_call(revision) {
+                if let Some(moment) = self.history.after_last_call(revision, usize::MAX) {
                     self.mark(index, revision, finding, moment);
                 }
             }

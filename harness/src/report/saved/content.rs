@@ -97,7 +97,9 @@ impl Content<'_> {
         }
         self.add_calls(&mut entry, &preparation.calls);
         append(&mut entry, "cleanup", &preparation.cleanup);
-        self.pin_revisions(&mut entry);
+        if let Some(revisions) = self.pinned_revisions() {
+            entry.set("protocols", revisions);
+        }
         // Warnings that a flag or a profile made errors must fail without it too.
         let mut findings = failure.findings.iter();
         if findings.all(|finding| finding.severity == Severity::Raised) {
@@ -108,7 +110,9 @@ impl Content<'_> {
 
     fn other_entry(&self, other: &WrittenCase<'_>) -> Json {
         let mut entry = self.copy_of(other.file.document.value.pointer(&other.case.at));
-        self.pin_revisions(&mut entry);
+        if self.pinned_revisions().is_some() {
+            entry.set("protocols", json!([(self.failure.revision().as_str())]));
+        }
         entry.set("level", "warning");
         entry
     }
@@ -167,7 +171,7 @@ impl Content<'_> {
     }
 
     /// A case runs on the newest revision that suits it, where the fault may not be.
-    fn pin_revisions(&self, entry: &mut Json) {
+    fn pinned_revisions(&self) -> Option<Json> {
         let result = self.failure.result;
         let tested = if result.about.builtin {
             &self.report.server.protocols
@@ -176,10 +180,8 @@ impl Content<'_> {
         };
         let failed = &self.failure.first().impact.protocols;
         let were_chosen = matches!(self.settings.protocols, Protocols::Exactly(_));
-        if !failed.is_empty() && (were_chosen || failed.len() < tested.len()) {
-            let names = failed.iter().map(|revision| revision.as_str());
-            entry.set("protocols", names.collect::<Json>());
-        }
+        let needs_pin = !failed.is_empty() && (were_chosen || failed.len() < tested.len());
+        needs_pin.then(|| failed.iter().map(|revision| revision.as_str()).collect())
     }
 
     /// Puts in the value of each `--var`. Hiding secrets afterwards turns a secret value back into

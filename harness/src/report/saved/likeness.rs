@@ -4,7 +4,7 @@ use super::failure::SavedFailure;
 use crate::case::Body;
 use crate::model::exchange::{gist, without_ids};
 use crate::model::finding::{Finding, Severity};
-use crate::model::results::{CONNECTION_ID, Report, Status};
+use crate::model::results::{CONNECTION_ID, Report, Role, Status};
 
 /// In the message of a step, a shorter number is a value, such as a count, and no id.
 const SHORTEST_ID: usize = 4;
@@ -54,7 +54,14 @@ fn of_finding(failure: &SavedFailure<'_>, again: &Finding) -> Likeness {
         let is_one_call = reproduction.get("steps").is_some();
         return same_if(again.kind == first.kind || (is_one_call && again.kind.is_none()));
     }
-    if again.location.tool != first.location.tool || again.kind != first.kind {
+    // The name of a tool that appears during a run may hold a number that differs each time.
+    let is_same_tool = again.location.tool == first.location.tool
+        || (failure.result.role == Role::Probes
+            && have_same_gist(
+                again.location.tool.as_deref(),
+                first.location.tool.as_deref(),
+            ));
+    if !is_same_tool || again.kind != first.kind {
         return Likeness::Different;
     }
     // "Expected 2, got 1" after "expected 2, got 3" is a case that lacks an earlier call.

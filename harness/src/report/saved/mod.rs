@@ -9,6 +9,7 @@ mod folder;
 mod likeness;
 mod replay;
 mod search;
+mod suspects;
 
 pub(crate) use folder::{save, slug};
 pub(crate) use replay::Replayer;

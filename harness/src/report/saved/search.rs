@@ -5,24 +5,25 @@
 //! dropping what a replay shows is not needed.
 
 use super::content::{Content, Preparation, set_ids};
-use super::failure::{SavedFailure, WrittenCase};
+use super::failure::SavedFailure;
 use super::likeness::{self, Likeness};
 use super::replay::{self, Replayer};
+use super::suspects::{self, Suspects};
 use crate::base::error::Result;
 use crate::base::json::Json;
-use crate::case::Body;
 use crate::case::recorded::{Known, Recording};
 use crate::drive::unique_values_in;
-use crate::model::exchange::Exchange;
+use crate::model::exchange::{Answer, Exchange};
 use crate::model::results::Report;
 use crate::run::Plan;
+use crate::schema::generate;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
 /// How many of the latest calls are tried, in turn.
 const CALL_COUNTS: [usize; 3] = [1, 8, usize::MAX];
-const MOST_REPLAYS_TO_SHORTEN: usize = 12;
+const MOST_REPLAYS_TO_SHORTEN: usize = 16;
 const MOST_CLEANUP_STEPS: usize = 10;
 
 /// Why it is not known that a saved case shows its fault. It is worded to follow a colon.
@@ -74,7 +75,7 @@ pub(super) struct Search<'a> {
     recording: Recording,
     calls: usize,
     cleanup: usize,
-    other_cases: Vec<WrittenCase<'a>>,
+    other_cases: Suspects<'a>,
 }
 
 impl<'a> Search<'a> {
@@ -86,7 +87,10 @@ impl<'a> Search<'a> {
     ) -> Self {
         let calls = failure.lead_up.map_or(&[][..], |lead_up| &lead_up.calls);
         let cleanup = failure.lead_up.map_or(&[][..], |lead_up| &lead_up.cleanup);
-        let exchanges = [calls, cleanup].concat();
+        let mut exchanges = [calls, cleanup].concat();
+        if let Some(last) = exchanges[..calls.len()].last_mut() {
+            excuse_forbidden(last, report);
+        }
         let known = with_unique_values(known.clone(), &exchanges);
         Self {
             failure,
@@ -94,7 +98,7 @@ impl<'a> Search<'a> {
             recording: Recording::new(exchanges, known),
             calls: calls.len(),
             cleanup: cleanup.len(),
-            other_cases: other_cases(failure, plan),
+            other_cases: suspects::cases(failure, plan, report),
         }
     }
 
@@ -145,9 +149,7 @@ impl<'a> Search<'a> {
             let first = self.calls.saturating_sub(count);
             forms.push(Form::Calls((first..self.calls).collect()));
         }
-        if !self.other_cases.is_empty() {
-            forms.push(Form::Cases((0..self.other_cases.len()).collect()));
-        }
+        forms.extend(self.other_cases.groups.iter().cloned().map(Form::Cases));
         forms.dedup();
         forms
     }
@@ -232,7 +234,10 @@ impl<'a> Search<'a> {
         match form {
             Form::Calls(wanted) => self.calls_with_cleanup(self.recording.with_sources(wanted)),
             Form::Cases(wanted) => Preparation {
-                cases: wanted.iter().map(|&case| self.other_cases[case]).collect(),
+                cases: wanted
+                    .iter()
+                    .map(|&case| self.other_cases.cases[case])
+                    .collect(),
                 ..Preparation::default()
             },
         }
@@ -267,28 +272,14 @@ fn with_unique_values(mut known: Known, exchanges: &[Arc<Exchange>]) -> Known {
     known
 }
 
-/// Cases that may bring the fault on where plain calls do not, as with raw bytes or `answers`:
-/// the one that was running when a watcher saw it, or those that ran earlier in the same file.
-fn other_cases<'a>(failure: &SavedFailure<'a>, plan: &'a Plan) -> Vec<WrittenCase<'a>> {
-    let mut others = Vec::new();
-    if failure.case.watches() {
-        let during = failure
-            .lead_up
-            .and_then(|lead_up| lead_up.during.as_deref());
-        for file in &plan.files {
-            let running = file.cases.iter().find(|case| Some(case.id()) == during);
-            others.extend(running.map(|case| WrittenCase { file, case }));
-        }
-    } else if !failure.case.about.builtin && failure.reproduction().is_none() {
-        let file = failure.file;
-        let earlier = file
-            .cases
-            .iter()
-            .take_while(|case| case.id() != failure.case.id());
-        others.extend(earlier.map(|case| WrittenCase { file, case }));
+/// A server may have taken arguments that its own schema forbids, and a mended one would not.
+fn excuse_forbidden(call: &mut Arc<Exchange>, report: &Report) {
+    if let (Some(name), Some(listing)) = (call.tool(), &report.listing)
+        && let Some(tool) = listing.find(name)
+        && let Some(arguments) = call.params.get("arguments")
+        && let Ok((_, validator)) = generate::read(&tool["inputSchema"])
+        && validator.is_valid(arguments) == Ok(false)
+    {
+        Arc::make_mut(call).answer = Answer::Other;
     }
-    others.retain(|other| {
-        !other.case.watches() && !matches!(other.case.body, Body::Shape(_) | Body::Drift(_))
-    });
-    others
 }
