@@ -257,7 +257,7 @@ fn read_fails(field: &Field<'_>) -> Result<Wanted> {
         Json::Bool(true) => Ok(Wanted::Failure),
         Json::Bool(false) => Ok(Wanted::Success),
         Json::String(word) if word == ANY_REPLY => Ok(Wanted::Anything),
-        _ => Err(field.must_be("true, false or maybe")),
+        _ => Err(field.must_be("true or false, or maybe")),
     }
 }
 

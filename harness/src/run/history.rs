@@ -148,6 +148,14 @@ impl History {
         exchanges(later.filter(|entry| entry.is_cleanup), moment.connection)
     }
 
+    /// Just before the request with this number, on its connection.
+    pub fn just_before(&self, number: usize) -> Option<Moment> {
+        Some(Moment {
+            connection: self.entries.get(&number)?.connection,
+            next: number,
+        })
+    }
+
     /// Just after the first call of this tool that got no reply.
     pub fn after_lost_call(&self, tool: &str, revision: Revision) -> Option<Moment> {
         let (number, entry) = self.entries.iter().find(|(_, entry)| {

@@ -20,8 +20,7 @@ pub(super) struct Triggers {
     marks: HashMap<(usize, Revision), Vec<Mark>>,
     /// By the number of a watching case and a connection, the [`weight`] of its findings so far.
     weights: HashMap<(usize, usize), usize>,
-    /// The connection of the latest traffic, and the id of the case that began last.
-    connection: usize,
+    /// The id of the case that began last.
     running: Option<String>,
 }
 
@@ -35,7 +34,6 @@ struct Mark {
 
 impl Triggers {
     pub fn see(&mut self, seen: &Seen<'_>) {
-        self.connection = seen.connection;
         self.history.see(seen);
     }
 
@@ -97,15 +95,13 @@ impl Triggers {
         start: usize,
         revision: Revision,
     ) -> Option<Moment> {
-        let moment = Moment {
-            connection: self.connection,
-            next: start,
-        };
-        // A check may end on a second connection, which it opened to compare with.
-        if planned.case.about.builtin && self.history.before(moment).is_empty() {
+        let moment = self.history.just_before(start);
+        // A check may send no regular request, or send it on a connection of its own.
+        if planned.case.about.builtin && moment.is_none_or(|at| self.history.before(at).is_empty())
+        {
             return self.history.after_last_call(revision, start);
         }
-        Some(moment)
+        moment
     }
 
     fn mark(&mut self, case: usize, revision: Revision, finding: &Finding, moment: Moment) {

@@ -148,6 +148,12 @@ impl Content<'_> {
             "setup"
         };
         entry.set(key, [calls, entry[key].items()].concat());
+        // The parts of a case are written in the order in which they run.
+        for later in ["steps", "roundtrip", "cleanup"] {
+            if let Some(part) = entry.remove(later) {
+                entry.set(later, part);
+            }
+        }
     }
 
     /// Writes the lists out in place of their files, `before` with only the tools that failed.
