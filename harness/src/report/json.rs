@@ -1,6 +1,6 @@
 //! The JSON report. Its schema is reports/schemas/run.json.
 
-use super::summary;
+use super::{gaps, summary};
 use crate::base::json::{Json, Map, json, surrogate};
 use crate::base::{secrets, text};
 use crate::judge::drift::Diff;
@@ -55,12 +55,26 @@ fn to_json(report: &Report) -> Json {
         "seconds": seconds(report.seconds),
         "summary": counts,
         "verdicts": verdicts,
+        "not_tested": not_tested(report),
         "clients": clients,
         "results": report.results.iter().map(result).collect::<Json>()
     });
     secrets::redact_json(&mut whole);
     spell_out_lone_surrogates(&mut whole);
     whole
+}
+
+fn not_tested(report: &Report) -> Json {
+    let revisions: Json = report
+        .untested_revisions
+        .iter()
+        .map(|(revision, reason)| json!({"protocol": revision.as_str(), "reason": reason}))
+        .collect();
+    json!({
+        "tools": gaps::uncalled_tools(report),
+        "protocols": revisions,
+        "cases": gaps::left_out_cases(report)
+    })
 }
 
 fn client(grid: &Grid, column: &Column) -> Json {

@@ -4,7 +4,7 @@
 
 use super::findings::{self, Colors};
 use super::outline::{self, FACT_CHARACTERS};
-use super::{clients, summary};
+use super::{clients, gaps, summary};
 use crate::base::text;
 use crate::model::grid::Grid;
 use crate::model::results::{CaseResult, Report};
@@ -22,6 +22,7 @@ pub(super) fn to_markdown(report: &Report) -> String {
     let name = code(&summary::server_name(report));
     let mut out = format!("## MCP conformance: {name}\n");
     out += &verdict_table(report);
+    out += &gap_list(report);
     if !report.clients.columns.is_empty() {
         out += &client_table(&report.clients);
     }
@@ -48,6 +49,18 @@ fn verdict_table(report: &Report) -> String {
         out += &format!("| {title} | **{verdict}** | {} |\n", summary.counts());
     }
     out
+}
+
+fn gap_list(report: &Report) -> String {
+    let mut out = String::new();
+    for gap in gaps::notes(report) {
+        out += &format!("- {}: {}\n", gap.label, code(&gap.text));
+    }
+    if out.is_empty() {
+        out
+    } else {
+        format!("\n{out}")
+    }
 }
 
 fn client_table(grid: &Grid) -> String {

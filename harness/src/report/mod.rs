@@ -3,6 +3,7 @@
 // The formats of report files, and their table.
 mod badge;
 mod formats;
+mod gaps;
 mod html;
 mod json;
 pub(crate) mod junit;

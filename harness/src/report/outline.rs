@@ -1,6 +1,7 @@
 //! What the Markdown and HTML reports both hold: the facts of the run, its findings by section, and
 //! what was not tested.
 
+use super::gaps;
 use super::note::Note;
 use crate::base::text;
 use crate::model::about::Family;
@@ -79,15 +80,13 @@ pub(super) fn untested(report: &Report) -> Vec<Untested<'_>> {
             ids.push(&result.about.id);
         }
     }
-    if let Some(listing) = &report.listing {
-        let tools = listing.catalog.names();
-        let uncalled = tools.filter(|name| !report.called.contains(*name));
-        by_reason.insert("Tools that were never called".into(), uncalled.collect());
-    }
-    let left_out = report.left_out.iter().map(|about| about.id.as_str());
+    by_reason.insert(
+        "Tools that were never called".into(),
+        gaps::uncalled_tools(report),
+    );
     by_reason.insert(
         "Cases left out by a filter or shard".into(),
-        left_out.collect(),
+        gaps::left_out_cases(report),
     );
     by_reason
         .into_iter()

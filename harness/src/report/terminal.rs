@@ -3,6 +3,7 @@
 use super::clients;
 use super::findings::{self, Colors, safe};
 use super::formats::Syntax;
+use super::gaps;
 use super::github::without_commands;
 use super::summary::{self, AreaSummary};
 use crate::base::secrets::{redact, redact_name};
@@ -51,6 +52,10 @@ pub(crate) fn closing(report: &Report) -> String {
     out.push('\n');
     for area in summary::areas(report) {
         out += &verdict_line(&area);
+    }
+    for gap in gaps::notes(report) {
+        let label = format!("{}:", gap.label);
+        out += &format!("  {label:<AREA_WIDTH$} {}\n", safe(&gap.text));
     }
     out + &redact(&client_table(&report.clients))
 }

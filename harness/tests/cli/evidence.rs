@@ -1,6 +1,7 @@
 //! What was not seen is no pass, and the reports say what that was.
 
-use crate::support::Folder;
+use crate::support::{Folder, SCRIPTED, plain_tool};
+use serde_json::json;
 
 const DEAD: &str = "roundtrip/every-revision";
 const REFUSES_ALL: &str = "--fault refuses-modern-calls --fault fails-legacy-calls";
@@ -70,4 +71,35 @@ fn replays_keep_within_the_budget_of_calls() {
         .run("roundtrip/ --call echo --max-calls 10 -- @ serve faulty --fault fails-legacy-calls")
         .exits(0);
     assert_eq!(output.status(DEAD), "skipped");
+}
+
+#[test]
+fn every_report_names_what_was_not_tested() {
+    let tools = format!("tools:\n{}{}", plain_tool("a"), plain_tool("b"));
+    let folder = Folder::new().with("server.yaml", tools);
+    let output = folder
+        .run(&format!(
+            "--call a --skip portable/no-ref --markdown r.md --html r.html {SCRIPTED}"
+        ))
+        .exits(0);
+    for shown in [
+        output.stdout.clone(),
+        folder.read("r.md"),
+        folder.read("r.html"),
+    ] {
+        assert!(shown.contains("1 of 2 tools (b)"), "{shown}");
+        assert!(
+            shown.contains("1 case, by a filter or shard (portable/no-ref)"),
+            "{shown}"
+        );
+    }
+    assert_eq!(
+        output.report["not_tested"],
+        json!({"tools": ["b"], "protocols": [], "cases": ["portable/no-ref"]})
+    );
+    let whole = folder.run(&format!("--call '*' {SCRIPTED}")).stdout;
+    assert!(
+        !whole.contains("never called") && !whole.contains("left out:"),
+        "{whole}"
+    );
 }

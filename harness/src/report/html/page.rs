@@ -6,6 +6,7 @@ use crate::base::text;
 use crate::model::grid::{Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
 use crate::report::clients;
+use crate::report::gaps;
 use crate::report::groups::{self, FindingGroup};
 use crate::report::note::Note;
 use crate::report::outline::{self, ReportSection, Untested};
@@ -25,6 +26,7 @@ const TOOL_CHARACTERS: usize = 130;
 struct HtmlPage<'a> {
     server_name: String,
     areas: Vec<AreaSummary<'a>>,
+    gaps: Vec<Note>,
     grid: &'a Grid,
     tool_rows: Vec<ToolRow>,
     sections: Vec<ReportSection<'a>>,
@@ -44,6 +46,7 @@ pub(crate) fn to_html(report: &Report) -> Result<String> {
     let page = HtmlPage {
         server_name: summary::server_name(report),
         areas: summary::areas(report),
+        gaps: gaps::notes(report),
         grid: &report.clients,
         tool_rows: worst_tools(&report.clients),
         sections: outline::sections(report),

@@ -1,0 +1,81 @@
+//! The lines under the verdicts, which say what the verdicts do not speak for.
+
+use super::note::Note;
+use crate::base::text;
+use crate::model::results::Report;
+use indexmap::IndexSet;
+
+const MOST_NAMES: usize = 3;
+const NAME_CHARACTERS: usize = 40;
+const REASON_CHARACTERS: usize = 200;
+
+/// "never called: 2 of 3 tools (get and put)", and the like. A run that left nothing out has none.
+pub(super) fn notes(report: &Report) -> Vec<Note> {
+    let mut notes = Vec::new();
+    let uncalled = uncalled_tools(report);
+    if !uncalled.is_empty() {
+        let listed = text::count(listed_tools(report).len(), "tool");
+        let text = format!("{} of {listed} ({})", uncalled.len(), some_of(&uncalled));
+        notes.push(Note::new("never called", text));
+    }
+    for (revision, reason) in &report.untested_revisions {
+        let reason = text::clip(reason, REASON_CHARACTERS);
+        notes.push(Note::new("not tested on", format!("{revision} ({reason})")));
+    }
+    let left_out = left_out_cases(report);
+    if !left_out.is_empty() {
+        let cases = text::count(left_out.len(), "case");
+        let text = format!("{cases}, by a filter or shard ({})", some_of(&left_out));
+        notes.push(Note::new("left out", text));
+    }
+    notes
+}
+
+pub(super) fn uncalled_tools(report: &Report) -> Vec<&str> {
+    let listed = listed_tools(report).into_iter();
+    listed
+        .filter(|name| !report.called.contains(*name))
+        .collect()
+}
+
+pub(super) fn left_out_cases(report: &Report) -> Vec<&str> {
+    let cases = report.left_out.iter();
+    cases.map(|about| about.id.as_str()).collect()
+}
+
+fn listed_tools(report: &Report) -> IndexSet<&str> {
+    let listings = report.listing.iter();
+    listings
+        .flat_map(|listing| listing.catalog.names())
+        .collect()
+}
+
+fn some_of(names: &[&str]) -> String {
+    let clipped = names.iter().map(|name| text::clip(name, NAME_CHARACTERS));
+    text::list(clipped, MOST_NAMES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{json, terminal};
+    use super::*;
+    use crate::model::revision::Revision;
+
+    #[test]
+    fn an_untested_revision_is_named_with_its_reason() {
+        let report = Report {
+            untested_revisions: vec![(Revision::NEWEST, "no\nanswer".to_owned())],
+            ..Report::default()
+        };
+        let closing = terminal::closing(&report);
+        let line = closing.lines().last().unwrap();
+        assert!(
+            line.starts_with("  not tested on: 2026-07-28 (no"),
+            "{closing}"
+        );
+        let written = crate::base::json::parse(json::to_text(&report, None).as_str()).unwrap();
+        let revision = &written["not_tested"]["protocols"][0];
+        assert_eq!(revision["protocol"].as_str(), Some("2026-07-28"));
+        assert_eq!(revision["reason"].as_str(), Some("no\nanswer"));
+    }
+}
