@@ -1,6 +1,7 @@
 //! What the specification asks of a tool's definition, where a JSON Schema cannot say it.
 
 use super::messages;
+use super::part::name_in_findings;
 use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::model::catalog::name_of;
@@ -40,7 +41,7 @@ pub(super) fn members(tool: &Json, revision: Revision) -> Vec<Finding> {
             "" => format!("the definition {}", fault.problem),
             member => format!("{member} {}", fault.problem),
         };
-        let message = format!("In {}, {cause}", name_of(tool));
+        let message = format!("In {}, {cause}", name_in_findings(tool));
         findings.push(Finding::error(message).at(fault.pointer).cause(cause));
     }
     findings
@@ -118,10 +119,13 @@ fn unresolved(
     let holder = format!("/{side}{}", graph.nodes[reference.from].pointer);
     let target = text::clip(reference.text, LONGEST_QUOTED_REFERENCE);
     let cause = format!("refers to \"{target}\", {problem}");
-    let finding = Finding::new(level, format!("The {side} of {} {cause}", name_of(tool)))
-        .at(pointer::join(&holder, reference.keyword))
-        .kind(if is_reachable { "reachable" } else { "unused" })
-        .cause(cause);
+    let finding = Finding::new(
+        level,
+        format!("The {side} of {} {cause}", name_in_findings(tool)),
+    )
+    .at(pointer::join(&holder, reference.keyword))
+    .kind(if is_reachable { "reachable" } else { "unused" })
+    .cause(cause);
     Some(finding)
 }
 

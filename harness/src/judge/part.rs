@@ -36,7 +36,7 @@ impl SchemaNode<'_> {
 
 impl Part<'_> {
     pub fn tool_name(&self) -> &str {
-        name_of(self.tool)
+        name_in_findings(self.tool)
     }
 }
 
@@ -51,4 +51,11 @@ pub(crate) fn parameter_name(at: &str) -> Option<String> {
         }
     }
     name.map(Into::into)
+}
+
+/// Each finding holds a copy of its tool's name, so one of absurd length is cut.
+pub(super) fn name_in_findings(tool: &Json) -> &str {
+    const MOST_BYTES: usize = 512;
+    let name = name_of(tool);
+    &name[..name.floor_char_boundary(MOST_BYTES)]
 }

@@ -71,3 +71,24 @@ fn a_change_that_cannot_be_validated_in_bounds_is_undecided() {
         .exits(1)
         .says("neither shown nor ruled out");
 }
+
+#[test]
+fn findings_past_the_limit_for_one_tool_leave_the_rule_unjudged() {
+    let properties: serde_json::Map<_, _> =
+        (0..2100).map(|n| (format!("p{n}"), json!({}))).collect();
+    let output = Folder::new()
+        .with(
+            "a.yaml",
+            "cases: [{id: a, shape: {each: property, must: {required: [type]}}}]",
+        )
+        .with("tools.json", tools(&json!({"properties": properties})))
+        .run("--no-builtin --cases a.yaml --tools tools.json")
+        .exits(1);
+    let messages = output.messages("a");
+    assert_eq!(messages.len(), 2001);
+    assert!(
+        messages
+            .iter()
+            .any(|message| message.contains("past the limit of 2000"))
+    );
+}

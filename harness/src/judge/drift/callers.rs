@@ -116,7 +116,7 @@ impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
     ) -> Formula {
         let before = old.whole().with_tests();
         let after = new.whole();
-        let forms = old.object_forms(&mut self.solver.terms);
+        let forms = old.object_forms(self.solver);
         let members = match self.by_tag(&forms, new, depth) {
             Some(members) => members,
             None => self.members(&before, &after, SpokenOf::Named, depth),
@@ -158,7 +158,7 @@ impl<'v, 'a> CallerWalk<'_, 'v, 'a> {
         if !is_tagged_union(forms) {
             return None;
         }
-        let new_forms = new.object_forms(&mut self.solver.terms);
+        let new_forms = new.object_forms(self.solver);
         // For each form: all its values, and those of them that use no new member.
         let mut in_form = Vec::new();
         let mut allowed = Vec::new();

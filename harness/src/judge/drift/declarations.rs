@@ -178,9 +178,7 @@ impl<'v, 'a> DeclarationWalk<'_, 'v, 'a> {
     }
 
     fn objects(&mut self, pair: &PlacePair<'v, 'a>) {
-        let OldAndNew { old, new } = pair
-            .places
-            .map(|place| place.object_forms(&mut self.solver.terms));
+        let OldAndNew { old, new } = pair.places.map(|place| place.object_forms(self.solver));
         if let ([old], [new]) = (&old[..], &new[..]) {
             self.members(pair, old, new);
             return;

@@ -13,6 +13,8 @@ use indexmap::IndexMap;
 const MOST_FORMS: usize = 512;
 /// The same for the choices of branches that are tried on the way to them.
 const MOST_CHOICES: usize = 4 * MOST_FORMS;
+/// Looking for a node in a list of this many takes a step of the solver's budget.
+const COMPARISONS_PER_STEP: usize = 256;
 /// A member that lists more values is no tag, and would make matching forms slow.
 const MOST_TAG_VALUES: usize = 32;
 
@@ -49,7 +51,7 @@ impl<'v, 'a> SchemaPlace<'v, 'a> {
     }
 
     /// One form for each choice of branches that an object could take.
-    pub fn object_forms(&self, terms: &mut Terms) -> Vec<SchemaForm<'v, 'a>> {
+    pub fn object_forms(&self, solver: &mut Solver) -> Vec<SchemaForm<'v, 'a>> {
         let version = self.version;
         let mut forms = Vec::new();
         let mut choices = vec![Vec::new()];
@@ -59,10 +61,19 @@ impl<'v, 'a> SchemaPlace<'v, 'a> {
             };
             let roots = [&self.roots[..], &branches].concat();
             let certain = version.source.certain(&roots);
+            let comparisons =
+                certain.len() * (branches.len() + certain.len()) / COMPARISONS_PER_STEP;
+            if solver.spend(certain.len() + comparisons).is_none() {
+                break;
+            }
             if let Some(union) = undecided_union(version, &certain, &branches) {
                 // In reverse, so that the first branch is the first to be popped.
                 for branch in union.into_iter().rev() {
-                    if admits(terms, version.compiled.formula(branch), ValueKind::Object) {
+                    if admits(
+                        &mut solver.terms,
+                        version.compiled.formula(branch),
+                        ValueKind::Object,
+                    ) {
                         choices.push([&branches[..], &[branch]].concat());
                     }
                 }

@@ -1,5 +1,6 @@
 //! `shape` cases: selecting the parts of a tool list, and applying rules to them.
 
+mod kept;
 mod parts;
 mod rule;
 mod side;

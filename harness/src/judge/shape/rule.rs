@@ -1,6 +1,8 @@
 //! One `shape` case, with its variables filled in, and what it has found so far.
 
+use super::kept::KeptFindings;
 use super::side::SchemaSide;
+use crate::base::interrupt;
 use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::case::template::{self, Lookup};
@@ -12,6 +14,7 @@ use crate::model::catalog::{Listing, name_of};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::schema::UserSchema;
+use crate::talk::session::Failure;
 use std::time::{Duration, Instant};
 use wildmatch::WildMatch;
 
@@ -25,7 +28,8 @@ pub(crate) struct Rule<'a> {
     expanded_when: Option<UserSchema>,
     tools_selected: usize,
     parts_seen: usize,
-    findings: Vec<Finding>,
+    findings: KeptFindings,
+    was_interrupted: bool,
     pub spent: Duration,
 }
 
@@ -78,7 +82,8 @@ impl<'a> Rule<'a> {
             expanded_when,
             tools_selected: 0,
             parts_seen: 0,
-            findings: Vec::new(),
+            findings: KeptFindings::default(),
+            was_interrupted: false,
             spent: Duration::ZERO,
         })
     }
@@ -115,11 +120,15 @@ impl<'a> Rule<'a> {
             let key = side.key();
             let finding = Finding::error(format!("{name} has no `{key}`"));
             self.findings
-                .push(finding.tool(name).at(pointer::join("", key)));
+                .add(tool, finding.tool(name).at(pointer::join("", key)));
         }
     }
 
     pub(super) fn apply(&mut self, part: &Part<'_>) {
+        if interrupt::is_signalled() {
+            self.was_interrupted = true;
+            return;
+        }
         let started = Instant::now();
         self.parts_seen += 1;
         let found = self.test(part).unwrap_or_else(|problem| {
@@ -127,7 +136,7 @@ impl<'a> Rule<'a> {
             vec![Finding::unjudged(message)]
         });
         for finding in found {
-            self.findings.push(self.complete(finding, part));
+            self.findings.add(part.tool, self.complete(finding, part));
         }
         self.spent += started.elapsed();
     }
@@ -209,9 +218,12 @@ impl<'a> Rule<'a> {
         finding
     }
 
-    pub fn outcome(self, listing: &Listing) -> Outcome {
-        if !self.findings.is_empty() {
-            return self.findings.into();
+    pub fn outcome(mut self, listing: &Listing) -> Outcome {
+        if self.was_interrupted {
+            self.findings.all.push(Failure::interrupted().finding());
+        }
+        if !self.findings.all.is_empty() {
+            return self.findings.all.into();
         }
         if self.tools_selected == 0
             && let Some(glob) = &self.tool

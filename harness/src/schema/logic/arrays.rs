@@ -7,6 +7,7 @@
 use super::doubt::Doubt;
 use super::facts::{Fact, Sizes};
 use super::outcome::SearchResult;
+use super::solve::{LARGEST_VALUE, steps_to_copy};
 use super::solver::Solver;
 use super::terms::{Formula, Term};
 use super::trails::Trails;
@@ -240,11 +241,17 @@ impl Solver {
 
     fn values(&mut self, plan: &[Formula]) -> SearchResult {
         let mut items = Vec::new();
+        let mut size = 0;
         for goal in plan {
-            match self.solve([*goal]) {
-                SearchResult::Found(item) => items.push(item),
+            let item = match self.solve([*goal]) {
+                SearchResult::Found(item) => item,
                 none => return none,
+            };
+            size += steps_to_copy(&item);
+            if size > LARGEST_VALUE {
+                return SearchResult::Unknown(Doubt::TooLarge);
             }
+            items.push(item);
         }
         SearchResult::Found(Json::Array(items))
     }

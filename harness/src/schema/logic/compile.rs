@@ -76,6 +76,8 @@ pub(super) struct Compiler<'a, 'c> {
     strict: Option<&'c Compiled<'a>>,
     /// Whether `default` and `examples` become hints.
     pub examples: bool,
+    /// The work that the `unevaluated` keywords have taken.
+    pub unevaluated_steps: usize,
     done: Compiled<'a>,
     /// The nodes that are being compiled, outermost first.
     open: Vec<usize>,
@@ -95,6 +97,7 @@ impl<'a, 'c> Compiler<'a, 'c> {
             waivers,
             strict: None,
             examples: false,
+            unevaluated_steps: 0,
             done,
             open: Vec::new(),
             links: IndexMap::new(),

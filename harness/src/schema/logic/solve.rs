@@ -17,6 +17,10 @@ use crate::base::limits::MAX_DEPTH;
 const SHALLOW_LEVELS: [usize; 5] = [2, 3, 4, 6, 9];
 const SHALLOW_STEPS: usize = 20_000;
 const BYTES_COPIED_PER_STEP: usize = 64;
+const VALUES_MEASURED_PER_STEP: usize = 4;
+/// The size of one value, and of all that are remembered, in steps to copy them.
+pub(super) const LARGEST_VALUE: usize = 250_000;
+const MOST_REMEMBERED: usize = 250_000;
 
 impl Solver {
     /// A small value that satisfies all of `goals`.
@@ -33,12 +37,7 @@ impl Solver {
                 }
             }
         }
-        match self.solve([goal]) {
-            SearchResult::Found(value) if depth(&value) > MAX_DEPTH => {
-                SearchResult::Unknown(Doubt::TooLarge)
-            }
-            outcome => outcome,
-        }
+        self.solve([goal])
     }
 
     fn solve_shallow(&mut self, goal: Formula, levels: usize) -> SearchResult {
@@ -75,6 +74,7 @@ impl Solver {
                 projected => self.search(kind, projected),
             }
         });
+        let outcome = unless_too_large(outcome);
         let met_again = self.open.pop().is_some_and(|open| open.met_again);
         if outcome == SearchResult::Empty {
             self.emptied.push(goal);
@@ -88,9 +88,23 @@ impl Solver {
         let may_be_cut_short =
             self.most_levels.is_some() && matches!(outcome, SearchResult::Unknown(_));
         if !may_be_cut_short {
-            self.solved.insert(goal, outcome.clone());
+            self.remember(goal, &outcome);
         }
         outcome
+    }
+
+    /// Each level of a value is a goal of its own, so remembering all would hold it many times.
+    fn remember(&mut self, goal: Formula, outcome: &SearchResult) {
+        if let SearchResult::Found(value) = outcome {
+            let size = steps_to_copy(value);
+            self.spend(size / VALUES_MEASURED_PER_STEP);
+            if self.remembered + size > MOST_REMEMBERED {
+                self.spend(size);
+                return;
+            }
+            self.remembered += size;
+        }
+        self.solved.insert(goal, outcome.clone());
     }
 
     /// The outcome of a goal that was solved before, at the cost of copying it.
@@ -121,6 +135,17 @@ impl Solver {
     }
 }
 
+fn unless_too_large(outcome: SearchResult) -> SearchResult {
+    match &outcome {
+        SearchResult::Found(value)
+            if depth(value) > MAX_DEPTH || steps_to_copy(value) > LARGEST_VALUE =>
+        {
+            SearchResult::Unknown(Doubt::TooLarge)
+        }
+        _ => outcome,
+    }
+}
+
 /// The items of an array, or the values of an object's members.
 fn inner_values(value: &Json) -> impl Iterator<Item = &Json> {
     let members = value.members().map(|(_, member)| member);
@@ -134,7 +159,7 @@ fn depth(value: &Json) -> usize {
         .unwrap_or(0)
 }
 
-fn steps_to_copy(value: &Json) -> usize {
+pub(super) fn steps_to_copy(value: &Json) -> usize {
     let text_bytes = value.as_str().map_or(0, str::len);
     let inner: usize = inner_values(value).map(steps_to_copy).sum();
     1 + text_bytes / BYTES_COPIED_PER_STEP + inner

@@ -50,14 +50,15 @@ pub(crate) struct Solver {
     /// One goal for each level of the value that is being built, outermost first.
     pub(super) open: Vec<OpenGoal>,
     pub(super) solved: HashMap<Formula, SearchResult, RandomState>,
+    /// The size of the values in `solved`, in steps to copy them.
+    pub(super) remembered: usize,
     /// The goals that were found empty, in order. Some assumed that an open goal is empty too.
     pub(super) emptied: Vec<Formula>,
 }
 
 impl Solver {
-    /// `budget` is the number of steps for all of its searches together. After a signal it has none.
+    /// `budget` is the number of steps for all of its searches together.
     pub fn new(taste: Taste, budget: usize) -> Self {
-        let budget = if interrupt::is_signalled() { 0 } else { budget };
         Self {
             terms: Terms::default(),
             taste,
@@ -66,6 +67,7 @@ impl Solver {
             most_levels: None,
             open: Vec::new(),
             solved: HashMap::default(),
+            remembered: 0,
             emptied: Vec::new(),
         }
     }
@@ -80,8 +82,11 @@ impl Solver {
         self.budget = self.budget.min(steps);
     }
 
-    /// `None` once the budget is gone.
+    /// `None` once the budget is gone. A signal takes all of it.
     pub fn spend(&mut self, steps: usize) -> Option<()> {
+        if interrupt::is_signalled() {
+            self.budget = 0;
+        }
         self.budget = self.budget.saturating_sub(steps);
         (self.budget > 0).then_some(())
     }

@@ -15,6 +15,11 @@ use std::collections::BTreeMap;
 /// Each subschema that evaluates patterns or items under a guard doubles the number of cases.
 const MOST_GUARDS: usize = 8;
 const MOST_SUBSCHEMAS: usize = 2_000;
+/// For all such keywords of a schema. In a chain, each depends on all that follow it.
+const MOST_STEPS: usize = 100_000;
+/// A guard holds the conditions of all subschemas on the way, of which there can be as many as
+/// have been found.
+const CONDITIONS_PER_STEP: usize = 64;
 
 /// A subschema that applies to the value wherever `guard` holds.
 #[derive(Clone, Copy)]
@@ -131,7 +136,10 @@ impl Compiler<'_, '_> {
         }];
         let mut next = 0;
         while let Some(&parent) = found.get(next) {
-            if found.len() > MOST_SUBSCHEMAS || has_unknown_target(self.source, parent.node) {
+            let names = self.source.named(parent.node, "properties").count();
+            self.unevaluated_steps += 1 + names + found.len() / CONDITIONS_PER_STEP;
+            let is_too_much = found.len() > MOST_SUBSCHEMAS || self.unevaluated_steps > MOST_STEPS;
+            if is_too_much || has_unknown_target(self.source, parent.node) {
                 return None;
             }
             for (condition, node) in self.children_in_place(parent.node) {

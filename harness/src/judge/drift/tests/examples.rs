@@ -450,3 +450,19 @@ fn a_keyword_is_compared_with_that_of_the_matching_branch() {
     let message = &diff.changes[0].message;
     assert!(message.contains("from 20 to 10"), "{message}");
 }
+
+#[test]
+fn a_witness_too_deep_to_send_is_not_built() {
+    let chain = |last: &str| {
+        let mut definitions = json!({"d400": {"type": last}});
+        for index in 0..400 {
+            let next = json!({"$ref": format!("#/$defs/d{}", index + 1)});
+            definitions.set(format!("d{index}"), holding(next));
+        }
+        json!({"$ref": "#/$defs/d0", "$defs": definitions})
+    };
+    assert_eq!(
+        input(chain("string"), chain("null")).verdict(),
+        Verdict::Undecided
+    );
+}
