@@ -244,7 +244,7 @@ impl Probe<'_> {
                 self.expect_acknowledgement(filter).await?;
             }
         }
-        Ok(self.session.settle().await?)
+        Ok(())
     }
 
     async fn expect_acknowledgement(&mut self, filter: Json) -> Probed {
@@ -264,6 +264,8 @@ impl Probe<'_> {
             };
             self.report(level, &what, &reply, "an acknowledgement");
         }
-        Ok(self.session.cancel(ticket).await?)
+        self.session.cancel(ticket).await?;
+        // A reply to the cancellation has no id, and would be taken for one to the next request.
+        Ok(self.session.settle().await?)
     }
 }
