@@ -74,6 +74,8 @@ fn yaml_holds_no_lone_surrogate_and_no_more_values_than_json() {
     assert_refused("a.yaml", &copies(600), "--max-values");
     let long_key = format!("? {}\n: [{}]", "k".repeat(40_000), "0,".repeat(1000));
     assert_refused("a.yaml", &long_key, "--max-values");
+    let never_closed = format!("- [{}\"", "0,".repeat(700_000));
+    assert_refused("a.yaml", &never_closed, "--max-values");
 }
 
 #[test]

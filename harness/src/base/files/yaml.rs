@@ -17,7 +17,20 @@ const MOST_ALIASED_BYTES: usize = 8 * MIB;
 const NO_ANCHOR: usize = 0;
 
 pub(super) fn parse(source: &Source) -> Result<Json> {
+    check_commas(source)?;
     YamlReader::new(source, None).document()
+}
+
+/// The parser can hold all of a `[...]` or `{...}` before it gives the first value in it, which
+/// would be too late to count them. So the commas are counted first, wherever they stand.
+fn check_commas(source: &Source) -> Result<()> {
+    let mut count = ValueCount::default();
+    for offset in memchr::memchr_iter(b',', source.text.as_bytes()) {
+        if let Err(excess) = count.add(1, offset) {
+            return Err(source.error(source.line_at(offset), format!("the YAML is {excess}")));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn lines(source: &Source) -> LineNumbers {
