@@ -178,7 +178,15 @@ impl Context<'_> {
     async fn decide(&mut self, cached: &Json) -> Result<Decided, Failure> {
         match self.link.session().await?.list_tools().await {
             Ok(live) => Ok(decide_by_list(cached, live.tools())),
-            Err(failure) if failure.cause == Cause::Interrupted => Err(failure),
+            // These say nothing of how the server lists its tools.
+            Err(failure)
+                if matches!(
+                    failure.cause,
+                    Cause::Interrupted | Cause::Busy | Cause::Denied
+                ) =>
+            {
+                Err(failure)
+            }
             Err(failure) => Ok(Decided::new(Decision::Fallback, failure.message)),
         }
     }

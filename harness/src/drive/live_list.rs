@@ -12,7 +12,7 @@ use crate::model::catalog::{Catalog, Listing};
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::Outcome;
 use crate::model::transport::Transport;
-use crate::talk::session::{Failure, ListChange, Reply, Request};
+use crate::talk::session::{Cause, Failure, ListChange, Reply, Request};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -144,14 +144,22 @@ async fn on_two_connections(link: &mut Link) -> Result<[Arc<Listing>; 2], Failur
     let one = session.send(Request::new("tools/list", None))?;
     let other = session.send(Request::new("tools/list", None))?;
     let [one, other] = session.wait_all([one, other]).await;
-    Ok([first_page(&one?), first_page(&other?)])
+    Ok([first_page(&one?)?, first_page(&other?)?])
 }
 
-fn first_page(reply: &Reply) -> Arc<Listing> {
-    Arc::new(Listing::new(Catalog {
-        tools: reply.message["result"]["tools"].items().to_vec(),
+/// Two errors must not be taken for two equal lists.
+fn first_page(reply: &Reply) -> Result<Arc<Listing>, Failure> {
+    let Some(tools) = reply.result().and_then(|result| result["tools"].as_array()) else {
+        let message = format!(
+            "`tools/list` gave no list of tools, but {}",
+            reply.describe()
+        );
+        return Err(Failure::new(Cause::Refused, message));
+    };
+    Ok(Arc::new(Listing::new(Catalog {
+        tools: tools.to_vec(),
         ..Catalog::default()
-    }))
+    })))
 }
 
 async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {

@@ -2,7 +2,7 @@
 
 use super::file_run;
 use super::plan::PlannedCase;
-use super::schedule::{Due, Lane, Phase, Schedule};
+use super::schedule::{Due, FileLane, Phase, Schedule};
 use super::shared::Run;
 use crate::case::Body;
 use crate::drive::{Context, Link, check_requirements, subscribe_to_changes};
@@ -98,7 +98,7 @@ async fn rule_of<'a>(
     rule.map_err(|problem| Finding::unjudged(problem).into())
 }
 
-async fn run_lanes(run: &Run<'_>, link: &mut Link, lanes: &[Lane<'_>]) {
+async fn run_lanes(run: &Run<'_>, link: &mut Link, lanes: &[FileLane<'_>]) {
     let Some((main_lane, other_lanes)) = lanes.split_first() else {
         return;
     };
@@ -110,12 +110,12 @@ async fn run_lanes(run: &Run<'_>, link: &mut Link, lanes: &[Lane<'_>]) {
     join(run_lane(run, link, main_lane), others).await;
 }
 
-async fn run_aside(run: &Run<'_>, mut link: Link, lane: &Lane<'_>) {
+async fn run_aside(run: &Run<'_>, mut link: Link, lane: &FileLane<'_>) {
     run_lane(run, &mut link, lane).await;
     close(run, &mut link).await;
 }
 
-async fn run_lane(run: &Run<'_>, link: &mut Link, lane: &Lane<'_>) {
+async fn run_lane(run: &Run<'_>, link: &mut Link, lane: &FileLane<'_>) {
     for cases in lane {
         file_run::run(run, link, cases).await;
     }

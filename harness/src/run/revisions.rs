@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 /// Which cases a revision gets. By default built-in ones run once in each era.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Coverage {
-    Every,
+enum CaseSet {
+    All,
     UsersOnly,
 }
 
@@ -57,7 +57,7 @@ pub(super) async fn on_saved_list(run: &Run<'_>, listing: &Arc<Listing>) {
     };
     run.results.note_server(&listing.catalog.server);
     for revision in revisions {
-        visit(run, Link::saved(listing, revision), Coverage::Every).await;
+        visit(run, Link::saved(listing, revision), CaseSet::All).await;
     }
 }
 
@@ -77,7 +77,7 @@ pub(super) async fn on_server(
     check_calls(run, &mut first).await?;
     begun();
     let newest = first.revision();
-    visit(run, Link::live(server, first), Coverage::Every).await;
+    visit(run, Link::live(server, first), CaseSet::All).await;
     if !newest.is_modern() {
         settle_modern_era(run, server).await;
     }
@@ -100,7 +100,7 @@ async fn on_exactly(
                     check_calls(run, &mut session).await?;
                     begun();
                 }
-                visit(run, Link::live(server, session), Coverage::Every).await;
+                visit(run, Link::live(server, session), CaseSet::All).await;
             }
             Err(failure) => {
                 run.results.add_unreachable(revision, &failure);
@@ -143,7 +143,7 @@ async fn settle_modern_era(run: &Run<'_>, server: &Rc<Server>) {
     if server.is_known_modern() {
         // Its reply came late, while the older revision was being tested.
         return match server.open(modern).await {
-            Ok(session) => visit(run, Link::live(server, session), Coverage::Every).await,
+            Ok(session) => visit(run, Link::live(server, session), CaseSet::All).await,
             Err(failure) => run.results.add_unreachable(modern, &failure),
         };
     }
@@ -164,14 +164,14 @@ async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) 
     let wants_all = run.settings.protocols == Protocols::All;
     for offer in Revision::ALL {
         let opens_an_era = reached.is_modern();
-        let coverage = if wants_all || opens_an_era {
-            Coverage::Every
+        let case_set = if wants_all || opens_an_era {
+            CaseSet::All
         } else {
-            Coverage::UsersOnly
+            CaseSet::UsersOnly
         };
         if offer >= reached
             || run.interrupt.has_come()
-            || due(run, offer, coverage).cases.is_empty()
+            || due(run, offer, case_set).cases.is_empty()
         {
             continue;
         }
@@ -185,7 +185,7 @@ async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) 
             }
             Ok(Opened::Session(session)) => {
                 reached = session.revision();
-                visit(run, Link::live(server, *session), coverage).await;
+                visit(run, Link::live(server, *session), case_set).await;
             }
             Ok(Opened::NotSpoken(failure)) => {
                 // Only a refusal shows that the server does not speak it.
@@ -201,13 +201,13 @@ async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) 
     }
 }
 
-async fn visit(run: &Run<'_>, link: Link, coverage: Coverage) {
-    let cases = due(run, link.revision, coverage);
+async fn visit(run: &Run<'_>, link: Link, case_set: CaseSet) {
+    let cases = due(run, link.revision, case_set);
     pass::run(run, link, &cases).await;
 }
 
 /// Unless revisions were asked for, a user's case runs on the first that suits it, and no other.
-fn due<'a>(run: &Run<'a>, revision: Revision, coverage: Coverage) -> Due<'a> {
+fn due<'a>(run: &Run<'a>, revision: Revision, case_set: CaseSet) -> Due<'a> {
     let repeats = run.settings.protocols != Protocols::Newest;
     let mut due = Due::default();
     for planned in run.plan.planned_cases() {
@@ -215,7 +215,7 @@ fn due<'a>(run: &Run<'a>, revision: Revision, coverage: Coverage) -> Due<'a> {
             continue;
         }
         let has_its_turn = if planned.case.about.builtin {
-            coverage == Coverage::Every
+            case_set == CaseSet::All
         } else {
             repeats || !run.results.was_tried(planned)
         };

@@ -18,7 +18,7 @@ use std::fmt;
 pub(super) type FileCases<'a> = Vec<PlannedCase<'a>>;
 
 /// Files that run one after the other on one connection.
-pub(super) type Lane<'a> = Vec<FileCases<'a>>;
+pub(super) type FileLane<'a> = Vec<FileCases<'a>>;
 
 pub(super) enum Phase<'a> {
     /// Built-in shapes judge the list as it was before any call, all in one walk.
@@ -26,7 +26,7 @@ pub(super) enum Phase<'a> {
     /// In 2026-07-28 only a subscriber hears that the list has changed.
     SubscribeToChanges,
     /// The lanes run at the same time. The first is on the main connection.
-    Run(Vec<Lane<'a>>),
+    Run(Vec<FileLane<'a>>),
     /// A filter may leave only cases that judge results, which `--call` must still provide.
     MakeGeneratedCalls,
     /// These come late, so that the others keep their one process and two are never alive at once.
@@ -106,12 +106,12 @@ fn may_run_together(one: &PlannedCase<'_>, next: &PlannedCase<'_>) -> bool {
 }
 
 /// Files are dealt to the lanes in turn, so that a run does not depend on timing.
-fn deal<'a>(stage: &[PlannedCase<'a>], most_lanes: usize) -> Vec<Lane<'a>> {
+fn deal<'a>(stage: &[PlannedCase<'a>], most_lanes: usize) -> Vec<FileLane<'a>> {
     let files: Vec<_> = stage
         .chunk_by(|one, next| std::ptr::eq(one.file, next.file))
         .collect();
     let count = most_lanes.min(files.len());
-    let mut lanes = vec![Lane::new(); count];
+    let mut lanes = vec![FileLane::new(); count];
     for (position, file) in files.into_iter().enumerate() {
         lanes[position % count].push(those(file, |planned| !planned.case.fresh));
     }

@@ -248,7 +248,8 @@ fn levels_for_a_changing_list_follow_the_revision() {
     let folder = Folder::new();
     for (revision, status) in [("2026-07-28", "failed"), ("2025-11-25", "warned")] {
         let output = folder.run(&format!(
-            "drift/ --timeout 3 --protocol {revision} -- @ serve faulty --fault list-varies-by-request"
+            "drift/ --timeout 3 --protocol {revision} \
+             -- @ serve faulty --fault list-varies-by-request"
         ));
         assert_eq!(output.status("drift/list-is-stable"), status);
     }

@@ -126,21 +126,27 @@ fn another_origin_is_never_visited() {
 }
 
 #[test]
-fn a_stream_that_closes_early_is_resumed() {
+fn a_stream_that_closes_early_is_resumed_in_its_session() {
     let url = canned(|request| {
-        let stream = |body: &str| response("200 OK", "content-type: text/event-stream", body);
-        let opening = concat!(
-            r#"{"jsonrpc":"2.0","id":1,"#,
-            r#""result":{"protocolVersion":"2025-11-25","capabilities":{}}}"#,
-        );
-        if request.contains("last-event-id: e1") {
-            stream("data: {\"jsonrpc\":\"2.0\",\"id\":2,\"result\":{}}\n\n")
-        } else if request.contains("\"ping\"") {
-            stream("id: e1\nretry: 1\ndata:\n\n")
-        } else if request.contains("\"initialize\"") {
-            response("200 OK", "content-type: application/json", opening)
-        } else {
-            response("202 Accepted", "content-length: 0", "")
+        let headers = "content-type: text/event-stream\r\nmcp-session-id: s1";
+        let stream = |body: String| response("200 OK", headers, &body);
+        let id = request
+            .split("\"id\":")
+            .nth(1)
+            .and_then(|rest| rest.split(',').next());
+        let resumed = request
+            .lines()
+            .find_map(|line| line.strip_prefix("last-event-id: "));
+        match (id, resumed) {
+            _ if !request.contains("accept-encoding: identity") => response("406 No", "a: b", ""),
+            (Some(id), _) => stream(format!("id: {id}\nretry: 1\ndata:\n\n")),
+            (_, Some(id)) if request.contains("mcp-session-id: s1") => {
+                let result = r#"{"protocolVersion":"2025-11-25","capabilities":{}}"#;
+                let reply = format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#);
+                stream(format!("data: {reply}\n\n"))
+            }
+            (_, Some(_)) => response("400 Bad Request", "content-length: 0", ""),
+            (None, None) => response("202 Accepted", "content-length: 0", ""),
         }
     });
     let folder = Folder::new().with("a.yaml", "cases: [{id: a, steps: [{request: ping}]}]");

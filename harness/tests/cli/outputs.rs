@@ -207,7 +207,12 @@ fn a_baseline() {
 #[test]
 fn a_transcript() {
     let folder = demo_folder();
-    folder.conform("run --no-builtin --cases statuses.yaml my/passes --transcript wire.log -- @ serve faulty").exits(0);
+    let cases = "my/passes --no-builtin --cases statuses.yaml";
+    folder
+        .conform(&format!(
+            "run {cases} --transcript wire.log -- @ serve faulty"
+        ))
+        .exits(0);
     assert_output("transcript", &folder.read("wire.log"));
 }
 

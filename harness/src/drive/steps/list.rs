@@ -19,7 +19,7 @@ const SUBSCRIBED: [(&str, &str); 3] = [
 ];
 
 /// A `subscriptions/listen` request that is open for some steps.
-struct Subscription {
+struct OpenSubscription {
     ticket: Ticket,
     /// The session that it is on.
     generation: usize,
@@ -89,7 +89,7 @@ impl Context<'_> {
 
     /// Forgets earlier notifications, which must not satisfy a `wait`, and subscribes where the
     /// revision needs it.
-    async fn prepare_waits(&mut self, steps: &[Step]) -> Result<Option<Subscription>, Failure> {
+    async fn prepare_waits(&mut self, steps: &[Step]) -> Result<Option<OpenSubscription>, Failure> {
         let mut awaited = Vec::new();
         for step in steps {
             if let Action::Wait(method) = &step.action {
@@ -111,7 +111,7 @@ impl Context<'_> {
         if !session.revision().is_modern() || filter == Json::object() {
             return Ok(None);
         }
-        Ok(Some(Subscription {
+        Ok(Some(OpenSubscription {
             ticket: session.listen(filter).await?,
             generation: self.link.generation,
         }))

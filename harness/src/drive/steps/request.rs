@@ -5,14 +5,14 @@ use crate::case::{Action, Step, Wanted};
 use crate::drive::variables::Variables;
 use crate::talk::session::{Content, DENIED_STATUSES, Request};
 
-pub(super) enum Move {
+pub(super) enum StepMove {
     Send(Box<Request>),
     /// Wait for a notification with this method.
     Await(String),
 }
 
 /// The error names a variable that has no value.
-pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<Move, String> {
+pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<StepMove, String> {
     let mut request = match &step.action {
         Action::Call { tool, arguments } => {
             Request::call(&variables.expand_text(tool)?, variables.expand(arguments)?)
@@ -28,7 +28,7 @@ pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<Move, St
         Action::Raw(raw) => Request::raw(variables.expand_text(raw)?),
         Action::Bytes(bytes) => Request::raw(bytes.clone()),
         Action::Http(method) => Request::http(method.clone()),
-        Action::Wait(method) => return Ok(Move::Await(variables.expand_text(method)?)),
+        Action::Wait(method) => return Ok(StepMove::Await(variables.expand_text(method)?)),
     };
     for (name, value) in &step.headers {
         let value = value.as_deref().map(|value| variables.expand_text(value));
@@ -43,7 +43,7 @@ pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<Move, St
     request.is_owed = wants_a_message(step);
     request.timeout = step.timeout;
     request.bare = step.bare;
-    Ok(Move::Send(Box::new(
+    Ok(StepMove::Send(Box::new(
         request.accepting(&answering_statuses(step)),
     )))
 }

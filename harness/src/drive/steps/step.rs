@@ -1,7 +1,7 @@
 //! Running one step, and judging its reply.
 
 use super::capture::capture;
-use super::request::{Move, as_answerable, move_of};
+use super::request::{StepMove, as_answerable, move_of};
 use super::stopped::{Stopped, Why};
 use crate::base::json::json;
 use crate::case::{Action, Step, Wanted};
@@ -54,13 +54,13 @@ async fn attempt(
 ) -> Result<(Reply, Vec<Finding>), Stopped> {
     let subject;
     let reply = match move_of(step, &context.variables)? {
-        Move::Send(mut request) => {
+        StepMove::Send(mut request) => {
             subject = request.name();
             request.cleanup = purpose == Purpose::CleanUp;
             request.ascii = context.ascii;
             send(context, step, *request).await?
         }
-        Move::Await(method) => {
+        StepMove::Await(method) => {
             subject = format!("`{method}`");
             wait_for(context, step, &method).await?
         }

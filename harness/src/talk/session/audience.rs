@@ -12,7 +12,7 @@ use std::rc::Rc;
 const MOST_HELD: usize = 200;
 
 /// What the two sides have agreed on, which says how to read their traffic.
-pub(super) struct Terms {
+pub(super) struct SessionTerms {
     pub revision: Revision,
     pub transport: Transport,
     /// The result of `initialize` or `server/discover`; null until it has come.
@@ -20,7 +20,7 @@ pub(super) struct Terms {
 }
 
 pub(super) struct Audience {
-    pub terms: Terms,
+    pub terms: SessionTerms,
     connection: usize,
     client_capabilities: Json,
     tap: Tap,
@@ -31,7 +31,7 @@ pub(super) struct Audience {
 }
 
 impl Audience {
-    pub fn new(connection: usize, terms: Terms, options: &Options) -> Self {
+    pub fn new(connection: usize, terms: SessionTerms, options: &Options) -> Self {
         Self {
             terms,
             connection,

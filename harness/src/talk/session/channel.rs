@@ -1,7 +1,7 @@
 //! A connection with its open requests: sending, taking in traffic, and closing.
 
 use super::answers::Answers;
-use super::audience::{Audience, Terms};
+use super::audience::{Audience, SessionTerms};
 use super::deadline::Deadline;
 use super::envelope;
 use super::failure::{Cause, Failure, Hang};
@@ -70,7 +70,7 @@ impl Channel {
         revision: Revision,
         options: &Options,
     ) -> Self {
-        let terms = Terms {
+        let terms = SessionTerms {
             revision,
             transport: connection.transport(),
             opening: Json::Null,
@@ -85,7 +85,7 @@ impl Channel {
         }
     }
 
-    pub fn terms(&self) -> &Terms {
+    pub fn terms(&self) -> &SessionTerms {
         &self.intake.audience.terms
     }
 

@@ -6,6 +6,7 @@
 use super::channel::Awaited;
 use super::conversation::Session;
 use super::deadline::{Deadline, LONGEST_DOUBT};
+use super::discovery::{DISCOVER, Discovery, is_internal_error, speaks_newest};
 use super::envelope::{client_info, request_meta};
 use super::failure::{Cause, Failure};
 use super::intake::Carrier;
@@ -21,64 +22,13 @@ use reqwest::Method;
 use std::rc::Rc;
 use std::time::Duration;
 
-const DISCOVER: &str = "`server/discover`";
 /// After this much silence `initialize` is sent behind `server/discover`.
 const FOLLOW_UP: Duration = Duration::from_secs(1);
 /// Some servers hold back the head of their event stream until they have an event.
 const STREAM_HEAD: Duration = Duration::from_millis(300);
-const INTERNAL_ERROR: i64 = -32603;
 const INPUT_CHECK: Duration = Duration::from_millis(100);
 /// The statuses by which the specification recognises a server on HTTP+SSE.
 const TURNED_AWAY: [u16; 3] = [400, 404, 405];
-
-/// How a server took `server/discover` as its first message.
-#[derive(Clone, Debug, Default)]
-pub(crate) enum Discovery {
-    #[default]
-    NotTried,
-    /// With a result or an error.
-    Answered(Reply),
-    /// It went on to answer `initialize`, and has not answered this.
-    Ignored,
-    /// It crashed or hung.
-    Failed(Failure),
-}
-
-impl Discovery {
-    /// The reply, if it says that the server speaks 2026-07-28.
-    pub fn modern_reply(&self) -> Option<&Reply> {
-        match self {
-            Self::Answered(reply) if speaks_newest(reply) => Some(reply),
-            _ => None,
-        }
-    }
-
-    /// Why it does not show whether the server speaks 2026-07-28, where it does not.
-    pub fn doubt(&self) -> Option<String> {
-        match self {
-            Self::Answered(reply) if is_internal_error(reply) => {
-                Some(format!("{DISCOVER} got {}", reply.describe()))
-            }
-            Self::NotTried | Self::Answered(_) => None,
-            Self::Ignored => Some(format!(
-                "{DISCOVER} got no reply, which a server of the older revisions need not give; \
-                 --protocol {} waits longer",
-                Revision::NEWEST
-            )),
-            Self::Failed(failure) => Some(failure.message.clone()),
-        }
-    }
-
-    /// The crash or hang, if that is how the server took a method that it does not know.
-    pub fn downfall(&self) -> Option<&Failure> {
-        match self {
-            Self::Failed(failure) if matches!(failure.cause, Cause::Crash | Cause::Timeout) => {
-                Some(failure)
-            }
-            _ => None,
-        }
-    }
-}
 
 /// How long a server that has read `server/discover` may be silent about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -404,10 +354,6 @@ fn discover_probe() -> Request {
     Request::new("server/discover", None).probe()
 }
 
-fn is_internal_error(reply: &Reply) -> bool {
-    reply.code() == Some(INTERNAL_ERROR) || reply.status() == Some(500)
-}
-
 fn refused(message: String) -> Failure {
     Failure::new(Cause::Refused, message)
 }
@@ -421,16 +367,5 @@ fn agreed_revision(result: &Json) -> Result<Revision, Failure> {
              handshake",
             text::brief(version)
         ))),
-    }
-}
-
-/// A server that answers every method with some result is not modern for that.
-fn speaks_newest(reply: &Reply) -> bool {
-    let Some(result) = reply.result() else {
-        return false;
-    };
-    match result["supportedVersions"].items() {
-        [] => result.get("resultType").is_some() && result.get("capabilities").is_some(),
-        versions => versions.contains(&Revision::NEWEST.as_str().into()),
     }
 }

@@ -78,7 +78,9 @@ mod tests {
     fn names_and_marked_parameters_are_mirrored_and_encoded() {
         let marked = |header: &str| json!({"x-mcp-header": header});
         let tool = json!({"inputSchema": {"properties": {
-            "absent": marked("A"), "count": marked("N"), "inner": {"properties": {"text": marked("T")}}
+            "absent": marked("A"),
+            "count": marked("N"),
+            "inner": {"properties": {"text": marked("T")}}
         }}});
         let arguments = json!({"count": 42.0, "inner": {"text": " padded "}});
         let message =

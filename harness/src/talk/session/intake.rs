@@ -38,7 +38,7 @@ pub(super) enum Obstacle {
 }
 
 /// How one message came.
-struct Arrival {
+struct Delivery {
     bytes: usize,
     exchange: Option<Exchange>,
     batched: bool,
@@ -177,23 +177,23 @@ impl Intake {
             Json::Array(batch) if batch.iter().any(|member| member.get("jsonrpc").is_some()) => {
                 let share = bytes.len() / batch.len();
                 for member in batch {
-                    let arrival = Arrival {
+                    let delivery = Delivery {
                         bytes: share,
                         exchange,
                         batched: true,
                         duplicate_key: None,
                     };
-                    self.take_message(Rc::new(member), arrival);
+                    self.take_message(Rc::new(member), delivery);
                 }
             }
             message => {
-                let arrival = Arrival {
+                let delivery = Delivery {
                     bytes: bytes.len(),
                     exchange,
                     batched: false,
                     duplicate_key: duplicate.map(|duplicate| duplicate.key),
                 };
-                self.take_message(Rc::new(message), arrival);
+                self.take_message(Rc::new(message), delivery);
             }
         }
         Ok(())
@@ -231,8 +231,8 @@ impl Intake {
         Ok(salvaged.filter(|message| message.get("jsonrpc").is_some()))
     }
 
-    fn take_message(&mut self, message: Rc<Json>, arrival: Arrival) {
-        let carrier = arrival
+    fn take_message(&mut self, message: Rc<Json>, delivery: Delivery) {
+        let carrier = delivery
             .exchange
             .and_then(|exchange| self.carriers.get(&exchange));
         let carried_by = carrier.and_then(|carrier| carrier.ticket);
@@ -240,15 +240,15 @@ impl Intake {
             message: Rc::clone(&message),
             request: None,
             repeated: false,
-            batched: arrival.batched,
-            duplicate_key: arrival.duplicate_key,
+            batched: delivery.batched,
+            duplicate_key: delivery.duplicate_key,
             carrier: carrier
                 .and_then(|carrier| Some((Rc::clone(&carrier.sent), carrier.head.clone()?))),
         };
         if is_response(&message) || message.get("method").is_none() {
-            self.take_response(&mut received, arrival.bytes, carried_by);
+            self.take_response(&mut received, delivery.bytes, carried_by);
         } else if message["id"].is_null() {
-            self.take_notification(message, arrival.bytes);
+            self.take_notification(message, delivery.bytes);
         } else {
             self.take_question(&message, carried_by);
         }

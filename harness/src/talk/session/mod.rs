@@ -14,6 +14,7 @@ mod audience;
 mod channel;
 mod conversation;
 mod deadline;
+mod discovery;
 mod envelope;
 mod failure;
 mod handshake;
@@ -35,11 +36,12 @@ mod tool_list;
 mod traffic;
 
 pub(crate) use conversation::{EXIT_PATIENCE, Session};
+pub(crate) use discovery::Discovery;
 pub(crate) use envelope::{
     CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, VERSION_KEY, client_info, request_meta,
 };
 pub(crate) use failure::{Cause, Failure};
-pub(crate) use handshake::{Discovery, Patience};
+pub(crate) use handshake::Patience;
 pub(crate) use options::Options;
 pub(crate) use reply::Reply;
 pub(crate) use request::{Content, DENIED_STATUSES, LateReply, Request, Ticket};

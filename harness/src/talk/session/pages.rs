@@ -13,7 +13,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-struct Page {
+struct ListPage {
     items: Vec<Json>,
     /// An empty cursor is a cursor; only its absence ends the list.
     next_cursor: Option<String>,
@@ -90,7 +90,7 @@ impl Session {
         request: Request,
         key: &str,
         deadline: Deadline,
-    ) -> Result<Page, Failure> {
+    ) -> Result<ListPage, Failure> {
         let name = request.name();
         let ticket = self.channel.send(request, deadline)?;
         let reply = self.wait(ticket).await?;
@@ -106,7 +106,7 @@ impl Session {
         let mut result = Rc::unwrap_or_clone(reply.message)
             .remove("result")
             .unwrap_or_default();
-        Ok(Page {
+        Ok(ListPage {
             items: match result.remove(key) {
                 Some(Json::Array(items)) => items,
                 _ => Vec::new(),
@@ -121,7 +121,7 @@ impl Session {
 impl Walk {
     /// A cursor may keep its text while the list advances, as a scroll id does. So the walk has
     /// gone round in a circle only if such a page also brings nothing new.
-    fn stop_at_a_circle(&mut self, page: &mut Page) {
+    fn stop_at_a_circle(&mut self, page: &mut ListPage) {
         let Some(cursor) = &page.next_cursor else {
             return;
         };

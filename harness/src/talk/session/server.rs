@@ -2,8 +2,9 @@
 
 use super::conversation::Session;
 use super::deadline::LONGEST_DOUBT;
+use super::discovery::Discovery;
 use super::failure::{Cause, Failure};
-use super::handshake::{Discovery, Opening, Patience};
+use super::handshake::{Opening, Patience};
 use super::options::Options;
 use super::request::LateReply;
 use crate::model::revision::Revision;

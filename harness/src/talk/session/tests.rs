@@ -159,3 +159,20 @@ fn closing_takes_in_a_late_reply_and_the_exit_status_and_the_record_is_exact() {
         ]
     );
 }
+
+#[test]
+fn a_cursor_that_keeps_its_text_is_followed_while_it_brings_something_new() {
+    let items = block_on(async {
+        let mut session = session(Revision::NEWEST, &Record::new(), |mut server| async move {
+            for item in [1, 2, 3, 3] {
+                let request = server.read().await;
+                server
+                    .answer(&request, json!({"tools": [item], "nextCursor": "scroll"}))
+                    .await;
+            }
+            0
+        });
+        session.list("tools/list", "tools").await
+    });
+    assert_eq!(Json::from(items.unwrap().unwrap()), json!([1, 2, 3]));
+}

@@ -64,7 +64,8 @@ pub(super) struct SseEvent {
     pub data: Vec<u8>,
 }
 
-/// The event-stream format of the HTML standard. Data stays bytes, so that bad UTF-8 can be reported.
+/// The event-stream format of the HTML standard.
+/// Data stays bytes, so that bad UTF-8 can be reported.
 pub(super) struct SseEvents {
     lines: Lines,
     event: SseEvent,

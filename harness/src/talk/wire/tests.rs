@@ -2,7 +2,8 @@ use super::framing::{Lines, SseEvents, TooLong};
 use proptest::prelude::*;
 
 fn events_of(stream: &[u8], piece: usize) -> Vec<(String, Vec<u8>)> {
-    let (mut events, mut found) = (SseEvents::new(1000), Vec::new());
+    let mut events = SseEvents::new(1000);
+    let mut found = Vec::new();
     for chunk in stream.chunks(piece) {
         events.push(chunk);
         while let Some(event) = events.next().unwrap() {
@@ -51,8 +52,12 @@ proptest! {
     #![proptest_config(crate::base::testing::seeded())]
 
     #[test]
-    fn lines_do_not_depend_on_how_the_bytes_arrive(text in "[a\r\n\u{2028}é]{0,40}", piece in 1..9usize) {
-        let (mut lines, mut found) = (Lines::new(1000), Vec::new());
+    fn lines_do_not_depend_on_how_the_bytes_arrive(
+        text in "[a\r\n\u{2028}é]{0,40}",
+        piece in 1..9usize,
+    ) {
+        let mut lines = Lines::new(1000);
+        let mut found = Vec::new();
         for chunk in text.as_bytes().chunks(piece) {
             lines.push(chunk);
             while let Some(line) = lines.next().unwrap() {
@@ -60,7 +65,8 @@ proptest! {
             }
         }
         found.extend(lines.finish());
-        prop_assert_eq!(found, text.split_terminator('\n').map(|line| line.as_bytes().to_vec()).collect::<Vec<_>>());
+        let expected: Vec<_> = text.split_terminator('\n').map(str::as_bytes).collect();
+        prop_assert_eq!(found, expected);
     }
 
     #[test]
@@ -69,14 +75,22 @@ proptest! {
         end in "\n|\r|\r\n",
         piece in 1..9usize,
     ) {
-        let encode = |data: &String| data.split('\n').map(|line| format!("data: {line}{end}")).collect::<String>() + &end;
-        let stream: String = sent.iter().map(encode).collect();
-        let found: Vec<_> = events_of(stream.as_bytes(), piece).into_iter().map(|(_, data)| data).collect();
+        let mut stream = String::new();
+        for data in &sent {
+            for line in data.split('\n') {
+                stream += &format!("data: {line}{end}");
+            }
+            stream += &end;
+        }
+        let events = events_of(stream.as_bytes(), piece);
+        let found: Vec<_> = events.into_iter().map(|(_, data)| data).collect();
         prop_assert_eq!(found, sent.into_iter().map(String::into_bytes).collect::<Vec<_>>());
     }
 
     #[test]
-    fn any_bytes_give_the_same_events_whole_or_in_pieces(stream in "(data|id|event|retry|:| |\r|\n|x|1|\u{FEFF}){0,40}") {
+    fn any_bytes_give_the_same_events_whole_or_in_pieces(
+        stream in "(data|id|event|retry|:| |\r|\n|x|1|\u{FEFF}){0,40}",
+    ) {
         prop_assert_eq!(events_of(stream.as_bytes(), 1), events_of(stream.as_bytes(), 1000));
     }
 }

@@ -1,0 +1,72 @@
+//! What a server's answer to `server/discover` says about the era that it speaks.
+
+use super::failure::{Cause, Failure};
+use super::reply::Reply;
+use crate::model::revision::Revision;
+
+pub(super) const DISCOVER: &str = "`server/discover`";
+const INTERNAL_ERROR: i64 = -32603;
+
+/// How a server took `server/discover` as its first message.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Discovery {
+    #[default]
+    NotTried,
+    /// With a result or an error.
+    Answered(Reply),
+    /// It went on to answer `initialize`, and has not answered this.
+    Ignored,
+    /// It crashed or hung.
+    Failed(Failure),
+}
+
+impl Discovery {
+    /// The reply, if it says that the server speaks 2026-07-28.
+    pub fn modern_reply(&self) -> Option<&Reply> {
+        match self {
+            Self::Answered(reply) if speaks_newest(reply) => Some(reply),
+            _ => None,
+        }
+    }
+
+    /// Why it does not show whether the server speaks 2026-07-28, where it does not.
+    pub fn doubt(&self) -> Option<String> {
+        match self {
+            Self::Answered(reply) if is_internal_error(reply) => {
+                Some(format!("{DISCOVER} got {}", reply.describe()))
+            }
+            Self::NotTried | Self::Answered(_) => None,
+            Self::Ignored => Some(format!(
+                "{DISCOVER} got no reply, which a server of the older revisions need not give; \
+                 --protocol {} waits longer",
+                Revision::NEWEST
+            )),
+            Self::Failed(failure) => Some(failure.message.clone()),
+        }
+    }
+
+    /// The crash or hang, if that is how the server took a method that it does not know.
+    pub fn downfall(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure) if matches!(failure.cause, Cause::Crash | Cause::Timeout) => {
+                Some(failure)
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn is_internal_error(reply: &Reply) -> bool {
+    reply.code() == Some(INTERNAL_ERROR) || reply.status() == Some(500)
+}
+
+/// A server that answers every method with some result is not modern for that.
+pub(super) fn speaks_newest(reply: &Reply) -> bool {
+    let Some(result) = reply.result() else {
+        return false;
+    };
+    match result["supportedVersions"].items() {
+        [] => result.get("resultType").is_some() && result.get("capabilities").is_some(),
+        versions => versions.contains(&Revision::NEWEST.as_str().into()),
+    }
+}
