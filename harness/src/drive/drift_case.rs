@@ -2,6 +2,7 @@
 
 use super::Context;
 use crate::base::json::Json;
+use crate::base::secrets;
 use crate::base::text;
 use crate::case::{CachingClient, Decision, Drift, ExpectedVerdict};
 use crate::judge::drift::{self, Diff, Side, Verdict};
@@ -47,12 +48,10 @@ impl Context<'_> {
         let after = match &body.after {
             Some(after) => &after.tools,
             None => {
-                live = self
-                    .link
-                    .listing()
-                    .await
-                    .map_err(|failure| failure.as_consequence())?;
-                live.tools()
+                let listing = self.link.listing().await;
+                live =
+                    as_in_a_snapshot(listing.map_err(|failure| failure.as_consequence())?.tools());
+                &live
             }
         };
         let findings = self.compare(body, after);
@@ -76,7 +75,12 @@ impl Context<'_> {
 
     /// The error is a fault of the case.
     fn diff_of(&self, body: &Drift, after: &[Json]) -> Result<Diff, String> {
-        let before = &body.before.tools;
+        let hidden;
+        let mut before = &body.before.tools;
+        if body.after.is_none() {
+            hidden = as_in_a_snapshot(before);
+            before = &hidden;
+        }
         match &body.tool {
             Some(glob) => compare_matching(&self.variables.expand_text(glob)?, before, after),
             None => Ok(drift::compare(before, after)),
@@ -190,6 +194,15 @@ impl Context<'_> {
             Err(failure) => Ok(Decided::new(Decision::Fallback, failure.message)),
         }
     }
+}
+
+/// A snapshot holds a placeholder where the server has a secret, and that is no change.
+fn as_in_a_snapshot(tools: &[Json]) -> Vec<Json> {
+    let mut tools = tools.to_vec();
+    for tool in &mut tools {
+        secrets::redact_json(tool);
+    }
+    tools
 }
 
 fn decide_by_list(cached: &Json, live: &[Json]) -> Decided {

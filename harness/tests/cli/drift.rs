@@ -265,3 +265,33 @@ fn levels_for_a_changing_list_follow_the_revision() {
         ["drift/list-is-stable", "drift/order-is-stable"]
     );
 }
+
+#[test]
+fn a_report_of_diff_never_replaces_the_list_that_it_compares_with() {
+    let folder = Folder::new().with("old.json", "[]").with("new.json", "[]");
+    folder
+        .conform("diff old.json --tools new.json --json new.json")
+        .exits(2)
+        .says("named twice");
+    assert_eq!(folder.read("new.json"), "[]");
+}
+
+#[test]
+fn a_secret_in_a_schema_is_no_drift() {
+    let tool =
+        "{name: t, inputSchema: {type: object, properties: {key: {const: dummy-4711-value}}}}";
+    let folder = Folder::new()
+        .with("server.yaml", format!("tools: [{tool}]"))
+        .with(
+            "a.yaml",
+            "cases: [{id: my/same, drift: {before: old.json, expect: unchanged}}]",
+        );
+    let server = "--env API_TOKEN=dummy-4711-value -- @ serve faulty --script server.yaml";
+    folder
+        .conform(&format!("snapshot -o old.json {server}"))
+        .exits(0);
+    assert!(!folder.read("old.json").contains("dummy-4711"));
+    folder
+        .run(&format!("--no-builtin --cases a.yaml {server}"))
+        .exits(0);
+}

@@ -166,6 +166,15 @@ fn a_lasting_refusal_is_neither_a_broken_rule_nor_the_failure_that_a_step_wants(
 }
 
 #[test]
+fn a_list_that_is_denied_is_not_judged() {
+    let (output, _) = run(
+        "tools/list --exact",
+        once("tools/list", || Treatment::Refuse("403 Forbidden")),
+    );
+    assert_eq!(output.exits(1).status("tools/list"), "errored");
+}
+
+#[test]
 fn a_step_can_ask_for_a_status_that_usually_means_busy() {
     let folder = Folder::new().with(
         "a.yaml",

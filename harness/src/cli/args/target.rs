@@ -3,7 +3,7 @@
 use super::merge::{both, either};
 use super::values;
 use crate::base::limits;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args, Clone, Default)]
@@ -71,6 +71,12 @@ pub(crate) struct TargetArgs {
 }
 
 impl TargetArgs {
+    /// The files that these options name, which no report may replace.
+    pub fn input_paths(&self) -> impl Iterator<Item = &Path> {
+        let paths = [&self.tools, &self.config, &self.mcp_config, &self.ca_file];
+        paths.into_iter().flatten().map(PathBuf::as_path)
+    }
+
     /// Whether these options choose a server or tool list in any way.
     pub fn is_given(&self) -> bool {
         self.bypasses_configured_servers() || self.server.is_some()

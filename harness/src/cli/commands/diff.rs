@@ -76,6 +76,7 @@ pub(crate) fn main(args: &DiffArgs) -> Result<ExitCode> {
     args.target.apply_limits();
     let mut inputs = vec![args.old.as_path()];
     inputs.extend(args.new.as_deref());
+    inputs.extend(args.target.input_paths());
     report_files::check(report_files::paths(&args.reports), inputs)?;
 
     let mut old = Catalog::read(&args.old)?;

@@ -106,9 +106,7 @@ impl Job {
             }
         }
         paths.extend(self.args.baseline.as_deref());
-        paths.extend(self.args.target.tools.as_deref());
-        paths.extend(self.args.target.config.as_deref());
-        paths.extend(self.args.target.mcp_config.as_deref());
+        paths.extend(self.args.target.input_paths());
         paths
     }
 

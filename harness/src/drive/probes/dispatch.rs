@@ -96,7 +96,9 @@ fn tools_list(context: &Context<'_>) -> Outcome {
     match &context.link.first_listing {
         None => Outcome::passed(0, "tool list"),
         Some(Ok(_)) => Outcome::passed(1, "tool list"),
-        Some(Err(failure)) if failure.cause == Cause::Interrupted => failure.finding().into(),
-        Some(Err(failure)) => failure.finding().severity(Severity::NoReply).into(),
+        Some(Err(failure)) => match failure.cause {
+            Cause::Interrupted | Cause::Busy | Cause::Denied => failure.finding().into(),
+            _ => failure.finding().severity(Severity::NoReply).into(),
+        },
     }
 }
