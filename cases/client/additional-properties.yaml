@@ -4,13 +4,17 @@ cases:
     why: >-
       Clients want opposite things here. Gemini has no such field and gemini-cli adds an argument of its own,
       while OpenAI's strict mode needs every object closed.
-    fix: >-
-      Leave it out, which suits most clients, and ignore unknown arguments in the handler. Close objects only
-      for a client that you run in strict mode.
+    fix:
+      - when: &closed { const: false }
+        text: >-
+          Leave it out, which suits most clients, and ignore unknown arguments in the handler. Close objects only
+          for a client that you run in strict mode.
+      - when: { not: *closed }
+        text: Leave it out. For a map, say in the description what its values are, and check them in the handler.
     fix_in:
-      pydantic: Leave `extra="forbid"` out of the model's config.
-      zod: Use `z.object()` in place of `z.strictObject()`.
-      schemars: Leave `#[serde(deny_unknown_fields)]` out.
+      pydantic: { when: *closed, text: Leave `extra="forbid"` out of the model's config. }
+      zod: { when: *closed, text: Use `z.object()` in place of `z.strictObject()`. }
+      schemars: { when: *closed, text: "Leave `#[serde(deny_unknown_fields)]` out." }
     shape:
       each: input-subschema
       must:

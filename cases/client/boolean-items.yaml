@@ -4,7 +4,9 @@ cases:
     why: Clients expect a schema object there. Beside `prefixItems` this falls under `portable/draft-07`.
     fix: Give `items` a real type, and bound the length with `maxItems`.
     fix_in:
-      schemars: Replace `Vec<serde_json::Value>` with a list of a concrete type.
+      schemars:
+        when: { const: true }
+        text: Replace `Vec<serde_json::Value>` with a list of a concrete type.
     shape:
       each: input-subschema
       when: { not: { required: [prefixItems] } }

@@ -4,9 +4,10 @@ cases:
     why: >-
       Clients want opposite things here: Gemini refused empty `properties` in 2025, and OpenAI refuses a root
       without it.
-    fix: >-
-      For a tool with no arguments keep `properties: {}`, which suits most clients. Give a nested object its
-      fields.
+    fix:
+      - at: &root ^/inputSchema/properties$
+        text: "For a tool with no arguments keep `properties: {}`, which suits most clients."
+      - { not_at: *root, text: Give a nested object its fields. }
     shape:
       each: input-subschema
       must:

@@ -4,9 +4,13 @@ cases:
     why: >-
       The TypeScript clients compile each output schema with Ajv. It reads patterns as JavaScript does under the
       `u` flag, and refuses the keyword `id`, and `nullable` with no `type`.
-    fix: >-
-      In a pattern, write `^` and `$` for `\A` and `\Z`, use no inline flags and no `(?P<name>`, and escape only
-      characters that need it. Remove `id`. Replace `nullable` with `anyOf`.
+    fix:
+      - at: /pattern$
+        text: >-
+          In a pattern, write `^` and `$` for `\A` and `\Z`, use no inline flags and no `(?P<name>`, and escape only
+          characters that need it.
+      - { at: /id$, text: Remove `id`. }
+      - { at: /nullable$, text: Replace `nullable` with `anyOf`. }
     shape:
       each: output-subschema
       must:

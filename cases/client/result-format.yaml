@@ -2,9 +2,13 @@ cases:
   - id: client/result-format
     title: Structured results keep to the formats of their output schema
     why: To the specification `format` is only an annotation, but clients that validate results assert it.
-    fix: Send the value in its format (a `date-time` needs `Z` or an offset), or take `format` out of the schema.
+    fix: Send the value in its format, or take `format` out of the schema.
     fix_in:
-      pydantic: Declare the field as `AwareDatetime`, and use `datetime.now(timezone.utc)`.
+      pydantic:
+        kind: date-time
+        text: >-
+          A `date-time` needs `Z` or an offset. Declare the field as `AwareDatetime`, and use
+          `datetime.now(timezone.utc)`.
     shape:
       each: result
       check: formats-hold

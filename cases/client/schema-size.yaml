@@ -2,7 +2,11 @@ cases:
   - id: client/schema-size
     title: Input schemas are small and shallow enough for the client
     why: Model APIs limit a schema's depth and size, and Codex thins out a large one until it fits.
-    fix: Split the tool, flatten its arguments, or move long lists of choices into a tool of their own.
+    fix:
+      - { kind: [very-deep, deep], text: Flatten the tool's arguments. }
+      - { kind: [properties, characters, bytes], text: Split the tool. }
+      - { kind: [enum-values, characters, bytes], text: Move long lists of choices into a tool of their own. }
+      - { kind: bytes, text: Shorten the descriptions of its parameters. }
     shape:
       each: input
       check: schema-size

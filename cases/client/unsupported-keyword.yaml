@@ -2,12 +2,19 @@ cases:
   - id: client/unsupported-keyword
     title: Input schemas use only keywords that the client knows
     why: Some model APIs take a subset of JSON Schema and refuse the rest. Others drop it before the model sees it.
-    fix: >-
-      Say it with a keyword that the client knows (`enum` for `const`, `anyOf` for `oneOf`, `minimum` for
-      `exclusiveMinimum`), or state the rule in the description and check it in the handler.
+    fix:
+      - { kind: const, text: Use `enum` in place of `const`. }
+      - { kind: oneOf, text: Use `anyOf` in place of `oneOf`. }
+      - kind: &exclusive [exclusiveMinimum, exclusiveMaximum]
+        text: Use `minimum` or `maximum` in place of an exclusive bound.
+      - Where the client knows no keyword for it, say it in the description and check it in the handler.
     fix_in:
-      pydantic: Use `Field(ge=1)` in place of `Field(gt=0)`, and `list` in place of `set`.
-      zod: Use `.min(1)` in place of `.positive()`, and `z.enum(["a"])` in place of `z.literal("a")`.
+      pydantic:
+        - { kind: *exclusive, text: Use `Field(ge=1)` in place of `Field(gt=0)`. }
+        - { kind: uniqueItems, text: Use `list` in place of `set`. }
+      zod:
+        - { kind: *exclusive, text: Use `.min(1)` in place of `.positive()`. }
+        - { kind: const, text: 'Use `z.enum(["a"])` in place of `z.literal("a")`.' }
     shape:
       each: input-subschema
       check: no-keywords

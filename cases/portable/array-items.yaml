@@ -4,9 +4,15 @@ cases:
     why: Model APIs refuse an array without `items`, at any depth. `prefixItems` does not count.
     fix: Add `items`, with a real type where there is one.
     fix_in:
-      pydantic: Replace `tuple[int, int]` with `Annotated[list[int], Field(min_length=2, max_length=2)]`.
-      zod: With Zod 3, give `z.array()` a real type in place of `z.any()`.
-      schemars: Replace `(T, T)` with `[T; 2]`.
+      pydantic:
+        when: &tuple { required: [prefixItems] }
+        text: Replace `tuple[int, int]` with `Annotated[list[int], Field(min_length=2, max_length=2)]`.
+      zod:
+        when: { not: *tuple }
+        text: With Zod 3, give `z.array()` a real type in place of `z.any()`.
+      schemars:
+        when: *tuple
+        text: Replace `(T, T)` with `[T; 2]`.
     shape:
       each: input-subschema
       when:

@@ -2,11 +2,17 @@ cases:
   - id: portable/boolean-schema
     title: No property's schema is a bare true or false
     why: Clients expect an object for each property, and one that is not can cost them the whole tool list.
-    fix: >-
-      Give the property a real type. An empty schema loads everywhere, but Claude Code sends its values as
-      strings.
+    fix:
+      - when: &anything { const: true }
+        text: >-
+          Give the property a real type. An empty schema loads everywhere, but Claude Code sends its values as
+          strings.
+      - when: { const: false }
+        text: Leave the property out, and refuse it in the handler.
     fix_in:
-      schemars: Replace `serde_json::Value` with a concrete type, such as `serde_json::Map<String, Value>`.
+      schemars:
+        when: *anything
+        text: Replace `serde_json::Value` with a concrete type, such as `serde_json::Map<String, Value>`.
     shape:
       each: property
       must: { not: { type: boolean } }

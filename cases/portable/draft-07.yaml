@@ -4,18 +4,26 @@ cases:
     why: >-
       The specification allows JSON Schema 2020-12 and makes it the default. Many clients still read every
       schema as Draft-07: they refuse a newer label, and pass over newer keywords or misread them.
-    fix: >-
-      Leave `$schema` out and use keywords that mean the same in both dialects; `mcp-conform fix` prints the
-      result. Do not add a Draft-07 label, which breaks other clients. If your clients all read 2020-12, accept
-      this with `--profile spec`, or record it with `--baseline FILE --update-baseline`.
+    fix:
+      - { kind: label, text: Leave `$schema` out. }
+      - kind: [tuple, closed-tuple]
+        text: In place of a tuple, use one `items` schema with `minItems` and `maxItems`, or an object.
+      - { kind: keyword, text: Use keywords that mean the same in both dialects. }
+      - { kind: [ref-sibling, anchor], text: Inline the definition. }
+      - >-
+        `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients. If your
+        clients all read 2020-12, accept this with `--profile spec`, or record it with
+        `--baseline FILE --update-baseline`.
     fix_in:
-      pydantic: Replace `tuple[int, int]` with `Annotated[list[int], Field(min_length=2, max_length=2)]`.
-      zod: >-
-        Add `.meta({ $schema: undefined })` to the root object, and replace `z.tuple()` with
-        `z.array().length()`.
-      schemars: >-
-        Generate with `SchemaSettings::default().with(|s| s.meta_schema = None)`, and replace `(T, T)` with `[T;
-        2]`.
+      pydantic:
+        kind: [tuple, closed-tuple]
+        text: Replace `tuple[int, int]` with `Annotated[list[int], Field(min_length=2, max_length=2)]`.
+      zod:
+        - { kind: label, text: "Add `.meta({ $schema: undefined })` to the root object." }
+        - { kind: [tuple, closed-tuple], text: Replace `z.tuple()` with `z.array().length()`. }
+      schemars:
+        - { kind: label, text: Generate with `SchemaSettings::default().with(|s| s.meta_schema = None)`. }
+        - { kind: [tuple, closed-tuple], text: "Replace `(T, T)` with `[T; 2]`." }
     shape:
       each: schema
       check: reads-as-draft-07

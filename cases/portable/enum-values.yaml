@@ -3,7 +3,11 @@ cases:
     title: Enums in input schemas hold only strings that are not empty
     level: warning
     why: Gemini's schema type has no other kind of enum.
-    fix: Use strings, or a plain number with `minimum` and `maximum` and the choices in its description.
+    fix:
+      - when: { contains: { not: { type: [string, "null"] } } }
+        text: Use strings, or a plain type with the choices in its description.
+      - when: { contains: { enum: ["", null] } }
+        text: Take the empty string and null out of the list, and make the parameter optional.
     shape:
       each: input-subschema
       must:

@@ -3,13 +3,21 @@ cases:
     title: Every parameter has a type
     level: warning
     why: Clients guess the type of a schema that gives none, and they usually guess string.
-    fix: >-
-      Add `type`, also beside `enum` and `const`. For a value of several types, use `anyOf` with a type in each
-      branch.
+    fix:
+      - Add `type`.
+      - when: { anyOf: [{ required: [enum] }, { required: [const] }] }
+        text: It is needed beside `enum` and `const` too.
+      - For a value of several types, use `anyOf` with a type in each branch.
     fix_in:
-      pydantic: Replace `Any` with a concrete type or a union.
-      zod: Replace `z.any()` and `z.unknown()` with a concrete type or a union.
-      schemars: Replace `serde_json::Value` with a concrete type, such as `serde_json::Map<String, Value>`.
+      pydantic:
+        when: &any { properties: { enum: false, const: false, properties: false, items: false } }
+        text: Replace `Any` with a concrete type or a union.
+      zod:
+        when: *any
+        text: Replace `z.any()` and `z.unknown()` with a concrete type or a union.
+      schemars:
+        when: *any
+        text: Replace `serde_json::Value` with a concrete type, such as `serde_json::Map<String, Value>`.
     shape:
       each: input
       check: all-typed

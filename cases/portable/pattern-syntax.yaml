@@ -5,8 +5,10 @@ cases:
     why: OpenAI checks each `pattern` and has refused both.
     fix: Use a plainer pattern, and check the rest in the handler.
     fix_in:
-      zod: >-
-        Pass a plain pattern, as in `z.email({ pattern: z.regexes.html5Email })`, or check with `.refine()`.
+      zod:
+        - beside: { required: [format], properties: { format: { const: email } } }
+          text: "Pass a plain pattern, as in `z.email({ pattern: z.regexes.html5Email })`."
+        - A check in `.refine()` does not show in the schema.
     shape:
       each: input-subschema
       must:

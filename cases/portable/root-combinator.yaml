@@ -2,12 +2,22 @@ cases:
   - id: portable/root-combinator
     title: No input schema has anyOf, oneOf or allOf at its root
     why: Model APIs want one plain object at the root, and refuse every request that carries such a tool.
-    fix: Use one flat object and check the either/or rule in the handler, or move the union under a property.
+    fix:
+      - not_at: &all-of /allOf$
+        text: Use one flat object and check the either/or rule in the handler, or move the union under a property.
+      - at: *all-of
+        text: Merge the members of `allOf` into one object. `mcp-conform fix` does that where they do not clash.
     fix_in:
-      pydantic: Make the union a field of a model, not a `RootModel`.
-      zod: >-
-        Make the union a field: `z.object({ source: z.union([...]) })`.
-      schemars: Make the enum a field of a struct, without `#[serde(flatten)]`.
+      pydantic:
+        not_at: *all-of
+        text: Make the union a field of a model, not a `RootModel`.
+      zod:
+        not_at: *all-of
+        text: >-
+          Make the union a field: `z.object({ source: z.union([...]) })`.
+      schemars:
+        not_at: *all-of
+        text: Make the enum a field of a struct, without `#[serde(flatten)]`.
     shape:
       each: input
       must:

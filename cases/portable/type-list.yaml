@@ -3,14 +3,24 @@ cases:
     title: Input schemas give one type, not a list
     level: warning
     why: Gemini's schema type holds one `type`, and Cursor refuses valid values for a list of them.
-    fix: >-
-      Use one type, and leave an optional parameter out of `required`. Only OpenAI's strict mode wants null
-      instead.
+    fix:
+      - when: &nullable { contains: { const: "null" } }
+        text: >-
+          Leave "null" out, and leave an optional parameter out of `required`. Only OpenAI's strict mode wants null
+          instead.
+      - when: { anyOf: [{ minItems: 3 }, { minItems: 2, not: *nullable }] }
+        text: For a value of several types, use `anyOf` with a type in each branch.
+      - when: { maxItems: 1 }
+        text: Write the one type without a list.
     fix_in:
-      zod: Use `.optional()` in place of `.nullable()`.
-      schemars: >-
-        On an `Option<T>` field, put `#[serde(default, skip_serializing_if = "Option::is_none")]` and
-        `#[schemars(with = "T")]`.
+      zod:
+        when: *nullable
+        text: Use `.optional()` in place of `.nullable()`.
+      schemars:
+        when: *nullable
+        text: >-
+          On an `Option<T>` field, put `#[serde(default, skip_serializing_if = "Option::is_none")]` and
+          `#[schemars(with = "T")]`.
     shape:
       each: input-subschema
       must:

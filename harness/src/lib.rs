@@ -40,11 +40,14 @@ pub fn main() -> ExitCode {
 
 /// Checks a case file or folder and runs its examples, as `mcp-conform lint` does.
 ///
-/// Returns the number of examples that ran.
+/// Returns the number of examples that ran. An assertion that cannot fail is an error.
 pub fn lint(path: impl AsRef<Path>) -> Result<usize, Error> {
     let files = case::from_path(path.as_ref())?;
     case::check_unique_ids(&files)?;
-    let (count, errors) = run::examples::check_all(&files)?;
+    let mut errors = case::passed_over(&[path.as_ref().to_owned()]);
+    errors.extend(case::doubts::in_files(&files));
+    let (count, of_examples) = run::examples::check_all(&files)?;
+    errors.extend(of_examples);
     Error::all(errors)?;
     Ok(count)
 }

@@ -115,6 +115,10 @@ impl Error {
         self.0.place.as_ref()
     }
 
+    pub(crate) fn problem(&self) -> &str {
+        &self.0.problem
+    }
+
     /// What to do about it, where the problem does not say so itself.
     pub fn fix(&self) -> Option<&str> {
         self.0.fix.as_deref()

@@ -90,6 +90,40 @@ fn likeness(wrong: &str, name: &str) -> f64 {
     spelling + start + bonus
 }
 
+/// The valid name of which `written` is clearly a misspelling: in its letter case, or by one slip
+/// of the keys. `error` and `errors`, or `line1` and `line2`, are taken to be two names.
+pub(crate) fn meant<'a>(
+    written: &str,
+    valid: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let mut found = None;
+    for name in valid {
+        if name == written {
+            return None;
+        }
+        if found.is_none() && is_slip(written, name) {
+            found = Some(name);
+        }
+    }
+    found
+}
+
+fn is_slip(written: &str, name: &str) -> bool {
+    /// Shorter names are often one letter apart.
+    const SHORTEST: usize = 5;
+    if written.eq_ignore_ascii_case(name) {
+        return true;
+    }
+    let is_comparable = (SHORTEST..=NAME_LENGTH).contains(&name.len())
+        && name.len().abs_diff(written.len()) <= 1
+        && stem(written) != stem(name);
+    is_comparable && strsim::osa_distance(written, name) == 1
+}
+
+fn stem(name: &str) -> &str {
+    name.trim_end_matches(|last: char| last == 's' || last.is_ascii_digit())
+}
+
 /// "unknown key `x`; did you mean `y`? ...", for any closed set of names.
 pub(crate) fn unknown<'a>(
     what: &str,

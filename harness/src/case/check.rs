@@ -1,9 +1,11 @@
 //! The tests written in Rust that a case can name with `check:`.
 //!
 //! A variant's name in a case file is in kebab case: `UnknownMethod` is `check: unknown-method`.
-//! Only the names are here. `judge` and `drive` match on them, so a new one does not compile
+//! Only the names and parameters are here. `judge` and `drive` match on them, so a new one does not compile
 //! until it has a function.
 
+use super::parameter::{Takes, optional, required};
+use super::parts::Each;
 use crate::base::error::Result;
 use crate::base::files::Field;
 use crate::base::json::Json;
@@ -75,6 +77,14 @@ impl Check {
         ]
         .concat()
     }
+
+    /// What it takes under `with`.
+    pub(super) fn takes(self) -> Takes {
+        match self {
+            Self::Watch(WatchCheck::Client(ClientTrafficCheck::OnePage)) => ONE_PAGE,
+            _ => Takes::NOTHING,
+        }
+    }
 }
 
 impl PartCheck {
@@ -82,7 +92,61 @@ impl PartCheck {
     pub fn by_name() -> Vec<(&'static str, Self)> {
         by_name(|check| check)
     }
+
+    /// What it takes under `with`.
+    pub(super) fn takes(self) -> Takes {
+        match self {
+            Self::NoReferences => NO_REFERENCES,
+            Self::NoKeywords => NO_KEYWORDS,
+            Self::ParameterNames => PARAMETER_NAMES,
+            Self::SchemaSize => SCHEMA_SIZE,
+            Self::FormatsHold => FORMATS_HOLD,
+            _ => Takes::NOTHING,
+        }
+    }
+
+    /// Whether it has anything to say of such parts.
+    pub(super) fn can_judge(self, each: Each) -> bool {
+        match self {
+            Self::UniqueNames | Self::DistinctSchemaIds => true,
+            Self::NoReferences
+            | Self::DefinitionsUsed
+            | Self::ReadsAsDraft07
+            | Self::AllTyped
+            | Self::SchemaSize
+            | Self::DefaultsValid
+            | Self::MapsHaveRoom => each.is_in_schema() && !each.is_property(),
+            Self::NoKeywords | Self::ParameterNames | Self::AllRequired => each.is_in_schema(),
+            Self::ExactAsDoubles
+            | Self::JsonTextIsObject
+            | Self::FormatsHold
+            | Self::RmcpReadsResult => each == Each::Result,
+            Self::RmcpReadsTool => each == Each::Tool,
+            _ => !each.is_whole_list(),
+        }
+    }
 }
+
+const ONE_PAGE: Takes = Takes::Mapping(&[optional("long", Takes::Count)]);
+const NO_REFERENCES: Takes = Takes::Mapping(&[optional("cyclic", Takes::Flag)]);
+const NO_KEYWORDS: Takes = Takes::SomeOf(&[
+    optional("anywhere", Takes::Keywords),
+    optional("nested", Takes::Keywords),
+]);
+const PARAMETER_NAMES: Takes = Takes::Mapping(&[
+    required("longest", Takes::Count),
+    required("also", Takes::Text),
+]);
+const SIZE_MEASURES: [&str; 5] = ["levels", "properties", "enum values", "characters", "bytes"];
+const SCHEMA_SIZE: Takes = Takes::Named(&Takes::Mapping(&[
+    required("of", Takes::Choice(&SIZE_MEASURES)),
+    required("most", Takes::Count),
+    optional("keywords", Takes::Keywords),
+]));
+const FORMATS_HOLD: Takes = Takes::SomeOf(&[
+    optional("standard", Takes::Texts),
+    optional("as", Takes::Named(&Takes::Schema)),
+]);
 
 /// Each variant of `C` with its name, after `wrap` has made a `T` of it.
 fn by_name<C, T>(wrap: fn(C) -> T) -> Vec<(&'static str, T)>
@@ -111,6 +175,8 @@ pub(crate) enum PartCheck {
     AllRequired,
     AllTyped,
     SchemaSize,
+    DefaultsValid,
+    MapsHaveRoom,
     ExactAsDoubles,
     JsonTextIsObject,
     FormatsHold,

@@ -3,9 +3,10 @@
 use super::check::{Check, GeneratedCheck, Named, ProbeCheck, WatchCheck};
 use super::drift::Drift;
 use super::example::Example;
+use super::parts::Each;
 use super::requires::Requires;
 use super::roundtrip::Roundtrip;
-use super::shape::{Each, Shape};
+use super::shape::Shape;
 use super::step::Step;
 use crate::base::files::Document;
 use crate::model::about::About;

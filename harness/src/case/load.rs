@@ -2,9 +2,9 @@
 
 use super::definition::CaseFile;
 use super::read::read_file;
+use super::recognise::is_other_data;
 use crate::base::error::{Error, Result};
 use crate::base::files::{Document, Origin, Source};
-use crate::base::json::Json;
 use include_dir::{Dir, DirEntry, include_dir};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,8 +12,6 @@ use std::path::{Path, PathBuf};
 static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
 
 const CASE_FILE_ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
-/// The keys that mark a tool list, a response, a report, a baseline or a schema.
-const OTHER_DATA_KEYS: [&str; 5] = ["tools", "result", "results", "failures", "$defs"];
 
 /// The name and text of each file under a folder of cases/, in order of name.
 pub(crate) fn builtin_text(folder: &str) -> Vec<Source> {
@@ -74,7 +72,10 @@ pub(crate) fn from_text(name: &str, text: String) -> Result<CaseFile> {
 fn from_folder(folder: &Path) -> Result<Vec<CaseFile>> {
     let mut files = Vec::new();
     let mut errors = Vec::new();
-    for path in case_paths(folder, &mut HashSet::new())? {
+    for path in files_below(folder)? {
+        if !is_read_in_folder(&path) {
+            continue;
+        }
         let file = match Document::read(&path) {
             // Snapshots live beside the cases that name them.
             Ok(document) if is_other_data(&document.value) => continue,
@@ -96,6 +97,15 @@ fn from_folder(folder: &Path) -> Result<Vec<CaseFile>> {
     Ok(files)
 }
 
+pub(super) fn is_read_in_folder(path: &Path) -> bool {
+    is_case_file(path) && !is_hidden(path)
+}
+
+pub(super) fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b".")
+}
+
 fn is_case_file(path: &Path) -> bool {
     let ending = path.extension().unwrap_or_default();
     CASE_FILE_ENDINGS
@@ -103,36 +113,23 @@ fn is_case_file(path: &Path) -> bool {
         .any(|known| ending.eq_ignore_ascii_case(known))
 }
 
-fn is_other_data(value: &Json) -> bool {
-    match value {
-        Json::Array(entries) => entries.iter().all(looks_like_tool),
-        _ => {
-            value.get("cases").is_none()
-                && OTHER_DATA_KEYS.iter().any(|key| value.get(key).is_some())
-        }
-    }
-}
-
-fn looks_like_tool(entry: &Json) -> bool {
-    entry.get("name").is_some() && entry.get("id").is_none()
+/// Every file in and below a folder, but for those in hidden folders and in `node_modules`.
+pub(super) fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    walk(folder, &mut HashSet::new())
 }
 
 /// Links are followed. A folder that several of them lead to is read once, so a loop is no error.
-fn case_paths(folder: &Path, visited: &mut HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
+fn walk(folder: &Path, visited: &mut HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
     let unreadable = |error| Error::cannot(format!("read {}", folder.display()), error);
     let mut found = Vec::new();
     if !visited.insert(folder.canonicalize().map_err(unreadable)?) {
         return Ok(found);
     }
     for path in sorted_entries(folder).map_err(unreadable)? {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if name.starts_with('.') || name == "node_modules" {
-            continue;
-        }
-        if path.is_dir() {
-            found.extend(case_paths(&path, visited)?);
-        } else if is_case_file(&path) {
+        if !path.is_dir() {
             found.push(path);
+        } else if !is_hidden(&path) && !path.ends_with("node_modules") {
+            found.extend(walk(&path, visited)?);
         }
     }
     Ok(found)

@@ -6,12 +6,17 @@
 
 pub(crate) mod check;
 mod definition;
+pub(crate) mod doubts;
 mod drift;
 mod example;
 mod expectation;
 mod load;
+mod parameter;
+mod parts;
+mod passed_over;
 pub(crate) mod payload;
 mod read;
+mod recognise;
 pub(crate) mod recorded;
 mod requires;
 mod roundtrip;
@@ -29,9 +34,12 @@ pub(crate) use expectation::{Assertion, Expectation};
 pub(crate) use load::{
     as_users, builtin, builtin_text, check_unique_ids, from_path, from_text, only,
 };
+pub(crate) use parts::Each;
+pub(crate) use passed_over::passed_over;
 pub(crate) use requires::Requires;
 pub(crate) use roundtrip::Roundtrip;
-pub(crate) use shape::{Each, Shape, ShapeTest};
+pub(crate) use scope::PAYLOAD;
+pub(crate) use shape::{Shape, ShapeTest};
 pub(crate) use step::{ANY_REPLY, Action, Capture, Step, Wanted};
 
 pub(crate) const FORMAT_SCHEMA: &str = include_str!("../../../cases/case-file.schema.json");

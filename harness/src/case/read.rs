@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::files::{Document, Field, Keyed, Origin};
 use crate::base::text;
 use crate::model::about::{About, Family};
+use crate::model::advice::Advice;
 use crate::model::cost::Cost;
 use crate::model::finding::Level;
 use crate::model::revision::Revision;
@@ -75,7 +76,7 @@ enum CaseKey {
 /// A case has exactly one of these.
 #[derive(Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "snake_case")]
-enum BodyKey {
+pub(super) enum BodyKey {
     Shape,
     Steps,
     Roundtrip,
@@ -185,8 +186,8 @@ fn read_about(fields: &Keyed<'_, CaseKey>, origin: Origin) -> Result<About> {
         id,
         title: fields.optional(CaseKey::Title, read_prose)?,
         why: fields.optional(CaseKey::Why, read_prose)?,
-        fix: fields.optional(CaseKey::Fix, read_prose)?,
-        fix_in: fields.or_default(CaseKey::FixIn, read_library_fixes)?,
+        fix: fields.or_default(CaseKey::Fix, |fix| Advice::read(fix, origin))?,
+        fix_in: fields.or_default(CaseKey::FixIn, |fixes| read_library_fixes(fixes, origin))?,
         clients: fields.or_default(CaseKey::Clients, |costs| {
             costs.one_or_more(|cost| Cost::read(&cost, origin).map(Arc::new))
         })?,
@@ -209,12 +210,12 @@ fn read_prose(field: &Field<'_>) -> Result<String> {
     Ok(field.str()?.trim().to_owned())
 }
 
-fn read_library_fixes(field: &Field<'_>) -> Result<Vec<(&'static str, String)>> {
+fn read_library_fixes(field: &Field<'_>, origin: Origin) -> Result<Vec<(&'static str, Advice)>> {
     let fields = field.fields(&LIBRARIES.map(|(key, _)| key))?;
     let mut fixes = Vec::new();
     for (key, library) in LIBRARIES {
         if let Some(fix) = fields.get(key) {
-            fixes.push((library, read_prose(&fix)?));
+            fixes.push((library, Advice::read(&fix, origin)?));
         }
     }
     Ok(fixes)

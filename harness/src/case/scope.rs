@@ -13,7 +13,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// The variable that a round trip sends.
-pub(super) const PAYLOAD: &str = "payload";
+pub(crate) const PAYLOAD: &str = "payload";
 /// The variables that have a value everywhere.
 const BUILTIN_NAMES: [&str; 2] = ["unique", "tmp"];
 

@@ -1,12 +1,13 @@
 //! The `shape` body, which tests the parts of a tool list or of results.
 
 use super::check::{self, Named, PartCheck};
+use super::parts::Each;
 use super::scope::ReadScope;
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed, Origin};
 use crate::base::json::Json;
 use crate::schema::UserSchema;
-use strum::{EnumIter, IntoStaticStr, VariantNames};
+use strum::{IntoStaticStr, VariantNames};
 
 /// The variables that only a `message` has.
 const MESSAGE_NAMES: [&str; 5] = ["tool", "name", "key", "pointer", "value"];
@@ -39,34 +40,6 @@ pub(crate) enum ShapeTest {
     Like(Json),
     Must(UserSchema),
     Check(Named<PartCheck>),
-}
-
-/// The parts to which a shape applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr, VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-pub(crate) enum Each {
-    List,
-    /// The list with each tool's name in place of its definition, which is cheap to copy.
-    Names,
-    Tool,
-    Input,
-    Output,
-    InputSubschema,
-    OutputSubschema,
-    InputProperty,
-    OutputProperty,
-    /// These three take both of a tool's schemas.
-    Schema,
-    Subschema,
-    Property,
-    /// Every successful result of a call in the run.
-    Result,
-}
-
-impl Each {
-    pub fn is_whole_list(self) -> bool {
-        matches!(self, Self::List | Self::Names)
-    }
 }
 
 pub(super) fn read_shape(field: &Field<'_>, scope: &ReadScope) -> Result<Shape> {

@@ -98,6 +98,14 @@ pub(crate) fn expand_text(template: &str, lookup: Lookup<'_>) -> Result<String, 
     Ok(text)
 }
 
+/// Fills in the variables of a regular expression, so that each value matches only itself.
+pub(crate) fn expand_pattern(pattern: &str, lookup: Lookup<'_>) -> Result<String, String> {
+    expand_text(pattern, &|name| {
+        let value = as_text(lookup(name)?);
+        Ok(fancy_regex::escape(&value).into_owned().into())
+    })
+}
+
 pub(crate) fn as_text(value: Json) -> String {
     match value {
         Json::String(text) => text,

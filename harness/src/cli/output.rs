@@ -60,6 +60,12 @@ pub(super) fn complain(error: &Error) {
     remark(&error.to_string());
 }
 
+pub(super) fn warn(doubt: &Error) {
+    let tone = anstyle::AnsiColor::Yellow.on_default().bold();
+    print_to_stderr(&format!("{tone}warning{tone:#}: "));
+    remark(&doubt.to_string());
+}
+
 pub(super) fn means_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
 }

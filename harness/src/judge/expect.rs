@@ -1,6 +1,7 @@
 //! The assertions of a step: `equals`, `like`, `contains` and the others.
 
 use super::mismatch::{Mismatch, first_difference, unlike};
+use super::vacuous;
 use crate::base::json::{Json, pointer};
 use crate::base::text::{self, brief};
 use crate::case::template::{self, Lookup};
@@ -27,7 +28,10 @@ pub(crate) fn judge(
     let mut findings = Vec::new();
     for assertion in &expectation.assertions {
         match test(assertion, value, &at, lookup) {
-            Ok(None) => {}
+            Ok(None) => {
+                let doubts = vacuous::doubts(assertion, value, &at, lookup);
+                findings.extend(doubts.into_iter().map(|doubt| Finding::from(doubt).at(&at)));
+            }
             Ok(Some(Mismatch { pointer, problem })) => {
                 let message = format!("{lead}: {} {problem}", place_name(&pointer));
                 findings.push(Finding::new(expectation.level, message).at(pointer));
@@ -88,7 +92,9 @@ fn test(
         }
         Assertion::Like(wanted) => unlike(value, &template::expand(wanted, lookup)?, at),
         Assertion::Contains(wanted) => test_contains(value, &template::expand(wanted, lookup)?, at),
-        Assertion::Matches(pattern) => test_matches(value, &expand_pattern(pattern, lookup)?, at)?,
+        Assertion::Matches(pattern) => {
+            test_matches(value, &template::expand_pattern(pattern, lookup)?, at)?
+        }
         Assertion::Schema(schema) if schema.has_variables() => {
             let expanded = UserSchema::of(template::expand(&schema.source, lookup)?);
             test_schema(value, &expanded, at)?
@@ -115,14 +121,6 @@ fn test_contains(value: &Json, wanted: &Json, at: &str) -> Option<Mismatch> {
     }
     let remark = format!("which does not contain {}", brief(wanted));
     Some(Mismatch::showing(value, at, &remark))
-}
-
-/// Fills in the variables of a regular expression, so that each value matches only itself.
-fn expand_pattern(pattern: &str, lookup: Lookup<'_>) -> Result<String, String> {
-    template::expand_text(pattern, &|name| {
-        let value = template::as_text(lookup(name)?);
-        Ok(fancy_regex::escape(&value).into_owned().into())
-    })
 }
 
 fn test_matches(value: &Json, pattern: &str, at: &str) -> Result<Option<Mismatch>, String> {

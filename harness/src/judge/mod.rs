@@ -12,6 +12,7 @@ mod part_checks;
 mod results;
 pub(crate) mod roundtrip;
 pub(crate) mod shape;
+mod vacuous;
 mod watch;
 
 pub(crate) use call::AnsweredCall;

@@ -1,6 +1,6 @@
 //! From the name of a check inside `shape` to its function.
 
-use super::clients::{dialect, formats, keywords, references, results, rmcp, size};
+use super::clients::{defaults, dialect, formats, keywords, maps, references, results, rmcp, size};
 use super::definitions;
 use super::part::Part;
 use crate::case::check::{Named, PartCheck};
@@ -23,6 +23,8 @@ pub(super) fn apply(named: &Named<PartCheck>, part: &Part<'_>) -> Vec<Finding> {
         PartCheck::AllRequired => keywords::all_required(part, with),
         PartCheck::AllTyped => keywords::all_typed(part, with),
         PartCheck::SchemaSize => size::within(part, with),
+        PartCheck::DefaultsValid => defaults::valid(part),
+        PartCheck::MapsHaveRoom => maps::have_room(part),
         PartCheck::ExactAsDoubles => results::exact_as_doubles(part, with),
         PartCheck::JsonTextIsObject => results::json_text_is_object(part, with),
         PartCheck::FormatsHold => formats::hold(part, with),

@@ -1,5 +1,6 @@
 //! What reports and `explain` say of a case.
 
+use super::advice::Advice;
 use super::cost::Cost;
 use std::sync::Arc;
 use strum::{EnumString, IntoStaticStr};
@@ -11,9 +12,9 @@ pub(crate) struct About {
     pub family: Family,
     pub title: Option<String>,
     pub why: Option<String>,
-    pub fix: Option<String>,
+    pub fix: Advice,
     /// How to fix the cause in a schema library, by the library's name.
-    pub fix_in: Vec<(&'static str, String)>,
+    pub fix_in: Vec<(&'static str, Advice)>,
     /// What its findings cost in each client.
     pub clients: Vec<Arc<Cost>>,
     pub sources: Vec<String>,
@@ -21,6 +22,14 @@ pub(crate) struct About {
     pub builtin: bool,
     /// The name of its file.
     pub file: String,
+}
+
+impl About {
+    /// Each library for which there is advice, with its text.
+    pub fn library_fixes(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let all = self.fix_in.iter();
+        all.filter_map(|(library, advice)| Some((*library, advice.text()?)))
+    }
 }
 
 /// The group of rules that a case is in. An id starts with it, as in `portable/no-ref`.

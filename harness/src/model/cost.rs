@@ -42,9 +42,12 @@ pub(crate) enum CostKey {
 pub(crate) struct Cost {
     pub client: String,
     pub claim: Arc<Claim>,
-    /// All must hold of a finding.
-    conditions: Vec<CostCondition>,
+    conditions: Conditions,
 }
+
+/// Which findings of a rule something is for. All must hold of a finding.
+#[derive(Default)]
+pub(super) struct Conditions(Vec<CostCondition>);
 
 enum CostCondition {
     /// The finding is of one of these kinds.
@@ -93,7 +96,7 @@ impl Cost {
             return Ok(Self {
                 client: client.to_owned(),
                 claim: Arc::new(bare_claim(field.variant("effect")?)),
-                conditions: Vec::new(),
+                conditions: Conditions::default(),
             });
         }
         let mut keys = CostKey::VARIANTS.to_vec();
@@ -109,7 +112,7 @@ impl Cost {
         Ok(Self {
             client,
             claim: Arc::new(read_claim(fields)?),
-            conditions: read_conditions(fields, origin)?,
+            conditions: Conditions(read_conditions(fields, origin)?),
         })
     }
 
@@ -120,8 +123,28 @@ impl Cost {
 
     /// `subject` gives the tool or list that the finding's pointer leads into.
     pub fn applies<'a>(&self, finding: &Finding, subject: &dyn Fn() -> Option<&'a Json>) -> bool {
+        self.conditions.hold(finding, subject)
+    }
+}
+
+impl Conditions {
+    pub fn keys() -> [&'static str; 6] {
+        use CostKey::{At, Beside, Kind, NotAt, Root, When};
+        [Kind, At, NotAt, When, Beside, Root].map(Name::name)
+    }
+
+    /// From a mapping that has only these `keys`.
+    pub fn read(field: &Field<'_>, keys: &[&str], origin: Origin) -> Result<Self> {
+        read_conditions(&Keyed::allowing(field, keys)?, origin).map(Self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn hold<'a>(&self, finding: &Finding, subject: &dyn Fn() -> Option<&'a Json>) -> bool {
         let at = finding.location.pointer.as_deref().unwrap_or_default();
-        self.conditions.iter().all(|condition| match condition {
+        self.0.iter().all(|condition| match condition {
             CostCondition::Kind(kinds) => finding
                 .kind
                 .as_ref()

@@ -2,6 +2,8 @@
 
 use super::claim::Hurt;
 use super::revision::Revision;
+use crate::base::error::Error;
+use crate::base::files::Doubt;
 use crate::base::json::Json;
 use crate::base::text;
 
@@ -28,6 +30,8 @@ pub(crate) struct Finding {
 /// What a finding means for its case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Severity {
+    /// The case itself may test nothing. It is a warning, whatever the level of the case.
+    Doubt,
     Warning,
     /// Its check gave it as a warning, and a profile or `--deny-warnings` made it an error.
     Raised,
@@ -84,6 +88,14 @@ impl From<Level> for Severity {
     }
 }
 
+impl From<Doubt> for Finding {
+    fn from(doubt: Doubt) -> Self {
+        Self::new(Severity::Doubt, doubt.problem)
+            .kind("ineffective")
+            .fix(doubt.fix)
+    }
+}
+
 impl Finding {
     pub fn new(severity: impl Into<Severity>, message: impl Into<String>) -> Self {
         Self {
@@ -105,8 +117,20 @@ impl Finding {
         Self::new(Severity::Unjudged, message)
     }
 
+    /// For a doubt that has its place in a file.
+    pub fn of_doubt(placed: &Error) -> Self {
+        let doubt = Doubt::new(placed.problem(), placed.fix().unwrap_or_default());
+        let mut finding = Self::from(doubt);
+        finding.location.place = placed.place().map(ToString::to_string);
+        finding
+    }
+
+    pub fn is_doubt(&self) -> bool {
+        self.severity == Severity::Doubt
+    }
+
     pub fn level(&self) -> Level {
-        if self.severity == Severity::Warning {
+        if matches!(self.severity, Severity::Doubt | Severity::Warning) {
             Level::Warning
         } else {
             Level::Error
@@ -119,7 +143,10 @@ impl Finding {
 
     /// Whether it says that its rule is broken, and not that the rule could not be tested.
     pub fn breaks_rule(&self) -> bool {
-        !matches!(self.severity, Severity::NoReply | Severity::Unjudged)
+        !matches!(
+            self.severity,
+            Severity::Doubt | Severity::NoReply | Severity::Unjudged
+        )
     }
 
     /// Gives it the level that its case asks for.
@@ -132,7 +159,7 @@ impl Finding {
     /// Gives it the level that the run's options ask for, and remembers if that is a higher one.
     pub fn weigh(&mut self, level: Level) {
         match (self.severity, level) {
-            (Severity::Warning, Level::Error) => self.severity = Severity::Raised,
+            (Severity::Doubt | Severity::Warning, Level::Error) => self.severity = Severity::Raised,
             (_, Level::Warning) => self.set_level(level),
             (_, Level::Error) => {}
         }

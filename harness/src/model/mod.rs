@@ -1,6 +1,7 @@
 //! What the layers above talk about: revisions, tool lists, findings and results.
 
 pub(crate) mod about;
+pub(crate) mod advice;
 pub(crate) mod catalog;
 pub(crate) mod claim;
 pub(crate) mod cost;

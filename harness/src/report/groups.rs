@@ -157,9 +157,9 @@ pub(super) fn case_notes(result: &CaseResult) -> Vec<Note> {
     {
         notes.push(Note::new("why", why));
     }
-    if let Some(fix) = case_fix(result) {
-        notes.push(fix);
-        for (library, advice) in &result.about.fix_in {
+    notes.extend(case_fix(result));
+    if result.findings.iter().any(Finding::breaks_rule) {
+        for (library, advice) in result.about.library_fixes() {
             notes.push(Note::new(library, advice));
         }
     }
@@ -171,7 +171,7 @@ pub(super) fn case_notes(result: &CaseResult) -> Vec<Note> {
 
 /// The case's own fix, if a finding that breaks the rule brings none.
 pub(super) fn case_fix(result: &CaseResult) -> Option<Note> {
-    let fix = result.about.fix.as_ref()?;
+    let fix = result.about.fix.text()?;
     let is_needed = result
         .findings
         .iter()

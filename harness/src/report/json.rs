@@ -102,7 +102,7 @@ fn tools_with(standing: Standing, grid: &Grid, column: &Column) -> Json {
 fn result(result: &CaseResult) -> Json {
     let mut fix_in = Map::default();
     if !result.findings.is_empty() {
-        for (library, advice) in &result.about.fix_in {
+        for (library, advice) in result.about.library_fixes() {
             fix_in.insert(library.to_lowercase(), advice.into());
         }
     }
@@ -128,8 +128,8 @@ fn finding(finding: &Finding, result: &CaseResult) -> Json {
     }
     let hurts: Vec<Json> = finding.impact.clients.iter().map(hurt).collect();
     let fix = match &finding.fix {
-        None if finding.breaks_rule() => &result.about.fix,
-        own => own,
+        None if finding.breaks_rule() => result.about.fix.text(),
+        own => own.clone(),
     };
     without_nulls(json!({
         "level": finding.level().as_str(),

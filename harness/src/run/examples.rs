@@ -39,7 +39,13 @@ async fn check(file: &CaseFile) -> Vec<Error> {
     for (case_index, case) in file.cases.iter().enumerate() {
         for (example_index, example) in case.examples.iter().enumerate() {
             let problem = match run_example(file, case_index, example_index).await {
-                Ok(result) => disagreement(example, &result),
+                Ok(mut result) => {
+                    // An example may be there to show what a shape leaves alone.
+                    if matches!(case.body, Body::Shape(_)) {
+                        result.findings.retain(|finding| !finding.is_doubt());
+                    }
+                    disagreement(example, &result)
+                }
                 Err(error) => Some(error.to_string()),
             };
             if let Some(problem) = problem {
@@ -65,7 +71,7 @@ fn disagreement(example: &Example, result: &CaseResult) -> Option<String> {
     }
     let due = if example.passes && status != Status::Passed {
         "pass".to_owned()
-    } else if !example.passes && !matches!(status, Status::Failed | Status::Warned) {
+    } else if !example.passes && !is_broken(result) {
         "fail".to_owned()
     } else if let Some(wanted) = &example.finds
         && !said.iter().any(|message| message.contains(wanted))
@@ -79,6 +85,12 @@ fn disagreement(example: &Example, result: &CaseResult) -> Option<String> {
         problem += &format!(": {}", text::visible(&said.join("; ")));
     }
     Some(problem)
+}
+
+/// A doubt is a warning too, but shows no fault of the server.
+fn is_broken(result: &CaseResult) -> bool {
+    matches!(result.status(), Status::Failed | Status::Warned)
+        && result.findings.iter().any(|finding| !finding.is_doubt())
 }
 
 async fn run_example(

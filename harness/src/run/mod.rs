@@ -4,6 +4,7 @@
 //! speaks, the cases that are due make a `schedule`, which a `pass` carries out.
 
 pub(crate) mod baseline;
+mod doubts;
 pub(crate) mod examples;
 mod file_run;
 mod history;
@@ -19,6 +20,7 @@ mod start;
 mod triggers;
 mod watch;
 
+pub(crate) use doubts::add_doubts;
 pub(crate) use plan::Plan;
 pub(crate) use selection::{Selection, Shard};
 pub(crate) use start::{Subject, fetch_catalog, run};

@@ -6,7 +6,7 @@ use crate::base::json::Json;
 use crate::case::check::{Check, WatchCheck};
 use crate::case::{Body, Case};
 use crate::drive::{Settings, Variables};
-use crate::judge::shape::{self, Rule};
+use crate::judge::shape::{self, Coverage, Rule};
 use crate::judge::{AnsweredCall, TrafficJudge};
 use crate::model::catalog::{Listing, name_of};
 use crate::model::finding::Finding;
@@ -49,6 +49,7 @@ struct RevisionWatch {
 #[derive(Default)]
 struct ShapeWatch {
     results: usize,
+    coverage: Coverage,
     findings: Vec<Finding>,
 }
 
@@ -137,10 +138,12 @@ impl Watchers {
             return;
         };
         for planned in self.cases(revision) {
-            let Some(found) = self.apply_shape(planned.case, &call, listing) else {
+            let mut coverage = Coverage::default();
+            let Some(found) = self.apply_shape(planned.case, &call, listing, &mut coverage) else {
                 continue;
             };
             let shape = watch.shapes.entry(planned.index).or_default();
+            shape.coverage.absorb(coverage);
             shape.results += 1;
             let known = &mut shape.findings;
             for finding in found {
@@ -160,6 +163,7 @@ impl Watchers {
         case: &Case,
         call: &AnsweredCall<'_>,
         listing: &Listing,
+        coverage: &mut Coverage,
     ) -> Option<Vec<Finding>> {
         let Body::Shape(shape) = &case.body else {
             return None;
@@ -173,6 +177,7 @@ impl Watchers {
             return None;
         }
         shape::apply_to_result(&mut rule, call, listing);
+        *coverage = rule.take_coverage();
         Some(rule.outcome(listing).findings)
     }
 
@@ -214,7 +219,8 @@ impl RevisionWatch {
         match watch_check(planned.case) {
             Some((check, with)) => self.checks.outcome(check, with),
             None => {
-                let shape = self.shapes.remove(&planned.index)?;
+                let mut shape = self.shapes.remove(&planned.index)?;
+                shape.findings.extend(shape.coverage.doubts());
                 Some(Outcome::judged(shape.findings, shape.results, "result"))
             }
         }

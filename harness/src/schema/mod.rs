@@ -3,16 +3,20 @@
 //! - `dialect`, `vocabulary`, `walk` and `refs` read a schema.
 //! - [`Validator`] says whether a value satisfies one. It wraps the `jsonschema` crate.
 //! - `logic` searches for a value that satisfies one, and `generate` makes arguments with that.
+//! - `idle` and `reach` find the keywords of a user's schema that test nothing.
 //! - `rewrite` gives an equivalent schema that more clients can read.
 
 mod backtracking;
 mod depth_first;
 mod dialect;
 pub(crate) mod generate;
+mod idle;
 mod instance;
 pub(crate) mod logic;
 mod meter;
+mod open_pattern;
 mod pattern_size;
+mod reach;
 pub(crate) mod refs;
 pub(crate) mod rewrite;
 #[cfg(test)]
@@ -26,6 +30,9 @@ mod worker;
 mod workload;
 
 pub(crate) use dialect::Dialect;
-pub(crate) use user_schema::UserSchema;
+pub(crate) use idle::idle_keywords;
+pub(crate) use open_pattern::matches_everything;
+pub(crate) use reach::{Follower, Reach};
+pub(crate) use user_schema::{UserSchema, known_keywords};
 pub(crate) use validate::{Formats, Validator};
 pub(crate) use violation::{Violation, meta_violations};

@@ -67,6 +67,11 @@ impl UserSchema {
     }
 }
 
+/// Those of every dialect.
+pub(crate) fn known_keywords() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.split(' ').chain(OLDER_KEYWORDS.split(' '))
+}
+
 /// JSON Schema ignores a keyword that it does not know, so a misspelt one would always pass.
 fn check_keywords(field: &Field<'_>, dialect: Dialect) -> Result<()> {
     let mut known: Vec<&str> = KEYWORDS.split(' ').collect();

@@ -92,3 +92,64 @@ pub(crate) fn has_type(schema: &Json, name: &str) -> bool {
         .chain([declared])
         .any(|entry| entry.as_str() == Some(name))
 }
+
+/// A type of value that has keywords of its own. It displays in the plural.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub(crate) enum ValueType {
+    #[strum(serialize = "strings")]
+    String,
+    #[strum(serialize = "numbers")]
+    Number,
+    #[strum(serialize = "arrays")]
+    Array,
+    #[strum(serialize = "objects")]
+    Object,
+}
+
+impl ValueType {
+    /// The one type that a keyword tests. Values of any other type satisfy it.
+    pub fn tested_by(keyword: &str) -> Option<Self> {
+        Some(match keyword {
+            "minLength" | "maxLength" | "pattern" => Self::String,
+            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+                Self::Number
+            }
+            "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "minItems"
+            | "maxItems" | "uniqueItems" | "contains" | "minContains" | "maxContains" => {
+                Self::Array
+            }
+            "properties"
+            | "patternProperties"
+            | "additionalProperties"
+            | "unevaluatedProperties"
+            | "propertyNames"
+            | "required"
+            | "minProperties"
+            | "maxProperties"
+            | "dependentRequired"
+            | "dependentSchemas"
+            | "dependencies" => Self::Object,
+            _ => return None,
+        })
+    }
+
+    pub fn is_type_of(self, value: &Json) -> bool {
+        matches!(
+            (self, value),
+            (Self::String, Json::String(_))
+                | (Self::Number, Json::Number(_))
+                | (Self::Array, Json::Array(_))
+                | (Self::Object, Json::Object(_))
+        )
+    }
+
+    /// Whether the `type` of a schema names it.
+    pub fn is_declared_in(self, schema: &Json) -> bool {
+        match self {
+            Self::String => has_type(schema, "string"),
+            Self::Number => has_type(schema, "number") || has_type(schema, "integer"),
+            Self::Array => has_type(schema, "array"),
+            Self::Object => has_type(schema, "object"),
+        }
+    }
+}

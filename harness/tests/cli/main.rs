@@ -2,6 +2,7 @@
 
 mod support;
 
+mod advice;
 mod baselines;
 #[cfg(unix)]
 mod bounds;
@@ -15,6 +16,7 @@ mod fix;
 mod formats;
 mod hostile;
 mod http;
+mod ineffective;
 mod known_failures;
 mod network;
 mod outputs;

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod document;
+mod doubt;
 mod emit;
 mod explain;
 mod fields;
@@ -16,6 +17,7 @@ mod tests;
 mod yaml;
 
 pub(crate) use document::Document;
+pub(crate) use doubt::Doubt;
 pub(crate) use emit::{flow, to_yaml};
 pub(crate) use fields::{Field, Fields};
 pub(crate) use keyed::{Keyed, Name};

@@ -27,7 +27,9 @@ pub(crate) fn main(args: &LintArgs) -> Result<ExitCode> {
     }
     case::check_unique_ids(&files)?;
     let (example_count, errors) = examples::check_all(&files)?;
-    for error in &errors {
+    let mut doubts = case::passed_over(&args.paths);
+    doubts.extend(case::doubts::in_files(&files));
+    for error in doubts.iter().chain(&errors) {
         output::complain(error);
     }
 
@@ -40,8 +42,12 @@ pub(crate) fn main(args: &LintArgs) -> Result<ExitCode> {
         let all = text::count(example_count, "example");
         format!("{right} of {all} came out right")
     };
-    output::print(&format!("{cases} in {files} read; {examples}\n"));
-    if errors.is_empty() {
+    let mut summary = format!("{cases} in {files} read; {examples}");
+    if !doubts.is_empty() {
+        summary += &format!("; {} without effect", text::count(doubts.len(), "part"));
+    }
+    output::print(&(summary + "\n"));
+    if doubts.is_empty() && errors.is_empty() {
         Ok(ExitCode::SUCCESS)
     } else {
         Ok(ExitCode::FAILURE)

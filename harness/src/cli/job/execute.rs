@@ -38,6 +38,7 @@ impl Job {
         report.target = self.target.description.clone();
         report.profiles = self.profiles.names.clone();
         report.left_out = self.plan.left_out.clone();
+        run::add_doubts(&self.plan, &mut report);
         self.profiles.assess(&mut report);
         if self.args.deny_warnings {
             raise_warnings(&mut report);

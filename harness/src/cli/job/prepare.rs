@@ -5,7 +5,7 @@ use crate::base::{files, secrets};
 use crate::case::{self, CaseFile};
 use crate::cli::args::RunArgs;
 use crate::cli::target::TestTarget;
-use crate::cli::{config, report_files};
+use crate::cli::{config, output, report_files};
 use crate::drive::{Settings, roundtrip};
 use crate::run::baseline::{self, Baseline};
 use crate::run::profile::{self, Profiles};
@@ -50,6 +50,7 @@ impl Job {
         job.flags = Some(flags);
         job.check_known_failures(&configured_cases)?;
         job.check_outputs()?;
+        job.raise_doubts()?;
         Ok(job)
     }
 
@@ -84,6 +85,22 @@ impl Job {
         let loaded: Vec<&str> = planned.chain(left_out).collect();
         let entries = self.baseline.entries.iter().chain(&self.args.accepted);
         baseline::check_ids(entries, &loaded, || ids_in_other_runs(configured_cases))
+    }
+
+    /// These belong to no case, so no result can carry them.
+    fn raise_doubts(&self) -> Result<()> {
+        let mut doubts = case::passed_over(&self.args.cases);
+        doubts.extend(self.profiles.doubts(&self.plan.files)?);
+        for file in self.plan.files.iter().filter(|file| !file.is_builtin()) {
+            doubts.extend(case::doubts::outside_cases(file));
+        }
+        if self.args.deny_warnings {
+            return Error::all(doubts);
+        }
+        for doubt in &doubts {
+            output::warn(doubt);
+        }
+        Ok(())
     }
 
     fn check_outputs(&self) -> Result<()> {

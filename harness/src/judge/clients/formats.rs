@@ -53,7 +53,8 @@ pub(crate) fn hold(part: &Part<'_>, with: &Json) -> Vec<Finding> {
 }
 
 fn describe(part: &Part<'_>, structure: &Json, violation: &Violation) -> Finding {
-    let format = match format_around(&part.tool["outputSchema"], &violation.schema_pointer) {
+    let format_name = format_around(&part.tool["outputSchema"], &violation.schema_pointer);
+    let format = match format_name {
         Some(name) => format!("the format `{name}` that"),
         None => "the `format` that".to_owned(),
     };
@@ -65,6 +66,7 @@ fn describe(part: &Part<'_>, structure: &Json, violation: &Violation) -> Finding
     let message = format!("{name} returns {value}, which lacks {format} its outputSchema declares");
     Finding::error(message)
         .at(format!("/structuredContent{}", violation.pointer))
+        .kind(format_name.unwrap_or("format"))
         .cause(format)
 }
 

@@ -1,8 +1,10 @@
 //! The named checks of the `portable` and `client` rules: what a JSON Schema cannot say.
 
+pub(super) mod defaults;
 pub(super) mod dialect;
 pub(super) mod formats;
 pub(super) mod keywords;
+pub(super) mod maps;
 pub(super) mod references;
 pub(super) mod results;
 pub(super) mod rmcp;

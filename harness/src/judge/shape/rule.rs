@@ -1,5 +1,6 @@
 //! One `shape` case, with its variables filled in, and what it has found so far.
 
+use super::coverage::Coverage;
 use super::kept::KeptFindings;
 use super::side::SchemaSide;
 use crate::base::interrupt;
@@ -30,6 +31,8 @@ pub(crate) struct Rule<'a> {
     parts_seen: usize,
     findings: KeptFindings,
     was_interrupted: bool,
+    /// Kept only for a user's rule.
+    coverage: Coverage,
     pub spent: Duration,
 }
 
@@ -84,6 +87,7 @@ impl<'a> Rule<'a> {
             parts_seen: 0,
             findings: KeptFindings::default(),
             was_interrupted: false,
+            coverage: Coverage::default(),
             spent: Duration::ZERO,
         })
     }
@@ -141,11 +145,19 @@ impl<'a> Rule<'a> {
         self.spent += started.elapsed();
     }
 
-    fn test(&self, part: &Part<'_>) -> Result<Vec<Finding>, String> {
-        if let Some(when) = self.expanded_when.as_ref().or(self.shape.when.as_ref())
-            && !when.validator()?.is_valid(part.value)?
-        {
+    fn test(&mut self, part: &Part<'_>) -> Result<Vec<Finding>, String> {
+        let is_chosen = match self.expanded_when.as_ref().or(self.shape.when.as_ref()) {
+            Some(when) => when.validator()?.is_valid(part.value)?,
+            None => true,
+        };
+        if !is_chosen {
+            if !self.builtin {
+                self.coverage.note_left_out();
+            }
             return Ok(Vec::new());
+        }
+        if !self.builtin {
+            self.coverage.note_judged(self.shape, part.value);
         }
         let mut findings = Vec::new();
         let mut mismatches = Vec::new();
@@ -218,7 +230,15 @@ impl<'a> Rule<'a> {
         finding
     }
 
+    /// For a rule with `each: result`, which is made anew for each. Its doubts have to wait until
+    /// all results were seen.
+    pub fn take_coverage(&mut self) -> Coverage {
+        std::mem::take(&mut self.coverage)
+    }
+
     pub fn outcome(mut self, listing: &Listing) -> Outcome {
+        let coverage = self.take_coverage();
+        self.findings.all.extend(coverage.doubts());
         if self.was_interrupted {
             self.findings.all.push(Failure::interrupted().finding());
         }

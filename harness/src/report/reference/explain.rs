@@ -79,10 +79,10 @@ fn client_entry(cost: &Cost) -> String {
 
 fn fixes(case: &Case) -> Vec<String> {
     let mut fixes = Vec::new();
-    if let Some(fix) = &case.about.fix {
-        fixes.push(paragraph(fix));
+    if let Some(fix) = case.about.fix.text() {
+        fixes.push(paragraph(&fix));
     }
-    for (library, advice) in &case.about.fix_in {
+    for (library, advice) in case.about.library_fixes() {
         fixes.push(paragraph(&format!("{library}: {advice}")));
     }
     fixes

@@ -65,12 +65,12 @@ fn entry(case: &Case) -> String {
             out += &client_row(cost);
         }
     }
-    if let Some(fix) = &about.fix {
+    if let Some(fix) = about.fix.text() {
         out += &format!("\nFix: {fix}\n");
     }
     if !about.fix_in.is_empty() {
         out.push('\n');
-        for (library, advice) in &about.fix_in {
+        for (library, advice) in about.library_fixes() {
             out += &format!("- {library}: {advice}\n");
         }
     }

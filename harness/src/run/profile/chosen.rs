@@ -1,8 +1,8 @@
 //! The profiles that `--profile` asks for, and what they make of a run.
 
 use super::definition::{Preset, Profile, builtin_names};
-use super::grid;
 use super::weigh::{ClientCosts, Subjects};
+use super::{advise, grid};
 use crate::base::error::{Error, Result};
 use crate::base::files::Name;
 use crate::base::json::pointer;
@@ -132,12 +132,26 @@ impl Profiles {
         Ok(())
     }
 
+    /// A doubt for each `off` in a user's profile that switches nothing off.
+    pub fn doubts(&self, files: &[CaseFile]) -> Result<Vec<Error>> {
+        let mut doubts = Vec::new();
+        for client in self.asked().filter(|client| !client.rules.is_empty()) {
+            let builtin = every_builtin()?;
+            let own = files.iter().filter(|file| !file.is_builtin());
+            for case in builtin.iter().chain(own).flat_map(|file| &file.cases) {
+                doubts.extend(client.idle_off(&case.about));
+            }
+        }
+        Ok(doubts)
+    }
+
     /// Sets what each finding costs under these profiles, and fills in the table of clients.
     pub fn assess(&self, report: &mut Report) {
         let oldest = report.server.protocols.last().copied();
         let subjects = Subjects::new(report.listing.as_deref(), oldest);
         for result in &mut report.results {
             self.assess_case(result, &subjects);
+            advise::narrow(result, &subjects);
         }
         let clients: Vec<&Profile> = self.asked().collect();
         report.clients = grid::build(&clients, report);

@@ -1,9 +1,10 @@
 //! A profile's file: the built-in ones and a user's own have one format.
 
-use crate::base::error::Result;
-use crate::base::files::{Document, Field, Keyed, Name, Source};
+use crate::base::error::{Error, Result};
+use crate::base::files::{Document, Doubt, Field, Keyed, Name, Source};
+use crate::base::json::pointer;
 use crate::base::text;
-use crate::model::about::About;
+use crate::model::about::{About, Family};
 use crate::model::cost::Cost;
 use crate::model::revision::Revision;
 use include_dir::{Dir, include_dir};
@@ -132,6 +133,11 @@ impl Profile {
         if let Some(own) = self.override_of(rule) {
             return own.costs.iter().collect();
         }
+        self.inherited_costs(rule)
+    }
+
+    /// What the rule itself says of this client, and of those that it extends.
+    fn inherited_costs<'a>(&self, rule: &'a About) -> Vec<&'a Cost> {
         let mut costs = Vec::new();
         for client in std::iter::once(&self.name).chain(&self.extends) {
             let of_client = rule.clients.iter().filter(|cost| cost.client == *client);
@@ -147,8 +153,38 @@ impl Profile {
 
     /// Whether it takes a `portable` rule as that profile does.
     pub(super) fn inherits_portable(&self, rule: &About) -> bool {
+        self.extends_portable() && self.override_of(rule).is_none()
+    }
+
+    fn extends_portable(&self) -> bool {
         let portable = Preset::Portable.name();
-        self.extends.iter().any(|parent| parent == portable) && self.override_of(rule).is_none()
+        self.extends.iter().any(|parent| parent == portable)
+    }
+
+    /// A doubt, if it says `off` of this rule and that changes no verdict.
+    pub(super) fn idle_off(&self, rule: &About) -> Option<Error> {
+        if !self.override_of(rule)?.costs.is_empty() {
+            return None;
+        }
+        let id = &rule.id;
+        let can_be_off = rule.builtin && matches!(rule.family, Family::Portable | Family::Client);
+        let was_on = !self.inherited_costs(rule).is_empty()
+            || (rule.family == Family::Portable && self.extends_portable());
+        let doubt = if !can_be_off {
+            Doubt::new(
+                format!("a profile cannot switch `{id}` off"),
+                "leave it out with --skip, or accept its failures with --baseline",
+            )
+        } else if !was_on {
+            Doubt::new(
+                format!("`{id}` is off already, since nothing that this profile extends has it"),
+                "remove the line, or add to `extends`",
+            )
+        } else {
+            return None;
+        };
+        let at = pointer::join("/rules", id);
+        Some(doubt.under(&at).placed_in(&self.document))
     }
 
     fn override_of(&self, rule: &About) -> Option<&RuleOverride> {

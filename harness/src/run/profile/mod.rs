@@ -1,5 +1,6 @@
 //! Which built-in cases a run includes, and what their findings cost in each client.
 
+mod advise;
 mod chosen;
 mod definition;
 mod grid;

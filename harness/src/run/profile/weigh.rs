@@ -80,7 +80,7 @@ impl<'a> Subjects<'a> {
     }
 
     /// What the finding's pointer leads into.
-    fn subject_of(&self, finding: &Finding) -> Option<&Json> {
+    pub fn subject_of(&self, finding: &Finding) -> Option<&Json> {
         let listing = self.listing?;
         if let Some(name) = &finding.location.tool {
             return listing.find(name);

@@ -1,0 +1,116 @@
+//! Doubts about steps and their expectations.
+
+use super::values::{all_under, empty_like, open_pattern, schema_for_objects};
+use crate::base::files::{Document, Doubt};
+use crate::base::json::Json;
+use crate::base::text;
+use crate::case::expectation::{Assertion, Expectation};
+use crate::case::step::{Action, Step, Wanted};
+use crate::schema;
+
+/// The requests that a client can send, to recognise a misspelling of one.
+const METHODS: [&str; 13] = [
+    "initialize",
+    "server/discover",
+    "tools/list",
+    "tools/call",
+    "resources/list",
+    "resources/read",
+    "resources/templates/list",
+    "resources/subscribe",
+    "resources/unsubscribe",
+    "prompts/list",
+    "prompts/get",
+    "completion/complete",
+    "logging/setLevel",
+];
+
+/// Their pointers lead into the file.
+pub(super) fn in_step(step: &Step, document: &Document) -> Vec<Doubt> {
+    let of_whole = no_reply_to_judge(step).or_else(|| misspelt_method(step));
+    let mut doubts = all_under(&step.at, of_whole);
+    let expect = format!("{}/expect", step.at);
+    let is_list = matches!(document.value.pointer(&expect), Some(Json::Array(_)));
+    for (index, expectation) in step.expectations.iter().enumerate() {
+        let at = if is_list {
+            format!("{expect}/{index}")
+        } else {
+            expect.clone()
+        };
+        for assertion in &expectation.assertions {
+            doubts.extend(all_under(&at, in_assertion(assertion, expectation)));
+        }
+    }
+    doubts
+}
+
+/// For the steps that are the body of a case.
+pub(super) fn nothing_is_asked(steps: &[Step]) -> Option<Doubt> {
+    if steps.iter().any(asks_something) {
+        return None;
+    }
+    Some(Doubt::new(
+        "no step says what must come of it",
+        "add `silent`, `error`, `status` or `expect`, or a request that must succeed afterwards",
+    ))
+}
+
+/// A request asks at least for a reply.
+fn asks_something(step: &Step) -> bool {
+    step.wanted != Wanted::Anything
+        || matches!(
+            step.action,
+            Action::Call { .. } | Action::Request { .. } | Action::Wait(_)
+        )
+        || !step.statuses.is_empty()
+        || !step.expectations.is_empty()
+        || !step.captures.is_empty()
+}
+
+/// With `status`, a notification may be refused by an HTTP response that has a body.
+fn no_reply_to_judge(step: &Step) -> Option<Doubt> {
+    let is_notification = matches!(step.action, Action::Notify { .. }) && step.statuses.is_empty();
+    let gets_no_reply = is_notification || step.wanted == Wanted::Silence;
+    if !gets_no_reply || step.expectations.is_empty() {
+        return None;
+    }
+    Some(Doubt::new(
+        "this step gets no reply, so its `expect` has nothing to test",
+        "move `expect` to a request or a `wait` that follows",
+    ))
+}
+
+fn misspelt_method(step: &Step) -> Option<Doubt> {
+    let Action::Request { method, .. } = &step.action else {
+        return None;
+    };
+    if step.wanted != Wanted::Failure {
+        return None;
+    }
+    let meant = text::meant(method, METHODS)?;
+    Some(Doubt::new(
+        format!("`{method}` fails on every server, since it is no method"),
+        format!("write `{meant}`, or `error: -32601` if that is the point"),
+    ))
+}
+
+fn in_assertion(assertion: &Assertion, expectation: &Expectation) -> Vec<Doubt> {
+    let is_whole = expectation.at.is_empty();
+    match assertion {
+        Assertion::Exists(true) if is_whole => {
+            let doubt = Doubt::new("the whole result always exists", "add `at`");
+            vec![doubt.under("/exists")]
+        }
+        // Beside other assertions, `like: {}` adds that the value is an object.
+        Assertion::Like(wanted)
+            if *wanted == Json::object() && expectation.assertions.len() > 1 =>
+        {
+            Vec::new()
+        }
+        Assertion::Like(wanted) => all_under("/like", empty_like(wanted)),
+        Assertion::Matches(pattern) => all_under("/matches", open_pattern(pattern)),
+        Assertion::Schema(schema) if is_whole => all_under("/schema", schema_for_objects(schema)),
+        Assertion::Schema(schema) => all_under("/schema", schema::idle_keywords(&schema.source)),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,76 @@
+//! Objects that can hold nothing.
+
+use super::whole_schema::{on_schema, place};
+use crate::base::json::Json;
+use crate::judge::part::{Part, parameter_name};
+use crate::model::finding::Finding;
+use crate::schema::refs::{Graph, RefTarget};
+use crate::schema::vocabulary::has_type;
+use crate::schema::walk::Node;
+use std::collections::HashSet;
+
+/// Each object below the root whose schema allows no member. A closed root is a tool without
+/// arguments.
+pub(crate) fn have_room(part: &Part<'_>) -> Vec<Finding> {
+    on_schema(part, |graph| {
+        let roots = targets_of_root(graph);
+        graph
+            .reachable_nodes()
+            .filter(|node| is_always_empty(node.schema) && looks_like_a_map(node))
+            .filter(|node| !roots.contains(node.pointer.as_str()))
+            .map(|node| describe(part, node))
+            .collect()
+    })
+}
+
+fn is_always_empty(schema: &Json) -> bool {
+    let names_none = ["properties", "patternProperties"]
+        .iter()
+        .all(|keyword| schema[*keyword].members().next().is_none());
+    // With these, the author has said that it is to be empty.
+    let is_meant = ["maxProperties", "const", "enum"]
+        .iter()
+        .any(|keyword| schema.get(keyword).is_some());
+    has_type(schema, "object")
+        && schema["additionalProperties"].as_bool() == Some(false)
+        && names_none
+        && !is_meant
+        && schema.get("$ref").is_none()
+}
+
+/// Whether it looks meant to hold something. A bare `properties: {}` is how an API marks a choice
+/// that has no settings, as in `{"title": {}}`.
+fn looks_like_a_map(node: &Node<'_>) -> bool {
+    let schema = node.schema;
+    let has_free_keys = schema.get("properties").is_none() || schema.get("propertyNames").is_some();
+    match node.keyword {
+        "properties" => has_free_keys || schema.get("description").is_some(),
+        "items" | "additionalProperties" | "$defs" | "definitions" => has_free_keys,
+        "anyOf" | "oneOf" | "allOf" => has_free_keys && parameter_name(&node.pointer).is_some(),
+        _ => false,
+    }
+}
+
+/// The pointers of the definitions that stand for all the arguments, and not for one of them.
+fn targets_of_root<'a>(graph: &'a Graph<'_>) -> HashSet<&'a str> {
+    let mut targets = HashSet::new();
+    for reference in &graph.references {
+        if let RefTarget::Local(target) = reference.target
+            && parameter_name(&graph.nodes[reference.from].pointer).is_none()
+        {
+            targets.insert(graph.nodes[target].pointer.as_str());
+        }
+    }
+    targets
+}
+
+fn describe(part: &Part<'_>, node: &Node<'_>) -> Finding {
+    let tool = part.tool_name();
+    let name = parameter_name(&node.pointer).unwrap_or_default();
+    Finding::error(format!(
+        "{tool} takes an object in `{name}` that can only be empty"
+    ))
+    .at(place(part, &node.pointer, "additionalProperties"))
+    .label("no property is named, and no other is allowed")
+    .cause("empty object")
+}

@@ -1,0 +1,191 @@
+//! The parts of a user's schema that tested nothing in the values that it was given.
+//!
+//! `{required: [id]}` passes on the text `{"name": "a"}`, since `required` tests only objects.
+//! `{properties: {emial: ...}}` passes on any object that has no `emial`.
+
+use super::dialect::Dialect;
+use super::refs::{Graph, RefTarget};
+use super::vocabulary::ValueType;
+use crate::base::files::Doubt;
+use crate::base::json::{Json, pointer};
+use crate::base::text;
+use std::collections::{BTreeMap, HashSet};
+
+/// How many pairs of a subschema and a value are looked at for one value.
+const MOST_VISITS: usize = 10_000;
+
+/// What is known of each keyword and property so far, by its pointer into the schema.
+#[derive(Default)]
+pub(crate) struct Reach {
+    /// Those that have tested some value.
+    applied: HashSet<String>,
+    /// Those that have passed over some value.
+    missed: BTreeMap<String, Doubt>,
+}
+
+/// A subschema, and a value to which it applies.
+struct Visit<'v> {
+    node: usize,
+    value: &'v Json,
+    /// Whether the value's type is tested already, or may be any without surprise.
+    is_typed: bool,
+}
+
+/// A schema that is ready to be followed through values.
+pub(crate) struct Follower<'a>(Graph<'a>);
+
+impl<'a> Follower<'a> {
+    pub fn new(schema: &'a Json) -> Self {
+        let dialect = Dialect::of(schema).unwrap_or(Dialect::Draft2020);
+        Self(Graph::new(schema, dialect))
+    }
+
+    fn child(&self, node: usize, path: &str) -> Option<usize> {
+        let parent = &self.0.nodes[node].pointer;
+        self.0.index_of(&format!("{parent}{path}"))
+    }
+
+    /// The subschemas that test the same value as `node` does.
+    fn alongside(&self, node: usize) -> Vec<usize> {
+        let schema = self.0.nodes[node].schema;
+        let mut found = Vec::from_iter(self.child(node, "/if"));
+        for keyword in ["allOf", "anyOf", "oneOf"] {
+            for index in 0..schema[keyword].items().len() {
+                found.extend(self.child(node, &format!("/{keyword}/{index}")));
+            }
+        }
+        for reference in &self.0.references {
+            if let RefTarget::Local(target) = reference.target
+                && reference.from == node
+            {
+                found.push(target);
+            }
+        }
+        found
+    }
+
+    fn names_types(&self, node: usize) -> bool {
+        let schema = self.0.nodes[node].schema;
+        ["type", "enum", "const"]
+            .iter()
+            .any(|keyword| schema.get(keyword).is_some())
+    }
+
+    /// The subschemas for the members and items of a value.
+    fn inside<'v>(&self, node: usize, value: &'v Json) -> Vec<Visit<'v>> {
+        let mut pairs = Vec::new();
+        for (key, member) in value.members().take(MOST_VISITS) {
+            let own = self.child(node, &pointer::join("/properties", key));
+            let child = own.or_else(|| self.child(node, "/additionalProperties"));
+            pairs.push((child, member));
+        }
+        for (index, item) in value.items().iter().take(MOST_VISITS).enumerate() {
+            let own = self.child(node, &pointer::join("/prefixItems", index));
+            pairs.push((own.or_else(|| self.child(node, "/items")), item));
+        }
+        let visits = pairs.into_iter().filter_map(|(child, value)| {
+            Some(Visit {
+                node: child?,
+                value,
+                // Null stands for a value that is left out.
+                is_typed: value.is_null(),
+            })
+        });
+        visits.collect()
+    }
+}
+
+impl Reach {
+    /// The doubts that one value leaves.
+    pub fn doubts_on(schema: &Json, value: &Json) -> Vec<Doubt> {
+        let mut reach = Self::default();
+        reach.see(&Follower::new(schema), value);
+        reach.doubts()
+    }
+
+    pub fn see(&mut self, schema: &Follower<'_>, value: &Json) {
+        let mut pending = vec![Visit {
+            node: 0,
+            value,
+            is_typed: false,
+        }];
+        for _ in 0..MOST_VISITS {
+            let Some(mut visit) = pending.pop() else {
+                return;
+            };
+            let alongside = schema.alongside(visit.node);
+            visit.is_typed |= schema.names_types(visit.node)
+                || alongside.iter().any(|node| schema.names_types(*node));
+            self.note_keywords(schema, &visit);
+            self.note_properties(schema, &visit);
+            pending.extend(alongside.into_iter().map(|node| Visit { node, ..visit }));
+            pending.extend(schema.inside(visit.node, visit.value));
+            pending.truncate(MOST_VISITS);
+        }
+    }
+
+    fn note_keywords(&mut self, schema: &Follower<'_>, visit: &Visit<'_>) {
+        let node = &schema.0.nodes[visit.node];
+        for (keyword, _) in node.schema.members() {
+            let Some(tested) = ValueType::tested_by(keyword) else {
+                continue;
+            };
+            let at = pointer::join(&node.pointer, keyword);
+            if tested.is_type_of(visit.value) {
+                self.applied.insert(at);
+            } else if !visit.is_typed {
+                let doubt = || wrong_type(keyword, tested, visit.value);
+                self.missed.entry(at).or_insert_with(doubt);
+            }
+        }
+    }
+
+    fn note_properties(&mut self, schema: &Follower<'_>, visit: &Visit<'_>) {
+        let node = &schema.0.nodes[visit.node];
+        let named = &node.schema["properties"];
+        for (name, _) in named.members() {
+            let at = pointer::join(&pointer::join(&node.pointer, "properties"), name);
+            if visit.value.get(name).is_some() {
+                self.applied.insert(at);
+                continue;
+            }
+            let keys = visit.value.members().map(|(key, _)| key.as_str());
+            let unnamed = keys.filter(|key| named.get(key).is_none());
+            if let Some(meant) = text::meant(name, unnamed) {
+                let doubt = Doubt::new(
+                    format!("no value has `{name}`, so its entry in `properties` tests nothing"),
+                    format!("did you mean `{meant}`?"),
+                );
+                self.missed.entry(at).or_insert(doubt);
+            }
+        }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.applied.extend(other.applied);
+        for (at, doubt) in other.missed {
+            self.missed.entry(at).or_insert(doubt);
+        }
+    }
+
+    /// Their pointers lead into the schema.
+    pub fn doubts(self) -> Vec<Doubt> {
+        let missed = self.missed.into_iter();
+        missed
+            .filter(|(at, _)| !self.applied.contains(at))
+            .map(|(at, doubt)| doubt.under(&at))
+            .collect()
+    }
+}
+
+fn wrong_type(keyword: &str, tested: ValueType, value: &Json) -> Doubt {
+    let found = value.kind();
+    let is_for_structure = matches!(tested, ValueType::Object | ValueType::Array);
+    let fix = if is_for_structure && value.as_str().is_some() {
+        "text is never read as JSON, so test `structuredContent`, or the text with `pattern`"
+    } else {
+        "use a keyword for that type, or add `type` to refuse it"
+    };
+    let problem = format!("`{keyword}` tests only {tested}, and the value is {found}");
+    Doubt::new(problem, fix)
+}
