@@ -6,6 +6,7 @@
 #![allow(dead_code, unused_imports, reason = "only the parsers are used")]
 
 pub mod json;
+mod no_secrets;
 pub mod sse;
 pub mod template;
 pub mod yaml;
@@ -15,7 +16,7 @@ mod base {
     pub(crate) mod error;
     pub(crate) mod json;
     pub(crate) mod limits;
-    pub(crate) mod secrets;
+    pub(crate) use crate::no_secrets as secrets;
     pub(crate) mod text;
     mod visible;
 
