@@ -122,6 +122,30 @@ cases:
       fail:
         - faults: [get-is-a-page]
 
+  - id: protocol/http-one-stream
+    title: A message goes out on one stream only
+    why: >-
+      A client reads all its streams, so it shows a log line twice or fetches a list twice. A single copy only warns,
+      since a server may have said the same thing twice.
+    fix: Send what belongs to a request on that request's stream, and anything else on the GET stream.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#multiple-connections
+    protocols: { to: 2025-11-25 }
+    requires: { transport: http }
+    check: http-one-stream
+    examples:
+      pass:
+        - sends:
+            ping:
+              - { jsonrpc: "2.0", method: notifications/message, params: { level: info, data: hello } }
+          steps: [{ request: ping }, { request: ping }]
+      fail:
+        - faults: [broadcasts]
+          sends:
+            ping:
+              - { jsonrpc: "2.0", method: notifications/message, params: { level: info, data: hello } }
+          steps: [{ request: ping }, { request: ping }, { request: tools/list }]
+
   - id: protocol/http-session-id
     title: A session id is visible ASCII and hard to guess
     why: The id travels in a header, and whoever guesses it can act in the session.

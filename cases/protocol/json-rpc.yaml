@@ -70,6 +70,14 @@ cases:
         - sends:
             tools/list:
               - [{ jsonrpc: "2.0", method: notifications/other }]
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", method: ping }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", id: null, error: { code: parse, message: Refused } }
 
   - id: protocol/message-ids
     title: Each reply has the id of its request, once
@@ -132,7 +140,7 @@ cases:
     check: no-reply-to-notification
     examples:
       pass:
-        - {}
+        - protocols: [2025-11-25]
       fail:
         - protocols: [2025-11-25]
           faults: [replies-to-notifications]
@@ -221,8 +229,8 @@ cases:
     title: Error codes are used as defined
     why: >-
       2026-07-28 reserves the codes from -32020 to -32099, withdrew -32002 and -32042, and discourages -32000 to
-      -32019. Clients act on the `data` of the codes that it defines.
-    fix: Use a standard code with its `data`, or one of your own outside -32768 to -32000.
+      -32019. Clients act on the codes that it defines, and on their `data`.
+    fix: Use a standard code for what it means, with its `data`, or one of your own outside -32768 to -32000.
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/index#error-codes
       - https://modelcontextprotocol.io/specification/2025-11-25/client/elicitation#url-elicitation-required-error
@@ -235,6 +243,9 @@ cases:
           replies:
             tools/list:
               error: { code: -32000, message: Refused }
+        - replies:
+            tools/list:
+              error: { code: -32021, message: Refused, data: { requiredCapabilities: { sampling: { tools: {} } } } }
       fail:
         - replies:
             tools/list:
@@ -252,3 +263,20 @@ cases:
           replies:
             tools/list:
               error: { code: -32042, message: Refused }
+        - replies:
+            tools/list:
+              error: { code: -32020, message: Refused }
+        - transport: http
+          replies:
+            tools/list:
+              error: { code: -32020, message: Refused }
+        - replies:
+            tools/list:
+              error: { code: -32021, message: Refused, data: { requiredCapabilities: {} } }
+        - replies:
+            tools/list:
+              error: { code: -32022, message: Refused, data: { requested: 2026-07-28, supported: [2025-11-25] } }
+        - protocols: [2025-11-25]
+          replies:
+            tools/list:
+              error: { code: -32042, message: Refused, data: { elicitations: [] } }

@@ -21,6 +21,9 @@ cases:
             initialize:
               result: { protocolVersion: 2025-11-25, capabilities: {}, serverInfo: { name: a } }
         - capabilities: { tools: true }
+        - protocols: [2025-11-25]
+          transport: http
+          faults: [refuses-notifications]
 
   - id: protocol/discovery
     title: The answer to server/discover is complete
@@ -156,3 +159,9 @@ cases:
           sends:
             tools/list:
               - { jsonrpc: "2.0", method: notifications/tools/list_changed }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }

@@ -21,6 +21,12 @@ cases:
     examples:
       pass:
         - {}
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }
       fail:
         - replies:
             tools/list:
@@ -29,6 +35,12 @@ cases:
           sends:
             tools/list:
               - { jsonrpc: "2.0", method: notifications/message, params: { level: loud, data: hello } }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: working, ttl: null, createdAt: yesterday, lastUpdatedAt: "2025-11-25T10:00:00Z" }
 
   - id: protocol/result-type
     title: Every result states its type
@@ -142,10 +154,22 @@ cases:
       pass:
         - tools:
             - { name: a, inputSchema: { type: object }, _meta: { com.example/cost: 1 } }
+        - protocols: [2026-07-28]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", method: notifications/other, params: { _meta: { baggage: a=1 } } }
       fail:
         - tools:
             - { name: a, inputSchema: { type: object }, _meta: { _private: 1 } }
         - capabilities: { extensions: { unprefixed: {} } }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", method: notifications/other, params: { _meta: { _private: 1 } } }
+        - protocols: [2026-07-28]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", method: notifications/other, params: { _meta: { traceparent: none } } }
 
   - id: protocol/pagination
     title: Every list comes to an end
@@ -233,12 +257,21 @@ cases:
             get: { resultType: input_required, inputRequests: { a: { method: roots/list } } }
           steps:
             - call: get
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", id: 1, method: tasks/list }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", method: notifications/elicitation/complete, params: { elicitationId: a } }
 
   - id: protocol/progress
     title: Progress rises, under the token of a running request
     why: A client shows progress by the token that it gave, and forgets that token once it has the reply.
     fix: >-
       Report progress only for a request with a `progressToken`, with a higher value each time, and before its reply.
+      Give each of your own open requests a token of its own.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/progress
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/patterns/progress
@@ -248,6 +281,11 @@ cases:
         - steps:
             - request: tools/call
               params: { name: every_content, _meta: { progressToken: a } }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", id: 1, method: ping, params: { _meta: { progressToken: a } } }
+              - { jsonrpc: "2.0", id: 2, method: ping, params: { _meta: { progressToken: b } } }
       fail:
         - sends:
             tools/list:
@@ -258,6 +296,11 @@ cases:
           steps:
             - request: tools/call
               params: { name: every_content, _meta: { progressToken: a } }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", id: 1, method: ping, params: { _meta: { progressToken: a } } }
+              - { jsonrpc: "2.0", id: 2, method: ping, params: { _meta: { progressToken: a } } }
 
   - id: protocol/log-messages
     title: Log messages come only at the level asked for
@@ -313,3 +356,38 @@ cases:
           sends:
             tools/list:
               - { jsonrpc: "2.0", method: notifications/cancelled, params: { requestId: 2 } }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - { jsonrpc: "2.0", method: notifications/cancelled, params: {} }
+
+  - id: protocol/task-states
+    title: A task has an id of its own, and stays as it ended
+    why: >-
+      A client stops polling once a task has completed, failed or been cancelled, and matches a result to its task by
+      the id in `_meta`.
+    fix: >-
+      Give each task a new id, never change a final status, refuse to cancel a task that has ended, and put
+      `io.modelcontextprotocol/related-task` on the result of `tasks/result`.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#behavior-requirements
+    protocols: [2025-11-25]
+    check: task-states
+    examples:
+      pass:
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }
+      fail:
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: failed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }

@@ -52,3 +52,8 @@ cases:
             get: { content: [{ type: resource_link, uri: "a:b", name: b }] }
           steps:
             - call: get
+        - protocol: 2025-11-25
+          results:
+            get: { content: [], isError: true, structuredContent: [] }
+          steps:
+            - call: get

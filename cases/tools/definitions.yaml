@@ -282,7 +282,7 @@ cases:
     why: A client on HTTP must drop a tool whose annotation breaks these rules.
     fix: >-
       Put `x-mcp-header` only on a string, integer or boolean reached through `properties` alone, with a header name
-      that the tool uses once.
+      that the tool uses once. Keep an integer within ±(2^53 - 1).
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/server/tools#x-mcp-header
     protocols: { from: 2026-07-28 }
@@ -294,6 +294,9 @@ cases:
         - tools:
             - name: a
               inputSchema: { type: object, properties: { a: { type: string, x-mcp-header: Region } } }
+        - tools:
+            - name: a
+              inputSchema: { type: object, properties: { a: { type: integer, maximum: 9007199254740991, x-mcp-header: A } } }
       fail:
         - tools:
             - name: a
@@ -309,3 +312,9 @@ cases:
               inputSchema:
                 type: object
                 properties: { a: { type: string, x-mcp-header: Id }, b: { type: string, x-mcp-header: ID } }
+        - tools:
+            - name: a
+              inputSchema: { type: object, properties: { a: { type: integer, enum: [1, 9007199254740992], x-mcp-header: A } } }
+        - tools:
+            - name: a
+              inputSchema: { type: object, properties: { a: { type: integer, maximum: 9223372036854775807, x-mcp-header: A } } }

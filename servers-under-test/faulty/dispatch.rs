@@ -85,6 +85,14 @@ impl FaultyServer {
             }
         };
         for extra in self.script.sends.get(method).into_iter().flatten() {
+            let standalone = peer.state().stream.clone();
+            if let Some(standalone) = standalone
+                && self.has(NamedFault::Broadcasts)
+            {
+                standalone
+                    .send(Frame::Message(exact::text_of(extra).into()))
+                    .await;
+            }
             out.send(Frame::Message(exact::text_of(extra).into())).await;
         }
         let params = &message["params"];

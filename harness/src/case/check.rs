@@ -211,12 +211,14 @@ pub(crate) enum MessageCheck {
     LogMessages,
     Subscriptions,
     ServerCancellations,
+    TaskStates,
     HttpContentType,
     HttpNotification,
     HttpGet,
     HttpSessionId,
     HttpNoSessions,
     HttpStreams,
+    HttpOneStream,
     HttpErrorStatus,
 }
 

@@ -13,6 +13,8 @@ use crate::schema::{Dialect, Violation, meta_violations};
 use std::collections::{HashMap, HashSet};
 
 const HEADER: &str = "x-mcp-header";
+/// 2^53 - 1. A mirrored integer must lie between this and its negative.
+const LARGEST_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 const LONGEST_QUOTED_REFERENCE: usize = 160;
 
 /// The schemas of a tool that its revision knows, by their keys.
@@ -130,7 +132,7 @@ fn unresolved(
 }
 
 /// One finding for each name that several tools have.
-pub(super) fn unique_names(tools: &[Json]) -> Vec<Finding> {
+pub(super) fn unique_names(tools: &[&Json]) -> Vec<Finding> {
     let mut uses: HashMap<&str, usize> = HashMap::new();
     let mut repeated = Vec::new();
     for name in tools.iter().filter_map(|tool| tool["name"].as_str()) {
@@ -157,16 +159,59 @@ pub(super) fn header_annotations(tool: &Json) -> Vec<Finding> {
     let mut used_names = HashSet::new();
     let mut findings = Vec::new();
     for node in walk::all(&tool["inputSchema"]) {
-        if let Some(header) = node.schema.get(HEADER)
-            && let Some(problem) = header_problem(header, &node, &mut used_names)
-        {
+        let Some(header) = node.schema.get(HEADER) else {
+            continue;
+        };
+        let found = match header_problem(header, &node, &mut used_names) {
+            Some(problem) => Some((Level::Error, problem)),
+            None => unsafe_integers(node.schema),
+        };
+        if let Some((level, problem)) = found {
             let header = text::brief(header);
             let message = format!("In {}, the {HEADER} {header} {problem}", name_of(tool));
             let at = format!("/inputSchema{}/{HEADER}", node.pointer);
-            findings.push(Finding::error(message).at(at).cause(problem));
+            findings.push(Finding::new(level, message).at(at).cause(problem));
         }
     }
     findings
+}
+
+/// An integer with no bounds is fine, since a client can keep to the safe ones. A bound that lets
+/// others in only warns for the same reason.
+fn unsafe_integers(schema: &Json) -> Option<(Level, &'static str)> {
+    let lowest = numbers(schema, &["minimum", "exclusiveMinimum"]);
+    let highest = numbers(schema, &["maximum", "exclusiveMaximum"]);
+    let mut named = numbers(schema, &["const", "default"]);
+    named.extend(schema["enum"].items().iter().filter_map(as_f64));
+    if named.iter().any(|value| value.abs() > LARGEST_SAFE_INTEGER)
+        || lowest.iter().any(|bound| *bound > LARGEST_SAFE_INTEGER)
+        || highest.iter().any(|bound| *bound < -LARGEST_SAFE_INTEGER)
+    {
+        return Some((
+            Level::Error,
+            "is on an integer with values beyond ±(2^53 - 1)",
+        ));
+    }
+    // An exclusive bound of 2^53 lets no such value in.
+    let mut bounds = lowest.iter().chain(&highest);
+    if bounds.any(|bound| bound.abs() > LARGEST_SAFE_INTEGER + 1.0) {
+        return Some((
+            Level::Warning,
+            "is on an integer whose bounds reach beyond ±(2^53 - 1)",
+        ));
+    }
+    None
+}
+
+fn numbers(schema: &Json, keywords: &[&str]) -> Vec<f64> {
+    keywords
+        .iter()
+        .filter_map(|keyword| as_f64(&schema[*keyword]))
+        .collect()
+}
+
+fn as_f64(value: &Json) -> Option<f64> {
+    Some(value.as_number()?.as_f64())
 }
 
 fn header_problem(

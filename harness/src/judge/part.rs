@@ -4,6 +4,7 @@ use crate::base::json::{Json, pointer};
 use crate::model::catalog::{Listing, name_of};
 use crate::model::revision::Revision;
 use crate::schema::refs::Graph;
+use std::collections::HashSet;
 
 /// One selected piece of a tool list, or a result.
 pub(crate) struct Part<'a> {
@@ -37,6 +38,21 @@ impl SchemaNode<'_> {
 impl Part<'_> {
     pub fn tool_name(&self) -> &str {
         name_in_findings(self.tool)
+    }
+
+    /// The definitions that a part for the whole list stands for, which a rule's `tool` may have
+    /// narrowed. The part holds names or definitions, in an array or under `tools`.
+    pub fn selected_tools(&self) -> Vec<&Json> {
+        let all = self.listing.tools().iter();
+        if !self.tool.is_null() {
+            return all.collect();
+        }
+        let selected = self.value.get("tools").unwrap_or(self.value).items();
+        let names: HashSet<&str> = selected
+            .iter()
+            .map(|item| item.as_str().unwrap_or_else(|| name_of(item)))
+            .collect();
+        all.filter(|tool| names.contains(name_of(tool))).collect()
     }
 }
 

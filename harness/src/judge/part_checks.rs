@@ -12,7 +12,7 @@ pub(super) fn apply(named: &Named<PartCheck>, part: &Part<'_>) -> Vec<Finding> {
         PartCheck::ToolMembers => definitions::members(part.tool, part.revision),
         PartCheck::ValidSchemas => definitions::valid_schemas(part.tool, part.revision),
         PartCheck::ReferencesResolve => definitions::references_resolve(part.tool, part.revision),
-        PartCheck::UniqueNames => definitions::unique_names(part.listing.tools()),
+        PartCheck::UniqueNames => definitions::unique_names(&part.selected_tools()),
         PartCheck::HeaderAnnotations => definitions::header_annotations(part.tool),
         PartCheck::NoReferences => references::none(part, with),
         PartCheck::DefinitionsUsed => references::definitions_used(part, with),

@@ -33,3 +33,4 @@ mod server_text;
 mod steps;
 mod timing;
 mod tutorial;
+mod watchers;

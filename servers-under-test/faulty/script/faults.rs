@@ -189,6 +189,10 @@ pub(crate) enum NamedFault {
     SessionInModern,
     /// leaves X-Accel-Buffering out of event streams
     BufferedStreams,
+    /// puts each message of `sends` on the GET stream too
+    Broadcasts,
+    /// answers every notification with status 500
+    RefusesNotifications,
 
     // Values that come back altered
     /// doubles every backslash in a value that it gives back

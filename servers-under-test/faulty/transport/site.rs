@@ -193,6 +193,9 @@ impl HttpSite {
             None if self.has(NamedFault::NotificationGets200) => {
                 self.json(StatusCode::OK, b"{}".to_vec())
             }
+            None if self.has(NamedFault::RefusesNotifications) => {
+                StatusCode::INTERNAL_SERVER_ERROR.into_response()
+            }
             None => StatusCode::ACCEPTED.into_response(),
         }
     }

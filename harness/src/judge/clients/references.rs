@@ -131,7 +131,7 @@ fn describe_unused(part: &Part<'_>, definition: &str) -> Finding {
 pub(crate) fn distinct_ids(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     let mut first_with_id: HashMap<&str, &Json> = HashMap::new();
     let mut findings = Vec::new();
-    for tool in part.listing.tools() {
+    for tool in part.selected_tools() {
         let Some(id) = tool["outputSchema"]["$id"].as_str() else {
             continue;
         };

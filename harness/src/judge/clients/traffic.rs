@@ -3,6 +3,7 @@
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::ClientTrafficCheck;
+use crate::judge::messages::may_come_from_a_gateway;
 use crate::model::catalog::name_of;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip, SkipCause};
@@ -27,6 +28,9 @@ impl ClientTrafficJudge {
         let Traffic::Received(received) = seen.traffic else {
             return;
         };
+        if may_come_from_a_gateway(received) {
+            return;
+        }
         self.extra_members.see(&received.message);
         let Some(sent) = received.request.as_ref().filter(|sent| !sent.probe) else {
             return;

@@ -1,12 +1,16 @@
 //! What the two sides of a connection have settled between them.
 
+use super::log::FindingLog;
 use crate::base::json::Json;
+use crate::case::check::MessageCheck;
 use crate::model::revision::Revision;
+use crate::model::transport::Transport;
 use crate::talk::session::Seen;
 use strum::{Display, EnumString};
 
 pub(super) struct Agreement {
     pub revision: Revision,
+    pub transport: Transport,
     /// Null until the server has made them known.
     pub server_capabilities: Json,
     /// From `initialize`; since 2026-07-28 each request has its own.
@@ -14,13 +18,21 @@ pub(super) struct Agreement {
     /// Whether the client has sent `notifications/initialized`.
     pub initialized: bool,
     /// From the latest `logging/setLevel` that succeeded.
-    pub log_level: Option<LogLevel>,
+    pub log_level: Option<LogSetting>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LogSetting {
+    pub level: LogLevel,
+    /// How many requests the client had sent when the server agreed to it.
+    pub requests_before: u64,
 }
 
 impl Agreement {
-    pub fn new(revision: Revision) -> Self {
+    pub fn new(revision: Revision, transport: Transport) -> Self {
         Self {
             revision,
+            transport,
             server_capabilities: Json::Null,
             client_capabilities: Json::Null,
             initialized: false,
@@ -30,18 +42,22 @@ impl Agreement {
 
     pub fn update(&mut self, seen: &Seen<'_>) {
         self.revision = seen.revision;
+        self.transport = seen.transport;
         if self.server_capabilities.is_null() {
             self.server_capabilities = seen.capabilities.clone();
             self.client_capabilities = seen.client_capabilities.clone();
         }
     }
 
-    /// Whether the server has made its capabilities known, and left this one out.
-    /// `capability` is a pointer, such as `/tools/listChanged`.
-    pub fn server_lacks(&self, capability: &str) -> bool {
+    /// Whether the server has made its capabilities known, and left out this one, which it has just
+    /// used. `capability` is a pointer, such as `/tools/listChanged`.
+    pub fn server_lacks(&self, capability: &str, log: &mut FindingLog) -> bool {
+        if self.server_capabilities.is_null() {
+            return false;
+        }
+        log.mark_exercised(MessageCheck::DeclaredCapabilities);
         let declared = self.server_capabilities.pointer(capability);
-        !self.server_capabilities.is_null()
-            && matches!(declared, None | Some(Json::Null | Json::Bool(false)))
+        matches!(declared, None | Some(Json::Null | Json::Bool(false)))
     }
 }
 

@@ -4,10 +4,23 @@ use super::log::{FindingLog, LONGEST_QUOTE};
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::MessageCheck;
+use crate::case::payload;
 use crate::model::finding::{Finding, Severity};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{Received, Unreadable};
+
+/// What a server can ask of a client.
+const REQUEST_METHODS: [&str; 8] = [
+    "ping",
+    "roots/list",
+    "sampling/createMessage",
+    "elicitation/create",
+    "tasks/get",
+    "tasks/result",
+    "tasks/list",
+    "tasks/cancel",
+];
 
 /// Whether this was meant as a message, however badly, and not as a line of a JSON log.
 pub(super) fn is_message(value: &Json) -> bool {
@@ -20,7 +33,20 @@ pub(super) fn is_reply(message: &Json) -> bool {
     has(message, "result") || has(message, "error")
 }
 
-pub(super) fn names_json_rpc_2(message: &Json) -> bool {
+/// Whether a server may refuse this input from the client without knowing its id. A batch counts,
+/// and so does a lone surrogate or a number that no double holds, on which a reader may give up.
+pub(super) fn may_be_unreadable(input: &Json) -> bool {
+    let has_method = input["method"]
+        .as_str()
+        .is_some_and(|method| !method.is_empty());
+    let is_regular = names_json_rpc_2(input)
+        && has_method
+        && input.get("id").is_none_or(is_id)
+        && matches!(input.get("params"), None | Some(Json::Object(_)));
+    !is_regular || !payload::is_interoperable(input)
+}
+
+fn names_json_rpc_2(message: &Json) -> bool {
     message["jsonrpc"].as_str() == Some("2.0")
 }
 
@@ -63,7 +89,17 @@ pub(super) fn judge_writing(received: &Received, revision: Revision, log: &mut F
         log.report(MessageCheck::Envelopes, finding);
     }
     if let Some(key) = &received.duplicate_key {
+        let is_question = received.message["result"]["inputRequests"]
+            .get(key)
+            .is_some();
         let key = text::clip(key, LONGEST_QUOTE);
+        if is_question {
+            let why = format!("Two input requests have the key \"{key}\"");
+            log.report(
+                MessageCheck::ClientInput,
+                Finding::error(why).at("/inputRequests"),
+            );
+        }
         let finding = Finding::warning(format!(
             "A message has the key \"{key}\" twice in one object"
         ))
@@ -73,6 +109,7 @@ pub(super) fn judge_writing(received: &Received, revision: Revision, log: &mut F
 }
 
 pub(super) fn judge_members(message: &Json, log: &mut FindingLog) {
+    log.mark_exercised(MessageCheck::Envelopes);
     if let Some(problem) = first_broken_rule(message) {
         let finding = Finding::error(format!("A message {problem}")).excerpt(message.compact());
         log.report(MessageCheck::Envelopes, finding);
@@ -99,6 +136,8 @@ fn first_broken_rule(message: &Json) -> Option<&'static str> {
         Some("has an `id` that is neither a string nor an integer")
     } else if has_id && method.is_some_and(is_notification_method) {
         Some("is a notification with an `id`")
+    } else if !has_id && method.is_some_and(|method| REQUEST_METHODS.contains(&method)) {
+        Some("is a request without an `id`")
     } else {
         None
     }

@@ -3,6 +3,8 @@
 use crate::base::json::Json;
 use crate::base::text;
 use crate::model::revision::Revision;
+use regex::Regex;
+use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -11,38 +13,106 @@ pub(crate) enum Format {
     Uri,
     /// A key of `_meta`, or the name of an extension.
     MetaKey,
+    Timestamp,
+}
+
+impl Format {
+    /// The format that a value of a type from shapes.yaml must be in, if it has anything to judge.
+    pub(super) fn of(type_name: &str, value: &Json, revision: Revision) -> Option<Self> {
+        match type_name {
+            "base64" | "mime" => Some(Self::Binary),
+            "uri" | "uri-template" => Some(Self::Uri),
+            "timestamp" => Some(Self::Timestamp),
+            "meta" | "extensions" if revision >= Revision::V2025_06_18 => {
+                value.members().next().map(|_| Self::MetaKey)
+            }
+            _ => None,
+        }
+    }
 }
 
 /// A finding quotes no more characters of a key than this.
 const LONGEST_QUOTED_KEY: usize = 80;
 
-/// The format that a value of a type from shapes.yaml is not in, and words that say so.
-pub(super) fn check(type_name: &str, value: &Json, revision: Revision) -> Option<(Format, String)> {
+/// A date and a time of ISO 8601, which need not name a zone. The groups are the date's parts.
+static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
+    let date = "([0-9]{4})-?(0[1-9]|1[0-2])-?(0[1-9]|[12][0-9]|3[01])";
+    let time = "(?:[01][0-9]|2[0-4]):?[0-5][0-9](?::?(?:[0-5][0-9]|60)(?:[.,][0-9]+)?)?";
+    let zone = "[Zz]|[+-](?:[01][0-9]|2[0-3])(?::?[0-5][0-9])?";
+    Regex::new(&format!("^{date}[Tt]{time}(?:{zone})?$")).expect("the pattern is valid")
+});
+
+/// A version, the ids of a trace and of a span, and flags. Later versions may add to it.
+static TRACE_PARENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-.*)?$")
+        .expect("the pattern is valid")
+});
+
+/// Words that say how a value of a type from shapes.yaml is not in its format.
+pub(super) fn problem(type_name: &str, value: &Json, revision: Revision) -> Option<String> {
     let text = value.as_str().unwrap_or_default();
-    let (format, expected) = match type_name {
-        "base64" if !is_base64(text) => (Format::Binary, "Base64"),
-        "mime" if !is_mime_type(text) => (Format::Binary, "a MIME type"),
-        "uri" if !is_uri(text) => (Format::Uri, "a URI"),
-        "uri-template" if !is_uri_template(text) => (Format::Uri, "a URI template"),
-        "meta" => return check_keys(value, is_meta_key, revision),
-        "extensions" => return check_keys(value, is_extension_name, revision),
+    let expected = match type_name {
+        "base64" if !is_base64(text) => "Base64",
+        "mime" if !is_mime_type(text) => "a MIME type",
+        "uri" if !is_uri(text) => "a URI",
+        "uri-template" if !is_uri_template(text) => "a URI template",
+        "timestamp" if !is_timestamp(text) => "an ISO 8601 timestamp",
+        "meta" => return bad_key(value, is_meta_key).or_else(|| bad_trace(value, revision)),
+        "extensions" => return bad_key(value, is_extension_name),
         _ => return None,
     };
-    let problem = format!("is {}, which is not {expected}", text::brief(value));
-    Some((format, problem))
+    Some(format!(
+        "is {}, which is not {expected}",
+        text::brief(value)
+    ))
 }
 
-fn check_keys(
-    object: &Json,
-    is_valid: fn(&str) -> bool,
-    revision: Revision,
-) -> Option<(Format, String)> {
-    if revision < Revision::V2025_06_18 {
-        return None;
-    }
+fn bad_key(object: &Json, is_valid: fn(&str) -> bool) -> Option<String> {
     let (key, _) = object.members().find(|(key, _)| !is_valid(key))?;
     let key = text::clip(key, LONGEST_QUOTED_KEY);
-    Some((Format::MetaKey, format!("has the ill-formed key \"{key}\"")))
+    Some(format!("has the ill-formed key \"{key}\""))
+}
+
+/// Since 2026-07-28, three keys of `_meta` hold the trace context of the W3C.
+fn bad_trace(meta: &Json, revision: Revision) -> Option<String> {
+    if !revision.is_modern() {
+        return None;
+    }
+    let (key, _) = meta.members().find(|(key, value)| match key.as_str() {
+        "traceparent" => !value
+            .as_str()
+            .is_some_and(|text| TRACE_PARENT.is_match(text)),
+        "tracestate" | "baggage" => !value.as_str().is_some_and(is_list_of_pairs),
+        _ => false,
+    })?;
+    Some(format!(
+        "has a `{key}` that is not in the format of the W3C"
+    ))
+}
+
+/// Such as `a=1, b=2`.
+fn is_list_of_pairs(text: &str) -> bool {
+    let mut members = text.split(',').map(str::trim);
+    members.all(|member| member.is_empty() || member.find('=').is_some_and(|at| at > 0))
+}
+
+fn is_timestamp(text: &str) -> bool {
+    let Some(found) = TIMESTAMP.captures(text) else {
+        return false;
+    };
+    let (_, date) = found.extract();
+    let [year, month, day] = date.map(|digits| digits.parse().unwrap_or_default());
+    day <= days_in_month(year, month)
+}
+
+fn days_in_month(year: u32, month: u32) -> u32 {
+    let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+    match month {
+        2 if is_leap => 29,
+        2 => 28,
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    }
 }
 
 /// Whether `text` has only ASCII letters, digits and these `signs`.
@@ -152,6 +222,24 @@ mod tests {
             &["", "QQ==", "QUI=", "+/+/"],
             &["QQ", "Q===", "-_-_", "QUJD\nQUJ", "data:;base64,QQ="],
         );
+        separates(
+            is_timestamp,
+            &[
+                "2024-02-29T10:00:00Z",
+                "2025-11-25T10:00:00.5+01:00",
+                "2025-11-25T10:00:00",
+                "20251125T100000Z",
+            ],
+            &[
+                "now",
+                "1764064800",
+                "2025-11-25",
+                "2025-11-25 10:00:00",
+                "2025-02-29T10:00:00Z",
+                "2025-11-25T25:00:00Z",
+            ],
+        );
+        separates(is_list_of_pairs, &["", "a=1, b=2;c"], &["a", "a=1,=2"]);
         separates(
             is_mime_type,
             &["image/svg+xml", "audio/L16; rate=8000"],

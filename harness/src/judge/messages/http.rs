@@ -1,13 +1,20 @@
-//! Streamable HTTP: the status and headers of every response, and which stream a message came on.
+//! HTTP: the status and headers of every response, and which stream a reply came on.
 
+use super::agreement::Agreement;
 use super::envelopes;
+use super::errors::{
+    HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, MISSING_CAPABILITY, UNSUPPORTED_VERSION,
+};
 use super::log::{FindingLog, LONGEST_QUOTE};
+use super::requests::Asked;
+use super::streams::{MessageStream, is_bodiless, is_get};
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
-use crate::talk::session::Sent;
+use crate::model::transport::Transport;
+use crate::talk::session::{Received, Sent};
 use crate::talk::wire::Head;
 
 const EVENT_STREAM: &str = "text/event-stream";
@@ -19,48 +26,75 @@ const BAD_REQUEST: u16 = 400;
 const NOT_FOUND: u16 = 404;
 const METHOD_NOT_ALLOWED: u16 = 405;
 
-const METHOD_NOT_FOUND: i64 = -32601;
-
 /// Judges the status and headers of the response to `sent`.
-pub(super) fn judge_head(sent: &Sent, head: &Head, revision: Revision, log: &mut FindingLog) {
+pub(super) fn judge_head(sent: &Sent, head: &Head, agreement: &Agreement, log: &mut FindingLog) {
+    if sent.is_notification() {
+        judge_delivery(sent, head, log);
+    }
+    if agreement.transport != Transport::Http {
+        return;
+    }
     let method = sent.method();
-    if !sent.probe
+    if is_modern(sent, agreement.revision) {
+        judge_modern_headers(sent, head, log);
+    } else if method == "initialize"
         && let Some(id) = head.header("mcp-session-id")
     {
-        judge_session_id(id, method, revision, log);
+        judge_session_id(id, log);
     }
-    if head.media_type() == EVENT_STREAM {
+    if sent.is_notification() {
+        judge_acceptance(method, head, log);
+    } else if sent.probe {
+        // The case that sent it knows what to expect.
+    } else if is_get(sent) {
+        judge_head_for_get(head, log);
+    } else if method.is_empty() {
+        judge_acceptance("A reply from the client", head, log);
+    } else if head.is_success() {
+        judge_content_type(method, head, log);
+    }
+}
+
+/// A server may refuse any notification but the one that completes the handshake.
+fn judge_delivery(notification: &Sent, head: &Head, log: &mut FindingLog) {
+    if head.is_success() {
+        log.mark_exercised(MessageCheck::NoReplyToNotification);
+    }
+    let method = notification.method();
+    if method == "notifications/initialized" && !notification.probe && head.status >= BAD_REQUEST {
+        let why = format!(
+            "{method} got HTTP {}, so clients cannot connect",
+            head.status
+        );
+        let finding = Finding::error(why)
+            .place(method)
+            .fix("Answer `notifications/initialized` with status 202 and no body.");
+        log.report(MessageCheck::Handshake, finding);
+    }
+}
+
+fn judge_modern_headers(sent: &Sent, head: &Head, log: &mut FindingLog) {
+    if head.is_event_stream() {
         log.mark_exercised(MessageCheck::HttpStreams);
-        if is_modern(sent, revision) && head.header("x-accel-buffering") != Some("no") {
+        let buffering = head.header("x-accel-buffering").unwrap_or_default();
+        if !buffering.eq_ignore_ascii_case("no") {
             let why = "An event stream lacks the header `X-Accel-Buffering: no`";
             log.report(MessageCheck::HttpStreams, Finding::warning(why));
         }
     }
-    if sent.probe && !sent.is_notification() {
-        // The case that sent it knows what to expect.
-        return;
-    }
-    if is_get(sent) {
-        judge_head_for_get(head, log);
-    } else if method.is_empty() {
-        judge_acceptance("A reply from the client", head, log);
-    } else if sent.is_notification() {
-        judge_acceptance(method, head, log);
-    } else {
-        judge_head_for_request(method, head, log);
+    // A server of both eras may take a request without `_meta` for an older client's.
+    let has_meta = sent.message["params"].get("_meta").is_some();
+    if !sent.probe || (has_meta && !sent.has_changed_headers) {
+        log.mark_exercised(MessageCheck::HttpNoSessions);
+        if head.header("mcp-session-id").is_some() {
+            let why = "The server sent Mcp-Session-Id, but 2026-07-28 has no sessions";
+            log.report(MessageCheck::HttpNoSessions, Finding::warning(why));
+        }
     }
 }
 
-fn judge_session_id(id: &str, method: &str, revision: Revision, log: &mut FindingLog) {
+fn judge_session_id(id: &str, log: &mut FindingLog) {
     log.mark_exercised(MessageCheck::HttpSessionId);
-    if revision.is_modern() {
-        let why = "The server sent Mcp-Session-Id, but 2026-07-28 has no sessions";
-        return log.report(MessageCheck::HttpNoSessions, Finding::warning(why));
-    }
-    if method != "initialize" {
-        // Later responses only repeat it.
-        return;
-    }
     if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_graphic()) {
         let why = "The session id is not made of visible ASCII characters";
         log.report(MessageCheck::HttpSessionId, Finding::error(why));
@@ -72,6 +106,7 @@ fn judge_session_id(id: &str, method: &str, revision: Revision, log: &mut Findin
 }
 
 fn judge_head_for_get(head: &Head, log: &mut FindingLog) {
+    log.mark_exercised(MessageCheck::HttpGet);
     let opens_a_stream = head.is_success() && head.media_type() == EVENT_STREAM;
     if !opens_a_stream && head.status != METHOD_NOT_ALLOWED {
         let why = format!("GET {}, not an event stream or HTTP 405", describe(head));
@@ -81,18 +116,22 @@ fn judge_head_for_get(head: &Head, log: &mut FindingLog) {
 
 /// A message that needs no reply is either refused, or accepted with HTTP 202 and no body.
 fn judge_acceptance(what: &str, head: &Head, log: &mut FindingLog) {
+    if head.status >= BAD_REQUEST {
+        return;
+    }
     log.mark_exercised(MessageCheck::HttpNotification);
-    if head.status < BAD_REQUEST && head.status != ACCEPTED {
+    if head.status != ACCEPTED {
         let why = format!("{what} got HTTP {}, not 202", head.status);
         log.report(MessageCheck::HttpNotification, Finding::error(why));
-    } else if head.status == ACCEPTED && !head.other_body.is_empty() {
+    } else if !head.other_body.is_empty() {
         report_needless_body(&head.other_body, log);
     }
 }
 
-fn judge_head_for_request(method: &str, head: &Head, log: &mut FindingLog) {
+fn judge_content_type(method: &str, head: &Head, log: &mut FindingLog) {
+    log.mark_exercised(MessageCheck::HttpContentType);
     let media_type = head.media_type();
-    if head.is_success() && media_type != EVENT_STREAM && media_type != "application/json" {
+    if media_type != EVENT_STREAM && media_type != "application/json" {
         let got = describe(head);
         let finding = Finding::error(format!("{method} {got}"))
             .place(method)
@@ -116,10 +155,10 @@ fn describe(head: &Head) -> String {
 pub(super) enum Carried {
     /// To be judged as it would be on any transport.
     Message,
-    /// The transport turned the request away before anything read its id. This answers that
-    /// request, whatever id it has.
+    /// The transport turned the message away before anything read its id. This answers that
+    /// message, whatever id it has.
     Refusal,
-    /// The body of the response to a notification, which no other rule is about.
+    /// A needless body that is no reply, which no other rule is about.
     NothingToJudge,
 }
 
@@ -128,48 +167,94 @@ pub(super) fn judge_carried(
     message: &Json,
     sent: &Sent,
     head: &Head,
-    revision: Revision,
+    agreement: &Agreement,
     log: &mut FindingLog,
 ) -> Carried {
+    let is_modern = is_modern(sent, agreement.revision);
+    if agreement.transport == Transport::Http {
+        judge_response(message, sent, head, log);
+        if is_modern && !needs_no_reply(sent) && !is_bodiless(sent) {
+            judge_error_status(message, sent.method(), head.status, log);
+        }
+    }
     let is_reply = envelopes::is_reply(message);
-    if sent.is_notification() {
-        if head.status == ACCEPTED {
-            report_needless_body(&message.compact(), log);
-        }
-        return if is_reply && head.is_success() {
-            Carried::Message
-        } else {
-            Carried::NothingToJudge
-        };
+    if !is_reply && needs_no_reply(sent) {
+        return Carried::NothingToJudge;
     }
-    if is_reply && head.is_success() && is_get(sent) {
-        let why = "The server sent a reply on the GET stream";
-        log.report(
-            MessageCheck::HttpGet,
-            Finding::error(why).excerpt(message.compact()),
-        );
-    }
-    if is_modern(sent, revision) {
-        judge_error_status(message, sent.method(), head.status, log);
-        let is_log_message = message["method"].as_str() == Some("notifications/message");
-        if is_log_message && sent.method() == "subscriptions/listen" {
-            let why = "The server sent a log message on a subscription's stream";
-            log.report(MessageCheck::LogMessages, Finding::error(why));
-        }
-    }
-    let lacks_the_id = message["id"].is_null() || message["id"] != sent.message["id"];
-    if is_reply && lacks_the_id && may_be_unread(sent, head) {
+    let was_read = answers(message, sent) || (is_modern && shows_it_was_read(message, sent));
+    if is_reply && !was_read && may_be_unread(sent, head) {
         Carried::Refusal
     } else {
         Carried::Message
     }
 }
 
-/// A transport may refuse a request without reading it, for example one that is too large.
-/// HTTP 400 is such a refusal only if the request was irregular.
+/// Whether this response is a place for this message.
+fn judge_response(message: &Json, sent: &Sent, head: &Head, log: &mut FindingLog) {
+    // A changed header may resume the stream of a request.
+    let is_standalone = is_get(sent) && head.is_success() && !sent.has_changed_headers;
+    if needs_no_reply(sent) && head.status == ACCEPTED {
+        report_needless_body(&message.compact(), log);
+    } else if answers(message, sent) {
+        judge_content_type(sent.method(), head, log);
+    } else if is_standalone && envelopes::is_reply(message) {
+        let why = "The server sent a reply on the GET stream";
+        let finding = Finding::error(why).excerpt(message.compact());
+        log.report(MessageCheck::HttpGet, finding);
+    }
+}
+
+fn needs_no_reply(sent: &Sent) -> bool {
+    sent.is_notification() || envelopes::is_reply(&sent.message)
+}
+
+/// Whether `sent` is a request, and this a reply with its id.
+fn answers(message: &Json, sent: &Sent) -> bool {
+    let id = &message["id"];
+    envelopes::is_reply(message)
+        && !needs_no_reply(sent)
+        && !id.is_null()
+        && *id == sent.message["id"]
+}
+
+/// A transport may refuse a message without reading it, for example one that is too large.
+/// HTTP 400 is no such refusal of a regular request.
 fn may_be_unread(sent: &Sent, head: &Head) -> bool {
-    let is_irregular = sent.probe || sent.message.is_null();
-    !head.is_success() && (is_irregular || head.status != BAD_REQUEST)
+    let is_regular_request = !sent.probe && !sent.message.is_null() && !needs_no_reply(sent);
+    !head.is_success() && (!is_regular_request || head.status != BAD_REQUEST)
+}
+
+/// Whether the error is one that only a server which has read the request can give.
+fn shows_it_was_read(reply: &Json, sent: &Sent) -> bool {
+    let code = reply["error"]["code"].as_i64();
+    matches!(
+        code,
+        Some(METHOD_NOT_FOUND | INVALID_PARAMS | MISSING_CAPABILITY)
+    ) && !sent.has_changed_headers
+        && !envelopes::may_be_unreadable(&sent.message)
+}
+
+/// A reply belongs in the response to its own request. Before 2026-07-28, an event stream may hold
+/// other messages too.
+pub(super) fn judge_stream_of_reply(
+    asked: &Asked,
+    reply: &Received,
+    agreement: &Agreement,
+    log: &mut FindingLog,
+) {
+    let stream = MessageStream::of(reply, agreement.transport);
+    let (MessageStream::Of(_), Some((_, head))) = (stream, &reply.carrier) else {
+        return;
+    };
+    let is_exclusive = agreement.revision.is_modern() || !head.is_event_stream();
+    if is_exclusive && !stream.serves(&asked.id) {
+        let why = format!(
+            "The reply to {} came in the response to another message",
+            asked.method
+        );
+        let finding = Finding::error(why).excerpt(reply.message.compact());
+        log.report(MessageCheck::MessageIds, finding);
+    }
 }
 
 fn judge_error_status(message: &Json, method: &str, status: u16, log: &mut FindingLog) {
@@ -179,10 +264,10 @@ fn judge_error_status(message: &Json, method: &str, status: u16, log: &mut Findi
     let due = match code {
         // For a call, this code may be about the tool and not the method.
         METHOD_NOT_FOUND if method != "tools/call" => NOT_FOUND,
-        // The codes that the specification itself defines.
-        -32022..=-32020 => BAD_REQUEST,
+        HEADER_MISMATCH | MISSING_CAPABILITY | UNSUPPORTED_VERSION => BAD_REQUEST,
         _ => return,
     };
+    log.mark_exercised(MessageCheck::HttpErrorStatus);
     if status != due {
         let why = format!("The error {code} came with HTTP {status}, not {due}");
         let finding = Finding::error(why).place(method).excerpt(message.compact());
@@ -193,10 +278,6 @@ fn judge_error_status(message: &Json, method: &str, status: u16, log: &mut Findi
 fn report_needless_body(body: &str, log: &mut FindingLog) {
     let finding = Finding::error("A response with HTTP 202 has a body").excerpt(body);
     log.report(MessageCheck::HttpNotification, finding);
-}
-
-fn is_get(sent: &Sent) -> bool {
-    sent.other.as_deref() == Some("GET")
 }
 
 /// Whether the rules of 2026-07-28 apply. `initialize` belongs to the older revisions.

@@ -44,11 +44,25 @@ impl FindingLog {
         self.exercised.insert(check);
     }
 
-    /// Keeps the finding, unless an earlier one says the same.
+    /// Marks the checks of the formats that a message had strings in.
+    pub fn mark_formats(&mut self, formats: &[Format]) {
+        self.exercised
+            .extend(formats.iter().copied().filter_map(check_of_format));
+    }
+
+    /// Keeps the finding, unless an earlier one says the same at its level.
     pub fn report(&mut self, check: MessageCheck, finding: Finding) {
         let found = self.findings.entry(check).or_default();
-        if found.len() < MOST_FINDINGS && found.iter().all(|old| old.message != finding.message) {
-            found.push(finding);
+        let same = found.iter().position(|old| old.message == finding.message);
+        if same.is_none() && found.len() < MOST_FINDINGS {
+            return found.push(finding);
+        }
+        // A warning never keeps an error out.
+        let rival = same.or_else(|| found.iter().position(|old| old.level() < finding.level()));
+        if let Some(rival) = rival
+            && found[rival].level() < finding.level()
+        {
+            found[rival] = finding;
         }
     }
 
@@ -73,16 +87,21 @@ impl FindingLog {
         part: &ComparedPart<'_>,
         fault: &ShapeFault,
     ) {
-        let check = match fault.format {
-            Some(Format::Binary) => MessageCheck::BinaryContent,
-            Some(Format::Uri) => MessageCheck::Uris,
-            Some(Format::MetaKey) => MessageCheck::MetaKeys,
-            None => check,
-        };
+        let check = fault.format.and_then(check_of_format).unwrap_or(check);
         // Writing out a large value for the excerpt is slow, so a full log is noticed first.
         if self.findings(check).len() < MOST_FINDINGS {
             self.report(check, part.describe(fault));
         }
+    }
+}
+
+/// None for a format that counts as part of a message's shape.
+fn check_of_format(format: Format) -> Option<MessageCheck> {
+    match format {
+        Format::Binary => Some(MessageCheck::BinaryContent),
+        Format::Uri => Some(MessageCheck::Uris),
+        Format::MetaKey => Some(MessageCheck::MetaKeys),
+        Format::Timestamp => None,
     }
 }
 

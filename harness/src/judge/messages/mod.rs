@@ -1,28 +1,40 @@
 //! Judges every message of a connection against its revision, as it passes.
 //!
 //! `watcher` gives each connection a `monitor`. That remembers the conversation (`agreement`,
-//! `requests`, `strays`, `pages`) and hands each message to the rules for its kind (`envelopes`,
-//! `replies`, `notifications`, `questions`, `http`). The rules write what they find to a `log`.
+//! `requests`, `server_names`) and hands each message to the rules for its kind, such as `replies`,
+//! `errors`, `notifications` and `http`. The rules write to a `log` what they find, and which checks
+//! had something to judge: no other check can pass.
+//!
+//! Replies may come in any order, so no rule concludes anything from which was answered first.
 
 mod agreement;
+mod broadcasts;
 mod envelopes;
+mod errors;
+mod fingerprint;
 mod formats;
 mod http;
 mod log;
 mod monitor;
 mod notifications;
 mod pages;
+mod progress;
 mod questions;
 mod replies;
 mod requests;
+mod server_names;
 mod shape_faults;
 mod shape_table;
 mod shapes;
 mod strays;
+mod streams;
+mod subscriptions;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod watcher;
 
 pub(crate) use formats::is_token;
-pub(crate) use shape_faults::{shape_faults, tool_faults};
+pub(crate) use shape_faults::{is_task, shape_faults, tool_faults};
+pub(crate) use streams::may_come_from_a_gateway;
 pub(crate) use watcher::MessageJudge;

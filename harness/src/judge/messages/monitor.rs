@@ -1,54 +1,68 @@
 //! Follows one connection, and hands each message to the rules for its kind.
 
-use super::agreement::{Agreement, LogLevel};
+use super::agreement::{Agreement, LogLevel, LogSetting};
+use super::broadcasts::Broadcasts;
+use super::errors::ErrorJudge;
 use super::http::{self, Carried};
-use super::log::{ComparedPart, FindingLog};
+use super::log::{ComparedPart, FindingLog, LONGEST_QUOTE};
 use super::notifications::NotificationJudge;
 use super::pages::ListWalks;
-use super::questions::{self, ServerRequestIds};
-use super::replies::ReplyJudge;
+use super::progress::ProgressTokens;
+use super::replies::ResultRules;
 use super::requests::{Asked, ClientRequests};
+use super::server_names::ServerNames;
 use super::strays::StrayReplies;
-use super::{envelopes, shape_faults};
+use super::streams::{self, MessageStream};
+use super::tasks::{TaskHistory, TaskJudge};
+use super::{envelopes, questions, shape_faults, subscriptions};
 use crate::base::json::Json;
+use crate::base::text;
 use crate::case::check::MessageCheck;
-use crate::case::payload;
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Received, Seen, Traffic};
+use crate::talk::session::{Received, Seen, Sent, Traffic};
+use crate::talk::wire::Head;
 
 pub(super) struct Monitor {
     agreement: Agreement,
     requests: ClientRequests,
-    server_ids: ServerRequestIds,
+    server_names: ServerNames,
     strays: StrayReplies,
+    progress: ProgressTokens,
+    tasks: TaskHistory,
     lists: ListWalks,
+    broadcasts: Broadcasts,
+    /// The latest traffic was the head of a response that a gateway may have sent.
+    awaits_gateway_body: bool,
     log: FindingLog,
 }
 
 impl Monitor {
-    pub fn new(revision: Revision) -> Self {
+    pub fn new(revision: Revision, transport: Transport) -> Self {
         Self {
-            agreement: Agreement::new(revision),
+            agreement: Agreement::new(revision, transport),
             requests: ClientRequests::default(),
-            server_ids: ServerRequestIds::default(),
+            server_names: ServerNames::default(),
             strays: StrayReplies::default(),
+            progress: ProgressTokens::default(),
+            tasks: TaskHistory::default(),
             lists: ListWalks::default(),
+            broadcasts: Broadcasts::default(),
+            awaits_gateway_body: false,
             log: FindingLog::default(),
         }
     }
 
     pub fn see(&mut self, seen: &Seen<'_>) {
         self.agreement.update(seen);
-        let is_streamable = seen.transport == Transport::Http;
+        let is_gateway_body = std::mem::take(&mut self.awaits_gateway_body);
         match seen.traffic {
-            // These HTTP requests hold no message.
-            Traffic::Sent(sent)
-                if matches!(sent.other.as_deref(), Some("GET" | "DELETE" | "OPTIONS")) => {}
-            Traffic::Sent(sent) => self.sent(&sent.message),
-            Traffic::Received(received) if is_streamable => self.received_over_http(received),
+            Traffic::Sent(sent) => self.sent(sent),
+            Traffic::Head(sent, head) => self.head(sent, head),
+            Traffic::Received(received) if streams::may_come_from_a_gateway(received) => {}
             Traffic::Received(received) => self.received(received),
+            Traffic::Noise { .. } if is_gateway_body => {}
             Traffic::Noise {
                 number,
                 text,
@@ -57,10 +71,6 @@ impl Monitor {
                 let finding = envelopes::unreadable(*problem, seen.transport, *number);
                 self.log.report_stray_output(finding, text);
             }
-            Traffic::Head(sent, head) if is_streamable => {
-                http::judge_head(sent, head, seen.revision, &mut self.log);
-            }
-            Traffic::Head(..) => {}
         }
     }
 
@@ -71,41 +81,39 @@ impl Monitor {
     /// All that was found. Ask only once the connection is over.
     pub fn finish(&mut self) -> &FindingLog {
         self.strays.settle(&mut self.requests, &mut self.log);
+        self.server_names.settle(&mut self.log);
+        self.broadcasts.settle(&mut self.log);
         &self.log
     }
 
-    /// Notes a message, a batch, or null for something else from the client.
-    fn sent(&mut self, input: &Json) {
-        // A reader may also give up on a lone surrogate or on a number that no double holds.
-        if !envelopes::names_json_rpc_2(input) || !payload::is_interoperable(input) {
-            self.strays.excuse_one();
-        }
-        for message in input.as_array().unwrap_or(std::slice::from_ref(input)) {
-            self.sent_one(message);
-        }
-    }
-
-    fn sent_one(&mut self, message: &Json) {
-        if envelopes::is_reply(message) {
+    /// Notes a message, a batch, or other input from the client.
+    fn sent(&mut self, sent: &Sent) {
+        if streams::is_bodiless(sent) {
             return;
         }
-        let method = message["method"].as_str().unwrap_or_default();
-        let params = &message["params"];
-        match message.get("id") {
-            Some(id) => {
-                let has_valid_params = matches!(params, Json::Null | Json::Object(_));
-                if method.is_empty() || id.is_null() || !has_valid_params {
-                    self.strays.excuse_one();
-                }
-                self.requests.open(id, method, params);
+        let messages = streams::members(&sent.message);
+        let has_id = messages.iter().any(|message| message.get("id").is_some());
+        if !has_id && envelopes::may_be_unreadable(&sent.message) {
+            self.strays.excuse_one();
+        }
+        for message in messages {
+            if envelopes::is_reply(message) {
+                self.server_names.note_end_of_request(&message["id"]);
+            } else if message.get("id").is_some() {
+                let asked = self.requests.open(message, sent);
+                self.progress.note_request(asked);
+            } else if let Some(method) = message["method"].as_str() {
+                self.sent_notification(method, &message["params"]);
             }
-            None if method.is_empty() => self.strays.excuse_one(),
-            None => self.sent_notification(method, params),
         }
     }
 
     fn sent_notification(&mut self, method: &str, params: &Json) {
         self.strays.note_notification(method);
+        // Over HTTP, only the response shows that it reached the server.
+        if self.agreement.transport == Transport::Stdio {
+            self.log.mark_exercised(MessageCheck::NoReplyToNotification);
+        }
         match method {
             "notifications/initialized" => self.agreement.initialized = true,
             "notifications/cancelled" => self.requests.cancel(&params["requestId"]),
@@ -113,110 +121,197 @@ impl Monitor {
         }
     }
 
-    fn received_over_http(&mut self, received: &Received) {
+    fn head(&mut self, sent: &Sent, head: &Head) {
+        if streams::may_be_a_gateways(head) {
+            self.awaits_gateway_body =
+                head.other_body.is_empty() && head.header("content-length") != Some("0");
+            for request in streams::members(&sent.message) {
+                self.requests.note_turned_away(request);
+            }
+            return;
+        }
+        if streams::is_get(sent) && head.is_success() && head.is_event_stream() {
+            self.broadcasts.note_standalone_stream();
+        }
+        http::judge_head(sent, head, &self.agreement, &mut self.log);
+    }
+
+    fn received(&mut self, received: &Received) {
         let Some((sent, head)) = &received.carrier else {
-            return self.received(received);
+            return self.message(received);
         };
         let message = &received.message;
-        match http::judge_carried(message, sent, head, self.agreement.revision, &mut self.log) {
-            Carried::Message => self.received(received),
-            Carried::Refusal => {
-                if let Some(asked) = self.requests.abandon(&sent.message["id"].compact()) {
-                    self.reply(&asked, message);
-                }
-            }
+        match http::judge_carried(message, sent, head, &self.agreement, &mut self.log) {
+            Carried::Message => self.message(received),
+            Carried::Refusal => self.refusal(message, sent),
             Carried::NothingToJudge => {}
         }
     }
 
-    fn received(&mut self, received: &Received) {
-        envelopes::judge_writing(received, self.agreement.revision, &mut self.log);
+    /// Judges the error with which the transport turned `sent` away.
+    fn refusal(&mut self, message: &Json, sent: &Sent) {
+        if !envelopes::is_message(message) {
+            return;
+        }
+        envelopes::judge_members(message, &mut self.log);
+        let mut asked = None;
+        if !envelopes::is_reply(&sent.message) {
+            asked = self.requests.abandon(&sent.message["id"].compact());
+        }
+        if let Some(asked) = asked {
+            self.reply(&asked, message);
+        } else if let Some(error) = message.get("error") {
+            let mut judge = self.error_judge(None);
+            if streams::is_bodiless(sent) || sent.method() == "initialize" {
+                // Only older clients send these.
+                judge.shape(error, Revision::NEWEST_LEGACY);
+            } else {
+                judge.judge(error);
+            }
+        }
+    }
+
+    fn message(&mut self, received: &Received) {
         let message: &Json = &received.message;
+        self.log.mark_exercised(MessageCheck::OnlyMessages);
+        envelopes::judge_writing(received, self.agreement.revision, &mut self.log);
         if !envelopes::is_message(message) {
             let finding = Finding::error("The server sent JSON that is not a JSON-RPC message")
                 .kind("not-a-message");
             return self.log.report_stray_output(finding, &message.compact());
         }
+        self.log.mark_exercised(MessageCheck::ServerRequests);
         envelopes::judge_members(message, &mut self.log);
+        let stream = MessageStream::of(received, self.agreement.transport);
         let is_reply = envelopes::is_reply(message);
         if !is_reply && let Some(method) = message["method"].as_str() {
-            self.request_or_notification(method, message);
+            self.judge_params(method, message);
+            if message["id"].is_null() || envelopes::is_notification_method(method) {
+                self.notification(method, received, stream);
+            } else {
+                if !streams::may_be_of_another_session(received) {
+                    self.server_names.see_request(message, &mut self.log);
+                }
+                let params = &message["params"];
+                questions::judge_request(method, params, &self.agreement, &mut self.log);
+            }
         } else if !message["id"].is_null() {
             if let Some(asked) = self.requests.close(message, &mut self.log) {
+                http::judge_stream_of_reply(&asked, received, &self.agreement, &mut self.log);
                 self.reply(&asked, message);
             }
         } else if is_reply {
-            self.strays.see(message, &self.requests);
+            self.strays.see(message, stream, &self.requests);
+            if let Some(error) = message.get("error") {
+                self.error_judge(None).judge(error);
+            }
         }
     }
 
-    fn request_or_notification(&mut self, method: &str, message: &Json) {
-        self.judge_params(method, message);
-        let id = &message["id"];
-        let params = &message["params"];
-        if id.is_null() || envelopes::is_notification_method(method) {
-            let mut judge = NotificationJudge {
-                agreement: &self.agreement,
-                requests: &mut self.requests,
-                server_ids: &self.server_ids,
-                strays: &self.strays,
-                log: &mut self.log,
-            };
-            judge.notification(method, params);
-        } else {
-            self.server_ids.see(id, &mut self.log);
-            questions::judge_request(method, params, &self.agreement, &mut self.log);
+    fn notification(&mut self, method: &str, received: &Received, stream: MessageStream<'_>) {
+        if !streams::may_be_of_another_session(received) && !self.agreement.revision.is_modern() {
+            self.broadcasts.see(method, &received.message, stream);
         }
+        let mut judge = NotificationJudge {
+            stream,
+            agreement: &self.agreement,
+            requests: &mut self.requests,
+            server_names: &mut self.server_names,
+            progress: &mut self.progress,
+            tasks: &mut self.tasks,
+            strays: &self.strays,
+            log: &mut self.log,
+        };
+        judge.notification(method, &received.message["params"]);
     }
 
     fn judge_params(&mut self, method: &str, message: &Json) {
         let check = if envelopes::is_notification_method(method) {
+            self.log.mark_exercised(MessageCheck::MessageShapes);
             MessageCheck::MessageShapes
         } else {
             MessageCheck::ClientInput
         };
-        for fault in shape_faults::params_faults(method, message, self.agreement.revision) {
+        let comparison = shape_faults::compare_params(method, message, self.agreement.revision);
+        self.log.mark_formats(&comparison.formats);
+        for fault in &comparison.faults {
+            let method = &text::clip(method, LONGEST_QUOTE);
             let part = ComparedPart {
                 name: format!("params of {method}"),
                 method,
                 value: &message["params"],
                 tool: None,
             };
-            self.log.report_fault(check, &part, &fault);
+            self.log.report_fault(check, &part, fault);
+        }
+    }
+
+    fn error_judge<'a>(&'a mut self, asked: Option<&'a Asked>) -> ErrorJudge<'a> {
+        ErrorJudge {
+            asked,
+            agreement: &self.agreement,
+            log: &mut self.log,
         }
     }
 
     fn reply(&mut self, asked: &Asked, message: &Json) {
+        let is_modern = self.agreement.revision.is_modern();
         // The answer to `initialize` follows an older revision, whichever connection it comes on.
-        if self.agreement.revision.is_modern() && asked.method == "initialize" {
+        if is_modern && asked.method == "initialize" {
+            if let Some(error) = message.get("error") {
+                self.error_judge(Some(asked))
+                    .shape(error, Revision::NEWEST_LEGACY);
+            }
             return;
         }
-        let mut judge = ReplyJudge {
-            asked,
-            agreement: &self.agreement,
-            log: &mut self.log,
-        };
-        judge.timing(message);
+        self.progress.note_reply(asked, message);
+        if is_modern && asked.is_subscription() {
+            subscriptions::judge_reply(asked, message, &mut self.log);
+        }
         match (message.get("result"), message.get("error")) {
-            (Some(result), None | Some(Json::Null)) => {
-                judge.result(result);
-                self.follow_result(asked, result);
+            (Some(result), None | Some(Json::Null)) => self.result(asked, result),
+            (_, Some(error)) => {
+                self.error_judge(Some(asked)).judge(error);
+                for elicitation in error["data"]["elicitations"].items() {
+                    self.server_names.note_elicitation(elicitation);
+                }
             }
-            (_, Some(error)) => judge.error(error),
             (None, None) => {}
         }
     }
 
-    /// Notes what a result means for the rest of the connection.
-    fn follow_result(&mut self, asked: &Asked, result: &Json) {
-        if asked.method == "logging/setLevel" {
-            self.agreement.log_level = LogLevel::read(&asked.params["level"]);
-        } else if result.get("task").is_some() {
-            self.requests.note_task(asked);
+    fn result(&mut self, asked: &Asked, result: &Json) {
+        let revision = self.agreement.revision;
+        let mut rules = ResultRules {
+            asked,
+            agreement: &self.agreement,
+            log: &mut self.log,
+        };
+        rules.judge(result);
+        if revision == Revision::V2025_11_25 {
+            let mut judge = TaskJudge {
+                history: &mut self.tasks,
+                requests_sent: self.requests.sent(),
+                log: &mut self.log,
+            };
+            judge.result(asked, result);
+        }
+        if asked.sets_log_level() {
+            self.agreement.log_level = self.log_setting(asked);
         }
         if asked.method.ends_with("/list") {
-            self.lists
-                .see_page(asked, result, self.agreement.revision, &mut self.log);
+            self.lists.see_page(asked, result, revision, &mut self.log);
         }
+    }
+
+    /// None if two requests were setting the level at once, since either may have won.
+    fn log_setting(&self, asked: &Asked) -> Option<LogSetting> {
+        if asked.has_rival {
+            return None;
+        }
+        Some(LogSetting {
+            level: LogLevel::read(&asked.params["level"])?,
+            requests_before: self.requests.sent(),
+        })
     }
 }

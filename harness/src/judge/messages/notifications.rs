@@ -1,137 +1,112 @@
 //! A server's notifications: each must be declared, asked for, and in time.
 
 use super::agreement::{Agreement, LogLevel, capability_name};
-use super::log::FindingLog;
-use super::questions::ServerRequestIds;
-use super::requests::ClientRequests;
+use super::log::{FindingLog, LONGEST_QUOTE};
+use super::progress::ProgressTokens;
+use super::requests::{Asked, ClientRequests};
+use super::server_names::ServerNames;
 use super::strays::StrayReplies;
+use super::streams::MessageStream;
+use super::subscriptions::{self, ChangeNotice};
+use super::tasks::{TaskHistory, TaskJudge};
 use crate::base::json::Json;
+use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
 
-const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
-
-/// A notification that something has changed.
-struct ChangeNotice {
-    method: &'static str,
-    /// The pointer to the capability that declares it.
-    capability: &'static str,
-    /// The key by which a subscription's filter asks for it.
-    filter_key: &'static str,
-}
-
-static CHANGE_NOTICES: [ChangeNotice; 4] = [
-    ChangeNotice {
-        method: "notifications/tools/list_changed",
-        capability: "/tools/listChanged",
-        filter_key: "toolsListChanged",
-    },
-    ChangeNotice {
-        method: "notifications/prompts/list_changed",
-        capability: "/prompts/listChanged",
-        filter_key: "promptsListChanged",
-    },
-    ChangeNotice {
-        method: "notifications/resources/list_changed",
-        capability: "/resources/listChanged",
-        filter_key: "resourcesListChanged",
-    },
-    ChangeNotice {
-        method: "notifications/resources/updated",
-        capability: "/resources/subscribe",
-        filter_key: "resourceSubscriptions",
-    },
-];
-
-impl ChangeNotice {
-    fn is_in(&self, filter: &Json) -> bool {
-        let wanted = &filter[self.filter_key];
-        wanted.as_bool() == Some(true) || !wanted.items().is_empty()
-    }
-}
+const LOG_MESSAGE: &str = "notifications/message";
+const TASK_STATUS: &str = "notifications/tasks/status";
 
 /// Judges a notification by what came before it on its connection.
 pub(super) struct NotificationJudge<'a> {
+    pub stream: MessageStream<'a>,
     pub agreement: &'a Agreement,
     pub requests: &'a mut ClientRequests,
-    pub server_ids: &'a ServerRequestIds,
+    pub server_names: &'a mut ServerNames,
+    pub progress: &'a mut ProgressTokens,
+    pub tasks: &'a mut TaskHistory,
     pub strays: &'a StrayReplies,
     pub log: &'a mut FindingLog,
 }
 
 impl NotificationJudge<'_> {
     pub fn notification(&mut self, method: &str, params: &Json) {
-        let change = CHANGE_NOTICES.iter().find(|change| change.method == method);
-        if let Some(change) = change {
-            self.change_is_declared(change);
-        }
-        let needs_subscription =
-            self.agreement.revision.is_modern() && (change.is_some() || method == ACKNOWLEDGED);
+        self.is_declared(method, params);
+        let revision = self.agreement.revision;
+        let has_tasks = revision == Revision::V2025_11_25;
+        let is_of_subscription = revision.is_modern()
+            && (subscriptions::needs_one(method) || subscriptions::is_on_one(params, self.stream));
         let (check, finding) = match method {
-            "notifications/progress" => (MessageCheck::Progress, self.progress(params)),
-            "notifications/message" => {
-                self.logging_is_declared(params);
-                (MessageCheck::LogMessages, self.log_message(params))
-            }
+            LOG_MESSAGE => (MessageCheck::LogMessages, self.log_message(params)),
             "notifications/cancelled" => {
                 (MessageCheck::ServerCancellations, self.cancellation(params))
             }
-            _ if needs_subscription => (
+            _ if is_of_subscription => (
                 MessageCheck::Subscriptions,
-                self.on_subscription(change, params),
+                subscriptions::judge_notification(method, params, self.stream, self.requests),
             ),
+            "notifications/progress" => (
+                MessageCheck::Progress,
+                self.progress
+                    .judge(params, self.stream, self.tasks, revision),
+            ),
+            TASK_STATUS if has_tasks => return self.task_status(params),
+            "notifications/elicitation/complete" if has_tasks => {
+                return self.server_names.see_completion(&params["elicitationId"]);
+            }
             _ => return,
         };
         self.log.mark_exercised(check);
         if let Some(finding) = finding {
+            let place = text::clip(method, LONGEST_QUOTE);
             self.log
-                .report(check, finding.place(method).excerpt(params.compact()));
+                .report(check, finding.place(place).excerpt(params.compact()));
         }
     }
 
-    fn change_is_declared(&mut self, change: &ChangeNotice) {
-        if self.agreement.server_lacks(change.capability) {
-            let method = change.method;
-            let capability = capability_name(change.capability);
+    fn is_declared(&mut self, method: &str, params: &Json) {
+        let (capability, level) = match (method, ChangeNotice::find(method)) {
+            (_, Some(change)) => (change.capability, Level::Warning),
+            // The Python SDK reports unreadable input this way, which only a client at fault sees.
+            (LOG_MESSAGE, _) if self.has_unreadable_input() => ("/logging", Level::Warning),
+            (LOG_MESSAGE, _) => ("/logging", Level::Error),
+            (TASK_STATUS, _) if self.agreement.revision == Revision::V2025_11_25 => {
+                ("/tasks", Level::Error)
+            }
+            _ => return,
+        };
+        if self.agreement.server_lacks(capability, self.log) {
+            let capability = capability_name(capability);
             let why = format!("The server sent {method} without declaring `{capability}`");
-            let finding = Finding::warning(why).place(method);
+            let finding = Finding::new(level, why)
+                .place(method)
+                .excerpt(params.compact());
             self.log.report(MessageCheck::DeclaredCapabilities, finding);
         }
     }
 
-    fn logging_is_declared(&mut self, params: &Json) {
-        if !self.agreement.server_lacks("/logging") {
-            return;
-        }
-        // The Python SDK reports unreadable input this way, which only a client at fault ever sees.
-        let level = if self.strays.is_one_excused() {
-            Level::Warning
-        } else {
-            Level::Error
-        };
-        let why = "The server sent notifications/message without declaring `logging`";
-        let finding = Finding::new(level, why).excerpt(params.compact());
-        self.log.report(MessageCheck::DeclaredCapabilities, finding);
+    fn has_unreadable_input(&self) -> bool {
+        self.strays.is_one_excused() || self.requests.pending().any(|asked| asked.may_be_unreadable)
     }
 
-    fn progress(&mut self, params: &Json) -> Option<Finding> {
-        let token = params.get("progressToken")?;
-        let Some(asked) = self.requests.with_progress_token(token) else {
-            let why = "The server reported progress under a token that no request in progress has";
-            return (!self.requests.is_task_token(token)).then(|| Finding::error(why));
+    fn task_status(&mut self, task: &Json) {
+        let mut judge = TaskJudge {
+            history: self.tasks,
+            requests_sent: self.requests.sent(),
+            log: self.log,
         };
-        let now = params["progress"].as_number()?.as_f64();
-        let before = asked.progress.replace(now)?;
-        let subject = asked.tool().unwrap_or(&asked.method);
-        (now <= before)
-            .then(|| Finding::error(format!("The progress of {subject} did not increase")))
+        judge.status(task);
     }
 
     fn log_message(&self, params: &Json) -> Option<Finding> {
         let lowest = if self.agreement.revision.is_modern() {
-            let Some(lowest) = self.lowest_level_in_requests() else {
-                let why = "The server sent a log message that no request in progress asked for";
+            if subscriptions::is_on_one(params, self.stream) {
+                let why = "The server sent a log message on a subscription's stream";
                 return Some(Finding::error(why));
+            }
+            let Some(lowest) = self.lowest_level_in_requests() else {
+                return Some(Finding::error(self.unwanted_log_message()));
             };
             lowest
         } else {
@@ -145,79 +120,68 @@ impl NotificationJudge<'_> {
         Some(Finding::warning(why))
     }
 
-    /// Since 2026-07-28, each request says which log messages it wants.
+    fn unwanted_log_message(&self) -> &'static str {
+        if self
+            .requests
+            .pending()
+            .any(|asked| wanted_level(asked).is_some())
+        {
+            "The server sent a log message on the stream of a request that asked for none"
+        } else {
+            "The server sent a log message that no request in progress asked for"
+        }
+    }
+
+    /// Since 2026-07-28, each request says which log messages it wants, and gets them on its stream.
     fn lowest_level_in_requests(&self) -> Option<LogLevel> {
         self.requests
             .pending()
-            .filter(|asked| !asked.is_subscription())
-            .filter_map(|asked| LogLevel::read(asked.meta("logLevel")))
+            .filter(|asked| self.stream.serves(&asked.id))
+            .filter_map(wanted_level)
             .min()
     }
 
-    /// Before 2026-07-28, the connection has one level. It is uncertain while it is being changed.
+    /// Before 2026-07-28, the connection has one level. It is uncertain while it is being changed,
+    /// and on a stream that was open by then, whose messages may be older than the change.
     fn level_in_force(&self) -> Option<LogLevel> {
-        let is_changing = self
-            .requests
-            .pending()
-            .any(|asked| asked.method == "logging/setLevel");
-        if is_changing {
-            None
-        } else {
-            self.agreement.log_level
-        }
-    }
-
-    fn cancellation(&self, params: &Json) -> Option<Finding> {
-        let id = params.get("requestId")?;
-        if self.agreement.revision.is_modern() {
-            // The reply that ends a subscription may come just before its cancellation.
-            let why = "The server cancelled something other than a subscription";
-            (!self.requests.is_subscription(id)).then(|| Finding::error(why))
-        } else {
-            let why = "The server cancelled a request that it never sent";
-            (!self.server_ids.contains(id)).then(|| Finding::error(why))
-        }
-    }
-
-    /// Judges the notice of a change or, with no `change`, the acknowledgement of a subscription.
-    fn on_subscription(&mut self, change: Option<&ChangeNotice>, params: &Json) -> Option<Finding> {
-        let method = change.map_or(ACKNOWLEDGED, |change| change.method);
-        let Some(id) = params["_meta"].get("io.modelcontextprotocol/subscriptionId") else {
-            return Some(wrongly_sent(method, "without the id of a subscription"));
-        };
-        let Some(subscription) = self.requests.open_subscription(id) else {
-            return Some(wrongly_sent(
-                method,
-                "under an id that no open subscription has",
-            ));
-        };
-        let filter = &subscription.params["notifications"];
-        let Some(change) = change else {
-            subscription.acknowledged = true;
-            return acknowledged_too_much(filter, &params["notifications"]);
-        };
-        let problem = if !subscription.acknowledged {
-            "before it acknowledged the subscription"
-        } else if !change.is_in(filter) {
-            "on a subscription that did not ask for it"
-        } else if self.requests.has_read_cancellation(id) {
-            "on a subscription that was cancelled"
-        } else {
+        let setting = self.agreement.log_level?;
+        let mut pending = self.requests.pending();
+        if self.requests.pending().any(Asked::sets_log_level) {
             return None;
+        }
+        let is_newer = matches!(self.stream, MessageStream::Shared)
+            || pending.any(|asked| {
+                self.stream.serves(&asked.id) && asked.number > setting.requests_before
+            });
+        is_newer.then_some(setting.level)
+    }
+
+    fn cancellation(&mut self, params: &Json) -> Option<Finding> {
+        let revision = self.agreement.revision;
+        let why = match params.get("requestId") {
+            // In every other revision, the shape of the message says so.
+            None if revision == Revision::V2025_11_25 => {
+                "The server sent a cancellation that names no request"
+            }
+            // The reply that ends a subscription may come just before its cancellation.
+            Some(id) if revision.is_modern() && !self.requests.is_subscription(id) => {
+                "The server cancelled something other than a subscription"
+            }
+            Some(id) if !revision.is_modern() => {
+                self.server_names.see_cancellation(id);
+                return None;
+            }
+            _ => return None,
         };
-        Some(wrongly_sent(method, problem))
+        Some(Finding::error(why))
     }
 }
 
-fn wrongly_sent(method: &str, problem: &str) -> Finding {
-    Finding::error(format!("The server sent {method} {problem}"))
-}
-
-fn acknowledged_too_much(asked: &Json, acknowledged: &Json) -> Option<Finding> {
-    let extra = CHANGE_NOTICES
-        .iter()
-        .find(|change| change.is_in(acknowledged) && !change.is_in(asked))?;
-    let key = extra.filter_key;
-    let why = format!("The server acknowledged `{key}`, which was not asked for");
-    Some(Finding::warning(why))
+/// A request that names an unknown level has still asked for log messages.
+fn wanted_level(asked: &Asked) -> Option<LogLevel> {
+    let name = asked.meta("logLevel");
+    if name.is_null() || asked.is_subscription() {
+        return None;
+    }
+    Some(LogLevel::read(name).unwrap_or(LogLevel::Debug))
 }

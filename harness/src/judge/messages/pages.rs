@@ -1,5 +1,6 @@
 //! The pages of a list: they must agree with each other, and come to an end.
 
+use super::fingerprint::{Fingerprint, MOST_REMEMBERED};
 use super::log::FindingLog;
 use super::requests::Asked;
 use crate::base::json::Json;
@@ -7,9 +8,7 @@ use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
-use foldhash::quality::FixedState;
 use std::collections::{HashMap, HashSet};
-use std::hash::BuildHasher;
 
 /// The client's latest walk through each list.
 #[derive(Default)]
@@ -17,11 +16,12 @@ pub(super) struct ListWalks {
     by_method: HashMap<String, ListWalk>,
 }
 
-/// The pages of one list, since its first. Cursors are kept as hashes, since they may be long.
+/// The pages of one list, since its first.
 #[derive(Default)]
 struct ListWalk {
-    cursors: HashSet<u64>,
-    next_cursor: Option<u64>,
+    cursors: HashSet<Fingerprint>,
+    items: HashSet<Fingerprint>,
+    next_cursor: Option<Fingerprint>,
     /// That of the first page.
     cache_scope: Option<String>,
 }
@@ -42,14 +42,14 @@ impl ListWalks {
             None
         };
         let walk = self.by_method.entry(method.to_owned()).or_default();
-        match asked.params["cursor"].as_str() {
+        match cursor_in(&asked.params["cursor"]) {
             None => {
                 *walk = ListWalk {
                     cache_scope: cache_scope.map(str::to_owned),
                     ..ListWalk::default()
                 };
             }
-            Some(cursor) if walk.next_cursor == Some(hash(cursor)) => {}
+            Some(cursor) if walk.next_cursor == Some(cursor) => {}
             // A cursor that the last page did not give is no part of this walk.
             Some(_) => return,
         }
@@ -58,9 +58,12 @@ impl ListWalks {
             let finding = Finding::error(why).at("/cacheScope").place(method);
             log.report(MessageCheck::CacheHints, finding);
         }
-        walk.next_cursor = page["nextCursor"].as_str().map(hash);
+        walk.next_cursor = cursor_in(&page["nextCursor"]);
+        // A cursor may keep its text while the list advances, as that of a scroll does.
+        let has_advanced = walk.note_items(page);
         if let Some(cursor) = walk.next_cursor
             && !walk.cursors.insert(cursor)
+            && !has_advanced
         {
             let cursor = text::brief(&page["nextCursor"]);
             let why = format!("{method} gave the cursor {cursor} twice, so the list never ends");
@@ -73,6 +76,19 @@ impl ListWalks {
     }
 }
 
-fn hash(cursor: &str) -> u64 {
-    FixedState::default().hash_one(cursor)
+impl ListWalk {
+    /// Remembers the items of a page that has a successor, and tells whether any is new.
+    fn note_items(&mut self, page: &Json) -> bool {
+        if self.next_cursor.is_none() || self.items.len() >= MOST_REMEMBERED {
+            return true;
+        }
+        let known = self.items.len();
+        let items = page.members().flat_map(|(_, member)| member.items());
+        self.items.extend(items.map(Fingerprint::of));
+        self.items.len() > known
+    }
+}
+
+fn cursor_in(member: &Json) -> Option<Fingerprint> {
+    member.as_str().map(|_| Fingerprint::of(member))
 }

@@ -8,38 +8,6 @@ use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
-use std::collections::HashSet;
-
-/// No more ids of a server's own requests are remembered than this, nor more characters of each.
-const MOST_IDS: usize = 10_000;
-const LONGEST_ID: usize = 200;
-
-/// The ids that the server has given its own requests, as JSON text.
-#[derive(Default)]
-pub(super) struct ServerRequestIds(HashSet<String>);
-
-impl ServerRequestIds {
-    /// Remembers an id, and reports it if it was used before.
-    pub fn see(&mut self, id: &Json, log: &mut FindingLog) {
-        if self.0.len() >= MOST_IDS {
-            return;
-        }
-        let is_new = self.0.insert(text::clip(&id.compact(), LONGEST_ID));
-        if !is_new {
-            let id = text::brief(id);
-            let finding = Finding::error(format!(
-                "The server used the id {id} for two of its requests"
-            ))
-            .kind("reused-id")
-            .cause("reused-id");
-            log.report(MessageCheck::MessageIds, finding);
-        }
-    }
-
-    pub fn contains(&self, id: &Json) -> bool {
-        self.0.contains(&id.compact())
-    }
-}
 
 pub(super) fn judge_request(
     method: &str,
@@ -79,6 +47,7 @@ pub(super) fn judge_input_required(
     revision: Revision,
     log: &mut FindingLog,
 ) {
+    log.mark_exercised(MessageCheck::ClientInput);
     if result.get("inputRequests").is_none() && result.get("requestState").is_none() {
         let method = &asked.method;
         let why =
@@ -165,12 +134,19 @@ impl ServerQuestion<'_> {
     }
 
     fn needs(&self) -> Vec<NeededCapability> {
-        match self.method {
+        let mut needs = match self.method {
             "roots/list" => vec![NeededCapability::must("/roots")],
+            "tasks/get" | "tasks/result" => vec![NeededCapability::must("/tasks")],
+            "tasks/list" => vec![NeededCapability::must("/tasks/list")],
+            "tasks/cancel" => vec![NeededCapability::must("/tasks/cancel")],
             "elicitation/create" => vec![NeededCapability::must(self.elicitation_capability())],
             "sampling/createMessage" => self.sampling_needs(),
-            _ => Vec::new(),
+            _ => return Vec::new(),
+        };
+        if self.revision == Revision::V2025_11_25 && self.params.get("task").is_some() {
+            needs.push(NeededCapability::should("/tasks/requests"));
         }
+        needs
     }
 
     fn elicitation_capability(&self) -> &'static str {
@@ -202,7 +178,7 @@ impl ServerQuestion<'_> {
     }
 }
 
-/// Whether each turn that uses tools is followed by one that holds their results and nothing else.
+/// Whether each turn that uses tools is followed by a user's turn with just their results.
 fn tools_are_balanced(turns: &[Json]) -> bool {
     let mut owed = Vec::new();
     for turn in turns {
@@ -210,7 +186,8 @@ fn tools_are_balanced(turns: &[Json]) -> bool {
         let blocks = content.as_array().unwrap_or(std::slice::from_ref(content));
         let results = sorted_ids(blocks, "tool_result", "toolUseId");
         let is_mixed = !results.is_empty() && results.len() != blocks.len();
-        if results != owed || is_mixed {
+        let is_from_user = turn["role"].as_str() == Some("user");
+        if results != owed || is_mixed || (!results.is_empty() && !is_from_user) {
             return false;
         }
         owed = sorted_ids(blocks, "tool_use", "id");

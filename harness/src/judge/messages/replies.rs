@@ -1,4 +1,4 @@
-//! The rules for one reply: its shape, its type of result, and its error code.
+//! The rules for one result: its shape, its type, and what its method asks of it.
 
 use super::agreement::Agreement;
 use super::log::{ComparedPart, FindingLog};
@@ -8,55 +8,44 @@ use super::{questions, shape_faults};
 use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::case::check::MessageCheck;
-use crate::model::finding::{Finding, Level};
+use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 
 const MAY_NEED_INPUT: [&str; 3] = ["tools/call", "prompts/get", "resources/read"];
 const MOST_COMPLETIONS: usize = 100;
 
-/// Judges the reply to `asked`.
-pub(super) struct ReplyJudge<'a> {
+/// The results that say how they may be cached, since 2026-07-28.
+const CACHEABLE: [&str; 6] = [
+    "server/discover",
+    "tools/list",
+    "prompts/list",
+    "resources/list",
+    "resources/templates/list",
+    "resources/read",
+];
+
+/// Judges the result for `asked`.
+pub(super) struct ResultRules<'a> {
     pub asked: &'a Asked,
     pub agreement: &'a Agreement,
     pub log: &'a mut FindingLog,
 }
 
-impl ReplyJudge<'_> {
-    /// Whether the request should have got a reply at all.
-    pub fn timing(&mut self, reply: &Json) {
-        if self.asked.cancelled.is_some() && self.asked.acknowledged {
-            let why = "The server answered subscriptions/listen after the client had cancelled it";
-            let finding = Finding::warning(why).excerpt(reply.compact());
-            self.log.report(MessageCheck::Subscriptions, finding);
-        }
-    }
-
-    pub fn result(&mut self, result: &Json) {
+impl ResultRules<'_> {
+    pub fn judge(&mut self, result: &Json) {
         let is_modern = self.agreement.revision.is_modern();
-        if holds_binary(result) {
-            self.log.mark_exercised(MessageCheck::BinaryContent);
-        }
         self.result_shape(result);
         if is_modern {
             self.server_info(result);
             self.result_type(result);
         }
         match self.asked.method.as_str() {
-            "tools/call" => {
-                self.log.mark_exercised(MessageCheck::CallResults);
-                self.embedded_resources(result);
-            }
+            "tools/call" if shape_faults::is_task(result, self.agreement.revision) => self.task(),
+            "tools/call" => self.embedded_resources(result),
             "server/discover" if is_modern => self.discovery(result),
             "completion/complete" => self.completion(result),
             "ping" if !is_modern => self.ping(result),
             _ => {}
-        }
-    }
-
-    pub fn error(&mut self, error: &Json) {
-        self.error_shape(error);
-        if self.agreement.revision.is_modern() {
-            self.error_code(error);
         }
     }
 
@@ -68,8 +57,11 @@ impl ReplyJudge<'_> {
     fn result_shape(&mut self, result: &Json) {
         let method = self.asked.method.as_str();
         let called = self.asked.tool();
-        for fault in shape_faults::result_faults(method, result, self.agreement.revision) {
-            let Some(check) = check_for(method, &fault) else {
+        let comparison = shape_faults::compare_result(method, result, self.agreement.revision);
+        self.log.mark_exercised(check_of_method(method));
+        self.log.mark_formats(&comparison.formats);
+        for fault in comparison.faults {
+            let Some(check) = check_for(method, result, &fault) else {
                 continue;
             };
             let part = ComparedPart {
@@ -83,6 +75,7 @@ impl ReplyJudge<'_> {
     }
 
     fn server_info(&mut self, result: &Json) {
+        self.log.mark_exercised(MessageCheck::ServerInfo);
         if result["_meta"]
             .get("io.modelcontextprotocol/serverInfo")
             .is_none()
@@ -98,7 +91,11 @@ impl ReplyJudge<'_> {
 
     fn result_type(&mut self, result: &Json) {
         let method = self.asked.method.as_str();
+        self.log.mark_exercised(MessageCheck::ResultType);
         let problem = match result["resultType"].as_str() {
+            None | Some("complete") if CACHEABLE.contains(&method) => {
+                return self.log.mark_exercised(MessageCheck::CacheHints);
+            }
             None | Some("complete") => return,
             Some("input_required") if MAY_NEED_INPUT.contains(&method) => {
                 let revision = self.agreement.revision;
@@ -133,6 +130,22 @@ impl ReplyJudge<'_> {
         }
     }
 
+    /// Judges a call that was answered with a task in place of its result.
+    fn task(&mut self) {
+        let tool = self.asked.tool().unwrap_or_default();
+        if self.asked.params.get("task").is_none() {
+            let why = format!("{tool} answered with a task, which the call did not ask for");
+            self.report(MessageCheck::CallResults, Finding::error(why).tool(tool));
+        }
+        if self
+            .agreement
+            .server_lacks("/tasks/requests/tools/call", self.log)
+        {
+            let why = "The server made a task without declaring `tasks.requests.tools.call`";
+            self.report(MessageCheck::DeclaredCapabilities, Finding::error(why));
+        }
+    }
+
     fn embedded_resources(&mut self, result: &Json) {
         let blocks = result["content"].items();
         let embeds = blocks
@@ -140,7 +153,7 @@ impl ReplyJudge<'_> {
             .any(|block| block["type"].as_str() == Some("resource"));
         if embeds
             && self.agreement.revision >= Revision::V2025_06_18
-            && self.agreement.server_lacks("/resources")
+            && self.agreement.server_lacks("/resources", self.log)
         {
             let tool = self.asked.tool().unwrap_or_default();
             let why = format!(
@@ -170,53 +183,10 @@ impl ReplyJudge<'_> {
             self.report(MessageCheck::MessageShapes, finding);
         }
     }
-
-    fn error_shape(&mut self, error: &Json) {
-        let method = self.asked.method.as_str();
-        for fault in shape_faults::error_faults(error, self.agreement.revision) {
-            // What `data` must hold depends on the code. The rest of an error is plain JSON-RPC.
-            let check = if fault.pointer.starts_with("/data") {
-                MessageCheck::ErrorCodes
-            } else {
-                MessageCheck::Envelopes
-            };
-            let part = ComparedPart {
-                name: format!("error for {method}"),
-                method,
-                value: error,
-                tool: self.asked.tool(),
-            };
-            self.log.report_fault(check, &part, &fault);
-        }
-    }
-
-    fn error_code(&mut self, error: &Json) {
-        let Some(code) = error["code"].as_i64() else {
-            return;
-        };
-        let (level, problem) = match code {
-            -32002 | -32042 => (Level::Error, "which 2026-07-28 withdrew"),
-            -32099..=-32023 => (Level::Error, "which is reserved for the specification"),
-            -32019..=-32000 => (
-                Level::Warning,
-                "from a range that new servers should not use",
-            ),
-            // The codes that JSON-RPC and the specification define.
-            -32700 | -32603..=-32600 | -32022..=-32020 => return,
-            -32768..=-32100 => (Level::Warning, "from the range that JSON-RPC reserves"),
-            _ => return,
-        };
-        let method = &self.asked.method;
-        let why = format!("The error for {method} has the code {code}, {problem}");
-        self.report(
-            MessageCheck::ErrorCodes,
-            Finding::new(level, why).excerpt(error.compact()),
-        );
-    }
 }
 
 /// The check that reports a fault in a result. None where cases of another kind report it.
-fn check_for(method: &str, fault: &ShapeFault) -> Option<MessageCheck> {
+fn check_for(method: &str, result: &Json, fault: &ShapeFault) -> Option<MessageCheck> {
     let member = pointer::tokens(&fault.pointer).next();
     match member.as_deref() {
         Some("resultType") => Some(MessageCheck::ResultType),
@@ -224,14 +194,18 @@ fn check_for(method: &str, fault: &ShapeFault) -> Option<MessageCheck> {
         Some("inputRequests" | "requestState") => Some(MessageCheck::ClientInput),
         // Each tool's definition has cases of its own, which also work on a saved list.
         Some("tools") if fault.pointer != "/tools" && fault.format.is_none() => None,
-        // So has structured content.
-        Some("structuredContent") => None,
-        _ => Some(match method {
-            "initialize" => MessageCheck::Handshake,
-            "server/discover" => MessageCheck::Discovery,
-            "tools/call" => MessageCheck::CallResults,
-            _ => MessageCheck::MessageShapes,
-        }),
+        // So has the structured content of a success.
+        Some("structuredContent") if result["isError"].as_bool() != Some(true) => None,
+        _ => Some(check_of_method(method)),
+    }
+}
+
+fn check_of_method(method: &str) -> MessageCheck {
+    match method {
+        "initialize" => MessageCheck::Handshake,
+        "server/discover" => MessageCheck::Discovery,
+        "tools/call" | "tasks/result" => MessageCheck::CallResults,
+        _ => MessageCheck::MessageShapes,
     }
 }
 
@@ -249,19 +223,4 @@ fn listed_tool_at<'a>(result: &'a Json, at: &str) -> Option<&'a str> {
 fn declares_an_extension(asked: &Asked) -> bool {
     let extensions = &asked.meta("clientCapabilities")["extensions"];
     extensions.members().next().is_some()
-}
-
-/// Whether the result of a call, a read or a prompt has an image, audio or a blob.
-fn holds_binary(result: &Json) -> bool {
-    let of_call = result["content"].items().iter();
-    let of_read = result["contents"].items();
-    let of_prompt = result["messages"]
-        .items()
-        .iter()
-        .map(|message| &message["content"]);
-    of_call.chain(of_read).chain(of_prompt).any(|block| {
-        block.get("data").is_some()
-            || block.get("blob").is_some()
-            || block["resource"].get("blob").is_some()
-    })
 }

@@ -1,25 +1,44 @@
 //! The client's requests on one connection, and which of them a reply answers.
 
+use super::envelopes;
 use super::log::FindingLog;
+use super::streams::MessageStream;
 use crate::base::json::{self, Json};
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
+use crate::talk::session::Sent;
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 /// What the client asked, as far as later messages depend on it.
 #[derive(Default)]
 pub(super) struct Asked {
+    pub id: Json,
     pub method: String,
-    /// Requests and cancellations are numbered in the order sent.
-    number: u64,
+    /// Requests are numbered from 1, in the order sent.
+    pub number: u64,
     /// Without the arguments, which may be large.
     pub params: Json,
-    /// The latest that the server reported.
-    pub progress: Option<f64>,
-    /// Whether the server has acknowledged this subscription.
-    pub acknowledged: bool,
-    /// The number of the notification that cancelled it.
-    pub cancelled: Option<u64>,
+    /// The server may refuse it without knowing its id.
+    pub may_be_unreadable: bool,
+    /// Some of its HTTP headers were replaced or left out on purpose.
+    pub has_changed_headers: bool,
+    /// Its HTTP headers are certain to mirror its body.
+    pub has_right_headers: bool,
+    /// It sets the log level, and so did another request while this one was open.
+    pub has_rival: bool,
+    pub is_cancelled: bool,
+    pub acknowledgement: Acknowledgement,
+}
+
+/// Whether the server has acknowledged a subscription.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Acknowledgement {
+    #[default]
+    Missing,
+    /// It has, but with nothing to send, so it may well end the subscription at once.
+    Idle,
+    Lasting,
 }
 
 impl Asked {
@@ -37,49 +56,116 @@ impl Asked {
         }
     }
 
+    pub fn progress_token(&self) -> Option<&Json> {
+        self.params["_meta"].get("progressToken")
+    }
+
     pub fn is_subscription(&self) -> bool {
         self.method == "subscriptions/listen"
     }
+
+    pub fn sets_log_level(&self) -> bool {
+        self.method == "logging/setLevel"
+    }
+
+    /// `request` is all that was `sent`, or one member of its batch.
+    fn new(request: &Json, sent: &Sent, number: u64) -> Self {
+        let kept = request["params"]
+            .members()
+            .filter(|(key, _)| *key != "arguments")
+            .map(|(key, value)| (key.clone(), value.clone()));
+        let mut asked = Self {
+            id: request["id"].clone(),
+            method: request["method"].as_str().unwrap_or_default().to_owned(),
+            number,
+            params: Json::Object(Box::new(kept.collect())),
+            may_be_unreadable: envelopes::may_be_unreadable(&sent.message),
+            has_changed_headers: sent.has_changed_headers,
+            ..Self::default()
+        };
+        asked.has_right_headers = !asked.may_be_unreadable
+            && !asked.has_changed_headers
+            && asked.has_what_headers_mirror()
+            && !may_mirror_arguments(sent);
+        asked
+    }
+
+    fn has_what_headers_mirror(&self) -> bool {
+        let has_name = match self.method.as_str() {
+            "tools/call" | "prompts/get" => self.params["name"].as_str().is_some(),
+            "resources/read" => self.params["uri"].as_str().is_some(),
+            _ => true,
+        };
+        has_name && self.meta("protocolVersion").as_str().is_some()
+    }
+}
+
+/// Whether this may be a call with an argument that belongs in a header too. A server can refuse
+/// that header for its value, or know of it when the client's list of tools does not.
+fn may_mirror_arguments(sent: &Sent) -> bool {
+    let arguments = &sent.message["params"]["arguments"];
+    if sent.method() != "tools/call" || arguments.members().next().is_none() {
+        return false;
+    }
+    sent.tool()
+        .is_none_or(|tool| has_mirrored_property(&tool["inputSchema"]))
+}
+
+fn has_mirrored_property(schema: &Json) -> bool {
+    schema["properties"].members().any(|(_, property)| {
+        property.get("x-mcp-header").is_some() || has_mirrored_property(property)
+    })
 }
 
 /// A request's key is the JSON text of its id, so that `1` and `"1"` differ.
 #[derive(Default)]
 pub(super) struct ClientRequests {
-    last_number: u64,
-    /// The highest number among the requests that were answered.
-    answered_up_to: u64,
+    sent: u64,
     pending: HashMap<String, Asked>,
     answered: HashSet<String>,
     ended_subscriptions: HashSet<String>,
-    /// Progress tokens that outlive their request, because it became a task.
-    task_tokens: Vec<Json>,
 }
 
 impl ClientRequests {
-    pub fn open(&mut self, id: &Json, method: &str, params: &Json) {
-        self.last_number += 1;
-        let kept = params
-            .members()
-            .filter(|(key, _)| *key != "arguments")
-            .map(|(key, value)| (key.clone(), value.clone()));
-        let asked = Asked {
-            method: method.to_owned(),
-            number: self.last_number,
-            params: Json::Object(Box::new(kept.collect())),
-            ..Asked::default()
-        };
-        self.pending.insert(id.compact(), asked);
+    /// How many there have been.
+    pub fn sent(&self) -> u64 {
+        self.sent
+    }
+
+    pub fn open(&mut self, request: &Json, sent: &Sent) -> &Asked {
+        self.sent += 1;
+        let mut asked = Asked::new(request, sent, self.sent);
+        if asked.sets_log_level() {
+            for rival in self
+                .pending
+                .values_mut()
+                .filter(|other| other.sets_log_level())
+            {
+                rival.has_rival = true;
+                asked.has_rival = true;
+            }
+        }
+        let entry = self.pending.entry(asked.id.compact());
+        entry.insert_entry(asked).into_mut()
     }
 
     pub fn cancel(&mut self, id: &Json) {
-        self.last_number += 1;
         if let Some(asked) = self.pending.get_mut(&id.compact()) {
-            asked.cancelled = Some(self.last_number);
+            asked.is_cancelled = true;
+        }
+    }
+
+    /// A gateway may have answered in the server's place. The server may have got the request all
+    /// the same, so it stays open, but it is owed no reply.
+    pub fn note_turned_away(&mut self, request: &Json) {
+        if request.get("method").is_some() {
+            self.cancel(&request["id"]);
         }
     }
 
     /// Closes the request that a reply answers, and reports a reply whose id is not right.
     pub fn close(&mut self, reply: &Json, log: &mut FindingLog) -> Option<Asked> {
+        log.mark_exercised(MessageCheck::MessageIds);
         let mut key = reply["id"].compact();
         if !self.pending.contains_key(&key) {
             key = self.key_meant_by(reply, log)?;
@@ -89,7 +175,6 @@ impl ClientRequests {
             self.ended_subscriptions.insert(key.clone());
         }
         self.answered.insert(key);
-        self.answered_up_to = self.answered_up_to.max(asked.number);
         Some(asked)
     }
 
@@ -124,29 +209,16 @@ impl ClientRequests {
         self.pending.values()
     }
 
-    /// The keys of the requests whose reply could come next: the server has neither acknowledged
-    /// them nor answered a later one.
-    pub fn awaiting_reply(&self) -> Vec<String> {
-        self.pending
-            .iter()
-            .filter(|(_, asked)| asked.number > self.answered_up_to && !asked.acknowledged)
-            .map(|(key, _)| key.clone())
-            .collect()
-    }
-
-    pub fn with_progress_token(&mut self, token: &Json) -> Option<&mut Asked> {
-        self.pending
-            .values_mut()
-            .find(|asked| asked.params["_meta"].get("progressToken") == Some(token))
-    }
-
-    pub fn note_task(&mut self, asked: &Asked) {
-        self.task_tokens
-            .push(asked.params["_meta"]["progressToken"].clone());
-    }
-
-    pub fn is_task_token(&self, token: &Json) -> bool {
-        self.task_tokens.contains(token)
+    /// The keys of the requests whose reply could come next on this stream, the likeliest first:
+    /// those whose id may be unreadable, and then the latest.
+    pub fn awaiting_reply(&self, stream: MessageStream<'_>) -> Vec<String> {
+        let mut waiting: Vec<_> = self
+            .pending()
+            .filter(|asked| asked.acknowledgement == Acknowledgement::Missing)
+            .filter(|asked| !asked.is_cancelled && stream.serves(&asked.id))
+            .collect();
+        waiting.sort_by_key(|asked| Reverse((asked.may_be_unreadable, asked.number)));
+        waiting.iter().map(|asked| asked.id.compact()).collect()
     }
 
     pub fn open_subscription(&mut self, id: &Json) -> Option<&mut Asked> {
@@ -160,15 +232,6 @@ impl ClientRequests {
         let key = id.compact();
         self.pending.get(&key).is_some_and(Asked::is_subscription)
             || self.ended_subscriptions.contains(&key)
-    }
-
-    /// Whether the server must have read the cancellation of this request, because it has answered
-    /// a request that was sent later. Until then, its messages may have crossed the cancellation.
-    pub fn has_read_cancellation(&self, id: &Json) -> bool {
-        self.pending
-            .get(&id.compact())
-            .and_then(|asked| asked.cancelled)
-            .is_some_and(|number| number < self.answered_up_to)
     }
 }
 

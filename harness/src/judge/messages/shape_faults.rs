@@ -1,33 +1,40 @@
 //! Picks the entry of shapes.yaml that applies to a message, and compares the two.
 
 use super::shape_table::TableSection;
-use super::shapes::{ShapeFault, compare};
+use super::shapes::{ShapeComparison, ShapeFault, compare};
 use crate::base::json::Json;
 use crate::model::revision::Revision;
 
 /// How one tool's definition differs from what the revision says.
 pub(crate) fn tool_faults(tool: &Json, revision: Revision) -> Vec<ShapeFault> {
-    type_faults("Tool", tool, revision)
+    compare_type("Tool", tool, revision).faults
 }
 
 /// How a message differs from its shape, with no conversation around it.
 /// For a reply, `method` is that of its request.
 pub(crate) fn shape_faults(method: &str, message: &Json, revision: Revision) -> Vec<ShapeFault> {
-    if let Some(result) = message.get("result") {
-        result_faults(method, result, revision)
+    let comparison = if let Some(result) = message.get("result") {
+        compare_result(method, result, revision)
     } else if let Some(error) = message.get("error") {
-        error_faults(error, revision)
+        compare_error(error, revision)
     } else {
-        params_faults(method, message, revision)
-    }
+        compare_params(method, message, revision)
+    };
+    comparison.faults
 }
 
-pub(super) fn result_faults(method: &str, result: &Json, revision: Revision) -> Vec<ShapeFault> {
+pub(super) fn compare_result(method: &str, result: &Json, revision: Revision) -> ShapeComparison {
     if let Some(name) = special_result_type(method, result, revision) {
-        return type_faults(name, result, revision);
+        return compare_type(name, result, revision);
     }
+    // A call is the only request that a server can make a task of.
+    let method = if method == "tasks/result" && revision == Revision::V2025_11_25 {
+        "tools/call"
+    } else {
+        method
+    };
     compare(TableSection::Results, method, result, revision)
-        .unwrap_or_else(|| type_faults("Result", result, revision))
+        .unwrap_or_else(|| compare_type("Result", result, revision))
 }
 
 /// The type of a result that stands in for the usual result of its method.
@@ -40,26 +47,31 @@ fn special_result_type(method: &str, result: &Json, revision: Revision) -> Optio
             Some(_) => Some("Result"),
         };
     }
-    let became_a_task = revision == Revision::V2025_11_25
-        && method == "tools/call"
-        && result.get("task").is_some()
-        && result.get("content").is_none();
-    became_a_task.then_some("TaskCreated")
+    (method == "tools/call" && is_task(result, revision)).then_some("TaskCreated")
 }
 
-pub(super) fn error_faults(error: &Json, revision: Revision) -> Vec<ShapeFault> {
-    let mut faults = type_faults("Error", error, revision);
-    let code = error["code"].compact();
+/// Whether the result of a call is a task, which will give the real result later.
+pub(crate) fn is_task(result: &Json, revision: Revision) -> bool {
+    revision == Revision::V2025_11_25
+        && result.get("task").is_some()
+        && result.get("content").is_none()
+}
+
+pub(super) fn compare_error(error: &Json, revision: Revision) -> ShapeComparison {
+    let mut comparison = compare_type("Error", error, revision);
+    let code = error["code"].as_i64().unwrap_or_default().to_string();
     let in_data = compare(TableSection::Errors, &code, &error["data"], revision);
-    for mut fault in in_data.unwrap_or_default() {
+    let in_data = in_data.unwrap_or_default();
+    comparison.formats.extend(in_data.formats);
+    for mut fault in in_data.faults {
         fault.pointer.insert_str(0, "/data");
-        faults.push(fault);
+        comparison.faults.push(fault);
     }
-    faults
+    comparison
 }
 
 /// How the `params` of a server's notification or request differ from their shape.
-pub(super) fn params_faults(method: &str, message: &Json, revision: Revision) -> Vec<ShapeFault> {
+pub(super) fn compare_params(method: &str, message: &Json, revision: Revision) -> ShapeComparison {
     // Absent `params` count as `{}`. A cancellation is the exception: in 2025-11-25 it has no
     // required member, yet its `params` are required.
     let absent = if method == "notifications/cancelled" {
@@ -68,9 +80,15 @@ pub(super) fn params_faults(method: &str, message: &Json, revision: Revision) ->
         Json::object()
     };
     let params = message.get("params").unwrap_or(&absent);
-    compare(TableSection::Params, method, params, revision).unwrap_or_default()
+    match compare(TableSection::Params, method, params, revision) {
+        Some(comparison) => comparison,
+        // The rules for `_meta` hold whatever the method.
+        None if params.as_object().is_none() => ShapeComparison::default(),
+        None if message.get("id").is_some() => compare_type("Question", params, revision),
+        None => compare_type("Notice", params, revision),
+    }
 }
 
-fn type_faults(name: &str, value: &Json, revision: Revision) -> Vec<ShapeFault> {
+fn compare_type(name: &str, value: &Json, revision: Revision) -> ShapeComparison {
     compare(TableSection::Types, name, value, revision).unwrap_or_default()
 }

@@ -56,21 +56,33 @@ impl ShapeFault {
     }
 }
 
+/// What came of comparing a value with its shape.
+#[derive(Default)]
+pub(super) struct ShapeComparison {
+    pub faults: Vec<ShapeFault>,
+    /// The formats that the value has something in, whether right or wrong.
+    pub formats: Vec<Format>,
+}
+
 /// How `value` differs from an entry of the table, or `None` if this revision has no such entry.
 pub(super) fn compare(
     section: TableSection,
     name: &str,
     value: &Json,
     revision: Revision,
-) -> Option<Vec<ShapeFault>> {
+) -> Option<ShapeComparison> {
     let shape = shape_table::entry(section, name, revision)?;
     let mut walk = ShapeWalk {
         revision,
         path: Vec::new(),
         faults: Vec::new(),
+        formats: Vec::new(),
     };
     walk.visit(shape, value);
-    Some(walk.faults)
+    Some(ShapeComparison {
+        faults: walk.faults,
+        formats: walk.formats,
+    })
 }
 
 /// What a value should have been, if it is not of the built-in type `name`.
@@ -96,7 +108,7 @@ fn unmet_type(name: &str, value: &Json) -> Option<&'static str> {
             is_object(value) && value.members().all(|(_, settings)| is_object(settings)),
             "an object of objects",
         ),
-        "string" | "uri" | "uri-template" | "base64" | "mime" => {
+        "string" | "uri" | "uri-template" | "base64" | "mime" | "timestamp" => {
             (value.as_str().is_some(), "a string")
         }
         _ => unreachable!("the embedded table has no type {name}"),
@@ -119,6 +131,7 @@ struct ShapeWalk<'a> {
     revision: Revision,
     /// Becomes a pointer only when there is a fault to report.
     path: Vec<PathToken<'a>>,
+    formats: Vec<Format>,
     faults: Vec<ShapeFault>,
 }
 
@@ -164,8 +177,15 @@ impl<'a> ShapeWalk<'a> {
 
     fn built_in(&mut self, name: &str, value: &Json) {
         if let Some(expected) = unmet_type(name, value) {
-            self.wrong_type(value, expected);
-        } else if let Some((format, problem)) = formats::check(name, value, self.revision) {
+            return self.wrong_type(value, expected);
+        }
+        let Some(format) = Format::of(name, value, self.revision) else {
+            return;
+        };
+        if !self.formats.contains(&format) {
+            self.formats.push(format);
+        }
+        if let Some(problem) = formats::problem(name, value, self.revision) {
             self.wrong_value(problem, Some(format));
         }
     }
@@ -193,11 +213,13 @@ impl<'a> ShapeWalk<'a> {
             let Some(shape) = alternative.in_revision(self.revision) else {
                 continue;
             };
+            let known_formats = self.formats.len();
             let faults = self.attempt(shape, value);
             let has_this_structure = faults.iter().all(|fault| fault.format.is_some());
             if has_this_structure {
                 return self.faults.extend(faults);
             }
+            self.formats.truncate(known_formats);
             attempts.push(faults);
         }
         let likeliest = likeliest(attempts, &self.pointer(), value);

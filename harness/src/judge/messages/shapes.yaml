@@ -72,7 +72,7 @@ params:
       resourcesListChanged?: boolean
       resourceSubscriptions?: string[]
   notifications/tasks/status since 2025-11-25 until 2025-11-25: { with: Task, _meta?: meta }
-  notifications/elicitation/complete since 2025-11-25 until 2025-11-25: { elicitationId: string }
+  notifications/elicitation/complete since 2025-11-25 until 2025-11-25: { with: Notice, elicitationId: string }
   ping until 2025-11-25: Question
   roots/list: Roots
   sampling/createMessage: Sampling
@@ -181,8 +181,8 @@ types:
     taskId: string
     status: =working | =input_required | =completed | =failed | =cancelled
     statusMessage?: string
-    createdAt: string
-    lastUpdatedAt: string
+    createdAt: timestamp
+    lastUpdatedAt: timestamp
     ttl: integer | null
     pollInterval?: integer
 

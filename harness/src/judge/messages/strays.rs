@@ -1,11 +1,12 @@
 //! Replies without an id. What each one answered is clear only when the connection is over.
 //!
 //! Say that the client sends a notification and a `ping`, and an error with no id comes back. If
-//! the ping gets its own reply later, the error answered the notification. If not, it answered the
-//! ping, and should have had its id.
+//! the ping gets its own reply, however late, the error answered the notification. If not, it
+//! answered the ping, and should have had its id.
 
 use super::log::{FindingLog, MOST_FINDINGS};
-use super::requests::ClientRequests;
+use super::requests::{Asked, ClientRequests};
+use super::streams::MessageStream;
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::MessageCheck;
@@ -15,7 +16,7 @@ const KEPT_CHARACTERS: usize = 200;
 
 #[derive(Default)]
 pub(super) struct StrayReplies {
-    /// How many more errors without an id the server may rightly send.
+    /// How many more errors may rightly come for faulty input that had no id.
     excused: usize,
     last_notification: Option<String>,
     seen: Vec<StrayReply>,
@@ -23,14 +24,15 @@ pub(super) struct StrayReplies {
 
 struct StrayReply {
     text: String,
-    /// The keys of the requests that were waiting when it came.
+    is_error: bool,
+    /// The keys of the requests that it could answer.
     waiting: Vec<String>,
-    /// The method of the last notification before it.
+    /// The method of the notification that it could answer.
     after: Option<String>,
 }
 
 impl StrayReplies {
-    /// Notes input that the server may refuse without knowing its id.
+    /// Notes faulty input that has no id for the server's refusal to repeat.
     pub fn excuse_one(&mut self) {
         self.excused += 1;
     }
@@ -43,14 +45,24 @@ impl StrayReplies {
         self.last_notification = Some(method.to_owned());
     }
 
-    pub fn see(&mut self, reply: &Json, requests: &ClientRequests) {
-        if self.is_one_excused() && reply.get("error").is_some() {
-            self.excused -= 1;
-        } else if self.seen.len() < MOST_FINDINGS {
+    pub fn see(&mut self, reply: &Json, stream: MessageStream<'_>, requests: &ClientRequests) {
+        let is_error = reply.get("error").is_some();
+        // A response shows what it answers, where a shared stream does not.
+        let after = match stream {
+            MessageStream::Of(sent) if sent.is_notification() => Some(sent.method().to_owned()),
+            MessageStream::Of(sent) if sent.message.get("id").is_some() => None,
+            _ if is_error && self.is_one_excused() => {
+                self.excused -= 1;
+                return;
+            }
+            _ => self.last_notification.clone(),
+        };
+        if self.seen.len() < MOST_FINDINGS {
             self.seen.push(StrayReply {
                 text: text::clip(&reply.compact(), KEPT_CHARACTERS),
-                waiting: requests.awaiting_reply(),
-                after: self.last_notification.clone(),
+                is_error,
+                waiting: requests.awaiting_reply(stream),
+                after,
             });
         }
     }
@@ -58,7 +70,8 @@ impl StrayReplies {
     pub fn settle(&mut self, requests: &mut ClientRequests, log: &mut FindingLog) {
         for stray in self.seen.drain(..) {
             let unanswered = stray.waiting.iter().find_map(|key| requests.abandon(key));
-            let (check, why) = match (unanswered, stray.after) {
+            let (check, why) = match (unanswered, &stray.after) {
+                (Some(asked), _) if stray.rightly_answers(&asked) => continue,
                 (Some(asked), _) => (
                     MessageCheck::MessageIds,
                     format!("The reply to {} lacks the request's id", asked.method),
@@ -74,5 +87,11 @@ impl StrayReplies {
             };
             log.report(check, Finding::error(why).excerpt(stray.text));
         }
+    }
+}
+
+impl StrayReply {
+    fn rightly_answers(&self, asked: &Asked) -> bool {
+        asked.id.is_null() || (self.is_error && asked.may_be_unreadable)
     }
 }

@@ -3,7 +3,7 @@
 use super::monitor::Monitor;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
-use crate::model::outcome::Outcome;
+use crate::model::outcome::{Outcome, Skip};
 use crate::talk::session::Seen;
 use std::collections::{BTreeMap, HashSet};
 
@@ -16,7 +16,7 @@ impl MessageJudge {
     pub fn see(&mut self, seen: &Seen<'_>) {
         self.by_connection
             .entry(seen.connection)
-            .or_insert_with(|| Monitor::new(seen.revision))
+            .or_insert_with(|| Monitor::new(seen.revision, seen.transport))
             .see(seen);
     }
 
@@ -27,37 +27,51 @@ impl MessageJudge {
 
     pub fn outcome(&mut self, check: MessageCheck) -> Outcome {
         let mut findings = Vec::new();
-        let mut was_exercised = false;
+        let mut exercised_on = 0;
         for monitor in self.by_connection.values_mut() {
             let log = monitor.finish();
             findings.extend_from_slice(log.findings(check));
-            was_exercised |= log.was_exercised(check);
+            exercised_on += usize::from(log.was_exercised(check));
         }
         let mut messages = HashSet::new();
         findings.retain(|finding| messages.insert(finding.message.clone()));
-        match skip_reason(check) {
-            Some(reason) if findings.is_empty() && !was_exercised => Outcome::skip(reason),
-            _ => Outcome::judged(findings, self.by_connection.len(), "message"),
-        }
+        Outcome::judged_or(findings, exercised_on, || Skip::new(skip_reason(check)))
     }
 }
 
-/// Some checks have nothing to judge until a certain kind of message comes. This is what to say if
-/// none came.
-fn skip_reason(check: MessageCheck) -> Option<&'static str> {
-    let reason = match check {
+/// What to say of a check that had nothing to judge.
+fn skip_reason(check: MessageCheck) -> &'static str {
+    match check {
+        MessageCheck::OnlyMessages | MessageCheck::Envelopes | MessageCheck::ServerRequests => {
+            "no message was seen"
+        }
+        MessageCheck::MessageIds => "no reply was seen",
+        MessageCheck::NoReplyToNotification => "no notification reached the server",
+        MessageCheck::Handshake => "no result of initialize was seen",
+        MessageCheck::Discovery => "no result of server/discover was seen",
+        MessageCheck::MessageShapes => "no list, other result or notification was seen",
         MessageCheck::CallResults => "no result of a call was seen",
+        MessageCheck::ResultType | MessageCheck::ServerInfo => "no result was seen",
+        MessageCheck::CacheHints => "no result that can be cached was seen",
+        MessageCheck::ErrorCodes => "no error was seen",
         MessageCheck::BinaryContent => "no image, audio or blob was seen",
-        MessageCheck::ClientInput => "the server asked the client for nothing",
+        MessageCheck::Uris => "no URI was seen",
+        MessageCheck::MetaKeys => "no key of _meta was seen",
         MessageCheck::Pagination => "no list was seen",
+        MessageCheck::DeclaredCapabilities => "the server sent nothing that needs a capability",
+        MessageCheck::ClientInput => "the server asked the client for nothing",
         MessageCheck::Progress => "the server reported no progress",
         MessageCheck::LogMessages => "the server sent no log message",
         MessageCheck::Subscriptions => "no subscription was seen",
         MessageCheck::ServerCancellations => "the server cancelled nothing",
-        MessageCheck::HttpNotification => "no notification was sent",
+        MessageCheck::TaskStates => "no task was seen",
+        MessageCheck::HttpContentType => "no request was answered",
+        MessageCheck::HttpNotification => "no notification was accepted",
+        MessageCheck::HttpGet => "no response to GET was seen",
         MessageCheck::HttpSessionId => "the server hands out no session ids",
+        MessageCheck::HttpNoSessions => "no response was seen",
         MessageCheck::HttpStreams => "no event stream was seen",
-        _ => return None,
-    };
-    Some(reason)
+        MessageCheck::HttpOneStream => "no notification came while a GET stream was open",
+        MessageCheck::HttpErrorStatus => "no error that has a status of its own was seen",
+    }
 }

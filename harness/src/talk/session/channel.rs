@@ -31,6 +31,9 @@ const TIME_TO_DIE: Duration = Duration::from_millis(500);
 /// A stream is read on after its reply, to see a second one. Only so many are kept open for that.
 const MOST_ANSWERED_STREAMS: usize = 16;
 
+/// How long a response that can wait does so, if nothing else comes.
+const RESPONSE_HOLD: Duration = Duration::from_millis(100);
+
 /// What [`Channel::pump`] waits for.
 #[derive(Clone, Copy)]
 pub(super) struct Awaited<'a> {
@@ -153,6 +156,7 @@ impl Channel {
             probe: request.probe || request.bare || !request.headers.is_empty(),
             cleanup: request.cleanup,
             listing: self.intake.tools.listing.clone(),
+            has_changed_headers: !request.headers.is_empty(),
         };
         if sent.method() == "notifications/cancelled" {
             self.intake
@@ -237,19 +241,27 @@ impl Channel {
             if awaited.deadline.has_passed() {
                 return Ok(false);
             }
+            self.intake.holds_response = false;
+            let is_holding = !self.intake.responses_due.is_empty();
             let event = tokio::select! {
                 biased;
                 () = self.interrupt.wait(), if heeds_interrupt => {
                     return Err(Failure::interrupted());
                 }
                 event = self.connection.next() => event,
+                () = async { tokio::time::sleep(RESPONSE_HOLD).await }, if is_holding => {
+                    self.send_responses();
+                    continue;
+                }
                 () = &mut expiry => return Ok(false),
             };
             self.adopt_session_id(&event);
             if let Err(obstacle) = self.intake.take(event) {
                 return Err(self.break_on(obstacle, awaited.name).await);
             }
-            self.send_responses();
+            if !self.intake.holds_response {
+                self.send_responses();
+            }
         }
         Ok(true)
     }

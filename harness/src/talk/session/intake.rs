@@ -53,6 +53,9 @@ pub(super) struct Intake {
     pub audience: Audience,
     /// The responses to the server's own requests that are still to be sent.
     pub responses_due: Vec<Json>,
+    /// The only one of them can wait a moment. Its request has a progress token, and only while
+    /// that request is open can the next one be seen to reuse the token.
+    pub holds_response: bool,
     /// A request other than the opening one got a reply.
     pub has_answered: bool,
     /// The latest thing that could have been meant as a reply, to be named if none comes.
@@ -70,6 +73,7 @@ impl Intake {
             tools: KnownTools::default(),
             audience,
             responses_due: Vec::new(),
+            holds_response: false,
             has_answered: false,
             oddity: None,
             received: 0,
@@ -288,6 +292,8 @@ impl Intake {
             Some(answers) => answers.response(question),
             None => Answers::default().response(question),
         };
+        let has_token = question["params"]["_meta"].get("progressToken").is_some();
+        self.holds_response = has_token && self.responses_due.is_empty();
         self.responses_due.push(response);
     }
 }

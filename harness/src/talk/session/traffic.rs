@@ -20,6 +20,8 @@ pub(crate) struct Sent {
     pub probe: bool,
     /// Sent by a clean-up step.
     pub cleanup: bool,
+    /// Some of its HTTP headers were replaced or left out.
+    pub has_changed_headers: bool,
     /// The tool list that was current.
     pub listing: Option<Arc<Listing>>,
 }
@@ -32,6 +34,7 @@ impl Sent {
             other: None,
             probe: false,
             cleanup: false,
+            has_changed_headers: false,
             listing: None,
         }
     }

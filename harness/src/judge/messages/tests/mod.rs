@@ -1,0 +1,5 @@
+mod conversation;
+mod notifications;
+mod over_http;
+mod replies;
+mod tasks;
