@@ -4,6 +4,7 @@
 //! the ping gets its own reply, however late, the error answered the notification. If not, it
 //! answered the ping, and should have had its id.
 
+use super::fingerprint::Fingerprint;
 use super::log::{FindingLog, MOST_FINDINGS};
 use super::requests::{Asked, ClientRequests};
 use super::streams::MessageStream;
@@ -11,6 +12,7 @@ use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
+use std::collections::HashSet;
 
 const KEPT_CHARACTERS: usize = 200;
 
@@ -18,6 +20,8 @@ const KEPT_CHARACTERS: usize = 200;
 pub(super) struct StrayReplies {
     /// How many more errors may rightly come for faulty input that had no id.
     excused: usize,
+    /// Those that did. One more of the same is a second reply, and none to a notification.
+    refusals: HashSet<Fingerprint>,
     last_notification: Option<String>,
     seen: Vec<StrayReply>,
 }
@@ -53,8 +57,10 @@ impl StrayReplies {
             MessageStream::Of(sent) if sent.message.get("id").is_some() => None,
             _ if is_error && self.is_one_excused() => {
                 self.excused -= 1;
+                self.refusals.insert(Fingerprint::of(reply));
                 return;
             }
+            _ if self.refusals.contains(&Fingerprint::of(reply)) => None,
             _ => self.last_notification.clone(),
         };
         if self.seen.len() < MOST_FINDINGS {

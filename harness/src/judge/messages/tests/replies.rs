@@ -88,6 +88,10 @@ fn faulty_input_excuses_no_stray_reply_once_it_has_its_own() {
     let faulty = r#">"id":1,"method":"ping","params":1"#;
     assert_eq!(judge(V2025_11_25, &[faulty, STRAY]), NONE);
     assert_eq!(
+        judge(V2025_11_25, &[r#">"method":1"#, STRAY, STRAY]),
+        ["message-ids: The server sent a reply with no id, and to nothing"]
+    );
+    assert_eq!(
         judge(V2025_11_25, &[faulty, PONG, STRAY]),
         ["no-reply-to-notification: The server replied to notifications/initialized"]
     );
