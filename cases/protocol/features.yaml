@@ -65,7 +65,8 @@ cases:
     title: An unknown resource gets the error for it
     why: >-
       A client cannot tell empty contents from a resource that does not exist. The code is -32002 before 2026-07-28,
-      and must be -32602 since.
+      and must be -32602 since. Under a template that covers no listed resource, and so may be a search, empty
+      contents only warn.
     fix: Answer an unknown URI with the error of the revision in use.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/resources#error-handling
@@ -90,6 +91,8 @@ cases:
           replies:
             resources/templates/list: { result: { resourceTemplates: [] } }
           finds: the unlisted faulty://
+        - faults: [empty-for-unknown-note]
+          finds: the made-up faulty://notes/
         - protocols: [2025-11-25]
           replies:
             resources/read: { result: { contents: [] } }

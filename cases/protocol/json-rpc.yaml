@@ -126,6 +126,8 @@ cases:
           finds: the id -1
         - faults: [numeric-ids-only]
           finds: the id ""
+        - faults: [errors-lose-string-ids]
+          finds: lacks that id
 
   - id: protocol/no-reply-to-notification
     title: A notification gets no reply
@@ -169,7 +171,8 @@ cases:
     title: An unknown method gets an error
     why: >-
       Newer clients try methods that a server may not know, `server/discover` among them, and take a success at its
-      word. A success, silence or an HTTP status with no message fails; another code than -32601 warns.
+      word. A success, silence or a bare HTTP 5xx fails. Another code than -32601, or a bare 4xx, fails over HTTP in
+      2026-07-28 and warns elsewhere.
     fix: Answer every unknown method with the error -32601, and keep running.
     sources:
       - https://www.jsonrpc.org/specification
@@ -190,6 +193,11 @@ cases:
           protocols: [2025-11-25]
           faults: [unknown-method-is-500]
           finds: HTTP 500
+        - transport: http
+          faults: [removed-method-is-200]
+          finds: resources/subscribe
+        - faults: [errors-lose-string-ids]
+          finds: lacks that id
 
   - id: protocol/stray-cancellation
     title: A needless cancellation is ignored
@@ -224,6 +232,9 @@ cases:
         - transport: http
           faults: [batch-gets-one-reply]
           finds: mcp-conform-2
+        - transport: http
+          faults: [batch-drops-errors]
+          finds: requests that fail
 
   - id: protocol/error-codes
     title: Error codes are used as defined

@@ -83,6 +83,8 @@ cases:
       fail:
         - faults: [needs-no-meta]
         - faults: [needs-client-info]
+        - faults: [reads-need-no-meta]
+          finds: resources/read
         - faults: [checks-discover-only]
           finds: "`tools/list` without `io.modelcontextprotocol/clientCapabilities`"
         - transport: http

@@ -62,6 +62,9 @@ impl FaultyServer {
         if self.has(NamedFault::BatchGetsOneReply) {
             responses.truncate(1);
         }
+        if self.has(NamedFault::BatchDropsErrors) {
+            responses.retain(|response| response.get("error").is_none());
+        }
         if responses.is_empty() {
             None
         } else {
@@ -186,6 +189,7 @@ async fn respond(request: &Incoming<'_>, refusal: Option<Value>) -> Option<Value
         return None;
     }
     slow::delay(request).await;
+    logging::keep_level(request).await;
     let script = request.script();
     let outcome = if let Some(refusal) = refusal {
         Err(refusal)

@@ -14,6 +14,7 @@ mod eras;
 mod evidence;
 mod fix;
 mod formats;
+mod forms;
 mod hostile;
 mod http;
 mod ineffective;

@@ -51,6 +51,11 @@ pub(crate) fn wrap(script: &Script, id: &Value, body: &Value) -> Value {
     }
     response["id"] = match id {
         Value::Number(number) if script.has(NamedFault::IdAsString) => json!(number.to_string()),
+        Value::String(_)
+            if script.has(NamedFault::ErrorsLoseStringIds) && body.get("error").is_some() =>
+        {
+            Value::Null
+        }
         _ => id.clone(),
     };
     for (key, value) in body.as_object().into_iter().flatten() {

@@ -67,7 +67,9 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
             return Admission::refused(revision, why);
         }
     }
-    if method != "server/discover" && script.has(NamedFault::ChecksDiscoverOnly) {
+    if (method != "server/discover" && script.has(NamedFault::ChecksDiscoverOnly))
+        || (method == "resources/read" && script.has(NamedFault::ReadsNeedNoMeta))
+    {
         return Admission::served(MODERN);
     }
     Admission {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::faulty::exchange::envelope::{INVALID_PARAMS, MethodResult, error};
 use crate::faulty::exchange::incoming::Incoming;
+use crate::faulty::script::NamedFault;
 
 const LEVELS: [&str; 8] = [
     "debug",
@@ -24,6 +25,21 @@ pub(crate) fn log_level(level: &Value) -> Result<&str, Value> {
 pub(crate) fn set_level(request: &Incoming<'_>) -> MethodResult {
     request.peer.state().log_level = Some(log_level(&request.params["level"])?.to_owned());
     Ok(json!({}))
+}
+
+/// Plays a server that takes the level of one request for that of the connection.
+pub(crate) async fn keep_level(request: &Incoming<'_>) {
+    if !request.has(NamedFault::LogLevelSticks) {
+        return;
+    }
+    if let Ok(level) = log_level(request.meta("logLevel")) {
+        request.peer.state().log_level = Some(level.to_owned());
+    }
+    let has_level = request.peer.state().log_level.is_some();
+    if has_level && request.method == "resources/read" {
+        let params = json!({ "level": "info", "data": "Reading." });
+        request.out.notify("notifications/message", params).await;
+    }
 }
 
 /// Sends a message at the level `info`, if the client asked for that much.

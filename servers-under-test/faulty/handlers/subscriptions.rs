@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
+use super::logging;
 use crate::faulty::exchange::envelope::{self, INVALID_PARAMS, MethodResult, error};
 use crate::faulty::exchange::incoming::Incoming;
 use crate::faulty::exchange::listeners::Subscription;
@@ -58,6 +59,9 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
             tagged(server, request.id),
         )
         .await;
+    }
+    if server.has(NamedFault::LogsOnSubscriptions) {
+        logging::log(request, "Listening.").await;
     }
     tokio::select! {
         () = request.peer.closed() => None,

@@ -21,6 +21,8 @@ pub(crate) enum NamedFault {
     AgreesToLaterVersions,
     /// in 2026-07-28, checks the _meta and the headers of server/discover alone
     ChecksDiscoverOnly,
+    /// serves a 2026-07-28 resources/read whatever its _meta
+    ReadsNeedNoMeta,
     /// refuses a second initialize on one connection, which is no fault
     RefusesSecondInitialize,
     /// serves 2026-07-28 requests that lack the required _meta fields
@@ -53,6 +55,8 @@ pub(crate) enum NamedFault {
     NumericIdsOnly,
     /// refuses requests whose id is negative
     PositiveIdsOnly,
+    /// leaves a string id out of its errors
+    ErrorsLoseStringIds,
     /// sends every reply twice
     DuplicateReplies,
     /// answers notifications with an error whose id is null
@@ -67,6 +71,8 @@ pub(crate) enum NamedFault {
     NoBatches,
     /// answers only the first request of a batch
     BatchGetsOneReply,
+    /// leaves the errors out of its reply to a batch
+    BatchDropsErrors,
     /// gives every error the code -32603
     WrongErrorCodes,
 
@@ -78,6 +84,9 @@ pub(crate) enum NamedFault {
     /// over HTTP, answers an unknown method with status 500 and no message
     #[strum(serialize = "unknown-method-is-500")]
     UnknownMethodIs500,
+    /// over HTTP, answers an unknown method with status 400 and no message
+    #[strum(serialize = "unknown-method-is-400")]
+    UnknownMethodIs400,
     /// does not answer a method that it does not know
     IgnoresUnknownMethods,
     /// answers a call to an unknown tool with a plain success
@@ -112,6 +121,8 @@ pub(crate) enum NamedFault {
     EmptyForUnknownNote,
     /// answers prompts/get with an internal error if it has no arguments
     NeedsArgumentsMember,
+    /// in 2026-07-28, logs each read once any request has set a log level
+    LogLevelSticks,
     /// changes its tool list without the notification
     ListChangedNeverSent,
     /// before 2026-07-28, waits for a ping and a roots/list of its own before a tools reply
@@ -126,6 +137,8 @@ pub(crate) enum NamedFault {
     IgnoresTheFilter,
     /// answers a subscription when it is cancelled
     AnswersCancelled,
+    /// sends a log message on a subscription that sets a log level
+    LogsOnSubscriptions,
     /// refuses a subscription that is not for changes of the tools
     ListensToToolsOnly,
 
@@ -161,6 +174,9 @@ pub(crate) enum NamedFault {
     /// sends every JSON-RPC error with status 200
     #[strum(serialize = "errors-with-200")]
     ErrorsWith200,
+    /// in 2026-07-28, refuses resources/subscribe as unknown with status 200
+    #[strum(serialize = "removed-method-is-200")]
+    RemovedMethodIs200,
     /// answers a notification with status 200 and a body
     #[strum(serialize = "notification-gets-200")]
     NotificationGets200,

@@ -131,7 +131,12 @@ async fn post_modern(
         return site.refuse(StatusCode::BAD_REQUEST, &message["id"], why);
     }
     let mints_sessions = site.has(NamedFault::SessionInModern);
-    let response = site.exchange(Arc::default(), input, HttpEra::Modern).await;
+    let hides_status = site.has(NamedFault::RemovedMethodIs200)
+        && matches!(&input, Ok(message) if message["method"] == "resources/subscribe");
+    let mut response = site.exchange(Arc::default(), input, HttpEra::Modern).await;
+    if hides_status {
+        *response.status_mut() = StatusCode::OK;
+    }
     if mints_sessions {
         with_session(response, "left-over")
     } else {

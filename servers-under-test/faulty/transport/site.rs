@@ -179,6 +179,12 @@ impl HttpSite {
             }) if self.has(NamedFault::UnknownMethodIs500) => {
                 StatusCode::INTERNAL_SERVER_ERROR.into_response()
             }
+            Some(Frame::Reply {
+                error_code: Some(METHOD_NOT_FOUND),
+                ..
+            }) if self.has(NamedFault::UnknownMethodIs400) => {
+                StatusCode::BAD_REQUEST.into_response()
+            }
             Some(Frame::Reply { body, error_code }) => self.json(status_of(error_code, era), body),
             Some(first) => {
                 let ids = match era {

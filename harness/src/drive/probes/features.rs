@@ -1,19 +1,15 @@
 //! Tools, resources, prompts, tasks, logging and subscriptions, as far as a server declares them.
 
 use super::codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
-use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, with_meta};
+use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read};
 use super::lists::{requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::{UNKNOWN, UNKNOWN_URI};
-use super::probe::{Form, Probe, Probed, Stop, skip};
+use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Request};
-
-const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
-/// How much of a name or URI a finding quotes.
-const QUOTED_CHARACTERS: usize = 120;
 
 impl Probe<'_> {
     pub async fn unknown_tool(&mut self) -> Probed {
@@ -106,6 +102,9 @@ impl Probe<'_> {
                 self.judge_refusal(&what, &reply, code, level);
             }
         }
+        if !self.has_found() {
+            self.unknown_under_templates().await?;
+        }
         if self.spare_a_fragile_server().is_ok() {
             let what = "`resources/read` of text that is no URI";
             let reply = self.ask(what, read("mcp-conform not a URI")).await?;
@@ -197,31 +196,6 @@ impl Probe<'_> {
                 .await?;
         }
         Ok(())
-    }
-
-    /// The requests by which a client of this revision asks for log messages.
-    fn at_log_level(&self, level: &str) -> Vec<Request> {
-        if !self.is_modern() {
-            return vec![Request::new("logging/setLevel", json!({"level": level}))];
-        }
-        let requests = self.plain_requests().into_iter();
-        requests
-            .map(|request| with_meta(request, LOG_LEVEL_KEY, Some(level)))
-            .collect()
-    }
-
-    pub async fn log_levels(&mut self) -> Probed {
-        if self.spare_a_fragile_server().is_ok() {
-            let mut forms = Vec::new();
-            for request in self.at_log_level(UNKNOWN) {
-                forms.push(Form::flawed("with an unknown log level", request));
-            }
-            self.expect_refusals(forms, INVALID_PARAMS, Level::Warning)
-                .await?;
-        }
-        let request = self.at_log_level("info").remove(0);
-        self.expect_result("The log level `info`", request, Level::Warning)
-            .await
     }
 
     /// Opens and cancels a subscription of each kind, whose messages the watchers judge.

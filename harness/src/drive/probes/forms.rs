@@ -192,27 +192,33 @@ impl Probe<'_> {
         requests
     }
 
+    /// One request for each declared method that can be asked for something unknown.
+    pub fn refused_requests(&self) -> Vec<Request> {
+        let named = self.named_requests("").into_iter();
+        let mut requests: Vec<_> = named.map(|named| named.request).collect();
+        if self.session.declares("completions") {
+            requests.push(complete_unknown_prompt());
+        }
+        requests
+    }
+
+    /// A `subscriptions/listen` for one list whose changes the server announces.
+    pub fn subscription(&self) -> Option<Request> {
+        if !self.is_modern() {
+            return None;
+        }
+        let capability = *self.announced_lists().first()?;
+        let filter = json!({(format!("{capability}ListChanged")): true});
+        let params = json!({"notifications": filter});
+        Some(Request::new("subscriptions/listen", params))
+    }
+
     /// One request for each declared method, the cheapest first. They are meant to get a flaw:
     /// without one, the last may open a subscription.
     pub fn every_method(&self) -> Vec<Request> {
         let mut requests = self.plain_requests();
-        requests.extend(
-            self.named_requests("")
-                .into_iter()
-                .map(|named| named.request),
-        );
-        if self.session.declares("completions") {
-            requests.push(complete_unknown_prompt());
-        }
-        if self.is_modern()
-            && let Some(capability) = self.announced_lists().first()
-        {
-            let filter = json!({(format!("{capability}ListChanged")): true});
-            requests.push(Request::new(
-                "subscriptions/listen",
-                json!({"notifications": filter}),
-            ));
-        }
+        requests.extend(self.refused_requests());
+        requests.extend(self.subscription());
         requests
     }
 }

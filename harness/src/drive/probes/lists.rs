@@ -11,7 +11,7 @@ use crate::talk::session::{Cause, Request};
 use std::collections::BTreeSet;
 
 /// Reads may be slow or costly, so only the first few items of a list are tried.
-const SAMPLES: usize = 3;
+pub(super) const SAMPLES: usize = 3;
 const LARGEST_READ: i64 = 1 << 20;
 
 pub(super) fn requires_an_argument(prompt: &Json) -> bool {
@@ -88,6 +88,15 @@ impl Probe<'_> {
             }
             other => Ok(other?),
         }
+    }
+
+    /// A read of one listed resource and a request for one listed prompt.
+    pub async fn listed_requests(&mut self) -> Result<Vec<Request>, Stop> {
+        let resources = self.items(&RESOURCES).await?;
+        let prompts = self.items(&PROMPTS).await?;
+        let reads = sample_uris(&resources).take(1).map(read);
+        let gets = sample_prompts(&prompts).take(1).map(get_prompt);
+        Ok(reads.chain(gets).collect())
     }
 
     pub async fn undeclared_features(&mut self) -> Probed {

@@ -17,12 +17,14 @@ mod http_origin;
 mod http_sessions;
 mod http_status;
 mod lists;
+mod logging;
 mod made_up;
 mod negotiation;
 mod probe;
 #[cfg(test)]
 mod requirements;
 mod rpc;
+mod templates;
 mod versions;
 
 pub(super) use dispatch::run;

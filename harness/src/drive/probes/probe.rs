@@ -5,6 +5,9 @@ use crate::base::json::Json;
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Failure, Reply, Request, Server, Session};
 
+/// How much of a name or URI a finding quotes.
+pub(super) const QUOTED_CHARACTERS: usize = 120;
+
 /// Why a probe ended early.
 pub(super) enum Stop {
     Skip(String),

@@ -1,12 +1,13 @@
 //! JSON-RPC itself: unknown methods and notifications, ids and batches.
 
 use super::codes::METHOD_NOT_FOUND;
-use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed};
+use super::http_status::NOT_FOUND;
+use super::made_up::{UNKNOWN, UNKNOWN_URI};
+use super::probe::{Probe, Probed, Stop};
 use crate::base::json::{Json, json};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
-use crate::talk::session::{Reply, Request};
+use crate::talk::session::{Content, Reply, Request};
 
 /// An id that the harness's own count does not reach.
 const SPARE_ID: i64 = 1_000_000_000;
@@ -38,8 +39,8 @@ impl Probe<'_> {
                 .push(Finding::warning(why).detail("stderr", failure.stderr));
             return Ok(());
         }
-        let request = Request::new(format!("{UNKNOWN}/method"), None);
-        self.expect_unknown("An unknown method", request).await?;
+        self.expect_unknown("An unknown method", unknown_method())
+            .await?;
         // A server may route by the first word, or look the method up in a JavaScript object.
         for method in [format!("tools/{UNKNOWN}"), "constructor".to_owned()] {
             if !self.has_found() {
@@ -48,13 +49,50 @@ impl Probe<'_> {
                     .await?;
             }
         }
+        if self.has_found() {
+            return Ok(());
+        }
+        if let Some(request) = self.that_get_errors(vec![unknown_method()]).await?.pop() {
+            self.expect_id_on_error(request, json!(UNKNOWN)).await?;
+        }
+        if self.has_status_for_unknown_methods() {
+            self.removed_methods().await?;
+        }
+        Ok(())
+    }
+
+    fn has_status_for_unknown_methods(&self) -> bool {
+        self.is_modern() && self.session.transport() == Transport::Http
+    }
+
+    /// A server may still serve a method of the older revisions. One that does not owes it a 404.
+    async fn removed_methods(&mut self) -> Probed {
+        let requests = [
+            Request::new("ping", None),
+            Request::new("logging/setLevel", json!({"level": UNKNOWN})),
+            Request::new("resources/subscribe", json!({"uri": UNKNOWN_URI})),
+            Request::new("resources/unsubscribe", json!({"uri": UNKNOWN_URI})),
+            Request::new("tasks/list", None),
+            Request::new("tasks/result", json!({"taskId": UNKNOWN})),
+        ];
+        for request in requests {
+            let what = format!("The removed method {}", request.name());
+            let reply = self.ask(&what, request).await?;
+            if reply.code() == Some(METHOD_NOT_FOUND) {
+                self.judge_status(&what, &reply, NOT_FOUND, Level::Error);
+            }
+            if self.has_found() {
+                break;
+            }
+        }
         Ok(())
     }
 
     async fn expect_unknown(&mut self, what: &str, request: Request) -> Probed {
         let reply = self.ask(what, request).await?;
-        let code_is_required = self.is_modern() && self.session.transport() == Transport::Http;
-        let level = if reply.error().is_none() || code_is_required {
+        let is_turned_away = reply.result().is_none() && matches!(reply.status(), Some(400..500));
+        let is_refused = reply.error().is_some() || is_turned_away;
+        let level = if !is_refused || self.has_status_for_unknown_methods() {
             Level::Error
         } else {
             Level::Warning
@@ -63,7 +101,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// Whether each id comes back as it was sent is for the watchers to judge.
+    /// Whether the id of a result comes back as it was sent is for the watchers to judge.
     pub async fn request_ids(&mut self) -> Probed {
         let control = self.control().await?;
         let ids = [
@@ -82,7 +120,57 @@ impl Probe<'_> {
             };
             self.expect_result(&what, request, Level::Error).await?;
         }
+        if self.has_found() {
+            return Ok(());
+        }
+        self.ids_on_errors().await
+    }
+
+    /// A server writes its errors in other code than its results. No id is used twice.
+    async fn ids_on_errors(&mut self) -> Probed {
+        let refused = self.that_get_errors(self.refused_requests()).await?;
+        for (offset, request) in (1..).zip(refused) {
+            let ids = [
+                json!((SPARE_ID + 1 + offset).to_string()),
+                json!(LARGEST_ID - offset),
+            ];
+            for id in ids {
+                self.expect_id_on_error(request.clone(), id).await?;
+                if self.has_found() {
+                    return Ok(());
+                }
+            }
+        }
         Ok(())
+    }
+
+    async fn expect_id_on_error(&mut self, request: Request, id: Json) -> Probed {
+        let what = format!("{} with the id {}", request.name(), id.compact());
+        let request = Request {
+            id: Some(id.clone()),
+            ..request
+        };
+        let reply = self.ask(&format!("A request for {what}"), request).await?;
+        if reply.error().is_some() && reply.message["id"] != id {
+            let finding = Finding::error(format!("The error for {what} lacks that id"));
+            self.findings.push(finding.excerpt(reply.message.compact()));
+        }
+        Ok(())
+    }
+
+    /// Those of the requests that get an error with an id. What the others get is for other cases.
+    async fn that_get_errors(&mut self, requests: Vec<Request>) -> Result<Vec<Request>, Stop> {
+        let mut refused = Vec::new();
+        for request in requests {
+            if self.unless_it_hung(&request.name()).is_err() {
+                continue;
+            }
+            let reply = self.session.request(request.clone().probe()).await?;
+            if reply.error().is_some() && !reply.message["id"].is_null() {
+                refused.push(request);
+            }
+        }
+        Ok(refused)
     }
 
     /// A reply to one of them is for the watchers to find.
@@ -145,7 +233,32 @@ impl Probe<'_> {
         }
         let mixed = [cancel, ping_with_id("mcp-conform-3")];
         self.expect_each_answered("A batch of a notification and a ping", &mixed)
-            .await
+            .await?;
+        if self.has_found() {
+            return Ok(());
+        }
+        self.batch_with_errors().await
+    }
+
+    /// The ping comes last, for a server that stops at the first error.
+    async fn batch_with_errors(&mut self) -> Probed {
+        let mut requests = self.refused_requests();
+        requests.push(unknown_method());
+        let refused = self.that_get_errors(requests).await?;
+        if refused.is_empty() {
+            return Ok(());
+        }
+        let mut batch: Vec<_> = refused.iter().filter_map(as_batch_member).collect();
+        batch.push(ping_with_id("mcp-conform-4"));
+        let what = "A batch of requests that fail and a ping";
+        let request = Request::raw(Json::from(batch.clone()).compact());
+        let reply = self.ask(what, request).await?;
+        let is_answered = |id: &Json| reply.batch.iter().any(|response| response["id"] == *id);
+        if let Some(member) = batch.iter().find(|member| !is_answered(&member["id"])) {
+            let why = format!("{what} got no reply for the id {}", member["id"].compact());
+            self.findings.push(Finding::error(why));
+        }
+        Ok(())
     }
 
     async fn expect_each_answered(&mut self, what: &str, batch: &[Json]) -> Probed {
@@ -163,6 +276,23 @@ impl Probe<'_> {
         }
         Ok(())
     }
+}
+
+fn unknown_method() -> Request {
+    Request::new(format!("{UNKNOWN}/method"), None)
+}
+
+/// Its id names its method.
+fn as_batch_member(request: &Request) -> Option<Json> {
+    let Content::Request { method, params } = &request.content else {
+        return None;
+    };
+    let id = format!("mcp-conform-{method}");
+    let mut member = json!({"jsonrpc": "2.0", "id": id, "method": method.as_str()});
+    if let Some(params) = params {
+        member.set("params", params.clone());
+    }
+    Some(member)
 }
 
 fn ping_with_id(id: &str) -> Json {

@@ -53,9 +53,11 @@ impl Probe<'_> {
         }
     }
 
-    /// A request for an unknown name gets -32602 with or without `_meta`, so it would show nothing.
     pub async fn request_meta(&mut self) -> Probed {
-        let requests = self.plain_requests();
+        let mut requests = self.every_method();
+        // An unknown name gets -32602 with or without `_meta`, so listed ones are tried too.
+        let after_plain = self.plain_requests().len();
+        requests.splice(after_plain..after_plain, self.listed_requests().await?);
         // On stdio, a server of both eras may take a list without a version for an older request.
         // `server/discover` exists in no older revision, and over HTTP a header names the version.
         let unmistakable = if self.session.transport() == Transport::Http {
@@ -66,7 +68,8 @@ impl Probe<'_> {
         self.expect_required(VERSION_KEY, unmistakable).await?;
         self.expect_required(CLIENT_CAPABILITIES_KEY, &requests)
             .await?;
-        self.expect_optional(CLIENT_INFO_KEY, &requests).await
+        self.expect_optional(CLIENT_INFO_KEY, &requests[..after_plain])
+            .await
     }
 
     async fn expect_required(&mut self, key: &str, requests: &[Request]) -> Probed {

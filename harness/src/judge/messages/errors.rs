@@ -73,6 +73,7 @@ impl ErrorJudge<'_> {
         let why = format!("The error for {subject} has the code {code}, {problem}");
         let finding = Finding::new(level, why)
             .place(subject)
+            .cause(format!("{code}, {problem}"))
             .excerpt(error.compact());
         self.log.report(MessageCheck::ErrorCodes, finding);
     }

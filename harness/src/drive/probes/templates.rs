@@ -1,0 +1,100 @@
+//! Unknown resources that a template of the server covers.
+
+use super::forms::{RESOURCES, TEMPLATES, read};
+use super::lists::SAMPLES;
+use super::made_up::UNKNOWN;
+use super::probe::{Probe, Probed, QUOTED_CHARACTERS};
+use crate::base::text;
+use crate::model::finding::Level;
+
+impl Probe<'_> {
+    /// Only empty contents are judged. A template may serve every name, or fail on an odd one.
+    pub async fn unknown_under_templates(&mut self) -> Probed {
+        let resources = self.items(&RESOURCES).await?;
+        let templates = self.items(&TEMPLATES).await?;
+        let samples = templates
+            .iter()
+            .filter_map(|template| template[TEMPLATES.name].as_str())
+            .filter_map(|template| Some((template, made_up_uri(template)?)))
+            .take(SAMPLES);
+        for (template, uri) in samples {
+            let quoted = text::clip(&uri, QUOTED_CHARACTERS);
+            let what = format!("`resources/read` of the made-up {quoted}");
+            let reply = self.ask(&what, read(&uri)).await?;
+            if reply.message["result"]["contents"].as_array() != Some(&[]) {
+                continue;
+            }
+            // A template under which nothing is listed may be a search, and that can find nothing.
+            let names_resources = resources
+                .iter()
+                .filter_map(|resource| resource[RESOURCES.name].as_str())
+                .any(|listed| covers(template, listed));
+            let level = if names_resources {
+                self.must_since_modern()
+            } else {
+                Level::Warning
+            };
+            self.report(level, &what, &reply, "an error");
+        }
+        Ok(())
+    }
+}
+
+/// The template with an unknown name for each variable of its path. None if the path has no
+/// variable, or the server might fetch the URI from the web.
+fn made_up_uri(template: &str) -> Option<String> {
+    let mut parts = template.split('{');
+    let mut uri = parts.next()?.to_owned();
+    if !uri.contains(':') || uri.starts_with("http") {
+        return None;
+    }
+    for part in parts {
+        let (expression, literal) = part.split_once('}')?;
+        match expression.chars().next()? {
+            '?' | '&' | '#' | ';' => {}
+            separator @ ('/' | '.') => uri.push_str(&format!("{separator}{UNKNOWN}")),
+            _ => uri.push_str(UNKNOWN),
+        }
+        uri.push_str(literal);
+    }
+    let path = uri.split(['?', '#']).next()?;
+    path.contains(UNKNOWN).then_some(uri)
+}
+
+/// Whether the URI holds the fixed parts of the template, in their places.
+fn covers(template: &str, uri: &str) -> bool {
+    let fixed: Vec<_> = template
+        .split(['{', '}'])
+        .step_by(2)
+        .map(regex::escape)
+        .collect();
+    regex::Regex::new(&format!("^{}$", fixed.join(".*"))).is_ok_and(|shape| shape.is_match(uri))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_path_of_a_local_template_gets_the_unknown_name() {
+        for (template, uri) in [
+            ("a://b/{c}.txt", Some("a://b/X.txt")),
+            ("a://b{/c}{?d}", Some("a://b/X")),
+            ("a://b{?c}", None),
+            ("a://b?c={c}", None),
+            ("https://b/{c}", None),
+            ("{+uri}", None),
+            ("a://{b", None),
+        ] {
+            let expected = uri.map(|uri| uri.replace('X', UNKNOWN));
+            assert_eq!(made_up_uri(template), expected, "{template}");
+        }
+    }
+
+    #[test]
+    fn a_template_covers_the_uris_that_have_its_fixed_parts() {
+        assert!(covers("a://{b}/c/{d}", "a://1/c/2"));
+        assert!(!covers("a://{b}/search/{d}", "a://1/c/2"));
+        assert!(!covers("a://{b}.txt", "a://1-txt"));
+    }
+}

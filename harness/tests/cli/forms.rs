@@ -1,0 +1,44 @@
+//! Faults that a probe brings on and another case reports, and the levels of a probe's findings.
+
+use crate::support::{Folder, Output};
+
+fn over_stdio(fault: &str) -> Output {
+    Folder::new().run(&format!("--profile spec -- @ serve faulty --fault {fault}"))
+}
+
+#[test]
+fn a_log_message_that_nobody_asked_for_is_brought_on() {
+    for fault in ["log-level-sticks", "logs-on-subscriptions"] {
+        let output = over_stdio(fault);
+        assert_eq!(output.cases("failed"), ["protocol/log-messages"], "{fault}");
+    }
+}
+
+#[test]
+fn empty_contents_only_warn_under_a_template_that_may_be_a_search() {
+    let script = r#"{"replies": {"resources/templates/list": {"result": {
+        "resultType": "complete", "ttlMs": 0, "cacheScope": "public",
+        "resourceTemplates": [{"uriTemplate": "faulty://search/{words}", "name": "search"}]
+    }}}}"#;
+    let output = Folder::new().with("script.json", script).run(
+        "protocol/unknown-resource -- @ serve faulty --script script.json --fault empty-for-unknown-note",
+    );
+    assert_eq!(output.status("protocol/unknown-resource"), "warned");
+}
+
+#[test]
+fn a_bare_status_for_an_unknown_method_warns_if_it_is_an_older_revisions_refusal() {
+    for (fault, revision, status) in [
+        ("unknown-method-is-400", "2025-11-25", "warned"),
+        ("unknown-method-is-400", "2026-07-28", "failed"),
+        ("unknown-method-is-500", "2025-11-25", "failed"),
+    ] {
+        let folder = Folder::new();
+        let server = folder.serve(&format!("faulty --fault {fault}"));
+        let output = folder.run(&format!(
+            "protocol/unknown-method --protocol {revision} --url {}",
+            server.url
+        ));
+        assert_eq!(output.status("protocol/unknown-method"), status, "{fault}");
+    }
+}
