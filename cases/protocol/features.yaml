@@ -276,6 +276,26 @@ cases:
             - { request: subscriptions/listen, params: { notifications: { toolsListChanged: true } }, silent: true }
             - { notify: notifications/cancelled, params: { requestId: 3 } }
 
+  - id: protocol/task-list
+    title: Declared tasks can be listed
+    why: >-
+      A client that reconnects finds its tasks in this list. All pages are fetched, and the state of the first three
+      tasks. A refusal warns.
+    fix: Implement `tasks/list`, or do not declare `tasks.list`.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#listing-tasks
+    protocols: [2025-11-25]
+    requires: { capabilities: [tasks.list] }
+    check: task-list
+    examples:
+      pass:
+        - capabilities: { tasks: { list: {} } }
+          replies:
+            tasks/list: { result: { tasks: [] } }
+      fail:
+        - capabilities: { tasks: { list: {} } }
+          finds: tasks/list
+
   - id: protocol/unknown-task
     title: An unknown task gets -32602
     why: A client that polls a task must learn when it has expired.

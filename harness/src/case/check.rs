@@ -267,6 +267,7 @@ pub(crate) enum ProtocolCheck {
     Completion,
     CompletionErrors,
     LogLevels,
+    TaskList,
     UnknownTask,
     Listen,
     HttpOrigin,

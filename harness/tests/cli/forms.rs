@@ -1,6 +1,7 @@
 //! Faults that a probe brings on and another case reports, and the levels of a probe's findings.
 
 use crate::support::{Folder, Output};
+use serde_json::json;
 
 fn over_stdio(fault: &str) -> Output {
     Folder::new().run(&format!("--profile spec -- @ serve faulty --fault {fault}"))
@@ -11,6 +12,24 @@ fn a_log_message_that_nobody_asked_for_is_brought_on() {
     for fault in ["log-level-sticks", "logs-on-subscriptions"] {
         let output = over_stdio(fault);
         assert_eq!(output.cases("failed"), ["protocol/log-messages"], "{fault}");
+    }
+}
+
+#[test]
+fn a_listed_task_is_judged_without_a_call() {
+    for (time, status) in [("2025-11-25T10:00:00Z", "passed"), ("yesterday", "failed")] {
+        let task = json!({
+            "taskId": "t", "status": "working", "ttl": 1, "createdAt": time, "lastUpdatedAt": time
+        });
+        let script = json!({
+            "protocols": ["2025-11-25"],
+            "capabilities": {"tasks": {"list": {}}},
+            "replies": {"tasks/list": {"result": {"tasks": [task]}}}
+        });
+        let output = Folder::new().with("script.json", script.to_string()).run(
+            "protocol/task-list protocol/message-shapes -- @ serve faulty --script script.json",
+        );
+        assert_eq!(output.status("protocol/message-shapes"), status, "{time}");
     }
 }
 

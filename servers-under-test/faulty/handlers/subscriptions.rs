@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
-use super::logging;
 use crate::faulty::exchange::envelope::{self, INVALID_PARAMS, MethodResult, error};
 use crate::faulty::exchange::incoming::Incoming;
 use crate::faulty::exchange::listeners::Subscription;
@@ -60,8 +59,11 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
         )
         .await;
     }
-    if server.has(NamedFault::LogsOnSubscriptions) {
-        logging::log(request, "Listening.").await;
+    if server.has(NamedFault::LogsOnSubscriptions) && !request.meta("logLevel").is_null() {
+        let mut log = tagged(server, request.id);
+        log["level"] = json!("info");
+        log["data"] = json!("Listening.");
+        out.notify("notifications/message", log).await;
     }
     tokio::select! {
         () = request.peer.closed() => None,

@@ -73,6 +73,7 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
         ProtocolCheck::Completion => probe.completion().await,
         ProtocolCheck::CompletionErrors => probe.completion_errors().await,
         ProtocolCheck::LogLevels => probe.log_levels().await,
+        ProtocolCheck::TaskList => probe.task_list().await,
         ProtocolCheck::UnknownTask => probe.unknown_task().await,
         ProtocolCheck::Listen => probe.listen().await,
         ProtocolCheck::HttpOrigin => probe.http_origin().await,

@@ -1,8 +1,8 @@
 //! Tools, resources, prompts, tasks, logging and subscriptions, as far as a server declares them.
 
 use super::codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
-use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read};
-use super::lists::{requires_an_argument, sample_prompts, sample_uris};
+use super::forms::{ListKind, PROMPTS, RESOURCES, TASKS, TEMPLATES, get_prompt, read};
+use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::{UNKNOWN, UNKNOWN_URI};
 use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, skip};
 use crate::base::json::{Json, json};
@@ -182,6 +182,18 @@ impl Probe<'_> {
         ];
         self.expect_refusals(forms, INVALID_PARAMS, Level::Warning)
             .await
+    }
+
+    /// The watchers judge each task that comes.
+    pub async fn task_list(&mut self) -> Probed {
+        let tasks = self.declared_items(&TASKS).await?;
+        let ids = tasks.iter().filter_map(|task| task[TASKS.name].as_str());
+        for id in ids.take(SAMPLES) {
+            // It may have expired by now, so an error is no fault.
+            let request = Request::new("tasks/get", json!({"taskId": id}));
+            self.ask("`tasks/get` of a listed task", request).await?;
+        }
+        Ok(())
     }
 
     pub async fn unknown_task(&mut self) -> Probed {

@@ -41,6 +41,13 @@ pub(super) const PROMPTS: ListKind = ListKind {
     key: "prompts",
     name: "name",
 };
+/// It may change at any time, so it is none of [`LISTS`].
+pub(super) const TASKS: ListKind = ListKind {
+    capability: "tasks.list",
+    method: "tasks/list",
+    key: "tasks",
+    name: "taskId",
+};
 pub(super) const LISTS: [&ListKind; 4] = [&TOOLS, &RESOURCES, &TEMPLATES, &PROMPTS];
 
 impl ListKind {
