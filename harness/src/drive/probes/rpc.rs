@@ -67,13 +67,17 @@ impl Probe<'_> {
 
     /// A server may still serve a method of the older revisions. One that does not owes it a 404.
     async fn removed_methods(&mut self) -> Probed {
+        // rmcp wants Mcp-Name wherever a request names something, before it looks at the method.
         let requests = [
             Request::new("ping", None),
             Request::new("logging/setLevel", json!({"level": UNKNOWN})),
-            Request::new("resources/subscribe", json!({"uri": UNKNOWN_URI})),
-            Request::new("resources/unsubscribe", json!({"uri": UNKNOWN_URI})),
+            Request::new("resources/subscribe", json!({"uri": UNKNOWN_URI}))
+                .header("mcp-name", Some(UNKNOWN_URI)),
+            Request::new("resources/unsubscribe", json!({"uri": UNKNOWN_URI}))
+                .header("mcp-name", Some(UNKNOWN_URI)),
             Request::new("tasks/list", None),
-            Request::new("tasks/result", json!({"taskId": UNKNOWN})),
+            Request::new("tasks/result", json!({"taskId": UNKNOWN}))
+                .header("mcp-name", Some(UNKNOWN)),
         ];
         for request in requests {
             let what = format!("The removed method {}", request.name());
@@ -144,14 +148,15 @@ impl Probe<'_> {
         Ok(())
     }
 
+    /// An id that comes back changed is for the watchers to judge.
     async fn expect_id_on_error(&mut self, request: Request, id: Json) -> Probed {
         let what = format!("{} with the id {}", request.name(), id.compact());
         let request = Request {
-            id: Some(id.clone()),
+            id: Some(id),
             ..request
         };
         let reply = self.ask(&format!("A request for {what}"), request).await?;
-        if reply.error().is_some() && reply.message["id"] != id {
+        if reply.error().is_some() && reply.message["id"].is_null() {
             let finding = Finding::error(format!("The error for {what} lacks that id"));
             self.findings.push(finding.excerpt(reply.message.compact()));
         }
