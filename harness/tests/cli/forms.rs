@@ -61,3 +61,18 @@ fn a_bare_status_for_an_unknown_method_warns_if_it_is_an_older_revisions_refusal
         assert_eq!(output.status("protocol/unknown-method"), status, "{fault}");
     }
 }
+
+#[test]
+fn an_error_beside_the_status_that_refuses_a_notification_is_no_reply() {
+    // In 2026-07-28 this fault sends its error with status 404, and before with status 200.
+    for (revision, fails) in [("2026-07-28", false), ("2025-11-25", true)] {
+        let folder = Folder::new();
+        let server = folder.serve("faulty --fault replies-to-notifications");
+        let output = folder.run(&format!(
+            "--profile spec --protocol {revision} --url {}",
+            server.url
+        ));
+        let status = output.status("protocol/no-reply-to-notification");
+        assert_eq!(status == "failed", fails, "{revision}: {status}");
+    }
+}

@@ -225,12 +225,14 @@ fn may_be_unread(sent: &Sent, head: &Head) -> bool {
 }
 
 /// Whether the error is one that only a server which has read the request can give.
+/// The refusal of a notification may hold any error.
 fn shows_it_was_read(reply: &Json, sent: &Sent) -> bool {
     let code = reply["error"]["code"].as_i64();
     matches!(
         code,
         Some(METHOD_NOT_FOUND | INVALID_PARAMS | MISSING_CAPABILITY)
-    ) && !sent.has_changed_headers
+    ) && !needs_no_reply(sent)
+        && !sent.has_changed_headers
         && !envelopes::may_be_unreadable(&sent.message)
 }
 
