@@ -8,11 +8,12 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// Cases on what the specification describes without a MUST or SHOULD, or only in an older revision.
-const BEYOND_THE_TABLE: [&str; 4] = [
+const BEYOND_THE_TABLE: [&str; 5] = [
     "protocol/batches",
     "protocol/completion",
     "protocol/http-preflight",
     "protocol/resource-subscription",
+    "protocol/task-list",
 ];
 
 #[derive(Deserialize)]
