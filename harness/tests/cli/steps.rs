@@ -61,3 +61,17 @@ fn steps_work_on_every_transport_and_revision() {
             .says("cases.yaml:24");
     }
 }
+
+#[test]
+fn an_assertion_that_cannot_fail_warns_in_set_up_too() {
+    let cases = "cases:
+      - id: my/a
+        setup:
+          - call: echo
+            arguments: {value: a}
+            expect: {at: /structuredContnet/value, exists: false}
+        steps: [{request: tools/list}]";
+    let folder = Folder::new().with("a.yaml", cases);
+    let output = folder.run("--no-builtin --cases a.yaml -- @ serve faulty");
+    assert_eq!(output.exits(0).status("my/a"), "warned");
+}

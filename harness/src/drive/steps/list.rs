@@ -63,8 +63,12 @@ impl Context<'_> {
 
     /// If set-up fails, the body was never judged.
     pub async fn set_up(&mut self, steps: &[Step]) -> Result<(), Vec<Finding>> {
-        let Err(mut stopped) = self.steps(steps).await else {
-            return Ok(());
+        let mut stopped = match self.steps(steps).await {
+            Ok((_, warnings)) => {
+                self.keep_doubts(warnings);
+                return Ok(());
+            }
+            Err(stopped) => stopped,
         };
         for finding in &mut stopped.findings {
             finding.severity = Severity::Unjudged;
@@ -77,14 +81,21 @@ impl Context<'_> {
     pub async fn clean_up(&mut self, steps: &[Step]) -> Vec<Finding> {
         let mut findings = Vec::new();
         for step in steps {
-            if let Err(stopped) = step::run(self, step, Purpose::CleanUp).await {
-                findings.extend(stopped.findings);
+            match step::run(self, step, Purpose::CleanUp).await {
+                Ok((_, warnings)) => self.keep_doubts(warnings),
+                Err(stopped) => findings.extend(stopped.findings),
             }
         }
         for finding in &mut findings {
             finding.message.insert_str(0, "clean-up failed: ");
         }
         findings
+    }
+
+    /// An assertion that cannot fail is worth a warning in set-up and clean-up too.
+    fn keep_doubts(&self, mut warnings: Vec<Finding>) {
+        warnings.retain(|warning| warning.severity == Severity::Doubt);
+        self.late.borrow_mut().extend(warnings);
     }
 
     /// Forgets earlier notifications, which must not satisfy a `wait`, and subscribes where the
