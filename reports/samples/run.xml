@@ -8,10 +8,9 @@
    = breaks: draft-07: the tool is lost. The validator does not know the label and cannot compile the schema. (read in a report, 2025-10-11)
    = breaks: vscode: the tool is lost. The tool was left out, with a message about `$dynamicRef`. The report is closed; no fix is known. (read in a report, 2025-06-12)
    = why: The specification allows JSON Schema 2020-12 and makes it the default. Many clients still read every schema as Draft-07: they refuse a newer label, and pass over newer keywords or misread them.
-   = fix: Leave `$schema` out and use keywords that mean the same in both dialects; `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients. If your clients all read 2020-12, accept this with `--profile spec`, or record it with `--baseline FILE --update-baseline`.
-   = Pydantic: Replace `tuple[int, int]` with `Annotated[list[int], Field(min_length=2, max_length=2)]`.
-   = Zod: Add `.meta({ $schema: undefined })` to the root object, and replace `z.tuple()` with `z.array().length()`.
-   = schemars: Generate with `SchemaSettings::default().with(|s| s.meta_schema = None)`, and replace `(T, T)` with `[T; 2]`.
+   = fix: Leave `$schema` out. `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients. If your clients all read 2020-12, accept this with `--profile spec`, or record it with `--baseline FILE --update-baseline`.
+   = Zod: Add `.meta({ $schema: undefined })` to the root object.
+   = schemars: Generate with `SchemaSettings::default().with(|s| s.meta_schema = None)`.
    = rerun: mcp-conform run portable/draft-07 --exact --seed 0 -- mcp-conform serve faulty --script server.yaml
 ]]></failure></testcase><testcase name="portable/no-ref" time="0" classname="portable"><failure type="value" message="create_user takes `user` through a $ref"><![CDATA[error[portable/no-ref]: create_user takes `user` through a $ref
   --> tools/list, create_user, /inputSchema/properties/user/$ref
