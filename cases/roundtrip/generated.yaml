@@ -130,7 +130,7 @@ cases:
     check: calls-on-every-revision
     examples:
       pass:
-        - call: echo
+        - { call: echo, protocol: &both [2026-07-28, 2025-11-25] }
       fail:
-        - { call: echo, faults: [refuses-modern-calls], finds: refused on 2026-07-28 }
-        - { call: echo, faults: [fails-legacy-calls], finds: refused on 2025-11-25 }
+        - { call: echo, protocol: *both, faults: [refuses-modern-calls], finds: refused on 2026-07-28 }
+        - { call: echo, protocol: *both, faults: [fails-legacy-calls], finds: refused on 2025-11-25 }

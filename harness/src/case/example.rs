@@ -42,7 +42,8 @@ pub(crate) struct Example {
     pub script: Json,
     /// When absent, the first that the case requires is used, or else stdio.
     pub transport: Option<Transport>,
-    pub protocol: Option<Revision>,
+    /// As `--protocol` names them.
+    pub protocols: Vec<Revision>,
     pub calls: Vec<String>,
     pub variables: Vec<(String, String)>,
     /// Run before the case, so that a case which only watches has traffic to judge.
@@ -69,7 +70,9 @@ fn read_example(field: &Field<'_>, list: ExamplesKey, scope: &ReadScope) -> Resu
         passes: list == ExamplesKey::Pass,
         script: read_script(field, scope.origin)?,
         transport: fields.optional(RunKey::Transport, Transport::read)?,
-        protocol: fields.optional(RunKey::Protocol, Revision::read)?,
+        protocols: fields.or_default(RunKey::Protocol, |names| {
+            names.one_or_more(|name| Revision::read(&name))
+        })?,
         calls: fields.or_default(RunKey::Call, Field::strings)?,
         variables: fields.or_default(RunKey::Var, |values| {
             values.entries(|name, value| Ok((name.to_owned(), value.string()?)))

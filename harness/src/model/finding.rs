@@ -141,6 +141,11 @@ impl Finding {
         self.severity == Severity::Unjudged
     }
 
+    /// Whether it says that its case did not get to its end.
+    pub fn is_cut_short(&self) -> bool {
+        matches!(self.severity, Severity::NoReply | Severity::Unjudged)
+    }
+
     /// Whether it says that its rule is broken, and not that the rule could not be tested.
     pub fn breaks_rule(&self) -> bool {
         !matches!(

@@ -136,12 +136,14 @@ async fn run_example(
 }
 
 fn protocols_for(example: &Example, case: &Case) -> Protocols {
-    match (example.protocol, case.protocols.first()) {
-        (Some(revision), _) => Protocols::Exactly(vec![revision]),
+    if !example.protocols.is_empty() {
+        let mut wanted = Revision::ALL.to_vec();
+        wanted.retain(|revision| example.protocols.contains(revision));
+        return Protocols::Exactly(wanted);
+    }
+    match case.protocols.first() {
         // The default revisions never reach a case that is only for older ones.
-        (None, Some(newest)) if *newest < Revision::NEWEST_LEGACY => {
-            Protocols::Exactly(vec![*newest])
-        }
+        Some(newest) if *newest < Revision::NEWEST_LEGACY => Protocols::Exactly(vec![*newest]),
         _ => Protocols::Newest,
     }
 }

@@ -20,7 +20,7 @@ fn an_entry_for_a_wrong_value_covers_no_lost_reply() {
     for source in ["--baseline known.yaml", "--config accept.toml"] {
         let run = |faults: &str| {
             folder.run(&format!(
-                "{OWN} {source} --timeout 2 -- @ serve faulty {faults}"
+                "{OWN} {source} --timeout 2 --max-bytes 100000 -- @ serve faulty {faults}"
             ))
         };
         run("").exits(0);

@@ -28,6 +28,10 @@ fn from_origin(request: Request, origin: &str) -> Request {
         .accepting(&[UNAUTHORIZED, FORBIDDEN])
 }
 
+fn without_origin(request: Request) -> Request {
+    request.header("origin", None).accepting(&[])
+}
+
 impl Probe<'_> {
     fn loopback_endpoint(&self) -> Option<&HttpEndpoint> {
         match &self.server.endpoint {
@@ -55,6 +59,10 @@ impl Probe<'_> {
         let control = self.control().await?;
         for Form { what, request } in self.foreign_posts(&control) {
             let reply = self.exchange(request.clone()).await?;
+            if reply.status() == Some(UNAUTHORIZED) {
+                // If it is denied with no Origin too, the token is the cause, and this fails.
+                self.session.ask(without_origin(request.clone())).await?;
+            }
             self.judge_foreign(&what, &request, &reply);
             if self.has_found_a_gap() {
                 return Ok(());

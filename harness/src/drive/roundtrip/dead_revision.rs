@@ -152,6 +152,7 @@ impl Replayer<'_> {
         link.first_listing = None;
         let answer = answer_to(call, &mut link).await;
         link.close().await;
+        self.link.late_crashes.append(&mut link.late_crashes);
         answer
     }
 }

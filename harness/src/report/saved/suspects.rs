@@ -65,7 +65,7 @@ fn sends(case: &Case) -> bool {
 /// One that met a crash or a hang would fail the file for a fault of its own.
 fn ran_to_its_end(result: &CaseResult, failure: &SavedFailure<'_>) -> bool {
     result.protocols.contains(&failure.revision())
-        && result.findings.iter().all(Finding::breaks_rule)
+        && !result.findings.iter().any(Finding::is_cut_short)
 }
 
 fn positions(cases: &[WrittenCase<'_>], is_wanted: impl Fn(&Case) -> bool) -> Vec<usize> {

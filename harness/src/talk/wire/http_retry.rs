@@ -219,7 +219,7 @@ mod tests {
         };
         assert_eq!(read("2"), Some(SECOND * 2));
         assert_eq!(read("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
-        assert!(read("Fri, 31 Dec 2999 23:59:59 GMT") > Some(SECOND));
+        assert!(read("Tue, 31 Dec 2999 23:59:59 GMT") > Some(SECOND));
         for unreadable in ["soon", "-1", "NaN", "1e999"] {
             assert_eq!(read(unreadable), None);
         }
