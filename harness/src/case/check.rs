@@ -1,8 +1,8 @@
 //! The tests written in Rust that a case can name with `check:`.
 //!
 //! A variant's name in a case file is in kebab case: `UnknownMethod` is `check: unknown-method`.
-//! Only the names and parameters are here. `judge` and `drive` match on them, so a new one does not compile
-//! until it has a function.
+//! Only the names and parameters are here. `judge` and `drive` match on them, so a new one
+//! does not compile until it has a function.
 
 use super::parameter::{Takes, optional, required};
 use super::parts::Each;

@@ -9,7 +9,7 @@ const MOST_OF_ONE_REQUEST: usize = 2;
 const MOST_IN_A_ROW: usize = 4;
 
 #[derive(Clone, Copy)]
-enum History {
+enum HangHistory {
     Answered,
     Hung { times: usize },
 }
@@ -17,7 +17,7 @@ enum History {
 #[derive(Default)]
 pub(super) struct Hangs {
     /// By the name of the request.
-    requests: HashMap<String, History>,
+    requests: HashMap<String, HangHistory>,
     /// The timeouts that probes met.
     pub in_probes: Vec<Failure>,
     in_a_row: usize,
@@ -28,7 +28,7 @@ impl Hangs {
     /// Refuses a request that is sure to hang again.
     pub fn allow(&self, request: &str) -> Result<(), Failure> {
         match self.requests.get(request) {
-            Some(History::Hung { times }) if *times >= MOST_OF_ONE_REQUEST => Err(not_sent(
+            Some(HangHistory::Hung { times }) if *times >= MOST_OF_ONE_REQUEST => Err(not_sent(
                 format!("{request} has hung twice and was never answered"),
             )),
             _ => Ok(()),
@@ -36,15 +36,15 @@ impl Hangs {
     }
 
     pub fn note_answer(&mut self, request: String) {
-        self.requests.insert(request, History::Answered);
+        self.requests.insert(request, HangHistory::Answered);
     }
 
     pub fn note_hang(&mut self, request: String) {
         let history = self
             .requests
             .entry(request)
-            .or_insert(History::Hung { times: 0 });
-        if let History::Hung { times } = history {
+            .or_insert(HangHistory::Hung { times: 0 });
+        if let HangHistory::Hung { times } = history {
             *times += 1;
         }
     }

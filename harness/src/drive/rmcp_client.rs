@@ -30,7 +30,7 @@ const SPARE_PAGES: usize = 100;
 const PIPE_BYTES: usize = 64 << 10;
 
 /// What the client is to do, and what the harness saw for comparison.
-struct Visit<'a> {
+struct RmcpVisit<'a> {
     revision: Revision,
     settings: &'a Settings,
     listing: Option<&'a Listing>,
@@ -50,7 +50,7 @@ pub(super) async fn connects(context: &mut Context<'_>) -> Result<Outcome, Failu
         let known = link.known_listing().await;
         listing = Some(known.map_err(|failure| failure.as_consequence())?);
     }
-    let visit = Visit {
+    let visit = RmcpVisit {
         revision: link.revision,
         settings: context.settings,
         listing: listing.as_deref(),
@@ -115,7 +115,7 @@ async fn relay<T>(server: &mut Stdio, client: DuplexStream) -> T {
     std::future::pending().await
 }
 
-impl Visit<'_> {
+impl RmcpVisit<'_> {
     async fn over_stdio(
         &self,
         mut stdio: Stdio,

@@ -26,14 +26,14 @@ const MOST_GIVEN: usize = 200;
 #[derive(Default)]
 pub(super) struct History {
     /// By number, in the order of sending.
-    entries: BTreeMap<usize, Entry>,
+    entries: BTreeMap<usize, HistoryEntry>,
     next_number: usize,
     bytes: usize,
     /// All entries below this number are pinned.
     first_loose: usize,
 }
 
-struct Entry {
+struct HistoryEntry {
     exchange: Arc<Exchange>,
     id: Json,
     connection: usize,
@@ -76,7 +76,7 @@ impl History {
             calls_listed_tool: sent.tool().is_some(),
             answer: Answer::Missing,
         };
-        let entry = Entry {
+        let entry = HistoryEntry {
             exchange: Arc::new(exchange),
             id: sent.message["id"].clone(),
             connection: seen.connection,
@@ -174,7 +174,7 @@ impl History {
     }
 }
 
-impl Entry {
+impl HistoryEntry {
     fn is_open(&self) -> bool {
         self.exchange.answer == Answer::Missing
     }
@@ -188,7 +188,7 @@ impl Entry {
 }
 
 fn exchanges<'a>(
-    entries: impl Iterator<Item = &'a Entry>,
+    entries: impl Iterator<Item = &'a HistoryEntry>,
     connection: usize,
 ) -> Vec<Arc<Exchange>> {
     entries

@@ -1,4 +1,5 @@
-//! For `--save-failures`: the moment at which each fault showed, and so the requests that led to it.
+//! For `--save-failures`: the moment at which each fault showed, and so the requests that led
+//! to it.
 
 use super::history::{History, Moment};
 use super::plan::PlannedCase;

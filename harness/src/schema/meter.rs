@@ -31,7 +31,7 @@ pub(super) enum Cutoff {
 
 /// What one validation may take.
 #[derive(Clone, Copy)]
-pub(super) struct Allowance {
+pub(super) struct WorkAllowance {
     pub steps: usize,
     /// For all the errors that it collects.
     pub bytes: usize,
@@ -40,17 +40,17 @@ pub(super) struct Allowance {
 }
 
 thread_local! {
-    static LEFT: Cell<Allowance> = const {
-        Cell::new(Allowance { steps: 0, bytes: 0, bytes_per_error: 0 })
+    static LEFT: Cell<WorkAllowance> = const {
+        Cell::new(WorkAllowance { steps: 0, bytes: 0, bytes_per_error: 0 })
     };
     /// Set at the first look at the clock, which a short validation never comes to.
     static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
-pub(super) fn run<T>(allowance: Allowance, job: impl FnOnce() -> T) -> Result<T, Cutoff> {
+pub(super) fn run<T>(allowance: WorkAllowance, job: impl FnOnce() -> T) -> Result<T, Cutoff> {
     // One step short of a whole number of looks, so that the first look is a full period away.
     let steps = allowance.steps | (STEPS_PER_LOOK - 1);
-    LEFT.set(Allowance { steps, ..allowance });
+    LEFT.set(WorkAllowance { steps, ..allowance });
     DEADLINE.set(None);
     panic::catch_unwind(AssertUnwindSafe(job)).map_err(|payload| match payload.downcast() {
         Ok(cutoff) => *cutoff,

@@ -1,6 +1,7 @@
 //! How large a pattern is once compiled, told without compiling it.
 //!
-//! `\p{L}{1,90}` has eleven characters, but compiles to 90 copies of a class with hundreds of ranges.
+//! `\p{L}{1,90}` has eleven characters, but compiles to 90 copies of a class with hundreds of
+//! ranges.
 
 use super::backtracking::BACKTRACKING_GROUPS;
 use regex_syntax::hir::{Class, Hir, HirKind};

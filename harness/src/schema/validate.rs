@@ -7,7 +7,7 @@
 use super::backtracking::{WatchedPattern, can_backtrack};
 use super::dialect::Dialect;
 use super::instance::{Instance, Metered, steps_to_read};
-use super::meter::{self, Allowance, Cutoff};
+use super::meter::{self, Cutoff, WorkAllowance};
 use super::refs::{Graph, RefTarget};
 use super::violation::{self, Violation};
 use super::worker;
@@ -148,7 +148,7 @@ impl Validator {
         let engine = self.engine.as_ref().ok_or(Cutoff::NoThread)?;
         let reading = steps_to_read(value);
         let for_schema = SCHEMA_NODES.get().saturating_mul(STEPS_PER_NODE);
-        let allowance = Allowance {
+        let allowance = WorkAllowance {
             steps: for_schema.saturating_add(reading.saturating_mul(MOST_READINGS)),
             bytes,
             bytes_per_error: self.workload.bytes_per_error,
@@ -188,7 +188,7 @@ impl Engine {
     fn answer<T>(
         &self,
         value: &Json,
-        allowance: Allowance,
+        allowance: WorkAllowance,
         question: Question<T>,
     ) -> Result<T, Cutoff> {
         meter::run(allowance, || {

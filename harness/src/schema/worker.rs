@@ -1,4 +1,5 @@
-//! Runs a job on a thread of its own, for a larger stack, and to leave it behind if it does not end.
+//! Runs a job on a thread of its own, for a larger stack, and to leave it behind if it does not
+//! end.
 //!
 //! The `meter` stops a validation between two reads of the value. It cannot stop one match of a
 //! pattern, or the compiling of a schema.

@@ -7,7 +7,8 @@ use super::refs::Graph;
 use crate::base::json::Json;
 use std::collections::HashSet;
 
-/// A compiled pattern takes as much memory as this many subschemas, and one more for so many states.
+/// A compiled pattern takes as much memory as this many subschemas, and one more for so many
+/// states.
 const NODES_PER_PATTERN: usize = 10;
 const STATES_PER_NODE: usize = 32;
 /// An error holds the path of references that led to it, and a copy of these keywords' values.

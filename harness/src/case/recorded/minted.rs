@@ -23,7 +23,7 @@ pub(super) struct SentValue {
 }
 
 /// Where a result holds a value.
-pub(super) struct Origin {
+pub(super) struct MintedAt {
     pub at: String,
     /// Finds it in the text at `at`, if it is only a part of that.
     pub matches: Option<String>,
@@ -100,7 +100,7 @@ impl SentValue {
     }
 
     /// A member that equals it is preferred to a text that holds it.
-    pub fn origin_in(&self, result: &Json) -> Option<Origin> {
+    pub fn origin_in(&self, result: &Json) -> Option<MintedAt> {
         let is_unusual = self.is_unusual();
         let mut member = None;
         let mut in_text = None;
@@ -109,7 +109,7 @@ impl SentValue {
                 return;
             }
             if *held == self.value && (is_unusual || names_an_id(&key_of(at))) {
-                member = Some(Origin {
+                member = Some(MintedAt {
                     at: at.to_owned(),
                     matches: None,
                 });
@@ -119,7 +119,7 @@ impl SentValue {
                 && let (Some(value), Some(text)) = (self.value.as_str(), held.as_str())
                 && let Some(pattern) = pattern::finding(value, text)
             {
-                in_text = Some(Origin {
+                in_text = Some(MintedAt {
                     at: at.to_owned(),
                     matches: Some(pattern),
                 });

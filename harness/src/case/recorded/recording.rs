@@ -1,6 +1,6 @@
 //! A list of requests with their minted values traced, from which any part can be written as steps.
 
-use super::minted::{self, Origin, SentValue};
+use super::minted::{self, MintedAt, SentValue};
 use super::pattern;
 use crate::base::json::{Json, json, pointer};
 use crate::base::secrets::redact;
@@ -63,7 +63,7 @@ struct Minted {
     key: String,
     /// The request whose result holds it.
     source: usize,
-    origin: Origin,
+    origin: MintedAt,
 }
 
 struct Use {

@@ -1,7 +1,7 @@
 //! What a connection does not survive, or may not: input that is not JSON, and the end of input.
 
-use super::codes::PARSE_ERROR;
 use super::probe::{Probe, Probed};
+use crate::model::error_codes::PARSE_ERROR;
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure, Reply, Request};

@@ -1,10 +1,10 @@
 //! Completion of the arguments of prompts and resource templates.
 
-use super::codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
 use super::forms::{PROMPTS, TEMPLATES, complete, complete_unknown_prompt};
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
+use crate::model::error_codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::Request;
 

@@ -1,12 +1,12 @@
 //! Tools, resources, prompts, tasks, logging and subscriptions, as far as a server declares them.
 
-use super::codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
 use super::forms::{ListKind, PROMPTS, RESOURCES, TASKS, TEMPLATES, get_prompt, read};
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::{UNKNOWN, UNKNOWN_URI};
 use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
+use crate::model::error_codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Request};

@@ -1,10 +1,10 @@
 //! The HTTP headers that name a request's version, method and subject.
 
-use super::codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
 use super::forms::{NamedRequest, needless_cancellation, with_meta};
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Form, Probe, Probed, skip};
+use crate::model::error_codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
 use crate::model::finding::Level;
 use crate::talk::session::{Content, Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;

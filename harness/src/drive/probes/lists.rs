@@ -1,10 +1,10 @@
 //! The lists of tools, resources and prompts: whether they are declared, paged and stable.
 
-use super::codes::INVALID_PARAMS;
 use super::forms::{LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, get_prompt, read};
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
+use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Request};

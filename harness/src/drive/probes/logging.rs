@@ -1,10 +1,10 @@
 //! Log levels, and requests that give a server the chance to log where it should not.
 
-use super::codes::INVALID_PARAMS;
 use super::forms::with_meta;
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed};
 use crate::base::json::json;
+use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::Level;
 use crate::talk::session::Request;
 

@@ -7,7 +7,6 @@
 //! No probe calls a listed tool. They share one connection, so each leaves it as it was found.
 
 mod closing;
-mod codes;
 mod completion;
 mod dispatch;
 mod features;

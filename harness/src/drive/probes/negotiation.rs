@@ -1,11 +1,11 @@
 //! What `initialize` gets: with an unknown version, and from a server that has no handshake.
 
-use super::codes::INVALID_PARAMS;
 use super::forms::{initialize, initialized};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::Json;
 use crate::base::text;
+use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;

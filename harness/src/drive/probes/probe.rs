@@ -1,7 +1,7 @@
 //! One probe while it runs, and the ways in which all probes ask and judge.
 
-use super::codes::METHOD_NOT_FOUND;
 use crate::base::json::Json;
+use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Failure, Reply, Request, Server, Session};
 

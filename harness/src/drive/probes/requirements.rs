@@ -7,7 +7,8 @@ use crate::model::revision::Revision;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
-/// Cases on what the specification describes without a MUST or SHOULD, or only in an older revision.
+/// Cases on what the specification describes without a MUST or SHOULD, or only in an older
+/// revision.
 const BEYOND_THE_TABLE: [&str; 5] = [
     "protocol/batches",
     "protocol/completion",

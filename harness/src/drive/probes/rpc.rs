@@ -1,10 +1,10 @@
 //! JSON-RPC itself: unknown methods and notifications, ids and batches.
 
-use super::codes::METHOD_NOT_FOUND;
 use super::http_status::NOT_FOUND;
 use super::made_up::{UNKNOWN, UNKNOWN_URI};
 use super::probe::{Probe, Probed, Stop};
 use crate::base::json::{Json, json};
+use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Content, Reply, Request};

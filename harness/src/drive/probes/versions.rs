@@ -1,10 +1,10 @@
 //! The `_meta` of a request in 2026-07-28: its version, capabilities and client.
 
-use super::codes::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use super::forms::with_meta;
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Form, Probe, Probed};
+use crate::model::error_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Reply, Request, VERSION_KEY};

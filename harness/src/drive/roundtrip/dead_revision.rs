@@ -12,6 +12,7 @@ use crate::base::text;
 use crate::drive::Link;
 use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::{disguise, wording};
+use crate::model::error_codes::MISSING_CAPABILITY;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip};
 use crate::model::revision::Revision;
@@ -22,8 +23,6 @@ use std::rc::Rc;
 const CALLS_IN_A_REPLAY: usize = 3;
 /// Each costs three connections.
 const MOST_REPLAYS: usize = 6;
-/// The error for a call that needs a capability which the client did not declare.
-const MISSING_CAPABILITY: i64 = -32021;
 
 /// A revision that accepted no call, and one that did.
 #[derive(Clone, Copy)]
@@ -45,14 +44,17 @@ enum ReplayAnswer {
     Unclear,
 }
 
-pub(super) struct Replayer<'a> {
+pub(super) struct RevisionReplayer<'a> {
     pub link: &'a mut Link,
     /// By tool. Replays keep within `--max-calls` too.
     pub spare_calls: HashMap<String, usize>,
 }
 
 /// Holds the last of the passes against the earlier ones.
-pub(super) async fn judge(passes: &[Rc<RevisionPass>], replayer: &mut Replayer<'_>) -> Outcome {
+pub(super) async fn judge(
+    passes: &[Rc<RevisionPass>],
+    replayer: &mut RevisionReplayer<'_>,
+) -> Outcome {
     let [earlier @ .., latest] = passes else {
         return Outcome::skip("no call was made");
     };
@@ -115,7 +117,7 @@ impl<'a> RevisionPair<'a> {
     }
 }
 
-impl Replayer<'_> {
+impl RevisionReplayer<'_> {
     async fn confirm(&mut self, pair: RevisionPair<'_>) -> Option<Finding> {
         let suspect = pair.suspect.revision;
         for call in pair.calls().iter().take(MOST_REPLAYS) {

@@ -5,7 +5,7 @@
 //! payloads that failed.
 
 use super::allow::allowed;
-use super::dead_revision::{self, Replayer};
+use super::dead_revision::{self, RevisionReplayer};
 use super::exercise::{self, ExercisePlan, Thoroughness};
 use super::live::LiveCaller;
 use super::meter::Budget;
@@ -80,7 +80,7 @@ impl Generated {
 
     async fn compare_revisions(&self, link: &mut Link) -> Outcome {
         let passes = self.passes.borrow().clone();
-        let mut replayer = Replayer {
+        let mut replayer = RevisionReplayer {
             link,
             spare_calls: self.spare_calls.take(),
         };

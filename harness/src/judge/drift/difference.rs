@@ -6,7 +6,7 @@ use super::wording::Transition;
 
 /// Values in it are held as they are shown, so two that would read the same are equal.
 #[derive(PartialEq)]
-pub(super) enum Difference {
+pub(super) enum SchemaDifference {
     Retyped {
         old: String,
         new: String,
@@ -54,7 +54,7 @@ pub(super) enum Allowance {
 pub(super) struct Statement {
     /// Such as "the result's `id`".
     pub subject: String,
-    pub difference: Difference,
+    pub difference: SchemaDifference,
     /// Whether it applies only under `if` or a dependency.
     pub conditional: bool,
 }
@@ -83,7 +83,7 @@ impl Statement {
     }
 }
 
-impl Difference {
+impl SchemaDifference {
     fn kind(&self, side: Side) -> ChangeKind {
         match self {
             Self::Retyped { .. } => ChangeKind::TypeChanged,

@@ -2,7 +2,7 @@
 
 use super::blame::{Blame, Culprit};
 use super::change::Side;
-use super::difference::{Allowance, Difference, Statement};
+use super::difference::{Allowance, SchemaDifference, Statement};
 use super::form::SchemaForm;
 use super::old_and_new::{OldAndNew, Shift};
 use super::place::{SchemaPlace, Version};
@@ -62,7 +62,7 @@ impl<'r> RefusedValue<'r> {
     pub fn statement(&self, side: Side) -> Statement {
         let difference = self.difference();
         let mut path = self.blame.path();
-        if let Difference::Allowance(Allowance::Absence, _) = difference
+        if let SchemaDifference::Allowance(Allowance::Absence, _) = difference
             && let Some(missing) = self.blame.name
         {
             path = wording::member_path(&path, missing);
@@ -74,9 +74,9 @@ impl<'r> RefusedValue<'r> {
         }
     }
 
-    fn difference(&self) -> Difference {
+    fn difference(&self) -> SchemaDifference {
         if self.is_retyped() {
-            return Difference::Retyped {
+            return SchemaDifference::Retyped {
                 old: type_names(&self.kinds.old),
                 new: type_names(&self.kinds.new),
             };
@@ -99,7 +99,7 @@ impl<'r> RefusedValue<'r> {
                 _ => return self.keyword_difference(keyword),
             },
         };
-        Difference::Allowance(allowance, self.shift)
+        SchemaDifference::Allowance(allowance, self.shift)
     }
 
     /// Whether the refusing schema takes no value of this kind, whichever keyword says so.
@@ -145,12 +145,12 @@ impl<'r> RefusedValue<'r> {
         }
     }
 
-    fn keyword_difference(&self, keyword: &str) -> Difference {
+    fn keyword_difference(&self, keyword: &str) -> SchemaDifference {
         let refusing = self.refusing_value(keyword);
         let accepting = self.accepted_by.values(keyword).next();
         let keyword = keyword.to_owned();
         if refusing == accepting {
-            return Difference::KeywordEffect {
+            return SchemaDifference::KeywordEffect {
                 keyword,
                 shift: self.shift,
             };
@@ -159,7 +159,7 @@ impl<'r> RefusedValue<'r> {
             Shift::Narrowed => Transition::new(accepting.as_slice(), refusing.as_slice()),
             Shift::Widened => Transition::new(refusing.as_slice(), accepting.as_slice()),
         };
-        Difference::KeywordValue {
+        SchemaDifference::KeywordValue {
             keyword,
             transition,
         }

@@ -13,7 +13,9 @@ use super::place::{ROOT, Version};
 use super::refusal::RefusedValue;
 use super::{callers, wording};
 use crate::base::json::Json;
-use crate::schema::logic::{Doubt, Formula, SearchResult, Solver, ValueKind, Waiver, Waivers};
+use crate::schema::logic::{
+    Formula, SearchResult, Solver, Undecidable, ValueKind, Waiver, Waivers,
+};
 
 /// The changes that are listed for one schema in one direction.
 const MOST_CHANGES: usize = 50;
@@ -67,7 +69,7 @@ pub(super) fn compare<'v, 'a>(
 #[derive(Clone, Copy)]
 enum Unfinished {
     TooManyChanges,
-    Unknown(Doubt),
+    Unknown(Undecidable),
 }
 
 /// A member of the object that `node` describes.
@@ -211,7 +213,11 @@ impl Search<'_, '_, '_> {
             (Ok(true), Ok(false)) => self.record_break(shift, witness, blame, waivers),
             (Err(reason), _) | (_, Err(reason)) => self.undecided_at(blame, shift, reason),
             _ => {
-                let reason = self.solver.terms.doubt().map_or(UNCONFIRMED, Doubt::reason);
+                let reason = self
+                    .solver
+                    .terms
+                    .doubt()
+                    .map_or(UNCONFIRMED, Undecidable::reason);
                 self.undecided_at(blame, shift, reason);
             }
         }
@@ -286,7 +292,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// Names the innermost place that, taken by itself, cannot be settled for the same reason.
-    fn undecided_at_innermost(&mut self, shift: Shift, doubt: Doubt) {
+    fn undecided_at_innermost(&mut self, shift: Shift, doubt: Undecidable) {
         let innermost = self.declared.pairs.iter().rev().find(|pair| {
             let formulas = pair
                 .places

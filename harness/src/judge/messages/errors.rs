@@ -6,17 +6,13 @@ use super::requests::Asked;
 use super::shape_faults;
 use crate::base::json::Json;
 use crate::case::check::MessageCheck;
+use crate::model::error_codes::{
+    ELICITATION_REQUIRED, HEADER_MISMATCH, MISSING_CAPABILITY, RESOURCE_NOT_FOUND,
+    UNSUPPORTED_VERSION,
+};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-
-pub(super) const METHOD_NOT_FOUND: i64 = -32601;
-pub(super) const INVALID_PARAMS: i64 = -32602;
-pub(super) const HEADER_MISMATCH: i64 = -32020;
-pub(super) const MISSING_CAPABILITY: i64 = -32021;
-pub(super) const UNSUPPORTED_VERSION: i64 = -32022;
-const RESOURCE_NOT_FOUND: i64 = -32002;
-const ELICITATION_REQUIRED: i64 = -32042;
 
 /// Judges one error.
 pub(super) struct ErrorJudge<'a> {

@@ -2,15 +2,15 @@
 
 use super::agreement::Agreement;
 use super::envelopes;
-use super::errors::{
-    HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, MISSING_CAPABILITY, UNSUPPORTED_VERSION,
-};
 use super::log::{FindingLog, LONGEST_QUOTE};
 use super::requests::Asked;
 use super::streams::{MessageStream, is_bodiless, is_get};
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::MessageCheck;
+use crate::model::error_codes::{
+    HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, MISSING_CAPABILITY, UNSUPPORTED_VERSION,
+};
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;

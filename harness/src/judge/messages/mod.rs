@@ -2,8 +2,8 @@
 //!
 //! `watcher` gives each connection a `monitor`. That remembers the conversation (`agreement`,
 //! `requests`, `server_names`) and hands each message to the rules for its kind, such as `replies`,
-//! `errors`, `notifications` and `http`. The rules write to a `log` what they find, and which checks
-//! had something to judge: no other check can pass.
+//! `errors`, `notifications` and `http`. The rules write to a `log` what they find, and which
+//! checks had something to judge: no other check can pass.
 //!
 //! Replies may come in any order, so no rule concludes anything from which was answered first.
 

@@ -132,7 +132,8 @@ impl NotificationJudge<'_> {
         }
     }
 
-    /// Since 2026-07-28, each request says which log messages it wants, and gets them on its stream.
+    /// Since 2026-07-28, each request says which log messages it wants, and gets them on its
+    /// stream.
     fn lowest_level_in_requests(&self) -> Option<LogLevel> {
         self.requests
             .pending()

@@ -25,7 +25,7 @@ pub(super) struct Preparation<'a> {
     pub cases: Vec<WrittenCase<'a>>,
 }
 
-pub(super) struct Content<'a> {
+pub(super) struct SavedContent<'a> {
     pub failure: &'a SavedFailure<'a>,
     pub report: &'a Report,
     pub settings: &'a Settings,
@@ -46,7 +46,7 @@ pub(super) fn set_ids(file: &mut Json, name: &str) {
     }
 }
 
-impl Content<'_> {
+impl SavedContent<'_> {
     /// Its cases have no ids yet.
     pub fn file(&self, preparation: &Preparation<'_>) -> Json {
         let mut whole = json!({"version": 1});

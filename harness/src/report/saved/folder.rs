@@ -3,7 +3,7 @@
 use super::content::set_ids;
 use super::failure::{STAYS_UP, SavedFailure, WrittenCase};
 use super::replay::Replayer;
-use super::search::{Doubt, Search};
+use super::search::{ReproductionSearch, Unconfirmed};
 use crate::base::error::Result;
 use crate::base::files::{self, Document};
 use crate::base::json::Json;
@@ -35,7 +35,7 @@ pub(crate) async fn save(
     let mut remarks = Vec::new();
     for failure in failures(folder, plan.files.iter().chain([&stays_up]), report) {
         let name = slug(&redact(&failure.name));
-        let search = Search::new(&failure, plan, report, &known);
+        let search = ReproductionSearch::new(&failure, plan, report, &known);
         let found = match search.run(&mut replayer).await {
             Ok(found) => found,
             // One file that cannot be read would keep the whole folder from running.
@@ -114,7 +114,7 @@ fn was_read_from(folder: &Path, case: &Case) -> bool {
     false
 }
 
-fn comment(report: &Report, finding: &Finding, doubt: Option<Doubt>) -> String {
+fn comment(report: &Report, finding: &Finding, doubt: Option<Unconfirmed>) -> String {
     let server = summary::server_name(report);
     let message = text::clip(&redact(&finding.message), MESSAGE_CHARACTERS);
     let mut comment = format!("Failed on {}:\n{message}", redact(&server));
@@ -124,7 +124,7 @@ fn comment(report: &Report, finding: &Finding, doubt: Option<Doubt>) -> String {
     comment
 }
 
-fn not_confirmed(doubt: Doubt) -> String {
+fn not_confirmed(doubt: Unconfirmed) -> String {
     format!("could not be confirmed: {}", <&str>::from(doubt))
 }
 

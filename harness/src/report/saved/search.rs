@@ -4,7 +4,7 @@
 //! are known, and then whole cases. The first form that fails in the same way is shortened, by
 //! dropping what a replay shows is not needed.
 
-use super::content::{Content, Preparation, set_ids};
+use super::content::{Preparation, SavedContent, set_ids};
 use super::failure::SavedFailure;
 use super::likeness::{self, Likeness};
 use super::replay::{self, Replayer};
@@ -28,7 +28,7 @@ const MOST_CLEANUP_STEPS: usize = 10;
 
 /// Why it is not known that a saved case shows its fault. It is worded to follow a colon.
 #[derive(Clone, Copy, strum::IntoStaticStr)]
-pub(super) enum Doubt {
+pub(super) enum Unconfirmed {
     #[strum(serialize = "it did not fail when it was replayed")]
     DidNotFail,
     #[strum(serialize = "it failed in another way when it was replayed")]
@@ -42,17 +42,17 @@ pub(super) enum Doubt {
 pub(super) struct Found {
     /// A case file, whose ids are still to be set.
     pub content: Json,
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<Unconfirmed>,
 }
 
 /// What runs before the case, as positions among the recorded calls or the other cases.
 #[derive(Clone, PartialEq, Eq)]
-enum Form {
+enum LeadIn {
     Calls(Vec<usize>),
     Cases(Vec<usize>),
 }
 
-impl Form {
+impl LeadIn {
     const ALONE: Self = Self::Calls(Vec::new());
 
     fn parts(&self) -> &[usize] {
@@ -68,7 +68,7 @@ impl Form {
     }
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct ReproductionSearch<'a> {
     failure: &'a SavedFailure<'a>,
     report: &'a Report,
     /// The calls that led to the fault, and then the clean-up that followed.
@@ -78,7 +78,7 @@ pub(super) struct Search<'a> {
     other_cases: Suspects<'a>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ReproductionSearch<'a> {
     pub fn new(
         failure: &'a SavedFailure<'a>,
         plan: &'a Plan,
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
     /// An error means that the file could not be read back.
     pub async fn run(&self, replayer: &mut Replayer<'_>) -> Result<Found> {
         if !self.failure.case.needs_server() && self.fails_on_list(replayer).await? {
-            return Ok(self.found(&Form::ALONE, None, replayer));
+            return Ok(self.found(&LeadIn::ALONE, None, replayer));
         }
         let forms = self.forms();
         let mut best = None;
@@ -128,38 +128,43 @@ impl<'a> Search<'a> {
         }
         self.plan(likeliest, replayer)?;
         let doubt = match first {
-            Some(Likeness::DidNotFail) => Doubt::DidNotFail,
-            Some(_) => Doubt::Different,
-            None if replayer.is_interrupted() => Doubt::Interrupted,
-            None => Doubt::TooMany,
+            Some(Likeness::DidNotFail) => Unconfirmed::DidNotFail,
+            Some(_) => Unconfirmed::Different,
+            None if replayer.is_interrupted() => Unconfirmed::Interrupted,
+            None => Unconfirmed::TooMany,
         };
         Ok(self.found(likeliest, Some(doubt), replayer))
     }
 
     /// The likeliest comes first. There is at least one.
-    fn forms(&self) -> Vec<Form> {
+    fn forms(&self) -> Vec<LeadIn> {
         let mut forms = Vec::new();
         // A case that only watches has nothing to see unless something is sent.
         let case = self.failure.case;
         let only_watches = case.watches() && case.steps().next().is_none();
         if !only_watches && !self.failure.is_late_crash() {
-            forms.push(Form::ALONE);
+            forms.push(LeadIn::ALONE);
         }
         for count in CALL_COUNTS {
             let first = self.calls.saturating_sub(count);
-            forms.push(Form::Calls((first..self.calls).collect()));
+            forms.push(LeadIn::Calls((first..self.calls).collect()));
         }
-        forms.extend(self.other_cases.groups.iter().cloned().map(Form::Cases));
+        forms.extend(self.other_cases.groups.iter().cloned().map(LeadIn::Cases));
         forms.dedup();
         forms
     }
 
     /// Tries to drop half of the parts at a time, then a quarter, and so on down to one.
-    async fn shorten(&self, mut form: Form, wanted: Likeness, replayer: &mut Replayer<'_>) -> Form {
+    async fn shorten(
+        &self,
+        mut form: LeadIn,
+        wanted: Likeness,
+        replayer: &mut Replayer<'_>,
+    ) -> LeadIn {
         let mut tried = vec![self.content(&form, replayer)];
         // Any other case has been tried alone already.
         if !self.failure.case.watches() {
-            tried.push(self.content(&Form::ALONE, replayer));
+            tried.push(self.content(&LeadIn::ALONE, replayer));
         }
         let mut replays = 0;
         let mut size = form.parts().len();
@@ -190,13 +195,13 @@ impl<'a> Search<'a> {
     }
 
     async fn fails_on_list(&self, replayer: &mut Replayer<'_>) -> Result<bool> {
-        let plan = self.plan(&Form::ALONE, replayer)?;
+        let plan = self.plan(&LeadIn::ALONE, replayer)?;
         let replay = replayer.on_list(&plan, self.failure.revision()).await;
         Ok(replay.is_some_and(|replay| self.likeness(&plan, &replay) == Likeness::Same))
     }
 
     /// None if no more replays may be made.
-    async fn replay(&self, form: &Form, replayer: &mut Replayer<'_>) -> Option<Likeness> {
+    async fn replay(&self, form: &LeadIn, replayer: &mut Replayer<'_>) -> Option<Likeness> {
         let Ok(plan) = self.plan(form, replayer) else {
             return Some(Likeness::Different);
         };
@@ -208,21 +213,21 @@ impl<'a> Search<'a> {
         likeness::of_replay(self.failure, replay, plan.cases().count() - 1)
     }
 
-    fn plan(&self, form: &Form, replayer: &Replayer<'_>) -> Result<Arc<Plan>> {
+    fn plan(&self, form: &LeadIn, replayer: &Replayer<'_>) -> Result<Arc<Plan>> {
         let mut content = self.content(form, replayer);
         set_ids(&mut content, "replay");
         replay::load(&content)
     }
 
-    fn found(&self, form: &Form, doubt: Option<Doubt>, replayer: &Replayer<'_>) -> Found {
+    fn found(&self, form: &LeadIn, doubt: Option<Unconfirmed>, replayer: &Replayer<'_>) -> Found {
         Found {
             content: self.content(form, replayer),
             doubt,
         }
     }
 
-    fn content(&self, form: &Form, replayer: &Replayer<'_>) -> Json {
-        let content = Content {
+    fn content(&self, form: &LeadIn, replayer: &Replayer<'_>) -> Json {
+        let content = SavedContent {
             failure: self.failure,
             report: self.report,
             settings: replayer.settings,
@@ -230,10 +235,10 @@ impl<'a> Search<'a> {
         content.file(&self.preparation(form))
     }
 
-    fn preparation(&self, form: &Form) -> Preparation<'a> {
+    fn preparation(&self, form: &LeadIn) -> Preparation<'a> {
         match form {
-            Form::Calls(wanted) => self.calls_with_cleanup(self.recording.with_sources(wanted)),
-            Form::Cases(wanted) => Preparation {
+            LeadIn::Calls(wanted) => self.calls_with_cleanup(self.recording.with_sources(wanted)),
+            LeadIn::Cases(wanted) => Preparation {
                 cases: wanted
                     .iter()
                     .map(|&case| self.other_cases.cases[case])

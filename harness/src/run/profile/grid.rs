@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 use std::cmp::Reverse;
 
 /// What one finding means for one client.
-struct Mark<'a> {
+struct GridMark<'a> {
     rule: &'a str,
     standing: Standing,
     claim: Option<&'a Claim>,
@@ -20,7 +20,7 @@ struct Mark<'a> {
     tool: Option<&'a str>,
 }
 
-impl<'a> Mark<'a> {
+impl<'a> GridMark<'a> {
     fn new(client: &Profile, rule: &'a str, finding: &'a Finding) -> Self {
         let hurts = &finding.impact.clients;
         let hurt = hurts.iter().find(|hurt| hurt.client == client.name);
@@ -84,7 +84,7 @@ fn column(client: &Profile, report: &Report, tools: &IndexSet<&str>) -> Column {
         if client.minds(&result.about) {
             any_ran |= result.status() != Status::Skipped;
             for finding in &result.findings {
-                marks.push(Mark::new(client, &result.about.id, finding));
+                marks.push(GridMark::new(client, &result.about.id, finding));
             }
         }
     }
@@ -120,7 +120,7 @@ fn column(client: &Profile, report: &Report, tools: &IndexSet<&str>) -> Column {
 }
 
 /// The marks behind a verdict, by the worst effect and then by the best evidence.
-fn causes_of(verdict: Standing, mut marks: Vec<Mark<'_>>) -> Vec<Mark<'_>> {
+fn causes_of(verdict: Standing, mut marks: Vec<GridMark<'_>>) -> Vec<GridMark<'_>> {
     if verdict == Standing::Works {
         return Vec::new();
     }

@@ -4,13 +4,13 @@
 //! `{"items": {"type": "integer"}, "contains": {"minimum": 5}, "minItems": 2}` the shortest plan is
 //! `[integer, integer and >= 5]`. Then each goal is solved: `[1, 5]`.
 
-use super::doubt::Doubt;
 use super::facts::{Fact, Sizes};
 use super::outcome::SearchResult;
 use super::solve::{LARGEST_VALUE, steps_to_copy};
 use super::solver::Solver;
 use super::terms::{Formula, Term};
 use super::trails::Trails;
+use super::undecidable::Undecidable;
 use crate::base::json::Json;
 
 const LONGEST: u64 = 100_001;
@@ -165,10 +165,10 @@ impl Solver {
         if least > LONGEST {
             // A shorter array may still show that there is none at all.
             self.plan(rules, rules.uniform_from.min(LONGEST - 1) + 1)?;
-            return Err(SearchResult::Unknown(Doubt::TooLarge));
+            return Err(SearchResult::Unknown(Undecidable::TooLarge));
         }
         if rules.tallies.len() > MOST_TALLIES {
-            return Err(SearchResult::Unknown(Doubt::CompetingItemRules));
+            return Err(SearchResult::Unknown(Undecidable::CompetingItemRules));
         }
         self.shortest_plan(rules, least)
     }
@@ -197,7 +197,7 @@ impl Solver {
             let counts_before = state.counts.clone();
             for chosen in 0..1 << rules.tallies.len() {
                 self.spend(1 + rules.at.len() / ITEM_RULES_PER_STEP)
-                    .ok_or(SearchResult::Unknown(Doubt::OverBudget))?;
+                    .ok_or(SearchResult::Unknown(Undecidable::OverBudget))?;
                 let mut counts = counts_before.clone();
                 let Some(goal) = self.next_item(rules, length as usize, &mut counts, chosen) else {
                     continue;
@@ -249,7 +249,7 @@ impl Solver {
             };
             size += steps_to_copy(&item);
             if size > LARGEST_VALUE {
-                return SearchResult::Unknown(Doubt::TooLarge);
+                return SearchResult::Unknown(Undecidable::TooLarge);
             }
             items.push(item);
         }
@@ -274,7 +274,7 @@ impl Solver {
         let anywhere = self.terms.any(positions);
         match self.different_values(&vec![anywhere; plan.len()]) {
             Err(none) => none,
-            Ok(_) => SearchResult::Unknown(Doubt::RepeatedItems),
+            Ok(_) => SearchResult::Unknown(Undecidable::RepeatedItems),
         }
     }
 
@@ -283,7 +283,7 @@ impl Solver {
         let mut items = Vec::new();
         for goal in plan {
             self.spend(items.len() / EARLIER_ITEMS_PER_STEP)
-                .ok_or(SearchResult::Unknown(Doubt::TooLarge))?;
+                .ok_or(SearchResult::Unknown(Undecidable::TooLarge))?;
             let outcome = self.differing_in_a_member(*goal, &items).or_else(|| {
                 let taken = self.terms.constants(&items);
                 self.solve([*goal, !taken])
@@ -325,7 +325,7 @@ impl Solver {
             });
         // Other plans could meet the tallies with other items, so this failure is no proof.
         if outcome == SearchResult::Empty && found_a_plan && !rules.tallies.is_empty() {
-            return SearchResult::Unknown(Doubt::RepeatedItems);
+            return SearchResult::Unknown(Undecidable::RepeatedItems);
         }
         outcome
     }

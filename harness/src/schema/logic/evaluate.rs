@@ -3,13 +3,13 @@
 //! `MinSize(String, 2)` gives `Some(true)` for `"ab"` and `Some(false)` for `"a"`. The third
 //! answer, `None`, means that it cannot be told: a term is opaque, or the budget is gone.
 
-use super::doubt::Doubt;
 use super::facts::Fact;
 use super::kind::ValueKind;
 use super::outcome::SearchResult;
 use super::pattern;
 use super::solver::Solver;
 use super::terms::{Formula, Term, decimal, entry_count};
+use super::undecidable::Undecidable;
 use crate::base::json::Json;
 use bigdecimal::{BigDecimal, Zero as _};
 use std::cmp::Ordering;
@@ -51,7 +51,7 @@ impl Solver {
         SearchResult::first(values, |value| match self.all_hold(facts, &value) {
             Some(true) => SearchResult::Found(value),
             Some(false) => SearchResult::Empty,
-            None => SearchResult::Unknown(Doubt::UncheckedListedValue),
+            None => SearchResult::Unknown(Undecidable::UncheckedListedValue),
         })
     }
 

@@ -5,9 +5,9 @@
 //! leave. `None` means that the keyword demands nothing by itself, as `title` and `then` do not.
 
 use super::compile::{Compiler, Waiver};
-use super::doubt::Doubt;
 use super::kind::ValueKind;
 use super::terms::{Formula, Term, decimal};
+use super::undecidable::Undecidable;
 use super::{formats, pattern};
 use crate::base::json::Json;
 use crate::schema::{Dialect, refs};
@@ -32,8 +32,8 @@ impl Compiler<'_, '_> {
             // Numbered by dialect, so that references to the same meta-schema are the same formula.
             Some(dialect) => self
                 .terms
-                .add(Term::Opaque(Doubt::MetaSchema, dialect as usize)),
-            None => self.terms.opaque(Doubt::DynamicReference),
+                .add(Term::Opaque(Undecidable::MetaSchema, dialect as usize)),
+            None => self.terms.opaque(Undecidable::DynamicReference),
         }
     }
 
@@ -85,7 +85,7 @@ impl Compiler<'_, '_> {
     fn numeric(&mut self, value: &Json, term: impl FnOnce(BigDecimal) -> Term) -> Option<Formula> {
         Some(match decimal(value.as_number()?) {
             Some(number) => self.terms.add(term(number)),
-            None => self.terms.opaque(Doubt::ExtremeNumber),
+            None => self.terms.opaque(Undecidable::ExtremeNumber),
         })
     }
 

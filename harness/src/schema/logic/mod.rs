@@ -20,7 +20,6 @@
 mod arrays;
 mod automaton;
 mod compile;
-mod doubt;
 mod evaluate;
 mod exclusive;
 mod facts;
@@ -40,12 +39,13 @@ mod source;
 mod strings;
 mod terms;
 mod trails;
+mod undecidable;
 mod unevaluated;
 
 pub(crate) use compile::{Compiled, Waiver, Waivers};
-pub(crate) use doubt::Doubt;
 pub(crate) use kind::ValueKind;
 pub(crate) use outcome::SearchResult;
 pub(crate) use solver::{ROOMY_STACK, Solver, Taste};
 pub(crate) use source::SchemaSource;
 pub(crate) use terms::{Formula, Terms};
+pub(crate) use undecidable::Undecidable;

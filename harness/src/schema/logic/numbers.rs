@@ -4,12 +4,12 @@
 //! outwards from the bound: 8 is too small, 12 is excluded, and 16 fits. With no step, ever finer
 //! ones are tried: 0.5, 0.01, 0.001 and so on.
 
-use super::doubt::Doubt;
 use super::facts::Fact;
 use super::kind::ValueKind;
 use super::outcome::SearchResult;
 use super::solver::Solver;
 use super::terms::Term;
+use super::undecidable::Undecidable;
 use crate::base::json::{self, Json};
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, One as _, RoundingMode, Signed as _, Zero as _};
@@ -124,7 +124,7 @@ impl Solver {
         }) {
             found @ SearchResult::Found(_) => found,
             // There is always a number between two different bounds, so this is no proof.
-            _ => SearchResult::Unknown(Doubt::NoNumberFound),
+            _ => SearchResult::Unknown(Undecidable::NoNumberFound),
         }
     }
 
@@ -160,13 +160,13 @@ impl Solver {
                 match self.all_hold(facts, &number) {
                     Some(true) => return SearchResult::Found(number),
                     Some(false) => {}
-                    None => return SearchResult::Unknown(Doubt::NoNumberFound),
+                    None => return SearchResult::Unknown(Undecidable::NoNumberFound),
                 }
             }
             below -= step;
             above += step;
         }
-        SearchResult::Unknown(Doubt::NoNumberFound)
+        SearchResult::Unknown(Undecidable::NoNumberFound)
     }
 }
 

@@ -4,12 +4,12 @@
 //! some member that is not declared must be no string. So such a member gets a name first, and
 //! then every member gets a value: `{"extra": 1}`.
 
-use super::doubt::Doubt;
 use super::facts::{Fact, Sizes};
 use super::kind::ValueKind;
 use super::outcome::SearchResult;
 use super::solver::Solver;
 use super::terms::{Formula, Term};
+use super::undecidable::Undecidable;
 use crate::base::json::Map;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -135,7 +135,7 @@ impl Solver {
             match self.holds(wanted.names, &name.into()) {
                 Some(true) => self.with_member(&rules, name, wanted.value),
                 Some(false) => SearchResult::Empty,
-                None => SearchResult::Unknown(Doubt::UnmatchedName),
+                None => SearchResult::Unknown(Undecidable::UnmatchedName),
             }
         });
         with_known_name.or_else(|| {
@@ -153,10 +153,10 @@ impl Solver {
         let mut rules = rules.clone();
         rules.require(name, goal);
         if self.spend(rules.named.len()).is_none() {
-            return SearchResult::Unknown(Doubt::OverBudget);
+            return SearchResult::Unknown(Undecidable::OverBudget);
         }
         self.deeper(|solver| solver.name_members(rules))
-            .unwrap_or(SearchResult::Unknown(Doubt::OverBudget))
+            .unwrap_or(SearchResult::Unknown(Undecidable::OverBudget))
     }
 
     /// The formula for a string that is none of `used`.
@@ -191,7 +191,7 @@ impl Solver {
             goals.push(side);
             let outcome = self.deeper(|solver| solver.each_sort_of_name(goals, others, attempt));
             goals.pop();
-            outcome.unwrap_or(SearchResult::Unknown(Doubt::OverBudget))
+            outcome.unwrap_or(SearchResult::Unknown(Undecidable::OverBudget))
         })
     }
 
@@ -205,7 +205,7 @@ impl Solver {
             match self.holds(rule.names, &name.into()) {
                 Some(true) => goals.push(rule.value),
                 Some(false) => {}
-                None => return SearchResult::Unknown(Doubt::UnmatchedName),
+                None => return SearchResult::Unknown(Undecidable::UnmatchedName),
             }
         }
         self.solve(goals)
@@ -227,7 +227,7 @@ impl Solver {
         while (members.len() as u64) < wanted {
             match self.add_unnamed(rules, &mut members) {
                 SearchResult::Found(_) if least > MOST_MEMBERS => {
-                    return SearchResult::Unknown(Doubt::TooLarge);
+                    return SearchResult::Unknown(Undecidable::TooLarge);
                 }
                 SearchResult::Found(_) => {}
                 _ if members.len() as u64 >= least => break,

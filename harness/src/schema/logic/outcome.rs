@@ -3,7 +3,7 @@
 //! Of several ways to a value, one `Found` is enough, and the whole is `Empty` only if every way
 //! is. `Empty` and `Unknown` together are `Unknown`.
 
-use super::doubt::Doubt;
+use super::undecidable::Undecidable;
 use crate::base::json::Json;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub(crate) enum SearchResult {
     /// Proved to have no value.
     Empty,
     /// The search gave up, for this reason.
-    Unknown(Doubt),
+    Unknown(Undecidable),
 }
 
 impl SearchResult {
@@ -36,7 +36,10 @@ impl SearchResult {
         let mut outcome = Self::Empty;
         for way in ways {
             outcome = outcome.or_else(|| attempt(way));
-            if matches!(outcome, Self::Found(_) | Self::Unknown(Doubt::OverBudget)) {
+            if matches!(
+                outcome,
+                Self::Found(_) | Self::Unknown(Undecidable::OverBudget)
+            ) {
                 break;
             }
         }

@@ -3,9 +3,9 @@
 //! `{"type": ["string", "integer"], "minLength": 2, "minimum": 5}` leaves `length >= 2` for a
 //! string, `>= 5` for an integer, and "never" for any other kind.
 
-use super::doubt::Doubt;
 use super::kind::ValueKind;
 use super::terms::{Formula, Term, Terms};
+use super::undecidable::Undecidable;
 
 /// How deeply formulas about the same value may nest, so that no walk overflows the stack.
 const DEEPEST: usize = 400;
@@ -46,7 +46,7 @@ impl Terms {
         let mut projected = Vec::with_capacity(parts.len());
         for part in parts {
             let part = match depth {
-                0 => self.opaque(Doubt::DeepReferences),
+                0 => self.opaque(Undecidable::DeepReferences),
                 _ => self.project_within(*part, kind, depth - 1),
             };
             match &*self.get(part) {

@@ -5,12 +5,12 @@
 //! tried as a further fact. `<= -5` leaves no value, and `>= 10` gives `10`. A choice that the
 //! value satisfies anyway is never split, which keeps most searches short.
 
-use super::doubt::Doubt;
 use super::facts::Fact;
 use super::kind::ValueKind;
 use super::outcome::SearchResult;
 use super::solver::Solver;
 use super::terms::{Formula, Term};
+use super::undecidable::Undecidable;
 use crate::base::json::{self, Json};
 use foldhash::fast::RandomState;
 use std::collections::HashSet;
@@ -44,7 +44,7 @@ impl Solver {
                 return SearchResult::Empty;
             }
             if solver.spend(branch.assumed.len()).is_none() {
-                return SearchResult::Unknown(Doubt::OverBudget);
+                return SearchResult::Unknown(Undecidable::OverBudget);
             }
             let candidate = solver.build(kind, &branch.facts);
             let Some(index) = solver.next_choice(&branch, &candidate) else {
@@ -53,7 +53,7 @@ impl Solver {
             let choice = branch.choices.remove(index);
             solver.try_options(kind, &branch, choice)
         });
-        outcome.unwrap_or(SearchResult::Unknown(Doubt::OverBudget))
+        outcome.unwrap_or(SearchResult::Unknown(Undecidable::OverBudget))
     }
 
     fn try_options(&mut self, kind: ValueKind, branch: &Branch, choice: Formula) -> SearchResult {

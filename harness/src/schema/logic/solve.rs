@@ -4,11 +4,11 @@
 //! requires a `next` that is a `Node`, the goal `Node` comes up again inside itself. That way is
 //! dropped, since any value for the inner goal would do for the outer one. The answer is null.
 
-use super::doubt::Doubt;
 use super::kind::ValueKind;
 use super::outcome::SearchResult;
 use super::solver::{OpenGoal, Solver};
 use super::terms::Formula;
+use super::undecidable::Undecidable;
 use crate::base::json::Json;
 use crate::base::limits::MAX_DEPTH;
 
@@ -27,7 +27,7 @@ impl Solver {
     pub fn smallest(&mut self, goals: impl IntoIterator<Item = Formula>) -> SearchResult {
         let goal = self.terms.all(goals);
         if self.spend(1).is_none() {
-            return SearchResult::Unknown(Doubt::OverBudget);
+            return SearchResult::Unknown(Undecidable::OverBudget);
         }
         if self.terms.has_links() && !self.fills() {
             for levels in SHALLOW_LEVELS {
@@ -61,7 +61,7 @@ impl Solver {
             return known;
         }
         if self.most_levels.is_some_and(|most| self.open.len() >= most) {
-            return SearchResult::Unknown(Doubt::TooLarge);
+            return SearchResult::Unknown(Undecidable::TooLarge);
         }
         let emptied_before = self.emptied.len();
         self.open.push(OpenGoal {
@@ -116,7 +116,7 @@ impl Solver {
         };
         Some(match self.spend(steps) {
             Some(()) => known,
-            None => SearchResult::Unknown(Doubt::OverBudget),
+            None => SearchResult::Unknown(Undecidable::OverBudget),
         })
     }
 
@@ -140,7 +140,7 @@ fn unless_too_large(outcome: SearchResult) -> SearchResult {
         SearchResult::Found(value)
             if depth(value) > MAX_DEPTH || steps_to_copy(value) > LARGEST_VALUE =>
         {
-            SearchResult::Unknown(Doubt::TooLarge)
+            SearchResult::Unknown(Undecidable::TooLarge)
         }
         _ => outcome,
     }

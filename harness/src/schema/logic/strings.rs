@@ -5,7 +5,6 @@
 //! If they accept none, that proves that there is none.
 
 use super::automaton::Automaton;
-use super::doubt::Doubt;
 use super::facts::{Fact, Sizes};
 use super::outcome::SearchResult;
 use super::pattern::{self, EcmaPattern};
@@ -13,6 +12,7 @@ use super::product::{self, Matcher, Product};
 use super::solver::Solver;
 use super::terms::Term;
 use super::trails::Trails;
+use super::undecidable::Undecidable;
 use crate::base::json::Json;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -125,7 +125,7 @@ impl Solver {
         // A search with no least length may still show that there is no string at all.
         match self.matching(facts, &rules, Sizes { least: 0, ..sizes }) {
             SearchResult::Empty => SearchResult::Empty,
-            _ => SearchResult::Unknown(Doubt::TooLarge),
+            _ => SearchResult::Unknown(Undecidable::TooLarge),
         }
     }
 
@@ -171,7 +171,7 @@ impl Solver {
     ) -> SearchResult {
         let matchers = rules.matchers();
         let Some(product) = Product::new(&matchers, alphabet) else {
-            return SearchResult::Unknown(Doubt::ComplexPattern);
+            return SearchResult::Unknown(Undecidable::ComplexPattern);
         };
         let wanted = if rules.is_exact {
             1
@@ -182,7 +182,7 @@ impl Solver {
             Ok(texts) if texts.is_empty() => SearchResult::Empty,
             Ok(texts) => match self.first_fitting(facts, &texts, alphabet) {
                 found @ SearchResult::Found(_) => found,
-                _ => SearchResult::Unknown(Doubt::IrregularPattern),
+                _ => SearchResult::Unknown(Undecidable::IrregularPattern),
             },
             Err(reason) => SearchResult::Unknown(reason),
         }
@@ -199,7 +199,7 @@ impl Solver {
         SearchResult::first(candidates, |text| {
             let steps = STEPS_PER_CANDIDATE + text.len() / CANDIDATE_BYTES_PER_STEP;
             if self.spend(steps).is_none() {
-                return SearchResult::Unknown(Doubt::OverBudget);
+                return SearchResult::Unknown(Undecidable::OverBudget);
             }
             let text = Json::String(text);
             match self.all_hold(facts, &text) {
@@ -215,11 +215,11 @@ impl Solver {
         mut product: Product<'_>,
         sizes: Sizes,
         wanted: usize,
-    ) -> Result<Vec<String>, Doubt> {
+    ) -> Result<Vec<String>, Undecidable> {
         let out_of_budget = if sizes.least > LONG {
-            Doubt::TooLarge
+            Undecidable::TooLarge
         } else {
-            Doubt::ComplexPattern
+            Undecidable::ComplexPattern
         };
         // A position is a state and a length. Longer lengths count as this one, so the search ends.
         let alike_from = if wanted > 1 {
@@ -234,11 +234,11 @@ impl Solver {
             && let Some((&(state, _), length)) = trails.get(current)
         {
             self.spend(product.cost(state)).ok_or(out_of_budget)?;
-            if length >= sizes.least && product.accepts(state).ok_or(Doubt::ComplexPattern)? {
+            if length >= sizes.least && product.accepts(state).ok_or(Undecidable::ComplexPattern)? {
                 found.push(String::from_iter(trails.steps_to(current)));
             }
             if length < sizes.most {
-                for next in product.moves(state).ok_or(Doubt::ComplexPattern)? {
+                for next in product.moves(state).ok_or(Undecidable::ComplexPattern)? {
                     let position = (next.target, alike_from.min(length + 1));
                     trails.add(current, next.character, position);
                 }

@@ -6,8 +6,8 @@
 //! Equal formulas are stored once and get the same number. So where two schemas share a part,
 //! `part and not part` is seen to be false without any search.
 
-use super::doubt::Doubt;
 use super::kind::ValueKind;
+use super::undecidable::Undecidable;
 use crate::base::json::{Json, Number};
 use bigdecimal::BigDecimal;
 use foldhash::fast::RandomState;
@@ -85,7 +85,7 @@ pub(super) enum Term {
     /// Always holds. The JSON text of a value to try first.
     Hint(String),
     /// Cannot be reasoned about, for this reason. The number keeps unrelated ones apart.
-    Opaque(Doubt, usize),
+    Opaque(Undecidable, usize),
 }
 
 /// The store of all terms. A formula means something only in the store that made it.
@@ -212,7 +212,7 @@ impl Terms {
                     Some(number) => {
                         numbers.insert(number);
                     }
-                    None => options.push(self.opaque(Doubt::ExtremeNumber)),
+                    None => options.push(self.opaque(Undecidable::ExtremeNumber)),
                 },
                 Json::Array(_) | Json::Object(_) => options.push(self.structure(value)),
                 Json::Null | Json::Bool(_) => options.push(self.kinds([ValueKind::of(value)])),
@@ -249,12 +249,12 @@ impl Terms {
     }
 
     /// A new formula about which nothing is known.
-    pub fn opaque(&mut self, reason: Doubt) -> Formula {
+    pub fn opaque(&mut self, reason: Undecidable) -> Formula {
         self.add(Term::Opaque(reason, self.terms.len()))
     }
 
     /// Why a value that was found may be wrong: the reason of the first opaque term, if any.
-    pub fn doubt(&self) -> Option<Doubt> {
+    pub fn doubt(&self) -> Option<Undecidable> {
         self.terms.iter().find_map(|term| match **term {
             Term::Opaque(reason, _) => Some(reason),
             _ => None,

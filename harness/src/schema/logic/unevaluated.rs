@@ -5,10 +5,10 @@
 //! which it applies, and the formula has a case for each set of guards that may hold.
 
 use super::compile::Compiler;
-use super::doubt::Doubt;
 use super::pattern;
 use super::source::SchemaSource;
 use super::terms::{Formula, Term, Terms};
+use super::undecidable::Undecidable;
 use crate::schema::refs;
 use std::collections::BTreeMap;
 
@@ -29,7 +29,7 @@ struct Applied {
 }
 
 /// What a subschema evaluates wherever `guard` holds.
-struct Coverage {
+struct Evaluated {
     guard: Formula,
     /// How many items at the start of an array. It is 0 for objects.
     first_items: usize,
@@ -37,7 +37,7 @@ struct Coverage {
     matching: Formula,
 }
 
-impl Coverage {
+impl Evaluated {
     fn of_names(guard: Formula, matching: Formula) -> Self {
         Self {
             guard,
@@ -53,7 +53,7 @@ impl Compiler<'_, '_> {
         let source = self.source;
         let each = self.node(child);
         let Some(applied) = self.applied_with(holder) else {
-            return self.terms.opaque(Doubt::WideUnevaluated);
+            return self.terms.opaque(Undecidable::WideUnevaluated);
         };
         // A name needs no cases: its member passes if one of its guards holds.
         let mut guards_by_name: BTreeMap<&str, Vec<Formula>> = BTreeMap::new();
@@ -64,7 +64,7 @@ impl Compiler<'_, '_> {
                 guards_by_name.entry(name).or_default().push(guard);
             }
             for (text, _) in source.named(node, "patternProperties") {
-                coverages.push(Coverage::of_names(
+                coverages.push(Evaluated::of_names(
                     guard,
                     pattern::formula(self.terms, text),
                 ));
@@ -72,7 +72,7 @@ impl Compiler<'_, '_> {
             let covers_all = source.keyword(node, "additionalProperties").is_some()
                 || (node != holder && source.keyword(node, "unevaluatedProperties").is_some());
             if covers_all {
-                coverages.push(Coverage::of_names(guard, Formula::ALWAYS));
+                coverages.push(Evaluated::of_names(guard, Formula::ALWAYS));
             }
         }
         let named = self.terms.strings(guards_by_name.keys().copied());
@@ -97,7 +97,7 @@ impl Compiler<'_, '_> {
         let source = self.source;
         let each = self.node(child);
         let Some(applied) = self.applied_with(holder) else {
-            return self.terms.opaque(Doubt::WideUnevaluated);
+            return self.terms.opaque(Undecidable::WideUnevaluated);
         };
         let mut coverages = Vec::new();
         for Applied { guard, node } in applied {
@@ -114,7 +114,7 @@ impl Compiler<'_, '_> {
                 contained
             };
             if !first.is_empty() || matching != Formula::NEVER {
-                coverages.push(Coverage {
+                coverages.push(Evaluated {
                     guard,
                     first_items: first.len(),
                     matching,
@@ -190,19 +190,19 @@ fn has_unknown_target(source: &SchemaSource<'_>, node: usize) -> bool {
 /// that set's coverages taken together, and gives the formula for what they leave.
 fn by_cases(
     terms: &mut Terms,
-    coverages: Vec<Coverage>,
+    coverages: Vec<Evaluated>,
     rule_for_rest: impl Fn(&mut Terms, usize, Formula) -> Formula,
 ) -> Formula {
     let (certain, guarded): (Vec<_>, Vec<_>) = coverages
         .into_iter()
         .partition(|coverage| coverage.guard == Formula::ALWAYS);
     if guarded.len() > MOST_GUARDS {
-        return terms.opaque(Doubt::WideUnevaluated);
+        return terms.opaque(Undecidable::WideUnevaluated);
     }
     let mut cases = Vec::new();
     // Each bit of `chosen` stands for one guard.
     for chosen in 0..1 << guarded.len() {
-        let mut held: Vec<&Coverage> = certain.iter().collect();
+        let mut held: Vec<&Evaluated> = certain.iter().collect();
         for (index, coverage) in guarded.iter().enumerate() {
             if chosen >> index & 1 == 1 {
                 held.push(coverage);

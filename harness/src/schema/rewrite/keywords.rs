@@ -23,7 +23,7 @@ const IN_PLACE: [&str; 7] = [
 
 /// Where a subschema stands. Clients ask more of the root.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum KeywordStanding {
     Root,
     Inner,
 }
@@ -46,7 +46,7 @@ pub(super) fn translate(original: Json, dialect: Dialect, changes: IndexSet<Stri
         changes: changes.clone(),
     };
     let mut schema = original.clone();
-    translator.visit(&mut schema, Standing::Root);
+    translator.visit(&mut schema, KeywordStanding::Root);
     let needs_label = !ties_to_dialect(&schema, dialect).is_empty();
     // The new forms need Draft-07 at least, so under an older label they would be misread.
     if needs_label && dialect < Dialect::Draft7 {
@@ -134,7 +134,7 @@ impl Translator {
     }
 
     /// Rewrites the subschemas inside this one, then its own keywords.
-    fn visit(&mut self, schema: &mut Json, standing: Standing) {
+    fn visit(&mut self, schema: &mut Json, standing: KeywordStanding) {
         let Some(members) = schema.as_object_mut() else {
             return;
         };
@@ -150,7 +150,7 @@ impl Translator {
                     *part = merge::as_object(std::mem::take(part));
                     self.note("wrote boolean property schemas as objects");
                 }
-                self.visit(part, Standing::Inner);
+                self.visit(part, KeywordStanding::Inner);
             }
         }
         self.all_of(schema, standing);
@@ -164,8 +164,8 @@ impl Translator {
     }
 
     /// Clients want none at the root, and one beside `unevaluatedProperties` blocks its rewrite.
-    fn all_of(&mut self, schema: &mut Json, standing: Standing) {
-        if standing == Standing::Inner && schema.get("unevaluatedProperties").is_none() {
+    fn all_of(&mut self, schema: &mut Json, standing: KeywordStanding) {
+        if standing == KeywordStanding::Inner && schema.get("unevaluatedProperties").is_none() {
             return;
         }
         while schema.get("allOf").is_some()
@@ -269,7 +269,7 @@ impl Translator {
     }
 
     /// "With this member, more is needed" becomes `if` and `then`.
-    fn dependencies(&mut self, schema: &mut Json, standing: Standing) {
+    fn dependencies(&mut self, schema: &mut Json, standing: KeywordStanding) {
         let keywords: &[&str] = if self.dialect <= Dialect::Draft7 {
             &["dependencies"]
         } else {
@@ -277,7 +277,7 @@ impl Translator {
         };
         let has_condition = has_any(schema, &["if", "then", "else"]);
         // A second condition needs an `allOf`, which at the root troubles more clients than this.
-        if standing == Standing::Root && has_condition {
+        if standing == KeywordStanding::Root && has_condition {
             return;
         }
         let mut rules = Vec::new();
@@ -304,8 +304,8 @@ impl Translator {
         }
     }
 
-    fn ref_siblings(&mut self, schema: &mut Json, standing: Standing) {
-        if standing == Standing::Inner
+    fn ref_siblings(&mut self, schema: &mut Json, standing: KeywordStanding) {
+        if standing == KeywordStanding::Inner
             && schema.get("$ref").is_some()
             && vocabulary::lost_on_draft_7(schema).next().is_some()
             && let Some(address) = schema.remove("$ref")
@@ -316,7 +316,7 @@ impl Translator {
     }
 
     /// Adds keywords that say nothing, and that clients demand all the same.
-    fn omissions(&mut self, schema: &mut Json, standing: Standing) {
+    fn omissions(&mut self, schema: &mut Json, standing: KeywordStanding) {
         if vocabulary::has_type(schema, "array")
             && !self.counts_items
             && !has_any(schema, &["items", "$ref"])
@@ -324,7 +324,7 @@ impl Translator {
             schema.set("items", Json::object());
             self.note("gave arrays the `items` that they left out");
         }
-        if standing == Standing::Root
+        if standing == KeywordStanding::Root
             && schema["type"].as_str() == Some("object")
             && !has_any(schema, &["properties", "$ref", "anyOf", "oneOf", "allOf"])
         {

@@ -8,30 +8,30 @@ use crate::schema::vocabulary::constrains;
 use std::collections::HashSet;
 
 /// Keywords that read one another, and so change their meaning when they gain a neighbour.
-struct Family {
+struct KeywordFamily {
     keywords: &'static [&'static str],
     /// Whether a schema uses them in a way in which none reads another.
     is_plain: fn(&Json) -> bool,
 }
 
-const FAMILIES: [Family; 5] = [
-    Family {
+const FAMILIES: [KeywordFamily; 5] = [
+    KeywordFamily {
         keywords: &["properties", "patternProperties", "additionalProperties"],
         is_plain: |schema| schema.get("additionalProperties").is_none(),
     },
-    Family {
+    KeywordFamily {
         keywords: &["prefixItems", "items", "additionalItems"],
         is_plain: |_| false,
     },
-    Family {
+    KeywordFamily {
         keywords: &["contains", "minContains", "maxContains"],
         is_plain: |_| false,
     },
-    Family {
+    KeywordFamily {
         keywords: &["if", "then", "else"],
         is_plain: |_| false,
     },
-    Family {
+    KeywordFamily {
         keywords: BOUNDS,
         // Only Draft-04's booleans read the bound beside them.
         is_plain: |schema| {
@@ -43,7 +43,7 @@ const FAMILIES: [Family; 5] = [
 ];
 const BOUNDS: &[&str] = &["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"];
 
-impl Family {
+impl KeywordFamily {
     /// Whether these keywords keep their meaning when the two schemas become one.
     fn survives(&self, outer: &Json, inner: &Json) -> bool {
         !has_any(outer, self.keywords)

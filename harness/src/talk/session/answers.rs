@@ -1,8 +1,7 @@
 //! Answers to what a server asks of its client, so that it never waits in vain.
 
 use crate::base::json::{Json, json};
-
-const METHOD_NOT_FOUND: i64 = -32601;
+use crate::model::error_codes::METHOD_NOT_FOUND;
 
 /// Each client capability with the method that uses it.
 pub(crate) const CLIENT_FEATURES: [(&str, &str); 3] = [

@@ -19,7 +19,7 @@ use crate::model::catalog::name_of;
 use crate::model::revision::Revision;
 use crate::talk::record::Sender;
 use crate::talk::wire::{
-    Connection, Ending, Event, Exchange, HttpRequest, InputState, SESSION_HEADER,
+    Connection, Ending, Event, ExchangeId, HttpRequest, InputState, SESSION_HEADER,
 };
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -63,7 +63,7 @@ pub(super) struct Channel {
     /// The most that one request waits for a server that is busy.
     patience: Duration,
     /// The HTTP responses that have brought their reply and may still be open, oldest first.
-    answered: VecDeque<Exchange>,
+    answered: VecDeque<ExchangeId>,
 }
 
 impl Channel {
@@ -178,7 +178,7 @@ impl Channel {
         body: Option<Vec<u8>>,
         request: &Request,
         ticket: Option<Ticket>,
-    ) -> Result<Option<Exchange>, Failure> {
+    ) -> Result<Option<ExchangeId>, Failure> {
         let revision = self.terms().revision;
         let recorded = body.as_deref().or(sent.other.as_deref().map(str::as_bytes));
         self.intake
@@ -396,7 +396,7 @@ impl Channel {
         Err(failure)
     }
 
-    fn let_run_out(&mut self, exchange: Exchange) {
+    fn let_run_out(&mut self, exchange: ExchangeId) {
         if let Some(carrier) = self.intake.carriers.get_mut(&exchange) {
             carrier.ticket = None;
         }
@@ -413,7 +413,7 @@ impl Channel {
         }
     }
 
-    pub fn hang_up(&mut self, exchange: Exchange) {
+    pub fn hang_up(&mut self, exchange: ExchangeId) {
         if let Some(http) = self.connection.http_mut() {
             http.hang_up(exchange);
         }

@@ -2,10 +2,10 @@
 
 use super::failure::{Cause, Failure};
 use super::reply::Reply;
+use crate::model::error_codes::INTERNAL_ERROR;
 use crate::model::revision::Revision;
 
 pub(super) const DISCOVER: &str = "`server/discover`";
-const INTERNAL_ERROR: i64 = -32603;
 
 /// How a server took `server/discover` as its first message.
 #[derive(Clone, Debug, Default)]

@@ -11,7 +11,7 @@ use crate::base::json::{self, Json, ParseError};
 use crate::base::{secrets, text};
 use crate::model::transport::Transport;
 use crate::talk::record::Sender;
-use crate::talk::wire::{Event, Exchange, Head};
+use crate::talk::wire::{Event, ExchangeId, Head};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
@@ -40,14 +40,14 @@ pub(super) enum Obstacle {
 /// How one message came.
 struct Delivery {
     bytes: usize,
-    exchange: Option<Exchange>,
+    exchange: Option<ExchangeId>,
     batched: bool,
     duplicate_key: Option<String>,
 }
 
 pub(super) struct Intake {
     pub requests: OpenRequests,
-    pub carriers: HashMap<Exchange, Carrier>,
+    pub carriers: HashMap<ExchangeId, Carrier>,
     pub notifications: Inbox,
     pub tools: KnownTools,
     pub audience: Audience,
@@ -96,7 +96,7 @@ impl Intake {
         Ok(())
     }
 
-    fn carried_request(&mut self, exchange: Exchange) -> Option<&mut OpenRequest> {
+    fn carried_request(&mut self, exchange: ExchangeId) -> Option<&mut OpenRequest> {
         self.requests.get_mut(self.carriers.get(&exchange)?.ticket?)
     }
 
@@ -107,7 +107,7 @@ impl Intake {
             .any(|carrier| carrier.ticket == Some(ticket))
     }
 
-    fn take_busy(&mut self, exchange: Exchange, status: u16, wait: Duration) {
+    fn take_busy(&mut self, exchange: ExchangeId, status: u16, wait: Duration) {
         let remark = format!(
             "HTTP {status}; it is sent again in {:.2} s",
             wait.as_secs_f64()
@@ -119,7 +119,7 @@ impl Intake {
         }
     }
 
-    fn take_head(&mut self, exchange: Exchange, head: Head) {
+    fn take_head(&mut self, exchange: ExchangeId, head: Head) {
         let summary = format!(
             "HTTP {} {} {}",
             head.status,
@@ -143,7 +143,7 @@ impl Intake {
         }
     }
 
-    fn take_end(&mut self, exchange: Exchange, problem: Option<String>) {
+    fn take_end(&mut self, exchange: ExchangeId, problem: Option<String>) {
         let is_old_transport = self.audience.terms.transport == Transport::Sse;
         if let Some(problem) = &problem {
             self.audience.record(Sender::Transport, problem.as_bytes());
@@ -167,7 +167,7 @@ impl Intake {
         self.carriers.remove(&exchange);
     }
 
-    fn take_data(&mut self, bytes: &[u8], exchange: Option<Exchange>) -> Result<(), Obstacle> {
+    fn take_data(&mut self, bytes: &[u8], exchange: Option<ExchangeId>) -> Result<(), Obstacle> {
         self.audience.record(Sender::Server, bytes);
         self.received += 1;
         let (value, duplicate) = match json::parse_noting_duplicates(bytes) {

@@ -8,17 +8,16 @@ use super::reply::Reply;
 use super::request::{Content, LateReply, Request, Ticket};
 use super::traffic::Sent;
 use crate::base::json::Json;
-use crate::talk::wire::Exchange;
+use crate::model::error_codes::PARSE_ERROR;
+use crate::talk::wire::ExchangeId;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-
-const PARSE_ERROR: i64 = -32700;
 
 pub(super) struct OpenRequest {
     pub request: Request,
     /// The request as it went out.
     pub sent: Rc<Sent>,
-    pub exchange: Option<Exchange>,
+    pub exchange: Option<ExchangeId>,
     pub deadline: Deadline,
     /// What to say if the server asks something on the way.
     pub answers: Answers,

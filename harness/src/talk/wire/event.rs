@@ -5,21 +5,21 @@ use std::time::Duration;
 pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
 
 /// Numbers the HTTP requests of one connection.
-pub(crate) type Exchange = u64;
+pub(crate) type ExchangeId = u64;
 
 #[derive(Debug)]
 pub(crate) enum Event {
     /// A line of stdout, a JSON body or the data of an SSE event, exactly as it came.
-    Data(Vec<u8>, Option<Exchange>),
-    Head(Exchange, Head),
+    Data(Vec<u8>, Option<ExchangeId>),
+    Head(ExchangeId, Head),
     /// The request got a status such as 429, and will be sent again after `wait`.
     Busy {
-        exchange: Exchange,
+        exchange: ExchangeId,
         status: u16,
         wait: Duration,
     },
     /// The response is over; with the reason, if it broke off or never began.
-    End(Exchange, Option<String>),
+    End(ExchangeId, Option<String>),
     /// A message passed the limit on size.
     Oversized,
     /// Nothing more will come.

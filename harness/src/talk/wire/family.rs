@@ -23,7 +23,7 @@ struct Member {
     started: u64,
 }
 
-pub(super) struct Family {
+pub(super) struct ProcessFamily {
     server: Option<Member>,
     /// As it stands in the environment: `NAME=VALUE`.
     mark: String,
@@ -37,7 +37,7 @@ pub(super) fn new_mark() -> String {
     format!("{}-{:016x}", std::process::id(), fastrand::u64(..))
 }
 
-impl Family {
+impl ProcessFamily {
     pub fn new(server: Option<u32>, mark: &str, stderr_pipe: Option<PathBuf>) -> Self {
         let server = match server {
             Some(id) if proc_uses_our_ids() => Member::with_id(id),

@@ -2,7 +2,7 @@
 //!
 //! Each request runs on a task of its own, and all of them send their events down one channel.
 
-use super::event::{Event, Exchange, SESSION_HEADER};
+use super::event::{Event, ExchangeId, SESSION_HEADER};
 use super::http_endpoint::set_header;
 use super::http_exchange::ExchangeTask;
 use super::http_retry::{HttpClient, Outgoing, RetryPolicy};
@@ -49,7 +49,7 @@ impl HttpRequest {
 
 /// The one stream of HTTP+SSE, on which every reply comes.
 struct OldStream {
-    exchange: Exchange,
+    exchange: ExchangeId,
     /// Where to post messages. The stream's first event names it.
     address: Arc<OnceLock<Url>>,
 }
@@ -69,8 +69,8 @@ pub(crate) struct Http {
     sender: mpsc::Sender<Event>,
     events: mpsc::Receiver<Event>,
     tasks: JoinSet<()>,
-    open: HashMap<Exchange, OpenExchange>,
-    last_exchange: Exchange,
+    open: HashMap<ExchangeId, OpenExchange>,
+    last_exchange: ExchangeId,
 }
 
 impl Http {
@@ -102,7 +102,7 @@ impl Http {
     }
 
     /// Switches to HTTP+SSE. The stream's `Head` is held back until it has named its address.
-    pub fn open_old_stream(&mut self, patience: Duration) -> Result<Exchange, String> {
+    pub fn open_old_stream(&mut self, patience: Duration) -> Result<ExchangeId, String> {
         let address = Arc::new(OnceLock::new());
         let request = HttpRequest::without_body(Method::GET, patience);
         let exchange = self.begin(request, Some(Arc::clone(&address)))?;
@@ -115,7 +115,7 @@ impl Http {
         self.old_stream.as_ref()?.address.get()
     }
 
-    pub fn send(&mut self, request: HttpRequest) -> Result<Exchange, String> {
+    pub fn send(&mut self, request: HttpRequest) -> Result<ExchangeId, String> {
         self.begin(request, None)
     }
 
@@ -123,7 +123,7 @@ impl Http {
         &mut self,
         request: HttpRequest,
         old_address: Option<Arc<OnceLock<Url>>>,
-    ) -> Result<Exchange, String> {
+    ) -> Result<ExchangeId, String> {
         let headers = self.headers_of(&request)?;
         self.last_exchange += 1;
         let exchange = self.last_exchange;
@@ -177,14 +177,14 @@ impl Http {
     }
 
     /// Leaves a stream open, for whatever follows its reply, but never resumes it.
-    pub fn let_run_out(&mut self, exchange: Exchange) {
+    pub fn let_run_out(&mut self, exchange: ExchangeId) {
         if let Some(open) = self.open.get(&exchange) {
             open.resumes.store(false, Ordering::Relaxed);
         }
     }
 
     /// Closes a response stream, which is how a request is cancelled in 2026-07-28.
-    pub fn hang_up(&mut self, exchange: Exchange) {
+    pub fn hang_up(&mut self, exchange: ExchangeId) {
         if let Some(open) = self.open.remove(&exchange) {
             open.task.abort();
         }
@@ -220,7 +220,7 @@ impl Http {
         Ending::default()
     }
 
-    async fn end_of(&mut self, exchange: Exchange) {
+    async fn end_of(&mut self, exchange: ExchangeId) {
         while self.open.contains_key(&exchange) {
             self.next().await;
         }

@@ -1,6 +1,6 @@
 //! Sending an HTTP request again, where the network or a rate limit kept it from being served.
 
-use super::event::{Event, Exchange};
+use super::event::{Event, ExchangeId};
 use super::http_endpoint::{HttpEndpoint, Pooling, describe_error};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Client, Method, Response, Url};
@@ -37,7 +37,7 @@ pub(super) struct Outgoing {
     pub headers: HeaderMap,
     pub body: Option<Vec<u8>>,
     pub retry: RetryPolicy,
-    pub exchange: Exchange,
+    pub exchange: ExchangeId,
 }
 
 /// Shared by all sessions of a run, so that each profits from what another has learnt.

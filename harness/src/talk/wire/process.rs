@@ -1,6 +1,6 @@
 //! A server's process: its stderr is kept, and it is ended with all its children.
 
-use super::family::{self, Family, MARK_VARIABLE};
+use super::family::{self, MARK_VARIABLE, ProcessFamily};
 use super::launch::Launch;
 use crate::base::limits::STDERR_BYTES;
 use crate::base::secrets;
@@ -61,7 +61,7 @@ impl fmt::Display for Exit {
 
 pub(crate) struct Process {
     child: Box<dyn ChildWrapper>,
-    family: Family,
+    family: ProcessFamily,
     /// The stdin of an HTTP server, which is only held open.
     idle_input: Option<ChildStdin>,
     /// The end of its stderr.
@@ -98,7 +98,7 @@ impl Process {
         let mut child = command.spawn().map_err(|error| launch.explain(&error))?;
         let stderr_pipe = child.stderr().as_ref().and_then(family::pipe_name);
         let mut process = Self {
-            family: Family::new(child.id(), &mark, stderr_pipe),
+            family: ProcessFamily::new(child.id(), &mark, stderr_pipe),
             child,
             idle_input: None,
             log: Arc::default(),

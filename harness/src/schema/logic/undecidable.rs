@@ -1,7 +1,7 @@
 //! Why a search gave up, or why a part of a schema cannot be reasoned about.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
-pub(crate) enum Doubt {
+pub(crate) enum Undecidable {
     #[strum(serialize = "the search passed its limit on work")]
     OverBudget,
     #[strum(serialize = "the smallest such value is too large to build")]
@@ -21,7 +21,8 @@ pub(crate) enum Doubt {
     #[strum(serialize = "a `pattern` is too complex to compare")]
     ComplexPattern,
     #[strum(
-        serialize = "a `pattern` uses look-around or a back-reference, so it cannot be compared exactly"
+        serialize = "a `pattern` uses look-around or a back-reference, so it cannot be \
+                     compared exactly"
     )]
     IrregularPattern,
     #[strum(serialize = "a number is outside the range of a double")]
@@ -36,7 +37,7 @@ pub(crate) enum Doubt {
     UncheckedListedValue,
 }
 
-impl Doubt {
+impl Undecidable {
     pub fn reason(self) -> &'static str {
         self.into()
     }
