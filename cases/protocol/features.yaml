@@ -1,5 +1,28 @@
 # Resources, prompts, completion, logging, subscriptions and tasks, where a server declares them.
 cases:
+  # First, since it has to see what the first listing does.
+  - id: protocol/stable-lists
+    title: Listing or fetching resources and prompts changes no list
+    why: Clients cache these lists and share them between conversations.
+    fix: Keep the lists independent of the connection and of earlier requests.
+    sources:
+      - https://modelcontextprotocol.io/specification/2026-07-28/server/resources#capabilities
+      - https://modelcontextprotocol.io/specification/2026-07-28/server/prompts#capabilities
+      - https://modelcontextprotocol.io/specification/2026-07-28/server/tools#capabilities
+    protocols: { from: 2026-07-28 }
+    check: stable-lists
+    examples:
+      pass:
+        - {}
+      fail:
+        - faults: [prompts-vary]
+        - faults: [read-adds-resource]
+          finds: had been fetched
+        - faults: [prompt-adds-tool]
+          finds: tools/list
+        - faults: [list-adds-resource]
+          finds: had been listed
+
   - id: protocol/invalid-cursor
     title: A made-up cursor is refused
     why: >-
@@ -21,23 +44,6 @@ cases:
             prompts/list:
               result: { prompts: [], nextCursor: more }
           finds: prompts/list
-
-  - id: protocol/stable-lists
-    title: Resources and prompts do not change by being listed or fetched
-    why: Clients cache these lists and share them between conversations.
-    fix: Keep the lists independent of the connection and of earlier requests.
-    sources:
-      - https://modelcontextprotocol.io/specification/2026-07-28/server/resources#capabilities
-      - https://modelcontextprotocol.io/specification/2026-07-28/server/prompts#capabilities
-    protocols: { from: 2026-07-28 }
-    check: stable-lists
-    examples:
-      pass:
-        - {}
-      fail:
-        - faults: [prompts-vary]
-        - faults: [read-adds-resource]
-          finds: on two connections
 
   - id: protocol/resources
     title: Declared resources can be listed and read

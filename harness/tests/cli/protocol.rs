@@ -154,3 +154,11 @@ fn a_server_that_dies_on_discovery_is_spared_more_of_the_same() {
     assert_eq!(output.status("protocol/malformed-input"), "skipped");
     assert_eq!(output.status("protocol/resources"), "passed");
 }
+
+#[test]
+fn a_list_that_follows_the_clock_is_not_blamed_on_reads() {
+    let output = Folder::new()
+        .run("protocol/stable-lists -- @ serve faulty --fault resources-follow-clock")
+        .says("the lists change by themselves");
+    assert_eq!(output.status("protocol/stable-lists"), "skipped");
+}

@@ -17,6 +17,10 @@ pub(crate) struct FaultyServer {
     pub listeners: Listeners,
     /// Whether any client has read a resource.
     pub has_been_read: AtomicBool,
+    /// Whether any client has listed the resources.
+    pub has_listed_resources: AtomicBool,
+    /// Whether any client has fetched a prompt.
+    pub has_given_prompt: AtomicBool,
 }
 
 impl FaultyServer {
@@ -33,6 +37,8 @@ impl FaultyServer {
             toolbox: Mutex::new(Toolbox::new(&script)),
             listeners: Listeners::default(),
             has_been_read: AtomicBool::new(false),
+            has_listed_resources: AtomicBool::new(false),
+            has_given_prompt: AtomicBool::new(false),
             script,
         }
     }

@@ -1,6 +1,7 @@
 //! Resources and prompts, and the completion of their arguments.
 
 use std::sync::atomic::Ordering;
+use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 
@@ -27,6 +28,14 @@ pub(crate) fn resources(request: &Incoming<'_>) -> MethodResult {
         && request.server.has_been_read.load(Ordering::Relaxed)
     {
         resources.push(json!({ "uri": "faulty://notes/last-read", "name": "last-read" }));
+    }
+    let has_listed = &request.server.has_listed_resources;
+    if request.has(NamedFault::ListAddsResource) && has_listed.swap(true, Ordering::Relaxed) {
+        resources.push(json!({ "uri": "faulty://notes/listed", "name": "listed" }));
+    }
+    if request.has(NamedFault::ResourcesFollowClock) {
+        let second = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        resources.push(json!({ "uri": format!("faulty://notes/{second}"), "name": "latest" }));
     }
     page(request, "resources", &resources)
 }
@@ -97,6 +106,10 @@ pub(crate) fn prompt(request: &Incoming<'_>) -> MethodResult {
         (Some("greet"), None) => return Err(error(INVALID_PARAMS, "The argument name is missing")),
         _ => return Err(error(INVALID_PARAMS, "Unknown prompt")),
     };
+    request
+        .server
+        .has_given_prompt
+        .store(true, Ordering::Relaxed);
     Ok(json!({ "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] }))
 }
 

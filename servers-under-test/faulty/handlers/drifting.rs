@@ -29,6 +29,6 @@ pub(crate) fn edit(script: &Script, toolbox: &mut Toolbox) -> bool {
     grows
 }
 
-fn tool(name: &str) -> Value {
+pub(super) fn tool(name: &str) -> Value {
     json!({ "name": name, "inputSchema": { "type": "object", "properties": {} } })
 }

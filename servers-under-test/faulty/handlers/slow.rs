@@ -7,12 +7,17 @@ use crate::faulty::exchange::incoming::Incoming;
 use crate::faulty::script::NamedFault;
 
 const LATENESS: Duration = Duration::from_secs(2);
+/// Three such reads outlast a second.
+const SLOW_READ: Duration = Duration::from_millis(350);
 const ONE_IN: usize = 10;
 
 /// Counted over all connections, since over HTTP each request may have its own.
 static REQUESTS: AtomicUsize = AtomicUsize::new(0);
 
 pub(in crate::faulty) async fn delay(request: &Incoming<'_>) {
+    if request.has(NamedFault::ResourcesFollowClock) && request.method == "resources/read" {
+        tokio::time::sleep(SLOW_READ).await;
+    }
     let is_late = match request.method {
         "server/discover" if request.has(NamedFault::SlowDiscover) => true,
         "tools/call" if request.has(NamedFault::SlowCalls) => true,

@@ -1,5 +1,7 @@
 //! Listing and calling tools.
 
+use std::sync::atomic::Ordering;
+
 use serde_json::{Value, json};
 
 use super::content::{failure, text_block};
@@ -17,6 +19,13 @@ pub(crate) async fn list(request: &Incoming<'_>) -> MethodResult {
     let is_first_page = request.params.get("cursor").is_none();
     if is_first_page && drifting::edit(request.script(), &mut lock(toolbox)) {
         subscriptions::tools_changed(request).await;
+    }
+    if request.has(NamedFault::PromptAddsTool)
+        && request.server.has_given_prompt.load(Ordering::Relaxed)
+    {
+        let mut tools = lock(toolbox).list.clone();
+        tools.push(drifting::tool("unlocked"));
+        return pages::page(request, "tools", &tools);
     }
     pages::page(request, "tools", &lock(toolbox).list)
 }

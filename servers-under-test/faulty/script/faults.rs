@@ -117,6 +117,12 @@ pub(crate) enum NamedFault {
     PromptsVary,
     /// lists one more resource once a resource has been read
     ReadAddsResource,
+    /// lists one more resource once its resources have been listed
+    ListAddsResource,
+    /// lists one more tool once a prompt has been fetched
+    PromptAddsTool,
+    /// lists a resource named after the current second and reads slowly, which is no fault
+    ResourcesFollowClock,
     /// answers an unknown URI in its own scheme with empty contents
     EmptyForUnknownNote,
     /// answers prompts/get with an internal error if it has no arguments

@@ -8,7 +8,8 @@ use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Request};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
 
 /// Reads may be slow or costly, so only the first few items of a list are tried.
 pub(super) const SAMPLES: usize = 3;
@@ -43,30 +44,56 @@ pub(super) fn sample_prompts(prompts: &[Json]) -> impl Iterator<Item = &str> {
         .take(SAMPLES)
 }
 
-/// All that a server lists at one time, apart from its tools.
+/// The `drift/` cases judge a tool list that changes by being listed.
+const BESIDE_TOOLS: [&ListKind; 3] = [&RESOURCES, &TEMPLATES, &PROMPTS];
+/// The time that a new process gets to load its lists, and the least that a control waits.
+const SETTLING: Duration = Duration::from_secs(1);
+/// A clock may tick at the wrong moment once, so a change has to come on this many new connections.
+const REPEATS: usize = 2;
+
+/// All that a server lists at one time.
+#[derive(Default)]
 struct Offer {
-    resources: Vec<Json>,
-    templates: Vec<Json>,
-    prompts: Vec<Json>,
+    /// The names in each list, by its method.
+    names: BTreeMap<&'static str, BTreeSet<String>>,
+    /// Requests for the first few resources and prompts.
+    fetches: Vec<Request>,
 }
 
 impl Offer {
-    /// The method of the first list that has other items in `later`.
-    fn changed_in(&self, later: &Self) -> Option<&'static str> {
-        if differ(&RESOURCES, &self.resources, &later.resources) {
-            Some(RESOURCES.method)
-        } else if differ(&TEMPLATES, &self.templates, &later.templates) {
-            Some(TEMPLATES.method)
-        } else if differ(&PROMPTS, &self.prompts, &later.prompts) {
-            Some(PROMPTS.method)
-        } else {
-            None
-        }
+    /// The methods of the lists that have other items in `later`.
+    fn changed_in(&self, later: &Self) -> Vec<&'static str> {
+        self.names
+            .iter()
+            .filter(|(method, names)| later.names.get(*method).is_some_and(|new| new != *names))
+            .map(|(method, _)| *method)
+            .collect()
     }
 }
 
-fn differ(list: &ListKind, before: &[Json], after: &[Json]) -> bool {
-    names(list, before) != names(list, after)
+/// The requests after which a list had other items.
+#[derive(Clone, Copy, PartialEq)]
+enum Trigger {
+    Listing,
+    Fetching,
+}
+
+/// A list that changed, by its method.
+type Change = (&'static str, Trigger);
+
+fn changes(before: &Offer, after: &Offer, trigger: Trigger) -> Vec<Change> {
+    let methods = before.changed_in(after).into_iter();
+    methods.map(|method| (method, trigger)).collect()
+}
+
+fn blame((method, trigger): Change) -> Finding {
+    let when = match trigger {
+        Trigger::Listing => "it had been listed",
+        Trigger::Fetching => "resources and prompts had been fetched",
+    };
+    Finding::error(format!(
+        "`{method}` gave other items once {when}, and did so again on {REPEATS} new connections"
+    ))
 }
 
 fn names(list: &ListKind, items: &[Json]) -> BTreeSet<String> {
@@ -177,72 +204,96 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// A list may change over time, so only a change that comes twice is blamed on the requests.
+    /// A list may change over time, so a change is blamed on requests only if it can be repeated.
     pub async fn stable_lists(&mut self) -> Probed {
         if !self.session.declares("resources") && !self.session.declares("prompts") {
             return skip("the server declares neither resources nor prompts");
         }
+        let started = Instant::now();
         let first = self.offer().await?;
-        let mut latest = self.offer().await?;
-        if first.changed_in(&latest).is_some() {
-            let third = self.offer().await?;
-            if let Some(method) = latest.changed_in(&third) {
-                let why = format!("`{method}` gave other items each time it was asked");
-                self.findings.push(Finding::error(why));
-                return Ok(());
-            }
-            latest = third;
-        }
-        if latest.resources.is_empty() && latest.templates.is_empty() && latest.prompts.is_empty() {
+        let mut second = self.offer_with_tools().await?;
+        let mut suspects = changes(&first, &second, Trigger::Listing);
+        if suspects.is_empty() && first.names.values().all(BTreeSet::is_empty) {
             return skip("the server lists no resource and no prompt");
         }
-        if self.change_by_use(&latest).await?.is_some()
-            && let Some(method) = self.change_on_a_new_connection().await?
-        {
-            let why = format!(
-                "`{method}` gave other items once resources and prompts had been fetched, \
-                 on two connections"
-            );
-            self.findings.push(Finding::error(why));
+        suspects.extend(self.changes_by_fetching(&mut second).await?);
+        let pause = SETTLING + 2 * started.elapsed();
+        for _ in 0..REPEATS {
+            if suspects.is_empty() {
+                break;
+            }
+            // The same requests may change nothing the second time, so they start afresh.
+            let mut session = self.server.open(self.session.revision()).await?;
+            let repeated = Probe::new(&mut session, self.server)
+                .repeat_changes(&suspects, pause)
+                .await;
+            session.close().await;
+            suspects = repeated?;
         }
+        self.findings.extend(suspects.into_iter().map(blame));
         Ok(())
     }
 
     async fn offer(&mut self) -> Result<Offer, Stop> {
-        Ok(Offer {
-            resources: self.items(&RESOURCES).await?,
-            templates: self.items(&TEMPLATES).await?,
-            prompts: self.items(&PROMPTS).await?,
-        })
+        let mut offer = Offer::default();
+        for list in BESIDE_TOOLS {
+            let items = self.items(list).await?;
+            offer.names.insert(list.method, names(list, &items));
+            if list.method == RESOURCES.method {
+                offer.fetches.extend(sample_uris(&items).map(read));
+            } else if list.method == PROMPTS.method {
+                offer.fetches.extend(sample_prompts(&items).map(get_prompt));
+            }
+        }
+        Ok(offer)
     }
 
-    /// Fetches a few resources and prompts, and names a list that differs afterwards.
-    async fn change_by_use(&mut self, before: &Offer) -> Result<Option<&'static str>, Stop> {
-        let reads = sample_uris(&before.resources).map(read);
-        for request in reads.chain(sample_prompts(&before.prompts).map(get_prompt)) {
+    async fn offer_with_tools(&mut self) -> Result<Offer, Stop> {
+        let mut offer = self.offer().await?;
+        let tools = self.items(&TOOLS).await?;
+        offer.names.insert(TOOLS.method, names(&TOOLS, &tools));
+        Ok(offer)
+    }
+
+    /// Sends the fetches of `before`, and names the lists that differ afterwards.
+    async fn changes_by_fetching(&mut self, before: &mut Offer) -> Result<Vec<Change>, Stop> {
+        if before.fetches.is_empty() {
+            return Ok(Vec::new());
+        }
+        for request in before.fetches.drain(..) {
             let name = request.name();
             if is_silence(&self.session.ask(request).await?) {
                 return skip(format!("{name} got no reply"));
             }
         }
-        Ok(before.changed_in(&self.offer().await?))
+        let after = self.offer_with_tools().await?;
+        Ok(changes(before, &after, Trigger::Fetching))
     }
 
-    /// The same requests may change nothing the second time, so they are repeated from the start.
-    async fn change_on_a_new_connection(&mut self) -> Result<Option<&'static str>, Stop> {
-        let mut session = self.server.open(self.session.revision()).await?;
-        let changed = Probe::new(&mut session, self.server)
-            .change_of_settled_lists()
-            .await;
-        session.close().await;
-        changed
-    }
-
-    async fn change_of_settled_lists(&mut self) -> Result<Option<&'static str>, Stop> {
+    /// The suspects that come again, in lists that hold still through a `pause` with no request.
+    async fn repeat_changes(
+        &mut self,
+        suspects: &[Change],
+        pause: Duration,
+    ) -> Result<Vec<Change>, Stop> {
+        self.session.idle(SETTLING).await?;
         let first = self.offer().await?;
-        if first.changed_in(&self.offer().await?).is_some() {
+        let second = self.offer_with_tools().await?;
+        self.session.idle(pause).await?;
+        let mut rested = self.offer_with_tools().await?;
+        let restless = second.changed_in(&rested);
+        let mut seen = changes(&first, &second, Trigger::Listing);
+        if !restless.is_empty() {
+            // No pause can clear a list that differs each time it is asked for, however soon.
+            let again = rested.changed_in(&self.offer().await?);
+            seen.retain(|(method, _)| !restless.contains(method) || again.contains(method));
+        }
+        let fetched = self.changes_by_fetching(&mut rested).await?.into_iter();
+        seen.extend(fetched.filter(|(method, _)| !restless.contains(method)));
+        seen.retain(|change| suspects.contains(change));
+        if seen.is_empty() && suspects.iter().any(|(method, _)| restless.contains(method)) {
             return skip("the lists change by themselves");
         }
-        self.change_by_use(&first).await
+        Ok(seen)
     }
 }
