@@ -285,8 +285,8 @@ cases:
   - id: protocol/task-list
     title: Declared tasks can be listed
     why: >-
-      A client that reconnects finds its tasks in this list. All pages are fetched, and the state of the first three
-      tasks. A refusal warns.
+      A client that reconnects finds its tasks in this list. All pages are fetched, the state of the first three tasks,
+      and the result of one that has completed. A refusal warns, and two tasks with one id fail.
     fix: Implement `tasks/list`, or do not declare `tasks.list`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#listing-tasks
@@ -301,6 +301,14 @@ cases:
       fail:
         - capabilities: { tasks: { list: {} } }
           finds: tasks/list
+        - capabilities: { tasks: { list: {} } }
+          replies:
+            tasks/list:
+              result:
+                tasks:
+                  - { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+                  - { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T11:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+          finds: two listed tasks have the id a
 
   - id: protocol/unknown-task
     title: An unknown task gets -32602

@@ -158,6 +158,35 @@ fn a_stream_that_closes_early_is_resumed_in_its_session() {
 }
 
 #[test]
+fn credentials_that_run_out_while_a_stream_is_resumed_are_no_fault_of_the_server() {
+    let url = canned(|request| {
+        let stream = |body: &str| response("200 OK", "content-type: text/event-stream", body);
+        let id = request
+            .split("\"id\":")
+            .nth(1)
+            .and_then(|rest| rest.split(',').next());
+        match id {
+            Some(id) if request.contains(r#""initialize""#) => {
+                let result = r#"{"protocolVersion":"2025-11-25","capabilities":{}}"#;
+                stream(&format!(
+                    "data: {{\"jsonrpc\":\"2.0\",\"id\":{id},\"result\":{result}}}\n\n"
+                ))
+            }
+            Some(_) => stream("id: 1\nretry: 1\ndata:\n\n"),
+            None if request.contains("last-event-id") => {
+                response("401 Unauthorized", "content-length: 0", "")
+            }
+            None => response("202 Accepted", "content-length: 0", ""),
+        }
+    });
+    let folder = Folder::new().with("a.yaml", "cases: [{id: a, steps: [{request: ping}]}]");
+    let run = folder.run(&format!(
+        "--no-builtin --cases a.yaml --protocol 2025-11-25 --url {url}"
+    ));
+    assert_eq!(run.says("HTTP 401").cases("errored"), ["a"]);
+}
+
+#[test]
 fn a_command_is_started_restarted_after_a_crash_and_stopped() {
     let address = free_address();
     let folder = Folder::new().with(

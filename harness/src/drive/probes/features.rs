@@ -10,6 +10,7 @@ use crate::model::error_codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Request};
+use std::collections::HashMap;
 
 impl Probe<'_> {
     pub async fn unknown_tool(&mut self) -> Probed {
@@ -193,7 +194,34 @@ impl Probe<'_> {
             let request = Request::new("tasks/get", json!({"taskId": id}));
             self.ask("`tasks/get` of a listed task", request).await?;
         }
+        // The result of a task that is still working would be waited for.
+        let completed = tasks
+            .iter()
+            .find(|task| task["status"].as_str() == Some("completed"));
+        if let Some(task) = completed {
+            let request = Request::new("tasks/result", json!({"taskId": &task[TASKS.name]}));
+            self.ask("`tasks/result` of a completed task", request)
+                .await?;
+        }
+        self.judge_task_ids(&tasks);
         Ok(())
+    }
+
+    /// One task may move between pages and be listed twice, but it keeps its `createdAt`.
+    fn judge_task_ids(&mut self, tasks: &[Json]) {
+        let mut created_at = HashMap::new();
+        for task in tasks {
+            let (Some(id), Some(time)) = (task[TASKS.name].as_str(), task["createdAt"].as_str())
+            else {
+                continue;
+            };
+            if *created_at.entry(id).or_insert(time) != time {
+                let quoted = text::clip(id, QUOTED_CHARACTERS);
+                let why = format!("two listed tasks have the id {quoted}");
+                self.findings.push(Finding::error(why));
+                return;
+            }
+        }
     }
 
     pub async fn unknown_task(&mut self) -> Probed {

@@ -2,7 +2,7 @@
 
 use super::forms::{NamedRequest, needless_cancellation, with_meta};
 use super::http_status::BAD_REQUEST;
-use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
+use super::made_up::{FUTURE_VERSION, NO_DATE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Form, Probe, Probed, skip};
 use crate::model::error_codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
 use crate::model::finding::Level;
@@ -37,7 +37,7 @@ impl Probe<'_> {
     pub async fn http_version_header(&mut self) -> Probed {
         let control = self.control().await?;
         let mut forms = Vec::new();
-        for version in UNKNOWN_VERSIONS.into_iter().chain(["not-a-version"]) {
+        for version in UNKNOWN_VERSIONS.into_iter().chain([NO_DATE_VERSION]) {
             forms.push(with_version_header(control.clone(), version));
         }
         for request in self
@@ -123,11 +123,16 @@ impl Probe<'_> {
     fn name_header_flaws(&self) -> Vec<Vec<Form>> {
         let mut requests = Vec::new();
         let mut in_capitals = Vec::new();
+        let mut cut_short = Vec::new();
         for NamedRequest { name, request } in self.named_requests("") {
             let flawed = request
                 .clone()
                 .header(NAME_HEADER, Some(&name.to_uppercase()));
             in_capitals.push(Form::flawed("with Mcp-Name in capitals", flawed));
+            let mut start = name;
+            start.pop();
+            let flawed = request.clone().header(NAME_HEADER, Some(&start));
+            cut_short.push(Form::flawed("with Mcp-Name cut short", flawed));
             requests.push(request);
         }
         let other_encoded = encoded(OTHER_NAME);
@@ -146,6 +151,7 @@ impl Probe<'_> {
                 Some(&other_encoded),
             ),
             in_capitals,
+            cut_short,
         ]
     }
 

@@ -35,6 +35,7 @@ mod tests;
 mod tool_list;
 mod traffic;
 
+pub(crate) use super::wire::DENIED_STATUSES;
 pub(crate) use conversation::{EXIT_PATIENCE, Session};
 pub(crate) use discovery::Discovery;
 pub(crate) use envelope::{
@@ -44,7 +45,7 @@ pub(crate) use failure::{Cause, Failure};
 pub(crate) use handshake::Patience;
 pub(crate) use options::Options;
 pub(crate) use reply::Reply;
-pub(crate) use request::{Content, DENIED_STATUSES, LateReply, Request, Ticket};
+pub(crate) use request::{Content, LateReply, Request, Ticket};
 pub(crate) use server::{Opened, Server};
 pub(crate) use tool_list::ListChange;
 pub(crate) use traffic::{Received, Seen, Sent, Tap, Traffic, Unreadable};

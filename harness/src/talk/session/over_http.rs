@@ -4,10 +4,10 @@ use super::failure::{Cause, Failure};
 use super::headers;
 use super::open_requests::{OpenRequest, RequestState};
 use super::reply::describe_head;
-use super::request::{Content, DENIED_STATUSES, Expects, Request};
+use super::request::{Content, Expects, Request};
 use super::traffic::Sent;
 use crate::model::revision::Revision;
-use crate::talk::wire::{BUSY_STATUSES, HttpRequest, RetryPolicy};
+use crate::talk::wire::{BUSY_STATUSES, DENIED_STATUSES, HttpRequest, RetryPolicy};
 use reqwest::Method;
 use std::time::Duration;
 

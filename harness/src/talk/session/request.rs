@@ -6,9 +6,6 @@ use crate::model::revision::Revision;
 use std::rc::Rc;
 use std::time::Duration;
 
-/// The statuses by which a server says that the credentials are not enough.
-pub(crate) const DENIED_STATUSES: [u16; 2] = [401, 403];
-
 /// Called with a reply that comes after the harness has stopped waiting for it.
 #[derive(Clone)]
 pub(crate) struct LateReply(pub Rc<dyn Fn(&Reply)>);

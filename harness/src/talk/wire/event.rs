@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
+/// The statuses by which a server says that the credentials are not enough.
+pub(crate) const DENIED_STATUSES: [u16; 2] = [401, 403];
 
 /// Numbers the HTTP requests of one connection.
 pub(crate) type ExchangeId = u64;

@@ -1,6 +1,6 @@
 //! One HTTP request, turned into events.
 
-use super::event::{Event, Head, SESSION_HEADER};
+use super::event::{DENIED_STATUSES, Event, Head, SESSION_HEADER};
 use super::framing::{SseEvent, SseEvents};
 use super::http_endpoint::describe_error;
 use super::http_retry::{HttpClient, Outgoing};
@@ -101,6 +101,10 @@ impl ExchangeTask {
                 return outcome;
             }
             response = self.resume(id).await?;
+            let head = head_of(&response);
+            if DENIED_STATUSES.contains(&head.status) {
+                return self.read_body(response, head).await;
+            }
         }
     }
 
@@ -115,7 +119,7 @@ impl ExchangeTask {
         request.headers.insert("last-event-id", last_id);
         let response = self.client.send(request, &self.events).await?;
         let status = response.status();
-        if !status.is_success() {
+        if !status.is_success() && !DENIED_STATUSES.contains(&status.as_u16()) {
             return Err(format!(
                 "the stream ended early, and resuming it got HTTP {status}"
             ));
