@@ -270,6 +270,8 @@ cases:
           finds: "`prompts/get` with another name"
         - faults: [name-header-on-calls-only]
           finds: Mcp-Name in capitals
+        - faults: [name-header-on-calls-only]
+          finds: Mcp-Name cut short
         - faults: [trusts-encoded-name]
           finds: another name in Base64
         - faults: [ignores-headers]

@@ -61,6 +61,8 @@ cases:
         - faults: [wrong-error-codes]
         - faults: [agrees-to-later-versions]
           finds: 2099-01-01
+        - faults: [checks-dates-only]
+          finds: not-a-version
         - faults: [checks-discover-only]
           finds: tools/list
 

@@ -128,7 +128,11 @@ fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
 /// Whether a fault makes the server take a version without knowing it.
 fn agrees_blindly(script: &Script, version: &Value) -> bool {
     let is_later = version.as_str().is_some_and(|version| version > MODERN);
+    let is_no_date = version
+        .as_str()
+        .is_some_and(|version| version.starts_with(char::is_alphabetic));
     script.has(NamedFault::AgreesToAnyVersion)
+        || (is_no_date && script.has(NamedFault::ChecksDatesOnly))
         || (is_later && script.has(NamedFault::AgreesToLaterVersions))
 }
 

@@ -19,6 +19,8 @@ pub(crate) enum NamedFault {
     AgreesToAnyVersion,
     /// accepts any protocol version that is later than its own
     AgreesToLaterVersions,
+    /// accepts a protocol version that is no date
+    ChecksDatesOnly,
     /// in 2026-07-28, checks the _meta and the headers of server/discover alone
     ChecksDiscoverOnly,
     /// serves a 2026-07-28 resources/read whatever its _meta
