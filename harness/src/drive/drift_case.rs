@@ -9,7 +9,7 @@ use crate::judge::drift::{self, Diff, Side, Verdict};
 use crate::model::catalog::name_of;
 use crate::model::finding::{Finding, Severity};
 use crate::model::outcome::Outcome;
-use crate::talk::session::{Cause, Failure, Request};
+use crate::talk::session::{Failure, Request};
 use std::collections::HashSet;
 use wildmatch::WildMatch;
 
@@ -183,14 +183,7 @@ impl Context<'_> {
         match self.link.session().await?.list_tools().await {
             Ok(live) => Ok(decide_by_list(cached, live.tools())),
             // These say nothing of how the server lists its tools.
-            Err(failure)
-                if matches!(
-                    failure.cause,
-                    Cause::Interrupted | Cause::Busy | Cause::Denied
-                ) =>
-            {
-                Err(failure)
-            }
+            Err(failure) if failure.cause.is_blameless() => Err(failure),
             Err(failure) => Ok(Decided::new(Decision::Fallback, failure.message)),
         }
     }

@@ -187,6 +187,39 @@ fn credentials_that_run_out_while_a_stream_is_resumed_are_no_fault_of_the_server
 }
 
 #[test]
+fn a_session_that_the_server_ends_is_no_fault_and_the_next_case_gets_a_new_one() {
+    let url = canned(|request| {
+        let id = request
+            .split("\"id\":")
+            .nth(1)
+            .and_then(|rest| rest.split(',').next());
+        let Some(id) = id else {
+            return response("202 Accepted", "content-length: 0", "");
+        };
+        if request.contains(r#""ping""#) {
+            return response("404 Not Found", "content-length: 0", "");
+        }
+        let result = r#"{"protocolVersion":"2025-11-25","capabilities":{}}"#;
+        response(
+            "200 OK",
+            "content-type: text/event-stream\r\nmcp-session-id: s1",
+            &format!("data: {{\"jsonrpc\":\"2.0\",\"id\":{id},\"result\":{result}}}\n\n"),
+        )
+    });
+    let cases = "cases:
+      - {id: ended, steps: [{request: ping}]}
+      - {id: next, steps: [{request: prompts/list}]}";
+    let folder = Folder::new().with("a.yaml", cases);
+    let run = folder.run(&format!(
+        "--no-builtin --cases a.yaml --protocol 2025-11-25 --url {url}"
+    ));
+    assert_eq!(run.cases("passed"), ["next"]);
+    assert_eq!(run.says("ended the session").cases("errored"), ["ended"]);
+    let probe = folder.run(&format!("protocol/ping --protocol 2025-11-25 --url {url}"));
+    assert_eq!(probe.cases("errored"), ["protocol/ping"]);
+}
+
+#[test]
 fn a_command_is_started_restarted_after_a_crash_and_stopped() {
     let address = free_address();
     let folder = Folder::new().with(

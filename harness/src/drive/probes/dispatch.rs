@@ -5,7 +5,7 @@ use crate::case::check::ProtocolCheck;
 use crate::drive::Context;
 use crate::model::finding::Severity;
 use crate::model::outcome::Outcome;
-use crate::talk::session::{Cause, Failure};
+use crate::talk::session::Failure;
 
 /// The last probes of a run. The server is not started again for one of them.
 const CLOSING: [ProtocolCheck; 4] = [
@@ -97,9 +97,7 @@ fn tools_list(context: &Context<'_>) -> Outcome {
     match &context.link.first_listing {
         None => Outcome::passed(0, "tool list"),
         Some(Ok(_)) => Outcome::passed(1, "tool list"),
-        Some(Err(failure)) => match failure.cause {
-            Cause::Interrupted | Cause::Busy | Cause::Denied => failure.finding().into(),
-            _ => failure.finding().severity(Severity::NoReply).into(),
-        },
+        Some(Err(failure)) if failure.cause.is_blameless() => failure.finding().into(),
+        Some(Err(failure)) => failure.finding().severity(Severity::NoReply).into(),
     }
 }

@@ -5,7 +5,7 @@ use super::http_status::{BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served};
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
-use crate::talk::session::{Failure, Reply, Request};
+use crate::talk::session::{Cause, Failure, Reply, Request};
 use crate::talk::wire::SESSION_HEADER;
 use reqwest::Method;
 
@@ -86,6 +86,20 @@ impl Probe<'_> {
         Ok(())
     }
 
+    /// A 404 is no answer to judge if a harmless request gets it too: the session is over.
+    pub async fn unless_session_ended(&mut self, what: &str, reply: &Reply) -> Result<(), Failure> {
+        if reply.status() != Some(NOT_FOUND) || self.session.http_session_id().is_none() {
+            return Ok(());
+        }
+        let control = self.session.request(self.harmless().probe()).await?;
+        if control.status() != Some(NOT_FOUND) {
+            return Ok(());
+        }
+        self.session.close().await;
+        let message = format!("{what} got HTTP 404, which means that the server ended the session");
+        Err(Failure::new(Cause::SessionEnded, message))
+    }
+
     pub async fn http_second_session(&mut self) -> Probed {
         let control = self.control().await?;
         let reply = self.connect_second_client().await?;
@@ -108,7 +122,12 @@ impl Probe<'_> {
         self.expect_result("A request of a second client", second, Level::Warning)
             .await?;
         let what = "A request of the first client, once a second had connected,";
-        self.expect_result(what, control, Level::Warning).await
+        // Here an ended session is the finding, so `Probe::ask` must not excuse it.
+        let reply = self.session.ask(control).await?;
+        if reply.result().is_none() {
+            self.report(Level::Warning, what, &reply, "a result");
+        }
+        Ok(())
     }
 
     pub async fn http_session_required(&mut self) -> Probed {

@@ -128,6 +128,7 @@ impl<'a> Probe<'a> {
     pub async fn ask(&mut self, what: &str, request: Request) -> Result<Reply, Stop> {
         self.unless_it_hung(&request.name())?;
         let reply = self.session.ask(request).await?;
+        self.unless_session_ended(what, &reply).await?;
         if is_silence(&reply) {
             self.report(Level::Error, what, &reply, "a reply");
             return Err(Stop::Silence);

@@ -35,7 +35,10 @@ impl TripReply {
             Cause::Transport if afterwards == Afterwards::StillOpen => Self::Refused(words),
             Cause::Timeout => Self::Lost(Diagnosis::Hang, words),
             Cause::Unreadable => Self::Lost(Diagnosis::Unreadable, words),
-            Cause::Crash | Cause::Transport => Self::Lost(Diagnosis::Crash, words),
+            // A value may be what ended the session.
+            Cause::Crash | Cause::Transport | Cause::SessionEnded => {
+                Self::Lost(Diagnosis::Crash, words)
+            }
             Cause::Busy | Cause::Denied | Cause::NotSent | Cause::Interrupted => Self::Stopped,
         }
     }

@@ -378,19 +378,20 @@ impl Channel {
             Some(exchange) => self.let_run_out(exchange),
             None => {}
         }
-        let Some(failure) = http_failure(&open) else {
+        let Some(mut failure) = http_failure(&open) else {
             return Ok(open);
         };
         let has_session = self
             .connection
             .http()
             .is_some_and(|http| http.session.is_some());
-        // With no status the server may be gone, and 404 means that it ended the session.
-        if open
-            .reply
-            .status()
-            .is_none_or(|status| status == 404 && has_session)
-        {
+        let has_ended_session = has_session && open.reply.status() == Some(404);
+        if has_ended_session {
+            failure.cause = Cause::SessionEnded;
+            failure.message += ", which means that the server ended the session";
+        }
+        // With no status the server may be gone.
+        if has_ended_session || open.reply.status().is_none() {
             self.broken = Some(failure.clone());
         }
         Err(failure)

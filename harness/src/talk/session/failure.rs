@@ -23,12 +23,24 @@ pub(crate) enum Cause {
     Busy,
     /// It got 401 or 403.
     Denied,
+    /// It got 404 in a session, which a server may end at any time.
+    SessionEnded,
     /// The server answered, but not with what is needed to go on.
     Refused,
     /// The request was not sent, because of an earlier failure.
     #[strum(serialize = "not-run")]
     NotSent,
     Interrupted,
+}
+
+impl Cause {
+    /// Whether the request was turned away or given up for a reason that is no fault.
+    pub fn is_blameless(self) -> bool {
+        matches!(
+            self,
+            Self::Interrupted | Self::Busy | Self::Denied | Self::SessionEnded
+        )
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -90,9 +102,12 @@ impl Failure {
             Cause::Timeout | Cause::Crash | Cause::Unreadable | Cause::Transport => {
                 Severity::NoReply
             }
-            Cause::Busy | Cause::Denied | Cause::Refused | Cause::NotSent | Cause::Interrupted => {
-                Severity::Unjudged
-            }
+            Cause::Busy
+            | Cause::Denied
+            | Cause::SessionEnded
+            | Cause::Refused
+            | Cause::NotSent
+            | Cause::Interrupted => Severity::Unjudged,
         };
         let finding = Finding::new(severity, &self.message).kind(<&str>::from(self.cause));
         if self.stderr.is_empty() {

@@ -176,7 +176,7 @@ impl Server {
             Err(failure) => failure,
         };
         match failure.cause {
-            Cause::Interrupted | Cause::Busy | Cause::Denied => Err(failure),
+            cause if cause.is_blameless() => Err(failure),
             Cause::Refused if advertised.is_none() => Ok(Opened::NotSpoken(failure)),
             _ if is_doubtful => Ok(Opened::NotSpoken(failure)),
             _ => Err(failure),
