@@ -87,6 +87,7 @@ def install_system_packages() -> None:
         "libxml2-utils": shutil.which("xmllint"),
         "shellcheck": shutil.which("shellcheck"),
         "time": shutil.which("time"),
+        "bubblewrap": shutil.which("bwrap"),
     }
     missing = [name for name, found in present.items() if not found]
     if not missing:
