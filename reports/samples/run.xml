@@ -37,4 +37,8 @@
   --> count_words, /inputSchema/properties/text
    = witness: {"text":"a"}
    = rerun: mcp-conform run demo/old-callers-still-work --exact --cases cases.yaml --seed 0 -- mcp-conform serve faulty --script server.yaml
-]]></failure></testcase></testsuite></testsuites>
+]]></failure></testcase><system-out><![CDATA[coverage: 1 of 4 tools called successfully
+read back: 1 of 4 tools (echo)
+never called: 3 of 4 tools (count_words, create_user and define_word)
+echo: 10 calls, 10 succeeded, read back: yes
+]]></system-out></testsuite></testsuites>

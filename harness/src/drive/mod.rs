@@ -9,6 +9,7 @@ mod link;
 mod live_list;
 mod probes;
 mod progress;
+mod read_back;
 mod requirements;
 mod rmcp_client;
 pub(crate) mod roundtrip;

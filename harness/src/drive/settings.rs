@@ -1,6 +1,7 @@
 //! The options of a run.
 
 use super::Progress;
+use super::read_back::ReadBack;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::model::revision::Revision;
@@ -44,6 +45,8 @@ pub(crate) struct Settings {
     pub record: Option<Record>,
     /// Whether to keep the requests that led to each fault.
     pub keeps_history: bool,
+    /// Where round trips note the tools whose payloads they saw again.
+    pub read_back: ReadBack,
 }
 
 impl Settings {
@@ -62,6 +65,7 @@ impl Settings {
             progress: Progress::default(),
             record: None,
             keeps_history: false,
+            read_back: ReadBack::default(),
         }
     }
 

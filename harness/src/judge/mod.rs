@@ -1,6 +1,7 @@
 //! From what was seen to findings. Nothing here sends anything.
 
 mod call;
+mod call_counter;
 mod clients;
 mod definitions;
 pub(crate) mod drift;
@@ -12,8 +13,10 @@ mod part_checks;
 mod results;
 pub(crate) mod roundtrip;
 pub(crate) mod shape;
+mod task_calls;
 mod vacuous;
 mod watch;
 
 pub(crate) use call::AnsweredCall;
+pub(crate) use call_counter::CallCounter;
 pub(crate) use watch::TrafficJudge;

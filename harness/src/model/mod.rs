@@ -5,6 +5,7 @@ pub(crate) mod advice;
 pub(crate) mod catalog;
 pub(crate) mod claim;
 pub(crate) mod cost;
+pub(crate) mod coverage;
 pub(crate) mod error_codes;
 pub(crate) mod exchange;
 pub(crate) mod finding;

@@ -2,18 +2,20 @@
 
 use super::about::{About, Family};
 use super::catalog::{Identity, Listing};
+use super::coverage::ToolCoverage;
 use super::exchange::LeadUp;
 use super::finding::{Finding, Level, Severity};
 use super::grid::Grid;
 use super::outcome::Skip;
 use super::revision::Revision;
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 use strum::IntoStaticStr;
 
 /// The result that stands for the cases which a server kept from running.
 pub(crate) const CONNECTION_ID: &str = "protocol/connect";
+/// The result of `--min-coverage`.
+pub(crate) const COVERAGE_ID: &str = "coverage/minimum";
 
 const EXIT_PASSED: u8 = 0;
 const EXIT_FAILED: u8 = 1;
@@ -128,6 +130,10 @@ impl CaseResult {
         self.about.builtin && self.about.id == CONNECTION_ID
     }
 
+    pub fn is_of_coverage(&self) -> bool {
+        self.about.builtin && self.about.id == COVERAGE_ID
+    }
+
     pub fn status(&self) -> Status {
         let without_findings = if self.protocols.is_empty() {
             Status::Skipped
@@ -196,8 +202,7 @@ pub(crate) struct Report {
     pub listing: Option<Arc<Listing>>,
     /// How each tool fares in each client that was asked for.
     pub clients: Grid,
-    /// The tools that were called.
-    pub called: HashSet<String>,
+    pub coverage: ToolCoverage,
     /// The cases that a filter or shard left out.
     pub left_out: Vec<Arc<About>>,
     /// The revisions that the server may speak and that were not tested, each with the reason.

@@ -1,23 +1,15 @@
 //! The lines under the verdicts, which say what the verdicts do not speak for.
 
+use super::coverage::{self, some_of};
 use super::note::Note;
 use crate::base::text;
 use crate::model::results::Report;
-use indexmap::IndexSet;
 
-const MOST_NAMES: usize = 3;
-const NAME_CHARACTERS: usize = 40;
 const REASON_CHARACTERS: usize = 200;
 
-/// "never called: 2 of 3 tools (get and put)", and the like. A run that left nothing out has none.
+/// "never called: 2 of 3 tools (get and put)", and the like.
 pub(super) fn notes(report: &Report) -> Vec<Note> {
-    let mut notes = Vec::new();
-    let uncalled = uncalled_tools(report);
-    if !uncalled.is_empty() {
-        let listed = text::count(listed_tools(report).len(), "tool");
-        let text = format!("{} of {listed} ({})", uncalled.len(), some_of(&uncalled));
-        notes.push(Note::new("never called", text));
-    }
+    let mut notes = coverage::notes(&report.coverage);
     for (revision, reason) in &report.untested_revisions {
         let reason = text::clip(reason, REASON_CHARACTERS);
         notes.push(Note::new("not tested on", format!("{revision} ({reason})")));
@@ -31,28 +23,9 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
     notes
 }
 
-pub(super) fn uncalled_tools(report: &Report) -> Vec<&str> {
-    let listed = listed_tools(report).into_iter();
-    listed
-        .filter(|name| !report.called.contains(*name))
-        .collect()
-}
-
 pub(super) fn left_out_cases(report: &Report) -> Vec<&str> {
     let cases = report.left_out.iter();
     cases.map(|about| about.id.as_str()).collect()
-}
-
-fn listed_tools(report: &Report) -> IndexSet<&str> {
-    let listings = report.listing.iter();
-    listings
-        .flat_map(|listing| listing.catalog.names())
-        .collect()
-}
-
-fn some_of(names: &[&str]) -> String {
-    let clipped = names.iter().map(|name| text::clip(name, NAME_CHARACTERS));
-    text::list(clipped, MOST_NAMES)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! ::error file=cases.yaml,line=3,title=shop/adds::the result differs%0Afix: ...
 //! ```
 
+use super::coverage;
 use super::findings::MOST_GROUPS;
 use super::formats::Syntax;
 use super::groups::{self, FindingGroup};
@@ -73,9 +74,22 @@ impl CommandFence {
     }
 }
 
-/// One line for each group of findings that is not accepted.
+/// One line for each group of findings that is not accepted, and one for the coverage.
 pub(crate) fn annotations(report: &Report) -> String {
-    annotations_of_level(report, Level::Error) + &annotations_of_level(report, Level::Warning)
+    annotations_of_level(report, Level::Error)
+        + &annotations_of_level(report, Level::Warning)
+        + &coverage_notice(report)
+}
+
+fn coverage_notice(report: &Report) -> String {
+    let lines = coverage::lines(&report.coverage);
+    if lines.is_empty() {
+        return String::new();
+    }
+    format!(
+        "::notice title=coverage::{}\n",
+        escape_data(&lines.join("\n"))
+    )
 }
 
 /// Since few are shown, every case gets one before any gets a second.

@@ -1,6 +1,6 @@
 //! The JSON report. Its schema is reports/schemas/run.json.
 
-use super::{gaps, summary};
+use super::{coverage, gaps, summary};
 use crate::base::json::{Json, Map, json, surrogate};
 use crate::base::{secrets, text};
 use crate::judge::drift::Diff;
@@ -55,6 +55,7 @@ fn to_json(report: &Report) -> Json {
         "seconds": seconds(report.seconds),
         "summary": counts,
         "verdicts": verdicts,
+        "coverage": coverage::to_json(&report.coverage),
         "not_tested": not_tested(report),
         "clients": clients,
         "results": report.results.iter().map(result).collect::<Json>()
@@ -71,7 +72,7 @@ fn not_tested(report: &Report) -> Json {
         .map(|(revision, reason)| json!({"protocol": revision.as_str(), "reason": reason}))
         .collect();
     json!({
-        "tools": gaps::uncalled_tools(report),
+        "tools": report.coverage.never_called(),
         "protocols": revisions,
         "cases": gaps::left_out_cases(report)
     })

@@ -1,10 +1,11 @@
 //! The JUnit report, valid whatever bytes a server sent.
 
 use super::findings::{self, Colors};
-use super::{groups, summary};
+use super::{coverage, groups, summary};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::redact;
 use crate::base::text;
+use crate::model::coverage::ToolCoverage;
 use crate::model::results::{CaseResult, Report, Status};
 use junit_report::{Duration, TestCase, TestCaseBuilder, TestSuite};
 use std::ops::Range;
@@ -18,6 +19,9 @@ pub(crate) fn to_xml(reports: &[&Report]) -> Result<String> {
         let name = format!("mcp-conform: {}", summary::server_name(report));
         let mut suite = TestSuite::new(&attribute(&name));
         suite.add_testcases(report.results.iter().map(test_case));
+        if report.coverage.listed() > 0 {
+            suite.set_system_out(&cdata(&coverage_text(&report.coverage)));
+        }
         whole.add_testsuite(suite);
     }
     let mut bytes = Vec::new();
@@ -57,6 +61,21 @@ fn time_attribute(xml: &str, id: usize) -> Option<Range<usize>> {
     let value = start + OPENING.len();
     let closing_quote = value + xml[value..].find('"')?;
     Some(start..closing_quote + 1)
+}
+
+fn coverage_text(tools: &ToolCoverage) -> String {
+    let mut lines = coverage::lines(tools);
+    for row in coverage::rows(tools) {
+        let calls = text::count(row.calls, "call");
+        lines.push(format!(
+            "{}: {calls}, {} succeeded, read back: {}",
+            row.tool, row.succeeded, row.read_back
+        ));
+    }
+    lines
+        .iter()
+        .map(|line| findings::safe(line) + "\n")
+        .collect()
 }
 
 fn test_case(result: &CaseResult) -> TestCase {

@@ -4,13 +4,15 @@
 
 use super::findings::{self, Colors};
 use super::outline::{self, FACT_CHARACTERS};
-use super::{clients, gaps, summary};
+use super::{clients, coverage, gaps, summary};
 use crate::base::text;
+use crate::model::coverage::ToolCoverage;
 use crate::model::grid::Grid;
 use crate::model::results::{CaseResult, Report};
 
 /// No case is added past this size, since a pull request's comment holds 65,536 characters.
 const MOST_BYTES: usize = 50_000;
+const MOST_TOOLS: usize = 50;
 const MOST_REASONS: usize = 25;
 const MOST_NAMES_PER_REASON: usize = 3;
 const REASON_CHARACTERS: usize = 150;
@@ -37,6 +39,7 @@ pub(super) fn to_markdown(report: &Report) -> String {
             out += &case(result);
         }
     }
+    out += &call_table(&report.coverage);
     out += &not_tested(report);
     out + &facts_line(report)
 }
@@ -87,6 +90,29 @@ fn case(result: &CaseResult) -> String {
     let body = findings::render(result, Colors::Off);
     let fence = "`".repeat(SHORTEST_FENCE.max(most_backticks_in_a_row(&body) + 1));
     format!("\n{id} **{status}**\n\n{fence}text\n{body}{fence}\n")
+}
+
+fn call_table(tools: &ToolCoverage) -> String {
+    let rows = coverage::rows(tools);
+    if rows.is_empty() {
+        return String::new();
+    }
+    let mut out = String::from("\n### Tools called\n\n");
+    out += "| Tool | Calls | Succeeded | Read back |\n| --- | --- | --- | --- |\n";
+    for row in rows.iter().take(MOST_TOOLS) {
+        let tool = cell(&text::clip(&row.tool, NAME_CHARACTERS));
+        out += &format!(
+            "| {tool} | {} | {} | {} |\n",
+            row.calls, row.succeeded, row.read_back
+        );
+    }
+    if rows.len() > MOST_TOOLS {
+        out += &format!(
+            "\nThe JSON report lists {} more.\n",
+            rows.len() - MOST_TOOLS
+        );
+    }
+    out
 }
 
 fn not_tested(report: &Report) -> String {

@@ -18,6 +18,7 @@ pub(crate) mod terminal;
 
 // The parts that several of those share.
 mod clients;
+mod coverage;
 pub(crate) mod findings;
 mod groups;
 mod note;

@@ -82,7 +82,7 @@ pub(super) fn untested(report: &Report) -> Vec<Untested<'_>> {
     }
     by_reason.insert(
         "Tools that were never called".into(),
-        gaps::uncalled_tools(report),
+        report.coverage.never_called(),
     );
     by_reason.insert(
         "Cases left out by a filter or shard".into(),

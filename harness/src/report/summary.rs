@@ -20,12 +20,16 @@ pub(super) enum Area {
     Drift,
     SdkFixtures,
     YourCases,
+    MinCoverage,
 }
 
 impl Area {
     fn of(result: &CaseResult) -> Self {
         if !result.about.builtin {
             return Self::YourCases;
+        }
+        if result.is_of_coverage() {
+            return Self::MinCoverage;
         }
         if result.role == Role::Compares {
             return Self::Drift;
@@ -52,6 +56,7 @@ impl Area {
             Self::Drift => "drift",
             Self::SdkFixtures => "SDK fixtures",
             Self::YourCases => "your cases",
+            Self::MinCoverage => "min coverage",
         }
     }
 }

@@ -8,6 +8,7 @@ mod doubts;
 pub(crate) mod examples;
 mod file_run;
 mod history;
+mod min_coverage;
 mod pass;
 mod plan;
 pub(crate) mod profile;
@@ -21,6 +22,7 @@ mod triggers;
 mod watch;
 
 pub(crate) use doubts::add_doubts;
+pub(crate) use min_coverage::MinCoverage;
 pub(crate) use plan::Plan;
 pub(crate) use selection::{Selection, Shard};
 pub(crate) use start::{Subject, fetch_catalog, run};

@@ -7,8 +7,8 @@ use crate::case::check::{Check, WatchCheck};
 use crate::case::{Body, Case};
 use crate::drive::{Settings, Variables};
 use crate::judge::shape::{self, Coverage, Rule};
-use crate::judge::{AnsweredCall, TrafficJudge};
-use crate::model::catalog::{Listing, name_of};
+use crate::judge::{AnsweredCall, CallCounter, TrafficJudge};
+use crate::model::catalog::Listing;
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::model::results::Report;
@@ -16,7 +16,7 @@ use crate::model::revision::Revision;
 use crate::talk::session::{Received, Reply, Seen, Sent, Traffic};
 use std::borrow::Cow;
 use std::cell::{RefCell, RefMut};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -28,7 +28,7 @@ pub(super) struct Watchers {
     settings: Settings,
     watching: Vec<CasePosition>,
     by_revision: RefCell<HashMap<Revision, RevisionWatch>>,
-    called: RefCell<HashSet<String>>,
+    calls: RefCell<CallCounter>,
     /// None unless failures are to be saved.
     triggers: Option<RefCell<Triggers>>,
 }
@@ -74,7 +74,7 @@ impl Watchers {
             settings: settings.clone(),
             watching,
             by_revision: RefCell::default(),
-            called: RefCell::default(),
+            calls: RefCell::default(),
             triggers: settings.keeps_history.then(RefCell::default),
         }
     }
@@ -107,14 +107,9 @@ impl Watchers {
             .entry(seen.revision)
             .or_insert_with(|| self.start(seen.revision));
         watch.checks.see(seen);
-        match seen.traffic {
-            Traffic::Sent(sent) if let Some(tool) = sent.tool() => {
-                self.called.borrow_mut().insert(name_of(tool).to_owned());
-            }
-            Traffic::Received(received) => {
-                self.apply_shapes(watch, received, seen.revision);
-            }
-            _ => {}
+        self.calls.borrow_mut().see(seen);
+        if let Traffic::Received(received) = seen.traffic {
+            self.apply_shapes(watch, received, seen.revision);
         }
         if let Some(mut triggers) = self.triggers() {
             triggers.see(seen);
@@ -199,7 +194,9 @@ impl Watchers {
 
     /// Adds what was learnt of the traffic as a whole.
     pub fn complete(&self, report: &mut Report) {
-        report.called = self.called.take();
+        let read_back = self.settings.read_back.take();
+        let calls = self.calls.take();
+        report.coverage = calls.into_coverage(report.listing.as_deref(), &read_back);
         if let Some(triggers) = &self.triggers {
             triggers.take().add_to(report);
         }

@@ -8,6 +8,7 @@ mod baselines;
 mod bounds;
 mod cases;
 mod config;
+mod coverage;
 mod drift;
 #[cfg(unix)]
 mod eras;

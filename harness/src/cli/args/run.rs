@@ -61,6 +61,9 @@ pub(crate) struct RunArgs {
     /// Let warnings fail the run
     #[arg(long)]
     pub deny_warnings: bool,
+    /// Fail where a smaller share of the tools had a successful call
+    #[arg(long, value_name = "PERCENT", value_parser = values::percent)]
+    pub min_coverage: Option<f64>,
     /// Known failures: these pass, a new one fails, and so does one that is gone
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -107,6 +110,7 @@ impl RunArgs {
             var: both(self.var, fallback.var),
             baseline: self.baseline.or(fallback.baseline),
             deny_warnings: self.deny_warnings || fallback.deny_warnings,
+            min_coverage: self.min_coverage.or(fallback.min_coverage),
             seed: self.seed.or(fallback.seed),
             jobs: self.jobs.or(fallback.jobs),
             max_calls: self.max_calls.or(fallback.max_calls),
@@ -115,6 +119,11 @@ impl RunArgs {
             target: self.target.or(fallback.target),
             ..self
         }
+    }
+
+    /// `--min-coverage`, where 0 turns off that of the config.
+    pub fn least_coverage(&self) -> Option<f64> {
+        self.min_coverage.filter(|percent| *percent > 0.0)
     }
 
     pub fn selection(&self) -> Selection {

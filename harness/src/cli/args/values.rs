@@ -1,7 +1,7 @@
 //! Parsers for the values of options. clap shows an error after the option's name.
 
 use crate::base::limits;
-use crate::run::Shard;
+use crate::run::{MinCoverage, Shard};
 use std::time::Duration;
 
 /// `NAME=VALUE`.
@@ -15,6 +15,14 @@ pub(super) fn key_value(text: &str) -> Result<(String, String), String> {
 pub(super) fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(limits::seconds);
     duration.ok_or_else(|| "give a number of seconds above zero".to_owned())
+}
+
+/// `80` or `80%`.
+pub(super) fn percent(text: &str) -> Result<f64, String> {
+    match text.strip_suffix('%').unwrap_or(text).parse() {
+        Ok(number) if MinCoverage::is_percentage(number) => Ok(number),
+        _ => Err("give a percentage from 0 to 100".to_owned()),
+    }
 }
 
 /// `2/4` is the second of four shares.

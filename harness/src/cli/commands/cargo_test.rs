@@ -6,7 +6,7 @@ use crate::base::text::visible_lines;
 use crate::cli::args::RunArgs;
 use crate::cli::job::{self, Job};
 use crate::cli::libtest;
-use crate::model::results::{CaseResult, Report};
+use crate::model::results::{COVERAGE_ID, CaseResult, Report};
 use crate::report::findings::Colors;
 use crate::report::github::without_commands;
 use crate::report::{Syntax, terminal};
@@ -35,13 +35,17 @@ pub(crate) fn main(options: impl Iterator<Item = OsString>) -> Result<ExitCode> 
     let mut flags = TestOptions::try_parse_from(options)
         .map_err(|error| Error::usage(error.to_string()))?
         .args;
-    let ids = job::selected_ids(&flags)?;
-    flags.filters = ids
-        .iter()
-        .filter(|id| is_wanted(id, &libtest))
-        .cloned()
-        .collect();
-    flags.exact = true;
+    let mut ids = job::selected_ids(&flags)?;
+    let gates_coverage = job::gates_coverage(&flags)?;
+    // The test of coverage needs the calls of every case.
+    if !gates_coverage || !is_wanted(COVERAGE_ID, &libtest) {
+        let wanted = ids.iter().filter(|id| is_wanted(id, &libtest));
+        flags.filters = wanted.cloned().collect();
+        flags.exact = true;
+    }
+    if gates_coverage {
+        ids.push(COVERAGE_ID.to_owned());
+    }
 
     // The first test runs all the wanted cases on one server, and the others read its report.
     // Under nextest each test is a process of its own, and so runs one case.

@@ -6,6 +6,7 @@ use crate::base::text;
 use crate::cli::args::{ReportArgs, RunArgs, TargetArgs};
 use crate::model::revision::Revision;
 use crate::report::FORMATS;
+use crate::run::MinCoverage;
 use crate::run::baseline::KnownFailure;
 use crate::run::profile::Profiles;
 use indexmap::IndexMap;
@@ -18,7 +19,7 @@ const SERVER_KEYS: [&str; 7] = [
     "command", "url", "tools", "env", "cwd", "headers", "ca-file",
 ];
 /// These can stand at the top, and in a server's table, which wins.
-const RUN_KEYS: [&str; 14] = [
+const RUN_KEYS: &[&str] = &[
     "profiles",
     "protocols",
     "cases",
@@ -27,6 +28,7 @@ const RUN_KEYS: [&str; 14] = [
     "vars",
     "baseline",
     "deny-warnings",
+    "min-coverage",
     "seed",
     "jobs",
     "timeout",
@@ -77,7 +79,7 @@ fn read(path: &Path, flags: &TargetArgs) -> Result<RunArgs> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let top = document
         .root()
-        .fields(&[&TOP_KEYS[..], &RUN_KEYS[..]].concat())?;
+        .fields(&[&TOP_KEYS[..], RUN_KEYS].concat())?;
     top.check_version()?;
     let servers = top.or_default("servers", |servers| {
         servers.entries(|name, server| Ok((name, read_server(&server, folder)?)))
@@ -132,6 +134,7 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
         var: fields.or_default("vars", read_pairs)?,
         baseline: fields.optional("baseline", |path| Ok(folder.join(path.str()?)))?,
         deny_warnings: fields.or_default("deny-warnings", Field::bool)?,
+        min_coverage: fields.optional("min-coverage", read_percent)?,
         seed: fields.optional("seed", Field::integer)?,
         jobs: fields.optional("jobs", read_positive)?,
         max_calls: fields.optional("max-calls", read_positive)?,
@@ -148,7 +151,7 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
 }
 
 fn read_server(field: &Field<'_>, folder: &Path) -> Result<RunArgs> {
-    let fields = field.fields(&[&SERVER_KEYS[..], &RUN_KEYS[..]].concat())?;
+    let fields = field.fields(&[&SERVER_KEYS[..], RUN_KEYS].concat())?;
     let mut args = read_options(&fields, folder)?;
     let target = &mut args.target;
     target.command = fields.or_default("command", read_command)?;
@@ -199,6 +202,13 @@ fn read_pairs(field: &Field<'_>) -> Result<Vec<(String, String)>> {
 
 fn read_positive(field: &Field<'_>) -> Result<NonZeroUsize> {
     NonZeroUsize::new(field.integer()?).ok_or_else(|| field.must_be("1 or more"))
+}
+
+fn read_percent(field: &Field<'_>) -> Result<f64> {
+    match field.value.as_number() {
+        Some(number) if MinCoverage::is_percentage(number.as_f64()) => Ok(number.as_f64()),
+        _ => Err(field.must_be("a number from 0 to 100")),
+    }
 }
 
 fn read_reports(field: &Field<'_>, folder: &Path) -> Result<ReportArgs> {

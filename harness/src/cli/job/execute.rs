@@ -10,7 +10,7 @@ use crate::model::finding::Level;
 use crate::model::results::Report;
 use crate::report::saved::{self, Replayer};
 use crate::report::{Reportable, Syntax, transcript};
-use crate::run::{self, baseline};
+use crate::run::{self, Subject, baseline};
 use std::sync::Arc;
 
 /// A run whose files have been written.
@@ -49,6 +49,7 @@ impl Job {
         // Every file is tried before the first error is returned.
         let mut remarks = Vec::new();
         let baseline_written = self.apply_baseline(&mut report, &mut remarks);
+        self.judge_coverage(&mut report);
         self.add_rerun_commands(&mut report);
         let transcript_written = self.write_transcript();
         let reports_written = report_files::write(&self.args.reports, Reportable::run(&report));
@@ -103,6 +104,17 @@ impl Job {
             _ => self.baseline.apply(report),
         }
         Ok(())
+    }
+
+    /// This comes after the baseline, since a known failure here would hide any further loss.
+    fn judge_coverage(&self, report: &mut Report) {
+        if let Some(minimum) = self.min_coverage()
+            && report.aborted.is_none()
+        {
+            let is_live = matches!(self.target.subject, Subject::Live(_));
+            let result = minimum.result(report, is_live);
+            report.results.push(result);
+        }
     }
 
     fn add_rerun_commands(&self, report: &mut Report) {

@@ -8,5 +8,5 @@ mod prepare;
 mod rerun;
 mod show;
 
-pub(super) use prepare::{Job, selected_ids};
+pub(super) use prepare::{Job, gates_coverage, selected_ids};
 pub(super) use show::print_list;

@@ -9,7 +9,7 @@ use crate::cli::{config, output, report_files};
 use crate::drive::{Settings, roundtrip};
 use crate::run::baseline::{self, Baseline};
 use crate::run::profile::{self, Profiles};
-use crate::run::{Plan, Subject};
+use crate::run::{MinCoverage, Plan, Subject};
 use crate::talk::record::Record;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
@@ -26,6 +26,12 @@ pub(crate) struct Job {
     pub(super) profiles: Profiles,
     pub(super) baseline: Baseline,
     pub(super) target: TestTarget,
+}
+
+/// Whether a run with `flags` has a result for its coverage.
+pub(crate) fn gates_coverage(flags: &RunArgs) -> Result<bool> {
+    let args = flags.clone().or(config::defaults(&flags.target)?);
+    Ok(args.least_coverage().is_some())
 }
 
 /// The ids of the cases that `flags` select. No server need be named.
@@ -125,6 +131,19 @@ impl Job {
         paths.extend(self.args.baseline.as_deref());
         paths.extend(self.args.target.input_paths());
         paths
+    }
+
+    /// An empty shard has nothing to measure.
+    pub(super) fn min_coverage(&self) -> Option<MinCoverage> {
+        let percent = self.args.least_coverage()?;
+        let is_typed = self
+            .flags
+            .as_ref()
+            .is_some_and(|flags| flags.min_coverage.is_some());
+        (!self.plan.files.is_empty()).then_some(MinCoverage {
+            percent,
+            is_for_whole_runs: !is_typed,
+        })
     }
 
     pub(super) fn baseline_to_update(&self) -> Option<&Path> {

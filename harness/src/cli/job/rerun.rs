@@ -36,6 +36,9 @@ pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String
     line.option("--protocol", &flags.target.protocol);
     line.option("--call", &flags.call);
     line.option("--max-calls", flags.max_calls);
+    if result.is_of_coverage() {
+        line.option("--min-coverage", flags.min_coverage);
+    }
     line.pairs("--var", &flags.var);
     line.option("--seed", [seed]);
     add_limits(&mut line, &flags.target);

@@ -9,8 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{secrets, text};
 use crate::cli::args::RunArgs;
 use crate::cli::{libtest, output, report_files};
-use crate::model::results::Report;
-use crate::model::results::Status;
+use crate::model::results::{COVERAGE_ID, Report, Status};
 use crate::report::findings::{self, Colors};
 use crate::report::{github, terminal};
 use libtest_mimic::{Arguments, FormatSetting, Trial};
@@ -110,11 +109,21 @@ impl Job {
             Colors::Off
         };
         let mut trials = Vec::new();
-        for (index, id) in self.plan.own_ids().enumerate() {
+        let cases = self
+            .plan
+            .own_ids()
+            .enumerate()
+            .map(|(index, id)| (Some(index), id));
+        let coverage = self.min_coverage().map(|_| (None, COVERAGE_ID));
+        for (index, id) in cases.chain(coverage) {
             let outcome = Arc::clone(outcome);
             trials.push(terminal::trial(id, move || {
                 let report = &outcome.wait().as_ref()?.report;
-                match report.results.get(index) {
+                let result = match index {
+                    Some(index) => report.results.get(index),
+                    None => report.results.last(),
+                };
+                match result {
                     Some(result) if report.aborted.is_none() => {
                         terminal::completion(result, colors)
                     }
@@ -131,7 +140,7 @@ impl Job {
         // Results beyond the plan's, such as a revision that could not be opened, had no trial.
         for result in report.results.iter().skip(self.plan.own_ids().count()) {
             // Warnings are printed below, with all others.
-            if result.status() != Status::Warned {
+            if result.status() != Status::Warned && !result.is_of_coverage() {
                 closing += &findings::render(result, Colors::On);
                 closing.push('\n');
             }

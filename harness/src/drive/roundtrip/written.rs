@@ -7,7 +7,7 @@ use super::reproduce;
 use super::trip::Trips;
 use crate::base::{json, text};
 use crate::case::payload::{self, Payload};
-use crate::case::{Action, Case, Roundtrip};
+use crate::case::{Action, Case, Roundtrip, Step, template};
 use crate::drive::Context;
 use crate::judge::roundtrip::defect::Defect;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
@@ -91,6 +91,7 @@ async fn send_payloads(
     mut trips: Trips<&mut CaseChannel<'_, '_>>,
     payloads: &[Payload],
 ) -> Compared {
+    note_read_back(trips.channel);
     trips.run(payloads).await;
     trips.shrink().await;
     for defect in trips.defects.take_unexplained() {
@@ -105,6 +106,30 @@ async fn send_payloads(
     let unsent = trips.unsent.len();
     note_shortfall(&mut trips.channel.findings, unsent, "could not be sent");
     trips.compared
+}
+
+/// Names the tools that the case gives `${payload}` to, once a value has come back.
+fn note_read_back(channel: &CaseChannel<'_, '_>) {
+    let context = &channel.context;
+    for step in channel.case.setup.iter().chain(&channel.body.steps) {
+        if let Some(tool) = receiver_of_payload(step)
+            && let Ok(tool) = context.variables.expand_text(tool)
+        {
+            context.settings.read_back.note(&tool);
+        }
+    }
+}
+
+fn receiver_of_payload(step: &Step) -> Option<&str> {
+    let (tool, arguments) = match &step.action {
+        Action::Call { tool, arguments } => (tool.as_str(), arguments),
+        Action::Request {
+            method,
+            params: Some(params),
+        } if method == "tools/call" => (params["name"].as_str()?, &params["arguments"]),
+        _ => return None,
+    };
+    template::uses(arguments, "payload").then_some(tool)
 }
 
 /// A parameter that takes only dates, say, refuses a marker and is not at fault. Sending one of

@@ -7,15 +7,15 @@ use crate::base::json::Json;
 use crate::case::check::ResultCheck;
 use crate::case::payload;
 use crate::judge::call::AnsweredCall;
-use crate::judge::messages::{is_task, may_come_from_a_gateway};
+use crate::judge::messages::may_come_from_a_gateway;
 use crate::judge::roundtrip::literal;
+use crate::judge::task_calls::TaskCalls;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
 use crate::schema::{Validator, generate};
 use crate::talk::session::{Received, Seen, Sent, Traffic};
 use std::collections::{HashMap, VecDeque};
-use std::rc::Rc;
 
 const MOST_PER_TOOL: usize = 5;
 /// Of the arguments that hold JSON, this many of the latest are remembered.
@@ -31,8 +31,7 @@ pub(crate) struct ResultJudge {
     validators: HashMap<String, OutputValidator>,
     /// JSON that the server was given as a string may rightly come back as one, in any later call.
     sent_json: VecDeque<Json>,
-    /// The latest calls that became tasks, each with the id of its task.
-    tasks: VecDeque<(Json, Rc<Sent>)>,
+    tasks: TaskCalls,
 }
 
 struct OutputValidator {
@@ -64,7 +63,7 @@ impl ResultJudge {
                 arguments.walk(&mut |_, argument| self.remember(argument));
             }
             Traffic::Received(received) if !may_come_from_a_gateway(received) => {
-                if let Some(sent) = self.request_behind(received, seen.revision)
+                if let Some(sent) = self.tasks.request_behind(received, seen.revision)
                     && let Some(call) = successful_call(&sent, received, seen.revision)
                 {
                     self.judge(&call);
@@ -89,27 +88,6 @@ impl ResultJudge {
         };
         let findings: Vec<_> = by_tool.values().flatten().cloned().collect();
         Outcome::judged(findings, by_tool.len(), "result")
-    }
-
-    /// The request whose outcome this is. That of a call which becomes a task comes later, as the
-    /// result of `tasks/result`.
-    fn request_behind(&mut self, received: &Received, revision: Revision) -> Option<Rc<Sent>> {
-        let sent = received.request.as_ref()?;
-        let result = &received.message["result"];
-        if sent.method() == "tasks/result" {
-            let wanted = &sent.message["params"]["taskId"];
-            let (_, call) = self.tasks.iter().rfind(|(id, _)| id == wanted)?;
-            return Some(Rc::clone(call));
-        }
-        if !is_task(result, revision) {
-            return Some(Rc::clone(sent));
-        }
-        if self.tasks.len() >= MOST_REMEMBERED {
-            self.tasks.pop_front();
-        }
-        self.tasks
-            .push_back((result["task"]["taskId"].clone(), Rc::clone(sent)));
-        None
     }
 
     fn remember(&mut self, argument: &Json) {

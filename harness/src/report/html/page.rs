@@ -6,6 +6,7 @@ use crate::base::text;
 use crate::model::grid::{Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
 use crate::report::clients;
+use crate::report::coverage::{self, CallRow};
 use crate::report::gaps;
 use crate::report::groups::{self, FindingGroup};
 use crate::report::note::Note;
@@ -30,6 +31,7 @@ struct HtmlPage<'a> {
     grid: &'a Grid,
     tool_rows: Vec<ToolRow>,
     sections: Vec<ReportSection<'a>>,
+    call_rows: Vec<CallRow>,
     untested: Vec<Untested<'a>>,
     passed: Vec<&'a CaseResult>,
     facts: Vec<Note>,
@@ -50,6 +52,7 @@ pub(crate) fn to_html(report: &Report) -> Result<String> {
         grid: &report.clients,
         tool_rows: worst_tools(&report.clients),
         sections: outline::sections(report),
+        call_rows: coverage::rows(&report.coverage),
         untested: outline::untested(report),
         passed: results
             .filter(|result| result.status() == Status::Passed)

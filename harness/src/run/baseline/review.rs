@@ -183,7 +183,7 @@ fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> boo
     let saw_all = !result.role.watches() || report.left_out.is_empty();
     let exercised = match &entry.tools {
         Tools::Named(tool) if result.role.needs_calls() => {
-            is_gone(tool, report) || (saw_all && report.called.contains(tool))
+            is_gone(tool, report) || (saw_all && report.coverage.was_called(tool))
         }
         _ => saw_all,
     };

@@ -1,0 +1,55 @@
+//! Which of a server's tools a run has called, and with what success.
+
+use crate::base::text;
+use indexmap::IndexMap;
+
+/// Every listed tool by its name, in the order in which they were first listed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ToolCoverage(pub IndexMap<String, ToolUse>);
+
+/// The calls of one tool, on all revisions and connections together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ToolUse {
+    pub calls: usize,
+    pub succeeded: usize,
+    /// A payload that was sent to it was seen again, through any tool.
+    pub read_back: bool,
+}
+
+impl ToolCoverage {
+    pub fn listed(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn was_called(&self, tool: &str) -> bool {
+        self.0.get(tool).is_some_and(|used| used.calls > 0)
+    }
+
+    pub fn never_called(&self) -> Vec<&str> {
+        self.names(|used| used.calls == 0)
+    }
+
+    /// The tools that were called, and failed each time.
+    pub fn always_failed(&self) -> Vec<&str> {
+        self.names(|used| used.calls > 0 && used.succeeded == 0)
+    }
+
+    pub fn succeeded(&self) -> Vec<&str> {
+        self.names(|used| used.succeeded > 0)
+    }
+
+    pub fn read_back(&self) -> Vec<&str> {
+        self.names(|used| used.read_back)
+    }
+
+    fn names(&self, is_wanted: fn(&ToolUse) -> bool) -> Vec<&str> {
+        let wanted = self.0.iter().filter(|(_, used)| is_wanted(used));
+        wanted.map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// "9 of 11 tools called successfully".
+    pub fn sentence(&self) -> String {
+        let listed = text::count(self.listed(), "tool");
+        format!("{} of {listed} called successfully", self.succeeded().len())
+    }
+}
