@@ -14,7 +14,7 @@ use crate::base::text;
 use crate::case::check::GeneratedCheck;
 use crate::case::payload::Payload;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
-use crate::judge::roundtrip::marker::Class;
+use crate::judge::roundtrip::marker::{Class, Markers};
 use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::scope::TripScope;
 use crate::model::catalog;
@@ -242,7 +242,13 @@ impl<C: Caller> Exercise<'_, C> {
             group,
         };
         let seed = self.next_marker_seed();
-        let mut trips = Trips::new(channel, class, lane_count, TripScope::generated(), seed);
+        let mut trips = Trips::new(
+            channel,
+            class,
+            lane_count,
+            TripScope::generated(),
+            Markers::new(seed),
+        );
         match trips.discover().await {
             Ok(()) => {
                 if trips.has_echo() {

@@ -128,7 +128,7 @@ fn samples(class: Class, present: &Json) -> Vec<Json> {
     match class {
         Class::Text => vec![marker],
         // The two ends of the range that markers are taken from.
-        Class::Number => vec![marker, json!(101), json!(1000)],
+        Class::Number => vec![marker, json!(11), json!(21)],
         Class::Object => vec![
             with_keys_of(present, marker.clone(), &json!([[]])),
             with_keys_of(present, marker, &json!("a")),

@@ -94,7 +94,13 @@ pub(super) struct Trips<C> {
 }
 
 impl<C: Channel> Trips<C> {
-    pub fn new(channel: C, class: Class, lane_count: usize, scope: TripScope, seed: u64) -> Self {
+    pub fn new(
+        channel: C,
+        class: Class,
+        lane_count: usize,
+        scope: TripScope,
+        markers: Markers,
+    ) -> Self {
         Self {
             channel,
             defects: Defects::default(),
@@ -102,7 +108,7 @@ impl<C: Channel> Trips<C> {
             unsent: BTreeSet::new(),
             class,
             scope,
-            markers: Markers::new(seed),
+            markers,
             lanes: vec![Lane::default(); lane_count],
             hangs: Vec::new(),
             saw_first_marker: false,

@@ -71,7 +71,7 @@ async fn send_all(
     let scope = TripScope::written(&channel.body.at);
     // Not from `--seed`, since a store may still hold the markers of an earlier run.
     let seed = fastrand::u64(..);
-    let mut trips = Trips::new(&mut *channel, class, LANE_COUNT, scope, seed);
+    let mut trips = Trips::new(&mut *channel, class, LANE_COUNT, scope, Markers::new(seed));
     let finding = match trips.discover().await {
         Ok(()) if trips.has_echo() => return send_payloads(trips, payloads).await,
         Ok(()) if trips.saw_first_marker() => no_place(first),

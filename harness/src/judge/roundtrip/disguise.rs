@@ -22,6 +22,21 @@ const ERROR_OPENINGS: &[&str] = &[
 ];
 /// How the label before a colon ends, as in `ValueError:` and `Query failed:`.
 const ERROR_LABELS: &[&str] = &["error", "exception", "failed"];
+/// In one short line, these say that a call did nothing.
+const COMPLAINTS: &[&str] = &[
+    "not found",
+    "does not exist",
+    "doesn't exist",
+    "no such ",
+    "already exists",
+    " is required",
+    "must be provided",
+    "you must provide",
+    "access denied",
+    "permission denied",
+    "out of range",
+];
+const LONGEST_COMPLAINT: usize = 300;
 /// An opening or a label is looked for in this many characters.
 const HEAD_LENGTH: usize = 40;
 
@@ -34,13 +49,43 @@ pub(crate) fn error_in_disguise(result: &Json) -> Option<String> {
     is_error.then(|| text.to_owned())
 }
 
-/// As [`error_in_disguise`], but an argument called `error` that comes back is no failure.
+/// As [`error_in_disguise`], but an argument called `error` that comes back is no failure. It also
+/// takes a complaint such as `Note 7 does not exist` for one.
 pub(crate) fn refusal_of(arguments: &Json, result: &Json) -> Option<String> {
-    if error_strings(result).contains(&arguments["error"]) {
+    let refusal = if error_strings(result).contains(&arguments["error"]) {
         error_in_disguise(&without_error_strings(result))
     } else {
         error_in_disguise(result)
+    };
+    refusal.or_else(|| complaint(arguments, first_text(result)))
+}
+
+fn complaint(arguments: &Json, text: &str) -> Option<String> {
+    let is_complaint = match json::parse(text) {
+        Ok(document) => every_part_failed(&document),
+        Err(_) => is_short_complaint(arguments, text.trim()),
+    };
+    is_complaint.then(|| text.to_owned())
+}
+
+/// A tool that works on several things reports on each: `{"a.txt": {"result": "error"}}`.
+fn every_part_failed(document: &Json) -> bool {
+    let members = document.members().map(|(_, part)| part);
+    let parts: Vec<&Json> = members.chain(document.items()).collect();
+    let has_failed =
+        |part: &&Json| part["result"].as_str() == Some("error") || reports_an_error(part);
+    !parts.is_empty() && parts.iter().all(has_failed)
+}
+
+fn is_short_complaint(arguments: &Json, text: &str) -> bool {
+    if text.len() > LONGEST_COMPLAINT || text.contains('\n') || text.starts_with(['[', '{']) {
+        return false;
     }
+    let text = text.to_lowercase();
+    let sent = arguments.compact().to_lowercase();
+    COMPLAINTS
+        .iter()
+        .any(|words| text.contains(words) && !sent.contains(words))
 }
 
 fn first_text(result: &Json) -> &str {
@@ -153,5 +198,23 @@ impl ErrorString {
             Some(words) => TripReply::Refused(words),
             None => TripReply::Result(judged),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::json;
+    use crate::judge::roundtrip::samples::text;
+
+    #[test]
+    fn a_short_complaint_is_a_refusal_unless_it_was_sent() {
+        let refuses = |sent: Json, answer: &str| refusal_of(&sent, &text(answer)).is_some();
+        assert!(refuses(json!({}), "Document a.docx does not exist"));
+        assert!(refuses(json!({}), r#"{"a.txt": {"result": "error"}}"#));
+        assert!(!refuses(json!({"text": "not found"}), "Saved: not found"));
+        assert!(!refuses(json!({}), "No notes found."));
+        assert!(!refuses(json!({}), "1. page not found\n2. slow start"));
+        assert!(!refuses(json!({}), r#"[{"ok": false}, {"ok": true}]"#));
     }
 }

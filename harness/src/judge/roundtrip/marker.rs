@@ -4,13 +4,15 @@
 //! whatever comes back between those two words is its copy.
 
 use crate::base::json::{Json, json};
+use std::cell::Cell;
+use std::rc::Rc;
 
 /// With no vowels, and digits in between, a marker spells no word.
 const LETTERS: &[u8] = b"bcdfghjkmnprstvw";
 const DIGITS: &[u8] = b"23456789";
-/// A marker that is a number is one of the odd numbers from 101 to 985.
-const LEAST_NUMBER: u64 = 101;
-const NUMBER_COUNT: u64 = 443;
+/// A marker that is a number is one of these. They are small, since a tool may multiply a few of
+/// them to learn how much work to do.
+pub(crate) const NUMBERS: [u8; 7] = [11, 13, 14, 17, 18, 19, 21];
 
 /// How a payload is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,21 +71,23 @@ impl Marker {
 }
 
 /// Hands out markers that differ, so that a server which keeps earlier values confuses nothing.
+/// Its clones share one supply.
+#[derive(Clone)]
 pub(crate) struct Markers {
-    counter: u64,
+    counter: Rc<Cell<usize>>,
 }
 
 impl Markers {
     pub fn new(seed: u64) -> Self {
         let start = fastrand::Rng::with_seed(seed).u32(..);
         Self {
-            counter: u64::from(start),
+            counter: Rc::new(Cell::new(start as usize)),
         }
     }
 
     pub fn next(&mut self) -> Marker {
-        self.counter += 1;
-        let mut rest = self.counter as usize;
+        self.counter.update(|counter| counter + 1);
+        let mut rest = self.counter.get();
         let mut tag = String::new();
         for alphabet in [LETTERS, DIGITS, LETTERS, DIGITS, LETTERS] {
             tag.push(char::from(alphabet[rest % alphabet.len()]));
@@ -95,12 +99,12 @@ impl Markers {
         }
     }
 
-    /// A marker that stands alone. Numbers stay small, since one may say how much work to do.
+    /// A marker that stands alone.
     pub fn plain(&mut self, class: Class) -> Json {
         let word = self.next().open;
         match class {
             Class::Text => word.into(),
-            Class::Number => (LEAST_NUMBER + 2 * (self.counter % NUMBER_COUNT)).into(),
+            Class::Number => u64::from(NUMBERS[self.counter.get() % NUMBERS.len()]).into(),
             Class::Object => json!({ "marker": word }),
             Class::Array => json!([word]),
         }

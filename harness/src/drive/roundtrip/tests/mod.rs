@@ -8,7 +8,7 @@ use super::trip::Trips;
 use crate::base::json::Json;
 use crate::case::payload::Payload;
 use crate::judge::roundtrip::defect::Defect;
-use crate::judge::roundtrip::marker::Class;
+use crate::judge::roundtrip::marker::{Class, Markers};
 use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::samples::{parsed, structured, text};
 use crate::judge::roundtrip::scope::TripScope;
@@ -32,7 +32,7 @@ fn defects(
     let all = async {
         let mut defects = Vec::new();
         for class in Class::ALL {
-            let mut trips = Trips::new(&mut server, class, lanes, scope.clone(), 1);
+            let mut trips = Trips::new(&mut server, class, lanes, scope.clone(), Markers::new(1));
             if trips.discover().await.is_ok() {
                 trips.run(payloads).await;
                 trips.shrink().await;
