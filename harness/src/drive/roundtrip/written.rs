@@ -12,7 +12,7 @@ use crate::drive::Context;
 use crate::judge::roundtrip::defect::Defect;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::difference::Difference;
-use crate::judge::roundtrip::marker::{Class, Packing};
+use crate::judge::roundtrip::marker::{Class, Markers, Packing};
 use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::scope::TripScope;
 use crate::judge::roundtrip::{disguise, wording};
