@@ -4,6 +4,7 @@
 //! case has a file with its type, its reader, and an enum of its keys. A test holds those enums
 //! against cases/case-file.schema.json.
 
+mod capture;
 pub(crate) mod check;
 mod definition;
 pub(crate) mod doubts;
@@ -21,16 +22,18 @@ pub(crate) mod recorded;
 mod requires;
 mod roundtrip;
 mod scope;
+mod selector;
 mod shape;
 mod step;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use capture::{Capture, Conversion};
 pub(crate) use definition::{Body, Case, CaseFile};
 pub(crate) use drift::{CachingClient, Decision, Drift, ExpectedVerdict};
 pub(crate) use example::Example;
-pub(crate) use expectation::{Assertion, Expectation};
+pub(crate) use expectation::{Assertion, Condition, Expectation, Order};
 pub(crate) use load::{
     as_users, builtin, builtin_text, check_unique_ids, from_path, from_text, only,
 };
@@ -39,7 +42,8 @@ pub(crate) use passed_over::passed_over;
 pub(crate) use requires::Requires;
 pub(crate) use roundtrip::Roundtrip;
 pub(crate) use scope::PAYLOAD;
+pub(crate) use selector::Selector;
 pub(crate) use shape::{Shape, ShapeTest};
-pub(crate) use step::{ANY_REPLY, Action, Capture, Step, Wanted};
+pub(crate) use step::{ANY_REPLY, Action, Step, Wanted};
 
 pub(crate) const FORMAT_SCHEMA: &str = include_str!("../../../cases/case-file.schema.json");

@@ -1,8 +1,8 @@
 //! The `roundtrip` body, which sends awkward values and looks for them in a result.
 
-use super::expectation::read_pointer;
 use super::payload::SET_NAMES;
 use super::scope::{PAYLOAD, ReadScope};
+use super::selector::read_pointer;
 use super::step::{self, Step};
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed};

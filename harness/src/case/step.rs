@@ -1,7 +1,8 @@
 //! A step: one thing to send or wait for, and what must come of it.
 
-use super::expectation::{Expectation, read_expectation, read_pointer, read_regex};
-use super::scope::{self, ReadScope};
+use super::capture::{Capture, read_capture};
+use super::expectation::{Expectation, read_expectation};
+use super::scope::ReadScope;
 use super::template;
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed, Name};
@@ -44,14 +45,6 @@ enum StepKey {
     Headers,
     Answers,
     Meta,
-}
-
-#[derive(Clone, Copy, IntoStaticStr, VariantNames)]
-#[strum(serialize_all = "snake_case")]
-enum CaptureKey {
-    At,
-    Matches,
-    Secret,
 }
 
 pub(super) fn step_keys() -> Vec<&'static str> {
@@ -119,14 +112,6 @@ pub(crate) enum Wanted {
     Silence,
     /// The step says nothing of the reply.
     Anything,
-}
-
-pub(crate) struct Capture {
-    pub name: String,
-    pub at: String,
-    /// Takes the first group, or else the whole match, out of the string at `at`.
-    pub matches: Option<fancy_regex::Regex>,
-    pub secret: bool,
 }
 
 impl Step {
@@ -280,29 +265,6 @@ fn read_header(name: &str, field: Field<'_>) -> Result<(String, Option<String>)>
         _ => Some(field.string()?),
     };
     Ok((name.to_owned(), value))
-}
-
-/// A bare pointer, or a mapping with `at`.
-fn read_capture(name: &str, field: Field<'_>) -> Result<Capture> {
-    if scope::is_reserved(name) || name.is_empty() || name.contains(['$', '{', '}']) {
-        return Err(field.error(format!("a capture cannot be named `{name}`")));
-    }
-    let name = name.to_owned();
-    if field.value.as_object().is_none() {
-        return Ok(Capture {
-            name,
-            at: read_pointer(&field)?,
-            matches: None,
-            secret: false,
-        });
-    }
-    let fields = Keyed::read(&field)?;
-    Ok(Capture {
-        name,
-        at: read_pointer(&fields.required(CaptureKey::At)?)?,
-        matches: fields.optional(CaptureKey::Matches, read_regex)?,
-        secret: fields.or_default(CaptureKey::Secret, Field::bool)?,
-    })
 }
 
 fn read_answers(field: &Field<'_>) -> Result<Vec<(&'static str, Json)>> {

@@ -3,7 +3,7 @@
 //! Where `n` is the number 1, `"${n}"` gives that number and `"#${n}"` the text `#1`.
 //! `${$}` is a dollar sign, so `"${$}{n}"` gives the text `${n}`.
 
-use crate::base::json::{Json, Map};
+use crate::base::json::{Json, Map, path};
 
 #[derive(Debug, PartialEq, Eq)]
 enum Piece<'a> {
@@ -104,6 +104,24 @@ pub(crate) fn expand_pattern(pattern: &str, lookup: Lookup<'_>) -> Result<String
         let value = as_text(lookup(name)?);
         Ok(fancy_regex::escape(&value).into_owned().into())
     })
+}
+
+/// Fills in the variables of a JSONPath. Between quotes, as in `$[?@.name == '${name}']`, a value
+/// is escaped, so that it stands only for itself.
+pub(crate) fn expand_path(template: &str, lookup: Lookup<'_>) -> Result<String, String> {
+    let mut text = String::new();
+    for piece in pieces(template)? {
+        match piece {
+            Piece::Text(plain) => text.push_str(plain),
+            Piece::Name(name) => path::append(&mut text, &as_text(lookup(name)?)),
+        }
+    }
+    Ok(text)
+}
+
+/// Whether it is only `${name}`, and so may become a value of any type.
+pub(crate) fn is_lone_name(template: &str) -> bool {
+    pieces(template).is_ok_and(|pieces| matches!(pieces[..], [Piece::Name(_)]))
 }
 
 pub(crate) fn as_text(value: Json) -> String {

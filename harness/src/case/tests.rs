@@ -135,7 +135,7 @@ fn a_duplicate_id_names_both_places() {
 #[test]
 fn the_published_schema_has_the_readers_keys() {
     let schema = parse(FORMAT_SCHEMA).unwrap();
-    let parts: [(&str, &[&str]); 10] = [
+    let parts: [(&str, &[&str]); _] = [
         ("", read::FileKey::VARIANTS),
         ("/$defs/case", &read::case_keys()),
         ("/$defs/shape", shape::ShapeKey::VARIANTS),
@@ -144,6 +144,8 @@ fn the_published_schema_has_the_readers_keys() {
         ("/$defs/client", drift::ClientKey::VARIANTS),
         ("/$defs/step", &step::step_keys()),
         ("/$defs/expectation", &expectation::expectation_keys()),
+        ("/$defs/condition", &expectation::condition_keys()),
+        ("/$defs/capture", &capture::capture_keys()),
         ("/$defs/example", &example::example_keys()),
         ("/$defs/cost", CostKey::VARIANTS),
     ];

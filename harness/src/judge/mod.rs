@@ -4,6 +4,7 @@ mod call;
 mod call_counter;
 mod clients;
 mod definitions;
+mod diff;
 pub(crate) mod drift;
 pub(crate) mod expect;
 pub(crate) mod messages;
@@ -14,7 +15,6 @@ mod results;
 pub(crate) mod roundtrip;
 pub(crate) mod shape;
 mod task_calls;
-mod vacuous;
 mod watch;
 
 pub(crate) use call::AnsweredCall;

@@ -7,6 +7,7 @@ mod convert;
 mod literal;
 mod number;
 mod parse;
+pub(crate) mod path;
 pub(crate) mod pointer;
 pub(crate) mod surrogate;
 #[cfg(test)]

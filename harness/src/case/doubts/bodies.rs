@@ -26,7 +26,7 @@ pub(crate) fn in_files(files: &[CaseFile]) -> Vec<Error> {
 /// In the set-up and clean-up of the file itself.
 pub(crate) fn outside_cases(file: &CaseFile) -> Vec<Error> {
     let all = file.setup.iter().chain(&file.cleanup);
-    all.flat_map(|step| steps::in_step(step, &file.document))
+    all.flat_map(steps::in_step)
         .map(|doubt| doubt.placed_in(&file.document))
         .collect()
 }
@@ -34,7 +34,7 @@ pub(crate) fn outside_cases(file: &CaseFile) -> Vec<Error> {
 pub(crate) fn in_case(case: &Case, file: &CaseFile) -> Vec<Error> {
     let mut doubts = all_under(&case.at, in_body(&case.body));
     for step in case.steps() {
-        doubts.extend(steps::in_step(step, &file.document));
+        doubts.extend(steps::in_step(step));
     }
     doubts
         .into_iter()

@@ -3,6 +3,7 @@
 //! The reader takes such a file, so that files which once opened still do. `judge` has the doubts
 //! that show only against a real value.
 
+mod assertions;
 mod bodies;
 mod parameters;
 mod steps;

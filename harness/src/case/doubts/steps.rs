@@ -1,12 +1,10 @@
 //! Doubts about steps and their expectations.
 
-use super::values::{all_under, empty_like, open_pattern, schema_for_objects};
-use crate::base::files::{Document, Doubt};
-use crate::base::json::Json;
+use super::assertions::in_expectation;
+use super::values::all_under;
+use crate::base::files::Doubt;
 use crate::base::text;
-use crate::case::expectation::{Assertion, Expectation};
 use crate::case::step::{Action, Step, Wanted};
-use crate::schema;
 
 /// The requests that a client can send, to recognise a misspelling of one.
 const METHODS: [&str; 13] = [
@@ -26,20 +24,11 @@ const METHODS: [&str; 13] = [
 ];
 
 /// Their pointers lead into the file.
-pub(super) fn in_step(step: &Step, document: &Document) -> Vec<Doubt> {
+pub(super) fn in_step(step: &Step) -> Vec<Doubt> {
     let of_whole = no_reply_to_judge(step).or_else(|| misspelt_method(step));
     let mut doubts = all_under(&step.at, of_whole);
-    let expect = format!("{}/expect", step.at);
-    let is_list = matches!(document.value.pointer(&expect), Some(Json::Array(_)));
-    for (index, expectation) in step.expectations.iter().enumerate() {
-        let at = if is_list {
-            format!("{expect}/{index}")
-        } else {
-            expect.clone()
-        };
-        for assertion in &expectation.assertions {
-            doubts.extend(all_under(&at, in_assertion(assertion, expectation)));
-        }
+    for expectation in &step.expectations {
+        doubts.extend(in_expectation(expectation));
     }
     doubts
 }
@@ -92,25 +81,4 @@ fn misspelt_method(step: &Step) -> Option<Doubt> {
         format!("`{method}` fails on every server, since it is no method"),
         format!("write `{meant}`, or `error: -32601` if that is the point"),
     ))
-}
-
-fn in_assertion(assertion: &Assertion, expectation: &Expectation) -> Vec<Doubt> {
-    let is_whole = expectation.at.is_empty();
-    match assertion {
-        Assertion::Exists(true) if is_whole => {
-            let doubt = Doubt::new("the whole result always exists", "add `at`");
-            vec![doubt.under("/exists")]
-        }
-        // Beside other assertions, `like: {}` adds that the value is an object.
-        Assertion::Like(wanted)
-            if *wanted == Json::object() && expectation.assertions.len() > 1 =>
-        {
-            Vec::new()
-        }
-        Assertion::Like(wanted) => all_under("/like", empty_like(wanted)),
-        Assertion::Matches(pattern) => all_under("/matches", open_pattern(pattern)),
-        Assertion::Schema(schema) if is_whole => all_under("/schema", schema_for_objects(schema)),
-        Assertion::Schema(schema) => all_under("/schema", schema::idle_keywords(&schema.source)),
-        _ => Vec::new(),
-    }
 }

@@ -1,11 +1,12 @@
 //! Keeping a part of a reply as a variable.
 
-use crate::base::json::Json;
-use crate::base::secrets;
-use crate::case::{Capture, template};
+use crate::base::json::{self, Json};
+use crate::base::{secrets, text};
+use crate::case::{Capture, Conversion, template};
 use crate::drive::variables::Variables;
-use crate::judge::expect;
+use crate::judge::expect::Selected;
 use crate::model::finding::Finding;
+use fancy_regex::Regex;
 
 /// Returns a finding if it cannot be captured. `subject` names the request.
 pub(super) fn capture(
@@ -15,10 +16,14 @@ pub(super) fn capture(
     subject: &str,
 ) -> Option<Finding> {
     let name = &capture.name;
-    let at = variables
-        .expand_text(&capture.at)
-        .unwrap_or_else(|_| capture.at.clone());
-    match pick(capture, value, &at) {
+    let lead = format!("{subject}: `{name}` cannot be captured");
+    let whole = Selected::whole(value);
+    let (spot, picked) = match whole.select(&capture.selector, &|name| variables.get(name)) {
+        Ok(Ok(found)) => (found.spot, pick(capture, &found.value)),
+        Ok(Err(absent)) => (absent.spot, Err(absent.problem)),
+        Err(problem) => return Some(Finding::unjudged(format!("{lead}: {problem}"))),
+    };
+    match picked {
         Ok(captured) => {
             if capture.secret {
                 hide(&captured, name);
@@ -27,19 +32,45 @@ pub(super) fn capture(
             None
         }
         Err(problem) => {
-            let message = format!("{subject}: `{name}` cannot be captured: `{at}` {problem}");
-            Some(Finding::error(message).at(at))
+            Some(Finding::error(format!("{lead}: {spot} {problem}")).at(spot.pointer()))
         }
     }
 }
 
-fn pick(capture: &Capture, value: &Json, at: &str) -> Result<Json, String> {
-    let found = value
-        .pointer(at)
-        .ok_or_else(|| expect::missing(value, at))?;
-    let Some(pattern) = &capture.matches else {
-        return Ok(found.clone());
+/// The error does not show the value, which may be a secret that is not hidden yet.
+fn pick(capture: &Capture, found: &Json) -> Result<Json, String> {
+    let found = if capture.single {
+        only_item(found)?
+    } else {
+        found
     };
+    let picked = match &capture.matches {
+        Some(pattern) => first_group(pattern, found)?,
+        None => found.clone(),
+    };
+    match capture.converted {
+        Some(Conversion::Number) => json::parse(template::as_text(picked))
+            .ok()
+            .filter(|parsed| parsed.as_number().is_some())
+            .ok_or_else(|| "gives no number".to_owned()),
+        Some(Conversion::String) => Ok(template::as_text(picked).into()),
+        None => Ok(picked),
+    }
+}
+
+fn only_item(found: &Json) -> Result<&Json, String> {
+    match found.as_array() {
+        Some([only]) => Ok(only),
+        Some(items) => {
+            let count = text::count(items.len(), "item");
+            Err(format!("has {count}, and `single` wants one"))
+        }
+        None => Err(format!("is {}; `single` takes an array", found.kind())),
+    }
+}
+
+/// Or the whole match, if the pattern has no group.
+fn first_group(pattern: &Regex, found: &Json) -> Result<Json, String> {
     if let Some(text) = found.as_str()
         && let Ok(Some(groups)) = pattern.captures(text)
         && let Some(group) = groups.get(1).or(groups.get(0))

@@ -1,0 +1,232 @@
+use super::judge;
+use crate::base::json::json;
+use crate::case;
+use crate::model::finding::{Finding, Severity};
+
+/// What one expectation, written in YAML, finds in a fixed result.
+fn findings(expectation: &str) -> Vec<Finding> {
+    let result = json!({
+        "n": 1,
+        "text": "a.b\\c",
+        "list": [{"x": 1, "y": 2}, {"x": 1}],
+        "deep": {"k": ["needle"]},
+        "empty": [],
+        "mixed": ["a", 2],
+        "status": "all is well",
+        "content": [
+            {"text": r#"{"hits": [{"id": 9007199254740993, "score": 0.9}, {"id": 7, "score": 0.5}]}"#},
+            {"text": r#"{"hits": [{"id": 8, "name": "it's"}]}"#}
+        ]
+    });
+    let text = format!("cases: [{{id: a, steps: [{{call: a, expect: {{ {expectation} }} }}]}}]");
+    let file = case::from_text("c.yaml", text).unwrap_or_else(|error| panic!("{error}"));
+    let step = file.cases[0].steps().next().unwrap();
+    let variables = json!({"var.name": "a.b", "var.two": "2", "var.quote": "it's", "var.at": "/n"});
+    judge(&step.expectations[0], &result, "it", &|name| {
+        variables.get(name).cloned().ok_or(format!("no {name}"))
+    })
+}
+
+#[test]
+fn each_assertion_holds_on_the_right_value() {
+    for expectation in [
+        "at: /n, equals: 1.0, min: 1, max: 1, schema: {type: integer}",
+        r"at: /text, contains: b\c, matches: '^${var.name}', length: 5",
+        "at: /deep/k, contains: needle",
+        "at: /list, like: [{x: 1}, {y: 2}], unique: true, length: '${var.two}'",
+        "at: /gone, exists: false",
+        "at: '${var.at}', equals: 1",
+        "at: /deep, lacks: hay, length: {min: 1, max: 1}",
+        "at: '$.list[*].x', equals: [1, 1], sorted: ascending, unique: false",
+        "at: '$.list[?@.x == 2]', exists: false",
+        "at: /list, every: {at: /x, min: 1}, some: [{at: /y, equals: 2}, {at: /x, equals: 1}]",
+        "at: /list, every: {not: {at: /z, exists: true}}",
+        "at: /mixed, some: {min: 2}",
+        "at: /n, not: {min: 2, max: 3}",
+        "at: /n, not: [{equals: null}, {equals: 2}]",
+        "at: /empty, not: [{contains: 1}, {some: {at: /id, equals: 1}}]",
+        "at: /content/0/text, json: /hits/0/id, equals: 9007199254740993",
+        "at: /content/0/text, json: '$.hits[?@.id == 9007199254740992]', exists: false",
+        "at: /content/0/text, json: '$.hits[*].score', sorted: descending, every: {max: 1}",
+        "at: '$.content[*].text', json: /hits/0/id, equals: [9007199254740993, 8]",
+        "at: '$.content[*].text', json: '$..id', length: 3",
+        r#"at: /content/1/text, json: "$.hits[?@.name == '${var.quote}'].id", equals: [8]"#,
+        "at: /content, every: {at: /text, json: /hits, length: {min: 1}}",
+    ] {
+        assert_eq!(findings(expectation), [], "{expectation}");
+    }
+}
+
+#[test]
+fn each_assertion_says_what_it_found() {
+    for (expectation, expected) in [
+        (
+            "at: /deep, equals: {k: [pin]}",
+            r#"`/deep/k/0` is "needle", expected "pin""#,
+        ),
+        ("at: /n, equals: '1'", r#"`/n` is 1, expected "1""#),
+        (
+            r"at: /text, contains: \\",
+            r#"`/text` is "a.b\c", which does not contain "\\""#,
+        ),
+        (
+            "at: /n, contains: 1",
+            "`/n` is a number; `contains` looks in a string or an array",
+        ),
+        (
+            "at: /deep/k, like: [needle, needle]",
+            r#"`/deep/k` is ["needle"], which lacks "needle""#,
+        ),
+        (
+            "at: /n, matches: '1'",
+            "`/n` is 1, which does not match /1/",
+        ),
+        (
+            "at: /n, schema: {type: string}",
+            r#"`/n` breaks the schema: 1 is not of type "string""#,
+        ),
+        ("at: /n, exists: false", "`/n` is 1, but should not exist"),
+        ("lacks: eed", r#"`/deep/k/0` contains "eed""#),
+        (
+            "at: /deep/x, lacks: eed, min: 1",
+            "`/deep/x` is missing; `/deep` has k",
+        ),
+        (
+            "at: /mixed, length: 1",
+            r#"`/mixed` has 2 items, expected 1: ["a",2]"#,
+        ),
+        (
+            "at: /empty, length: {min: 1}",
+            "`/empty` has a length that is 0, expected at least 1",
+        ),
+        ("at: /n, max: 0.5", "`/n` is 1, expected at most 0.5"),
+        (
+            "at: '$.list[*].x', unique: true",
+            "`/list/1/x` is 1, which repeats the item at index 0",
+        ),
+        (
+            "at: '$.list[*].z', length: 0",
+            "`$.list[*].z` has no match; `/list/0` has x and y",
+        ),
+        (
+            "at: /list, every: {at: /y, min: 1}",
+            "`/list/1/y` is missing; `/list/1` has x",
+        ),
+        (
+            "at: /list, some: {at: /x, min: 2}",
+            "`/list` has 2 items, and none meets `some`; `/list/0/x` is 1, expected at least 2",
+        ),
+        (
+            "at: /n, not: {min: 0, max: 1}",
+            "`/n` is 1, but must not meet `{ min: 0, max: 1 }`",
+        ),
+        (
+            "at: /content/0/text, json: '$.hits[*].score', sorted: ascending",
+            "`/hits/1/score` in the JSON at `/content/0/text` is 0.5, after 0.9, so the order is \
+             not ascending",
+        ),
+        (
+            "at: /content/0/text, json: /hit, exists: true",
+            "`/hit` in the JSON at `/content/0/text` is missing; that JSON has hits",
+        ),
+    ] {
+        let messages: Vec<String> = findings(expectation)
+            .into_iter()
+            .map(|finding| finding.message)
+            .collect();
+        assert_eq!(messages, [format!("it: {expected}")]);
+    }
+}
+
+#[test]
+fn what_does_not_fit_fails_also_under_not() {
+    for condition in [
+        "at: /gone, equals: 1",
+        "at: '$.gone', contains: 1",
+        "at: /text, min: 1",
+        "at: /text, max: 1",
+        "at: /n, length: 1",
+        "at: /n, length: {min: 1}",
+        "at: /n, contains: 1",
+        "at: /n, matches: a",
+        "at: /text, like: {a: 1}",
+        "at: /text, sorted: ascending",
+        "at: /mixed, sorted: ascending",
+        "at: /list, sorted: ascending",
+        "at: /text, unique: true",
+        "at: /deep, every: {min: 1}",
+        "at: /empty, every: {min: 1}",
+        "at: /mixed, every: {min: 3}",
+        "at: /deep, some: {min: 1}",
+        "at: /mixed, some: {min: 3}",
+        "at: /list, some: {at: /z, equals: 1}",
+        "at: '$.n', equals: 2",
+        "at: '$.deep', like: {k: 2}",
+        "at: /text, json: /a, exists: false",
+        "at: /deep, json: /a, exists: false",
+        "at: /gone, json: /a, exists: false",
+        "at: '$..text', json: /a, exists: false",
+        "at: /n, equals: 2, contains: 1",
+    ] {
+        for expectation in [condition.to_owned(), format!("not: {{{condition}}}")] {
+            let found = findings(&expectation);
+            let severity = found.first().map(|finding| finding.severity);
+            assert_eq!(severity, Some(Severity::Error), "{expectation}");
+        }
+    }
+}
+
+#[test]
+fn a_fault_of_the_case_is_no_verdict() {
+    for expectation in [
+        "at: /n, min: '${var.name}'",
+        "at: /n, not: {length: '${var.gone}'}",
+        "at: '$[?@.a == ${var.name}]', exists: false",
+        "at: '${var.name}', exists: false",
+    ] {
+        assert!(findings(expectation)[0].is_unjudged(), "{expectation}");
+    }
+}
+
+#[test]
+fn what_held_without_looking_is_doubted() {
+    for (expectation, expected) in [
+        (
+            "at: '$.contnet[*].x', exists: false",
+            "there is no `contnet`",
+        ),
+        (
+            "at: '$.empty[*].x', exists: false",
+            "`$.empty[*]` has no match either",
+        ),
+        (
+            "at: '$.content[*].text.x', exists: false",
+            "is no object or array",
+        ),
+        ("not: {at: /stauts, exists: true}", "there is no `stauts`"),
+        ("at: /empty, sorted: ascending", "the list is empty"),
+        (
+            "at: /n, not: {equals: '1'}",
+            "compares a string with a number",
+        ),
+        (
+            "at: /list, not: {contains: 1}",
+            "compares a number with an object",
+        ),
+        (
+            "at: '$.status', not: {contains: well}",
+            "inside one of them",
+        ),
+        ("not: {like: {stauts: bad}}", "there is no `stauts`"),
+        (
+            "at: '$.list[*].x', every: {lacks: a}",
+            "looks only in strings",
+        ),
+    ] {
+        let found = findings(expectation);
+        assert!(
+            found.len() == 1 && found[0].is_doubt() && found[0].message.contains(expected),
+            "{expectation} gave {found:?}"
+        );
+    }
+}
