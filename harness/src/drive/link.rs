@@ -8,6 +8,10 @@ use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure, Reply, Request, Server, Session};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
+
+/// How long a server that may be busy gets to show that it is alive.
+const TIME_TO_REACT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Link {
     pub revision: Revision,
@@ -144,7 +148,41 @@ impl Link {
         if request.tool().is_some() && session.tools().has_changed {
             let _ = session.list_tools().await;
         }
-        match session.request(request).await {
+        let outcome = session.request(request).await;
+        self.note_outcome(name, outcome).await
+    }
+
+    /// Sends them all before it waits for any. None may be a probe that can get no reply.
+    pub async fn request_each(
+        &mut self,
+        requests: Vec<Request>,
+    ) -> Result<Vec<Result<Reply, Failure>>, Failure> {
+        let names: Vec<String> = requests.iter().map(Request::name).collect();
+        for name in &names {
+            self.hangs.allow(name)?;
+        }
+        let session = self.session().await?;
+        if session.tools().has_changed {
+            let _ = session.list_tools().await;
+        }
+        let sent: Vec<_> = requests.into_iter().map(|one| session.send(one)).collect();
+        let tickets: Vec<_> = sent.iter().flatten().copied().collect();
+        let mut replies = session.wait_each(&tickets).await.into_iter();
+        let mut outcomes = Vec::new();
+        for (name, ticket) in names.into_iter().zip(sent) {
+            let outcome =
+                ticket.and_then(|_| replies.next().unwrap_or(Err(Failure::interrupted())));
+            outcomes.push(self.note_outcome(name, outcome).await);
+        }
+        Ok(outcomes)
+    }
+
+    async fn note_outcome(
+        &mut self,
+        name: String,
+        outcome: Result<Reply, Failure>,
+    ) -> Result<Reply, Failure> {
+        match outcome {
             Ok(reply) => {
                 self.hangs.note_answer(name);
                 Ok(reply)
@@ -155,6 +193,14 @@ impl Link {
                 }
                 Err(self.explain(failure).await)
             }
+        }
+    }
+
+    /// Fails if the server has died, or does so while it is asked. One that is busy has not.
+    pub async fn check_alive(&mut self) -> Result<(), Failure> {
+        match self.session().await?.check_alive(TIME_TO_REACT).await {
+            Ok(()) => Ok(()),
+            Err(failure) => Err(self.explain(failure).await),
         }
     }
 

@@ -5,7 +5,7 @@
 use crate::base::json::Json;
 use crate::model::exchange::{Answer, Exchange};
 use crate::model::revision::Revision;
-use crate::talk::session::{CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, VERSION_KEY};
+use crate::talk::session::{CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, PROGRESS_KEY, VERSION_KEY};
 use crate::talk::session::{Received, Reply, Seen, Sent, Traffic};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -72,7 +72,7 @@ impl History {
         }
         let exchange = Exchange {
             method: sent.method().to_owned(),
-            params: own_params(&sent.message["params"]),
+            params: own_params(&sent.message),
             calls_listed_tool: sent.tool().is_some(),
             answer: Answer::Missing,
         };
@@ -215,9 +215,12 @@ fn can_be_a_step(sent: &Sent) -> bool {
 }
 
 /// Without what the session adds to every request.
-fn own_params(params: &Json) -> Json {
-    let mut params = params.clone();
+fn own_params(request: &Json) -> Json {
+    let mut params = request["params"].clone();
     if let Some(meta) = params.get_mut("_meta") {
+        if meta[PROGRESS_KEY] == request["id"] {
+            meta.remove(PROGRESS_KEY);
+        }
         for key in [VERSION_KEY, CLIENT_INFO_KEY, CLIENT_CAPABILITIES_KEY] {
             meta.remove(key);
         }

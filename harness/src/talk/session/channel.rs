@@ -397,7 +397,7 @@ impl Channel {
         Err(failure)
     }
 
-    fn let_run_out(&mut self, exchange: ExchangeId) {
+    pub fn let_run_out(&mut self, exchange: ExchangeId) {
         if let Some(carrier) = self.intake.carriers.get_mut(&exchange) {
             carrier.ticket = None;
         }

@@ -3,7 +3,7 @@
 //! ```text
 //! let slow = session.send(Request::call("export", arguments))?;
 //! let ping = session.send(Request::new("ping", None))?;
-//! let replies = session.wait_all(&[slow, ping]).await?;
+//! let replies = session.wait_all([slow, ping]).await;
 //! session.close().await;
 //! ```
 
@@ -63,6 +63,8 @@ enum Turn {
     Over(Result<Reply, Failure>),
     /// It passed its deadline.
     Late,
+    /// Its `cancel_after` has run out.
+    ToCancel,
 }
 
 impl Session {
@@ -156,7 +158,8 @@ impl Session {
 
     /// Sends without waiting. The request's time starts now.
     pub fn send(&mut self, request: Request) -> Result<Ticket, Failure> {
-        let mut length = request.timeout.unwrap_or(self.options.timeout);
+        let own_length = request.cancel_after.or(request.timeout);
+        let mut length = own_length.unwrap_or(self.options.timeout);
         if self.options.interrupt.has_come() {
             length = length.min(LAST_CHANCE);
         }
@@ -165,7 +168,7 @@ impl Session {
 
     /// Sends a request and waits for its reply.
     pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
-        let may_get_none = request.expects() == Expects::Anything;
+        let may_get_none = request.expects() == Expects::Anything && request.cancel_after.is_none();
         let is_owed = request.is_owed;
         let ticket = self.send(request)?;
         if !may_get_none {
@@ -189,19 +192,31 @@ impl Session {
         reply
     }
 
-    /// The replies to several requests, each through its own `input_required` rounds and within
-    /// its own deadline. One that is late ends the connection, but only once the others are over.
+    /// As [`Self::wait_each`], for a number of requests that is known.
     pub async fn wait_all<const N: usize>(
         &mut self,
         tickets: [Ticket; N],
     ) -> [Result<Reply, Failure>; N] {
-        let mut turns = tickets.map(|_| Turn::Open { round: 1 });
+        let mut replies = self.wait_each(&tickets).await.into_iter();
+        tickets.map(|_| {
+            replies
+                .next()
+                .unwrap_or_else(|| Err(Failure::interrupted()))
+        })
+    }
+
+    /// The replies to several requests, each through its own `input_required` rounds and within
+    /// its own deadline. One that is late ends the connection, but only once the others are over.
+    pub async fn wait_each(&mut self, tickets: &[Ticket]) -> Vec<Result<Reply, Failure>> {
+        let mut turns: Vec<Turn> = tickets.iter().map(|_| Turn::Open { round: 1 }).collect();
         loop {
             let mut open = Vec::new();
             for (ticket, turn) in tickets.iter().zip(&mut turns) {
                 self.advance(*ticket, turn);
-                if matches!(turn, Turn::Open { .. }) {
-                    open.push(*ticket);
+                match turn {
+                    Turn::Open { .. } => open.push(*ticket),
+                    Turn::ToCancel => *turn = Turn::Over(self.give_up(*ticket).await),
+                    Turn::Over(_) | Turn::Late => {}
                 }
             }
             if open.is_empty() {
@@ -221,9 +236,19 @@ impl Session {
                 *turn = Turn::Over(Err(self.time_out(*ticket).await));
             }
         }
-        turns.map(|turn| match turn {
+        let replies = turns.into_iter().map(|turn| match turn {
             Turn::Over(reply) => reply,
-            Turn::Open { .. } | Turn::Late => Err(Failure::interrupted()),
+            Turn::Open { .. } | Turn::Late | Turn::ToCancel => Err(Failure::interrupted()),
+        });
+        replies.collect()
+    }
+
+    async fn give_up(&mut self, ticket: Ticket) -> Result<Reply, Failure> {
+        self.cancel(ticket).await?;
+        self.observations += 1;
+        Ok(Reply {
+            was_cancelled: true,
+            ..Reply::default()
         })
     }
 
@@ -235,7 +260,10 @@ impl Session {
             && open.is_waiting()
         {
             if open.deadline.has_passed() {
-                *turn = Turn::Late;
+                *turn = match open.request.cancel_after {
+                    Some(_) => Turn::ToCancel,
+                    None => Turn::Late,
+                };
             }
             return;
         }
@@ -263,6 +291,7 @@ impl Session {
         ) else {
             self.observations += 1;
             open.reply.asked = open.answers.asked;
+            open.reply.took = open.deadline.elapsed();
             return Ok(Turn::Over(Ok(open.reply)));
         };
         if !open
@@ -314,16 +343,23 @@ impl Session {
         let Some(open) = self.channel.intake.requests.get(ticket) else {
             return Ok(());
         };
-        match open.exchange {
-            Some(exchange) if self.revision().is_modern() => self.channel.hang_up(exchange),
-            _ => {
-                let params = json!({"requestId": &open.sent.message["id"]});
-                self.request(Request::notification("notifications/cancelled", params))
-                    .await?;
-            }
-        }
+        let exchange = open.exchange;
+        let params = json!({"requestId": &open.sent.message["id"]});
         self.channel.intake.requests.stop_waiting(ticket);
-        Ok(())
+        match exchange {
+            Some(exchange) if self.revision().is_modern() => {
+                self.channel.hang_up(exchange);
+                return Ok(());
+            }
+            Some(exchange) => self.channel.let_run_out(exchange),
+            None => {}
+        }
+        let notice = self.send(Request::notification("notifications/cancelled", params))?;
+        self.pump_until_due(notice).await?;
+        if self.channel.intake.requests.is_waiting(notice) {
+            return Err(self.time_out(notice).await);
+        }
+        self.channel.conclude(notice).map(drop)
     }
 
     /// Removes and returns the first notification with this method; none if the time runs out.

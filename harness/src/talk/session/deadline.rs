@@ -24,6 +24,11 @@ impl Deadline {
         self.at.saturating_duration_since(Instant::now())
     }
 
+    /// The time since it was set, less what it was postponed by.
+    pub fn elapsed(self) -> Duration {
+        (self.at - self.length).elapsed()
+    }
+
     pub fn has_passed(self) -> bool {
         self.left().is_zero()
     }

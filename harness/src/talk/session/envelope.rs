@@ -8,6 +8,7 @@ use crate::model::revision::Revision;
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 pub(crate) const CLIENT_INFO_KEY: &str = "io.modelcontextprotocol/clientInfo";
 pub(crate) const CLIENT_CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+pub(crate) const PROGRESS_KEY: &str = "progressToken";
 
 pub(crate) fn client_info() -> Json {
     json!({"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")})
@@ -50,7 +51,24 @@ pub(super) fn message(
     if let Some(params) = params {
         message.set("params", params);
     }
+    if message["method"].as_str() == Some("tools/call") && !request.bare && request.id.is_none() {
+        ask_for_progress(&mut message);
+    }
     message
+}
+
+/// The token is the request's id, which no other open request has. `params` that are malformed,
+/// or that bring a token of their own, stay as they are.
+fn ask_for_progress(message: &mut Json) {
+    let token = message["id"].clone();
+    if let Some(params) = message.get_mut("params").and_then(Json::as_object_mut)
+        && let meta = params
+            .entry("_meta".to_owned())
+            .or_insert_with(Json::object)
+        && meta.get(PROGRESS_KEY).is_none()
+    {
+        meta.set(PROGRESS_KEY, token);
+    }
 }
 
 /// What the request's own `_meta` says wins.

@@ -30,7 +30,11 @@ impl Inbox {
             self.kept.remove(oldest);
         }
         if self.kept.len() == MOST_KEPT {
-            self.kept.pop_front();
+            // A flood of progress must not push out the one notification that a step waits for.
+            let method = notification["method"].as_str().unwrap_or_default();
+            if self.take(method).is_none() {
+                self.kept.pop_front();
+            }
         }
         self.kept.push_back(Kept {
             notification,

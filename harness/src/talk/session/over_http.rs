@@ -28,6 +28,7 @@ pub(super) fn http_request(
             Content::Http(method) => method.clone(),
             _ => Method::POST,
         },
+        path: request.path.clone(),
         headers,
         body: None,
         resumable: !revision.is_modern() && matches!(request.content, Content::Request { .. }),

@@ -23,6 +23,10 @@ pub(crate) struct Reply {
     pub asked: Vec<String>,
     /// How long it waited for a server that was busy.
     pub held_up: Duration,
+    /// The time from sending to the reply, less `held_up`.
+    pub took: Duration,
+    /// No reply had come when its `cancel_after` ran out.
+    pub was_cancelled: bool,
 }
 
 impl Reply {

@@ -62,6 +62,12 @@ pub(crate) struct Request {
     pub id: Option<Json>,
     /// In place of `--timeout`.
     pub timeout: Option<Duration>,
+    /// If no reply has come by then, it is cancelled in the way of the revision. Its reply is then
+    /// null, and a real one that comes later is no fault.
+    pub cancel_after: Option<Duration>,
+    /// For [`Content::Http`]: another path on the server's origin. The body of the response is
+    /// then a document and no message.
+    pub path: Option<String>,
     /// Over HTTP, these replace the usual headers; `None` takes one out.
     pub headers: Vec<(String, Option<String>)>,
     /// Results for the server's own requests, by method.
@@ -93,6 +99,8 @@ impl Request {
             content,
             id: None,
             timeout: None,
+            cancel_after: None,
+            path: None,
             headers: Vec::new(),
             answers: Vec::new(),
             bare: false,
@@ -197,7 +205,10 @@ impl Request {
                 format!("`{method}`")
             }
             (Content::Raw(_), _) => "the raw bytes".to_owned(),
-            (Content::Http(method), _) => format!("HTTP {method}"),
+            (Content::Http(method), _) => match &self.path {
+                Some(path) => format!("HTTP {method} {path}"),
+                None => format!("HTTP {method}"),
+            },
         }
     }
 }

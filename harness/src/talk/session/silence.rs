@@ -195,7 +195,12 @@ impl Session {
                 .pump(awaited, |intake| !intake.requests.is_overdue(ticket))
                 .await?;
         }
-        let deadline = Deadline::after(self.options.timeout.min(LONGEST_DOUBT));
+        self.check_alive(LONGEST_DOUBT).await
+    }
+
+    /// As [`Self::settle`], but a server that is still busy after `patience` is no failure.
+    pub async fn check_alive(&mut self, patience: Duration) -> Result<(), Failure> {
+        let deadline = Deadline::after(self.options.timeout.min(patience));
         for _ in 0..SETTLING_ROUNDS {
             let marker = self.send_marker(deadline).await?;
             self.pump_until_due(marker).await?;

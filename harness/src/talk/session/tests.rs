@@ -126,6 +126,42 @@ fn a_request_that_passes_its_deadline_does_not_cost_the_others() {
 }
 
 #[test]
+fn a_cancelled_request_has_a_null_reply_and_its_late_one_answers_no_other() {
+    let replies = block_on(async {
+        let mut session = session(
+            Revision::NEWEST_LEGACY,
+            &Record::new(),
+            |mut server| async move {
+                let slow = server.read().await;
+                let notice = server.read().await;
+                let next = server.read().await;
+                server.answer(&slow, json!({"late": true})).await;
+                server
+                    .answer(&next, json!({"slow": slow, "notice": notice}))
+                    .await;
+                server.read().await;
+                0
+            },
+        );
+        let mut slow = Request::call("slow", Json::object());
+        slow.cancel_after = Some(Duration::from_millis(1));
+        let cancelled = session.request(slow).await.unwrap();
+        [
+            cancelled,
+            session.request(Request::new("ping", None)).await.unwrap(),
+        ]
+    });
+    let [cancelled, next] = replies.unwrap();
+    assert!(cancelled.was_cancelled && cancelled.message.is_null());
+    let seen = next.result().unwrap();
+    assert_eq!(seen["notice"]["params"]["requestId"], seen["slow"]["id"]);
+    assert_eq!(
+        seen["slow"]["params"]["_meta"]["progressToken"],
+        seen["slow"]["id"]
+    );
+}
+
+#[test]
 fn closing_takes_in_a_late_reply_and_the_exit_status_and_the_record_is_exact() {
     let record = Record::new();
     let closed = block_on(async {

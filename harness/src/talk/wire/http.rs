@@ -24,6 +24,9 @@ const FAREWELL: Duration = Duration::from_secs(1);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HttpRequest {
     pub method: Method,
+    /// Of a document on the server's origin, in place of the endpoint. Its whole body becomes
+    /// the `other_body` of the response's head.
+    pub path: Option<String>,
     /// Applied last and in order; `None` takes a header out.
     pub headers: Vec<(String, Option<String>)>,
     pub body: Option<Vec<u8>>,
@@ -124,6 +127,7 @@ impl Http {
         request: HttpRequest,
         old_address: Option<Arc<OnceLock<Url>>>,
     ) -> Result<ExchangeId, String> {
+        let url = self.url_of(&request)?;
         let headers = self.headers_of(&request)?;
         self.last_exchange += 1;
         let exchange = self.last_exchange;
@@ -131,10 +135,7 @@ impl Http {
         let task = ExchangeTask {
             client: Arc::clone(&self.client),
             request: Outgoing {
-                url: self
-                    .old_address()
-                    .unwrap_or(&self.client.endpoint().url)
-                    .clone(),
+                url,
                 method: request.method,
                 headers,
                 body: request.body,
@@ -143,6 +144,7 @@ impl Http {
             },
             resumes: Arc::clone(&resumes),
             old_address,
+            wants_document: request.path.is_some(),
             events: self.sender.clone(),
         };
         // Finished tasks would otherwise pile up.
@@ -152,10 +154,23 @@ impl Http {
         Ok(exchange)
     }
 
+    /// Headers hold secrets, so a path cannot lead to another origin.
+    fn url_of(&self, request: &HttpRequest) -> Result<Url, String> {
+        let endpoint = &self.client.endpoint().url;
+        let Some(path) = &request.path else {
+            return Ok(self.old_address().unwrap_or(endpoint).clone());
+        };
+        match endpoint.join(path) {
+            Ok(url) if url.origin() == endpoint.origin() => Ok(url),
+            _ => Err(format!("`{path}` is no path on the server's origin")),
+        }
+    }
+
     /// The usual headers, then the user's, then the request's own.
     fn headers_of(&self, request: &HttpRequest) -> Result<HeaderMap, String> {
         let mut headers = HeaderMap::new();
         let accept = match request.method {
+            _ if request.path.is_some() => "application/json, text/event-stream, */*",
             Method::GET => "text/event-stream",
             _ => "application/json, text/event-stream",
         };

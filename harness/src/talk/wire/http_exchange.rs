@@ -25,6 +25,8 @@ pub(super) struct ExchangeTask {
     pub resumes: Arc<AtomicBool>,
     /// For the stream of HTTP+SSE: where to put the address that it names.
     pub old_address: Option<Arc<OnceLock<Url>>>,
+    /// The body is a document, such as metadata, and holds no messages.
+    pub wants_document: bool,
     pub events: mpsc::Sender<Event>,
 }
 
@@ -62,12 +64,14 @@ impl ExchangeTask {
             }
             body.extend_from_slice(&chunk);
         }
-        if holds_messages(&head, &body) {
+        if !self.wants_document && holds_messages(&head, &body) {
             self.emit(Event::Head(self.request.exchange, head)).await;
             self.emit(Event::Data(body, Some(self.request.exchange)))
                 .await;
         } else {
-            body.truncate(secrets::safe_cut(&body, OTHER_BODY_BYTES));
+            if !self.wants_document {
+                body.truncate(secrets::safe_cut(&body, OTHER_BODY_BYTES));
+            }
             head.other_body = String::from_utf8_lossy(&body).into_owned();
             self.emit(Event::Head(self.request.exchange, head)).await;
         }
