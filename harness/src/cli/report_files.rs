@@ -40,7 +40,7 @@ pub(super) fn check<'a>(
     Ok(())
 }
 
-fn real_path(path: &Path) -> Option<PathBuf> {
+pub(super) fn real_path(path: &Path) -> Option<PathBuf> {
     path.canonicalize()
         .or_else(|_| std::path::absolute(path))
         .ok()

@@ -33,6 +33,8 @@ pub(crate) struct Settings {
     pub env: Vec<(String, String)>,
     /// The globs of `--call`.
     pub calls: Vec<String>,
+    /// A glob that matches no tool is no error, since it may be meant for another server.
+    pub shares_calls: bool,
     /// Generated calls to one tool in the whole run.
     pub max_calls: usize,
     pub seed: u64,
@@ -56,6 +58,7 @@ impl Settings {
             variables: Vec::new(),
             env: Vec::new(),
             calls: Vec::new(),
+            shares_calls: false,
             max_calls: DEFAULT_CALLS,
             seed: 0,
             jobs: 1,

@@ -4,6 +4,7 @@ pub(crate) mod about;
 pub(crate) mod advice;
 pub(crate) mod catalog;
 pub(crate) mod claim;
+pub(crate) mod comparison;
 pub(crate) mod cost;
 pub(crate) mod coverage;
 pub(crate) mod error_codes;

@@ -194,6 +194,8 @@ impl CaseResult {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
     pub server: Identity,
+    /// Its name in the config, where the run has several servers.
+    pub label: Option<String>,
     /// The command, address or file, for people.
     pub target: String,
     pub profiles: Vec<String>,
@@ -222,6 +224,20 @@ impl Report {
             aborted: Some(explanation),
             ..Self::default()
         }
+    }
+
+    pub fn label(&self) -> &str {
+        self.label.as_deref().unwrap_or_default()
+    }
+
+    /// Whether the run got to its end.
+    pub fn is_whole(&self) -> bool {
+        !self.interrupted && self.aborted.is_none()
+    }
+
+    /// Whether the server was reached, and some case applied to it.
+    pub fn has_verdicts(&self) -> bool {
+        self.aborted.is_none() && self.count(Status::Skipped) < self.results.len()
     }
 
     pub fn count(&self, status: Status) -> usize {

@@ -6,6 +6,7 @@
 use super::{badge, html, json, junit, markdown};
 use crate::base::error::Result;
 use crate::judge::drift::Diff;
+use crate::model::comparison::Comparison;
 use crate::model::results::Report;
 
 pub(crate) struct ReportFormat {
@@ -31,25 +32,34 @@ pub(crate) const FORMATS: &[ReportFormat] = &[
         name: "junit",
         help: "Write JUnit XML",
         syntax: Syntax::Markup,
-        render: |content| junit::to_xml(&[content.report]),
+        render: |content| junit::to_xml(&content.servers()),
     },
     ReportFormat {
         name: "json",
         help: "Write the results as JSON",
         syntax: Syntax::Json,
-        render: |content| Ok(json::to_text(content.report, content.diff)),
+        render: |content| match content.comparison {
+            Some(comparison) => Ok(json::of_several(comparison)),
+            None => Ok(json::to_text(content.report, content.diff)),
+        },
     },
     ReportFormat {
         name: "markdown",
         help: "Write Markdown, for a job summary or a pull request",
         syntax: Syntax::Text,
-        render: |content| Ok(markdown::to_markdown(content.report)),
+        render: |content| match content.comparison {
+            Some(comparison) => Ok(markdown::of_several(comparison)),
+            None => Ok(markdown::to_markdown(content.report)),
+        },
     },
     ReportFormat {
         name: "html",
         help: "Write one self-contained HTML page",
         syntax: Syntax::Markup,
-        render: |content| html::to_html(content.report),
+        render: |content| match content.comparison {
+            Some(comparison) => html::of_several(comparison),
+            None => html::to_html(content.report),
+        },
     },
     ReportFormat {
         name: "badge",
@@ -62,20 +72,41 @@ pub(crate) const FORMATS: &[ReportFormat] = &[
 /// What a report is written from.
 #[derive(Clone, Copy)]
 pub(crate) struct Reportable<'a> {
+    /// For several servers, it holds the results of them all.
     report: &'a Report,
+    comparison: Option<&'a Comparison>,
     /// For the `diff` command, the comparison that the results stand for.
     diff: Option<&'a Diff>,
 }
 
 impl<'a> Reportable<'a> {
     pub fn run(report: &'a Report) -> Self {
-        Self { report, diff: None }
+        Self {
+            report,
+            comparison: None,
+            diff: None,
+        }
+    }
+
+    pub fn several(comparison: &'a Comparison) -> Self {
+        Self {
+            comparison: Some(comparison),
+            ..Self::run(&comparison.whole)
+        }
+    }
+
+    /// One report for each server.
+    fn servers(self) -> Vec<&'a Report> {
+        match self.comparison {
+            Some(comparison) => comparison.servers.iter().collect(),
+            None => vec![self.report],
+        }
     }
 
     pub fn diff(report: &'a Report, diff: &'a Diff) -> Self {
         Self {
-            report,
             diff: Some(diff),
+            ..Self::run(report)
         }
     }
 }

@@ -10,6 +10,7 @@ use super::formats::Syntax;
 use super::groups::{self, FindingGroup};
 use crate::base::secrets::redact;
 use crate::base::text::{self, visible, visible_lines};
+use crate::model::comparison::Comparison;
 use crate::model::finding::{Finding, Level};
 use crate::model::results::{CaseResult, Report};
 use regex::Regex;
@@ -76,9 +77,16 @@ impl CommandFence {
 
 /// One line for each group of findings that is not accepted, and one for the coverage.
 pub(crate) fn annotations(report: &Report) -> String {
-    annotations_of_level(report, Level::Error)
-        + &annotations_of_level(report, Level::Warning)
-        + &coverage_notice(report)
+    of_findings(report) + &coverage_notice(report)
+}
+
+pub(crate) fn annotations_of_several(comparison: &Comparison) -> String {
+    let notices: String = comparison.servers.iter().map(coverage_notice).collect();
+    of_findings(&comparison.whole) + &notices
+}
+
+fn of_findings(report: &Report) -> String {
+    annotations_of_level(report, Level::Error) + &annotations_of_level(report, Level::Warning)
 }
 
 fn coverage_notice(report: &Report) -> String {
@@ -86,8 +94,12 @@ fn coverage_notice(report: &Report) -> String {
     if lines.is_empty() {
         return String::new();
     }
+    let title = match &report.label {
+        Some(server) => escape_property(&format!("coverage of {server}")),
+        None => "coverage".to_owned(),
+    };
     format!(
-        "::notice title=coverage::{}\n",
+        "::notice title={title}::{}\n",
         escape_data(&lines.join("\n"))
     )
 }

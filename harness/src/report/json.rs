@@ -5,6 +5,7 @@ use crate::base::json::{Json, Map, json, surrogate};
 use crate::base::{secrets, text};
 use crate::judge::drift::Diff;
 use crate::model::claim::Hurt;
+use crate::model::comparison::{CaseRow, Comparison};
 use crate::model::finding::Finding;
 use crate::model::grid::{Column, Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
@@ -21,16 +22,70 @@ pub(super) fn to_text(report: &Report, diff: Option<&Diff>) -> String {
             secrets::redact_json(&mut comparison);
             comparison
         }
-        None => to_json(report),
+        None => made_safe(to_json(report)),
     };
     whole.pretty() + "\n"
 }
 
-fn to_json(report: &Report) -> Json {
+/// It has the fields that every report must have, so that what reads one server's reads this too.
+pub(super) fn of_several(comparison: &Comparison) -> String {
+    let mut servers = Vec::new();
+    let mut tools = Vec::new();
+    let mut results = Vec::new();
+    for report in &comparison.servers {
+        let name = report.label();
+        let own = to_json(report);
+        tools.extend(with_server(&own["coverage"]["tools"], name));
+        results.extend(with_server(&own["results"], name));
+        servers.push(json!({"name": name, "report": own}));
+    }
+    let rows = comparison.rows();
+    let cases: Json = rows.iter().map(|row| case_row(row, comparison)).collect();
+    let whole = json!({
+        "version": 1,
+        "harness": harness(),
+        "server": comparison.whole.server.to_json(),
+        "seconds": seconds(comparison.whole.seconds),
+        "summary": counts(&comparison.whole),
+        "cases": cases,
+        "coverage": {"tools": tools},
+        "results": results,
+        "servers": servers
+    });
+    made_safe(whole).pretty() + "\n"
+}
+
+fn with_server(objects: &Json, server: &str) -> Vec<Json> {
+    let mut named = objects.items().to_vec();
+    for object in &mut named {
+        object.set("server", server);
+    }
+    named
+}
+
+fn case_row(row: &CaseRow<'_>, comparison: &Comparison) -> Json {
+    let mut statuses = Json::object();
+    for (cell, report) in row.cells.iter().zip(&comparison.servers) {
+        if let Some(result) = cell {
+            statuses.set(report.label(), result.status().as_str());
+        }
+    }
+    json!({"id": &row.about.id, "servers": statuses})
+}
+
+fn harness() -> Json {
+    json!({"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")})
+}
+
+fn counts(report: &Report) -> Json {
     let mut counts = Json::object();
     for status in Status::ALL {
         counts.set(status.as_str(), report.count(status));
     }
+    counts
+}
+
+fn to_json(report: &Report) -> Json {
     let mut verdicts = Json::object();
     for summary in summary::areas(report) {
         verdicts.set(summary.area.key(), summary.status().as_str());
@@ -46,20 +101,23 @@ fn to_json(report: &Report) -> Json {
         .iter()
         .map(|column| client(grid, column))
         .collect();
-    let mut whole = json!({
+    json!({
         "version": 1,
-        "harness": {"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")},
+        "harness": harness(),
         "server": server,
         "profiles": report.profiles.clone(),
         "seed": report.seed,
         "seconds": seconds(report.seconds),
-        "summary": counts,
+        "summary": counts(report),
         "verdicts": verdicts,
         "coverage": coverage::to_json(&report.coverage),
         "not_tested": not_tested(report),
         "clients": clients,
         "results": report.results.iter().map(result).collect::<Json>()
-    });
+    })
+}
+
+fn made_safe(mut whole: Json) -> Json {
     secrets::redact_json(&mut whole);
     spell_out_lone_surrogates(&mut whole);
     whole

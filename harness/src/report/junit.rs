@@ -16,9 +16,14 @@ const ATTRIBUTE_CHARACTERS: usize = 500;
 pub(crate) fn to_xml(reports: &[&Report]) -> Result<String> {
     let mut whole = junit_report::Report::new();
     for report in reports {
-        let name = format!("mcp-conform: {}", summary::server_name(report));
+        let name = format!("mcp-conform: {}", summary::heading(report));
         let mut suite = TestSuite::new(&attribute(&name));
-        suite.add_testcases(report.results.iter().map(test_case));
+        suite.add_testcases(
+            report
+                .results
+                .iter()
+                .map(|result| test_case(result, report)),
+        );
         if report.coverage.listed() > 0 {
             suite.set_system_out(&cdata(&coverage_text(&report.coverage)));
         }
@@ -78,11 +83,16 @@ fn coverage_text(tools: &ToolCoverage) -> String {
         .collect()
 }
 
-fn test_case(result: &CaseResult) -> TestCase {
+fn test_case(result: &CaseResult, report: &Report) -> TestCase {
     let id = &redact(&result.about.id);
     let mut case = case_builder(&attribute(id), result).build();
     let class = id.rsplit_once('/').map_or("cases", |(folder, _)| folder);
-    case.set_classname(&attribute(class));
+    // CI systems take tests with the same class and name for one, whatever their suites.
+    let class = match &report.label {
+        Some(server) => format!("{server}.{class}"),
+        None => class.to_owned(),
+    };
+    case.set_classname(&attribute(&class));
     case
 }
 

@@ -4,8 +4,9 @@
 
 use super::findings::{self, Colors};
 use super::outline::{self, FACT_CHARACTERS};
-use super::{clients, coverage, gaps, summary};
+use super::{clients, comparison, coverage, gaps, summary};
 use crate::base::text;
+use crate::model::comparison::Comparison;
 use crate::model::coverage::ToolCoverage;
 use crate::model::grid::Grid;
 use crate::model::results::{CaseResult, Report};
@@ -22,8 +23,82 @@ const SHORTEST_FENCE: usize = 3;
 
 pub(super) fn to_markdown(report: &Report) -> String {
     let name = code(&summary::server_name(report));
-    let mut out = format!("## MCP conformance: {name}\n");
-    out += &verdict_table(report);
+    format!("## MCP conformance: {name}\n") + &body(report, MOST_BYTES)
+}
+
+/// The two tables, and then a part for each server. The parts share the room that is left.
+pub(super) fn of_several(comparison: &Comparison) -> String {
+    let mut out = format!("## MCP conformance: {}\n", comparison::title(comparison));
+    out += &server_table(comparison);
+    out += &case_table(comparison);
+    for (shown, report) in comparison.servers.iter().enumerate() {
+        let more = comparison.servers.len() - shown;
+        if out.len() >= MOST_BYTES {
+            out += &format!(
+                "\nThe JSON report has {}.\n",
+                text::count(more, "more server")
+            );
+            break;
+        }
+        out += &format!("\n## {}\n", code(report.label()));
+        out += &body(report, MOST_BYTES.saturating_sub(out.len()) / more);
+    }
+    out
+}
+
+fn server_table(comparison: &Comparison) -> String {
+    let mut out =
+        String::from("\n| Server | Verdict | Cases | Coverage |\n| --- | --- | --- | --- |\n");
+    for server in comparison::verdicts(comparison) {
+        let name = cell(server.name);
+        out += &format!(
+            "| {name} | **{}** | {} | {} |\n",
+            server.verdict, server.counts, server.coverage
+        );
+    }
+    out
+}
+
+/// It takes at most half of the room, and has the cases with findings first.
+fn case_table(comparison: &Comparison) -> String {
+    let (mut rows, others) = comparison::notable_rows(comparison);
+    if rows.is_empty() {
+        return String::new();
+    }
+    rows.sort_by_key(|row| !comparison::has_findings(row));
+    let names: Vec<String> = comparison
+        .servers
+        .iter()
+        .map(|report| cell(report.label()))
+        .collect();
+    let rule = " --- |".repeat(names.len());
+    let mut out = format!("\n| Case | {} |\n| --- |{rule}\n", names.join(" | "));
+    for (shown, row) in rows.iter().enumerate() {
+        if out.len() >= MOST_BYTES / 2 {
+            out += &format!("\nThe JSON report lists {} more.\n", rows.len() - shown);
+            break;
+        }
+        let words: Vec<String> = row.cells.iter().copied().map(status_cell).collect();
+        out += &format!("| {} | {} |\n", cell(&row.about.id), words.join(" | "));
+    }
+    if others > 0 {
+        out += &format!("\n{}\n", comparison::other_rows(others));
+    }
+    out
+}
+
+fn status_cell(result: Option<&CaseResult>) -> String {
+    let word = comparison::cell_word(result);
+    if result.is_some_and(CaseResult::fails_run) {
+        format!("**{word}**")
+    } else {
+        word.to_owned()
+    }
+}
+
+/// No case is added past `most_bytes`.
+fn body(report: &Report, most_bytes: usize) -> String {
+    let mut out = verdict_table(report);
     out += &gap_list(report);
     if !report.clients.columns.is_empty() {
         out += &client_table(&report.clients);
@@ -31,7 +106,7 @@ pub(super) fn to_markdown(report: &Report) -> String {
     for section in outline::sections(report) {
         out += &format!("\n### {}\n", section.heading);
         for (shown, result) in section.results.iter().enumerate() {
-            if out.len() >= MOST_BYTES {
+            if out.len() >= most_bytes {
                 let more = section.results.len() - shown;
                 out += &format!("\nThe JSON report lists {more} more.\n");
                 break;

@@ -15,9 +15,11 @@ pub(crate) mod github;
 pub(crate) mod reference;
 pub(crate) mod saved;
 pub(crate) mod terminal;
+pub(crate) mod terminal_comparison;
 
 // The parts that several of those share.
 mod clients;
+mod comparison;
 mod coverage;
 pub(crate) mod findings;
 mod groups;

@@ -119,26 +119,11 @@ impl AreaSummary<'_> {
     }
 
     pub fn verdict(&self) -> &'static str {
-        match self.status() {
-            Status::Failed | Status::Errored if !self.fails_run() => "known failures",
-            Status::Failed => "FAILED",
-            Status::Errored => "NOT JUDGED",
-            Status::Warned => "passed, with warnings",
-            Status::Passed => "passed",
-            Status::Skipped => "not tested",
-        }
+        verdict(self.status(), self.fails_run())
     }
 
-    /// "12 passed, 1 failed".
     pub fn counts(&self) -> String {
-        let mut parts = Vec::new();
-        for status in Status::ALL {
-            let count = self.count(status);
-            if count > 0 {
-                parts.push(format!("{count} {}", status.as_str()));
-            }
-        }
-        parts.join(", ")
+        counts(&self.results)
     }
 
     /// How to turn on what was not tested.
@@ -149,6 +134,33 @@ impl AreaSummary<'_> {
             None
         }
     }
+}
+
+/// For cases whose worst status is `status`.
+pub(super) fn verdict(status: Status, fails_run: bool) -> &'static str {
+    match status {
+        Status::Failed | Status::Errored if !fails_run => "known failures",
+        Status::Failed => "FAILED",
+        Status::Errored => "NOT JUDGED",
+        Status::Warned => "passed, with warnings",
+        Status::Passed => "passed",
+        Status::Skipped => "not tested",
+    }
+}
+
+/// "12 passed, 1 failed".
+pub(super) fn counts(results: &[&CaseResult]) -> String {
+    let mut parts = Vec::new();
+    for status in Status::ALL {
+        let count = results
+            .iter()
+            .filter(|result| result.status() == status)
+            .count();
+        if count > 0 {
+            parts.push(format!("{count} {}", status.as_str()));
+        }
+    }
+    parts.join(", ")
 }
 
 fn lacked_calls(result: &CaseResult) -> bool {
@@ -166,6 +178,11 @@ pub(super) fn server_name(report: &Report) -> String {
         stated.push(&report.target);
     }
     text::clip(&stated.join(" "), NAME_CHARACTERS)
+}
+
+/// What the config calls the server, where there are several, or else [`server_name`].
+pub(super) fn heading(report: &Report) -> String {
+    report.label.clone().unwrap_or_else(|| server_name(report))
 }
 
 /// "shop 1.2.0: 13 tools, on 2026-07-28 and 2025-11-25".

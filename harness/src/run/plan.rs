@@ -31,7 +31,7 @@ impl Plan {
     pub fn new(files: Vec<CaseFile>, selection: &Selection) -> Result<Self> {
         case::check_unique_ids(&files)?;
         let mut cases = files.iter().flat_map(|file| &file.cases);
-        if !cases.any(|case| selection.selects(case)) {
+        if !selection.may_be_empty && !cases.any(|case| selection.selects(case)) {
             return Err(selection.explain_nothing(&files));
         }
         let mut plan = Self::default();

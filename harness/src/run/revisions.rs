@@ -117,7 +117,7 @@ async fn on_exactly(
 /// A `--call` that matches nothing is bad usage. A list that cannot be fetched is for the cases.
 async fn check_calls(run: &Run<'_>, session: &mut Session) -> Result<(), Failure> {
     let calls = &run.settings.calls;
-    if calls.is_empty() {
+    if calls.is_empty() || run.settings.shares_calls {
         return Ok(());
     }
     let problem = match session.list_tools().await {

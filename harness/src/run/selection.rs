@@ -13,6 +13,8 @@ pub(crate) struct Selection {
     pub skips: Vec<String>,
     pub tags: Vec<String>,
     pub shard: Option<Shard>,
+    /// To select nothing is no error, since the cases may be another server's.
+    pub may_be_empty: bool,
 }
 
 /// `--shard 2/4`.

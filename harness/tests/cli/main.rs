@@ -32,6 +32,7 @@ mod roundtrip;
 mod saved;
 mod secrets;
 mod server_text;
+mod several;
 mod steps;
 mod timing;
 mod tutorial;

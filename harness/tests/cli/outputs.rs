@@ -97,6 +97,20 @@ fn a_sound_server() {
 }
 
 #[test]
+fn several_servers_in_every_format() {
+    let config = format!(
+        "[servers.old]\ncommand = ['{BINARY}', 'serve', 'faulty', '--script', 'server.yaml']\n\
+         [servers.new]\ncommand = ['{BINARY}', 'serve', 'sound']\n\
+         [servers.unset]\ncommand = ['${{env.NO_SUCH_VARIABLE}}']\n"
+    );
+    let folder = demo_folder().with("mcp-conform.toml", config);
+    let cases = "my/passes my/is-skipped no-ref protocol/ping --cases statuses.yaml";
+    let line = format!("run {cases} --all-servers --min-coverage 50 {ALL_REPORTS}");
+    assert_screen("several", &folder, &line);
+    assert_reports("several", &folder);
+}
+
+#[test]
 fn a_sound_server_over_http() {
     let folder = Folder::new();
     let served = folder.serve("faulty");

@@ -21,6 +21,13 @@ impl ReportArgs {
         self.paths.get(format).map_or(&[], Vec::as_slice)
     }
 
+    /// Drops each file that `other` asks for too.
+    pub fn remove_all(&mut self, other: &Self) {
+        for (format, paths) in &mut self.paths {
+            paths.retain(|path| !other.paths_for(format).contains(path));
+        }
+    }
+
     /// These options, with those of `fallback` for each format that they do not ask for.
     pub fn or(mut self, fallback: Self) -> Self {
         for (format, fallback_paths) in fallback.paths {

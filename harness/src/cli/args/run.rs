@@ -20,7 +20,7 @@ Examples:
   mcp-conform run --url https://example.com/mcp --header 'Authorization: Bearer ${env.TOKEN}'";
 
 #[derive(clap::Args, Clone, Default)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("server", repeatable))]
 pub(crate) struct RunArgs {
     /// Run only the cases whose id contains this
     #[arg(value_name = "FILTER")]
@@ -98,6 +98,18 @@ pub(crate) struct RunArgs {
     pub reports: ReportArgs,
     #[command(flatten)]
     pub target: TargetArgs,
+    /// Test every server of mcp-conform.toml, or of --mcp-config, and compare them
+    #[arg(long, help_heading = "Server", conflicts_with_all = ["server", "url", "tools", "command"])]
+    pub all_servers: bool,
+    /// The filters and `--call` need not match anything on this server, if they do on another.
+    #[arg(skip)]
+    pub is_one_of_several: bool,
+}
+
+/// Other commands take one `--server`.
+fn repeatable(server: clap::Arg) -> clap::Arg {
+    let help = "A server of mcp-conform.toml, or of --mcp-config. Repeat it to compare several";
+    server.action(clap::ArgAction::Append).help(help)
 }
 
 impl RunArgs {
@@ -133,6 +145,7 @@ impl RunArgs {
             skips: self.skip.clone(),
             tags: self.tag.clone(),
             shard: self.shard,
+            may_be_empty: self.is_one_of_several,
         }
     }
 }

@@ -16,8 +16,9 @@ pub(crate) struct TargetArgs {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "command"])]
     pub tools: Option<PathBuf>,
     /// A server of mcp-conform.toml, or of --mcp-config
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["url", "tools", "command"])]
-    pub server: Option<String>,
+    #[arg(id = "server", long, value_name = "NAME", action = clap::ArgAction::Set)]
+    #[arg(conflicts_with_all = ["url", "tools", "command"])]
+    pub servers: Vec<String>,
     /// The `mcpServers` or `servers` file of Claude, Cursor or VS Code
     #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "tools", "command"])]
     pub mcp_config: Option<PathBuf>,
@@ -77,9 +78,14 @@ impl TargetArgs {
         paths.into_iter().flatten().map(PathBuf::as_path)
     }
 
+    /// The name of the server, where there is one server.
+    pub fn server(&self) -> Option<&str> {
+        self.servers.first().map(String::as_str)
+    }
+
     /// Whether these options choose a server or tool list in any way.
     pub fn is_given(&self) -> bool {
-        self.bypasses_configured_servers() || self.server.is_some()
+        self.bypasses_configured_servers() || self.server().is_some()
     }
 
     /// Whether they choose one that is not among the servers of mcp-conform.toml.
@@ -95,6 +101,7 @@ impl TargetArgs {
     pub fn or(self, fallback: Self) -> Self {
         Self {
             command: either(self.command, fallback.command),
+            servers: either(self.servers, fallback.servers),
             url: self.url.or(fallback.url),
             tools: self.tools.or(fallback.tools),
             protocol: either(self.protocol, fallback.protocol),

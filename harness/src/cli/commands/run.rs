@@ -2,8 +2,10 @@
 
 use crate::base::error::{Error, Result};
 use crate::cli::args::RunArgs;
+use crate::cli::config;
+use crate::cli::job::several::{self, SeveralJobs};
 use crate::cli::job::{self, Job};
-use crate::model::results::CaseResult;
+use crate::model::results::{CaseResult, Report};
 use libtest_mimic::ColorSetting;
 use std::process::ExitCode;
 
@@ -13,11 +15,25 @@ pub(crate) fn main(args: RunArgs) -> Result<ExitCode> {
         Some(ColorSetting::Never) => anstream::ColorChoice::Never.write_global(),
         Some(ColorSetting::Auto) | None => {}
     }
+    let servers = config::several_servers(&args)?;
     if args.list {
-        job::print_list(&args, job::selected_ids(&args)?);
+        let ids = match &servers {
+            Some(names) => several::selected_ids(&args, names)?,
+            None => job::selected_ids(&args)?,
+        };
+        job::print_list(&args, ids);
         return Ok(ExitCode::SUCCESS);
     }
-    let report = Job::new(args)?.run_and_print()?;
+    match &servers {
+        Some(names) => exit_code(&SeveralJobs::new(args, names)?.run_and_print()?),
+        None => exit_code(&*Job::new(args)?.run_and_print()?),
+    }
+}
+
+fn exit_code(report: &Report) -> Result<ExitCode> {
+    if let Some(problem) = &report.aborted {
+        return Err(Error::server(problem));
+    }
     if report.is_all_skipped() {
         let first_reason = report.results.iter().find_map(CaseResult::skip_reason);
         return Err(Error::usage(format!(

@@ -19,8 +19,7 @@ pub(crate) fn with_listed_server(flags: &TargetArgs) -> Result<TargetArgs> {
     };
     let document = Document::json_with_comments(Source::read(path)?)?;
     let servers = server_list(document.root())?.entries(|name, entry| Ok((name, entry)))?;
-    let entry =
-        choose(&servers, flags.server.as_deref()).map_err(|error| error.at(Place::file(path)))?;
+    let entry = choose(&servers, flags.server()).map_err(|error| error.at(Place::file(path)))?;
     let workspace = workspace_of(path);
     let mut listed = read_server(entry, &workspace)?;
     // Where the workspace is this folder, `init` need not write its path into the config.
@@ -30,6 +29,16 @@ pub(crate) fn with_listed_server(flags: &TargetArgs) -> Result<TargetArgs> {
         listed.cwd = Some(workspace);
     }
     Ok(flags.clone().or(listed))
+}
+
+/// The names of the file's servers. Some clients keep those that are turned off, and mark them.
+pub(super) fn server_names(path: &Path, only_enabled: bool) -> Result<Vec<String>> {
+    let document = Document::json_with_comments(Source::read(path)?)?;
+    let mut servers = server_list(document.root())?.entries(|name, entry| Ok((name, entry)))?;
+    if only_enabled {
+        servers.retain(|(_, entry)| entry.value["disabled"].as_bool() != Some(true));
+    }
+    Ok(servers.iter().map(|(name, _)| (*name).to_owned()).collect())
 }
 
 fn server_list(root: Field<'_>) -> Result<Field<'_>> {

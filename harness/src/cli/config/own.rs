@@ -39,13 +39,23 @@ const RUN_KEYS: &[&str] = &[
 const MOST_NAMES_SHOWN: usize = 10;
 
 /// The options of each `[servers.NAME]` table, by that name.
-type ServerTables<'a> = IndexMap<&'a str, RunArgs>;
+type ServerTables = IndexMap<String, RunArgs>;
+
+struct Config {
+    /// The options at the top of the file.
+    general: RunArgs,
+    servers: ServerTables,
+    /// The table that `server` names.
+    default: Option<RunArgs>,
+}
 
 /// The options that the config gives for the server that `flags` choose.
 /// They are empty where there is no config.
 pub(crate) fn defaults(flags: &TargetArgs) -> Result<RunArgs> {
     if let Some(path) = config_path(flags) {
-        return read(&path, flags);
+        let config = read(&path)?;
+        let chosen = choose_server(&config.servers, config.default.as_ref(), flags, &path)?;
+        return Ok(chosen.cloned().unwrap_or_default().or(config.general));
     }
     match wanted_server(flags) {
         Some(name) => Err(Error::usage(format!(
@@ -53,6 +63,26 @@ pub(crate) fn defaults(flags: &TargetArgs) -> Result<RunArgs> {
         ))),
         None => Ok(RunArgs::default()),
     }
+}
+
+/// The reports that the top of the config asks for.
+pub(crate) fn shared_reports(flags: &TargetArgs) -> Result<ReportArgs> {
+    match config_path(flags) {
+        Some(path) => Ok(read(&path)?.general.reports),
+        None => Ok(ReportArgs::default()),
+    }
+}
+
+/// The config's path, and the names of its servers.
+pub(super) fn server_names(flags: &TargetArgs) -> Result<(PathBuf, Vec<String>)> {
+    let Some(path) = config_path(flags) else {
+        return Err(Error::usage(format!(
+            "a run on several servers needs {FILE_NAME} in this folder, --config FILE or \
+             --mcp-config FILE"
+        )));
+    };
+    let names = read(&path)?.servers.into_keys().collect();
+    Ok((path, names))
 }
 
 fn config_path(flags: &TargetArgs) -> Option<PathBuf> {
@@ -69,12 +99,12 @@ fn config_path(flags: &TargetArgs) -> Option<PathBuf> {
 fn wanted_server(flags: &TargetArgs) -> Option<&str> {
     match flags.mcp_config {
         Some(_) => None,
-        None => flags.server.as_deref(),
+        None => flags.server(),
     }
 }
 
 /// Paths in the config are relative to its folder.
-fn read(path: &Path, flags: &TargetArgs) -> Result<RunArgs> {
+fn read(path: &Path) -> Result<Config> {
     let document = Document::toml(Source::read(path)?)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let top = document
@@ -82,20 +112,27 @@ fn read(path: &Path, flags: &TargetArgs) -> Result<RunArgs> {
         .fields(&[&TOP_KEYS[..], RUN_KEYS].concat())?;
     top.check_version()?;
     let servers = top.or_default("servers", |servers| {
-        servers.entries(|name, server| Ok((name, read_server(&server, folder)?)))
+        servers.entries(|name, server| {
+            let mut args = read_server(&server, folder)?;
+            args.target.servers = vec![name.to_owned()];
+            Ok((name.to_owned(), args))
+        })
     })?;
     let servers = ServerTables::from_iter(servers);
     let default = top.optional("server", |name| {
-        server_named(&servers, name.str()?).map_err(|problem| name.error(problem))
+        let server = server_named(&servers, name.str()?);
+        server.cloned().map_err(|problem| name.error(problem))
     })?;
-    let chosen = choose_server(&servers, default, flags, path)?;
-    let general = read_options(&top, folder)?;
-    Ok(chosen.cloned().unwrap_or_default().or(general))
+    Ok(Config {
+        general: read_options(&top, folder)?,
+        servers,
+        default,
+    })
 }
 
 /// The server that `--server` names, or else the config's default, or else its only one.
 fn choose_server<'a>(
-    servers: &'a ServerTables<'_>,
+    servers: &'a ServerTables,
     default: Option<&'a RunArgs>,
     flags: &TargetArgs,
     path: &Path,
@@ -117,10 +154,10 @@ fn choose_server<'a>(
     Ok(default.or(servers.values().next()))
 }
 
-fn server_named<'a>(servers: &'a ServerTables<'_>, name: &str) -> Result<&'a RunArgs, String> {
+fn server_named<'a>(servers: &'a ServerTables, name: &str) -> Result<&'a RunArgs, String> {
     servers
         .get(name)
-        .ok_or_else(|| text::unknown("server", name, servers.keys().copied()))
+        .ok_or_else(|| text::unknown("server", name, servers.keys().map(String::as_str)))
 }
 
 /// Reads the keys of [`RUN_KEYS`].

@@ -10,7 +10,8 @@ use crate::model::finding::Level;
 use crate::model::results::Report;
 use crate::report::saved::{self, Replayer};
 use crate::report::{Reportable, Syntax, transcript};
-use crate::run::{self, Subject, baseline};
+use crate::run::baseline::{self, Baseline};
+use crate::run::{self, Subject};
 use std::sync::Arc;
 
 /// A run whose files have been written.
@@ -34,23 +35,12 @@ impl FinishedJob {
 impl Job {
     /// Runs the cases and writes the files. `begun` is called once there is something to test.
     pub fn run(&self, begun: impl FnOnce()) -> Result<FinishedJob> {
-        let mut report = self.run_cases(begun)?;
-        report.target = self.target.description.clone();
-        report.profiles = self.profiles.names.clone();
-        report.left_out = self.plan.left_out.clone();
-        run::add_doubts(&self.plan, &mut report);
-        self.profiles.assess(&mut report);
-        if self.args.deny_warnings {
-            raise_warnings(&mut report);
-        }
-        self.keep_unselected_only_if_failing(&mut report);
-        baseline::accept(&self.args.accepted, &mut report);
+        let mut report = self.measure(begun)?;
 
         // Every file is tried before the first error is returned.
         let mut remarks = Vec::new();
         let baseline_written = self.apply_baseline(&mut report, &mut remarks);
-        self.judge_coverage(&mut report);
-        self.add_rerun_commands(&mut report);
+        self.conclude(&mut report);
         let transcript_written = self.write_transcript();
         let reports_written = report_files::write(&self.args.reports, Reportable::run(&report));
         let failures_written = self.save_failures(&report, &mut remarks);
@@ -62,6 +52,28 @@ impl Job {
             report: Arc::new(report),
             remarks,
         })
+    }
+
+    /// Runs the cases and weighs their findings. It applies no baseline and writes nothing.
+    pub(super) fn measure(&self, begun: impl FnOnce()) -> Result<Report> {
+        let mut report = self.run_cases(begun)?;
+        report.target = self.target.description.clone();
+        report.profiles = self.profiles.names.clone();
+        report.left_out = self.plan.left_out.clone();
+        run::add_doubts(&self.plan, &mut report);
+        self.profiles.assess(&mut report);
+        if self.args.deny_warnings {
+            raise_warnings(&mut report);
+        }
+        self.keep_unselected_only_if_failing(&mut report);
+        baseline::accept(&self.args.accepted, &mut report);
+        Ok(report)
+    }
+
+    /// Adds what depends on the baseline having been applied.
+    pub(super) fn conclude(&self, report: &mut Report) {
+        self.judge_coverage(report);
+        self.add_rerun_commands(report);
     }
 
     fn run_cases(&self, begun: impl FnOnce()) -> Result<Report> {
@@ -93,15 +105,22 @@ impl Job {
 
     /// A run that was cut short does not update the baseline.
     fn apply_baseline(&self, report: &mut Report, remarks: &mut Vec<String>) -> Result<()> {
-        let is_whole = !report.interrupted && report.aborted.is_none();
-        match self.baseline_to_update() {
-            Some(path) if is_whole => {
-                let updated = self.baseline.updated(report);
-                updated.write(path)?;
-                let entries = text::count(updated.entries.len(), "known failure");
-                remarks.push(format!("{} now lists {entries}", path.display()));
-            }
-            _ => self.baseline.apply(report),
+        if self.args.update_baseline && report.is_whole() {
+            return self.write_baseline(&self.baseline.updated(report), remarks);
+        }
+        self.baseline.apply(report);
+        Ok(())
+    }
+
+    pub(super) fn write_baseline(
+        &self,
+        updated: &Baseline,
+        remarks: &mut Vec<String>,
+    ) -> Result<()> {
+        if let Some(path) = self.baseline_to_update() {
+            updated.write(path)?;
+            let entries = text::count(updated.entries.len(), "known failure");
+            remarks.push(format!("{} now lists {entries}", path.display()));
         }
         Ok(())
     }
@@ -138,7 +157,7 @@ impl Job {
         }
     }
 
-    fn save_failures(&self, report: &Report, remarks: &mut Vec<String>) -> Result<()> {
+    pub(super) fn save_failures(&self, report: &Report, remarks: &mut Vec<String>) -> Result<()> {
         if let Some(folder) = &self.args.save_failures {
             let said = runtime::block_on(async {
                 let replayer = Replayer::new(&self.target.subject, &self.target.settings, report);

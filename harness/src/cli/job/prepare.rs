@@ -26,6 +26,8 @@ pub(crate) struct Job {
     pub(super) profiles: Profiles,
     pub(super) baseline: Baseline,
     pub(super) target: TestTarget,
+    /// What may be wrong with the input. These belong to no case, so no result can carry them.
+    pub(super) doubts: Vec<Error>,
 }
 
 /// Whether a run with `flags` has a result for its coverage.
@@ -45,6 +47,17 @@ pub(crate) fn selected_ids(flags: &RunArgs) -> Result<Vec<String>> {
 
 impl Job {
     pub fn new(flags: RunArgs) -> Result<Self> {
+        if config::several_servers(&flags)?.is_some() {
+            return Err(Error::usage("only `mcp-conform run` takes several servers"));
+        }
+        let job = Self::without_warnings(flags)?;
+        for doubt in &job.doubts {
+            output::warn(doubt);
+        }
+        Ok(job)
+    }
+
+    pub(super) fn without_warnings(flags: RunArgs) -> Result<Self> {
         flags.target.apply_limits();
         let defaults = config::defaults(&flags.target)?;
         let configured_cases = defaults.cases.clone();
@@ -53,10 +66,16 @@ impl Job {
 
         let mut job = Self::with_extra_cases(args.or(defaults), Vec::new())?;
         job.baseline = read_baseline(&job.args, &flags)?;
+        job.baseline.server = job.args.target.server().map(str::to_owned);
+        let server = job.args.target.server();
+        job.args.accepted.retain(|entry| entry.is_for(server));
         job.flags = Some(flags);
         job.check_known_failures(&configured_cases)?;
         job.check_outputs()?;
-        job.raise_doubts()?;
+        job.doubts = job.find_doubts()?;
+        if job.args.deny_warnings {
+            Error::all(job.doubts.clone())?;
+        }
         Ok(job)
     }
 
@@ -68,6 +87,7 @@ impl Job {
         }
         apply_options(&args, &mut target.settings);
         if let Subject::Saved(listing) = &target.subject
+            && !args.is_one_of_several
             && let Some(problem) = roundtrip::unmatched(&args.call, &listing.catalog)
         {
             return Err(Error::usage(problem));
@@ -81,6 +101,7 @@ impl Job {
             profiles,
             baseline: Baseline::default(),
             target,
+            doubts: Vec::new(),
         })
     }
 
@@ -89,24 +110,17 @@ impl Job {
         let planned = self.plan.cases().map(|case| case.id());
         let left_out = self.plan.left_out.iter().map(|about| about.id.as_str());
         let loaded: Vec<&str> = planned.chain(left_out).collect();
-        let entries = self.baseline.entries.iter().chain(&self.args.accepted);
+        let entries = self.baseline.own_entries().chain(&self.args.accepted);
         baseline::check_ids(entries, &loaded, || ids_in_other_runs(configured_cases))
     }
 
-    /// These belong to no case, so no result can carry them.
-    fn raise_doubts(&self) -> Result<()> {
+    fn find_doubts(&self) -> Result<Vec<Error>> {
         let mut doubts = case::passed_over(&self.args.cases);
         doubts.extend(self.profiles.doubts(&self.plan.files)?);
         for file in self.plan.files.iter().filter(|file| !file.is_builtin()) {
             doubts.extend(case::doubts::outside_cases(file));
         }
-        if self.args.deny_warnings {
-            return Error::all(doubts);
-        }
-        for doubt in &doubts {
-            output::warn(doubt);
-        }
-        Ok(())
+        Ok(doubts)
     }
 
     fn check_outputs(&self) -> Result<()> {
@@ -121,7 +135,7 @@ impl Job {
         report_files::check(outputs, self.input_paths())
     }
 
-    fn input_paths(&self) -> Vec<&Path> {
+    pub(super) fn input_paths(&self) -> Vec<&Path> {
         let mut paths = Vec::new();
         for file in &self.plan.files {
             if !file.is_builtin() {
@@ -158,6 +172,7 @@ impl Job {
 fn apply_options(args: &RunArgs, settings: &mut Settings) {
     settings.variables = args.var.clone();
     settings.calls = args.call.clone();
+    settings.shares_calls = args.is_one_of_several;
     settings.seed = args.seed.unwrap_or_default();
     settings.jobs = args.jobs.map_or(1, NonZeroUsize::get);
     if let Some(most) = args.max_calls {

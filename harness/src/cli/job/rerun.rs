@@ -59,7 +59,7 @@ fn add_limits(line: &mut ShellLine, target: &TargetArgs) {
 fn add_server(line: &mut ShellLine, target: &TargetArgs) {
     line.paths("--config", &target.config);
     line.paths("--mcp-config", &target.mcp_config);
-    line.option("--server", &target.server);
+    line.option("--server", target.server());
     line.paths("--tools", &target.tools);
     line.option("--url", &target.url);
     for header in &target.header {

@@ -36,12 +36,9 @@ impl RunningJob {
         let (sender, begun) = mpsc::channel();
         let outcome = SharedOutcome::default();
         let shared = Arc::clone(&outcome);
-        let thread = thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn(move || {
-                shared.get_or_init(|| run_catching_panics(&job, sender));
-            })
-            .map_err(|error| Error::cannot("start a thread", error))?;
+        let thread = spawn(move || {
+            shared.get_or_init(|| run_catching_panics(&job, sender));
+        })?;
         Ok(Self {
             thread,
             begun,
@@ -62,19 +59,28 @@ fn run_catching_panics(job: &Job, begun: mpsc::Sender<()>) -> Result<FinishedJob
             let _ = begun.send(());
         })
     });
-    catch_unwind(run).unwrap_or_else(|_| {
-        Err(Error::internal("the harness itself failed").with_fix("please report this"))
-    })
+    catch_unwind(run).unwrap_or_else(|_| Err(harness_failed()))
+}
+
+pub(super) fn harness_failed() -> Error {
+    Error::internal("the harness itself failed").with_fix("please report this")
+}
+
+/// Starts a thread that has room to run cases.
+pub(super) fn spawn<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<JoinHandle<T>> {
+    let builder = thread::Builder::new().stack_size(STACK_BYTES);
+    builder
+        .spawn(work)
+        .map_err(|error| Error::cannot("start a thread", error))
 }
 
 impl Job {
     pub fn run_and_print(self) -> Result<Arc<Report>> {
         let job = Arc::new(self);
         let running = RunningJob::start(Arc::clone(&job))?;
-        let mut fence = None;
-        if job.stdout_is_for_people() && github::is_running() {
-            output::print_commands(&fence.insert(github::CommandFence::new()).opening());
-        }
+        let fence = open_fence(&job.args);
 
         // An empty shard never begins, and still gets libtest's "running 0 tests".
         let has_results = running.begun.recv().is_ok() || job.plan.files.is_empty();
@@ -97,17 +103,8 @@ impl Job {
         outcome?.into_report()
     }
 
-    fn stdout_is_for_people(&self) -> bool {
-        self.args.format != Some(FormatSetting::Json)
-            && !report_files::takes_stdout(&self.args.reports)
-    }
-
     fn trials(&self, outcome: &SharedOutcome) -> Vec<Trial> {
-        let colors = if self.stdout_is_for_people() {
-            Colors::On
-        } else {
-            Colors::Off
-        };
+        let colors = colors(stdout_is_for_people(&self.args));
         let mut trials = Vec::new();
         let cases = self
             .plan
@@ -146,15 +143,42 @@ impl Job {
             }
         }
         closing += &terminal::closing(report);
-        for remark in &finished.remarks {
-            closing += &text::visible(&secrets::redact(remark));
-            closing.push('\n');
-        }
-        if self.stdout_is_for_people() {
-            output::print(&closing);
-        } else {
-            output::print_to_stderr(&closing);
-        }
+        print_for_people(&self.args, closing, &finished.remarks);
+    }
+}
+
+pub(super) fn stdout_is_for_people(args: &RunArgs) -> bool {
+    args.format != Some(FormatSetting::Json) && !report_files::takes_stdout(&args.reports)
+}
+
+pub(super) fn colors(is_for_people: bool) -> Colors {
+    if is_for_people {
+        Colors::On
+    } else {
+        Colors::Off
+    }
+}
+
+/// Under GitHub Actions, keeps the runner from obeying what is printed until the fence is closed.
+pub(super) fn open_fence(args: &RunArgs) -> Option<github::CommandFence> {
+    if !stdout_is_for_people(args) || !github::is_running() {
+        return None;
+    }
+    let fence = github::CommandFence::new();
+    output::print_commands(&fence.opening());
+    Some(fence)
+}
+
+/// Prints to stderr where a program reads stdout.
+pub(super) fn print_for_people(args: &RunArgs, mut closing: String, remarks: &[String]) {
+    for remark in remarks {
+        closing += &text::visible(&secrets::redact(remark));
+        closing.push('\n');
+    }
+    if stdout_is_for_people(args) {
+        output::print(&closing);
+    } else {
+        output::print_to_stderr(&closing);
     }
 }
 
@@ -164,7 +188,7 @@ pub(crate) fn print_list(args: &RunArgs, ids: Vec<String>) {
     print_trials(args, trials.collect());
 }
 
-fn print_trials(args: &RunArgs, trials: Vec<Trial>) {
+pub(super) fn print_trials(args: &RunArgs, trials: Vec<Trial>) {
     let arguments = Arguments {
         list: args.list,
         format: args.format,

@@ -4,4 +4,4 @@
 mod escape;
 mod page;
 
-pub(super) use page::to_html;
+pub(super) use page::{of_several, to_html};

@@ -3,9 +3,11 @@
 use super::escape::prose;
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::model::comparison::{CaseRow, Comparison};
 use crate::model::grid::{Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
 use crate::report::clients;
+use crate::report::comparison::{self, ServerVerdict};
 use crate::report::coverage::{self, CallRow};
 use crate::report::gaps;
 use crate::report::groups::{self, FindingGroup};
@@ -25,7 +27,30 @@ const TOOL_CHARACTERS: usize = 130;
 #[derive(Template)]
 #[template(path = "report.html")]
 struct HtmlPage<'a> {
-    server_name: String,
+    title: String,
+    /// For several servers.
+    tables: Option<ComparisonTables<'a>>,
+    parts: Vec<ServerPart<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "comparison.html")]
+struct ComparisonTables<'a> {
+    title: String,
+    servers: Vec<ServerVerdict<'a>>,
+    tables: [CaseTable<'a>; 2],
+}
+
+struct CaseTable<'a> {
+    heading: &'static str,
+    is_open: bool,
+    rows: Vec<CaseRow<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "server.html")]
+struct ServerPart<'a> {
+    heading: String,
     areas: Vec<AreaSummary<'a>>,
     gaps: Vec<Note>,
     grid: &'a Grid,
@@ -44,9 +69,45 @@ struct ToolRow {
 }
 
 pub(crate) fn to_html(report: &Report) -> Result<String> {
+    render(&HtmlPage {
+        title: summary::server_name(report),
+        tables: None,
+        parts: vec![server_part(report)],
+    })
+}
+
+pub(crate) fn of_several(comparison: &Comparison) -> Result<String> {
+    let (notable, others) = comparison
+        .rows()
+        .into_iter()
+        .partition(comparison::is_notable);
+    let tables = [
+        CaseTable {
+            heading: "Your cases, and those with findings",
+            is_open: true,
+            rows: notable,
+        },
+        CaseTable {
+            heading: "Built-in cases that found nothing",
+            is_open: false,
+            rows: others,
+        },
+    ];
+    render(&HtmlPage {
+        title: comparison::title(comparison),
+        tables: Some(ComparisonTables {
+            title: comparison::title(comparison),
+            servers: comparison::verdicts(comparison),
+            tables,
+        }),
+        parts: comparison.servers.iter().map(server_part).collect(),
+    })
+}
+
+fn server_part(report: &Report) -> ServerPart<'_> {
     let results = report.results.iter();
-    let page = HtmlPage {
-        server_name: summary::server_name(report),
+    ServerPart {
+        heading: summary::heading(report),
         areas: summary::areas(report),
         gaps: gaps::notes(report),
         grid: &report.clients,
@@ -58,7 +119,10 @@ pub(crate) fn to_html(report: &Report) -> Result<String> {
             .filter(|result| result.status() == Status::Passed)
             .collect(),
         facts: outline::facts(report),
-    };
+    }
+}
+
+fn render(page: &HtmlPage<'_>) -> Result<String> {
     match page.render() {
         Ok(html) => Ok(html + "\n"),
         Err(error) => Err(Error::cannot("make the HTML report", error)),
@@ -98,6 +162,12 @@ impl Toned for Status {
             Self::Failed | Self::Errored => "bad",
             Self::Skipped => "none",
         }
+    }
+}
+
+impl Toned for Option<&CaseResult> {
+    fn tone(&self) -> &'static str {
+        self.map_or(Status::Skipped, CaseResult::status).tone()
     }
 }
 

@@ -33,9 +33,13 @@ pub(crate) fn accept(accepted: &[KnownFailure], report: &mut Report) {
 }
 
 impl<'a> CaseEntries<'a> {
-    pub fn of(result: &CaseResult, all: &'a [KnownFailure], matching: ToolMatching) -> Self {
+    pub fn of(
+        result: &CaseResult,
+        all: impl IntoIterator<Item = &'a KnownFailure>,
+        matching: ToolMatching,
+    ) -> Self {
         let entries = all
-            .iter()
+            .into_iter()
             .filter(|entry| is_written_as(&result.about.id, &entry.case))
             .collect();
         Self { entries, matching }

@@ -16,6 +16,7 @@ use wildmatch::WildMatch;
 #[strum(serialize_all = "snake_case")]
 enum EntryKey {
     Case,
+    Server,
     Tool,
     Kind,
     Reason,
@@ -51,6 +52,10 @@ pub(super) enum ToolMatching {
 #[derive(Clone, Debug)]
 pub(crate) struct KnownFailure {
     pub case: String,
+    /// The name in the config of the one server on which it holds.
+    pub(super) server: Option<String>,
+    /// It names no server, and one of those that share its file still has the failure.
+    pub(super) is_still_needed: bool,
     pub(super) tools: Tools,
     /// Without one it covers no crash, hang or the like.
     pub(super) kind: Option<Loss>,
@@ -67,6 +72,8 @@ impl KnownFailure {
         let case = fields.required(EntryKey::Case)?;
         Ok(Self {
             case: case.string()?,
+            server: fields.optional(EntryKey::Server, Field::string)?,
+            is_still_needed: false,
             tools: fields
                 .optional(EntryKey::Tool, Tools::read)?
                 .unwrap_or(Tools::Any),
@@ -80,6 +87,11 @@ impl KnownFailure {
             })?,
             place: Some(field.document.place(&case.pointer)),
         })
+    }
+
+    /// `server` is the name in the config, which a server on the command line lacks.
+    pub fn is_for(&self, server: Option<&str>) -> bool {
+        self.server.is_none() || self.server.as_deref() == server
     }
 
     /// Whether the finding concerns the entry's tool, whatever its kind and revision.
@@ -109,6 +121,9 @@ impl KnownFailure {
     pub(super) fn to_json(&self) -> Json {
         let mut entry = Json::object();
         entry.set(EntryKey::Case.name(), &self.case);
+        if let Some(server) = &self.server {
+            entry.set(EntryKey::Server.name(), server);
+        }
         match &self.tools {
             Tools::Any => {}
             Tools::None => entry.set(EntryKey::Tool.name(), Json::Null),

@@ -22,6 +22,10 @@ const HEADING: &str = "\
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Baseline {
     pub entries: Vec<KnownFailure>,
+    /// The name in the config of the server that it is applied to.
+    pub server: Option<String>,
+    /// Several servers use the file, so a new entry names its own.
+    is_shared: bool,
 }
 
 impl Baseline {
@@ -37,15 +41,33 @@ impl Baseline {
             return Ok(Self::default());
         }
         let entries = listed.list(|entry| KnownFailure::read(&entry))?;
-        Ok(Self { entries })
+        Ok(Self {
+            is_shared: entries.iter().any(|entry| entry.server.is_some()),
+            entries,
+            server: None,
+        })
+    }
+
+    /// The entries that hold for this server.
+    pub fn own_entries(&self) -> impl Iterator<Item = &KnownFailure> {
+        let all = self.entries.iter();
+        all.filter(|entry| entry.is_for(self.server.as_deref()))
+    }
+
+    /// Among several servers, an entry that names none is stale only once all are rid of it.
+    pub fn share_among(&mut self, reports: &[&Report]) {
+        self.is_shared |= reports.len() > 1;
+        for entry in &mut self.entries {
+            entry.is_still_needed =
+                entry.server.is_none() && reports.iter().any(|report| may_have(entry, report));
+        }
     }
 
     /// Marks the known failures, and adds an error for each stale entry.
     pub fn apply(&self, report: &mut Report) {
         self.mark(report);
         let stale: Vec<(usize, Finding)> = self
-            .entries
-            .iter()
+            .own_entries()
             .filter_map(|entry| Some((stale_at(entry, report)?, stale_finding(entry))))
             .collect();
         for (position, finding) in stale {
@@ -56,9 +78,9 @@ impl Baseline {
     /// Drops the stale entries, adds the new failures, and marks them all as known.
     pub fn updated(&self, report: &mut Report) -> Self {
         let mut updated = self.clone();
-        updated
-            .entries
-            .retain(|entry| stale_at(entry, report).is_none());
+        updated.entries.retain(|entry| {
+            !entry.is_for(self.server.as_deref()) || stale_at(entry, report).is_none()
+        });
         updated.mark(report);
         for result in &report.results {
             updated.adopt_new_failures(result, &report.server.protocols);
@@ -69,6 +91,7 @@ impl Baseline {
             secrets::redact_json(&mut written);
             (
                 written["case"].compact(),
+                written["server"].compact(),
                 written["tool"].compact(),
                 entry.kind,
             )
@@ -79,7 +102,8 @@ impl Baseline {
 
     fn mark(&self, report: &mut Report) {
         for result in &mut report.results {
-            CaseEntries::of(result, &self.entries, ToolMatching::Exact).mark(result, is_failure);
+            CaseEntries::of(result, self.own_entries(), ToolMatching::Exact)
+                .mark(result, is_failure);
         }
     }
 
@@ -90,7 +114,10 @@ impl Baseline {
             if !is_failure(finding) || finding.impact.accepted.is_some() {
                 continue;
             }
-            let entry = entry_for(finding, result);
+            let mut entry = entry_for(finding, result);
+            if self.is_shared {
+                entry.server.clone_from(&self.server);
+            }
             let mut known = self.entries.iter_mut().chain(&mut new_entries);
             match known.find(|known| is_same_failure(known, &entry)) {
                 Some(known) => add_revisions(known, &entry.protocols),
@@ -131,6 +158,8 @@ fn entry_for(finding: &Finding, result: &CaseResult) -> KnownFailure {
     let tool = finding.location.tool.clone();
     KnownFailure {
         case: result.about.id.clone(),
+        server: None,
+        is_still_needed: false,
         tools: tool.map_or(Tools::None, Tools::Named),
         kind: Loss::of(finding, result),
         protocols: revisions_of(finding, result).to_vec(),
@@ -140,7 +169,10 @@ fn entry_for(finding: &Finding, result: &CaseResult) -> KnownFailure {
 }
 
 fn is_same_failure(one: &KnownFailure, other: &KnownFailure) -> bool {
-    one.case == other.case && one.tools == other.tools && one.kind == other.kind
+    one.case == other.case
+        && one.server == other.server
+        && one.tools == other.tools
+        && one.kind == other.kind
 }
 
 fn add_revisions(entry: &mut KnownFailure, revisions: &[Revision]) {
@@ -157,8 +189,17 @@ fn stale_at(entry: &KnownFailure, report: &Report) -> Option<usize> {
     let mut results = report.results.iter();
     let position = results.position(|result| is_written_as(&result.about.id, &entry.case))?;
     let result = &report.results[position];
-    let is_stale = !still_fails(entry, result) && was_tested(entry, result, report);
+    let is_stale =
+        !entry.is_still_needed && !still_fails(entry, result) && was_tested(entry, result, report);
     is_stale.then_some(position)
+}
+
+/// Whether the server has the failure, or could not be asked.
+fn may_have(entry: &KnownFailure, report: &Report) -> bool {
+    let results = report.results.iter();
+    let mut of_case = results.filter(|result| is_written_as(&result.about.id, &entry.case));
+    !report.is_whole()
+        || of_case.any(|result| still_fails(entry, result) || result.status() == Status::Errored)
 }
 
 fn still_fails(entry: &KnownFailure, result: &CaseResult) -> bool {

@@ -33,8 +33,8 @@ pub(crate) fn main(args: &InitArgs) -> Result<ExitCode> {
     files::check_writable(Path::new(FILE_NAME))?;
     let options = target::configured(&args.target)?;
     let catalog = TestTarget::open(&options)?.catalog()?;
-    let known_name = args.target.server.as_ref().or(catalog.server.name.as_ref());
-    let name = slug(known_name.map_or("server", String::as_str));
+    let known_name = args.target.server().or(catalog.server.name.as_deref());
+    let name = slug(known_name.unwrap_or("server"));
 
     let config = config_text::render(&name, &options);
     let cases = starter::render(&name, &catalog);
