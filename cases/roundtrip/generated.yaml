@@ -25,13 +25,16 @@ cases:
             open: { content: [{ type: text, text: "No file {{/path}}" }], isError: true }
 
   - id: roundtrip/escaping
-    title: Backslashes come back as they were sent
+    title: Backslashes and other signs come back as they were sent
     why: >-
       A model copies what it reads. Shown four backslashes for one, it writes four back, and the SQL, path or regular
-      expression that it was editing breaks.
-    fix: Let the JSON library do all escaping and unescaping, exactly once.
+      expression that it was editing breaks. The same goes for `$$` and `%%` that are expanded on their way.
+    fix: >-
+      Let the JSON library do all escaping and unescaping, exactly once. Keep values out of replacement patterns, format
+      strings and shell commands.
     sources:
       - https://github.com/supabase/mcp/issues/311
+      - https://github.com/bitbonsai/mcpvault/issues/149
     check: payload-escaping
     examples:
       pass:
@@ -43,6 +46,7 @@ cases:
         - { call: echo, faults: [corrupts-text-only], finds: doubled }
         - { call: echo, faults: [halved-backslashes], finds: halved }
         - { call: echo, faults: [interprets-escapes], finds: interpreted }
+        - { call: echo, faults: [expands-dollars], finds: expanded }
 
   - id: roundtrip/characters
     title: Every character comes back

@@ -104,9 +104,30 @@ fn a_written_case_fails_on_any_difference_and_shows_it_plainly() {
 }
 
 #[test]
+fn a_written_case_sees_what_is_added_outside_the_markers() {
+    let folder = with_case(&format!("roundtrip: {{ payloads: [backslashes], {ECHO} }}"));
+    let table = [
+        ("adds-byte-order-mark", "byte-order-mark-added"),
+        ("repeats-text", "repeated"),
+    ];
+    for (fault, kind) in table {
+        let output = written(&folder, &format!("--fault {fault}")).exits(1);
+        assert_eq!(kinds(&output), [kind]);
+    }
+    let twice = ECHO.replace("${payload}", "${payload}${payload}");
+    written(
+        &with_case(&format!(
+            "roundtrip: {{ payloads: [backslashes], {twice} }}"
+        )),
+        "",
+    )
+    .exits(0);
+}
+
+#[test]
 fn every_set_survives_a_flawless_server() {
     let sets = "[backslashes, quotes, whitespace, control, unicode, \
-        json, numbers, structures, large, surrogates]";
+        json, numbers, structures, large, surrogates, signs, editing, lookalikes]";
     for at in ["", "at: /structuredContent/value,", "at: /content/0/text,"] {
         let steps = ECHO.replace("echo", "echo_value");
         written(

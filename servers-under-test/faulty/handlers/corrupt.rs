@@ -58,6 +58,13 @@ const STRING_CHANGES: &[(NamedFault, StringChange)] = &[
         text.replace(['\0', '\u{1b}'], "")
     }),
     (NamedFault::ExpandsTabs, |text| text.replace('\t', "    ")),
+    (NamedFault::ExpandsDollars, |text| {
+        text.replace("$&", "the match").replace("$$", "$")
+    }),
+    (NamedFault::AddsByteOrderMark, |text| {
+        format!("\u{FEFF}{text}")
+    }),
+    (NamedFault::RepeatsText, |text| text.repeat(2)),
     (NamedFault::AddsText, |text| format!("Echo: {text}")),
     (NamedFault::FencesStructure, fence),
 ];

@@ -249,6 +249,12 @@ pub(crate) enum NamedFault {
     DropsControls,
     /// writes a tab as four spaces
     ExpandsTabs,
+    /// expands $$ and $& in a string, as JavaScript's replace does
+    ExpandsDollars,
+    /// puts a byte-order mark before a string
+    AddsByteOrderMark,
+    /// gives a string back twice in a row
+    RepeatsText,
     /// writes "Echo: " before a string
     AddsText,
     /// leaves out members that are the empty string

@@ -5,7 +5,8 @@ use super::channel::{Channel as _, Charset};
 use super::compared::Compared;
 use super::reproduce;
 use super::trip::Trips;
-use crate::base::{json, text};
+use crate::base::json::{self, Json};
+use crate::base::text;
 use crate::case::payload::{self, Payload};
 use crate::case::{Action, Case, Roundtrip, Step, template};
 use crate::drive::Context;
@@ -95,8 +96,10 @@ async fn send_payloads(
     trips.run(payloads).await;
     trips.shrink().await;
     for defect in trips.defects.take_unexplained() {
-        let finding = finding(trips.channel, &defect);
-        trips.channel.findings.push(finding);
+        if !is_asked_for(trips.channel, defect.diagnosis()) {
+            let finding = finding(trips.channel, &defect);
+            trips.channel.findings.push(finding);
+        }
     }
     if !trips.can_compare_bare()
         && let Some(finding) = payloads.iter().find_map(needs_a_place)
@@ -130,6 +133,26 @@ fn receiver_of_payload(step: &Step) -> Option<&str> {
         _ => return None,
     };
     template::uses(arguments, "payload").then_some(tool)
+}
+
+/// Whether the case's own steps may be what repeats the payload or puts a mark before it. With an
+/// exact place, the case has said that nothing else may stand there.
+fn is_asked_for(channel: &CaseChannel<'_, '_>, diagnosis: Diagnosis) -> bool {
+    if !TripScope::written(&channel.body.at).exact.is_empty() {
+        return false;
+    }
+    let case = channel
+        .context
+        .file
+        .document
+        .value
+        .pointer(&channel.case.at);
+    let written = case.map(Json::ascii).unwrap_or_default();
+    match diagnosis {
+        Diagnosis::Repeated => written.matches("${payload}").count() > 1,
+        Diagnosis::ByteOrderMarkAdded => written.contains(r"\ufeff${payload}"),
+        _ => false,
+    }
 }
 
 /// A parameter that takes only dates, say, refuses a marker and is not at fault. Sending one of

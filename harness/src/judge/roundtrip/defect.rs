@@ -52,6 +52,10 @@ impl Defect {
         payload::is_interoperable(&self.payload.value)
     }
 
+    pub(super) fn is_short(&self) -> bool {
+        self.size() <= SHORT
+    }
+
     fn size(&self) -> usize {
         shrink::size(&self.payload.value)
     }
@@ -91,14 +95,22 @@ impl Defect {
         }
         match (self.diagnosis(), cause.diagnosis()) {
             // A tool that keeps only a word or a few characters stops at NUL by chance.
-            (Diagnosis::CutAtNul, Diagnosis::Truncated) => cause.size() <= SHORT,
+            (Diagnosis::CutAtNul, Diagnosis::Truncated) => cause.is_short(),
             // A tool that drops every space makes `{"a":"b"}` of `{"a": "b"}`, and parses nothing.
             (Diagnosis::ParsedAsJson, other) => {
                 !cause.is_only_unquoted() && self.other_than_parsing() == Some(other)
             }
+            // `\` twice in a row reads as a doubled backslash.
+            (Diagnosis::BackslashesDoubled, Diagnosis::Repeated) => self.is_only_backslashes(),
             (_, Diagnosis::ParsedAsJson) => self.is_only_unquoted(),
             _ => false,
         }
+    }
+
+    fn is_only_backslashes(&self) -> bool {
+        let sent = self.payload.value.as_str();
+        self.packing == Packing::Bare
+            && sent.is_some_and(|sent| sent.chars().all(|character| character == '\\'))
     }
 
     fn other_than_parsing(&self) -> Option<Diagnosis> {

@@ -5,7 +5,7 @@
 
 use super::diagnosis::Diagnosis;
 use super::escapes::{self, MOST_LAYERS};
-use super::literal;
+use super::{expansions, literal, tidying};
 use crate::base::json::{self, Json};
 use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, SHIFT_JIS};
 use unicode_normalization::UnicodeNormalization as _;
@@ -25,6 +25,13 @@ type Fits = fn(&str, &str) -> bool;
 const TEXT_DIAGNOSES: &[(Diagnosis, Fits)] = &[
     (Diagnosis::BackslashesDoubled, escapes::were_added),
     (Diagnosis::CutAtNul, is_cut_at_nul),
+    (Diagnosis::ByteOrderMarkAdded, tidying::has_mark_added),
+    (Diagnosis::ByteOrderMarkDropped, tidying::has_mark_dropped),
+    (
+        Diagnosis::QuotesDoubledOrHalved,
+        tidying::has_quotes_doubled_or_halved,
+    ),
+    (Diagnosis::Repeated, tidying::is_repeated),
     (Diagnosis::Trimmed, is_trimmed),
     (Diagnosis::LineEndsChanged, has_other_line_ends),
     (Diagnosis::ParsedAsJson, is_reserialised),
@@ -35,7 +42,41 @@ const TEXT_DIAGNOSES: &[(Diagnosis, Fits)] = &[
     (Diagnosis::HtmlEscaped, escapes::are_entities),
     (Diagnosis::PercentEncoded, escapes::are_percent_escapes),
     (Diagnosis::EncodedTwice, is_encoded),
+    (Diagnosis::HtmlUnescaped, has_entities_decoded),
+    (Diagnosis::PercentDecoded, is_percent_decoded),
+    (Diagnosis::TagsStripped, tidying::has_tags_stripped),
+    (
+        Diagnosis::LineEndSpacesDropped,
+        tidying::has_line_end_spaces_dropped,
+    ),
+    (
+        Diagnosis::BlankLinesDropped,
+        tidying::has_blank_lines_dropped,
+    ),
+    (Diagnosis::SpacingCollapsed, tidying::has_spacing_collapsed),
+    (
+        Diagnosis::InvisiblesDropped,
+        tidying::has_invisibles_dropped,
+    ),
+    (
+        Diagnosis::PunctuationChanged,
+        tidying::has_other_punctuation,
+    ),
+    (Diagnosis::SlashesCollapsed, tidying::has_slashes_collapsed),
+    (Diagnosis::LeadingZerosDropped, tidying::has_zeros_dropped),
+    (Diagnosis::Retyped, tidying::is_retyped),
+    (Diagnosis::CommandsRun, expansions::has_commands_run),
+    (
+        Diagnosis::DollarSignsExpanded,
+        expansions::has_dollars_expanded,
+    ),
+    (Diagnosis::PercentSignsFormatted, expansions::is_formatted),
     (Diagnosis::Truncated, is_cut_short),
+    (
+        Diagnosis::VariablesExpanded,
+        expansions::has_variables_expanded,
+    ),
+    (Diagnosis::TemplateRendered, expansions::is_rendered),
     (Diagnosis::Fenced, is_fenced),
     (Diagnosis::TextAdded, has_text_added),
     (Diagnosis::CharactersDropped, has_characters_dropped),
@@ -49,6 +90,7 @@ pub(super) fn value(sent: &Json, received: &Json) -> Option<Diagnosis> {
     Some(match (sent, received) {
         (Json::String(sent), Json::String(received)) => text(sent, received),
         (Json::String(sent), _) if parses_to(sent, received) => Diagnosis::ParsedAsJson,
+        (Json::String(sent), Json::Number(_) | Json::Bool(_)) => scalar(sent, &received.compact()),
         (Json::Number(sent), _) if sent.as_f64().is_infinite() => Diagnosis::NumberOverflowed,
         (Json::Number(sent), Json::Number(received)) => number(sent.as_f64(), received.as_f64()),
         (Json::Object(_), Json::Object(_)) => object(sent, received),
@@ -64,6 +106,17 @@ pub(super) fn value(sent: &Json, received: &Json) -> Option<Diagnosis> {
 
 fn parses_to(text: &str, value: &Json) -> bool {
     json::parse(text).is_ok_and(|parsed| parsed == *value)
+}
+
+/// A string came back as a number or a boolean, which reads `printed`.
+fn scalar(sent: &str, printed: &str) -> Diagnosis {
+    if tidying::has_zeros_dropped(sent, printed) {
+        Diagnosis::LeadingZerosDropped
+    } else if tidying::is_retyped(sent, printed) {
+        Diagnosis::Retyped
+    } else {
+        Diagnosis::TypeChanged
+    }
 }
 
 fn number(sent: f64, received: f64) -> Diagnosis {
@@ -162,7 +215,7 @@ fn has_other_line_ends(sent: &str, received: &str) -> bool {
 fn unix_lines(text: &str) -> String {
     text.replace("\r\r\n", "\n")
         .replace("\r\n", "\n")
-        .replace('\r', "\n")
+        .replace(['\r', '\u{2028}', '\u{2029}'], "\n")
 }
 
 /// Parsed and printed again, as JSON or as Python prints it.
@@ -248,6 +301,14 @@ fn has_replacements(sent: &str, received: &str) -> bool {
         }
     }
     rest.next().is_none()
+}
+
+fn has_entities_decoded(sent: &str, received: &str) -> bool {
+    escapes::are_entities(received, sent)
+}
+
+fn is_percent_decoded(sent: &str, received: &str) -> bool {
+    escapes::are_percent_escapes(received, sent)
 }
 
 fn is_encoded(sent: &str, received: &str) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! The answer `Saved zb2c3dq as note 17` gives a frame that finds `a b` in `Saved a b as note 18`.
 
+use super::tidying::BYTE_ORDER_MARK;
 use crate::base::json::{self, Json};
 use regex::Regex;
 use std::ops::Range;
@@ -71,15 +72,28 @@ fn groups(pattern: &Regex, text: &str) -> Option<Vec<Range<usize>>> {
 
 fn copies_of(marker: &Json, text: &str) -> Vec<Range<usize>> {
     match marker {
-        Json::String(word) => text
-            .match_indices(word.as_str())
-            .map(|(start, _)| start..start + word.len())
-            .collect(),
+        Json::String(word) => copies_of_word(word, text),
         Json::Number(_) => numbers(text)
             .filter(|span| json::parse(&text[span.clone()]).as_ref() == Ok(marker))
             .collect(),
         _ => Vec::new(),
     }
+}
+
+/// A byte-order mark before the word, or the word again right behind it, is nobody's wording. It
+/// is taken into the copy, where it shows as a difference.
+fn copies_of_word(word: &str, text: &str) -> Vec<Range<usize>> {
+    let mut copies: Vec<Range<usize>> = Vec::new();
+    for (start, _) in text.match_indices(word) {
+        let end = start + word.len();
+        let before = &text[..start];
+        let start = before.strip_suffix(BYTE_ORDER_MARK).unwrap_or(before).len();
+        match copies.last_mut() {
+            Some(last) if last.end >= start => last.end = end,
+            _ => copies.push(start..end),
+        }
+    }
+    copies
 }
 
 /// The numbers in `text` that are not part of a word.

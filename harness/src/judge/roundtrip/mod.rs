@@ -20,10 +20,13 @@ pub(crate) mod difference;
 pub(crate) mod disguise;
 pub(crate) mod echo;
 mod escapes;
+mod expansions;
 mod frame;
 pub(crate) mod literal;
 pub(crate) mod marker;
 mod passage;
+#[cfg_attr(not(test), expect(dead_code))]
+pub(crate) mod purpose;
 pub(crate) mod reply;
 #[cfg(test)]
 pub(crate) mod samples;
@@ -33,4 +36,5 @@ pub(crate) mod shrink;
 pub(crate) mod site;
 #[cfg(test)]
 mod tests;
+mod tidying;
 pub(crate) mod wording;

@@ -132,9 +132,12 @@ impl Site {
     pub fn holds(&self, result: &Json, marker: &Json) -> bool {
         match self.compare(result, marker) {
             Some(AtSite::Intact) => true,
-            Some(AtSite::Different(difference)) => difference
-                .received
-                .is_some_and(|received| is_serialised(marker, &received)),
+            Some(AtSite::Different(difference)) => match difference.diagnosis {
+                Diagnosis::ByteOrderMarkAdded | Diagnosis::Repeated => true,
+                _ => difference
+                    .received
+                    .is_some_and(|received| is_serialised(marker, &received)),
+            },
             None => false,
         }
     }

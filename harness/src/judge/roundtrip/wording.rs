@@ -74,6 +74,12 @@ fn with_notes(mut finding: Finding, defect: &Defect) -> Finding {
             .detail("note", note)
             .fix(Diagnosis::ParsedAsJson.fix());
     }
+    if let Some(separator) = separator_at_cut(defect) {
+        let separator = text::visible(&separator.to_string());
+        let note = format!("the cut is at \"{separator}\", which seems to be read as a separator");
+        let fix = "quote or escape the value where it is stored, as a library for that format does";
+        finding = finding.detail("note", note).fix(fix);
+    }
     if defect.payload.escaped {
         finding = finding.detail("note", "sent with \\u escapes in place of raw UTF-8");
     }
@@ -82,6 +88,17 @@ fn with_notes(mut finding: Finding, defect: &Defect) -> Finding {
         finding = finding.detail("also with", others);
     }
     finding
+}
+
+/// The sign at which a payload was cut, if it is too short to have met a limit on length.
+fn separator_at_cut(defect: &Defect) -> Option<char> {
+    if defect.diagnosis() != Diagnosis::Truncated || !defect.is_short() {
+        return None;
+    }
+    let sent = defect.payload.value.as_str()?;
+    let lost = sent.strip_prefix(defect.difference.received_text()?)?;
+    let first = lost.chars().next()?;
+    (first.is_ascii_punctuation() || first.is_ascii_whitespace()).then_some(first)
 }
 
 /// A payload that was cut down to `"` is no JSON any more: the tool refuses that character.
@@ -93,8 +110,11 @@ fn is_json_text(payload: &Payload) -> bool {
 /// The payload of `defect` or its copy, shown so that the difference can be seen.
 fn show_for(defect: &Defect, value: &Json) -> String {
     let shown = show(value, first_difference(defect));
-    // Two normal forms look the same on a screen.
-    if defect.diagnosis() == Diagnosis::Normalised {
+    // These look the same on a screen.
+    if matches!(
+        defect.diagnosis(),
+        Diagnosis::Normalised | Diagnosis::InvisiblesDropped
+    ) {
         code_points(&shown)
     } else {
         shown

@@ -118,6 +118,61 @@ fn markers_hide_neither_trimming_nor_parsing() {
 }
 
 #[test]
+fn each_way_to_edit_a_value_is_one_finding() {
+    type Edit = fn(&str) -> String;
+    let ways: &[(Edit, Diagnosis)] = &[
+        (|sent| format!("\u{FEFF}{sent}"), ByteOrderMarkAdded),
+        (|sent| sent.repeat(2), Repeated),
+        (
+            |sent| sent.trim_start_matches('\u{FEFF}').into(),
+            ByteOrderMarkDropped,
+        ),
+        (
+            |sent| sent.replace("$$", "$").replace("$&", "old"),
+            DollarSignsExpanded,
+        ),
+        (|sent| sent.replace("$HOME", "/home/x"), VariablesExpanded),
+        (|sent| sent.replace("%%", "%"), PercentSignsFormatted),
+        (
+            |sent| sent.replace("{{", "{").replace("}}", "}"),
+            TemplateRendered,
+        ),
+        (|sent| sent.replace("`echo b`", "b"), CommandsRun),
+        (|sent| sent.replace("\n\n\n", "\n\n"), BlankLinesDropped),
+        (|sent| sent.replace("  \n", "\n"), LineEndSpacesDropped),
+        (|sent| sent.replace(['“', '”'], "\""), PunctuationChanged),
+        (|sent| sent.replace("//", "/"), SlashesCollapsed),
+        (|sent| sent.replace('\u{FE0F}', ""), InvisiblesDropped),
+        (|sent| sent.replace('\'', "''"), QuotesDoubledOrHalved),
+        (
+            |sent| {
+                sent.parse()
+                    .map_or_else(|_| sent.into(), |n: u64| n.to_string())
+            },
+            LeadingZerosDropped,
+        ),
+    ];
+    for (edit, expected) in ways {
+        for scope in scopes() {
+            let in_structure = through(&scope, |sent| structured(edit(sent)));
+            assert_eq!(diagnoses(&in_structure), [*expected]);
+            let in_json = through(&scope, |sent| text(json!({ "v": (edit(sent)) }).ascii()));
+            assert_eq!(diagnoses(&in_json), [*expected]);
+        }
+    }
+}
+
+#[test]
+fn a_cut_at_a_separator_names_it() {
+    let found = through(&TripScope::generated(), |sent| {
+        structured(sent.split('|').next())
+    });
+    let finding = wording::finding(&found[0], Level::Warning, "it");
+    let note = r#"the cut is at "|", which seems to be read as a separator"#;
+    assert_eq!(finding.evidence.details[2], ("note", note.to_owned()));
+}
+
+#[test]
 fn the_shortest_failing_payload_is_shown_with_no_extra_escaping() {
     let twice = through(&TripScope::generated(), |sent| {
         text(json!({ "rows": (json!([sent]).compact()) }).compact())

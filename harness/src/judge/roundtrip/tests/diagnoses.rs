@@ -1,6 +1,6 @@
 use super::super::diagnosis::Diagnosis;
 use super::super::diagnosis::Diagnosis::*;
-use super::super::{diagnose, literal};
+use super::super::{diagnose, literal, purpose};
 use super::parsed;
 use crate::base::json::Json;
 use crate::case::payload;
@@ -41,6 +41,31 @@ fn each_change_to_a_string_is_named() {
         (r#""a""#, "a", CharactersDropped),
         ("a", "<untrusted-data>a</untrusted-data>", Fenced),
         ("a", "Echo: a", TextAdded),
+        ("a$$b c$&d e$1f", "a$b cold textd e$1f", DollarSignsExpanded),
+        ("a$$b f$HOME.g", "a4711b f/home/x.g", VariablesExpanded),
+        ("d$1.e %s", "d.e %s", VariablesExpanded),
+        ("a%%b c{{d}}e", "a%b c{{d}}e", PercentSignsFormatted),
+        ("a%%b c{{d}}e", "a%%b c{d}e", TemplateRendered),
+        ("a%%b c{{d}}e", "a%%b ce", TemplateRendered),
+        ("a`echo b`c d$(echo e)f", "abc def", CommandsRun),
+        ("a  \n\nb\t\nc", "a\n\nb\nc", LineEndSpacesDropped),
+        ("a  \n\n\n b", "a\n\n b", BlankLinesDropped),
+        ("a  \n\n\n b", "a b", SpacingCollapsed),
+        ("a", "\u{FEFF}a", ByteOrderMarkAdded),
+        ("\u{FEFF}a", "a", ByteOrderMarkDropped),
+        ("❤\u{FE0F}", "❤", InvisiblesDropped),
+        ("“a” b—c", "\"a\" b--c", PunctuationChanged),
+        ("b's", "b’s", PunctuationChanged),
+        ("it's", "it''s", QuotesDoubledOrHalved),
+        ("''a''", "'a'", QuotesDoubledOrHalved),
+        ("a//b/./c", "a/b/c", SlashesCollapsed),
+        ("&amp; &#65;", "& A", HtmlUnescaped),
+        ("%41 a+b", "A a b", PercentDecoded),
+        ("<b>a & b</b>", "a &amp; b", TagsStripped),
+        ("007", "7.0", LeadingZerosDropped),
+        ("no", "False", Retyped),
+        ("2001-02-03", "2001-02-03T00:00:00.000Z", Retyped),
+        ("ab", "abab", Repeated),
     ];
     for (sent, received, expected) in table {
         assert_eq!(
@@ -74,6 +99,56 @@ fn changes_made_on_purpose_are_no_corruption() {
 }
 
 #[test]
+fn cleaning_a_sign_is_not_expanding_it() {
+    let table = [
+        ("a$$b f$HOME.g", "ab fHOME.g", CharactersDropped),
+        ("a$$b f$HOME.g", r"a\$\$b f\$HOME.g", Altered),
+        ("a$$b f$HOME.g", "a-b f-home.g", Altered),
+        ("a$$b c", "A$B C", Altered),
+        ("a%%b c{{d}}e", "ab c{{d}}e", CharactersDropped),
+        ("a%%b c{{d}}e", "a%%b cde", CharactersDropped),
+        ("a`echo b`c", "aecho bc", CharactersDropped),
+        ("a`echo b`c", "a<code>echo b</code>c", Altered),
+        ("{0} $&", "Echo: {0} $&", TextAdded),
+    ];
+    for (sent, received, expected) in table {
+        assert_eq!(diagnose::text(sent, received), expected, "{received}");
+    }
+}
+
+#[test]
+fn an_expansion_is_proof_unless_the_tool_speaks_of_it() {
+    let patch = parsed(
+        r#"{"name": "patch_note", "description": "Replace a passage.", "inputSchema": {
+            "$schema": "x", "properties": {"description": {"pattern": ".", "format": "x"}}}}"#,
+    );
+    for diagnosis in [
+        DollarSignsExpanded,
+        PercentSignsFormatted,
+        CommandsRun,
+        CutAtNul,
+    ] {
+        assert!(purpose::is_proof(diagnosis, &patch), "{diagnosis:?}");
+    }
+    assert!(!purpose::is_proof(VariablesExpanded, &patch));
+    let announcing = [
+        (
+            DollarSignsExpanded,
+            r#"{"inputSchema": {"properties": {"useRegex": {}}}}"#,
+        ),
+        (
+            DollarSignsExpanded,
+            r#"{"description": "Use $1 for a match."}"#,
+        ),
+        (PercentSignsFormatted, r#"{"name": "format_date"}"#),
+        (CommandsRun, r#"{"title": "Shell"}"#),
+    ];
+    for (diagnosis, tool) in announcing {
+        assert!(!purpose::is_proof(diagnosis, &parsed(tool)), "{tool}");
+    }
+}
+
+#[test]
 fn values_compare_exactly() {
     let table = [
         ("9007199254740993", "9007199254740992", Some(NumberRounded)),
@@ -84,6 +159,9 @@ fn values_compare_exactly() {
         ),
         ("1e400", "null", Some(NumberOverflowed)),
         ("5", "6", Some(Altered)),
+        (r#""007""#, "7", Some(LeadingZerosDropped)),
+        (r#""no""#, "false", Some(Retyped)),
+        (r#""no""#, "7", Some(TypeChanged)),
         ("5", r#""5""#, Some(TypeChanged)),
         ("2.5E-7", "0.00000025", None),
         ("-0", "0", None),
@@ -142,7 +220,7 @@ fn the_sets_hold_what_their_names_say() {
 }
 
 /// Short strings of the characters that escapes are made of.
-const AWKWARD: &str = r#"[\\"&;#%un0aé?\x00\[{ ]{0,8}"#;
+const AWKWARD: &str = r#"[\\"&;#%un0aé?$}/\x00\[{ ]{0,8}"#;
 
 proptest! {
     #![proptest_config(crate::base::testing::seeded())]
