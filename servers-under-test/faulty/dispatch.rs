@@ -193,6 +193,8 @@ async fn respond(request: &Incoming<'_>, refusal: Option<Value>) -> Option<Value
     let script = request.script();
     let outcome = if let Some(refusal) = refusal {
         Err(refusal)
+    } else if let Some(result) = script.answer(request.method, request.params) {
+        Ok(result)
     } else if let Some(body) = script.replies.get(request.method) {
         return Some(envelope::wrap(script, request.id, body));
     } else if request.method == "subscriptions/listen" && request.is_modern() {

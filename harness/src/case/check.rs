@@ -44,6 +44,7 @@ pub(super) fn refuse_with(with: Option<&Field<'_>>) -> Result<()> {
 pub(crate) enum Check {
     Watch(WatchCheck),
     Probe(ProbeCheck),
+    Through(ThroughCheck),
 }
 
 /// Judges all the traffic of a revision, and sends nothing.
@@ -74,6 +75,7 @@ impl Check {
             by_name(|check| Self::Probe(ProbeCheck::List(check))),
             by_name(|check| Self::Probe(ProbeCheck::Generated(check))),
             by_name(|check| Self::Probe(ProbeCheck::Client(check))),
+            by_name(Self::Through),
         ]
         .concat()
     }
@@ -308,6 +310,18 @@ pub(crate) enum GeneratedCheck {
     PayloadAccepted,
     PayloadSurvived,
     ForbiddenArguments,
+}
+
+/// Reports one side of what a real client did under `--through`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", prefix = "through-")]
+pub(crate) enum ThroughCheck {
+    Server,
+    Tools,
+    Definitions,
+    Calls,
+    Arguments,
+    Results,
 }
 
 /// Connects in the way that some client does.

@@ -1,6 +1,6 @@
 //! A case file and its cases, once they have been read and checked.
 
-use super::check::{Check, GeneratedCheck, Named, ProbeCheck, WatchCheck};
+use super::check::{Check, GeneratedCheck, Named, ProbeCheck, ThroughCheck, WatchCheck};
 use super::drift::Drift;
 use super::example::Example;
 use super::parts::Each;
@@ -66,6 +66,14 @@ impl Case {
             Body::Check(named) => matches!(named.check, Check::Watch(_)),
             Body::Shape(shape) => shape.each == Each::Result,
             _ => false,
+        }
+    }
+
+    /// Its check, if that is about a real client. Such a case runs after all revisions.
+    pub fn through_check(&self) -> Option<ThroughCheck> {
+        match &self.body {
+            Body::Check(named) if let Check::Through(check) = named.check => Some(check),
+            _ => None,
         }
     }
 

@@ -17,6 +17,7 @@ mod parts;
 mod passed_over;
 pub(crate) mod payload;
 mod read;
+pub(crate) mod recipe;
 mod recognise;
 pub(crate) mod recorded;
 mod requires;
@@ -28,6 +29,7 @@ mod step;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
+pub(crate) mod through;
 
 pub(crate) use capture::{Capture, Conversion};
 pub(crate) use definition::{Body, Case, CaseFile};

@@ -194,6 +194,7 @@ fn read_about(fields: &Keyed<'_, CaseKey>, origin: Origin) -> Result<About> {
         sources: fields.or_default(CaseKey::Sources, Field::strings)?,
         tags: fields.or_default(CaseKey::Tags, Field::strings)?,
         builtin: origin == Origin::Builtin,
+        real_client: None,
         file: fields.whole().document.source.name.clone(),
     })
 }

@@ -180,7 +180,12 @@ fn built_in_cases_fit_the_schema_and_have_both_examples() {
             "{}",
             file.document.source.name
         );
-        for case in &file.cases {
+        // An example has no client. harness/tests/cli/through/ trips those rules.
+        for case in file
+            .cases
+            .iter()
+            .filter(|case| case.through_check().is_none())
+        {
             let has = |passes| case.examples.iter().any(|example| example.passes == passes);
             assert!(
                 has(true) && has(false),

@@ -5,10 +5,11 @@ use super::commands::{
     cargo_test, demo, diff, explain, fix, init, lint, run, serve, shapes, snapshot,
 };
 use super::output;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::secrets;
 use crate::case::FORMAT_SCHEMA;
 use crate::report::Syntax;
+use crate::talk::wire::relay;
 use clap::{CommandFactory as _, Parser, Subcommand};
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -66,6 +67,9 @@ enum CliCommand {
 }
 
 pub(crate) fn main() -> ExitCode {
+    if let Some(port) = relay::wanted_port() {
+        return relay_to(port);
+    }
     secrets::hide_environment();
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
@@ -89,8 +93,17 @@ pub(crate) fn main() -> ExitCode {
 }
 
 pub(crate) fn test(options: impl Iterator<Item = OsString>) -> ExitCode {
+    if let Some(port) = relay::wanted_port() {
+        return relay_to(port);
+    }
     secrets::hide_environment();
     exit_code(cargo_test::main(options))
+}
+
+/// A client of `--through` has started this process as its server.
+fn relay_to(port: u16) -> ExitCode {
+    let relayed = relay::run(port).map_err(|error| Error::cannot("reach the stand-in", error));
+    exit_code(relayed.map(|()| ExitCode::SUCCESS))
 }
 
 /// clap gives `--help` and `--version` as errors too.

@@ -15,6 +15,7 @@ mod rmcp_client;
 pub(crate) mod roundtrip;
 mod settings;
 mod steps;
+pub(crate) mod through;
 mod variables;
 
 pub(crate) use body::run_case;

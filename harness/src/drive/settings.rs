@@ -4,6 +4,7 @@ use super::Progress;
 use super::read_back::ReadBack;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
+use crate::case::recipe::Recipe;
 use crate::model::revision::Revision;
 use crate::talk::record::Record;
 use crate::talk::session::{self, Server, Tap};
@@ -37,6 +38,8 @@ pub(crate) struct Settings {
     pub shares_calls: bool,
     /// Generated calls to one tool in the whole run.
     pub max_calls: usize,
+    /// The clients of `--through`.
+    pub through: Vec<Recipe>,
     pub seed: u64,
     pub jobs: usize,
     pub timeout: Duration,
@@ -60,6 +63,7 @@ impl Settings {
             calls: Vec::new(),
             shares_calls: false,
             max_calls: DEFAULT_CALLS,
+            through: Vec::new(),
             seed: 0,
             jobs: 1,
             timeout: Duration::from_secs(30),

@@ -15,6 +15,7 @@ mod results;
 pub(crate) mod roundtrip;
 pub(crate) mod shape;
 mod task_calls;
+pub(crate) mod through;
 mod watch;
 
 pub(crate) use call::AnsweredCall;

@@ -20,6 +20,8 @@ pub(crate) struct About {
     pub sources: Vec<String>,
     pub tags: Vec<String>,
     pub builtin: bool,
+    /// The client of `--through` that this copy of a rule is about.
+    pub real_client: Option<String>,
     /// The name of its file.
     pub file: String,
 }
@@ -43,6 +45,7 @@ pub(crate) enum Family {
     Portable,
     Client,
     Sdk,
+    Through,
     /// Any other id, as most of a user's are.
     #[default]
     Other,
@@ -50,7 +53,7 @@ pub(crate) enum Family {
 
 impl Family {
     /// Those with a folder of built-in cases, in the order of the reports.
-    pub const BUILTIN: [Self; 7] = [
+    pub const BUILTIN: [Self; 8] = [
         Self::Protocol,
         Self::Tools,
         Self::Drift,
@@ -58,6 +61,7 @@ impl Family {
         Self::Portable,
         Self::Client,
         Self::Sdk,
+        Self::Through,
     ];
 
     /// Only the reader of case files needs this. Everything after it has [`About::family`].

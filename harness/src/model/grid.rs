@@ -34,7 +34,7 @@ impl Standing {
     }
 }
 
-/// It has no columns unless a client's profile was asked for.
+/// It has no columns unless a client was asked for, by its profile or with `--through`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Grid {
     /// The rows, as the server lists them.
@@ -56,9 +56,29 @@ pub(crate) struct Column {
     pub rules: IndexSet<String>,
     /// The worst effect behind the verdict, with the best evidence for it.
     pub worst: Option<(Effect, Basis)>,
+    pub source: ColumnSource,
+}
+
+/// Where a column's verdicts come from.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ColumnSource {
+    /// The rules of the client's profile.
+    Predicted,
+    /// The client itself, under `--through`.
+    Run {
+        version: Option<String>,
+        /// The verdict of its profile, if that was asked for too.
+        predicted: Option<Standing>,
+    },
+    /// `--through` could not run it, and no profile speaks for it.
+    NotRun,
 }
 
 impl Column {
+    pub fn was_run(&self) -> bool {
+        matches!(self.source, ColumnSource::Run { .. })
+    }
+
     pub fn count(&self, verdict: Standing) -> usize {
         self.cells.iter().filter(|cell| **cell == verdict).count()
     }

@@ -12,6 +12,7 @@ pub(crate) mod exchange;
 pub(crate) mod finding;
 pub(crate) mod grid;
 mod level;
+pub(crate) mod observed;
 pub(crate) mod outcome;
 pub(crate) mod results;
 pub(crate) mod revision;

@@ -6,6 +6,7 @@ use super::coverage::ToolCoverage;
 use super::exchange::LeadUp;
 use super::finding::{Finding, Level, Severity};
 use super::grid::Grid;
+use super::observed::ClientRun;
 use super::outcome::Skip;
 use super::revision::Revision;
 use std::sync::Arc;
@@ -204,6 +205,8 @@ pub(crate) struct Report {
     pub listing: Option<Arc<Listing>>,
     /// How each tool fares in each client that was asked for.
     pub clients: Grid,
+    /// What was seen of each client of `--through`.
+    pub through: Vec<ClientRun>,
     pub coverage: ToolCoverage,
     /// The cases that a filter or shard left out.
     pub left_out: Vec<Arc<About>>,

@@ -4,7 +4,7 @@ use super::note::Note;
 use crate::base::text;
 use crate::model::claim::{Basis, Claim, Effect, Hurt};
 use crate::model::finding::Level;
-use crate::model::grid::{Column, Grid, Standing};
+use crate::model::grid::{Column, ColumnSource, Grid, Standing};
 use indexmap::IndexMap;
 use std::cmp::Reverse;
 
@@ -12,6 +12,8 @@ const MOST_RULES: usize = 2;
 const TERMS_FOOTNOTE: &str = "\"run\": confirmed on the real client. \
     \"read\": from its source, docs or bug reports. \
     \"works\": no known rule is broken.";
+const RUN_FOOTNOTE: &str = "\"ran\": the installed client, with a scripted model. \
+    What the real model API would refuse cannot be seen this way.";
 const NO_RESULTS_FOOTNOTE: &str =
     "No result was seen, so only definitions were judged; --call TOOL allows calls.";
 
@@ -70,9 +72,26 @@ pub(super) fn extent(column: &Column) -> String {
     format!("{} of {all}", column.count(column.verdict))
 }
 
-/// "calls fail (run): portable/draft-07".
+/// "calls fail (run): portable/draft-07", or "ran 1.2.0; calls fail: through/codex/calls".
 pub(super) fn reason(column: &Column) -> String {
     let rules = text::list(&column.rules, MOST_RULES);
+    match &column.source {
+        ColumnSource::Predicted => prediction(column, rules),
+        ColumnSource::NotRun => format!("could not be run: {rules}"),
+        ColumnSource::Run { version, .. } => {
+            let mut reason = format!("ran {}", version.as_deref().unwrap_or("an unknown version"));
+            if let Some((effect, _)) = column.worst {
+                reason += &format!("; {}", effect.phrase());
+            }
+            if !rules.is_empty() {
+                reason += &format!(": {rules}");
+            }
+            reason
+        }
+    }
+}
+
+fn prediction(column: &Column, rules: String) -> String {
     let Some((effect, basis)) = column.worst else {
         if column.verdict == Standing::NotJudged && rules.is_empty() {
             return "not all of its rules ran".to_owned();
@@ -91,8 +110,16 @@ pub(super) fn reason(column: &Column) -> String {
 
 /// What a reader of the table must know.
 pub(super) fn footnotes(grid: &Grid) -> Vec<&'static str> {
-    let mut footnotes = vec![TERMS_FOOTNOTE];
-    if grid.lacks_results {
+    let mut footnotes = Vec::new();
+    let is_predicted = |column: &Column| column.source == ColumnSource::Predicted;
+    let has_predictions = grid.columns.iter().any(is_predicted);
+    if grid.columns.iter().any(Column::was_run) {
+        footnotes.push(RUN_FOOTNOTE);
+    }
+    if has_predictions {
+        footnotes.push(TERMS_FOOTNOTE);
+    }
+    if has_predictions && grid.lacks_results {
         footnotes.push(NO_RESULTS_FOOTNOTE);
     }
     footnotes

@@ -1,13 +1,13 @@
 //! The JSON report. Its schema is reports/schemas/run.json.
 
-use super::{coverage, gaps, summary};
+use super::{coverage, gaps, observed, summary};
 use crate::base::json::{Json, Map, json, surrogate};
 use crate::base::{secrets, text};
 use crate::judge::drift::Diff;
 use crate::model::claim::Hurt;
 use crate::model::comparison::{CaseRow, Comparison};
 use crate::model::finding::Finding;
-use crate::model::grid::{Column, Grid, Standing};
+use crate::model::grid::{Column, ColumnSource, Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
 use crate::model::revision::Revision;
 use std::time::Duration;
@@ -101,7 +101,7 @@ fn to_json(report: &Report) -> Json {
         .iter()
         .map(|column| client(grid, column))
         .collect();
-    json!({
+    let mut whole = json!({
         "version": 1,
         "harness": harness(),
         "server": server,
@@ -114,7 +114,11 @@ fn to_json(report: &Report) -> Json {
         "not_tested": not_tested(report),
         "clients": clients,
         "results": report.results.iter().map(result).collect::<Json>()
-    })
+    });
+    if !report.through.is_empty() {
+        whole.set("through", observed::to_json(report));
+    }
+    whole
 }
 
 fn made_safe(mut whole: Json) -> Json {
@@ -137,7 +141,7 @@ fn not_tested(report: &Report) -> Json {
 }
 
 fn client(grid: &Grid, column: &Column) -> Json {
-    json!({
+    let mut entry = json!({
         "client": &column.client,
         "title": &column.title,
         "verdict": column.verdict.as_str(),
@@ -148,7 +152,13 @@ fn client(grid: &Grid, column: &Column) -> Json {
         "broken": tools_with(Standing::Broken, grid, column),
         "degraded": tools_with(Standing::Degraded, grid, column),
         "not_judged": tools_with(Standing::NotJudged, grid, column)
-    })
+    });
+    if let ColumnSource::Run { version, predicted } = &column.source {
+        entry.set("ran", true);
+        entry.set("version", version.as_ref());
+        entry.set("predicted", predicted.map(Standing::as_str));
+    }
+    entry
 }
 
 fn tools_with(standing: Standing, grid: &Grid, column: &Column) -> Json {

@@ -24,6 +24,7 @@ mod coverage;
 pub(crate) mod findings;
 mod groups;
 mod note;
+mod observed;
 mod outline;
 mod summary;
 

@@ -16,6 +16,7 @@ const MOST_REVISIONS: usize = 5;
 pub(super) enum Area {
     Specification,
     Portability,
+    RealClients,
     RoundTrips,
     Drift,
     SdkFixtures,
@@ -37,6 +38,7 @@ impl Area {
         match result.about.family {
             Family::Portable | Family::Client => Self::Portability,
             Family::Roundtrip => Self::RoundTrips,
+            Family::Through => Self::RealClients,
             Family::Sdk => Self::SdkFixtures,
             _ => Self::Specification,
         }
@@ -52,6 +54,7 @@ impl Area {
         match self {
             Self::Specification => "specification",
             Self::Portability => "portability",
+            Self::RealClients => "real clients",
             Self::RoundTrips => "round trips",
             Self::Drift => "drift",
             Self::SdkFixtures => "SDK fixtures",

@@ -18,6 +18,7 @@ mod schedule;
 mod selection;
 mod shared;
 mod start;
+mod through;
 mod triggers;
 mod watch;
 

@@ -22,6 +22,7 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
         1
     };
     for phase in Schedule::new(due, link.revision, jobs).phases {
+        run.replays.borrow_mut().is_users_turn = phase.is_users();
         match phase {
             Phase::JudgeFirstList(cases) => judge_first_list(run, link, &cases).await,
             Phase::SubscribeToChanges => subscribe_to_changes(link).await,

@@ -6,6 +6,7 @@ use crate::base::text;
 use crate::drive::LateFindings;
 use crate::model::catalog::{Identity, Listing};
 use crate::model::finding::{Finding, Level, Severity};
+use crate::model::observed::ClientRun;
 use crate::model::outcome::{Outcome, Skip};
 use crate::model::results::{CaseResult, Report};
 use crate::model::revision::Revision;
@@ -80,6 +81,19 @@ impl<'a> Results<'a> {
     /// The first list is kept.
     pub fn note_listing(&self, listing: Arc<Listing>) {
         self.report.borrow_mut().listing.get_or_insert(listing);
+    }
+
+    pub fn listing(&self) -> Option<Arc<Listing>> {
+        self.report.borrow().listing.clone()
+    }
+
+    /// Those that have been visited.
+    pub fn revisions(&self) -> Vec<Revision> {
+        self.report.borrow().server.protocols.clone()
+    }
+
+    pub fn add_client_run(&self, run: ClientRun) {
+        self.report.borrow_mut().through.push(run);
     }
 
     pub fn was_tried(&self, planned: PlannedCase<'_>) -> bool {

@@ -35,6 +35,18 @@ pub(super) enum Phase<'a> {
     CloseAndDecide(Vec<PlannedCase<'a>>),
 }
 
+impl Phase<'_> {
+    /// Whether it runs the user's own cases.
+    pub fn is_users(&self) -> bool {
+        let first = match self {
+            Self::Run(lanes) => lanes.iter().flatten().flatten().next(),
+            Self::RunFresh(planned) => Some(planned),
+            _ => None,
+        };
+        first.is_some_and(|planned| !planned.case.about.builtin)
+    }
+}
+
 /// The cases of one revision.
 #[derive(Default)]
 pub(super) struct Due<'a> {
@@ -63,7 +75,7 @@ impl<'a> Schedule<'a> {
             let most_lanes = if stage[0].case.about.builtin { 1 } else { jobs };
             phases.push(Phase::Run(deal(stage, most_lanes)));
         }
-        if watching.iter().any(|planned| planned.case.judges_results()) {
+        if due.cases.iter().any(wants_results) {
             phases.push(Phase::MakeGeneratedCalls);
         }
         let fresh = those(&sending, |planned| planned.case.fresh);
@@ -92,8 +104,12 @@ fn sends(planned: &PlannedCase<'_>) -> bool {
     if case.watches() {
         case.steps().next().is_some() || !file.setup.is_empty() || !file.cleanup.is_empty()
     } else {
-        !judges_first_list(planned)
+        !judges_first_list(planned) && case.through_check().is_none()
     }
+}
+
+fn wants_results(planned: &PlannedCase<'_>) -> bool {
+    planned.case.judges_results() || planned.case.through_check().is_some()
 }
 
 fn awaits_announcements(planned: &PlannedCase<'_>) -> bool {

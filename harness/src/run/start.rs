@@ -4,15 +4,18 @@ use super::plan::Plan;
 use super::results::Results;
 use super::revisions;
 use super::shared::Run;
+use super::through;
 use super::watch::Watchers;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::drive::roundtrip::Generated;
+use crate::drive::through::Replays;
 use crate::drive::{Link, Protocols, Settings};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::results::Report;
 use crate::talk::session::{Failure, Seen, Server};
 use crate::talk::wire::Endpoint;
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
@@ -34,11 +37,13 @@ pub(crate) async fn run(
 ) -> Report {
     let started = Instant::now();
     let watchers = Rc::new(Watchers::new(plan, settings));
+    let replays = Rc::new(RefCell::<Replays>::default());
     let run = Run {
         plan,
         settings,
         interrupt,
         watchers: &watchers,
+        replays: &replays,
         results: Results::new(plan),
         generated: Generated::default(),
     };
@@ -50,13 +55,22 @@ pub(crate) async fn run(
         }
         Subject::Live(endpoint) => {
             let watching = Rc::clone(&watchers);
-            let tap = Rc::new(move |seen: &Seen<'_>| watching.see(seen));
+            let keeping = (!settings.through.is_empty()).then(|| Rc::clone(&replays));
+            let tap = Rc::new(move |seen: &Seen<'_>| {
+                watching.see(seen);
+                if let Some(replays) = &keeping {
+                    replays.borrow_mut().see(seen);
+                }
+            });
             let server = settings.server(endpoint, plan.client_capabilities(), interrupt, tap);
             let outcome = revisions::on_server(&run, &server, begun).await;
             server.stop().await;
             outcome
         }
     };
+    if outcome.is_ok() && !interrupt.has_come() {
+        Box::pin(through::run(&run, matches!(subject, Subject::Live(_)))).await;
+    }
     settings.progress.clear();
     let mut report = match outcome {
         Err(failure) if !interrupt.has_come() => {

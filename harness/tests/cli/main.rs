@@ -34,6 +34,8 @@ mod secrets;
 mod server_text;
 mod several;
 mod steps;
+#[cfg(unix)]
+mod through;
 mod timing;
 mod tutorial;
 mod watchers;

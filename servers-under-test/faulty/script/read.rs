@@ -1,6 +1,8 @@
 //! Reading a script.
 
 use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 use strum::{EnumString, VariantNames};
@@ -42,6 +44,19 @@ pub(crate) struct Script {
     pub after: HashMap<String, Vec<Value>>,
     pub token: Option<String>,
     faults: Vec<NamedFault>,
+    answerer: Option<Answerer>,
+}
+
+/// From a request's method and `params` to its result, both as JSON text.
+type AnswerFunction = dyn Fn(&str, &str) -> Option<String> + Send + Sync;
+
+#[derive(Clone)]
+struct Answerer(Arc<AnswerFunction>);
+
+impl fmt::Debug for Answerer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a function")
+    }
 }
 
 impl Script {
@@ -80,6 +95,21 @@ impl Script {
             ScriptKey::Faults => self.faults = faults(value)?,
         }
         Ok(())
+    }
+
+    /// Shows each admitted request to `answer`. Where that gives no result, the script does.
+    pub(crate) fn answered_by(
+        mut self,
+        answer: impl Fn(&str, &str) -> Option<String> + Send + Sync + 'static,
+    ) -> Self {
+        self.answerer = Some(Answerer(Arc::new(answer)));
+        self
+    }
+
+    /// The result that the function of [`Self::answered_by`] gives.
+    pub fn answer(&self, method: &str, params: &Value) -> Option<Value> {
+        let Answerer(answer) = self.answerer.as_ref()?;
+        exact::parse(&answer(method, &exact::write(params))?).ok()
     }
 
     /// Whether this fault is switched on.

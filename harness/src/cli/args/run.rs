@@ -34,6 +34,9 @@ pub(crate) struct RunArgs {
     /// spec, portable, sdk, all, a client's name or a profile file. Repeatable [default: portable]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub profile: Vec<String>,
+    /// Run this installed client on the server's tools: a name, or a recipe file. Repeatable
+    #[arg(long, value_name = "CLIENT", value_delimiter = ',')]
+    pub through: Vec<String>,
     /// Allow generated calls to these tools; `read-only` means those with readOnlyHint. Repeatable
     #[arg(long, value_name = "GLOB")]
     pub call: Vec<String>,
@@ -117,6 +120,7 @@ impl RunArgs {
     pub fn or(self, fallback: Self) -> Self {
         Self {
             profile: either(self.profile, fallback.profile),
+            through: either(self.through, fallback.through),
             cases: either(self.cases, fallback.cases),
             call: either(self.call, fallback.call),
             var: both(self.var, fallback.var),

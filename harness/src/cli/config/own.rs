@@ -3,6 +3,7 @@
 use crate::base::error::{Error, Place, Result};
 use crate::base::files::{Document, Field, Fields, Source};
 use crate::base::text;
+use crate::case::recipe::Recipe;
 use crate::cli::args::{ReportArgs, RunArgs, TargetArgs};
 use crate::model::revision::Revision;
 use crate::report::FORMATS;
@@ -21,6 +22,7 @@ const SERVER_KEYS: [&str; 7] = [
 /// These can stand at the top, and in a server's table, which wins.
 const RUN_KEYS: &[&str] = &[
     "profiles",
+    "through",
     "protocols",
     "cases",
     "call",
@@ -166,6 +168,9 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
         profile: fields.or_default("profiles", |names| {
             names.one_or_more(|name| read_profile(&name, folder))
         })?,
+        through: fields.or_default("through", |names| {
+            names.one_or_more(|name| read_client(&name, folder))
+        })?,
         cases: fields.or_default("cases", |paths| read_paths(paths, folder))?,
         call: fields.or_default("call", Field::strings)?,
         var: fields.or_default("vars", read_pairs)?,
@@ -261,14 +266,26 @@ fn read_reports(field: &Field<'_>, folder: &Path) -> Result<ReportArgs> {
     Ok(reports)
 }
 
-/// A profile file beside the config, or else the name of a built-in profile.
-fn read_profile(field: &Field<'_>, folder: &Path) -> Result<String> {
+/// A file beside the config, or else the name of something built in.
+fn read_file_or_name(field: &Field<'_>, folder: &Path) -> Result<String> {
     let file = folder.join(field.str()?);
-    let name = if file.is_file() {
-        file.display().to_string()
+    if file.is_file() && file.extension().is_some() {
+        Ok(file.display().to_string())
     } else {
-        field.string()?
-    };
+        field.string()
+    }
+}
+
+fn read_client(field: &Field<'_>, folder: &Path) -> Result<String> {
+    let name = read_file_or_name(field, folder)?;
+    match Recipe::load(&name) {
+        Ok(_) => Ok(name),
+        Err(error) => Err(field.error(error.to_string())),
+    }
+}
+
+fn read_profile(field: &Field<'_>, folder: &Path) -> Result<String> {
+    let name = read_file_or_name(field, folder)?;
     // Loading it here lets an error point at the config's line.
     match Profiles::new(std::slice::from_ref(&name)) {
         Ok(_) => Ok(name),

@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::{files, secrets};
+use crate::case::recipe::Recipe;
 use crate::case::{self, CaseFile};
 use crate::cli::args::RunArgs;
 use crate::cli::target::TestTarget;
@@ -41,7 +42,12 @@ pub(crate) fn selected_ids(flags: &RunArgs) -> Result<Vec<String>> {
     flags.target.apply_limits();
     let args = flags.clone().or(config::defaults(&flags.target)?);
     let profiles = Profiles::new(&args.profile)?;
-    let plan = plan(&args, &profiles, Vec::new())?;
+    let plan = plan(
+        &args,
+        &profiles,
+        &Recipe::load_all(&args.through)?,
+        Vec::new(),
+    )?;
     Ok(plan.own_ids().map(str::to_owned).collect())
 }
 
@@ -93,7 +99,8 @@ impl Job {
             return Err(Error::usage(problem));
         }
         let profiles = Profiles::new(&args.profile)?;
-        let plan = Arc::new(plan(&args, &profiles, extra)?);
+        target.settings.through = Recipe::load_all(&args.through)?;
+        let plan = Arc::new(plan(&args, &profiles, &target.settings.through, extra)?);
         Ok(Self {
             args,
             flags: None,
@@ -142,6 +149,7 @@ impl Job {
                 paths.push(Path::new(&file.document.source.name));
             }
         }
+        paths.extend(self.args.through.iter().map(Path::new));
         paths.extend(self.args.baseline.as_deref());
         paths.extend(self.args.target.input_paths());
         paths
@@ -184,10 +192,18 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
     settings.keeps_history = args.save_failures.is_some();
 }
 
-fn plan(args: &RunArgs, profiles: &Profiles, extra: Vec<CaseFile>) -> Result<Plan> {
+fn plan(
+    args: &RunArgs,
+    profiles: &Profiles,
+    clients: &[Recipe],
+    extra: Vec<CaseFile>,
+) -> Result<Plan> {
     let mut files = Vec::new();
     if !args.no_builtin {
         files.extend(profiles.suite()?);
+    }
+    for client in clients {
+        files.extend(case::through::cases_for(client)?);
     }
     files.extend(read_each_once(&args.cases)?);
     files.extend(extra);

@@ -15,7 +15,8 @@ const PLAIN_PUNCTUATION: &str = "-_./:=@+,";
 pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String {
     let mut line = ShellLine(String::from("mcp-conform run"));
     // A case that watches the others has nothing to see without them.
-    let needs_other_cases = result.role.watches();
+    // One about a real client replays their results.
+    let needs_other_cases = result.role.watches() || result.about.real_client.is_some();
     if !needs_other_cases {
         line.word(&result.about.id);
         line.word("--exact");
@@ -33,6 +34,7 @@ pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String
         line.paths("--cases", &flags.cases);
     }
     line.option("--profile", &flags.profile);
+    line.option("--through", &flags.through);
     line.option("--protocol", &flags.target.protocol);
     line.option("--call", &flags.call);
     line.option("--max-calls", flags.max_calls);

@@ -26,5 +26,5 @@ mod tools;
 mod values;
 mod wording;
 
-pub(crate) use change::{Change, Diff, Side, ToolDiff, Verdict};
+pub(crate) use change::{Change, ChangeKind, Diff, Side, ToolDiff, Verdict};
 pub(crate) use tools::compare;

@@ -136,6 +136,9 @@ fn level_and_profile(case: &Case) -> String {
             "Only in its clients' profiles, at the level of its cost there.".to_owned()
         }
         Family::Portable => format!("{level} in `portable`; the specification allows it."),
+        Family::Through => {
+            format!("{level} under `--through`, where the id holds the client's name too.")
+        }
         Family::Sdk => format!("{level} in `sdk`."),
         _ => format!("{level} in every profile."),
     }

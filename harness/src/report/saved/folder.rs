@@ -68,7 +68,8 @@ fn failures<'a>(
     let failing: HashMap<&str, &CaseResult> = report
         .results
         .iter()
-        .filter(|result| result.fails_run())
+        // No case file can stand for a real client.
+        .filter(|result| result.fails_run() && result.about.real_client.is_none())
         .map(|result| (result.about.id.as_str(), result))
         .collect();
     let mut failures = Vec::new();

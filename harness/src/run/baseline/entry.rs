@@ -5,6 +5,7 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::files::{Field, Keyed, Name};
 use crate::base::json::Json;
 use crate::base::{secrets, text};
+use crate::case::through;
 use crate::model::finding::Finding;
 use crate::model::results::{CONNECTION_ID, CaseResult, Role};
 use crate::model::revision::Revision;
@@ -168,7 +169,8 @@ pub(crate) fn check_ids<'a>(
         return Ok(());
     }
     let others = others();
-    let Some(wrong) = doubtful.iter().find(|entry| !others.contains(&entry.case)) else {
+    let exists = |id: &String| others.contains(through::rule_of(id).as_ref().unwrap_or(id));
+    let Some(wrong) = doubtful.iter().find(|entry| !exists(&entry.case)) else {
         return Ok(());
     };
     let ids = loaded

@@ -86,6 +86,8 @@ impl Profiles {
             Family::Portable => has_client || self.has_portable(),
             Family::Client => has_client,
             Family::Sdk => self.has(Preset::Sdk),
+            // `--through` adds these, once for each client.
+            Family::Through => false,
             Family::Other => false,
         }
     }

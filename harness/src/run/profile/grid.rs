@@ -3,13 +3,15 @@
 use super::definition::Profile;
 use crate::model::about::Family;
 use crate::model::catalog::name_of;
-use crate::model::claim::{Claim, Effect};
+use crate::model::claim::{Basis, Claim, Effect};
 use crate::model::finding::Finding;
-use crate::model::grid::{Column, Grid, Standing};
+use crate::model::grid::{Column, ColumnSource, Grid, Standing};
+use crate::model::observed::{ClientRun, Reach};
 use crate::model::outcome::SkipCause;
 use crate::model::results::{CaseResult, Report, Status};
 use indexmap::IndexSet;
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 /// What one finding means for one client.
 struct GridMark<'a> {
@@ -47,19 +49,90 @@ impl<'a> GridMark<'a> {
 }
 
 pub(super) fn build(clients: &[&Profile], report: &Report) -> Grid {
-    if clients.is_empty() || report.aborted.is_some() {
+    if (clients.is_empty() && report.through.is_empty()) || report.aborted.is_some() {
         return Grid::default();
     }
     let listed = report.listing.iter().flat_map(|listing| listing.tools());
     let tools: IndexSet<&str> = listed.map(name_of).collect();
+    let mut columns: Vec<Column> = clients
+        .iter()
+        .map(|client| column(client, report, &tools))
+        .collect();
+    for run in &report.through {
+        add_run(&mut columns, run, report, &tools);
+    }
     Grid {
-        columns: clients
-            .iter()
-            .map(|client| column(client, report, &tools))
-            .collect(),
+        columns,
         tools: tools.into_iter().map(str::to_owned).collect(),
         lacks_results: report.results.iter().any(lacks_results),
     }
+}
+
+/// What was run replaces what was predicted.
+fn add_run(columns: &mut Vec<Column>, run: &ClientRun, report: &Report, tools: &IndexSet<&str>) {
+    match columns
+        .iter_mut()
+        .find(|column| column.client == run.client)
+    {
+        Some(_) if matches!(run.reach, Reach::NotRun(_)) => {}
+        Some(column) => *column = run_column(run, Some(column.verdict), report, tools),
+        None => columns.push(run_column(run, None, report, tools)),
+    }
+}
+
+fn run_column(
+    run: &ClientRun,
+    predicted: Option<Standing>,
+    report: &Report,
+    tools: &IndexSet<&str>,
+) -> Column {
+    let seen: HashMap<&str, Standing> = run
+        .tools
+        .iter()
+        .map(|tool| (tool.tool.as_str(), tool.standing()))
+        .collect();
+    let unseen = match run.reach {
+        Reach::ServerLost(_) => Standing::Broken,
+        Reach::Ran | Reach::NotRun(_) => Standing::NotJudged,
+    };
+    let cells: Vec<Standing> = tools
+        .iter()
+        .map(|tool| seen.get(tool).copied().unwrap_or(unseen))
+        .collect();
+    let verdict = cells.iter().copied().max().unwrap_or(unseen);
+    let source = match run.reach {
+        Reach::NotRun(_) => ColumnSource::NotRun,
+        _ => ColumnSource::Run {
+            version: run.version.clone(),
+            predicted,
+        },
+    };
+    let effect = run.effect().filter(|_| verdict != Standing::NotJudged);
+    Column {
+        client: run.client.clone(),
+        title: run.title.clone(),
+        verdict,
+        cells,
+        rules: rules_of_run(run, verdict, report),
+        worst: effect.map(|effect| (effect, Basis::Run)),
+        source,
+    }
+}
+
+/// The client's own cases that came out as badly as its verdict.
+fn rules_of_run(run: &ClientRun, verdict: Standing, report: &Report) -> IndexSet<String> {
+    let least = match verdict {
+        Standing::Works | Standing::Degraded => Status::Warned,
+        Standing::NotJudged => Status::Errored,
+        Standing::Broken => Status::Failed,
+    };
+    let mut rules = IndexSet::new();
+    for result in &report.results {
+        if result.about.real_client.as_ref() == Some(&run.client) && result.status() >= least {
+            rules.insert(result.about.id.clone());
+        }
+    }
+    rules
 }
 
 /// Whether this is a client's rule on results that was given none to judge.
@@ -116,6 +189,7 @@ fn column(client: &Profile, report: &Report, tools: &IndexSet<&str>) -> Column {
         cells,
         rules: causes.iter().map(|mark| mark.rule.to_owned()).collect(),
         worst: worst.map(|claim| (claim.effect, claim.basis)),
+        source: ColumnSource::Predicted,
     }
 }
 

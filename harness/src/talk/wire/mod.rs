@@ -10,6 +10,7 @@ mod http_exchange;
 mod http_retry;
 mod launch;
 mod process;
+pub(crate) mod relay;
 mod stdio;
 #[cfg(test)]
 mod tests;

@@ -59,6 +59,12 @@ impl fmt::Display for Exit {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Environment {
+    Inherited,
+    Cleared,
+}
+
 pub(crate) struct Process {
     child: Box<dyn ChildWrapper>,
     family: ProcessFamily,
@@ -72,6 +78,19 @@ pub(crate) struct Process {
 
 impl Process {
     pub fn start(launch: &Launch) -> Result<Self, String> {
+        Self::spawn(launch, Environment::Inherited)
+    }
+
+    /// For a program that is no server. It gets no variable but those of `launch`, its stdin is
+    /// closed, and its stdout is logged with its stderr.
+    pub fn start_apart(launch: &Launch) -> Result<Self, String> {
+        let mut process = Self::spawn(launch, Environment::Cleared)?;
+        process.keep_pipes();
+        process.idle_input = None;
+        Ok(process)
+    }
+
+    fn spawn(launch: &Launch, environment: Environment) -> Result<Self, String> {
         if let Some(cwd) = &launch.cwd
             && !cwd.is_dir()
         {
@@ -80,6 +99,9 @@ impl Process {
         }
         let mark = family::new_mark();
         let mut command = CommandWrap::with_new(launch.locate(), |command| {
+            if environment == Environment::Cleared {
+                command.env_clear();
+            }
             command
                 .args(&launch.arguments)
                 .envs(launch.env.iter().cloned())

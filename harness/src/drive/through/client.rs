@@ -1,0 +1,193 @@
+//! All the trials of one client, from asking for its version to its last call.
+
+use super::calling::{self, Calling};
+use super::discovery::{self, Naming};
+use super::narrow::{self, Attempt};
+use super::script::Script;
+use super::trial::{self, Halt, Stage, Trial};
+use crate::base::interrupt::Interrupt;
+use crate::base::json::Json;
+use crate::case::recipe::Recipe;
+use crate::drive::Settings;
+use crate::model::observed::{ClientRun, LossCause, Obstacle, Reach, ServerLoss, ToolSeen};
+use crate::model::revision::Revision;
+use regex::Regex;
+
+/// The first that matches counts. A warning may name something like `python3.11`.
+const VERSION_PATTERNS: [&str; 2] = [r"\d+\.\d+\.\d+(-[\w.]*\w)?", r"\d+\.\d+"];
+
+/// What came of giving a client the whole list.
+enum Showing {
+    Tools(Vec<ToolSeen>),
+    /// With what it printed.
+    Nothing(String),
+}
+
+pub(crate) async fn observe(
+    recipe: &Recipe,
+    script: &Script,
+    settings: &Settings,
+    interrupt: &Interrupt,
+) -> ClientRun {
+    let stage = Stage {
+        recipe,
+        revisions: &script.revisions,
+        settings,
+        interrupt,
+    };
+    let mut run = ClientRun {
+        client: recipe.name.clone(),
+        title: recipe.title.clone(),
+        version: None,
+        reach: Reach::Ran,
+        tools: Vec::new(),
+    };
+    settings
+        .progress
+        .show(|| format!("starting {}", recipe.name));
+    if let Err(obstacle) = fill_in(&mut run, stage, script).await {
+        run.reach = Reach::NotRun(obstacle);
+    }
+    run
+}
+
+async fn fill_in(run: &mut ClientRun, stage: Stage<'_>, script: &Script) -> Result<(), Obstacle> {
+    if let Some(command) = &stage.recipe.version_command {
+        run.version = version(stage, command).await?;
+    }
+    let naming = naming(stage).await?;
+    let output = match show(stage, script, &naming).await? {
+        Showing::Tools(tools) => {
+            run.tools = tools;
+            return Ok(());
+        }
+        Showing::Nothing(output) => output,
+    };
+    if let Some(cause) = cause_of_loss(stage, script, &naming).await? {
+        run.reach = Reach::ServerLost(ServerLoss { cause, output });
+        return Ok(());
+    }
+    // No tool costs the list. The first start may have gone wrong by chance, or each tool is
+    // dropped for a reason of its own.
+    match show(stage, script, &naming).await? {
+        Showing::Tools(tools) => run.tools = tools,
+        Showing::Nothing(_) if drops_each(stage, script, &naming).await? => {
+            run.tools = all_absent(script);
+        }
+        Showing::Nothing(output) => {
+            let cause = LossCause::WholeList;
+            run.reach = Reach::ServerLost(ServerLoss { cause, output });
+        }
+    }
+    Ok(())
+}
+
+async fn version(stage: Stage<'_>, command: &[String]) -> Result<Option<String>, Obstacle> {
+    let mut trial = Trial::start(stage, command, Vec::new()).await?;
+    let halt = loop {
+        if let Err(halt) = trial.next_opening().await {
+            break halt;
+        }
+    };
+    let parting = trial.end().await;
+    if halt == Halt::Interrupted {
+        return Err(trial::interrupted());
+    }
+    if parting.has_failed {
+        let problem = format!("asked for its version, it {}", halt.phrase(&parting));
+        return Err(trial::missing(stage.recipe, &problem, parting.output));
+    }
+    Ok(VERSION_PATTERNS.iter().find_map(|pattern| {
+        let found = Regex::new(pattern).ok()?.find(&parting.output)?;
+        Some(found.as_str().to_owned())
+    }))
+}
+
+/// A recipe without a `prefix` costs one more start, with a plain tool.
+async fn naming(stage: Stage<'_>) -> Result<Naming, Obstacle> {
+    if let Some(prefix) = &stage.recipe.prefix {
+        return Ok(Naming {
+            prefix: prefix.clone(),
+            ..Naming::default()
+        });
+    }
+    let stage = on_every_revision(stage);
+    let attempt = Attempt::make(stage, &Naming::default(), &[]).await?;
+    attempt.naming().ok_or_else(|| attempt.obstacle(stage))
+}
+
+fn on_every_revision(stage: Stage<'_>) -> Stage<'_> {
+    Stage {
+        revisions: &Revision::ALL,
+        ..stage
+    }
+}
+
+async fn show(stage: Stage<'_>, script: &Script, naming: &Naming) -> Result<Showing, Obstacle> {
+    let mut trial = Trial::start(stage, &stage.recipe.command, script.pages.clone()).await?;
+    match discovery::discover(&mut trial, naming).await {
+        Ok(offers) => Ok(Showing::Tools(
+            Calling::run(trial, offers, script, naming).await?,
+        )),
+        Err(halt) => {
+            let parting = trial.end().await;
+            match halt {
+                Halt::Exited | Halt::Silent(_) => Ok(Showing::Nothing(parting.output)),
+                Halt::Interrupted => Err(trial::interrupted()),
+                Halt::Unreadable(_) => Err(Obstacle {
+                    kind: "not-understood",
+                    problem: halt.phrase(&parting),
+                    fix: None,
+                    output: parting.output,
+                }),
+            }
+        }
+    }
+}
+
+/// The error is for a client that does not work even with a plain tool.
+async fn cause_of_loss(
+    stage: Stage<'_>,
+    script: &Script,
+    naming: &Naming,
+) -> Result<Option<LossCause>, Obstacle> {
+    let control = Attempt::make(stage, naming, &[]).await?;
+    if !control.works() {
+        if control.may_lack_revision(stage)
+            && Attempt::make(on_every_revision(stage), naming, &[])
+                .await?
+                .works()
+        {
+            return Ok(Some(LossCause::Revision));
+        }
+        return Err(control.obstacle(stage));
+    }
+    let narrowed = narrow::find_culprits(stage, naming, &listed(script)).await?;
+    if narrowed.culprits.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(LossCause::Tools {
+        culprits: narrowed.culprits,
+        may_be_more: narrowed.may_be_more,
+    }))
+}
+
+/// Whether the client takes the whole list, and keeps only a plain tool that is added to it.
+async fn drops_each(stage: Stage<'_>, script: &Script, naming: &Naming) -> Result<bool, Obstacle> {
+    let attempt = Attempt::make(stage, naming, &listed(script)).await?;
+    Ok(attempt.has_only_control())
+}
+
+fn listed(script: &Script) -> Vec<&Json> {
+    script.pages.iter().flat_map(|page| &page.tools).collect()
+}
+
+fn all_absent(script: &Script) -> Vec<ToolSeen> {
+    let tools = script.tools.iter().map(|tool| ToolSeen {
+        tool: tool.name().to_owned(),
+        offering: calling::absence(tool, script, script.pages.len()),
+        calls: Vec::new(),
+        untested: None,
+    });
+    tools.collect()
+}

@@ -1,0 +1,179 @@
+//! Why a client offers no tool at all: it does not work here, or something in the list stops it.
+
+use super::discovery::{self, Naming};
+use super::replays::Page;
+use super::trial::{self, Halt, Parting, Stage, Trial};
+use crate::base::json::{Json, json};
+use crate::base::text;
+use crate::judge::through::offer::Offer;
+use crate::model::catalog::name_of;
+use crate::model::observed::{Culprit, Obstacle};
+use crate::model::revision::Revision;
+
+/// A tool that every client takes. Beside it, a lost tool can be told from a lost server.
+const CONTROL: &str = "plaincontrol";
+/// Enough to find one tool among thousands.
+const MOST_STARTS: usize = 30;
+const MOST_CULPRITS: usize = 3;
+const MOST_NAMES: usize = 4;
+
+/// What came of one start with some tools and the plain one.
+pub(super) struct Attempt {
+    offers: Vec<Offer>,
+    /// Why there are none.
+    halt: Option<Halt>,
+    parting: Parting,
+    has_reached_model: bool,
+    has_reached_server: bool,
+    has_listed: bool,
+}
+
+impl Attempt {
+    pub async fn make(
+        stage: Stage<'_>,
+        naming: &Naming,
+        tools: &[&Json],
+    ) -> Result<Self, Obstacle> {
+        let mut tools: Vec<Json> = tools.iter().map(|tool| (*tool).clone()).collect();
+        tools.insert(0, control());
+        let pages = vec![Page {
+            tools,
+            next_cursor: None,
+        }];
+        let mut trial = Trial::start(stage, &stage.recipe.command, pages).await?;
+        let found = discovery::discover(&mut trial, naming).await;
+        let has_reached_server = trial.stand_in.desk().was_reached;
+        let has_listed = trial.stand_in.desk().pages_read > 0;
+        let has_reached_model = trial.has_reached_model;
+        let parting = trial.end().await;
+        if found == Err(Halt::Interrupted) {
+            return Err(trial::interrupted());
+        }
+        Ok(Self {
+            halt: found.clone().err(),
+            offers: found.unwrap_or_default(),
+            parting,
+            has_reached_model,
+            has_reached_server,
+            has_listed,
+        })
+    }
+
+    /// Whether the model was offered the plain tool.
+    pub fn works(&self) -> bool {
+        self.offers.iter().any(is_control)
+    }
+
+    pub fn has_only_control(&self) -> bool {
+        self.works() && self.offers.len() == 1
+    }
+
+    /// What the plain tool's name shows of how the client names tools. All others are its own.
+    pub fn naming(&self) -> Option<Naming> {
+        let name = self
+            .offers
+            .iter()
+            .find(|offer| is_control(offer))?
+            .full_name();
+        let (prefix, _) = name.split_once(CONTROL)?;
+        let others = self.offers.iter().filter(|offer| !is_control(offer));
+        Some(Naming {
+            prefix: prefix.to_owned(),
+            own: others.map(Offer::full_name).collect(),
+        })
+    }
+
+    /// Why it does not work.
+    pub fn obstacle(self, stage: Stage<'_>) -> Obstacle {
+        let (kind, what) = match (self.has_reached_server, self.has_reached_model) {
+            (false, false) => (
+                "never-connects",
+                "reached neither the scripted model nor the stand-in server",
+            ),
+            (false, true) => ("never-connects", "never connected to the stand-in server"),
+            (true, false) => ("never-asks", "never asked the scripted model"),
+            (true, true) => ("never-offers", "did not offer the model even a plain tool"),
+        };
+        let how = match &self.halt {
+            Some(halt) => halt.phrase(&self.parting),
+            None => {
+                let names = self.offers.iter().map(Offer::full_name);
+                format!("offered only {}", text::list(names, MOST_NAMES))
+            }
+        };
+        let fix = match (&self.halt, &stage.recipe.package) {
+            (Some(Halt::Silent(_)), _) => "if it is only slow, raise --start-timeout".to_owned(),
+            (_, Some(package)) => format!("see that the recipe fits this version of {package}"),
+            (_, None) => "see that the recipe fits this version of the client".to_owned(),
+        };
+        Obstacle {
+            kind,
+            problem: format!("{what}, and {how}"),
+            fix: Some(fix),
+            output: self.parting.output,
+        }
+    }
+
+    /// Whether it came no further than the handshake, with a server that lacks some revisions.
+    pub fn may_lack_revision(&self, stage: Stage<'_>) -> bool {
+        self.has_reached_server && !self.has_listed && stage.revisions != Revision::ALL
+    }
+}
+
+fn is_control(offer: &Offer) -> bool {
+    offer.name.contains(CONTROL)
+}
+
+fn control() -> Json {
+    json!({
+        "name": CONTROL,
+        "description": "Repeats a word.",
+        "inputSchema": {
+            "type": "object",
+            "properties": {"word": {"type": "string", "description": "Any word."}},
+            "required": ["word"]
+        }
+    })
+}
+
+#[derive(Default)]
+pub(super) struct Narrowed {
+    pub culprits: Vec<Culprit>,
+    pub may_be_more: bool,
+}
+
+/// Halves a list that loses the server, down to the tools that do so alone.
+pub(super) async fn find_culprits(
+    stage: Stage<'_>,
+    naming: &Naming,
+    tools: &[&Json],
+) -> Result<Narrowed, Obstacle> {
+    let mut narrowed = Narrowed::default();
+    let mut suspects = halves(tools);
+    let mut starts = 0;
+    while let Some(group) = suspects.pop() {
+        if starts == MOST_STARTS || narrowed.culprits.len() == MOST_CULPRITS {
+            narrowed.may_be_more = true;
+            break;
+        }
+        starts += 1;
+        let client = &stage.recipe.name;
+        let progress = &stage.settings.progress;
+        progress.show(|| format!("{client}: which of {} tools costs the list", group.len()));
+        let attempt = Attempt::make(stage, naming, group).await?;
+        match group {
+            _ if attempt.works() => {}
+            [tool] => narrowed.culprits.push(Culprit {
+                tool: name_of(tool).to_owned(),
+                output: attempt.parting.output,
+            }),
+            _ => suspects.extend(halves(group)),
+        }
+    }
+    Ok(narrowed)
+}
+
+/// The first half comes last, and so is tried first. One tool stays as it is.
+fn halves<'a, 'b>(tools: &'a [&'b Json]) -> Vec<&'a [&'b Json]> {
+    tools.chunks(tools.len().div_ceil(2).max(1)).rev().collect()
+}

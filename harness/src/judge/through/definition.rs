@@ -1,0 +1,67 @@
+//! What of a tool's name, description and parameters does not reach the model.
+
+use super::declaration::{self, on_one_line};
+use super::offer::{Offer, Parameters};
+use super::schema;
+use crate::base::json::Json;
+use crate::base::text;
+use crate::model::catalog::name_of;
+use crate::model::observed::{Deviation, Notation, Offering};
+
+/// A description whose first so many characters arrive was cut, and not replaced.
+const OPENING_CHARACTERS: usize = 40;
+const SHOWN_CHARACTERS: usize = 120;
+
+pub(crate) fn judge(tool: &Json, offer: &Offer, prefix: &str) -> Offering {
+    let mut changes = Vec::new();
+    if offer.bare_name(prefix) != name_of(tool) {
+        let message = format!("the model knows it as `{}`", offer.full_name());
+        changes.push(Deviation::new("renamed", message).at("/name"));
+    }
+    changes.extend(description(tool, &offer.description));
+    let own = &tool["inputSchema"];
+    let notation = match &offer.parameters {
+        Parameters::Schema(offered) => {
+            changes.extend(schema::losses(own, offered));
+            Notation::JsonSchema
+        }
+        Parameters::Declaration(offered) => {
+            changes.extend(declaration::losses(own, offered));
+            Notation::Typescript
+        }
+    };
+    Offering::Offered {
+        name: offer.full_name(),
+        notation,
+        changes,
+    }
+}
+
+/// A client may add to a description, and may lay it out anew.
+fn description(tool: &Json, offered: &str) -> Option<Deviation> {
+    let own = on_one_line(tool["description"].as_str()?);
+    let offered = on_one_line(offered);
+    if offered.contains(&own) {
+        return None;
+    }
+    let kept = kept_characters(&own, &offered);
+    let deviation = if kept >= OPENING_CHARACTERS {
+        let whole = own.chars().count();
+        let message = format!("the description is cut after about {kept} of {whole} characters");
+        Deviation::new("description-cut", message)
+    } else {
+        Deviation::new("description-changed", "the model gets another description")
+            .detail("sent", text::clip(&own, SHOWN_CHARACTERS))
+            .detail("received", text::clip(&offered, SHOWN_CHARACTERS))
+    };
+    Some(deviation.at("/description"))
+}
+
+fn kept_characters(own: &str, offered: &str) -> usize {
+    let opening: String = own.chars().take(OPENING_CHARACTERS).collect();
+    let Some(start) = offered.find(&opening) else {
+        return 0;
+    };
+    let pairs = own.chars().zip(offered[start..].chars());
+    pairs.take_while(|(one, other)| one == other).count()
+}

@@ -1,0 +1,76 @@
+//! What the JSON Schema that the model gets has lost of the tool's own.
+
+use crate::base::json::{Json, json, pointer};
+use crate::judge::drift::{self, Change, ChangeKind, Verdict};
+use crate::model::observed::Deviation;
+use crate::schema::walk;
+
+const ROOT: &str = "/inputSchema";
+
+pub(super) fn losses(own: &Json, offered: &Json) -> Vec<Deviation> {
+    if own == offered {
+        return Vec::new();
+    }
+    // Some clients give no schema for a tool without parameters.
+    let mut offered = match offered {
+        Json::Null => json!({"type": "object"}),
+        _ => offered.clone(),
+    };
+    reopen(own, &mut offered);
+    let diff = drift::compare(&[as_tool(own)], &[as_tool(&offered)]);
+    let changes = diff.tools.into_iter().flat_map(|tool| tool.changes);
+    changes
+        .filter(|change| is_loss(change, own, &offered))
+        .map(deviation)
+        .collect()
+}
+
+fn as_tool(schema: &Json) -> Json {
+    json!({"name": "tool", "inputSchema": schema})
+}
+
+/// Takes back each `additionalProperties: false` that only spells out what the server meant: the
+/// object lists its members, or is the arguments themselves, and says nothing of others.
+fn reopen(own: &Json, offered: &mut Json) {
+    for node in walk::all(own) {
+        let lists_members = node.pointer.is_empty() || node.schema["properties"].size() > 1;
+        if lists_members
+            && node.schema.get("additionalProperties").is_none()
+            && let Some(copy) = offered.pointer_mut(&node.pointer)
+            && copy["additionalProperties"].as_bool() == Some(false)
+        {
+            copy.remove("additionalProperties");
+        }
+    }
+}
+
+fn is_loss(change: &Change, own: &Json, offered: &Json) -> bool {
+    let at = change.pointer.strip_prefix(ROOT).unwrap_or_default();
+    match change.kind {
+        ChangeKind::Respelled | ChangeKind::TitleChanged => false,
+        // A client may add a parameter for itself. That does harm only if the server refuses it.
+        ChangeKind::ParameterAdded if change.verdict != Verdict::Breaking => {
+            let holder = pointer::parent(at).and_then(pointer::parent);
+            let holder = holder.and_then(|holder| own.pointer(holder));
+            holder.is_some_and(|holder| holder["additionalProperties"].as_bool() == Some(false))
+        }
+        ChangeKind::DescriptionChanged => !is_only_added_to(own.pointer(at), offered.pointer(at)),
+        _ => true,
+    }
+}
+
+fn is_only_added_to(own: Option<&Json>, offered: Option<&Json>) -> bool {
+    let (Some(own), Some(offered)) = (own, offered) else {
+        return false;
+    };
+    let offered = offered["description"].as_str().unwrap_or_default();
+    offered.contains(own["description"].as_str().unwrap_or_default())
+}
+
+fn deviation(change: Change) -> Deviation {
+    let message = format!("in the model's schema, {}", change.message);
+    let witness = change.witness.as_ref().map(crate::base::text::brief);
+    Deviation::new(change.kind.as_str(), message)
+        .at(change.pointer)
+        .detail("witness", witness.unwrap_or_default())
+}
