@@ -14,6 +14,7 @@ cases:
     examples:
       pass:
         - {}
+        - faults: [resources-load-late]
       fail:
         - faults: [prompts-vary]
         - faults: [read-adds-resource]
@@ -72,7 +73,7 @@ cases:
     why: >-
       A client cannot tell empty contents from a resource that does not exist. The code is -32002 before 2026-07-28,
       and must be -32602 since. Under a template that covers no listed resource, and so may be a search, empty
-      contents only warn.
+      contents only warn. So does an internal error, unless a listed resource under that template can be read.
     fix: Answer an unknown URI with the error of the revision in use.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/resources#error-handling
@@ -99,6 +100,8 @@ cases:
           finds: the unlisted faulty://
         - faults: [empty-for-unknown-note]
           finds: the made-up faulty://notes/
+        - faults: [fails-on-unknown-note]
+          finds: but error -32603
         - protocols: [2025-11-25]
           replies:
             resources/read: { result: { contents: [] } }
@@ -298,7 +301,21 @@ cases:
         - capabilities: { tasks: { list: {} } }
           replies:
             tasks/list: { result: { tasks: [] } }
+        - capabilities: { tasks: { list: {} } }
+          replies:
+            tasks/list:
+              result:
+                tasks:
+                  - { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+            tasks/result: { result: { content: [] } }
       fail:
+        - capabilities: { tasks: { list: {} } }
+          replies:
+            tasks/list:
+              result:
+                tasks:
+                  - { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+          finds: "`tasks/result` of a completed task did not get its result"
         - capabilities: { tasks: { list: {} } }
           finds: tasks/list
         - capabilities: { tasks: { list: {} } }
@@ -341,6 +358,52 @@ cases:
             tasks/result: { error: { code: -32602, message: Unknown } }
             tasks/cancel: { error: { code: -32603, message: Refused } }
           finds: tasks/cancel
+
+  - id: protocol/ended-task
+    title: A task that has ended cannot be cancelled
+    why: >-
+      A client that cancels too late must learn that the work was done. Only tasks that your own cases created and
+      that have ended are tried, so without one the case is skipped.
+    fix: Answer `tasks/cancel` for a completed, failed or cancelled task with -32602.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#task-cancellation
+    protocols: [2025-11-25]
+    requires: { capabilities: [tasks.cancel] }
+    check: ended-task
+    examples:
+      pass:
+        - capabilities: { tools: {}, tasks: { cancel: {}, requests: { tools: { call: {} } } } }
+          replies:
+            tools/call:
+              result:
+                task: { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+            tasks/get:
+              result: { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+            tasks/cancel:
+              error: { code: -32602, message: Too late }
+          steps: [{ request: tools/call, params: { name: echo, arguments: { value: a }, task: {} } }]
+      fail:
+        - capabilities: { tools: {}, tasks: { cancel: {}, requests: { tools: { call: {} } } } }
+          replies:
+            tools/call:
+              result:
+                task: { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+            tasks/get:
+              result: { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+            tasks/cancel:
+              result: { taskId: a, status: cancelled, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+          steps: [{ request: tools/call, params: { name: echo, arguments: { value: a }, task: {} } }]
+          finds: "`tasks/cancel` of a completed task"
+        - capabilities: { tools: {}, tasks: { cancel: {}, requests: { tools: { call: {} } } } }
+          replies:
+            tools/call:
+              result:
+                task: { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+            tasks/get:
+              result: { taskId: a, status: failed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T12:00:00Z" }
+            tasks/cancel:
+              error: { code: -32603, message: Too late }
+          steps: [{ request: tools/call, params: { name: echo, arguments: { value: a }, task: {} } }]
 
   - id: protocol/task-cursor
     title: A made-up cursor for tasks gets -32602

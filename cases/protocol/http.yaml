@@ -4,7 +4,8 @@ cases:
     title: A foreign Origin is refused
     why: >-
       Without this check, any web page that the user opens can reach a local server through DNS rebinding. A server
-      that is not on loopback may mean to allow every origin, and only warns.
+      that is not on loopback may mean to allow every origin, and only warns. So does one that allows the origin `null`
+      but refuses a foreign `Host`, or that lets a foreign origin through the CORS preflight and no further.
     fix: >-
       On every request, compare the whole `Origin` header with a list of your own, not with `Host`, and answer others
       with status 403.
@@ -31,7 +32,11 @@ cases:
         - faults: [origin-may-equal-host]
           finds: both Origin and Host
         - faults: [null-origin]
-          finds: Origin `null`
+          finds: Origin `null` and a foreign Host
+        - faults: [null-origin-on-own-host]
+          finds: Origin `null`, which any page can send
+        - faults: [any-origin-on-preflight]
+          finds: preflight
         - protocols: [2025-11-25]
           faults: [any-origin-on-get]
           finds: GET

@@ -92,6 +92,9 @@ cases:
         - transport: http
           faults: [checks-discover-only]
           finds: "`tools/list` without `io.modelcontextprotocol/protocolVersion`"
+        - protocols: [2026-07-28]
+          faults: [checks-discover-only]
+          finds: "`tools/list` without `io.modelcontextprotocol/protocolVersion`"
 
   - id: protocol/ping
     title: A ping is answered

@@ -271,6 +271,7 @@ pub(crate) enum ProtocolCheck {
     LogLevels,
     TaskList,
     UnknownTask,
+    EndedTask,
     Listen,
     HttpOrigin,
     HttpSessionRequired,

@@ -9,26 +9,44 @@ use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::talk::session::Failure;
 
+/// Whether a case may be begun again, should the server end its session.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CaseAttempt {
+    First,
+    Last,
+}
+
 /// Runs a case between its set-up and its clean-up, which runs whatever happens.
+///
+/// None if the session ended in a first attempt before any tool had run. The clean-up is then left
+/// to the next attempt.
 pub(crate) async fn run_case(
     context: &mut Context<'_>,
     case: &Case,
     generated: &Generated,
-) -> Outcome {
+    attempt: CaseAttempt,
+) -> Option<Outcome> {
     if let Body::Roundtrip(body) = &case.body {
         // A round trip repeats the set-up and clean-up for each payload.
-        return roundtrip::run(context, case, body).await;
+        return Some(roundtrip::run(context, case, body).await);
     }
+    let calls = context.link.calls();
     let mut outcome = match context.set_up(&case.setup).await {
         Ok(()) => run_body(context, case, generated)
             .await
             .unwrap_or_else(Outcome::from),
         Err(findings) => findings.into(),
     };
+    if attempt == CaseAttempt::First
+        && context.link.may_start_over(calls)
+        && outcome.findings.iter().any(Finding::is_unjudged)
+    {
+        return None;
+    }
     outcome
         .findings
         .extend(context.clean_up(&case.cleanup).await);
-    outcome
+    Some(outcome)
 }
 
 async fn run_body(

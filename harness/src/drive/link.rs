@@ -19,6 +19,8 @@ pub(crate) struct Link {
     pub first_listing: Option<Result<Arc<Listing>, Failure>>,
     /// Counts the sessions so far, so that a change of process can be noticed.
     pub generation: usize,
+    /// Set while steps run, since a new session would lack what the earlier ones made.
+    pub needs_one_session: bool,
     /// The crashes that no case met, because they came after its last reply.
     pub late_crashes: Vec<Finding>,
     /// None for a saved tool list.
@@ -35,6 +37,7 @@ impl Link {
             revision,
             first_listing: None,
             generation: 0,
+            needs_one_session: false,
             late_crashes: Vec::new(),
             server,
             session: None,
@@ -113,40 +116,59 @@ impl Link {
             self.hangs.note_end_of(ended)?;
         }
         self.close().await;
-        let mut session = self
-            .open_at_same_revision(server)
+        let mut session = server
+            .open_again(self.revision, self.latest())
             .await
             .map_err(not_restarted)?;
-        // The old definitions still serve to judge results, until the list is asked for again.
-        let first = self.first_listing.clone().and_then(Result::ok);
-        session.tools_mut().listing = self.last_listing().or(first);
-        session.tools_mut().may_have_changed = true;
+        if session.tools().listing.is_none() {
+            session.tools_mut().listing = self.first_listing.clone().and_then(Result::ok);
+        }
         self.generation += 1;
         self.session = Some(session);
         Ok(())
     }
 
-    async fn open_at_same_revision(&self, server: &Server) -> Result<Session, Failure> {
-        let mut session = server.open(self.revision).await?;
-        if session.revision() == self.revision {
-            return Ok(session);
-        }
-        session.close().await;
-        let message = format!(
-            "it now speaks {}, not {}",
-            session.revision(),
-            self.revision
-        );
-        Err(Failure::new(Cause::Refused, message))
+    /// Whether the server has ended the HTTP session, and no other has been opened yet.
+    pub fn has_expired(&self) -> bool {
+        self.latest().is_some_and(Session::has_expired)
     }
 
-    /// As [`Session::request`], but a hang is paid for only a few times.
+    /// How many requests on this link may have run a tool.
+    pub fn calls(&self) -> usize {
+        self.latest().map_or(0, Session::calls)
+    }
+
+    /// Whether the session has ended, and no tool can have run since [`Self::calls`] was `calls`.
+    pub fn may_start_over(&self, calls: usize) -> bool {
+        self.has_expired() && self.calls() == calls
+    }
+
+    /// As [`Session::request`], but a hang is paid for only a few times. What an ended session
+    /// refused is sent once more in a new one, unless [`Self::needs_one_session`] is set.
     pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
+        let can_expire = self.transport() != Some(Transport::Stdio);
+        if !can_expire || self.needs_one_session {
+            return self.request_once(request).await;
+        }
+        match self.request_once(request.clone()).await {
+            Err(failure) if failure.cause == Cause::SessionEnded => {
+                self.request_once(request).await
+            }
+            other => other,
+        }
+    }
+
+    async fn request_once(&mut self, request: Request) -> Result<Reply, Failure> {
         let name = request.name();
         self.hangs.allow(&name)?;
         let session = self.session().await?;
-        if request.tool().is_some() && session.tools().has_changed {
-            let _ = session.list_tools().await;
+        // The call can do without the new list, but not without the session.
+        if request.tool().is_some()
+            && session.tools().has_changed
+            && let Err(failure) = session.list_tools().await
+            && session.is_broken()
+        {
+            return Err(self.explain(failure).await);
         }
         let outcome = session.request(request).await;
         self.note_outcome(name, outcome).await
@@ -221,7 +243,7 @@ impl Link {
 
     async fn explain(&self, failure: Failure) -> Failure {
         match &self.server {
-            Some(server) if !self.is_open() => server.explain(failure).await,
+            Some(server) if !self.is_open() && !self.has_expired() => server.explain(failure).await,
             _ => failure,
         }
     }
@@ -249,8 +271,20 @@ impl Link {
         if let Some(current) = self.latest().and_then(|session| session.tools().current()) {
             return Ok(Arc::clone(current));
         }
+        let mut listed = self.fetch_listing().await;
+        if self.has_expired() && !self.needs_one_session {
+            listed = self.fetch_listing().await;
+        }
+        let may_come_later = self.has_expired() && self.needs_one_session;
+        if !may_come_later && self.given_up.is_none() {
+            self.first_listing.get_or_insert_with(|| listed.clone());
+        }
+        listed
+    }
+
+    async fn fetch_listing(&mut self) -> Result<Arc<Listing>, Failure> {
         let session = self.session().await?;
-        let listed = match session.list_tools().await {
+        match session.list_tools().await {
             Ok(listing) => Ok(listing),
             Err(failure) if failure.cause == Cause::Refused && !session.declares("tools") => {
                 let empty = Arc::new(Listing::new(Catalog {
@@ -261,9 +295,7 @@ impl Link {
                 Ok(empty)
             }
             Err(failure) => Err(self.explain(failure).await),
-        };
-        self.first_listing.get_or_insert_with(|| listed.clone());
-        listed
+        }
     }
 
     /// Ends the session. The next use opens another.
@@ -272,6 +304,7 @@ impl Link {
             return;
         };
         let was_open = !session.is_broken();
+        let ends_with_delete = was_open && session.http_session_id().is_some();
         let closed = session.close().await;
         if let Some(crash) = closed.late_crash {
             let mut finding = self.explain(crash).await.finding();
@@ -286,6 +319,21 @@ impl Link {
             let crash = Failure::new(Cause::Crash, message).with_stderr(&closed.ending.stderr);
             self.late_crashes
                 .push(crash.finding().severity(Level::Warning));
+        } else if ends_with_delete {
+            self.late_crashes.extend(self.exit_after_delete().await);
+        }
+    }
+
+    /// An HTTP server outlives its sessions. One that exits with 0 may be meant for a single client.
+    async fn exit_after_delete(&self) -> Option<Finding> {
+        let ending = self.server.as_ref()?.ending_of_http_process().await?;
+        let exit = ending.exit?;
+        let message = format!("the server ended with {exit} once DELETE had ended a session");
+        let crash = Failure::new(Cause::Crash, message).with_stderr(&ending.stderr);
+        if exit.is_abnormal() {
+            Some(crash.finding())
+        } else {
+            Some(crash.finding().severity(Level::Warning))
         }
     }
 }

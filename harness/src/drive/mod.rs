@@ -18,7 +18,7 @@ mod steps;
 pub(crate) mod through;
 mod variables;
 
-pub(crate) use body::run_case;
+pub(crate) use body::{CaseAttempt, run_case};
 pub(crate) use context::{Context, LateFindings};
 pub(crate) use link::Link;
 pub(crate) use live_list::subscribe_to_changes;

@@ -212,6 +212,8 @@ pub(crate) struct Report {
     pub left_out: Vec<Arc<About>>,
     /// The revisions that the server may speak and that were not tested, each with the reason.
     pub untested_revisions: Vec<(Revision, String)>,
+    /// The revisions on which a connection to a server was seen to its end.
+    pub closed_on: Vec<Revision>,
     pub seed: u64,
     pub seconds: Duration,
     /// Why nothing could be tested.

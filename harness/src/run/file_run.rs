@@ -2,7 +2,7 @@
 
 use super::plan::PlannedCase;
 use super::shared::Run;
-use crate::drive::{Context, Link, Variables, check_requirements, run_case};
+use crate::drive::{CaseAttempt, Context, Link, Variables, check_requirements, run_case};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::talk::session::Failure;
@@ -58,10 +58,16 @@ impl<'a> FileRun<'a> {
         let revision = self.context.link.revision;
         let progress = &self.run.settings.progress;
         progress.show(|| format!("{} on {revision}", planned.case.id()));
-        self.context.variables = self.for_cases.clone();
-        let outcome = match self.prepare(planned).await {
-            Ok(()) => self.run_prepared(planned).await,
-            Err(outcome) => outcome,
+        let mut attempt = CaseAttempt::First;
+        let outcome = loop {
+            self.context.variables = self.for_cases.clone();
+            if let Err(outcome) = self.prepare(planned).await {
+                break outcome;
+            }
+            match self.run_prepared(planned, attempt).await {
+                Some(outcome) => break outcome,
+                None => attempt = CaseAttempt::Last,
+            }
         };
         self.run
             .results
@@ -74,13 +80,23 @@ impl<'a> FileRun<'a> {
             .add(planned, revision, outcome, started.elapsed());
     }
 
-    async fn run_prepared(&mut self, planned: PlannedCase<'a>) -> Outcome {
+    async fn run_prepared(
+        &mut self,
+        planned: PlannedCase<'a>,
+        attempt: CaseAttempt,
+    ) -> Option<Outcome> {
         let watchers = self.run.watchers;
         let start = watchers
             .triggers()
             .map(|mut triggers| triggers.begin_case(planned));
         self.context.variables.renew_unique();
-        let outcome = run_case(&mut self.context, planned.case, &self.run.generated).await;
+        let outcome = run_case(
+            &mut self.context,
+            planned.case,
+            &self.run.generated,
+            attempt,
+        )
+        .await?;
         if let (Some(start), Some(mut triggers)) = (start, watchers.triggers()) {
             triggers.end_case(
                 planned,
@@ -89,7 +105,7 @@ impl<'a> FileRun<'a> {
                 &outcome.findings,
             );
         }
-        outcome
+        Some(outcome)
     }
 
     /// The error is the outcome of a case that is not to be run.
@@ -119,7 +135,12 @@ impl<'a> FileRun<'a> {
 
     async fn run_set_up(&mut self) {
         let file = self.context.file;
-        self.set_up = match self.context.set_up(&file.setup).await {
+        let calls = self.context.link.calls();
+        let mut done = self.context.set_up(&file.setup).await;
+        if done.is_err() && self.context.link.may_start_over(calls) {
+            done = self.context.set_up(&file.setup).await;
+        }
+        self.set_up = match done {
             Ok(()) => SetUp::Done {
                 generation: self.context.link.generation,
             },

@@ -48,8 +48,10 @@ async fn note_server(run: &Run<'_>, link: &mut Link) {
 
 async fn close(run: &Run<'_>, link: &mut Link) {
     link.close().await;
-    let crashes = std::mem::take(&mut link.late_crashes);
-    run.results.add_late_crashes(link.revision, crashes);
+    if link.server().is_some() {
+        let crashes = std::mem::take(&mut link.late_crashes);
+        run.results.note_closing(link.revision, crashes);
+    }
 }
 
 async fn judge_first_list(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>]) {

@@ -135,8 +135,9 @@ impl<'a> Results<'a> {
         }
     }
 
-    /// For a server that answered its last case and then died.
-    pub fn add_late_crashes(&self, revision: Revision, crashes: Vec<Finding>) {
+    /// `crashes` are those of a server that answered its last case and then died.
+    pub fn note_closing(&self, revision: Revision, crashes: Vec<Finding>) {
+        add_once(&mut self.report.borrow_mut().closed_on, revision);
         merge(&mut self.of_connection.borrow_mut(), crashes, revision);
     }
 

@@ -103,3 +103,24 @@ fn every_report_names_what_was_not_tested() {
         "{whole}"
     );
 }
+
+#[test]
+fn a_schema_that_cannot_be_applied_passes_no_rule_that_needs_it() {
+    let script = "tools:
+  - name: echo
+    inputSchema: {type: object, properties: {a: {$ref: '#/$defs/gone', default: 1}}}
+    outputSchema: {type: object, properties: {a: {$ref: '#/$defs/gone', format: uri}}}
+results: {echo: {content: [], structuredContent: {a: 1}, isError: FAILS}}";
+    for (fails, case) in [
+        ("true", "client/error-structure"),
+        ("false", "client/result-format"),
+    ] {
+        let cases = format!("cases: [{{id: a, steps: [{{call: echo, fails: {fails}}}]}}]");
+        let output = Folder::new()
+            .with("a.yaml", cases)
+            .with("server.yaml", script.replace("FAILS", fails))
+            .run("--profile all --cases a.yaml -- @ serve faulty --script server.yaml");
+        assert_eq!(output.status(case), "errored");
+        assert_eq!(output.status("portable/invalid-default"), "warned");
+    }
+}

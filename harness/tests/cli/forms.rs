@@ -76,3 +76,67 @@ fn an_error_beside_the_status_that_refuses_a_notification_is_no_reply() {
         assert_eq!(status == "failed", fails, "{revision}: {status}");
     }
 }
+
+#[test]
+fn a_gap_fails_only_where_a_must_is_shown_to_be_broken() {
+    for (fault, case, revision, status) in [
+        ("null-origin", "http-origin", "2026-07-28", "failed"),
+        (
+            "null-origin-on-own-host",
+            "http-origin",
+            "2026-07-28",
+            "warned",
+        ),
+        (
+            "any-origin-on-preflight",
+            "http-origin",
+            "2026-07-28",
+            "warned",
+        ),
+        (
+            "fails-on-unknown-note",
+            "unknown-resource",
+            "2026-07-28",
+            "failed",
+        ),
+        (
+            "fails-on-unknown-note",
+            "unknown-resource",
+            "2025-11-25",
+            "warned",
+        ),
+    ] {
+        let folder = Folder::new();
+        let server = folder.serve(&format!("faulty --fault {fault}"));
+        let id = format!("protocol/{case}");
+        let output = folder.run(&format!("{id} --protocol {revision} --url {}", server.url));
+        assert_eq!(output.status(&id), status, "{fault} on {revision}");
+    }
+}
+
+#[test]
+fn the_result_of_a_listed_task_is_judged_and_the_task_is_not_cancelled() {
+    let time = "2025-11-25T10:00:00Z";
+    let task = json!({
+        "taskId": "t", "status": "completed", "ttl": 1, "createdAt": time, "lastUpdatedAt": time
+    });
+    for (related, status) in [("t", "passed"), ("other", "failed")] {
+        let meta = json!({"io.modelcontextprotocol/related-task": {"taskId": related}});
+        let script = json!({
+            "protocols": ["2025-11-25"],
+            "capabilities": {"tasks": {"list": {}, "cancel": {}}},
+            "replies": {
+                "tasks/list": {"result": {"tasks": [task]}},
+                "tasks/result": {"result": {"content": [], "_meta": meta}}
+            }
+        });
+        let folder = Folder::new().with("script.json", script.to_string());
+        let output = folder.run(
+            "task-list task-states ended-task --transcript wire.log \
+             -- @ serve faulty --script script.json",
+        );
+        assert_eq!(output.status("protocol/task-states"), status);
+        assert_eq!(output.status("protocol/ended-task"), "skipped");
+        assert!(!folder.read("wire.log").contains("tasks/cancel"));
+    }
+}

@@ -1,6 +1,6 @@
 //! What only HTTP can get wrong.
 
-use crate::support::{ECHO_CASE, Folder, read_http_request};
+use crate::support::{ECHO_CASE, Folder, free_address, read_http_request};
 use std::io::Write;
 use std::net::TcpListener;
 
@@ -19,14 +19,6 @@ fn canned(respond: impl Fn(&str) -> String + Send + 'static) -> String {
 
 fn response(status: &str, headers: &str, body: &str) -> String {
     format!("HTTP/1.1 {status}\r\nconnection: close\r\n{headers}\r\n\r\n{body}")
-}
-
-fn free_address() -> String {
-    TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .to_string()
 }
 
 #[test]

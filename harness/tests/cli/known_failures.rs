@@ -1,6 +1,6 @@
 //! An entry of a baseline, or of `[[accept]]`, covers what it was written for and no more.
 
-use crate::support::{Folder, SCRIPTED};
+use crate::support::{ECHO_CASE, Folder, SCRIPTED};
 use serde_json::json;
 
 const WRONG_VALUE: &str = "cases: [{id: my/echo, steps: [{call: echo, arguments: {value: a}, \
@@ -126,4 +126,27 @@ fn whatever_is_written_is_read_back() {
     folder
         .run("no-ref --baseline known.yaml -- @ serve faulty")
         .exits(0);
+}
+
+#[test]
+fn an_entry_for_the_connection_goes_stale_once_a_whole_run_keeps_its_server() {
+    let entry = "failures: [{case: protocol/connect, kind: crash}]";
+    let folder = Folder::new()
+        .with("a.yaml", ECHO_CASE)
+        .with("tools.json", r#"{"tools": []}"#)
+        .with("known.yaml", entry);
+    let run = |rest: &str| {
+        folder.run(&format!(
+            "--no-builtin --cases a.yaml --baseline known.yaml {rest}"
+        ))
+    };
+    run("-- @ serve faulty --fault dies-after-call").exits(0);
+    run("-- @ serve faulty")
+        .exits(1)
+        .says("protocol/connect no longer fails");
+    folder
+        .run("--baseline known.yaml --tools tools.json")
+        .exits(0);
+    run("--update-baseline -- @ serve faulty").exits(0);
+    assert!(!folder.read("known.yaml").contains("protocol/connect"));
 }

@@ -32,6 +32,7 @@ mod roundtrip;
 mod saved;
 mod secrets;
 mod server_text;
+mod sessions;
 mod several;
 mod steps;
 #[cfg(unix)]

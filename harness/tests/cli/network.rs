@@ -2,7 +2,7 @@
 
 use crate::support::{ECHO_CASE, Folder, Output, read_http_request};
 use std::io::Write as _;
-use std::net::{TcpListener, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 const CALL: &str = r#""name":"echo""#;
@@ -191,4 +191,34 @@ fn a_step_can_ask_for_a_status_that_usually_means_busy() {
             gateway.url
         ))
         .exits(0);
+}
+
+#[test]
+fn a_call_never_meets_a_connection_that_the_server_has_given_up() {
+    let folder = Folder::new().with("a.yaml", ECHO_CASE);
+    let served = folder.serve("faulty");
+    let server = served.url.split('/').nth(2).unwrap().to_owned();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    std::thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let mut server = TcpStream::connect(&server).unwrap();
+            let (mut from, mut to) = (server.try_clone().unwrap(), client.try_clone().unwrap());
+            std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+            std::thread::spawn(move || {
+                let mut request = read_http_request(&client);
+                while !request.is_empty() && server.write_all(request.as_bytes()).is_ok() {
+                    request = read_http_request(&client);
+                    if request.contains(CALL) {
+                        break;
+                    }
+                }
+                client.shutdown(Shutdown::Both)
+            });
+        }
+    });
+    let output = folder.run(&format!(
+        "--no-builtin --cases a.yaml --url http://{address}/mcp"
+    ));
+    assert_eq!(output.exits(0).status("my/echo"), "passed");
 }

@@ -230,3 +230,8 @@ pub fn read_http_request(stream: &std::net::TcpStream) -> String {
         .read_to_string(&mut request);
     request
 }
+
+pub fn free_address() -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap().to_string()
+}

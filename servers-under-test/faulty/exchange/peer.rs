@@ -63,6 +63,8 @@ pub(crate) struct PeerState {
     pub revision: Option<&'static str>,
     pub capabilities: Value,
     pub log_level: Option<String>,
+    /// How many messages were posted in its HTTP session.
+    pub posts: usize,
     /// Where notifications go that belong to no request.
     pub stream: Option<Out>,
     /// A signal for each request in progress, by the text of its id.

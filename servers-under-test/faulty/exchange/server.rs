@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use serde_json::{Value, json};
 
@@ -15,6 +16,7 @@ pub(crate) struct FaultyServer {
     pub capabilities: Value,
     pub toolbox: Mutex<Toolbox>,
     pub listeners: Listeners,
+    pub started: Instant,
     /// Whether any client has read a resource.
     pub has_been_read: AtomicBool,
     /// Whether any client has listed the resources.
@@ -36,6 +38,7 @@ impl FaultyServer {
             capabilities: script.capabilities.clone().unwrap_or(everything),
             toolbox: Mutex::new(Toolbox::new(&script)),
             listeners: Listeners::default(),
+            started: Instant::now(),
             has_been_read: AtomicBool::new(false),
             has_listed_resources: AtomicBool::new(false),
             has_given_prompt: AtomicBool::new(false),

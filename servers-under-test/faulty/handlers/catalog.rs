@@ -1,7 +1,7 @@
 //! Resources and prompts, and the completion of their arguments.
 
 use std::sync::atomic::Ordering;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
@@ -15,6 +15,8 @@ use crate::faulty::script::NamedFault;
 pub(crate) const NOTE: &str = "faulty://notes/welcome";
 const PIXEL: &str = "faulty://images/pixel";
 const TEMPLATE: &str = "faulty://notes/{name}";
+/// Less than it takes to read both resources slowly.
+const LOADING: Duration = Duration::from_millis(500);
 
 /// A one-pixel GIF in Base64.
 pub(crate) const GIF: &str = "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAUwAOw==";
@@ -37,6 +39,9 @@ pub(crate) fn resources(request: &Incoming<'_>) -> MethodResult {
         let second = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         resources.push(json!({ "uri": format!("faulty://notes/{second}"), "name": "latest" }));
     }
+    if request.has(NamedFault::ResourcesLoadLate) && request.server.started.elapsed() > LOADING {
+        resources.push(json!({ "uri": "faulty://notes/late", "name": "late" }));
+    }
     page(request, "resources", &resources)
 }
 
@@ -58,6 +63,9 @@ pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
         Some(PIXEL) => json!({ "uri": PIXEL, "mimeType": "image/gif", "blob": GIF }),
         Some(uri) if uri.starts_with("faulty:") && request.has(NamedFault::EmptyForUnknownNote) => {
             return Ok(json!({ "contents": [] }));
+        }
+        Some(uri) if uri.starts_with("faulty:") && request.has(NamedFault::FailsOnUnknownNote) => {
+            return Err(error(INTERNAL_ERROR, "KeyError"));
         }
         Some(uri) => {
             let code = if request.is_modern() {

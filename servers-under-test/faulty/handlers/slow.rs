@@ -15,7 +15,9 @@ const ONE_IN: usize = 10;
 static REQUESTS: AtomicUsize = AtomicUsize::new(0);
 
 pub(in crate::faulty) async fn delay(request: &Incoming<'_>) {
-    if request.has(NamedFault::ResourcesFollowClock) && request.method == "resources/read" {
+    let reads_slowly =
+        request.has(NamedFault::ResourcesFollowClock) || request.has(NamedFault::ResourcesLoadLate);
+    if reads_slowly && request.method == "resources/read" {
         tokio::time::sleep(SLOW_READ).await;
     }
     let is_late = match request.method {

@@ -127,6 +127,10 @@ pub(crate) enum NamedFault {
     ResourcesFollowClock,
     /// answers an unknown URI in its own scheme with empty contents
     EmptyForUnknownNote,
+    /// answers an unknown URI under its template with an internal error
+    FailsOnUnknownNote,
+    /// lists one more resource from shortly after its start and reads slowly, which is no fault
+    ResourcesLoadLate,
     /// answers prompts/get with an internal error if it has no arguments
     NeedsArgumentsMember,
     /// in 2026-07-28, logs each read once any request has set a log level
@@ -159,6 +163,10 @@ pub(crate) enum NamedFault {
     OriginMayEqualHost,
     /// serves the Origin null
     NullOrigin,
+    /// serves the Origin null if the Host header names this machine
+    NullOriginOnOwnHost,
+    /// lets every Origin pass the CORS preflight
+    AnyOriginOnPreflight,
     /// serves GET from every Origin
     AnyOriginOnGet,
     /// serves DELETE from every Origin
@@ -198,6 +206,10 @@ pub(crate) enum NamedFault {
     ShortSessionId,
     /// agrees to end a session and goes on serving it
     SessionsNeverEnd,
+    /// ends each session after twelve messages, which is no fault
+    SessionsExpire,
+    /// exits when a client ends its session
+    DiesOnDelete,
     /// opens a GET stream for a session that it does not know
     EndedSessionStreams,
     /// hands the same session id to every client

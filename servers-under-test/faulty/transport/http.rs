@@ -78,7 +78,10 @@ async fn post_message(State(site): SharedSite, headers: HeaderMap, body: Bytes) 
         return open_session(site, input).await;
     }
     match site.session(&headers) {
-        Ok(peer) => site.exchange(peer, input, HttpEra::Legacy).await,
+        Ok(peer) => {
+            site.count_post(&peer);
+            site.exchange(peer, input, HttpEra::Legacy).await
+        }
         Err(refusal) => {
             let why = error(INVALID_REQUEST, refusal.why);
             site.refuse(refusal.status, &message["id"], why)
@@ -172,6 +175,9 @@ async fn end_session(State(site): SharedSite, headers: HeaderMap) -> StatusCode 
         Ok(peer) => {
             site.forget(&peer);
             peer.close();
+            if site.has(NamedFault::DiesOnDelete) {
+                site.crashed.notify_one();
+            }
             StatusCode::OK
         }
         Err(status) => status,

@@ -31,6 +31,14 @@ fn slips_through(script: &Script, request: &Request, origin: &str) -> bool {
             origin.strip_prefix("http://") == host,
         ),
         (NamedFault::NullOrigin, origin == "null"),
+        (
+            NamedFault::NullOriginOnOwnHost,
+            origin == "null" && host.is_some_and(|host| host.starts_with("127.0.0.1:")),
+        ),
+        (
+            NamedFault::AnyOriginOnPreflight,
+            request.method() == Method::OPTIONS,
+        ),
         (NamedFault::AnyOriginOnGet, request.method() == Method::GET),
         (
             NamedFault::AnyOriginOnDelete,

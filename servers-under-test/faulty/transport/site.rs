@@ -19,6 +19,8 @@ use crate::faulty::exchange::peer::{ClientPeer, Frame, Out, lock};
 use crate::faulty::exchange::server::FaultyServer;
 use crate::faulty::script::{NamedFault, Script, exact};
 
+const POSTS_BEFORE_EXPIRY: usize = 12;
+
 pub struct HttpSite {
     pub server: FaultyServer,
     pub crashed: Notify,
@@ -88,6 +90,13 @@ impl HttpSite {
 
     pub fn forget(&self, peer: &Arc<ClientPeer>) {
         lock(&self.sessions).retain(|_, other| !Arc::ptr_eq(other, peer));
+    }
+
+    pub fn count_post(&self, peer: &Arc<ClientPeer>) {
+        peer.state().posts += 1;
+        if self.has(NamedFault::SessionsExpire) && peer.state().posts >= POSTS_BEFORE_EXPIRY {
+            self.forget(peer);
+        }
     }
 
     pub fn find(&self, id: &str) -> Option<Arc<ClientPeer>> {

@@ -33,6 +33,11 @@ pub(super) fn any_is_hidden() -> bool {
     !secrets().is_empty()
 }
 
+/// The placeholder for `text`, if the whole of it is a secret.
+pub(super) fn placeholder_of(text: &str) -> Option<String> {
+    secrets().placeholder_of(text).map(str::to_owned)
+}
+
 /// `text` with a placeholder for each secret. It is borrowed if it holds none.
 pub(crate) fn redact(text: &str) -> Cow<'_, str> {
     redact_as(text, TextRole::Content)

@@ -1,6 +1,6 @@
 //! Replacing secrets in a JSON value, so that it is still a valid schema, case or report.
 
-use super::hidden::{any_is_hidden, redact_as, redact_name};
+use super::hidden::{any_is_hidden, placeholder_of, redact_as, redact_name};
 use super::set::TextRole;
 use crate::base::json::{Json, Map};
 use std::borrow::Cow;
@@ -35,7 +35,11 @@ const NAMING_KEYS: &[&str] = &[
 /// Members that hold what a tool is sent. Inside them, even an `id` or a `name` is content.
 const DATA_KEYS: &[&str] = &["arguments", "witness"];
 
-/// Redacts every string and key, so that the result is still JSON of the same form.
+/// A shorter number may well be a count or a version, unless a tool was sent it.
+const SHORTEST_NUMBER: usize = 4;
+
+/// Redacts every string and key, so that the result is still JSON of the same form. A number that
+/// is a secret becomes a string.
 pub(crate) fn redact_json(value: &mut Json) {
     if any_is_hidden() {
         redact_value(value, TextRole::Content);
@@ -49,6 +53,7 @@ fn redact_value(value: &mut Json, role: TextRole) {
                 *text = redacted;
             }
         }
+        Json::Number(number) if number.as_str().len() >= SHORTEST_NUMBER => redact_number(value),
         Json::Array(items) => {
             for item in items {
                 redact_value(item, role);
@@ -61,6 +66,19 @@ fn redact_value(value: &mut Json, role: TextRole) {
             }
         }
         _ => {}
+    }
+}
+
+/// Only a whole number counts, since digits turn up in longer ones by chance.
+fn redact_number(value: &mut Json) {
+    let Some(number) = value.as_number() else {
+        return;
+    };
+    // A server may write the secret 4711 as 4711.0 or 4.711e3.
+    let placeholder =
+        placeholder_of(number.as_str()).or_else(|| placeholder_of(&number.as_i128()?.to_string()));
+    if let Some(placeholder) = placeholder {
+        *value = placeholder.into();
     }
 }
 
@@ -99,7 +117,7 @@ fn redact_data(value: &mut Json) {
                 redact_data(member);
             }
         }
-        _ => {}
+        _ => redact_number(value),
     }
     redact_value(value, TextRole::Content);
 }
@@ -109,6 +127,22 @@ mod tests {
     use super::*;
     use crate::base::json::json;
     use crate::base::secrets::hide;
+
+    #[test]
+    fn a_number_that_is_a_secret_is_hidden() {
+        hide("73105529", "<pin>");
+        hide("917", "<code>");
+        let text = r#"{"default":73105529,"enum":[7.3105529e7,173105529],"passed":917,"arguments":{"a":917}}"#;
+        let mut value = crate::base::json::parse(text).unwrap();
+        redact_json(&mut value);
+        let expected = json!({
+            "default": "<pin>",
+            "enum": ["<pin>", 173_105_529],
+            "passed": 917,
+            "arguments": {"a": "<code>"},
+        });
+        assert_eq!(value, expected);
+    }
 
     #[test]
     fn a_secret_that_is_a_word_leaves_names_alone() {

@@ -86,6 +86,11 @@ impl SecretSet {
         self.spelt.is_empty() && self.exact.is_empty()
     }
 
+    pub fn placeholder_of(&self, secret: &str) -> Option<&str> {
+        let known = self.spelt.get(secret).or_else(|| self.exact.get(secret));
+        known.map(String::as_str)
+    }
+
     pub fn redact<'a>(&self, text: &'a str, role: TextRole) -> Cow<'a, str> {
         let mut text = Cow::Borrowed(text);
         for (secret, placeholder) in &self.exact {

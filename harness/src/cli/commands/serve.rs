@@ -95,7 +95,11 @@ async fn serve_http(
     output::print(&format!("http://{bound}/mcp\n"));
     output::check_printed()?;
     match server {
-        BuiltinServer::Faulty => faulty::serve_http(script, listener).await,
+        BuiltinServer::Faulty => {
+            // It returns only when its script has it crash.
+            faulty::serve_http(script, listener).await;
+            return Ok(ExitCode::FAILURE);
+        }
         BuiltinServer::Sound => sound::serve_http(listener).await,
         BuiltinServer::Fixtures => sound::serve_fixtures_http(listener).await,
     }

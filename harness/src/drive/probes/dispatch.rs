@@ -5,7 +5,7 @@ use crate::case::check::ProtocolCheck;
 use crate::drive::Context;
 use crate::model::finding::Severity;
 use crate::model::outcome::Outcome;
-use crate::talk::session::Failure;
+use crate::talk::session::{Cause, Failure};
 
 /// The last probes of a run. The server is not started again for one of them.
 const CLOSING: [ProtocolCheck; 4] = [
@@ -15,6 +15,13 @@ const CLOSING: [ProtocolCheck; 4] = [
     ProtocolCheck::Shutdown,
 ];
 
+/// These test whether a session survives something, so they cannot go on in a new one.
+const IN_ONE_SESSION: [ProtocolCheck; 3] = [
+    ProtocolCheck::UnknownNotification,
+    ProtocolCheck::StrayCancellation,
+    ProtocolCheck::HttpSecondSession,
+];
+
 pub(in crate::drive) async fn run(
     context: &mut Context<'_>,
     check: ProtocolCheck,
@@ -22,7 +29,7 @@ pub(in crate::drive) async fn run(
     if check == ProtocolCheck::ToolsList {
         return Ok(tools_list(context));
     }
-    if CLOSING.contains(&check) && !context.link.is_open() {
+    if CLOSING.contains(&check) && !context.link.is_open() && !context.link.has_expired() {
         return Ok(Outcome::skip("the connection did not last until this case"));
     }
     let Some(server) = context.link.server().cloned() else {
@@ -33,11 +40,20 @@ pub(in crate::drive) async fn run(
     let observed_before = session.observations();
     let mut probe = Probe::new(session, &server);
     probe.hung = hung;
+    probe.session.renews = !IN_ONE_SESSION.contains(&check);
     let ending = start(&mut probe, check).await;
     let observed = probe.session.observations() - observed_before;
-    // A server that fails here fails the next case, which is the first to need it.
-    let _ = probe.end_spare_sessions().await;
+    let tidied = probe.end_spare_sessions().await;
+    let renewals = probe.session.renewals;
     let mut findings = probe.findings;
+    context.link.generation += renewals;
+    // Ending a session is optional, so only the loss of the server counts there.
+    if let Err(failure) = tidied
+        && failure.cause == Cause::Transport
+        && !context.link.is_open()
+    {
+        findings.push(context.link.note_probe_failure(failure).await.finding());
+    }
     match ending {
         Err(Stop::Skip(reason)) if findings.is_empty() => {
             return Ok(Outcome::skip(reason));
@@ -75,6 +91,7 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
         ProtocolCheck::LogLevels => probe.log_levels().await,
         ProtocolCheck::TaskList => probe.task_list().await,
         ProtocolCheck::UnknownTask => probe.unknown_task().await,
+        ProtocolCheck::EndedTask => probe.ended_task().await,
         ProtocolCheck::Listen => probe.listen().await,
         ProtocolCheck::HttpOrigin => probe.http_origin().await,
         ProtocolCheck::HttpSessionRequired => probe.http_session_required().await,
@@ -97,7 +114,9 @@ fn tools_list(context: &Context<'_>) -> Outcome {
     match &context.link.first_listing {
         None => Outcome::passed(0, "tool list"),
         Some(Ok(_)) => Outcome::passed(1, "tool list"),
-        Some(Err(failure)) if failure.cause.is_blameless() => failure.finding().into(),
+        Some(Err(failure)) if failure.cause.is_blameless() || failure.cause == Cause::PastLimit => {
+            failure.finding().into()
+        }
         Some(Err(failure)) => failure.finding().severity(Severity::NoReply).into(),
     }
 }

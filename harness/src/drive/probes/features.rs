@@ -1,7 +1,7 @@
-//! Tools, resources, prompts, tasks, logging and subscriptions, as far as a server declares them.
+//! Tools, resources, prompts and subscriptions, as far as a server declares them.
 
-use super::forms::{ListKind, PROMPTS, RESOURCES, TASKS, TEMPLATES, get_prompt, read};
-use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
+use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read};
+use super::lists::{requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::{UNKNOWN, UNKNOWN_URI};
 use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, skip};
 use crate::base::json::{Json, json};
@@ -10,7 +10,6 @@ use crate::model::error_codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Request};
-use std::collections::HashMap;
 
 impl Probe<'_> {
     pub async fn unknown_tool(&mut self) -> Probed {
@@ -39,7 +38,7 @@ impl Probe<'_> {
     }
 
     /// Every item of a declared list. A refusal is a finding.
-    async fn declared_items(&mut self, list: &ListKind) -> Result<Vec<Json>, Stop> {
+    pub async fn declared_items(&mut self, list: &ListKind) -> Result<Vec<Json>, Stop> {
         match self.pages(list.method, list.key).await {
             Err(failure) if failure.cause == Cause::Refused => {
                 let finding = Finding::new(self.must_since_modern(), failure.message);
@@ -55,6 +54,7 @@ impl Probe<'_> {
         self.unless_it_hung(&request.name())?;
         let probe = self.session.transport() == Transport::Http;
         let reply = match self.session.request(Request { probe, ..request }).await {
+            // It asked for input, which no probe gives.
             Err(failure) if failure.cause == Cause::Refused => return Ok(()),
             other => other?,
         };
@@ -78,12 +78,16 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn unknown_resource(&mut self) -> Probed {
-        let code = if self.is_modern() {
+    pub fn code_for_unknown_resource(&self) -> i64 {
+        if self.is_modern() {
             INVALID_PARAMS
         } else {
             RESOURCE_NOT_FOUND
-        };
+        }
+    }
+
+    pub async fn unknown_resource(&mut self) -> Probed {
+        let code = self.code_for_unknown_resource();
         let level = self.must_since_modern();
         let unknown = Form::new("`resources/read` of an unknown URI", read(UNKNOWN_URI));
         self.expect_refusals(vec![unknown], code, level).await?;
@@ -183,59 +187,6 @@ impl Probe<'_> {
         ];
         self.expect_refusals(forms, INVALID_PARAMS, Level::Warning)
             .await
-    }
-
-    /// The watchers judge each task that comes.
-    pub async fn task_list(&mut self) -> Probed {
-        let tasks = self.declared_items(&TASKS).await?;
-        let ids = tasks.iter().filter_map(|task| task[TASKS.name].as_str());
-        for id in ids.take(SAMPLES) {
-            // It may have expired by now, so an error is no fault.
-            let request = Request::new("tasks/get", json!({"taskId": id}));
-            self.ask("`tasks/get` of a listed task", request).await?;
-        }
-        // The result of a task that is still working would be waited for.
-        let completed = tasks
-            .iter()
-            .find(|task| task["status"].as_str() == Some("completed"));
-        if let Some(task) = completed {
-            let request = Request::new("tasks/result", json!({"taskId": &task[TASKS.name]}));
-            self.ask("`tasks/result` of a completed task", request)
-                .await?;
-        }
-        self.judge_task_ids(&tasks);
-        Ok(())
-    }
-
-    /// One task may move between pages and be listed twice, but it keeps its `createdAt`.
-    fn judge_task_ids(&mut self, tasks: &[Json]) {
-        let mut created_at = HashMap::new();
-        for task in tasks {
-            let (Some(id), Some(time)) = (task[TASKS.name].as_str(), task["createdAt"].as_str())
-            else {
-                continue;
-            };
-            if *created_at.entry(id).or_insert(time) != time {
-                let quoted = text::clip(id, QUOTED_CHARACTERS);
-                let why = format!("two listed tasks have the id {quoted}");
-                self.findings.push(Finding::error(why));
-                return;
-            }
-        }
-    }
-
-    pub async fn unknown_task(&mut self) -> Probed {
-        let mut methods = vec!["tasks/get", "tasks/result"];
-        if self.session.declares("tasks.cancel") {
-            methods.push("tasks/cancel");
-        }
-        for method in methods {
-            let request = Request::new(method, json!({"taskId": UNKNOWN}));
-            let form = Form::new(format!("`{method}` of an unknown task"), request);
-            self.expect_refusals(vec![form], INVALID_PARAMS, Level::Error)
-                .await?;
-        }
-        Ok(())
     }
 
     /// Opens and cancels a subscription of each kind, whose messages the watchers judge.

@@ -6,11 +6,10 @@ use super::made_up::{FUTURE_VERSION, NO_DATE_VERSION, PAST_VERSION, UNKNOWN_VERS
 use super::probe::{Form, Probe, Probed, skip};
 use crate::model::error_codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
 use crate::model::finding::Level;
-use crate::talk::session::{Content, Request, VERSION_KEY};
+use crate::talk::session::{Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use reqwest::Method;
 
 const METHOD_HEADER: &str = "mcp-method";
 const NAME_HEADER: &str = "mcp-name";
@@ -54,14 +53,9 @@ impl Probe<'_> {
             return Ok(());
         }
         for control in self.spare_verbs().await? {
-            // Nothing comes back for a DELETE that could be in the wrong revision.
-            let level = match control.content {
-                Content::Http(Method::DELETE) => Level::Warning,
-                _ => Level::Error,
-            };
             let Form { what, request } = with_version_header(control.clone(), PAST_VERSION);
             if let Some(reply) = self.wrong_status(request, control, BAD_REQUEST).await? {
-                self.judge_status(&what, &reply, BAD_REQUEST, level);
+                self.judge_status(&what, &reply, BAD_REQUEST, Level::Error);
             }
         }
         Ok(())

@@ -80,7 +80,10 @@ impl Probe<'_> {
         }
         if !self.has_found_a_gap() {
             self.rebound_page(control.clone()).await?;
+        }
+        if !self.has_found_a_gap() {
             self.sandboxed_page(control).await?;
+            self.foreign_preflight().await?;
         }
         Ok(())
     }
@@ -146,11 +149,21 @@ impl Probe<'_> {
             None => FOREIGN_HOST.to_owned(),
         };
         let origin = format!("{}://{host}", url.scheme());
-        let request = from_origin(control, &origin).header("host", Some(&host));
-        if self.session.ask(request).await?.result().is_some() {
-            let why = "A request that names a foreign host in both Origin and Host was served, \
-                       not refused with HTTP 403";
-            self.findings.push(Finding::error(why));
+        // A page that sets `Referrer-Policy: no-referrer` can have `null` sent for its origin.
+        let forms = [
+            (
+                origin.as_str(),
+                "names a foreign host in both Origin and Host",
+            ),
+            ("null", "has the Origin `null` and a foreign Host"),
+        ];
+        for (origin, flaw) in forms {
+            let request = from_origin(control.clone(), origin).header("host", Some(&host));
+            if self.session.ask(request).await?.result().is_some() {
+                let why = format!("A request that {flaw} was served, not refused with HTTP 403");
+                self.findings.push(Finding::error(why));
+                break;
+            }
         }
         Ok(())
     }
@@ -171,18 +184,43 @@ impl Probe<'_> {
         Ok(())
     }
 
-    pub async fn http_preflight(&mut self) -> Probed {
-        let needed = self.headers_of_a_page();
-        let preflight = from_origin(Request::http(Method::OPTIONS), LOCAL_ORIGIN)
+    /// A preflight carries no message, and the request behind it is refused, so this only warns.
+    async fn foreign_preflight(&mut self) -> Probed {
+        if self.session.transport() != Transport::Http {
+            return Ok(());
+        }
+        let reply = self.exchange(self.preflight(FOREIGN_ORIGIN)).await?;
+        if reply
+            .http
+            .is_some_and(|head| head.is_success() && allows(&head, FOREIGN_ORIGIN))
+        {
+            let why =
+                "The CORS preflight lets in a foreign Origin, whose requests are then refused";
+            self.findings.push(Finding::warning(why));
+        }
+        Ok(())
+    }
+
+    /// What a browser asks before it lets a page at `origin` send a POST.
+    fn preflight(&self, origin: &str) -> Request {
+        let needed = self.headers_of_a_page().join(",");
+        from_origin(Request::http(Method::OPTIONS), origin)
             .header(SESSION_HEADER, None)
             .header(VERSION_HEADER, None)
             .header("access-control-request-method", Some("POST"))
-            .header("access-control-request-headers", Some(&needed.join(",")));
-        let reply = self.session.request(preflight).await?;
-        let Some(head) = reply.http.as_ref().filter(|head| allows_the_page(head)) else {
+            .header("access-control-request-headers", Some(&needed))
+    }
+
+    pub async fn http_preflight(&mut self) -> Probed {
+        let reply = self.exchange(self.preflight(LOCAL_ORIGIN)).await?;
+        let Some(head) = reply
+            .http
+            .as_ref()
+            .filter(|head| allows(head, LOCAL_ORIGIN))
+        else {
             return skip("the server does not let a local web page in");
         };
-        let mut missing = needed;
+        let mut missing = self.headers_of_a_page();
         missing.retain(|name| !names(head, "access-control-allow-headers", name));
         if !missing.is_empty() {
             let why = format!(
@@ -229,11 +267,9 @@ impl Probe<'_> {
     }
 }
 
-fn allows_the_page(head: &Head) -> bool {
-    matches!(
-        head.header("access-control-allow-origin"),
-        Some("*" | LOCAL_ORIGIN)
-    )
+fn allows(head: &Head, origin: &str) -> bool {
+    head.header("access-control-allow-origin")
+        .is_some_and(|allowed| allowed == "*" || allowed == origin)
 }
 
 /// Whether a header that is a list of names, and may come several times, covers `wanted`.

@@ -5,7 +5,7 @@ use super::http_status::{BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served};
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
-use crate::talk::session::{Cause, Failure, Reply, Request};
+use crate::talk::session::{Failure, Reply, Request};
 use crate::talk::wire::SESSION_HEADER;
 use reqwest::Method;
 
@@ -70,6 +70,7 @@ impl Probe<'_> {
         if self.spare_sessions.is_empty() {
             return Ok(());
         }
+        self.session.renews = true;
         for id in std::mem::take(&mut self.spare_sessions) {
             if Some(id.as_str()) != self.session.http_session_id() {
                 self.session
@@ -79,28 +80,30 @@ impl Probe<'_> {
         }
         if self.session.http_session_id().is_some() {
             let reply = self.session.request(self.harmless().probe()).await?;
-            if matches!(reply.status(), Some(BAD_REQUEST | NOT_FOUND)) {
+            if reply.status() == Some(BAD_REQUEST) {
                 self.session.close().await;
             }
         }
         Ok(())
     }
 
-    /// A 404 is no answer to judge if a harmless request gets it too: the session is over.
-    pub async fn unless_session_ended(&mut self, what: &str, reply: &Reply) -> Result<(), Failure> {
-        if reply.status() != Some(NOT_FOUND) || self.session.http_session_id().is_none() {
+    pub async fn http_second_session(&mut self) -> Probed {
+        // A server may end a session at any time, so the second client is blamed only for two ends.
+        let mut ending = self.beside_a_second_client().await;
+        if self.session.has_expired() {
+            self.findings.clear();
+            self.session.renew().await?;
+            ending = self.beside_a_second_client().await;
+        }
+        if self.session.has_expired() {
+            let why = "The session of the first client was ended once a second had connected";
+            self.findings.push(Finding::warning(why));
             return Ok(());
         }
-        let control = self.session.request(self.harmless().probe()).await?;
-        if control.status() != Some(NOT_FOUND) {
-            return Ok(());
-        }
-        self.session.close().await;
-        let message = format!("{what} got HTTP 404, which means that the server ended the session");
-        Err(Failure::new(Cause::SessionEnded, message))
+        ending
     }
 
-    pub async fn http_second_session(&mut self) -> Probed {
+    async fn beside_a_second_client(&mut self) -> Probed {
         let control = self.control().await?;
         let reply = self.connect_second_client().await?;
         if reply.result().is_none() {
@@ -122,7 +125,6 @@ impl Probe<'_> {
         self.expect_result("A request of a second client", second, Level::Warning)
             .await?;
         let what = "A request of the first client, once a second had connected,";
-        // Here an ended session is the finding, so `Probe::ask` must not excuse it.
         let reply = self.session.ask(control).await?;
         if reply.result().is_none() {
             self.report(Level::Warning, what, &reply, "a result");

@@ -20,9 +20,11 @@ mod logging;
 mod made_up;
 mod negotiation;
 mod probe;
+mod renewing;
 #[cfg(test)]
 mod requirements;
 mod rpc;
+mod tasks;
 mod templates;
 mod versions;
 

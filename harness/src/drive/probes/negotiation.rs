@@ -117,10 +117,14 @@ impl Probe<'_> {
         }
     }
 
+    pub fn lists_a_handshake(&self) -> bool {
+        let supported = self.session.opening()["supportedVersions"].items();
+        supported.iter().any(has_handshake)
+    }
+
     /// The refusal of `initialize`. A server that also has a handshake, listed or not, gives none.
     pub async fn refused_handshake(&mut self) -> Result<Option<Reply>, Stop> {
-        let supported = self.session.opening()["supportedVersions"].items();
-        if supported.iter().any(has_handshake) {
+        if self.lists_a_handshake() {
             return Ok(None);
         }
         let reply = self

@@ -1,5 +1,6 @@
 //! One probe while it runs, and the ways in which all probes ask and judge.
 
+use super::renewing::RenewingSession;
 use crate::base::json::Json;
 use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::model::finding::{Finding, Level};
@@ -55,7 +56,7 @@ impl Form {
 }
 
 pub(super) struct Probe<'a> {
-    pub session: &'a mut Session,
+    pub session: RenewingSession<'a>,
     pub server: &'a Server,
     /// What is known of the requests that hung in earlier probes.
     pub hung: Vec<Failure>,
@@ -77,7 +78,7 @@ pub(super) fn is_silence(reply: &Reply) -> bool {
 impl<'a> Probe<'a> {
     pub fn new(session: &'a mut Session, server: &'a Server) -> Self {
         Self {
-            session,
+            session: RenewingSession::new(session, server),
             server,
             hung: Vec::new(),
             findings: Vec::new(),
@@ -128,7 +129,6 @@ impl<'a> Probe<'a> {
     pub async fn ask(&mut self, what: &str, request: Request) -> Result<Reply, Stop> {
         self.unless_it_hung(&request.name())?;
         let reply = self.session.ask(request).await?;
-        self.unless_session_ended(what, &reply).await?;
         if is_silence(&reply) {
             self.report(Level::Error, what, &reply, "a reply");
             return Err(Stop::Silence);

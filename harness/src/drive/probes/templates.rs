@@ -5,10 +5,12 @@ use super::lists::SAMPLES;
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, QUOTED_CHARACTERS};
 use crate::base::text;
+use crate::model::error_codes::{INTERNAL_ERROR, INVALID_PARAMS, MISSING_CAPABILITY};
 use crate::model::finding::Level;
+use crate::talk::session::Reply;
 
 impl Probe<'_> {
-    /// Only empty contents are judged. A template may serve every name, or fail on an odd one.
+    /// A template may serve every name, so contents are no fault.
     pub async fn unknown_under_templates(&mut self) -> Probed {
         let resources = self.items(&RESOURCES).await?;
         let templates = self.items(&TEMPLATES).await?;
@@ -21,21 +23,45 @@ impl Probe<'_> {
             let quoted = text::clip(&uri, QUOTED_CHARACTERS);
             let what = format!("`resources/read` of the made-up {quoted}");
             let reply = self.ask(&what, read(&uri)).await?;
-            if reply.message["result"]["contents"].as_array() != Some(&[]) {
-                continue;
-            }
-            // A template under which nothing is listed may be a search, and that can find nothing.
-            let names_resources = resources
+            let listed = resources
                 .iter()
                 .filter_map(|resource| resource[RESOURCES.name].as_str())
-                .any(|listed| covers(template, listed));
-            let level = if names_resources {
-                self.must_since_modern()
-            } else {
-                Level::Warning
-            };
-            self.report(level, &what, &reply, "an error");
+                .find(|listed| covers(template, listed));
+            if reply.message["result"]["contents"].as_array() == Some(&[]) {
+                // A template under which nothing is listed may be a search, which can find nothing.
+                let level = match listed {
+                    Some(_) => self.must_since_modern(),
+                    None => Level::Warning,
+                };
+                self.report(level, &what, &reply, "an error");
+            } else if reply.result().is_none() {
+                self.judge_error_under_template(&what, &reply, listed)
+                    .await?;
+            }
         }
+        Ok(())
+    }
+
+    /// An internal error is right where the server's own source is down. It is shown to stand for
+    /// "not found" only if a `listed` resource under the same template can be read.
+    async fn judge_error_under_template(
+        &mut self,
+        what: &str,
+        reply: &Reply,
+        listed: Option<&str>,
+    ) -> Probed {
+        // In every revision the made-up name may be refused as a bad parameter.
+        if matches!(reply.code(), Some(INVALID_PARAMS | MISSING_CAPABILITY)) {
+            return Ok(());
+        }
+        let mut level = Level::Warning;
+        if reply.code() == Some(INTERNAL_ERROR)
+            && let Some(listed) = listed
+            && self.session.ask(read(listed)).await?.result().is_some()
+        {
+            level = self.must_since_modern();
+        }
+        self.judge_refusal(what, reply, self.code_for_unknown_resource(), level);
         Ok(())
     }
 }

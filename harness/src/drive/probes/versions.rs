@@ -6,8 +6,11 @@ use super::made_up::{FUTURE_VERSION, NO_DATE_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Form, Probe, Probed};
 use crate::model::error_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Reply, Request, VERSION_KEY};
+use crate::talk::session::{
+    CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Cause, Opened, Reply, Request, VERSION_KEY,
+};
 
 fn in_version(request: Request, version: &str) -> Form {
     let flaw = format!("in the version {version}, after valid ones,");
@@ -65,18 +68,48 @@ impl Probe<'_> {
         // An unknown name gets -32602 with or without `_meta`, so listed ones are tried too.
         let after_plain = self.plain_requests().len();
         requests.splice(after_plain..after_plain, self.listed_requests().await?);
-        // On stdio, a server of both eras may take a list without a version for an older request.
         // `server/discover` exists in no older revision, and over HTTP a header names the version.
-        let unmistakable = if self.session.transport() == Transport::Http {
-            &requests[..]
-        } else {
-            &requests[..1]
-        };
+        let is_http = self.session.transport() == Transport::Http;
+        let (unmistakable, ambiguous) = requests.split_at(if is_http { requests.len() } else { 1 });
         self.expect_required(VERSION_KEY, unmistakable).await?;
+        let requires_version = !self.has_found();
         self.expect_required(CLIENT_CAPABILITIES_KEY, &requests)
             .await?;
         self.expect_optional(CLIENT_INFO_KEY, &requests[..after_plain])
-            .await
+            .await?;
+        if requires_version && !self.lists_a_handshake() {
+            self.expect_version_on_stdio(ambiguous).await?;
+        }
+        Ok(())
+    }
+
+    /// A server that also has a handshake may take a request without a version for an older one.
+    async fn expect_version_on_stdio(&mut self, requests: &[Request]) -> Probed {
+        for request in requests {
+            let mut flawed = with_meta(request.clone(), VERSION_KEY, None).probe();
+            flawed.is_foreign = true;
+            let reply = self.session.request(flawed).await?;
+            if matches!(reply.code(), Some(INVALID_PARAMS | METHOD_NOT_FOUND)) {
+                continue;
+            }
+            if self.new_process_refuses_handshake().await {
+                self.expect_required(VERSION_KEY, requests).await?;
+            }
+            break;
+        }
+        Ok(())
+    }
+
+    /// The process in use may be tied to its era, and would be spoilt by a handshake if it is not.
+    async fn new_process_refuses_handshake(&self) -> bool {
+        match self.server.try_open(Revision::NEWEST_LEGACY).await {
+            Ok(Opened::NotSpoken(failure)) => failure.cause == Cause::Refused,
+            Ok(Opened::Session(mut session)) => {
+                session.close().await;
+                false
+            }
+            Err(_) => false,
+        }
     }
 
     async fn expect_required(&mut self, key: &str, requests: &[Request]) -> Probed {

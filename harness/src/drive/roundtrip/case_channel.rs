@@ -47,8 +47,12 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
             SetupRuns::ForEachPayload
         };
         let generation = context.link.generation;
-        if setup_runs == SetupRuns::Once {
-            context.set_up(&case.setup).await?;
+        // After an ended session, `restore` runs it again.
+        if setup_runs == SetupRuns::Once
+            && let Err(findings) = context.set_up(&case.setup).await
+            && !context.link.has_expired()
+        {
+            return Err(findings);
         }
         Ok(Self {
             context,
@@ -74,6 +78,22 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
         }
         self.generation = self.context.link.generation;
         Ok(())
+    }
+
+    /// The reply, and whether the server ended the session on the way to it.
+    async fn send_once(&mut self, value: &Json, charset: Charset) -> (TripReply, bool) {
+        if let Err(findings) = self.restore().await {
+            return (self.stop(findings), self.context.link.has_expired());
+        }
+        self.context.variables.renew_unique();
+        self.context.variables.set("payload", value.clone());
+        self.context.ascii = charset == Charset::Ascii;
+        let reply = self.set_up_and_run().await;
+        let has_expired = self.context.link.has_expired();
+        let findings = self.context.clean_up(&self.case.cleanup).await;
+        self.note(findings);
+        self.context.ascii = false;
+        (reply, has_expired)
     }
 
     async fn set_up_and_run(&mut self) -> TripReply {
@@ -160,17 +180,15 @@ impl Channel for &mut CaseChannel<'_, '_> {
         let Some(value) = values.first() else {
             return TripReply::Stopped;
         };
-        if let Err(findings) = self.restore().await {
-            return self.stop(findings);
+        let found_before = self.findings.len();
+        let (reply, has_expired) = self.send_once(value, charset).await;
+        if !has_expired {
+            return reply;
         }
-        self.context.variables.renew_unique();
-        self.context.variables.set("payload", value.clone());
-        self.context.ascii = charset == Charset::Ascii;
-        let reply = self.set_up_and_run().await;
-        let findings = self.context.clean_up(&self.case.cleanup).await;
-        self.note(findings);
-        self.context.ascii = false;
-        reply
+        // These steps are made to be repeated, and only a second end shows the value as its cause.
+        self.findings.truncate(found_before);
+        self.is_stuck = false;
+        self.send_once(value, charset).await.0
     }
 }
 

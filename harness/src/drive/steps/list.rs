@@ -29,7 +29,9 @@ impl Context<'_> {
     /// The last reply and any warnings. The first step that fails ends the list.
     pub async fn steps(&mut self, steps: &[Step]) -> Result<(Reply, Vec<Finding>), Stopped> {
         let subscription = self.prepare_waits(steps).await?;
+        let needed_one = std::mem::replace(&mut self.link.needs_one_session, true);
         let outcome = self.in_turn(steps).await;
+        self.link.needs_one_session = needed_one;
         if let Some(subscription) = subscription
             && self.link.is_open()
             && subscription.generation == self.link.generation

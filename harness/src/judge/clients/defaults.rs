@@ -19,9 +19,12 @@ pub(crate) fn valid(part: &Part<'_>) -> Vec<Finding> {
             .reachable_nodes()
             .filter(|node| has_default(node))
             .collect();
-        // Other cases report a schema that cannot be used.
-        let Some(validator) = validator_for(graph, &holders) else {
+        if holders.is_empty() {
             return Vec::new();
+        }
+        let validator = match validator_for(graph, &holders) {
+            Ok(validator) => validator,
+            Err(problem) => return vec![not_judged(part, &problem)],
         };
         let mut findings = Vec::new();
         for (number, node) in holders.iter().enumerate() {
@@ -31,15 +34,21 @@ pub(crate) fn valid(part: &Part<'_>) -> Vec<Finding> {
                 Ok([]) => {}
                 Ok([first, ..]) => findings.push(describe(part, node, &first.message)),
                 Err(problem) => {
-                    let tool = part.tool_name();
-                    let message = format!("the defaults of {tool} could not be judged: {problem}");
-                    findings.push(Finding::warning(message));
+                    findings.push(not_judged(part, problem));
                     break;
                 }
             }
         }
         findings
     })
+}
+
+/// The rule only warns, so being unable to apply it does no more.
+fn not_judged(part: &Part<'_>, problem: &str) -> Finding {
+    let tool = part.tool_name();
+    Finding::warning(format!(
+        "the defaults of {tool} could not be judged: {problem}"
+    ))
 }
 
 /// With OpenAPI's `nullable: true`, the author has allowed null in words that some clients know.
@@ -53,18 +62,16 @@ fn has_default(node: &Node<'_>) -> bool {
 
 /// One validator for all the defaults of a schema, so that its definitions are compiled once.
 /// It holds the member `"0"` of an object against the first of `holders`, and so on.
-fn validator_for(graph: &Graph<'_>, holders: &[&Node<'_>]) -> Option<Validator> {
-    if holders.is_empty() {
-        return None;
-    }
-    let dialect = Dialect::of(graph.nodes[0].schema).ok()?;
+fn validator_for(graph: &Graph<'_>, holders: &[&Node<'_>]) -> Result<Validator, String> {
+    let dialect = Dialect::of(graph.nodes[0].schema)?;
     let mut properties = Json::object();
     for (number, node) in holders.iter().enumerate() {
         properties.set(number.to_string(), json!({"$ref": (address_of(node))}));
     }
-    let moved = moved_inwards(graph, dialect)?;
+    let moved =
+        moved_inwards(graph, dialect).ok_or("a reference has no fixed target in the schema")?;
     let whole = json!({"properties": properties, "definitions": {"whole": moved}});
-    Validator::in_dialect(&whole, dialect).ok()
+    Validator::in_dialect(&whole, dialect)
 }
 
 /// The schema, with its references written for its place in that of [`validator_for`].

@@ -34,12 +34,12 @@ pub(crate) fn hold(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     if violations.as_ref().is_ok_and(Vec::is_empty) {
         return Vec::new();
     }
-    // Other cases report a schema that cannot be used, and a result that breaks it anyway.
+    // Another case reports a result that breaks its schema anyway.
     let fits_without_formats = compiled(schema).and_then(|lenient| lenient.is_valid(structure));
-    if fits_without_formats != Ok(true) {
+    if fits_without_formats == Ok(false) {
         return Vec::new();
     }
-    match violations {
+    match fits_without_formats.and(violations) {
         Ok(violations) => violations
             .iter()
             .map(|violation| describe(part, structure, violation))

@@ -154,7 +154,7 @@ impl ExtraMembers {
 #[derive(Default)]
 struct ErrorResults {
     saw_one: bool,
-    /// The first of each tool that breaks the schema.
+    /// The first of each tool that breaks the schema, or else the first that could not be judged.
     invalid: IndexMap<String, Finding>,
 }
 
@@ -163,7 +163,7 @@ impl ErrorResults {
         self.saw_one = true;
         let name = name_of(tool);
         if structure.is_null()
-            || self.invalid.contains_key(name)
+            || self.invalid.get(name).is_some_and(Finding::breaks_rule)
             || self.invalid.len() >= MOST_TOOLS
         {
             return;
@@ -173,18 +173,19 @@ impl ErrorResults {
         };
         let violations = Validator::in_dialect(schema, Dialect::Draft7)
             .and_then(|validator| validator.violations(structure));
-        if let Some(first) = violations.unwrap_or_default().first() {
-            let message = format!(
-                "{name} returns an error whose `structuredContent` breaks its outputSchema: {}",
-                first.message
-            );
-            let at = format!("/structuredContent{}", first.pointer);
-            let finding = Finding::error(message)
-                .tool(name)
-                .place("tools/call")
-                .at(at);
-            self.invalid.insert(name.to_owned(), finding);
-        }
+        let what = format!("{name} returns an error whose `structuredContent`");
+        let finding = match violations.as_deref() {
+            Ok([]) => return,
+            Ok([first, ..]) => {
+                Finding::error(format!("{what} breaks its outputSchema: {}", first.message))
+                    .at(format!("/structuredContent{}", first.pointer))
+            }
+            Err(problem) => Finding::unjudged(format!(
+                "{what} cannot be checked against its outputSchema: {problem}"
+            )),
+        };
+        self.invalid
+            .insert(name.to_owned(), finding.tool(name).place("tools/call"));
     }
 
     fn outcome(&self) -> Outcome {

@@ -5,7 +5,7 @@ use super::shapes::ShapeFault;
 use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::case::check::MessageCheck;
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Level};
 use std::collections::{HashMap, HashSet};
 
 /// A flood of faulty messages costs no more than this many findings for each check.
@@ -68,7 +68,9 @@ impl FindingLog {
 
     /// Reports output that is not a message, and quotes its start.
     pub fn report_stray_output(&mut self, mut finding: Finding, output: &str) {
-        if self.findings(MessageCheck::OnlyMessages).len() >= MOST_STRAY_LINES {
+        let found = self.findings(MessageCheck::OnlyMessages).iter();
+        let alike = found.filter(|old| old.severity == finding.severity);
+        if alike.count() >= MOST_STRAY_LINES {
             return;
         }
         let cause = finding.message.clone();
@@ -89,7 +91,8 @@ impl FindingLog {
     ) {
         let check = fault.format.and_then(check_of_format).unwrap_or(check);
         // Writing out a large value for the excerpt is slow, so a full log is noticed first.
-        if self.findings(check).len() < MOST_FINDINGS {
+        let found = self.findings(check);
+        if found.len() < MOST_FINDINGS || found.iter().any(|old| old.level() < Level::Error) {
             self.report(check, part.describe(fault));
         }
     }

@@ -37,4 +37,5 @@ mod watcher;
 pub(crate) use formats::is_token;
 pub(crate) use shape_faults::{is_task, shape_faults, tool_faults};
 pub(crate) use streams::may_come_from_a_gateway;
+pub(crate) use tasks::final_status;
 pub(crate) use watcher::MessageJudge;

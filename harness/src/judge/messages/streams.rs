@@ -3,14 +3,12 @@
 use crate::base::json::Json;
 use crate::model::transport::Transport;
 use crate::talk::session::{Received, Sent};
-use crate::talk::wire::Head;
+use crate::talk::wire::{BUSY_STATUSES, DENIED_STATUSES, Head};
 
-/// "Not allowed" and "busy", which a gateway may say in the server's place.
-const GATEWAY_STATUSES: [u16; 6] = [401, 403, 429, 502, 503, 504];
-
+/// A gateway may say "not allowed" and "busy" in the server's place.
 /// Such a response is neither a fault of the server's nor evidence in its favour.
 pub(super) fn may_be_a_gateways(head: &Head) -> bool {
-    GATEWAY_STATUSES.contains(&head.status)
+    DENIED_STATUSES.contains(&head.status) || BUSY_STATUSES.contains(&head.status)
 }
 
 /// Whether this is the body of a response that a gateway may have sent.

@@ -135,7 +135,8 @@ impl TaskJudge<'_> {
     }
 }
 
-fn final_status(task: &Json) -> Option<&'static str> {
+/// The status of a task, if it has ended.
+pub(crate) fn final_status(task: &Json) -> Option<&'static str> {
     let status = task["status"].as_str()?;
     FINAL_STATUSES.into_iter().find(|known| *known == status)
 }

@@ -31,15 +31,17 @@ impl TripReply {
             _ => failure.message.clone(),
         };
         match failure.cause {
-            Cause::Refused => Self::Refused(words),
+            Cause::Refused | Cause::PastLimit => Self::Refused(words),
             Cause::Transport if afterwards == Afterwards::StillOpen => Self::Refused(words),
             Cause::Timeout => Self::Lost(Diagnosis::Hang, words),
             Cause::Unreadable => Self::Lost(Diagnosis::Unreadable, words),
-            // A value may be what ended the session.
-            Cause::Crash | Cause::Transport | Cause::SessionEnded => {
+            // A session that ends during a call, or twice in a row, was ended by the value.
+            Cause::Crash | Cause::Transport | Cause::SessionEnded | Cause::SessionLost => {
                 Self::Lost(Diagnosis::Crash, words)
             }
-            Cause::Busy | Cause::Denied | Cause::NotSent | Cause::Interrupted => Self::Stopped,
+            Cause::Busy | Cause::Denied | Cause::Stale | Cause::NotSent | Cause::Interrupted => {
+                Self::Stopped
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::base::files::{self, Document};
 use crate::base::json::{Json, json};
 use crate::base::secrets;
 use crate::model::finding::Finding;
-use crate::model::results::{CaseResult, Report, Role, Status};
+use crate::model::results::{CONNECTION_ID, CaseResult, Report, Role, Status};
 use crate::model::revision::Revision;
 use std::path::Path;
 
@@ -66,21 +66,24 @@ impl Baseline {
     /// Marks the known failures, and adds an error for each stale entry.
     pub fn apply(&self, report: &mut Report) {
         self.mark(report);
-        let stale: Vec<(usize, Finding)> = self
-            .own_entries()
-            .filter_map(|entry| Some((stale_at(entry, report)?, stale_finding(entry))))
-            .collect();
-        for (position, finding) in stale {
-            report.results[position].findings.push(finding);
+        let mut stale: Vec<&KnownFailure> = self.own_entries().collect();
+        stale.retain(|entry| is_stale(entry, report));
+        for entry in stale {
+            match position_of(entry, report) {
+                Some(position) => report.results[position].findings.push(stale_finding(entry)),
+                None => report
+                    .results
+                    .push(CaseResult::of_connection(vec![stale_finding(entry)])),
+            }
         }
     }
 
     /// Drops the stale entries, adds the new failures, and marks them all as known.
     pub fn updated(&self, report: &mut Report) -> Self {
         let mut updated = self.clone();
-        updated.entries.retain(|entry| {
-            !entry.is_for(self.server.as_deref()) || stale_at(entry, report).is_none()
-        });
+        updated
+            .entries
+            .retain(|entry| !entry.is_for(self.server.as_deref()) || !is_stale(entry, report));
         updated.mark(report);
         for result in &report.results {
             updated.adopt_new_failures(result, &report.server.protocols);
@@ -184,14 +187,39 @@ fn add_revisions(entry: &mut KnownFailure, revisions: &[Revision]) {
     entry.protocols.sort_by(|left, right| right.cmp(left));
 }
 
-/// The position of the entry's case among the results, if the entry is stale.
-fn stale_at(entry: &KnownFailure, report: &Report) -> Option<usize> {
+/// The position of the entry's case among the results.
+fn position_of(entry: &KnownFailure, report: &Report) -> Option<usize> {
     let mut results = report.results.iter();
-    let position = results.position(|result| is_written_as(&result.about.id, &entry.case))?;
-    let result = &report.results[position];
-    let is_stale =
-        !entry.is_still_needed && !still_fails(entry, result) && was_tested(entry, result, report);
-    is_stale.then_some(position)
+    results.position(|result| is_written_as(&result.about.id, &entry.case))
+}
+
+fn is_stale(entry: &KnownFailure, report: &Report) -> bool {
+    let result = position_of(entry, report).map(|position| &report.results[position]);
+    let is_mended = |result| {
+        !entry.is_still_needed && !still_fails(entry, result) && was_tested(entry, result, report)
+    };
+    if entry.case != CONNECTION_ID {
+        return result.is_some_and(is_mended);
+    }
+    // The connection has a result only where something went wrong with it.
+    let findings = result.map(|result| result.findings.clone());
+    let connection = CaseResult {
+        protocols: report.closed_on.clone(),
+        ..CaseResult::of_connection(findings.unwrap_or_default())
+    };
+    !report.interrupted && !has_a_case_met_a_crash(report) && is_mended(&connection)
+}
+
+/// A crash after a reply is met by the next case or by the end of the connection, as it happens.
+fn has_a_case_met_a_crash(report: &Report) -> bool {
+    let mut of_cases = report
+        .results
+        .iter()
+        .filter(|result| !result.is_of_connection());
+    of_cases.any(|result| {
+        let mut findings = result.findings.iter();
+        findings.any(|finding| Loss::of(finding, result) == Some(Loss::Crash))
+    })
 }
 
 /// Whether the server has the failure, or could not be asked.

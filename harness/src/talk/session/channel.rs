@@ -8,7 +8,7 @@ use super::failure::{Cause, Failure, Hang};
 use super::intake::{Carrier, Intake, Obstacle};
 use super::open_requests::{OpenRequest, RequestState};
 use super::options::Options;
-use super::over_http::{http_failure, http_request};
+use super::over_http::{http_failure, http_request, may_run_a_tool};
 use super::reply::Reply;
 use super::request::{Content, Expects, Request, Ticket};
 use super::traffic::{Sent, Traffic, Unreadable};
@@ -59,6 +59,8 @@ pub(super) struct Channel {
     pub intake: Intake,
     /// After this failure nothing more is sent.
     pub broken: Option<Failure>,
+    /// How many requests were sent that may have run a tool.
+    pub calls: usize,
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
@@ -82,6 +84,7 @@ impl Channel {
             connection,
             intake: Intake::new(Audience::new(number, terms, options)),
             broken: None,
+            calls: 0,
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
             answered: VecDeque::new(),
@@ -163,6 +166,7 @@ impl Channel {
                 .requests
                 .note_cancellation(&sent.message["params"]["requestId"]);
         }
+        self.calls += usize::from(may_run_a_tool(&sent));
         let tools = &mut self.intake.tools;
         tools.may_have_changed |= sent.method() == "tools/call";
         if let Some(tool) = sent.tool() {
@@ -302,7 +306,7 @@ impl Channel {
             Obstacle::TooDeep => unreadable(Unreadable::TooDeep.to_string()),
             // The limit is ours and the message may be sound, so the case is not failed.
             Obstacle::TooManyValues => Failure {
-                cause: Cause::Refused,
+                cause: Cause::PastLimit,
                 ..unreadable(Unreadable::TooManyValues.to_string())
             },
             Obstacle::Closed => self.crash(awaited).await,
@@ -378,20 +382,11 @@ impl Channel {
             Some(exchange) => self.let_run_out(exchange),
             None => {}
         }
-        let Some(mut failure) = http_failure(&open) else {
+        let Some(failure) = http_failure(&open) else {
             return Ok(open);
         };
-        let has_session = self
-            .connection
-            .http()
-            .is_some_and(|http| http.session.is_some());
-        let has_ended_session = has_session && open.reply.status() == Some(404);
-        if has_ended_session {
-            failure.cause = Cause::SessionEnded;
-            failure.message += ", which means that the server ended the session";
-        }
         // With no status the server may be gone.
-        if has_ended_session || open.reply.status().is_none() {
+        if open.reply.status().is_none() && failure.cause != Cause::Stale {
             self.broken = Some(failure.clone());
         }
         Err(failure)

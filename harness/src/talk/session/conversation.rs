@@ -9,6 +9,7 @@
 
 use super::channel::{Awaited, Channel};
 use super::deadline::Deadline;
+use super::expiry::SignOfExpiry;
 use super::failure::{Cause, Failure};
 use super::inbox::Inbox;
 use super::open_requests::OpenRequest;
@@ -61,6 +62,8 @@ enum Turn {
         round: usize,
     },
     Over(Result<Reply, Failure>),
+    /// It is over, unless the session turns out to have ended.
+    Doubtful(Result<Reply, Failure>, SignOfExpiry),
     /// It passed its deadline.
     Late,
     /// Its `cancel_after` has run out.
@@ -151,6 +154,29 @@ impl Session {
         self.channel.broken.is_some()
     }
 
+    /// Whether it is broken because the server ended the HTTP session.
+    pub fn has_expired(&self) -> bool {
+        self.channel.has_expired()
+    }
+
+    /// How many requests may have run a tool, here and in the sessions that this one follows.
+    pub fn calls(&self) -> usize {
+        self.channel.calls
+    }
+
+    /// The ids of the first few tasks that calls in this session created.
+    pub fn own_tasks(&self) -> &[String] {
+        &self.channel.intake.own_tasks
+    }
+
+    /// Takes over from a session that is over.
+    pub(super) fn follow(&mut self, old: &Self) {
+        self.observations += old.observations;
+        self.channel.calls += old.channel.calls;
+        // The old definitions still serve to judge results, until the list is asked for again.
+        self.tools_mut().listing.clone_from(&old.tools().listing);
+    }
+
     pub fn has_hung(&self) -> bool {
         let broken = self.channel.broken.as_ref();
         broken.is_some_and(|failure| failure.cause == Cause::Timeout)
@@ -216,7 +242,7 @@ impl Session {
                 match turn {
                     Turn::Open { .. } => open.push(*ticket),
                     Turn::ToCancel => *turn = Turn::Over(self.give_up(*ticket).await),
-                    Turn::Over(_) | Turn::Late => {}
+                    Turn::Over(_) | Turn::Doubtful(..) | Turn::Late => {}
                 }
             }
             if open.is_empty() {
@@ -232,12 +258,10 @@ impl Session {
             }
         }
         for (ticket, turn) in tickets.iter().zip(&mut turns) {
-            if matches!(turn, Turn::Late) {
-                *turn = Turn::Over(Err(self.time_out(*ticket).await));
-            }
+            self.decide(*ticket, turn).await;
         }
         let replies = turns.into_iter().map(|turn| match turn {
-            Turn::Over(reply) => reply,
+            Turn::Over(reply) | Turn::Doubtful(reply, _) => reply,
             Turn::Open { .. } | Turn::Late | Turn::ToCancel => Err(Failure::interrupted()),
         });
         replies.collect()
@@ -250,6 +274,19 @@ impl Session {
             was_cancelled: true,
             ..Reply::default()
         })
+    }
+
+    /// For a request of which nothing more will come.
+    async fn decide(&mut self, ticket: Ticket, turn: &mut Turn) {
+        *turn = match std::mem::replace(turn, Turn::Late) {
+            Turn::Late => Turn::Over(Err(self.time_out(ticket).await)),
+            Turn::Doubtful(reply, sign) => {
+                let patience = self.options.timeout;
+                let is_alive = self.channel.rule_out_expiry(sign, patience).await;
+                Turn::Over(is_alive.and(reply))
+            }
+            other => other,
+        };
     }
 
     fn advance(&mut self, ticket: Ticket, turn: &mut Turn) {
@@ -267,11 +304,16 @@ impl Session {
             }
             return;
         }
+        let sign = self.channel.sign_of_expiry(ticket);
         let next = self
             .channel
             .conclude(ticket)
             .and_then(|open| self.follow_up(ticket, open, round));
-        *turn = next.unwrap_or_else(|failure| Turn::Over(Err(failure)));
+        let next = next.unwrap_or_else(|failure| Turn::Over(Err(failure)));
+        *turn = match (next, sign) {
+            (Turn::Over(reply), Some(sign)) => Turn::Doubtful(reply, sign),
+            (next, _) => next,
+        };
     }
 
     /// In 2026-07-28 a server asks its client by a result, and the request is sent again with

@@ -23,10 +23,17 @@ pub(crate) enum Cause {
     Busy,
     /// It got 401 or 403.
     Denied,
-    /// It got 404 in a session, which a server may end at any time.
+    /// It went out on a kept connection, which the server may have closed just before.
+    Stale,
+    /// The server had ended the session, as it may at any time. No tool has run.
     SessionEnded,
+    /// The server ended the session while a call was open. The tool may have run.
+    SessionLost,
     /// The server answered, but not with what is needed to go on.
     Refused,
+    /// The reply may be sound, but holds more values than the harness reads.
+    #[strum(serialize = "refused")]
+    PastLimit,
     /// The request was not sent, because of an earlier failure.
     #[strum(serialize = "not-run")]
     NotSent,
@@ -38,7 +45,12 @@ impl Cause {
     pub fn is_blameless(self) -> bool {
         matches!(
             self,
-            Self::Interrupted | Self::Busy | Self::Denied | Self::SessionEnded
+            Self::Interrupted
+                | Self::Busy
+                | Self::Denied
+                | Self::Stale
+                | Self::SessionEnded
+                | Self::SessionLost
         )
     }
 }
@@ -104,8 +116,11 @@ impl Failure {
             }
             Cause::Busy
             | Cause::Denied
+            | Cause::Stale
             | Cause::SessionEnded
+            | Cause::SessionLost
             | Cause::Refused
+            | Cause::PastLimit
             | Cause::NotSent
             | Cause::Interrupted => Severity::Unjudged,
         };

@@ -11,7 +11,7 @@ use crate::base::json::{self, Json, ParseError};
 use crate::base::{secrets, text};
 use crate::model::transport::Transport;
 use crate::talk::record::Sender;
-use crate::talk::wire::{Event, ExchangeId, Head};
+use crate::talk::wire::{BreakOff, Event, ExchangeId, Head};
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
@@ -19,6 +19,8 @@ use std::time::Duration;
 /// How much of a line that is not JSON is looked at, and how much of that is quoted.
 const NOISE_BYTES: usize = 4096;
 const NOISE_CHARACTERS: usize = 200;
+const MOST_OWN_TASKS: usize = 16;
+const LONGEST_TASK_ID: usize = 4096;
 
 /// An HTTP request whose response is still arriving.
 pub(super) struct Carrier {
@@ -50,6 +52,8 @@ pub(super) struct Intake {
     pub carriers: HashMap<ExchangeId, Carrier>,
     pub notifications: Inbox,
     pub tools: KnownTools,
+    /// The ids of the first few tasks that calls on this connection created.
+    pub own_tasks: Vec<String>,
     pub audience: Audience,
     /// The responses to the server's own requests that are still to be sent.
     pub responses_due: Vec<Json>,
@@ -71,6 +75,7 @@ impl Intake {
             carriers: HashMap::new(),
             notifications: Inbox::default(),
             tools: KnownTools::default(),
+            own_tasks: Vec::new(),
             audience,
             responses_due: Vec::new(),
             holds_response: false,
@@ -143,9 +148,9 @@ impl Intake {
         }
     }
 
-    fn take_end(&mut self, exchange: ExchangeId, problem: Option<String>) {
+    fn take_end(&mut self, exchange: ExchangeId, break_off: Option<BreakOff>) {
         let is_old_transport = self.audience.terms.transport == Transport::Sse;
-        if let Some(problem) = &problem {
+        if let Some(BreakOff { problem, .. }) = &break_off {
             self.audience.record(Sender::Transport, problem.as_bytes());
             if is_old_transport {
                 self.oddity = Some(problem.clone());
@@ -161,7 +166,7 @@ impl Intake {
                     .is_some_and(|head| head.is_success())
                 && open.request.expects().may_get_message();
             if open.is_waiting() && !is_still_due {
-                open.state = problem.map_or(RequestState::Done, RequestState::BrokeOff);
+                open.state = break_off.map_or(RequestState::Done, RequestState::BrokeOff);
             }
         }
         self.carriers.remove(&exchange);
@@ -268,6 +273,7 @@ impl Intake {
         let id = &message["id"];
         if let Some(request) = &received.request {
             self.has_answered |= !matches!(request.method(), "initialize" | "server/discover");
+            self.note_own_task(request, &message["result"]);
         } else if !id.is_null() {
             received.repeated = self.requests.has_used(id);
             let id = text::brief(id);
@@ -276,6 +282,16 @@ impl Intake {
             ));
         } else if is_response(message) {
             received.request = self.requests.unconfirmed_notification();
+        }
+    }
+
+    fn note_own_task(&mut self, request: &Sent, result: &Json) {
+        if request.method() == "tools/call"
+            && self.own_tasks.len() < MOST_OWN_TASKS
+            && let Some(id) = result["task"]["taskId"].as_str()
+            && id.len() <= LONGEST_TASK_ID
+        {
+            self.own_tasks.push(id.to_owned());
         }
     }
 

@@ -4,7 +4,8 @@
 //!
 //! - `open_requests` holds what was sent and not yet answered, and finds the request of a reply.
 //! - `intake` takes in whatever a server sends, and shows it to the `audience`.
-//! - `channel` joins that to a connection: it sends, waits and closes.
+//! - `channel` joins that to a connection: it sends, waits and closes. `expiry` tells when the
+//!   server has ended an HTTP session.
 //! - `conversation` has the [`Session`], which knows what each revision asks of a client.
 //!   `silence` adds the requests that may get no reply, and `pages` the lists.
 //! - `handshake` opens a session, and `server` starts the server for one.
@@ -16,6 +17,7 @@ mod conversation;
 mod deadline;
 mod discovery;
 mod envelope;
+mod expiry;
 mod failure;
 mod handshake;
 mod headers;

@@ -9,7 +9,7 @@ use super::request::{Content, LateReply, Request, Ticket};
 use super::traffic::Sent;
 use crate::base::json::Json;
 use crate::model::error_codes::PARSE_ERROR;
-use crate::talk::wire::ExchangeId;
+use crate::talk::wire::{BreakOff, ExchangeId};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -35,7 +35,7 @@ pub(super) enum RequestState {
     /// All that it expects has come, or nothing more will.
     Done,
     /// Its HTTP request broke off, for this reason.
-    BrokeOff(String),
+    BrokeOff(BreakOff),
 }
 
 impl OpenRequest {

@@ -40,7 +40,7 @@ pub(super) fn http_request(
     }
 }
 
-fn may_run_a_tool(sent: &Sent) -> bool {
+pub(super) fn may_run_a_tool(sent: &Sent) -> bool {
     let members = sent.message.items();
     let is_unreadable =
         sent.message.is_null() && sent.other.as_ref().is_some_and(|raw| raw.contains("tools"));
@@ -56,9 +56,14 @@ fn may_run_a_tool(sent: &Sent) -> bool {
 /// What went wrong over HTTP, if the request did not get what it expects.
 pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
     let request = &open.request;
-    if let RequestState::BrokeOff(problem) = &open.state {
-        let message = format!("{} failed: {problem}", request.name());
-        return Some(Failure::new(Cause::Transport, message));
+    if let RequestState::BrokeOff(break_off) = &open.state {
+        let cause = if break_off.may_be_stale {
+            Cause::Stale
+        } else {
+            Cause::Transport
+        };
+        let message = format!("{} failed: {}", request.name(), break_off.problem);
+        return Some(Failure::new(cause, message));
     }
     let head = open.reply.http.as_ref()?;
     let lacks_its_reply = request.expects() == Expects::Reply && open.reply.message.is_null();

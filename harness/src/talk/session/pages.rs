@@ -67,7 +67,7 @@ impl Session {
             let values = page.items.iter().map(Json::size).sum();
             if walk.values.add(values, walk.bytes).is_err() {
                 return Err(Failure {
-                    cause: Cause::Refused,
+                    cause: Cause::PastLimit,
                     ..goes_past(method, &VALUES)
                 });
             }

@@ -9,7 +9,7 @@ use super::options::Options;
 use super::request::LateReply;
 use crate::model::revision::Revision;
 use crate::talk::wire::{
-    Connection, Endpoint, Http, HttpClient, HttpEndpoint, InputState, Process, Stdio,
+    Connection, Ending, Endpoint, Http, HttpClient, HttpEndpoint, InputState, Process, Stdio,
 };
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -163,6 +163,25 @@ impl Server {
         self.open_within(revision, self.options.start_timeout).await
     }
 
+    /// A further session at a revision that the server has spoken, in the place of `old`.
+    pub async fn open_again(
+        &self,
+        revision: Revision,
+        old: Option<&Session>,
+    ) -> Result<Session, Failure> {
+        let mut session = self.open(revision).await?;
+        if session.revision() != revision {
+            session.close().await;
+            let message = format!("it now speaks {}, not {revision}", session.revision());
+            return Err(Failure::new(Cause::Refused, message));
+        }
+        if let Some(old) = old {
+            session.follow(old);
+        }
+        session.tools_mut().may_have_changed = true;
+        Ok(session)
+    }
+
     /// As [`Self::open`], for a revision that the server may not speak.
     pub async fn try_open(&self, revision: Revision) -> Result<Opened, Failure> {
         let advertised = self.advertises(revision);
@@ -294,6 +313,15 @@ impl Server {
         };
         let message = format!("the server ended with {exit}; {}", failure.message);
         Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
+    }
+
+    /// How the process behind `--url` ended, if it did so by itself or does so in a moment.
+    pub async fn ending_of_http_process(&self) -> Option<Ending> {
+        let mut slot = self.http_process.lock().await;
+        if !slot.as_mut()?.ends_within(TIME_TO_DIE).await {
+            return None;
+        }
+        Some(slot.take()?.stop(TIME_TO_DIE).await)
     }
 
     /// Stops the process behind `--url`. The next session starts it again.

@@ -179,10 +179,15 @@ impl Session {
         }
     }
 
-    /// Takes in what follows the last reply, such as a second one. The failure is a crash.
+    /// Takes in what follows the last reply, such as a second one. The failure is a crash, or
+    /// something that could not be read.
     pub async fn late_crash(&mut self) -> Option<Failure> {
         let failure = self.hear_out().await.err()?;
-        matches!(failure.cause, Cause::Crash | Cause::Transport).then_some(failure)
+        let is_fault = matches!(
+            failure.cause,
+            Cause::Crash | Cause::Transport | Cause::Unreadable
+        );
+        is_fault.then_some(failure)
     }
 
     async fn hear_out(&mut self) -> Result<(), Failure> {

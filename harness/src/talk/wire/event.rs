@@ -21,11 +21,28 @@ pub(crate) enum Event {
         wait: Duration,
     },
     /// The response is over; with the reason, if it broke off or never began.
-    End(ExchangeId, Option<String>),
+    End(ExchangeId, Option<BreakOff>),
     /// A message passed the limit on size.
     Oversized,
     /// Nothing more will come.
     Closed,
+}
+
+/// Why an HTTP response broke off or never began.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct BreakOff {
+    pub problem: String,
+    /// The request went out on a connection that the server may have closed just before.
+    pub may_be_stale: bool,
+}
+
+impl From<String> for BreakOff {
+    fn from(problem: String) -> Self {
+        Self {
+            problem,
+            may_be_stale: false,
+        }
+    }
 }
 
 /// The status and headers of an HTTP response.

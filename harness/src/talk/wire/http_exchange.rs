@@ -1,6 +1,6 @@
 //! One HTTP request, turned into events.
 
-use super::event::{DENIED_STATUSES, Event, Head, SESSION_HEADER};
+use super::event::{BreakOff, DENIED_STATUSES, Event, Head, SESSION_HEADER};
 use super::framing::{SseEvent, SseEvents};
 use super::http_endpoint::describe_error;
 use super::http_retry::{HttpClient, Outgoing};
@@ -40,7 +40,7 @@ impl ExchangeTask {
         let _ = self.events.send(event).await;
     }
 
-    async fn exchange(&mut self) -> Result<(), String> {
+    async fn exchange(&mut self) -> Result<(), BreakOff> {
         let response = self.client.send(&self.request, &self.events).await?;
         self.request.body = None;
         // The response to `initialize` names the session in which its own stream is resumed.
@@ -49,9 +49,9 @@ impl ExchangeTask {
         }
         let head = head_of(&response);
         if head.is_event_stream() {
-            self.follow_stream(response, head).await
+            Ok(self.follow_stream(response, head).await?)
         } else {
-            self.read_body(response, head).await
+            Ok(self.read_body(response, head).await?)
         }
     }
 
@@ -121,7 +121,8 @@ impl ExchangeTask {
             .headers
             .insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
         request.headers.insert("last-event-id", last_id);
-        let response = self.client.send(request, &self.events).await?;
+        let sent = self.client.send(request, &self.events).await;
+        let response = sent.map_err(|break_off| break_off.problem)?;
         let status = response.status();
         if !status.is_success() && !DENIED_STATUSES.contains(&status.as_u16()) {
             return Err(format!(

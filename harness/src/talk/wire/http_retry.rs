@@ -1,16 +1,16 @@
 //! Sending an HTTP request again, where the network or a rate limit kept it from being served.
 
-use super::event::{Event, ExchangeId};
+use super::event::{BreakOff, Event, ExchangeId};
 use super::http_endpoint::{HttpEndpoint, Pooling, describe_error};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Client, Method, Response, Url};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 use tokio::sync::mpsc;
 
 /// The statuses that say nothing about a request, only that it could not be served now.
-pub(crate) const BUSY_STATUSES: [u16; 4] = [429, 502, 503, 504];
+pub(crate) const BUSY_STATUSES: [u16; 5] = [408, 429, 502, 503, 504];
 
 const MOST_TRIES: u32 = 10;
 /// Where the server names no wait, it starts at `FIRST_WAIT` and doubles.
@@ -19,6 +19,8 @@ const FIRST_WAIT: Duration = Duration::from_millis(250);
 const SHORTEST_WAIT: Duration = Duration::from_millis(50);
 /// After this many requests that waited in vain, a run waits for no more.
 const MOST_FRUITLESS: usize = 3;
+/// A closed connection keeps its port for a minute or more, and some systems have 16,000 ports.
+const MOST_CONNECTIONS_FOR_CALLS: usize = 4000;
 
 /// When a request may be sent again.
 #[derive(Clone, Debug, Default)]
@@ -44,8 +46,12 @@ pub(super) struct Outgoing {
 pub(crate) struct HttpClient {
     endpoint: HttpEndpoint,
     pooled: Client,
-    /// Used from the time that a kept connection turned out to be closed.
+    /// Opens a connection for each request.
     unpooled: OnceLock<Client>,
+    /// A connection turned out to be closed, so none is used twice any more.
+    has_seen_a_drop: AtomicBool,
+    /// How many requests there were that cannot be sent again.
+    unrepeatable: AtomicUsize,
     fruitless: AtomicUsize,
 }
 
@@ -55,6 +61,8 @@ impl HttpClient {
             endpoint: endpoint.clone(),
             pooled: endpoint.client(Pooling::KeepAlive)?,
             unpooled: OnceLock::new(),
+            has_seen_a_drop: AtomicBool::new(false),
+            unrepeatable: AtomicUsize::new(0),
             fruitless: AtomicUsize::new(0),
         }))
     }
@@ -68,7 +76,7 @@ impl HttpClient {
         &self,
         request: &Outgoing,
         events: &mpsc::Sender<Event>,
-    ) -> Result<Response, String> {
+    ) -> Result<Response, BreakOff> {
         let mut waited = Duration::ZERO;
         let mut tries = 1;
         loop {
@@ -113,26 +121,41 @@ impl HttpClient {
 
     /// A server may close an idle connection just as a request goes out on it. Whether it read the
     /// request cannot be known, so only a repeatable one is sent again.
-    async fn send_over_live_connection(&self, request: &Outgoing) -> Result<Response, String> {
-        let unpooled = self.unpooled.get();
-        let mut outcome = send_once(unpooled.unwrap_or(&self.pooled), request).await;
+    async fn send_over_live_connection(&self, request: &Outgoing) -> Result<Response, BreakOff> {
+        let may_reuse = self.may_reuse_a_connection(&request.retry);
+        let client = if may_reuse {
+            &self.pooled
+        } else {
+            self.unpooled()?
+        };
+        let mut outcome = send_once(client, request).await;
         if outcome.as_ref().is_err_and(was_dropped) {
-            let unpooled = self.stop_pooling()?;
+            self.has_seen_a_drop.store(true, Ordering::Relaxed);
             if request.retry.is_repeatable {
-                outcome = send_once(unpooled, request).await;
+                outcome = send_once(self.unpooled()?, request).await;
             }
         }
         outcome.map_err(|error| {
-            let problem = format!("{}: {}", request.url, describe_error(&error));
+            let mut break_off =
+                BreakOff::from(format!("{}: {}", request.url, describe_error(&error)));
             if was_dropped(&error) && !request.retry.is_repeatable {
-                format!("{problem}; it is not sent again, since the tool may have run")
-            } else {
-                problem
+                break_off.problem += "; it is not sent again, since the tool may have run";
+                break_off.may_be_stale = may_reuse;
             }
+            break_off
         })
     }
 
-    fn stop_pooling(&self) -> Result<&Client, String> {
+    /// A request that has only one try gets a new connection, which cannot be stale.
+    fn may_reuse_a_connection(&self, policy: &RetryPolicy) -> bool {
+        if self.has_seen_a_drop.load(Ordering::Relaxed) {
+            return false;
+        }
+        policy.is_repeatable
+            || self.unrepeatable.fetch_add(1, Ordering::Relaxed) >= MOST_CONNECTIONS_FOR_CALLS
+    }
+
+    fn unpooled(&self) -> Result<&Client, String> {
         if let Some(client) = self.unpooled.get() {
             return Ok(client);
         }
@@ -164,7 +187,7 @@ fn next_wait(
     policy: &RetryPolicy,
 ) -> Option<Duration> {
     // A gateway's 502 or 504, or a bare 503, can come after the server has done the work.
-    let was_not_served = status == 429 || (status == 503 && asked.is_some());
+    let was_not_served = matches!(status, 408 | 429) || (status == 503 && asked.is_some());
     if !was_not_served && !policy.is_repeatable {
         return None;
     }
@@ -196,6 +219,7 @@ mod tests {
         let call = RetryPolicy::default();
         assert_eq!(next_wait(429, None, 1, &call), Some(FIRST_WAIT));
         assert_eq!(next_wait(503, Some(SECOND), 1, &call), Some(SECOND));
+        assert_eq!(next_wait(408, None, 1, &call), Some(FIRST_WAIT));
         assert_eq!(next_wait(503, None, 1, &call), None);
         assert_eq!(next_wait(504, Some(SECOND), 1, &call), None);
         let ping = RetryPolicy {
@@ -207,6 +231,25 @@ mod tests {
             next_wait(429, Some(Duration::ZERO), MOST_TRIES, &ping),
             None
         );
+    }
+
+    #[test]
+    fn a_call_shares_a_connection_only_to_save_ports_and_only_until_one_is_dropped() {
+        let endpoint = HttpEndpoint::new("http://127.0.0.1/mcp", Vec::new()).unwrap();
+        let client = HttpClient::new(&endpoint).unwrap();
+        let call = RetryPolicy::default();
+        let ping = RetryPolicy {
+            is_repeatable: true,
+            ..RetryPolicy::default()
+        };
+        assert!(client.may_reuse_a_connection(&ping));
+        for _ in 0..MOST_CONNECTIONS_FOR_CALLS {
+            assert!(!client.may_reuse_a_connection(&call));
+        }
+        assert!(client.may_reuse_a_connection(&call));
+        client.has_seen_a_drop.store(true, Ordering::Relaxed);
+        assert!(!client.may_reuse_a_connection(&call));
+        assert!(!client.may_reuse_a_connection(&ping));
     }
 
     #[test]

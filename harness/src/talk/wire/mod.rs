@@ -16,7 +16,7 @@ mod stdio;
 mod tests;
 
 pub(crate) use connection::{Connection, Endpoint};
-pub(crate) use event::{DENIED_STATUSES, Event, ExchangeId, Head, SESSION_HEADER};
+pub(crate) use event::{BreakOff, DENIED_STATUSES, Event, ExchangeId, Head, SESSION_HEADER};
 pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};
 pub(crate) use http_endpoint::{HttpEndpoint, Pooling};
 pub(crate) use http_retry::{BUSY_STATUSES, HttpClient, RetryPolicy};
