@@ -4,7 +4,7 @@ use super::comparison::{self, cell_word};
 use super::findings::{self, Colors, safe};
 use super::terminal;
 use crate::model::comparison::Comparison;
-use crate::model::results::{CaseResult, Status};
+use crate::model::results::{CaseResult, Report, Status};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr as _;
 
@@ -22,20 +22,28 @@ pub(crate) fn to_text(comparison: &Comparison, failures: Failures) -> String {
     let bold = Style::new().bold();
     let mut out = String::new();
     for report in &comparison.servers {
-        out += &format!("{bold}== {}{bold:#}\n\n", safe(report.label()));
-        for result in &report.results {
-            if failures == Failures::Shown && result.fails_run() {
-                out += &findings::render(result, Colors::On);
-                out.push('\n');
-            }
-        }
-        if report.aborted.is_none() && !report.results.is_empty() {
-            out += &terminal::closing(report);
-            out.push('\n');
+        let part = server_part(report, failures);
+        if !part.is_empty() {
+            out += &format!("{bold}== {}{bold:#}\n\n{part}", safe(report.label()));
         }
     }
     out += &format!("{bold}== {}{bold:#}\n\n", comparison::title(comparison));
     out + &case_table(comparison) + &verdict_table(comparison)
+}
+
+fn server_part(report: &Report, failures: Failures) -> String {
+    let mut out = String::new();
+    for result in &report.results {
+        if failures == Failures::Shown && result.fails_run() {
+            out += &findings::render(result, Colors::On);
+            out.push('\n');
+        }
+    }
+    if report.aborted.is_none() && !report.results.is_empty() {
+        out += &terminal::closing(report);
+        out.push('\n');
+    }
+    out
 }
 
 fn case_table(comparison: &Comparison) -> String {

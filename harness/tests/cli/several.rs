@@ -36,7 +36,7 @@ fn statuses<'a>(output: &'a Output, id: &str) -> &'a Value {
 #[test]
 fn each_server_has_a_suite_and_a_column() {
     let folder = folder("");
-    let output = folder.run("my/ no-ref --all-servers").exits(1);
+    let output = folder.run("my/ no-ref --all-servers --call find").exits(1);
     assert_eq!(
         statuses(&output, "my/find"),
         &json!({"good": "passed", "bad": "skipped"})

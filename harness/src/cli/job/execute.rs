@@ -5,7 +5,9 @@ use super::rerun;
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::Interrupt;
 use crate::base::{runtime, text};
+use crate::cli::args::RunArgs;
 use crate::cli::{output, report_files};
+use crate::drive::roundtrip;
 use crate::model::finding::Level;
 use crate::model::results::Report;
 use crate::report::saved::{self, Replayer};
@@ -141,11 +143,28 @@ impl Job {
         if report.interrupted {
             return;
         }
+        let flags = self.for_this_server_alone(flags.clone(), report);
         for result in &mut report.results {
             if result.fails_run() {
-                result.rerun = Some(rerun::command(flags, result, self.target.settings.seed));
+                result.rerun = Some(rerun::command(&flags, result, self.target.settings.seed));
             }
         }
+    }
+
+    /// A run on one server would refuse a `--call` that was meant for another.
+    fn for_this_server_alone(&self, mut flags: RunArgs, report: &Report) -> RunArgs {
+        if let Some(listing) = &report.listing
+            && flags.is_one_of_several
+        {
+            let mut own_calls = self.args.call.clone();
+            own_calls.retain(|glob| {
+                roundtrip::unmatched(std::slice::from_ref(glob), &listing.catalog).is_none()
+            });
+            if own_calls != self.args.call {
+                flags.call = own_calls;
+            }
+        }
+        flags
     }
 
     fn write_transcript(&self) -> Result<()> {
