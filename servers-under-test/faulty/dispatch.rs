@@ -145,8 +145,11 @@ impl FaultyServer {
     ) -> Option<Value> {
         let dies = match method {
             "notifications/cancelled" => {
-                let was_in_progress = cancel(peer, &params["requestId"]);
-                !was_in_progress && self.has(NamedFault::DiesOnCancellation)
+                if cancel(peer, &params["requestId"]) {
+                    self.has(NamedFault::DiesOnCancelledCall)
+                } else {
+                    self.has(NamedFault::DiesOnCancellation)
+                }
             }
             "notifications/initialized" => false,
             _ if self.has(NamedFault::NeedsIdOutsideNotifications) => {

@@ -52,6 +52,7 @@ pub(crate) enum Check {
 pub(crate) enum WatchCheck {
     Message(MessageCheck),
     Result(ResultCheck),
+    Content(ContentCheck),
     Client(ClientTrafficCheck),
 }
 
@@ -70,6 +71,7 @@ impl Check {
         [
             by_name(|check| Self::Watch(WatchCheck::Message(check))),
             by_name(|check| Self::Watch(WatchCheck::Result(check))),
+            by_name(|check| Self::Watch(WatchCheck::Content(check))),
             by_name(|check| Self::Watch(WatchCheck::Client(check))),
             by_name(|check| Self::Probe(ProbeCheck::Protocol(check))),
             by_name(|check| Self::Probe(ProbeCheck::List(check))),
@@ -235,6 +237,14 @@ pub(crate) enum ResultCheck {
     JsonInString,
 }
 
+/// Judges the content of every result of a tool, a resource or a prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum ContentCheck {
+    MediaTypes,
+    ResultSize,
+}
+
 /// Looks in the traffic for what the specification allows but some client cannot take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -282,6 +292,8 @@ pub(crate) enum ProtocolCheck {
     HttpRequestHeaders,
     HttpEncodedName,
     HttpOldTraffic,
+    RequestInPieces,
+    TemplateDecoding,
     VersionNegotiation,
     MalformedInput,
     Shutdown,

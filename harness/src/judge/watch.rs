@@ -2,7 +2,7 @@
 
 use super::clients::traffic::ClientTrafficJudge;
 use super::messages::MessageJudge;
-use super::results::ResultJudge;
+use super::results::{ContentJudge, ResultJudge};
 use crate::base::json::Json;
 use crate::case::check::WatchCheck;
 use crate::model::finding::Finding;
@@ -17,6 +17,7 @@ use std::borrow::Cow;
 pub(crate) struct TrafficJudge {
     messages: Option<MessageJudge>,
     results: Option<ResultJudge>,
+    content: Option<ContentJudge>,
     clients: Option<ClientTrafficJudge>,
 }
 
@@ -27,6 +28,7 @@ impl TrafficJudge {
             match check {
                 WatchCheck::Message(_) => judge.messages = Some(MessageJudge::default()),
                 WatchCheck::Result(_) => judge.results = Some(ResultJudge::default()),
+                WatchCheck::Content(_) => judge.content = Some(ContentJudge::default()),
                 WatchCheck::Client(_) => judge.clients = Some(ClientTrafficJudge::default()),
             }
         }
@@ -39,6 +41,9 @@ impl TrafficJudge {
         }
         if let Some(results) = &mut self.results {
             results.see(seen);
+        }
+        if let Some(content) = &mut self.content {
+            content.see(seen);
         }
         if let Some(clients) = &mut self.clients {
             clients.see(seen);
@@ -61,6 +66,9 @@ impl TrafficJudge {
             WatchCheck::Result(check) if is_reply && let Some(judge) = &self.results => {
                 judge.outcome(check).findings.into()
             }
+            WatchCheck::Content(check) if is_reply && let Some(judge) = &self.content => {
+                judge.outcome(check).findings.into()
+            }
             WatchCheck::Client(check) if is_reply && let Some(judge) = &self.clients => {
                 judge.outcome(check, with).findings.into()
             }
@@ -73,6 +81,7 @@ impl TrafficJudge {
         Some(match check {
             WatchCheck::Message(check) => self.messages.as_mut()?.outcome(check),
             WatchCheck::Result(check) => self.results.as_ref()?.outcome(check),
+            WatchCheck::Content(check) => self.content.as_ref()?.outcome(check),
             WatchCheck::Client(check) => self.clients.as_ref()?.outcome(check, with),
         })
     }

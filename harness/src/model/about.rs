@@ -42,6 +42,7 @@ pub(crate) enum Family {
     Tools,
     Drift,
     Roundtrip,
+    Explore,
     Portable,
     Client,
     Sdk,
@@ -53,11 +54,12 @@ pub(crate) enum Family {
 
 impl Family {
     /// Those with a folder of built-in cases, in the order of the reports.
-    pub const BUILTIN: [Self; 8] = [
+    pub const BUILTIN: [Self; 9] = [
         Self::Protocol,
         Self::Tools,
         Self::Drift,
         Self::Roundtrip,
+        Self::Explore,
         Self::Portable,
         Self::Client,
         Self::Sdk,

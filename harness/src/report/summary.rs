@@ -18,6 +18,7 @@ pub(super) enum Area {
     Portability,
     RealClients,
     RoundTrips,
+    Exploration,
     Drift,
     SdkFixtures,
     YourCases,
@@ -39,6 +40,7 @@ impl Area {
             Family::Portable | Family::Client => Self::Portability,
             Family::Roundtrip => Self::RoundTrips,
             Family::Through => Self::RealClients,
+            Family::Explore => Self::Exploration,
             Family::Sdk => Self::SdkFixtures,
             _ => Self::Specification,
         }
@@ -56,6 +58,7 @@ impl Area {
             Self::Portability => "portability",
             Self::RealClients => "real clients",
             Self::RoundTrips => "round trips",
+            Self::Exploration => "exploration",
             Self::Drift => "drift",
             Self::SdkFixtures => "SDK fixtures",
             Self::YourCases => "your cases",

@@ -374,3 +374,24 @@ fn results_are_judged_when_only_their_case_is_selected() {
         .run(&format!("{line} --fault parses-strings"))
         .exits(1);
 }
+
+#[test]
+fn what_the_harness_sent_is_not_held_against_a_result() {
+    let steps = "[{ call: put, arguments: { value: '${payload}' } }, { call: get }]";
+    let folder = with_case(&format!(
+        "roundtrip: {{ payloads: [large], steps: {steps} }}"
+    ));
+    let output = folder.run("--exact it explore/result-size --cases case.yaml -- @ serve faulty");
+    assert!(findings(&output.exits(0)).is_empty());
+
+    let image = json!({"type": "image", "mimeType": "image/jpeg", "data": "{{/value}}"});
+    let step = "{ call: echo, arguments: { value: iVBORw0KGgoAAAANSUhEUg== } }";
+    let folder = with_case(&format!("steps: [{step}]")).with(
+        "script.json",
+        json!({"results": {"echo": {"content": [image]}}}).to_string(),
+    );
+    let output = folder.run(
+        "--exact it explore/media-type --cases case.yaml -- @ serve faulty --script script.json",
+    );
+    assert!(findings(&output.exits(0)).is_empty());
+}

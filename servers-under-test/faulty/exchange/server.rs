@@ -7,6 +7,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::listeners::Listeners;
+use super::notebook::Notebook;
 use super::peer::lock;
 use super::toolbox::Toolbox;
 use crate::faulty::script::{NamedFault, Script};
@@ -15,6 +16,7 @@ pub(crate) struct FaultyServer {
     pub script: Script,
     pub capabilities: Value,
     pub toolbox: Mutex<Toolbox>,
+    pub notebook: Mutex<Notebook>,
     pub listeners: Listeners,
     pub started: Instant,
     /// Whether any client has read a resource.
@@ -37,6 +39,7 @@ impl FaultyServer {
         Self {
             capabilities: script.capabilities.clone().unwrap_or(everything),
             toolbox: Mutex::new(Toolbox::new(&script)),
+            notebook: Mutex::new(Notebook::new()),
             listeners: Listeners::default(),
             started: Instant::now(),
             has_been_read: AtomicBool::new(false),

@@ -19,7 +19,10 @@ pub(crate) struct Toolbox {
 impl Toolbox {
     pub fn new(script: &Script) -> Self {
         Self {
-            list: script.tools.clone().unwrap_or_else(default_list),
+            list: script
+                .tools
+                .clone()
+                .unwrap_or_else(|| built_in_list(script)),
             times_listed: 0,
             stored: json!(""),
             validators: HashMap::new(),
@@ -44,8 +47,13 @@ impl Toolbox {
     }
 }
 
-fn default_list() -> Vec<Value> {
-    serde_json::from_str(include_str!("tools.json")).unwrap_or_default()
+fn built_in_list(script: &Script) -> Vec<Value> {
+    let text = if script.store {
+        include_str!("note_tools.json")
+    } else {
+        include_str!("tools.json")
+    };
+    serde_json::from_str(text).unwrap_or_default()
 }
 
 fn compile(schema: &Value) -> Option<Validator> {

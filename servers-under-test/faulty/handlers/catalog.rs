@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, UNIX_EPOCH};
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::pages::page;
@@ -10,11 +11,16 @@ use crate::faulty::exchange::envelope::{
     INTERNAL_ERROR, INVALID_PARAMS, MethodResult, RESOURCE_NOT_FOUND, error, error_with,
 };
 use crate::faulty::exchange::incoming::Incoming;
+use crate::faulty::exchange::peer::lock;
 use crate::faulty::script::NamedFault;
 
 pub(crate) const NOTE: &str = "faulty://notes/welcome";
 const PIXEL: &str = "faulty://images/pixel";
+const MOST_COMPLETIONS: usize = 100;
 const TEMPLATE: &str = "faulty://notes/{name}";
+/// With `store: true`, a note can be read by its title.
+const TITLE_TEMPLATE: &str = "faulty://titles/{title}";
+const TITLES: &str = "faulty://titles/";
 /// Less than it takes to read both resources slowly.
 const LOADING: Duration = Duration::from_millis(500);
 
@@ -46,11 +52,11 @@ pub(crate) fn resources(request: &Incoming<'_>) -> MethodResult {
 }
 
 pub(crate) fn templates(request: &Incoming<'_>) -> MethodResult {
-    page(
-        request,
-        "resourceTemplates",
-        &[json!({ "uriTemplate": TEMPLATE, "name": "note" })],
-    )
+    let mut templates = vec![json!({ "uriTemplate": TEMPLATE, "name": "note" })];
+    if request.script().store {
+        templates.push(json!({ "uriTemplate": TITLE_TEMPLATE, "name": "note-by-title" }));
+    }
+    page(request, "resourceTemplates", &templates)
 }
 
 pub(crate) fn note() -> Value {
@@ -67,22 +73,39 @@ pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
         Some(uri) if uri.starts_with("faulty:") && request.has(NamedFault::FailsOnUnknownNote) => {
             return Err(error(INTERNAL_ERROR, "KeyError"));
         }
-        Some(uri) => {
-            let code = if request.is_modern() {
-                INVALID_PARAMS
-            } else {
-                RESOURCE_NOT_FOUND
-            };
-            return Err(error_with(
-                code,
-                "Resource not found",
-                json!({ "uri": uri }),
-            ));
-        }
+        Some(uri) if uri.starts_with(TITLES) && request.script().store => by_title(request, uri)?,
+        Some(uri) => return Err(not_found(request, uri, "Resource not found")),
         None => return Err(error(INVALID_PARAMS, "uri must be a string")),
     };
     request.server.has_been_read.store(true, Ordering::Relaxed);
     Ok(json!({ "contents": [contents] }))
+}
+
+fn by_title(request: &Incoming<'_>, uri: &str) -> MethodResult {
+    let variable = &uri[TITLES.len()..];
+    let title = if request.has(NamedFault::KeepsPercentEscapes) {
+        variable.into()
+    } else {
+        percent_decode_str(variable).decode_utf8_lossy()
+    };
+    let notebook = lock(&request.server.notebook);
+    match notebook.notes.iter().find(|note| note.title == title) {
+        Some(note) => Ok(json!({ "uri": uri, "mimeType": "text/plain", "text": note.body })),
+        None => Err(not_found(
+            request,
+            uri,
+            &format!("No note is called {title}"),
+        )),
+    }
+}
+
+fn not_found(request: &Incoming<'_>, uri: &str, why: &str) -> Value {
+    let code = if request.is_modern() {
+        INVALID_PARAMS
+    } else {
+        RESOURCE_NOT_FOUND
+    };
+    error_with(code, why, json!({ "uri": uri }))
 }
 
 pub(crate) fn prompts(request: &Incoming<'_>) -> MethodResult {
@@ -125,13 +148,18 @@ pub(crate) fn complete(request: &Incoming<'_>) -> MethodResult {
     let reference = &request.params["ref"];
     let known = matches!(reference["name"].as_str(), Some("hello" | "greet"))
         || reference["uri"] == TEMPLATE;
+    let is_for_title = request.script().store && reference["uri"] == TITLE_TEMPLATE;
     let typed = match request.params["argument"]["value"].as_str() {
-        Some(typed) if known => typed,
+        Some(typed) if known || is_for_title => typed,
         _ => return Err(error(INVALID_PARAMS, "Unknown reference, or no argument")),
     };
-    let values: Vec<_> = ["welcome", "world"]
-        .into_iter()
-        .filter(|word| word.starts_with(typed))
-        .collect();
+    let notebook = lock(&request.server.notebook);
+    let mut values = if is_for_title {
+        let oldest = notebook.notes.iter().take(MOST_COMPLETIONS);
+        oldest.map(|note| note.title.as_str()).collect()
+    } else {
+        vec!["welcome", "world"]
+    };
+    values.retain(|word| word.starts_with(typed));
     Ok(json!({ "completion": { "total": values.len(), "values": values, "hasMore": false } }))
 }

@@ -8,6 +8,7 @@ mod drifting;
 pub(super) mod hostile;
 pub(super) mod lifecycle;
 pub(super) mod logging;
+mod notes;
 mod pages;
 pub(super) mod slow;
 pub(super) mod subscriptions;

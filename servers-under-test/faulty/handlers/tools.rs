@@ -5,11 +5,13 @@ use std::sync::atomic::Ordering;
 use serde_json::{Value, json};
 
 use super::content::{failure, text_block};
-use super::{corrupt, default_tools, drifting, pages, subscriptions};
+use super::{corrupt, default_tools, drifting, notes, pages, subscriptions};
 use crate::faulty::exchange::envelope::{INTERNAL_ERROR, INVALID_PARAMS, MethodResult, error};
 use crate::faulty::exchange::incoming::Incoming;
 use crate::faulty::exchange::peer::lock;
 use crate::faulty::script::{NamedFault, Script, exact};
+
+const HUGE_ROWS: usize = 7000;
 
 pub(crate) async fn list(request: &Incoming<'_>) -> MethodResult {
     if request.has(NamedFault::ListFails) {
@@ -72,7 +74,11 @@ pub(crate) async fn call(request: &Incoming<'_>) -> MethodResult {
 
 /// A script's own tools give their arguments back.
 async fn run(request: &Incoming<'_>, name: &str, arguments: &Value) -> MethodResult {
-    if request.script().tools.is_some() {
+    if request.has(NamedFault::HugeResults) {
+        Ok(json!({ "content": [text_block(&"A row of data. ".repeat(HUGE_ROWS))] }))
+    } else if request.script().store {
+        Ok(notes::run(request, name, arguments).await)
+    } else if request.script().tools.is_some() {
         Ok(corrupt::echo(request.script(), arguments))
     } else {
         default_tools::run(request, name, arguments).await

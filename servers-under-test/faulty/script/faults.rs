@@ -296,6 +296,52 @@ pub(crate) enum NamedFault {
     /// exits on a call whose value holds NUL
     DiesOnNul,
 
+    // The notes of `store: true`
+    /// doubles every backslash in what it stores
+    StoresDoubledBackslashes,
+    /// still lists a note that was deleted
+    ListsRemoved,
+    /// deletes the next note as well
+    RemovesNeighbour,
+    /// empties the body of a note in an update that sends none
+    UpdateResetsBody,
+    /// reports an update that it does not store
+    UpdateIsLost,
+    /// leaves a note out between two pages
+    PagesSkip,
+    /// starts a page with the last note of the page before
+    PagesRepeat,
+    /// lists notes of every colour, whichever is asked for
+    IgnoresFilter,
+    /// empties the body of each note that its read-only search finds
+    SearchChangesNotes,
+    /// adds to the body in an update that is marked as idempotent
+    UpdateAppends,
+    /// refuses to create a note without its optional body
+    NeedsOptional,
+    /// refuses to create a blue note, although its schema lists the colour
+    RefusesEnumValue,
+    /// refuses a limit above 20, although its schema allows 100
+    HiddenLimit,
+    /// fails a search that finds nothing
+    RefusesNoMatches,
+    /// keeps only one of several texts that are appended at the same time
+    LosesWrites,
+    /// gives the same note to all that ask for one at the same time
+    MixesUpAnswers,
+    /// does not decode the title in the URI of a note
+    KeepsPercentEscapes,
+
+    // Load
+    /// on stdio, throws the start of a line away once more than 8 KiB of it have come
+    DropsLongLines,
+    /// on stdio, decodes each read as UTF-8 by itself
+    DecodesEachRead,
+    /// takes a moment over each call, and exits if one is cancelled meanwhile
+    DiesOnCancelledCall,
+    /// answers each call with over 100,000 characters
+    HugeResults,
+
     // Tool lists that do not hold still
     /// moves the first tool to the end of its list at every request
     ListOrderVaries,

@@ -18,6 +18,7 @@ enum ScriptKey {
     Capabilities,
     PageSize,
     Tools,
+    Store,
     Results,
     Replies,
     Sends,
@@ -34,6 +35,8 @@ pub(crate) struct Script {
     pub capabilities: Option<Value>,
     pub page_size: Option<usize>,
     pub tools: Option<Vec<Value>>,
+    /// Whether it keeps notes, and has the tools for them in place of the default ones.
+    pub store: bool,
     /// The result of each tool, with `{{/pointer}}` standing for an argument.
     pub results: Map<String, Value>,
     /// The `result` or `error` of each method.
@@ -87,6 +90,7 @@ impl Script {
             ScriptKey::Capabilities => self.capabilities = Some(value),
             ScriptKey::PageSize => self.page_size = Some(page_size(&value)?),
             ScriptKey::Tools => self.tools = Some(list(value)?),
+            ScriptKey::Store => self.store = value.as_bool().ok_or("must be true or false")?,
             ScriptKey::Results => self.results = object(value)?,
             ScriptKey::Replies => self.replies = each_member(value, reply)?,
             ScriptKey::Sends => self.sends = each_member(value, list)?,

@@ -2,6 +2,7 @@
 
 mod headers;
 mod http;
+mod lines;
 mod origins;
 mod site;
 mod stdio;

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc::Receiver;
 
+use super::lines::InputLines;
 use crate::faulty::exchange::envelope::decode;
 use crate::faulty::exchange::peer::{ClientPeer, Frame, Out};
 use crate::faulty::exchange::server::FaultyServer;
@@ -39,14 +40,14 @@ async fn read(server: &FaultyServer, reader: impl AsyncRead + Unpin, out: &Out) 
     }
     let peer = Arc::new(ClientPeer::default());
     peer.state().stream = Some(out.clone());
-    let mut lines = BufReader::new(reader).split(b'\n');
+    let mut lines = InputLines::new(&server.script, reader);
     let mut in_progress = FuturesUnordered::new();
     loop {
         tokio::select! {
             // Work comes before reading, so that replies keep the order of their requests.
             biased;
             Some(()) = in_progress.next() => {}
-            line = lines.next_segment() => match line {
+            line = lines.next() => match line {
                 Ok(Some(line)) if line.trim_ascii().is_empty() => {}
                 Ok(Some(line)) => in_progress.push(server.receive(&peer, out, decode(&line))),
                 Ok(None) | Err(_) => break,

@@ -4,7 +4,7 @@ use super::probe::{Probe, Probed, Stop};
 use crate::case::check::ProtocolCheck;
 use crate::drive::Context;
 use crate::model::finding::Severity;
-use crate::model::outcome::Outcome;
+use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::talk::session::{Cause, Failure};
 
 /// The last probes of a run. The server is not started again for one of them.
@@ -22,12 +22,21 @@ const IN_ONE_SESSION: [ProtocolCheck; 3] = [
     ProtocolCheck::HttpSecondSession,
 ];
 
+/// These go beyond what every client does, so they are a part of exploring.
+const ONLY_WITH_CALLS: [ProtocolCheck; 2] = [
+    ProtocolCheck::RequestInPieces,
+    ProtocolCheck::TemplateDecoding,
+];
+
 pub(in crate::drive) async fn run(
     context: &mut Context<'_>,
     check: ProtocolCheck,
 ) -> Result<Outcome, Failure> {
     if check == ProtocolCheck::ToolsList {
         return Ok(tools_list(context));
+    }
+    if ONLY_WITH_CALLS.contains(&check) && context.settings.calls.is_empty() {
+        return Ok(Skip::because(SkipCause::NoCalls, "it runs only with --call").into());
     }
     if CLOSING.contains(&check) && !context.link.is_open() && !context.link.has_expired() {
         return Ok(Outcome::skip("the connection did not last until this case"));
@@ -102,6 +111,8 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
         ProtocolCheck::HttpRequestHeaders => probe.http_request_headers().await,
         ProtocolCheck::HttpEncodedName => probe.http_encoded_name().await,
         ProtocolCheck::HttpOldTraffic => probe.http_old_traffic().await,
+        ProtocolCheck::RequestInPieces => probe.request_in_pieces().await,
+        ProtocolCheck::TemplateDecoding => probe.template_decoding().await,
         ProtocolCheck::VersionNegotiation => probe.version_negotiation().await,
         ProtocolCheck::MalformedInput => probe.malformed_input().await,
         ProtocolCheck::Shutdown => probe.shutdown().await,

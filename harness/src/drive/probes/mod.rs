@@ -19,12 +19,14 @@ mod lists;
 mod logging;
 mod made_up;
 mod negotiation;
+mod pieces;
 mod probe;
 mod renewing;
 #[cfg(test)]
 mod requirements;
 mod rpc;
 mod tasks;
+mod template_decoding;
 mod templates;
 mod versions;
 

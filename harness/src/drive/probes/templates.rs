@@ -17,7 +17,7 @@ impl Probe<'_> {
         let samples = templates
             .iter()
             .filter_map(|template| template[TEMPLATES.name].as_str())
-            .filter_map(|template| Some((template, made_up_uri(template)?)))
+            .filter_map(|template| Some((template, expand(template, UNKNOWN)?)))
             .take(SAMPLES);
         for (template, uri) in samples {
             let quoted = text::clip(&uri, QUOTED_CHARACTERS);
@@ -66,9 +66,9 @@ impl Probe<'_> {
     }
 }
 
-/// The template with an unknown name for each variable of its path. None if the path has no
+/// The template with `value` for each variable of its path. None if the path has no
 /// variable, or the server might fetch the URI from the web.
-fn made_up_uri(template: &str) -> Option<String> {
+pub(super) fn expand(template: &str, value: &str) -> Option<String> {
     let mut parts = template.split('{');
     let mut uri = parts.next()?.to_owned();
     if !uri.contains(':') || uri.starts_with("http") {
@@ -78,13 +78,13 @@ fn made_up_uri(template: &str) -> Option<String> {
         let (expression, literal) = part.split_once('}')?;
         match expression.chars().next()? {
             '?' | '&' | '#' | ';' => {}
-            separator @ ('/' | '.') => uri.push_str(&format!("{separator}{UNKNOWN}")),
-            _ => uri.push_str(UNKNOWN),
+            separator @ ('/' | '.') => uri.push_str(&format!("{separator}{value}")),
+            _ => uri.push_str(value),
         }
         uri.push_str(literal);
     }
     let path = uri.split(['?', '#']).next()?;
-    path.contains(UNKNOWN).then_some(uri)
+    path.contains(value).then_some(uri)
 }
 
 /// Whether the URI holds the fixed parts of the template, in their places.
@@ -113,7 +113,7 @@ mod tests {
             ("a://{b", None),
         ] {
             let expected = uri.map(|uri| uri.replace('X', UNKNOWN));
-            assert_eq!(made_up_uri(template), expected, "{template}");
+            assert_eq!(expand(template, UNKNOWN), expected, "{template}");
         }
     }
 

@@ -2,12 +2,16 @@
 //!
 //! Findings name places and never quote the result, since a tool's output can be private.
 
+mod content;
 mod json_in_string;
 mod leaves;
+mod media_type;
+mod size;
 mod structure;
 #[cfg(test)]
 mod tests;
 mod text_differs;
 mod watch;
 
+pub(super) use content::ContentJudge;
 pub(super) use watch::ResultJudge;

@@ -163,3 +163,35 @@ fn what_structure_must_be_depends_on_the_revision() {
     assert_eq!(broken_rules(&json!({}), Revision::V2025_06_18), ["absent"]);
     assert!(broken_rules(&json!({}), Revision::V2025_03_26).is_empty());
 }
+
+#[test]
+fn bytes_are_held_against_their_type() {
+    use crate::model::finding::Level::{Error, Warning};
+    let png = "iVBORw0KGgoAAAANSUhEUg==";
+    let png_twice = "aVZCT1J3MEtHZ29BQUFBTlNVaEVVZz09";
+    let table = [
+        ("IMAGE/PNG; x=1", "blob", png, None),
+        ("application/octet-stream", "blob", png, None),
+        ("image/jpeg", "data", png, Some(Error)),
+        ("image/svg+xml", "data", png, Some(Error)),
+        ("text/plain", "blob", png, Some(Warning)),
+        ("image/png", "data", png_twice, Some(Warning)),
+        ("image/png", "text", png, Some(Warning)),
+        ("image/png", "data", "not Base64", None),
+        // "BMW cars" starts as a BMP file does.
+        ("text/plain", "blob", "Qk1XIGNhcnM=", None),
+        ("image/png", "blob", "Qk1XIGNhcnM=", Some(Warning)),
+        ("application/pdf", "text", "The words of page 1.", None),
+        ("application/json", "text", r#"{"a": 1}"#, None),
+        ("application/json", "text", "{'a': 1}", Some(Warning)),
+    ];
+    for (media_type, key, body, level) in table {
+        let result = json!({"contents": [{"mimeType": media_type, (key): body}]});
+        let content = super::media_type::labelled(&result).remove(0);
+        let found = content
+            .can_be_judged()
+            .then(|| content.contradiction())
+            .flatten();
+        assert_eq!(found.map(|found| found.level), level, "{media_type} {body}");
+    }
+}

@@ -115,3 +115,16 @@ impl Markers {
 pub(crate) fn occurrences(text: &str, word: &str) -> Vec<usize> {
     memchr::memmem::find_iter(text.to_ascii_lowercase().as_bytes(), word).collect()
 }
+
+/// From the first marker in `text` to the last, whichever run made them.
+pub(crate) fn extent(text: &str) -> Option<std::ops::Range<usize>> {
+    static ANY_MARKER: std::sync::LazyLock<Option<regex::Regex>> = std::sync::LazyLock::new(|| {
+        let letter = format!("[{}]", String::from_utf8_lossy(LETTERS));
+        let digit = format!("[{}]", String::from_utf8_lossy(DIGITS));
+        let tag = format!("{letter}{digit}{letter}{digit}{letter}");
+        regex::Regex::new(&format!("(?i-u)z{tag}q|q{tag}z")).ok()
+    });
+    let mut markers = ANY_MARKER.as_ref()?.find_iter(text);
+    let first = markers.next()?;
+    Some(first.start()..markers.last().unwrap_or(first).end())
+}

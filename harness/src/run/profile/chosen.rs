@@ -82,7 +82,11 @@ impl Profiles {
     fn needs(&self, family: Family) -> bool {
         let has_client = self.asked().next().is_some();
         match family {
-            Family::Protocol | Family::Tools | Family::Drift | Family::Roundtrip => true,
+            Family::Protocol
+            | Family::Tools
+            | Family::Drift
+            | Family::Roundtrip
+            | Family::Explore => true,
             Family::Portable => has_client || self.has_portable(),
             Family::Client => has_client,
             Family::Sdk => self.has(Preset::Sdk),

@@ -193,7 +193,11 @@ impl Channel {
             Connection::Stdio(stdio) => {
                 let line =
                     body.ok_or_else(|| not_sent(format!("{} needs --url", request.name())))?;
-                stdio.send(&line);
+                if request.in_pieces {
+                    stdio.send_in_pieces(&line);
+                } else {
+                    stdio.send(&line);
+                }
                 None
             }
             Connection::Http(http) => {

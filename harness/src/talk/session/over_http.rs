@@ -31,6 +31,7 @@ pub(super) fn http_request(
         path: request.path.clone(),
         headers,
         body: None,
+        in_pieces: request.in_pieces,
         resumable: !revision.is_modern() && matches!(request.content, Content::Request { .. }),
         retry: RetryPolicy {
             is_repeatable: !may_run_a_tool(sent),

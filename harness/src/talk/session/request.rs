@@ -76,6 +76,8 @@ pub(crate) struct Request {
     pub bare: bool,
     /// Sends characters outside ASCII as `\u` escapes.
     pub ascii: bool,
+    /// Written in several pieces with pauses between them. One cut is inside a character.
+    pub in_pieces: bool,
     /// Something that a server may ignore or refuse. Silence, or an HTTP status with no message,
     /// is then a reply and no failure.
     pub probe: bool,
@@ -105,6 +107,7 @@ impl Request {
             answers: Vec::new(),
             bare: false,
             ascii: false,
+            in_pieces: false,
             cleanup: false,
             is_owed: false,
             is_foreign: false,

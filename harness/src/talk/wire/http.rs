@@ -30,6 +30,9 @@ pub(crate) struct HttpRequest {
     /// Applied last and in order; `None` takes a header out.
     pub headers: Vec<(String, Option<String>)>,
     pub body: Option<Vec<u8>>,
+    /// Writes the body a piece at a time. It is chunked only if `headers` take out its
+    /// `Content-Length`, since many small servers read no other body.
+    pub in_pieces: bool,
     /// Whether a stream that the server closes early is picked up again with `Last-Event-ID`.
     pub resumable: bool,
     pub retry: RetryPolicy,
@@ -139,6 +142,7 @@ impl Http {
                 method: request.method,
                 headers,
                 body: request.body,
+                in_pieces: request.in_pieces,
                 retry: request.retry,
                 exchange,
             },
@@ -179,6 +183,15 @@ impl Http {
         set_header(&mut headers, "accept-encoding", Some("identity"))?;
         if request.body.is_some() {
             set_header(&mut headers, "content-type", Some("application/json"))?;
+        }
+        if let Some(body) = &request.body
+            && request.in_pieces
+        {
+            set_header(
+                &mut headers,
+                "content-length",
+                Some(&body.len().to_string()),
+            )?;
         }
         set_header(&mut headers, SESSION_HEADER, self.session.as_deref())?;
         set_header(&mut headers, VERSION_HEADER, self.version)?;

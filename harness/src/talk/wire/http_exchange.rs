@@ -6,7 +6,7 @@ use super::http_endpoint::describe_error;
 use super::http_retry::{HttpClient, Outgoing};
 use crate::base::limits::MESSAGE_BYTES;
 use crate::base::secrets;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
+use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
 use reqwest::{Method, Response, Url};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -43,6 +43,7 @@ impl ExchangeTask {
     async fn exchange(&mut self) -> Result<(), BreakOff> {
         let response = self.client.send(&self.request, &self.events).await?;
         self.request.body = None;
+        self.request.headers.remove(CONTENT_LENGTH);
         // The response to `initialize` names the session in which its own stream is resumed.
         if let Some(session) = response.headers().get(SESSION_HEADER) {
             self.request.headers.insert(SESSION_HEADER, session.clone());

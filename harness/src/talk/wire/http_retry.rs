@@ -2,6 +2,7 @@
 
 use super::event::{BreakOff, Event, ExchangeId};
 use super::http_endpoint::{HttpEndpoint, Pooling, describe_error};
+use super::pieces;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 use reqwest::{Client, Method, Response, Url};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -38,6 +39,7 @@ pub(super) struct Outgoing {
     pub method: Method,
     pub headers: HeaderMap,
     pub body: Option<Vec<u8>>,
+    pub in_pieces: bool,
     pub retry: RetryPolicy,
     pub exchange: ExchangeId,
 }
@@ -169,7 +171,11 @@ async fn send_once(client: &Client, request: &Outgoing) -> reqwest::Result<Respo
         .request(request.method.clone(), request.url.clone())
         .headers(request.headers.clone());
     if let Some(body) = &request.body {
-        builder = builder.body(body.clone());
+        builder = if request.in_pieces {
+            builder.body(reqwest::Body::wrap_stream(pieces::stream(body)))
+        } else {
+            builder.body(body.clone())
+        };
     }
     builder.send().await
 }

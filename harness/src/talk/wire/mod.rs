@@ -9,6 +9,7 @@ mod http_endpoint;
 mod http_exchange;
 mod http_retry;
 mod launch;
+mod pieces;
 mod process;
 pub(crate) mod relay;
 mod stdio;

@@ -3,6 +3,7 @@
 use super::event::Event;
 use super::framing::Lines;
 use super::launch::Launch;
+use super::pieces;
 use super::process::{Ending, Exit, LAST_WORDS, Process};
 use crate::base::limits::MESSAGE_BYTES;
 use futures_util::future::BoxFuture;
@@ -56,6 +57,9 @@ struct Input {
     #[cfg(unix)]
     pipe: Option<std::os::fd::OwnedFd>,
     unwritten: VecDeque<u8>,
+    /// The offsets into `unwritten` at which writing pauses, in order.
+    cuts: VecDeque<usize>,
+    paused_until: Option<Instant>,
 }
 
 /// The server's stdout.
@@ -100,6 +104,14 @@ impl Stdio {
     pub fn send(&mut self, line: &[u8]) {
         self.input.unwritten.extend(line);
         self.input.unwritten.push_back(b'\n');
+    }
+
+    /// As [`Self::send`], in several writes that the server reads one by one.
+    pub fn send_in_pieces(&mut self, line: &[u8]) {
+        let start = self.backlog();
+        let cuts = pieces::cuts(line).into_iter();
+        self.input.cuts.extend(cuts.map(|cut| start + cut));
+        self.send(line);
     }
 
     /// Bytes that wait for the server to read on.
@@ -202,23 +214,51 @@ impl Input {
             #[cfg(unix)]
             pipe: None,
             unwritten: VecDeque::new(),
+            cuts: VecDeque::new(),
+            paused_until: None,
         }
     }
 
     /// Never returns while there is nothing to write.
     async fn write_some(&mut self) {
+        self.sit_out_pause().await;
         let Some(writer) = &mut self.writer else {
             return pending().await;
         };
         if self.unwritten.is_empty() {
             return pending().await;
         }
-        match writer.write(self.unwritten.as_slices().0).await {
-            Ok(length @ 1..) => {
-                self.unwritten.drain(..length);
-            }
+        let mut ready = self.unwritten.as_slices().0;
+        if let Some(cut) = self.cuts.front() {
+            ready = &ready[..ready.len().min(*cut)];
+        }
+        match writer.write(ready).await {
+            Ok(length @ 1..) => self.note_written(length),
             // The server closed its input. The exit or the timeout that follows reports that.
-            _ => self.unwritten.clear(),
+            _ => {
+                self.unwritten.clear();
+                self.cuts.clear();
+            }
+        }
+    }
+
+    fn note_written(&mut self, length: usize) {
+        self.unwritten.drain(..length);
+        for cut in &mut self.cuts {
+            *cut -= length;
+        }
+        if self.cuts.front() == Some(&0) {
+            self.cuts.pop_front();
+            self.paused_until = Some(Instant::now() + pieces::PAUSE);
+        }
+    }
+
+    /// Returns once the server has read the last piece. Safe to cancel.
+    async fn sit_out_pause(&mut self) {
+        while let Some(end) = self.paused_until {
+            sleep_until(end).await;
+            let is_unread = self.bytes_in_pipe().is_some_and(|bytes| bytes > 0);
+            self.paused_until = is_unread.then(|| Instant::now() + pieces::PAUSE);
         }
     }
 
