@@ -323,6 +323,16 @@ pub(crate) enum GeneratedCheck {
     PayloadAccepted,
     PayloadSurvived,
     ForbiddenArguments,
+    OptionalParameters,
+    DeclaredValues,
+    UndeclaredLimits,
+    NoMatches,
+    RemovedItems,
+    PartialUpdates,
+    Pages,
+    Filters,
+    ReadOnlyHint,
+    IdempotentHint,
 }
 
 /// Reports one side of what a real client did under `--through`.

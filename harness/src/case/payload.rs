@@ -78,7 +78,7 @@ impl Payload {
         }
     }
 
-    fn is_harsh(&self) -> bool {
+    pub fn is_harsh(&self) -> bool {
         self.set.is_some_and(|set| HARSH_SETS.contains(&set))
     }
 }

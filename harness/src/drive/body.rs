@@ -1,6 +1,7 @@
 //! From the body of a case to the code that runs it.
 
-use super::roundtrip::{self, Generated};
+use super::explore::Generated;
+use super::roundtrip;
 use super::{Context, handshake_client, live_list, probes, rmcp_client};
 use crate::case::check::{Check, ClientConnectionCheck, ProbeCheck};
 use crate::case::{Body, Case, Shape};

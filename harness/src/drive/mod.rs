@@ -3,6 +3,7 @@
 mod body;
 mod context;
 mod drift_case;
+pub(crate) mod explore;
 mod handshake_client;
 mod hangs;
 mod link;

@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 const TICK: Duration = Duration::from_millis(200);
 const FRAMES: [char; 4] = ['|', '/', '-', '\\'];
 
+const BAR_WIDTH: usize = 20;
+
 const SAVE_CURSOR: &str = "\x1b7";
 const RESTORE_CURSOR: &str = "\x1b8";
 const WRAP_OFF: &str = "\x1b[?7l";
@@ -50,6 +52,11 @@ impl Progress {
         }
     }
 
+    /// As [`Self::show`], with a bar for how far it is.
+    pub fn show_bar(&self, done: usize, total: usize, activity: impl FnOnce() -> String) {
+        self.show(|| format!("{} {}", bar(done, total), activity()));
+    }
+
     pub fn clear(&self) {
         let Some(spinner) = &self.0 else { return };
         let mut spinner = lock(spinner);
@@ -58,6 +65,12 @@ impl Progress {
         }
         *spinner = Spinner::default();
     }
+}
+
+/// `[#####               ]` for a quarter.
+fn bar(done: usize, total: usize) -> String {
+    let filled = (done * BAR_WIDTH).checked_div(total).unwrap_or(0);
+    format!("[{:<BAR_WIDTH$}]", "#".repeat(filled.min(BAR_WIDTH)))
 }
 
 fn lock(spinner: &Mutex<Spinner>) -> MutexGuard<'_, Spinner> {

@@ -1,6 +1,6 @@
 //! The real rmcp client on a connection of its own.
 
-use super::roundtrip::allowed;
+use super::explore::allowed;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::base::limits::{MESSAGE_BYTES, PAGES};

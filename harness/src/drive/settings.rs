@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-const DEFAULT_CALLS: usize = 100;
+const DEFAULT_CALL_TIME: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Protocols {
@@ -36,8 +36,12 @@ pub(crate) struct Settings {
     pub calls: Vec<String>,
     /// A glob that matches no tool is no error, since it may be meant for another server.
     pub shares_calls: bool,
-    /// Generated calls to one tool in the whole run.
-    pub max_calls: usize,
+    /// Generated calls to one tool in the whole run, if the user set a number.
+    pub max_calls: Option<usize>,
+    /// For all generated calls together.
+    pub call_time: Duration,
+    /// `[arguments]`: for a name or glob, the base arguments of generated calls.
+    pub arguments: Vec<(String, Json)>,
     /// The clients of `--through`.
     pub through: Vec<Recipe>,
     pub seed: u64,
@@ -62,7 +66,9 @@ impl Settings {
             env: Vec::new(),
             calls: Vec::new(),
             shares_calls: false,
-            max_calls: DEFAULT_CALLS,
+            max_calls: None,
+            call_time: DEFAULT_CALL_TIME,
+            arguments: Vec::new(),
             through: Vec::new(),
             seed: 0,
             jobs: 1,

@@ -76,7 +76,7 @@ impl CallCounter {
                 read_back: read_back.contains(name),
                 ..self.uses.get(name).copied().unwrap_or_default()
             };
-            coverage.0.insert(name.to_owned(), used);
+            coverage.tools.insert(name.to_owned(), used);
         }
         coverage
     }

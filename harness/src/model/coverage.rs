@@ -3,9 +3,13 @@
 use crate::base::text;
 use indexmap::IndexMap;
 
-/// Every listed tool by its name, in the order in which they were first listed.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct ToolCoverage(pub IndexMap<String, ToolUse>);
+pub(crate) struct ToolCoverage {
+    /// Every listed tool by its name, in the order in which they were first listed.
+    pub tools: IndexMap<String, ToolUse>,
+    /// What generated calls made on the server, and no allowed tool removed.
+    pub left_behind: Vec<String>,
+}
 
 /// The calls of one tool, on all revisions and connections together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,11 +22,11 @@ pub(crate) struct ToolUse {
 
 impl ToolCoverage {
     pub fn listed(&self) -> usize {
-        self.0.len()
+        self.tools.len()
     }
 
     pub fn was_called(&self, tool: &str) -> bool {
-        self.0.get(tool).is_some_and(|used| used.calls > 0)
+        self.tools.get(tool).is_some_and(|used| used.calls > 0)
     }
 
     pub fn never_called(&self) -> Vec<&str> {
@@ -43,7 +47,7 @@ impl ToolCoverage {
     }
 
     fn names(&self, is_wanted: fn(&ToolUse) -> bool) -> Vec<&str> {
-        let wanted = self.0.iter().filter(|(_, used)| is_wanted(used));
+        let wanted = self.tools.iter().filter(|(_, used)| is_wanted(used));
         wanted.map(|(name, _)| name.as_str()).collect()
     }
 

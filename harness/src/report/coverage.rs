@@ -26,6 +26,15 @@ pub(super) fn notes(coverage: &ToolCoverage) -> Vec<Note> {
             notes.push(Note::new(label, text));
         }
     }
+    if !coverage.left_behind.is_empty() {
+        let things: Vec<&str> = coverage.left_behind.iter().map(String::as_str).collect();
+        let text = format!(
+            "{} ({})",
+            text::count(things.len(), "item"),
+            some_of(&things)
+        );
+        notes.push(Note::new("left behind", text));
+    }
     notes
 }
 
@@ -53,7 +62,7 @@ pub(super) struct CallRow {
 
 /// The tools that were called. The others are listed under "Not tested".
 pub(super) fn rows(coverage: &ToolCoverage) -> Vec<CallRow> {
-    let called = coverage.0.iter().filter(|(_, used)| used.calls > 0);
+    let called = coverage.tools.iter().filter(|(_, used)| used.calls > 0);
     let mut rows: Vec<CallRow> = called
         .map(|(tool, used)| CallRow {
             tool: text::clip(tool, TABLE_NAME_CHARACTERS),
@@ -68,7 +77,7 @@ pub(super) fn rows(coverage: &ToolCoverage) -> Vec<CallRow> {
 }
 
 pub(super) fn to_json(coverage: &ToolCoverage) -> Json {
-    let tools = coverage.0.iter().map(|(tool, used)| {
+    let tools = coverage.tools.iter().map(|(tool, used)| {
         json!({
             "tool": tool,
             "calls": used.calls,
@@ -76,5 +85,9 @@ pub(super) fn to_json(coverage: &ToolCoverage) -> Json {
             "read_back": used.read_back
         })
     });
-    json!({"tools": tools.collect::<Json>()})
+    let mut whole = json!({"tools": tools.collect::<Json>()});
+    if !coverage.left_behind.is_empty() {
+        whole.set("left_behind", coverage.left_behind.clone());
+    }
+    whole
 }

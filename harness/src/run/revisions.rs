@@ -3,7 +3,7 @@
 use super::pass;
 use super::schedule::Due;
 use super::shared::Run;
-use crate::drive::{Link, Protocols, roundtrip};
+use crate::drive::{Link, Protocols, explore};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Discovery, Failure, Opened, Patience, Server, Session};
@@ -121,9 +121,9 @@ async fn check_calls(run: &Run<'_>, session: &mut Session) -> Result<(), Failure
         return Ok(());
     }
     let problem = match session.list_tools().await {
-        Ok(listing) => roundtrip::unmatched(calls, &listing.catalog),
+        Ok(listing) => explore::unmatched(calls, &listing.catalog),
         Err(_) if session.declares("tools") => None,
-        Err(_) => roundtrip::unmatched(calls, &Catalog::default()),
+        Err(_) => explore::unmatched(calls, &Catalog::default()),
     };
     session.tools_mut().listing = None;
     let Some(problem) = problem else {

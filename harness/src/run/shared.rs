@@ -5,7 +5,7 @@ use super::results::Results;
 use super::watch::Watchers;
 use crate::base::interrupt::Interrupt;
 use crate::drive::Settings;
-use crate::drive::roundtrip::Generated;
+use crate::drive::explore::Generated;
 use crate::drive::through::Replays;
 use std::cell::RefCell;
 

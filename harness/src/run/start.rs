@@ -8,7 +8,7 @@ use super::through;
 use super::watch::Watchers;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
-use crate::drive::roundtrip::Generated;
+use crate::drive::explore::Generated;
 use crate::drive::through::Replays;
 use crate::drive::{Link, Protocols, Settings};
 use crate::model::catalog::{Catalog, Listing};
@@ -72,6 +72,7 @@ pub(crate) async fn run(
         Box::pin(through::run(&run, matches!(subject, Subject::Live(_)))).await;
     }
     settings.progress.clear();
+    let left_behind = run.generated.left_behind();
     let mut report = match outcome {
         Err(failure) if !interrupt.has_come() => {
             Report::aborted(failure.finding(), failure.to_string())
@@ -79,6 +80,7 @@ pub(crate) async fn run(
         _ => run.results.into_report(interrupt),
     };
     watchers.complete(&mut report);
+    report.coverage.left_behind = left_behind;
     report.seconds = started.elapsed();
     report.seed = settings.seed;
     report

@@ -73,6 +73,18 @@ impl Json {
         })
     }
 
+    /// Replaces the value at `at`, or adds it if only the object that should hold it is there.
+    pub fn put(&mut self, at: &str, value: Json) {
+        if let Some(present) = self.pointer_mut(at) {
+            *present = value;
+        } else if let Some(key) = tokens(at).next_back()
+            && let Some(parent) = parent(at)
+            && let Some(holder) = self.pointer_mut(parent)
+        {
+            holder.set(key, value);
+        }
+    }
+
     /// Calls `visit` with the pointer and value of this value and of everything inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&str, &'a Json)) {
         self.walk_from(&mut String::new(), visit);

@@ -4,12 +4,14 @@ use super::merge::{both, either};
 use super::reports::ReportArgs;
 use super::target::TargetArgs;
 use super::values;
+use crate::base::json::Json;
 use crate::run::Selection;
 use crate::run::Shard;
 use crate::run::baseline::KnownFailure;
 use libtest_mimic::{ColorSetting, FormatSetting};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,9 +42,15 @@ pub(crate) struct RunArgs {
     /// Allow generated calls to these tools; `read-only` means those with readOnlyHint. Repeatable
     #[arg(long, value_name = "GLOB")]
     pub call: Vec<String>,
-    /// How many generated calls one tool gets in a run [default: 100]
+    /// The most generated calls that one tool gets in a run [default: 100, and more to make, read and remove things]
     #[arg(long, value_name = "N")]
     pub max_calls: Option<NonZeroUsize>,
+    /// Seconds for all generated calls together [default: 300]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    pub call_time: Option<Duration>,
+    /// From the config: for a name or glob, the base arguments of generated calls.
+    #[arg(skip)]
+    pub arguments: Vec<(String, Json)>,
     /// A value for ${var.K} in case files. Repeatable
     #[arg(long, value_name = "K=V", value_parser = values::key_value)]
     pub var: Vec<(String, String)>,
@@ -130,6 +138,8 @@ impl RunArgs {
             seed: self.seed.or(fallback.seed),
             jobs: self.jobs.or(fallback.jobs),
             max_calls: self.max_calls.or(fallback.max_calls),
+            call_time: self.call_time.or(fallback.call_time),
+            arguments: both(self.arguments, fallback.arguments),
             accepted: both(self.accepted, fallback.accepted),
             reports: self.reports.or(fallback.reports),
             target: self.target.or(fallback.target),

@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Place, Result};
 use crate::base::files::{Document, Field, Fields, Source};
+use crate::base::json::Json;
 use crate::base::text;
 use crate::case::recipe::Recipe;
 use crate::cli::args::{ReportArgs, RunArgs, TargetArgs};
@@ -27,6 +28,8 @@ const RUN_KEYS: &[&str] = &[
     "cases",
     "call",
     "max-calls",
+    "call-time",
+    "arguments",
     "vars",
     "baseline",
     "deny-warnings",
@@ -162,6 +165,14 @@ fn server_named<'a>(servers: &'a ServerTables, name: &str) -> Result<&'a RunArgs
         .ok_or_else(|| text::unknown("server", name, servers.keys().map(String::as_str)))
 }
 
+/// `[arguments.TOOL]`.
+fn read_arguments(tables: &Field<'_>) -> Result<Vec<(String, Json)>> {
+    tables.entries(|glob, table| match table.value {
+        Json::Object(_) => Ok((glob.to_owned(), table.value.clone())),
+        _ => Err(table.must_be("a table of arguments, as under [arguments.TOOL]")),
+    })
+}
+
 /// Reads the keys of [`RUN_KEYS`].
 fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
     Ok(RunArgs {
@@ -180,6 +191,8 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
         seed: fields.optional("seed", Field::integer)?,
         jobs: fields.optional("jobs", read_positive)?,
         max_calls: fields.optional("max-calls", read_positive)?,
+        call_time: fields.optional("call-time", Field::seconds)?,
+        arguments: fields.or_default("arguments", read_arguments)?,
         reports: fields.or_default("reports", |reports| read_reports(reports, folder))?,
         accepted: fields.or_default("accept", |entries| entries.list(read_accepted))?,
         target: TargetArgs {

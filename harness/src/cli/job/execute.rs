@@ -7,7 +7,7 @@ use crate::base::interrupt::Interrupt;
 use crate::base::{runtime, text};
 use crate::cli::args::RunArgs;
 use crate::cli::{output, report_files};
-use crate::drive::roundtrip;
+use crate::drive::explore;
 use crate::model::finding::Level;
 use crate::model::results::Report;
 use crate::report::saved::{self, Replayer};
@@ -158,7 +158,7 @@ impl Job {
         {
             let mut own_calls = self.args.call.clone();
             own_calls.retain(|glob| {
-                roundtrip::unmatched(std::slice::from_ref(glob), &listing.catalog).is_none()
+                explore::unmatched(std::slice::from_ref(glob), &listing.catalog).is_none()
             });
             if own_calls != self.args.call {
                 flags.call = own_calls;

@@ -7,7 +7,7 @@ use crate::case::{self, CaseFile};
 use crate::cli::args::RunArgs;
 use crate::cli::target::TestTarget;
 use crate::cli::{config, output, report_files};
-use crate::drive::{Settings, roundtrip};
+use crate::drive::{Settings, explore};
 use crate::run::baseline::{self, Baseline};
 use crate::run::profile::{self, Profiles};
 use crate::run::{MinCoverage, Plan, Subject};
@@ -94,7 +94,7 @@ impl Job {
         apply_options(&args, &mut target.settings);
         if let Subject::Saved(listing) = &target.subject
             && !args.is_one_of_several
-            && let Some(problem) = roundtrip::unmatched(&args.call, &listing.catalog)
+            && let Some(problem) = explore::unmatched(&args.call, &listing.catalog)
         {
             return Err(Error::usage(problem));
         }
@@ -183,9 +183,9 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
     settings.shares_calls = args.is_one_of_several;
     settings.seed = args.seed.unwrap_or_default();
     settings.jobs = args.jobs.map_or(1, NonZeroUsize::get);
-    if let Some(most) = args.max_calls {
-        settings.max_calls = most.get();
-    }
+    settings.max_calls = args.max_calls.map(NonZeroUsize::get);
+    settings.call_time = args.call_time.unwrap_or(settings.call_time);
+    settings.arguments.clone_from(&args.arguments);
     if args.transcript.is_some() {
         settings.record = Some(Record::new());
     }

@@ -38,6 +38,7 @@ pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String
     line.option("--protocol", &flags.target.protocol);
     line.option("--call", &flags.call);
     line.option("--max-calls", flags.max_calls);
+    line.seconds("--call-time", flags.call_time);
     if result.is_of_coverage() {
         line.option("--min-coverage", flags.min_coverage);
     }

@@ -1,7 +1,6 @@
 //! The steps of a `roundtrip` case, between its set-up and clean-up, as something to send payloads
 //! through. There is one lane, the variable `${payload}`.
 
-use super::arguments::put;
 use super::channel::{self, Channel, Charset};
 use crate::base::json::{Json, pointer};
 use crate::case::{Case, Roundtrip, template};
@@ -197,8 +196,8 @@ fn put_with_parents(root: &mut Json, at: &str, value: Json) {
     let parents: Vec<&str> = successors(pointer::parent(at), |at| pointer::parent(at)).collect();
     for parent in parents.into_iter().rev() {
         if root.pointer(parent).is_none() {
-            put(root, parent, Json::object());
+            root.put(parent, Json::object());
         }
     }
-    put(root, at, value);
+    root.put(at, value);
 }

@@ -3,12 +3,13 @@
 use crate::base::json::Json;
 use crate::case::payload::Payload;
 use crate::drive::Link;
+use crate::judge::roundtrip::difference::Difference;
 use crate::judge::roundtrip::reply::{Afterwards, TripReply};
 use crate::talk::session::Failure;
 
 /// How the characters outside ASCII are written in a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Charset {
+pub(crate) enum Charset {
     /// As `é`.
     Utf8,
     /// As `\u00e9`.
@@ -25,13 +26,23 @@ impl Charset {
     }
 }
 
-pub(super) trait Channel {
+pub(crate) trait Channel {
     /// Sends one value for each lane.
     async fn send(&mut self, values: &[Json], charset: Charset) -> TripReply;
 
     /// Whether the lane's schema takes this value.
     fn allows(&self, _lane: usize, _value: &Json) -> bool {
         true
+    }
+
+    /// Whether a value stays at this place in the results whatever it is, unlike in a sorted list.
+    fn is_steady(&self, _at: &str) -> bool {
+        true
+    }
+
+    /// Whether the server may do this to the payload.
+    fn excuses(&self, _lane: usize, _payload: &Payload, _difference: &Difference) -> bool {
+        false
     }
 
     /// Whether a payload may go through the lane without markers.
@@ -41,7 +52,7 @@ pub(super) trait Channel {
 }
 
 /// What it means for a round trip that a request on `link` got no reply.
-pub(super) fn reply_of_failure(failure: &Failure, link: &Link) -> TripReply {
+pub(crate) fn reply_of_failure(failure: &Failure, link: &Link) -> TripReply {
     let afterwards = if link.is_open() {
         Afterwards::StillOpen
     } else {

@@ -4,7 +4,7 @@ use crate::case::payload::Payload;
 use std::collections::HashSet;
 
 #[derive(Debug, Default)]
-pub(super) struct Compared {
+pub(crate) struct Compared {
     names: HashSet<String>,
     /// One of them had a backslash, and so could show wrong escaping.
     pub has_backslash: bool,

@@ -10,23 +10,15 @@ use crate::judge::roundtrip::defect::Defect;
 const LONGEST_WRITTEN: usize = 4096;
 
 /// A case in which this call must get a reply. A mended server is free to refuse it.
-pub(super) fn answered_call(tool: &str, arguments: &Json) -> Json {
-    one_call(tool, arguments, ANY_REPLY.into())
-}
-
-/// A case in which this call must be refused.
-pub(super) fn forbidden_call(tool: &str, arguments: &Json) -> Json {
-    one_call(tool, arguments, true.into())
-}
-
-fn one_call(tool: &str, arguments: &Json, fails: Json) -> Json {
-    let step = json!({"call": (escape(tool)), "arguments": (literal(arguments)), "fails": fails});
+fn answered_call(tool: &str, arguments: &Json) -> Json {
+    let step =
+        json!({"call": (escape(tool)), "arguments": (literal(arguments)), "fails": ANY_REPLY});
     json!({ "steps": [step] })
 }
 
 /// A case of one call with the defect's payload. `template` is its arguments, with `${payload}` in
 /// them.
-pub(super) fn generated(tool: &str, template: &Json, defect: &Defect, at: &[String]) -> Json {
+pub(crate) fn generated(tool: &str, template: &Json, defect: &Defect, at: &[String]) -> Json {
     let payload = &defect.payload;
     // Only a round trip can send a payload with `\u` escapes.
     if defect.diagnosis().is_loss_of_server()
@@ -43,7 +35,7 @@ pub(super) fn generated(tool: &str, template: &Json, defect: &Defect, at: &[Stri
 }
 
 /// The case at `at` in `file`, with that file's set-up and clean-up, for one payload.
-pub(super) fn written(file: &Json, at: &str, payload: &Payload) -> Json {
+pub(crate) fn written(file: &Json, at: &str, payload: &Payload) -> Json {
     let mut case = file.pointer(at).cloned().unwrap_or_default();
     case.remove("examples");
     case.set("roundtrip", with_payload(&case["roundtrip"], payload));
@@ -59,7 +51,7 @@ pub(super) fn written(file: &Json, at: &str, payload: &Payload) -> Json {
 }
 
 /// A `roundtrip` body that sends only `payload`, or its set where `values` cannot say it briefly.
-fn with_payload(body: &Json, payload: &Payload) -> Json {
+pub(crate) fn with_payload(body: &Json, payload: &Payload) -> Json {
     let mut narrowed = match payload.set {
         Some(set) if payload.escaped || payload.value.compact().len() > LONGEST_WRITTEN => {
             json!({ "payloads": [set] })

@@ -35,6 +35,8 @@ struct Lane {
     echoes: bool,
     /// Where two markers in turn came back.
     sites: Vec<Site>,
+    /// Nothing comes back, and it gets payloads only to see whether they are taken.
+    is_silent: bool,
     /// It refuses what other lanes take, so it would spoil their calls.
     is_choosy: bool,
 }
@@ -49,7 +51,7 @@ impl Lane {
 
 /// A payload, and how it is sent.
 #[derive(Clone, Copy)]
-pub(super) struct Parcel<'a> {
+pub(crate) struct Parcel<'a> {
     pub payload: &'a Payload,
     pub packing: Packing,
 }
@@ -64,19 +66,19 @@ impl<'a> Parcel<'a> {
     }
 }
 
-pub(super) struct LaneDifference {
+pub(crate) struct LaneDifference {
     pub lane: usize,
     pub difference: Difference,
 }
 
 /// A call with a plain marker in each lane, and its result.
-pub(super) struct PlainCall {
+pub(crate) struct PlainCall {
     markers: Vec<Json>,
     result: Json,
 }
 
 /// The round trips of one class of values through one channel.
-pub(super) struct Trips<C> {
+pub(crate) struct Trips<C> {
     pub channel: C,
     pub defects: Defects,
     pub compared: Compared,
@@ -171,6 +173,8 @@ impl<C: Channel> Trips<C> {
         let first = self.call_plainly().await?;
         for (lane, marker) in self.lanes.iter_mut().zip(&first.markers) {
             lane.sites = Site::find(&first.result, &roots, marker);
+            lane.sites
+                .retain(|site| self.channel.is_steady(site.pointer()));
             lane.echoes = marker
                 .as_str()
                 .is_some_and(|word| echo::mentions(&first.result, &roots, word));
@@ -262,7 +266,24 @@ impl<C: Channel> Trips<C> {
         }
     }
 
-    fn lanes_for(&self, parcel: Parcel<'_>) -> Vec<usize> {
+    /// From now on, sends only through those of `lanes` that do not echo. Gives whether any is left.
+    pub fn turn_to_silent(&mut self, lanes: &[usize]) -> bool {
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            lane.is_silent = !lane.echoes && lanes.contains(&index);
+            lane.echoes = lane.is_silent;
+        }
+        self.has_echo()
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.lanes.iter().any(|lane| lane.is_silent)
+    }
+
+    pub fn carries(&self, payload: &Payload) -> bool {
+        Class::of(&payload.value) == self.class && self.has_echo()
+    }
+
+    pub fn lanes_for(&self, parcel: Parcel<'_>) -> Vec<usize> {
         let length = parcel.payload.value.as_str().map_or(0, str::len);
         let most = if length > LONGEST_FOR_ALL_LANES {
             FEW_LANES
@@ -284,9 +305,10 @@ impl<C: Channel> Trips<C> {
         let markable_text = self.scope.searched.as_ref().and(payload.value.as_str());
         let can_go_marked = markable_text.is_some_and(|text| self.allows_marked(lane, text));
         let has_exact_place = !self.scope.exact.is_empty();
-        let can_go_bare = (has_exact_place || !self.lanes[lane].sites.is_empty())
-            && self.channel.allows(lane, &payload.value)
-            && self.channel.allows_bare(lane);
+        let can_go_bare =
+            (has_exact_place || self.lanes[lane].is_silent || !self.lanes[lane].sites.is_empty())
+                && self.channel.allows(lane, &payload.value)
+                && self.channel.allows_bare(lane);
         let is_long = markable_text.is_some_and(|text| text.len() > LONGEST_BARE);
         let prefers_bare = can_go_bare && (payload.bare || !can_go_marked);
         match (self.scope.mode, packing) {
@@ -329,6 +351,9 @@ impl<C: Channel> Trips<C> {
             return;
         };
         for LaneDifference { lane, difference } in seen {
+            if self.channel.excuses(lane, payload, &difference) {
+                continue;
+            }
             // Nothing shows which lane a server hung or died on.
             let blamed = if difference.diagnosis.is_loss_of_server() {
                 lanes.to_vec()
@@ -366,6 +391,7 @@ impl<C: Channel> Trips<C> {
             reply = self.without_disguise(reply, &values);
         }
         let (diagnosis, words) = match reply {
+            TripReply::Result(_) if self.is_silent() => return Some(Vec::new()),
             TripReply::Result(result) => {
                 self.compared.add(payload);
                 return Some(self.compare(&result, lanes, &markers, parcel));
@@ -409,7 +435,9 @@ impl<C: Channel> Trips<C> {
                     .compare_bare(sites, result, &parcel.payload.value),
             };
             for difference in differences {
-                seen.push(LaneDifference { lane, difference });
+                if !self.channel.excuses(lane, parcel.payload, &difference) {
+                    seen.push(LaneDifference { lane, difference });
+                }
             }
         }
         seen

@@ -128,3 +128,19 @@ pub(crate) fn extent(text: &str) -> Option<std::ops::Range<usize>> {
     let first = markers.next()?;
     Some(first.start()..markers.last().unwrap_or(first).end())
 }
+
+/// The first opening marker in `text`.
+pub(crate) fn first_in(text: &str) -> Option<&str> {
+    let alphabets: [&[u8]; 7] = [b"z", LETTERS, DIGITS, LETTERS, DIGITS, LETTERS, b"q"];
+    let is_marker = |window: &[u8]| {
+        window
+            .iter()
+            .zip(alphabets)
+            .all(|(byte, alphabet)| alphabet.contains(byte))
+    };
+    let start = text
+        .as_bytes()
+        .windows(alphabets.len())
+        .position(is_marker)?;
+    text.get(start..start + alphabets.len())
+}

@@ -25,7 +25,6 @@ mod frame;
 pub(crate) mod literal;
 pub(crate) mod marker;
 mod passage;
-#[cfg_attr(not(test), expect(dead_code))]
 pub(crate) mod purpose;
 pub(crate) mod reply;
 #[cfg(test)]

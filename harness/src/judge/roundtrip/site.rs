@@ -68,6 +68,11 @@ impl Site {
         (self.inner.is_none() && self.frame.is_none()).then_some(&self.at)
     }
 
+    /// Into the result.
+    pub fn pointer(&self) -> &str {
+        &self.at
+    }
+
     pub fn is_framed(&self) -> bool {
         self.frame.is_some()
     }

@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::interrupt;
 use crate::cli::job::prepare::Job;
 use crate::cli::{output, report_files};
-use crate::drive::roundtrip;
+use crate::drive::explore;
 use crate::model::catalog::Catalog;
 use crate::model::comparison::Comparison;
 use crate::model::finding::Finding;
@@ -61,7 +61,7 @@ impl SeveralJobs {
     fn check_calls(&self, reports: &[Report]) -> Result<()> {
         for glob in self.ready().flat_map(|job| &job.args.call) {
             if let Some(catalog) = self.tools_for(glob, reports)
-                && let Some(problem) = roundtrip::unmatched(std::slice::from_ref(glob), &catalog)
+                && let Some(problem) = explore::unmatched(std::slice::from_ref(glob), &catalog)
             {
                 return Err(Error::usage(problem));
             }

@@ -1,6 +1,5 @@
 //! Round trips against servers that are plain functions.
 
-mod tools;
 mod trips;
 
 use super::channel::{Channel, Charset};

@@ -1,0 +1,57 @@
+//! A finding that rests on a guess about meaning is made only if it shows twice, on new things.
+
+use crate::case::check::GeneratedCheck;
+use crate::drive::explore::explorer::Explorer;
+use crate::drive::explore::meaning::operation::Operation;
+use crate::drive::explore::world::sequence::Sequence;
+use crate::model::finding::Finding;
+
+/// What one try showed. A try that shows nothing either way gives `None`.
+pub enum Trial {
+    Sound,
+    Suspect(Box<Finding>),
+}
+
+impl Explorer<'_> {
+    pub(super) fn suspect(&self, finding: Finding, sequence: &Sequence) -> Option<Trial> {
+        Some(Trial::Suspect(Box::new(self.proving(finding, sequence))))
+    }
+
+    /// Runs a try, and again if it is suspect. Gives whether there is a finding.
+    pub(super) async fn confirm(
+        &mut self,
+        operation: &Operation,
+        check: GeneratedCheck,
+        trial: impl AsyncFn(&mut Self) -> Option<Trial>,
+    ) -> bool {
+        let first = match self.try_once(&trial).await {
+            Some(Trial::Suspect(first)) => first,
+            Some(Trial::Sound) => {
+                self.tool(operation).judged.insert(check);
+                return false;
+            }
+            None => return false,
+        };
+        match self.try_once(&trial).await {
+            Some(Trial::Suspect(second)) if second.kind == first.kind => {
+                self.tool(operation).judged.insert(check);
+                self.note(operation, check, *second);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    async fn try_once(
+        &mut self,
+        trial: &impl AsyncFn(&mut Self) -> Option<Trial>,
+    ) -> Option<Trial> {
+        let mark = self.knowledge.things.len();
+        let generation = self.link.generation;
+        let seen = trial(self).await;
+        // A server that was started again has forgotten things for a reason of its own.
+        let is_undisturbed = self.link.generation == generation && self.link.is_open();
+        self.discard_since(mark).await;
+        seen.filter(|_| is_undisturbed)
+    }
+}

@@ -1,0 +1,192 @@
+//! A `readOnlyHint` or an `idempotentHint` that is untrue.
+//!
+//! The state is read three times. Nothing happens between the first two, which shows what changes
+//! by itself. The call is made before the third.
+
+use super::confirm::Trial;
+use super::sight::Sight;
+use crate::case::check::GeneratedCheck;
+use crate::drive::explore::call::Call;
+use crate::drive::explore::explorer::Explorer;
+use crate::drive::explore::meaning::role::Role;
+use crate::drive::explore::meter::Use;
+use crate::drive::explore::reading::changes::{Fact, Facts};
+use crate::drive::explore::views::View;
+use crate::drive::explore::world::draft::{Aim, Draft};
+use crate::drive::explore::world::recipe::Recipe;
+use crate::drive::explore::world::sequence::{Due, Sequence, Step};
+use crate::drive::explore::world::thing::ThingId;
+use crate::model::finding::Finding;
+use std::rc::Rc;
+
+const MOST_OBSERVERS: usize = 4;
+
+/// What a reader showed differently after a call.
+struct Effect {
+    reader: String,
+    fact: Fact,
+    before: Call,
+    after: Call,
+}
+
+impl Explorer<'_> {
+    pub async fn check_hints(&mut self, recipe: &Recipe, sight: &Sight) {
+        let operation = &recipe.operation;
+        if !operation.is_tool() {
+            return;
+        }
+        if operation.definition.claims_read_only {
+            let trial = async |explorer: &mut Self| explorer.try_read_only(recipe, sight).await;
+            self.confirm(operation, GeneratedCheck::ReadOnlyHint, trial)
+                .await;
+        } else if operation.definition.claims_idempotent && !operation.role().reads() {
+            let full = self.full_recipe_of(recipe);
+            let trial = async |explorer: &mut Self| explorer.try_repeating(&full, sight).await;
+            self.confirm(operation, GeneratedCheck::IdempotentHint, trial)
+                .await;
+        }
+    }
+
+    async fn try_read_only(&mut self, recipe: &Recipe, sight: &Sight) -> Option<Trial> {
+        let listed = sight.listed_by(recipe);
+        let recipe = listed.map_or(recipe, |(_, view)| &view.recipe);
+        let things = match listed {
+            Some((noun, _)) => self.make(noun, &[]).await.into_iter().collect(),
+            None => self.fresh_target(recipe).await?,
+        };
+        let draft = self.draft(recipe, &Aim::at(&things)).await?;
+        let (call, effect) = self.effect_of(draft, &things, sight).await?;
+        let Some(effect) = effect else {
+            return call.is_accepted().then_some(Trial::Sound);
+        };
+        let tool = recipe.operation.name();
+        let message = format!(
+            "{tool} has `readOnlyHint: true`, but changes what {} shows",
+            effect.reader
+        );
+        self.suspect_effect(
+            Finding::warning(message).kind("not-read-only"),
+            &[&call.step],
+            &things,
+            &effect,
+        )
+    }
+
+    async fn try_repeating(&mut self, recipe: &Recipe, sight: &Sight) -> Option<Trial> {
+        let target = self.fresh_target(recipe).await?;
+        let first = self.support(recipe, &target).await?;
+        let things = first.things();
+        let (second, effect) = self.effect_of(first.draft.clone(), &things, sight).await?;
+        let Some(effect) = effect else {
+            return Some(Trial::Sound);
+        };
+        let tool = recipe.operation.name();
+        let message = format!(
+            "{tool} has `idempotentHint: true`, but the same call again changes what {} shows",
+            effect.reader
+        );
+        self.suspect_effect(
+            Finding::warning(message).kind("not-idempotent"),
+            &[&first.step, &second.step],
+            &things,
+            &effect,
+        )
+    }
+
+    /// None if no reader could watch.
+    async fn effect_of(
+        &mut self,
+        draft: Draft,
+        things: &[ThingId],
+        sight: &Sight,
+    ) -> Option<(Call, Option<Effect>)> {
+        let observers = self.observers(&draft.recipe, things, sight);
+        let first = self.read_each(&observers, things).await?;
+        let second = self.read_each(&observers, things).await?;
+        let call = self.send_valid(draft, Use::Support).await?;
+        let third = self.read_each(&observers, things).await?;
+        let mut reads = first.into_iter().zip(second).zip(third);
+        let effect = reads.find_map(|((control, before), after)| effect(&control, before, after));
+        Some((call, effect))
+    }
+
+    /// The readers that show these things, and then the lists of anything else.
+    fn observers(&self, watched: &Recipe, things: &[ThingId], sight: &Sight) -> Vec<View> {
+        let nouns = things
+            .iter()
+            .map(|thing| self.knowledge.things[*thing].noun.as_str());
+        let mut views: Vec<View> = nouns
+            .flat_map(|noun| sight.current(noun))
+            .cloned()
+            .collect();
+        let lists = self
+            .recipes
+            .values()
+            .filter(|recipe| recipe.operation.role() == Role::List && recipe.links().is_empty());
+        views.extend(lists.map(|recipe| View {
+            recipe: recipe.with_widest_page(),
+            is_direct: false,
+        }));
+        let mut seen = vec![watched.operation.number];
+        views.retain(|view| {
+            let operation = &view.recipe.operation;
+            let is_new = !seen.contains(&operation.number)
+                && !operation.keeps_history()
+                && !operation.renders();
+            seen.push(operation.number);
+            is_new
+        });
+        views.truncate(MOST_OBSERVERS);
+        views
+    }
+
+    async fn read_each(&mut self, views: &[View], things: &[ThingId]) -> Option<Vec<Call>> {
+        let mut calls = Vec::new();
+        for view in views {
+            calls.push(self.read(view, things).await?);
+        }
+        (!calls.is_empty()).then_some(calls)
+    }
+
+    fn suspect_effect(
+        &self,
+        finding: Finding,
+        calls: &[&Rc<Step>],
+        things: &[ThingId],
+        effect: &Effect,
+    ) -> Option<Trial> {
+        let made = things
+            .iter()
+            .map(|thing| &self.knowledge.things[*thing].step);
+        let due = Due::as_often(
+            effect.fact.pattern(),
+            &effect.before.reading.text,
+            &effect.after.reading.text,
+        );
+        let sequence = Sequence::of(
+            made.chain(calls.iter().copied())
+                .chain([&effect.after.step]),
+        );
+        self.suspect(
+            finding.detail("changed", effect.fact.brief()),
+            &sequence.expecting(&effect.after.step, due),
+        )
+    }
+}
+
+fn effect(control: &Call, before: Call, after: Call) -> Option<Effect> {
+    let [control_facts, before_facts, after_facts] =
+        [control, &before, &after].map(|call| Facts::of(&call.reading));
+    let restless = control_facts.changes(&before_facts);
+    let changes = before_facts.changes(&after_facts);
+    let fact = changes
+        .into_iter()
+        .find(|fact| !restless.iter().any(|other| other.subject == fact.subject))?;
+    let reader = before.draft.recipe.operation.name().to_owned();
+    before.is_accepted().then(|| Effect {
+        reader,
+        fact: fact.clone(),
+        before,
+        after,
+    })
+}

@@ -1,0 +1,18 @@
+//! What the explorer looks for, once it knows how to call the tools.
+
+mod confirm;
+mod effects;
+mod filters;
+mod forbidden;
+mod limits;
+mod no_matches;
+mod optional;
+mod pages;
+pub(super) mod payloads;
+mod removal;
+mod reproduce;
+pub(super) mod sight;
+mod slot_channel;
+mod slots;
+mod updates;
+mod values;

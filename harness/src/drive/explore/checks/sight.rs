@@ -1,0 +1,70 @@
+//! For each sort of thing that the run can make, the readers that show it.
+
+use crate::drive::explore::call::Call;
+use crate::drive::explore::explorer::Explorer;
+use crate::drive::explore::views::View;
+use crate::drive::explore::world::recipe::Recipe;
+use crate::drive::explore::world::thing::ThingId;
+use indexmap::{IndexMap, IndexSet};
+
+/// By noun.
+pub struct Sight(IndexMap<String, Vec<View>>);
+
+impl Sight {
+    pub fn of(&self, noun: &str) -> &[View] {
+        self.0.get(noun).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that show what is there now, and in the form in which it was written.
+    pub fn current(&self, noun: &str) -> impl Iterator<Item = &View> {
+        self.of(noun)
+            .iter()
+            .filter(|view| !view.recipe.operation.keeps_history())
+    }
+
+    /// The sort of thing that a reader lists, and how to ask it.
+    pub fn listed_by(&self, reader: &Recipe) -> Option<(&str, &View)> {
+        let mut shown = self.0.iter().filter_map(|(noun, views)| {
+            let view = views
+                .iter()
+                .find(|view| view.recipe.operation.number == reader.operation.number)?;
+            (!view.recipe.links_to(noun)).then_some((noun.as_str(), view))
+        });
+        let first = shown.clone().next();
+        shown
+            .find(|(noun, _)| *noun == reader.operation.noun())
+            .or(first)
+    }
+}
+
+impl Explorer<'_> {
+    pub async fn find_sight(&mut self) -> Sight {
+        let nouns: IndexSet<String> = self
+            .knowledge
+            .things
+            .iter()
+            .map(|thing| thing.noun.clone())
+            .collect();
+        let mut sight = IndexMap::new();
+        for noun in nouns {
+            let mark = self.knowledge.things.len();
+            if let Some(thing) = self.make(&noun, &[]).await {
+                sight.insert(noun, self.views_of(thing).await);
+            }
+            self.discard_since(mark).await;
+        }
+        Sight(sight)
+    }
+
+    /// A marker of the thing that the result has.
+    pub(super) fn marker_shown(&self, call: &Call, thing: ThingId) -> Option<String> {
+        let markers = &self.knowledge.things[thing].markers;
+        markers.iter().find(|marker| call.shows(marker)).cloned()
+    }
+
+    /// As [`Self::make`], with every optional field.
+    pub(super) async fn make_fully(&mut self, noun: &str) -> Option<ThingId> {
+        let maker = self.full_recipe_of(&self.maker(noun, None)?);
+        self.support(&maker, &[]).await?.made
+    }
+}

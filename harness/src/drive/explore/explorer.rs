@@ -1,0 +1,251 @@
+//! The state of one exploration, and the one way in which it sends.
+
+use super::call::{Call, Verdict};
+use super::exercised::{self, Exercised};
+use super::meaning::operation::Operation;
+use super::meter::{Budget, Use};
+use super::reading::refusal::Refusal;
+use super::reading::result::Reading;
+use super::world::draft::Draft;
+use super::world::knowledge::Knowledge;
+use super::world::learn::Lesson;
+use super::world::recipe::Recipe;
+use super::world::safety;
+use super::world::sequence::{Due, Sequence, Step};
+use crate::base::json::Json;
+use crate::base::text;
+use crate::case::check::GeneratedCheck;
+use crate::case::payload;
+use crate::drive::roundtrip::channel;
+use crate::drive::{Link, Settings};
+use crate::judge::roundtrip::diagnosis::Diagnosis;
+use crate::judge::roundtrip::disguise;
+use crate::judge::roundtrip::marker::Class;
+use crate::judge::roundtrip::reply::TripReply;
+use crate::model::exchange::{Answer, Exchange};
+use crate::model::finding::Finding;
+use crate::talk::session::{Cause, Failure, Request};
+use indexmap::IndexMap;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// A result is kept only to find the ids in it when a case is written.
+const LARGEST_KEPT_TEXT: usize = 32 << 10;
+
+pub(super) struct Explorer<'a> {
+    pub link: &'a mut Link,
+    pub settings: &'a Settings,
+    pub operations: Vec<Rc<Operation>>,
+    pub knowledge: Knowledge,
+    /// By the number of the operation, the plainest call that it has accepted.
+    pub recipes: BTreeMap<usize, Recipe>,
+    /// As `recipes`, with every optional parameter that it takes.
+    pub full_recipes: BTreeMap<usize, Recipe>,
+    /// By a noun, the reader that tells the id of a new thing whose maker does not.
+    pub id_readers: HashMap<String, Option<Recipe>>,
+    /// By the name of the tool, resource or prompt.
+    pub tools: IndexMap<String, Exercised>,
+    pub budget: Budget,
+    pub deadline: Instant,
+    /// Why nothing more could be sent.
+    pub stopped: Option<Failure>,
+    /// A value that JSON does not promise to carry got no answer.
+    pub was_ignored: bool,
+    pub steps_made: usize,
+}
+
+impl Explorer<'_> {
+    pub fn tool(&mut self, operation: &Operation) -> &mut Exercised {
+        self.tools.entry(operation.name().to_owned()).or_default()
+    }
+
+    /// Each sort of fault is reported once for a tool.
+    pub fn note(&mut self, operation: &Operation, check: GeneratedCheck, mut finding: Finding) {
+        if operation.is_tool() {
+            finding = finding.tool(operation.name());
+        }
+        let findings = &mut self.tool(operation).findings;
+        if !findings
+            .iter()
+            .any(|(_, known)| known.message == finding.message)
+        {
+            findings.push((check, finding));
+        }
+    }
+
+    pub fn proving(&self, finding: Finding, sequence: &Sequence) -> Finding {
+        sequence.proving(finding, &self.settings.tmp)
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    fn may_call(&mut self, operation: &Operation, purpose: Use) -> bool {
+        let budget = self.budget;
+        let is_late = self.is_out_of_time() && purpose != Use::Cleanup;
+        let has_stopped = self.stopped.is_some() && purpose != Use::Cleanup;
+        let tool = self.tool(operation);
+        let is_allowed = tool.meter.allows(&budget, purpose);
+        tool.meter.ran_out |= !is_allowed;
+        tool.was_cut_short |= is_late;
+        is_allowed && !is_late && !has_stopped && !tool.is_broken()
+    }
+
+    /// As [`Self::send`], and a hang or a crash becomes a finding.
+    pub async fn send_valid(&mut self, draft: Draft, purpose: Use) -> Option<Call> {
+        let call = self.send(draft, purpose).await?;
+        if let Verdict::Lost(diagnosis, words) = &call.verdict {
+            self.note_loss(&call, *diagnosis, words);
+        }
+        Some(call)
+    }
+
+    fn note_loss(&mut self, call: &Call, diagnosis: Diagnosis, words: &str) {
+        let operation = &call.draft.recipe.operation;
+        let message = format!(
+            "a call of {} with plain, valid arguments {}",
+            operation.name(),
+            diagnosis.what()
+        );
+        let finding = Finding::new(exercised::level(diagnosis, Class::Text, operation), message)
+            .kind(diagnosis.name())
+            .detail("sent", text::brief(&call.draft.arguments))
+            .detail("answer", words)
+            .fix(diagnosis.fix());
+        let sequence = Sequence::of([&call.step]).expecting(&call.step, Due::AnyReply);
+        let mut finding = self.proving(finding, &sequence);
+        // Its `sent` line says as much.
+        finding
+            .evidence
+            .details
+            .retain(|(label, _)| *label != "call" || !sequence.is_one_call());
+        self.note(operation, GeneratedCheck::PayloadSurvived, finding);
+        self.tool(operation).plain_losses.push(diagnosis);
+    }
+
+    /// None if it may not or cannot be sent. What a success has done is learned.
+    pub async fn send(&mut self, draft: Draft, purpose: Use) -> Option<Call> {
+        let mut call = self.send_unlearned(draft, purpose).await?;
+        let operation = Rc::clone(&call.draft.recipe.operation);
+        self.tool(&operation).note_answer(&call);
+        if call.is_accepted() {
+            let lesson = Lesson {
+                draft: &call.draft,
+                reading: &call.reading,
+                step: &call.step,
+            };
+            call.made = self.knowledge.learn(&lesson);
+        }
+        Some(call)
+    }
+
+    /// For arguments that need not be valid.
+    pub async fn send_unlearned(&mut self, draft: Draft, purpose: Use) -> Option<Call> {
+        let operation = Rc::clone(&draft.recipe.operation);
+        safety::check(&self.knowledge, &draft.recipe).ok()?;
+        if !self.may_call(&operation, purpose) {
+            return None;
+        }
+        let (method, params) = operation.request(&draft.arguments);
+        let request = Request {
+            ascii: draft.ascii,
+            cleanup: purpose == Use::Cleanup,
+            ..Request::new(method, params)
+        };
+        let started = Instant::now();
+        let reply = self.request(request, &draft).await;
+        let is_answered = matches!(reply, TripReply::Result(_) | TripReply::Refused(_));
+        let waited = if is_answered {
+            started.elapsed()
+        } else {
+            Duration::ZERO
+        };
+        let budget = self.budget;
+        self.tool(&operation).meter.count(&budget, purpose, waited);
+        self.call_of(draft, reply)
+    }
+
+    async fn request(&mut self, request: Request, draft: &Draft) -> TripReply {
+        let generation = self.link.generation;
+        let reply = match self.link.request(request).await {
+            Ok(reply) => match reply.success() {
+                Some(result) => TripReply::Result(result.clone()),
+                None => TripReply::Refused(reply.describe()),
+            },
+            Err(failure) => self.reply_of(failure, draft),
+        };
+        let has_restarted =
+            self.link.generation != generation && self.knowledge.usable().next().is_some();
+        if has_restarted || matches!(reply, TripReply::Lost(..)) {
+            self.knowledge.note_restart();
+        }
+        reply
+    }
+
+    fn reply_of(&mut self, failure: Failure, draft: &Draft) -> TripReply {
+        let reply = channel::reply_of_failure(&failure, self.link);
+        // Some JSON readers silently drop a message that they cannot parse.
+        self.was_ignored |=
+            failure.cause == Cause::Timeout && !payload::is_interoperable(&draft.arguments);
+        if matches!(reply, TripReply::Stopped) {
+            self.stopped.get_or_insert(failure);
+        }
+        reply
+    }
+
+    /// None if nothing was sent.
+    pub fn call_of(&mut self, draft: Draft, reply: TripReply) -> Option<Call> {
+        let (verdict, result) = match reply {
+            TripReply::Result(result) => match disguise::refusal_of(&draft.arguments, &result) {
+                Some(words) => (Verdict::Refused(Refusal::new(&words, true)), result),
+                None => (Verdict::Accepted, result),
+            },
+            TripReply::Refused(words) => {
+                (Verdict::Refused(Refusal::new(&words, false)), Json::Null)
+            }
+            TripReply::Lost(diagnosis, words) => (Verdict::Lost(diagnosis, words), Json::Null),
+            TripReply::Stopped => return None,
+        };
+        let reading = if matches!(verdict, Verdict::Accepted) {
+            Reading::of(&result)
+        } else {
+            Reading::default()
+        };
+        let answer = match verdict {
+            Verdict::Lost(..) => Answer::Missing,
+            _ if result.is_null() => Answer::Other,
+            _ if reading.text.len() > LARGEST_KEPT_TEXT => Answer::Success(Json::Null),
+            _ => Answer::Success(result.clone()),
+        };
+        let step = self.step(&draft, answer);
+        Some(Call {
+            draft,
+            step,
+            verdict,
+            result,
+            reading,
+            made: None,
+        })
+    }
+
+    fn step(&mut self, draft: &Draft, answer: Answer) -> Rc<Step> {
+        let operation = &draft.recipe.operation;
+        let (method, params) = operation.request(&draft.arguments);
+        let exchange = Exchange {
+            method: method.to_owned(),
+            params,
+            calls_listed_tool: operation.is_tool(),
+            answer,
+        };
+        self.steps_made += 1;
+        Rc::new(Step {
+            number: self.steps_made,
+            exchange: Arc::new(exchange),
+            markers: draft.markers(),
+            needs: draft.needs.clone(),
+        })
+    }
+}

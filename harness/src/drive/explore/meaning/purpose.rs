@@ -1,0 +1,198 @@
+//! A tool's role and the nouns that it is about, from its name and description.
+//!
+//! `add_comment_to_issue` adds, and its subject is `comment`.
+
+use super::hints::HINTS;
+use super::role::Role;
+use super::words;
+use crate::base::json::Json;
+use crate::model::catalog;
+use std::collections::HashSet;
+
+/// A word that starts the names of this many tools, and of all, is the server's own prefix.
+const FEWEST_WITH_PREFIX: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Purpose {
+    pub role: Role,
+    pub verb: String,
+    /// The last is the main one.
+    pub subject: Vec<String>,
+}
+
+/// What the names of all listed tools say together.
+pub struct Vocabulary {
+    prefix: Option<String>,
+    /// The nouns for what the server keeps.
+    kinds: HashSet<String>,
+}
+
+impl Vocabulary {
+    pub fn new(tools: &[Json]) -> Self {
+        let mut vocabulary = Self {
+            prefix: common_prefix(tools),
+            kinds: HashSet::new(),
+        };
+        let purposes = tools.iter().map(|tool| vocabulary.purpose(tool));
+        vocabulary.kinds = purposes
+            .filter(|purpose| {
+                purpose.role.makes() || matches!(purpose.role, Role::List | Role::Remove)
+            })
+            .filter_map(|mut purpose| purpose.subject.pop())
+            .collect();
+        vocabulary
+    }
+
+    pub fn is_kind(&self, noun: &str) -> bool {
+        self.kinds.contains(noun)
+    }
+
+    pub fn keeps_things(&self) -> bool {
+        !self.kinds.is_empty()
+    }
+
+    /// The noun for all that the server keeps, if there is just one.
+    pub fn only_kind(&self) -> Option<&str> {
+        self.kinds
+            .iter()
+            .next()
+            .filter(|_| self.kinds.len() == 1)
+            .map(String::as_str)
+    }
+
+    /// In the order in which the text has them.
+    pub fn kinds_in(&self, text: &str) -> Vec<String> {
+        let mut nouns = words::singulars(text);
+        nouns.retain(|noun| self.is_kind(noun));
+        nouns
+    }
+
+    pub fn purpose(&self, tool: &Json) -> Purpose {
+        let mut name = words::split(catalog::name_of(tool));
+        if name.len() > 1 && name.first() == self.prefix.as_ref() {
+            name.remove(0);
+        }
+        let sentence = words::split(first_sentence(tool));
+        let (role, verb) = match verb_in(&name) {
+            Some((position, role)) => (role, name.remove(position)),
+            None => described_verb(&sentence),
+        };
+        let mut subject = nouns(&name);
+        if subject.is_empty() {
+            subject = self.described_subject(&sentence);
+        }
+        Purpose {
+            role,
+            verb,
+            subject,
+        }
+    }
+
+    /// In `notes_add` and `notes_list` the prefix is the noun.
+    fn described_subject(&self, sentence: &[String]) -> Vec<String> {
+        match &self.prefix {
+            Some(prefix) => vec![words::singular(prefix)],
+            None => nouns(sentence.get(1..).unwrap_or_default())
+                .into_iter()
+                .take(1)
+                .collect(),
+        }
+    }
+}
+
+fn common_prefix(tools: &[Json]) -> Option<String> {
+    let mut firsts = tools
+        .iter()
+        .map(|tool| words::split(catalog::name_of(tool)).into_iter().next());
+    let first = firsts.next()??;
+    let is_shared =
+        tools.len() >= FEWEST_WITH_PREFIX && firsts.all(|other| other.as_ref() == Some(&first));
+    (is_shared && HINTS.verb(&first).is_none()).then_some(first)
+}
+
+fn first_sentence(tool: &Json) -> &str {
+    let description = tool["description"]
+        .as_str()
+        .unwrap_or_default()
+        .trim_start();
+    description
+        .split(['.', '\n', ':', ';', ',', '('])
+        .next()
+        .unwrap_or_default()
+}
+
+/// The position of the verb that decides, and its role.
+fn verb_in(name: &[String]) -> Option<(usize, Role)> {
+    let verbs: Vec<(usize, Role)> = name
+        .iter()
+        .enumerate()
+        .filter_map(|(position, word)| Some((position, HINTS.verb(word)?)))
+        .collect();
+    let destroying = verbs.iter().find(|(_, role)| role.destroys());
+    // In `list_create` and `store_get`, the first word is the noun.
+    let after_noun = verbs.last().filter(|(position, _)| {
+        *position + 1 == name.len()
+            && matches!(name[0].as_str(), "list" | "store" | "query" | "view")
+            && !matches!(name[*position].as_str(), "archive" | "trash")
+    });
+    let weak = || {
+        name.first()
+            .and_then(|word| HINTS.weak_verb(word))
+            .map(|role| (0, role))
+    };
+    destroying
+        .or(after_noun)
+        .or(verbs.first())
+        .copied()
+        .or_else(weak)
+}
+
+/// From the first word of a description, such as "Deletes".
+fn described_verb(sentence: &[String]) -> (Role, String) {
+    let mut verbs = sentence.iter().take(2).map(|word| words::singular(word));
+    // "Permanently delete" has its verb second.
+    let first = verbs.next().unwrap_or_default();
+    let verb = if first.ends_with("ly") {
+        verbs.next().unwrap_or_default()
+    } else {
+        first
+    };
+    (HINTS.verb(&verb).unwrap_or(Role::Other), verb)
+}
+
+fn nouns(name: &[String]) -> Vec<String> {
+    name.iter()
+        .skip_while(|word| HINTS.words.preposition.has(word))
+        .take_while(|word| !HINTS.words.preposition.has(word))
+        .filter(|word| !HINTS.words.filler.has(word))
+        .map(|word| words::singular(word))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::json;
+
+    #[test]
+    fn the_verb_may_stand_anywhere_or_only_in_the_description() {
+        let vocabulary = Vocabulary::new(&[]);
+        for (name, description, role, subject) in [
+            ("add_comment_to_issue", "", Role::Add, "comment"),
+            ("taskDelete", "", Role::Remove, "task"),
+            ("list_create", "", Role::Create, "list"),
+            ("get_and_delete_jobs", "", Role::Remove, "get"),
+            ("book_room", "", Role::Add, "room"),
+            ("book_search", "", Role::Search, "book"),
+            ("zap", "Permanently removes a row.", Role::Remove, "zap"),
+            ("add", "Add a new todo to the list.", Role::Add, "todo"),
+        ] {
+            let purpose = vocabulary.purpose(&json!({"name": name, "description": description}));
+            assert_eq!(
+                (purpose.role, purpose.subject.join(" ")),
+                (role, subject.to_owned()),
+                "{name}"
+            );
+        }
+    }
+}

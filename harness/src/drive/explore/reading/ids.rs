@@ -1,0 +1,288 @@
+//! The id that a server gave to what a call made.
+//!
+//! It must be sure: a wrong one would send later calls to a thing of the user's. So the id of the
+//! `project` in a new task's record is not taken, and prose with two candidates gives none.
+
+use super::result::{Reading, holds};
+use crate::base::json::Json;
+use crate::drive::explore::meaning::hints::HINTS;
+use crate::drive::explore::meaning::words;
+use regex::Regex;
+use std::sync::LazyLock;
+
+const TOKEN: &str = r"[A-Za-z0-9](?:[\w-]*[A-Za-z0-9])?";
+/// A shorter id, or one of digits alone, may well belong to things of several kinds.
+const SHORTEST_DISTINCT: usize = 3;
+
+static WORD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("#?{TOKEN}")).expect("a valid pattern"));
+static DATE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\d{4}-\d\d").expect("a valid pattern"));
+
+/// What is known of a thing before its id is.
+pub struct Sought<'a> {
+    pub noun: &'a str,
+    pub markers: &'a [String],
+    /// Of the things that it was made in.
+    pub parent_markers: &'a [String],
+    /// What the call sent, as text.
+    pub sent: &'a [String],
+}
+
+/// An id under the last word of its key, such as `id` or `slug`.
+pub type KeyedId = (String, Json);
+
+impl Sought<'_> {
+    /// In the result of the call that made it.
+    pub fn in_answer(&self, reading: &Reading) -> Vec<KeyedId> {
+        if let Some(record) = self.record(reading) {
+            let ids = self.in_record(record);
+            if !ids.is_empty() {
+                return ids;
+            }
+        }
+        match reading.documents.first() {
+            Some(document) => self.in_unmarked(document),
+            None => self.in_prose(&reading.text),
+        }
+    }
+
+    /// In a list, where only what stands beside its marker counts.
+    pub fn in_list(&self, reading: &Reading) -> Vec<KeyedId> {
+        if let Some(record) = self.record(reading) {
+            return self.in_record(record);
+        }
+        let line = self
+            .markers
+            .iter()
+            .find_map(|marker| reading.line_with(marker));
+        line.map(|line| self.in_prose(line)).unwrap_or_default()
+    }
+
+    fn record<'r>(&self, reading: &'r Reading) -> Option<&'r Json> {
+        self.markers
+            .iter()
+            .find_map(|marker| reading.record_with(marker))
+    }
+
+    fn in_record(&self, record: &Json) -> Vec<KeyedId> {
+        let is_parent = self
+            .parent_markers
+            .iter()
+            .any(|marker| holds(record, marker));
+        let mut ids = Vec::new();
+        for (key, value) in record.members().filter(|(_, value)| is_scalar(value)) {
+            let words = words::singulars(key);
+            let Some((last, nouns)) = words.split_last() else {
+                continue;
+            };
+            let is_id = HINTS.words.id.has(last) || HINTS.words.serial.has(last) || last == "uri";
+            let is_own = match nouns.last() {
+                Some(noun) => {
+                    noun == self.noun || noun == "new" || noun == "inserted" || noun == "created"
+                }
+                None => !(is_parent && self.was_sent(value)),
+            };
+            // A slug or a path that was made from a marker is this run's under any key.
+            let is_derived =
+                !self.was_sent(value) && self.has_marker(value) && HINTS.words.path.has(last);
+            if (is_id && is_own) || is_derived {
+                ids.push((last.clone(), value.clone()));
+            }
+        }
+        ids
+    }
+
+    /// An answer such as `{"ok": true, "task": {"id": 7}}`.
+    fn in_unmarked(&self, document: &Json) -> Vec<KeyedId> {
+        let wrapped = document.members().filter(|(key, _)| {
+            let key = words::key(key);
+            key == self.noun || ["result", "data", "created"].contains(&key.as_str())
+        });
+        for record in [document]
+            .into_iter()
+            .chain(wrapped.map(|(_, record)| record))
+        {
+            let mut ids = self.in_record(record);
+            let names_its_noun = record
+                .members()
+                .any(|(key, _)| words::singulars(key).iter().any(|word| word == self.noun));
+            ids.retain(|(_, id)| {
+                names_its_noun || !self.was_sent(id) || self.names_parent_apart(record)
+            });
+            if !ids.is_empty() {
+                return ids;
+            }
+        }
+        self.sole_new_id(document).into_iter().collect()
+    }
+
+    /// In `{"id": 1, "task_id": 1}` the first is not the task's, although it was sent too.
+    fn names_parent_apart(&self, record: &Json) -> bool {
+        record
+            .members()
+            .filter(|(_, value)| self.was_sent(value))
+            .count()
+            > 1
+    }
+
+    /// `start_export` may answer with a `job_id`.
+    fn sole_new_id(&self, document: &Json) -> Option<KeyedId> {
+        let mut ids = document.members().filter(|(key, value)| {
+            words::split(key)
+                .last()
+                .is_some_and(|last| HINTS.words.id.has(last))
+                && is_distinct(value)
+                && !self.was_sent(value)
+        });
+        let (key, id) = ids.next()?;
+        ids.next().is_none().then(|| (words::key(key), id.clone()))
+    }
+
+    fn in_prose(&self, text: &str) -> Vec<KeyedId> {
+        let mut ranked = labelled_words(text, self.noun);
+        ranked.retain(|(label, word)| {
+            let is_marker = self
+                .markers
+                .iter()
+                .chain(self.parent_markers)
+                .any(|marker| marker.eq_ignore_ascii_case(word));
+            let is_parent = self.sent.iter().any(|sent| sent == word) && *label != Label::OwnNoun;
+            !is_marker && !is_parent
+        });
+        let Some(best) = ranked.iter().map(|(label, _)| *label).min() else {
+            return Vec::new();
+        };
+        let mut words: Vec<&str> = ranked
+            .iter()
+            .filter(|(label, _)| *label == best)
+            .map(|(_, word)| *word)
+            .collect();
+        words.dedup();
+        match words[..] {
+            [only] => vec![("id".to_owned(), only.into())],
+            _ => Vec::new(),
+        }
+    }
+
+    fn was_sent(&self, value: &Json) -> bool {
+        self.sent.contains(&as_word(value))
+    }
+
+    fn has_marker(&self, value: &Json) -> bool {
+        self.markers
+            .iter()
+            .any(|marker| as_word(value).contains(marker))
+    }
+}
+
+/// What makes a word of prose an id, surest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Label {
+    /// `note 7`, `note #7` or `note id: 7`, where a note is sought.
+    OwnNoun,
+    /// `id: 7`.
+    Id,
+    /// `#7`, or `[7]` at the start of a line.
+    Sign,
+    /// Nothing but its look, as with `n_7` or a UUID.
+    Look,
+}
+
+/// The words of `text` that may be ids.
+pub fn labelled_words<'a>(text: &'a str, noun: &str) -> Vec<(Label, &'a str)> {
+    let mut found = Vec::new();
+    let mut before: Vec<String> = Vec::new();
+    for place in WORD.find_iter(text) {
+        let word = place.as_str().trim_start_matches('#');
+        let line_start = text[..place.start()]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default();
+        let is_signed = place.as_str().starts_with('#')
+            || line_start.trim_start_matches(['-', '*', ' ']) == "[";
+        let is_clock = text[place.end()..].starts_with(':')
+            && text[place.end() + 1..].starts_with(|sign: char| sign.is_ascii_digit());
+        if word.contains(|sign: char| sign.is_ascii_digit()) && !DATE.is_match(word) && !is_clock {
+            found.extend(label(&before, noun, word, is_signed).map(|label| (label, word)));
+        }
+        before.extend(words::singulars(word));
+    }
+    found
+}
+
+/// `before` holds the words before it.
+fn label(before: &[String], noun: &str, word: &str, is_signed: bool) -> Option<Label> {
+    let lists = &HINTS.words;
+    match before {
+        [.., owner, last] if owner == noun && (lists.id.has(last) || lists.serial.has(last)) => {
+            Some(Label::OwnNoun)
+        }
+        [.., last] if last == noun => Some(Label::OwnNoun),
+        [.., last] if lists.id.has(last) => Some(Label::Id),
+        _ if is_signed => Some(Label::Sign),
+        _ => is_distinct(&word.into()).then_some(Label::Look),
+    }
+}
+
+/// Whether no thing of another kind is likely to have the same id.
+pub fn is_distinct(id: &Json) -> bool {
+    id.as_str().is_some_and(|id| {
+        id.len() >= SHORTEST_DISTINCT
+            && id.contains(char::is_alphabetic)
+            && id.contains(|sign: char| sign.is_ascii_digit())
+    })
+}
+
+pub fn is_scalar(value: &Json) -> bool {
+    value.as_number().is_some() || value.as_str().is_some_and(|text| !text.is_empty())
+}
+
+pub fn as_word(value: &Json) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.compact(), str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::roundtrip::samples::text;
+
+    fn id_in(answer: &str) -> Option<String> {
+        let sought = Sought {
+            noun: "comment",
+            markers: &["zb2c3dq".to_owned()],
+            parent_markers: &["zc2c3dq".to_owned()],
+            sent: &["7".to_owned(), "zb2c3dq".to_owned()],
+        };
+        let ids = sought.in_answer(&Reading::of(&text(answer)));
+        ids.first().map(|(_, id)| as_word(id))
+    }
+
+    #[test]
+    fn the_new_things_id_is_found_in_json_and_in_prose() {
+        for answer in [
+            r#"{"task_id": 7, "author": {"id": 1}, "id": 12, "text": "zb2c3dq"}"#,
+            r#"{"id": 7, "comments": [{"id": 1, "text": "a"}, {"id": 12, "text": "zb2c3dq"}]}"#,
+            r#"{"ok": true, "commentId": 12, "userId": 1}"#,
+            "Added comment 12 to task #7",
+            "Saved 'zb2c3dq' on 2031-03-04 at 14:30 (ID: 12). There are 3 now.",
+            "#12 zb2c3dq",
+        ] {
+            assert_eq!(id_in(answer).as_deref(), Some("12"), "{answer}");
+        }
+    }
+
+    #[test]
+    fn no_id_is_taken_that_may_be_anothers() {
+        for answer in [
+            r#"{"id": 7, "title": "zc2c3dq", "comments": ["zb2c3dq"]}"#,
+            r#"{"ok": true, "user_id": 1}"#,
+            "Added to #7, which has 3 comments",
+            "See #3 and #4",
+        ] {
+            assert_eq!(id_in(answer), None, "{answer}");
+        }
+    }
+}

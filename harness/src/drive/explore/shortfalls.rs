@@ -1,0 +1,106 @@
+//! What an exploration could not test.
+
+use super::exercised::Exercised;
+use super::phases::Thoroughness;
+use crate::base::text;
+use crate::judge::roundtrip::wording;
+use crate::model::finding::Finding;
+use indexmap::IndexMap;
+
+const MOST_NAMED_TOOLS: usize = 8;
+const GIVE_ARGUMENTS: &str = "allow the tool that makes what it needs, or give arguments that work under [arguments] in mcp-conform.toml";
+
+/// One finding for each tool that never worked, and one for all those that were cut short.
+pub(super) fn findings(
+    tools: &IndexMap<String, Exercised>,
+    thoroughness: Thoroughness,
+) -> Vec<Finding> {
+    let tools = || tools.iter().filter(|(_, tool)| tool.is_tool);
+    if thoroughness == Thoroughness::Short {
+        return Vec::new();
+    }
+    let mut findings: Vec<Finding> = tools()
+        .filter_map(|(name, tool)| never_worked(name, tool))
+        .collect();
+    let late = tools().filter(|(_, tool)| tool.was_cut_short);
+    let (uncalled, called): (Vec<_>, Vec<_>) = late.partition(|(_, tool)| tool.meter.calls == 0);
+    let clauses = [("not reached", uncalled), ("tested only in part", called)]
+        .into_iter()
+        .filter(|(_, tools)| !tools.is_empty());
+    let clauses: Vec<String> = clauses
+        .map(|(label, tools)| format!("{label}: {}", names(tools.into_iter())))
+        .collect();
+    if !clauses.is_empty() {
+        let message = format!(
+            "the time for generated calls ran out; {}",
+            clauses.join("; ")
+        );
+        findings.push(
+            Finding::warning(message)
+                .kind("out-of-time")
+                .fix("raise --call-time, or allow fewer tools"),
+        );
+    }
+    findings.extend(tools().filter_map(|(name, tool)| incomplete(name, tool)));
+    findings
+}
+
+fn names<'a>(tools: impl Iterator<Item = (&'a String, &'a Exercised)>) -> String {
+    text::list(tools.map(|(name, _)| name), MOST_NAMED_TOOLS)
+}
+
+fn never_worked(name: &str, tool: &Exercised) -> Option<Finding> {
+    if tool.acceptance.is_accepted || tool.was_cut_short || !tool.plain_losses.is_empty() {
+        return None;
+    }
+    let finding = match (&tool.acceptance.first_refused, &tool.withheld) {
+        (Some((arguments, words)), _) => {
+            let message =
+                format!("{name} refused every generated call, so no result of it was checked");
+            let finding = Finding::warning(message)
+                .kind("never-accepted")
+                .cause("never-accepted");
+            finding
+                .detail("sent", text::brief(arguments))
+                .detail("answer", wording::answer(words))
+        }
+        (None, Some(why)) => Finding::warning(format!("{name} was not called, because {why}"))
+            .kind("withheld")
+            .cause("withheld"),
+        (None, None) => return None,
+    };
+    Some(finding.tool(name).fix(GIVE_ARGUMENTS))
+}
+
+fn incomplete(name: &str, tool: &Exercised) -> Option<Finding> {
+    if tool.was_cut_short
+        || !tool.acceptance.is_accepted
+        || (tool.unsent.is_empty() && !tool.meter.ran_out)
+    {
+        return None;
+    }
+    let (why, fix) = if tool.meter.is_slow {
+        (
+            format!("its calls took {} s", tool.meter.waited.as_secs()),
+            "raise --timeout; a tool gets twice that in all",
+        )
+    } else if tool.meter.ran_out {
+        (
+            "its budget of calls ran out".to_owned(),
+            "raise --max-calls",
+        )
+    } else {
+        (
+            "it or its readers stopped answering, or began to refuse every call".to_owned(),
+            "mend what stops it, and run again",
+        )
+    };
+    let message = format!("{name} was tested only in part: {why}");
+    Some(
+        Finding::warning(message)
+            .tool(name)
+            .kind("incomplete")
+            .cause(fix)
+            .fix(fix),
+    )
+}

@@ -1,0 +1,115 @@
+//! The readers through which a thing can be seen.
+
+use super::call::Call;
+use super::explorer::Explorer;
+use super::meaning::parameter::Meaning;
+use super::meaning::role::Role;
+use super::meter::Use;
+use super::world::draft::Aim;
+use super::world::recipe::{Recipe, Source};
+use super::world::thing::ThingId;
+
+const MOST_VIEWS: usize = 6;
+const MOST_SEARCHED_KEYS: usize = 2;
+
+/// A way to read that has shown a thing.
+#[derive(Clone)]
+pub(super) struct View {
+    pub recipe: Recipe,
+    /// It asks for one thing by name, and so may be expected to show all of it, in one place.
+    pub is_direct: bool,
+}
+
+impl View {
+    pub fn name(&self) -> &str {
+        self.recipe.operation.name()
+    }
+}
+
+impl Explorer<'_> {
+    /// Those that show one of `markers` when they are asked about `things`. Direct ones come first.
+    pub async fn views(&mut self, things: &[ThingId], markers: &[String]) -> Vec<View> {
+        let readers: Vec<Recipe> = self
+            .recipes
+            .values()
+            .filter(|recipe| self.may_show(recipe, things))
+            .cloned()
+            .collect();
+        let mut views = Vec::new();
+        for reader in readers {
+            for recipe in self.ways_to_ask(&reader, things) {
+                let is_direct = !recipe.links().is_empty() && recipe.operation.role() == Role::Read;
+                let view = View { recipe, is_direct };
+                let seen = self.read(&view, things).await;
+                if seen.is_some_and(|call| markers.iter().any(|marker| call.shows(marker))) {
+                    views.push(view);
+                    break;
+                }
+            }
+        }
+        views.sort_by_key(|view| {
+            (
+                view.recipe.operation.renders(),
+                !view.is_direct,
+                !view.recipe.operation.is_tool(),
+            )
+        });
+        views.truncate(MOST_VIEWS);
+        views
+    }
+
+    pub async fn views_of(&mut self, thing: ThingId) -> Vec<View> {
+        let markers = self.knowledge.things[thing].markers.clone();
+        self.views(&[thing], &markers).await
+    }
+
+    /// A refusal is a call too. It makes nothing, so a reader of another kind of thing gives none.
+    pub async fn read(&mut self, view: &View, things: &[ThingId]) -> Option<Call> {
+        let draft = self.draft(&view.recipe, &Aim::at(things)).await?;
+        self.send_valid(draft, Use::Support).await
+    }
+
+    /// A reader that names things must name one of these, or what they are in.
+    fn may_show(&self, recipe: &Recipe, things: &[ThingId]) -> bool {
+        let family = self.knowledge.with_ancestors(things);
+        let is_related = |(_, noun, _): &(usize, &str, &str)| {
+            family
+                .iter()
+                .any(|id| self.knowledge.things[*id].noun == *noun)
+        };
+        let sends_only_its_own = recipe.links().is_empty()
+            && !recipe.has_passage()
+            && recipe.operation.role() == Role::Read
+            && recipe
+                .sources
+                .values()
+                .any(|source| source.is_fresh() || *source == Source::Statement);
+        recipe.operation.role().reads()
+            && recipe.links().iter().all(is_related)
+            && !sends_only_its_own
+    }
+
+    /// A search is asked for each text of the thing, by the start of its marker and by all of it.
+    fn ways_to_ask(&self, reader: &Recipe, things: &[ThingId]) -> Vec<Recipe> {
+        let wide = reader.with_widest_page();
+        let operation = &reader.operation;
+        let query = operation
+            .parameter(Meaning::Passage)
+            .filter(|number| reader.has(*number) || operation.role() == Role::Search);
+        let (Some(query), Some(thing)) = (query, things.first()) else {
+            return vec![wide];
+        };
+        let keys = self.knowledge.things[*thing]
+            .passages
+            .keys()
+            .take(MOST_SEARCHED_KEYS)
+            .cloned();
+        let sources = keys.flat_map(|key| {
+            [
+                Source::PassageStart { key: key.clone() },
+                Source::Passage { key },
+            ]
+        });
+        sources.map(|source| wide.with(query, source)).collect()
+    }
+}
