@@ -130,12 +130,26 @@ pub(crate) fn unknown<'a>(
     wrong: &str,
     valid: impl IntoIterator<Item = &'a str>,
 ) -> String {
+    unknown_among(what, wrong, valid, MOST_ALTERNATIVES)
+}
+
+/// As [`unknown`], with every valid key, since a file has no `--help` that lists them.
+pub(crate) fn unknown_key(wrong: &str, valid: &[&str]) -> String {
+    unknown_among("key", wrong, valid.iter().copied(), valid.len())
+}
+
+fn unknown_among<'a>(
+    what: &str,
+    wrong: &str,
+    valid: impl IntoIterator<Item = &'a str>,
+    most_alternatives: usize,
+) -> String {
     let problem = format!("unknown {what} `{}`", visible(&clip(wrong, NAME_LENGTH)));
     match nearest(wrong, valid).split_first() {
         None => problem,
         Some((best, [])) => format!("{problem}; did you mean `{best}`?"),
         Some((best, others)) => {
-            let others = list(others, MOST_ALTERNATIVES);
+            let others = list(others, most_alternatives);
             format!("{problem}; did you mean `{best}`? Also valid: {others}")
         }
     }

@@ -6,9 +6,11 @@ use super::example::Example;
 use super::parts::Each;
 use super::requires::Requires;
 use super::roundtrip::Roundtrip;
+use super::row::Row;
 use super::shape::Shape;
 use super::step::Step;
 use crate::base::files::Document;
+use crate::base::json::Json;
 use crate::model::about::About;
 use crate::model::finding::Level;
 use crate::model::results::Role;
@@ -28,6 +30,8 @@ pub(crate) struct Case {
     pub about: Arc<About>,
     /// The pointer to it in its file.
     pub at: String,
+    /// Present if it is one row of a `for`.
+    pub row: Option<Row>,
     /// The level of all its findings; their own when absent.
     pub level: Option<Level>,
     /// Newest first.
@@ -53,11 +57,38 @@ impl CaseFile {
     pub fn is_builtin(&self) -> bool {
         self.cases.first().is_some_and(|case| case.about.builtin)
     }
+
+    /// Its set-up and clean-up, with the steps inside `parallel`.
+    pub fn own_steps(&self) -> impl Iterator<Item = &Step> {
+        self.setup
+            .iter()
+            .chain(&self.cleanup)
+            .flat_map(Step::with_inner)
+    }
+
+    /// Its own steps, and those of its cases.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.own_steps()
+            .chain(self.cases.iter().flat_map(Case::steps))
+    }
+
+    /// One of its cases as it is written, with the values of its row if it has one.
+    pub fn written<'a>(&'a self, case: &'a Case) -> Option<&'a Json> {
+        match &case.row {
+            Some(row) => Some(&row.written),
+            None => self.document.value.pointer(&case.at),
+        }
+    }
 }
 
 impl Case {
     pub fn id(&self) -> &str {
         &self.about.id
+    }
+
+    /// `shop/search` names every row of a `for`, and `shop/search[2]` one of them.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.id() == name || self.row.as_ref().is_some_and(|row| row.shared_id == name)
     }
 
     /// Whether it judges the traffic of the whole run, and so is decided last.
@@ -115,13 +146,14 @@ impl Case {
         body_needs_it || !self.setup.is_empty() || !self.cleanup.is_empty()
     }
 
-    /// Set-up, body and clean-up.
+    /// Set-up, body and clean-up, with the steps inside `parallel`.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         let body = match &self.body {
             Body::Steps(steps) => &steps[..],
             Body::Roundtrip(roundtrip) => &roundtrip.steps[..],
             _ => &[],
         };
-        self.setup.iter().chain(body).chain(&self.cleanup)
+        let all = self.setup.iter().chain(body).chain(&self.cleanup);
+        all.flat_map(Step::with_inner)
     }
 }

@@ -4,7 +4,7 @@ use super::selector::{Selector, SelectorKey};
 use super::template;
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed, Name, Origin};
-use crate::base::json::Json;
+use crate::base::json::{Json, pointer};
 use crate::model::finding::Level;
 use crate::schema::UserSchema;
 use fancy_regex::Regex;
@@ -102,8 +102,35 @@ pub(super) fn read_expectation(field: &Field<'_>, origin: Origin) -> Result<Expe
     })
 }
 
+/// An entry of `expect_headers`: a condition with no `at`, or the text that the header must be.
+/// It is about an object that holds the headers by their names in lower case.
+pub(super) fn read_header_expectation(
+    name: &str,
+    field: &Field<'_>,
+    origin: Origin,
+) -> Result<Expectation> {
+    let at = pointer::join("", name.to_ascii_lowercase());
+    if field.value.as_object().is_some() {
+        let mut keys = expectation_keys();
+        keys.retain(|key| *key != SelectorKey::At.name());
+        field.fields(&keys)?;
+        let mut expectation = read_expectation(field, origin)?;
+        expectation.condition.selector.at = at;
+        return Ok(expectation);
+    }
+    Ok(Expectation {
+        condition: Condition {
+            place: field.pointer.clone(),
+            selector: Selector { at, json: None },
+            assertions: vec![Assertion::Equals(field.str()?.into())],
+        },
+        level: Level::Error,
+        message: None,
+    })
+}
+
 /// A condition that stands by itself, as under `every`.
-pub(super) fn read_inner(field: &Field<'_>, origin: Origin) -> Result<Condition> {
+fn read_inner(field: &Field<'_>, origin: Origin) -> Result<Condition> {
     read_condition(field, &condition_keys(), origin)
 }
 
@@ -188,7 +215,7 @@ fn read_bound(field: &Field<'_>) -> Result<Json> {
 }
 
 fn is_variable(field: &Field<'_>) -> bool {
-    field.value.as_str().is_some_and(template::is_lone_name)
+    field.value.as_str().and_then(template::lone_name).is_some()
 }
 
 pub(super) fn read_regex(field: &Field<'_>) -> Result<Regex> {

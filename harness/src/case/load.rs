@@ -2,7 +2,8 @@
 
 use super::definition::CaseFile;
 use super::read::read_file;
-use super::recognise::is_other_data;
+use super::recognise::{holds_cases, is_other_data};
+use super::snapshot::SNAPSHOT_FOLDER;
 use crate::base::error::{Error, Result};
 use crate::base::files::{Document, Origin, Source};
 use include_dir::{Dir, DirEntry, include_dir};
@@ -73,11 +74,11 @@ fn from_folder(folder: &Path) -> Result<Vec<CaseFile>> {
     let mut files = Vec::new();
     let mut errors = Vec::new();
     for path in files_below(folder)? {
-        if !is_read_in_folder(&path) {
+        if !is_read_in_folder(&path) || is_snapshot(&path, folder) {
             continue;
         }
         let file = match Document::read(&path) {
-            // Snapshots live beside the cases that name them.
+            // Tool lists live beside the cases that name them.
             Ok(document) if is_other_data(&document.value) => continue,
             Ok(document) => read_file(document, Origin::User),
             Err(error) => Err(error),
@@ -95,6 +96,17 @@ fn from_folder(folder: &Path) -> Result<Vec<CaseFile>> {
         )));
     }
     Ok(files)
+}
+
+/// A reply may look like anything. But a case file in a folder of that name is still read.
+fn is_snapshot(path: &Path, root: &Path) -> bool {
+    let below_root = path.strip_prefix(root).unwrap_or(path);
+    below_root.iter().any(|part| part == SNAPSHOT_FOLDER)
+        && path.extension().is_some_and(|ending| ending == "json")
+        && match Document::read(path) {
+            Ok(document) => document.value["cases"].is_null() || !holds_cases(&document.value),
+            Err(_) => Source::read(path).is_ok_and(|source| !source.text.contains("\"cases\"")),
+        }
 }
 
 pub(super) fn is_read_in_folder(path: &Path) -> bool {
@@ -135,7 +147,7 @@ fn walk(folder: &Path, visited: &mut HashSet<PathBuf>) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-fn sorted_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+pub(super) fn sorted_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in std::fs::read_dir(folder)? {
         paths.push(entry?.path());

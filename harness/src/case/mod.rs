@@ -22,14 +22,17 @@ mod recognise;
 pub(crate) mod recorded;
 mod requires;
 mod roundtrip;
+mod row;
 mod scope;
 mod selector;
 mod shape;
+mod snapshot;
 mod step;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 pub(crate) mod through;
+mod unused_snapshots;
 
 pub(crate) use capture::{Capture, Conversion};
 pub(crate) use definition::{Body, Case, CaseFile};
@@ -46,6 +49,8 @@ pub(crate) use roundtrip::Roundtrip;
 pub(crate) use scope::PAYLOAD;
 pub(crate) use selector::Selector;
 pub(crate) use shape::{Shape, ShapeTest};
+pub(crate) use snapshot::{Snapshot, snapshot_path};
 pub(crate) use step::{ANY_REPLY, Action, Step, Wanted};
+pub(crate) use unused_snapshots::unused_snapshots;
 
 pub(crate) const FORMAT_SCHEMA: &str = include_str!("../../../cases/case-file.schema.json");

@@ -6,11 +6,14 @@ use super::drift::read_drift;
 use super::example::read_examples;
 use super::requires::read_requires;
 use super::roundtrip::read_roundtrip;
+use super::row::{self, Row};
 use super::scope::ReadScope;
 use super::shape::read_shape;
 use super::step::read_steps;
+use super::template;
 use crate::base::error::Result;
-use crate::base::files::{Document, Field, Keyed, Origin};
+use crate::base::files::{Document, Field, Keyed, Name as _, Origin};
+use crate::base::json::Json;
 use crate::base::text;
 use crate::model::about::{About, Family};
 use crate::model::advice::Advice;
@@ -56,6 +59,7 @@ pub(super) enum FileKey {
 #[strum(serialize_all = "snake_case")]
 enum CaseKey {
     Id,
+    For,
     With,
     Title,
     Why,
@@ -106,7 +110,8 @@ pub(super) fn read_file(document: Document, origin: Origin) -> Result<CaseFile> 
     let mut scope = ReadScope::new(&document, origin);
     let setup = fields.or_default(FileKey::Setup, |steps| read_steps(steps, &mut scope))?;
     let listed = fields.required(FileKey::Cases)?;
-    let cases = listed.list(|case| read_case(&case, scope.clone()))?;
+    let cases = listed.list(|entry| read_entry(&entry, &scope))?;
+    let cases: Vec<Case> = cases.into_iter().flatten().collect();
     if cases.is_empty() {
         return Err(listed.error("`cases` must not be empty"));
     }
@@ -145,12 +150,68 @@ fn check_outline(root: &Field<'_>) -> Result<()> {
     Ok(())
 }
 
+/// One case, or one for each row of its `for`.
+fn read_entry(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Case>> {
+    let fields = Keyed::allowing(field, &case_keys())?;
+    let Some(table) = fields.get(CaseKey::For) else {
+        return Ok(vec![read_case(field, scope.clone())?]);
+    };
+    let rows = table.list(Ok)?;
+    if rows.is_empty() {
+        return Err(table.error("`for` must not be empty"));
+    }
+    let mut pattern = field.value.clone();
+    pattern.remove(CaseKey::For.name());
+    if !row::is_used_in(&pattern) {
+        return Err(table
+            .error("nothing uses the rows of `for`, so each would be the same test")
+            .with_fix("write `${row.NAME}` where a value belongs"));
+    }
+    let shared_id = read_id(&fields.required(CaseKey::Id)?)?;
+    let mut cases = Vec::new();
+    for (number, values) in (1..).zip(&rows) {
+        let written = row::fill(&pattern, values)?;
+        let case = read_row(field, written, number, &shared_id, scope);
+        cases.push(case.map_err(|error| row::blame(error, number))?);
+    }
+    Ok(cases)
+}
+
+/// `written` is the case at `entry`, with the values of one row.
+fn read_row(
+    entry: &Field<'_>,
+    mut written: Json,
+    number: usize,
+    shared_id: &str,
+    scope: &ReadScope,
+) -> Result<Case> {
+    let id = CaseKey::Id.name();
+    let own_id = template::as_text(written[id].clone());
+    written.set(id, format!("{own_id}[{number}]"));
+    let filled = Field {
+        value: &written,
+        ..entry.clone()
+    };
+    let mut case = read_case(&filled, scope.clone())?;
+    let mut captures = case.steps().flat_map(|step| &step.captures);
+    if let Some(capture) = captures.find(|capture| row::is_row_name(&capture.name)) {
+        return Err(entry.error(format!("a capture cannot be named `{}` here", capture.name)));
+    }
+    drop(captures);
+    case.row = Some(Row {
+        shared_id: shared_id.to_owned(),
+        written,
+    });
+    Ok(case)
+}
+
 /// The parts are read in the order in which they run, so that each knows the captures before it.
 fn read_case(field: &Field<'_>, mut scope: ReadScope) -> Result<Case> {
     let fields = Keyed::allowing(field, &case_keys())?;
     Ok(Case {
         about: Arc::new(read_about(&fields, scope.origin)?),
         at: field.pointer.clone(),
+        row: None,
         examples: fields.or_default(CaseKey::Examples, |both| read_examples(both, &scope))?,
         requires: fields.or_default(CaseKey::Requires, |needs| read_requires(needs, &scope))?,
         setup: fields.or_default(CaseKey::Setup, |steps| read_steps(steps, &mut scope))?,

@@ -2,7 +2,7 @@
 
 use super::payload::SET_NAMES;
 use super::scope::{PAYLOAD, ReadScope};
-use super::selector::read_pointer;
+use super::selector::{Selector, read_part};
 use super::step::{self, Step};
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed};
@@ -16,13 +16,14 @@ pub(super) enum RoundtripKey {
     Values,
     Steps,
     At,
+    Json,
 }
 
 pub(crate) struct Roundtrip {
     pub payloads: Payloads,
     pub steps: Vec<Step>,
-    /// Pointers into the last result; the whole of it is searched when there are none.
-    pub at: Vec<String>,
+    /// Places in the last result; the whole of it is searched when there are none.
+    pub at: Vec<Selector>,
 }
 
 pub(crate) struct Payloads {
@@ -55,14 +56,27 @@ pub(super) fn read_roundtrip(field: &Field<'_>, scope: &mut ReadScope) -> Result
     {
         return Err(written.error("no step sends `${payload}`, so this round trip tests nothing"));
     }
-    let at = fields.or_default(RoundtripKey::At, |at| {
-        scope.check_names(at)?;
-        at.one_or_more(|pointer| read_pointer(&pointer))
-    })?;
     Ok(Roundtrip {
         payloads,
         steps,
-        at,
+        at: read_places(&fields, scope)?,
+    })
+}
+
+fn read_places(fields: &Keyed<'_, RoundtripKey>, scope: &ReadScope) -> Result<Vec<Selector>> {
+    let json = fields.optional(RoundtripKey::Json, |json| {
+        fields.required(RoundtripKey::At)?;
+        scope.check_names(json)?;
+        read_part(json)
+    })?;
+    fields.or_default(RoundtripKey::At, |places| {
+        scope.check_names(places)?;
+        places.one_or_more(|at| {
+            Ok(Selector {
+                at: read_part(&at)?,
+                json: json.clone(),
+            })
+        })
     })
 }
 

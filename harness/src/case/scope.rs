@@ -1,6 +1,6 @@
 //! What the reader knows at one place in a case file, above all which `${name}` has a value there.
 
-use super::template;
+use super::{row, template};
 use crate::base::error::Result;
 use crate::base::files::{Document, Field, Origin};
 use crate::base::json::{Json, pointer};
@@ -114,6 +114,9 @@ impl ReadScope {
             Ok(names) => match names.into_iter().find(|name| !self.has(name)) {
                 None => return Ok(()),
                 Some(PAYLOAD) => "`${payload}` has a value only inside a `roundtrip`".to_owned(),
+                Some(name) if row::is_row_name(name) => {
+                    format!("`${{{name}}}` has a value only in a case with `for`")
+                }
                 Some(name) => {
                     let valid = self.known().chain(["var.NAME", "env.NAME"]);
                     text::unknown("variable", name, valid)

@@ -75,11 +75,3 @@ pub(super) fn read_part(field: &Field<'_>) -> Result<String> {
     }
     Ok(text)
 }
-
-pub(super) fn read_pointer(field: &Field<'_>) -> Result<String> {
-    let at = field.string()?;
-    if !pointer::is_valid(&at) {
-        return Err(field.must_be("a JSON Pointer such as /structuredContent/id"));
-    }
-    Ok(at)
-}

@@ -1,8 +1,9 @@
 //! A step: one thing to send or wait for, and what must come of it.
 
 use super::capture::{Capture, read_capture};
-use super::expectation::{Expectation, read_expectation};
+use super::expectation::{Expectation, read_expectation, read_header_expectation};
 use super::scope::ReadScope;
+use super::snapshot::{Snapshot, read_snapshot};
 use super::template;
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed, Name};
@@ -28,9 +29,11 @@ enum ActionKey {
     RawBase64,
     Http,
     Wait,
+    Parallel,
+    Restart,
 }
 
-#[derive(Clone, Copy, EnumIter, IntoStaticStr, VariantNames)]
+#[derive(Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "snake_case")]
 enum StepKey {
     Arguments,
@@ -45,6 +48,12 @@ enum StepKey {
     Headers,
     Answers,
     Meta,
+    Path,
+    ExpectHeaders,
+    Snapshot,
+    Until,
+    Within,
+    CancelAfter,
 }
 
 pub(super) fn step_keys() -> Vec<&'static str> {
@@ -53,15 +62,34 @@ pub(super) fn step_keys() -> Vec<&'static str> {
 
 impl StepKey {
     fn goes_with(self, action: ActionKey) -> bool {
-        use ActionKey::{Call, Notify, Request, Wait};
+        use ActionKey::{Call, Http, Notify, Parallel, Request, Restart, Wait};
+        let sends = !matches!(action, Wait | Parallel | Restart);
         match self {
             Self::Arguments => action == Call,
             Self::Params => matches!(action, Request | Notify),
-            Self::Meta | Self::Answers => matches!(action, Call | Request),
-            Self::Fails | Self::Error => !matches!(action, Wait | Notify),
-            Self::Status | Self::Headers | Self::Silent => action != Wait,
-            Self::Expect | Self::Capture | Self::Timeout => true,
+            Self::Path => action == Http,
+            Self::Meta | Self::Answers | Self::CancelAfter => matches!(action, Call | Request),
+            Self::Fails | Self::Error => sends && action != Notify,
+            Self::Status | Self::Headers | Self::ExpectHeaders | Self::Silent => sends,
+            Self::Expect | Self::Capture => sends || action == Wait,
+            Self::Snapshot => !matches!(action, Notify | Parallel | Restart),
+            Self::Until | Self::Within => !matches!(action, Notify | Restart),
+            Self::Timeout => action != Restart,
         }
+    }
+
+    /// Whether it needs a reply to mean anything.
+    fn is_about_reply(self) -> bool {
+        !matches!(
+            self,
+            Self::Arguments
+                | Self::Params
+                | Self::Meta
+                | Self::Answers
+                | Self::Headers
+                | Self::Timeout
+                | Self::CancelAfter
+        )
     }
 }
 
@@ -74,7 +102,14 @@ pub(crate) struct Step {
     pub statuses: Vec<u16>,
     pub expectations: Vec<Expectation>,
     pub captures: Vec<Capture>,
+    pub expected_headers: Vec<Expectation>,
+    pub snapshot: Option<Snapshot>,
     pub timeout: Option<Duration>,
+    /// How long it is tried again, until it holds.
+    pub until: Option<Duration>,
+    /// How long its reply may take.
+    pub within: Option<Duration>,
+    pub cancel_after: Option<Duration>,
     /// By name. `None` leaves out a header that would otherwise be sent.
     pub headers: Vec<(String, Option<String>)>,
     /// For each method of the server's own requests, the list of results to answer with.
@@ -98,8 +133,15 @@ pub(crate) enum Action {
     },
     Raw(String),
     Bytes(Vec<u8>),
-    Http(reqwest::Method),
+    Http {
+        method: reqwest::Method,
+        /// On the server's origin, in place of its endpoint.
+        path: Option<String>,
+    },
     Wait(String),
+    /// Each of them sends one message.
+    Parallel(Vec<Step>),
+    Restart,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,9 +157,30 @@ pub(crate) enum Wanted {
 }
 
 impl Step {
+    /// Itself, and then those that it holds.
+    pub fn with_inner(&self) -> impl DoubleEndedIterator<Item = &Self> {
+        let inner = match &self.action {
+            Action::Parallel(steps) => &steps[..],
+            _ => &[],
+        };
+        std::iter::once(self).chain(inner)
+    }
+
+    pub fn is_restart(&self) -> bool {
+        matches!(self.action, Action::Restart)
+    }
+
+    /// Whether it looks at what its reply holds, or at when it comes.
+    pub fn reads_reply(&self) -> bool {
+        !self.expectations.is_empty()
+            || !self.captures.is_empty()
+            || self.snapshot.is_some()
+            || self.within.is_some()
+    }
+
     /// Lets what follows this step use its captures.
     pub(super) fn define_captures(&self, scope: &mut ReadScope) {
-        for capture in &self.captures {
+        for capture in self.with_inner().flat_map(|step| &step.captures) {
             scope.define(&capture.name);
         }
     }
@@ -132,8 +195,10 @@ pub(super) fn sends(step: &Json, variable: &str) -> bool {
         StepKey::Answers.name(),
         StepKey::Headers.name(),
     ];
+    let inner = step[ActionKey::Parallel.name()].items();
     sent.into_iter()
         .any(|key| template::uses(&step[key], variable))
+        || inner.iter().any(|step| sends(step, variable))
 }
 
 pub(super) fn read_steps(field: &Field<'_>, scope: &mut ReadScope) -> Result<Vec<Step>> {
@@ -146,7 +211,8 @@ pub(super) fn read_steps(field: &Field<'_>, scope: &mut ReadScope) -> Result<Vec
 
 fn read_step(field: &Field<'_>, scope: &mut ReadScope) -> Result<Step> {
     let fields = Keyed::allowing(field, &step_keys())?;
-    let action = read_action(&fields)?;
+    let action = read_action(&fields, scope)?;
+    check_reply_keys(&fields, &action)?;
     scope.check_names(field)?;
     let statuses = fields.or_default(StepKey::Status, read_integers)?;
     let step = Step {
@@ -158,7 +224,14 @@ fn read_step(field: &Field<'_>, scope: &mut ReadScope) -> Result<Step> {
             list.one_or_more(|one| read_expectation(&one, scope.origin))
         })?,
         captures: fields.or_default(StepKey::Capture, |all| all.entries(read_capture))?,
+        expected_headers: fields.or_default(StepKey::ExpectHeaders, |all| {
+            read_expected_headers(all, scope)
+        })?,
+        snapshot: fields.optional(StepKey::Snapshot, read_snapshot)?,
         timeout: fields.optional(StepKey::Timeout, Field::seconds)?,
+        until: fields.optional(StepKey::Until, Field::seconds)?,
+        within: fields.optional(StepKey::Within, Field::seconds)?,
+        cancel_after: fields.optional(StepKey::CancelAfter, Field::seconds)?,
         headers: fields.or_default(StepKey::Headers, |all| all.entries(read_header))?,
         answers: fields.or_default(StepKey::Answers, read_answers)?,
         bare: fields.optional(StepKey::Meta, Field::bool)? == Some(false),
@@ -167,7 +240,7 @@ fn read_step(field: &Field<'_>, scope: &mut ReadScope) -> Result<Step> {
     Ok(step)
 }
 
-fn read_action(fields: &Keyed<'_, StepKey>) -> Result<Action> {
+fn read_action(fields: &Keyed<'_, StepKey>, scope: &ReadScope) -> Result<Action> {
     let (action, field) = fields.exactly_one::<ActionKey>()?;
     for (key, value) in fields.present::<StepKey>() {
         if !key.goes_with(action) {
@@ -175,34 +248,111 @@ fn read_action(fields: &Keyed<'_, StepKey>) -> Result<Action> {
             return Err(value.error(problem));
         }
     }
-    let text = field.string()?;
     let params = fields.get(StepKey::Params).map(|given| given.value.clone());
     Ok(match action {
         ActionKey::Call => Action::Call {
-            tool: text,
+            tool: field.string()?,
             arguments: fields
                 .optional(StepKey::Arguments, read_arguments)?
                 .unwrap_or_else(Json::object),
         },
         ActionKey::Request => Action::Request {
-            method: text,
+            method: field.string()?,
             params,
         },
         ActionKey::Notify => Action::Notify {
-            method: text,
+            method: field.string()?,
             params,
         },
-        ActionKey::Raw => Action::Raw(text),
+        ActionKey::Raw => Action::Raw(field.string()?),
         ActionKey::RawBase64 => {
-            let bytes = BASE64_STANDARD.decode(text);
+            let bytes = BASE64_STANDARD.decode(field.str()?);
             Action::Bytes(bytes.map_err(|_| field.must_be("Base64"))?)
         }
         ActionKey::Http => {
-            let method = text.to_ascii_uppercase().parse();
-            Action::Http(method.map_err(|_| field.must_be("an HTTP method"))?)
+            let method = field.str()?.to_ascii_uppercase().parse();
+            Action::Http {
+                method: method.map_err(|_| field.must_be("an HTTP method"))?,
+                path: fields.optional(StepKey::Path, read_path)?,
+            }
         }
-        ActionKey::Wait => Action::Wait(text),
+        ActionKey::Wait => Action::Wait(field.string()?),
+        ActionKey::Parallel => Action::Parallel(read_parallel(&field, scope)?),
+        ActionKey::Restart if *field.value == Json::Bool(true) => Action::Restart,
+        ActionKey::Restart => return Err(field.must_be("true")),
     })
+}
+
+/// None of them can use what another captures, since all are sent before any reply.
+fn read_parallel(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Step>> {
+    let steps = field.list(|written| {
+        let step = read_step(&written, &mut scope.clone())?;
+        let is_one_message = matches!(
+            step.action,
+            Action::Call { .. }
+                | Action::Request { .. }
+                | Action::Notify { .. }
+                | Action::Http { .. }
+        );
+        if !is_one_message {
+            return Err(
+                written.error("`parallel` holds only `call`, `request`, `notify` and `http`")
+            );
+        }
+        if step.wanted == Wanted::Silence {
+            return Err(written.error("`silent` cannot stand inside `parallel`"));
+        }
+        if step.until.is_some() {
+            let problem = "`until` cannot stand inside `parallel`";
+            return Err(written
+                .error(problem)
+                .with_fix("put it beside `parallel` to repeat all"));
+        }
+        Ok(step)
+    })?;
+    if steps.is_empty() {
+        return Err(field.error("a list of steps must not be empty"));
+    }
+    Ok(steps)
+}
+
+/// Refuses what could never be judged, because the step may rightly get no reply.
+fn check_reply_keys(fields: &Keyed<'_, StepKey>, action: &Action) -> Result<()> {
+    let is_cancelled = fields.get(StepKey::CancelAfter).is_some();
+    let is_silent = fields.or_default(StepKey::Silent, Field::bool)?;
+    for (key, field) in fields.present::<StepKey>() {
+        let takes_any = key == StepKey::Fails && field.value.as_str() == Some(ANY_REPLY);
+        let other = match key {
+            _ if is_cancelled && key.is_about_reply() && !takes_any => {
+                "`cancel_after`, with which any reply, or none, is right"
+            }
+            StepKey::Snapshot | StepKey::Until | StepKey::Within if is_silent => "`silent`",
+            StepKey::Within
+                if matches!(action, Action::Wait(_)) && fields.get(StepKey::Until).is_some() =>
+            {
+                "`until` in a `wait`, where that already limits the time"
+            }
+            _ => continue,
+        };
+        return Err(field.error(format!("`{}` does not go with {other}", key.name())));
+    }
+    Ok(())
+}
+
+fn read_path(field: &Field<'_>) -> Result<String> {
+    let path = field.string()?;
+    if (path.starts_with('/') && !path.starts_with("//")) || path.starts_with("${") {
+        return Ok(path);
+    }
+    Err(field.must_be("a path on the server's origin, such as /health"))
+}
+
+fn read_expected_headers(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Expectation>> {
+    let all = field.entries(|name, wanted| read_header_expectation(name, &wanted, scope.origin))?;
+    if all.is_empty() {
+        return Err(field.error("`expect_headers` must not be empty"));
+    }
+    Ok(all)
 }
 
 /// A mapping, or a variable that holds one.
@@ -227,6 +377,9 @@ fn read_wanted(fields: &Keyed<'_, StepKey>, action: &Action, statuses: &[u16]) -
     if (is_silent && speaks_of_reply) || (codes.is_some() && may_succeed) {
         let problem = "this step's `fails`, `error`, `silent` contradict each other";
         return Err(fields.whole().error(problem));
+    }
+    if fields.get(StepKey::CancelAfter).is_some() {
+        return Ok(Wanted::Anything);
     }
     if is_silent {
         return Ok(Wanted::Silence);

@@ -47,18 +47,20 @@ pub(crate) fn names(template: &str) -> Result<Vec<&str>, String> {
 
 /// Whether any string or key inside `value` uses the name.
 pub(crate) fn uses(value: &Json, name: &str) -> bool {
-    match value {
-        Json::String(text) => text_uses(text, name),
-        Json::Array(items) => items.iter().any(|item| uses(item, name)),
-        Json::Object(members) => members
-            .iter()
-            .any(|(key, member)| text_uses(key, name) || uses(member, name)),
-        _ => false,
-    }
+    uses_any(value, &|used| used == name)
 }
 
-fn text_uses(text: &str, name: &str) -> bool {
-    names(text).is_ok_and(|names| names.contains(&name))
+/// As [`uses`], for any name that `fits` accepts.
+pub(crate) fn uses_any(value: &Json, fits: &dyn Fn(&str) -> bool) -> bool {
+    let text_uses = |text: &str| names(text).is_ok_and(|names| names.into_iter().any(fits));
+    match value {
+        Json::String(text) => text_uses(text),
+        Json::Array(items) => items.iter().any(|item| uses_any(item, fits)),
+        Json::Object(members) => members
+            .iter()
+            .any(|(key, member)| text_uses(key) || uses_any(member, fits)),
+        _ => false,
+    }
 }
 
 /// `value` as a template that expands to itself.
@@ -83,45 +85,92 @@ pub(crate) fn escape(text: &str) -> String {
 /// Gives the value of a name, or says why it has none.
 pub(crate) type Lookup<'a> = &'a dyn Fn(&str) -> Result<Json, String>;
 
+/// What a string is, and so how a value must be written to stand only for itself in it.
+#[derive(Clone, Copy)]
+pub(crate) enum Embedding {
+    Text,
+    /// A regular expression.
+    Pattern,
+    /// A JSONPath, such as `$[?@.name == '${name}']`. A value is escaped only between quotes.
+    Path,
+}
+
+impl Embedding {
+    fn append(self, start: &mut String, value: &str) {
+        match self {
+            Self::Text => start.push_str(value),
+            Self::Pattern => start.push_str(&fancy_regex::escape(value)),
+            Self::Path => path::append(start, value),
+        }
+    }
+}
+
 /// Values are put in as they are: one that holds `${` is not expanded again.
 pub(crate) fn expand_text(template: &str, lookup: Lookup<'_>) -> Result<String, String> {
-    if !template.contains("${") {
-        return Ok(template.to_owned());
-    }
-    let mut text = String::new();
-    for piece in pieces(template)? {
-        match piece {
-            Piece::Text(plain) => text.push_str(plain),
-            Piece::Name(name) => text.push_str(&as_text(lookup(name)?)),
-        }
-    }
-    Ok(text)
+    expand_in(template, Embedding::Text, lookup)
 }
 
-/// Fills in the variables of a regular expression, so that each value matches only itself.
 pub(crate) fn expand_pattern(pattern: &str, lookup: Lookup<'_>) -> Result<String, String> {
-    expand_text(pattern, &|name| {
-        let value = as_text(lookup(name)?);
-        Ok(fancy_regex::escape(&value).into_owned().into())
-    })
+    expand_in(pattern, Embedding::Pattern, lookup)
 }
 
-/// Fills in the variables of a JSONPath. Between quotes, as in `$[?@.name == '${name}']`, a value
-/// is escaped, so that it stands only for itself.
-pub(crate) fn expand_path(template: &str, lookup: Lookup<'_>) -> Result<String, String> {
+pub(crate) fn expand_path(path: &str, lookup: Lookup<'_>) -> Result<String, String> {
+    expand_in(path, Embedding::Path, lookup)
+}
+
+fn expand_in(template: &str, embedding: Embedding, lookup: Lookup<'_>) -> Result<String, String> {
     let mut text = String::new();
     for piece in pieces(template)? {
         match piece {
             Piece::Text(plain) => text.push_str(plain),
-            Piece::Name(name) => path::append(&mut text, &as_text(lookup(name)?)),
+            Piece::Name(name) => embedding.append(&mut text, &as_text(lookup(name)?)),
         }
     }
     Ok(text)
 }
 
-/// Whether it is only `${name}`, and so may become a value of any type.
-pub(crate) fn is_lone_name(template: &str) -> bool {
-    pieces(template).is_ok_and(|pieces| matches!(pieces[..], [Piece::Name(_)]))
+/// Fills in the names for which `known` has a value, and leaves the others for later. The values
+/// are templates themselves, and so is the result.
+pub(crate) fn splice(
+    template: &str,
+    embedding: Embedding,
+    known: &dyn Fn(&str) -> Result<Option<Json>, String>,
+) -> Result<String, String> {
+    let mut text = String::new();
+    // The names that are left, each with its offset in `text`.
+    let mut left = Vec::new();
+    for piece in pieces(template)? {
+        match piece {
+            Piece::Text(plain) => text.push_str(plain),
+            Piece::Name(name) => {
+                let Some(value) = known(name)? else {
+                    left.push((text.len(), name.to_owned()));
+                    continue;
+                };
+                for inner in pieces(&as_text(value))? {
+                    match inner {
+                        Piece::Text(plain) => embedding.append(&mut text, plain),
+                        Piece::Name(name) => left.push((text.len(), name.to_owned())),
+                    }
+                }
+            }
+        }
+    }
+    let mut spliced = String::new();
+    let mut start = 0;
+    for (end, name) in left {
+        spliced += &format!("{}${{{name}}}", escape(&text[start..end]));
+        start = end;
+    }
+    Ok(spliced + &escape(&text[start..]))
+}
+
+/// The name of a string that is only `${name}`, and so may become a value of any type.
+pub(crate) fn lone_name(template: &str) -> Option<&str> {
+    match pieces(template).ok()?[..] {
+        [Piece::Name(name)] => Some(name),
+        _ => None,
+    }
 }
 
 pub(crate) fn as_text(value: Json) -> String {
@@ -171,6 +220,22 @@ mod tests {
             Ok(json!({"k1": [1, "#1", "$$${n}$$", "${n}", "$1 $"]}))
         );
         assert_eq!(expanded(&literal(&value)), Ok(value));
+    }
+
+    #[test]
+    fn splicing_leaves_a_template_that_means_the_same() {
+        let known = |name: &str| Ok(json!({"a": "{x.}", "b": "it's ${n}"}).get(name).cloned());
+        for (template, embedding, expected) in [
+            (
+                "$${a} ${n} ${$}{a}",
+                Embedding::Text,
+                "${$}{x.} ${n} ${$}{a}",
+            ),
+            ("^${a}$", Embedding::Pattern, r"^\{x\.\}$"),
+            ("$['${b}']", Embedding::Path, r"$['it\'s ${n}']"),
+        ] {
+            assert_eq!(splice(template, embedding, &known).unwrap(), expected);
+        }
     }
 
     #[test]

@@ -72,6 +72,74 @@ fn a_case_that_could_pass_unheard_is_refused_with_its_line() {
             "steps: [{call: a, arguments: {v: '${payload}'}}]",
             "only inside a `roundtrip`",
         ),
+        ("steps: [{call: a, untill: 1}]", "did you mean `until`?"),
+        (
+            "steps: [{call: a, expect: {at: '$.a[', exists: true}}]",
+            "invalid JSONPath",
+        ),
+        (
+            "steps: [{call: a, expect: {min: x}}]",
+            "`min` must be a number",
+        ),
+        (
+            "steps: [{call: a, expect: {length: -1}}]",
+            "a whole number from 0",
+        ),
+        ("steps: [{call: a, expect: {sorted: up}}]", "unknown order"),
+        (
+            "steps: [{call: a, expect: {not: {}}}]",
+            "an expectation needs one of",
+        ),
+        (
+            "steps: [{call: a, expect: {every: []}}]",
+            "must not be empty",
+        ),
+        (
+            "steps: [{call: a, capture: {b: {at: $.c, matches: d}}}]",
+            "add `single: true`",
+        ),
+        (
+            "steps: [{call: a, cancel_after: 1, expect: {min: 1}}]",
+            "does not go with `cancel_after`",
+        ),
+        (
+            "steps: [{raw: a, silent: true, within: 1}]",
+            "does not go with `silent`",
+        ),
+        ("steps: [{parallel: []}]", "must not be empty"),
+        ("steps: [{parallel: [{wait: a}]}]", "holds only"),
+        (
+            "steps: [{parallel: [{call: a, capture: {b: /b}}, {call: '${b}'}]}]",
+            "unknown variable `b`",
+        ),
+        ("steps: [{restart: false}]", "`restart` must be true"),
+        (
+            "steps: [{http: GET, path: //host/a}]",
+            "a path on the server's origin",
+        ),
+        (
+            "steps: [{call: a, snapshot: ../b}]",
+            "cannot name a snapshot",
+        ),
+        ("steps: [{call: a, snapshot: /b}]", "cannot name a snapshot"),
+        (
+            "steps: [{call: a, snapshot: {name: b, ignore: $}}]",
+            "tests nothing",
+        ),
+        ("steps: [{call: '${row.a}'}]", "only in a case with `for`"),
+        (
+            "for: [], steps: [{call: '${row.a}'}]",
+            "`for` must not be empty",
+        ),
+        ("for: [{a: b}], steps: [{call: a}]", "nothing uses the rows"),
+        (
+            "for: [{a: b}, {c: d}], steps: [{call: '${row.a}'}]",
+            "no value for `${row.a}`; it has c",
+        ),
+        (
+            "for: [1, x], steps: [{call: a, error: '${row}'}]",
+            "in row 2 of `for`: `error` must be",
+        ),
         ("shape: {each: input}", "needs `like`, `must` or `check`"),
         ("shape: {must: {requried: [a]}}", "did you mean `required`?"),
         ("shape: {must: {type: strng}}", "invalid JSON Schema"),
@@ -146,6 +214,7 @@ fn the_published_schema_has_the_readers_keys() {
         ("/$defs/expectation", &expectation::expectation_keys()),
         ("/$defs/condition", &expectation::condition_keys()),
         ("/$defs/capture", &capture::capture_keys()),
+        ("/$defs/snapshot", &snapshot::snapshot_keys()),
         ("/$defs/example", &example::example_keys()),
         ("/$defs/cost", CostKey::VARIANTS),
     ];

@@ -298,6 +298,15 @@ impl Link {
         }
     }
 
+    /// Ends the session and opens another. A server that turns out to have died fails this.
+    pub async fn restart(&mut self) -> Result<(), Failure> {
+        if self.is_open() {
+            self.check_alive().await?;
+        }
+        self.close().await;
+        self.session().await.map(drop)
+    }
+
     /// Ends the session. The next use opens another.
     pub async fn close(&mut self) {
         let Some(session) = &mut self.session else {

@@ -2,6 +2,7 @@
 
 use super::Progress;
 use super::read_back::ReadBack;
+use super::snapshots::Snapshots;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::case::recipe::Recipe;
@@ -54,6 +55,7 @@ pub(crate) struct Settings {
     pub record: Option<Record>,
     /// Whether to keep the requests that led to each fault.
     pub keeps_history: bool,
+    pub snapshots: Snapshots,
     /// Where round trips note the tools whose payloads they saw again.
     pub read_back: ReadBack,
 }
@@ -78,6 +80,7 @@ impl Settings {
             progress: Progress::default(),
             record: None,
             keeps_history: false,
+            snapshots: Snapshots::default(),
             read_back: ReadBack::default(),
         }
     }

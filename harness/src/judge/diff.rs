@@ -1,6 +1,6 @@
 //! What was expected and what came, as the lines in which they differ.
 
-use crate::base::json::{Json, Map};
+use crate::base::json::{self, Json, Map};
 use crate::base::{secrets, text};
 use similar::{ChangeTag, TextDiff};
 use std::time::Duration;
@@ -8,12 +8,15 @@ use std::time::Duration;
 const CONTEXT_LINES: usize = 2;
 const MOST_LINES: usize = 40;
 const LINE_CHARACTERS: usize = 160;
+/// Marks the JSON that stands in for a string which holds it.
+const IN_TEXT: &str = "(JSON text)";
 /// After this, the search for the shortest diff settles for a longer one.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// None where each is one line, so that a sentence says it all.
 pub(super) fn between(expected: &Json, got: &Json) -> Option<String> {
-    let got = in_order_of(expected, got);
+    let (expected, got) = opened(expected, got);
+    let got = in_order_of(&expected, &got);
     let (expected, got) = match (expected.as_str(), got.as_str()) {
         (Some(expected), Some(got)) => (expected.to_owned(), got.to_owned()),
         _ => (expected.pretty(), got.pretty()),
@@ -64,6 +67,28 @@ fn changed_lines(expected: &str, got: &str) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Both, with each pair of strings that hold different JSON replaced by that JSON. A difference
+/// inside one long line would be hard to see.
+fn opened(expected: &Json, got: &Json) -> (Json, Json) {
+    let mut both = (expected.clone(), got.clone());
+    expected.walk(&mut |at, part| {
+        if let Some(one) = json_in(part)
+            && let Some(other) = got.pointer(at).and_then(json_in)
+            && one != other
+            && let (Some(first), Some(second)) = (both.0.pointer_mut(at), both.1.pointer_mut(at))
+        {
+            *first = json::json!({(IN_TEXT): one});
+            *second = json::json!({(IN_TEXT): other});
+        }
+    });
+    both
+}
+
+fn json_in(text: &Json) -> Option<Json> {
+    let parsed = json::parse(text.as_str()?).ok()?;
+    matches!(parsed, Json::Object(_) | Json::Array(_)).then_some(parsed)
 }
 
 /// `got` with its keys in the order of `expected`, and spelt as that is wherever the two are equal.

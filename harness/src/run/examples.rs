@@ -156,6 +156,7 @@ fn leading_case(case: &Case, steps: Vec<case::Step>) -> Case {
             ..About::default()
         }),
         at: String::new(),
+        row: None,
         level: None,
         protocols: case.protocols.clone(),
         requires: Requires::default(),

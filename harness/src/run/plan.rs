@@ -102,11 +102,7 @@ impl Plan {
 
     /// Servers act on what a client declares, so only what some step scripts is declared.
     pub(super) fn client_capabilities(&self) -> Json {
-        let of_files = self
-            .files
-            .iter()
-            .flat_map(|file| file.setup.iter().chain(&file.cleanup));
-        let steps = self.cases().flat_map(Case::steps).chain(of_files);
+        let steps = self.files.iter().flat_map(CaseFile::steps);
         let answered = steps.flat_map(|step| &step.answers);
         answers::capabilities(answered.map(|(method, _)| *method))
     }

@@ -42,7 +42,7 @@ impl Selection {
 
     fn matches(&self, case: &Case, pattern: &str) -> bool {
         if self.exact {
-            case.id() == pattern
+            case.is_named(pattern)
         } else {
             case.id().contains(pattern)
         }

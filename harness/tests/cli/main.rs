@@ -34,6 +34,8 @@ mod secrets;
 mod server_text;
 mod sessions;
 mod several;
+mod snapshot_steps;
+mod step_control;
 mod steps;
 #[cfg(unix)]
 mod through;

@@ -153,7 +153,7 @@ impl<'a> Field<'a> {
     pub fn fields(&self, keys: &[&str]) -> Result<Fields<'a>> {
         for (key, value) in self.mapping()? {
             if !keys.contains(&key.as_str()) {
-                let problem = text::unknown("key", key, keys.iter().copied());
+                let problem = text::unknown_key(key, keys);
                 return Err(self.child(key, value).error(problem));
             }
         }

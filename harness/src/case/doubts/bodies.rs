@@ -10,6 +10,7 @@ use crate::case::drift::{CachingClient, Decision, Drift};
 use crate::case::parts::Each;
 use crate::case::shape::{Shape, ShapeTest};
 use crate::schema::{self, UserSchema};
+use std::collections::HashSet;
 use std::sync::Arc;
 use strum::IntoEnumIterator as _;
 use wildmatch::WildMatch;
@@ -20,13 +21,16 @@ pub(crate) fn in_files(files: &[CaseFile]) -> Vec<Error> {
         doubts.extend(outside_cases(file));
         doubts.extend(file.cases.iter().flat_map(|case| in_case(case, file)));
     }
+    // The rows of a `for` share their lines.
+    let mut seen = HashSet::new();
+    doubts.retain(|doubt| seen.insert(doubt.to_string()));
     doubts
 }
 
 /// In the set-up and clean-up of the file itself.
 pub(crate) fn outside_cases(file: &CaseFile) -> Vec<Error> {
-    let all = file.setup.iter().chain(&file.cleanup);
-    all.flat_map(steps::in_step)
+    file.own_steps()
+        .flat_map(steps::in_step)
         .map(|doubt| doubt.placed_in(&file.document))
         .collect()
 }

@@ -25,9 +25,12 @@ const METHODS: [&str; 13] = [
 
 /// Their pointers lead into the file.
 pub(super) fn in_step(step: &Step) -> Vec<Doubt> {
-    let of_whole = no_reply_to_judge(step).or_else(|| misspelt_method(step));
+    let of_whole = no_reply_to_judge(step)
+        .or_else(|| misspelt_method(step))
+        .or_else(|| within_too_long(step))
+        .or_else(|| nothing_to_wait_for(step));
     let mut doubts = all_under(&step.at, of_whole);
-    for expectation in &step.expectations {
+    for expectation in step.expectations.iter().chain(&step.expected_headers) {
         doubts.extend(in_expectation(expectation));
     }
     doubts
@@ -35,7 +38,7 @@ pub(super) fn in_step(step: &Step) -> Vec<Doubt> {
 
 /// For the steps that are the body of a case.
 pub(super) fn nothing_is_asked(steps: &[Step]) -> Option<Doubt> {
-    if steps.iter().any(asks_something) {
+    if steps.iter().flat_map(Step::with_inner).any(asks_something) {
         return None;
     }
     Some(Doubt::new(
@@ -49,11 +52,11 @@ fn asks_something(step: &Step) -> bool {
     step.wanted != Wanted::Anything
         || matches!(
             step.action,
-            Action::Call { .. } | Action::Request { .. } | Action::Wait(_)
+            Action::Call { .. } | Action::Request { .. } | Action::Wait(_) | Action::Restart
         )
         || !step.statuses.is_empty()
-        || !step.expectations.is_empty()
-        || !step.captures.is_empty()
+        || !step.expected_headers.is_empty()
+        || step.reads_reply()
 }
 
 /// With `status`, a notification may be refused by an HTTP response that has a body.
@@ -67,6 +70,27 @@ fn no_reply_to_judge(step: &Step) -> Option<Doubt> {
         "this step gets no reply, so its `expect` has nothing to test",
         "move `expect` to a request or a `wait` that follows",
     ))
+}
+
+fn within_too_long(step: &Step) -> Option<Doubt> {
+    (step.within? >= step.timeout?).then(|| {
+        let problem = "`within` is no shorter than `timeout`, which ends the step first";
+        Doubt::new(problem, "lower `within`").under("/within")
+    })
+}
+
+fn nothing_to_wait_for(step: &Step) -> Option<Doubt> {
+    let takes_any = |one: &Step| {
+        one.wanted == Wanted::Anything
+            && !matches!(one.action, Action::Wait(_))
+            && one.statuses.is_empty()
+            && one.expected_headers.is_empty()
+            && !one.reads_reply()
+    };
+    (step.until.is_some() && step.with_inner().all(takes_any)).then(|| {
+        let problem = "this step takes any reply, so `until` never repeats it";
+        Doubt::new(problem, "add `expect` or `status`").under("/until")
+    })
 }
 
 fn misspelt_method(step: &Step) -> Option<Doubt> {

@@ -65,6 +65,12 @@ fn an_expectation_that_always_holds_is_doubted() {
         ("{like: {tags: []}}", "every list"),
         ("{at: /a, matches: 'ok|'}", "in every string"),
         ("{schema: {minItems: 1}}", "the value is an object"),
+        ("{at: /a, length: {min: 0}}", "every length"),
+        ("{at: /a, every: {exists: true}}", "an item always exists"),
+        ("{at: /a, some: {at: /b, matches: 'c*'}}", "in every string"),
+        ("{at: /a, not: {exists: false}}", "the value is there"),
+        ("{at: /a, not: {min: 2, max: 1}}", "`min` is above `max`"),
+        ("{at: $.a, not: {length: 0}}", "no match has no length"),
     ] {
         assert_doubted(&expecting(expectation), expected);
     }
@@ -73,6 +79,16 @@ fn an_expectation_that_always_holds_is_doubted() {
 #[test]
 fn a_body_that_tests_nothing_is_doubted() {
     for (body, expected) in [
+        ("steps: [{call: a, within: 2, timeout: 1}]", "no shorter"),
+        (
+            "steps: [{call: a, until: 2, fails: maybe}]",
+            "never repeats",
+        ),
+        ("steps: [{parallel: [{notify: a}]}]", "no step says"),
+        (
+            "steps: [{parallel: [{call: a, expect: {exists: true}}]}]",
+            "always exists",
+        ),
         ("steps: [{notify: a, expect: {lacks: x}}]", "gets no reply"),
         ("steps: [{raw: a}]", "no step says"),
         (

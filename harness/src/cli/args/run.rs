@@ -81,6 +81,9 @@ pub(crate) struct RunArgs {
     /// Rewrite the baseline from this run, keeping its reasons
     #[arg(long)]
     pub update_baseline: bool,
+    /// Write the files of `snapshot` steps from this run
+    #[arg(long)]
+    pub update_snapshots: bool,
     /// What the config accepts on purpose.
     #[arg(skip)]
     pub accepted: Vec<KnownFailure>,

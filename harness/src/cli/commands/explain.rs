@@ -48,7 +48,7 @@ fn case_paths(args: &ExplainArgs) -> Vec<PathBuf> {
 
 fn page(id: &str, files: &[CaseFile], clients: &[Profile]) -> Result<String> {
     let rule = case::through::rule_of(id);
-    let is_meant = |case: &&Case| case.id() == id || Some(case.id()) == rule.as_deref();
+    let is_meant = |case: &&Case| case.is_named(id) || Some(case.id()) == rule.as_deref();
     for file in files {
         if let Some(case) = file.cases.iter().find(is_meant) {
             return Ok(reference::explain_case(file, case));

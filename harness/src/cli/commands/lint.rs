@@ -28,6 +28,7 @@ pub(crate) fn main(args: &LintArgs) -> Result<ExitCode> {
     case::check_unique_ids(&files)?;
     let (example_count, errors) = examples::check_all(&files)?;
     let mut doubts = case::passed_over(&args.paths);
+    doubts.extend(case::unused_snapshots(&files));
     doubts.extend(case::doubts::in_files(&files));
     for error in doubts.iter().chain(&errors) {
         output::complain(error);

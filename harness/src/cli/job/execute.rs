@@ -41,6 +41,7 @@ impl Job {
 
         // Every file is tried before the first error is returned.
         let mut remarks = Vec::new();
+        let snapshots_written = self.write_snapshots(&mut remarks);
         let baseline_written = self.apply_baseline(&mut report, &mut remarks);
         self.conclude(&mut report);
         let transcript_written = self.write_transcript();
@@ -49,6 +50,7 @@ impl Job {
         reports_written?;
         transcript_written?;
         failures_written?;
+        snapshots_written?;
         baseline_written?;
         Ok(FinishedJob {
             report: Arc::new(report),
@@ -103,6 +105,22 @@ impl Job {
         let mut others = report.results.split_off(selected);
         others.retain(|result| result.fails_run() || result.is_of_connection());
         report.results.append(&mut others);
+    }
+
+    fn write_snapshots(&self, remarks: &mut Vec<String>) -> Result<()> {
+        if !self.args.update_snapshots {
+            return Ok(());
+        }
+        let written = self.target.settings.snapshots.write()?;
+        if written.is_empty() {
+            remarks.push("no snapshot was written".to_owned());
+        }
+        remarks.extend(
+            written
+                .iter()
+                .map(|path| format!("wrote {}", path.display())),
+        );
+        Ok(())
     }
 
     /// A run that was cut short does not update the baseline.

@@ -123,6 +123,7 @@ impl Job {
 
     fn find_doubts(&self) -> Result<Vec<Error>> {
         let mut doubts = case::passed_over(&self.args.cases);
+        doubts.extend(case::unused_snapshots(&self.plan.files));
         doubts.extend(self.profiles.doubts(&self.plan.files)?);
         for file in self.plan.files.iter().filter(|file| !file.is_builtin()) {
             doubts.extend(case::doubts::outside_cases(file));
@@ -189,6 +190,7 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
     if args.transcript.is_some() {
         settings.record = Some(Record::new());
     }
+    settings.snapshots.may_update = args.update_snapshots;
     settings.keeps_history = args.save_failures.is_some();
 }
 

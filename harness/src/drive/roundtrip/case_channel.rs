@@ -2,13 +2,14 @@
 //! through. There is one lane, the variable `${payload}`.
 
 use super::channel::{self, Channel, Charset};
-use crate::base::json::{Json, pointer};
-use crate::case::{Case, Roundtrip, template};
+use super::places;
+use crate::base::json::Json;
+use crate::case::{Case, PAYLOAD, Roundtrip, template};
 use crate::drive::{Context, Why};
 use crate::judge::roundtrip::reply::TripReply;
 use crate::model::finding::Finding;
 use crate::talk::session::Reply;
-use std::iter::successors;
+use std::collections::HashMap;
 
 /// When the case's own `setup` runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub(super) struct CaseChannel<'a, 'b> {
     pub body: &'a Roundtrip,
     /// What has been found so far. What the steps themselves find is kept once for each place.
     pub findings: Vec<Finding>,
+    /// For each payload that `at` or `json` did not lead to: why not.
+    pub absences: HashMap<Json, String>,
     /// A step went wrong in a way that no other payload would change.
     is_stuck: bool,
     /// The process that the set-up was last run on.
@@ -38,7 +41,7 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
         case: &'a Case,
         body: &'a Roundtrip,
     ) -> Result<Self, Vec<Finding>> {
-        let written = context.file.document.value.pointer(&case.at);
+        let written = context.file.written(case);
         let uses_unique = written.is_some_and(|case| template::uses(&case["setup"], "unique"));
         let setup_runs = if case.cleanup.is_empty() && !uses_unique {
             SetupRuns::Once
@@ -58,6 +61,7 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
             case,
             body,
             findings: Vec::new(),
+            absences: HashMap::new(),
             is_stuck: false,
             generation,
             setup_runs,
@@ -127,27 +131,20 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
     }
 
     /// What is searched for the payload. An error is no echo, unless `at` points into it.
-    fn examined(&self, reply: &Reply) -> Result<Json, String> {
+    fn examined(&mut self, reply: &Reply) -> Result<Json, String> {
         let pointers = &self.body.at;
         let result = if pointers.is_empty() {
             reply.success()
         } else {
             reply.error().or(reply.result())
         };
+        let variables = &self.context.variables;
         let result = result.unwrap_or(&Json::Null);
-        if !pointers.iter().any(|at| at.contains("${")) {
-            return Ok(result.clone());
+        let moved = places::moved(result, pointers, &|name| variables.get(name))?;
+        if let Some(absence) = moved.absence {
+            self.absences.insert(variables.get(PAYLOAD)?, absence);
         }
-        // `/structuredContent/${unique}` means another place for each payload. The value is moved
-        // to the key `${unique}` itself, so that it is always found under the same pointer.
-        let mut moved = Json::object();
-        for at in pointers {
-            let expanded = self.context.variables.expand_text(at)?;
-            if let Some(value) = result.pointer(&expanded) {
-                put_with_parents(&mut moved, at, value.clone());
-            }
-        }
-        Ok(moved)
+        Ok(moved.result)
     }
 
     fn stop(&mut self, findings: Vec<Finding>) -> TripReply {
@@ -189,15 +186,4 @@ impl Channel for &mut CaseChannel<'_, '_> {
         self.is_stuck = false;
         self.send_once(value, charset).await.0
     }
-}
-
-/// Puts `value` at `at`, and first makes the objects on the way there.
-fn put_with_parents(root: &mut Json, at: &str, value: Json) {
-    let parents: Vec<&str> = successors(pointer::parent(at), |at| pointer::parent(at)).collect();
-    for parent in parents.into_iter().rev() {
-        if root.pointer(parent).is_none() {
-            root.put(parent, Json::object());
-        }
-    }
-    root.put(at, value);
 }

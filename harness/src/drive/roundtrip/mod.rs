@@ -8,6 +8,7 @@
 mod case_channel;
 pub(super) mod channel;
 pub(super) mod compared;
+mod places;
 pub(super) mod reproduce;
 mod screening;
 mod shrinking;

@@ -34,9 +34,9 @@ pub(crate) fn generated(tool: &str, template: &Json, defect: &Defect, at: &[Stri
     json!({ "roundtrip": (with_payload(&body, payload)) })
 }
 
-/// The case at `at` in `file`, with that file's set-up and clean-up, for one payload.
-pub(crate) fn written(file: &Json, at: &str, payload: &Payload) -> Json {
-    let mut case = file.pointer(at).cloned().unwrap_or_default();
+/// A case of `file`, with that file's set-up and clean-up, for one payload.
+pub(crate) fn written(file: &Json, case: Option<&Json>, payload: &Payload) -> Json {
+    let mut case = case.cloned().unwrap_or_default();
     case.remove("examples");
     case.set("roundtrip", with_payload(&case["roundtrip"], payload));
     let setup = [file["setup"].items(), case["setup"].items()].concat();

@@ -3,8 +3,8 @@
 use super::case_channel::CaseChannel;
 use super::channel::{Channel as _, Charset};
 use super::compared::Compared;
-use super::reproduce;
 use super::trip::Trips;
+use super::{places, reproduce};
 use crate::base::json::{self, Json};
 use crate::base::text;
 use crate::case::payload::{self, Payload};
@@ -69,7 +69,8 @@ async fn send_all(
     let Some(first) = payloads.first() else {
         return Compared::default();
     };
-    let scope = TripScope::written(&channel.body.at);
+    let pointers: Vec<String> = channel.body.at.iter().map(places::fixed_pointer).collect();
+    let scope = TripScope::written(&pointers);
     // Not from `--seed`, since a store may still hold the markers of an earlier run.
     let seed = fastrand::u64(..);
     let mut trips = Trips::new(&mut *channel, class, LANE_COUNT, scope, Markers::new(seed));
@@ -114,7 +115,8 @@ async fn send_payloads(
 /// Names the tools that the case gives `${payload}` to, once a value has come back.
 fn note_read_back(channel: &CaseChannel<'_, '_>) {
     let context = &channel.context;
-    for step in channel.case.setup.iter().chain(&channel.body.steps) {
+    let steps = channel.case.setup.iter().chain(&channel.body.steps);
+    for step in steps.flat_map(Step::with_inner) {
         if let Some(tool) = receiver_of_payload(step)
             && let Ok(tool) = context.variables.expand_text(tool)
         {
@@ -183,19 +185,32 @@ fn finding(channel: &CaseChannel<'_, '_>, defect: &Defect) -> Finding {
     };
     let mut finding = wording::finding(defect, Level::Error, &subject);
     finding.location.tool = tool;
-    let document = &channel.context.file.document;
+    if let Some(at) = &mut finding.location.pointer {
+        for place in &channel.body.at {
+            *at = at.replacen(
+                &places::fixed_pointer(place),
+                &places::written_pointer(place),
+                1,
+            );
+        }
+    }
+    if let Some(absence) = channel.absences.get(&defect.payload.value) {
+        finding = finding.detail("found", absence);
+    }
+    let file = channel.context.file;
+    let document = &file.document;
     let case = channel.case;
     if !case.about.builtin {
         finding = finding.place(document.place(&case.at).to_string());
     }
-    let reproduction = reproduce::written(&document.value, &case.at, &defect.payload);
+    let reproduction = reproduce::written(&document.value, file.written(case), &defect.payload);
     finding.reproduction(reproduction)
 }
 
 /// The last tool that the steps call, which is the one that should give the payload back.
 fn last_tool(channel: &CaseChannel<'_, '_>) -> Option<String> {
     let variables = &channel.context.variables;
-    let mut last_first = channel.body.steps.iter().rev();
+    let mut last_first = channel.body.steps.iter().flat_map(Step::with_inner).rev();
     last_first.find_map(|step| match &step.action {
         Action::Call { tool, .. } => variables.expand_text(tool).ok(),
         _ => None,

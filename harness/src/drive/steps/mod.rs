@@ -2,8 +2,11 @@
 
 mod capture;
 mod list;
+mod reply;
 mod request;
+mod snapshot;
 mod step;
 mod stopped;
+mod subscriptions;
 
 pub(crate) use stopped::Why;

@@ -1,18 +1,12 @@
-//! What a step does, with its variables filled in.
+//! What a step sends, with its variables filled in.
 
 use crate::base::json::{Json, json};
 use crate::case::{Action, Step, Wanted};
 use crate::drive::variables::Variables;
 use crate::talk::session::{Content, DENIED_STATUSES, Request};
 
-pub(super) enum StepMove {
-    Send(Box<Request>),
-    /// Wait for a notification with this method.
-    Await(String),
-}
-
 /// The error names a variable that has no value.
-pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<StepMove, String> {
+pub(super) fn request_of(step: &Step, variables: &Variables<'_>) -> Result<Request, String> {
     let mut request = match &step.action {
         Action::Call { tool, arguments } => {
             Request::call(&variables.expand_text(tool)?, variables.expand(arguments)?)
@@ -27,8 +21,18 @@ pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<StepMove
         ),
         Action::Raw(raw) => Request::raw(variables.expand_text(raw)?),
         Action::Bytes(bytes) => Request::raw(bytes.clone()),
-        Action::Http(method) => Request::http(method.clone()),
-        Action::Wait(method) => return Ok(StepMove::Await(variables.expand_text(method)?)),
+        Action::Http { method, path } => Request {
+            path: path
+                .as_deref()
+                .map(|path| variables.expand_text(path))
+                .transpose()?,
+            // The rules for the endpoint say nothing of another path.
+            is_foreign: path.is_some(),
+            ..Request::http(method.clone())
+        },
+        Action::Wait(_) | Action::Parallel(_) | Action::Restart => {
+            return Err("this step sends no request of its own".to_owned());
+        }
     };
     for (name, value) in &step.headers {
         let value = value.as_deref().map(|value| variables.expand_text(value));
@@ -43,9 +47,8 @@ pub(super) fn move_of(step: &Step, variables: &Variables<'_>) -> Result<StepMove
     request.is_owed = wants_a_message(step);
     request.timeout = step.timeout;
     request.bare = step.bare;
-    Ok(StepMove::Send(Box::new(
-        request.accepting(&answering_statuses(step)),
-    )))
+    request.cancel_after = step.cancel_after;
+    Ok(request.accepting(&answering_statuses(step)))
 }
 
 /// Whether silence would fail the step, so that its reply gets the whole timeout.
@@ -53,7 +56,7 @@ fn wants_a_message(step: &Step) -> bool {
     match step.wanted {
         Wanted::Success | Wanted::Failure | Wanted::Error(_) => true,
         Wanted::Silence => false,
-        Wanted::Anything => !step.expectations.is_empty() || !step.captures.is_empty(),
+        Wanted::Anything => step.reads_reply(),
     }
 }
 

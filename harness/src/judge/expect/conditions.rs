@@ -19,7 +19,7 @@ use std::borrow::Cow;
 const CONDITION_CHARACTERS: usize = 160;
 
 /// How a value fails an assertion.
-struct Fault {
+pub(super) struct Fault {
     spot: Spot,
     /// Completes a sentence about `spot`.
     problem: String,
@@ -36,7 +36,26 @@ pub(crate) fn judge(
     subject: &str,
     lookup: Lookup<'_>,
 ) -> Vec<Finding> {
-    let whole = Selected::whole(value);
+    judge_whole(expectation, &Selected::whole(value), subject, lookup)
+}
+
+/// As [`judge`], for an object that holds the headers of a response by name.
+pub(crate) fn judge_headers(
+    expectation: &Expectation,
+    headers: &Json,
+    subject: &str,
+    lookup: Lookup<'_>,
+) -> Vec<Finding> {
+    let whole = Selected::at(Cow::Borrowed(headers), Spot::headers());
+    judge_whole(expectation, &whole, subject, lookup)
+}
+
+fn judge_whole(
+    expectation: &Expectation,
+    whole: &Selected<'_>,
+    subject: &str,
+    lookup: Lookup<'_>,
+) -> Vec<Finding> {
     let found = match whole.select(&expectation.condition.selector, lookup) {
         Ok(found) => found,
         Err(problem) => return vec![Finding::unjudged(problem)],
@@ -81,7 +100,7 @@ impl Fault {
         Self::of(selected, Mismatch::showing(&selected.value, "", remark))
     }
 
-    fn finding(self, lead: &str) -> Finding {
+    pub fn finding(self, lead: &str) -> Finding {
         let message = format!("{lead}: {} {}", self.spot, self.problem);
         let finding = Finding::error(message).at(self.spot.pointer());
         match self.diff {
@@ -311,10 +330,15 @@ fn equals(selected: &Selected<'_>, wanted: &Json) -> Verdict<Fault> {
         );
         return Verdict::Unfit(Fault::showing(selected, &remark));
     }
-    Verdict::Fails(Fault {
-        diff: diff::between(wanted, value),
-        ..Fault::of(selected, first_difference(value, wanted, ""))
-    })
+    Verdict::Fails(unequal(selected, wanted))
+}
+
+/// How a value differs from one that it does not equal.
+pub(super) fn unequal(selected: &Selected<'_>, wanted: &Json) -> Fault {
+    Fault {
+        diff: diff::between(wanted, &selected.value),
+        ..Fault::of(selected, first_difference(&selected.value, wanted, ""))
+    }
 }
 
 fn like(selected: &Selected<'_>, wanted: &Json) -> Verdict<Fault> {

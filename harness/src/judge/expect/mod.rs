@@ -6,11 +6,13 @@
 mod conditions;
 mod select;
 mod simple;
+mod snapshot;
 mod spot;
 #[cfg(test)]
 mod tests;
 mod vacuous;
 mod verdict;
 
-pub(crate) use conditions::judge;
+pub(crate) use conditions::{judge, judge_headers};
 pub(crate) use select::Selected;
+pub(crate) use snapshot::{Picture, without_secrets};

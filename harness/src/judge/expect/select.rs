@@ -43,7 +43,7 @@ impl<'a> Selected<'a> {
         }
     }
 
-    pub(super) fn is_matches(&self) -> bool {
+    pub fn is_matches(&self) -> bool {
         self.matches.is_some()
     }
 
@@ -161,7 +161,7 @@ impl<'a> Selected<'a> {
         })
     }
 
-    fn into_owned(self) -> Selected<'static> {
+    pub(super) fn into_owned(self) -> Selected<'static> {
         Selected {
             value: Cow::Owned(self.value.into_owned()),
             spot: self.spot,
@@ -206,7 +206,8 @@ impl<'a> Selected<'a> {
     }
 }
 
-fn expand(part: &str, lookup: Lookup<'_>) -> Result<String, String> {
+/// A pointer or path with its variables filled in.
+pub(super) fn expand(part: &str, lookup: Lookup<'_>) -> Result<String, String> {
     if !path::is_path(part) {
         return template::expand_text(part, lookup);
     }

@@ -8,13 +8,22 @@ pub(crate) struct Spot {
     texts: Vec<String>,
     /// A pointer from there, or the JSONPath that gave an array of matches.
     at: String,
+    /// The outermost value is the headers of a response, and no result.
+    is_in_headers: bool,
 }
 
 impl Spot {
+    pub(super) fn headers() -> Self {
+        Self {
+            is_in_headers: true,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn join(&self, inner: &str) -> Self {
         Self {
-            texts: self.texts.clone(),
             at: format!("{}{inner}", self.at),
+            ..self.clone()
         }
     }
 
@@ -25,6 +34,7 @@ impl Spot {
         Self {
             texts,
             at: String::new(),
+            is_in_headers: self.is_in_headers,
         }
     }
 
@@ -36,6 +46,8 @@ impl Spot {
     /// The name without the strings around it, for a sentence that has named those.
     pub(super) fn short_name(&self) -> String {
         match (self.at.as_str(), self.texts.is_empty()) {
+            ("", true) if self.is_in_headers => "the response".to_owned(),
+            (at, true) if self.is_in_headers => format!("the header `{}`", &at[1..]),
             ("", true) => "the result".to_owned(),
             ("", false) => "that JSON".to_owned(),
             (at, _) => format!("`{at}`"),

@@ -4,6 +4,7 @@
 //! is then narrowed to what failed, and made to work without the flags and files of this run.
 
 use super::failure::{SavedFailure, WrittenCase, is_saved_per_tool};
+use super::snapshots::inline_snapshots;
 use crate::base::json::{Json, json, pointer};
 use crate::base::secrets::redact_json;
 use crate::case::{Body, Drift, template};
@@ -61,7 +62,8 @@ impl SavedContent<'_> {
         }
         for key in ["setup", "cleanup"] {
             for file in &sources {
-                let steps = self.with_variables(&file.document.value[key]);
+                let mut steps = self.with_variables(&file.document.value[key]);
+                inline_snapshots(&mut steps, file);
                 append(&mut whole, key, steps.items());
             }
         }
@@ -82,8 +84,9 @@ impl SavedContent<'_> {
 
     fn entry(&self, preparation: &Preparation<'_>) -> Json {
         let failure = self.failure;
-        let as_written = failure.file.document.value.pointer(&failure.case.at);
+        let as_written = failure.file.written(failure.case);
         let mut entry = self.copy_of(failure.reproduction().or(as_written));
+        inline_snapshots(&mut entry, failure.file);
         if is_saved_per_tool(failure.case)
             && let Some(shape) = entry.get_mut("shape")
             && let Some(tool) = &failure.first().location.tool
@@ -109,7 +112,8 @@ impl SavedContent<'_> {
     }
 
     fn other_entry(&self, other: &WrittenCase<'_>) -> Json {
-        let mut entry = self.copy_of(other.file.document.value.pointer(&other.case.at));
+        let mut entry = self.copy_of(other.file.written(other.case));
+        inline_snapshots(&mut entry, other.file);
         if self.pinned_revisions().is_some() {
             entry.set("protocols", json!([(self.failure.revision().as_str())]));
         }

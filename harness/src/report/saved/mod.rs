@@ -9,6 +9,7 @@ mod folder;
 mod likeness;
 mod replay;
 mod search;
+mod snapshots;
 mod suspects;
 
 pub(crate) use folder::{save, slug};

@@ -410,11 +410,20 @@ impl Session {
         method: &str,
         patience: Duration,
     ) -> Result<Option<Rc<Json>>, Failure> {
+        self.await_notification(method, patience).await?;
+        Ok(self.notifications().take(method))
+    }
+
+    /// Whether one with this method is there, or comes in time.
+    pub async fn await_notification(
+        &mut self,
+        method: &str,
+        patience: Duration,
+    ) -> Result<bool, Failure> {
         let awaited = Awaited::new("a notification", Deadline::after(patience));
         self.channel
             .pump(awaited, |intake| intake.notifications.has(method))
-            .await?;
-        Ok(self.notifications().take(method))
+            .await
     }
 
     /// Takes in traffic for a while, and sends nothing.

@@ -1,0 +1,65 @@
+//! The files of `snapshot` steps.
+
+use crate::base::error::{Error, Result};
+use crate::base::files::{self, Document};
+use crate::base::json::Json;
+use crate::judge::expect;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// Its clones share what has been taken.
+#[derive(Clone, Default)]
+pub(crate) struct Snapshots {
+    /// `--update-snapshots`.
+    pub may_update: bool,
+    /// What this run has seen first under each name, while it may update.
+    taken: Arc<Mutex<BTreeMap<PathBuf, Taken>>>,
+}
+
+struct Taken {
+    value: Json,
+    differs_from_file: bool,
+}
+
+impl Snapshots {
+    /// None if there is no such file.
+    pub fn read(path: &Path) -> Result<Option<Json>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        Ok(Some(Document::read(path)?.value))
+    }
+
+    pub fn taken(&self, path: &Path) -> Option<Json> {
+        Some(self.lock().get(path)?.value.clone())
+    }
+
+    pub fn take(&self, path: &Path, value: &Json, differs_from_file: bool) {
+        let taken = Taken {
+            value: value.clone(),
+            differs_from_file,
+        };
+        self.lock().insert(path.to_owned(), taken);
+    }
+
+    /// Writes those that are new or have changed, and returns their paths. This waits for the end
+    /// of the run, since a later step may show that something in them is a secret.
+    pub fn write(&self) -> Result<Vec<PathBuf>> {
+        let mut written = Vec::new();
+        let mut errors = Vec::new();
+        for (path, taken) in self.lock().iter().filter(|(_, one)| one.differs_from_file) {
+            let text = expect::without_secrets(&taken.value).pretty() + "\n";
+            match files::write(path, &text) {
+                Ok(()) => written.push(path.clone()),
+                Err(error) => errors.push(error),
+            }
+        }
+        Error::all(errors)?;
+        Ok(written)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Taken>> {
+        self.taken.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
