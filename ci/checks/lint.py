@@ -51,8 +51,9 @@ def check_ruff() -> None:
 def check_mypy() -> None:
     servers = ROOT / "servers-under-test/python"
     trial = ROOT / "ci/checks/client_trials/on_pydantic.py"
-    others = [p for p in scripts(".py", b"python3") if p.parent != servers and p != trial]
-    mypy("mcp-2", trial)
+    on_sdk = [trial, ROOT / "servers-under-test/tracker/server.py"]
+    others = [p for p in scripts(".py", b"python3") if p.parent != servers and p not in on_sdk]
+    mypy("mcp-2", *on_sdk)
     mypy("python-tools", "--scripts-are-modules", "--explicit-package-bases", *others)
     for server in servers.glob("on_*.py"):
         mypy(PYTHON_SERVERS[server.name], server)

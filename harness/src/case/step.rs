@@ -399,9 +399,12 @@ fn read_fails(field: &Field<'_>) -> Result<Wanted> {
     }
 }
 
-/// A request must succeed, unless the step allows an HTTP status that is no success.
+/// A request, or a fetch of a path, must succeed, unless the step allows an HTTP status that is no success.
 fn wanted_by_default(action: &Action, statuses: &[u16]) -> Wanted {
-    let is_request = matches!(action, Action::Call { .. } | Action::Request { .. });
+    let is_request = matches!(
+        action,
+        Action::Call { .. } | Action::Request { .. } | Action::Http { path: Some(_), .. }
+    );
     let may_be_refused = statuses
         .iter()
         .any(|status| *status >= FIRST_UNSUCCESSFUL_STATUS);

@@ -25,7 +25,7 @@ pub(crate) fn unused_snapshots(files: &[CaseFile]) -> Vec<Error> {
         .collect();
     let unused = folders.iter().filter(|folder| folder.is_dir());
     let doubts = unused
-        .flat_map(|folder| unused_in(folder))
+        .flat_map(|folder| unused_in(folder, files))
         .flatten()
         .map(|path| {
             Error::input("no step names this snapshot")
@@ -36,8 +36,12 @@ pub(crate) fn unused_snapshots(files: &[CaseFile]) -> Vec<Error> {
 }
 
 /// None if that cannot be told.
-fn unused_in(folder: &Path) -> Option<Vec<PathBuf>> {
-    let names = names_beside(folder)?;
+fn unused_in(folder: &Path, loaded: &[CaseFile]) -> Option<Vec<PathBuf>> {
+    let beside = case_files_beside(folder)?;
+    let own = loaded
+        .iter()
+        .filter(|file| snapshot_folder(&file.document.source.name) == folder);
+    let names: Vec<WildMatch> = own.chain(&beside).flat_map(names_in).collect();
     let mut unused = files_below(folder).ok()?;
     unused.retain(|path| {
         path.extension().is_some_and(|ending| ending == "json")
@@ -47,27 +51,28 @@ fn unused_in(folder: &Path) -> Option<Vec<PathBuf>> {
     Some(unused)
 }
 
-/// A variable in a name matches anything.
-fn names_beside(folder: &Path) -> Option<Vec<WildMatch>> {
-    let mut names = Vec::new();
+/// Those that may name a snapshot. None if one of them cannot be read.
+fn case_files_beside(folder: &Path) -> Option<Vec<CaseFile>> {
+    let mut files = Vec::new();
     for path in sorted_entries(&Path::new(".").join(folder.parent()?)).ok()? {
         if !path.is_file() || !is_read_in_folder(&path) || !may_name_snapshots(&path) {
             continue;
         }
-        let files = match from_path(&path) {
-            Ok(files) => files,
-            Err(_) if Document::read(&path).is_ok_and(|other| other.value["cases"].is_null()) => {
-                continue;
-            }
+        match from_path(&path) {
+            Ok(read) => files.extend(read),
+            Err(_) if Document::read(&path).is_ok_and(|other| other.value["cases"].is_null()) => {}
             Err(_) => return None,
-        };
-        let steps = files.iter().flat_map(CaseFile::steps);
-        for snapshot in steps.filter_map(|step| step.snapshot.as_ref()) {
-            let glob = template::expand_text(&snapshot.name, &|_| Ok("*".into())).ok()?;
-            names.push(WildMatch::new(&glob));
         }
     }
-    Some(names)
+    Some(files)
+}
+
+/// A variable in a name matches anything.
+fn names_in(file: &CaseFile) -> impl Iterator<Item = WildMatch> {
+    file.steps()
+        .filter_map(|step| step.snapshot.as_ref())
+        .flat_map(|snapshot| template::expand_text(&snapshot.name, &|_| Ok("*".into())))
+        .map(|glob| WildMatch::new(&glob))
 }
 
 fn may_name_snapshots(path: &Path) -> bool {

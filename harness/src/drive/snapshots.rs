@@ -14,12 +14,7 @@ pub(crate) struct Snapshots {
     /// `--update-snapshots`.
     pub may_update: bool,
     /// What this run has seen first under each name, while it may update.
-    taken: Arc<Mutex<BTreeMap<PathBuf, Taken>>>,
-}
-
-struct Taken {
-    value: Json,
-    differs_from_file: bool,
+    taken: Arc<Mutex<BTreeMap<PathBuf, Json>>>,
 }
 
 impl Snapshots {
@@ -32,15 +27,11 @@ impl Snapshots {
     }
 
     pub fn taken(&self, path: &Path) -> Option<Json> {
-        Some(self.lock().get(path)?.value.clone())
+        self.lock().get(path).cloned()
     }
 
-    pub fn take(&self, path: &Path, value: &Json, differs_from_file: bool) {
-        let taken = Taken {
-            value: value.clone(),
-            differs_from_file,
-        };
-        self.lock().insert(path.to_owned(), taken);
+    pub fn take(&self, path: &Path, value: &Json) {
+        self.lock().insert(path.to_owned(), value.clone());
     }
 
     /// Writes those that are new or have changed, and returns their paths. This waits for the end
@@ -48,9 +39,12 @@ impl Snapshots {
     pub fn write(&self) -> Result<Vec<PathBuf>> {
         let mut written = Vec::new();
         let mut errors = Vec::new();
-        for (path, taken) in self.lock().iter().filter(|(_, one)| one.differs_from_file) {
-            let text = expect::without_secrets(&taken.value).pretty() + "\n";
-            match files::write(path, &text) {
+        for (path, taken) in self.lock().iter() {
+            let value = expect::without_secrets(taken);
+            if Self::read(path).is_ok_and(|stored| stored.as_ref() == Some(&value)) {
+                continue;
+            }
+            match files::write(path, &(value.pretty() + "\n")) {
                 Ok(()) => written.push(path.clone()),
                 Err(error) => errors.push(error),
             }
@@ -59,7 +53,7 @@ impl Snapshots {
         Ok(written)
     }
 
-    fn lock(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Taken>> {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Json>> {
         self.taken.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -182,6 +182,8 @@ fn http_steps_reach_other_paths_and_judge_headers() {
 cases:
   - id: my/path
     steps: [{ http: GET, path: /nothing-here, status: 404 }]
+  - id: my/not-found
+    steps: [{ http: GET, path: /nothing-here, expect: { lacks: secret } }]
   - id: my/headers
     steps:
       - request: tools/list
@@ -201,7 +203,7 @@ cases:
         .says("the header `x-trace` is missing; the response has")
         .says("is no path on the server's origin");
     let on_stdio = folder.run(&format!("{flags} -- @ serve faulty"));
-    assert_eq!(on_stdio.cases("errored").len(), 4);
+    assert_eq!(on_stdio.cases("errored").len(), 5);
 }
 
 #[test]

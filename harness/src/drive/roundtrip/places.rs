@@ -8,10 +8,16 @@ use crate::base::json::{Json, path, pointer};
 use crate::case::template::Lookup;
 use crate::case::{PAYLOAD, Selector};
 use crate::judge::expect::Selected;
+use crate::judge::roundtrip::scope::TripScope;
 use std::iter::successors;
 
 /// A trip demands the payload itself, with nothing around it, at any pointer under this one.
 const EXACT: &str = "/structuredContent";
+
+pub(super) fn scope(places: &[Selector]) -> TripScope {
+    let pointers: Vec<String> = places.iter().map(fixed_pointer).collect();
+    TripScope::written(&pointers)
+}
 
 /// The pointer at which a trip finds what the selector leads to.
 pub(super) fn fixed_pointer(selector: &Selector) -> String {

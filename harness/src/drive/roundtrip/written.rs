@@ -15,7 +15,6 @@ use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::difference::Difference;
 use crate::judge::roundtrip::marker::{Class, Markers, Packing};
 use crate::judge::roundtrip::reply::TripReply;
-use crate::judge::roundtrip::scope::TripScope;
 use crate::judge::roundtrip::{disguise, wording};
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::outcome::Outcome;
@@ -69,8 +68,7 @@ async fn send_all(
     let Some(first) = payloads.first() else {
         return Compared::default();
     };
-    let pointers: Vec<String> = channel.body.at.iter().map(places::fixed_pointer).collect();
-    let scope = TripScope::written(&pointers);
+    let scope = places::scope(&channel.body.at);
     // Not from `--seed`, since a store may still hold the markers of an earlier run.
     let seed = fastrand::u64(..);
     let mut trips = Trips::new(&mut *channel, class, LANE_COUNT, scope, Markers::new(seed));
@@ -140,7 +138,7 @@ fn receiver_of_payload(step: &Step) -> Option<&str> {
 /// Whether the case's own steps may be what repeats the payload or puts a mark before it. With an
 /// exact place, the case has said that nothing else may stand there.
 fn is_asked_for(channel: &CaseChannel<'_, '_>, diagnosis: Diagnosis) -> bool {
-    if !TripScope::written(&channel.body.at).exact.is_empty() {
+    if !places::scope(&channel.body.at).exact.is_empty() {
         return false;
     }
     let case = channel

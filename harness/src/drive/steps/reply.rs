@@ -162,9 +162,13 @@ fn unmet_wish(step: &Step, reply: &Reply) -> Option<String> {
     }
     let is_refused_by_status =
         reply.message.is_null() && reply.status().is_some_and(|status| status >= 400);
+    let has_succeeded = match &step.action {
+        Action::Http { .. } => reply.http.as_ref().is_some_and(|head| head.is_success()),
+        _ => reply.success().is_some(),
+    };
     let has_come = !reply.message.is_null() || reply.http.is_some();
     match &step.wanted {
-        Wanted::Success if reply.success().is_none() => Some("succeed".to_owned()),
+        Wanted::Success if !has_succeeded => Some("succeed".to_owned()),
         Wanted::Failure if !reply.is_failure() && !is_refused_by_status => Some("fail".to_owned()),
         Wanted::Error(codes) if !reply.code().is_some_and(|code| codes.contains(&code)) => {
             Some(format!("get error {}", either(codes)))

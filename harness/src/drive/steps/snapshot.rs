@@ -53,11 +53,12 @@ pub(super) fn check(
         lookup,
     };
     let snapshots = &context.settings.snapshots;
-    match &snapshot.value {
+    let difference = match &snapshot.value {
         Some(written) => comparison.with_written(written),
         None if snapshots.may_update && update == Update::Allowed => comparison.update(snapshots),
         None => comparison.with_file(),
-    }
+    };
+    difference.or_else(|| comparison.picture.doubt.map(Finding::from))
 }
 
 impl Comparison<'_> {
@@ -100,8 +101,7 @@ impl Comparison<'_> {
                  the revisions differ, narrow the case with `protocols`",
             ));
         }
-        let differs_from_file = self.with_file().is_some();
-        snapshots.take(&self.path, self.picture.value(), differs_from_file);
+        snapshots.take(&self.path, self.picture.value());
         None
     }
 

@@ -55,7 +55,7 @@ impl Subscriptions {
         if awaited.is_empty() {
             return Ok(());
         }
-        self.begin(context).await?;
+        self.begin(context, &steps[..next]).await?;
         let mut lists = Vec::new();
         for (method, key) in LIST_CHANGES {
             if awaited.iter().any(|one| one == method) && !self.lists.contains(&key) {
@@ -63,7 +63,7 @@ impl Subscriptions {
             }
         }
         let mut uris = Vec::new();
-        if awaited.iter().any(|one| one == RESOURCE_UPDATED) {
+        if awaited.iter().any(|one| one == RESOURCE_UPDATED) && !subscribes_by_itself(context) {
             uris = watched_uris(context, steps).await?;
             uris.retain(|uri| !self.uris.contains(uri));
         }
@@ -76,8 +76,8 @@ impl Subscriptions {
 
     /// Forgets earlier notifications, which must not satisfy a `wait`. Those of a session that
     /// this list itself has started do count.
-    async fn begin(&mut self, context: &mut Context<'_>) -> Result<(), Failure> {
-        if self.generation.is_none() {
+    async fn begin(&mut self, context: &mut Context<'_>, done: &[Step]) -> Result<(), Failure> {
+        if self.generation.is_none() && !done.iter().any(Step::is_restart) {
             let session = context.link.session().await?;
             session.settle().await?;
             session.notifications().clear();
@@ -113,20 +113,13 @@ impl Subscriptions {
         Ok(())
     }
 
-    /// A file that subscribes by itself is left to do so. A refusal is passed over, since the
-    /// resource may not exist yet.
+    /// A refusal is passed over, since the resource may not exist yet.
     async fn subscribe(
         &mut self,
         context: &mut Context<'_>,
         uris: Vec<String>,
     ) -> Result<(), Failure> {
-        if uris.is_empty()
-            || !context.link.declares("resources.subscribe")
-            || context
-                .file
-                .steps()
-                .any(|step| uri_sent(step, SUBSCRIBE).is_some())
-        {
+        if !context.link.declares("resources.subscribe") {
             return Ok(());
         }
         for uri in uris {
@@ -153,6 +146,16 @@ impl Subscriptions {
         }
         Ok(())
     }
+}
+
+/// Whether the file has a step that subscribes to resources in the way of this revision.
+fn subscribes_by_itself(context: &Context<'_>) -> bool {
+    let is_modern = context.link.revision.is_modern();
+    context.file.steps().any(|step| match &step.action {
+        Action::Request { method, .. } if is_modern => method == "subscriptions/listen",
+        Action::Request { method, .. } => method == SUBSCRIBE,
+        _ => false,
+    })
 }
 
 /// 2026-07-28 has no `resources/subscribe`. So that one case serves every revision, such a step

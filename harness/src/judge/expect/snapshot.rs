@@ -2,6 +2,7 @@
 
 use super::conditions::unequal;
 use super::select::{Selected, expand};
+use crate::base::files::Doubt;
 use crate::base::json::{self, Json, Map, path, pointer};
 use crate::base::secrets;
 use crate::case::template::{self, Lookup};
@@ -20,6 +21,8 @@ const CHANGING: [&str; 2] = ["tmp", "unique"];
 /// The part of a reply that a snapshot is about.
 pub(crate) struct Picture {
     kept: Selected<'static>,
+    /// Present if `ignore` has left nothing to compare.
+    pub doubt: Option<Doubt>,
 }
 
 impl Picture {
@@ -43,8 +46,14 @@ impl Picture {
             }
         };
         let steady = steadied(snapshot, &kept.value, lookup).map_err(Finding::unjudged)?;
+        let doubt = (has_content(&kept.value) && !has_content(&steady)).then(|| {
+            Doubt::new(
+                "`ignore` leaves no value in this snapshot",
+                "ignore only what changes",
+            )
+        });
         *kept.value.to_mut() = steady;
-        Ok(Self { kept })
+        Ok(Self { kept, doubt })
     }
 
     pub fn value(&self) -> &Json {
@@ -76,6 +85,17 @@ impl Picture {
 /// With a placeholder for each secret, wherever it stands.
 pub(crate) fn without_secrets(value: &Json) -> Json {
     map_texts(value, &|text| secrets::redact(text).into_owned())
+}
+
+/// Whether it holds any value that a successful reply need not have.
+fn has_content(value: &Json) -> bool {
+    let mut found = false;
+    value.walk(&mut |at, part| {
+        found |= at != "/isError"
+            && !matches!(part, Json::Object(_) | Json::Array(_))
+            && part.as_str() != Some(IGNORED);
+    });
+    found
 }
 
 fn without_protocol(result: &Json) -> Json {
