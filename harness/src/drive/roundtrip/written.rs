@@ -141,12 +141,7 @@ fn is_asked_for(channel: &CaseChannel<'_, '_>, diagnosis: Diagnosis) -> bool {
     if !places::scope(&channel.body.at).exact.is_empty() {
         return false;
     }
-    let case = channel
-        .context
-        .file
-        .document
-        .value
-        .pointer(&channel.case.at);
+    let case = channel.context.file.written(channel.case);
     let written = case.map(Json::ascii).unwrap_or_default();
     match diagnosis {
         Diagnosis::Repeated => written.matches("${payload}").count() > 1,
