@@ -2,6 +2,8 @@
 
 use crate::support::{Folder, Output};
 
+const BOTH_ERAS: &str = "--protocol 2026-07-28 --protocol 2025-11-25";
+
 /// Runs cases on the faulty server over stdio, with these faults.
 fn run_with(faults: &str, cases: &str) -> Output {
     Folder::new()
@@ -101,7 +103,9 @@ fn steps_repeat_overlap_and_restart_on_every_transport() {
     let http = format!("--url {}", served.url);
     let sse = format!("--url {}", served.url.replace("/mcp", "/sse"));
     for target in ["-- @ serve faulty", &http, &sse] {
-        let output = folder.run(&format!("--no-builtin --cases cases.yaml {target}"));
+        let output = folder.run(&format!(
+            "--no-builtin {BOTH_ERAS} --cases cases.yaml {target}"
+        ));
         assert_eq!(
             output.cases("passed"),
             ["my/parallel", "my/polls", "my/progress", "my/restart"],
@@ -169,7 +173,8 @@ cases:
     let served = folder.serve("faulty --script server.yaml");
     let http = format!("--url {}", served.url);
     for target in ["-- @ serve faulty --script server.yaml", &http] {
-        let flags = "my/a protocol/message --cases cases.yaml --transcript wire.txt";
+        let flags =
+            format!("my/a protocol/message {BOTH_ERAS} --cases cases.yaml --transcript wire.txt");
         let output = folder.run(&format!("{flags} {target}")).exits(0);
         assert_eq!(output.status("my/a"), "passed");
         assert!(folder.read("wire.txt").contains("notifications/cancelled"));
@@ -255,4 +260,54 @@ cases:
     let output = run_with("", cases);
     assert_eq!(output.cases("passed"), ["my/a"]);
     output.says("has 2 items, and `single` wants one");
+}
+
+#[test]
+fn a_wait_subscribes_to_its_resource_in_the_way_of_the_revision() {
+    let cases = r#"
+cases:
+  - id: my/expected
+    steps:
+      - { call: echo, arguments: { value: a }, capture: { id: /structuredContent/value } }
+      - call: get
+      - { wait: notifications/resources/updated, expect: { at: /uri, equals: "note://${id}" } }
+  - id: my/listed
+    steps: [{ call: get }, { wait: notifications/resources/updated }]"#;
+    let script = "sends: { tools/call: [{ jsonrpc: '2.0', method: notifications/resources/updated, params: { uri: 'note://a' } }] }";
+    let written = "
+cases:
+  - id: my/written
+    steps:
+      - { request: resources/subscribe, params: { uri: 'note://b' } }
+      - call: get
+      - wait: notifications/resources/updated";
+    let folder = Folder::new()
+        .with("cases.yaml", cases)
+        .with("written.yaml", written)
+        .with("server.yaml", script);
+    let sent = |flags: &str| {
+        let server = "-- @ serve faulty --script server.yaml";
+        folder
+            .run(&format!(
+                "--no-builtin --transcript wire.txt {flags} {server}"
+            ))
+            .exits(0);
+        folder.read("wire.txt")
+    };
+    let modern = sent("--cases cases.yaml --cases written.yaml");
+    assert!(
+        modern.contains(r#""resourceSubscriptions":["note://a"]"#),
+        "{modern}"
+    );
+    assert!(
+        modern.contains(r#""resourceSubscriptions":["note://b"]"#),
+        "{modern}"
+    );
+    assert!(modern.contains("resources/list") && !modern.contains("resources/subscribe"));
+    let legacy = sent("--cases cases.yaml --protocol 2025-11-25");
+    assert!(
+        legacy.contains(r#""resources/subscribe","params":{"uri":"note://a"}"#),
+        "{legacy}"
+    );
+    assert!(legacy.contains("resources/unsubscribe"), "{legacy}");
 }

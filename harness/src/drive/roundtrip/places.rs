@@ -3,7 +3,6 @@
 //! A trip looks at fixed pointers, but `at` and `json` can lead to another place for each payload,
 //! or into a string. So what they find is moved to a pointer that stands for them.
 
-use super::arguments::put;
 use crate::base::json::{Json, path, pointer};
 use crate::case::template::Lookup;
 use crate::case::{PAYLOAD, Selector};
@@ -84,8 +83,8 @@ fn put_with_parents(root: &mut Json, at: &str, value: Json) {
     let parents: Vec<&str> = successors(pointer::parent(at), |at| pointer::parent(at)).collect();
     for parent in parents.into_iter().rev() {
         if root.pointer(parent).is_none() {
-            put(root, parent, Json::object());
+            root.put(parent, Json::object());
         }
     }
-    put(root, at, value);
+    root.put(at, value);
 }
