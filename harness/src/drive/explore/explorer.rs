@@ -31,6 +31,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+const LEAST_PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE_FACTOR: u32 = 10;
 /// A result is kept only to find the ids in it when a case is written.
 const LARGEST_KEPT_TEXT: usize = 32 << 10;
 
@@ -54,6 +56,7 @@ pub(super) struct Explorer<'a> {
     /// A value that JSON does not promise to carry got no answer.
     pub was_ignored: bool,
     pub steps_made: usize,
+    pub slowest_answer: Duration,
 }
 
 impl Explorer<'_> {
@@ -153,6 +156,7 @@ impl Explorer<'_> {
         let request = Request {
             ascii: draft.ascii,
             cleanup: purpose == Use::Cleanup,
+            timeout: self.patience(&draft),
             ..Request::new(method, params)
         };
         let started = Instant::now();
@@ -163,9 +167,17 @@ impl Explorer<'_> {
         } else {
             Duration::ZERO
         };
+        self.slowest_answer = self.slowest_answer.max(waited);
         let budget = self.budget;
         self.tool(&operation).meter.count(&budget, purpose, waited);
         self.call_of(draft, reply)
+    }
+
+    /// A server may drop what JSON does not promise to carry, and that only warns. So it is not
+    /// worth the whole timeout, unless the server is slow anyway.
+    fn patience(&self, draft: &Draft) -> Option<Duration> {
+        let patience = (self.slowest_answer * PATIENCE_FACTOR).max(LEAST_PATIENCE);
+        (!payload::is_interoperable(&draft.arguments)).then(|| patience.min(self.settings.timeout))
     }
 
     async fn request(&mut self, request: Request, draft: &Draft) -> TripReply {

@@ -2,8 +2,10 @@
 //! and what may end the server comes last, since that can cost all the things that were made.
 
 use super::checks::payloads::PayloadTrips;
+use super::checks::sight::Sight;
 use super::explorer::Explorer;
 use super::meaning::parameter::Meaning;
+use super::meaning::role::Role;
 use super::meaning::words::has_word;
 use super::meter::Use;
 use super::world::draft::Aim;
@@ -43,9 +45,10 @@ impl Phases<'_> {
         let shared = Mutex::new(explorer);
         let mut trips = PayloadTrips::new(&shared, self.payloads);
         if is_full {
-            shared.lock().await.check_state().await;
+            let sight = shared.lock().await.find_sight().await;
+            shared.lock().await.check_state(&sight).await;
             self.start_trips(&mut trips, &shared, &Class::ALL).await;
-            shared.lock().await.check_handlers().await;
+            shared.lock().await.check_handlers(&sight).await;
         } else {
             self.start_trips(&mut trips, &shared, &[Class::Text]).await;
         }
@@ -118,22 +121,24 @@ impl Explorer<'_> {
         Some(())
     }
 
-    async fn check_state(&mut self) {
-        let sight = self.find_sight().await;
+    async fn check_state(&mut self, sight: &Sight) {
         let recipes = self.tool_recipes();
         for (done, recipe) in recipes.iter().enumerate() {
             self.show(done, &recipes, "checking the effects of");
-            self.check_removal(recipe, &sight).await;
-            self.check_updates(recipe, &sight).await;
+            self.check_removal(recipe, sight).await;
+            self.check_updates(recipe, sight).await;
             if recipe.operation.role().reads() {
-                self.check_pages(recipe, &sight).await;
-                self.check_filters(recipe, &sight).await;
+                self.check_pages(recipe, sight).await;
+                self.check_filters(recipe, sight).await;
             }
-            self.check_hints(recipe, &sight).await;
+            self.check_hints(recipe, sight).await;
+            if recipe.operation.role() == Role::Retire {
+                self.read_after_retiring(recipe, sight).await;
+            }
         }
     }
 
-    async fn check_handlers(&mut self) {
+    async fn check_handlers(&mut self, sight: &Sight) {
         let recipes = self.tool_recipes();
         for (done, recipe) in recipes.iter().enumerate() {
             self.show(done, &recipes, "holding its schema against");
@@ -155,7 +160,7 @@ impl Explorer<'_> {
         }
         for (done, recipe) in recipes.iter().enumerate() {
             self.show(done, &recipes, "trying the declared values of");
-            self.check_values(recipe).await;
+            self.check_values(recipe, sight).await;
         }
     }
 }

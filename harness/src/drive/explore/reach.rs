@@ -166,7 +166,7 @@ impl Explorer<'_> {
                 .words
                 .iter()
                 .any(|word| word.starts_with("confirm") || word == "dry");
-            if is_switch && !role.reads() {
+            if is_switch && !role.reads() && !role.makes() {
                 recipe = self.including(&recipe, number).unwrap_or(recipe);
             }
         }
@@ -360,6 +360,17 @@ impl Explorer<'_> {
         let names_nothing =
             meaning.is_reference() && candidates.all().first().is_none_or(Source::is_fresh);
         let is_output = meaning == Meaning::Path;
+        let is_for_another_action = recipe.operation.action.is_some()
+            && recipe.operation.role().makes()
+            && meaning == Meaning::Id
+            && candidates
+                .parameter
+                .nouns
+                .last()
+                .is_none_or(|noun| noun == recipe.operation.noun());
+        if is_for_another_action {
+            return false;
+        }
         !meaning.is_paging() && !(names_nothing && (is_output || !candidates.wants_a_new_name()))
     }
 }

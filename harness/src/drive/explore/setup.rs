@@ -21,7 +21,7 @@ use indexmap::IndexMap;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Of each of resources, templates and prompts.
 const MOST_READERS: usize = 12;
@@ -120,6 +120,7 @@ impl<'a> Explorer<'a> {
             stopped: None,
             was_ignored: false,
             steps_made: 0,
+            slowest_answer: Duration::ZERO,
         })
     }
 }

@@ -19,7 +19,11 @@ impl<C: Channel> Trips<C> {
                 Diagnosis::Refused => self.call_plainly().await.err(),
                 _ => None,
             };
-            if matches!(plain_failure, Some(TripReply::Refused(_))) && !self.is_written() {
+            if matches!(
+                plain_failure,
+                Some(TripReply::Refused(_) | TripReply::Stopped)
+            ) && !self.is_written()
+            {
                 self.unsent.insert(defect.payload.name);
                 self.unsent.extend(defect.others);
                 continue;

@@ -22,6 +22,7 @@ const MOST_REMEMBERED: usize = 1 << 16;
 const NAME_CHARACTERS: usize = 120;
 /// An argument of this many bytes can make a later result large.
 const LARGE_ARGUMENT: usize = 1000;
+const LONGEST_USUAL_ARGUMENTS: usize = 8000;
 /// A result may spell out each byte of its call's arguments, as in binary or as `\u` escapes.
 const GROWTH_IN_THE_SAME_CALL: usize = 16;
 const GROWTH_IN_A_LATER_CALL: usize = 4;
@@ -157,6 +158,10 @@ impl ContentJudge {
         }
         let length = shown.chars().count();
         let arguments = sent.message["params"]["arguments"].compact();
+        // A tool may say much about each character that it is sent.
+        if arguments.len() > LONGEST_USUAL_ARGUMENTS {
+            return;
+        }
         let ours = (arguments.len() * GROWTH_IN_THE_SAME_CALL)
             .saturating_add(self.large_bytes_sent.saturating_mul(GROWTH_IN_A_LATER_CALL))
             .saturating_add(size::share_of_markers(&shown));

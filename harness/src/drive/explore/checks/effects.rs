@@ -50,9 +50,13 @@ impl Explorer<'_> {
     async fn try_read_only(&mut self, recipe: &Recipe, sight: &Sight) -> Option<Trial> {
         let listed = sight.listed_by(recipe);
         let recipe = listed.map_or(recipe, |(_, view)| &view.recipe);
-        let things = match listed {
-            Some((noun, _)) => self.make(noun, &[]).await.into_iter().collect(),
-            None => self.fresh_target(recipe).await?,
+        let noun = match listed {
+            Some((noun, _)) => Some(noun.to_owned()),
+            None => self.target_of(recipe).map(|(noun, _)| noun),
+        };
+        let things = match noun {
+            Some(noun) => vec![self.make_fully(&noun).await?],
+            None => Vec::new(),
         };
         let draft = self.draft(recipe, &Aim::at(&things)).await?;
         let (call, effect) = self.effect_of(draft, &things, sight).await?;

@@ -49,7 +49,7 @@ impl Explorer<'_> {
             .parameters
             .iter()
             .enumerate()
-            .filter(|(_, parameter)| may_filter(parameter));
+            .filter(|(_, parameter)| may_filter(parameter) && operation.surely_uses(parameter));
         for (number, parameter) in filters.take(MOST_FILTERS) {
             let trial = async |explorer: &mut Self| match parameter.meaning {
                 Meaning::PageSize => explorer.try_page_size(recipe, number, noun).await,

@@ -8,6 +8,7 @@ use crate::drive::explore::meaning::parameter::Meaning;
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meter::Use;
 use crate::drive::explore::world::recipe::Recipe;
+use crate::judge::roundtrip::disguise;
 use crate::model::finding::Finding;
 
 const MOST_PARAMETERS: usize = 4;
@@ -41,9 +42,9 @@ impl Explorer<'_> {
         };
         let parameter = call.draft.parameter(number);
         // "No such tag" is a fair answer to a name, and "not found" in a result to anything.
-        let is_query = parameter.meaning == Meaning::Passage
-            && !refusal.is_disguised
-            && !refusal.is_about_form();
+        let is_error = !refusal.is_disguised || disguise::error_in_disguise(&call.result).is_some();
+        let is_query =
+            parameter.meaning == Meaning::Passage && is_error && !refusal.is_about_form();
         if !is_query && !refusal.is_crash() {
             return None;
         }

@@ -21,6 +21,10 @@ const MOST_OTHER_CHOICES: usize = 6;
 impl Explorer<'_> {
     pub async fn check_optional(&mut self, plain: &Recipe) {
         let operation = &plain.operation;
+        // Each action needs its own parameters, which one list of `required` cannot say.
+        if operation.action.is_some() {
+            return;
+        }
         let is_optional = |number: &usize| !operation.parameters[*number].is_required();
         let mut parts = HashSet::new();
         let mut sent: Vec<usize> = plain.sources.keys().copied().filter(is_optional).collect();

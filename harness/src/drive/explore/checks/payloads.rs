@@ -30,6 +30,7 @@ use tokio::sync::Mutex;
 
 /// Tools take turns of this many payloads, so that the first cannot use up the time.
 const PAYLOADS_IN_A_TURN: usize = 8;
+const LONGEST_UNSEEN: usize = 100_000;
 const MOST_NAMED_UNTESTED: usize = 5;
 /// A result that grows by this much with a larger number shows that the number is an amount.
 const GROWTH: usize = 200;
@@ -131,6 +132,8 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
             views: template.views.clone(),
             leaves_nothing: template.leaves_nothing,
             derives_slug: template.derives_slug,
+            named_by: template.named_by.clone(),
+            renewals: 0,
             example: Vec::new(),
         };
         let mut trips = Trips::new(channel, class, lane_count, TripScope::generated(), markers);
@@ -214,7 +217,12 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
     /// For the texts that never come back.
     pub async fn send_unseen(&mut self) {
         let telling = |payload: &&Payload| matches!(payload.set, Some("json" | "large"));
-        let telling: Vec<Payload> = self.payloads.iter().filter(telling).cloned().collect();
+        let telling: Vec<Payload> = self
+            .payloads
+            .iter()
+            .filter(telling)
+            .map(kept_small)
+            .collect();
         for carrier in &mut self.carriers {
             let channel = &carrier.trips.channel;
             let is_plain_text = |lane: usize| {
@@ -266,6 +274,22 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
     }
 }
 
+/// A tool that gives nothing back may work hard on each character.
+fn kept_small(payload: &Payload) -> Payload {
+    match payload
+        .value
+        .as_str()
+        .filter(|text| text.len() > LONGEST_UNSEEN)
+    {
+        Some(text) => Payload {
+            name: "100 kB".to_owned(),
+            value: text[..text.floor_char_boundary(LONGEST_UNSEEN)].into(),
+            ..payload.clone()
+        },
+        None => payload.clone(),
+    }
+}
+
 /// What the channels of one tool have in common.
 #[derive(Default)]
 struct Template {
@@ -274,6 +298,7 @@ struct Template {
     makes_a_thing: bool,
     leaves_nothing: bool,
     derives_slug: bool,
+    named_by: Vec<String>,
     plain_length: usize,
 }
 
@@ -288,8 +313,10 @@ impl Explorer<'_> {
             write = self.call(recipe, &[], Use::Test).await?;
         }
         let things = write.things();
+        let views = self.views(&things, &write.draft.markers()).await;
         let can_go = |thing: &usize| self.remover(&self.knowledge.things[*thing].noun).is_some();
         let template = Template {
+            named_by: self.keys_in_use(&write, &views),
             has_own_target,
             makes_a_thing: write.made.is_some(),
             leaves_nothing: things.is_empty()
@@ -297,10 +324,26 @@ impl Explorer<'_> {
                 || has_own_target && target.iter().any(can_go),
             derives_slug: self.derives_slug(&write),
             plain_length: write.reading.text.len(),
-            views: self.views(&things, &write.draft.markers()).await,
+            views,
         };
         self.discard_since(mark).await;
         Some(template)
+    }
+
+    fn keys_in_use(&self, write: &Call, views: &[View]) -> Vec<String> {
+        let Some(noun) = write.made.map(|thing| &self.knowledge.things[thing].noun) else {
+            return Vec::new();
+        };
+        let remover = self.remover(noun);
+        let links = views
+            .iter()
+            .map(|view| &view.recipe)
+            .chain(&remover)
+            .flat_map(Recipe::links);
+        links
+            .filter(|(_, linked, _)| linked == noun)
+            .map(|(.., key)| key.to_owned())
+            .collect()
     }
 
     fn derives_slug(&self, write: &Call) -> bool {

@@ -7,6 +7,8 @@ use crate::drive::explore::world::recipe::Recipe;
 use crate::drive::explore::world::thing::ThingId;
 use indexmap::{IndexMap, IndexSet};
 
+const MOST_READS_AFTER: usize = 2;
+
 /// By noun.
 pub struct Sight(IndexMap<String, Vec<View>>);
 
@@ -54,6 +56,34 @@ impl Explorer<'_> {
             self.discard_since(mark).await;
         }
         Sight(sight)
+    }
+
+    /// Reads what a call has changed, so that the checks on every result see that state too.
+    pub(super) async fn read_after(&mut self, call: &Call, sight: &Sight) {
+        let things = call.things();
+        let changed = things
+            .first()
+            .filter(|_| !call.draft.recipe.operation.role().reads());
+        let views = changed.map_or(&[][..], |thing| {
+            sight.of(&self.knowledge.things[*thing].noun)
+        });
+        for view in views
+            .iter()
+            .filter(|view| view.recipe.operation.is_tool())
+            .take(MOST_READS_AFTER)
+        {
+            self.read(view, &things).await;
+        }
+    }
+
+    /// Closes, cancels or moves a thing, and reads it.
+    pub async fn read_after_retiring(&mut self, recipe: &Recipe, sight: &Sight) -> Option<()> {
+        let mark = self.knowledge.things.len();
+        let target = self.fresh_target(recipe).await?;
+        let call = self.support(recipe, &target).await?;
+        self.read_after(&call, sight).await;
+        self.discard_since(mark).await;
+        Some(())
     }
 
     /// A marker of the thing that the result has.

@@ -4,10 +4,11 @@
 //! are searched as one, in which `/content/2/0/text` is `/content/0/text` of the second reader.
 
 use super::slots::{Slot, SlotForm, SlotGroup};
-use crate::base::json::{Json, json};
-use crate::case::payload::Payload;
+use crate::base::json::{self, Json, json};
+use crate::case::payload::{self, Payload};
 use crate::drive::explore::call::{Call, Verdict};
 use crate::drive::explore::explorer::Explorer;
+use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meter::Use;
@@ -15,7 +16,7 @@ use crate::drive::explore::reading::refusal::Refusal;
 use crate::drive::explore::reading::result::blocks;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::draft::Aim;
-use crate::drive::explore::world::thing::ThingId;
+use crate::drive::explore::world::thing::{ThingId, handle_key};
 use crate::drive::roundtrip::channel::{Channel, Charset};
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::difference::Difference;
@@ -26,6 +27,7 @@ use tokio::sync::Mutex;
 
 /// A longer value is stored only where it can be removed again.
 const LONGEST_LEFT_BEHIND: usize = 20_000;
+const MOST_RENEWALS: usize = 12;
 /// Starts the words of a refusal by a reader, where the write itself was accepted.
 const NOT_READ: &str = "it is accepted, but cannot be read back: ";
 
@@ -40,6 +42,10 @@ pub struct SlotChannel<'e, 'a> {
     pub leaves_nothing: bool,
     /// The server makes an id or a slug of the text, which is no copy.
     pub derives_slug: bool,
+    /// The keys of the handles by which what it makes is read and removed.
+    pub named_by: Vec<String>,
+    /// How often `focus` was replaced.
+    pub renewals: usize,
     /// The first send that worked: the call of the tool, and then one for each view.
     pub example: Vec<Call>,
 }
@@ -79,6 +85,24 @@ impl SlotChannel<'_, '_> {
     /// None for the tool's own result.
     pub fn view_at(&self, at: &str) -> Option<&View> {
         self.views.get(self.origin(at).0.checked_sub(1)?)
+    }
+
+    /// Earlier payloads may have left the thing in a state that takes no more. Then a new one is made.
+    async fn write_anywhere(
+        &mut self,
+        explorer: &mut Explorer<'_>,
+        values: &[Json],
+        charset: Charset,
+    ) -> Option<(usize, Call)> {
+        let (mark, write) = self.write(explorer, values, charset).await?;
+        let is_stuck = write.refusal().is_some_and(Refusal::is_about_state)
+            && !write.draft.bindings.is_empty();
+        if !is_stuck || self.example.is_empty() || self.renewals == MOST_RENEWALS {
+            return Some((mark, write));
+        }
+        self.renewals += 1;
+        self.focus = explorer.fresh_target(&self.group.recipe).await?;
+        self.write(explorer, values, charset).await
     }
 
     async fn write(
@@ -157,6 +181,31 @@ impl SlotChannel<'_, '_> {
         Some(TripReply::Result(result))
     }
 
+    fn keeps_it(&self) -> bool {
+        let recipe = &self.group.recipe;
+        !self.views.is_empty() || !recipe.links().is_empty() || recipe.operation.role().makes()
+    }
+
+    /// Whether the writer or the reader says that it does this, as in "the title is trimmed".
+    fn is_announced(&self, lane: usize, payload: &Payload, difference: &Difference) -> bool {
+        let phrases = &HINTS.phrases;
+        let writer = [
+            &self.parameter(lane).says,
+            &self.group.recipe.operation.definition.about,
+        ];
+        let reader = difference.at.as_deref().and_then(|at| self.view_at(at));
+        match difference.diagnosis {
+            Diagnosis::Trimmed => writer.iter().any(|text| phrases.trims.is_in(text)),
+            Diagnosis::CaseChanged => writer.iter().any(|text| phrases.folds_case.is_in(text)),
+            Diagnosis::Truncated if payload.is_harsh() => reader.is_some_and(|view| {
+                phrases
+                    .about_limit
+                    .is_in(&view.recipe.operation.definition.about)
+            }),
+            _ => false,
+        }
+    }
+
     fn excuses_refusal(&self, lane: usize, payload: &Payload, words: &str) -> bool {
         if words.starts_with(NOT_READ) {
             return false;
@@ -171,10 +220,10 @@ impl SlotChannel<'_, '_> {
             .value
             .as_str()
             .is_some_and(|text| text.trim().is_empty());
-        let keeps_it =
-            !self.views.is_empty() || !recipe.links().is_empty() || recipe.operation.role().makes();
+
         // A thing needs some title, and a stock cannot be negative.
-        let is_rule_of_the_domain = keeps_it && (is_blank || self.group.class == Class::Number);
+        let is_rule_of_the_domain =
+            self.keeps_it() && (is_blank || self.group.class == Class::Number);
         matches!(self.slot(lane).form, SlotForm::Name(_) | SlotForm::Literal)
             || self.parameter(lane).meaning == Meaning::Passage && !is_json_text(payload)
             || is_rule_of_the_domain
@@ -233,7 +282,7 @@ fn is_json_text(payload: &Payload) -> bool {
         && payload
             .value
             .as_str()
-            .is_some_and(|text| crate::base::json::parse(text).is_ok())
+            .is_some_and(|text| json::parse(text).is_ok())
 }
 
 fn joint_result(calls: &[Call]) -> Json {
@@ -251,7 +300,7 @@ fn joint_result(calls: &[Call]) -> Json {
 impl Channel for SlotChannel<'_, '_> {
     async fn send(&mut self, values: &[Json], charset: Charset) -> TripReply {
         let mut explorer = self.explorer.lock().await;
-        let Some((mark, write)) = self.write(&mut explorer, values, charset).await else {
+        let Some((mark, write)) = self.write_anywhere(&mut explorer, values, charset).await else {
             return TripReply::Stopped;
         };
         // The round trip knows better when an `error` member is no error.
@@ -279,21 +328,33 @@ impl Channel for SlotChannel<'_, '_> {
         if self.group.carrier(slot, value).is_none() || is_long && !self.leaves_nothing {
             return false;
         }
+        // No file or database can hold half a character.
+        if self.keeps_it() && self.group.class == Class::Text && !payload::is_interoperable(value) {
+            return false;
+        }
         // For an optional string null means "not given", which is no value to give back. So null
         // goes only where other types do too.
         !value.is_null() || self.group.carrier(slot, &json!([0])).is_some()
     }
 
-    /// An edit needs a marker left for the next one to replace.
+    /// A thing needs a marker to be known by, and an edit one for the next edit to replace.
     fn allows_bare(&self, lane: usize) -> bool {
         let recipe = &self.group.recipe;
+        let is_handle = self.named_by.contains(&handle_key(self.parameter(lane)))
+            || self.derives_slug && lane == 0;
         self.slot(lane).form == SlotForm::Free
+            && !is_handle
             && (recipe.operation.role().reads() || !recipe.has_passage())
     }
 
     fn is_steady(&self, at: &str) -> bool {
-        self.view_at(at)
-            .is_none_or(|view| view.is_direct && !view.recipe.operation.renders())
+        let operation = &self.group.recipe.operation;
+        // Among the other children of its parent, a new thing has no fixed place.
+        let shows_it_alone =
+            |view: &View| !operation.role().makes() || view.recipe.links_to(operation.noun());
+        self.view_at(at).is_none_or(|view| {
+            view.is_direct && shows_it_alone(view) && !view.recipe.operation.renders()
+        })
     }
 
     fn excuses(&self, lane: usize, payload: &Payload, difference: &Difference) -> bool {
@@ -303,7 +364,11 @@ impl Channel for SlotChannel<'_, '_> {
                 payload,
                 difference.received_text().unwrap_or_default(),
             ),
-            diagnosis => !diagnosis.is_without_result() && self.excuses_copy(payload, difference),
+            diagnosis if diagnosis.is_without_result() => false,
+            _ => {
+                self.is_announced(lane, payload, difference)
+                    || self.excuses_copy(payload, difference)
+            }
         }
     }
 }

@@ -157,7 +157,9 @@ fn slot(
         let parameter = sample.parameter(**number);
         let is_free = match parameter.meaning {
             Meaning::Text | Meaning::Structure => !matches!(source, Source::Proof { .. }),
-            Meaning::Number => class != Class::Number || !parameter.is_amount(),
+            Meaning::Number => {
+                class != Class::Number || !parameter.is_amount() && parameter.hints.is_empty()
+            }
             Meaning::Passage => operation.role().reads(),
             Meaning::Code | Meaning::Hinted => **source == Source::fresh(),
             _ => false,

@@ -22,7 +22,7 @@ use crate::judge::roundtrip::marker;
 use crate::model::finding::Finding;
 use indexmap::IndexMap;
 
-const MOST_FIELDS: usize = 5;
+const MOST_FIELDS: usize = 8;
 
 /// By key, without a `new` in front.
 type Fields = IndexMap<String, Json>;
@@ -268,16 +268,27 @@ impl Update<'_> {
         if self.operation().role() != Role::Update {
             return None;
         }
-        self.sent.iter().find_map(|(key, new)| {
-            let old = self.written.get(key).filter(|old| *old != new)?;
-            if let (Some(old), Some(new)) = (marker_in(old), marker_in(new)) {
-                let is_stale = self.after.shows(old) && !self.after.reading.mentions(new);
-                return is_stale.then(|| (key.clone(), Due::Mention(new.to_owned())));
-            }
-            let (name, shown) = member(self.record(self.after)?, key)?;
-            let is_stale = as_word(shown) == as_word(old) && text::brief(shown) != text::brief(new);
-            is_stale.then(|| (name.clone(), Due::member(name, new)))
-        })
+        let operation = self.operation();
+        let is_used = |key: &String| {
+            operation
+                .parameters
+                .iter()
+                .all(|parameter| parameter.key() != *key || operation.surely_uses(parameter))
+        };
+        self.sent
+            .iter()
+            .filter(|(key, _)| is_used(key))
+            .find_map(|(key, new)| {
+                let old = self.written.get(key).filter(|old| *old != new)?;
+                if let (Some(old), Some(new)) = (marker_in(old), marker_in(new)) {
+                    let is_stale = self.after.shows(old) && !self.after.reading.mentions(new);
+                    return is_stale.then(|| (key.clone(), Due::Mention(new.to_owned())));
+                }
+                let (name, shown) = member(self.record(self.after)?, key)?;
+                let is_stale =
+                    as_word(shown) == as_word(old) && text::brief(shown) != text::brief(new);
+                is_stale.then(|| (name.clone(), Due::member(name, new)))
+            })
     }
 
     fn record<'c>(&self, call: &'c Call) -> Option<&'c Json> {

@@ -1,6 +1,7 @@
 //! A value that the schema itself declares, and that the tool refuses while it takes its twin.
 
 use super::confirm::Trial;
+use super::sight::Sight;
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
@@ -30,7 +31,7 @@ const LONGEST_TEXT: usize = 100_000;
 type DeclaredValues = IndexMap<Source, &'static str>;
 
 impl Explorer<'_> {
-    pub async fn check_values(&mut self, plain: &Recipe) {
+    pub async fn check_values(&mut self, plain: &Recipe, sight: &Sight) {
         let operation = &plain.operation;
         let mut waiting: Vec<(usize, DeclaredValues)> = (0..operation.parameters.len())
             .map(|number| (number, self.declared_values(plain, number)))
@@ -42,7 +43,9 @@ impl Explorer<'_> {
                     continue;
                 };
                 let trial = async |explorer: &mut Self| {
-                    explorer.try_value(plain, *number, &source, label).await
+                    explorer
+                        .try_value(plain, (*number, &source), label, sight)
+                        .await
                 };
                 if self
                     .confirm(operation, GeneratedCheck::DeclaredValues, trial)
@@ -119,9 +122,9 @@ impl Explorer<'_> {
     async fn try_value(
         &mut self,
         plain: &Recipe,
-        number: usize,
-        source: &Source,
+        (number, source): (usize, &Source),
         label: &str,
+        sight: &Sight,
     ) -> Option<Trial> {
         let focus = self.own_target(plain).await;
         let recipe = self
@@ -129,6 +132,7 @@ impl Explorer<'_> {
             .unwrap_or_else(|| plain.with(number, source.clone()));
         let call = self.call(&recipe, &focus, Use::Test).await?;
         let Some(refusal) = call.refusal() else {
+            self.read_after(&call, sight).await;
             return call.is_accepted().then_some(Trial::Sound);
         };
         if !is_to_blame(&call, number, refusal) {
@@ -283,6 +287,16 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
     if blames_another && !refusal.is_crash() {
         return false;
     }
+    // Many schemas say `number` for a whole one, and a room may have fewer seats than the bound.
+    if let Some(number) = value
+        .as_number()
+        .filter(|_| parameter.meaning == Meaning::Number)
+    {
+        let states_another_bound = refusal.is_about_a_limit()
+            && !refusal.is_about_state()
+            && !HINTS.phrases.about_limit.is_in(&parameter.says);
+        return refusal.is_crash() || number.is_integer() && states_another_bound;
+    }
     // `decode` is right to refuse a text that was never encoded.
     let has_guessed_input =
         operation.role() == Role::Other || draft.bindings.is_empty() && !operation.role().makes();
@@ -290,7 +304,7 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
         *other != number
             && matches!(
                 draft.parameter(*other).meaning,
-                Meaning::Text | Meaning::Hinted | Meaning::Code
+                Meaning::Text | Meaning::Hinted | Meaning::Code | Meaning::Number
             )
     });
     if has_guessed_input && guesses {

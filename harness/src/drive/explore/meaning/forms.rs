@@ -1,22 +1,24 @@
 //! From what a server lists to operations.
 //!
-//! A tool has one for each branch of a union of objects, or for each SQL statement.
+//! A tool has one for each branch of a union of objects, for each value of its `action`, or for
+//! each SQL statement.
 
 use super::arguments::{is_within, places, without};
-use super::declared;
+use super::declared::{self, Declared};
 use super::hints::HINTS;
 use super::operation::{self, Definition, Feature, Operation};
 use super::parameter::{Meaning, Parameter, Setting};
-use super::purpose::{Purpose, Vocabulary};
+use super::purpose::{self, Purpose, Vocabulary};
 use super::role::Role;
 use super::words;
-use crate::base::json::{Json, Map, json};
+use crate::base::json::{Json, Map, json, pointer};
 use crate::model::catalog;
 use crate::schema::generate::{self, Generator};
 use crate::schema::{Formats, Validator};
 use std::rc::Rc;
 
 const MOST_FORMS: usize = 8;
+const MOST_ACTIONS: usize = 20;
 
 /// What is known of a tool besides its definition.
 pub struct Allowance {
@@ -61,12 +63,18 @@ impl<'a> Operations<'a> {
             given: allowance.given,
         });
         let mut purpose = self.vocabulary.purpose(tool);
-        let is_plainly_a_writer = HINTS.verb(&purpose.verb).is_some_and(|role| !role.reads());
+        let is_plainly_a_writer = definition.feature == Feature::Tool
+            && HINTS.verb(&purpose.verb).is_some_and(|role| !role.reads());
         if definition.claims_read_only && !purpose.role.reads() && !is_plainly_a_writer {
             purpose.role = Role::Read;
         }
         for full in shapes {
-            self.add_form(&definition, &purpose, &full);
+            match purpose::actions(tool) {
+                Some((parameter, actions)) => {
+                    self.add_actions(&definition, parameter, &actions, &full)
+                }
+                None => self.add_form(&definition, &purpose, &full),
+            }
         }
         Ok(())
     }
@@ -81,6 +89,51 @@ impl<'a> Operations<'a> {
             }
         }
         Ok(shapes)
+    }
+
+    fn add_actions(
+        &mut self,
+        definition: &Rc<Definition>,
+        picker: &str,
+        actions: &[String],
+        full: &Json,
+    ) {
+        for action in actions.iter().take(MOST_ACTIONS) {
+            let mut full = full.clone();
+            full.set(picker, action);
+            let mut form = self.form(
+                definition,
+                self.vocabulary
+                    .purpose_of_action(&definition.listed, action),
+                &full,
+            );
+            form.lean.set(picker, action);
+            // A description such as "for update" says that the other actions ignore the parameter.
+            let says = |parameter: &Parameter, action: &String| {
+                words::has_word(&parameter.says, &action.to_lowercase())
+            };
+            form.parameters.retain(|parameter| {
+                parameter.is_required()
+                    || parameter.name == picker
+                    || says(parameter, action)
+                    || !actions.iter().any(|other| says(parameter, other))
+            });
+            for parameter in form
+                .parameters
+                .iter_mut()
+                .filter(|parameter| parameter.name == picker)
+            {
+                parameter.declared = Declared {
+                    choices: vec![action.into()],
+                    ..Declared::default()
+                };
+                parameter.optional_part = None;
+            }
+            form.action = Some(action.to_lowercase());
+            if form.is_valid(&form.full) {
+                self.all.push(Rc::new(form));
+            }
+        }
     }
 
     fn add_form(&mut self, definition: &Rc<Definition>, purpose: &Purpose, full: &Json) {
@@ -133,6 +186,7 @@ impl<'a> Operations<'a> {
             lean,
             full: full.clone(),
             parameters,
+            action: None,
             statement: None,
         }
     }
@@ -234,6 +288,6 @@ fn leanest(full: &Json, optional: &[String], validator: &Validator) -> Json {
 }
 
 fn is_given(given: &Json, at: &str) -> bool {
-    let mut tokens = crate::base::json::pointer::tokens(at);
+    let mut tokens = pointer::tokens(at);
     tokens.next().is_some_and(|name| given.get(&name).is_some())
 }

@@ -82,6 +82,7 @@ pub struct Words {
     pub volatile: WordList,
     pub proof: WordList,
     pub derived: WordList,
+    pub action: WordList,
     pub waiting: WordList,
     pub quantity: WordList,
     pub not_items: WordList,
@@ -98,6 +99,8 @@ pub struct Phrases {
     pub about_limit: WordList,
     pub about_crash: WordList,
     pub about_form: WordList,
+    pub trims: WordList,
+    pub folds_case: WordList,
     pub keeps_the_rest: WordList,
 }
 

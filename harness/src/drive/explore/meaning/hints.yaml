@@ -18,7 +18,7 @@ weak_verbs:
 words:
   # Left out when a name is read for its nouns.
   filler: [a, an, the, all, one, my, this, that, each, multiple, many, batch, bulk, single, existing, given, specific,
-    available, current, mcp, tool, api, new, it, its, is, be, up]
+    available, current, mcp, tool, api, manage, manager, new, it, its, is, be, up]
   # What follows one of these in a name is not what the tool is about.
   preposition: [to, from, in, into, on, of, for, by, with, at, near, after, before, below, between, or, and, as]
   any_noun: [item, entry, record, object, resource, value, data, key, element]
@@ -31,7 +31,8 @@ words:
   # Says which of two things of one kind is meant.
   side: [source, src, target, destination, dest, dst, from, to, parent, child, base, other, old, new, output, input,
     depend, on, blocked, by, first, second]
-  passage: [old, find, search, query, q, keyword, term, needle, anchor, pattern, contain, phrase, original, substring]
+  passage: [old, find, search, query, q, keyword, term, needle, anchor, pattern, contain, phrase, original, substring,
+    prefix]
   content: [content, text, body, value, data, description, note, message]
   cursor: [cursor, continuation, after, token, next]
   offset: [offset, skip]
@@ -64,6 +65,8 @@ words:
   proof: [hash, etag, version, revision, rev, checksum, sha]
   # A field that follows from others, or whose values come in a set order.
   derived: [status, state, stage, position, order, rank, index, total, end, duration, column, phase]
+  # An enum that picks what a tool does.
+  action: [action, operation, op, command, method, mode, verb]
   # A number that says how long to wait.
   waiting: [timeout, delay, wait, sleep, duration, second, sec, ms, millisecond, minute, interval, time]
   # A number that is only kept, so that a large one is no work.
@@ -77,10 +80,12 @@ phrases:
   replaces_whole: [replace, overwrit, omitted, reset, entire, whole, not given, not provided, not sent, cleared]
   keeps_the_rest: [kept, keep, unchanged, only, left as, left alone, stay, untouched, preserv, partial]
   finds_similar: [semantic, similar, fuzzy, relevan, nearest, vector, embedding, closest, rank, boost]
+  trims: [trim, strip]
+  folds_case: [lower, upper, ignoring case, insensitive]
   # In a refusal.
   about_state: [already, transition, current, conflict, insufficient, not enough, stock, balance, available, locked,
     closed, permission, forbidden, unauthori, not configured, not enabled, disabled, state, only has, exist, empty,
-    overlap, cannot be changed, rate limit, quota, index, no such, not found]
+    overlap, cannot be changed, rate limit, quota, index, no such, not found, not_found, not find, taken, mismatch]
   about_support: [unsupported, not supported, not implemented, unknown, unrecogni, unhandled, "400", "422", "500"]
   about_crash: [keyerror, typeerror, indexerror, attributeerror, zerodivision, traceback, nonetype, undefined, panic,
     internal error, internal server error, list index, cannot read prop, is not a function, nullpointer, empty sequence]

@@ -60,6 +60,8 @@ pub struct Operation {
     /// Valid arguments with every parameter.
     pub full: Json,
     pub parameters: Vec<Parameter>,
+    /// In a tool that does one of several things, the value that picks this one.
+    pub action: Option<String>,
     /// What its SQL parameter gets.
     pub statement: Option<&'static Statement>,
 }
@@ -99,6 +101,18 @@ impl Operation {
     /// Whether it shows what is gone or counts calls, so that it changes with every call.
     pub fn keeps_history(&self) -> bool {
         HINTS.words.history.has_any(&words::split(self.name()))
+    }
+
+    /// In a tool with several actions, a parameter may be meant for the others.
+    pub fn surely_uses(&self, parameter: &Parameter) -> bool {
+        let speaks_of = |action: &String| {
+            words::has_word(&parameter.says, action) || parameter.says.contains("filter")
+        };
+        self.action.as_ref().is_none_or(speaks_of)
+    }
+
+    pub fn copies(&self) -> bool {
+        matches!(self.purpose.verb.as_str(), "copy" | "clone" | "duplicate")
     }
 
     pub fn renders(&self) -> bool {

@@ -222,8 +222,10 @@ impl Parameter {
                 lists.cursor.has_any(&self.words) && !self.is_required() && self.hints.is_empty();
             return (is_cursor || self.has_word("page")).then_some(Meaning::Cursor);
         }
-        let bounds_a_field =
-            self.has_word("max") && !["results", "items", "count"].contains(&self.last_word());
+        let is_a_count = words::singular(self.last_word()) != self.last_word()
+            && !lists.quantity.has(self.last_word())
+            && !lists.waiting.has(self.last_word());
+        let bounds_a_field = self.has_word("max") && self.last_word() != "count" && !is_a_count;
         if lists.offset.has_any(&self.words) {
             Some(Meaning::Offset)
         } else if lists.page_size.has_any(&self.words) && !bounds_a_field && !self.has_word("min") {
@@ -250,7 +252,9 @@ impl Parameter {
             Meaning::Name
         } else if lists.passage.has_any(&self.words) || self.words == ["target", "text"] {
             Meaning::Passage
-        } else if lists.code.has(last) {
+        } else if lists.code.has(last)
+            && (last != "code" || self.words.len() == 1 || self.has_word("source"))
+        {
             Meaning::Code
         } else {
             Meaning::Text

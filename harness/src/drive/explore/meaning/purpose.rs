@@ -2,10 +2,11 @@
 //!
 //! `add_comment_to_issue` adds, and its subject is `comment`.
 
+use super::declared::Declared;
 use super::hints::HINTS;
 use super::role::Role;
 use super::words;
-use crate::base::json::Json;
+use crate::base::json::{Json, pointer};
 use crate::model::catalog;
 use std::collections::HashSet;
 
@@ -25,15 +26,39 @@ pub struct Vocabulary {
     prefix: Option<String>,
     /// The nouns for what the server keeps.
     kinds: HashSet<String>,
+    /// Some tool has a parameter for an id, or one for a slug.
+    pub takes_ids: bool,
+    pub has_slugs: bool,
 }
 
 impl Vocabulary {
     pub fn new(tools: &[Json]) -> Self {
+        let parameters = tools
+            .iter()
+            .flat_map(|tool| tool["inputSchema"]["properties"].members());
+        let last_words: HashSet<String> = parameters
+            .filter_map(|(name, _)| words::singulars(name).pop())
+            .collect();
         let mut vocabulary = Self {
             prefix: common_prefix(tools),
             kinds: HashSet::new(),
+            takes_ids: last_words
+                .iter()
+                .any(|word| HINTS.words.id.has(word) && word != "key"),
+            has_slugs: last_words.contains("slug"),
         };
-        let purposes = tools.iter().map(|tool| vocabulary.purpose(tool));
+        let purposes = tools.iter().flat_map(|tool| {
+            let mut purposes = vec![vocabulary.purpose(tool)];
+            let actions = actions(tool)
+                .map(|(_, actions)| actions)
+                .unwrap_or_default();
+            purposes.extend(
+                actions
+                    .iter()
+                    .map(|action| vocabulary.purpose_of_action(tool, action)),
+            );
+            purposes
+        });
         vocabulary.kinds = purposes
             .filter(|purpose| {
                 purpose.role.makes() || matches!(purpose.role, Role::List | Role::Remove)
@@ -88,6 +113,26 @@ impl Vocabulary {
         }
     }
 
+    /// `manage_notes` with the action `delete` is a `delete_notes`.
+    pub fn purpose_of_action(&self, tool: &Json, action: &str) -> Purpose {
+        let mut words = words::split(action);
+        let verb = verb_in(&words).map(|(position, role)| (role, words.remove(position)));
+        let mut subject = if verb.is_some() {
+            nouns(&words)
+        } else {
+            Vec::new()
+        };
+        if subject.is_empty() {
+            subject = self.purpose(tool).subject;
+        }
+        let (role, verb) = verb.unwrap_or((Role::Other, action.to_owned()));
+        Purpose {
+            role,
+            verb,
+            subject,
+        }
+    }
+
     /// In `notes_add` and `notes_list` the prefix is the noun.
     fn described_subject(&self, sentence: &[String]) -> Vec<String> {
         match &self.prefix {
@@ -98,6 +143,31 @@ impl Vocabulary {
                 .collect(),
         }
     }
+}
+
+/// For a tool that does one of several things: the parameter that picks which, and its values.
+pub fn actions(tool: &Json) -> Option<(&str, Vec<String>)> {
+    let schema = &tool["inputSchema"];
+    schema["properties"].members().find_map(|(name, _)| {
+        if !HINTS.words.action.has_any(&words::split(name)) {
+            return None;
+        }
+        let declared = Declared::at(schema, &pointer::join("", name));
+        let actions: Vec<String> = declared
+            .choices
+            .iter()
+            .filter_map(Json::as_str)
+            .map(str::to_owned)
+            .collect();
+        let roles: Vec<Role> = actions
+            .iter()
+            .filter_map(|action| Some(verb_in(&words::split(action))?.1))
+            .collect();
+        // `add` among `diff` and `weekday` is arithmetic.
+        let is_about_things = roles.iter().any(|role| role.destroys())
+            || roles.iter().any(|role| role.reads()) && roles.iter().any(|role| !role.reads());
+        is_about_things.then_some((name.as_str(), actions))
+    })
 }
 
 fn common_prefix(tools: &[Json]) -> Option<String> {

@@ -7,6 +7,7 @@ use super::result::{Reading, holds};
 use crate::base::json::Json;
 use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::words;
+use crate::judge::roundtrip::marker;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -27,6 +28,8 @@ pub struct Sought<'a> {
     pub parent_markers: &'a [String],
     /// What the call sent, as text.
     pub sent: &'a [String],
+    /// Those of them that this run made up.
+    pub own_texts: &'a [String],
 }
 
 /// An id under the last word of its key, such as `id` or `slug`.
@@ -57,6 +60,21 @@ impl Sought<'_> {
             .iter()
             .find_map(|marker| reading.line_with(marker));
         line.map(|line| self.in_prose(line)).unwrap_or_default()
+    }
+
+    /// The longest word with its marker in it, as the server made it from a title.
+    pub fn slug(&self, text: &str) -> Option<KeyedId> {
+        let words = text.split(|sign: char| !sign.is_alphanumeric() && sign != '-' && sign != '_');
+        let slugs = words.filter(|word| {
+            self.markers
+                .first()
+                .is_some_and(|marker| word.starts_with(marker))
+        });
+        let is_lower = |word: &&str| !word.contains(char::is_uppercase);
+        Some((
+            "slug".to_owned(),
+            slugs.filter(is_lower).max_by_key(|word| word.len())?.into(),
+        ))
     }
 
     fn record<'r>(&self, reading: &'r Reading) -> Option<&'r Json> {
@@ -140,7 +158,8 @@ impl Sought<'_> {
     }
 
     fn in_prose(&self, text: &str) -> Vec<KeyedId> {
-        let mut ranked = labelled_words(text, self.noun);
+        let text = self.without_own_texts(text);
+        let mut ranked = labelled_words(&text, self.noun);
         ranked.retain(|(label, word)| {
             let is_marker = self
                 .markers
@@ -163,6 +182,30 @@ impl Sought<'_> {
             [only] => vec![("id".to_owned(), only.into())],
             _ => Vec::new(),
         }
+    }
+
+    /// A payload may hold something that looks like an id.
+    fn without_own_texts(&self, text: &str) -> String {
+        let mut rest = text.to_owned();
+        for own in self
+            .own_texts
+            .iter()
+            .filter(|own| !own.trim().is_empty() && !self.markers.contains(own))
+        {
+            let Some(open) = marker::first_in(own) else {
+                rest = rest.replace(own.trim(), " ");
+                continue;
+            };
+            // Its copy may differ from it, so all between its markers goes.
+            let close = format!("q{}z", open.trim_start_matches('z').trim_end_matches('q'));
+            while let Some(start) = rest.find(open).filter(|_| own.contains(&close)) {
+                let end = rest[start..]
+                    .find(&close)
+                    .map_or(rest.len(), |end| start + end + close.len());
+                rest.replace_range(start..end, " ");
+            }
+        }
+        rest
     }
 
     fn was_sent(&self, value: &Json) -> bool {
@@ -254,6 +297,7 @@ mod tests {
             noun: "comment",
             markers: &["zb2c3dq".to_owned()],
             parent_markers: &["zc2c3dq".to_owned()],
+            own_texts: &["zb2c3dq id 9 qb2c3dz".to_owned()],
             sent: &["7".to_owned(), "zb2c3dq".to_owned()],
         };
         let ids = sought.in_answer(&Reading::of(&text(answer)));
@@ -269,6 +313,7 @@ mod tests {
             "Added comment 12 to task #7",
             "Saved 'zb2c3dq' on 2031-03-04 at 14:30 (ID: 12). There are 3 now.",
             "#12 zb2c3dq",
+            "Saved zb2c3dq ID 9 qb2c3dz as #12",
         ] {
             assert_eq!(id_in(answer).as_deref(), Some("12"), "{answer}");
         }

@@ -183,17 +183,14 @@ impl Candidates<'_> {
             .iter()
             .find(|other| other.meaning.is_reference())
             .is_some_and(|first| first.at == parameter.at);
-        let is_copy = matches!(
-            operation.purpose.verb.as_str(),
-            "copy" | "clone" | "duplicate"
-        );
+
         let is_side = has_word(&["to", "target"]) && operation.role().makes();
         match (operation.role(), parameter.meaning) {
             _ if has_word(&["new", "destination", "dest", "output"]) => is_own,
             (Role::Create, _) => {
                 is_own
                     && !is_side
-                    && !(is_copy && is_first)
+                    && !(operation.copies() && is_first)
                     && (parameter.meaning != Meaning::Id
                         || parameter.nouns.is_empty()
                         || operation.noun() == parameter.nouns[0])

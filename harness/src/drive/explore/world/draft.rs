@@ -12,6 +12,10 @@ use crate::judge::roundtrip::marker;
 use sha2::{Digest as _, Sha256};
 use std::rc::Rc;
 
+/// Of the dates in the hints.
+const HINTED_YEAR: usize = 2031;
+const HINTED_MONTH: &str = "2031-03-";
+
 /// For each parameter that names a thing, that thing.
 pub type Bindings = Vec<(usize, ThingId)>;
 
@@ -77,6 +81,9 @@ impl Draft {
                 let value = draft.value(knowledge, number, source, aim)?;
                 put_deep(&mut draft.arguments, &parameter.at, value, &operation.full);
             }
+        }
+        if operation.role().makes() {
+            draft.move_dates(knowledge);
         }
         for (at, value) in &aim.values {
             if !recipe
@@ -160,6 +167,28 @@ impl Draft {
                 parameter,
             ),
         })
+    }
+
+    /// Two bookings cannot have the same hour, so each new thing gets a later week.
+    fn move_dates(&mut self, knowledge: &Knowledge) {
+        let turn = knowledge.things.len();
+        let month = format!("{}-{:02}", HINTED_YEAR + turn / 36, turn / 3 % 12 + 1);
+        for parameter in self
+            .recipe
+            .operation
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.meaning == Meaning::Hinted)
+        {
+            let sent = self.arguments.pointer(&parameter.at).and_then(Json::as_str);
+            if let Some(rest) = sent.and_then(|date| date.strip_prefix(HINTED_MONTH))
+                && let Some((day, time)) = rest.split_at_checked(2)
+                && let Ok(day) = day.parse::<usize>()
+            {
+                let moved = format!("{month}-{:02}{time}", day + 7 * (turn % 3));
+                self.arguments.put(&parameter.at, moved.into());
+            }
+        }
     }
 
     fn note_new(&mut self, parameter: usize, value: Json) -> Json {

@@ -100,11 +100,13 @@ impl Knowledge {
         let ids = self.minted_ids(lesson, &markers);
         let names_it = |new: &NewValue| selects(self, operation, draft.parameter(new.parameter));
         let is_made = match operation.role() {
-            Role::Create | Role::Add => true,
+            Role::Create => !self.replaces_a_thing(draft),
+            Role::Add => true,
             // As `set` does with a key that is not there yet.
             Role::Update => draft.bindings.is_empty() && draft.new_values.iter().any(names_it),
             _ => {
-                !ids.is_empty()
+                self.vocabulary.takes_ids
+                    && !ids.is_empty()
                     && (markers.iter().any(|marker| lesson.reading.mentions(marker))
                         || ids.iter().any(|(_, id)| is_distinct(id)))
             }
@@ -131,12 +133,9 @@ impl Knowledge {
         let sent = draft.recipe.sources.keys().filter_map(|number| {
             Some((draft.parameter(*number).key(), draft.sent(*number)?.clone()))
         });
-        let is_copy = matches!(
-            operation.purpose.verb.as_str(),
-            "copy" | "clone" | "duplicate"
-        );
+
         let mut parents = draft.things();
-        if is_copy {
+        if operation.copies() {
             parents.retain(|parent| self.things[*parent].noun != operation.noun());
         }
         self.things.push(Thing {
@@ -152,6 +151,16 @@ impl Knowledge {
             standing: Standing::Usable,
         });
         Some(self.things.len() - 1)
+    }
+
+    /// As `put_note` does with the id of a note, unlike `copy_note` or `create_note(parent_id)`.
+    fn replaces_a_thing(&self, draft: &Draft) -> bool {
+        let operation = &draft.recipe.operation;
+        let is_itself = |(parameter, thing): &(usize, ThingId)| {
+            self.things[*thing].noun == operation.noun()
+                && !HINTS.words.side.has_any(&draft.parameter(*parameter).words)
+        };
+        !operation.copies() && draft.bindings.iter().any(is_itself)
     }
 
     /// A maker that is called twice alike may make just one thing.
@@ -182,13 +191,23 @@ impl Knowledge {
             }
         }
         let parent_markers = self.markers_of(&draft.things());
+        let own_texts: Vec<String> = draft
+            .new_values
+            .iter()
+            .filter_map(|new| new.value.as_str())
+            .map(str::to_owned)
+            .collect();
         let sought = Sought {
             noun,
             markers,
+            own_texts: &own_texts,
             parent_markers: &parent_markers,
             sent: &sent,
         };
         let mut ids = sought.in_answer(lesson.reading);
+        if ids.is_empty() && self.vocabulary.has_slugs {
+            ids.extend(sought.slug(&lesson.reading.text));
+        }
         ids.retain(|(_, id)| !self.found.has_id(noun, id));
         ids
     }
@@ -205,9 +224,16 @@ impl Knowledge {
             .map(as_word)
             .collect();
         let own = &self.things[thing];
+        let own_texts: Vec<String> = own
+            .fields
+            .values()
+            .filter_map(Json::as_str)
+            .map(str::to_owned)
+            .collect();
         let sought = Sought {
             noun: &own.noun,
             markers: &own.markers,
+            own_texts: &own_texts,
             parent_markers: &parent_markers,
             sent: &sent,
         };

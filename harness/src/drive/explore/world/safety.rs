@@ -87,7 +87,8 @@ pub fn check(knowledge: &Knowledge, recipe: &Recipe) -> Result<(), Withheld> {
         return Ok(());
     }
     let is_sweeping = operation.role().spoils()
-        || (operation.role() == Role::Update && speaks_of_everything(operation.name()));
+        || (operation.role() == Role::Update
+            && speaks_of_everything(operation.action.as_deref().unwrap_or(operation.name())));
     if is_sweeping {
         return Err(Withheld::MayRemoveAnything);
     }

@@ -5,6 +5,8 @@ use super::sequence::Step;
 use crate::base::json::Json;
 use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
+use crate::drive::explore::meaning::words;
+use crate::drive::explore::reading::ids::as_word;
 use crate::judge::roundtrip::marker;
 use indexmap::IndexMap;
 use std::rc::Rc;
@@ -73,7 +75,7 @@ impl Thing {
             .handles
             .values()
             .next()
-            .map(|handle| crate::base::text::brief(&handle.value));
+            .map(|handle| as_word(&handle.value));
         let noun = if self.noun.is_empty() {
             "item"
         } else {
@@ -87,10 +89,7 @@ impl Thing {
 
 /// The key under which a thing has what was sent in this parameter, or a parameter seeks it.
 pub fn handle_key(parameter: &Parameter) -> String {
-    let last = parameter
-        .words
-        .last()
-        .map(|word| crate::drive::explore::meaning::words::singular(word));
+    let last = parameter.words.last().map(|word| words::singular(word));
     match (parameter.meaning, last) {
         (Meaning::Path, _) => "path".to_owned(),
         (Meaning::Name, _) => "name".to_owned(),
