@@ -81,9 +81,23 @@ impl Explorer<'_> {
             let is_plain_value = matches!(parameter.meaning, Meaning::Choice | Meaning::Number)
                 && !parameter.is_amount();
             if has_default && is_plain_value && !HINTS.words.no_effect.has_any(&parameter.words) {
-                let mut others = self.candidates(operation, number).all().into_iter().skip(1);
+                let mut others: Vec<Source> = self
+                    .candidates(operation, number)
+                    .all()
+                    .into_iter()
+                    .skip(1)
+                    .collect();
+                // The last choice is seldom the default, but the last status may close the thing.
+                if parameter.meaning == Meaning::Choice
+                    && !HINTS.words.derived.has_any(&parameter.words)
+                {
+                    others.reverse();
+                }
                 let hides = |other: &Source| matches!(other, Source::Fixed(value) if value.as_str().is_some_and(|word| HINTS.words.no_effect.has(word)));
-                *source = others.find(|other| !hides(other)).unwrap_or(source.clone());
+                *source = others
+                    .into_iter()
+                    .find(|other| !hides(other))
+                    .unwrap_or(source.clone());
             }
         }
         full

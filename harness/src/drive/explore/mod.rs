@@ -28,6 +28,8 @@ mod reading;
 mod revision_pass;
 mod setup;
 mod shortfalls;
+#[cfg(test)]
+mod tests;
 mod views;
 mod world;
 

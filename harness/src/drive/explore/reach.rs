@@ -119,9 +119,17 @@ impl Explorer<'_> {
         tried: &mut HashSet<Sources>,
         patience: Patience,
     ) {
+        if self.is_out_of_time() {
+            let is_reached = self.recipes.contains_key(&operation.number);
+            self.tool(operation).was_cut_short |= !is_reached;
+            return;
+        }
         let start = match self.first_recipe(operation) {
             Ok(recipe) => recipe,
-            Err(why) => return self.tool(operation).withheld = Some(why),
+            Err(why) => {
+                self.tool(operation).withheld = Some(why);
+                return;
+            }
         };
         if patience == Patience::WaitsForThings && self.waits_for_a_thing(&start) {
             return;

@@ -35,7 +35,7 @@ struct Lane {
     echoes: bool,
     /// Where two markers in turn came back.
     sites: Vec<Site>,
-    /// Nothing comes back, and it gets payloads only to see whether they are taken.
+    /// It gets payloads only to see whether they are taken.
     is_silent: bool,
     /// It refuses what other lanes take, so it would spoil their calls.
     is_choosy: bool,
@@ -266,10 +266,11 @@ impl<C: Channel> Trips<C> {
         }
     }
 
-    /// From now on, sends only through those of `lanes` that do not echo. Gives whether any is left.
+    /// From now on, sends only through those of `lanes` where no bare payload can be compared.
+    /// Gives whether any is left.
     pub fn turn_to_silent(&mut self, lanes: &[usize]) -> bool {
         for (index, lane) in self.lanes.iter_mut().enumerate() {
-            lane.is_silent = !lane.echoes && lanes.contains(&index);
+            lane.is_silent = lane.sites.is_empty() && lanes.contains(&index);
             lane.echoes = lane.is_silent;
         }
         self.has_echo()

@@ -133,6 +133,7 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
             leaves_nothing: template.leaves_nothing,
             derives_slug: template.derives_slug,
             named_by: template.named_by.clone(),
+            is_found_by_marker: template.is_found_by_marker,
             renewals: 0,
             example: Vec::new(),
         };
@@ -214,7 +215,7 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
         }
     }
 
-    /// For the texts that never come back.
+    /// For the texts that never come back, or only between markers.
     pub async fn send_unseen(&mut self) {
         let telling = |payload: &&Payload| matches!(payload.set, Some("json" | "large"));
         let telling: Vec<Payload> = self
@@ -299,6 +300,7 @@ struct Template {
     leaves_nothing: bool,
     derives_slug: bool,
     named_by: Vec<String>,
+    is_found_by_marker: bool,
     plain_length: usize,
 }
 
@@ -317,6 +319,10 @@ impl Explorer<'_> {
         let can_go = |thing: &usize| self.remover(&self.knowledge.things[*thing].noun).is_some();
         let template = Template {
             named_by: self.keys_in_use(&write, &views),
+            is_found_by_marker: self
+                .id_readers
+                .get(recipe.operation.noun())
+                .is_some_and(Option::is_some),
             has_own_target,
             makes_a_thing: write.made.is_some(),
             leaves_nothing: things.is_empty()

@@ -15,7 +15,7 @@ use crate::drive::explore::meter::Use;
 use crate::drive::explore::reading::refusal::Refusal;
 use crate::drive::explore::reading::result::blocks;
 use crate::drive::explore::views::View;
-use crate::drive::explore::world::draft::Aim;
+use crate::drive::explore::world::draft::{Aim, Draft};
 use crate::drive::explore::world::thing::{ThingId, handle_key};
 use crate::drive::roundtrip::channel::{Channel, Charset};
 use crate::judge::roundtrip::diagnosis::Diagnosis;
@@ -44,6 +44,8 @@ pub struct SlotChannel<'e, 'a> {
     pub derives_slug: bool,
     /// The keys of the handles by which what it makes is read and removed.
     pub named_by: Vec<String>,
+    /// The id of what it makes must be looked up in a list.
+    pub is_found_by_marker: bool,
     /// How often `focus` was replaced.
     pub renewals: usize,
     /// The first send that worked: the call of the tool, and then one for each view.
@@ -145,13 +147,22 @@ impl SlotChannel<'_, '_> {
     }
 
     async fn read_back(&mut self, explorer: &mut Explorer<'_>, write: Call) -> Option<TripReply> {
+        let made = write.made;
         let mut things = write.things();
         things.extend(&self.focus);
         let mut calls = vec![write];
         for view in &self.views {
             let draft = explorer.draft(&view.recipe, &Aim::at(&things)).await;
-            // A bare payload leaves no marker to search for, or to know the new thing by.
-            let Some(draft) = draft else { break };
+            // Where the new thing's id is not known, the reader would be asked about another.
+            let is_about_it = |draft: &Draft| {
+                made.is_none_or(|made| {
+                    draft.things().contains(&made)
+                        || !view.recipe.links_to(&explorer.knowledge.things[made].noun)
+                })
+            };
+            let Some(draft) = draft.filter(is_about_it) else {
+                break;
+            };
             let call = explorer.send(draft, Use::Support).await?;
             match &call.verdict {
                 Verdict::Lost(diagnosis, words) => {
@@ -341,7 +352,7 @@ impl Channel for SlotChannel<'_, '_> {
     fn allows_bare(&self, lane: usize) -> bool {
         let recipe = &self.group.recipe;
         let is_handle = self.named_by.contains(&handle_key(self.parameter(lane)))
-            || self.derives_slug && lane == 0;
+            || (self.derives_slug || self.is_found_by_marker) && lane == 0;
         self.slot(lane).form == SlotForm::Free
             && !is_handle
             && (recipe.operation.role().reads() || !recipe.has_passage())

@@ -1,7 +1,7 @@
 //! What differs between two results of one reader, apart from times, versions and counters.
 
 use super::result::Reading;
-use crate::base::json::Json;
+use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::drive::explore::meaning::arguments::last_name;
 use crate::drive::explore::meaning::hints::HINTS;
@@ -59,7 +59,11 @@ impl Facts {
             let subject = last_name(at);
             let is_leaf = value.as_object().is_none() && value.as_array().is_none();
             let is_volatile = value.as_bool().is_none() && is_volatile(&subject);
-            if is_leaf && !is_volatile && !HINTS.words.history.has_any(&words::split(at)) {
+            let is_in_a_history = HINTS
+                .words
+                .history
+                .has_any(&words::split(pointer::parent(at).unwrap_or_default()));
+            if is_leaf && !is_volatile && !is_in_a_history {
                 let shown = format!("{subject}: {}", MOMENT.replace_all(&value.compact(), ""));
                 *self.0.entry(Fact { subject, shown }).or_default() += 1;
             }

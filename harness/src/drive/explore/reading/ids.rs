@@ -297,7 +297,11 @@ mod tests {
             noun: "comment",
             markers: &["zb2c3dq".to_owned()],
             parent_markers: &["zc2c3dq".to_owned()],
-            own_texts: &["zb2c3dq id 9 qb2c3dz".to_owned()],
+            own_texts: &answer
+                .contains("qb2c3dz")
+                .then(|| "zb2c3dq id 9 qb2c3dz".to_owned())
+                .into_iter()
+                .collect::<Vec<_>>(),
             sent: &["7".to_owned(), "zb2c3dq".to_owned()],
         };
         let ids = sought.in_answer(&Reading::of(&text(answer)));

@@ -16,7 +16,7 @@ static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:^|[\s(\[,:=])['"`]([^'"`\n]{1,60})['"`]"#));
 static LISTED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)(?:one of|e\.g\.|such as|for example|example|(?:valid|allowed|supported|available|expected|options)[a-z ]*:|must be)[\s:,(\[]*([^\n()\]]{1,200})",
+        r"(?i)(?:(?:must be )?one of|e\.g\.|such as|for example|example|(?:valid|allowed|supported|available|expected|options)[a-z ]*:|must be)[\s:,(\[]*([^\n()\]]{1,200})",
     )
 });
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b\d{1,4}\b"));

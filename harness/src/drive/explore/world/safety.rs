@@ -75,10 +75,21 @@ pub fn is_anchored(knowledge: &Knowledge, recipe: &Recipe) -> bool {
 
 pub fn check(knowledge: &Knowledge, recipe: &Recipe) -> Result<(), Withheld> {
     let operation = &recipe.operation;
-    if operation.is_read_only || is_anchored(knowledge, recipe) {
+    let is_about_all =
+        speaks_of_everything(operation.action.as_deref().unwrap_or(operation.name()));
+    let takes_many = operation.role() == Role::Clear
+        || is_about_all && !operation.role().reads() && !operation.role().makes();
+    // Such a tool may well ignore a parameter that it does not require.
+    let mut binding = recipe.clone();
+    binding.sources.retain(|number, _| {
+        let parameter = &operation.parameters[*number];
+        !takes_many || parameter.is_required() || parameter.meaning == Meaning::Given
+    });
+    if operation.is_read_only || is_anchored(knowledge, &binding) {
         return Ok(());
     }
     let is_asked_for = operation.definition.is_named
+        && operation.action.is_none()
         && !operation
             .parameters
             .iter()
@@ -86,10 +97,7 @@ pub fn check(knowledge: &Knowledge, recipe: &Recipe) -> Result<(), Withheld> {
     if is_asked_for {
         return Ok(());
     }
-    let is_sweeping = operation.role().spoils()
-        || (operation.role() == Role::Update
-            && speaks_of_everything(operation.action.as_deref().unwrap_or(operation.name())));
-    if is_sweeping {
+    if operation.role().spoils() || takes_many && operation.role() == Role::Update {
         return Err(Withheld::MayRemoveAnything);
     }
     let picks_a_thing = |parameter: &&Parameter| {

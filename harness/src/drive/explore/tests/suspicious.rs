@@ -1,0 +1,126 @@
+//! Sound servers that look faulty, each beside the fault that it looks like.
+
+use super::{Records, explore, read_only, tool};
+use crate::base::json::{Json, json};
+
+fn messages_of_removal(removes: fn(&mut Json)) -> Vec<String> {
+    let tools = [
+        tool("add_task", "", json!({"title": "string"})),
+        read_only(tool("list_tasks", "", json!({}))),
+        tool("delete_task", "", json!({"id": "integer"})),
+    ];
+    let mut records = Records::new();
+    let found = explore(&tools, move |name, arguments| match name {
+        "add_task" => Ok(json!({"id": &records.add(arguments)["id"]})),
+        "list_tasks" => Ok(records.list()),
+        _ => records
+            .get(&arguments["id"])
+            .map(removes)
+            .map(|()| "Gone".into()),
+    });
+    found.messages
+}
+
+#[test]
+fn an_item_that_is_marked_as_deleted_is_not_still_listed() {
+    assert_eq!(
+        messages_of_removal(|record| record.set("deleted", true)),
+        [""; 0]
+    );
+    assert_eq!(
+        messages_of_removal(|_| {}),
+        ["list_tasks still shows an item that delete_task has removed"]
+    );
+}
+
+fn messages_of_replacing(description: &str) -> Vec<String> {
+    let tools = [
+        tool(
+            "create_task",
+            "",
+            json!({"title": "string", "body?": "string"}),
+        ),
+        read_only(tool("get_task", "", json!({"id": "integer"}))),
+        tool(
+            "update_task",
+            description,
+            json!({"id": "integer", "title?": "string", "body?": "string"}),
+        ),
+    ];
+    let mut records = Records::new();
+    let mut views = 0;
+    let found = explore(&tools, move |name, arguments| {
+        views += 1;
+        let record = match name {
+            "create_task" => return Ok(records.add(arguments)),
+            _ => records.get(&arguments["id"])?,
+        };
+        if name == "update_task" {
+            *record = arguments.clone();
+        }
+        record.set("views", views);
+        Ok(record.clone())
+    });
+    found.messages
+}
+
+#[test]
+fn an_update_may_replace_the_whole_item_if_it_says_so() {
+    assert_eq!(
+        messages_of_replacing("Replaces the task. What is omitted is cleared."),
+        [""; 0]
+    );
+    let expected =
+        ["update_task changes `body` although the call does not send it, as get_task shows"];
+    assert_eq!(messages_of_replacing("Omitted fields are kept."), expected);
+}
+
+#[test]
+fn one_of_two_parameters_may_be_needed() {
+    let tools = [read_only(tool(
+        "measure",
+        "",
+        json!({"word?": "string", "sentence?": "string"}),
+    ))];
+    let messages = |needs: fn(&Json) -> bool| {
+        explore(&tools, move |_, sent| {
+            needs(sent)
+                .then(|| "7".into())
+                .ok_or_else(|| "no input".to_owned())
+        })
+        .messages
+    };
+    assert_eq!(messages(|sent| sent.members().count() > 0), [""; 0]);
+    let expected =
+        ["measure refuses a call without `word`, which its inputSchema does not list as required"];
+    assert_eq!(messages(|sent| sent.get("word").is_some()), expected);
+}
+
+fn messages_of_status(refusal: &'static str) -> Vec<String> {
+    let tools = [
+        tool("create_task", "", json!({"title": "string"})),
+        tool(
+            "set_task_status",
+            "",
+            json!({"id": "integer", "status": {"enum": ["doing", "done"]}}),
+        ),
+    ];
+    let mut records = Records::new();
+    let found = explore(&tools, move |name, arguments| {
+        match arguments["status"].as_str() {
+            _ if name == "create_task" => Ok(json!({"id": &records.add(arguments)["id"]})),
+            Some("done") => Err(refusal.to_owned()),
+            _ => Ok("Set".into()),
+        }
+    });
+    found.messages
+}
+
+#[test]
+fn a_status_may_have_to_wait_for_its_turn() {
+    assert_eq!(messages_of_status("Cannot go from open to done"), [""; 0]);
+    assert_eq!(
+        messages_of_status("KeyError: 'done'"),
+        ["set_task_status refuses the listed value \"done\" of `status`"]
+    );
+}
