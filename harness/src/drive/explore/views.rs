@@ -70,7 +70,7 @@ impl Explorer<'_> {
     }
 
     /// A reader that names things must name one of these, or what they are in.
-    fn may_show(&self, recipe: &Recipe, things: &[ThingId]) -> bool {
+    pub fn may_show(&self, recipe: &Recipe, things: &[ThingId]) -> bool {
         let family = self.knowledge.with_ancestors(things);
         let is_related = |(_, noun, _): &(usize, &str, &str)| {
             family

@@ -123,6 +123,21 @@ impl Explorer<'_> {
             .flat_map(|noun| sight.current(noun))
             .cloned()
             .collect();
+        // A reader of sizes and types shows no marker, and may still show a change.
+        let is_about_one = |recipe: &&Recipe| {
+            recipe.operation.role() == Role::Read
+                && self.may_show(recipe, things)
+                && !recipe.links().is_empty()
+        };
+        views.extend(
+            self.recipes
+                .values()
+                .filter(is_about_one)
+                .map(|recipe| View {
+                    recipe: recipe.clone(),
+                    is_direct: true,
+                }),
+        );
         let lists = self
             .recipes
             .values()
