@@ -213,7 +213,7 @@ fn read_step(field: &Field<'_>, scope: &mut ReadScope) -> Result<Step> {
     let fields = Keyed::allowing(field, &step_keys())?;
     let action = read_action(&fields, scope)?;
     check_reply_keys(&fields, &action)?;
-    scope.check_names(field)?;
+    check_names(field, scope)?;
     let statuses = fields.or_default(StepKey::Status, read_integers)?;
     let step = Step {
         at: field.pointer.clone(),
@@ -238,6 +238,21 @@ fn read_step(field: &Field<'_>, scope: &mut ReadScope) -> Result<Step> {
     };
     step.define_captures(scope);
     Ok(step)
+}
+
+/// A step makes its captures before it is judged, so its `expect` may use them.
+fn check_names(step: &Field<'_>, scope: &ReadScope) -> Result<()> {
+    let mut with_captures = scope.clone();
+    for (name, _) in step.value[StepKey::Capture.name()].members() {
+        with_captures.define(name);
+    }
+    let checked = step.entries(|key, value| match key {
+        // Each of its steps has been checked as one.
+        _ if key == ActionKey::Parallel.name() => Ok(()),
+        _ if key == StepKey::Expect.name() => with_captures.check_names(&value),
+        _ => scope.check_names(&value),
+    });
+    checked.map(drop)
 }
 
 fn read_action(fields: &Keyed<'_, StepKey>, scope: &ReadScope) -> Result<Action> {
