@@ -52,6 +52,7 @@ def check_mypy() -> None:
     servers = ROOT / "servers-under-test/python"
     trial = ROOT / "ci/checks/client_trials/on_pydantic.py"
     on_sdk = [trial, ROOT / "servers-under-test/tracker/server.py"]
+    on_sdk.append(ROOT / "ci/checks/recording_trials/client.py")
     others = [p for p in scripts(".py", b"python3") if p.parent != servers and p not in on_sdk]
     mypy("mcp-2", *on_sdk)
     mypy("python-tools", "--scripts-are-modules", "--explicit-package-bases", *others)

@@ -1,6 +1,7 @@
 //! The command line as a whole: which commands there are, and how each ends.
 
 use super::args::RunArgs;
+use super::commands::recording::{import, record};
 use super::commands::{
     cargo_test, demo, diff, explain, fix, init, lint, run, serve, shapes, snapshot,
 };
@@ -53,6 +54,10 @@ enum CliCommand {
     Lint(lint::LintArgs),
     /// Write a config, a snapshot and starter cases for a server
     Init(init::InitArgs),
+    /// Stand between a client and a server, and write what passes as a case file
+    Record(record::RecordArgs),
+    /// Write a case file from a log of messages or a HAR file
+    Import(import::ImportArgs),
     /// Run against a faulty and a sound built-in server, with nothing installed
     Demo(demo::DemoArgs),
     /// Print the JSON Schema of case files, for editors
@@ -83,6 +88,8 @@ pub(crate) fn main() -> ExitCode {
         CliCommand::Explain(args) => explain::main(&args),
         CliCommand::Lint(args) => lint::main(&args),
         CliCommand::Init(args) => init::main(&args),
+        CliCommand::Record(args) => record::main(&args),
+        CliCommand::Import(args) => import::main(&args),
         CliCommand::Demo(args) => demo::main(&args),
         CliCommand::Schema => print_schema(),
         CliCommand::Completions { shell } => Ok(print_completions(shell)),

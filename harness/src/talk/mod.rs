@@ -1,7 +1,12 @@
 //! One conversation with a server.
 //!
 //! `wire` moves bytes. `session` turns them into requests and replies, and notes them in `record`.
+//!
+//! A real client's conversation comes from a `relay` or a `log`, and is put in order by `dialogue`.
 
+pub(crate) mod dialogue;
+pub(crate) mod log;
 pub(crate) mod record;
+pub(crate) mod relay;
 pub(crate) mod session;
 pub(crate) mod wire;

@@ -26,6 +26,8 @@ mod outputs;
 mod processes;
 mod profiles;
 mod protocol;
+#[cfg(unix)]
+mod recording;
 mod reports;
 mod roundtrip;
 #[cfg(unix)]

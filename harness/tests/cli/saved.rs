@@ -79,6 +79,8 @@ fn a_minted_id_is_captured_and_what_was_made_is_removed() {
     save_and_try(&folder, "my/ content-valid --cases own.yaml", "schema");
     let file = folder.read("saved/tools-structured-content-valid-get.yaml");
     assert_eq!(tools_called(&file), ["create", "get", "erase"], "{file}");
+    let elsewhere = folder.run("--no-builtin --cases saved -- @ serve sound");
+    assert_eq!(elsewhere.cases("skipped").len(), 1, "{file}");
     assert!(
         file.contains("${unique}") && file.contains("${tmp}/a"),
         "{file}"

@@ -2,7 +2,7 @@
 //!
 //! The code blocks of a page are taken in order, in one scratch folder:
 //!
-//! - A `yaml` or `toml` block whose first line is `# NAME` is saved as the file NAME.
+//! - A `yaml`, `toml` or `log` block whose first line is `# NAME` is saved as the file NAME.
 //! - A `diff` block whose first line is `# NAME` edits that file.
 //! - In a `console` block, a line that starts with `$ ` is run, and the lines below it are what it
 //!   prints. A line of `...` stands for any lines, and ` ...` at the end for the rest of a line.
@@ -126,7 +126,9 @@ fn follow(page: &str, folder: &Folder) -> usize {
     let mut count = 0;
     for block in blocks(page) {
         match (block.language, block.file_name()) {
-            ("yaml" | "toml", Some(name)) => folder.write(name, format!("{}\n", block.text)),
+            ("yaml" | "toml" | "log", Some(name)) => {
+                folder.write(name, format!("{}\n", block.text))
+            }
             ("diff", Some(name)) => edit(folder, name, block.text),
             ("console", _) => {
                 for command in commands(block.text) {
@@ -170,6 +172,7 @@ fn the_commands_of_the_other_pages_print_what_is_shown() {
         "config",
         "limits",
         "protocol",
+        "recording",
         "roundtrips",
         "sdks",
     ] {

@@ -1,8 +1,9 @@
 //! Values as YAML that people can edit.
 
 use super::{Source, yaml};
-use crate::base::json::{Json, surrogate};
+use crate::base::json::{Json, pointer, surrogate};
 use crate::base::visible::{is_invisible, visible};
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write as _;
 
 /// A mapping or list this short stays on one line.
@@ -12,14 +13,43 @@ const INDENT: usize = 2;
 /// Some YAML reader takes each of these for something other than text.
 const RESERVED_WORDS: [&str; 7] = ["null", "true", "false", "yes", "no", "on", "off"];
 
+/// How a value is laid out. Its parts are named by their pointers.
+pub(crate) struct Layout {
+    flow_width: usize,
+    /// Comments on items of lists.
+    pub notes: HashMap<String, String>,
+    /// Items of lists that get a line for each entry, however short.
+    pub spread: HashSet<String>,
+}
+
+impl Layout {
+    /// A mapping or list that is no longer than `flow_width` stays on one line.
+    pub fn new(flow_width: usize) -> Self {
+        Self {
+            flow_width,
+            notes: HashMap::new(),
+            spread: HashSet::new(),
+        }
+    }
+
+    fn suits_one_line(&self, value: &Json, line: &str) -> bool {
+        let lists_mappings = value.items().iter().any(|item| item.as_object().is_some());
+        line.len() <= self.flow_width && !lists_mappings
+    }
+}
+
 /// YAML under a comment. What YAML cannot spell, such as a lone surrogate, is written as JSON.
 pub(crate) fn to_yaml(comment: &str, value: &Json) -> String {
+    to_yaml_with(comment, value, &Layout::new(FLOW_WIDTH))
+}
+
+pub(crate) fn to_yaml_with(comment: &str, value: &Json, layout: &Layout) -> String {
     let mut text = String::new();
     for line in comment.lines() {
         text.push_str(format!("# {}", visible(line)).trim_end());
         text.push('\n');
     }
-    block(&mut text, value, 0);
+    block(&mut text, value, "", layout);
     let written = Source {
         name: String::new(),
         text: text.clone().into(),
@@ -33,30 +63,41 @@ pub(crate) fn to_yaml(comment: &str, value: &Json) -> String {
 }
 
 /// Writes a mapping or a list with one entry on each line.
-fn block(out: &mut String, value: &Json, indent: usize) {
+fn block(out: &mut String, value: &Json, at: &str, layout: &Layout) {
+    let indent = INDENT * pointer::tokens(at).count();
     for (key, member) in value.members() {
         start_entry(out, indent);
         let _ = write!(out, "{}:", string(key));
         let line = flow(member);
-        if has_no_entries(member) || suits_one_line(member, &line) {
+        if has_no_entries(member) || layout.suits_one_line(member, &line) {
             let _ = writeln!(out, " {line}");
         } else {
             out.push('\n');
-            block(out, member, indent + INDENT);
+            block(out, member, &pointer::join(at, key), layout);
         }
     }
+    for (index, item) in value.items().iter().enumerate() {
+        list_item(out, item, &pointer::join(at, index), indent, layout);
+    }
+}
+
+fn list_item(out: &mut String, item: &Json, at: &str, indent: usize, layout: &Layout) {
     // The items of an outermost list, such as a file's cases, are spread out however short.
-    let is_outermost = indent <= INDENT;
-    for item in value.items() {
-        start_entry(out, indent);
-        out.push_str("- ");
-        let line = flow(item);
-        if has_no_entries(item) || (suits_one_line(item, &line) && !is_outermost) {
-            let _ = writeln!(out, "{line}");
-        } else {
-            block(out, item, indent + INDENT);
-        }
+    let is_spread = indent <= INDENT || layout.spread.contains(at);
+    let line = flow(item);
+    let note = layout.notes.get(at).map(|note| visible(note));
+    start_entry(out, indent);
+    if has_no_entries(item) || (layout.suits_one_line(item, &line) && !is_spread) {
+        let note = note.map(|note| format!("  # {note}")).unwrap_or_default();
+        let _ = writeln!(out, "- {line}{note}");
+        return;
     }
+    if let Some(note) = note {
+        let _ = writeln!(out, "# {note}");
+        start_entry(out, indent);
+    }
+    out.push_str("- ");
+    block(out, item, at, layout);
 }
 
 /// Indents a new line. An entry that follows a dash on the same line is already in its place.
@@ -68,11 +109,6 @@ fn start_entry(out: &mut String, indent: usize) {
 
 fn has_no_entries(value: &Json) -> bool {
     value.items().is_empty() && value.members().next().is_none()
-}
-
-fn suits_one_line(value: &Json, line: &str) -> bool {
-    let lists_mappings = value.items().iter().any(|item| item.as_object().is_some());
-    line.len() <= FLOW_WIDTH && !lists_mappings
 }
 
 /// YAML on one line, such as `{ a: [1, 2] }`.

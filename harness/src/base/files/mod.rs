@@ -18,7 +18,7 @@ mod yaml;
 
 pub(crate) use document::Document;
 pub(crate) use doubt::Doubt;
-pub(crate) use emit::{flow, to_yaml};
+pub(crate) use emit::{Layout, flow, to_yaml, to_yaml_with};
 pub(crate) use fields::{Field, Fields};
 pub(crate) use keyed::{Keyed, Name};
 pub(crate) use origin::Origin;

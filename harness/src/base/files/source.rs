@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::Read as _;
+use std::io::{self, Read};
 use std::path::Path;
 
 const BYTE_ORDER_MARK: char = '\u{FEFF}';
@@ -33,21 +33,18 @@ impl Source {
 
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        // One byte past the limit is enough to tell that the file is too large.
-        let most_read = (MESSAGE_BYTES.get() as u64).saturating_add(1);
-        File::open(path)
-            .and_then(|file| file.take(most_read).read_to_end(&mut bytes))
-            .map_err(|error| Error::cannot(format!("read {name}"), error))?;
-        if bytes.len() > MESSAGE_BYTES.get() {
-            return Err(Error::input(format!(
-                "{name} is larger than {MESSAGE_BYTES}"
-            )));
-        }
+        let bytes = read_bounded(&name, File::open(path))?;
         Self::decode(name, &bytes)
     }
 
-    pub(super) fn decode(name: String, bytes: &[u8]) -> Result<Self> {
+    /// For a log, to which any program may have written. Also says whether some bytes were no
+    /// text, and have become U+FFFD.
+    pub fn read_lossy(name: String, file: io::Result<impl Read>) -> Result<(Self, bool)> {
+        let bytes = read_bounded(&name, file)?;
+        Ok(Self::decode_lossy(name, &bytes))
+    }
+
+    fn decode_lossy(name: String, bytes: &[u8]) -> (Self, bool) {
         let (encoding, mark_length) = detect_encoding(bytes);
         let (decoded, malformed) = encoding.decode_without_bom_handling(&bytes[mark_length..]);
         let decoded = decoded.trim_start_matches(BYTE_ORDER_MARK);
@@ -60,7 +57,13 @@ impl Source {
             name,
             text: Cow::Owned(text),
         };
+        (source, malformed)
+    }
+
+    pub(super) fn decode(name: String, bytes: &[u8]) -> Result<Self> {
+        let (source, malformed) = Self::decode_lossy(name, bytes);
         if malformed {
+            let (encoding, _) = detect_encoding(bytes);
             let first_fault = source
                 .text
                 .find(char::REPLACEMENT_CHARACTER)
@@ -97,6 +100,20 @@ impl Source {
             quoted: text::visible(&text::clip(&quoted, text::BRIEF_LENGTH)),
         })
     }
+}
+
+fn read_bounded(name: &str, file: io::Result<impl Read>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    // One byte past the limit is enough to tell that the file is too large.
+    let most_read = (MESSAGE_BYTES.get() as u64).saturating_add(1);
+    file.and_then(|file| file.take(most_read).read_to_end(&mut bytes))
+        .map_err(|error| Error::cannot(format!("read {name}"), error))?;
+    if bytes.len() > MESSAGE_BYTES.get() {
+        return Err(Error::input(format!(
+            "{name} is larger than {MESSAGE_BYTES}"
+        )));
+    }
+    Ok(bytes)
 }
 
 /// The encoding, and the length of its byte-order mark. Without a mark, UTF-16 shows by the zero

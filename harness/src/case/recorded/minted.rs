@@ -1,17 +1,15 @@
 //! Which values in a request may have been minted, and where in a result they came from.
 
+use super::names::Words;
 use super::pattern;
-use crate::base::json::{Json, pointer};
+use super::place::{HeldValue, ResultPlace, key_of, scalars, spelling};
+use crate::base::json::Json;
 
 /// A longer string is content, and is not searched for ids.
 const LONGEST_SEARCHED: usize = 4096;
 /// A word of this length with a digit in it, such as `9f3a`, is seldom said twice by chance.
 const SHORTEST_WITH_DIGIT: usize = 4;
 const SHORTEST_WITHOUT_DIGIT: usize = 8;
-/// Keys such as `id`, `note_id` and `nextCursor`.
-const ID_KEY_ENDINGS: [&str; 9] = [
-    "id", "ids", "token", "cursor", "handle", "key", "ref", "uri", "slug",
-];
 
 /// A value that a request sends, or a word in one.
 pub(super) struct SentValue {
@@ -20,65 +18,70 @@ pub(super) struct SentValue {
     /// The nearest key above it.
     pub key: String,
     pub value: Json,
+    pub is_word: bool,
 }
 
 /// Where a result holds a value.
 pub(super) struct MintedAt {
-    pub at: String,
-    /// Finds it in the text at `at`, if it is only a part of that.
+    pub place: ResultPlace,
+    /// Finds it in the text at `place`, if it is only a part of that.
     pub matches: Option<String>,
+    /// Whether it is sent as a number and held as text, or the other way round.
+    pub changes_type: bool,
 }
 
 /// The strings and numbers in `value`.
 pub(super) fn leaves(value: &Json) -> Vec<SentValue> {
-    let mut found = Vec::new();
-    value.walk(&mut |at, leaf| {
-        let is_wanted = match leaf {
-            Json::String(text) => (1..=LONGEST_SEARCHED).contains(&text.len()),
-            other => other.as_number().is_some(),
-        };
-        if is_wanted {
-            found.push(SentValue {
-                at: at.to_owned(),
-                key: key_of(at),
-                value: leaf.clone(),
-            });
-        }
+    let mut found = scalars(value);
+    found.retain(|(_, leaf)| (1..=LONGEST_SEARCHED).contains(&spelling(leaf).len()));
+    let sent = found.into_iter().map(|(at, leaf)| SentValue {
+        key: key_of(&at),
+        at,
+        value: leaf.clone(),
+        is_word: false,
     });
-    found
+    sent.collect()
 }
 
-/// The last token that is no index: `ids` for `/ids/0`.
-fn key_of(at: &str) -> String {
-    let key = pointer::tokens(at).rfind(|token| token.parse::<usize>().is_err());
-    key.unwrap_or_default().into_owned()
-}
-
-fn names_an_id(key: &str) -> bool {
-    let key = key.to_ascii_lowercase();
-    ID_KEY_ENDINGS.iter().any(|ending| key.ends_with(ending))
+/// `noteid` counts too, at the price of `valid`.
+fn may_name_an_id(key: &str) -> bool {
+    let words = Words::of(key);
+    words.names_an_id() || words.ends_in(&["uri"]) || key.ends_with("id")
 }
 
 fn is_unusual_word(text: &str) -> bool {
     text.len() >= SHORTEST_WITH_DIGIT && text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
+/// Whether two equal values are likely to be the same thing, whatever their keys.
+pub(super) fn is_unusual(value: &Json) -> bool {
+    let text = spelling(value);
+    is_unusual_word(text) || (text.len() >= SHORTEST_WITHOUT_DIGIT && !text.contains(' '))
+}
+
 impl SentValue {
-    /// The words in it that may be ids, such as `9f3a` in `notes/9f3a`.
+    pub fn text(&self) -> &str {
+        spelling(&self.value)
+    }
+
+    /// The words in it that may be ids, such as `9f3a` in `notes/9f3a`, or `7` in an address.
     pub fn words(&self) -> impl Iterator<Item = Self> {
         let text = self.value.as_str().unwrap_or_default();
+        let is_address = self.key == "uri";
         pattern::pieces(text)
-            .filter(move |word| *word != text && is_unusual_word(word))
+            .filter(move |word| *word != text)
+            .filter(move |word| is_unusual_word(word) || (is_address && word.parse::<u8>().is_ok()))
             .map(|word| Self {
                 at: self.at.clone(),
                 key: self.key.clone(),
                 value: word.into(),
+                is_word: true,
             })
     }
 
     /// The same for two that stand for the same thing. `id: 1` and `limit: 1` do not.
     pub fn identity(&self) -> String {
-        if self.is_unusual() {
+        if is_unusual(&self.value) {
             self.value.compact()
         } else {
             self.with_key()
@@ -89,42 +92,43 @@ impl SentValue {
         format!("{}={}", self.key, self.value.compact())
     }
 
-    fn is_unusual(&self) -> bool {
-        match self.value.as_str() {
-            Some(text) => {
-                is_unusual_word(text)
-                    || (text.len() >= SHORTEST_WITHOUT_DIGIT && !text.contains(' '))
-            }
-            None => is_unusual_word(&self.value.compact()),
-        }
+    pub fn names_an_id(&self) -> bool {
+        may_name_an_id(&self.key)
     }
 
     /// A member that equals it is preferred to a text that holds it.
-    pub fn origin_in(&self, result: &Json) -> Option<MintedAt> {
-        let is_unusual = self.is_unusual();
-        let mut member = None;
-        let mut in_text = None;
-        result.walk(&mut |at, held| {
-            if member.is_some() {
-                return;
-            }
-            if *held == self.value && (is_unusual || names_an_id(&key_of(at))) {
-                member = Some(MintedAt {
-                    at: at.to_owned(),
-                    matches: None,
-                });
-            } else if in_text.is_none()
-                && (is_unusual || names_an_id(&self.key))
-                // A capture from a text is a string, so it cannot stand for a number.
-                && let (Some(value), Some(text)) = (self.value.as_str(), held.as_str())
-                && let Some(pattern) = pattern::finding(value, text)
-            {
-                in_text = Some(MintedAt {
-                    at: at.to_owned(),
-                    matches: Some(pattern),
-                });
-            }
-        });
-        member.or(in_text)
+    pub fn origin_in(&self, result: &[HeldValue]) -> Option<MintedAt> {
+        self.member_in(result).or_else(|| self.text_in(result))
+    }
+
+    fn member_in(&self, result: &[HeldValue]) -> Option<MintedAt> {
+        let equal = result
+            .iter()
+            .filter(|held| spelling(&held.value) == self.text());
+        let likely =
+            equal.filter(|held| is_unusual(&self.value) || may_name_an_id(&held.place.key()));
+        let held = likely.min_by_key(|held| held.value != self.value)?;
+        Some(MintedAt {
+            place: held.place.clone(),
+            matches: None,
+            changes_type: !self.is_word && held.value != self.value,
+        })
+    }
+
+    fn text_in(&self, result: &[HeldValue]) -> Option<MintedAt> {
+        let is_unusual = is_unusual(&self.value);
+        if !is_unusual && !self.names_an_id() {
+            return None;
+        }
+        // JSON text as a whole comes last. All that is left in it are its keys.
+        let plain = result.iter().filter(|held| !held.is_json_text);
+        let whole = result.iter().filter(|held| held.is_json_text && is_unusual);
+        plain.chain(whole).find_map(|held| {
+            Some(MintedAt {
+                matches: Some(pattern::finding(self.text(), held.value.as_str()?)?),
+                place: held.place.clone(),
+                changes_type: self.value.as_number().is_some(),
+            })
+        })
     }
 }

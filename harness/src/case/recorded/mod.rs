@@ -11,11 +11,25 @@
 //! ```
 //!
 //! Everything else is written so that it stays data, even if it holds `${`.
+//!
+//! [`Recording`] gives such steps for any list of requests. [`Session`] builds on it for a real
+//! client's conversation, and adds what each result is expected to be.
 
+mod changing;
+mod expect;
+mod known;
 mod minted;
+mod names;
 mod pattern;
+mod place;
 mod recording;
+mod requires;
+mod session;
 #[cfg(test)]
 mod tests;
+mod trace;
 
-pub(crate) use recording::{Known, Recording};
+pub(crate) use known::Known;
+pub(crate) use recording::Recording;
+pub(crate) use requires::{Needs, Offered, capability_for};
+pub(crate) use session::{CaseText, Credentials, Naming, Session};

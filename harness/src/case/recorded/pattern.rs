@@ -29,7 +29,7 @@ pub(super) fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// A pattern whose first group is `value`, if `text` holds that other than inside a longer word.
 pub(super) fn finding(value: &str, text: &str) -> Option<String> {
-    let start = position(value, text)?;
+    let start = positions(value, text).next()?;
     let before = &text[..start];
     let is_quoted = before.ends_with('"') && text[start + value.len()..].starts_with('"');
     let groups: &[&str] = if is_quoted { &[QUOTED_GROUP] } else { &GROUPS };
@@ -44,11 +44,23 @@ pub(super) fn finding(value: &str, text: &str) -> Option<String> {
     None
 }
 
-fn position(value: &str, text: &str) -> Option<usize> {
-    let mut starts = text.match_indices(value).map(|(start, _)| start);
-    starts.find(|&start| {
-        !text[..start].ends_with(is_in_word) && !text[start + value.len()..].starts_with(is_in_word)
+/// Where `text` holds `value`, other than inside a longer word or number.
+pub(super) fn positions<'a>(value: &'a str, text: &'a str) -> impl Iterator<Item = usize> {
+    let starts = text.match_indices(value).map(|(start, _)| start);
+    starts.filter(move |&start| {
+        !goes_on(text[..start].chars().rev(), value)
+            && !goes_on(text[start + value.len()..].chars(), value)
     })
+}
+
+/// `beside` leads away from `value`. The `5` of `1.5` and of `12:05:5` is no number of its own.
+fn goes_on(mut beside: impl Iterator<Item = char>, value: &str) -> bool {
+    match beside.next() {
+        Some('.' | ':') if value.parse::<u8>().is_ok() => {
+            beside.next().is_some_and(char::is_numeric)
+        }
+        nearest => nearest.is_some_and(is_in_word),
+    }
 }
 
 fn first_group<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {

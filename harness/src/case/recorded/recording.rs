@@ -1,143 +1,44 @@
 //! A list of requests with their minted values traced, from which any part can be written as steps.
 
-use super::minted::{self, MintedAt, SentValue};
+use super::known::Known;
 use super::pattern;
+use super::place::{ResultPlace, key_of};
+use super::trace::{self, Doubtful, Minted, Trace, Use, sent_values};
 use crate::base::json::{Json, json, pointer};
 use crate::base::secrets::redact;
 use crate::case::step::ANY_REPLY;
 use crate::case::template::{self, escape};
 use crate::model::exchange::{Answer, Exchange};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// Each value is looked for in every earlier result, so only this many of a request are traced.
-const MOST_TRACED: usize = 64;
 const LONGEST_NAME: usize = 30;
-
-/// What is known of the values that were sent, apart from the requests.
-#[derive(Clone, Default)]
-pub(crate) struct Known {
-    /// Texts that stand for a variable, each with its template, such as a folder and `${tmp}`.
-    templates: Vec<(String, String)>,
-    /// Values that a person wrote, each with its key.
-    written: HashSet<String>,
-}
-
-impl Known {
-    pub fn add_template(&mut self, text: &str, template: &str) {
-        if !text.is_empty() {
-            self.templates.push((text.to_owned(), template.to_owned()));
-        }
-    }
-
-    /// These stay as they are, even if a result held them first. Someone who deletes the third
-    /// item of a list by its name does not mean whatever is third next time.
-    pub fn add_written(&mut self, arguments: &Json) {
-        let leaves = minted::leaves(arguments);
-        self.written.extend(leaves.iter().map(SentValue::with_key));
-    }
-
-    /// Whether it is a text that has a template, or a word of one.
-    fn has_template_for(&self, value: &Json) -> bool {
-        let Some(text) = value.as_str() else {
-            return false;
-        };
-        self.templates
-            .iter()
-            .any(|(known, _)| known == text || pattern::pieces(known).any(|word| word == text))
-    }
-}
 
 /// Requests are named by their position in the list.
 pub(crate) struct Recording {
     exchanges: Vec<Arc<Exchange>>,
-    known: Known,
-    minted: Vec<Minted>,
-    /// For each request, the minted values that it sends.
-    uses: Vec<Vec<Use>>,
-}
-
-struct Minted {
-    value: Json,
-    /// The key under which it was first sent back.
-    key: String,
-    /// The request whose result holds it.
-    source: usize,
-    origin: MintedAt,
-}
-
-struct Use {
-    /// Into the `params`.
-    at: String,
-    minted: usize,
+    pub(super) known: Known,
+    pub(super) trace: Trace,
 }
 
 /// The name of the capture for each minted value that is needed.
-type Names = BTreeMap<usize, String>;
-
-/// For the identity of each value that has been sent, which minted value it is, if any.
-type Traced = HashMap<String, Option<usize>>;
+pub(super) type Names = BTreeMap<usize, String>;
 
 impl Recording {
     pub fn new(exchanges: Vec<Arc<Exchange>>, known: Known) -> Self {
-        let mut recording = Self {
+        Self::traced(exchanges, known, Doubtful::Capture)
+    }
+
+    pub(super) fn traced(
+        exchanges: Vec<Arc<Exchange>>,
+        known: Known,
+        doubtful: Doubtful<'_>,
+    ) -> Self {
+        Self {
+            trace: trace::trace(&exchanges, &known, doubtful),
             exchanges,
             known,
-            minted: Vec::new(),
-            uses: Vec::new(),
-        };
-        let mut traced = Traced::new();
-        for position in 0..recording.exchanges.len() {
-            let uses = recording.trace_request(position, &mut traced);
-            recording.uses.push(uses);
         }
-        recording
-    }
-
-    fn trace_request(&mut self, position: usize, traced: &mut Traced) -> Vec<Use> {
-        let mut pending = sent_values(&self.exchanges[position]);
-        pending.reverse();
-        let mut uses = Vec::new();
-        for _ in 0..MOST_TRACED {
-            let Some(sent) = pending.pop() else { break };
-            if self.known.written.contains(&sent.with_key()) {
-                traced.insert(sent.identity(), None);
-                traced.extend(sent.words().map(|word| (word.identity(), None)));
-                continue;
-            }
-            let minted = *traced
-                .entry(sent.identity())
-                .or_insert_with(|| self.find_source(&sent, position));
-            match minted {
-                Some(minted) => uses.push(Use {
-                    at: sent.at,
-                    minted,
-                }),
-                None => pending.extend(sent.words()),
-            }
-        }
-        uses
-    }
-
-    /// The first result that holds a value is taken to have made it.
-    fn find_source(&mut self, sent: &SentValue, position: usize) -> Option<usize> {
-        if self.known.has_template_for(&sent.value) {
-            return None;
-        }
-        for (source, exchange) in self.exchanges[..position].iter().enumerate() {
-            if let Answer::Success(result) = &exchange.answer
-                && let Some(origin) = sent.origin_in(result)
-            {
-                self.minted.push(Minted {
-                    value: sent.value.clone(),
-                    key: sent.key.clone(),
-                    source,
-                    origin,
-                });
-                return Some(self.minted.len() - 1);
-            }
-        }
-        None
     }
 
     /// These requests, and all whose results they need.
@@ -146,8 +47,8 @@ impl Recording {
         let mut pending = wanted.to_vec();
         while let Some(position) = pending.pop() {
             if needed.insert(position) {
-                let uses = self.uses[position].iter();
-                pending.extend(uses.map(|used| self.minted[used.minted].source));
+                let uses = self.trace.uses[position].iter();
+                pending.extend(uses.map(|used| self.trace.minted[used.minted].source));
             }
         }
         needed
@@ -169,20 +70,42 @@ impl Recording {
 
     /// A step for each of these requests, in order. They must include their sources.
     pub fn steps(&self, chosen: &BTreeSet<usize>) -> Vec<Json> {
-        let mut names = Names::new();
-        for used in chosen.iter().flat_map(|&position| &self.uses[position]) {
-            let name = capture_name(&self.minted[used.minted].key, names.len() + 1);
-            names.entry(used.minted).or_insert(name);
-        }
+        let names = self.names(chosen);
         let steps = chosen.iter().map(|&position| self.step(position, &names));
         steps.collect()
     }
 
-    fn step(&self, position: usize, names: &Names) -> Json {
+    pub(super) fn names(&self, chosen: &BTreeSet<usize>) -> Names {
+        let mut keys = BTreeMap::new();
+        for used in chosen
+            .iter()
+            .flat_map(|&position| &self.trace.uses[position])
+        {
+            keys.entry(used.minted).or_insert_with(|| key_of(&used.at));
+        }
+        for &repeated in chosen
+            .iter()
+            .flat_map(|&position| &self.trace.repeats[position])
+        {
+            let minted = &self.trace.minted[repeated];
+            if chosen.contains(&minted.source) {
+                keys.entry(repeated).or_insert_with(|| minted.key.clone());
+            }
+        }
+        // They are numbered as the reader meets them.
+        let mut keys = Vec::from_iter(keys);
+        keys.sort_by_key(|(minted, _)| self.trace.minted[*minted].source);
+        let numbered = keys.into_iter().zip(1..);
+        numbered
+            .map(|((minted, key), number)| (minted, capture_name(&key, number)))
+            .collect()
+    }
+
+    pub(super) fn step(&self, position: usize, names: &Names) -> Json {
         let exchange = &self.exchanges[position];
         let writer = ParamsWriter {
             recording: self,
-            uses: &self.uses[position],
+            uses: &self.trace.uses[position],
             names,
         };
         let mut step = action(exchange, writer.value(&exchange.params, ""));
@@ -192,8 +115,8 @@ impl Recording {
         }
         let mut captures = Json::object();
         for (&minted, name) in names {
-            if self.minted[minted].source == position {
-                captures.set(name, self.minted[minted].capture());
+            if self.trace.minted[minted].source == position {
+                captures.set(name, capture(&self.trace.minted[minted]));
             }
         }
         if captures != Json::object() {
@@ -201,15 +124,6 @@ impl Recording {
         }
         step
     }
-}
-
-/// The strings and numbers that a request sends, but for the name of its tool.
-fn sent_values(exchange: &Exchange) -> Vec<SentValue> {
-    let mut leaves = minted::leaves(&exchange.params);
-    if exchange.tool().is_some() {
-        leaves.retain(|leaf| leaf.at != "/name");
-    }
-    leaves
 }
 
 /// `call` where that can say it all, and otherwise `request`.
@@ -244,23 +158,28 @@ fn capture_name(key: &str, number: usize) -> String {
     }
 }
 
-impl Minted {
-    fn capture(&self) -> Json {
-        let at = escape(&self.origin.at);
-        let text = template::as_text(self.value.clone());
-        let is_secret = redact(&text) != text;
-        if self.origin.matches.is_none() && !is_secret {
-            return at.into();
-        }
-        let mut capture = json!({"at": at});
-        if let Some(pattern) = &self.origin.matches {
-            capture.set("matches", pattern);
-        }
-        if is_secret {
-            capture.set("secret", true);
-        }
-        capture
+fn capture(minted: &Minted) -> Json {
+    let origin = &minted.origin;
+    let place = ResultPlace {
+        at: escape(&origin.place.at),
+        json: origin.place.json.as_deref().map(escape),
+    };
+    let mut capture = place.to_json();
+    if let Some(pattern) = &origin.matches {
+        capture.set("matches", pattern);
     }
+    if origin.changes_type {
+        let is_number = minted.value.as_number().is_some();
+        capture.set("type", if is_number { "number" } else { "string" });
+    }
+    let text = template::as_text(minted.value.clone());
+    if redact(&text) != text {
+        capture.set("secret", true);
+    }
+    if capture.members().count() == 1 {
+        return place.at.into();
+    }
+    capture
 }
 
 /// Writes the `params` of one request as a template.
@@ -296,35 +215,23 @@ impl ParamsWriter<'_> {
     /// `${name}`, if `value` is a minted value that is sent at this place.
     fn variable(&self, value: &Json, at: &str) -> Option<String> {
         let mut here = self.uses.iter().filter(|used| used.at == at);
-        let used = here.find(|used| self.recording.minted[used.minted].value == *value)?;
+        let used = here.find(|used| self.recording.trace.minted[used.minted].value == *value)?;
         Some(format!("${{{}}}", self.names.get(&used.minted)?))
     }
 
     fn text(&self, text: &str, at: &str) -> String {
-        let templates = &self.recording.known.templates;
+        let known = &self.recording.known;
         let mut written = String::new();
         let mut plain = String::new();
         for piece in pattern::pieces(text) {
             match self.variable(&piece.into(), at) {
                 Some(variable) => {
-                    written += &with_templates(&std::mem::take(&mut plain), templates);
+                    written += &known.template_of(&std::mem::take(&mut plain));
                     written += &variable;
                 }
                 None => plain += piece,
             }
         }
-        written + &with_templates(&plain, templates)
+        written + &known.template_of(&plain)
     }
-}
-
-/// Text is split at each known one, so that a template is neither escaped nor searched.
-fn with_templates(text: &str, templates: &[(String, String)]) -> String {
-    let Some(((known, template), others)) = templates.split_first() else {
-        return escape(text);
-    };
-    let parts: Vec<String> = text
-        .split(known)
-        .map(|part| with_templates(part, others))
-        .collect();
-    parts.join(template)
 }

@@ -54,8 +54,8 @@ fn a_value_in_a_text_is_found_again_when_it_has_changed() {
         "@ was made",
         "Created note @.",
         "Created a note (id: @) at 12:00",
-        r#"{"title": "a b", "id": "@"}"#,
-        r#"[{"id":"a1"},{"id":"b2"},{"id":"@"}]"#,
+        r#"Made: {"title": "a b", "id": "@"}"#,
+        r#"Found [{"id":"a1"},{"id":"b2"},{"id":"@"}]"#,
         "${x} [é] 41\n@",
         "see note://@, then",
     ];
@@ -74,6 +74,37 @@ fn a_value_in_a_text_is_found_again_when_it_has_changed() {
             let groups = regex.captures(again.as_str()).unwrap().unwrap();
             assert_eq!(groups.get(1).unwrap().as_str(), second, "{matches}");
         }
+    }
+}
+
+#[test]
+fn a_capture_reaches_into_json_text_and_has_the_type_that_was_sent() {
+    let at = "/content/0/text";
+    for (said, sent, capture) in [
+        (
+            r#"{"n": 7, "hits": [{"id": 7}]}"#,
+            json!(7),
+            json!({"at": at, "json": "/hits/0/id"}),
+        ),
+        (
+            r#"{"id": 7}"#,
+            json!("7"),
+            json!({"at": at, "json": "/id", "type": "string"}),
+        ),
+        (
+            r#"{"a": "is 9f3a"}"#,
+            json!("9f3a"),
+            json!({"at": at, "json": "/a", "matches": r"is ([\w-]+)"}),
+        ),
+        (
+            "1.7 s for note 7",
+            json!(7),
+            json!({"at": at, "matches": r"note ([\w-]+)", "type": "number"}),
+        ),
+    ] {
+        let steps = steps(text(said), json!({"id": sent}), Known::default());
+        assert_eq!(steps[0]["capture"]["id_1"], capture);
+        assert_eq!(steps[1]["arguments"], json!({"id": "${id_1}"}));
     }
 }
 

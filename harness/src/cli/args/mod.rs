@@ -9,3 +9,4 @@ mod values;
 pub(super) use reports::ReportArgs;
 pub(super) use run::RunArgs;
 pub(super) use target::TargetArgs;
+pub(super) use values::key_value;

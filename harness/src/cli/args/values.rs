@@ -5,7 +5,7 @@ use crate::run::{MinCoverage, Shard};
 use std::time::Duration;
 
 /// `NAME=VALUE`.
-pub(super) fn key_value(text: &str) -> Result<(String, String), String> {
+pub(crate) fn key_value(text: &str) -> Result<(String, String), String> {
     match text.split_once('=') {
         Some((key, value)) if !key.is_empty() => Ok((key.to_owned(), value.to_owned())),
         _ => Err("write it as NAME=VALUE".to_owned()),

@@ -7,8 +7,10 @@ use super::failure::{SavedFailure, WrittenCase, is_saved_per_tool};
 use super::snapshots::inline_snapshots;
 use crate::base::json::{Json, json, pointer};
 use crate::base::secrets::redact_json;
+use crate::case::recorded::{Needs, Offered, capability_for};
 use crate::case::{Body, Drift, template};
 use crate::drive::{Protocols, Settings};
+use crate::model::exchange::Answer;
 use crate::model::finding::Severity;
 use crate::model::results::Report;
 use std::collections::HashSet;
@@ -79,7 +81,69 @@ impl SavedContent<'_> {
             drop_orphaned_cleanup(&mut whole, &file.document.value);
         }
         redact_json(&mut whole);
+        self.add_requires(&mut whole);
         whole
+    }
+
+    /// So that the file skips on a server to which it does not apply.
+    fn add_requires(&self, whole: &mut Json) {
+        let listing = self.report.listing.as_ref();
+        let offered = Offered {
+            tool: &|name| listing.is_some_and(|listing| listing.find(name).is_some()),
+            capability: &|name| self.has_served(name),
+        };
+        let count = whole["cases"].items().len();
+        for position in 0..count {
+            let mut needs = Needs::default();
+            let case = &whole["cases"][position];
+            for steps in [
+                &whole["setup"],
+                &case["setup"],
+                &case["steps"],
+                &case["roundtrip"]["steps"],
+            ] {
+                needs.add_steps(steps);
+            }
+            if position == count - 1 {
+                for tool in self.judged_tools() {
+                    needs.add_tool(&template::escape(tool));
+                }
+            }
+            if let Some(case) = whole.pointer_mut(&pointer::join("/cases", position)) {
+                needs.write(case, &offered);
+            }
+        }
+    }
+
+    /// Whether a request that needs this capability succeeded before the fault.
+    fn has_served(&self, capability: &str) -> bool {
+        let mut calls = self
+            .failure
+            .lead_up
+            .iter()
+            .flat_map(|lead_up| &lead_up.calls);
+        calls.any(|call| {
+            matches!(call.answer, Answer::Success(_))
+                && capability_for(&call.method) == Some(capability)
+        })
+    }
+
+    /// The tools whose definitions the saved case is narrowed to.
+    fn judged_tools(&self) -> impl Iterator<Item = &str> {
+        let case = self.failure.case;
+        let is_narrowed = match &case.body {
+            Body::Drift(drift) => drift.after.is_none(),
+            Body::Shape(shape) => is_saved_per_tool(case) || shape.tool.is_some(),
+            _ => false,
+        };
+        let findings = if is_narrowed {
+            &self.failure.findings[..]
+        } else {
+            &[]
+        };
+        findings
+            .iter()
+            .filter_map(|finding| finding.location.tool.as_deref())
     }
 
     fn entry(&self, preparation: &Preparation<'_>) -> Json {

@@ -10,7 +10,7 @@ use reqwest::header::HeaderName;
 type Headers = Vec<(String, Option<String>)>;
 
 /// `tool` is the definition of the tool that the message calls.
-pub(super) fn mirrored(message: &Json, tool: Option<&Json>) -> Headers {
+pub(crate) fn mirrored(message: &Json, tool: Option<&Json>) -> Headers {
     let params = &message["params"];
     let method = message["method"].as_str();
     let name = match method {

@@ -5,10 +5,10 @@ use std::time::Duration;
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct TooLong;
+pub(crate) struct TooLong;
 
 /// Splits on `\n` alone: U+2028 and a bare `\r` can stand inside a message.
-pub(super) struct Lines {
+pub(crate) struct Lines {
     buffer: Vec<u8>,
     /// Where the unfinished line starts, and how far it has been searched.
     start: usize,
@@ -59,14 +59,14 @@ impl Lines {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct SseEvent {
+pub(crate) struct SseEvent {
     pub name: String,
     pub data: Vec<u8>,
 }
 
 /// The event-stream format of the HTML standard.
 /// Data stays bytes, so that bad UTF-8 can be reported.
-pub(super) struct SseEvents {
+pub(crate) struct SseEvents {
     lines: Lines,
     event: SseEvent,
     after_carriage_return: bool,

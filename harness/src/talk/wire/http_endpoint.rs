@@ -182,7 +182,7 @@ pub(super) fn set_header(
 }
 
 /// The innermost cause, since the outer ones only say that a request failed.
-pub(super) fn describe_error(error: &reqwest::Error) -> String {
+pub(crate) fn describe_error(error: &reqwest::Error) -> String {
     let mut cause: &(dyn std::error::Error + 'static) = error;
     while let Some(inner) = inner_error(cause) {
         cause = inner;

@@ -14,7 +14,7 @@ pub(crate) struct Launch {
 
 impl Launch {
     /// The program as the system needs it named.
-    pub(super) fn locate(&self) -> PathBuf {
+    pub fn locate(&self) -> PathBuf {
         let program = Path::new(&self.program);
         let found = if cfg!(windows) && program.extension().is_none() {
             with_windows_ending(program)
@@ -39,7 +39,7 @@ impl Launch {
     }
 
     /// Why it did not start, for the user.
-    pub(super) fn explain(&self, error: &io::Error) -> String {
+    pub fn explain(&self, error: &io::Error) -> String {
         let cause = if error.kind() != io::ErrorKind::NotFound {
             &error.to_string()
         } else if self.program.contains(' ') {

@@ -1,4 +1,4 @@
-//! Bytes to and from a server: the only place that spawns a process or opens a socket.
+//! Bytes to and from a server: its process, or the sockets that lead to it.
 
 mod connection;
 mod event;
@@ -18,8 +18,9 @@ mod tests;
 
 pub(crate) use connection::{Connection, Endpoint};
 pub(crate) use event::{BreakOff, DENIED_STATUSES, Event, ExchangeId, Head, SESSION_HEADER};
+pub(crate) use framing::{Lines, SseEvents};
 pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};
-pub(crate) use http_endpoint::{HttpEndpoint, Pooling};
+pub(crate) use http_endpoint::{HttpEndpoint, Pooling, describe_error};
 pub(crate) use http_retry::{BUSY_STATUSES, HttpClient, RetryPolicy};
 pub(crate) use launch::Launch;
 pub(crate) use process::{Ending, Process};

@@ -1,0 +1,169 @@
+//! Finding the secrets inside messages, such as a `password` argument or a token in a result.
+//!
+//! Fewer names count here than among variables and flags. To a tool, `key` is seldom a secret,
+//! and each false find is a variable that must be set before the case runs.
+
+use crate::base::json::Json;
+use crate::base::secrets::{self, redact};
+use crate::case::recorded::names::Words;
+use crate::case::recorded::place::held_values;
+use crate::case::template::escape;
+use regex::Regex;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// As the last word of a key.
+const SECRET_WORDS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "pwd",
+    "secret",
+    "apikey",
+    "authorization",
+    "credential",
+    "credentials",
+    "bearer",
+    "jwt",
+    "cookie",
+    "pat",
+];
+/// These make a `key` a secret.
+const SECRET_KEY_WORDS: &[&str] = &[
+    "api", "access", "private", "secret", "signing", "license", "auth",
+];
+/// These make a `token` none.
+const PLAIN_TOKEN_WORDS: &[&str] = &[
+    "page",
+    "next",
+    "continuation",
+    "progress",
+    "sync",
+    "resume",
+    "pagination",
+];
+const SHORTEST_PASSWORD: usize = 4;
+const SHORTEST_SECRET: usize = 8;
+
+/// Tokens that their issuers mark with a prefix, and private keys.
+static MARKED: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        r"(?:sk|pk|rk)[-_](?:live_|test_)?[0-9A-Za-z_-]{16,}",
+        r"(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|ntn_|sbp_|AIza)[0-9A-Za-z_-]{16,}",
+        r"(?:AKIA|ASIA)[0-9A-Z]{16}",
+        r"eyJ[0-9A-Za-z_-]{8,}\.[0-9A-Za-z_-]{8,}\.[0-9A-Za-z_-]{8,}",
+        r"Bearer ([0-9A-Za-z._~+/=-]{15,}[0-9A-Za-z=_-])",
+    ];
+    let key = r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([0-9A-Za-z+/=\s]{32,})";
+    Regex::new(&format!(r"(?-u:\b)(?:{})|{key}", forms.join("|"))).unwrap()
+});
+/// Such as `API_KEY=abc` in a file, or `?token=abc` in an address.
+static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"([A-Za-z][0-9A-Za-z_-]*)["']? ?[:=] ?["']?([^\s"'&;,<>(){}\[\]]*[^\s"'&;,<>(){}\[\].])"#,
+    )
+    .unwrap()
+});
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^\s/:@]+:[^\s/@]+@").unwrap());
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\$\{env\.[A-Z0-9_]+\}$").unwrap());
+
+#[derive(Default)]
+pub(crate) struct Credentials {
+    /// How many secrets have been named after each key.
+    named: HashMap<String, usize>,
+}
+
+impl Credentials {
+    /// A list holds examples and descriptions, and a handshake nothing that a case repeats.
+    pub fn hide_in(&mut self, message: &Json) {
+        if message["result"].get("tools").is_some() {
+            return;
+        }
+        for held in held_values(message) {
+            let Some(text) = held.value.as_str() else {
+                continue;
+            };
+            let key = held.place.key();
+            if is_secret(&key, text) {
+                self.hide(&key, text);
+            }
+            if !held.is_json_text {
+                self.hide_within(&key, text);
+            }
+        }
+    }
+
+    fn hide_within(&mut self, key: &str, text: &str) {
+        for groups in ASSIGNED.captures_iter(text) {
+            // In a sentence, `password: required` tells no password.
+            let is_a_word = groups[2].chars().skip(1).all(char::is_alphabetic);
+            if !is_a_word && groups[2].len() >= SHORTEST_SECRET && is_secret(&groups[1], &groups[2])
+            {
+                self.hide(&groups[1], &groups[2]);
+            }
+        }
+        for groups in MARKED.captures_iter(text) {
+            let secret = groups
+                .iter()
+                .flatten()
+                .last()
+                .map_or("", |found| found.as_str());
+            if secret
+                .contains(|character: char| character.is_ascii_digit() || character.is_uppercase())
+            {
+                self.hide(if secret == text { key } else { "token" }, secret);
+            }
+        }
+        for login in LOGIN.find_iter(text) {
+            secrets::hide_within(login.as_str());
+        }
+    }
+
+    /// A second secret under `password` becomes `${env.PASSWORD_2}`.
+    fn hide(&mut self, key: &str, secret: &str) {
+        let secret = secret.strip_prefix("Bearer ").unwrap_or(secret);
+        if is_placeholder(secret) || is_placeholder(&redact(secret)) {
+            return;
+        }
+        let name = Words::of(key).variable_name();
+        let count = self.named.entry(name.clone()).or_default();
+        *count += 1;
+        let placeholder = match *count {
+            1 => secrets::placeholder(&name),
+            number => secrets::placeholder(&format!("{name}_{number}")),
+        };
+        secrets::hide(secret, &placeholder);
+        // Secrets are hidden in templates.
+        secrets::hide(&escape(secret), &placeholder);
+    }
+}
+
+fn is_secret(key: &str, value: &str) -> bool {
+    let words = Words::of(key);
+    let is_password = words.ends_in(&["password", "passwd", "passphrase"]);
+    let shortest = if is_password {
+        SHORTEST_PASSWORD
+    } else {
+        SHORTEST_SECRET
+    };
+    value.trim().len() >= shortest && names_a_secret(&words)
+}
+
+fn names_a_secret(words: &Words) -> bool {
+    words.ends_in(SECRET_WORDS)
+        || (words.ends_in(&["key"]) && words.has_any(SECRET_KEY_WORDS))
+        || (words.ends_in(&["token"]) && !words.has_any(PLAIN_TOKEN_WORDS))
+}
+
+fn is_placeholder(text: &str) -> bool {
+    PLACEHOLDER.is_match(text)
+}
+
+/// The placeholders that stand where a secret would, as they do in our own transcripts.
+pub(super) fn placeholders_in(params: &Json) -> Vec<String> {
+    let held = held_values(params).into_iter();
+    let secret = held.filter(|held| names_a_secret(&Words::of(&held.place.key())));
+    let texts = secret.filter_map(|held| held.value.as_str().map(str::to_owned));
+    texts.filter(|text| is_placeholder(text)).collect()
+}

@@ -1,0 +1,264 @@
+//! Following each value that was sent back to the result that made it.
+
+use super::changing::{self, Change};
+use super::known::Known;
+use super::minted::{self, MintedAt, SentValue, is_unusual};
+use super::names::Words;
+use super::place::{HeldValue, held_values, spelling};
+use crate::base::json::Json;
+use crate::model::exchange::{Answer, Exchange};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// Each value is looked for in every earlier result, so only this many of a message are traced.
+const MOST_TRACED: usize = 64;
+
+/// What to do with a value that the server said first, but need not have made up.
+#[derive(Clone, Copy)]
+pub(super) enum Doubtful<'a> {
+    /// That is safe where no result is compared.
+    Capture,
+    /// A captured value cannot be expected, so a change to it would go unseen. For each request,
+    /// this tells whether it or an earlier one may have made something.
+    Keep { has_made: &'a [bool] },
+}
+
+pub(super) struct Minted {
+    pub value: Json,
+    /// The key under which it first came up again.
+    pub key: String,
+    /// The request whose result holds it.
+    pub source: usize,
+    pub origin: MintedAt,
+}
+
+pub(super) struct Use {
+    /// Into the `params`.
+    pub at: String,
+    pub minted: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Trace {
+    pub minted: Vec<Minted>,
+    /// For each request, the minted values that it sends.
+    pub uses: Vec<Vec<Use>>,
+    /// For each request, the minted values that its result gives again.
+    pub repeats: Vec<Vec<usize>>,
+}
+
+struct Tracer<'a> {
+    exchanges: &'a [Arc<Exchange>],
+    known: &'a Known,
+    doubtful: Doubtful<'a>,
+    results: Vec<Vec<HeldValue>>,
+    /// The values of each result in one text, to tell quickly that one is not among them.
+    texts: Vec<String>,
+    /// For the identity of each value that has been sent, which minted value it is, if any.
+    traced: HashMap<String, Option<usize>>,
+    trace: Trace,
+}
+
+pub(super) fn trace(exchanges: &[Arc<Exchange>], known: &Known, doubtful: Doubtful<'_>) -> Trace {
+    let mut tracer = Tracer {
+        exchanges,
+        known,
+        doubtful,
+        results: Vec::new(),
+        texts: Vec::new(),
+        traced: HashMap::new(),
+        trace: Trace::default(),
+    };
+    for (position, exchange) in exchanges.iter().enumerate() {
+        let uses = tracer.trace_request(position);
+        let result = match &exchange.answer {
+            Answer::Success(result) => held_values(result),
+            Answer::Other | Answer::Missing => Vec::new(),
+        };
+        let repeats = tracer.trace_result(&result, position);
+        let spellings: Vec<&str> = result.iter().map(|held| spelling(&held.value)).collect();
+        tracer.texts.push(spellings.join("\n"));
+        tracer.results.push(result);
+        tracer.trace.uses.push(uses);
+        tracer.trace.repeats.push(repeats);
+    }
+    tracer.trace
+}
+
+/// The strings and numbers that a request sends, but for the name of its tool.
+pub(super) fn sent_values(exchange: &Exchange) -> Vec<SentValue> {
+    let mut leaves = minted::leaves(&exchange.params);
+    if exchange.tool().is_some() {
+        leaves.retain(|leaf| leaf.at != "/name");
+    }
+    leaves
+}
+
+impl Tracer<'_> {
+    fn trace_request(&mut self, position: usize) -> Vec<Use> {
+        let mut pending = sent_values(&self.exchanges[position]);
+        pending.reverse();
+        let mut uses = Vec::new();
+        for _ in 0..MOST_TRACED {
+            let Some(sent) = pending.pop() else { break };
+            if self.known.was_written(&sent) {
+                for written in sent.words().collect::<Vec<_>>().iter().chain([&sent]) {
+                    self.traced.insert(self.identity(written, position), None);
+                }
+                continue;
+            }
+            let identity = self.identity(&sent, position);
+            let minted = match self.traced.get(&identity) {
+                Some(&minted) => minted,
+                None => self.find_source(&sent, position),
+            };
+            self.traced.insert(identity, minted);
+            match minted {
+                Some(minted) => uses.push(Use {
+                    at: sent.at,
+                    minted,
+                }),
+                None => pending.extend(sent.words()),
+            }
+        }
+        uses
+    }
+
+    /// An id that a list shows again must be the one that was made, so it is captured too.
+    fn trace_result(&mut self, result: &[HeldValue], position: usize) -> Vec<usize> {
+        let Doubtful::Keep { has_made } = self.doubtful else {
+            return Vec::new();
+        };
+        // What a server held before the first call is no less likely to change for being repeated.
+        if !has_made[position] {
+            return Vec::new();
+        }
+        let mut repeats = Vec::new();
+        for id in result.iter().flat_map(ids_in).take(MOST_TRACED) {
+            let minted = match self.traced.get(&id.identity()) {
+                Some(&minted) => minted,
+                None => self.find_source(&id, position),
+            };
+            if let Some(minted) = minted {
+                self.traced.insert(id.identity(), Some(minted));
+                repeats.push(minted);
+            }
+        }
+        repeats
+    }
+
+    /// `id: 1` is one thing to `get_note` and another to `get_user`.
+    fn identity(&self, sent: &SentValue, position: usize) -> String {
+        if is_unusual(&sent.value) || matches!(self.doubtful, Doubtful::Capture) {
+            return sent.identity();
+        }
+        let topics = self.tool_words(position).topics().join(" ");
+        format!("{topics}/{}", sent.identity())
+    }
+
+    fn tool_words(&self, position: usize) -> Words {
+        Words::of(self.exchanges[position].tool().unwrap_or_default())
+    }
+
+    /// The first result that holds a value is taken to have made it. Many may hold a `1`, and
+    /// then one about the same thing is preferred.
+    fn find_source(&mut self, sent: &SentValue, position: usize) -> Option<usize> {
+        if self.known.has_template_for(&sent.value) {
+            return None;
+        }
+        let sources = (0..position).filter(|&source| self.texts[source].contains(sent.text()));
+        let mut origins = sources.filter_map(|source| {
+            let origin = sent.origin_in(&self.results[source])?;
+            self.may_have_minted(sent, source, &origin)
+                .then_some((source, origin))
+        });
+        let mut best = origins.next()?;
+        if !is_unusual(&sent.value) {
+            let key = Words::of(&sent.key);
+            let topic = if key.topics().is_empty() {
+                self.tool_words(position)
+            } else {
+                key
+            };
+            if !self.is_about(&topic, best.0, &best.1) {
+                let fitting =
+                    origins.find(|(source, origin)| self.is_about(&topic, *source, origin));
+                best = fitting.unwrap_or(best);
+            }
+        }
+        self.trace.minted.push(Minted {
+            value: sent.value.clone(),
+            key: sent.key.clone(),
+            source: best.0,
+            origin: best.1,
+        });
+        Some(self.trace.minted.len() - 1)
+    }
+
+    fn is_about(&self, topic: &Words, source: usize, origin: &MintedAt) -> bool {
+        topic.shares_a_topic(&self.tool_words(source))
+            || topic.shares_a_topic(&Words::of(origin.place.innermost()))
+    }
+
+    fn may_have_minted(&self, sent: &SentValue, source: usize, origin: &MintedAt) -> bool {
+        let Doubtful::Keep { has_made } = self.doubtful else {
+            return true;
+        };
+        let text = sent.text();
+        let key = Words::of(&sent.key);
+        let held_key = origin.place.key();
+        let is_member = origin.matches.is_none();
+        if self.tool_words(source).computes() {
+            return false;
+        }
+        if changing::will_differ(text) || key.names_something_opaque() {
+            return true;
+        }
+        if self.exchanges[source].method.ends_with("/list") {
+            return false;
+        }
+        let is_id = changing::by_key(&sent.key, text, has_made[source]).is_some()
+            || (is_member && changing::by_key(&held_key, text, has_made[source]).is_some());
+        let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
+        if is_unusual(&sent.value) {
+            // A price is sent back too, but an unnamed id in a sentence has no better sign.
+            let is_new = has_made[source] && !self.tool_words(source).only_reads();
+            return is_id || (is_new && has_digit && (sent.value.as_str().is_some() || !is_member));
+        }
+        let is_meant =
+            sent.names_an_id() || key.names_a_relation() || self.is_about(&key, source, origin);
+        (is_id || (has_made[source] && has_digit)) && is_meant && !self.only_repeats(sent, source)
+    }
+
+    /// Whether that request had the id from the client.
+    fn only_repeats(&self, sent: &SentValue, source: usize) -> bool {
+        let given = sent_values(&self.exchanges[source]);
+        given
+            .iter()
+            .any(|given| given.names_an_id() && given.value == sent.value)
+    }
+}
+
+/// The value, if it is a long id, or else the words in it that are.
+fn ids_in(held: &HeldValue) -> Vec<SentValue> {
+    let text = spelling(&held.value);
+    let key = held.place.key();
+    let id = |key: &str, value: Json, is_word| SentValue {
+        at: String::new(),
+        key: key.to_owned(),
+        value,
+        is_word,
+    };
+    let ids = if held.is_json_text {
+        Vec::new()
+    } else if changing::by_key(&key, text, true) == Some(Change::Id) {
+        vec![id(&key, held.value.clone(), false)]
+    } else {
+        let parts = changing::in_text(text, true).into_iter();
+        let words = parts.filter(|(_, change)| *change == Change::Id);
+        words
+            .map(|(range, _)| id("id", text[range].into(), true))
+            .collect()
+    };
+    ids.into_iter().filter(|id| is_unusual(&id.value)).collect()
+}
