@@ -31,6 +31,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+/// A value of such a length is written in pieces, as a network may deliver it.
+const SENT_IN_PIECES: std::ops::Range<usize> = 8_000..20_000;
 const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 const PATIENCE_FACTOR: u32 = 10;
 /// A result is kept only to find the ids in it when a case is written.
@@ -156,6 +158,11 @@ impl Explorer<'_> {
         let request = Request {
             ascii: draft.ascii,
             cleanup: purpose == Use::Cleanup,
+            in_pieces: draft.new_values.iter().any(|new| {
+                new.value
+                    .as_str()
+                    .is_some_and(|text| SENT_IN_PIECES.contains(&text.len()))
+            }),
             timeout: self.patience(&draft),
             ..Request::new(method, params)
         };

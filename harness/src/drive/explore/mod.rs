@@ -25,6 +25,7 @@ mod meter;
 mod phases;
 mod reach;
 mod reading;
+mod retry;
 mod revision_pass;
 mod setup;
 mod shortfalls;

@@ -38,7 +38,9 @@ impl Explorer<'_> {
         let mut views = Vec::new();
         for reader in readers {
             for recipe in self.ways_to_ask(&reader, things) {
-                let is_direct = !recipe.links().is_empty() && recipe.operation.role() == Role::Read;
+                let is_direct = !recipe.links().is_empty()
+                    && recipe.operation.role() == Role::Read
+                    && !recipe.operation.summarises();
                 let view = View { recipe, is_direct };
                 let seen = self.read(&view, things).await;
                 if seen.is_some_and(|call| markers.iter().any(|marker| call.shows(marker))) {

@@ -82,6 +82,7 @@ pub struct Words {
     pub volatile: WordList,
     pub proof: WordList,
     pub derived: WordList,
+    pub summary: WordList,
     pub action: WordList,
     pub waiting: WordList,
     pub quantity: WordList,

@@ -56,6 +56,8 @@ words:
   # A reader that keeps what is gone, or counts calls.
   history: [history, audit, log, trash, activity, event, change, changelog, deleted, archived, archive, revision,
     version, stat, statistic, metric, usage, recent, undo, journal]
+  # A reader that shows only a part of each text.
+  summary: [outline, summary, preview, info, overview, snippet, head, tail]
   # A reader that writes another notation, with escapes of its own.
   rendering: [export, render, xml, html, csv, markdown, diff, yaml, ical, ics, vcard, latex, sql, dump, encode]
   # A field that may change on its own, or whenever its item is touched.
@@ -142,6 +144,8 @@ values:
   - { address: true, names: [phone, tel, mobile], values: ["+12025550143", "202-555-0143"] }
   - { names: [timezone, tz], says: [iana, time zone], values: [Europe/London, UTC, Asia/Tokyo] }
   - { says: [cron], names: [cron], values: ["5 4 1 1 *"] }
+  - { names: [cell, at], about: [cell, sheet, workbook], says: [top-left], values: [A1, H2, B2] }
+  - { names: [range], about: [cell, sheet, workbook, row, column, sparkline], values: ["A1:B2", A1, "A1:A2"] }
   - { says: ["hh:mm"], names: [time], values: ["14:30", "2031-03-04T14:30:00Z", "14:30:00"] }
   - formats: [date, date-time]
     names: [end, until, to, before, checkout]
@@ -161,8 +165,6 @@ values:
   - { names: [timeout, delay, wait, sleep, second, sec, interval, ms], values: [1, 0] }
   - { names: [expression, expr, equation], values: ["1 + 2", "x + 1"] }
   - { names: [formula], values: ["=1+2", "1 + 2"] }
-  - { names: [cell, at], about: [cell, sheet, workbook], says: [top-left], values: [A1, H2, B2] }
-  - { names: [range], about: [cell, sheet, workbook], values: ["A1:B2", A1, "A1:A2"] }
   - { names: [column, col], about: [cell, sheet, workbook], values: [A] }
   - { names: [color, colour, fill], values: ["#336699", "336699", red] }
   - { names: [font], values: [Arial, 12] }
@@ -184,7 +186,7 @@ values:
   - { names: [isbn], values: ["9780000000002"] }
   - { names: [encoding, charset], values: [utf-8] }
   - { names: [mime, mimetype], values: [text/plain] }
-  - { names: [flag], about: [regex, regular expression], values: [i] }
+  - { names: [flag], about: [regex, regular], values: [i] }
   - { names: [password, passphrase], values: [Example-only-4711] }
   - { names: [revision, commit, rev, target], about: [commit, branch], reads_only: true, values: [HEAD, main] }
   - { names: [end, stop, last], values: [1, 2] }

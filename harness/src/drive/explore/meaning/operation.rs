@@ -115,6 +115,10 @@ impl Operation {
         matches!(self.purpose.verb.as_str(), "copy" | "clone" | "duplicate")
     }
 
+    pub fn summarises(&self) -> bool {
+        HINTS.words.summary.has_any(&words::split(self.name()))
+    }
+
     pub fn renders(&self) -> bool {
         HINTS.words.rendering.has_any(&words::split(self.name()))
     }

@@ -141,11 +141,12 @@ impl Parameter {
     /// Those that fit by format come first, then by description, then by name.
     fn fitting_hints(&self, setting: &Setting<'_>) -> Vec<&'static ValueHint> {
         let format = self.declared.format.as_deref().unwrap_or_default();
+        let about = words::split(setting.about);
         let mut ranked = Vec::new();
         for hint in &HINTS.values {
             let has_format = hint.formats.has(format);
             let has_name = hint.names.has_any(&self.words);
-            let is_about = hint.about.is_empty() || hint.about.is_in(setting.about) || has_format;
+            let is_about = hint.about.is_empty() || hint.about.has_any(&about) || has_format;
             let has_type = hint
                 .values
                 .iter()
@@ -246,7 +247,11 @@ impl Parameter {
             Meaning::Address
         } else if self.is_path(setting) {
             Meaning::Path
-        } else if !self.hints.is_empty() && !self.names_a_kind(setting) {
+        } else if self
+            .hints
+            .iter()
+            .any(|hint| !hint.about.is_empty() || !self.names_a_kind(setting))
+        {
             Meaning::Hinted
         } else if lists.name.has(last) || self.names_a_kind(setting) {
             Meaning::Name

@@ -193,7 +193,15 @@ impl Sought<'_> {
             .filter(|own| !own.trim().is_empty() && !self.markers.contains(own))
         {
             let Some(open) = marker::first_in(own) else {
-                rest = rest.replace(own.trim(), " ");
+                let is_own = |found: &regex::Captures<'_>| words::has_word(own, &found[0]);
+                let blanked = WORD.replace_all(&rest, |found: &regex::Captures<'_>| {
+                    if is_own(found) && found[0].contains(char::is_numeric) {
+                        String::new()
+                    } else {
+                        found[0].to_owned()
+                    }
+                });
+                rest = blanked.into_owned();
                 continue;
             };
             // Its copy may differ from it, so all between its markers goes.

@@ -185,7 +185,22 @@ impl Candidates<'_> {
             .is_some_and(|first| first.at == parameter.at);
 
         let is_side = has_word(&["to", "target"]) && operation.role().makes();
+        // The `path` of `create_chart(path, sheet)` is the file that the sheet is in.
+        let names_another_kind = |other: &Parameter| {
+            other.meaning.is_reference()
+                && other.is_required()
+                && other.nouns.last().is_some_and(|noun| {
+                    noun != operation.noun() && self.knowledge.vocabulary.is_kind(noun)
+                })
+        };
+        let holds_another = parameter.nouns.is_empty()
+            && is_first
+            && operation
+                .parameters
+                .iter()
+                .any(|other| other.meaning == Meaning::Name && names_another_kind(other));
         match (operation.role(), parameter.meaning) {
+            (_, Meaning::Path) if holds_another && !self.links(false).is_empty() => false,
             _ if has_word(&["new", "destination", "dest", "output"]) => is_own,
             (Role::Create, _) => {
                 is_own
