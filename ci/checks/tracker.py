@@ -1,4 +1,4 @@
-"""The cases of the example tracker pass on it, and each of its bugs fails the case that is for it."""
+"""The cases of the example tracker pass on it, and each of its bugs fails one of them."""
 
 from support import servers
 from support.binary import Outcome, conform
@@ -6,6 +6,7 @@ from support.packages import python
 from support.processes import free_port
 
 TRACKER = servers.OURS / "tracker"
+BOTH_ERAS = ["--protocol", "2026-07-28", "--protocol", "2025-11-25"]
 CAUGHT_BY = {
     "overlapping-pages": "tracker/pages",
     "unranked": "tracker/search[1]",
@@ -26,13 +27,14 @@ def run(options: list[str], server_options: list[str]) -> Outcome:
 
 
 def check_cases_pass_over_stdio() -> None:
-    outcome = run([], []).exits(0)
+    outcome = run(BOTH_ERAS, []).exits(0)
     assert outcome.cases("skipped") == {"tracker/health"}, outcome
 
 
 def check_cases_pass_over_http() -> None:
     port = str(free_port())
-    outcome = run(["--url", f"http://127.0.0.1:{port}/mcp"], ["--http", port]).exits(0)
+    url = f"http://127.0.0.1:{port}/mcp"
+    outcome = run([*BOTH_ERAS, "--url", url], ["--http", port]).exits(0)
     assert not outcome.cases("skipped"), outcome
 
 

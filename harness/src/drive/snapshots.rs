@@ -18,6 +18,13 @@ pub(crate) struct Snapshots {
 }
 
 impl Snapshots {
+    pub fn new(may_update: bool) -> Self {
+        Self {
+            may_update,
+            taken: Arc::default(),
+        }
+    }
+
     /// None if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Json>> {
         if !path.exists() {

@@ -1,6 +1,7 @@
 //! `snapshot` steps and `--update-snapshots`.
 
-use crate::support::{Folder, Output};
+use crate::support::{BINARY, Folder, Output};
+use serde_json::json;
 
 const CASES: &str = r#"
 cases:
@@ -107,4 +108,23 @@ cases:
     assert_eq!(output.cases("failed"), ["my/wrong", "my/unsteady[2]"]);
     assert_eq!(output.cases("errored"), ["my/outside"]);
     assert!(!folder.path("snapshots/wrong.json").exists() && !folder.path("out.json").exists());
+}
+
+#[test]
+fn several_servers_are_held_to_one_snapshot() {
+    let server =
+        |fault: &str| json!({ "command": BINARY, "args": ["serve", "faulty", "--script", fault] });
+    let servers = json!({ "mcpServers": { "one": server("one.yaml"), "two": server("two.yaml") } });
+    let cases =
+        r"cases: [{ id: my/a, steps: [{ call: echo, arguments: { value: 'a\b' }, snapshot: a }] }]";
+    let folder = Folder::new()
+        .with("servers.json", servers.to_string())
+        .with("one.yaml", "faults: []")
+        .with("two.yaml", "faults: [doubled-backslashes]")
+        .with("a.yaml", cases);
+    folder
+        .conform("run --no-builtin --cases a.yaml --mcp-config servers.json --all-servers --update-snapshots")
+        .exits(1)
+        .says("differs from what this run has already put in")
+        .says("wrote snapshots");
 }

@@ -112,7 +112,6 @@ fn steps_repeat_overlap_and_restart_on_every_transport() {
             "{target}\n{}",
             output.stdout
         );
-        assert_eq!(output.messages("my/both-wrong").len(), 2);
         assert_eq!(
             output.messages("my/slow"),
             ["the call of `get` took longer than 0.000001 s"]

@@ -107,7 +107,7 @@ impl Job {
         report.results.append(&mut others);
     }
 
-    fn write_snapshots(&self, remarks: &mut Vec<String>) -> Result<()> {
+    pub(super) fn write_snapshots(&self, remarks: &mut Vec<String>) -> Result<()> {
         if !self.args.update_snapshots {
             return Ok(());
         }

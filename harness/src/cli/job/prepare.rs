@@ -7,7 +7,7 @@ use crate::case::{self, CaseFile};
 use crate::cli::args::RunArgs;
 use crate::cli::target::TestTarget;
 use crate::cli::{config, output, report_files};
-use crate::drive::{Settings, explore};
+use crate::drive::{Settings, Snapshots, explore};
 use crate::run::baseline::{self, Baseline};
 use crate::run::profile::{self, Profiles};
 use crate::run::{MinCoverage, Plan, Subject};
@@ -190,7 +190,7 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
     if args.transcript.is_some() {
         settings.record = Some(Record::new());
     }
-    settings.snapshots.may_update = args.update_snapshots;
+    settings.snapshots = Snapshots::new(args.update_snapshots);
     settings.keeps_history = args.save_failures.is_some();
 }
 

@@ -1,6 +1,7 @@
 //! Running a list of steps: the body of a case, its set-up or its clean-up.
 
-use super::step::{self, Purpose};
+use super::attempt::Purpose;
+use super::step;
 use super::stopped::Stopped;
 use super::subscriptions::{self, Subscriptions};
 use crate::case::Step;

@@ -17,6 +17,13 @@ use std::time::Duration;
 /// The reply and any warnings, if nothing fails.
 pub(super) type Judged = Result<(Reply, Vec<Finding>), Stopped>;
 
+pub(super) fn findings_of(outcome: &mut Judged) -> &mut Vec<Finding> {
+    match outcome {
+        Ok((_, warnings)) => warnings,
+        Err(stopped) => &mut stopped.findings,
+    }
+}
+
 /// Gives a finding the step's tool and line, unless it has those of a step inside this one.
 pub(super) fn locate(context: &Context<'_>, step: &Step, finding: &mut Finding) {
     if let Action::Call { tool, .. } = &step.action {

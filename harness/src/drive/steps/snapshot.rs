@@ -98,7 +98,7 @@ impl Comparison<'_> {
             let name = format!("what this run has already put in {}", self.path.display());
             return Some(self.with(&first, &name)?.fix(
                 "add what changes to `ignore`, or give each step and row a name of its own; if \
-                 the revisions differ, narrow the case with `protocols`",
+                 revisions or servers differ, narrow the case with `protocols` or `requires`",
             ));
         }
         snapshots.take(&self.path, self.picture.value());

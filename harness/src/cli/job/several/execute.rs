@@ -38,6 +38,9 @@ impl SeveralJobs {
         let mut comparison = Comparison::new(reports);
         let mut outcome = report_files::write(&self.args.reports, Reportable::several(&comparison));
         outcome = outcome.and(self.write_transcript());
+        if let Some(any_job) = self.ready().next() {
+            outcome = outcome.and(any_job.write_snapshots(&mut remarks));
+        }
         for (job, report) in self.paired(&mut comparison.servers) {
             outcome = outcome.and(write_own_files(job, report, &mut remarks));
         }

@@ -4,6 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::cli::args::{ReportArgs, RunArgs};
 use crate::cli::job::prepare::{self, Job};
 use crate::cli::{config, output, report_files, target};
+use crate::drive::Snapshots;
 use crate::model::comparison::qualified_id;
 use std::path::Path;
 
@@ -36,9 +37,10 @@ impl SeveralJobs {
     pub fn new(flags: RunArgs, names: &[String]) -> Result<Self> {
         let shared_reports = config::shared_reports(&flags.target)?;
         let reports = flags.reports.clone().or(shared_reports);
+        let snapshots = Snapshots::new(flags.update_snapshots);
         let servers = names.iter().map(|name| ServerJob {
             name: name.clone(),
-            job: prepare_one(&flags, name, &reports),
+            job: prepare_one(&flags, name, &reports, &snapshots),
         });
         let jobs = Self {
             servers: servers.collect(),
@@ -84,14 +86,21 @@ fn one_of_several(flags: &RunArgs, name: &str) -> RunArgs {
     flags
 }
 
-/// The job keeps only the reports that its own table in the config asks for.
-fn prepare_one(flags: &RunArgs, name: &str, shared_reports: &ReportArgs) -> Result<Job> {
+/// The job keeps only the reports that its own table in the config asks for. All servers are
+/// held to the same snapshots.
+fn prepare_one(
+    flags: &RunArgs,
+    name: &str,
+    shared_reports: &ReportArgs,
+    snapshots: &Snapshots,
+) -> Result<Job> {
     let mut flags = one_of_several(flags, name);
     if !flags.target.header.is_empty() && target::configured(&flags.target)?.url.is_none() {
         flags.target.header.clear();
     }
     let mut job = Job::without_warnings(flags)?;
     job.args.reports.remove_all(shared_reports);
+    job.target.settings.snapshots = snapshots.clone();
     Ok(job)
 }
 

@@ -1,0 +1,92 @@
+//! Sending the request of one step.
+
+use super::attempt::{Attempt, Purpose};
+use super::reply::{self, Judged, complaint, locate};
+use super::request::{as_answerable, request_of};
+use super::stopped::Stopped;
+use crate::case::{Action, Step, Wanted};
+use crate::drive::context::Context;
+use crate::judge::shape;
+use crate::model::finding::Finding;
+use crate::model::transport::Transport;
+use crate::talk::session::{LateReply, Request};
+use std::rc::Rc;
+
+pub(super) async fn send_alone(context: &mut Context<'_>, step: &Step, attempt: Attempt) -> Judged {
+    let request = prepare(context, step, attempt.purpose).await?;
+    let subject = request.name();
+    let reply = context.link.request(request).await?;
+    if reply.was_cancelled {
+        context.link.check_alive().await?;
+    }
+    reply::judge(context, step, reply, &subject, attempt.update(step))
+}
+
+/// The request of a step that sends one, if it can be sent to this server.
+pub(super) async fn prepare(
+    context: &mut Context<'_>,
+    step: &Step,
+    purpose: Purpose,
+) -> Result<Request, Stopped> {
+    let mut request = request_of(step, &context.variables)?;
+    request.cleanup = purpose == Purpose::CleanUp;
+    request.ascii = context.ascii;
+    if let (Action::Call { .. }, Some(tool)) = (&step.action, request.tool()) {
+        require_listed(context, tool).await?;
+    }
+    if context.link.transport() == Some(Transport::Stdio)
+        && let Some(key) = key_for_http(step)
+    {
+        return Err(Stopped::from(format!(
+            "`{key}` needs an HTTP server; add `requires: {{ transport: [http, sse] }}` to skip \
+             the case"
+        )));
+    }
+    if step.wanted == Wanted::Silence {
+        request.on_late_reply = Some(watch_for_reply(context, step, &request));
+        request = as_answerable(request);
+    }
+    Ok(request)
+}
+
+fn key_for_http(step: &Step) -> Option<&'static str> {
+    if !step.statuses.is_empty() {
+        Some("status")
+    } else if !step.expected_headers.is_empty() {
+        Some("expect_headers")
+    } else {
+        None
+    }
+}
+
+/// A reply that must not come fails the case whenever it comes, until the connection closes.
+fn watch_for_reply(context: &Context<'_>, step: &Step, request: &Request) -> LateReply {
+    let mut finding = Finding::error(request.name());
+    locate(context, step, &mut finding);
+    let late = Rc::clone(&context.late);
+    LateReply(Rc::new(move |reply| {
+        let mut finding = finding.clone();
+        finding.message = complaint(&finding.message, "get no reply", reply);
+        late.borrow_mut().push(finding);
+    }))
+}
+
+/// A misspelt name would otherwise pass every step that expects a failure.
+async fn require_listed(context: &mut Context<'_>, tool: &str) -> Result<(), Stopped> {
+    let known = context.link.known_listing().await;
+    if !known.is_ok_and(|listing| listing.find(tool).is_none()) {
+        return Ok(());
+    }
+    let current = context.link.listing().await?;
+    if current.find(tool).is_some() {
+        return Ok(());
+    }
+    let mut finding = Finding::error(shape::no_tool_matches(tool, &current)).kind("missing-tool");
+    if !context.file.is_builtin() {
+        finding = finding.fix(
+            "add `requires: { tools: [NAME] }` to skip the case, or use `request: tools/call` to \
+             call an unlisted name",
+        );
+    }
+    Err(finding.into())
+}
