@@ -106,6 +106,10 @@ static FORMS: LazyLock<Vec<(Change, Regex)>> = LazyLock::new(|| {
             Change::Id,
             format!(r#"\b(?i:{made}) (?:a |new |the )*[a-z]+:? [#'"`]?({WORD_WITH_DIGIT})"#),
         ),
+        (
+            Change::Id,
+            format!(r#"\b(?i:{made}) [^\n.]*? as [#'"`]?({WORD_WITH_DIGIT})"#),
+        ),
     ];
     forms
         .into_iter()
@@ -171,9 +175,10 @@ pub(super) fn by_key(key: &str, text: &str, has_made: bool) -> Option<Change> {
     let is_event = words.ends_in(EVENT_WORDS) && has_digit && text.len() >= SHORTEST_TIME;
     let is_span =
         words.has_any(DURATION_WORDS) || (words.has_any(&["time"]) && text.parse::<f64>().is_ok());
+    let is_clock = words.ends_in(&["time"]) && has_digit && text.contains(':');
     if text.is_empty() {
         None
-    } else if words.has_any(TIME_WORDS) || is_event || key == "day_of_week" {
+    } else if words.has_any(TIME_WORDS) || is_event || is_clock || key == "day_of_week" {
         Some(Change::Time)
     } else if is_span && text.starts_with(|first: char| first.is_ascii_digit()) {
         Some(Change::Duration)

@@ -115,15 +115,27 @@ impl SentValue {
         })
     }
 
+    /// As `task: 3` is in "Added task #3".
+    fn is_named_in(&self, text: &str) -> bool {
+        pattern::positions(self.text(), text)
+            .next()
+            .is_some_and(|start| {
+                let before = text[..start].trim_end_matches([' ', '#', ':']);
+                let last_word = before.rsplit(' ').next().unwrap_or_default();
+                !self.key.is_empty() && last_word.eq_ignore_ascii_case(&self.key)
+            })
+    }
+
     fn text_in(&self, result: &[HeldValue]) -> Option<MintedAt> {
         let is_unusual = is_unusual(&self.value);
-        if !is_unusual && !self.names_an_id() {
-            return None;
-        }
         // JSON text as a whole comes last. All that is left in it are its keys.
         let plain = result.iter().filter(|held| !held.is_json_text);
         let whole = result.iter().filter(|held| held.is_json_text && is_unusual);
-        plain.chain(whole).find_map(|held| {
+        let is_likely = is_unusual || self.names_an_id();
+        let mut texts = plain
+            .chain(whole)
+            .filter(|held| is_likely || self.is_named_in(spelling(&held.value)));
+        texts.find_map(|held| {
             Some(MintedAt {
                 matches: Some(pattern::finding(self.text(), held.value.as_str()?)?),
                 place: held.place.clone(),

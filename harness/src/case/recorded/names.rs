@@ -2,13 +2,18 @@
 
 /// As the last word of a key: `id`, `note_id`, `sessionKey`.
 const ID_WORDS: &[&str] = &[
-    "id", "ids", "uuid", "guid", "uid", "handle", "key", "ref", "slug", "ticket", "token", "cursor",
+    "id", "ids", "uuid", "guid", "uid", "handle", "key", "ref", "slug", "ticket", "token",
+    "cursor", "session",
 ];
 /// Such a value means nothing outside the process that gave it.
 const OPAQUE_WORDS: &[&str] = &["cursor", "token", "etag", "nonce"];
 /// They hold an id without saying so.
 const RELATION_WORDS: &[&str] = &[
     "parent", "child", "children", "from", "to", "source", "target", "owner", "after", "before",
+];
+/// Their values come from a fixed set.
+const CHOICE_WORDS: &[&str] = &[
+    "status", "state", "type", "kind", "mode", "priority", "level", "role",
 ];
 const READING_VERBS: &[&str] = &[
     "get", "list", "read", "search", "find", "query", "fetch", "show", "describe", "lookup",
@@ -76,6 +81,10 @@ impl Words {
 
     pub fn names_a_relation(&self) -> bool {
         self.has_any(RELATION_WORDS)
+    }
+
+    pub fn names_a_choice(&self) -> bool {
+        self.ends_in(CHOICE_WORDS)
     }
 
     pub fn only_reads(&self) -> bool {

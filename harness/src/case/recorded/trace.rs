@@ -221,13 +221,27 @@ impl Tracer<'_> {
             || (is_member && changing::by_key(&held_key, text, has_made[source]).is_some());
         let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
         if is_unusual(&sent.value) {
-            // A price is sent back too, but an unnamed id in a sentence has no better sign.
-            let is_new = has_made[source] && !self.tool_words(source).only_reads();
-            return is_id || (is_new && has_digit && (sent.value.as_str().is_some() || !is_member));
+            return is_id || (has_made[source] && self.may_be_unnamed_id(sent, source));
         }
         let is_meant =
             sent.names_an_id() || key.names_a_relation() || self.is_about(&key, source, origin);
         (is_id || (has_made[source] && has_digit)) && is_meant && !self.only_repeats(sent, source)
+    }
+
+    /// A state or a sum is sent back too, and must be what it was.
+    fn may_be_unnamed_id(&self, sent: &SentValue, source: usize) -> bool {
+        if self.tool_words(source).only_reads() || Words::of(&sent.key).names_a_choice() {
+            return false;
+        }
+        let text = sent.text();
+        if text.parse::<f64>().is_err() {
+            let mut rest = text.chars().skip(1);
+            return !rest.all(|character| character.is_lowercase() || character == '_');
+        }
+        let given = sent_values(&self.exchanges[source]);
+        let may_be_sum =
+            !given.is_empty() && given.iter().all(|given| given.value.as_number().is_some());
+        text.parse::<u128>().is_ok() && !may_be_sum
     }
 
     /// Whether that request had the id from the client.

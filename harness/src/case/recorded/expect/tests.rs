@@ -75,6 +75,7 @@ fn what_will_differ_in_a_text_is_left_out_and_the_rest_is_kept() {
         ("01JNB5Y7Q8ZK3V2M4X6T9R0WAC", "01JNB5Y7Q8"),
         ("eyJhbGc.eyJzdWI.c2ln", "eyJa.b.c"),
         ("Created note 7", "Created note 12"),
+        ("Saved your draft as 5f3a", "Saved your draft as 77"),
         ("(ID: brave-otter)", "(ID: calm-lynx)"),
     ] {
         let text = |part: &str| format!("a ${{x}} [b]: {part}\nc.");

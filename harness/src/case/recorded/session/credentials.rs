@@ -44,6 +44,7 @@ const PLAIN_TOKEN_WORDS: &[&str] = &[
 ];
 const SHORTEST_PASSWORD: usize = 4;
 const SHORTEST_SECRET: usize = 8;
+const LONGEST_SECRET: usize = 8192;
 
 /// Tokens that their issuers mark with a prefix, and private keys.
 static MARKED: LazyLock<Regex> = LazyLock::new(|| {
@@ -58,12 +59,8 @@ static MARKED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?-u:\b)(?:{})|{key}", forms.join("|"))).unwrap()
 });
 /// Such as `API_KEY=abc` in a file, or `?token=abc` in an address.
-static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r#"([A-Za-z][0-9A-Za-z_-]*)["']? ?[:=] ?["']?([^\s"'&;,<>(){}\[\]]*[^\s"'&;,<>(){}\[\].])"#,
-    )
-    .unwrap()
-});
+static ASSIGNMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"([A-Za-z][0-9A-Za-z_-]*)["']? ?[:=] ?["']?"#).unwrap());
 static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^\s/:@]+:[^\s/@]+@").unwrap());
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\$\{env\.[A-Z0-9_]+\}$").unwrap());
@@ -95,12 +92,16 @@ impl Credentials {
     }
 
     fn hide_within(&mut self, key: &str, text: &str) {
-        for groups in ASSIGNED.captures_iter(text) {
+        for groups in ASSIGNMENT.captures_iter(text) {
+            let name = &groups[1];
+            if !names_a_secret(&Words::of(name)) {
+                continue;
+            }
+            let value = first_value(&text[groups.get_match().end()..]);
             // In a sentence, `password: required` tells no password.
-            let is_a_word = groups[2].chars().skip(1).all(char::is_alphabetic);
-            if !is_a_word && groups[2].len() >= SHORTEST_SECRET && is_secret(&groups[1], &groups[2])
-            {
-                self.hide(&groups[1], &groups[2]);
+            let is_a_word = value.chars().skip(1).all(char::is_lowercase);
+            if !is_a_word && value.len() >= SHORTEST_SECRET {
+                self.hide(name, value);
             }
         }
         for groups in MARKED.captures_iter(text) {
@@ -137,6 +138,14 @@ impl Credentials {
         // Secrets are hidden in templates.
         secrets::hide(&escape(secret), &placeholder);
     }
+}
+
+/// `abc` for `abc&page=2`, and for `abc.` at the end of a sentence.
+fn first_value(text: &str) -> &str {
+    let near = &text[..text.floor_char_boundary(LONGEST_SECRET)];
+    let mut values = near
+        .split(|character: char| character.is_whitespace() || "\"'&;,<>(){}[]".contains(character));
+    values.next().unwrap_or_default().trim_end_matches('.')
 }
 
 fn is_secret(key: &str, value: &str) -> bool {

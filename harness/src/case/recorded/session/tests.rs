@@ -74,6 +74,74 @@ fn a_small_id_is_traced_to_its_own_kind_and_a_count_to_none() {
 }
 
 #[test]
+fn what_a_call_made_is_captured_under_any_key_but_a_state_or_a_sum_is_not() {
+    for (given, made, sent, is_minted) in [
+        (
+            json!({}),
+            json!("Added task #3 (2 open)"),
+            json!({"task": 3}),
+            true,
+        ),
+        (
+            json!({}),
+            json!("Yours is BK-QWERTY."),
+            json!({"basket": "BK-QWERTY"}),
+            true,
+        ),
+        (
+            json!({}),
+            json!({"code": "kqzXwPrtAb"}),
+            json!({"code": "kqzXwPrtAb"}),
+            true,
+        ),
+        (
+            json!({}),
+            json!({"number": 482913}),
+            json!({"number": 482913.0}),
+            true,
+        ),
+        (
+            json!({}),
+            json!({"state": "ON_HOLD_NOW"}),
+            json!({"state": "ON_HOLD_NOW"}),
+            false,
+        ),
+        (
+            json!({"a": 1000, "b": 234}),
+            json!({"sum": 1234}),
+            json!({"a": 1234}),
+            false,
+        ),
+    ] {
+        let case = case_with(&[
+            called("add_task", given, made),
+            called("use", sent.clone(), json!({})),
+        ]);
+        assert_eq!(
+            case["steps"][1]["arguments"] != sent,
+            is_minted,
+            "{}",
+            case.compact()
+        );
+    }
+}
+
+#[test]
+fn a_secret_inside_a_text_is_found() {
+    let texts = [
+        "https://h/?api_key=serval-0001&a=1",
+        "env: DB_PASSWORD=serval-0002",
+        "db://me:serval-0003@h",
+    ];
+    let case = case_with(&[called(
+        "fetch",
+        json!({"texts": (texts.to_vec())}),
+        json!({}),
+    )]);
+    assert!(!case.compact().contains("serval"), "{}", case.compact());
+}
+
+#[test]
 fn a_name_that_the_server_only_listed_is_expected_and_not_captured() {
     let case = case_with(&[
         called("list_files", json!({}), json!(["notes-2.txt"])),
