@@ -333,6 +333,8 @@ pub(crate) enum GeneratedCheck {
     Filters,
     ReadOnlyHint,
     IdempotentHint,
+    OverlappingCalls,
+    CancelledCall,
 }
 
 /// Reports one side of what a real client did under `--through`.

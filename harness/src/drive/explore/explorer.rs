@@ -88,7 +88,7 @@ impl Explorer<'_> {
         Instant::now() >= self.deadline
     }
 
-    fn may_call(&mut self, operation: &Operation, purpose: Use) -> bool {
+    pub fn may_call(&mut self, operation: &Operation, purpose: Use) -> bool {
         let budget = self.budget;
         let is_late = self.is_out_of_time() && purpose != Use::Cleanup;
         let has_stopped = self.stopped.is_some() && purpose != Use::Cleanup;

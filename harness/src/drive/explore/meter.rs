@@ -46,6 +46,11 @@ impl Meter {
         }
     }
 
+    /// How long a test has taken, on average.
+    pub fn usual_time(&self) -> Duration {
+        self.waited.div_f64(self.tests.max(1) as f64)
+    }
+
     pub fn count(&mut self, budget: &Budget, purpose: Use, waited: Duration) {
         self.calls += 1;
         if purpose == Use::Test {

@@ -60,6 +60,9 @@ impl Phases<'_> {
         }
         drop(trips);
         let mut explorer = shared.into_inner();
+        if is_full {
+            explorer.check_cancelling(&explorer.tool_recipes()).await;
+        }
         explorer.clean_up().await;
         explorer
     }
@@ -136,6 +139,7 @@ impl Explorer<'_> {
                 self.read_after_retiring(recipe, sight).await;
             }
         }
+        self.check_overlapping(&recipes).await;
     }
 
     async fn check_handlers(&mut self, sight: &Sight) {

@@ -111,6 +111,8 @@ fn lack(check: GeneratedCheck) -> Option<&'static str> {
         GeneratedCheck::IdempotentHint => {
             "no tool with `idempotentHint` could be watched through another"
         }
+        GeneratedCheck::OverlappingCalls => "no tool could be called several times at once",
+        GeneratedCheck::CancelledCall => "no call could be cancelled before its reply came",
         _ => return None,
     })
 }

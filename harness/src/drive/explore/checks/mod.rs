@@ -1,5 +1,7 @@
 //! What the explorer looks for, once it knows how to call the tools.
 
+mod batch;
+mod cancelling;
 mod confirm;
 mod effects;
 mod filters;
@@ -7,6 +9,7 @@ mod forbidden;
 mod limits;
 mod no_matches;
 mod optional;
+mod overlapping;
 mod pages;
 pub(super) mod payloads;
 mod removal;
