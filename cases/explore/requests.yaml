@@ -17,6 +17,7 @@ cases:
         - { call: get, transport: sse }
       fail:
         - { call: get, faults: [drops-long-lines], finds: 80 kB }
+        - { call: get, faults: [parses-each-read], finds: parse error }
         - { call: get, faults: [decodes-each-read], finds: A character is replaced }
 
   - id: explore/template-decoding

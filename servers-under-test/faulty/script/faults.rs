@@ -335,6 +335,8 @@ pub(crate) enum NamedFault {
     // Load
     /// on stdio, throws the start of a line away once more than 8 KiB of it have come
     DropsLongLines,
+    /// on stdio, takes the end of each read for the end of a line
+    ParsesEachRead,
     /// on stdio, decodes each read as UTF-8 by itself
     DecodesEachRead,
     /// takes a moment over each call, and exits if one is cancelled meanwhile

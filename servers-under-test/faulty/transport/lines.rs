@@ -41,7 +41,7 @@ impl<'a, R: AsyncRead + Unpin> InputLines<'a, R> {
             }
             let taken = line_end.map_or(piece.len(), |end| end + 1);
             self.reader.consume(taken);
-            if line_end.is_some() {
+            if line_end.is_some() || self.script.has(NamedFault::ParsesEachRead) {
                 return Ok(Some(std::mem::take(&mut self.unfinished)));
             }
             if self.script.has(NamedFault::DropsLongLines) && self.unfinished.len() > LONGEST_KEPT {

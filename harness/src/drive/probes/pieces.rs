@@ -6,6 +6,7 @@
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
+use crate::model::error_codes::PARSE_ERROR;
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Cause, Reply, Request};
 
@@ -49,8 +50,8 @@ impl Probe<'_> {
         self.spare_a_fragile_server()?;
         self.unless_it_hung(&Request::call(UNKNOWN, Json::Null).name())?;
         let control = self.session.ask(call("a")).await?;
-        if control.message.is_null() {
-            return skip("a small call of a tool that is not listed got no reply");
+        if control.message.is_null() || control.code() == Some(PARSE_ERROR) {
+            return skip("a small call of a tool that is not listed was not answered as one");
         }
         self.small_in_pieces(&control).await?;
         self.large_in_pieces(&control).await
@@ -95,12 +96,17 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// Silence, or the loss of the server, is an error and ends the probe.
+    /// Silence, a parse error or the loss of the server, is an error and ends the probe.
     async fn ask_in_pieces(&mut self, what: &str, request: Request) -> Result<Reply, Stop> {
         match self.session.ask(in_pieces(request)).await {
             Ok(reply) if is_silence(&reply) => {
                 let why = format!("{what} gets no reply, although a small one in one piece does");
                 self.findings.push(Finding::error(why).kind("dropped"));
+                Err(Stop::Silence)
+            }
+            Ok(reply) if reply.code() == Some(PARSE_ERROR) => {
+                let why = format!("{what} gets a parse error, as if each piece were a message");
+                self.findings.push(Finding::error(why).kind("parse-error"));
                 Err(Stop::Silence)
             }
             Ok(reply) => Ok(reply),
