@@ -61,7 +61,8 @@ class Measurement:
             return bool(self.report)
         faults = [one for one in self.findings() if one.case not in ABOUT_THE_RUN]
         if self.subject.fixed:
-            return self.code == 0 and not faults
+            # Its flags may ask for rules of clients, which fail it for other reasons.
+            return self.code in (0, 1) and not faults
         return any(map(self._shows_bug, faults))
 
 

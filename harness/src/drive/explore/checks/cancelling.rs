@@ -47,16 +47,18 @@ impl Explorer<'_> {
         }
         timed.sort_by_key(|(usual, _)| Reverse(*usual));
         for (usual, recipe) in timed.into_iter().take(MOST_TOOLS) {
-            if let Some(finding) = self.try_cancelling(recipe, usual).await {
-                // All tools share the code that takes a cancellation.
-                return self.note(&recipe.operation, GeneratedCheck::CancelledCall, finding);
+            for delay in delays(usual) {
+                if let Some(finding) = self.try_cancelling(recipe, delay).await {
+                    // All tools share the code that takes a cancellation.
+                    return self.note(&recipe.operation, GeneratedCheck::CancelledCall, finding);
+                }
             }
         }
     }
 
-    async fn try_cancelling(&mut self, recipe: &Recipe, usual: Duration) -> Option<Finding> {
+    async fn try_cancelling(&mut self, recipe: &Recipe, delay: Duration) -> Option<Finding> {
         let aim = Aim::at(&self.own_target(recipe).await);
-        let cancelled = self.cancel_in_flight(recipe, &aim, usual).await?;
+        let cancelled = self.cancel_in_flight(recipe, &aim, delay).await?;
         if let Verdict::Lost(diagnosis, words) = &cancelled.call.verdict {
             return Some(self.loss_after(&cancelled, None, *diagnosis, words));
         }
@@ -80,30 +82,22 @@ impl Explorer<'_> {
         None
     }
 
-    /// None if the reply always came first.
+    /// None if the reply came first.
     async fn cancel_in_flight(
         &mut self,
         recipe: &Recipe,
         aim: &Aim,
-        usual: Duration,
+        delay: Duration,
     ) -> Option<Cancelled> {
-        for delay in [
-            LONGEST_DELAY.min(usual / PART_OF_USUAL_TIME),
-            Duration::ZERO,
-        ] {
-            let draft = self.draft(recipe, aim).await?;
-            let request = Request {
-                cancel_after: Some(delay),
-                ..self.admitted(&draft)?
-            };
-            let outcome = self.link.request(request).await;
-            let was_answered = outcome.as_ref().is_ok_and(|reply| !reply.was_cancelled);
-            let call = self.learned_from(draft, outcome)?;
-            if !was_answered {
-                return Some(Cancelled { call, delay });
-            }
-        }
-        None
+        let draft = self.draft(recipe, aim).await?;
+        let request = Request {
+            cancel_after: Some(delay),
+            ..self.admitted(&draft)?
+        };
+        let outcome = self.link.request(request).await;
+        let was_answered = outcome.as_ref().is_ok_and(|reply| !reply.was_cancelled);
+        let call = self.learned_from(draft, outcome)?;
+        (!was_answered).then_some(Cancelled { call, delay })
     }
 
     async fn loss_of_server(&mut self) -> Option<(Diagnosis, String)> {
@@ -154,5 +148,15 @@ impl Explorer<'_> {
         sequence
             .shown_in(finding, &[])
             .reproduction(json!({"steps": steps}))
+    }
+}
+
+/// A quick call may end before its cancellation arrives, so one is also sent right behind it.
+fn delays(usual: Duration) -> Vec<Duration> {
+    let midway = LONGEST_DELAY.min(usual / PART_OF_USUAL_TIME);
+    if usual < SLOW {
+        vec![midway, Duration::ZERO]
+    } else {
+        vec![midway]
     }
 }
