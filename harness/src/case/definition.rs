@@ -122,6 +122,9 @@ impl Case {
                 Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadSurvived)) => {
                     Role::SeeksLosses
                 }
+                Check::Through(
+                    ThroughCheck::Server | ThroughCheck::Tools | ThroughCheck::Definitions,
+                ) => Role::Asserts,
                 _ => Role::Probes,
             },
             Body::Drift(_) => Role::Compares,

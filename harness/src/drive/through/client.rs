@@ -4,7 +4,7 @@ use super::calling::{self, Calling};
 use super::discovery::{self, Naming};
 use super::narrow::{self, Attempt};
 use super::script::Script;
-use super::trial::{self, Halt, Stage, Trial};
+use super::trial::{self, Halt, Parting, Stage, Trial};
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::case::recipe::Recipe;
@@ -19,9 +19,11 @@ const VERSION_PATTERNS: [&str; 2] = [r"\d+\.\d+\.\d+(-[\w.]*\w)?", r"\d+\.\d+"];
 /// What came of giving a client the whole list.
 enum Showing {
     Tools(Vec<ToolSeen>),
-    /// With what it printed.
-    Nothing(String),
+    Nothing(Halt, Parting),
 }
+
+/// How the tools fared in a client that works.
+type Fared = Result<Vec<ToolSeen>, ServerLoss>;
 
 pub(crate) async fn observe(
     recipe: &Recipe,
@@ -56,30 +58,54 @@ async fn fill_in(run: &mut ClientRun, stage: Stage<'_>, script: &Script) -> Resu
         run.version = version(stage, command).await?;
     }
     let naming = naming(stage).await?;
-    let output = match show(stage, script, &naming).await? {
-        Showing::Tools(tools) => {
-            run.tools = tools;
-            return Ok(());
-        }
-        Showing::Nothing(output) => output,
+    if listed(script).is_empty() {
+        let control = Attempt::make(on_every_revision(stage), &naming, &[]).await?;
+        return if control.works() {
+            Ok(())
+        } else {
+            Err(control.obstacle(stage))
+        };
+    }
+    match show_and_explain(stage, script, &naming).await? {
+        Ok(tools) => run.tools = tools,
+        Err(loss) => run.reach = Reach::ServerLost(loss),
+    }
+    Ok(())
+}
+
+async fn show_and_explain(
+    stage: Stage<'_>,
+    script: &Script,
+    naming: &Naming,
+) -> Result<Fared, Obstacle> {
+    let output = match show(stage, script, naming).await? {
+        Showing::Tools(tools) => return Ok(Ok(tools)),
+        Showing::Nothing(_, parting) => parting.output,
     };
-    if let Some(cause) = cause_of_loss(stage, script, &naming).await? {
-        run.reach = Reach::ServerLost(ServerLoss { cause, output });
-        return Ok(());
+    if let Some(cause) = cause_of_loss(stage, script, naming).await? {
+        return Ok(Err(ServerLoss { cause, output }));
     }
     // No tool costs the list. The first start may have gone wrong by chance, or each tool is
     // dropped for a reason of its own.
-    match show(stage, script, &naming).await? {
-        Showing::Tools(tools) => run.tools = tools,
-        Showing::Nothing(_) if drops_each(stage, script, &naming).await? => {
-            run.tools = all_absent(script);
+    match show(stage, script, naming).await? {
+        Showing::Tools(tools) => Ok(Ok(tools)),
+        Showing::Nothing(halt @ Halt::Silent(_), parting) => Err(Obstacle {
+            kind: "too-slow",
+            problem: format!(
+                "{} with the whole list, though it takes each half",
+                halt.phrase(&parting)
+            ),
+            fix: Some(trial::IF_SLOW.to_owned()),
+            output: parting.output,
+        }),
+        Showing::Nothing(..) if drops_each(stage, script, naming).await? => {
+            Ok(Ok(all_absent(script)))
         }
-        Showing::Nothing(output) => {
-            let cause = LossCause::WholeList;
-            run.reach = Reach::ServerLost(ServerLoss { cause, output });
-        }
+        Showing::Nothing(_, parting) => Ok(Err(ServerLoss {
+            cause: LossCause::WholeList,
+            output: parting.output,
+        })),
     }
-    Ok(())
 }
 
 async fn version(stage: Stage<'_>, command: &[String]) -> Result<Option<String>, Obstacle> {
@@ -95,7 +121,11 @@ async fn version(stage: Stage<'_>, command: &[String]) -> Result<Option<String>,
     }
     if parting.has_failed {
         let problem = format!("asked for its version, it {}", halt.phrase(&parting));
-        return Err(trial::missing(stage.recipe, &problem, parting.output));
+        let mut obstacle = trial::missing(stage.recipe, &problem, parting.output);
+        if let Halt::Silent(_) = halt {
+            obstacle.fix = Some(trial::IF_SLOW.to_owned());
+        }
+        return Err(obstacle);
     }
     Ok(VERSION_PATTERNS.iter().find_map(|pattern| {
         let found = Regex::new(pattern).ok()?.find(&parting.output)?;
@@ -132,7 +162,7 @@ async fn show(stage: Stage<'_>, script: &Script, naming: &Naming) -> Result<Show
         Err(halt) => {
             let parting = trial.end().await;
             match halt {
-                Halt::Exited | Halt::Silent(_) => Ok(Showing::Nothing(parting.output)),
+                Halt::Exited | Halt::Silent(_) => Ok(Showing::Nothing(halt, parting)),
                 Halt::Interrupted => Err(trial::interrupted()),
                 Halt::Unreadable(_) => Err(Obstacle {
                     kind: "not-understood",

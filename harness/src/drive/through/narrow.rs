@@ -83,6 +83,17 @@ impl Attempt {
         })
     }
 
+    /// What the client printed, and whether it had to be ended.
+    fn account(self) -> String {
+        let Some(halt @ Halt::Silent(_)) = &self.halt else {
+            return self.parting.output;
+        };
+        let remark = format!("(it {})", halt.phrase(&self.parting));
+        format!("{}\n{remark}", self.parting.output)
+            .trim()
+            .to_owned()
+    }
+
     /// Why it does not work.
     pub fn obstacle(self, stage: Stage<'_>) -> Obstacle {
         let (kind, what) = match (self.has_reached_server, self.has_reached_model) {
@@ -102,7 +113,7 @@ impl Attempt {
             }
         };
         let fix = match (&self.halt, &stage.recipe.package) {
-            (Some(Halt::Silent(_)), _) => "if it is only slow, raise --start-timeout".to_owned(),
+            (Some(Halt::Silent(_)), _) => trial::IF_SLOW.to_owned(),
             (_, Some(package)) => format!("see that the recipe fits this version of {package}"),
             (_, None) => "see that the recipe fits this version of the client".to_owned(),
         };
@@ -165,7 +176,7 @@ pub(super) async fn find_culprits(
             _ if attempt.works() => {}
             [tool] => narrowed.culprits.push(Culprit {
                 tool: name_of(tool).to_owned(),
-                output: attempt.parting.output,
+                output: attempt.account(),
             }),
             _ => suspects.extend(halves(group)),
         }

@@ -29,7 +29,7 @@ pub(super) struct ScriptedTool {
     /// Counted from 1.
     pub page: usize,
     pub calls: Vec<ScriptedCall>,
-    /// Why it has no calls.
+    /// Why it has no call that succeeds.
     pub problem: Option<String>,
 }
 
@@ -96,6 +96,29 @@ fn can_replay(replay: &Replay, definition: &Json, is_for_legacy: bool) -> bool {
     replay.definition == *definition && !(is_for_legacy && is_modern_only)
 }
 
+impl ScriptedCall {
+    /// A case may send what the schema forbids, and a client may rightly refuse that. So the
+    /// `generated` arguments take the place of such ones.
+    fn replaying(
+        replay: &Replay,
+        generator: Option<&Generator<'_>>,
+        generated: Option<&Json>,
+    ) -> Self {
+        let is_valid = generator
+            .is_some_and(|generator| generator.validator().is_valid(&replay.arguments) == Ok(true));
+        let arguments = match generated {
+            Some(generated) if !is_valid => generated.clone(),
+            _ if replay.arguments.is_null() => Json::object(),
+            _ => replay.arguments.clone(),
+        };
+        Self {
+            arguments,
+            result: replay.result.clone(),
+            replayed: true,
+        }
+    }
+}
+
 impl ScriptedTool {
     fn new(definition: &Json, page: usize, replays: &[&Replay], seed: u64) -> Self {
         let schema = &definition["inputSchema"];
@@ -104,33 +127,27 @@ impl ScriptedTool {
             Ok(generator) => arguments(generator, schema, seed),
             Err(problem) => Err(problem.clone()),
         };
+        let result = made_up_result(definition, seed);
         let mut calls = Vec::new();
         if let Ok(arguments) = &generated {
             calls.push(ScriptedCall {
                 arguments: arguments.clone(),
-                result: made_up_result(definition, seed),
+                result: result.clone().unwrap_or_else(|_| made_up_failure()),
                 replayed: false,
             });
         }
         for replay in replays {
-            // A case may send what the schema forbids, and a client may rightly refuse that.
-            let is_valid = generator.as_ref().is_ok_and(|generator| {
-                generator.validator().is_valid(&replay.arguments) == Ok(true)
-            });
-            let arguments = match &generated {
-                Ok(arguments) if !is_valid => arguments,
-                _ => &replay.arguments,
-            };
-            calls.push(ScriptedCall {
-                arguments: arguments.clone(),
-                result: replay.result.clone(),
-                replayed: true,
-            });
+            let call =
+                ScriptedCall::replaying(replay, generator.as_ref().ok(), generated.as_ref().ok());
+            calls.push(call);
         }
-        let problem = match generated {
-            Err(problem) if calls.is_empty() => {
-                Some(format!("no valid arguments could be made: {problem}"))
+        let problem = match (generated, result) {
+            (Err(why), _) if calls.is_empty() => {
+                Some(format!("no valid arguments could be made: {why}"))
             }
+            (_, Err(why)) if !replays.iter().any(is_success) => Some(format!(
+                "no result could be made for its `outputSchema`: {why}"
+            )),
             _ => None,
         };
         Self {
@@ -190,21 +207,52 @@ fn format_at<'a>(schema: &'a Json, at: &str) -> Option<&'a str> {
     schema["format"].as_str()
 }
 
-/// A result that the specification allows for this tool. Where no structure can be made for its
-/// `outputSchema`, only an error is.
-fn made_up_result(definition: &Json, seed: u64) -> Json {
-    let text = format!("The stand-in answers with {AWKWARD_TEXT}, and that is all it has to say.");
-    let Some(schema) = definition
-        .get("outputSchema")
-        .filter(|schema| !schema.is_null())
-    else {
-        return json!({"content": [{"type": "text", "text": text}]});
-    };
-    match Generator::new(schema).and_then(|generator| generator.full(seed)) {
-        Ok(structure) => json!({
-            "content": [{"type": "text", "text": structure.compact()}],
-            "structuredContent": structure
-        }),
-        Err(_) => json!({"content": [{"type": "text", "text": text}], "isError": true}),
+/// A successful result that the specification allows for this tool.
+fn made_up_result(definition: &Json, seed: u64) -> Result<Json, String> {
+    let schema = &definition["outputSchema"];
+    if schema.is_null() {
+        return Ok(text_result());
     }
+    let structure = Generator::new(schema)?
+        .full(seed)
+        .or_else(|problem| any_value(schema, seed).ok_or(problem))?;
+    Ok(json!({
+        "content": [{"type": "text", "text": structure.compact()}],
+        "structuredContent": structure
+    }))
+}
+
+fn text_result() -> Json {
+    let text = format!("The stand-in answers with {AWKWARD_TEXT}, and that is all it has to say.");
+    json!({"content": [{"type": "text", "text": text}]})
+}
+
+/// The generator makes only objects, so a schema for an array is made a member of one.
+fn any_value(schema: &Json, seed: u64) -> Option<Json> {
+    let mut member = schema.clone();
+    let mut holder = json!({"required": ["value"]});
+    for keyword in ["$schema", "$defs", "definitions"] {
+        if let Some(value) = member.remove(keyword) {
+            holder.set(keyword, value);
+        }
+    }
+    holder.set("properties", json!({"value": member}));
+    let value = Generator::new(&holder)
+        .ok()?
+        .full(seed)
+        .ok()?
+        .remove("value")?;
+    let is_valid = Generator::new(schema).ok()?.validator().is_valid(&value);
+    (is_valid == Ok(true)).then_some(value)
+}
+
+/// The one result that any `outputSchema` allows.
+fn made_up_failure() -> Json {
+    let mut result = text_result();
+    result.set("isError", true);
+    result
+}
+
+fn is_success(replay: &&Replay) -> bool {
+    replay.result["isError"].as_bool() != Some(true)
 }

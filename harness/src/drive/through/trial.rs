@@ -16,6 +16,7 @@ use crate::talk::wire::Process;
 use std::time::Duration;
 use tokio::time::Instant;
 
+pub(super) const IF_SLOW: &str = "if it is only slow, raise --start-timeout";
 const OUTPUT_LINES: usize = 12;
 const LINE_CHARACTERS: usize = 300;
 

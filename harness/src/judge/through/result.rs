@@ -16,6 +16,9 @@ const END_CHARACTERS: usize = 16;
 /// From this size on, a client that gives the model less has most likely done so for the size.
 const LONG_BYTES: usize = 4000;
 
+/// A result that came whole is still a failure if its delivery says so within this many characters.
+const LEAD_CHARACTERS: usize = 30;
+
 /// How a client says that a call failed, where the model API has no mark for it.
 static FAILURE_WORDS: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i)\b(error|failed|invalid|exception)\b").ok());
@@ -104,10 +107,11 @@ fn is_failure(sent: &Json, delivery: &Delivery, is_whole: bool) -> bool {
         let words = FAILURE_WORDS.as_ref();
         words.is_some_and(|words| words.is_match(text))
     };
-    delivery.is_error
-        || (!is_whole
-            && speaks_of_failure(&delivery.shown())
-            && !speaks_of_failure(&sent.compact()))
+    let mut said = delivery.shown();
+    if is_whole {
+        said = said.chars().take(LEAD_CHARACTERS).collect();
+    }
+    delivery.is_error || (speaks_of_failure(&said) && !speaks_of_failure(&sent.compact()))
 }
 
 /// Whether a long part did not come, and the delivery shows why: it has the start or the end of

@@ -117,7 +117,10 @@ impl Tally {
             && let Some(reason) = &tool.untested
         {
             let message = format!("{}, {}: {reason}", self.client, tool.tool);
-            let finding = Finding::unjudged(message).kind("not-called").cause(reason);
+            let finding = Finding::unjudged(message)
+                .kind("not-called")
+                .cause(reason)
+                .fix("write a case that calls the tool, so that its call is replayed");
             self.findings.push(finding.tool(&tool.tool));
         }
     }

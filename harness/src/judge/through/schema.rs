@@ -1,6 +1,7 @@
 //! What the JSON Schema that the model gets has lost of the tool's own.
 
 use crate::base::json::{Json, json, pointer};
+use crate::base::text;
 use crate::judge::drift::{self, Change, ChangeKind, Verdict};
 use crate::model::observed::Deviation;
 use crate::schema::walk;
@@ -68,8 +69,13 @@ fn is_only_added_to(own: Option<&Json>, offered: Option<&Json>) -> bool {
 }
 
 fn deviation(change: Change) -> Deviation {
-    let message = format!("in the model's schema, {}", change.message);
-    let witness = change.witness.as_ref().map(crate::base::text::brief);
+    // What follows a semicolon is about the callers of a server that has changed.
+    let (what, _) = change
+        .message
+        .split_once("; ")
+        .unwrap_or((&change.message, ""));
+    let message = format!("in the model's schema, {what}");
+    let witness = change.witness.as_ref().map(text::brief);
     Deviation::new(change.kind.as_str(), message)
         .at(change.pointer)
         .detail("witness", witness.unwrap_or_default())

@@ -1,1 +1,205 @@
-//! Tests.
+//! The deliveries here have the forms that real clients give them.
+
+use super::delivery::Delivery;
+use super::offer::{Offer, Parameters};
+use super::{arguments, definition, pairing, result};
+use crate::base::json::{self, Json, json};
+use crate::model::observed::{Offering, ResultFate};
+
+fn text(text: &str) -> Json {
+    json!({"content": [{"type": "text", "text": text}]})
+}
+
+fn both(words: &str, structure: &str) -> Json {
+    let mut result = text(words);
+    result.set("structuredContent", json::parse(structure).unwrap());
+    result
+}
+
+fn delivered(text: &str) -> Delivery {
+    Delivery {
+        texts: vec![text.to_owned()],
+        ..Delivery::default()
+    }
+}
+
+/// The kind of the deviation, or "intact".
+fn fate(sent: &Json, delivery: &Delivery) -> &'static str {
+    let deviation = result::judge(sent, delivery).deviation;
+    deviation.map_or("intact", |deviation| deviation.kind)
+}
+
+#[test]
+fn a_result_is_intact_however_it_is_wrapped() {
+    let path = text("saved to C:\\new\\table today");
+    let wrapped = json!({"output": format!("<data>{}</data>", path.compact())}).compact();
+    let spaced = both("{\n  \"n\": 1\n}", r#"{"n": 1}"#);
+    let greeting = both("hello", r#"{"result": "hello"}"#);
+    let examples = [
+        (&path, "Output:\nsaved to C:\\new\\table today"),
+        (&path, &wrapped),
+        (&spaced, r#"{"n":1}"#),
+        (&greeting, "hello"),
+        (&greeting, r#"{"result":"hello"}"#),
+    ];
+    for (sent, got) in examples {
+        assert_eq!(fate(sent, &delivered(got)), "intact", "{got}");
+    }
+}
+
+#[test]
+fn each_loss_of_a_result_is_named() {
+    let long = "A line of a long text.\n".repeat(500);
+    let large = r#"{"id":9007199254740993}"#;
+    let differing = both("Found it.", r#"{"id": 7}"#);
+    let examples = [
+        (
+            text("the file is in C:\\new, as you asked"),
+            "the file is in C:\\\\new, as you asked",
+            "backslashes-doubled",
+        ),
+        (text(&long), &long[..2000], "cut"),
+        (
+            text(&long),
+            "Error: the result exceeds the limit, and was saved to a file",
+            "cut",
+        ),
+        (text(r#"{"price": 1.10}"#), r#"{"price":1.1}"#, "rewritten"),
+        (
+            both(large, large),
+            r#"{"id":9007199254740992}"#,
+            "number-rounded",
+        ),
+        (differing.clone(), "Found it.", "partial"),
+        (differing.clone(), r#"{"id":7}"#, "partial"),
+        (text("2"), "MCP error -32602: no structure", "error"),
+        (differing, "An error occurred.", "error"),
+        (both("", r#"{"done": true}"#), "[]", "empty"),
+    ];
+    for (sent, got, kind) in examples {
+        assert_eq!(fate(&sent, &delivered(got)), kind, "{got}");
+    }
+}
+
+#[test]
+fn an_error_that_quotes_the_result_is_still_an_error() {
+    let mut delivery = delivered("the tool failed with the response 4242");
+    delivery.is_error = true;
+    let mut sent = text("4242");
+    assert_eq!(result::judge(&sent, &delivery).fate, ResultFate::Error);
+    sent.set("isError", true);
+    assert_eq!(result::judge(&sent, &delivery).fate, ResultFate::Intact);
+}
+
+#[test]
+fn an_image_must_come_as_an_image() {
+    let sent = json!({"content": [{"type": "image", "mimeType": "image/png", "data": "iVBORw0K"}]});
+    let mut delivery = delivered("");
+    assert_eq!(fate(&sent, &delivery), "empty");
+    assert_eq!(fate(&sent, &delivered(&sent.compact())), "base64-as-text");
+    delivery.attachments = 1;
+    assert_eq!(fate(&sent, &delivery), "intact");
+}
+
+#[test]
+fn a_changed_argument_is_named_by_its_place() {
+    let sent = json!({"a": [{"b": "x"}], "c": 1});
+    let change = |received: Json| {
+        let deviation = arguments::judge(&sent, &received).deviation?;
+        Some(format!("{} {}", deviation.kind, deviation.pointer?))
+    };
+    assert_eq!(change(json!({"c": 1.0, "a": [{"b": "x"}]})), None);
+    assert_eq!(
+        change(json!({"a": [{}], "c": 1})).unwrap(),
+        "key-dropped /a/0/b"
+    );
+    assert_eq!(
+        change(json!({"a": [{"b": "x"}], "c": "1"})).unwrap(),
+        "type-changed /c"
+    );
+    assert_eq!(
+        change(json!({"a": [{"b": "x"}], "c": 1, "d": 2})).unwrap(),
+        "key-added /d"
+    );
+}
+
+fn offer(name: &str, description: &str, parameters: Parameters) -> Offer {
+    Offer {
+        namespace: None,
+        name: name.to_owned(),
+        description: description.to_owned(),
+        parameters,
+    }
+}
+
+fn changes(schema: &Json, parameters: Parameters) -> Vec<&'static str> {
+    let tool = json!({"name": "t", "description": "Does it.", "inputSchema": schema});
+    match definition::judge(&tool, &offer("s_t", "Does it. (From s.)", parameters), "s_") {
+        Offering::Offered { changes, .. } => changes.iter().map(|change| change.kind).collect(),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn only_what_a_schema_loses_is_reported() {
+    let holding = |member: Json| json!({"type": "object", "properties": {"n": member}});
+    let own = holding(json!({"type": "integer", "title": "N", "minimum": 1}));
+    let against = |own: &Json, offered: &Json| changes(own, Parameters::Schema(offered.clone()));
+    assert_eq!(
+        against(&own, &holding(json!({"type": "integer"}))),
+        ["bound-changed"]
+    );
+
+    let mut harmless = holding(json!({"type": "integer", "minimum": 1, "description": "More."}));
+    harmless.set("additionalProperties", false);
+    assert!(against(&own, &harmless).is_empty());
+
+    let mut open = own.clone();
+    open.set("additionalProperties", json!({"type": "string"}));
+    assert!(!against(&open, &harmless).is_empty());
+
+    let mut extended = harmless.clone();
+    extended
+        .get_mut("properties")
+        .unwrap()
+        .set("wait", json!({"type": "boolean"}));
+    assert!(against(&own, &extended).is_empty());
+    assert_eq!(against(&harmless, &extended), ["parameter-added"]);
+}
+
+#[test]
+fn a_declaration_is_searched_for_all_that_the_schema_says() {
+    let schema = json!({"type": "object", "properties": {
+        "n": {"type": "integer", "description": "How many.", "minimum": 1},
+        "a-b": {"enum": ["x", "y"]}
+    }});
+    let against = |text: &str| changes(&schema, Parameters::Declaration(text.to_owned()));
+    let whole =
+        "t(args: {\n  // How many. minimum: 1\n  n?: number;\n  \"a-b\"?: \"x\" | \"y\";\n})";
+    assert!(against(whole).is_empty());
+    assert_eq!(against(&whole.replace("minimum: 1", "")), ["bound-changed"]);
+    assert_eq!(
+        against(&whole.replace("number", "unknown")),
+        ["type-changed"]
+    );
+    assert_eq!(against("t(args: unknown)")[0], "parameter-removed");
+}
+
+#[test]
+fn offers_are_paired_by_name_and_description() {
+    let tool = |name: &str, description: &str| json!({"name": name, "description": description});
+    let tools = [
+        tool("get_item", "By its number."),
+        tool("get.item", "By its name."),
+        tool("a_name_that_is_too_long_for_some", ""),
+        tool("shelf", "Lists."),
+    ];
+    let offers = [
+        ("s_a_name_that_is_too_l_3fbf", ""),
+        ("s_get_item", "By its name."),
+        ("s_shell", "Runs a command."),
+    ];
+    let offers = offers.map(|(name, words)| offer(name, words, Parameters::Schema(Json::Null)));
+    let paired = pairing::pair(&tools.each_ref(), &offers, "s_");
+    assert_eq!(paired, [None, Some(1), Some(0), None]);
+}

@@ -138,6 +138,22 @@ fn a_tool_without_valid_arguments_is_no_pass() {
 }
 
 #[test]
+fn a_result_is_made_for_any_output_schema_that_allows_one() {
+    let giving = |schema: Value| {
+        let mut tool = tool("a");
+        tool["outputSchema"] = schema;
+        on_list("", &json!({"tools": [tool]}))
+    };
+    let list =
+        json!({"type": "array", "items": {"$ref": "#/$defs/N"}, "$defs": {"N": {"const": 7}}});
+    assert_eq!(giving(list).exits(0).seen("a")["verdict"], "works");
+    let output = giving(json!({"$ref": "#/nowhere"}))
+        .exits(1)
+        .says("no result could be made");
+    assert_eq!(output.seen("a")["verdict"], "not judged");
+}
+
+#[test]
 fn a_result_that_fails_is_blamed_alone() {
     let output = on_list("fails-on-structure", &with_counter()).exits(1);
     assert_eq!(output.found("results"), ["count error"]);
