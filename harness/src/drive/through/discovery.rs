@@ -15,6 +15,8 @@ const SEARCH_OF_THE_API: &str = "tool_search";
 const SEARCH_TOOL: &str = "ToolSearch";
 const SCRIPT_TOOL: &str = "exec";
 const MOST_FOUND: usize = 10_000;
+/// A client answers one search with only so many tools.
+const MOST_SELECTED: usize = 32;
 
 /// A client cuts what a script prints, so the list of functions is read in pieces of this length.
 const PIECE_CHARACTERS: usize = 16_000;
@@ -73,12 +75,25 @@ pub(super) async fn call(
         let script = format!("text(await tools[{name}]({}))", arguments.compact());
         return run_script(trial, script).await;
     }
+    if has_been_put_back(trial, offer) {
+        select(trial, std::slice::from_ref(&offer.name)).await?;
+    }
     let action = Action::Call {
         namespace: offer.namespace.clone(),
         name: offer.name.clone(),
         arguments: arguments.clone(),
     };
     trial.make(action).await
+}
+
+/// A client may keep only the tools that were searched for last.
+fn has_been_put_back(trial: &Trial<'_>, offer: &Offer) -> bool {
+    if trial.stage.recipe.access != ToolAccess::Search {
+        return false;
+    }
+    let offers = offers_of(trial);
+    let has = |name: &str| offers.iter().any(|offer| offer.name == name);
+    has(SEARCH_TOOL) && !has(&offer.name)
 }
 
 fn offers_of(trial: &Trial<'_>) -> Vec<Offer> {
@@ -100,19 +115,28 @@ async fn select_deferred(trial: &mut Trial<'_>, naming: &Naming) -> Result<Vec<O
     if let Some(request) = trial.request() {
         request.body.walk(&mut |_, value| {
             let words = value.as_str().unwrap_or_default().split_whitespace();
-            names.extend(words.filter(|word| word.starts_with(&naming.prefix)));
+            let ours = words.filter(|word| word.starts_with(&naming.prefix));
+            names.extend(ours.map(str::to_owned));
         });
     }
-    if !names.is_empty() {
-        let query = format!("select:{}", Vec::from_iter(names).join(","));
-        let action = Action::Call {
-            namespace: None,
-            name: SEARCH_TOOL.to_owned(),
-            arguments: json!({"query": query, "max_results": MOST_FOUND}),
-        };
-        trial.make(action).await?;
+    let mut found = offers_of(trial);
+    for batch in Vec::from_iter(names).chunks(MOST_SELECTED) {
+        select(trial, batch).await?;
+        found.extend(offers_of(trial));
     }
-    Ok(offers_of(trial))
+    let mut known = HashSet::new();
+    found.retain(|offer| known.insert(offer.full_name()));
+    Ok(found)
+}
+
+async fn select(trial: &mut Trial<'_>, names: &[String]) -> Result<(), Halt> {
+    let query = format!("select:{}", names.join(","));
+    let action = Action::Call {
+        namespace: None,
+        name: SEARCH_TOOL.to_owned(),
+        arguments: json!({"query": query, "max_results": names.len()}),
+    };
+    trial.make(action).await.map(drop)
 }
 
 /// A script finds the functions in `ALL_TOOLS`.

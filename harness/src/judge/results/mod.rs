@@ -14,4 +14,5 @@ mod text_differs;
 mod watch;
 
 pub(super) use content::ContentJudge;
+pub(super) use text_differs::holds_word;
 pub(super) use watch::ResultJudge;

@@ -239,7 +239,7 @@ impl SearchedProse {
 }
 
 /// Whether `word` is in `text`, and not as a piece of a longer word: "en" is not in "opens".
-fn holds_word(text: &str, word: &str) -> bool {
+pub(crate) fn holds_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(start, _)| {
         let before = &text[..start];
         let after = &text[start + word.len()..];

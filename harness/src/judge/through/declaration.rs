@@ -3,13 +3,14 @@
 //! No schema can be had back from a declaration, so `diff` is of no use. Each thing that the schema
 //! says is looked for in the text.
 
-use crate::base::json::{Json, pointer};
+use crate::base::json::{Json, json, pointer};
 use crate::base::text;
 use crate::model::observed::Deviation;
-use crate::schema::walk;
+use crate::schema::Dialect;
+use crate::schema::refs::Graph;
 
 /// What TypeScript has no type for, with the kind that `diff` gives to its change.
-const CONSTRAINTS: [(&str, &str); 13] = [
+const CONSTRAINTS: [(&str, &str); 25] = [
     ("minimum", "bound-changed"),
     ("maximum", "bound-changed"),
     ("exclusiveMinimum", "bound-changed"),
@@ -20,6 +21,18 @@ const CONSTRAINTS: [(&str, &str); 13] = [
     ("maxItems", "bound-changed"),
     ("multipleOf", "constraint-changed"),
     ("uniqueItems", "constraint-changed"),
+    ("minProperties", "bound-changed"),
+    ("maxProperties", "bound-changed"),
+    ("contains", "constraint-changed"),
+    ("patternProperties", "constraint-changed"),
+    ("prefixItems", "constraint-changed"),
+    ("propertyNames", "constraint-changed"),
+    ("dependencies", "condition-changed"),
+    ("dependentRequired", "condition-changed"),
+    ("if", "condition-changed"),
+    ("not", "condition-changed"),
+    ("contentEncoding", "annotation-changed"),
+    ("examples", "examples-changed"),
     ("pattern", "pattern-changed"),
     ("format", "format-changed"),
     ("default", "default-changed"),
@@ -33,7 +46,9 @@ pub(super) fn on_one_line(text: &str) -> String {
 pub(super) fn losses(schema: &Json, declaration: &str) -> Vec<Deviation> {
     let declaration = Declaration::new(declaration);
     let mut losses = Vec::new();
-    for node in walk::all(schema) {
+    // A definition that nothing refers to is no loss.
+    let graph = Graph::new(schema, Dialect::of(schema).unwrap_or(Dialect::Draft7));
+    for node in graph.reachable_nodes() {
         let at = format!("/inputSchema{}", node.pointer);
         let missing = declaration.missing_members(node.schema);
         if !missing.is_empty() {
@@ -109,7 +124,7 @@ impl Declaration {
         for (keyword, kind) in CONSTRAINTS {
             if schema
                 .get(keyword)
-                .is_some_and(|value| !self.states(keyword, value))
+                .is_some_and(|value| !says_nothing(keyword, value) && !self.states(keyword, value))
             {
                 lost.push((keyword, kind));
             }
@@ -160,9 +175,32 @@ fn can_stand_for(declared: &str, schema: &Json) -> bool {
     if declared.starts_with("string;") {
         return !takes_anything && schema["type"].as_str().is_none_or(|name| name == "string");
     }
-    if declared.starts_with("Array<string>;") && schema["type"].as_str() == Some("array") {
-        let items = &schema["items"];
+    let Some(array) = array_form(schema) else {
+        return true;
+    };
+    let items = &array["items"];
+    if declared.starts_with("Array<string>") {
         return items.as_object().is_some() && can_stand_for("string;", items);
     }
-    true
+    !declared.starts_with("Array<unknown>") || can_stand_for("unknown", items)
+}
+
+/// The schema itself, or the one choice in it that is an array.
+fn array_form(schema: &Json) -> Option<&Json> {
+    let array = Json::from("array");
+    let forms = std::iter::once(schema).chain(schema["anyOf"].items());
+    let mut arrays =
+        forms.filter(|form| form["type"] == array || form["type"].items().contains(&array));
+    let first = arrays.next()?;
+    arrays.next().is_none().then_some(first)
+}
+
+/// Whether every value keeps to it.
+fn says_nothing(keyword: &str, value: &Json) -> bool {
+    match keyword {
+        "minLength" | "minItems" | "minProperties" => value.as_i64() == Some(0),
+        "uniqueItems" => value.as_bool() == Some(false),
+        "propertyNames" => *value == json!({"type": "string"}),
+        _ => false,
+    }
 }

@@ -2,6 +2,7 @@
 
 use crate::base::json::Json;
 use crate::base::text;
+use crate::judge::results::holds_word;
 use crate::judge::roundtrip::literal;
 
 /// A text can be a string in JSON that is itself a string in JSON, and so on.
@@ -62,6 +63,11 @@ impl Readings {
 
     pub fn has_text(&self, wanted: &str) -> bool {
         self.texts.iter().any(|text| text.contains(wanted))
+    }
+
+    /// Unlike [`Self::has_text`], it does not find `en` in `opens`.
+    pub fn has_word(&self, wanted: &str) -> bool {
+        self.texts.iter().any(|text| holds_word(text, wanted))
     }
 
     /// The first value that fits, at any depth.

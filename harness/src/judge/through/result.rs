@@ -230,6 +230,7 @@ fn text_arrival(text: &str, structure: &Json, seen: &Readings) -> Arrival {
                 .detail("sent", text::brief(&value))
                 .detail("received", text::brief(copy)),
         ),
+        None if value == *structure && has_unwrapped(structure, seen) => Arrival::Whole,
         None => match changed_value(&value, seen) {
             Arrival::Missing if structure.is_null() => changed_text(text, seen),
             arrival => arrival,
@@ -277,7 +278,7 @@ fn has_same_outline(value: &Json, other: &Json) -> bool {
 }
 
 fn structure_arrival(structure: &Json, arrived_texts: &[&str], seen: &Readings) -> Arrival {
-    if seen.find_value(|copy| copy == structure).is_some() {
+    if seen.find_value(|copy| copy == structure).is_some() || has_unwrapped(structure, seen) {
         return Arrival::Whole;
     }
     let is_told = !arrived_texts.is_empty()
@@ -291,12 +292,23 @@ fn structure_arrival(structure: &Json, arrived_texts: &[&str], seen: &Readings) 
     }
 }
 
+/// SDKs wrap a plain value as `{"result": 5}`, and some clients take it out again.
+fn has_unwrapped(structure: &Json, seen: &Readings) -> bool {
+    let is_wrapper = structure.members().count() == 1;
+    match structure.get("result") {
+        Some(Json::Null) => is_wrapper,
+        Some(Json::String(inner)) if is_wrapper => seen.texts.contains(inner),
+        Some(inner) if is_wrapper => seen.find_value(|copy| copy == inner).is_some(),
+        _ => false,
+    }
+}
+
 /// Whether each string and number of the structure is in the texts.
 fn says_all_of(texts: &Readings, structure: &Json) -> bool {
     let mut says_all = true;
     structure.walk(&mut |_, value| match value {
-        Json::String(text) => says_all = says_all && texts.has_text(text.trim()),
-        Json::Number(number) => says_all = says_all && texts.has_text(number.as_str()),
+        Json::String(text) => says_all = says_all && texts.has_word(text.trim()),
+        Json::Number(number) => says_all = says_all && texts.has_word(number.as_str()),
         _ => {}
     });
     says_all

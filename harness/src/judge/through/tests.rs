@@ -35,7 +35,9 @@ fn a_result_is_intact_however_it_is_wrapped() {
     let wrapped = json!({"output": format!("<data>{}</data>", path.compact())}).compact();
     let spaced = both("{\n  \"n\": 1\n}", r#"{"n": 1}"#);
     let greeting = both("hello", r#"{"result": "hello"}"#);
+    let number = both(r#"{"result":5}"#, r#"{"result": 5}"#);
     let examples = [
+        (&number, "5"),
         (&path, "Output:\nsaved to C:\\new\\table today"),
         (&path, &wrapped),
         (&spaced, r#"{"n":1}"#),
@@ -73,6 +75,11 @@ fn each_loss_of_a_result_is_named() {
         (differing.clone(), "Found it.", "partial"),
         (differing.clone(), r#"{"id":7}"#, "partial"),
         (text("2"), "MCP error -32602: no structure", "error"),
+        (
+            both("It opens.", r#"{"language": "en"}"#),
+            "It opens.",
+            "partial",
+        ),
         (differing, "An error occurred.", "error"),
         (both("", r#"{"done": true}"#), "[]", "empty"),
     ];
@@ -169,7 +176,7 @@ fn only_what_a_schema_loses_is_reported() {
 
 #[test]
 fn a_declaration_is_searched_for_all_that_the_schema_says() {
-    let schema = json!({"type": "object", "properties": {
+    let schema = json!({"type": "object", "$defs": {"Unused": {"minimum": 2}}, "properties": {
         "n": {"type": "integer", "description": "How many.", "minimum": 1},
         "a-b": {"enum": ["x", "y"]}
     }});
@@ -183,6 +190,24 @@ fn a_declaration_is_searched_for_all_that_the_schema_says() {
         ["type-changed"]
     );
     assert_eq!(against("t(args: unknown)")[0], "parameter-removed");
+}
+
+#[test]
+fn a_declaration_is_held_against_items_and_keywords_that_say_something() {
+    let against = |member: Json, declared: &str| {
+        let schema = json!({"type": "object", "properties": {"v": member}});
+        changes(
+            &schema,
+            Parameters::Declaration(format!("t(args: {{ v?: {declared}; }})")),
+        )
+    };
+    let texts = json!({"type": "array", "items": {"type": "string"}, "minItems": 0});
+    assert!(against(texts.clone(), "Array<string>").is_empty());
+    assert_eq!(against(texts, "Array<unknown>"), ["type-changed"]);
+    let optional = json!({"anyOf": [{"type": "array"}, {"type": "null"}]});
+    assert_eq!(against(optional, "Array<string> | null"), ["type-changed"]);
+    let filled = json!({"type": "object", "minProperties": 1});
+    assert_eq!(against(filled, "{}"), ["bound-changed"]);
 }
 
 #[test]

@@ -38,9 +38,20 @@ fn main() {
             fail("too many turns");
         }
         if call.name == "ToolSearch" {
+            // It keeps only the tools that were asked for last.
+            let query = call.arguments["query"].as_str().unwrap();
+            let wanted: Vec<&str> = query.trim_start_matches("select:").split(',').collect();
             offers = offers_of(&tools);
+            offers.retain(|offer| wanted.contains(&offer["name"].as_str().unwrap()));
+            offers.push(own_tool("ToolSearch"));
             model.tell(&call, "found");
             continue;
+        }
+        if offers
+            .iter()
+            .all(|offer| offer["name"] != call.name.as_str())
+        {
+            fail("the model called a tool that it does not have");
         }
         let Some(tool) = tools.iter().rfind(|tool| offered_name(tool) == call.name) else {
             std::fs::write(setting("NOTES"), "the model called a tool of the client").unwrap();

@@ -39,7 +39,10 @@ fn deferred_tools_are_searched_for() {
     let mut recipe = recipe("defers");
     recipe["env"]["API"] = "messages".into();
     recipe["tools"] = "search".into();
-    let output = folder(&recipe, &with_counter()).run(ON_SAVED_LIST).exits(0);
+    let many: Vec<Value> = (0..34).map(|number| tool(&format!("t{number}"))).collect();
+    let output = folder(&recipe, &json!({"tools": many}))
+        .run(ON_SAVED_LIST)
+        .exits(0);
     assert_eq!(output.cases("passed").len(), 6);
 }
 
