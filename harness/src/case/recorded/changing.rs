@@ -47,10 +47,9 @@ const WORD_WITH_DIGIT: &str = r"[A-Za-z_-]*[0-9][0-9A-Za-z_-]*";
 
 /// Each form is a regular expression. Where it has a group, only that changes.
 static FORMS: LazyLock<Vec<(Change, Regex)>> = LazyLock::new(|| {
-    let date = date();
     let made = "created|added|started|saved|stored|opened|queued|inserted|registered|submitted";
     let forms = [
-        (Change::Time, format!(r"{date}(?:T|,? | at ){CLOCK}{ZONE}")),
+        (Change::Time, date_and_time()),
         (
             Change::Time,
             format!(r"{WEEKDAY}{MONTH} +[0-9]{{1,2}} {CLOCK}{ZONE}(?: [0-9]{{4}}{ZONE})?"),
@@ -63,10 +62,11 @@ static FORMS: LazyLock<Vec<(Change, Regex)>> = LazyLock::new(|| {
             Change::Time,
             r"\b[0-9]+ (?:second|minute|hour|day|week|month|year)s? ago".into(),
         ),
-        // Since 1970, in seconds or finer, from 2017 to 2033.
+        // Since 1970, in seconds or finer, from 2024 to 2033.
         (
             Change::Time,
-            r"(?:^|[^0-9A-Za-z.])(1[5-9][0-9]{8}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?)\b".into(),
+            r"(?:^|[^0-9A-Za-z.])(1(?:7[1-9]|[89][0-9])[0-9]{7}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?)\b"
+                .into(),
         ),
         (
             Change::Duration,
@@ -116,11 +116,16 @@ static FORMS: LazyLock<Vec<(Change, Regex)>> = LazyLock::new(|| {
         .map(|(change, form)| (change, ascii(&form)))
         .collect()
 });
+static DATE_AND_TIME: LazyLock<Regex> = LazyLock::new(|| ascii(&date_and_time()));
 static DATE: LazyLock<Regex> = LazyLock::new(|| ascii(&date()));
 /// Such as `elapsed: 12` and `"id": "a1"`.
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| {
     ascii(r#"\b([A-Za-z_][0-9A-Za-z_]*)["'*]* ?[:=]\** ?["'#]?([0-9A-Za-z_][0-9A-Za-z_.+/=-]*)"#)
 });
+
+fn date_and_time() -> String {
+    format!("{}(?:T|,? | at ){CLOCK}{ZONE}", date())
+}
 
 fn date() -> String {
     let day = "[0-9]{1,2}";
@@ -164,6 +169,7 @@ const PROCESS_WORDS: &[&str] = &["pid", "ppid", "rss", "heap", "inode", "hostnam
 const SHORTEST_TIME: usize = 8;
 /// An id with a digit and this length is taken to be made up, even if no call made it.
 const SHORTEST_MADE_UP_ID: usize = 4;
+const FIRST_YEAR_OF_MCP: u64 = 2024;
 const SECONDS_IN_A_YEAR: u64 = 31_556_952;
 
 /// What the key says about the value that is spelt `text`.
@@ -175,7 +181,8 @@ pub(super) fn by_key(key: &str, text: &str, has_made: bool) -> Option<Change> {
     let is_event = words.ends_in(EVENT_WORDS) && has_digit && text.len() >= SHORTEST_TIME;
     let is_span =
         words.has_any(DURATION_WORDS) || (words.has_any(&["time"]) && text.parse::<f64>().is_ok());
-    let is_clock = words.ends_in(&["time"]) && has_digit && text.contains(':');
+    let is_clock =
+        words.ends_in(&["time"]) && has_digit && text.contains(':') && fixed_times(text).is_empty();
     if text.is_empty() {
         None
     } else if words.has_any(TIME_WORDS) || is_event || is_clock || key == "day_of_week" {
@@ -218,6 +225,8 @@ pub(super) fn in_text(text: &str, has_made: bool) -> Vec<(Range<usize>, Change)>
         .find_iter(text)
         .filter(|date| is_near_today(date.as_str()));
     found.extend(dates.map(|date| (date.range(), Change::Time)));
+    let fixed = fixed_times(text);
+    found.retain(|(range, _)| !fixed.iter().any(|time| time.contains(&range.start)));
     for groups in LABELLED.captures_iter(text) {
         let start = groups.get(2).map_or(0, |value| value.start());
         let value = groups[2].trim_end_matches('.');
@@ -236,11 +245,27 @@ pub(super) fn in_text(text: &str, has_made: bool) -> Vec<(Range<usize>, Change)>
 
 /// A date of this year or the next may be counted from today. A birthday is not.
 fn is_near_today(date: &str) -> bool {
+    year_in(date).is_some_and(|year| (this_year()..=this_year() + 1).contains(&year))
+}
+
+/// The times that are too far from any recording to have come from its clock.
+fn fixed_times(text: &str) -> Vec<Range<usize>> {
+    let near = FIRST_YEAR_OF_MCP..=this_year() + 1;
+    let is_far = |time: &str| year_in(time).is_some_and(|year| !near.contains(&year));
+    let times = DATE_AND_TIME
+        .find_iter(text)
+        .filter(|time| is_far(time.as_str()));
+    times.map(|time| time.range()).collect()
+}
+
+fn year_in(date: &str) -> Option<u64> {
+    let mut numbers = date.split(|character: char| !character.is_ascii_digit());
+    numbers.find(|number| number.len() == 4)?.parse().ok()
+}
+
+fn this_year() -> u64 {
     let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let year = 1970 + since_1970.as_secs() / SECONDS_IN_A_YEAR;
-    [year, year + 1]
-        .iter()
-        .any(|year| date.contains(&year.to_string()))
+    1970 + since_1970.as_secs() / SECONDS_IN_A_YEAR
 }
 
 /// Such as `3fa4c2d8`, a UUID, `job-48213` or `cus_N8x2kQ7p`, but not `sha256` or `utf-8`.

@@ -28,6 +28,16 @@ const COMPUTING_WORDS: &[&str] = &[
     "hash", "sha1", "sha256", "sha512", "md5", "crc", "crc32", "digest", "checksum", "encode",
     "base64", "hex",
 ];
+/// A tool with no other words in its name tells how some work stands.
+const WORK_WORDS: &[&str] = &[
+    "job",
+    "task",
+    "operation",
+    "state",
+    "progress",
+    "wait",
+    "for",
+];
 const RANDOM_WORDS: &[&str] = &["random", "rand", "dice", "shuffle", "uuid"];
 const CLOCK_WORDS: &[&str] = &[
     "now", "clock", "time", "date", "datetime", "today", "uptime",
@@ -94,6 +104,20 @@ impl Words {
     /// The hash of a commit covers its time.
     pub fn computes(&self) -> bool {
         self.has_any(COMPUTING_WORDS) && !self.has_any(&["commit", "password"])
+    }
+
+    /// As a key, `sha` more often holds a commit.
+    pub fn names_a_computing_tool(&self) -> bool {
+        self.computes() || self.0 == ["sha"]
+    }
+
+    pub fn asks_after_work(&self) -> bool {
+        let is_only_work = self
+            .0
+            .iter()
+            .all(|word| WORK_WORDS.contains(&word.as_str()));
+        is_only_work
+            || (self.has_any(&["wait", "progress", "state"]) && !self.has_any(WRITING_VERBS))
     }
 
     pub fn is_random(&self) -> bool {

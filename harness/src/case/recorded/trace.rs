@@ -208,7 +208,7 @@ impl Tracer<'_> {
         let key = Words::of(&sent.key);
         let held_key = origin.place.key();
         let is_member = origin.matches.is_none();
-        if self.tool_words(source).computes() {
+        if self.tool_words(source).names_a_computing_tool() {
             return false;
         }
         if changing::will_differ(text) || key.names_something_opaque() {

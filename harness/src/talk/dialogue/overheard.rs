@@ -54,7 +54,9 @@ pub(crate) fn messages_in(bytes: &[u8]) -> Vec<Json> {
 /// Hides a header that a client sent, if its name suggests a secret. Others may repeat a tool's
 /// name or its arguments, which the case needs.
 pub(crate) fn hide_credentials(name: &str, value: &str) {
-    if !name.to_ascii_lowercase().starts_with("mcp-") {
+    if name.eq_ignore_ascii_case("cookie") {
+        secrets::hide_header(name, value, &secrets::placeholder(name));
+    } else if !name.to_ascii_lowercase().starts_with("mcp-") {
         secrets::hide_if_secret(name, value, &secrets::placeholder(name));
     }
 }

@@ -76,6 +76,14 @@ fn roots_that_are_asked_for_after_the_handshake_belong_to_no_call() {
 }
 
 #[test]
+fn a_cookie_is_hidden_and_a_mirrored_argument_is_not() {
+    super::hide_credentials("Cookie", "sid=lynx-000111; a=b");
+    super::hide_credentials("Mcp-Param-Key", "lynx-000222");
+    let shown = crate::base::secrets::redact("lynx-000111 lynx-000222");
+    assert_eq!(shown, "${env.SID} lynx-000222");
+}
+
+#[test]
 fn a_new_handshake_ends_what_was_open() {
     let calls = dialogue(json!([
         (call(1, "lost")),

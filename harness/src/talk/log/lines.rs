@@ -15,8 +15,9 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 /// Claude Desktop writes the messages of all its servers to one log, each with a name.
-static SERVER_LABEL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\[([^\[\]]+)\]\s\[\w+\]\sMessage\sfrom\s\w+:\s*\[?$").unwrap());
+static SERVER_LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\[([^\[\]]+)\](?:\s\[\w+\])?\sMessage\sfrom\s\w+:\s*\[?$").unwrap()
+});
 /// It also takes the middle out of a long message, which may leave valid JSON.
 static CUT_MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\[[0-9]+ chars truncated\]").unwrap());

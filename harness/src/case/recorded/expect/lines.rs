@@ -138,15 +138,7 @@ impl Lines {
             Wanted::Anything(change) => self.push(place, json!({"exists": true}), note(&[*change])),
             Wanted::Array(items) => self.add_array(items, recorded, place),
             Wanted::Object { members, unnamed } => {
-                if *unnamed > 0 {
-                    let note = "left out: members whose keys will differ".to_owned();
-                    self.push(
-                        place,
-                        json!({"length": (members.len() + unnamed)}),
-                        Some(note),
-                    );
-                }
-                self.add_members(members, recorded, place);
+                self.add_object(members, *unnamed, recorded, place);
             }
             Wanted::JsonText(inner) => {
                 let parsed = json_in(spelling(recorded)).unwrap_or_default();
@@ -156,11 +148,20 @@ impl Lines {
     }
 
     /// `like` would let a list grow or change its order, so it gets only single values.
-    fn add_members(&mut self, members: &[(String, Wanted)], recorded: &Json, place: &ResultPlace) {
+    fn add_object(
+        &mut self,
+        members: &[(String, Wanted)],
+        unnamed: usize,
+        recorded: &Json,
+        place: &ResultPlace,
+    ) {
         let like = single_values(members);
+        let mut assertions = json!({"length": (members.len() + unnamed)});
         if like != Json::object() {
-            self.push(place, json!({"like": &like}), None);
+            assertions.set("like", &like);
         }
+        let note = (unnamed > 0).then(|| "left out: members whose keys will differ".to_owned());
+        self.push(place, assertions, note);
         for (key, member) in members.iter().filter(|(key, _)| like.get(key).is_none()) {
             self.add(member, &recorded[key.as_str()], &place.join(key));
         }
@@ -169,7 +170,7 @@ impl Lines {
     fn add_array(&mut self, items: &[Wanted], recorded: &Json, place: &ResultPlace) {
         let is_large = items.len() > MOST_ITEMS || recorded.compact().len() > 2 * LARGEST_EXACT;
         let is_exact = items.iter().all(|item| item.exact().is_some());
-        let length = json!({"length": (items.len())});
+        let mut length = json!({"length": (items.len())});
         if (is_large || is_exact) && items.len() > FIRST_ITEMS + 1 {
             let note = format!("left out: all items but the first {FIRST_ITEMS} and the last");
             self.push(place, length, Some(note));
@@ -187,6 +188,9 @@ impl Lines {
                 Some(note.to_owned()),
             );
         } else {
+            if is_table(items) {
+                length.set("every", json!({"length": (items[0].members().len())}));
+            }
             self.push(place, length, None);
             self.add_items(items, recorded, place);
         }
@@ -194,22 +198,13 @@ impl Lines {
 
     /// Objects of one form are written a key at a time: `$.notes[*].title` equals `[a, b]`.
     fn add_items(&mut self, items: &[Wanted], recorded: &Json, place: &ResultPlace) {
-        let keys: Vec<&String> = items[0].members().iter().map(|(key, _)| key).collect();
-        let has_those_keys = |item: &Wanted| {
-            matches!(item, Wanted::Object { unnamed: 0, .. })
-                && item
-                    .members()
-                    .iter()
-                    .map(|(key, _)| key)
-                    .eq(keys.iter().copied())
-        };
-        if items.len() == 1 || !items.iter().all(has_those_keys) {
+        if !is_table(items) {
             for (index, item) in items.iter().enumerate() {
                 self.add(item, &recorded[index], &place.join(index));
             }
             return;
         }
-        for (position, key) in keys.into_iter().enumerate() {
+        for (position, (key, _)) in items[0].members().iter().enumerate() {
             let column: Vec<&Wanted> = items
                 .iter()
                 .map(|item| &item.members()[position].1)
@@ -244,6 +239,19 @@ impl Lines {
         }
         true
     }
+}
+
+/// Whether they are several objects with the same keys.
+fn is_table(items: &[Wanted]) -> bool {
+    let has_same_keys = |item: &Wanted| {
+        let keys = item.members().iter().map(|(key, _)| key);
+        keys.eq(items[0].members().iter().map(|(key, _)| key))
+    };
+    let is_object = |item: &Wanted| matches!(item, Wanted::Object { unnamed: 0, .. });
+    items.len() > 1
+        && items
+            .iter()
+            .all(|item| is_object(item) && has_same_keys(item))
 }
 
 fn is_plain_text(block: &Json) -> bool {

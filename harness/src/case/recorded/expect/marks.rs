@@ -115,7 +115,8 @@ impl<'a> Marks<'a> {
     }
 
     pub fn add_left_out(&mut self, place: &ResultPlace, context: &ResultContext<'_>) {
-        let is_computed = context.subject.computes() || Words::of(&place.key()).computes();
+        let is_computed =
+            context.subject.names_a_computing_tool() || Words::of(&place.key()).computes();
         self.add_changing(context, |change| !is_computed || change != Change::Id);
         let subject = &context.subject;
         if subject.is_random() || subject.tells_the_time() || context.unsteady.contains(place) {

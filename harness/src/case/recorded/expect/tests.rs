@@ -96,6 +96,11 @@ fn what_only_looks_as_if_it_would_differ_is_expected_exactly() {
         ),
         ("any", "owner_id: alice, color: #ff00aa, key: shade"),
         ("any", "due 2026-03-01T12:00:05Z for 3fa4c2d8"),
+        (
+            "any",
+            "time: 2020-03-01T21:00:00+09:00, bytes: 1700000000, due 2131-01-01 10:00:00",
+        ),
+        ("sha", "900150983cd24fb0d6963f7d28e17f72"),
         ("hashText", "900150983cd24fb0d6963f7d28e17f72"),
     ] {
         assert_eq!(
@@ -137,8 +142,8 @@ fn a_list_keeps_its_order_and_length_without_its_times() {
         .collect();
     let expected = [
         "{ at: /content, length: 1 }",
-        r#"{ at: /content/0/text, json: "", like: { total: 2 } }"#,
-        "{ at: /content/0/text, json: /notes, length: 2 }",
+        r#"{ at: /content/0/text, json: "", length: 3, like: { total: 2 } }"#,
+        "{ at: /content/0/text, json: /notes, length: 2, every: { length: 3 } }",
         r#"{ at: /content/0/text, json: "$.notes[*].title", equals: [a, b] }"#,
         r#"{ at: /content/0/text, json: "$.notes[*].tags", equals: [[], []] }"#,
         r#"{ at: /content/0/text, json: "$.notes[*].createdAt", length: 2 }"#,

@@ -61,7 +61,7 @@ static MARKED: LazyLock<Regex> = LazyLock::new(|| {
 /// Such as `API_KEY=abc` in a file, or `?token=abc` in an address.
 static ASSIGNMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"([A-Za-z][0-9A-Za-z_-]*)["']? ?[:=] ?["']?"#).unwrap());
-static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^\s/:@]+:[^\s/@]+@").unwrap());
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^\s/:@]+:([^\s/@]+)@").unwrap());
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\$\{env\.[A-Z0-9_]+\}$").unwrap());
 
@@ -116,8 +116,11 @@ impl Credentials {
                 self.hide(if secret == text { key } else { "token" }, secret);
             }
         }
-        for login in LOGIN.find_iter(text) {
-            secrets::hide_within(login.as_str());
+        for login in LOGIN.captures_iter(text) {
+            if login[1].len() >= SHORTEST_SECRET && !login[1].contains("${") {
+                self.hide("password", &login[1]);
+            }
+            secrets::hide_within(&login[0]);
         }
     }
 

@@ -18,6 +18,9 @@ static UNFINISHED: LazyLock<Regex> = LazyLock::new(|| {
     .unwrap()
 });
 
+static FINISHED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)\b(done|completed|finished|succeeded|ready)\b").unwrap());
+
 /// A call, standing also for the polls before it.
 pub(super) struct Chosen<'a> {
     pub call: &'a Call,
@@ -41,7 +44,7 @@ pub(super) fn without_polls<'a>(calls: &[&'a Call], tools: &Tools<'_>) -> Vec<Ch
 
 pub(super) fn is_poll(call: &Call, tools: &Tools<'_>) -> bool {
     let words = Words::of(call.tool().unwrap_or_default());
-    tools.only_reads(call) || words.has_any(&["wait", "progress", "state"])
+    tools.only_reads(call) || words.asks_after_work()
 }
 
 fn is_same_request(one: &Call, other: &Call) -> bool {
@@ -54,6 +57,16 @@ pub(super) fn is_unfinished(call: &Call) -> bool {
         && call
             .success()
             .is_some_and(|result| UNFINISHED.is_match(&result.compact()))
+}
+
+pub(super) fn says_finished(call: &Call) -> bool {
+    // `resultType` and the like are no part of what it says.
+    let said = call
+        .success()
+        .map(|result| [&result["content"], &result["structuredContent"]]);
+    said.into_iter()
+        .flatten()
+        .any(|part| FINISHED.is_match(&part.compact()))
 }
 
 /// For each tool, the places at which it gave two answers to one question, with no change between.

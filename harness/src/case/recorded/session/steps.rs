@@ -1,7 +1,9 @@
 //! The steps of one case, from the calls of a conversation.
 
 use super::credentials::placeholders_in;
-use super::repeats::{Chosen, is_poll, is_unfinished, unsteady_places, without_polls};
+use super::repeats::{
+    Chosen, is_poll, is_unfinished, says_finished, unsteady_places, without_polls,
+};
 use super::selection::{is_list, own_params};
 use super::tools::Tools;
 use crate::base::json::{Json, json};
@@ -217,7 +219,7 @@ impl<'a> StepWriter<'a> {
         let mut sources = trace.uses[position]
             .iter()
             .map(|used| self.chosen[trace.minted[used.minted].source].call);
-        let start = sources.find(|source| is_unfinished(source))?;
+        let start = sources.find(|source| is_unfinished(source) || says_finished(call))?;
         call.success().map(|_| start)
     }
 

@@ -70,7 +70,7 @@ fn a_small_id_is_traced_to_its_own_kind_and_a_count_to_none() {
         json!({"note_id": "${note_id_2}", "user": "${user_1}", "count": 1})
     );
     // One star, or the id of what got it.
-    assert_eq!(steps[2]["expect"][0]["schema"]["enum"][1], json!(1));
+    assert_eq!(steps[2]["expect"][1]["schema"]["enum"][1], json!(1));
 }
 
 #[test]
@@ -139,6 +139,9 @@ fn a_secret_inside_a_text_is_found() {
         json!({}),
     )]);
     assert!(!case.compact().contains("serval"), "{}", case.compact());
+    let both = json!({"password": "serval-0004", "url": "db://me:serval-0005@h"});
+    let case = case_with(&[called("login", both, json!({}))]);
+    assert_eq!(case["requires"]["env"], json!(["PASSWORD", "PASSWORD_2"]));
 }
 
 #[test]
@@ -168,8 +171,7 @@ fn an_id_that_is_a_key_is_followed() {
         ),
     ]);
     let expected = json!([
-        {"at": "/structuredContent", "length": 2},
-        {"at": "/structuredContent", "like": {"${id_1}": 1}}
+        {"at": "/structuredContent", "length": 2, "like": {"${id_1}": 1}}
     ]);
     assert_eq!(case["steps"][1]["expect"], expected);
 }
@@ -191,10 +193,19 @@ fn polls_become_one_step_and_a_counter_does_not() {
 }
 
 #[test]
+fn a_job_that_was_asked_after_only_once_is_waited_for() {
+    let start = called("start", json!({}), json!({"id": "3fa4c2d8"}));
+    let ask = |tool: &str| called(tool, json!({"id": "3fa4c2d8"}), json!({"state": "done"}));
+    let case = case_with(&[start, ask("job"), ask("finish_job")]);
+    assert_eq!(case["steps"][1]["until"], json!(10));
+    assert_eq!(case["steps"][2]["until"], Json::Null);
+}
+
+#[test]
 fn what_differed_between_two_readings_is_left_out() {
     let read = |load: i64| called("get_stats", json!({}), json!({"load": load, "cores": 2}));
     let expected = json!([
-        {"at": "/structuredContent", "like": {"cores": 2}},
+        {"at": "/structuredContent", "length": 2, "like": {"cores": 2}},
         {"at": "/structuredContent/load", "exists": true}
     ]);
     assert_eq!(
