@@ -61,8 +61,8 @@ class Measurement:
             return bool(self.report)
         faults = [one for one in self.findings() if one.case not in ABOUT_THE_RUN]
         if self.subject.fixed:
-            # Its flags may ask for rules of clients, which fail it for other reasons.
-            return self.code in (0, 1) and not faults
+            # With `--profile all` some client minds every schema, so that run cannot exit with 0.
+            return not faults and (self.code == 0 or "all" in self.subject.flags)
         return any(map(self._shows_bug, faults))
 
 

@@ -73,7 +73,9 @@ impl CallCounter {
         let later = self.listed.iter().map(String::as_str);
         for name in first.catalog.names().chain(later) {
             let used = ToolUse {
-                read_back: read_back.contains(name),
+                // What an error quotes has not been read back.
+                read_back: read_back.contains(name)
+                    && self.uses.get(name).is_some_and(|used| used.succeeded > 0),
                 ..self.uses.get(name).copied().unwrap_or_default()
             };
             coverage.tools.insert(name.to_owned(), used);

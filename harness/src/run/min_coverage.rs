@@ -49,9 +49,6 @@ impl MinCoverage {
 
     fn judge(self, report: &Report, is_live: bool) -> Outcome {
         let coverage = &report.coverage;
-        if report.is_all_skipped() {
-            return Outcome::skip("no case ran");
-        }
         if self.is_met_by(coverage) {
             return Outcome::passed(coverage.succeeded().len(), "successful call");
         }

@@ -77,7 +77,7 @@ impl Exercised {
                 self.compared.count() > 0
             }
             // A tool that refuses everything also refuses what is forbidden.
-            _ => works && self.judged.contains(&check),
+            _ => self.acceptance.is_accepted && self.judged.contains(&check),
         }
     }
 }

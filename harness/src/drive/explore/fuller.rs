@@ -93,7 +93,7 @@ impl Explorer<'_> {
                 {
                     others.reverse();
                 }
-                let hides = |other: &Source| matches!(other, Source::Fixed(value) if value.as_str().is_some_and(|word| HINTS.words.no_effect.has(word)));
+                let hides = |other: &Source| matches!(other, Source::Fixed(value) if value.as_str().is_some_and(|word| HINTS.words.no_effect.has(word) || HINTS.words.usual.has(word)));
                 *source = others
                     .into_iter()
                     .find(|other| !hides(other))

@@ -4,10 +4,11 @@ use super::call::Call;
 use super::explorer::Explorer;
 use super::meaning::role::Role;
 use super::meter::Use;
+use super::reading::ids::as_word;
 use super::world::draft::{Aim, Bindings, Draft};
 use super::world::learn::Lesson;
 use super::world::recipe::Recipe;
-use super::world::thing::{Thing, ThingId};
+use super::world::thing::{Standing, Thing, ThingId};
 
 /// Things inside things inside things, and so on. It also ends a circle of needs.
 const DEEPEST: usize = 5;
@@ -78,9 +79,39 @@ impl Explorer<'_> {
         depth: usize,
     ) -> Option<Call> {
         let draft = self.draft_within(recipe, &Aim::at(focus), depth).await?;
-        let call = self.send_valid(draft, purpose).await?;
+        let mut call = self.send_valid(draft, purpose).await?;
+        if let Some(gone) = self.vanished(&call, focus) {
+            self.knowledge.set_standing(gone, Standing::Spent);
+            let draft = self.draft_within(recipe, &Aim::at(focus), depth).await?;
+            call = self.send_valid(draft, purpose).await?;
+        }
         self.look_up_id(&call).await;
         Some(call)
+    }
+
+    /// A shared thing that a call which has worked cannot find. Some tool removed it without
+    /// saying so in its name.
+    fn vanished(&self, call: &Call, focus: &[ThingId]) -> Option<ThingId> {
+        let has_worked = self
+            .recipes
+            .contains_key(&call.draft.recipe.operation.number);
+        let refusal = call
+            .refusal()
+            .filter(|refusal| has_worked && refusal.is_about_absence())?;
+        let family = self.knowledge.with_ancestors(focus);
+        let mut shared = call
+            .draft
+            .bindings
+            .iter()
+            .filter(|(_, thing)| !family.contains(thing));
+        let is_quoted = |parameter: usize| {
+            call.draft
+                .sent(parameter)
+                .is_some_and(|sent| refusal.has_value(&as_word(sent).into()))
+        };
+        shared
+            .find(|(parameter, _)| is_quoted(*parameter))
+            .map(|(_, thing)| *thing)
     }
 
     async fn draft_within(&mut self, recipe: &Recipe, aim: &Aim, depth: usize) -> Option<Draft> {

@@ -4,6 +4,7 @@
 use super::checks::payloads::PayloadTrips;
 use super::checks::sight::Sight;
 use super::explorer::Explorer;
+use super::meaning::operation::Feature;
 use super::meaning::parameter::Meaning;
 use super::meaning::role::Role;
 use super::meaning::words::has_word;
@@ -150,6 +151,16 @@ impl Explorer<'_> {
             self.check_optional(recipe).await;
             self.check_no_matches(recipe).await;
             self.check_limits(recipe).await;
+        }
+        let is_prompt = |recipe: &&Recipe| recipe.operation.definition.feature == Feature::Prompt;
+        for prompt in self
+            .recipes
+            .values()
+            .filter(is_prompt)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
+            self.check_optional(&prompt).await;
         }
         for operation in self
             .operations

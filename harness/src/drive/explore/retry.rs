@@ -63,7 +63,7 @@ impl Explorer<'_> {
 
     /// What may spoil a thing gets one of its own.
     async fn attempt(&mut self, recipe: &Recipe) -> Option<Call> {
-        let needs_own = recipe.operation.role() == Role::Retire
+        let needs_own = matches!(recipe.operation.role(), Role::Retire | Role::Clear)
             || self
                 .target_of(recipe)
                 .is_some_and(|(noun, _)| removes(recipe, &noun));

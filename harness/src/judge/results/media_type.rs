@@ -54,8 +54,20 @@ const FORMATS: &[Format] = &[
     ),
     Format::new("ZIP", &["application/zip"], infer::archive::is_zip),
     Format::new("gzip", &["application/gzip"], infer::archive::is_gz),
+    Format::new("SVG", &["image/svg+xml"], is_svg),
     Format::new("PDF", &["application/pdf"], infer::archive::is_pdf),
 ];
+
+fn is_svg(head: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(head);
+    let head = head.trim_start();
+    head.starts_with("<svg")
+        || head.starts_with("<?xml")
+            && head
+                .split('<')
+                .nth(2)
+                .is_some_and(|root| root.starts_with("svg"))
+}
 
 /// Text or Base64 that comes with a `mimeType`.
 pub(super) struct Labelled<'a> {

@@ -13,7 +13,9 @@ const ALL_IS_WELL: &[&str] = &[
     "", "none", "null", "nil", "no", "no error", "false", "ok", "success", "n/a", "0", "-",
 ];
 const ERROR_OPENINGS: &[&str] = &[
-    "error ",
+    "an error occurred",
+    "an unexpected error",
+    "traceback (most recent",
     "failed to ",
     "unable to ",
     "could not ",
@@ -28,6 +30,9 @@ const COMPLAINTS: &[&str] = &[
     "does not exist",
     "doesn't exist",
     "no such ",
+    "couldn't find",
+    "could not find",
+    "can't find",
     "already exists",
     " is required",
     "must be provided",
@@ -104,6 +109,12 @@ fn starts_like_an_error(text: &str) -> bool {
     if ERROR_OPENINGS.iter().any(|words| head.starts_with(words)) {
         return true;
     }
+    if head
+        .strip_prefix("error ")
+        .is_some_and(|rest| tells_of_a_failure(rest, text))
+    {
+        return true;
+    }
     let Some((label, _)) = head.split_once(':') else {
         return false;
     };
@@ -111,6 +122,17 @@ fn starts_like_an_error(text: &str) -> bool {
         .chars()
         .all(|sign| sign.is_ascii_alphabetic() || sign == ' ');
     is_words && ERROR_LABELS.iter().any(|word| label.ends_with(word))
+}
+
+/// For what follows "Error ": `404` and `reading x: ...` do, `rate: 0.1%` and `handling in Rust` not.
+fn tells_of_a_failure(rest: &str, whole: &str) -> bool {
+    let first = rest.split([' ', ':']).next().unwrap_or_default();
+    let is_a_topic = [
+        "rate", "rates", "count", "budget", "bars", "log", "logs", "summary",
+    ]
+    .contains(&first);
+    let has_reason = whole.lines().next().is_some_and(|line| line.contains(':'));
+    !is_a_topic && (has_reason || !["handling", "messages", "codes", "types"].contains(&first))
 }
 
 fn reports_an_error(data: &Json) -> bool {
@@ -214,6 +236,10 @@ mod tests {
         assert!(refuses(json!({}), r#"{"a.txt": {"result": "error"}}"#));
         assert!(!refuses(json!({"text": "not found"}), "Saved: not found"));
         assert!(!refuses(json!({}), "No notes found."));
+        assert!(refuses(json!({}), "An error occurred: 401"));
+        assert!(refuses(json!({}), "Error reading a.txt"));
+        assert!(!refuses(json!({}), "Error rate: 0.1%"));
+        assert!(!refuses(json!({}), "Error handling in Rust uses Result."));
         assert!(!refuses(json!({}), "1. page not found\n2. slow start"));
         assert!(!refuses(json!({}), r#"[{"ok": false}, {"ok": true}]"#));
     }

@@ -115,6 +115,7 @@ impl Explorer<'_> {
 
 fn stretch(parameter: &Parameter) -> Option<Stretch> {
     match parameter.meaning {
+        _ if parameter.declared.maximum.is_some() => None,
         Meaning::PageSize => Some(Stretch::Number(LARGE_PAGE)),
         Meaning::Number
             if HINTS.words.waiting.has_any(&parameter.words) || !parameter.hints.is_empty() =>

@@ -65,7 +65,7 @@ impl Explorer<'_> {
         }
         self.call(plain, &focus, Use::Test).await?.accepted()?;
         let message = format!(
-            "{} refuses a call without {}, which its inputSchema does not list as required",
+            "{} refuses a call without {}, which its definition does not list as required",
             plain.operation.name(),
             parameter.quoted()
         );

@@ -104,6 +104,15 @@ impl Explorer<'_> {
                 return Some(suspect);
             }
         }
+        // With pages of a fixed size, only one more item makes the last page another length.
+        if let Some(noun) = noun.filter(|_| !has_size && has_turned) {
+            self.fill(&mut paged, noun, 1).await?;
+            expected.extend(paged.markers.iter().cloned());
+            let walk = self.walk(&paged, None).await?;
+            return self
+                .judge_walk(&paged, &walk, &expected)
+                .or(Some(Trial::Sound));
+        }
         has_turned.then_some(Trial::Sound)
     }
 

@@ -35,10 +35,46 @@ impl Explorer<'_> {
         };
         let views: Vec<&View> = sight.current(&noun).collect();
         let trial = async |explorer: &mut Self| explorer.try_removal(remover, &views).await;
+        self.check_contents_removed(remover, &noun, sight).await;
         if !views.is_empty() {
             self.confirm(&remover.operation, GeneratedCheck::RemovedItems, trial)
                 .await;
         }
+    }
+
+    /// For a tool that says that it removes what is inside too.
+    async fn check_contents_removed(
+        &mut self,
+        remover: &Recipe,
+        noun: &str,
+        sight: &Sight,
+    ) -> Option<()> {
+        let about = &remover.operation.definition.about;
+        let promises_it = HINTS.phrases.removes_contents.is_in(about)
+            && !HINTS.phrases.keeps_removed.is_in(about);
+        let mut named = self
+            .knowledge
+            .vocabulary
+            .kinds_in(about)
+            .into_iter()
+            .filter(|_| promises_it);
+        let inner = named.find(|inner| {
+            inner != noun
+                && self
+                    .maker(inner, None)
+                    .is_some_and(|maker| maker.links_to(noun))
+        })?;
+        let views: Vec<&View> = sight.current(&inner).collect();
+        let trial = async |explorer: &mut Self| {
+            let outer = explorer.fresh_target(remover).await?;
+            let thing = explorer.make(&inner, &outer).await?;
+            let before = explorer.sightings(&views, thing).await;
+            let removal = explorer.support(remover, &outer).await?;
+            explorer.judge_remains(&removal, &before, thing).await
+        };
+        self.confirm(&remover.operation, GeneratedCheck::RemovedItems, trial)
+            .await;
+        Some(())
     }
 
     async fn try_removal(&mut self, remover: &Recipe, views: &[&View]) -> Option<Trial> {
@@ -66,9 +102,18 @@ impl Explorer<'_> {
         {
             return None;
         }
-        for sighting in &before {
+        self.judge_remains(&removal, &before, removed).await
+    }
+
+    async fn judge_remains(
+        &mut self,
+        removal: &Call,
+        before: &[Sighting<'_>],
+        removed: ThingId,
+    ) -> Option<Trial> {
+        for sighting in before {
             if let Some(after) = self.still_shown(sighting, removed).await {
-                return self.suspect_remains(&removal, &after, sighting, removed);
+                return self.suspect_remains(removal, &after, sighting, removed);
             }
         }
         (!before.is_empty()).then_some(Trial::Sound)

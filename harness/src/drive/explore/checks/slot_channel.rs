@@ -339,8 +339,8 @@ impl Channel for SlotChannel<'_, '_> {
         if self.group.carrier(slot, value).is_none() || is_long && !self.leaves_nothing {
             return false;
         }
-        // No file or database can hold half a character.
-        if self.keeps_it() && self.group.class == Class::Text && !payload::is_interoperable(value) {
+        // What JSON does not promise to carry could spoil the store for every later read.
+        if self.keeps_it() && !payload::is_interoperable(value) {
             return false;
         }
         // For an optional string null means "not given", which is no value to give back. So null

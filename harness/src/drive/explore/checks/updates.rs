@@ -18,11 +18,13 @@ use crate::drive::explore::reading::ids::as_word;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::recipe::{Recipe, Source};
 use crate::drive::explore::world::sequence::{Due, Sequence};
+use crate::drive::explore::world::thing::ThingId;
 use crate::judge::roundtrip::marker;
 use crate::model::finding::Finding;
 use indexmap::IndexMap;
 
 const MOST_FIELDS: usize = 8;
+const MOST_PARTS: usize = 2;
 
 /// By key, without a `new` in front.
 type Fields = IndexMap<String, Json>;
@@ -84,6 +86,34 @@ impl Explorer<'_> {
             .collect()
     }
 
+    /// Puts into the thing what other tools add to it, such as a comment.
+    async fn add_parts(&mut self, update: &Recipe, thing: ThingId) -> Vec<Call> {
+        let noun = &self.knowledge.things[thing].noun;
+        let is_about_parts = |adder: &Recipe| {
+            update
+                .operation
+                .purpose
+                .subject
+                .iter()
+                .any(|own| own == adder.operation.noun())
+        };
+        let adders = self.recipes.values().filter(|recipe| {
+            recipe.operation.role() == Role::Add
+                && recipe.links().len() == 1
+                && recipe.links_to(noun)
+        });
+        let adders: Vec<Recipe> = adders
+            .filter(|adder| !is_about_parts(adder) && adder.operation.noun() != noun)
+            .take(MOST_PARTS)
+            .cloned()
+            .collect();
+        let mut parts = Vec::new();
+        for adder in adders {
+            parts.extend(self.support(&adder, &[thing]).await);
+        }
+        parts
+    }
+
     async fn try_update(&mut self, partial: &Recipe, noun: &str, view: &View) -> Option<Trial> {
         let thing = self.make_fully(noun).await?;
         let mut written = self.knowledge.things[thing].fields.clone();
@@ -93,11 +123,18 @@ impl Explorer<'_> {
             !written.contains_key(&partial.operation.parameters[*number].key())
                 && !partial.has(*number)
         });
-        let mut priming = None;
+        let mut priming = Vec::new();
         if has_more && partial.operation.role() == Role::Update {
             let call = self.support(&full, &[thing]).await?;
             written.extend(sent_fields(&call));
-            priming = Some(call.step);
+            priming.push(call.step);
+        }
+        for part in self.add_parts(partial, thing).await {
+            let texts = part.draft.markers().into_iter().take(1);
+            written.extend(
+                texts.map(|marker| (part.draft.recipe.operation.noun().to_owned(), marker.into())),
+            );
+            priming.push(part.step);
         }
         let before = self.read(view, &[thing]).await?.accepted()?;
         let call = self.support(partial, &[thing]).await?;

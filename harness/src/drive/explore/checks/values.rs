@@ -98,7 +98,7 @@ impl Explorer<'_> {
             values.extend(
                 other_types(parameter)
                     .into_iter()
-                    .map(|value| (value, "the declared value")),
+                    .map(|value| (value, "the valid value")),
             );
         }
         values.retain(|(value, _)| {
@@ -228,6 +228,10 @@ fn other_types(parameter: &Parameter) -> Vec<Json> {
     if parameter.declared.has_type("boolean") {
         values.extend([json!(true), json!(false)]);
     }
+    // A handler may take zero for "not given".
+    if parameter.meaning == Meaning::Number {
+        values.push(json!(0));
+    }
     if parameter.declared.has_type("null") {
         values.push(Json::Null);
     }
@@ -295,7 +299,15 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
         let states_another_bound = refusal.is_about_a_limit()
             && !refusal.is_about_state()
             && !HINTS.phrases.about_limit.is_in(&parameter.says);
-        return refusal.is_crash() || number.is_integer() && states_another_bound;
+        let is_taken_for_none =
+            number.as_i64() == Some(0) && refusal.is_about_omission() && refusal.names(parameter);
+        let is_bound = [
+            &parameter.declared.minimum,
+            &parameter.declared.maximum,
+            &parameter.declared.default,
+        ]
+        .contains(&&Some(value.clone()));
+        return refusal.is_crash() || is_taken_for_none || is_bound && states_another_bound;
     }
     // `decode` is right to refuse a text that was never encoded.
     let has_guessed_input =

@@ -67,6 +67,8 @@ words:
   proof: [hash, etag, version, revision, rev, checksum, sha]
   # A field that follows from others, or whose values come in a set order.
   derived: [status, state, stage, position, order, rank, index, total, end, duration, column, phase]
+  # A choice that is likely to be the default.
+  usual: [other, none, default, unknown, normal, general, medium, auto, standard, misc, uncategorized]
   # An enum that picks what a tool does.
   action: [action, operation, op, command, method, mode, verb]
   # A number that says how long to wait.
@@ -81,13 +83,15 @@ phrases:
   keeps_removed: [soft, archiv, trash, restor, recycle, deactivat, tombstone, as deleted, marks, recover, undo, eventual]
   replaces_whole: [replace, overwrit, omitted, reset, entire, whole, not given, not provided, not sent, cleared]
   keeps_the_rest: [kept, keep, unchanged, only, left as, left alone, stay, untouched, preserv, partial]
+  removes_contents: [and its, and all, and every, and their, together with, along with, with all, including, cascad]
   finds_similar: [semantic, similar, fuzzy, relevan, nearest, vector, embedding, closest, rank, boost]
   trims: [trim, strip]
   folds_case: [lower, upper, ignoring case, insensitive]
   # In a refusal.
   about_state: [already, transition, current, conflict, insufficient, not enough, stock, balance, available, locked,
     closed, permission, forbidden, unauthori, not configured, not enabled, disabled, state, only has, exist, empty,
-    overlap, cannot be changed, rate limit, quota, index, no such, not found, not_found, not find, taken, mismatch]
+    overlap, cannot be changed, rate limit, quota, index, taken, mismatch]
+  about_absence: [no such, not found, not_found, not find, "n't find", not exist, "n't exist"]
   about_support: [unsupported, not supported, not implemented, unknown, unrecogni, unhandled, "400", "422", "500"]
   about_crash: [keyerror, typeerror, indexerror, attributeerror, zerodivision, traceback, nonetype, undefined, panic,
     internal error, internal server error, list index, cannot read prop, is not a function, nullpointer, empty sequence]

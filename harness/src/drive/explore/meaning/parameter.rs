@@ -313,7 +313,10 @@ impl Parameter {
                     .take(4)
                     .any(|said| said == word)
             });
-        HINTS.words.id.has(last)
+        // What a new payment is to be filed under names nothing on the server.
+        let is_a_remark =
+            self.words == ["reference"] && !self.is_required() && !setting.purpose.role.spoils();
+        HINTS.words.id.has(last) && !is_a_remark
             || (HINTS.words.serial.has(last) && (has_kind || is_about_a_kind))
             || is_described_as_one
     }

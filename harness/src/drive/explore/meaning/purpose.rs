@@ -98,12 +98,32 @@ impl Vocabulary {
             name.remove(0);
         }
         let sentence = words::split(first_sentence(tool));
+        let has_verb = verb_in(&name).is_some();
         let (role, verb) = match verb_in(&name) {
             Some((position, role)) => (role, name.remove(position)),
             None => described_verb(&sentence),
         };
+        let described = described_verb(&sentence).0;
+        // `clear_bed` may be described as "Remove a bed".
+        let object = self.described_subject(&sentence);
+        let role = if role == Role::Clear
+            && described == Role::Remove
+            && object == nouns(&name)
+            && sentence
+                .get(1)
+                .is_some_and(|word| ["a", "an", "one"].contains(&word.as_str()))
+        {
+            Role::Remove
+        } else {
+            role
+        };
         let mut subject = nouns(&name);
-        if subject.is_empty() {
+        // The one word of `jot` or `dig_up` is its verb, and the description has the noun.
+        let is_only_a_verb = !has_verb
+            && role != Role::Other
+            && subject.len() == 1
+            && !words::singulars(first_sentence(tool)).contains(&subject[0]);
+        if subject.is_empty() || is_only_a_verb {
             subject = self.described_subject(&sentence);
         }
         Purpose {
@@ -252,9 +272,16 @@ mod tests {
             ("taskDelete", "", Role::Remove, "task"),
             ("list_create", "", Role::Create, "list"),
             ("get_and_delete_jobs", "", Role::Remove, "get"),
+            (
+                "clear-bed",
+                "Remove a bed and its plants.",
+                Role::Remove,
+                "bed",
+            ),
+            ("clear_notes", "Remove all notes.", Role::Clear, "note"),
             ("book_room", "", Role::Add, "room"),
             ("book_search", "", Role::Search, "book"),
-            ("zap", "Permanently removes a row.", Role::Remove, "zap"),
+            ("zap", "Permanently removes a row.", Role::Remove, "row"),
             ("add", "Add a new todo to the list.", Role::Add, "todo"),
         ] {
             let purpose = vocabulary.purpose(&json!({"name": name, "description": description}));

@@ -91,6 +91,17 @@ impl Refusal {
         HINTS.phrases.about_crash.is_in(&self.lower)
     }
 
+    pub fn is_about_absence(&self) -> bool {
+        HINTS.phrases.about_absence.is_in(&self.lower)
+    }
+
+    /// Whether it says that a value was not given.
+    pub fn is_about_omission(&self) -> bool {
+        ["required", "missing"]
+            .iter()
+            .any(|word| self.lower.contains(word))
+    }
+
     pub fn is_about_form(&self) -> bool {
         HINTS.phrases.about_form.is_in(&self.lower)
     }
@@ -103,6 +114,7 @@ impl Refusal {
     /// Whether it says that the call does not suit what the server holds at the moment.
     pub fn is_about_state(&self) -> bool {
         HINTS.phrases.about_state.is_in(&self.lower)
+            || self.is_about_absence()
             || self.lower.contains(" from ") && self.lower.contains(" to ")
     }
 

@@ -92,7 +92,7 @@ fn one_of_two_parameters_may_be_needed() {
     };
     assert_eq!(messages(|sent| sent.members().count() > 0), [""; 0]);
     let expected =
-        ["measure refuses a call without `word`, which its inputSchema does not list as required"];
+        ["measure refuses a call without `word`, which its definition does not list as required"];
     assert_eq!(messages(|sent| sent.get("word").is_some()), expected);
 }
 
