@@ -16,12 +16,15 @@ pub(super) fn findings(
     thoroughness: Thoroughness,
 ) -> Vec<Finding> {
     let tools = || tools.iter().filter(|(_, tool)| tool.is_tool);
-    if thoroughness == Thoroughness::Short {
-        return Vec::new();
-    }
     let mut findings: Vec<Finding> = tools()
         .filter_map(|(name, tool)| never_worked(name, tool))
         .collect();
+    // A short pass has too few calls to blame a single tool.
+    if thoroughness == Thoroughness::Short {
+        let some_tool_works = tools().any(|(_, tool)| tool.acceptance.is_accepted);
+        findings.retain(|_| !some_tool_works);
+        return findings;
+    }
     let late = tools().filter(|(_, tool)| tool.was_cut_short);
     let (uncalled, called): (Vec<_>, Vec<_>) = late.partition(|(_, tool)| tool.meter.calls == 0);
     let clauses = [("not reached", uncalled), ("tested only in part", called)]

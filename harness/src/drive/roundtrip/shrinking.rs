@@ -86,5 +86,8 @@ fn is_worth_shrinking(defect: &Defect) -> bool {
     let diagnosis = defect.diagnosis();
     let met_size_limit = defect.payload.set == Some("large")
         && matches!(diagnosis, Diagnosis::Refused | Diagnosis::Missing);
-    !diagnosis.is_loss_of_server() && defect.is_interoperable() && !met_size_limit
+    !defect.is_shrunk
+        && !diagnosis.is_loss_of_server()
+        && defect.is_interoperable()
+        && !met_size_limit
 }

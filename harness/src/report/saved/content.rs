@@ -80,8 +80,8 @@ impl SavedContent<'_> {
         for file in sources.into_iter().chain([self.failure.file]) {
             drop_orphaned_cleanup(&mut whole, &file.document.value);
         }
-        redact_json(&mut whole);
         self.add_requires(&mut whole);
+        redact_json(&mut whole);
         whole
     }
 

@@ -157,10 +157,14 @@ impl Vocabulary {
     fn described_subject(&self, sentence: &[String]) -> Vec<String> {
         match &self.prefix {
             Some(prefix) => vec![words::singular(prefix)],
-            None => nouns(sentence.get(1..).unwrap_or_default())
-                .into_iter()
-                .take(1)
-                .collect(),
+            None => nouns(
+                sentence
+                    .get(verb_position(sentence) + 1..)
+                    .unwrap_or_default(),
+            )
+            .into_iter()
+            .take(1)
+            .collect(),
         }
     }
 }
@@ -239,15 +243,20 @@ fn verb_in(name: &[String]) -> Option<(usize, Role)> {
 
 /// From the first word of a description, such as "Deletes".
 fn described_verb(sentence: &[String]) -> (Role, String) {
-    let mut verbs = sentence.iter().take(2).map(|word| words::singular(word));
-    // "Permanently delete" has its verb second.
-    let first = verbs.next().unwrap_or_default();
-    let verb = if first.ends_with("ly") {
-        verbs.next().unwrap_or_default()
-    } else {
-        first
-    };
+    let verb = sentence
+        .get(verb_position(sentence))
+        .map(|word| words::singular(word))
+        .unwrap_or_default();
     (HINTS.verb(&verb).unwrap_or(Role::Other), verb)
+}
+
+/// "Permanently delete" has its verb second.
+fn verb_position(sentence: &[String]) -> usize {
+    usize::from(
+        sentence
+            .first()
+            .is_some_and(|word| word.ends_with("ly") && word != "apply" && word != "reply"),
+    )
 }
 
 fn nouns(name: &[String]) -> Vec<String> {
