@@ -1,7 +1,7 @@
 cases:
   - id: client/agent-tool-name
     title: Tool names start with a letter and have no hyphen
-    why: Bedrock's agent API has a narrower rule for names than its Converse API, which takes these.
+    why: Bedrock's agent API has a narrower rule for names than its Converse API, and Codex rewrites hyphens.
     fix: Start the name with a letter, and use `_` in place of `-`.
     shape:
       each: tool
@@ -9,6 +9,12 @@ cases:
         properties: { name: { anyOf: [{ pattern: "^[A-Za-z]\\w*$" }, { not: { pattern: "^[\\w-]{1,64}$" } }] } }
       message: the tool name ${value} has a hyphen or does not start with a letter
     clients:
+      - client: [codex, codex-functions]
+        when: { pattern: "-" }
+        effect: silent
+        note: A hyphen becomes `_`.
+        basis: run
+        date: "2026-12-25"
       - client: bedrock
         level: warning
         effect: request
@@ -23,5 +29,5 @@ cases:
               inputSchema: { type: object, properties: {} }
       fail:
         - tools:
-            - name: get-user
+            - name: get-order
               inputSchema: { type: object, properties: {} }

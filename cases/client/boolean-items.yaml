@@ -14,6 +14,17 @@ cases:
         properties: { items: { not: { type: boolean } } }
       message: ${tool} gives `items` the schema ${value} in `${name}`
     clients:
+      - client: [codex, codex-functions]
+        effect: silent
+        note: The model is told that the items are strings.
+        basis: run
+        date: "2026-12-25"
+      - client: copilot
+        when: { const: false }
+        effect: silent
+        note: The model is told that any item will do.
+        basis: run
+        date: "2026-12-25"
       - client: vscode
         not_at: /(\$defs|definitions)/
         when: { const: false }
@@ -36,12 +47,6 @@ cases:
         basis: report
         date: "2026-09-08"
         source: https://github.com/github/copilot-cli/issues/4623
-      - client: codex
-        effect: silent
-        note: The model is told that the items are strings.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema.rs
     examples:
       pass:
         - tools:

@@ -7,6 +7,16 @@ cases:
     fix: Leave `structuredContent` out of error results, and say what went wrong in `content`.
     check: error-structure-valid
     clients:
+      - client: [gemini-cli, opencode]
+        effect: silent
+        note: The model gets -32602 in place of the tool's error.
+        basis: run
+        date: "2026-12-25"
+      - client: [ai-sdk, claude-code, codex-functions, langchain, openai-agents, pydantic-ai, strands]
+        effect: silent
+        note: The model gets only the error's text, or only its structure.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: call
         note: The caller gets -32602 in place of the tool's error.

@@ -7,6 +7,12 @@ cases:
     protocols: ["2026-07-28"]
     check: speaks-initialize
     clients:
+      - client: gemini-cli
+        effect: server
+        note: It is built on the TypeScript SDK 1.23, which cannot connect.
+        basis: source
+        date: "2026-08-21"
+        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
       - client: ts-sdk-1
         effect: server
         note: It cannot connect.
@@ -19,14 +25,9 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/3924de99df834302d89f5997a1b64ca268282284/packages
-      - client: gemini-cli
-        effect: server
-        note: It is built on the TypeScript SDK 1.23, which cannot connect.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
     examples:
       pass:
         - protocols: ["2026-07-28", "2025-11-25"]
       fail:
         - protocols: ["2026-07-28"]
+          tools: [{ name: lookup, inputSchema: { type: object, properties: {} } }]

@@ -8,19 +8,10 @@ cases:
       check: json-text-is-object
     clients:
       - client: gemini-cli
-        kind: array
         effect: call
         note: The SDK refuses the result.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-compliance-transport.ts
-      - client: gemini-cli
-        kind: scalar
-        effect: call
-        note: The SDK should refuse the result, as it does an array.
-        basis: inferred
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-compliance-transport.ts
+        basis: run
+        date: "2026-12-25"
     examples:
       pass:
         - tools:

@@ -10,9 +10,8 @@ cases:
       - client: claude-code
         effect: silent
         note: The model is given a rounded number.
-        basis: report
-        date: "2026-08-15"
-        source: https://github.com/anthropics/claude-code/issues/78762
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: silent
         note: The caller is given a rounded number.

@@ -1,7 +1,9 @@
 cases:
   - id: client/long-description
     title: Tool descriptions are short enough to reach the model whole
-    why: Clients cut a long description, so its end is lost.
+    why: >-
+      Clients cut a long description, so its end is lost. Codex does so at 1,000 bytes, but only for a server that
+      comes with an agent plugin.
     fix: Put what matters first, and keep the description within 1,000 bytes.
     shape:
       each: tool
@@ -10,9 +12,9 @@ cases:
       message: ${tool} has a description of over 1,000 characters
     clients:
       - client: claude-code
-        when: { minLength: 4097 }
+        when: { minLength: 16385 }
         effect: silent
-        note: It is cut at 4,096 characters, or at 16,384 through tool search.
+        note: It is cut at 16,384 characters, or at 4,096 where tool search is switched off.
         basis: docs
         date: "2026-12-25"
         source: https://code.claude.com/docs/en/mcp
@@ -23,12 +25,6 @@ cases:
         basis: disputed
         date: "2025-03-11"
         source: https://github.com/modelcontextprotocol/servers/issues/799
-      - client: codex
-        effect: silent
-        note: For servers of agent plugins, it is cut at 1,000 bytes.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/mcp_tool.rs
     examples:
       pass:
         - tools:

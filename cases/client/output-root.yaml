@@ -11,6 +11,12 @@ cases:
         not: { not: { type: object, required: [type], properties: { type: { const: object } } } }
       message: the outputSchema of ${tool} does not have the type `object` at its root
     clients:
+      - client: gemini-cli
+        effect: server
+        note: >-
+          `tools/list` fails, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: server
         note: >-
@@ -18,12 +24,6 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/v1.29.0/src
-      - client: gemini-cli
-        effect: server
-        note: It is built on the TypeScript SDK 1.23, whose `tools/list` fails.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
     examples:
       pass:
         - tools:

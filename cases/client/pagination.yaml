@@ -4,14 +4,19 @@ cases:
     why: The specification lets a server split its list, but some clients never ask for the second page.
     fix: Send all tools on one page. Leave `nextCursor` out at the end, and never send an empty one.
     check: one-page
-    with: { long: 64 }
+    with: { long: 64, late: 20 }
     clients:
       - client: gemini-cli
         effect: tool
         note: Only the first page is read.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
+        basis: run
+        date: "2026-12-25"
+      - client: claude-code
+        kind: [late, long]
+        effect: tool
+        note: Only the first 20 pages are read.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: tool
         note: >-

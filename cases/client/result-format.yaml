@@ -26,6 +26,11 @@ cases:
           int32: { minimum: -2147483648, maximum: 2147483647, multipleOf: 1 }
           int64: { multipleOf: 1 }
     clients:
+      - client: [gemini-cli, opencode]
+        effect: call
+        note: The call fails with -32602.
+        basis: run
+        date: "2026-12-25"
       - client: cursor
         effect: call
         note: The call fails with -32602.

@@ -23,6 +23,12 @@ cases:
           keywords: [type, description, enum, const, items, minItems, properties, required, additionalProperties,
             anyOf, oneOf, allOf, $ref]
     clients:
+      - client: [codex, codex-functions]
+        kind: bytes
+        effect: silent
+        note: Descriptions, then definitions, then deep structure are removed until 5,000 bytes are left.
+        basis: run
+        date: "2026-12-25"
       - client: openai-strict
         kind: [very-deep, deep, properties, enum-values, characters]
         effect: request
@@ -37,13 +43,6 @@ cases:
         basis: docs
         date: "2026-10-29"
         source: https://docs.cloud.google.com/gemini-enterprise-agent-platform/models/tools/function-calling
-      - client: codex
-        kind: bytes
-        effect: silent
-        note: Descriptions, then definitions, then deep structure are removed until 5,000 bytes are left.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/compaction.rs
     examples:
       pass:
         - tools:
@@ -57,3 +56,25 @@ cases:
               inputSchema:
                 type: object
                 properties: { rows: { items: { items: { items: { items: { items: { items: { items: { items: { items: { items: {} } } } } } } } } } } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties:
+                  home: &address
+                    type: object
+                    properties:
+                      street: &line
+                        type: string
+                        description: >-
+                          One line of the address, as it is written on an envelope in the country where it is. Do not shorten
+                          any word of it, and do not translate it into the language of the conversation.
+                      house: *line
+                      floor: *line
+                      town: *line
+                      region: *line
+                      country: *line
+                  work: *address
+                  billing: *address
+                  shipping: *address
+          finds: bytes

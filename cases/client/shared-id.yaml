@@ -9,6 +9,11 @@ cases:
       each: names
       check: distinct-schema-ids
     clients:
+      - client: gemini-cli
+        effect: call
+        note: Valid results are refused, or invalid ones accepted.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: call
         note: Valid results are refused, or invalid ones accepted.
@@ -24,8 +29,8 @@ cases:
     examples:
       pass:
         - tools:
-            - { name: one, inputSchema: { type: object }, outputSchema: { $id: "urn:example:out", type: object } }
-            - { name: two, inputSchema: { type: object }, outputSchema: { $id: "urn:example:out", type: object } }
+            - { name: one, inputSchema: { type: object }, outputSchema: { $id: "urn:example:same", type: object } }
+            - { name: two, inputSchema: { type: object }, outputSchema: { $id: "urn:example:same", type: object } }
       fail:
         - tools:
             - name: one

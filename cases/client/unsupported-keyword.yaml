@@ -20,12 +20,47 @@ cases:
       check: no-keywords
       with:
         anywhere: [const, exclusiveMinimum, exclusiveMaximum, multipleOf, uniqueItems, patternProperties, propertyNames,
-          contains, dependencies, minProperties, maxProperties, minimum, maximum, minLength, maxLength, maxItems, pattern,
-          format, default, additionalItems, examples, deprecated, readOnly, writeOnly, contentEncoding,
+          contains, dependencies, minProperties, maxProperties, minimum, maximum, minLength, maxLength, minItems, maxItems,
+          pattern, format, default, additionalItems, examples, deprecated, readOnly, writeOnly, contentEncoding,
           contentMediaType, $id, $comment]
         # At the root these fall under portable/root-combinator and portable/root-keyword.
         nested: [oneOf, allOf, not, if]
     clients:
+      - client: codex
+        # Zod gives every record `propertyNames: {type: string}`, which forbids nothing.
+        when: &says-something { not: { const: { type: string } } }
+        not_at: /(const|oneOf|allOf|\$id|\$comment)$
+        effect: silent
+        note: The keyword never reaches the model.
+        basis: run
+        date: "2026-12-25"
+      - client: codex-functions
+        when: *says-something
+        not_at: /(const|oneOf|allOf|minItems|\$id|\$comment)$
+        effect: silent
+        note: The keyword never reaches the model.
+        basis: run
+        date: "2026-12-25"
+      - client: copilot
+        when: *says-something
+        not_at: /(const|oneOf|allOf|default|examples|deprecated|readOnly|writeOnly|\$id|\$comment)$
+        effect: silent
+        note: The keyword is moved into a description.
+        basis: run
+        date: "2026-12-25"
+      - client: ai-sdk
+        when: *says-something
+        kind: propertyNames
+        effect: silent
+        note: The keyword is removed.
+        basis: run
+        date: "2026-12-25"
+      - client: qwen-code
+        kind: uniqueItems
+        effect: silent
+        note: The keyword is removed.
+        basis: run
+        date: "2026-12-25"
       - client: gemini
         kind: [const, exclusiveMinimum, exclusiveMaximum, multipleOf, uniqueItems, patternProperties, propertyNames,
           contains, dependencies, oneOf, allOf, not, if, additionalItems, examples, deprecated, readOnly, writeOnly,
@@ -45,9 +80,18 @@ cases:
         date: "2025-06-17"
         source: https://github.com/hideya/langchain-mcp-tools-ts/issues/36
       - client: openai-strict
-        kind: [uniqueItems, patternProperties, propertyNames, contains, dependencies, minProperties, maxProperties, not, if]
+        kind: [uniqueItems, patternProperties, propertyNames, contains, dependencies, minProperties, maxProperties, not, if,
+          contentEncoding, contentMediaType, additionalItems]
         effect: request
         note: Strict mode does not support the keyword.
+        basis: source
+        date: "2026-08-21"
+        source: https://github.com/openai/openai-node/blob/7b7d6ca71130d37ec09792c50056b47861f2eccf/src/lib/transform.ts
+      - client: openai-strict
+        kind: $id
+        not_at: ^/inputSchema/\$id$
+        effect: request
+        note: Strict mode takes `$id` only at the root.
         basis: source
         date: "2026-08-21"
         source: https://github.com/openai/openai-node/blob/7b7d6ca71130d37ec09792c50056b47861f2eccf/src/lib/transform.ts
@@ -68,13 +112,6 @@ cases:
         basis: report
         date: "2026-05-06"
         source: https://github.com/cyanheads/git-mcp-server/issues/47
-      - client: codex
-        not_at: /(const|oneOf|allOf|\$id|\$comment)$
-        effect: silent
-        note: The keyword never reaches the model.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/types.rs
       - client: vscode
         kind: [minLength, maxLength, pattern, default, format, minimum, maximum, multipleOf, patternProperties,
           propertyNames, minProperties, maxProperties, contains, maxItems, uniqueItems]
@@ -100,3 +137,38 @@ cases:
               inputSchema:
                 type: object
                 properties: { tags: { type: array, items: { type: string }, uniqueItems: true } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { size: { type: integer, default: 10 } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { tags: { type: array, items: { type: string }, minItems: 1 } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { sizes: { type: object, propertyNames: { pattern: ^x }, additionalProperties: { type: integer } } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { file: { type: string, contentEncoding: base64 } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { word: { type: string, examples: [tea] } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { id: { oneOf: [{ type: string }, { type: integer }] } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { kind: { type: string, const: book } }

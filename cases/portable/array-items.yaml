@@ -23,6 +23,17 @@ cases:
         anyOf: [{ required: [items] }, { required: [$ref] }]
       message: ${tool} takes an array without `items` in `${name}`
     clients:
+      - client: codex-functions
+        effect: silent
+        note: The model is told that the items are strings.
+        basis: run
+        date: "2026-12-25"
+      - client: codex
+        at: /properties/[^/]*(/anyOf/\d+)?$
+        effect: silent
+        note: The model is told that the items are strings.
+        basis: run
+        date: "2026-12-25"
       - client: openai
         effect: request
         note: The API answers 400.
@@ -43,12 +54,6 @@ cases:
         basis: source
         date: "2026-03-29"
         source: https://github.com/microsoft/vscode-copilot-chat/blob/31acd00a86424e2ee6e980e54919cf31fbf88030/src/extension/tools/common/toolSchemaNormalizer.ts
-      - client: codex
-        effect: silent
-        note: The model is told that the items are strings.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema.rs
     examples:
       pass:
         - tools:

@@ -4,9 +4,7 @@ cases:
     why: Clients expect an object for each property, and one that is not can cost them the whole tool list.
     fix:
       - when: &anything { const: true }
-        text: >-
-          Give the property a real type. An empty schema loads everywhere, but Claude Code sends its values as
-          strings.
+        text: Give the property a real type. An empty schema loads everywhere, but some clients call it a string.
       - when: { const: false }
         text: Leave the property out, and refuse it in the handler.
     fix_in:
@@ -15,9 +13,27 @@ cases:
         text: Replace `serde_json::Value` with a concrete type, such as `serde_json::Map<String, Value>`.
     shape:
       each: property
-      must: { not: { type: boolean } }
-      message: ${tool} gives `${name}` the schema ${value}
+      check: property-is-object
     clients:
+      - client: [gemini-cli, opencode]
+        at: ^/[^/]+/properties/[^/]*$
+        effect: server
+        note: >-
+          `tools/list` fails, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions]
+        at: ^/inputSchema/
+        effect: silent
+        note: The model is told that the value is a string.
+        basis: run
+        date: "2026-12-25"
+      - client: strands
+        at: ^/inputSchema(/properties/[^/]*)+$
+        effect: silent
+        note: The model is told that the value is a string.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         at: ^/[^/]+/properties/[^/]*$
         effect: server
@@ -26,17 +42,11 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/v1.29.0/src
-      - client: gemini-cli
-        at: ^/[^/]+/properties/[^/]*$
-        effect: server
-        note: It is built on the TypeScript SDK 1.23, whose `tools/list` fails.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
       - client: claude-code
         at: ^/[^/]+/properties/[^/]*$
+        fixed: by 2.1.358, which was run
         effect: server
-        note: Every tool vanishes, while the server still shows as connected.
+        note: Every tool vanished, while the server still showed as connected.
         basis: report
         date: "2026-09-08"
         source: https://github.com/anthropics/claude-code/issues/92900
@@ -61,13 +71,6 @@ cases:
         basis: report
         date: "2026-09-08"
         source: https://github.com/github/copilot-cli/issues/4623
-      - client: codex
-        at: ^/inputSchema/
-        effect: silent
-        note: The model is told that the value is a string.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema.rs
     examples:
       pass:
         - tools:

@@ -28,6 +28,42 @@ cases:
       each: schema
       check: reads-as-draft-07
     clients:
+      - client: [gemini-cli, qwen-code]
+        kind: closed-tuple
+        at: ^/inputSchema/
+        root: { properties: { $schema: { not: { const: "https://json-schema.org/draft/2020-12/schema" } } } }
+        effect: call
+        note: Without a 2020-12 label, arguments are checked as Draft-07, which refuses a valid tuple.
+        basis: run
+        date: "2026-12-25"
+      - client: gemini-cli
+        kind: closed-tuple
+        at: ^/outputSchema/
+        effect: call
+        note: Results are checked as Draft-07, which refuses a valid tuple.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions]
+        kind: [tuple, closed-tuple, keyword]
+        at: ^/inputSchema/
+        effect: silent
+        note: The keyword never reaches the model, and a tuple is shown as a list of strings.
+        basis: run
+        date: "2026-12-25"
+      - client: copilot
+        kind: [closed-tuple, keyword]
+        at: ^/inputSchema/
+        effect: silent
+        note: The keyword is moved into a description.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions]
+        kind: anchor
+        at: ^/inputSchema/
+        effect: silent
+        note: The anchor is removed, so the model is not told the type.
+        basis: run
+        date: "2026-12-25"
       - client: draft-07
         kind: label
         effect: tool
@@ -53,8 +89,9 @@ cases:
       - client: vscode
         kind: label
         at: ^/inputSchema/
+        fixed: in its validator, vscode-json-languageservice 5.6.3
         effect: tool
-        note: The tool was left out, with a message about `$dynamicRef`. The report is closed; no fix is known.
+        note: The tool was left out, with a message about `$dynamicRef`.
         basis: report
         date: "2025-06-12"
         source: https://github.com/microsoft/vscode/issues/251315
@@ -77,31 +114,14 @@ cases:
         basis: source
         date: "2026-08-21"
         source: https://github.com/googleapis/js-genai/blob/6e9b35c45e21f0d37179a24d29dca01ebed698e6/src/types.ts
-      - client: gemini-cli
-        kind: closed-tuple
-        at: ^/inputSchema/
-        root: { properties: { $schema: { not: { const: "https://json-schema.org/draft/2020-12/schema" } } } }
-        effect: call
-        note: Without a 2020-12 label, arguments are checked as Draft-07, which refuses a valid tuple.
-        basis: inferred
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/utils/schemaValidator.ts
       - client: openai-strict
-        kind: [tuple, closed-tuple, keyword]
+        kind: [tuple, closed-tuple, keyword, ref-sibling, anchor]
         at: ^/inputSchema/
         effect: request
         note: Strict mode does not support the keyword.
         basis: source
         date: "2026-08-21"
         source: https://github.com/openai/openai-node/blob/7b7d6ca71130d37ec09792c50056b47861f2eccf/src/lib/transform.ts
-      - client: codex
-        kind: [tuple, closed-tuple, keyword]
-        at: ^/inputSchema/
-        effect: silent
-        note: The keyword never reaches the model, and a tuple is shown as a list of strings.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema.rs
       - client: cursor
         kind: closed-tuple
         at: ^/outputSchema/
@@ -126,6 +146,8 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/v1.29.0/src
+    run_on: [ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, langchain, openai-agents,
+      opencode, pydantic-ai, qwen-code, strands]
     examples:
       pass:
         - tools:
@@ -192,3 +214,17 @@ cases:
               content: [{ type: text, text: '{"extra":1}' }]
               structuredContent: { extra: 1 }
           steps: [{ call: lookup }]
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { pair: { type: array, prefixItems: [{ type: string }, { type: number }], items: false } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { pair: { type: array, prefixItems: [{ type: string }, { type: number }], items: {} } }
+        - tools:
+            - name: lookup
+              inputSchema: { type: object, properties: {} }
+              outputSchema: { $schema: "https://json-schema.org/draft/2020-12/schema", type: object, properties: { size: { type: number } } }

@@ -12,6 +12,11 @@ cases:
         properties: { name: { not: { type: string, pattern: "^[A-Za-z0-9_-]{58,64}$" } } }
       message: the tool name ${value} leaves no room for the server's name
     clients:
+      - client: [copilot, gemini-cli, qwen-code]
+        effect: silent
+        note: Beside a server name of six letters, the name is shortened.
+        basis: run
+        date: "2026-12-25"
       - client: cursor
         when: { minLength: 59 }
         effect: tool
@@ -26,12 +31,6 @@ cases:
         basis: source
         date: "2026-12-25"
         source: https://github.com/microsoft/vscode/blob/0052d689f910e056718b44fdecc7a5e1ad2c3b66/src/vs/workbench/contrib/mcp/common/mcpServer.ts
-      - client: gemini-cli
-        effect: silent
-        note: The middle of the name is cut.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-tool.ts
     examples:
       pass:
         - tools:
@@ -39,5 +38,5 @@ cases:
               inputSchema: { type: object, properties: {} }
       fail:
         - tools:
-            - name: a_name_that_goes_on_and_on_a_name_that_goes_on_and_on_a_nam
+            - name: a_heading_that_goes_on_and_on_that_goes_on_and_on_that_goes
               inputSchema: { type: object, properties: {} }

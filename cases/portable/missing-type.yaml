@@ -22,6 +22,36 @@ cases:
       each: input
       check: all-typed
     clients:
+      - client: codex-functions
+        when:
+          not: { properties: { enum: { items: { type: string } }, const: { type: string } } }
+        effect: silent
+        note: Numbers in an untyped `enum` or `const` are called strings.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions]
+        when: { required: [description], propertyNames: { enum: [description, title, default, examples] } }
+        effect: silent
+        note: A schema with no hint of its type is emptied, description included.
+        basis: run
+        date: "2026-12-25"
+      - client: strands
+        at: ^/inputSchema(/properties/[^/]*)+$
+        when:
+          not:
+            anyOf:
+              - { required: [enum], properties: { enum: { items: { type: string } } } }
+              - { required: [const], properties: { const: { type: string } } }
+        effect: silent
+        note: The model is told that the value is a string.
+        basis: run
+        date: "2026-12-25"
+      - client: codex-functions
+        when: { anyOf: [{ required: [items] }, { required: [properties] }] }
+        effect: silent
+        note: A type is guessed from the other keywords.
+        basis: run
+        date: "2026-12-25"
       - client: gemini
         effect: request
         note: Vertex answers 400.
@@ -31,26 +61,12 @@ cases:
       - client: claude-code
         at: ^/inputSchema/properties/[^/]*$
         when: { properties: { enum: false, const: false, properties: false, items: false } }
+        fixed: by 2.1.358, which was run
         effect: silent
-        note: Values arrive as strings.
+        note: Values arrived as strings.
         basis: report
         date: "2026-08-15"
         source: https://github.com/anthropics/claude-code/issues/82652
-      - client: codex
-        when:
-          not: { properties: { enum: { items: { type: string } }, const: { type: string } } }
-        effect: silent
-        note: Numbers in an untyped `enum` or `const` are called strings.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema.rs
-      - client: codex
-        when: { required: [description], propertyNames: { enum: [description, title, default, examples] } }
-        effect: silent
-        note: A schema with no hint of its type is emptied, description included.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema.rs
       - client: gemini-cli
         fixed: on 2025-09-26
         effect: tool

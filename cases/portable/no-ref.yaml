@@ -25,9 +25,10 @@ cases:
         source: https://github.com/anthropics/claude-code/issues/81477
       - client: claude-code
         kind: value
+        fixed: by 2.1.358, which was run
         effect: call
-        note: 2.1.7 sent the argument as a JSON string; a test on 2.1.233 did not show it.
-        basis: disputed
+        note: 2.1.7 sent the argument as a JSON string.
+        basis: report
         date: "2026-01-15"
         source: https://github.com/anthropics/claude-code/issues/18260
       - client: gemini
@@ -45,6 +46,8 @@ cases:
         basis: report
         date: "2025-04-28"
         source: https://github.com/pydantic/pydantic-ai/issues/1598
+    run_on: [ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, langchain, openai-agents,
+      opencode, pydantic-ai, qwen-code, strands]
     examples:
       pass:
         - tools:

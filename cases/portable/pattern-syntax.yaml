@@ -20,6 +20,12 @@ cases:
               pattern: '^(?:\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|[^\\\[])*\(\?<?[=!]|^(?:\\[\s\S]|[^\\])*\\[pP]\{'
       message: ${tool} has a pattern with look-around or a Unicode class in `${name}`
     clients:
+      - client: ai-sdk
+        when: { pattern: '\(\?<?[=!]' }
+        effect: silent
+        note: A pattern with look-around is removed.
+        basis: run
+        date: "2026-12-25"
       - client: openai
         when: { pattern: '\\[pP]\{' }
         effect: request

@@ -11,6 +11,11 @@ cases:
       check: no-references
       with: { cyclic: true }
     clients:
+      - client: [codex, langchain]
+        effect: silent
+        note: Below the first levels, the model is told that any value will do.
+        basis: run
+        date: "2026-12-25"
       - client: claude-desktop
         kind: value
         effect: call

@@ -24,6 +24,16 @@ cases:
         properties: { anyOf: false, oneOf: false, allOf: false }
       message: ${tool} has `${key}` at the root of its inputSchema
     clients:
+      - client: claude-code
+        effect: silent
+        note: The branches are merged into one object, and their rule is put in the description.
+        basis: run
+        date: "2026-12-25"
+      - client: copilot
+        effect: silent
+        note: The keyword is moved into a description.
+        basis: run
+        date: "2026-12-25"
       - client: anthropic
         effect: request
         note: >-
@@ -40,17 +50,12 @@ cases:
       - client: claude-code
         at: /allOf$
         when: { contains: { type: object, required: [if] } }
+        fixed: by 2.1.358, which was run
         effect: tool
-        note: The tool disappears with no message.
+        note: The tool disappeared with no message.
         basis: report
         date: "2026-12-25"
         source: https://github.com/anthropics/claude-code/issues/95504
-      - client: claude-code
-        effect: silent
-        note: The branches are merged into one object, or the tool is skipped where that fails.
-        basis: docs
-        date: "2026-12-25"
-        source: https://code.claude.com/docs/en/mcp
       - client: vscode
         effect: silent
         note: The keyword is deleted, with every parameter that it holds.

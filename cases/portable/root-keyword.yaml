@@ -10,6 +10,26 @@ cases:
         properties: { not: false, enum: false, if: false }
       message: ${tool} has `${key}` at the root of its inputSchema
     clients:
+      - client: codex
+        at: /(not|if)$
+        effect: silent
+        note: The keyword never reaches the model.
+        basis: run
+        date: "2026-12-25"
+      - client: copilot
+        beside: &acts { anyOf: [{ required: [not] }, { required: [then] }, { required: [else] }] }
+        at: /(not|if)$
+        effect: silent
+        note: The keyword is moved into a description.
+        basis: run
+        date: "2026-12-25"
+      - client: codex-functions
+        at: /(not|if)$
+        beside: *acts
+        effect: silent
+        note: The keyword never reaches the model.
+        basis: run
+        date: "2026-12-25"
       - client: openai
         at: /(not|enum)$
         effect: request
@@ -38,13 +58,6 @@ cases:
         basis: source
         date: "2026-03-29"
         source: https://github.com/microsoft/vscode-copilot-chat/blob/31acd00a86424e2ee6e980e54919cf31fbf88030/src/extension/tools/common/toolSchemaNormalizer.ts
-      - client: codex
-        at: /(not|if)$
-        effect: silent
-        note: The keyword never reaches the model.
-        basis: source
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/types.rs
     examples:
       pass:
         - tools:

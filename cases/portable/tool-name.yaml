@@ -10,6 +10,41 @@ cases:
         properties: { name: { pattern: "^[A-Za-z0-9_-]{1,64}$" } }
       message: the tool name ${value} is not 1 to 64 letters, digits, `_` and `-`
     clients:
+      - client: strands
+        effect: call
+        note: The model is offered the tool, but each call is refused for its name.
+        basis: run
+        date: "2026-12-25"
+      - client: claude-code
+        when: { minLength: 116 }
+        effect: tool
+        note: The tool is left out once its name and the server's pass 128 characters.
+        basis: run
+        date: "2026-12-25"
+      - client: [claude-code, codex, codex-functions, opencode]
+        when: { pattern: "[^A-Za-z0-9_-]" }
+        effect: silent
+        note: Other characters become `_`.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions]
+        when: { minLength: 116 }
+        effect: silent
+        note: The end of a very long name is replaced.
+        basis: run
+        date: "2026-12-25"
+      - client: [copilot, qwen-code]
+        when: { minLength: 1 }
+        effect: silent
+        note: Other characters are replaced, and a long name is shortened.
+        basis: run
+        date: "2026-12-25"
+      - client: gemini-cli
+        when: { not: { pattern: "^[A-Za-z0-9_.:-]{1,52}$" } }
+        effect: silent
+        note: Other characters than dots and colons become `_`, and the middle of a long name is cut.
+        basis: run
+        date: "2026-12-25"
       - client: anthropic
         when: { not: { pattern: "^[A-Za-z0-9_-]{1,128}$" } }
         effect: request
@@ -23,13 +58,6 @@ cases:
         basis: report
         date: "2026-08-02"
         source: https://github.com/evoila/meho/issues/2745
-      - client: claude-code
-        when: { minLength: 121 }
-        effect: tool
-        note: The tool is left out once its name and the server's pass 128 characters.
-        basis: docs
-        date: "2026-12-25"
-        source: https://code.claude.com/docs/en/mcp
       - client: openai
         effect: request
         note: The API answers 400.
@@ -62,25 +90,21 @@ cases:
         basis: source
         date: "2026-12-25"
         source: https://github.com/microsoft/vscode/blob/0052d689f910e056718b44fdecc7a5e1ad2c3b66/src/vs/workbench/contrib/mcp/common/mcpServer.ts
-      - client: gemini-cli
-        when: { not: { pattern: "^[A-Za-z0-9_.:-]{1,57}$" } }
-        effect: silent
-        note: Other characters are replaced, and the middle of a long name is cut.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-tool.ts
     examples:
       pass:
         - tools:
             - name: shelf_list
               inputSchema: { type: object, properties: {} }
         - tools:
-            - name: a_name_that_goes_on_and_on_a_name_that_goes_on_and_on_a_name_tha
+            - name: a_word_that_goes_on_and_on_that_goes_on_and_on_that_goes_on_andx
               inputSchema: { type: object, properties: {} }
       fail:
         - tools:
             - name: shelf.list
               inputSchema: { type: object, properties: {} }
         - tools:
-            - name: a_name_that_goes_on_and_on_a_name_that_goes_on_and_on_a_name_that
+            - name: a_title_that_goes_on_and_on_that_goes_on_and_on_that_goes_on_andx
+              inputSchema: { type: object, properties: {} }
+        - tools:
+            - name: a_label_that_goes_on_and_on_that_goes_on_and_on_that_goes_on_and_on_that_goes_on_and_on_that_goes_on_and_on_that_goe
               inputSchema: { type: object, properties: {} }

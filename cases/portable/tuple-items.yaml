@@ -11,6 +11,18 @@ cases:
         properties: { items: { not: { type: array } } }
       message: ${tool} gives `items` as a list in `${name}`
     clients:
+      - client: [codex, codex-functions]
+        at: ^/inputSchema/
+        effect: tool
+        note: The schema cannot be converted, and the tool is left out.
+        basis: run
+        date: "2026-12-25"
+      - client: copilot
+        at: ^/inputSchema/
+        effect: silent
+        note: The list is replaced by one schema for all the items.
+        basis: run
+        date: "2026-12-25"
       - client: anthropic
         at: ^/inputSchema/
         effect: request
@@ -40,14 +52,6 @@ cases:
         basis: source
         date: "2026-03-29"
         source: https://github.com/microsoft/vscode-copilot-chat/blob/31acd00a86424e2ee6e980e54919cf31fbf88030/src/extension/tools/common/toolSchemaNormalizer.ts
-      - client: codex
-        at: ^/inputSchema/
-        effect: tool
-        note: >-
-          `items` is read as one schema, so the tool should fail to convert.
-        basis: inferred
-        date: "2026-12-25"
-        source: https://github.com/openai/codex/blob/339e981ba71b131eae3e2086a22b143f455a8cb8/codex-rs/tools/src/json_schema/types.rs
     examples:
       pass:
         - tools:

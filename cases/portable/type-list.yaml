@@ -27,6 +27,12 @@ cases:
         properties: { type: { not: { type: array } } }
       message: ${tool} gives the list of types ${value} in `${name}`
     clients:
+      - client: gemini-cli
+        when: { minItems: 2, maxItems: 2, contains: { const: "null" } }
+        effect: silent
+        note: One type and null become that type with `nullable`, which JSON Schema does not have.
+        basis: run
+        date: "2026-12-25"
       - client: gemini
         effect: request
         note: The API answers 400, also after clients split the list and leave `items` behind.

@@ -33,6 +33,46 @@ cases:
       each: tool
       check: tool-members
     clients:
+      - client: gemini-cli
+        not_at: ^/[^/]+/(properties/|\$schema)
+        effect: server
+        note: >-
+          It is built on the TypeScript SDK 1.23, whose `tools/list` fails.
+        basis: source
+        date: "2026-08-21"
+        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
+      - client: [google-adk, openai-agents, pydantic-ai, strands]
+        at: ^/outputSchema(/type)?$
+        effect: server
+        note: >-
+          `tools/list` fails, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
+      - client: ai-sdk
+        at: ^(/inputSchema|/description)?$
+        effect: server
+        note: >-
+          `tools/list` fails, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
+      - client: claude-code
+        at: ^(/inputSchema(/type)?)?$
+        effect: tool
+        note: The tool is left out.
+        basis: run
+        date: "2026-12-25"
+      - client: claude-code
+        at: ^/outputSchema(/type)?$
+        effect: call
+        note: A result whose structure is no object is refused.
+        basis: run
+        date: "2026-12-25"
+      - client: copilot
+        at: ^(/inputSchema)?$
+        effect: silent
+        note: The model gets a schema of the client's making.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         not_at: ^/[^/]+/(properties/|\$schema)
         effect: server
@@ -49,13 +89,6 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/3924de99df834302d89f5997a1b64ca268282284/packages
-      - client: gemini-cli
-        not_at: ^/[^/]+/(properties/|\$schema)
-        effect: server
-        note: It is built on the TypeScript SDK 1.23, whose `tools/list` fails.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
       - client: openai
         at: ^/inputSchema(/type)?$
         effect: request
@@ -97,6 +130,12 @@ cases:
       each: tool
       check: valid-schemas
     clients:
+      - client: copilot
+        at: ^/inputSchema/.*/required$
+        effect: silent
+        note: The schema is rewritten.
+        basis: run
+        date: "2026-12-25"
       - client: anthropic
         at: ^/inputSchema/
         effect: request
@@ -199,8 +238,9 @@ cases:
       - client: claude-code
         kind: reachable
         at: ^/outputSchema/
+        fixed: by 2.1.233, which was run
         effect: server
-        note: Fetching the tools fails.
+        note: Fetching the tools failed.
         basis: report
         date: "2026-07-09"
         source: https://github.com/anthropics/claude-code/issues/76040

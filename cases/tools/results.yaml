@@ -10,6 +10,12 @@ cases:
     protocols: { from: 2025-06-18 }
     check: structured-content-present
     clients:
+      - client: gemini-cli
+        kind: missing
+        effect: call
+        note: The call fails, unless the text is the structure's JSON.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: call
         note: The call fails with -32600.
@@ -38,6 +44,10 @@ cases:
           tools: *tools
           results:
             get_battery: { content: [{ type: text, text: '{"percent":80}' }] }
+        - steps: *battery
+          tools: *tools
+          results:
+            get_battery: { content: [{ type: text, text: Nearly full. }] }
 
   - id: tools/structured-content-valid
     title: structuredContent is valid under the outputSchema
@@ -48,6 +58,12 @@ cases:
     protocols: { from: 2025-06-18 }
     check: structured-content-valid
     clients:
+      - client: [gemini-cli, google-adk, langchain, openai-agents, opencode, pydantic-ai, strands]
+        kind: mismatch
+        effect: call
+        note: The call fails. In LangChain and Pydantic AI that ends the agent's run.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         kind: mismatch
         effect: call
@@ -86,6 +102,11 @@ cases:
     protocols: { from: 2025-06-18, to: 2025-11-25 }
     check: structured-content-object
     clients:
+      - client: [claude-code, gemini-cli]
+        effect: call
+        note: The result cannot be parsed.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: call
         note: The result cannot be parsed.
@@ -98,12 +119,6 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/3924de99df834302d89f5997a1b64ca268282284/packages
-      - client: gemini-cli
-        effect: call
-        note: It is built on the TypeScript SDK 1.23, which cannot parse the result.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
     examples:
       pass:
         - { steps: *battery, tools: *tools, results: *sound }
@@ -126,28 +141,25 @@ cases:
     protocols: { from: 2025-06-18 }
     check: text-matches-structure
     clients:
-      - client: claude-code
+      - client: [claude-code, codex-functions, pydantic-ai]
         kind: [only-in-text, text-differs]
         effect: silent
         note: The text never reaches the model.
-        basis: report
-        date: "2026-07-21"
-        source: https://github.com/anthropics/claude-code/issues/79944
-      - client: codex
-        kind: [only-in-text, text-differs]
-        effect: silent
-        note: In the Codex app, the text never reaches the model.
-        basis: report
-        date: "2026-08-13"
-        source: https://github.com/openai/codex/issues/38287
-      - client: gemini-cli
+        basis: run
+        date: "2026-12-25"
+      - client: [ai-sdk, gemini-cli, langchain, openai-agents, strands]
         kind: [only-in-structure, text-differs, no-text]
         effect: silent
         note: >-
-          `structuredContent` never reaches the model.
-        basis: source
-        date: "2026-08-21"
-        source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-tool.ts
+          `structuredContent` never reaches the model, so a result with no text arrives empty.
+        basis: run
+        date: "2026-12-25"
+      - client: opencode
+        kind: [only-in-structure, text-differs]
+        effect: silent
+        note: Beside a text, `structuredContent` never reaches the model.
+        basis: run
+        date: "2026-12-25"
       - client: claude-desktop
         kind: no-text
         effect: silent

@@ -1,16 +1,14 @@
 """The client rules against public bug reports, the real TypeScript clients and schema libraries."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
-
-import yaml
 
 from support import servers
 from support.binary import Json, Outcome, binary, conform
 from support.packages import node_script, python
 from support.paths import ROOT, SHARED
 from support.processes import scratch, succeed
+from support.rules import built_in_cases, examples_of
 
 HERE = ROOT / "ci/checks/client_trials"
 TYPESCRIPT = ("ts-sdk-1", "ts-sdk-2")
@@ -20,27 +18,40 @@ RUN_KEYS = {"transport", "protocol", "call", "var", "steps", "finds"}
 
 # For each reproduction: the rule that it breaks, and all the clients that this rule must name.
 OPENAI = "openai openai-strict"
+CODEX = "codex codex-functions"
 REPRODUCTIONS = {
-    "array-without-items": ("portable/array-items", f"{OPENAI} gemini vscode codex"),
+    "array-without-items": ("portable/array-items", f"{OPENAI} gemini vscode {CODEX}"),
     "boolean-property-schema": (
         "portable/boolean-schema",
-        "ts-sdk-1 gemini-cli claude-code claude-desktop openai-strict gemini codex",
+        "ts-sdk-1 gemini-cli opencode claude-code claude-desktop "
+        f"openai-strict gemini {CODEX} strands",
     ),
     "dangling-output-ref": ("tools/references-resolve", "ts-sdk-1 ts-sdk-2 claude-code gemini-cli"),
-    "dotted-tool-name": ("portable/tool-name", f"claude-desktop anthropic {OPENAI} bedrock vscode"),
+    "dotted-tool-name": (
+        "portable/tool-name",
+        f"claude-desktop anthropic {OPENAI} bedrock vscode "
+        f"claude-code {CODEX} copilot opencode qwen-code strands",
+    ),
     "input-schema-2020-12-label": ("portable/draft-07", "vscode draft-07 gemini"),
-    "nullable-array-type-list": ("portable/type-list", "gemini cursor"),
+    "nullable-array-type-list": ("portable/type-list", "gemini gemini-cli cursor"),
     "object-without-properties": ("portable/root-properties", OPENAI),
     "output-schema-draft07": ("portable/output-label", "claude-desktop ts-sdk-2"),
-    "root-anyof": ("portable/root-combinator", f"anthropic {OPENAI} claude-code vscode"),
+    "root-anyof": ("portable/root-combinator", f"anthropic {OPENAI} claude-code copilot vscode"),
     "tuple-items-array": (
         "portable/tuple-items",
-        "anthropic claude-code openai-strict vscode codex",
+        f"anthropic claude-code openai-strict vscode {CODEX}",
     ),
-    "date-time-without-offset": ("client/result-format", "cursor ts-sdk-1 ts-sdk-2"),
+    "date-time-without-offset": (
+        "client/result-format",
+        "cursor gemini-cli opencode ts-sdk-1 ts-sdk-2",
+    ),
     "integer-beyond-2-53": ("client/large-integer", "claude-code ts-sdk-1 ts-sdk-2"),
     "missing-structured-content": ("tools/structured-content-present", "ts-sdk-1 ts-sdk-2"),
-    "payload-only-in-text": ("tools/text-matches-structure", "claude-code codex gemini-cli"),
+    "payload-only-in-text": (
+        "tools/text-matches-structure",
+        "claude-code codex-functions gemini-cli opencode "
+        "ai-sdk langchain openai-agents pydantic-ai strands",
+    ),
 }
 
 
@@ -60,15 +71,6 @@ def judge(example: Json, *options: str) -> Outcome:
     if steps := example.get("steps"):
         options += ("--cases", str(saved({"cases": [{"id": "example", "steps": steps}]})))
     return conform("run", *options, "--", *serve(example))
-
-
-def built_in_cases() -> Iterator[Json]:
-    for folder in ("portable", "client", "tools", "protocol"):
-        for path in sorted((ROOT / "cases" / folder).glob("*.yaml")):
-            # Through JSON, since YAML reads an unquoted revision as a date.
-            yield from json.loads(json.dumps(yaml.safe_load(path.read_text()), default=str))[
-                "cases"
-            ]
 
 
 def check_reproductions() -> None:
@@ -104,8 +106,7 @@ def check_typescript() -> None:
         }
         claims |= run
         if run or (case["id"].startswith(("portable/", "client/")) and "rmcp" not in case["id"]):
-            for side in case["examples"].values():
-                examples += [(case["id"], e) for e in (side if isinstance(side, list) else [side])]
+            examples += [(case["id"], example) for _, example in examples_of(case)]
     servers_to_visit = [{"command": serve(e), "call": called(e)} for _, e in examples]
     script = node_script("typescript", HERE / "typescript-clients.mjs")
     observations = json.loads(succeed("node", script, saved(servers_to_visit)))

@@ -10,10 +10,13 @@ from pathlib import Path
 from support.packages import package, package_sets
 from support.processes import scratch
 
-COMMAND_LINE = ("claude-code", "codex", "copilot", "gemini-cli", "opencode", "qwen-code")
-LIBRARIES = ("ai-sdk", "google-adk", "langchain", "openai-agents", "pydantic-ai", "strands")
-CLIENTS = COMMAND_LINE + LIBRARIES
+CLIENTS = (
+    *("claude-code", "codex", "codex-functions", "copilot", "gemini-cli", "opencode", "qwen-code"),
+    *("ai-sdk", "google-adk", "langchain", "openai-agents", "pydantic-ai", "strands"),
+)
 
+# A client's package set has its name, unless it is another mode of the same program.
+_SETS = {"codex-functions": "codex"}
 _PLATFORM = f"{sys.platform}-{'x64' if platform.machine() == 'x86_64' else 'arm64'}"
 # No install script is run, so for these `node_modules/.bin` holds only a placeholder.
 _NATIVE_FOLDERS = {
@@ -24,13 +27,16 @@ _NATIVE_FOLDERS = {
 
 def version(client: str) -> str:
     """That of the first package in the client's set."""
-    return package_sets()[client].packages[0].replace("==", "@").rsplit("@", 1)[1]
+    return (
+        package_sets()[_SETS.get(client, client)].packages[0].replace("==", "@").rsplit("@", 1)[1]
+    )
 
 
 def search_path(client: str) -> str:
     """Leaves out the system's folders, where a person's own copy of the client may be."""
-    folder = package(client)
-    if package_sets()[client].registry == "pypi":
+    packages = _SETS.get(client, client)
+    folder = package(packages)
+    if package_sets()[packages].registry == "pypi":
         own = [folder / "bin"]
     else:
         programs = folder / "node_modules" / _NATIVE_FOLDERS.get(client, ".bin")

@@ -1,2 +1,2 @@
 name: claude-code
-title: Claude Code
+title: Claude Code 2.1.358

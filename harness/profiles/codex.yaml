@@ -1,2 +1,2 @@
 name: codex
-title: Codex CLI and app
+title: Codex 0.177.3 in code mode, which most of its models use

@@ -1,3 +1,3 @@
 name: gemini-cli
-title: gemini-cli, which uses `parametersJsonSchema` instead
+title: gemini-cli 0.72.0
 newest: "2025-11-25"

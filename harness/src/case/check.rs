@@ -105,6 +105,8 @@ impl PartCheck {
             Self::ParameterNames => PARAMETER_NAMES,
             Self::SchemaSize => SCHEMA_SIZE,
             Self::FormatsHold => FORMATS_HOLD,
+            Self::ResultSize => RESULT_SIZE,
+            Self::DistinctRewrittenNames => NAME_REWRITES,
             _ => Takes::NOTHING,
         }
     }
@@ -112,7 +114,7 @@ impl PartCheck {
     /// Whether it has anything to say of such parts.
     pub(super) fn can_judge(self, each: Each) -> bool {
         match self {
-            Self::UniqueNames | Self::DistinctSchemaIds => true,
+            Self::UniqueNames | Self::DistinctSchemaIds | Self::DistinctRewrittenNames => true,
             Self::NoReferences
             | Self::DefinitionsUsed
             | Self::ReadsAsDraft07
@@ -120,9 +122,16 @@ impl PartCheck {
             | Self::SchemaSize
             | Self::DefaultsValid
             | Self::MapsHaveRoom => each.is_in_schema() && !each.is_property(),
-            Self::NoKeywords | Self::ParameterNames | Self::AllRequired => each.is_in_schema(),
+            Self::NoKeywords
+            | Self::ParameterNames
+            | Self::AllRequired
+            | Self::RequiredAreDeclared => each.is_in_schema(),
+            Self::PropertyIsObject => each.is_property(),
             Self::ExactAsDoubles
             | Self::JsonTextIsObject
+            | Self::JsonNumbersArePlain
+            | Self::OnlyText
+            | Self::ResultSize
             | Self::FormatsHold
             | Self::RmcpReadsResult => each == Each::Result,
             Self::RmcpReadsTool => each == Each::Tool,
@@ -131,7 +140,10 @@ impl PartCheck {
     }
 }
 
-const ONE_PAGE: Takes = Takes::Mapping(&[optional("long", Takes::Count)]);
+const ONE_PAGE: Takes = Takes::Mapping(&[
+    optional("long", Takes::Count),
+    optional("late", Takes::Count),
+]);
 const NO_REFERENCES: Takes = Takes::Mapping(&[optional("cyclic", Takes::Flag)]);
 const NO_KEYWORDS: Takes = Takes::SomeOf(&[
     optional("anywhere", Takes::Keywords),
@@ -146,6 +158,15 @@ const SCHEMA_SIZE: Takes = Takes::Named(&Takes::Mapping(&[
     required("of", Takes::Choice(&SIZE_MEASURES)),
     required("most", Takes::Count),
     optional("keywords", Takes::Keywords),
+]));
+const RESULT_SIZE: Takes = Takes::Named(&Takes::Mapping(&[
+    required("of", Takes::Choice(&["characters", "bytes", "lines"])),
+    required("most", Takes::Count),
+]));
+const NAME_REWRITES: Takes = Takes::Named(&Takes::Mapping(&[
+    required("keeps", Takes::Text),
+    required("writes", Takes::Text),
+    required("stays", Takes::Choice(&["first", "last"])),
 ]));
 const FORMATS_HOLD: Takes = Takes::SomeOf(&[
     optional("standard", Takes::Texts),
@@ -177,12 +198,18 @@ pub(crate) enum PartCheck {
     NoKeywords,
     ParameterNames,
     AllRequired,
+    RequiredAreDeclared,
+    PropertyIsObject,
+    DistinctRewrittenNames,
     AllTyped,
     SchemaSize,
     DefaultsValid,
     MapsHaveRoom,
     ExactAsDoubles,
     JsonTextIsObject,
+    JsonNumbersArePlain,
+    OnlyText,
+    ResultSize,
     FormatsHold,
     RmcpReadsTool,
     RmcpReadsResult,

@@ -66,6 +66,7 @@ enum CaseKey {
     Fix,
     FixIn,
     Clients,
+    RunOn,
     Sources,
     Tags,
     Level,
@@ -252,6 +253,7 @@ fn read_about(fields: &Keyed<'_, CaseKey>, origin: Origin) -> Result<About> {
         clients: fields.or_default(CaseKey::Clients, |costs| {
             costs.one_or_more(|cost| Cost::read(&cost, origin).map(Arc::new))
         })?,
+        run_on: fields.or_default(CaseKey::RunOn, Field::strings)?,
         sources: fields.or_default(CaseKey::Sources, Field::strings)?,
         tags: fields.or_default(CaseKey::Tags, Field::strings)?,
         builtin: origin == Origin::Builtin,

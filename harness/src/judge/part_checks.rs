@@ -1,6 +1,8 @@
 //! From the name of a check inside `shape` to its function.
 
-use super::clients::{defaults, dialect, formats, keywords, maps, references, results, rmcp, size};
+use super::clients::{
+    defaults, dialect, formats, keywords, maps, names, references, result_size, results, rmcp, size,
+};
 use super::definitions;
 use super::part::Part;
 use crate::case::check::{Named, PartCheck};
@@ -21,12 +23,18 @@ pub(super) fn apply(named: &Named<PartCheck>, part: &Part<'_>) -> Vec<Finding> {
         PartCheck::NoKeywords => keywords::absent(part, with),
         PartCheck::ParameterNames => keywords::parameter_names(part, with),
         PartCheck::AllRequired => keywords::all_required(part, with),
+        PartCheck::RequiredAreDeclared => keywords::required_are_declared(part),
+        PartCheck::PropertyIsObject => keywords::property_is_object(part),
+        PartCheck::DistinctRewrittenNames => names::distinct_when_rewritten(part, with),
         PartCheck::AllTyped => keywords::all_typed(part, with),
         PartCheck::SchemaSize => size::within(part, with),
         PartCheck::DefaultsValid => defaults::valid(part),
         PartCheck::MapsHaveRoom => maps::have_room(part),
         PartCheck::ExactAsDoubles => results::exact_as_doubles(part, with),
         PartCheck::JsonTextIsObject => results::json_text_is_object(part, with),
+        PartCheck::JsonNumbersArePlain => results::json_numbers_are_plain(part),
+        PartCheck::OnlyText => results::only_text(part),
+        PartCheck::ResultSize => result_size::within(part, with),
         PartCheck::FormatsHold => formats::hold(part, with),
         PartCheck::RmcpReadsTool => rmcp::reads_tool(part, with),
         PartCheck::RmcpReadsResult => rmcp::reads_result(part, with),

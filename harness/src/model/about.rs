@@ -17,6 +17,8 @@ pub(crate) struct About {
     pub fix_in: Vec<(&'static str, Advice)>,
     /// What its findings cost in each client.
     pub clients: Vec<Arc<Cost>>,
+    /// Clients that were run on its examples. Each copes with the findings that cost it nothing.
+    pub run_on: Vec<String>,
     pub sources: Vec<String>,
     pub tags: Vec<String>,
     pub builtin: bool,

@@ -40,7 +40,8 @@ pub(crate) enum CostKey {
 
 /// A claim, and the findings of its rule to which it applies.
 pub(crate) struct Cost {
-    pub client: String,
+    /// One or more, which all fare alike.
+    pub clients: Vec<String>,
     pub claim: Arc<Claim>,
     conditions: Conditions,
 }
@@ -79,7 +80,7 @@ enum Nearby {
 
 impl std::fmt::Debug for Cost {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}: {:?}", self.client, self.claim)
+        write!(formatter, "{:?}: {:?}", self.clients, self.claim)
     }
 }
 
@@ -87,14 +88,19 @@ impl Cost {
     /// An entry of a case's `clients`.
     pub fn read(field: &Field<'_>, origin: Origin) -> Result<Self> {
         let fields = Keyed::read(field)?;
-        Self::from_fields(&fields, fields.required(CostKey::Client)?.string()?, origin)
+        let named = fields.required(CostKey::Client)?;
+        let clients = named.strings()?;
+        if clients.is_empty() {
+            return Err(named.must_be("the name of a client, or a list of names"));
+        }
+        Self::from_fields(&fields, clients, origin)
     }
 
     /// An entry of a profile's `rules`. It names no client, and a bare effect will do.
     pub fn read_for(client: &str, field: &Field<'_>) -> Result<Self> {
         if field.value.as_str().is_some() {
             return Ok(Self {
-                client: client.to_owned(),
+                clients: vec![client.to_owned()],
                 claim: Arc::new(bare_claim(field.variant("effect")?)),
                 conditions: Conditions::default(),
             });
@@ -103,14 +109,18 @@ impl Cost {
         keys.retain(|key| *key != CostKey::Client.name());
         Self::from_fields(
             &Keyed::allowing(field, &keys)?,
-            client.to_owned(),
+            vec![client.to_owned()],
             Origin::User,
         )
     }
 
-    fn from_fields(fields: &Keyed<'_, CostKey>, client: String, origin: Origin) -> Result<Self> {
+    fn from_fields(
+        fields: &Keyed<'_, CostKey>,
+        clients: Vec<String>,
+        origin: Origin,
+    ) -> Result<Self> {
         Ok(Self {
-            client,
+            clients,
             claim: Arc::new(read_claim(fields)?),
             conditions: Conditions(read_conditions(fields, origin)?),
         })

@@ -75,6 +75,8 @@ pub(crate) struct Impact {
     pub protocols: Vec<Revision>,
     /// The clients that it hurts, worst first.
     pub clients: Vec<Hurt>,
+    /// The clients that were run on such a fault, and came to no harm.
+    pub coping: Vec<String>,
     /// Known from the baseline or accepted in the config, with the reason given there.
     pub accepted: Option<String>,
 }

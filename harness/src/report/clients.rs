@@ -3,9 +3,9 @@
 use super::note::Note;
 use crate::base::text;
 use crate::model::claim::{Basis, Claim, Effect, Hurt};
-use crate::model::finding::Level;
+use crate::model::finding::{Finding, Level};
 use crate::model::grid::{Column, ColumnSource, Grid, Standing};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use std::cmp::Reverse;
 
 const MOST_RULES: usize = 2;
@@ -16,6 +16,30 @@ const RUN_FOOTNOTE: &str = "\"ran\": the installed client, with a scripted model
     What the real model API would refuse cannot be seen this way.";
 const NO_RESULTS_FOOTNOTE: &str =
     "No result was seen, so only definitions were judged; --call TOOL allows calls.";
+
+/// Whom these findings hurt and who copes with them all, for a rule on which clients were run.
+pub(super) fn in_short(findings: &[&Finding]) -> Option<Note> {
+    let mut coping = findings.first()?.impact.coping.clone();
+    let mut hurt = IndexSet::new();
+    for finding in findings {
+        coping.retain(|client| finding.impact.coping.contains(client));
+        let clients = finding.impact.clients.iter();
+        let current = clients.filter(|hurt| hurt.claim.fixed.is_none());
+        hurt.extend(current.map(|hurt| hurt.client.as_str()));
+    }
+    let example = coping.first()?;
+    let hurt = if hurt.is_empty() {
+        "no current client that is known".to_owned()
+    } else {
+        text::list(&hurt, hurt.len())
+    };
+    let coping = text::list(&coping, coping.len());
+    let text = format!(
+        "hurts {hurt}. Run, and unhurt: {coping}. \
+         To test only for your own clients, name them, as in --profile {example}."
+    );
+    Some(Note::new("in short", text))
+}
 
 /// The worst that happens to each client, worst first. Clients that fare alike share a note:
 /// "breaks: codex, cursor: calls fail. (run, 2026-12-25)".

@@ -112,6 +112,7 @@ impl<'a> FindingGroup<'a> {
             .findings
             .iter()
             .flat_map(|finding| &finding.impact.clients);
+        notes.extend(clients::in_short(&self.findings));
         notes.extend(clients::notes(hurts));
         let found_on = &first.impact.protocols;
         if !found_on.is_empty() && found_on.len() < self.result.protocols.len() {

@@ -196,6 +196,7 @@ fn finding(finding: &Finding, result: &CaseResult) -> Json {
         details.insert(label.to_string(), text.into());
     }
     let hurts: Vec<Json> = finding.impact.clients.iter().map(hurt).collect();
+    let coping = &finding.impact.coping;
     let fix = match &finding.fix {
         None if finding.breaks_rule() => result.about.fix.text(),
         own => own.clone(),
@@ -209,6 +210,7 @@ fn finding(finding: &Finding, result: &CaseResult) -> Json {
         "message": &finding.message,
         "fix": fix.as_ref(),
         "clients": (!hurts.is_empty()).then_some(hurts),
+        "coping": (!coping.is_empty()).then(|| coping.iter().collect::<Json>()),
         "place": finding.location.place.as_ref(),
         "excerpt": finding.evidence.excerpt.as_ref(),
         "details": (!details.is_empty()).then_some(details),

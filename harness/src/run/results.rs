@@ -32,6 +32,7 @@ pub(super) struct Results<'a> {
 struct FindingKey {
     tool: Option<String>,
     pointer: Option<String>,
+    kind: Option<String>,
     message: String,
     level: Level,
 }
@@ -41,6 +42,7 @@ impl FindingKey {
         Self {
             tool: finding.location.tool.clone(),
             pointer: finding.location.pointer.clone(),
+            kind: finding.kind.clone(),
             message: finding.message.clone(),
             level: finding.level(),
         }

@@ -144,7 +144,7 @@ impl Watchers {
             for finding in found {
                 let is_our_own =
                     planned.case.about.builtin && is_about_a_sent_number(&finding, &call);
-                if is_our_own || known.len() >= MOST_FINDINGS || has_same_place(known, &finding) {
+                if is_our_own || known.len() >= MOST_FINDINGS || is_known(known, &finding) {
                     continue;
                 }
                 known.push(finding);
@@ -269,6 +269,8 @@ fn place_of(finding: &Finding) -> (&Option<String>, &Option<String>) {
     (&finding.location.tool, &finding.location.pointer)
 }
 
-fn has_same_place(known: &[Finding], finding: &Finding) -> bool {
-    known.iter().any(|old| place_of(old) == place_of(finding))
+/// Findings of different kinds may hurt different clients, so each is kept.
+fn is_known(known: &[Finding], finding: &Finding) -> bool {
+    let mut of_its_kind = known.iter().filter(|old| old.kind == finding.kind);
+    of_its_kind.any(|old| place_of(old) == place_of(finding))
 }

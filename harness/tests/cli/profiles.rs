@@ -62,12 +62,14 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         (
             tool("a", json!({"x": {"type": "array"}})),
             "portable/array-items",
-            "codex:silent gemini:request openai-strict:request openai:request vscode:request",
+            "codex-functions:silent codex:silent gemini:request openai-strict:request \
+             openai:request vscode:request",
         ),
         (
             tool("a", json!({"x": {"type": ["array", "null"]}})),
             "portable/array-items",
-            "codex:silent gemini:request openai-strict:request openai:request",
+            "codex-functions:silent codex:silent gemini:request openai-strict:request \
+             openai:request",
         ),
         (
             tool(
@@ -75,29 +77,31 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
                 json!({"x": {"type": "object", "properties": {"y": true}}}),
             ),
             "portable/boolean-schema",
-            "codex:silent gemini:request openai-strict:request",
+            "codex-functions:silent codex:silent gemini:request openai-strict:request \
+             strands:silent",
         ),
         (
             returning(json!({"x": true})),
             "portable/boolean-schema",
-            "claude-code:server claude-desktop:server gemini-cli:server ts-sdk-1:server",
+            "claude-code:server? claude-desktop:server gemini-cli:server opencode:server \
+             ts-sdk-1:server",
         ),
         (
             tool("a", json!({"x": closed_tuple})),
             "portable/draft-07",
-            "codex:silent draft-07:call gemini-cli:call? gemini:request \
-             openai-strict:request vscode:request",
+            "codex-functions:silent codex:silent copilot:silent draft-07:call gemini-cli:call \
+             gemini:request openai-strict:request qwen-code:call vscode:request",
         ),
         (
             returning(json!({"x": closed_tuple})),
             "portable/draft-07",
-            "cursor:call draft-07:call ts-sdk-1:call",
+            "cursor:call draft-07:call gemini-cli:call ts-sdk-1:call",
         ),
         (
             tool(&"n".repeat(65), json!({})),
             "portable/tool-name",
-            "bedrock:request claude-desktop:server cursor:tool gemini-cli:silent \
-             openai-strict:request openai:request vscode:silent",
+            "bedrock:request claude-desktop:server copilot:silent cursor:tool gemini-cli:silent \
+             openai-strict:request openai:request qwen-code:silent strands:call vscode:silent",
         ),
         (
             tool(
@@ -110,7 +114,8 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         (
             tool("a", json!({"x": {"type": "string", "format": "uri"}})),
             "client/unsupported-keyword",
-            "codex:silent gemini:request? openai-strict:request vscode:silent",
+            "codex-functions:silent codex:silent copilot:silent gemini:request? \
+             openai-strict:request vscode:silent",
         ),
         (
             tool("a", json!({"x": {"type": "string", "const": "b"}})),
@@ -120,12 +125,12 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         (
             tool("a", json!({"x": {}})),
             "portable/missing-type",
-            "claude-code:silent gemini-cli:tool? gemini:request",
+            "claude-code:silent gemini-cli:tool? gemini:request strands:silent",
         ),
         (
             tool("a", json!({"x": {"enum": [1]}})),
             "portable/missing-type",
-            "codex:silent gemini-cli:tool? gemini:request",
+            "codex-functions:silent gemini-cli:tool? gemini:request strands:silent",
         ),
     ];
     for (tool, id, clients) in rows {
@@ -152,7 +157,7 @@ fn a_loss_fails_and_a_silent_change_or_a_doubt_warns() {
     };
     assert_eq!(status("anthropic"), ("failed".to_owned(), Some(1)));
     assert_eq!(status("vscode"), ("warned".to_owned(), Some(0)));
-    assert_eq!(status("codex"), ("warned".to_owned(), Some(0)));
+    assert_eq!(status("codex"), ("failed".to_owned(), Some(1)));
 }
 
 #[test]
@@ -297,6 +302,11 @@ fn misspelt_names_get_the_nearest_ones() {
 ";
     let folder = with_tools(&[])
         .with("rule.yaml", rule)
+        .with("nobody.yaml", rule.replace("curser", "[]"))
+        .with(
+            "tried.yaml",
+            rule.replace("curser", "cursor") + "    run_on: [codx]\n",
+        )
         .with("id.yaml", "name: acme\nrules:\n  portable/noref: call\n")
         .with(
             "effect.yaml",
@@ -319,6 +329,8 @@ fn misspelt_names_get_the_nearest_ones() {
         "--profile id.yaml",
         "id.yaml:3: unknown case `portable/noref`; did you mean `portable/no-ref`?",
     );
+    refuses("--cases nobody.yaml", "a list of names");
+    refuses("--cases tried.yaml", "did you mean `codex`?");
     refuses("--profile effect.yaml", "did you mean `call`?");
     refuses("--profile parent.yaml", "did you mean `openai`?");
     refuses("--profile taken.yaml", "is a built-in profile");
@@ -366,4 +378,64 @@ results: {safe: {content: []}, wipe: {content: [{type: table}]}}";
     );
     let output = run("--call wipe").exits(1).says("rmcp cannot call wipe");
     assert_eq!(hurt(&output, "client/rmcp-connection"), "rmcp:call");
+}
+
+#[test]
+fn a_default_failure_says_whom_it_hurts_and_who_copes() {
+    let properties = json!({"x": {"type": "object"}, "y": {"$ref": "#/properties/x"}});
+    let folder = with_tools(&[tool("a", properties)]);
+    let output = folder
+        .run("--tools tools.json")
+        .exits(1)
+        .says("in short: hurts gemini and claude-desktop. Run, and unhurt: ai-sdk, claude-code,")
+        .says("name them, as in --profile ai-sdk.");
+    let coping = &output.result("portable/no-ref")["findings"][0]["coping"];
+    assert_eq!(coping.as_array().unwrap().len(), 13);
+    folder.run("--profile ai-sdk --tools tools.json").exits(0);
+
+    let named = folder.run("--profile gemini --tools tools.json").exits(1);
+    assert!(named.result("portable/no-ref")["findings"][0]["coping"].is_null());
+}
+
+#[test]
+fn a_client_that_a_finding_hurts_is_not_said_to_cope() {
+    let tuple = json!({"type": "array", "prefixItems": [{"type": "string"}], "items": false});
+    let output = with_tools(&[tool("a", json!({"x": tuple}))]).run("--tools tools.json");
+    let coping = &output.result("portable/draft-07")["findings"][0]["coping"];
+    let coping = coping.as_array().unwrap();
+    assert!(coping.contains(&json!("claude-code")), "{coping:?}");
+    assert!(!coping.contains(&json!("gemini-cli")), "{coping:?}");
+}
+
+#[test]
+fn a_boolean_deep_in_an_output_schema_only_warns() {
+    let mut returning = tool("a", json!({}));
+    let inner = json!({"type": "object", "properties": {"any": true}});
+    returning["outputSchema"] = json!({"type": "object", "properties": {"box": inner}});
+    let output = with_tools(&[returning]).run("--tools tools.json").exits(0);
+    assert_eq!(output.status("portable/boolean-schema"), "warned");
+}
+
+#[test]
+fn each_client_loses_its_own_one_of_two_colliding_names() {
+    let output = with_tools(&[tool("get.item", json!({})), tool("get_item", json!({}))])
+        .run("--profile claude-code,opencode,gemini-cli --tools tools.json")
+        .exits(1);
+    assert_eq!(
+        column(&output, "claude-code")["broken"],
+        json!(["get_item"])
+    );
+    assert_eq!(column(&output, "opencode")["broken"], json!(["get.item"]));
+    assert_eq!(column(&output, "gemini-cli")["verdict"], "works");
+}
+
+#[test]
+fn a_claim_that_is_fixed_breaks_no_client() {
+    let mut labelled = tool("a", json!({"x": true}));
+    labelled["inputSchema"]["$schema"] = json!("https://json-schema.org/draft/2020-12/schema");
+    let output = with_tools(&[labelled])
+        .run("--profile claude-code,vscode --tools tools.json")
+        .exits(0);
+    assert_eq!(column(&output, "claude-code")["verdict"], "works");
+    assert_eq!(column(&output, "vscode")["verdict"], "works");
 }

@@ -1,10 +1,10 @@
 //! Keywords and properties that a schema must have, or must not.
 
-use super::whole_schema::{on_schema, place};
+use super::whole_schema::{on_schema, place, side};
 use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::judge::part::{Part, parameter_name};
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Level};
 use crate::schema::walk::{self, Holds, Node};
 use std::collections::HashSet;
 
@@ -87,6 +87,40 @@ pub(crate) fn all_required(part: &Part<'_>, _: &Json) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Each name in an object's `required` is among its own `properties`.
+pub(crate) fn required_are_declared(part: &Part<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, name) in part.value["required"].items().iter().enumerate() {
+        if let Some(name) = name.as_str()
+            && part.value["properties"].get(name).is_none()
+        {
+            let tool = part.tool_name();
+            let message = format!("{tool} requires `{name}`, which is not among its `properties`");
+            let at = place(part, "/required", &index.to_string());
+            findings.push(Finding::error(message).at(at).cause("undeclared"));
+        }
+    }
+    findings
+}
+
+/// A property's schema is no boolean. Below the top level of an output schema that only warns,
+/// since neither a model API nor a client's check of the tool list looks there.
+pub(crate) fn property_is_object(part: &Part<'_>) -> Vec<Finding> {
+    let Some(value) = part.value.as_bool() else {
+        return Vec::new();
+    };
+    let tool = part.tool_name();
+    let name = parameter_name(part.pointer).unwrap_or_default();
+    let is_top_level = pointer::parent(part.pointer) == Some("/outputSchema/properties");
+    let level = if side(part) == "outputSchema" && !is_top_level {
+        Level::Warning
+    } else {
+        Level::Error
+    };
+    let message = format!("{tool} gives `{name}` the schema {value}");
+    vec![Finding::new(level, message).cause("boolean schema")]
 }
 
 /// Every property and every array's items says what type it is.

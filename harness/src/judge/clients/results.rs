@@ -4,13 +4,16 @@
 //! on purpose.
 
 use crate::base::json::{self, Json};
+use crate::base::text;
 use crate::judge::part::Part;
 use crate::model::finding::Finding;
+use std::collections::HashSet;
 
 /// A table can have a large integer in every row, and a few findings stand for them all.
 const MOST_FINDINGS: usize = 20;
 /// A double holds every integer of up to this many digits.
 const EXACT_DIGITS: usize = 15;
+const NUMBER_CHARACTERS: usize = 40;
 
 pub(crate) fn exact_as_doubles(part: &Part<'_>, _: &Json) -> Vec<Finding> {
     let tool = part.tool_name();
@@ -66,6 +69,66 @@ pub(crate) fn json_text_is_object(part: &Part<'_>, _: &Json) -> Vec<Finding> {
             .kind(kind)
             .cause(kind),
     ]
+}
+
+/// A client that parses JSON text and writes it again spells its numbers in its own way.
+pub(crate) fn json_numbers_are_plain(part: &Part<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, block) in part.value["content"].items().iter().enumerate() {
+        let text = &block["text"];
+        if let Some(document) = text.as_str().and_then(|text| json::parse(text).ok())
+            && let Some((written, read)) = first_respelt_number(part, &document)
+            && !was_sent(part, text)
+            && findings.len() < MOST_FINDINGS
+        {
+            let tool = part.tool_name();
+            let written = text::clip(&written, NUMBER_CHARACTERS);
+            let message = format!("{tool} returns JSON text in which {written} is read as {read}");
+            let at = format!("/content/{index}/text");
+            findings.push(Finding::error(message).at(at).cause("respelt number"));
+        }
+    }
+    findings
+}
+
+/// The first fraction whose digits a double does not give back, such as 1.10, and what it gives.
+fn first_respelt_number(part: &Part<'_>, document: &Json) -> Option<(String, String)> {
+    let mut first = None;
+    document.walk(&mut |_, value| {
+        if first.is_none()
+            && let Some(number) = value.as_number()
+            && number.as_str().contains(['.', 'e', 'E'])
+        {
+            let read = format!("{:?}", number.as_f64());
+            if read != number.as_str() && !was_sent(part, value) {
+                first = Some((number.as_str().to_owned(), read));
+            }
+        }
+    });
+    first
+}
+
+/// The first block of each sort that holds no text. The sort is the finding's kind.
+pub(crate) fn only_text(part: &Part<'_>) -> Vec<Finding> {
+    let mut kinds_seen = HashSet::new();
+    let mut findings = Vec::new();
+    for (index, block) in part.value["content"].items().iter().enumerate() {
+        let (kind, what) = match block["type"].as_str() {
+            Some("image") => ("image", "an image"),
+            Some("audio") => ("audio", "audio"),
+            Some("resource_link") => ("link", "a link to a resource"),
+            Some("resource") if block["resource"].get("blob").is_some() => {
+                ("blob", "a binary resource")
+            }
+            _ => continue,
+        };
+        if kinds_seen.insert(kind) {
+            let finding = Finding::error(format!("{} returns {what}", part.tool_name()));
+            let at = format!("/content/{index}/type");
+            findings.push(finding.at(at).kind(kind).cause(kind));
+        }
+    }
+    findings
 }
 
 fn was_sent(part: &Part<'_>, value: &Json) -> bool {

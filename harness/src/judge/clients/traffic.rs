@@ -90,28 +90,31 @@ impl ToolPages {
         }
     }
 
-    /// Past `with.long` pages, the findings are of the kind `long`.
+    /// A finding on a page past `with.long` or `with.late` has that kind.
     fn outcome(&self, with: &Json) -> Outcome {
         let pages = self.most;
         if pages == 0 {
             return Outcome::skip("no tool list was seen");
         }
-        let long = with["long"]
-            .as_i64()
-            .and_then(|long| usize::try_from(long).ok());
-        let kind = if long.is_some_and(|long| pages > long) {
-            "long"
-        } else {
-            "paged"
-        };
         let mut findings = Vec::new();
         for (name, page) in &self.on_later_pages {
             let message = format!("{name} is on page {page} of {pages} of the tool list");
             let finding = Finding::error(message).tool(name).place("tools/list");
-            findings.push(finding.kind(kind).cause("later page"));
+            findings.push(finding.kind(kind_of_page(*page, with)).cause("later page"));
         }
         Outcome::judged(findings, pages, "tool list")
     }
+}
+
+fn kind_of_page(page: usize, with: &Json) -> &'static str {
+    let is_past = |kind: &&str| {
+        let last = with[*kind].as_i64();
+        last.is_some_and(|last| usize::try_from(last).is_ok_and(|last| page > last))
+    };
+    ["long", "late"]
+        .into_iter()
+        .find(is_past)
+        .unwrap_or("paged")
 }
 
 /// Members of a message that JSON-RPC does not have.

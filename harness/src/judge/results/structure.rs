@@ -1,6 +1,6 @@
 //! `structuredContent` must be there when it is promised, and fit the tool's `outputSchema`.
 
-use crate::base::json::{Json, pointer};
+use crate::base::json::{self, Json, pointer};
 use crate::judge::call::AnsweredCall;
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::revision::Revision;
@@ -25,7 +25,14 @@ pub(super) fn absent(call: &AnsweredCall<'_>) -> Option<Finding> {
         return None;
     }
     let what = "declares an outputSchema, but its result has no structuredContent";
-    Some(finding(call, Level::Error, what))
+    // Some clients take a text that is a JSON object for the structure.
+    let first = call.texts().next();
+    let parsed = first.and_then(|block| json::parse(block.text).ok());
+    let kind = match parsed {
+        Some(Json::Object(_)) => "only-as-text",
+        _ => "missing",
+    };
+    Some(finding(call, Level::Error, what).kind(kind))
 }
 
 pub(super) fn not_an_object(call: &AnsweredCall<'_>) -> Option<Finding> {

@@ -105,11 +105,15 @@ impl Declaration {
         let mut losses = Vec::new();
         for (name, member) in schema["properties"].members() {
             let types = self.types_of(name);
-            if let Some(first) = types.first()
-                && types
-                    .iter()
-                    .all(|declared| !can_stand_for(declared, member))
-            {
+            // A recursive type is spelt out a few times, and then given up.
+            let is_reference = member.get("$ref").is_some();
+            let mut mentions = types.iter();
+            let given_up =
+                mentions.find(|declared| is_reference && declared.starts_with("unknown"));
+            let is_always_wrong = types
+                .iter()
+                .all(|declared| !can_stand_for(declared, member));
+            if let Some(first) = given_up.or(types.first().filter(|_| is_always_wrong)) {
                 let shown = first.split([';', ',']).next().unwrap_or_default();
                 let message = format!("`{name}` is declared as `{}`", text::clip(shown, 60));
                 let at = pointer::join(&format!("{at}/properties"), name);

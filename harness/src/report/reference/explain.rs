@@ -69,7 +69,8 @@ fn paragraph(prose: &str) -> String {
 fn client_entry(cost: &Cost) -> String {
     let label = clients::label(&cost.claim);
     let sentence = clients::sentence(&cost.claim);
-    let said = format!("{label} {}{}: {sentence}", cost.client, qualifier(cost));
+    let clients = cost.clients.join(", ");
+    let said = format!("{label} {clients}{}: {sentence}", qualifier(cost));
     let mut entry = format!("  {}", wrap(&said, "    ").trim_start());
     if let Some(source) = &cost.claim.source {
         entry += &format!("\n    {source}");

@@ -90,9 +90,10 @@ fn client_row(cost: &Cost) -> String {
         .as_deref()
         .unwrap_or_default()
         .replace('|', "\\|");
-    let source = claim.source.as_deref().unwrap_or_default();
+    let source = claim.source.as_deref().unwrap_or("profiles.md#evidence");
     let evidence = format!("[{}]({source})", claim.evidence());
-    format!("| `{}` | {effect} | {note} | {evidence} |\n", cost.client)
+    let clients = cost.clients.join("`, `");
+    format!("| `{clients}` | {effect} | {note} | {evidence} |\n")
 }
 
 fn link(source: &str) -> String {

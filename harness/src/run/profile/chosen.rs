@@ -1,7 +1,7 @@
 //! The profiles that `--profile` asks for, and what they make of a run.
 
 use super::definition::{Preset, Profile, builtin_names};
-use super::weigh::{ClientCosts, Subjects};
+use super::weigh::{ClientCosts, Subjects, coping};
 use super::{advise, grid};
 use crate::base::error::{Error, Result};
 use crate::base::files::Name;
@@ -127,10 +127,14 @@ impl Profiles {
 
     fn check_clients(&self, file: &CaseFile, case: &Case) -> Result<()> {
         let known = self.clients.iter().map(|client| client.name.as_str());
+        let mut places = vec![(format!("{}/run_on", case.at), &case.about.run_on)];
         for (index, cost) in case.about.clients.iter().enumerate() {
-            if !known.clone().any(|name| name == cost.client) {
-                let at = format!("{}/clients/{index}", case.at);
-                let problem = text::unknown("client", &cost.client, known);
+            places.push((format!("{}/clients/{index}", case.at), &cost.clients));
+        }
+        for (at, named) in places {
+            let mut named = named.iter();
+            if let Some(unknown) = named.find(|name| !known.clone().any(|known| known == *name)) {
+                let problem = text::unknown("client", unknown, known);
                 let advice = "A client of your own needs a profile, given as --profile FILE";
                 return Err(file.document.error(&at, format!("{problem}. {advice}")));
             }
@@ -177,6 +181,10 @@ impl Profiles {
                 None => finding.level(),
             };
             finding.weigh(level);
+            // Under any other profile a finding names too few clients to say who is unhurt.
+            if self.has_portable() {
+                finding.impact.coping = coping(finding, &result.about.run_on);
+            }
             counts_anyway || for_clients.is_some() || !finding.breaks_rule()
         });
     }

@@ -140,7 +140,10 @@ impl Profile {
     fn inherited_costs<'a>(&self, rule: &'a About) -> Vec<&'a Cost> {
         let mut costs = Vec::new();
         for client in std::iter::once(&self.name).chain(&self.extends) {
-            let of_client = rule.clients.iter().filter(|cost| cost.client == *client);
+            let of_client = rule
+                .clients
+                .iter()
+                .filter(|cost| cost.clients.contains(client));
             costs.extend(of_client.map(AsRef::as_ref));
         }
         costs

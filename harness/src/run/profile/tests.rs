@@ -1,6 +1,6 @@
 use super::{Profile, Profiles, every_builtin};
 use crate::case::{Case, CaseFile};
-use crate::model::claim::Basis;
+use crate::model::claim::{Basis, Claim};
 use crate::model::finding::Level;
 
 fn cases(files: &[CaseFile]) -> impl Iterator<Item = &Case> {
@@ -19,56 +19,74 @@ fn has(names: &[&str], start: &str) -> bool {
     suite(names).iter().any(|id| id.starts_with(start))
 }
 
+/// The clients that a check in `ci/` runs, or the harness itself.
+const RUNNABLE: [&str; 16] = [
+    "ai-sdk",
+    "claude-code",
+    "codex",
+    "codex-functions",
+    "copilot",
+    "gemini-cli",
+    "google-adk",
+    "langchain",
+    "openai-agents",
+    "opencode",
+    "pydantic-ai",
+    "qwen-code",
+    "rmcp",
+    "strands",
+    "ts-sdk-1",
+    "ts-sdk-2",
+];
+
+fn assert_gives_its_evidence(claim: &Claim, about: &str) {
+    let source = claim.source.as_deref().unwrap_or_default();
+    assert!(
+        claim.basis == Basis::Run || source.starts_with("https://"),
+        "{about} has no source"
+    );
+    let date = claim.date.as_deref().unwrap_or_default();
+    assert!(date.starts_with("20"), "{about} has no date");
+    assert!(claim.note.is_some(), "{about} has no note");
+    let is_doubtful = claim.fixed.is_some() || claim.basis.is_doubtful();
+    assert!(
+        !is_doubtful || claim.level == Level::Warning,
+        "{about} fails on a doubt"
+    );
+}
+
 #[test]
 fn every_built_in_claim_names_a_client_and_gives_its_evidence() {
     let files = every_builtin().unwrap();
-    let clients = Profile::builtin().unwrap();
+    let profiles = Profile::builtin().unwrap();
     for case in cases(&files) {
+        let id = case.id();
+        let costs = &case.about.clients;
         assert!(
-            !case.id().starts_with("client/") || !case.about.clients.is_empty(),
-            "{} hurts nobody",
-            case.id()
+            !id.starts_with("client/") || !costs.is_empty(),
+            "{id} hurts nobody"
         );
-        for cost in &case.about.clients {
-            let claim = &cost.claim;
-            let about = format!("{} on {}", case.id(), cost.client);
+        let mut were_run: Vec<&String> = case.about.run_on.iter().collect();
+        for cost in costs {
+            assert_gives_its_evidence(&cost.claim, &format!("{id} on {:?}", cost.clients));
+            for client in &cost.clients {
+                let is_known = profiles.iter().any(|profile| profile.name == *client);
+                assert!(is_known, "{id} names the unknown client {client}");
+            }
+            if cost.claim.basis == Basis::Run {
+                were_run.extend(&cost.clients);
+            }
+        }
+        for client in were_run {
             assert!(
-                clients.iter().any(|client| client.name == cost.client),
-                "{about}"
-            );
-            assert!(
-                claim
-                    .source
-                    .as_ref()
-                    .is_some_and(|source| source.starts_with("https://")),
-                "{about}"
-            );
-            assert!(
-                claim
-                    .date
-                    .as_ref()
-                    .is_some_and(|date| date.starts_with("20"))
-                    && claim.note.is_some(),
-                "{about}"
-            );
-            let is_doubtful = claim.fixed.is_some() || claim.basis >= Basis::Inferred;
-            assert!(
-                !is_doubtful || claim.level == Level::Warning,
-                "{about} fails on a doubt"
-            );
-            let is_runnable = ["ts-sdk-1", "ts-sdk-2", "rmcp"].contains(&cost.client.as_str());
-            assert!(
-                claim.basis != Basis::Run || is_runnable,
-                "{about} cannot have been run"
+                RUNNABLE.contains(&client.as_str()),
+                "{id} cannot have been run on {client}"
             );
         }
     }
-    for client in &clients {
-        assert!(
-            cases(&files).any(|case| !client.costs(&case.about).is_empty()),
-            "{} has no rule",
-            client.name
-        );
+    for profile in &profiles {
+        let has_rule = cases(&files).any(|case| profile.minds(&case.about));
+        assert!(has_rule, "{} has no rule", profile.name);
     }
 }
 

@@ -91,3 +91,17 @@ impl<'a> Subjects<'a> {
         }))
     }
 }
+
+/// Those of the clients that were run which a weighed finding does not hurt today.
+pub(super) fn coping(finding: &Finding, run_on: &[String]) -> Vec<String> {
+    if !finding.breaks_rule() {
+        return Vec::new();
+    }
+    let mut coping = run_on.to_vec();
+    for hurt in &finding.impact.clients {
+        if hurt.claim.fixed.is_none() {
+            coping.retain(|client| *client != hurt.client);
+        }
+    }
+    coping
+}

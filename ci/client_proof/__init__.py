@@ -1,0 +1,1 @@
+"""Holds what the profiles predict against what the real clients do."""

@@ -1,0 +1,2 @@
+name: copilot
+title: GitHub Copilot CLI 1.0.102

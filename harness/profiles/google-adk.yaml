@@ -1,0 +1,2 @@
+name: google-adk
+title: Google's Agent Development Kit 2.17.1

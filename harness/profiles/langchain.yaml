@@ -1,0 +1,2 @@
+name: langchain
+title: LangChain with langchain-mcp-adapters 0.3.2, and an OpenAI model

@@ -1,0 +1,2 @@
+name: opencode
+title: opencode 1.19.5

@@ -1,0 +1,2 @@
+name: qwen-code
+title: Qwen Code 0.24.4
