@@ -39,7 +39,7 @@ REPRODUCTIONS = {
     "root-anyof": ("portable/root-combinator", f"anthropic {OPENAI} claude-code copilot vscode"),
     "tuple-items-array": (
         "portable/tuple-items",
-        f"anthropic claude-code openai-strict vscode {CODEX}",
+        f"anthropic claude-code copilot openai-strict vscode {CODEX}",
     ),
     "date-time-without-offset": (
         "client/result-format",
