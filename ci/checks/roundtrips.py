@@ -87,13 +87,15 @@ def check_supabase_written() -> None:
 
 
 def check_supabase_generated() -> None:
-    run = ["run", "roundtrip/", "--call", "execute_sql"]
-    with supabase.echoing_api() as url:
+    """With no case written, on a real PostgreSQL."""
+    run = ["run", "roundtrip/", "explore/", "--call", "execute_sql"]
+    with supabase.postgres_api() as url:
         faulty_release = conform(*run, *servers.stdio("supabase", "--api-url", url)).exits(1)
         assert generated(faulty_release) == {("execute_sql", "encoded-twice")}, faulty_release
         sound_release = conform(*run, *servers.stdio("supabase-old", "--api-url", url)).exits(0)
-        assert not generated(sound_release), sound_release
+        assert not sound_release.cases("failed", "warned", "errored"), sound_release
         assert sound_release.status("roundtrip/escaping") == "passed"
+        assert "left behind" not in sound_release.stdout, sound_release
 
 
 def echo_case(name: str, tool: str, payloads: str) -> str:

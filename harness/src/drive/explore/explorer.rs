@@ -92,9 +92,13 @@ impl Explorer<'_> {
         let budget = self.budget;
         let is_late = self.is_out_of_time() && purpose != Use::Cleanup;
         let has_stopped = self.stopped.is_some() && purpose != Use::Cleanup;
+        let has_made_nothing = self.knowledge.things.is_empty();
         let tool = self.tool(operation);
         let is_allowed = tool.meter.allows(&budget, purpose);
         tool.meter.ran_out |= !is_allowed;
+        // The further calls are for making and reading things, and there are none.
+        let is_allowed = is_allowed
+            && !(has_made_nothing && tool.meter.calls >= budget.tests && purpose == Use::Support);
         tool.was_cut_short |= is_late;
         is_allowed && !is_late && !has_stopped && !tool.is_broken()
     }

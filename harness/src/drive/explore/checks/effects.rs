@@ -21,6 +21,13 @@ use std::rc::Rc;
 
 const MOST_OBSERVERS: usize = 4;
 
+/// How the thing that a tool reads is made. A read may wipe a field, or move a draft on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Filling {
+    EveryField,
+    Defaults,
+}
+
 /// What a reader showed differently after a call.
 struct Effect {
     reader: String,
@@ -36,9 +43,13 @@ impl Explorer<'_> {
             return;
         }
         if operation.definition.claims_read_only {
-            let trial = async |explorer: &mut Self| explorer.try_read_only(recipe, sight).await;
-            self.confirm(operation, GeneratedCheck::ReadOnlyHint, trial)
-                .await;
+            for filling in [Filling::EveryField, Filling::Defaults] {
+                let trial = async |explorer: &mut Self| {
+                    explorer.try_read_only(recipe, filling, sight).await
+                };
+                self.confirm(operation, GeneratedCheck::ReadOnlyHint, trial)
+                    .await;
+            }
         } else if operation.definition.claims_idempotent && !operation.role().reads() {
             let full = self.full_recipe_of(recipe);
             let trial = async |explorer: &mut Self| explorer.try_repeating(&full, sight).await;
@@ -47,7 +58,12 @@ impl Explorer<'_> {
         }
     }
 
-    async fn try_read_only(&mut self, recipe: &Recipe, sight: &Sight) -> Option<Trial> {
+    async fn try_read_only(
+        &mut self,
+        recipe: &Recipe,
+        filling: Filling,
+        sight: &Sight,
+    ) -> Option<Trial> {
         let listed = sight.listed_by(recipe);
         let recipe = listed.map_or(recipe, |(_, view)| &view.recipe);
         let noun = match listed {
@@ -55,6 +71,7 @@ impl Explorer<'_> {
             None => self.target_of(recipe).map(|(noun, _)| noun),
         };
         let things = match noun {
+            Some(noun) if filling == Filling::Defaults => vec![self.make(&noun, &[]).await?],
             Some(noun) => vec![self.make_fully(&noun).await?],
             None => Vec::new(),
         };

@@ -48,7 +48,12 @@ impl Explorer<'_> {
         if !is_query && !refusal.is_crash() {
             return None;
         }
-        self.call(plain, &[], Use::Test).await?.accepted()?;
+        // Every marker starts with a `z`.
+        if !self.call(plain, &[], Use::Test).await?.is_accepted() {
+            self.call(&plain.with_value(number, "z"), &[], Use::Test)
+                .await?
+                .accepted()?;
+        }
         let message = format!(
             "{} answers with an error when {} matches nothing",
             plain.operation.name(),

@@ -276,7 +276,7 @@ impl Update<'_> {
             self.written.contains_key(key)
                 || record.is_some_and(|record| member(record, key).is_some())
         };
-        if self.operation().role() != Role::Update
+        if !matches!(self.operation().role(), Role::Update | Role::Retire)
             || self.sent.is_empty()
             || !self.sent.keys().all(is_own)
         {

@@ -189,6 +189,9 @@ impl Parameter {
             .filter(is_noun)
             .map(|word| words::singular(word))
             .collect();
+        if setting.vocabulary.id_keys.contains(&self.key()) {
+            return Vec::new();
+        }
         if !self.is_only_a_side() {
             return own;
         }
@@ -316,7 +319,8 @@ impl Parameter {
         // What a new payment is to be filed under names nothing on the server.
         let is_a_remark =
             self.words == ["reference"] && !self.is_required() && !setting.purpose.role.spoils();
-        HINTS.words.id.has(last) && !is_a_remark
+        setting.vocabulary.id_keys.contains(&self.key())
+            || HINTS.words.id.has(last) && !is_a_remark
             || (HINTS.words.serial.has(last) && (has_kind || is_about_a_kind))
             || is_described_as_one
     }

@@ -29,6 +29,8 @@ pub struct Vocabulary {
     /// Some tool has a parameter for an id, or one for a slug.
     pub takes_ids: bool,
     pub has_slugs: bool,
+    /// The keys under which the server has ids of its own naming, such as `accession`.
+    pub id_keys: HashSet<String>,
 }
 
 impl Vocabulary {
@@ -46,6 +48,7 @@ impl Vocabulary {
                 .iter()
                 .any(|word| HINTS.words.id.has(word) && word != "key"),
             has_slugs: last_words.contains("slug"),
+            id_keys: HashSet::new(),
         };
         let purposes = tools.iter().flat_map(|tool| {
             let mut purposes = vec![vocabulary.purpose(tool)];
@@ -65,7 +68,41 @@ impl Vocabulary {
             })
             .filter_map(|mut purpose| purpose.subject.pop())
             .collect();
+        vocabulary.id_keys = vocabulary.own_id_keys(tools);
         vocabulary
+    }
+
+    /// A parameter that both a reader and a writer need first, and that a maker does not take.
+    fn own_id_keys(&self, tools: &[Json]) -> HashSet<String> {
+        let first_required = |wanted: fn(Role) -> bool| -> HashSet<String> {
+            let fitting = tools.iter().filter(|tool| wanted(self.purpose(tool).role));
+            fitting
+                .filter_map(|tool| tool["inputSchema"]["required"][0].as_str())
+                .map(words::key)
+                .collect()
+        };
+        let has_maker_without = |key: &String| {
+            let mut makers = tools.iter().filter(|tool| self.purpose(tool).role.makes());
+            makers.any(|tool| {
+                tool["inputSchema"]["properties"]
+                    .members()
+                    .all(|(name, _)| words::key(name) != *key)
+            })
+        };
+        let mut keys = first_required(|role| role == Role::Read);
+        let written =
+            first_required(|role| matches!(role, Role::Update | Role::Retire | Role::Remove));
+        let lists = &HINTS.words;
+        let is_known = |word: &str| {
+            self.is_kind(word)
+                || [&lists.id, &lists.name, &lists.path, &lists.serial]
+                    .iter()
+                    .any(|list| list.has(word))
+        };
+        keys.retain(|key| {
+            written.contains(key) && has_maker_without(key) && !key.split(' ').any(is_known)
+        });
+        keys
     }
 
     pub fn is_kind(&self, noun: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::words;
 use crate::judge::roundtrip::marker;
 use regex::Regex;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 const TOKEN: &str = r"[A-Za-z0-9](?:[\w-]*[A-Za-z0-9])?";
@@ -30,6 +31,8 @@ pub struct Sought<'a> {
     pub sent: &'a [String],
     /// Those of them that this run made up.
     pub own_texts: &'a [String],
+    /// Keys that hold an id although their words do not say so.
+    pub id_keys: &'a HashSet<String>,
 }
 
 /// An id under the last word of its key, such as `id` or `slug`.
@@ -90,6 +93,11 @@ impl Sought<'_> {
             .any(|marker| holds(record, marker));
         let mut ids = Vec::new();
         for (key, value) in record.members().filter(|(_, value)| is_scalar(value)) {
+            let key = if self.id_keys.contains(&words::key(key)) {
+                "id"
+            } else {
+                key
+            };
             let words = words::singulars(key);
             let Some((last, nouns)) = words.split_last() else {
                 continue;
@@ -303,6 +311,7 @@ mod tests {
     fn id_in(answer: &str) -> Option<String> {
         let sought = Sought {
             noun: "comment",
+            id_keys: &HashSet::new(),
             markers: &["zb2c3dq".to_owned()],
             parent_markers: &["zc2c3dq".to_owned()],
             own_texts: &answer

@@ -148,6 +148,8 @@ pub fn offered_values(text: &str) -> Vec<Json> {
                 .map(str::to_owned),
         );
     }
+    // The harness's own words for a refusal have this one.
+    values.retain(|value| value != "isError");
     values.into_iter().map(Json::from).collect()
 }
 

@@ -190,3 +190,25 @@ fn all_that_time_did_not_allow_is_one_finding() {
         found.messages[0].contains("not reached: add_task, list_tasks, get_task and delete_task")
     );
 }
+
+#[test]
+fn an_id_may_have_a_name_of_the_servers_own() {
+    let tools = [
+        tool("register_sample", "", json!({"title": "string"})),
+        tool("read_sample", "", json!({"accession": "integer"})),
+        tool("discard_sample", "", json!({"accession": "integer"})),
+    ];
+    let mut records = Records::new();
+    let found = explore(&tools, move |name, arguments| match name {
+        "register_sample" => Ok(json!({"accession": &records.add(arguments)["id"]})),
+        "read_sample" => records.get(&arguments["accession"]).cloned(),
+        _ => records.remove(&arguments["accession"]),
+    });
+    assert!(found.works("read_sample") && found.works("discard_sample"));
+    assert!(
+        found
+            .sent_to("discard_sample")
+            .iter()
+            .all(|sent| sent["accession"].as_i64() > Some(2))
+    );
+}

@@ -86,6 +86,7 @@ impl Candidates<'_> {
                 ));
             }
             _ if is_reference && !self.operation.is_read_only => Vec::new(),
+            Meaning::Text if self.may_pick_a_thing() => Vec::new(),
             Meaning::Number | Meaning::Position | Meaning::PageSize => {
                 let mut numbers = offered_numbers(&refusal.words);
                 numbers.retain(|number| !parameter.is_amount() || number.as_i64() <= Some(100));
@@ -210,7 +211,7 @@ impl Candidates<'_> {
                         || parameter.nouns.is_empty()
                         || operation.noun() == parameter.nouns[0])
             }
-            (Role::Add, Meaning::Name) => is_own && !is_side,
+            (Role::Add, Meaning::Name) => is_own && !is_side && operation.purpose.verb != "append",
             (Role::Update | Role::Retire, Meaning::Name) => is_own && !is_first,
             _ => false,
         }
@@ -281,11 +282,24 @@ impl Candidates<'_> {
                 self.sample(),
             ]
             .concat()
-        } else if self.operation.role().destroys() {
+        } else if self.operation.role().destroys() || self.may_pick_a_thing() {
             self.fresh()
         } else {
             [self.proofs(), self.fresh(), known, plain, self.sample()].concat()
         }
+    }
+
+    /// A writer with no parameter that plainly names a thing may name one with any of its texts.
+    fn may_pick_a_thing(&self) -> bool {
+        let operation = self.operation;
+        let names_one = operation
+            .parameters
+            .iter()
+            .any(|other| other.meaning.is_reference() && other.is_required());
+        self.knowledge.vocabulary.keeps_things()
+            && !operation.is_read_only
+            && operation.role() != Role::Create
+            && !names_one
     }
 
     /// A marker alone, or inside a valid value if the schema asks for a form.

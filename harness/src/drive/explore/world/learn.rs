@@ -100,8 +100,7 @@ impl Knowledge {
         let ids = self.minted_ids(lesson, &markers);
         let names_it = |new: &NewValue| selects(self, operation, draft.parameter(new.parameter));
         let is_made = match operation.role() {
-            Role::Create => !self.replaces_a_thing(draft),
-            Role::Add => true,
+            Role::Create | Role::Add => !self.replaces_a_thing(draft),
             // As `set` does with a key that is not there yet.
             Role::Update => draft.bindings.is_empty() && draft.new_values.iter().any(names_it),
             _ => {
@@ -153,7 +152,7 @@ impl Knowledge {
         Some(self.things.len() - 1)
     }
 
-    /// As `put_note` does with the id of a note, unlike `copy_note` or `create_note(parent_id)`.
+    /// As `put_note` and `note_append` do with a note, unlike `copy_note` or `create_note(parent_id)`.
     fn replaces_a_thing(&self, draft: &Draft) -> bool {
         let operation = &draft.recipe.operation;
         let is_itself = |(parameter, thing): &(usize, ThingId)| {
@@ -201,6 +200,7 @@ impl Knowledge {
             noun,
             markers,
             own_texts: &own_texts,
+            id_keys: &self.vocabulary.id_keys,
             parent_markers: &parent_markers,
             sent: &sent,
         };
@@ -234,6 +234,7 @@ impl Knowledge {
             noun: &own.noun,
             markers: &own.markers,
             own_texts: &own_texts,
+            id_keys: &self.vocabulary.id_keys,
             parent_markers: &parent_markers,
             sent: &sent,
         };
