@@ -64,7 +64,10 @@ impl Explorer<'_> {
         filling: Filling,
         sight: &Sight,
     ) -> Option<Trial> {
-        let listed = sight.listed_by(recipe);
+        // A tool that names a thing is watched on that thing, whatever it lists of its contents.
+        let listed = sight
+            .listed_by(recipe)
+            .filter(|_| recipe.links().is_empty());
         let recipe = listed.map_or(recipe, |(_, view)| &view.recipe);
         let noun = match listed {
             Some((noun, _)) => Some(noun.to_owned()),

@@ -57,7 +57,7 @@ words:
   history: [history, audit, log, trash, activity, event, change, changelog, deleted, archived, archive, revision,
     version, stat, statistic, metric, usage, recent, undo, journal]
   # A reader that shows only a part of each text.
-  summary: [outline, summary, preview, info, overview, snippet, head, tail]
+  summary: [outline, summary, preview, info, overview, head, tail]
   # A reader that writes another notation, with escapes of its own.
   rendering: [export, render, xml, html, csv, markdown, diff, yaml, ical, ics, vcard, latex, sql, dump, encode]
   # A field that may change on its own, or whenever its item is touched.
