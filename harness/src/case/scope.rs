@@ -129,7 +129,7 @@ impl ReadScope {
         })
     }
 
-    fn has(&self, name: &str) -> bool {
+    pub fn has(&self, name: &str) -> bool {
         outside_key(name).is_some_and(|key| !key.is_empty())
             || self.known().any(|known| known == name)
     }

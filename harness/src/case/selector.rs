@@ -31,6 +31,12 @@ impl Selector {
         parts.any(|part| path::is_path(part) && !part.starts_with("${"))
     }
 
+    /// Whether its value is known to be an array of just one match.
+    pub(super) fn gives_one_match(&self) -> bool {
+        let mut parts = self.json.iter().chain([&self.at]);
+        self.gives_matches() && parts.all(|part| !path::is_path(part) || path::is_singular(part))
+    }
+
     /// From a mapping that may have no other keys than `at`, `json` and `others`.
     pub(super) fn read(field: &Field<'_>, others: &[&str]) -> Result<Self> {
         let fields = Keyed::allowing(field, &[SelectorKey::VARIANTS, others].concat())?;
@@ -70,8 +76,11 @@ pub(super) fn read_part(field: &Field<'_>) -> Result<String> {
     }
     // One with a variable in it cannot be checked until the case runs.
     if !text.contains("${") {
-        path::check(&text)
-            .map_err(|problem| field.error(format!("invalid JSONPath: {problem}")))?;
+        path::check(&text).map_err(|problem| {
+            field
+                .error(format!("invalid JSONPath: {problem}"))
+                .with_fix("paths look like $.a[0], $['a-b'], $..a and $.a[?@.b == 'c']")
+        })?;
     }
     Ok(text)
 }

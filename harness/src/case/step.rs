@@ -301,6 +301,7 @@ fn read_action(fields: &Keyed<'_, StepKey>, scope: &ReadScope) -> Result<Action>
 /// None of them can use what another captures, since all are sent before any reply.
 fn read_parallel(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Step>> {
     let steps = field.list(|written| {
+        check_uses_no_sibling(&written, field, scope)?;
         let step = read_step(&written, &mut scope.clone())?;
         let is_one_message = matches!(
             step.action,
@@ -329,6 +330,23 @@ fn read_parallel(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Step>> {
         return Err(field.error("a list of steps must not be empty"));
     }
     Ok(steps)
+}
+
+fn check_uses_no_sibling(step: &Field<'_>, group: &Field<'_>, scope: &ReadScope) -> Result<()> {
+    let captures = StepKey::Capture.name();
+    let captured = group
+        .value
+        .items()
+        .iter()
+        .flat_map(|one| one[captures].members());
+    for (name, _) in captured {
+        let is_own = step.value[captures].get(name).is_some();
+        if !is_own && !scope.has(name) && template::uses(step.value, name) {
+            let problem = format!("`${{{name}}}` has a value only after this `parallel`");
+            return Err(step.error(problem).with_fix("move this step below it"));
+        }
+    }
+    Ok(())
 }
 
 /// Refuses what could never be judged, because the step may rightly get no reply.

@@ -110,7 +110,7 @@ fn a_case_that_could_pass_unheard_is_refused_with_its_line() {
         ("steps: [{parallel: [{wait: a}]}]", "holds only"),
         (
             "steps: [{parallel: [{call: a, capture: {b: /b}}, {call: '${b}'}]}]",
-            "unknown variable `b`",
+            "only after this `parallel`",
         ),
         ("steps: [{restart: false}]", "`restart` must be true"),
         (

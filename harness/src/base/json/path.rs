@@ -45,6 +45,12 @@ pub(crate) fn matches(path: &str, value: &Json) -> Result<Vec<String>, String> {
     Ok(found.locations().map(|at| at.to_json_pointer()).collect())
 }
 
+/// Whether it is made only of names and indices, and so has at most one match.
+pub(crate) fn is_singular(path: &str) -> bool {
+    let punctuation = TOKEN.replace_all(path, "x");
+    !punctuation.contains(['*', '?', ':', ',', '{']) && !punctuation.contains("..")
+}
+
 /// The path without its last segment: `$.hits[*]` for `$.hits[*].id`.
 pub(crate) fn parent(path: &str) -> Option<&str> {
     let shorter = path.rmatch_indices(['.', '[']).map(|(end, _)| &path[..end]);

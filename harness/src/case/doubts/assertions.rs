@@ -65,6 +65,17 @@ fn inside(assertion: &Assertion, known: Known) -> Vec<Doubt> {
 fn in_assertion(assertion: &Assertion, condition: &Condition, known: Known) -> Vec<Doubt> {
     let is_alone = condition.assertions.len() == 1;
     match assertion {
+        Assertion::Length(_)
+        | Assertion::LengthMeets(_)
+        | Assertion::Sorted(_)
+        | Assertion::Unique(_)
+            if condition.selector.gives_one_match() =>
+        {
+            vec![Doubt::new(
+                "this JSONPath gives an array of one match, so the list that it names is not tested",
+                "end the path with `[*]`, or write a JSON Pointer",
+            )]
+        }
         Assertion::Exists(true) if known == Known::Result => {
             let doubt = Doubt::new("the whole result always exists", "add `at`");
             vec![doubt.under("/exists")]

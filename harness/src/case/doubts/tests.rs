@@ -65,6 +65,11 @@ fn an_expectation_that_always_holds_is_doubted() {
         ("{like: {tags: []}}", "every list"),
         ("{at: /a, matches: 'ok|'}", "in every string"),
         ("{schema: {minItems: 1}}", "the value is an object"),
+        ("{at: $.a, unique: true}", "one match"),
+        (
+            "{at: /a, json: \"$['*'][0]\", length: {min: 1}}",
+            "one match",
+        ),
         ("{at: /a, length: {min: 0}}", "every length"),
         ("{at: /a, every: {exists: true}}", "an item always exists"),
         ("{at: /a, some: {at: /b, matches: 'c*'}}", "in every string"),

@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use super::reply::{self, Judged, findings_of, locate};
-use super::send::prepare;
+use super::send::{prepare, timeout_of};
 use super::stopped::{Stopped, Why};
 use crate::case::Step;
 use crate::drive::context::Context;
@@ -21,7 +21,7 @@ pub(super) async fn send_together(
             Ok(request) => request,
             Err(stopped) => return Err(located(context, step, stopped)),
         };
-        request.timeout = request.timeout.or(group.timeout);
+        request.timeout = request.timeout.or(timeout_of(group, context));
         requests.push(request);
     }
     let subjects: Vec<String> = requests.iter().map(Request::name).collect();

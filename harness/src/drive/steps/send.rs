@@ -11,6 +11,7 @@ use crate::model::finding::Finding;
 use crate::model::transport::Transport;
 use crate::talk::session::{LateReply, Request};
 use std::rc::Rc;
+use std::time::Duration;
 
 pub(super) async fn send_alone(context: &mut Context<'_>, step: &Step, attempt: Attempt) -> Judged {
     let request = prepare(context, step, attempt.purpose).await?;
@@ -31,6 +32,7 @@ pub(super) async fn prepare(
     let mut request = request_of(step, &context.variables)?;
     request.cleanup = purpose == Purpose::CleanUp;
     request.ascii = context.ascii;
+    request.timeout = timeout_of(step, context);
     if let (Action::Call { .. }, Some(tool)) = (&step.action, request.tool()) {
         require_listed(context, tool).await?;
     }
@@ -47,6 +49,14 @@ pub(super) async fn prepare(
         request = as_answerable(request);
     }
     Ok(request)
+}
+
+/// A reply is awaited for as long as `within` allows, even past `--timeout`.
+pub(super) fn timeout_of(step: &Step, context: &Context<'_>) -> Option<Duration> {
+    let longer = step
+        .within
+        .filter(|within| *within > context.settings.timeout);
+    step.timeout.or(longer)
 }
 
 fn key_for_http(step: &Step) -> Option<&'static str> {

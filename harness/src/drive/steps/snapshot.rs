@@ -35,7 +35,7 @@ pub(super) fn check(
     value: &Json,
     subject: &str,
     update: Update,
-) -> Option<Finding> {
+) -> Vec<Finding> {
     let lookup: Lookup<'_> = &|name| context.variables.get(name);
     let path = template::expand_text(&snapshot.name, lookup)
         .and_then(|name| case::snapshot_path(&context.file.document.source.name, &name));
@@ -43,11 +43,11 @@ pub(super) fn check(
         snapshot,
         path: match path {
             Ok(path) => path,
-            Err(problem) => return Some(Finding::unjudged(problem)),
+            Err(problem) => return vec![Finding::unjudged(problem)],
         },
         picture: match Picture::take(snapshot, value, subject, lookup) {
             Ok(picture) => picture,
-            Err(finding) => return Some(*finding),
+            Err(finding) => return vec![*finding],
         },
         subject,
         lookup,
@@ -58,7 +58,8 @@ pub(super) fn check(
         None if snapshots.may_update && update == Update::Allowed => comparison.update(snapshots),
         None => comparison.with_file(),
     };
-    difference.or_else(|| comparison.picture.doubt.map(Finding::from))
+    let doubts = comparison.picture.doubts.into_iter().map(Finding::from);
+    difference.into_iter().chain(doubts).collect()
 }
 
 impl Comparison<'_> {

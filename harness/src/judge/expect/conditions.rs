@@ -195,8 +195,8 @@ impl Tester<'_> {
                 simple::lacks(value, &template::expand_text(unwanted, lookup)?)
             }
             Assertion::Length(wanted) => simple::length(value, &self.number(wanted)?),
-            Assertion::Min(least) => simple::min(value, &self.number(least)?),
-            Assertion::Max(most) => simple::max(value, &self.number(most)?),
+            Assertion::Min(least) => simple::min(&as_number(selected), &self.number(least)?),
+            Assertion::Max(most) => simple::max(&as_number(selected), &self.number(most)?),
             Assertion::Sorted(order) => simple::sorted(value, *order),
             Assertion::Unique(wanted) => simple::unique(value, *wanted),
         };
@@ -310,6 +310,19 @@ impl Tester<'_> {
                 self.doubts.push(Finding::from(doubt).at(spot.pointer()));
             }
         }
+    }
+}
+
+/// A header has no other way to hold a number than to spell it.
+fn as_number<'a>(selected: &'a Selected<'_>) -> Cow<'a, Json> {
+    match selected.value.as_str() {
+        Some(text)
+            if selected.spot.is_in_headers
+                && let Ok(parsed) = json::parse(text) =>
+        {
+            Cow::Owned(parsed)
+        }
+        _ => Cow::Borrowed(&selected.value),
     }
 }
 

@@ -26,8 +26,12 @@ fn holds_if(holds: bool, value: &Json, remark: impl FnOnce() -> String) -> Verdi
 pub(super) fn like(value: &Json, wanted: &Json) -> Verdict {
     let wants_container = matches!(wanted, Json::Object(_) | Json::Array(_));
     match unlike(value, wanted, "") {
-        Some(mismatch) if wants_container && value.kind() != wanted.kind() => {
-            Verdict::Unfit(mismatch)
+        Some(_) if wants_container && value.kind() != wanted.kind() => {
+            let hint = match value {
+                Json::String(_) => ", and `json` parses text",
+                _ => "",
+            };
+            unfit(value, &format!("this `like` takes {}{hint}", wanted.kind()))
         }
         other => other.into(),
     }
@@ -47,7 +51,7 @@ pub(super) fn contains(value: &Json, wanted: &Json) -> Verdict {
 pub(super) fn matches(value: &Json, pattern: &str) -> Result<Verdict, String> {
     let remark = format!("which does not match /{pattern}/");
     let Some(text) = value.as_str() else {
-        return Ok(Verdict::Unfit(Mismatch::showing(value, "", &remark)));
+        return Ok(unfit(value, "`matches` looks in a string"));
     };
     let matched = Regex::new(pattern).and_then(|regex| regex.is_match(text));
     let holds = matched.map_err(|error| error.to_string())?;

@@ -2,6 +2,7 @@
 
 use super::conditions::unequal;
 use super::select::{Selected, expand};
+use super::vacuous;
 use crate::base::files::Doubt;
 use crate::base::json::{self, Json, Map, path, pointer};
 use crate::base::secrets;
@@ -21,8 +22,8 @@ const CHANGING: [&str; 2] = ["tmp", "unique"];
 /// The part of a reply that a snapshot is about.
 pub(crate) struct Picture {
     kept: Selected<'static>,
-    /// Present if `ignore` has left nothing to compare.
-    pub doubt: Option<Doubt>,
+    /// The ways in which `ignore` does less, or more, than it seems to.
+    pub doubts: Vec<Doubt>,
 }
 
 impl Picture {
@@ -46,14 +47,19 @@ impl Picture {
             }
         };
         let steady = steadied(snapshot, &kept.value, lookup).map_err(Finding::unjudged)?;
-        let doubt = (has_content(&kept.value) && !has_content(&steady)).then(|| {
-            Doubt::new(
-                "`ignore` leaves no value in this snapshot",
-                "ignore only what changes",
-            )
-        });
+        let pointers = snapshot
+            .ignored
+            .iter()
+            .filter(|one| !path::is_path(&one.at));
+        let mut doubts: Vec<Doubt> = pointers
+            .filter_map(|one| vacuous::ignores_nothing(&kept.value, &one.at))
+            .collect();
+        if has_content(&kept.value) && !has_content(&steady) {
+            let problem = "`ignore` leaves no value in this snapshot";
+            doubts.push(Doubt::new(problem, "ignore only what changes"));
+        }
         *kept.value.to_mut() = steady;
-        Ok(Self { kept, doubt })
+        Ok(Self { kept, doubts })
     }
 
     pub fn value(&self) -> &Json {

@@ -9,7 +9,7 @@ pub(crate) struct Spot {
     /// A pointer from there, or the JSONPath that gave an array of matches.
     at: String,
     /// The outermost value is the headers of a response, and no result.
-    is_in_headers: bool,
+    pub(super) is_in_headers: bool,
 }
 
 impl Spot {

@@ -1,4 +1,5 @@
-use super::judge;
+use super::vacuous::ignores_nothing;
+use super::{judge, judge_headers};
 use crate::base::json::json;
 use crate::case;
 use crate::model::finding::{Finding, Severity};
@@ -79,7 +80,7 @@ fn each_assertion_says_what_it_found() {
         ),
         (
             "at: /n, matches: '1'",
-            "`/n` is 1, which does not match /1/",
+            "`/n` is a number; `matches` looks in a string",
         ),
         (
             "at: /n, schema: {type: string}",
@@ -204,6 +205,11 @@ fn what_held_without_looking_is_doubted() {
             "is no object or array",
         ),
         ("not: {at: /stauts, exists: true}", "there is no `stauts`"),
+        (
+            "at: '$..score', exists: false",
+            "inside the JSON text at `/content/0/text`",
+        ),
+        ("at: '$[?@.tex == 1]', exists: false", "there is no `tex`"),
         ("at: /empty, sorted: ascending", "the list is empty"),
         (
             "at: /n, not: {equals: '1'}",
@@ -229,4 +235,30 @@ fn what_held_without_looking_is_doubted() {
             "{expectation} gave {found:?}"
         );
     }
+}
+
+#[test]
+fn a_header_that_spells_a_number_has_bounds() {
+    let text = "cases: [{id: a, steps: [{http: GET, expect_headers: {Age: {min: 2}}}]}]";
+    let file = case::from_text("c.yaml", text.to_owned()).unwrap();
+    let expectation = &file.cases[0].steps().next().unwrap().expected_headers[0];
+    for (age, faults) in [("10", 0), ("1", 1), ("old", 1)] {
+        let found = judge_headers(expectation, &json!({"age": age}), "it", &|_| {
+            Err(String::new())
+        });
+        assert_eq!(found.len(), faults, "{age}");
+    }
+}
+
+#[test]
+fn an_ignored_pointer_that_cannot_be_meant_is_doubted() {
+    let result = json!({"text": "{}", "created": 1});
+    let fix = |at| ignores_nothing(&result, at).map(|doubt| doubt.fix);
+    assert!(
+        fix("/text/id")
+            .unwrap()
+            .contains("{ at: /text, json: /id }")
+    );
+    assert!(fix("/craeted").unwrap().contains("`created`"));
+    assert_eq!([fix("/created"), fix("/optional")], [None, None]);
 }

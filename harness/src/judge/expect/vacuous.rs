@@ -2,7 +2,7 @@
 
 use super::select::Selected;
 use crate::base::files::Doubt;
-use crate::base::json::{Json, path, pointer};
+use crate::base::json::{self, Json, path, pointer};
 use crate::base::text;
 use crate::case::template::{self, Lookup};
 use crate::case::{Assertion, Condition, PAYLOAD, doubts};
@@ -181,8 +181,19 @@ pub(super) fn never_there(whole: &Json, at: &str) -> Option<Doubt> {
 fn why_path_is_idle(whole: &Json, at: &str) -> Option<(String, String)> {
     let mut keys = BTreeSet::new();
     whole.walk(&mut |_, part| keys.extend(part.members().map(|(key, _)| key.as_str())));
-    for name in path::names(at) {
-        if let Some(meant) = text::meant(name, keys.iter().copied()) {
+    for name in path::names(at)
+        .into_iter()
+        .filter(|name| !keys.contains(name))
+    {
+        if let Some(text_at) = text_with_key(whole, name) {
+            let reason = format!("`{name}` is inside the JSON text at `{text_at}`");
+            return Some((
+                reason,
+                "point `at` there, and put the path under `json`".to_owned(),
+            ));
+        }
+        let meant = text::meant(name, keys.iter().copied());
+        if let Some(meant) = meant.or_else(|| one_letter_longer(name, &keys)) {
             return Some((
                 format!("there is no `{name}`"),
                 format!("did you mean `{meant}`?"),
@@ -201,6 +212,48 @@ fn why_path_is_idle(whole: &Json, at: &str) -> Option<(String, String)> {
     }
     let fix = "correct the path; `json` looks inside JSON text".to_owned();
     Some((format!("`{parent}` is no object or array"), fix))
+}
+
+/// The pointer to a string that holds JSON with this key.
+fn text_with_key(whole: &Json, key: &str) -> Option<String> {
+    let mut found = None;
+    whole.walk(&mut |at, part| {
+        if found.is_none()
+            && let Some(Ok(parsed)) = part.as_str().map(json::parse)
+        {
+            parsed.walk(&mut |_, inner| {
+                if inner.get(key).is_some() {
+                    found = Some(at.to_owned());
+                }
+            });
+        }
+    });
+    found
+}
+
+/// `role` for `rol`, which is too short for [`text::meant`]. A plural or a number is another name.
+fn one_letter_longer<'a>(name: &str, keys: &BTreeSet<&'a str>) -> Option<&'a str> {
+    const SHORTEST: usize = 3;
+    keys.iter().copied().find(|key| {
+        let added = key.strip_prefix(name).unwrap_or_default();
+        name.len() >= SHORTEST && matches!(added.as_bytes(), [b'a'..=b'r' | b't'..=b'z'])
+    })
+}
+
+/// For a pointer under `ignore` that leads nowhere. One that is only absent from this reply may
+/// be there in another.
+pub(super) fn ignores_nothing(whole: &Json, at: &str) -> Option<Doubt> {
+    let mut outwards = std::iter::successors(Some(at), |at| pointer::parent(at));
+    let (reached, holder) = outwards.find_map(|at| Some((at, whole.pointer(at)?)))?;
+    let rest = &at[reached.len()..];
+    let name = pointer::tokens(rest).next()?;
+    let fix = if holder.as_str().is_some() {
+        format!("to reach into JSON text, write `{{ at: {reached}, json: {rest} }}`")
+    } else {
+        let keys = holder.members().map(|(key, _)| key.as_str());
+        format!("did you mean `{}`?", text::meant(&name, keys)?)
+    };
+    Some(Doubt::new(format!("`ignore` finds nothing at `{at}`"), fix))
 }
 
 /// The reason and the fix.
