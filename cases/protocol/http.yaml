@@ -35,6 +35,8 @@ cases:
           finds: Origin `null` and a foreign Host
         - faults: [null-origin-on-own-host]
           finds: Origin `null`, which any page can send
+        - faults: [any-origin-on-listen]
+          finds: "`subscriptions/listen` from a foreign Origin was served"
         - faults: [any-origin-on-preflight]
           finds: preflight
         - protocols: [2025-11-25]
@@ -271,6 +273,10 @@ cases:
           finds: "`tools/list` with no Mcp-Method"
         - faults: [checks-discover-only]
           finds: "`tools/list` with another version"
+        - faults: [trusts-unreadable-name]
+          finds: malformed Base64
+        - faults: [trusts-unreadable-name]
+          finds: unencoded UTF-8
         - faults: [name-header-on-calls-only]
           finds: "`prompts/get` with another name"
         - faults: [name-header-on-calls-only]

@@ -126,6 +126,11 @@ cases:
           finds: the id -1
         - faults: [numeric-ids-only]
           finds: the id ""
+        - faults: [errors-lose-blank-ids]
+          finds: with the id 0 lacks that id
+        - protocols: [2025-11-25]
+          faults: [errors-lose-blank-ids]
+          finds: with the id "" lacks that id
         - faults: [errors-lose-string-ids]
           finds: lacks that id
 

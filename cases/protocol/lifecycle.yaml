@@ -63,6 +63,9 @@ cases:
           finds: 2099-01-01
         - faults: [checks-dates-only]
           finds: not-a-version
+        - protocols: [2026-07-28]
+          faults: [agrees-to-older-revision]
+          finds: in the version 2025-11-25
         - faults: [checks-discover-only]
           finds: tools/list
 
@@ -85,6 +88,8 @@ cases:
       fail:
         - faults: [needs-no-meta]
         - faults: [needs-client-info]
+        - faults: [takes-null-capabilities]
+          finds: with null for
         - faults: [reads-need-no-meta]
           finds: resources/read
         - faults: [checks-discover-only]

@@ -65,7 +65,7 @@ impl FaultyServer {
         if self.has(NamedFault::BatchDropsErrors) {
             responses.retain(|response| response.get("error").is_none());
         }
-        if responses.is_empty() {
+        if responses.is_empty() && !self.has(NamedFault::BatchGetsEmptyArray) {
             None
         } else {
             Some(responses.into())

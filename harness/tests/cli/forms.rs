@@ -16,6 +16,16 @@ fn a_log_message_that_nobody_asked_for_is_brought_on() {
 }
 
 #[test]
+fn a_filter_that_says_false_and_a_batch_of_notifications_are_tried() {
+    let output = over_stdio("false-subscribes");
+    assert_eq!(output.cases("warned"), ["protocol/subscriptions"]);
+    let output = Folder::new().run(
+        "--profile spec --protocol 2025-03-26 -- @ serve faulty --fault batch-gets-empty-array",
+    );
+    assert_eq!(output.cases("failed"), ["protocol/only-messages"]);
+}
+
+#[test]
 fn a_listed_task_is_judged_without_a_call() {
     for (time, status) in [("2025-11-25T10:00:00Z", "passed"), ("yesterday", "failed")] {
         let task = json!({

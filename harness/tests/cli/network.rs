@@ -13,6 +13,8 @@ enum Treatment {
     Refuse(&'static str),
     /// The connection is closed with no response.
     Drop,
+    /// The connection is closed in the middle of the body.
+    Cut,
 }
 
 struct Gateway {
@@ -39,6 +41,9 @@ impl Gateway {
                         let _ = write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
                     }
                     Treatment::Drop => {}
+                    Treatment::Cut => {
+                        let _ = write!(client, "HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{{");
+                    }
                 }
             }
         });
@@ -105,10 +110,11 @@ fn a_rate_limit_is_waited_out() {
 
 #[test]
 fn one_accident_on_discover_does_not_lose_its_revision() {
-    let accidents: [fn() -> Treatment; 3] = [
+    let accidents: [fn() -> Treatment; 4] = [
         || Treatment::Refuse("500 Internal Server Error"),
         || Treatment::Refuse("503 Service Unavailable"),
         || Treatment::Drop,
+        || Treatment::Cut,
     ];
     for accident in accidents {
         let (output, _) = run(
@@ -138,6 +144,9 @@ fn a_call_is_sent_again_only_if_it_cannot_have_run() {
     assert_eq!((output.exits(1).status("my/echo"), calls), ("errored", 1));
     let (output, calls) = run(options, once(CALL, || Treatment::Drop));
     output.exits(1).says("the tool may have run");
+    assert_eq!(calls, 1);
+    let (output, calls) = run(options, once(CALL, || Treatment::Cut));
+    output.exits(1).says("cut short");
     assert_eq!(calls, 1);
 }
 

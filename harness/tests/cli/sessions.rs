@@ -73,3 +73,13 @@ fn a_process_that_ends_with_its_session_is_reported() {
         output.exits(1).says("the server ended with exit status");
     }
 }
+
+#[test]
+fn the_probes_need_only_one_session_beside_their_own() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty --fault two-sessions-at-most");
+    let options = "--profile spec --deny-warnings --protocol 2025-11-25";
+    folder
+        .run(&format!("{options} --url {}", server.url))
+        .exits(0);
+}

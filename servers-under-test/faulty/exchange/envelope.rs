@@ -56,6 +56,12 @@ pub(crate) fn wrap(script: &Script, id: &Value, body: &Value) -> Value {
         {
             Value::Null
         }
+        _ if (id == 0 || id == "")
+            && script.has(NamedFault::ErrorsLoseBlankIds)
+            && body.get("error").is_some() =>
+        {
+            Value::Null
+        }
         _ => id.clone(),
     };
     for (key, value) in body.as_object().into_iter().flatten() {

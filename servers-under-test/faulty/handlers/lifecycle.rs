@@ -108,7 +108,11 @@ fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
     if version.is_string() && version != MODERN && !agrees_blindly(script, version) {
         return Err(unsupported(script, version));
     }
-    let complete = version.is_string() && meta(params, "clientCapabilities").is_object();
+    let capabilities = params["_meta"].get("io.modelcontextprotocol/clientCapabilities");
+    let has_capabilities = capabilities.is_some_and(|capabilities| {
+        capabilities.is_object() || script.has(NamedFault::TakesNullCapabilities)
+    });
+    let complete = version.is_string() && has_capabilities;
     if !complete && !script.has(NamedFault::NeedsNoMeta) {
         return Err(error(
             INVALID_PARAMS,
@@ -132,6 +136,7 @@ fn agrees_blindly(script: &Script, version: &Value) -> bool {
         .as_str()
         .is_some_and(|version| version.starts_with(char::is_alphabetic));
     script.has(NamedFault::AgreesToAnyVersion)
+        || (version == "2025-11-25" && script.has(NamedFault::AgreesToOlderRevision))
         || (is_no_date && script.has(NamedFault::ChecksDatesOnly))
         || (is_later && script.has(NamedFault::AgreesToLaterVersions))
 }

@@ -76,10 +76,15 @@ fn agree(server: &FaultyServer, asked: &Map<String, Value>) -> Map<String, Value
     let mut agreed = Map::new();
     for (key, capability) in FILTERS {
         if let Some(wanted) = asked.get(key)
-            && *wanted != Value::Bool(false)
+            && (*wanted != Value::Bool(false) || server.has(NamedFault::FalseSubscribes))
             && declares(server, capability)
         {
-            agreed.insert(key.to_owned(), wanted.clone());
+            let granted = if wanted.is_boolean() {
+                json!(true)
+            } else {
+                wanted.clone()
+            };
+            agreed.insert(key.to_owned(), granted);
         }
     }
     agreed

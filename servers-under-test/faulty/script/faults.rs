@@ -21,6 +21,10 @@ pub(crate) enum NamedFault {
     AgreesToLaterVersions,
     /// accepts a protocol version that is no date
     ChecksDatesOnly,
+    /// accepts 2025-11-25 in the _meta of a request
+    AgreesToOlderRevision,
+    /// accepts null for the clientCapabilities of a request
+    TakesNullCapabilities,
     /// in 2026-07-28, checks the _meta and the headers of server/discover alone
     ChecksDiscoverOnly,
     /// serves a 2026-07-28 resources/read whatever its _meta
@@ -59,6 +63,8 @@ pub(crate) enum NamedFault {
     PositiveIdsOnly,
     /// leaves a string id out of its errors
     ErrorsLoseStringIds,
+    /// leaves the ids 0 and "" out of its errors
+    ErrorsLoseBlankIds,
     /// sends every reply twice
     DuplicateReplies,
     /// answers notifications with an error whose id is null
@@ -75,6 +81,8 @@ pub(crate) enum NamedFault {
     BatchGetsOneReply,
     /// leaves the errors out of its reply to a batch
     BatchDropsErrors,
+    /// answers a batch of notifications with an empty array
+    BatchGetsEmptyArray,
     /// gives every error the code -32603
     WrongErrorCodes,
 
@@ -153,6 +161,8 @@ pub(crate) enum NamedFault {
     LogsOnSubscriptions,
     /// refuses a subscription that is not for changes of the tools
     ListensToToolsOnly,
+    /// subscribes to what a filter sets to false
+    FalseSubscribes,
 
     // HTTP
     /// serves requests from every Origin
@@ -171,6 +181,8 @@ pub(crate) enum NamedFault {
     AnyOriginOnGet,
     /// serves DELETE from every Origin
     AnyOriginOnDelete,
+    /// serves subscriptions/listen from every Origin
+    AnyOriginOnListen,
     /// serves every Origin until there is a session id
     AnyOriginWithoutSession,
     /// allows no MCP header in its answer to a CORS preflight
@@ -185,6 +197,8 @@ pub(crate) enum NamedFault {
     NameHeaderOnCallsOnly,
     /// accepts any Mcp-Name that is in Base64
     TrustsEncodedName,
+    /// accepts any Mcp-Name that it cannot decode
+    TrustsUnreadableName,
     /// does not decode a Base64 Mcp-Name header
     LiteralNameHeader,
     /// sends every JSON-RPC error with status 200
@@ -216,6 +230,8 @@ pub(crate) enum NamedFault {
     FixedSessionId,
     /// answers initialize with status 500 while a session is open
     OneSessionOnly,
+    /// answers initialize with status 503 while two sessions are open, which is no fault
+    TwoSessionsAtMost,
     /// forgets all other sessions when it opens one
     NewSessionEndsOthers,
     /// answers a request without a session id with status 500

@@ -59,7 +59,12 @@ fn is_overlooked(script: &Script, method: &Value, header: &str, headers: &Header
         return false;
     }
     let is_encoded = get(headers, NAME).is_some_and(|name| name.starts_with("=?base64?"));
-    (is_encoded && script.has(NamedFault::TrustsEncodedName))
+    let is_unreadable = headers.contains_key(NAME)
+        && get(headers, NAME)
+            .and_then(|name| decode(script, name))
+            .is_none();
+    (is_unreadable && script.has(NamedFault::TrustsUnreadableName))
+        || (is_encoded && script.has(NamedFault::TrustsEncodedName))
         || (method != "tools/call" && script.has(NamedFault::NameHeaderOnCallsOnly))
 }
 

@@ -100,8 +100,11 @@ fn is_modern(script: &Script, headers: &HeaderMap, message: &Value) -> bool {
 }
 
 async fn open_session(site: Arc<HttpSite>, input: Result<Value, String>) -> Response {
-    if site.has(NamedFault::OneSessionOnly) && site.has_sessions() {
+    if site.has(NamedFault::OneSessionOnly) && site.open_sessions() > 0 {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    }
+    if site.has(NamedFault::TwoSessionsAtMost) && site.open_sessions() >= 2 {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
     }
     let peer = Arc::<ClientPeer>::default();
     let response = site

@@ -39,6 +39,10 @@ fn slips_through(script: &Script, request: &Request, origin: &str) -> bool {
             NamedFault::AnyOriginOnPreflight,
             request.method() == Method::OPTIONS,
         ),
+        (
+            NamedFault::AnyOriginOnListen,
+            headers::get(request.headers(), "mcp-method") == Some("subscriptions/listen"),
+        ),
         (NamedFault::AnyOriginOnGet, request.method() == Method::GET),
         (
             NamedFault::AnyOriginOnDelete,

@@ -84,8 +84,8 @@ impl HttpSite {
         id
     }
 
-    pub fn has_sessions(&self) -> bool {
-        !lock(&self.sessions).is_empty()
+    pub fn open_sessions(&self) -> usize {
+        lock(&self.sessions).len()
     }
 
     pub fn forget(&self, peer: &Arc<ClientPeer>) {

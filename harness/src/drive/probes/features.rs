@@ -204,12 +204,23 @@ impl Probe<'_> {
         if filters.is_empty() {
             return skip("the server declares no `listChanged`");
         }
+        filters.extend(self.filter_with_refusals());
         for filter in filters {
             if !self.has_found() {
                 self.expect_acknowledgement(filter).await?;
             }
         }
         Ok(())
+    }
+
+    /// Asks for one list, and says `false` of the others. A server may look only for the key.
+    fn filter_with_refusals(&self) -> Option<Json> {
+        let announced = self.announced_lists();
+        let mut filter = Json::object();
+        for (index, capability) in announced.iter().enumerate() {
+            filter.set(format!("{capability}ListChanged"), index == 0);
+        }
+        (announced.len() > 1).then_some(filter)
     }
 
     async fn expect_acknowledgement(&mut self, filter: Json) -> Probed {

@@ -4,7 +4,7 @@ use super::forms::{NamedRequest, needless_cancellation, with_meta};
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, NO_DATE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Form, Probe, Probed, skip};
-use crate::model::error_codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
+use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::Level;
 use crate::talk::session::{Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;
@@ -13,6 +13,7 @@ use base64::engine::general_purpose::STANDARD;
 
 const METHOD_HEADER: &str = "mcp-method";
 const NAME_HEADER: &str = "mcp-name";
+const MALFORMED_NAME: &str = "=?base64?bWNw*?=";
 const OTHER_NAME: &str = "mcp-conform-other-name";
 
 fn encoded(name: &str) -> String {
@@ -79,6 +80,7 @@ impl Probe<'_> {
             self.expect_refusals(forms, HEADER_MISMATCH, Level::Error)
                 .await?;
         }
+        self.name_outside_ascii().await?;
         // This header both differs from the body and is not supported, so either error is right.
         let Form { what, request } = with_version_header(self.harmless(), FUTURE_VERSION);
         let reply = self.ask(&what, request).await?;
@@ -146,7 +148,29 @@ impl Probe<'_> {
             ),
             in_capitals,
             cut_short,
+            with_header(
+                &requests,
+                "with malformed Base64 in Mcp-Name",
+                NAME_HEADER,
+                Some(MALFORMED_NAME),
+            ),
         ]
+    }
+
+    /// An HTTP library may turn such a header away by itself, so the status is enough.
+    async fn name_outside_ascii(&mut self) -> Probed {
+        for NamedRequest { name, request } in self.named_requests("-é") {
+            let flawed = request.header(NAME_HEADER, Some(&name));
+            let Form { what, request } = Form::flawed("with unencoded UTF-8 in Mcp-Name", flawed);
+            let reply = self.ask(&what, request).await?;
+            let is_turned_away = reply.message.is_null() && reply.status() == Some(BAD_REQUEST);
+            if !is_turned_away && !matches!(reply.code(), Some(HEADER_MISMATCH | METHOD_NOT_FOUND))
+            {
+                self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn other_version_in_body(&self) -> Vec<Form> {

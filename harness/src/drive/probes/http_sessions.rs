@@ -71,17 +71,26 @@ impl Probe<'_> {
             return Ok(());
         }
         self.session.renews = true;
-        for id in std::mem::take(&mut self.spare_sessions) {
-            if Some(id.as_str()) != self.session.http_session_id() {
-                self.session
-                    .request(in_session(Request::http(Method::DELETE), &id))
-                    .await?;
-            }
-        }
+        self.delete_spare_sessions().await?;
         if self.session.http_session_id().is_some() {
             let reply = self.session.request(self.harmless().probe()).await?;
             if reply.status() == Some(BAD_REQUEST) {
                 self.session.close().await;
+            }
+        }
+        Ok(())
+    }
+
+    /// A server may allow only a few sessions at a time. It need not let a client end one.
+    pub async fn delete_spare_sessions(&mut self) -> Result<(), Failure> {
+        for id in std::mem::take(&mut self.spare_sessions) {
+            if Some(id.as_str()) != self.session.http_session_id()
+                && let Err(failure) = self
+                    .exchange(in_session(Request::http(Method::DELETE), &id))
+                    .await
+                && self.session.is_broken()
+            {
+                return Err(failure);
             }
         }
         Ok(())

@@ -31,6 +31,7 @@ impl Probe<'_> {
 
     async fn negotiate_in_new_sessions(&mut self) -> Probed {
         for version in UNKNOWN_VERSIONS {
+            self.delete_spare_sessions().await?;
             let reply = self.ask_for_session(initialize(version)).await?;
             if reply.result().is_none() {
                 let known = initialize(self.session.revision().as_str());

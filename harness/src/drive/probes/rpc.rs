@@ -108,14 +108,23 @@ impl Probe<'_> {
     /// Whether the id of a result comes back as it was sent is for the watchers to judge.
     pub async fn request_ids(&mut self) -> Probed {
         let control = self.control().await?;
-        let ids = [
+        let refused = self.that_get_errors(self.refused_requests()).await?;
+        let mut ids = vec![
             json!("mcp-conform-é"),
             json!(0),
             json!(LARGEST_ID),
             json!(-1),
             json!((SPARE_ID + 1).to_string()),
-            json!(""),
         ];
+        // Before 2026-07-28 an id serves once in a session, so results and errors share the two
+        // that pass for no id.
+        let mut blank_for_errors = vec![json!("")];
+        if self.is_modern() {
+            blank_for_errors.push(json!(0));
+        }
+        if self.is_modern() || refused.is_empty() {
+            ids.push(json!(""));
+        }
         for id in ids {
             let what = format!("A request with the id {}", id.compact());
             let request = Request {
@@ -127,22 +136,26 @@ impl Probe<'_> {
         if self.has_found() {
             return Ok(());
         }
-        self.ids_on_errors().await
+        if let Some(request) = refused.first() {
+            for id in blank_for_errors {
+                self.expect_id_on_error(request.clone(), id).await?;
+            }
+        }
+        self.ids_on_errors(refused).await
     }
 
     /// A server writes its errors in other code than its results. No id is used twice.
-    async fn ids_on_errors(&mut self) -> Probed {
-        let refused = self.that_get_errors(self.refused_requests()).await?;
+    async fn ids_on_errors(&mut self, refused: Vec<Request>) -> Probed {
         for (offset, request) in (1..).zip(refused) {
             let ids = [
                 json!((SPARE_ID + 1 + offset).to_string()),
                 json!(LARGEST_ID - offset),
             ];
             for id in ids {
-                self.expect_id_on_error(request.clone(), id).await?;
                 if self.has_found() {
                     return Ok(());
                 }
+                self.expect_id_on_error(request.clone(), id).await?;
             }
         }
         Ok(())
@@ -236,13 +249,28 @@ impl Probe<'_> {
         if self.has_found() {
             return Ok(());
         }
-        let mixed = [cancel, ping_with_id("mcp-conform-3")];
+        let mixed = [cancel.clone(), ping_with_id("mcp-conform-3")];
         self.expect_each_answered("A batch of a notification and a ping", &mixed)
             .await?;
         if self.has_found() {
             return Ok(());
         }
-        self.batch_with_errors().await
+        self.batch_with_errors().await?;
+        if self.has_found() {
+            return Ok(());
+        }
+        self.batch_of_notifications(cancel).await
+    }
+
+    /// An empty array in answer to it is no message, which the watchers find.
+    async fn batch_of_notifications(&mut self, notification: Json) -> Probed {
+        let batch = Json::from(vec![notification; 2]);
+        let reply = self.session.request(Request::raw(batch.compact())).await?;
+        // Over HTTP a server may turn notifications away.
+        if !reply.message.is_null() && reply.status().is_none_or(|status| status < 400) {
+            self.report(Level::Error, "A batch of notifications", &reply, "silence");
+        }
+        Ok(())
     }
 
     /// The ping comes last, for a server that stops at the first error.

@@ -4,12 +4,13 @@ use super::forms::with_meta;
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, NO_DATE_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Form, Probe, Probed};
+use crate::base::json::Json;
 use crate::model::error_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{
-    CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Cause, Opened, Reply, Request, VERSION_KEY,
+    CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Cause, Content, Opened, Reply, Request, VERSION_KEY,
 };
 
 fn in_version(request: Request, version: &str) -> Form {
@@ -45,8 +46,23 @@ impl Probe<'_> {
                 self.judge_version_refusal(&what, &reply);
             }
             if self.has_found() {
-                break;
+                return Ok(());
             }
+        }
+        self.unlisted_revision().await
+    }
+
+    /// A server may take every version that its SDK knows, whatever it lists.
+    async fn unlisted_revision(&mut self) -> Probed {
+        if self.lists_a_handshake() {
+            return Ok(());
+        }
+        let Form { what, mut request } =
+            in_version(self.harmless(), Revision::NEWEST_LEGACY.as_str());
+        request.is_foreign = true;
+        let reply = self.session.request(request.probe()).await?;
+        if reply.result().is_some() && self.new_connection_refuses_handshake().await {
+            self.judge_version_refusal(&what, &reply);
         }
         Ok(())
     }
@@ -77,8 +93,31 @@ impl Probe<'_> {
             .await?;
         self.expect_optional(CLIENT_INFO_KEY, &requests[..after_plain])
             .await?;
+        if !self.has_found() {
+            self.null_capabilities().await?;
+        }
         if requires_version && !self.lists_a_handshake() {
             self.expect_version_on_stdio(ambiguous).await?;
+        }
+        Ok(())
+    }
+
+    /// A server may read null as "no capabilities", so this only warns.
+    async fn null_capabilities(&mut self) -> Probed {
+        let mut request = with_meta(self.harmless(), CLIENT_CAPABILITIES_KEY, None);
+        if let Content::Request {
+            params: Some(params),
+            ..
+        } = &mut request.content
+            && let Some(meta) = params.pointer_mut("/_meta")
+        {
+            meta.set(CLIENT_CAPABILITIES_KEY, Json::Null);
+        }
+        let flaw = format!("with null for `{CLIENT_CAPABILITIES_KEY}`");
+        let Form { what, request } = Form::flawed(&flaw, request);
+        let reply = self.ask(&what, request).await?;
+        if reply.result().is_some() {
+            self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Warning);
         }
         Ok(())
     }
@@ -92,7 +131,7 @@ impl Probe<'_> {
             if matches!(reply.code(), Some(INVALID_PARAMS | METHOD_NOT_FOUND)) {
                 continue;
             }
-            if self.new_process_refuses_handshake().await {
+            if self.new_connection_refuses_handshake().await {
                 self.expect_required(VERSION_KEY, requests).await?;
             }
             break;
@@ -101,7 +140,7 @@ impl Probe<'_> {
     }
 
     /// The process in use may be tied to its era, and would be spoilt by a handshake if it is not.
-    async fn new_process_refuses_handshake(&self) -> bool {
+    async fn new_connection_refuses_handshake(&self) -> bool {
         match self.server.try_open(Revision::NEWEST_LEGACY).await {
             Ok(Opened::NotSpoken(failure)) => failure.cause == Cause::Refused,
             Ok(Opened::Session(mut session)) => {

@@ -3,7 +3,7 @@
 use super::agreement::{Agreement, LogLevel, capability_name};
 use super::log::{FindingLog, LONGEST_QUOTE};
 use super::progress::ProgressTokens;
-use super::requests::{Asked, ClientRequests};
+use super::requests::{Acknowledgement, Asked, ClientRequests};
 use super::server_names::ServerNames;
 use super::strays::StrayReplies;
 use super::streams::MessageStream;
@@ -172,7 +172,15 @@ impl NotificationJudge<'_> {
                 self.server_names.see_cancellation(id);
                 return None;
             }
-            _ => return None,
+            Some(id) => {
+                if let Some(subscription) = self.requests.open_subscription(id)
+                    && subscription.acknowledgement == Acknowledgement::Lasting
+                {
+                    subscription.acknowledgement = Acknowledgement::Idle;
+                }
+                return None;
+            }
+            None => return None,
         };
         Some(Finding::error(why))
     }

@@ -36,7 +36,7 @@ pub(super) struct Asked {
 pub(super) enum Acknowledgement {
     #[default]
     Missing,
-    /// It has, but with nothing to send, so it may well end the subscription at once.
+    /// It has, but with nothing to send or has since cancelled it, so its reply may come at once.
     Idle,
     Lasting,
 }

@@ -12,7 +12,7 @@ use super::deadline::Deadline;
 use super::expiry::SignOfExpiry;
 use super::failure::{Cause, Failure};
 use super::inbox::Inbox;
-use super::open_requests::OpenRequest;
+use super::open_requests::{ACKNOWLEDGEMENT, OpenRequest};
 use super::options::Options;
 use super::over_http::http_failure;
 use super::reply::Reply;
@@ -33,7 +33,6 @@ pub(crate) const EXIT_PATIENCE: Duration = Duration::from_millis(500);
 /// What a clean-up step gets after Ctrl-C.
 const LAST_CHANCE: Duration = Duration::from_secs(2);
 const MOST_INPUT_ROUNDS: usize = 32;
-const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
 
 /// After a [`Failure`] that leaves it broken, it sends nothing more.
 pub(crate) struct Session {

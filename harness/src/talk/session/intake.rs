@@ -3,7 +3,7 @@
 use super::answers::Answers;
 use super::audience::Audience;
 use super::inbox::Inbox;
-use super::open_requests::{OpenRequest, OpenRequests, RequestState};
+use super::open_requests::{ACKNOWLEDGEMENT, OpenRequest, OpenRequests, RequestState};
 use super::request::Ticket;
 use super::tool_list::KnownTools;
 use super::traffic::{Received, Sent, Traffic, Unreadable};
@@ -296,8 +296,10 @@ impl Intake {
     }
 
     fn take_notification(&mut self, notification: Rc<Json>, bytes: usize) {
-        if notification["method"].as_str() == Some("notifications/tools/list_changed") {
-            self.tools.note_announcement();
+        match notification["method"].as_str() {
+            Some("notifications/tools/list_changed") => self.tools.note_announcement(),
+            Some(ACKNOWLEDGEMENT) => self.requests.note_acknowledgement(&notification),
+            _ => {}
         }
         self.notifications.keep(notification, bytes);
     }

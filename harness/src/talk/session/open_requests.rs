@@ -13,6 +13,9 @@ use crate::talk::wire::{BreakOff, ExchangeId};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+pub(super) const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
+const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
+
 pub(super) struct OpenRequest {
     pub request: Request,
     /// The request as it went out.
@@ -126,6 +129,21 @@ impl OpenRequests {
             _ => {
                 self.open.remove(&ticket);
             }
+        }
+    }
+
+    /// A subscription that was to be refused gets no reply if it is served, so its acknowledgement
+    /// stands for one.
+    pub fn note_acknowledgement(&mut self, notification: &Rc<Json>) {
+        let id = &notification["params"]["_meta"][SUBSCRIPTION_KEY];
+        if let Some(ticket) = self.by_id(id)
+            && let Some(open) = self.get_mut(ticket)
+            && open.is_waiting()
+            && open.request.probe
+            && open.request.is_owed
+        {
+            open.reply.message = Rc::clone(notification);
+            open.state = RequestState::Done;
         }
     }
 

@@ -150,6 +150,7 @@ impl Http {
             old_address,
             wants_document: request.path.is_some(),
             events: self.sender.clone(),
+            has_passed_data: AtomicBool::new(false),
         };
         // Finished tasks would otherwise pile up.
         while self.tasks.try_join_next().is_some() {}

@@ -28,6 +28,7 @@ pub(super) struct ExchangeTask {
     /// The body is a document, such as metadata, and holds no messages.
     pub wants_document: bool,
     pub events: mpsc::Sender<Event>,
+    pub has_passed_data: AtomicBool,
 }
 
 impl ExchangeTask {
@@ -37,11 +38,30 @@ impl ExchangeTask {
     }
 
     async fn emit(&self, event: Event) {
+        if matches!(event, Event::Data(..)) {
+            self.has_passed_data.store(true, Ordering::Relaxed);
+        }
         let _ = self.events.send(event).await;
     }
 
+    /// A response that breaks off before its first message is asked for once more, if that is safe.
     async fn exchange(&mut self) -> Result<(), BreakOff> {
+        let is_repeatable = self.request.method == Method::POST && self.request.retry.is_repeatable;
+        let spare = is_repeatable.then(|| self.request.clone());
         let response = self.client.send(&self.request, &self.events).await?;
+        let mut outcome = self.read(response).await;
+        if outcome.is_err()
+            && !self.has_passed_data.load(Ordering::Relaxed)
+            && let Some(spare) = spare
+        {
+            self.request = spare;
+            let response = self.client.send(&self.request, &self.events).await?;
+            outcome = self.read(response).await;
+        }
+        Ok(outcome?)
+    }
+
+    async fn read(&mut self, response: Response) -> Result<(), String> {
         self.request.body = None;
         self.request.headers.remove(CONTENT_LENGTH);
         // The response to `initialize` names the session in which its own stream is resumed.
@@ -50,9 +70,9 @@ impl ExchangeTask {
         }
         let head = head_of(&response);
         if head.is_event_stream() {
-            Ok(self.follow_stream(response, head).await?)
+            self.follow_stream(response, head).await
         } else {
-            Ok(self.read_body(response, head).await?)
+            self.read_body(response, head).await
         }
     }
 

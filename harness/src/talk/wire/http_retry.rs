@@ -34,6 +34,7 @@ pub(crate) struct RetryPolicy {
     pub accepted_statuses: Vec<u16>,
 }
 
+#[derive(Clone)]
 pub(super) struct Outgoing {
     pub url: Url,
     pub method: Method,

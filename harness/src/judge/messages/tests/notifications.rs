@@ -132,3 +132,24 @@ fn a_subscription_is_acknowledged_before_it_is_ended() {
         ["subscriptions: The result of subscriptions/listen names another subscription"]
     );
 }
+
+#[test]
+fn a_reply_may_cross_the_cancellation_of_a_subscription_that_the_server_is_ending() {
+    let acknowledged = format!(
+        r#"<"method":"notifications/subscriptions/acknowledged",
+        "params":{{{TAG},"notifications":{{"toolsListChanged":true}}}}"#
+    );
+    let ending = CANCEL.replace('>', "<");
+    let reply = r#"<"id":1,"error":{"code":-32603,"message":"Closing"}"#;
+    assert_eq!(
+        judge(
+            V2026_07_28,
+            &[LISTEN, &acknowledged, CANCEL, &ending, reply]
+        ),
+        NONE
+    );
+    assert_eq!(
+        judge(V2026_07_28, &[LISTEN, &acknowledged, CANCEL, reply]).len(),
+        1
+    );
+}
