@@ -9,6 +9,7 @@ from support.processes import succeed
 
 # Each server is typed against the SDK that it runs on.
 PYTHON_SERVERS = {"on_mcp_1.py": "mcp-1", "on_mcp_2.py": "mcp-2", "on_fastmcp.py": "fastmcp-4"}
+DRIVERS = ROOT / "harness/clients/drivers"
 
 
 def files(*patterns: str) -> list[Path]:
@@ -54,7 +55,11 @@ def check_mypy() -> None:
     on_sdk = [trial, ROOT / "servers-under-test/tracker/server.py"]
     on_sdk.append(ROOT / "ci/checks/recording_trials/client.py")
     others = [p for p in scripts(".py", b"python3") if p.parent != servers and p not in on_sdk]
+    drivers = [path for path in others if path.parent == DRIVERS]
+    others = [path for path in others if path not in drivers]
     mypy("mcp-2", *on_sdk)
+    # The agent libraries that they import are installed only on request.
+    mypy("python-tools", "--ignore-missing-imports", *drivers)
     mypy("python-tools", "--scripts-are-modules", "--explicit-package-bases", *others)
     for server in servers.glob("on_*.py"):
         mypy(PYTHON_SERVERS[server.name], server)
@@ -69,9 +74,15 @@ def check_tsc() -> None:
     options = ["--noEmit", "--allowJs", "--checkJs", "--strict", "--skipLibCheck"]
     options += ["--module", "nodenext", "--target", "es2023"]
     modules = [path for path in files("*.mjs") if path.name != "eslint.config.mjs"]
-    for packages in ("typescript", "npm-fastmcp"):
-        on_fastmcp = packages == "npm-fastmcp"
-        chosen = [path for path in modules if (path.parent.name == "npm-fastmcp") == on_fastmcp]
+    options += [
+        "--types",
+        "node",
+        "--typeRoots",
+        str(package("typescript") / "node_modules/@types"),
+    ]
+    sets = {ROOT / "servers-under-test/npm-fastmcp": "npm-fastmcp", DRIVERS: "ai-sdk"}
+    for packages in ("typescript", *sets.values()):
+        chosen = [path for path in modules if sets.get(path.parent, "typescript") == packages]
         copies = [node_script(packages, path) for path in chosen]
         succeed(npm_bin("node-tools", "tsc"), *options, *copies, cwd=package(packages))
 

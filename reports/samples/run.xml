@@ -4,9 +4,10 @@
    |   "$schema": "https://json-schema.org/draft/2020-12/schema"
    |   ^^^^^^ a Draft-07 validator refuses this label
    |
+   = in short: hurts gemini and draft-07. Run, and unhurt: ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, langchain, openai-agents, opencode, pydantic-ai, qwen-code and strands. To test only for your own clients, name them, as in --profile ai-sdk.
    = breaks: gemini: every request fails. The field is unknown, and an unknown field fails the request. (read in its source, 2026-08-21)
    = breaks: draft-07: the tool is lost. The validator does not know the label and cannot compile the schema. (read in a report, 2025-10-11)
-   = breaks: vscode: the tool is lost. The tool was left out, with a message about `$dynamicRef`. The report is closed; no fix is known. (read in a report, 2025-06-12)
+   = used to break: vscode: the tool is lost. The tool was left out, with a message about `$dynamicRef`. (read in a report, 2025-06-12; since fixed: in its validator, vscode-json-languageservice 5.6.3)
    = why: The specification allows JSON Schema 2020-12 and makes it the default. Many clients still read every schema as Draft-07: they refuse a newer label, and pass over newer keywords or misread them.
    = fix: Leave `$schema` out. `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients. If your clients all read 2020-12, accept this with `--profile spec`, or record it with `--baseline FILE --update-baseline`.
    = Zod: Add `.meta({ $schema: undefined })` to the root object.
@@ -18,9 +19,10 @@
    |   "user": {"$ref":"#/$defs/User"}
    |   ^^^^^^ some clients send this argument as a JSON string
    |
+   = in short: hurts claude-desktop. Run, and unhurt: ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, langchain, openai-agents, opencode, pydantic-ai, qwen-code and strands. To test only for your own clients, name them, as in --profile ai-sdk.
    = breaks: claude-desktop: calls fail. Cowork sends the argument as a JSON string, not as an object. (read in a report, 2026-07-26)
-   = may break: claude-code: calls fail. 2.1.7 sent the argument as a JSON string; a test on 2.1.233 did not show it. (disputed, 2026-01-15)
    = used to break: gemini: every request fails. `$ref` was an unknown field. (read in a report, 2025-04-28; since fixed: the Vertex documentation now lists `$ref`)
+   = used to break: claude-code: calls fail. 2.1.7 sent the argument as a JSON string. (read in a report, 2026-01-15; since fixed: by 2.1.358, which was run)
    = why: The specification allows `$ref`, but a client that does not resolve it cannot see the type of the argument.
    = fix: Inline the definition. `mcp-conform fix` prints the result.
    = Pydantic: Declare the field as `Annotated[User, WithJsonSchema(User.model_json_schema())]`, at each level of nesting.

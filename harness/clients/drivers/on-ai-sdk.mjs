@@ -15,10 +15,11 @@ function findModules() {
   for (let folder = project, last; folder !== last; last = folder, folder = path.dirname(folder)) {
     candidates.push(path.join(folder, "node_modules"));
   }
-  candidates.push(...process.env.PATH.split(path.delimiter).map((folder) => path.dirname(folder)));
+  candidates.push(...(process.env.PATH ?? "").split(path.delimiter).map((folder) => path.dirname(folder)));
   return candidates.find((folder) => PACKAGES.every((name) => fs.existsSync(path.join(folder, name))));
 }
 
+/** @param {string} modules */
 async function callTools(modules) {
   // Node looks for packages beside the file that imports them, and this one is in a scratch folder.
   fs.symlinkSync(modules, fileURLToPath(import.meta.resolve("./node_modules")), "junction");
@@ -32,7 +33,8 @@ async function callTools(modules) {
     await ai.generateText({
       model: openai("gpt-4.1"),
       prompt: "Call the tools.",
-      tools: await client.tools(),
+      // The two packages each bring their own copy of the type of a tool.
+      tools: /** @type {import("ai").ToolSet} */ (await client.tools()),
       stopWhen: ai.stepCountIs(MOST_STEPS),
     });
   } finally {
@@ -47,5 +49,5 @@ if (!modules) {
 } else if (upstream) {
   await callTools(modules);
 } else {
-  process.stdout.write(JSON.parse(fs.readFileSync(path.join(modules, "ai", "package.json"))).version);
+  process.stdout.write(JSON.parse(fs.readFileSync(path.join(modules, "ai", "package.json"), "utf8")).version);
 }

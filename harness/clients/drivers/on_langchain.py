@@ -10,7 +10,9 @@ MOST_STEPS = 100_000
 
 
 async def main(upstream: str) -> None:
-    client = MultiServerMCPClient({"tested": {"transport": "stdio", "command": upstream, "args": []}})
+    client = MultiServerMCPClient(
+        {"tested": {"transport": "stdio", "command": upstream, "args": []}}
+    )
     agent = create_agent(model="openai:gpt-4.1", tools=await client.get_tools())
     await agent.ainvoke({"messages": "Call the tools."}, config={"recursion_limit": MOST_STEPS})
 

@@ -11,7 +11,9 @@ SECONDS_TO_ANSWER = 60
 
 
 async def main(upstream: str) -> None:
-    server = agents.mcp.MCPServerStdio({"command": upstream}, client_session_timeout_seconds=SECONDS_TO_ANSWER)
+    server = agents.mcp.MCPServerStdio(
+        {"command": upstream}, client_session_timeout_seconds=SECONDS_TO_ANSWER
+    )
     async with server:
         agent = agents.Agent(name="caller", mcp_servers=[server])
         await agents.Runner.run(agent, "Call the tools.", max_turns=MOST_TURNS)
