@@ -10,6 +10,7 @@ use super::world::recipe::{Recipe, Source};
 use super::world::thing::ThingId;
 
 const MOST_VIEWS: usize = 6;
+const LARGE_PAGE: i64 = 100;
 const MOST_SEARCHED_KEYS: usize = 2;
 
 /// A way to read that has shown a thing.
@@ -95,11 +96,16 @@ impl Explorer<'_> {
     fn ways_to_ask(&self, reader: &Recipe, things: &[ThingId]) -> Vec<Recipe> {
         let wide = reader.with_widest_page();
         let operation = &reader.operation;
+        // With no bound declared a large page may be refused, so the usual one is tried next.
+        let unbounded = operation
+            .parameter(Meaning::PageSize)
+            .filter(|size| !wide.has(*size));
+        let large = unbounded.map(|size| wide.with_value(size, LARGE_PAGE));
         let query = operation
             .parameter(Meaning::Passage)
             .filter(|number| reader.has(*number) || operation.role() == Role::Search);
         let (Some(query), Some(thing)) = (query, things.first()) else {
-            return vec![wide];
+            return large.into_iter().chain([wide]).collect();
         };
         let keys = self.knowledge.things[*thing]
             .passages

@@ -3,6 +3,7 @@
 use super::channel::Channel;
 use super::trip::{Parcel, Trips};
 use crate::case::payload::Payload;
+use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::marker::Packing;
 use indexmap::IndexMap;
 
@@ -26,9 +27,10 @@ impl<C: Channel> Trips<C> {
             }
         }
         let mut suspect = Vec::new();
+        let mut known = Vec::new();
         for ((.., lanes), members) in sets {
             if members.len() == 1 && !self.is_silent()
-                || !self.passes_joined(&lanes, &members).await
+                || !self.passes_joined(&lanes, &members, &mut known).await
             {
                 suspect.extend(members);
             }
@@ -43,7 +45,13 @@ impl<C: Channel> Trips<C> {
         })
     }
 
-    async fn passes_joined(&mut self, lanes: &[usize], members: &[Payload]) -> bool {
+    /// `known` has what earlier sets showed. A tool that upper-cases shows that on every set.
+    async fn passes_joined(
+        &mut self,
+        lanes: &[usize],
+        members: &[Payload],
+        known: &mut Vec<(usize, Diagnosis)>,
+    ) -> bool {
         let texts: Vec<&str> = members
             .iter()
             .filter_map(|payload| payload.value.as_str())
@@ -75,11 +83,19 @@ impl<C: Channel> Trips<C> {
                 .iter()
                 .any(|found| found.difference.diagnosis.is_loss_of_server());
         }
-        if seen.is_empty() {
+        let shown: Vec<_> = seen
+            .iter()
+            .map(|found| (found.lane, found.difference.diagnosis))
+            .collect();
+        let is_nothing_new = shown
+            .iter()
+            .all(|one| one.1 == Diagnosis::CaseChanged && known.contains(one));
+        known.extend(shown);
+        if is_nothing_new {
             members
                 .iter()
                 .for_each(|payload| self.compared.add(payload));
         }
-        seen.is_empty()
+        is_nothing_new
     }
 }
