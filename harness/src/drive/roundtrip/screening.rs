@@ -87,9 +87,9 @@ impl<C: Channel> Trips<C> {
             .iter()
             .map(|found| (found.lane, found.difference.diagnosis))
             .collect();
-        let is_nothing_new = shown
-            .iter()
-            .all(|one| one.1 == Diagnosis::CaseChanged && known.contains(one));
+        let is_nothing_new = shown.iter().all(|one| {
+            matches!(one.1, Diagnosis::CaseChanged | Diagnosis::Fenced) && known.contains(one)
+        });
         known.extend(shown);
         if is_nothing_new {
             members
