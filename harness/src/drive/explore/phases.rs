@@ -62,7 +62,12 @@ impl Phases<'_> {
         drop(trips);
         let mut explorer = shared.into_inner();
         if is_full {
-            explorer.check_cancelling(&explorer.tool_recipes()).await;
+            let recipes = explorer.tool_recipes();
+            // With nothing made, these come out of the calls that the payloads have left.
+            if explorer.knowledge.things.is_empty() {
+                explorer.check_overlapping(&recipes).await;
+            }
+            explorer.check_cancelling(&recipes).await;
         }
         explorer.clean_up().await;
         explorer
@@ -140,7 +145,9 @@ impl Explorer<'_> {
                 self.read_after_retiring(recipe, sight).await;
             }
         }
-        self.check_overlapping(&recipes).await;
+        if !self.knowledge.things.is_empty() {
+            self.check_overlapping(&recipes).await;
+        }
     }
 
     async fn check_handlers(&mut self, sight: &Sight) {
