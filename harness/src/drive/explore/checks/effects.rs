@@ -16,6 +16,7 @@ use crate::drive::explore::world::draft::{Aim, Draft};
 use crate::drive::explore::world::recipe::Recipe;
 use crate::drive::explore::world::sequence::{Due, Sequence, Step};
 use crate::drive::explore::world::thing::ThingId;
+use crate::judge::roundtrip::marker;
 use crate::model::finding::Finding;
 use std::rc::Rc;
 
@@ -217,7 +218,9 @@ fn effect(control: &Call, before: Call, after: Call) -> Option<Effect> {
     let [control_facts, before_facts, after_facts] =
         [control, &before, &after].map(|call| Facts::of(&call.reading));
     let restless = control_facts.changes(&before_facts);
-    let changes = before_facts.changes(&after_facts);
+    let mut changes = before_facts.changes(&after_facts);
+    // A saved case can look for a marker, and not for an emptied field.
+    changes.sort_by_key(|fact| marker::first_in(&fact.shown).is_none());
     let fact = changes
         .into_iter()
         .find(|fact| !restless.iter().any(|other| other.subject == fact.subject))?;

@@ -337,7 +337,11 @@ impl Explorer<'_> {
     }
 
     fn keys_in_use(&self, write: &Call, views: &[View]) -> Vec<String> {
-        let Some(noun) = write.made.map(|thing| &self.knowledge.things[thing].noun) else {
+        let things = write.things();
+        let Some(noun) = things
+            .first()
+            .map(|thing| &self.knowledge.things[*thing].noun)
+        else {
             return Vec::new();
         };
         let remover = self.remover(noun);

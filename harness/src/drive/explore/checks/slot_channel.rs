@@ -42,7 +42,7 @@ pub struct SlotChannel<'e, 'a> {
     pub leaves_nothing: bool,
     /// The server makes an id or a slug of the text, which is no copy.
     pub derives_slug: bool,
-    /// The keys of the handles by which what it makes is read and removed.
+    /// The keys of the handles by which what it writes is read and removed.
     pub named_by: Vec<String>,
     /// The id of what it makes must be looked up in a list.
     pub is_found_by_marker: bool,
