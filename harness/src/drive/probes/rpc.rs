@@ -137,6 +137,11 @@ impl Probe<'_> {
             return Ok(());
         }
         if let Some(request) = refused.first() {
+            // A second reply under one of these ids must arrive before the id is used again.
+            if self.is_modern() {
+                let between = Request::cheapest(self.session.revision());
+                self.session.request(between).await?;
+            }
             for id in blank_for_errors {
                 self.expect_id_on_error(request.clone(), id).await?;
             }
