@@ -161,17 +161,23 @@ impl Link {
     async fn request_once(&mut self, request: Request) -> Result<Reply, Failure> {
         let name = request.name();
         self.hangs.allow(&name)?;
+        if request.tool().is_some() {
+            self.refresh_tools().await?;
+        }
+        let outcome = self.session().await?.request(request).await;
+        self.note_outcome(name, outcome).await
+    }
+
+    /// A call can do without the new list, but not without the session.
+    async fn refresh_tools(&mut self) -> Result<(), Failure> {
         let session = self.session().await?;
-        // The call can do without the new list, but not without the session.
-        if request.tool().is_some()
-            && session.tools().has_changed
+        if session.tools().has_changed
             && let Err(failure) = session.list_tools().await
             && session.is_broken()
         {
             return Err(self.explain(failure).await);
         }
-        let outcome = session.request(request).await;
-        self.note_outcome(name, outcome).await
+        Ok(())
     }
 
     /// Sends them all before it waits for any. None may be a probe that can get no reply.
@@ -183,10 +189,8 @@ impl Link {
         for name in &names {
             self.hangs.allow(name)?;
         }
+        self.refresh_tools().await?;
         let session = self.session().await?;
-        if session.tools().has_changed {
-            let _ = session.list_tools().await;
-        }
         let sent: Vec<_> = requests.into_iter().map(|one| session.send(one)).collect();
         let tickets: Vec<_> = sent.iter().flatten().copied().collect();
         let mut replies = session.wait_each(&tickets).await.into_iter();

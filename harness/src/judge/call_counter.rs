@@ -95,5 +95,6 @@ fn called_name(sent: &Sent) -> Option<&str> {
 /// A request for more input is no success yet, and an error that is worded as a result is none.
 fn is_success(arguments: &Json, result: &Json) -> bool {
     let is_final = matches!(result["resultType"].as_str(), None | Some("complete"));
-    is_final && disguise::refusal_of(arguments, result).is_none()
+    let is_empty = result.get("content").is_none() && result.get("structuredContent").is_none();
+    is_final && !is_empty && disguise::refusal_of(arguments, result).is_none()
 }

@@ -33,8 +33,8 @@ impl ToolCoverage {
         self.names(|used| used.calls == 0)
     }
 
-    /// The tools that were called, and failed each time.
-    pub fn always_failed(&self) -> Vec<&str> {
+    /// The tools that were called, and failed or were cancelled each time.
+    pub fn without_success(&self) -> Vec<&str> {
         self.names(|used| used.calls > 0 && used.succeeded == 0)
     }
 

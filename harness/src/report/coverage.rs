@@ -18,7 +18,7 @@ pub(super) fn notes(coverage: &ToolCoverage) -> Vec<Note> {
     let mut notes = vec![Note::new("coverage", coverage.sentence())];
     for (label, names) in [
         ("read back", coverage.read_back()),
-        ("always failed", coverage.always_failed()),
+        ("no success", coverage.without_success()),
         ("never called", coverage.never_called()),
     ] {
         if !names.is_empty() {

@@ -92,18 +92,23 @@ impl AreaSummary<'_> {
     pub fn status(&self) -> Status {
         let statuses = self.results.iter().map(|result| result.status());
         let worst = statuses.max().unwrap_or(Status::Skipped);
-        // Calls can pass or warn although no payload was compared. That is no passed round trip.
         let reads_as_passed = matches!(worst, Status::Passed | Status::Warned);
-        if self.area == Area::RoundTrips && reads_as_passed && !self.has_compared() {
+        if reads_as_passed && !self.has_tested_its_subject() {
             Status::Skipped
         } else {
             worst
         }
     }
 
-    fn has_compared(&self) -> bool {
-        let mut results = self.results.iter();
-        results.any(|result| result.role == Role::ReadsBack && result.status() != Status::Skipped)
+    /// Cases can pass although no payload was compared, or nothing was explored.
+    fn has_tested_its_subject(&self) -> bool {
+        let results = self.results.iter();
+        let mut judged = results.filter(|result| result.status() != Status::Skipped);
+        match self.area {
+            Area::RoundTrips => judged.any(|result| result.role == Role::ReadsBack),
+            Area::Exploration => judged.any(|result| !result.role.watches()),
+            _ => true,
+        }
     }
 
     /// The cases that passed, with or without warnings. An area that was not tested has none.

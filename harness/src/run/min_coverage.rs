@@ -90,7 +90,7 @@ impl MinCoverage {
             .fix("write cases that call these tools, or allow generated calls with --call");
         for (label, names) in [
             ("never called", coverage.never_called()),
-            ("always failed", coverage.always_failed()),
+            ("no success", coverage.without_success()),
         ] {
             if !names.is_empty() {
                 finding = finding.detail(label, text::list(names, MOST_NAMES));

@@ -152,3 +152,16 @@ fn a_server_without_tools_does_not_meet_a_minimum() {
     let output = run(&folder, "--min-coverage 1").exits(1);
     assert_eq!(output.status(GATE), "errored");
 }
+
+#[test]
+fn a_result_without_content_is_no_success() {
+    let server = "{tools: [{name: bare, inputSchema: {type: object}}], results: {bare: {}}}";
+    let folder = Folder::new()
+        .with("server.yaml", server)
+        .with("cases.yaml", "cases: [{id: a, steps: [{call: bare}]}]");
+    let output = run(&folder, "--protocol 2025-11-25");
+    assert_eq!(
+        output.report["coverage"]["tools"],
+        json!([entry("bare", 1, 0, false)])
+    );
+}

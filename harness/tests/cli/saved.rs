@@ -1,6 +1,6 @@
 //! A saved case fails on the faulty server and passes on the mended one.
 
-use crate::support::Folder;
+use crate::support::{Folder, SCRIPTED};
 
 /// A server whose ids differ with each process. `$BUG` names its fault, and `calls` is its log.
 const NOTES: &str = r##"note="n$$-x"; made=0; locked=
@@ -169,4 +169,28 @@ fn a_case_stays_on_the_revision_that_was_asked_for() {
     let again = folder.run(&format!("--no-builtin --cases saved {faulty}"));
     let protocols = &again.result("saved/protocol-only-messages")["protocols"];
     assert_eq!(*protocols, serde_json::json!(["2025-06-18"]));
+}
+
+#[test]
+fn a_sequence_that_exploring_found_fails_with_its_fault_alone() {
+    for (id, fault) in [
+        ("removed-items", "lists-removed"),
+        ("partial-updates", "update-resets-body"),
+        ("pages", "pages-skip"),
+        ("pages", "pages-repeat"),
+        ("filters", "ignores-filter"),
+        ("read-only-hint", "search-changes-notes"),
+        ("idempotent-hint", "update-appends"),
+    ] {
+        let folder = Folder::new().with("server.yaml", "store: true");
+        let faulty = format!("{SCRIPTED} --fault {fault}");
+        let exploring = format!("explore/{id} --call '*_note*' --protocol 2025-11-25");
+        folder.run(&format!("{exploring} --save-failures saved {faulty}"));
+        let again = folder.run(&format!("--no-builtin --cases saved {faulty}"));
+        assert!(!again.results().is_empty(), "{fault}: {}", again.stderr);
+        assert!(again.cases("passed").is_empty(), "{fault}");
+        let mended = folder.run(&format!("--no-builtin --cases saved {SCRIPTED}"));
+        let passes = mended.cases("passed").len();
+        assert_eq!(passes, again.results().len(), "{fault}: {}", mended.stdout);
+    }
 }

@@ -2,6 +2,7 @@
 
 use crate::base::json::Json;
 use crate::case::{ANY_REPLY, Body, Case, CaseFile, Each};
+use crate::model::about::Family;
 use crate::model::exchange::{LeadUp, gist};
 use crate::model::finding::{Finding, Severity};
 use crate::model::results::{CONNECTION_ID, CaseResult, Status};
@@ -37,7 +38,11 @@ impl<'a> SavedFailure<'a> {
     pub fn all_of(written: WrittenCase<'a>, result: &'a CaseResult) -> Vec<Self> {
         let WrittenCase { file, case } = written;
         let mut failures: Vec<Self> = Vec::new();
-        for finding in result.findings.iter().filter(|found| is_new_failure(found)) {
+        for finding in result
+            .findings
+            .iter()
+            .filter(|found| is_worth_saving(found, result))
+        {
             let failure = Self {
                 name: file_name(case, finding),
                 file,
@@ -115,8 +120,11 @@ fn lead_up_of<'a>(finding: &Finding, result: &'a CaseResult) -> Option<&'a LeadU
 }
 
 /// A baseline entry that is out of date fails the run, but is no fault of the server.
-fn is_new_failure(finding: &Finding) -> bool {
-    Status::of(finding) == Status::Failed
+fn is_worth_saving(finding: &Finding, result: &CaseResult) -> bool {
+    // What exploring finds rests on a guess, and so only warns. Its case is the user's to keep or drop.
+    let is_sequence =
+        result.about.family == Family::Explore && finding.evidence.reproduction.is_some();
+    (Status::of(finding) == Status::Failed || is_sequence)
         && finding.impact.accepted.is_none()
         && finding.kind.as_deref() != Some(STALE)
 }

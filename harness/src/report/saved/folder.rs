@@ -65,17 +65,17 @@ fn failures<'a>(
     files: impl Iterator<Item = &'a CaseFile>,
     report: &'a Report,
 ) -> Vec<SavedFailure<'a>> {
-    let failing: HashMap<&str, &CaseResult> = report
+    let results: HashMap<&str, &CaseResult> = report
         .results
         .iter()
         // No case file can stand for a real client.
-        .filter(|result| result.fails_run() && result.about.real_client.is_none())
+        .filter(|result| result.about.real_client.is_none())
         .map(|result| (result.about.id.as_str(), result))
         .collect();
     let mut failures = Vec::new();
     for file in files {
         for case in &file.cases {
-            if let Some(result) = failing.get(case.id())
+            if let Some(result) = results.get(case.id())
                 && !was_read_from(folder, case)
             {
                 failures.extend(SavedFailure::all_of(WrittenCase { file, case }, result));

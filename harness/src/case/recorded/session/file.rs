@@ -1,7 +1,7 @@
 //! The case file of a conversation: one case for each server and revision in it.
 
 use super::selection;
-use super::steps::{self, WrittenStep};
+use super::steps::{self, Sides, WrittenStep};
 use super::tools::Tools;
 use crate::base::files::{self, Layout};
 use crate::base::json::{Json, json};
@@ -44,6 +44,8 @@ pub(crate) struct CaseText {
     pub has_calls: bool,
     /// The steps that take any reply, since none was seen.
     pub unanswered: usize,
+    /// The log has requests alone, so each step is only expected to succeed.
+    pub lacks_replies: bool,
     /// The variables that must be set for it to run.
     pub env: Vec<String>,
 }
@@ -59,7 +61,7 @@ impl<'a> Session<'a> {
         let (calls, cut_off) = self.repeatable_calls();
         for group in self.grouped(&calls).into_values() {
             let tools = Tools::of(&group);
-            let written = steps::write(&group, &tools, &naming.known);
+            let written = steps::write(&group, &tools, &naming.known, self.sides());
             if written.is_empty() {
                 continue;
             }
@@ -95,8 +97,18 @@ impl<'a> Session<'a> {
             text: files::to_yaml_with(&redact(&comment), &file, &layout),
             steps,
             unanswered,
+            lacks_replies: steps > 0 && self.sides() == Sides::OnlyRequests,
             has_calls: calls.iter().any(|call| !selection::is_list(call)),
             env,
+        }
+    }
+
+    fn sides(&self) -> Sides {
+        let shows_server = |call: &Call| call.is_over() && !call.is_cancelled;
+        if self.calls.iter().any(shows_server) {
+            Sides::Both
+        } else {
+            Sides::OnlyRequests
         }
     }
 
@@ -136,7 +148,12 @@ impl<'a> Session<'a> {
         if !servers.is_empty() {
             comment += &format!(", with the server {}", text::list(servers, 5));
         }
-        comment += ".\nIt expects what the server did then, right or wrong.";
+        comment += match self.sides() {
+            Sides::Both => ".\nIt expects what the server did then, right or wrong.",
+            Sides::OnlyRequests => {
+                ".\nNo reply was seen, so it expects only that each request succeeds."
+            }
+        };
         if cut_off > 0 {
             comment += &format!(
                 "\nLeft out: {} that had no reply yet.",

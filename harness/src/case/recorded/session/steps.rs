@@ -42,6 +42,14 @@ pub(super) struct WrittenStep {
     pub expect: Vec<Line>,
 }
 
+/// Which messages the log has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sides {
+    Both,
+    /// A missing reply then says nothing about the server.
+    OnlyRequests,
+}
+
 struct StepWriter<'a> {
     chosen: Vec<Chosen<'a>>,
     tools: &'a Tools<'a>,
@@ -51,7 +59,12 @@ struct StepWriter<'a> {
     said: ClientValues,
 }
 
-pub(super) fn write(calls: &[&Call], tools: &Tools<'_>, known: &Known) -> Vec<WrittenStep> {
+pub(super) fn write(
+    calls: &[&Call],
+    tools: &Tools<'_>,
+    known: &Known,
+    sides: Sides,
+) -> Vec<WrittenStep> {
     let mut writer = StepWriter::new(calls, tools, known.clone());
     let positions = writer.recording.with_sources(&writer.worth_a_step());
     let names = writer.recording.names(&positions);
@@ -65,7 +78,7 @@ pub(super) fn write(calls: &[&Call], tools: &Tools<'_>, known: &Known) -> Vec<Wr
                 expect: Vec::new(),
             });
         }
-        steps.push(writer.step(position, &names));
+        steps.push(writer.step(position, &names, sides));
         previous = Some(position);
     }
     steps
@@ -161,7 +174,7 @@ impl<'a> StepWriter<'a> {
             .all(|later| !earlier.contains(&connection_of(later)))
     }
 
-    fn step(&mut self, position: usize, names: &Names) -> WrittenStep {
+    fn step(&mut self, position: usize, names: &Names, sides: Sides) -> WrittenStep {
         let call = self.chosen[position].call;
         let mut step = self.recording.step(position, names);
         let mut captures = step.remove("capture").unwrap_or_else(Json::object);
@@ -172,7 +185,7 @@ impl<'a> StepWriter<'a> {
         if !call.answers.is_empty() {
             step.set("answers", answers(call));
         }
-        let note = set_outcome(&mut step, call);
+        let note = set_outcome(&mut step, call, sides);
         self.set_waits(&mut step, position);
         let lines = self.expectations(position, names);
         if let Some((name, at)) = lines.capture {
@@ -293,11 +306,15 @@ fn answers(call: &Call) -> Json {
 }
 
 /// Says how the step must end, and gives a note where that was not seen.
-fn set_outcome(step: &mut Json, call: &Call) -> Option<&'static str> {
+fn set_outcome(step: &mut Json, call: &Call, sides: Sides) -> Option<&'static str> {
     if call.is_cancelled {
         let delay = call.duration().unwrap_or_default().max(USUAL_CANCEL_AFTER);
         step.remove("fails");
         step.set("cancel_after", (delay.as_secs_f64() * 10.0).round() / 10.0);
+        return None;
+    }
+    if sides == Sides::OnlyRequests {
+        step.remove("fails");
         return None;
     }
     if !has_ended(call) {

@@ -297,3 +297,10 @@ fn each_way_for_a_call_to_end_has_its_step() {
         json!({"tools": ["slow", "crash", "refuse"]})
     );
 }
+
+#[test]
+fn in_a_log_without_replies_each_request_must_succeed() {
+    let call = |id: i64| json!({"id": id, "method": "tools/call", "params": {"name": "a"}});
+    let case = case_of(vec![call(1), call(2)]);
+    assert_eq!(case["steps"], json!([{"call": "a"}, {"call": "a"}]));
+}

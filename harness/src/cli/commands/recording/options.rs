@@ -51,6 +51,11 @@ pub(super) fn say_written(case: &CaseText, file: Option<&Path>) {
         let steps = text::count(case.steps, "step");
         output::remark(&format!("wrote {steps} to {}", file.display()));
     }
+    if case.lacks_replies {
+        output::warn(&Error::input(
+            "no reply at all was seen, so the case expects only that each request succeeds",
+        ));
+    }
     if case.unanswered > 0 {
         let requests = text::count(case.unanswered, "request");
         output::warn(&Error::input(format!(

@@ -11,11 +11,12 @@ use crate::drive::explore::meter::Use;
 use crate::drive::explore::reading::ids::as_word;
 use crate::drive::explore::reading::paging;
 use crate::drive::explore::world::recipe::Recipe;
-use crate::drive::explore::world::sequence::{Due, Sequence};
-use crate::drive::explore::world::thing::ThingId;
+use crate::drive::explore::world::sequence::{Due, Sequence, Step};
+use crate::drive::explore::world::thing::{Standing, ThingId};
 use crate::model::exchange::gist;
 use crate::model::finding::Finding;
 use indexmap::IndexSet;
+use std::rc::Rc;
 
 const THINGS_FOR_SMALL_PAGES: usize = 5;
 /// Enough to fill a usual page of fixed size.
@@ -36,6 +37,7 @@ struct Paged<'a> {
 }
 
 struct Walk {
+    size: Option<i64>,
     pages: Vec<Call>,
     is_complete: bool,
 }
@@ -166,6 +168,7 @@ impl Explorer<'_> {
         while pages.len() < MOST_PAGES {
             let Some(turn) = paged.next_turn(&pages, size) else {
                 return Some(Walk {
+                    size,
                     pages,
                     is_complete: true,
                 });
@@ -176,6 +179,7 @@ impl Explorer<'_> {
                 && pages.last().is_some_and(|last| paged.is_same(last, &page));
             if is_past_the_end || !page.is_accepted() {
                 return Some(Walk {
+                    size,
                     pages,
                     is_complete: true,
                 });
@@ -189,6 +193,7 @@ impl Explorer<'_> {
             }
         }
         Some(Walk {
+            size,
             pages,
             is_complete: false,
         })
@@ -201,10 +206,6 @@ impl Explorer<'_> {
         expected: &IndexSet<String>,
     ) -> Option<Trial> {
         let tool = paged.recipe.operation.name();
-        let made = paged
-            .things
-            .iter()
-            .map(|thing| &self.knowledge.things[*thing].step);
         let mut seen = IndexSet::new();
         for (position, page) in walk.pages.iter().enumerate() {
             if let Some(item) = paged
@@ -212,8 +213,10 @@ impl Explorer<'_> {
                 .into_iter()
                 .find(|item| !seen.insert(item.clone()))
             {
-                let sequence =
-                    Sequence::of(made.chain(walk.pages[..=position].iter().map(|page| &page.step)));
+                let sequence = Sequence::of(
+                    self.makers_of_list(paged)
+                        .chain(walk.pages[..=position].iter().map(|page| &page.step)),
+                );
                 let finding = Finding::warning(format!("{tool} gives the same item on two pages"))
                     .kind("repeats-items");
                 return self.suspect(
@@ -222,34 +225,62 @@ impl Explorer<'_> {
                 );
             }
         }
-        let (position, item) = expected
+        self.judge_losses(paged, walk, expected)
+    }
+
+    fn judge_losses(
+        &self,
+        paged: &Paged<'_>,
+        walk: &Walk,
+        expected: &IndexSet<String>,
+    ) -> Option<Trial> {
+        let seen: IndexSet<String> = walk
+            .pages
+            .iter()
+            .flat_map(|page| paged.items_of(page))
+            .collect();
+        let lost = expected
             .iter()
             .enumerate()
-            .find(|(_, item)| walk.is_complete && !seen.contains(*item))?;
-        let size = paged.items_of(walk.pages.first()?).len().max(1);
-        let page = walk.pages.get(position / size).or(walk.pages.last())?;
-        let sequence = Sequence::of(
-            made.chain(
-                walk.pages
-                    .iter()
-                    .take(position / size + 1)
-                    .map(|page| &page.step),
-            ),
-        );
-        let finding = Finding::warning(format!(
-            "the pages of {tool} leave out an item that is there"
-        ))
-        .kind("loses-items");
+            .filter(|(_, item)| walk.is_complete && !seen.contains(*item));
+        // A saved case can name an item of its own making.
+        let (position, item) = lost.min_by_key(|(_, item)| !paged.markers.contains(item))?;
+        let asked_size = walk.size.and_then(|size| usize::try_from(size).ok());
+        let size = asked_size
+            .unwrap_or(paged.items_of(walk.pages.first()?).len())
+            .max(1);
+        let pages = &walk.pages[..walk.pages.len().min(position / size + 1)];
+        let page = pages.last()?;
         // Where the pages end too soon, a mended server has one more, which no step can ask for.
-        let due = if position / size < walk.pages.len() {
+        let due = if position / size < pages.len() {
             Due::Mention(item.clone())
         } else {
             Due::differs_from(&page.reading.text)
         };
-        self.suspect(
-            finding.detail("item", item),
-            &sequence.expecting(&page.step, due),
-        )
+        let turned = pages.iter().map(|page| &page.step);
+        let sequence = Sequence::of(self.makers_of_list(paged).chain(turned));
+        let tool = paged.recipe.operation.name();
+        let message = format!("the pages of {tool} leave out an item that is there");
+        let finding = Finding::warning(message)
+            .kind("loses-items")
+            .detail("item", item);
+        self.suspect(finding, &sequence.expecting(&page.step, due))
+    }
+
+    /// The calls that made the run's items in this list. Each decides where the pages break.
+    fn makers_of_list<'s>(
+        &'s self,
+        paged: &Paged<'_>,
+    ) -> impl Iterator<Item = &'s Rc<Step>> + use<'s> {
+        let things = &self.knowledge.things;
+        let first = paged.things.first().map(|thing| &things[*thing]);
+        let is_in_one_parent = !paged.recipe.links().is_empty();
+        let listed = things.iter().filter(move |thing| {
+            first.is_some_and(|first| {
+                thing.noun == first.noun && (!is_in_one_parent || thing.parents == first.parents)
+            }) && matches!(thing.standing, Standing::Usable | Standing::Spent)
+        });
+        listed.map(|thing| &thing.step)
     }
 }
 
