@@ -45,7 +45,7 @@ pub(crate) async fn run(
         watchers: &watchers,
         replays: &replays,
         results: Results::new(plan),
-        generated: Generated::default(),
+        generated: Generated::for_cases(plan.cases()),
     };
     let outcome = match subject {
         Subject::Saved(listing) => {

@@ -2,6 +2,7 @@
 
 use super::call::{Call, Verdict};
 use super::exercised::{self, Exercised};
+use super::focus::Focus;
 use super::meaning::operation::Operation;
 use super::meter::{Budget, Use};
 use super::reading::refusal::Refusal;
@@ -51,6 +52,7 @@ pub(super) struct Explorer<'a> {
     pub id_readers: HashMap<String, Option<Recipe>>,
     /// By the name of the tool, resource or prompt.
     pub tools: IndexMap<String, Exercised>,
+    pub focus: Focus,
     pub budget: Budget,
     pub deadline: Instant,
     /// Why nothing more could be sent.

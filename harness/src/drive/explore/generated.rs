@@ -6,11 +6,13 @@
 
 use super::dead_revision::{self, RevisionReplayer};
 use super::explorer::Explorer;
+use super::focus::Focus;
 use super::meter::Budget;
 use super::phases::{Phases, Thoroughness};
 use super::revision_pass::RevisionPass;
 use super::setup::Limits;
 use super::shortfalls;
+use crate::case::Case;
 use crate::case::check::GeneratedCheck;
 use crate::case::payload::{self, Payload};
 use crate::drive::{Context, Link, Protocols, Settings};
@@ -39,6 +41,7 @@ const SUPPORT_FACTOR: usize = 10;
 /// What the generated calls of a run found.
 #[derive(Default)]
 pub(crate) struct Generated {
+    focus: Focus,
     /// In the order in which they were made.
     passes: RefCell<Vec<Rc<RevisionPass>>>,
     /// By tool, the calls that the passes have left of `--max-calls`.
@@ -59,6 +62,13 @@ struct PassPlan {
 }
 
 impl Generated {
+    pub fn for_cases<'a>(cases: impl Iterator<Item = &'a Case>) -> Self {
+        Self {
+            focus: Focus::of(cases),
+            ..Self::default()
+        }
+    }
+
     /// Makes the calls on this revision, unless they have been made.
     pub async fn make(&self, link: &mut Link, settings: &Settings) {
         let revision = link.revision;
@@ -71,7 +81,7 @@ impl Generated {
             .markers
             .get_or_init(|| Markers::new(settings.seed))
             .clone();
-        let pass = match call_tools(link, settings, &plan, markers).await {
+        let pass = match call_tools(link, settings, &plan, &self.focus, markers).await {
             Ok(pass) => pass,
             Err(failure) => RevisionPass {
                 revision,
@@ -204,6 +214,7 @@ async fn call_tools(
     link: &mut Link,
     settings: &Settings,
     plan: &PassPlan,
+    focus: &Focus,
     markers: Markers,
 ) -> Result<RevisionPass, Failure> {
     let payloads: Vec<Payload> =
@@ -221,6 +232,7 @@ async fn call_tools(
             time: settings.timeout * TIMEOUTS_FOR_A_TOOL,
         },
         deadline: Instant::now() + plan.time,
+        focus: focus.clone(),
     };
     let revision = link.revision;
     let phases = Phases {

@@ -17,6 +17,7 @@ mod cleanup;
 mod dead_revision;
 mod exercised;
 mod explorer;
+mod focus;
 mod fuller;
 mod generated;
 mod making;

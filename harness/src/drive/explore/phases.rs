@@ -11,6 +11,7 @@ use super::meaning::words::has_word;
 use super::meter::Use;
 use super::world::draft::Aim;
 use super::world::recipe::Recipe;
+use crate::case::check::GeneratedCheck;
 use crate::case::payload::Payload;
 use crate::judge::roundtrip::marker::Class;
 use std::collections::HashMap;
@@ -67,7 +68,9 @@ impl Phases<'_> {
             if explorer.knowledge.things.is_empty() {
                 explorer.check_overlapping(&recipes).await;
             }
-            explorer.check_cancelling(&recipes).await;
+            if explorer.focus.includes(GeneratedCheck::CancelledCall) {
+                explorer.check_cancelling(&recipes).await;
+            }
         }
         explorer.clean_up().await;
         explorer
@@ -79,6 +82,14 @@ impl Phases<'_> {
         explorer: &Mutex<Explorer<'_>>,
         classes: &[Class],
     ) {
+        if !explorer
+            .lock()
+            .await
+            .focus
+            .includes(GeneratedCheck::PayloadUnchanged)
+        {
+            return;
+        }
         let mut recipes = explorer.lock().await.tool_recipes();
         recipes.retain(|recipe| !recipe.operation.role().destroys());
         for (done, recipe) in recipes.iter().enumerate() {
@@ -175,7 +186,9 @@ impl Explorer<'_> {
             .iter()
             .filter(|operation| operation.is_tool())
         {
-            self.check_forbidden(operation).await;
+            if self.focus.includes(GeneratedCheck::ForbiddenArguments) {
+                self.check_forbidden(operation).await;
+            }
             if !self.recipes.contains_key(&operation.number) {
                 self.check_branch(operation).await;
             }

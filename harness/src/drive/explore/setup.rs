@@ -3,6 +3,7 @@
 use super::allow::{self, allowed};
 use super::exercised::Exercised;
 use super::explorer::Explorer;
+use super::focus::Focus;
 use super::meaning::forms::{self, Allowance, Operations};
 use super::meaning::operation::Feature;
 use super::meaning::purpose::Vocabulary;
@@ -56,6 +57,7 @@ const READERS: [(&str, &str, &str, Feature, AsTool); 3] = [
 pub(super) struct Limits {
     pub budget: Budget,
     pub deadline: Instant,
+    pub focus: Focus,
 }
 
 impl<'a> Explorer<'a> {
@@ -117,6 +119,7 @@ impl<'a> Explorer<'a> {
             tools,
             budget: limits.budget,
             deadline: limits.deadline,
+            focus: limits.focus.clone(),
             stopped: None,
             was_ignored: false,
             steps_made: 0,

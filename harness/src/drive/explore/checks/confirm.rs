@@ -24,6 +24,9 @@ impl Explorer<'_> {
         check: GeneratedCheck,
         trial: impl AsyncFn(&mut Self) -> Option<Trial>,
     ) -> bool {
+        if !self.focus.includes(check) {
+            return false;
+        }
         let first = match self.try_once(&trial).await {
             Some(Trial::Suspect(first)) => first,
             Some(Trial::Sound) => {

@@ -7,6 +7,7 @@ mod suspicious;
 
 use super::exercised::Exercised;
 use super::explorer::Explorer;
+use super::focus::Focus;
 use super::meter::Budget;
 use super::phases::{Phases, Thoroughness};
 use super::setup::Limits;
@@ -123,6 +124,7 @@ async fn run(endpoint: &Endpoint, settings: &Settings) -> Explored {
             time: Duration::MAX,
         },
         deadline: Instant::now() + settings.call_time,
+        focus: Focus::Everything,
     };
     let mut payloads = payload::all().unwrap();
     payloads.retain(|payload| payload.set != Some("large"));
