@@ -5,13 +5,20 @@ use crate::model::catalog::{Catalog, Listing};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Cause, Failure, Reply, Request, Server, Session};
+use crate::talk::session::{Cause, Failure, Reply, Request, Server, Session, Ticket};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 /// How long a server that may be busy gets to show that it is alive.
 const TIME_TO_REACT: Duration = Duration::from_secs(1);
+
+/// A request that was sent with [`Link::send`], and whose reply has not been taken yet.
+pub(crate) struct InFlight {
+    pub name: String,
+    ticket: Ticket,
+    generation: usize,
+}
 
 pub(crate) struct Link {
     pub revision: Revision,
@@ -203,6 +210,44 @@ impl Link {
         Ok(outcomes)
     }
 
+    /// Sends without waiting. It may not be a probe that can get no reply.
+    pub async fn send(&mut self, request: Request) -> Result<InFlight, Failure> {
+        let name = request.name();
+        self.hangs.allow(&name)?;
+        if request.tool().is_some() {
+            self.refresh_tools().await?;
+        }
+        let ticket = self.session().await?.send(request)?;
+        Ok(InFlight {
+            name,
+            ticket,
+            generation: self.generation,
+        })
+    }
+
+    /// The first reply to any of these, with the position of its request. They come oldest first,
+    /// and a crash or hang is put down to the oldest.
+    pub async fn first_reply(&mut self, open: &[&InFlight]) -> (usize, Result<Reply, Failure>) {
+        let stale = open
+            .iter()
+            .position(|one| !self.is_still_on(one.generation));
+        let (None, Some(session)) = (stale, &mut self.session) else {
+            return (stale.unwrap_or(0), Err(lost_to_another_case()));
+        };
+        let tickets: Vec<Ticket> = open.iter().map(|one| one.ticket).collect();
+        let (position, outcome) = match session.first_over(&tickets).await {
+            Ok(position) => (position, session.wait(tickets[position]).await),
+            Err(failure) => (0, Err(failure)),
+        };
+        let name = open[position].name.clone();
+        (position, self.note_outcome(name, outcome).await)
+    }
+
+    /// Whether the session with this number is the current one, and works.
+    pub fn is_still_on(&self, generation: usize) -> bool {
+        generation == self.generation && self.is_open()
+    }
+
     async fn note_outcome(
         &mut self,
         name: String,
@@ -349,6 +394,11 @@ impl Link {
             Some(crash.finding().severity(Level::Warning))
         }
     }
+}
+
+pub(super) fn lost_to_another_case() -> Failure {
+    let message = "the connection was lost while this case ran beside others";
+    Failure::new(Cause::NotSent, message)
 }
 
 fn not_restarted(mut failure: Failure) -> Failure {

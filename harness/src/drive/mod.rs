@@ -29,4 +29,5 @@ pub(crate) use requirements::check_requirements;
 pub(crate) use settings::{Protocols, Settings};
 pub(crate) use snapshots::Snapshots;
 use steps::Why;
+pub(crate) use steps::{CaseUnderWay, can_overlap};
 pub(crate) use variables::{Variables, unique_values_in};

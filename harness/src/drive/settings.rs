@@ -47,6 +47,8 @@ pub(crate) struct Settings {
     pub through: Vec<Recipe>,
     pub seed: u64,
     pub jobs: usize,
+    /// How many of the user's cases may be under way on one connection.
+    pub concurrency: usize,
     pub timeout: Duration,
     pub start_timeout: Duration,
     pub tmp: PathBuf,
@@ -74,6 +76,7 @@ impl Settings {
             through: Vec::new(),
             seed: 0,
             jobs: 1,
+            concurrency: 1,
             timeout: Duration::from_secs(30),
             start_timeout: Duration::from_secs(60),
             tmp,

@@ -50,6 +50,11 @@ impl<'a> Variables<'a> {
         );
     }
 
+    /// Takes the values that a copy has gained.
+    pub fn take_over(&mut self, copy: Variables<'_>) {
+        self.values = copy.values;
+    }
+
     pub fn env(&self, name: &str) -> Option<String> {
         last(&self.settings.env, name).or_else(|| std::env::var(name).ok())
     }

@@ -2,7 +2,8 @@
 
 use super::plan::PlannedCase;
 use super::shared::Run;
-use crate::drive::{CaseAttempt, Context, Link, Variables, check_requirements, run_case};
+use crate::drive::{CaseAttempt, CaseUnderWay, Context, Link, Variables};
+use crate::drive::{can_overlap, check_requirements, run_case};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::talk::session::Failure;
@@ -30,7 +31,16 @@ struct FileRun<'a> {
     last_active: Option<PlannedCase<'a>>,
 }
 
-/// All of `cases` are from one file.
+/// A case that runs beside others.
+struct Overlapping<'a> {
+    planned: PlannedCase<'a>,
+    case: CaseUnderWay<'a>,
+    started: Instant,
+    /// The number of its first request, if the requests are kept.
+    first_request: Option<usize>,
+}
+
+/// All of `cases` are from one file, or from files with no set-up or clean-up of their own.
 pub(super) async fn run(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>]) {
     let Some(first) = cases.first() else {
         return;
@@ -44,8 +54,13 @@ pub(super) async fn run(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>
         last_active: None,
         context,
     };
-    for &planned in cases {
-        file_run.run_one(planned).await;
+    let overlaps =
+        |planned: &PlannedCase<'_>| run.settings.concurrency > 1 && can_overlap(planned.case);
+    for group in cases.chunk_by(|one, next| overlaps(one) && overlaps(next)) {
+        match group {
+            [alone] => file_run.run_one(*alone).await,
+            _ => file_run.run_overlapping(group).await,
+        }
         // A case that never waits would otherwise keep a signal from being seen.
         tokio::task::coop::consume_budget().await;
     }
@@ -56,8 +71,6 @@ impl<'a> FileRun<'a> {
     async fn run_one(&mut self, planned: PlannedCase<'a>) {
         let started = Instant::now();
         let revision = self.context.link.revision;
-        let progress = &self.run.settings.progress;
-        progress.show(|| format!("{} on {revision}", planned.case.id()));
         let mut attempt = CaseAttempt::First;
         let outcome = loop {
             self.context.variables = self.for_cases.clone();
@@ -108,8 +121,79 @@ impl<'a> FileRun<'a> {
         Some(outcome)
     }
 
+    /// Keeps up to `--concurrency` of them under way, and goes on with whichever gets a reply.
+    async fn run_overlapping(&mut self, cases: &[PlannedCase<'a>]) {
+        let mut coming = cases.iter();
+        // In the order in which their requests were sent.
+        let mut open: Vec<Overlapping<'a>> = Vec::new();
+        loop {
+            while open.len() < self.run.settings.concurrency
+                && let Some(&planned) = coming.next()
+            {
+                if let Some(begun) = self.begin(planned).await {
+                    open.extend(self.go_on(begun).await);
+                }
+            }
+            let in_flight: Vec<_> = open.iter().filter_map(|one| one.case.in_flight()).collect();
+            if in_flight.is_empty() {
+                return;
+            }
+            let (position, reply) = self.context.link.first_reply(&in_flight).await;
+            let mut answered = open.remove(position);
+            answered.case.take(self.context.link, reply, open.len());
+            open.extend(self.go_on(answered).await);
+        }
+    }
+
+    async fn begin(&mut self, planned: PlannedCase<'a>) -> Option<Overlapping<'a>> {
+        self.context.variables = self.for_cases.clone();
+        if let Err(outcome) = self.prepare(planned).await {
+            let revision = self.context.link.revision;
+            self.run
+                .results
+                .add(planned, revision, outcome, Duration::ZERO);
+            return None;
+        }
+        self.run
+            .results
+            .await_late(planned, std::mem::take(&mut self.context.late));
+        let mut variables = self.for_cases.clone();
+        variables.renew_unique();
+        let triggers = self.run.watchers.triggers();
+        Some(Overlapping {
+            planned,
+            case: CaseUnderWay::new(self.run.settings, planned.file, planned.case, variables),
+            started: Instant::now(),
+            first_request: triggers.map(|mut triggers| triggers.begin_case(planned)),
+        })
+    }
+
+    /// Sends its next step. None if it has no more, and its result has been added.
+    async fn go_on(&mut self, mut one: Overlapping<'a>) -> Option<Overlapping<'a>> {
+        one.case.go_on(self.context.link).await;
+        if one.case.in_flight().is_some() {
+            return Some(one);
+        }
+        let revision = self.context.link.revision;
+        let outcome = one.case.outcome();
+        if let (Some(start), Some(mut triggers)) = (one.first_request, self.run.watchers.triggers())
+        {
+            triggers.end_case(one.planned, start, revision, &outcome.findings);
+        }
+        self.for_clean_up.absorb(one.case.variables);
+        self.run.results.await_late(one.planned, one.case.late);
+        self.run
+            .results
+            .add(one.planned, revision, outcome, one.started.elapsed());
+        None
+    }
+
     /// The error is the outcome of a case that is not to be run.
     async fn prepare(&mut self, planned: PlannedCase<'a>) -> Result<(), Outcome> {
+        let revision = self.context.link.revision;
+        let progress = &self.run.settings.progress;
+        progress.show(|| format!("{} on {revision}", planned.case.id()));
+        self.context.file = planned.file;
         if self.run.interrupt.has_come() {
             return Err(Failure::interrupted().into());
         }

@@ -119,8 +119,14 @@ async fn run_aside(run: &Run<'_>, mut link: Link, lane: &FileLane<'_>) {
 }
 
 async fn run_lane(run: &Run<'_>, link: &mut Link, lane: &FileLane<'_>) {
-    for cases in lane {
-        file_run::run(run, link, cases).await;
+    // Cases of several files can overlap only if nothing must come between those files.
+    let may_join = |cases: &[PlannedCase<'_>]| {
+        let file = cases.first().map(|planned| planned.file);
+        run.settings.concurrency > 1
+            && file.is_some_and(|file| file.setup.is_empty() && file.cleanup.is_empty())
+    };
+    for files in lane.chunk_by(|one, next| may_join(one) && may_join(next)) {
+        file_run::run(run, link, &files.concat()).await;
     }
 }
 

@@ -7,6 +7,8 @@ mod baselines;
 #[cfg(unix)]
 mod bounds;
 mod cases;
+#[cfg(unix)]
+mod concurrency;
 mod config;
 mod coverage;
 mod drift;

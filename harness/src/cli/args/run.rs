@@ -99,6 +99,9 @@ pub(crate) struct RunArgs {
     /// How many server processes may be alive at once [default: 1]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// Run up to N of your cases at once on one connection. They must be independent [default: 1]
+    #[arg(long, value_name = "N")]
+    pub concurrency: Option<NonZeroUsize>,
     /// How the cases are printed
     #[arg(long, value_enum, value_name = "FORMAT")]
     pub format: Option<FormatSetting>,
@@ -140,6 +143,7 @@ impl RunArgs {
             min_coverage: self.min_coverage.or(fallback.min_coverage),
             seed: self.seed.or(fallback.seed),
             jobs: self.jobs.or(fallback.jobs),
+            concurrency: self.concurrency.or(fallback.concurrency),
             max_calls: self.max_calls.or(fallback.max_calls),
             call_time: self.call_time.or(fallback.call_time),
             arguments: both(self.arguments, fallback.arguments),

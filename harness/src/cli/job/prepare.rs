@@ -184,6 +184,7 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
     settings.shares_calls = args.is_one_of_several;
     settings.seed = args.seed.unwrap_or_default();
     settings.jobs = args.jobs.map_or(1, NonZeroUsize::get);
+    settings.concurrency = args.concurrency.map_or(1, NonZeroUsize::get);
     settings.max_calls = args.max_calls.map(NonZeroUsize::get);
     settings.call_time = args.call_time.unwrap_or(settings.call_time);
     settings.arguments.clone_from(&args.arguments);

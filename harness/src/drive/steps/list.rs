@@ -50,18 +50,13 @@ impl Context<'_> {
 
     /// If set-up fails, the body was never judged.
     pub async fn set_up(&mut self, steps: &[Step]) -> Result<(), Vec<Finding>> {
-        let mut stopped = match self.steps(steps).await {
+        match self.steps(steps).await {
             Ok((_, warnings)) => {
                 self.keep_doubts(warnings);
-                return Ok(());
+                Ok(())
             }
-            Err(stopped) => stopped,
-        };
-        for finding in &mut stopped.findings {
-            finding.severity = Severity::Unjudged;
-            finding.message.insert_str(0, "set-up failed: ");
+            Err(stopped) => Err(of_set_up(stopped.findings)),
         }
-        Err(stopped.findings)
     }
 
     /// Every step is tried, since each may remove something else.
@@ -73,15 +68,27 @@ impl Context<'_> {
                 Err(stopped) => findings.extend(stopped.findings),
             }
         }
-        for finding in &mut findings {
-            finding.message.insert_str(0, "clean-up failed: ");
-        }
-        findings
+        of_clean_up(findings)
     }
 
     /// An assertion that cannot fail is worth a warning in set-up and clean-up too.
-    fn keep_doubts(&self, mut warnings: Vec<Finding>) {
+    pub(super) fn keep_doubts(&self, mut warnings: Vec<Finding>) {
         warnings.retain(|warning| warning.severity == Severity::Doubt);
         self.late.borrow_mut().extend(warnings);
     }
+}
+
+pub(super) fn of_set_up(mut findings: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut findings {
+        finding.severity = Severity::Unjudged;
+        finding.message.insert_str(0, "set-up failed: ");
+    }
+    findings
+}
+
+pub(super) fn of_clean_up(mut findings: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut findings {
+        finding.message.insert_str(0, "clean-up failed: ");
+    }
+    findings
 }

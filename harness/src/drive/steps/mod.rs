@@ -11,5 +11,7 @@ mod snapshot;
 mod step;
 mod stopped;
 mod subscriptions;
+mod under_way;
 
 pub(crate) use stopped::Why;
+pub(crate) use under_way::{CaseUnderWay, can_overlap};

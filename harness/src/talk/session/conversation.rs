@@ -217,6 +217,26 @@ impl Session {
         reply
     }
 
+    /// The position of the first of these requests that is over. A server may serve them in turn,
+    /// so they share one timeout. If that runs out, it is the position of the oldest.
+    pub async fn first_over(&mut self, tickets: &[Ticket]) -> Result<usize, Failure> {
+        let requests = &self.channel.intake.requests;
+        let Some(oldest) = tickets.first().and_then(|ticket| requests.get(*ticket)) else {
+            return Ok(0);
+        };
+        let awaited = Awaited {
+            name: &oldest.request.name(),
+            deadline: Deadline::after(self.options.timeout),
+            is_cleanup: oldest.request.cleanup,
+        };
+        if !self.options.interrupt.has_come() {
+            self.channel.pump_for(awaited, tickets).await?;
+        }
+        let requests = &self.channel.intake.requests;
+        let over = tickets.iter().position(|one| !requests.is_waiting(*one));
+        Ok(over.unwrap_or(0))
+    }
+
     /// As [`Self::wait_each`], for a number of requests that is known.
     pub async fn wait_all<const N: usize>(
         &mut self,
