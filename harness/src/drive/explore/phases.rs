@@ -147,6 +147,7 @@ impl Explorer<'_> {
             self.show(done, &recipes, "checking the effects of");
             self.check_removal(recipe, sight).await;
             self.check_updates(recipe, sight).await;
+            self.check_kept(recipe, sight).await;
             if recipe.operation.role().reads() {
                 self.check_pages(recipe, sight).await;
                 self.check_filters(recipe, sight).await;
@@ -158,6 +159,7 @@ impl Explorer<'_> {
         }
         if !self.knowledge.things.is_empty() {
             self.check_overlapping(&recipes).await;
+            self.check_counts(&recipes, sight).await;
         }
     }
 

@@ -5,6 +5,7 @@ use super::explorer::Explorer;
 use super::meaning::parameter::Meaning;
 use super::meaning::role::Role;
 use super::meter::Use;
+use super::reading::fields::Extent;
 use super::world::draft::Aim;
 use super::world::recipe::{Recipe, Source};
 use super::world::thing::ThingId;
@@ -22,6 +23,15 @@ pub(super) struct View {
 }
 
 impl View {
+    /// How much of its result is about one thing of this noun.
+    pub fn extent_of(&self, noun: &str) -> Extent {
+        if self.is_direct && self.recipe.links_to(noun) {
+            Extent::Whole
+        } else {
+            Extent::BesideItsMarker
+        }
+    }
+
     pub fn name(&self) -> &str {
         self.recipe.operation.name()
     }

@@ -1,9 +1,11 @@
 //! A finding that rests on a guess about meaning is made only if it shows twice, on new things.
 
 use crate::case::check::GeneratedCheck;
+use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::meaning::operation::Operation;
-use crate::drive::explore::world::sequence::Sequence;
+use crate::drive::explore::world::sequence::{Due, Sequence};
+use crate::drive::explore::world::thing::ThingId;
 use crate::model::finding::Finding;
 
 /// What one try showed. A try that shows nothing either way gives `None`.
@@ -15,6 +17,19 @@ pub enum Trial {
 impl Explorer<'_> {
     pub(super) fn suspect(&self, finding: Finding, sequence: &Sequence) -> Option<Trial> {
         Some(Trial::Suspect(Box::new(self.proving(finding, sequence))))
+    }
+
+    /// For calls on a thing, of which the last shows the fault.
+    pub(super) fn suspect_after(
+        &self,
+        finding: Finding,
+        thing: ThingId,
+        calls: &[&Call],
+        due: Due,
+    ) -> Option<Trial> {
+        let made = &self.knowledge.things[thing].step;
+        let sequence = Sequence::of(calls.iter().map(|call| &call.step).chain([made]));
+        self.suspect(finding, &sequence.expecting(&calls.last()?.step, due))
     }
 
     /// Runs a try, and again if it is suspect. Gives whether there is a finding.

@@ -2,7 +2,6 @@
 
 use super::confirm::Trial;
 use super::sight::Sight;
-use super::updates::member;
 use crate::base::json::Json;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::Call;
@@ -12,6 +11,7 @@ use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meaning::words;
 use crate::drive::explore::meter::Use;
+use crate::drive::explore::reading::fields::{self, Extent, member};
 use crate::drive::explore::reading::ids::as_word;
 use crate::drive::explore::world::recipe::{Recipe, Source};
 use crate::drive::explore::world::sequence::{Due, Sequence};
@@ -79,20 +79,73 @@ impl Explorer<'_> {
                 .map(Source::Fixed)
                 .collect(),
         };
-        let mut last = None;
-        for source in contradictions {
-            let call = self.support(&recipe.with(number, source), &focus).await?;
-            if !item.is_in(&call) {
-                return Some(Trial::Sound);
+        contradictions.first()?;
+        for (other, beside) in self.with_each_other_filter(recipe, number, &item) {
+            let mut listings = Vec::new();
+            for source in &contradictions {
+                let call = self
+                    .support(&beside.with(number, source.clone()), &focus)
+                    .await?;
+                if !item.is_in(&call) {
+                    listings.clear();
+                    break;
+                }
+                listings.push(call);
             }
-            last = Some(call);
+            if let Some(call) = listings.pop() {
+                return self.suspect_listing(&call, number, other, item);
+            }
         }
-        let call = last?;
-        let message = format!(
+        Some(Trial::Sound)
+    }
+
+    /// The recipe alone, and then with each other filter set to what the item has. A handler may
+    /// heed only the first filter that it is given.
+    fn with_each_other_filter(
+        &self,
+        recipe: &Recipe,
+        number: usize,
+        item: &Item,
+    ) -> Vec<(Option<usize>, Recipe)> {
+        let operation = &recipe.operation;
+        let mut recipes = vec![(None, recipe.clone())];
+        let takes_any = ["any of", "either"]
+            .iter()
+            .any(|words| operation.definition.about.contains(words));
+        for (other, parameter) in operation.parameters.iter().enumerate() {
+            if other != number
+                && !takes_any
+                && !recipe.has(other)
+                && may_filter(parameter)
+                && !parameter.meaning.is_paging()
+                && let Some(field) = field_for(parameter, &item.fields)
+                && let value = field.items().first().unwrap_or(field)
+                && !value.is_null()
+                && operation.takes(parameter, value)
+            {
+                recipes.push((Some(other), recipe.with_value(other, value)));
+            }
+        }
+        recipes.truncate(MOST_CONTRADICTIONS);
+        recipes
+    }
+
+    fn suspect_listing(
+        &self,
+        call: &Call,
+        number: usize,
+        other: Option<usize>,
+        item: Item,
+    ) -> Option<Trial> {
+        let draft = &call.draft;
+        let mut message = format!(
             "{} lists an item that does not match {}",
-            recipe.operation.name(),
-            call.draft.parameter(number).quoted()
+            draft.recipe.operation.name(),
+            draft.parameter(number).quoted()
         );
+        if let Some(other) = other {
+            message += &format!(", when {} is given too", draft.parameter(other).quoted());
+        }
         let made = item.thing.map(|thing| &self.knowledge.things[thing].step);
         let sequence = Sequence::of(made.into_iter().chain([&call.step]))
             .expecting(&call.step, Due::NoMention(item.name));
@@ -116,11 +169,7 @@ impl Explorer<'_> {
         let thing = self.make_fully(noun).await?;
         let list = self.support(recipe, &[thing]).await?;
         let name = self.marker_shown(&list, thing)?;
-        let mut fields = list
-            .reading
-            .record_with(&name)
-            .cloned()
-            .unwrap_or_else(Json::object);
+        let mut fields = fields::of(&list.reading, &[&name], Extent::BesideItsMarker)?;
         for (key, value) in &self.knowledge.things[thing].fields {
             if member(&fields, key).is_none() {
                 fields.set(key, value);
@@ -165,6 +214,9 @@ impl Explorer<'_> {
         let operation = &recipe.operation;
         let parameter = &operation.parameters[number];
         let field = field_for(parameter, &item.fields);
+        let says_it_narrows = HINTS.phrases.narrows.is_in(&parameter.says)
+            || HINTS.words.derived.has_any(&parameter.words)
+                && parameter.meaning == Meaning::Choice;
         let mut values = match (parameter.meaning, field) {
             (Meaning::Passage, _)
                 if HINTS
@@ -177,6 +229,11 @@ impl Explorer<'_> {
             (Meaning::Passage, _) | (Meaning::Text | Meaning::Name | Meaning::Id, Some(_)) => {
                 vec![NOTHING_LIKE_IT.into()]
             }
+            // Whatever the item has, it cannot have them all.
+            (Meaning::Choice, None) if says_it_narrows => every_choice(parameter),
+            (Meaning::Text | Meaning::Name, None) if says_it_narrows => {
+                vec![NOTHING_LIKE_IT.into()]
+            }
             (Meaning::Choice, Some(field)) => other_choices(parameter, field),
             (Meaning::Number, Some(field)) => field
                 .as_i64()
@@ -187,7 +244,11 @@ impl Explorer<'_> {
             _ => Vec::new(),
         };
         values.retain(|value| operation.takes(parameter, value));
-        values.truncate(MOST_CONTRADICTIONS);
+        values.truncate(if field.is_some() {
+            MOST_CONTRADICTIONS
+        } else {
+            MOST_FILTERS
+        });
         values
     }
 
@@ -315,6 +376,25 @@ fn other_choices(parameter: &Parameter, own: &Json) -> Vec<Json> {
                 .is_some_and(|word| !HINTS.words.everything.has(word))
     };
     choices.iter().filter(is_other).cloned().collect()
+}
+
+/// Empty unless at least two of them shut each other out.
+fn every_choice(parameter: &Parameter) -> Vec<Json> {
+    let mut choices = parameter.declared.choices.clone();
+    choices.retain(|choice| {
+        choice
+            .as_str()
+            .is_some_and(|word| !HINTS.words.everything.has(word))
+    });
+    let words = &parameter.words;
+    let is_bound = HINTS.words.lower_bound.has_any(words) || HINTS.words.upper_bound.has_any(words);
+    let names_the_item = ["status", "state", "category", "kind", "type", "priority"]
+        .iter()
+        .any(|word| parameter.has_word(word));
+    if is_bound || !names_the_item || choices.len() < 2 {
+        choices.clear();
+    }
+    choices
 }
 
 fn beyond(parameter: &Parameter, own: i64) -> Json {

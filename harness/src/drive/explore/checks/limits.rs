@@ -5,24 +5,33 @@
 use super::confirm::Trial;
 use crate::base::json::{Json, pointer};
 use crate::case::check::GeneratedCheck;
+use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
 use crate::drive::explore::meter::Use;
-use crate::drive::explore::world::draft::{Aim, Draft};
+use crate::drive::explore::world::draft::Aim;
 use crate::drive::explore::world::recipe::Recipe;
 use crate::drive::explore::world::safety::selects;
+use crate::drive::explore::world::thing::ThingId;
 use crate::model::finding::Finding;
+use std::time::{Duration, Instant};
 
 const LARGE_PAGE: i64 = 500;
-const LARGE_AMOUNT: i64 = 25;
+/// Each is tried only if the one before was no work.
+const LARGE_AMOUNTS: [i64; 3] = [25, 120, 600];
+/// An answer that takes longer, or is larger, shows that the number is work.
+const QUICK: Duration = Duration::from_millis(100);
+const SMALL_ANSWER: usize = 4000;
 const LARGE_NUMBER: i64 = 20_000;
+const HUGE_NUMBER: i64 = 2_000_000;
 const LONG_LIST: usize = 60;
 const MOST_PARAMETERS: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Stretch {
-    Number(i64),
+    /// In rising order.
+    Numbers(&'static [i64]),
     List,
 }
 
@@ -33,8 +42,9 @@ impl Explorer<'_> {
             return;
         }
         let numbered = operation.parameters.iter().enumerate();
-        let free =
-            numbered.filter(|(_, parameter)| !selects(&self.knowledge, operation, parameter));
+        let free = numbered.filter(|(_, parameter)| {
+            operation.is_read_only || !selects(&self.knowledge, operation, parameter)
+        });
         let stretches: Vec<(usize, Stretch)> = free
             .filter_map(|(number, parameter)| Some((number, stretch(parameter)?)))
             .collect();
@@ -54,10 +64,7 @@ impl Explorer<'_> {
     ) -> Option<Trial> {
         let twin = self.including(plain, number)?;
         let focus = self.own_target(plain).await;
-        let draft = self
-            .stretched(&twin, number, stretch, &Aim::at(&focus))
-            .await?;
-        let call = self.send_valid(draft, Use::Test).await?;
+        let call = self.stretched(&twin, number, stretch, &focus).await?;
         let Some(refusal) = call.refusal() else {
             return call.is_accepted().then_some(Trial::Sound);
         };
@@ -86,48 +93,75 @@ impl Explorer<'_> {
         self.suspect_refusal(Finding::warning(message).kind("undeclared-limit"), &call)
     }
 
-    /// None if the schema forbids it.
+    /// The call that went furthest. None if the schema forbids every one.
     async fn stretched(
         &mut self,
         twin: &Recipe,
         number: usize,
         stretch: Stretch,
-        aim: &Aim,
-    ) -> Option<Draft> {
-        let draft = match stretch {
-            Stretch::Number(large) => self.draft(&twin.with_value(number, large), aim).await?,
-            Stretch::List => {
-                let mut draft = self.draft(twin, aim).await?;
-                let first = draft.sent(number)?.as_str()?.to_owned();
-                let items: Json = (0..LONG_LIST)
-                    .map(|index| format!("{first}{index}"))
-                    .collect();
-                draft.arguments.put(
-                    pointer::parent(&twin.operation.parameters[number].at)?,
-                    items,
-                );
-                draft
-            }
+        focus: &[ThingId],
+    ) -> Option<Call> {
+        let Stretch::Numbers(numbers) = stretch else {
+            return self.with_long_list(twin, number, focus).await;
         };
-        twin.operation.is_valid(&draft.arguments).then_some(draft)
+        let mut furthest = None;
+        for &large in numbers {
+            let draft = self
+                .draft(&twin.with_value(number, large), &Aim::at(focus))
+                .await?;
+            if !twin.operation.is_valid(&draft.arguments) {
+                break;
+            }
+            let started = Instant::now();
+            let call = furthest.insert(self.send_valid(draft, Use::Test).await?);
+            let was_work = started.elapsed() > QUICK || call.reading.text.len() > SMALL_ANSWER;
+            if was_work || !call.is_accepted() {
+                break;
+            }
+        }
+        furthest
+    }
+
+    async fn with_long_list(
+        &mut self,
+        twin: &Recipe,
+        number: usize,
+        focus: &[ThingId],
+    ) -> Option<Call> {
+        let mut draft = self.draft(twin, &Aim::at(focus)).await?;
+        let parameter = &twin.operation.parameters[number];
+        let first = draft.sent(number)?.clone();
+        // Only a reader gets a list of names, and gets the one that is known again and again.
+        let item = |index: usize| match first.as_str() {
+            Some(text) if parameter.meaning == Meaning::Text => format!("{text}{index}").into(),
+            _ => first.clone(),
+        };
+        let items: Json = (0..LONG_LIST).map(item).collect();
+        draft.arguments.put(pointer::parent(&parameter.at)?, items);
+        if !twin.operation.is_valid(&draft.arguments) {
+            return None;
+        }
+        self.send_valid(draft, Use::Test).await
     }
 }
 
 fn stretch(parameter: &Parameter) -> Option<Stretch> {
     match parameter.meaning {
         _ if parameter.declared.maximum.is_some() => None,
-        Meaning::PageSize => Some(Stretch::Number(LARGE_PAGE)),
+        Meaning::PageSize => Some(Stretch::Numbers(&[LARGE_PAGE])),
         Meaning::Number
             if HINTS.words.waiting.has_any(&parameter.words) || !parameter.hints.is_empty() =>
         {
             None
         }
-        Meaning::Number if parameter.is_amount() => Some(Stretch::Number(LARGE_AMOUNT)),
+        Meaning::Number if parameter.is_amount() => Some(Stretch::Numbers(&LARGE_AMOUNTS)),
         Meaning::Number if HINTS.words.quantity.has_any(&parameter.words) => {
-            Some(Stretch::Number(LARGE_NUMBER))
+            Some(Stretch::Numbers(&[LARGE_NUMBER, HUGE_NUMBER]))
         }
-        Meaning::Number => Some(Stretch::Number(LARGE_AMOUNT)),
-        Meaning::Text if parameter.at.ends_with("/0") => Some(Stretch::List),
+        Meaning::Number => Some(Stretch::Numbers(&LARGE_AMOUNTS)),
+        Meaning::Text | Meaning::Id | Meaning::Name if parameter.at.ends_with("/0") => {
+            Some(Stretch::List)
+        }
         _ => None,
     }
 }

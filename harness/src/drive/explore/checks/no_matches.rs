@@ -43,8 +43,8 @@ impl Explorer<'_> {
         let parameter = call.draft.parameter(number);
         // "No such tag" is a fair answer to a name, and "not found" in a result to anything.
         let is_error = !refusal.is_disguised || disguise::error_in_disguise(&call.result).is_some();
-        let is_query =
-            parameter.meaning == Meaning::Passage && is_error && !refusal.is_about_form();
+        let is_search = parameter.meaning == Meaning::Passage || refusal.is_about_no_matches();
+        let is_query = is_search && is_error && !refusal.is_about_form();
         if !is_query && !refusal.is_crash() {
             return None;
         }

@@ -19,10 +19,10 @@ use crate::model::finding::Finding;
 use std::collections::HashMap;
 use std::time::Duration;
 
-const CALLS_AT_ONCE: usize = 4;
+pub(super) const CALLS_AT_ONCE: usize = 4;
 /// Each try takes some twenty calls, and tools of one role mostly share their code.
 const MOST_TOOLS_OF_A_ROLE: usize = 4;
-const SLOWEST: Duration = Duration::from_secs(2);
+pub(super) const SLOWEST: Duration = Duration::from_secs(2);
 
 impl Explorer<'_> {
     pub async fn check_overlapping(&mut self, recipes: &[Recipe]) {
@@ -98,7 +98,7 @@ impl Explorer<'_> {
     }
 
     /// A hang or a crash needs no second try.
-    fn note_lost_server(&mut self, calls: &[Call]) -> bool {
+    pub(super) fn note_lost_server(&mut self, calls: &[Call]) -> bool {
         let lost = calls.iter().find_map(|call| match &call.verdict {
             Verdict::Lost(diagnosis, words) => Some((call, diagnosis, words)),
             _ => None,
@@ -220,7 +220,12 @@ impl Explorer<'_> {
     }
 
     /// As [`Self::proving`], with `together` in one `parallel` step.
-    fn proving_overlap(&self, finding: Finding, sequence: &Sequence, together: &[Call]) -> Finding {
+    pub(super) fn proving_overlap(
+        &self,
+        finding: Finding,
+        sequence: &Sequence,
+        together: &[Call],
+    ) -> Finding {
         let mut steps = sequence.as_case(&self.settings.tmp)["steps"]
             .items()
             .to_vec();
@@ -246,7 +251,7 @@ fn shows_write(read: &Call, write: &Call) -> bool {
 }
 
 /// `what` completes "overlapping calls of add_note ...".
-fn overlap_finding(calls: &[Call], what: &str) -> Option<Finding> {
+pub(super) fn overlap_finding(calls: &[Call], what: &str) -> Option<Finding> {
     let tool = calls.first()?.draft.recipe.operation.name();
     let note = format!(
         "the {} calls of {tool} were sent at once; in turn they work",

@@ -10,13 +10,9 @@ use crate::drive::explore::reading::changes::Facts;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::learn::removes;
 use crate::drive::explore::world::recipe::Recipe;
-use crate::drive::explore::world::sequence::{Due, Sequence};
+use crate::drive::explore::world::sequence::Due;
 use crate::drive::explore::world::thing::ThingId;
 use crate::model::finding::Finding;
-use std::time::Duration;
-
-/// For an index that is brought up to date a moment later. Only a suspect run waits for it.
-const TIME_TO_CATCH_UP: Duration = Duration::from_millis(700);
 
 /// A reader's result with a thing in it.
 struct Sighting<'a> {
@@ -138,13 +134,7 @@ impl Explorer<'_> {
                 && appearance(after, before) == appearance(&before.call, before)
         };
         self.read(before.view, &[thing]).await.filter(is_same)?;
-        self.link
-            .session()
-            .await
-            .ok()?
-            .idle(TIME_TO_CATCH_UP)
-            .await
-            .ok()?;
+        self.let_it_catch_up().await?;
         self.read(before.view, &[thing]).await.filter(is_same)
     }
 
@@ -162,15 +152,8 @@ impl Explorer<'_> {
         );
         let finding = Finding::warning(message).kind("still-listed");
         // A cache may be stale only because it was read before.
-        let steps = [
-            &self.knowledge.things[thing].step,
-            &before.call.step,
-            &removal.step,
-            &after.step,
-        ];
-        let sequence =
-            Sequence::of(steps).expecting(&after.step, Due::NoMention(before.marker.clone()));
-        self.suspect(finding, &sequence)
+        let due = Due::NoMention(before.marker.clone());
+        self.suspect_after(finding, thing, &[&before.call, removal, after], due)
     }
 
     fn suspect_neighbour(
@@ -188,14 +171,8 @@ impl Explorer<'_> {
         let finding = Finding::warning(message)
             .kind("removes-another")
             .fix("remove only the item that the call names");
-        let steps = [
-            &self.knowledge.things[thing].step,
-            &removal.step,
-            &after.step,
-        ];
-        let sequence =
-            Sequence::of(steps).expecting(&after.step, Due::Mention(before.marker.clone()));
-        self.suspect(finding, &sequence)
+        let due = Due::Mention(before.marker.clone());
+        self.suspect_after(finding, thing, &[removal, after], due)
     }
 }
 

@@ -24,6 +24,11 @@ impl Sight {
             .filter(|view| !view.recipe.operation.keeps_history())
     }
 
+    /// The best of those, among the ones that find a thing whatever its texts are.
+    pub fn steady(&self, noun: &str) -> Option<&View> {
+        self.current(noun).find(|view| !view.recipe.has_passage())
+    }
+
     /// The sort of thing that a reader lists, and how to ask it.
     pub fn listed_by(&self, reader: &Recipe) -> Option<(&str, &View)> {
         let mut shown = self.0.iter().filter_map(|(noun, views)| {

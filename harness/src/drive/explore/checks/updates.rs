@@ -14,6 +14,7 @@ use crate::drive::explore::meaning::operation::Operation;
 use crate::drive::explore::meaning::parameter::Meaning;
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meaning::words;
+use crate::drive::explore::reading::fields::{self, Extent, member};
 use crate::drive::explore::reading::ids::as_word;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::recipe::{Recipe, Source};
@@ -27,13 +28,14 @@ const MOST_FIELDS: usize = 8;
 const MOST_PARTS: usize = 2;
 
 /// By key, without a `new` in front.
-type Fields = IndexMap<String, Json>;
+pub(super) type Fields = IndexMap<String, Json>;
 
 /// A thing before and after an update.
 struct Update<'a> {
     /// What this run had written into it.
     written: Fields,
     sent: Fields,
+    extent: Extent,
     before: &'a Call,
     call: &'a Call,
     after: &'a Call,
@@ -47,7 +49,7 @@ impl Explorer<'_> {
         let Some((noun, _)) = self.target_of(plain).filter(|_| changes_a_thing) else {
             return;
         };
-        let Some(view) = sight.current(&noun).find(|view| !view.recipe.has_passage()) else {
+        let Some(view) = sight.steady(&noun) else {
             return;
         };
         for partial in self.partial_updates(plain) {
@@ -57,13 +59,14 @@ impl Explorer<'_> {
                 .confirm(operation, GeneratedCheck::PartialUpdates, trial)
                 .await
             {
-                break;
+                return;
             }
         }
+        self.check_ripples(plain, &noun, sight).await;
     }
 
     /// Each sends one optional field, or none if there is no such field.
-    fn partial_updates(&self, plain: &Recipe) -> Vec<Recipe> {
+    pub(super) fn partial_updates(&self, plain: &Recipe) -> Vec<Recipe> {
         let full = self.full_recipe_of(plain);
         let parameters = &plain.operation.parameters;
         let is_field = |number: &usize| {
@@ -142,6 +145,7 @@ impl Explorer<'_> {
         let update = Update {
             written,
             sent: sent_fields(&call),
+            extent: view.extent_of(noun),
             before: &before,
             call: &call,
             after: &after,
@@ -156,7 +160,7 @@ impl Explorer<'_> {
 }
 
 /// All but what only says which thing is meant.
-fn sent_fields(call: &Call) -> Fields {
+pub(super) fn sent_fields(call: &Call) -> Fields {
     let draft = &call.draft;
     let target = draft.bindings.first().map(|(parameter, _)| *parameter);
     let numbers = draft.recipe.sources.iter().filter(|(number, source)| {
@@ -174,7 +178,7 @@ fn sent_fields(call: &Call) -> Fields {
         .collect()
 }
 
-fn marker_in(value: &Json) -> Option<&str> {
+pub(super) fn marker_in(value: &Json) -> Option<&str> {
     marker::first_in(value.as_str()?)
 }
 
@@ -254,7 +258,7 @@ impl Update<'_> {
                 && value.as_str().is_some()
                 && self
                     .record(self.after)
-                    .is_none_or(|record| member(record, key).is_none())
+                    .is_none_or(|record| member(&record, key).is_none())
         };
         let excused = if self.operation().role() == Role::Add {
             0
@@ -274,7 +278,9 @@ impl Update<'_> {
         let record = self.record(self.before);
         let is_own = |key: &String| {
             self.written.contains_key(key)
-                || record.is_some_and(|record| member(record, key).is_some())
+                || record
+                    .as_ref()
+                    .is_some_and(|record| member(record, key).is_some())
         };
         if !matches!(self.operation().role(), Role::Update | Role::Retire)
             || self.sent.is_empty()
@@ -287,9 +293,16 @@ impl Update<'_> {
                 && marker_in(value).is_none()
                 && !HINTS.words.derived.has_any(&words::split(key))
         });
-        unsent.find_map(|(key, value)| match (record, self.record(self.after)) {
-            (Some(before), Some(after)) => {
-                let (name, old) = member(before, key)?;
+        let (before, after) = (record?, self.record(self.after)?);
+        if !self.before.reading.documents.is_empty() {
+            return unsent.find_map(|(key, _)| {
+                let (name, old) = member(&before, key)?;
+                (after.get(name) != Some(old)).then(|| (name.clone(), Due::member(name, old)))
+            });
+        }
+        // In prose, a label counts only if it stands before just what was written.
+        unsent.find_map(|(key, value)| match member(&before, key) {
+            Some((name, old)) if old == value => {
                 (after.get(name) != Some(old)).then(|| (name.clone(), Due::member(name, old)))
             }
             _ => {
@@ -321,24 +334,17 @@ impl Update<'_> {
                     let is_stale = self.after.shows(old) && !self.after.reading.mentions(new);
                     return is_stale.then(|| (key.clone(), Due::Mention(new.to_owned())));
                 }
-                let (name, shown) = member(self.record(self.after)?, key)?;
+                let record = self.record(self.after)?;
+                let (name, shown) = member(&record, key)?;
                 let is_stale =
                     as_word(shown) == as_word(old) && text::brief(shown) != text::brief(new);
                 is_stale.then(|| (name.clone(), Due::member(name, new)))
             })
     }
 
-    fn record<'c>(&self, call: &'c Call) -> Option<&'c Json> {
-        let mut markers = self
-            .written
-            .values()
-            .chain(self.sent.values())
-            .filter_map(marker_in);
-        markers.find_map(|marker| call.reading.record_with(marker))
+    fn record(&self, call: &Call) -> Option<Json> {
+        let values = self.written.values().chain(self.sent.values());
+        let markers: Vec<&str> = values.filter_map(marker_in).collect();
+        fields::of(&call.reading, &markers, self.extent)
     }
-}
-
-/// The member that has this key, however it is spelt.
-pub(super) fn member<'a>(record: &'a Json, key: &str) -> Option<(&'a String, &'a Json)> {
-    record.members().find(|(name, _)| words::key(name) == key)
 }

@@ -103,6 +103,9 @@ pub struct Phrases {
     pub about_form: WordList,
     pub removes_contents: WordList,
     pub about_absence: WordList,
+    pub about_no_matches: WordList,
+    pub narrows: WordList,
+    pub tidies: WordList,
     pub trims: WordList,
     pub folds_case: WordList,
     pub keeps_the_rest: WordList,
@@ -136,6 +139,18 @@ pub struct ValueHint {
     pub names: WordList,
     pub about: WordList,
     pub values: Vec<serde_json::Value>,
+    pub fragile: Vec<FragileValue>,
+}
+
+/// A value of a known form that a store tends to spoil.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FragileValue {
+    /// Completes "accepts ...".
+    pub name: String,
+    pub send: String,
+    /// A regular expression that matches it only once it is spoilt.
+    pub spoilt: String,
 }
 
 impl Hints {

@@ -85,6 +85,8 @@ phrases:
   keeps_the_rest: [kept, keep, unchanged, only, left as, left alone, stay, untouched, preserv, partial]
   removes_contents: [and its, and all, and every, and their, together with, along with, with all, including, cascad]
   finds_similar: [semantic, similar, fuzzy, relevan, nearest, vector, embedding, closest, rank, boost]
+  narrows: [only, filter, restrict, limit to]
+  tidies: [normali, canonical, cleaned, local time, wall]
   trims: [trim, strip]
   folds_case: [lower, upper, ignoring case, insensitive]
   # In a refusal.
@@ -92,6 +94,7 @@ phrases:
     closed, permission, forbidden, unauthori, not configured, not enabled, disabled, state, only has, exist, empty,
     overlap, cannot be changed, rate limit, quota, index, taken, mismatch]
   about_absence: [no such, not found, not_found, not find, "n't find", not exist, "n't exist"]
+  about_no_matches: [no match, no result, nothing match, nothing found, matching, matches, matched, " match "]
   about_support: [unsupported, not supported, not implemented, unknown, unrecogni, unhandled, "400", "422", "500"]
   about_crash: [keyerror, typeerror, indexerror, attributeerror, zerodivision, traceback, nonetype, undefined, panic,
     internal error, internal server error, list index, cannot read prop, is not a function, nullpointer, empty sequence]
@@ -125,16 +128,22 @@ statements:
 # Values for parameters that take a certain form. A hint fits by `formats`, by what the parameter's description `says`,
 # or by its `names`; with `about`, only if the tool's name or description has one of those words. `{}` is a marker.
 # An `address` gets these values and no other, since any other could name a real host.
+# A tool that writes also gets each `fragile` value, which must not come back as `spoilt` describes.
 values:
   - address: true
     formats: [uri, url, iri, uri-reference]
     names: [url, uri, link, href, endpoint, webhook, website, homepage]
     values: ["https://example.invalid/{}", "http://example.invalid/{}"]
+    fragile:
+      - { name: a URL with doubled slashes, send: "https://example.invalid/{}//end", spoilt: 'https:/e|q/end' }
+      - { name: a URL with escapes, send: "https://example.invalid/{}?a=b%26c&d=e", spoilt: 'b&c|%2526|&amp;d' }
+      - { name: a URL with capitals, send: "https://example.invalid/{}/MiXed", spoilt: q/mixed }
   - address: true
     formats: [email, idn-email]
     names: [email, mail, cc, bcc]
     says: [email address, e-mail address]
     values: ["{}@example.invalid"]
+    fragile: [{ name: an address with a plus sign, send: "{}+tag@example.invalid", spoilt: 'q(?: tag)?@' }]
   - address: true
     formats: [hostname, idn-hostname]
     names: [host, hostname, domain, server]
@@ -145,7 +154,10 @@ values:
     names: [ip]
     says: [ip address, ip to]
     values: [192.0.2.1, "2001:db8::1"]
-  - { address: true, names: [phone, tel, mobile], values: ["+12025550143", "202-555-0143"] }
+  - address: true
+    names: [phone, tel, mobile]
+    values: ["+12025550143", "202-555-0143"]
+    fragile: [{ name: a number with a leading zero, send: "02079460143", spoilt: '\b2079460143' }]
   - { names: [timezone, tz], says: [iana, time zone], values: [Europe/London, UTC, Asia/Tokyo] }
   - { says: [cron], names: [cron], values: ["5 4 1 1 *"] }
   - { names: [cell, at], about: [cell, sheet, workbook], says: [top-left], values: [A1, H2, B2] }
@@ -156,13 +168,16 @@ values:
     about: [date, time, event, booking, calendar]
     only_by_name: true
     values: ["2031-03-05", "2031-03-05T15:30:00Z", "2031-03-05 15:30"]
+    fragile: [{ name: a time with a zone, send: "2031-03-05T15:30:00+05:30", spoilt: '15:30(?::00(?:\.0+)?)?(?:Z|\+00:00|"|$)' }]
   - formats: [date, date-time]
     names: [date, datetime, timestamp, due, deadline, since, when, birthday, day, expire, checkin]
     says: [iso 8601, iso8601, yyyy-mm-dd, rfc 3339]
     values: ["2031-03-04", "2031-03-04T14:30:00Z", "2031-03-04 14:30", 1930401000]
+    fragile: [{ name: a time with a zone, send: "2031-03-04T14:30:00+05:30", spoilt: '14:30(?::00(?:\.0+)?)?(?:Z|\+00:00|"|$)' }]
   - names: [start, from, after, at]
     about: [date, time, event, booking, calendar]
     values: ["2031-03-04", "2031-03-04T14:30:00Z", "2031-03-04 14:30"]
+    fragile: [{ name: a time with a zone, send: "2031-03-04T14:30:00+05:30", spoilt: '14:30(?::00(?:\.0+)?)?(?:Z|\+00:00|"|$)' }]
   - { names: [month], values: ["2031-03", 3] }
   - { names: [year], values: [2031] }
   - { names: [duration, ttl], values: [1, 1s, PT1S] }
@@ -187,7 +202,9 @@ values:
   - { names: [language, lang, locale], values: [en, en-GB, python] }
   - { names: [latitude, lat], values: [51.5] }
   - { names: [longitude, lon, lng], values: [-0.1] }
-  - { names: [isbn], values: ["9780000000002"] }
+  - names: [isbn]
+    values: ["9780000000002"]
+    fragile: [{ name: a number with a leading zero, send: "0123456789", spoilt: '\b123456789' }]
   - { names: [encoding, charset], values: [utf-8] }
   - { names: [mime, mimetype], values: [text/plain] }
   - { names: [flag], about: [regex, regular], values: [i] }

@@ -20,6 +20,9 @@ static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"([A-Za-z_]*)([\s:='\x22]*)\d+(\s?[A-Za-z]*)").expect("a valid pattern")
 });
 
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"-?\b\d+(?:\.\d+)?\b").expect("a valid pattern"));
+
 /// One value of a result, or one line of its prose.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fact {
@@ -80,7 +83,7 @@ impl Facts {
                 found[0].to_owned()
             }
         });
-        let subject = shown.replace(|sign: char| sign.is_ascii_digit(), "");
+        let subject = shown.replace(|sign: char| sign.is_ascii_digit() || sign == '-', "");
         *self
             .0
             .entry(Fact {
@@ -93,6 +96,24 @@ impl Facts {
     /// The facts that one has more often than the other, those of `later` first.
     pub fn changes<'a>(&'a self, later: &'a Self) -> Vec<&'a Fact> {
         later.beyond(self).chain(self.beyond(later)).collect()
+    }
+
+    /// By how much the numbers under each subject have grown, where both have it just once.
+    pub fn growth<'a>(&self, later: &'a Self) -> Vec<(&'a Fact, f64)> {
+        let grown = later.beyond(self).filter_map(|fact| {
+            let old = self.sole(&fact.subject)?;
+            Some((later.sole(&fact.subject)?, fact.sum() - old.sum()))
+        });
+        grown.collect()
+    }
+
+    /// The only fact about this subject.
+    pub fn sole(&self, subject: &str) -> Option<&Fact> {
+        let mut about = self.0.iter().filter(|(fact, _)| fact.subject == subject);
+        match (about.next(), about.next()) {
+            (Some((fact, 1)), None) => Some(fact),
+            _ => None,
+        }
     }
 
     fn beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Fact> {
@@ -118,12 +139,45 @@ impl Fact {
         }
     }
 
+    /// Whether it says the same of another thing, whose ids and markers differ.
+    pub fn is_like(&self, other: &Self) -> bool {
+        plain_words(&self.shown).eq(plain_words(&other.shown))
+    }
+
+    /// Finds its last number that a like fact lacks, behind the word before it.
+    pub fn pattern_of_its_change(&self, other: &Self) -> String {
+        let numbers = NUMBER.find_iter(&self.shown);
+        let own = numbers.filter(|number| !words::has_word(&other.shown, number.as_str()));
+        own.last().map_or_else(String::new, |number| {
+            let label = plain_words(&self.shown[..number.start()]).last();
+            format!(
+                r"{}.*\b{}\b",
+                label.unwrap_or_default(),
+                regex::escape(number.as_str().trim_start_matches('-'))
+            )
+        })
+    }
+
+    fn sum(&self) -> f64 {
+        let numbers = NUMBER.find_iter(&self.shown);
+        numbers
+            .filter_map(|number| number.as_str().parse::<f64>().ok())
+            .sum()
+    }
+
     pub fn brief(&self) -> String {
         text::visible(&text::clip(&self.shown, 80))
     }
 }
 
-fn is_volatile(name: &str) -> bool {
+fn plain_words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|sign: char| !sign.is_alphanumeric() && sign != '_');
+    words.filter(|word| {
+        !word.is_empty() && !word.contains(char::is_numeric) && marker::first_in(word).is_none()
+    })
+}
+
+pub fn is_volatile(name: &str) -> bool {
     HINTS.words.volatile.has_any(&words::split(name))
 }
 

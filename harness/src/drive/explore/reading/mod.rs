@@ -1,6 +1,7 @@
 //! What results and refusals say, whether in structure, JSON text or prose.
 
 pub(super) mod changes;
+pub(super) mod fields;
 pub(super) mod ids;
 pub(super) mod paging;
 pub(super) mod refusal;

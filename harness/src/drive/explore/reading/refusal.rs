@@ -102,6 +102,10 @@ impl Refusal {
             .any(|word| self.lower.contains(word))
     }
 
+    pub fn is_about_no_matches(&self) -> bool {
+        HINTS.phrases.about_no_matches.is_in(&self.lower)
+    }
+
     pub fn is_about_form(&self) -> bool {
         HINTS.phrases.about_form.is_in(&self.lower)
     }

@@ -3,6 +3,7 @@
 mod echoes;
 mod reach;
 mod safety;
+mod shop;
 mod suspicious;
 
 use super::exercised::Exercised;
@@ -31,6 +32,11 @@ use tokio::io::{AsyncBufReadExt as _, AsyncWriteExt as _, BufReader, DuplexStrea
 /// A string is given as text, and anything else as structure. `Err` is a result with `isError`.
 type Answer = Result<Json, String>;
 type Handler = Box<dyn FnMut(&str, &Json) -> Answer + Send>;
+
+thread_local! {
+    /// Whether a later request has arrived before the one that is being served is answered.
+    static ANOTHER_IS_OPEN: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
 
 struct Functions {
     /// Each refuses what its schema forbids.
@@ -157,6 +163,7 @@ async fn serve(
     let mut lines = BufReader::new(input).lines();
     while let Ok(Some(line)) = lines.next_line().await {
         let request = json::parse(line).unwrap();
+        ANOTHER_IS_OPEN.set(!lines.get_ref().buffer().is_empty());
         if let Some(id) = request.get("id") {
             let result = functions.lock().unwrap().result(&request);
             let reply = json!({"jsonrpc": "2.0", "id": id, "result": result}).compact() + "\n";
