@@ -77,7 +77,7 @@ impl Shop {
         if self.is_prose {
             lines.collect::<String>().into()
         } else {
-            product
+            product.clone()
         }
     }
 
