@@ -19,8 +19,8 @@ cases:
     title: Every value that the schema declares is accepted
     why: >-
       A model picks among enum values, defaults, examples, union branches and bounds. One that the handler refuses
-      fails a call that the schema invited.
-    fix: Accept the value, or take it out of the inputSchema.
+      fails a call that the schema invited, and one that it stores as another is wrong with no error.
+    fix: Accept and keep the value, or take it out of the inputSchema.
     sources:
       - https://github.com/JSONbored/metagraphed/issues/10118
     level: warning

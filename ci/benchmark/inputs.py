@@ -37,6 +37,18 @@ def our_cases(count: int) -> Path:
     return written("echo.yaml", f"cases:\n{cases}")
 
 
+def bare_calls(count: int) -> list[Json]:
+    """The same calls, as requests."""
+    return [
+        {
+            "id": f"call-{index}",
+            "method": "tools/call",
+            "params": {"name": "echo", "arguments": {"text": f"hello {index}"}},
+        }
+        for index in range(count)
+    ]
+
+
 def mcp_assert_cases(count: int) -> Path:
     """The same calls and assertions, in the one file for each that mcp-assert needs."""
     folder = scratch()

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.binary import Json
 from support.processes import scratch, written
 
 Timer = Callable[[], float]
@@ -67,6 +68,17 @@ def until_exit(command: Sequence[str]) -> float:
     """The seconds that a server's whole process takes for a handshake and a list, from a file."""
     requests = written("requests", "".join(OPENING))
     return Process(["sh", "-c", 'exec "$@" <"$0"', requests, *command])()
+
+
+def through_a_pipe(command: Sequence[str], requests: Sequence[Json]) -> float:
+    """The seconds that a server's whole process takes for these, if none waits for a reply."""
+    lines = [*OPENING, *(json.dumps({"jsonrpc": "2.0", **request}) + "\n" for request in requests)]
+    sent = "".join(lines).encode()
+    started = time.perf_counter()
+    replies = subprocess.run(command, input=sent, stdout=subprocess.PIPE, check=True).stdout
+    seconds = time.perf_counter() - started
+    assert replies.count(b'"result"') == len(requests) + 2, replies[-300:]
+    return seconds
 
 
 def until_first_reply(command: Sequence[str]) -> float:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from benchmark import inputs
 from benchmark.inputs import ECHO_SERVER
-from benchmark.measure import Process, Timer, until_exit, until_first_reply
+from benchmark.measure import Process, Timer, through_a_pipe, until_exit, until_first_reply
+from exploration.measure import measure
+from exploration.subjects import TARGETS
 from support import servers
 from support.binary import binary, conform
 from support.packages import npm_bin, package
@@ -16,22 +18,26 @@ from support.processes import scratch
 @dataclass(frozen=True)
 class Row:
     work: str
-    ours: Process
+    ours: Timer
     against: str
     theirs: Timer
     most_ratio: float
     most_mib: int | None = None
+
+    def peak_mib(self) -> float:
+        assert isinstance(self.ours, Process), "only a whole process has a peak"
+        return self.ours.peak_mib()
 
 
 def run(*arguments: str | Path, code: int = 0) -> Process:
     return Process([binary(), "run", *arguments], code)
 
 
-def echo_calls(count: int) -> Process:
+def echo_calls(count: int, *flags: str) -> Process:
     cases = ["--no-builtin", "--cases", str(inputs.our_cases(count)), "--protocol", "2025-11-25"]
-    passed = conform("run", *cases, "--", *ECHO_SERVER).exits(0).cases("passed")
+    passed = conform("run", *flags, *cases, "--", *ECHO_SERVER).exits(0).cases("passed")
     assert len(passed) == count, f"{len(passed)} of {count} cases passed"
-    return run("--junit", "junit.xml", *cases, "--", *ECHO_SERVER)
+    return run("--junit", "junit.xml", *flags, *cases, "--", *ECHO_SERVER)
 
 
 def all_profiles(tools: Path) -> Process:
@@ -44,6 +50,17 @@ def calls() -> Row:
     options = ["--suite", str(inputs.mcp_assert_cases(1000)), "--reuse-server"]
     theirs = Process([program, "run", *options, "--junit", "junit.xml"])
     return Row("1,000 asserted calls, with JUnit", echo_calls(1000), "mcp-assert", theirs, 0.5, 50)
+
+
+def overlapping() -> Row:
+    requests = inputs.bare_calls(1000)
+    return Row(
+        "The same, with --concurrency 64",
+        echo_calls(1000, "--concurrency", "64"),
+        "the server alone, from a pipe",
+        lambda: through_a_pipe(ECHO_SERVER, requests),
+        1.35,
+    )
 
 
 def default_suite(against: str, alone: Callable[[list[str]], float]) -> Row:
@@ -95,6 +112,18 @@ def drift() -> Row:
     return Row("diff of 1,000 changed tools", ours, "a budget", lambda: 2.0, 1, 200)
 
 
+def exploring() -> Row:
+    (filesystem,) = (subject for subject in TARGETS if subject.name == "filesystem")
+
+    def explore() -> float:
+        explored = measure(filesystem, [], scratch())
+        assert explored.tools() and not explored.without_success(), explored.without_success()
+        return explored.seconds
+
+    return Row("--call '*' on server-filesystem", explore, "a budget", lambda: 30.0, 1)
+
+
 ROWS: dict[str, Callable[[], Row]] = {
-    row.__name__: row for row in (calls, suite, startup, catalog, tools, cases, drift)
+    row.__name__: row
+    for row in (calls, overlapping, suite, startup, exploring, catalog, tools, cases, drift)
 }
