@@ -8,7 +8,12 @@ from support.paths import CACHE, ROOT
 from support.processes import succeed
 
 # Each server is typed against the SDK that it runs on.
-PYTHON_SERVERS = {"on_mcp_1.py": "mcp-1", "on_mcp_2.py": "mcp-2", "on_fastmcp.py": "fastmcp-4"}
+PYTHON_SERVERS = {
+    "on_mcp_1.py": "mcp-1",
+    "on_mcp_2.py": "mcp-2",
+    "on_fastmcp.py": "fastmcp-4",
+    "on_fastmcp_oauth.py": "fastmcp-4",
+}
 DRIVERS = ROOT / "harness/clients/drivers"
 
 
@@ -81,6 +86,7 @@ def check_tsc() -> None:
         str(package("typescript") / "node_modules/@types"),
     ]
     sets = {ROOT / "servers-under-test/npm-fastmcp": "npm-fastmcp", DRIVERS: "ai-sdk"}
+    sets[ROOT / "ci/checks/authorization_trials"] = "oidc"
     for packages in ("typescript", *sets.values()):
         chosen = [path for path in modules if sets.get(path.parent, "typescript") == packages]
         copies = [node_script(packages, path) for path in chosen]

@@ -88,6 +88,7 @@ def install_system_packages() -> None:
         "shellcheck": shutil.which("shellcheck"),
         "time": shutil.which("time"),
         "bubblewrap": shutil.which("bwrap"),
+        "chromium": shutil.which("chromium"),
     }
     missing = [name for name, found in present.items() if not found]
     if not missing:

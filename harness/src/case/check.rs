@@ -63,6 +63,7 @@ pub(crate) enum ProbeCheck {
     List(ListCheck),
     Generated(GeneratedCheck),
     Client(ClientConnectionCheck),
+    Auth(AuthCheck),
 }
 
 impl Check {
@@ -77,6 +78,7 @@ impl Check {
             by_name(|check| Self::Probe(ProbeCheck::List(check))),
             by_name(|check| Self::Probe(ProbeCheck::Generated(check))),
             by_name(|check| Self::Probe(ProbeCheck::Client(check))),
+            by_name(|check| Self::Probe(ProbeCheck::Auth(check))),
             by_name(Self::Through),
         ]
         .concat()
@@ -86,6 +88,7 @@ impl Check {
     pub(super) fn takes(self) -> Takes {
         match self {
             Self::Watch(WatchCheck::Client(ClientTrafficCheck::OnePage)) => ONE_PAGE,
+            Self::Probe(ProbeCheck::Auth(AuthCheck::Documents)) => AUTH_DOCUMENTS,
             _ => Takes::NOTHING,
         }
     }
@@ -143,6 +146,15 @@ impl PartCheck {
 const ONE_PAGE: Takes = Takes::Mapping(&[
     optional("long", Takes::Count),
     optional("late", Takes::Count),
+]);
+const DOCUMENT_RULE: Takes = Takes::Mapping(&[
+    required("must", Takes::Schema),
+    required("message", Takes::Text),
+]);
+const AUTH_DOCUMENTS: Takes = Takes::SomeOf(&[
+    optional("challenge", DOCUMENT_RULE),
+    optional("resource_metadata", DOCUMENT_RULE),
+    optional("server_metadata", DOCUMENT_RULE),
 ]);
 const NO_REFERENCES: Takes = Takes::Mapping(&[optional("cyclic", Takes::Flag)]);
 const NO_KEYWORDS: Takes = Takes::SomeOf(&[
@@ -325,6 +337,35 @@ pub(crate) enum ProtocolCheck {
     MalformedInput,
     Shutdown,
     ToolsList,
+}
+
+/// Tests how a protected server takes tokens, or how its authorization server hands them out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", prefix = "auth-")]
+pub(crate) enum AuthCheck {
+    NoToken,
+    SessionWithoutToken,
+    MadeUpToken,
+    MalformedToken,
+    ExpiredToken,
+    Audience,
+    TokenInQuery,
+    InsufficientScope,
+    Challenge,
+    ResourceMetadata,
+    Resource,
+    ServerMetadata,
+    Issuer,
+    HttpsEndpoints,
+    /// Holds the challenge or some metadata against a JSON Schema.
+    Documents,
+    Pkce,
+    CodeReuse,
+    UnregisteredRedirect,
+    HttpsRedirect,
+    RefreshRotation,
+    TokenLifetime,
+    IssParameter,
 }
 
 /// Tests whether the tool list holds still while the server runs.

@@ -26,6 +26,8 @@ enum RunKey {
     Protocol,
     Call,
     Var,
+    Oauth,
+    Headers,
     Steps,
     Finds,
 }
@@ -46,6 +48,9 @@ pub(crate) struct Example {
     pub protocols: Vec<Revision>,
     pub calls: Vec<String>,
     pub variables: Vec<(String, String)>,
+    /// As `--oauth`.
+    pub signs_in: bool,
+    pub headers: Vec<(String, String)>,
     /// Run before the case, so that a case which only watches has traffic to judge.
     pub steps: Vec<Step>,
     /// Text that one of the findings must hold.
@@ -74,12 +79,16 @@ fn read_example(field: &Field<'_>, list: ExamplesKey, scope: &ReadScope) -> Resu
             names.one_or_more(|name| Revision::read(&name))
         })?,
         calls: fields.or_default(RunKey::Call, Field::strings)?,
-        variables: fields.or_default(RunKey::Var, |values| {
-            values.entries(|name, value| Ok((name.to_owned(), value.string()?)))
-        })?,
+        variables: fields.or_default(RunKey::Var, read_pairs)?,
+        signs_in: fields.or_default(RunKey::Oauth, Field::bool)?,
+        headers: fields.or_default(RunKey::Headers, read_pairs)?,
         steps: fields.or_default(RunKey::Steps, |steps| read_steps(steps, &mut scope.clone()))?,
         finds: fields.optional(RunKey::Finds, Field::string)?,
     })
+}
+
+fn read_pairs(field: &Field<'_>) -> Result<Vec<(String, String)>> {
+    field.entries(|name, value| Ok((name.to_owned(), value.string()?)))
 }
 
 fn read_script(example: &Field<'_>, origin: Origin) -> Result<Json> {

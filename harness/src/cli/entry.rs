@@ -3,7 +3,7 @@
 use super::args::RunArgs;
 use super::commands::recording::{import, record};
 use super::commands::{
-    cargo_test, demo, diff, explain, fix, init, lint, run, serve, shapes, snapshot,
+    cargo_test, demo, diff, explain, fix, init, lint, login, run, serve, shapes, snapshot,
 };
 use super::output;
 use crate::base::error::{Error, Result};
@@ -54,6 +54,8 @@ enum CliCommand {
     Lint(lint::LintArgs),
     /// Write a config, a snapshot and starter cases for a server
     Init(init::InitArgs),
+    /// Sign in to a server with a browser, for later runs with --oauth
+    Login(Box<login::LoginArgs>),
     /// Stand between a client and a server, and write what passes as a case file
     Record(record::RecordArgs),
     /// Write a case file from a log of messages or a HAR file
@@ -88,6 +90,7 @@ pub(crate) fn main() -> ExitCode {
         CliCommand::Explain(args) => explain::main(&args),
         CliCommand::Lint(args) => lint::main(&args),
         CliCommand::Init(args) => init::main(&args),
+        CliCommand::Login(args) => login::main(&args),
         CliCommand::Record(args) => record::main(&args),
         CliCommand::Import(args) => import::main(&args),
         CliCommand::Demo(args) => demo::main(&args),

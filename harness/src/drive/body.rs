@@ -3,6 +3,7 @@
 use super::explore::Generated;
 use super::roundtrip;
 use super::{Context, handshake_client, live_list, probes, rmcp_client};
+use crate::base::json::Json;
 use crate::case::check::{Check, ClientConnectionCheck, ProbeCheck};
 use crate::case::{Body, Case, Shape};
 use crate::judge::shape::{self, Rule};
@@ -63,7 +64,7 @@ async fn run_body(
         },
         Body::Drift(drift) => context.drift(drift).await,
         Body::Check(named) if let Check::Probe(check) = named.check => {
-            probe(context, check, generated).await
+            probe(context, check, &named.with, generated).await
         }
         // A case that watches is here for its set-up alone. It is decided once all traffic is over.
         Body::Shape(_) | Body::Check(_) | Body::Roundtrip(_) => {
@@ -97,10 +98,12 @@ async fn judge_list(
 async fn probe(
     context: &mut Context<'_>,
     check: ProbeCheck,
+    with: &Json,
     generated: &Generated,
 ) -> Result<Outcome, Failure> {
     match check {
         ProbeCheck::Protocol(check) => Box::pin(probes::run(context, check)).await,
+        ProbeCheck::Auth(check) => Box::pin(probes::run_auth(context, check, with)).await,
         ProbeCheck::List(check) => Box::pin(live_list::run(context.link, check)).await,
         ProbeCheck::Generated(check) => Ok(Box::pin(generated.report(context, check)).await),
         ProbeCheck::Client(ClientConnectionCheck::SpeaksInitialize) => {

@@ -67,7 +67,7 @@ pub(super) async fn connects(context: &mut Context<'_>) -> Result<Outcome, Failu
         Endpoint::Http(endpoint) => {
             // An earlier probe may have ended the process behind the address.
             server.start_http(endpoint).await?;
-            let transport = over_http(endpoint).map_err(not_started)?;
+            let transport = over_http(endpoint).await.map_err(not_started)?;
             tokio::select! {
                 findings = visit.run(transport) => Ok(Outcome::judged(findings, 1, "connection")),
                 () = interrupt.wait() => Err(Failure::interrupted()),
@@ -80,15 +80,18 @@ fn not_started(problem: String) -> Failure {
     Failure::new(Cause::NotSent, problem)
 }
 
-fn over_http(
+async fn over_http(
     endpoint: &HttpEndpoint,
 ) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
     let headers = endpoint
         .headers
         .iter()
         .filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
-    let config = StreamableHttpClientTransportConfig::with_uri(endpoint.url.as_str())
+    let mut config = StreamableHttpClientTransportConfig::with_uri(endpoint.url.as_str())
         .custom_headers(headers.collect());
+    if let Some(sign_in) = &endpoint.sign_in {
+        config.auth_header = sign_in.token().await;
+    }
     Ok(StreamableHttpClientTransport::with_client(
         endpoint.client(Pooling::KeepAlive)?,
         config,

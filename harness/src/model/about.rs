@@ -42,6 +42,7 @@ impl About {
 pub(crate) enum Family {
     Protocol,
     Tools,
+    Auth,
     Drift,
     Roundtrip,
     Explore,
@@ -56,9 +57,10 @@ pub(crate) enum Family {
 
 impl Family {
     /// Those with a folder of built-in cases, in the order of the reports.
-    pub const BUILTIN: [Self; 9] = [
+    pub const BUILTIN: [Self; 10] = [
         Self::Protocol,
         Self::Tools,
+        Self::Auth,
         Self::Drift,
         Self::Roundtrip,
         Self::Explore,

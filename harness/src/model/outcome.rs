@@ -76,6 +76,10 @@ pub(crate) enum SkipCause {
     NoCalls,
     /// It judges the results of calls that fail, and none did.
     NoFailedCall,
+    /// The run has no credentials for a server, and `--oauth` or `--header` would give some.
+    NoCredentials,
+    /// It needs tokens of its own, which `--oauth` would get, or `--oauth-command` behind a page.
+    NoNewTokens,
     Other,
 }
 

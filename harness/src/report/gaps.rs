@@ -3,6 +3,7 @@
 use super::coverage::{self, some_of};
 use super::note::Note;
 use crate::base::text;
+use crate::model::outcome::SkipCause;
 use crate::model::results::Report;
 
 const REASON_CHARACTERS: usize = 200;
@@ -14,6 +15,7 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
         let reason = text::clip(reason, REASON_CHARACTERS);
         notes.push(Note::new("not tested on", format!("{revision} ({reason})")));
     }
+    notes.extend(lack_of_tokens(report));
     let left_out = left_out_cases(report);
     if !left_out.is_empty() {
         let cases = text::count(left_out.len(), "case");
@@ -21,6 +23,24 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
         notes.push(Note::new("left out", text));
     }
     notes
+}
+
+fn lack_of_tokens(report: &Report) -> Option<Note> {
+    let mut ids = Vec::new();
+    for result in &report.results {
+        if result.skipped().map(|skip| skip.cause) == Some(SkipCause::NoNewTokens) {
+            ids.push(result.about.id.as_str());
+        }
+    }
+    if ids.is_empty() {
+        return None;
+    }
+    let text = format!(
+        "{} ({}); give --oauth, and --oauth-command for a sign-in page",
+        text::count(ids.len(), "case"),
+        some_of(&ids)
+    );
+    Some(Note::new("no tokens for", text))
 }
 
 pub(super) fn left_out_cases(report: &Report) -> Vec<&str> {

@@ -3,7 +3,7 @@
 
 use crate::base::text;
 use crate::model::about::Family;
-use crate::model::outcome::SkipCause;
+use crate::model::outcome::{Skip, SkipCause};
 use crate::model::results::{CaseResult, Report, Role, Status};
 use strum::IntoEnumIterator as _;
 
@@ -15,6 +15,7 @@ const MOST_REVISIONS: usize = 5;
 #[strum(serialize_all = "snake_case")]
 pub(super) enum Area {
     Specification,
+    Authorization,
     Portability,
     RealClients,
     RoundTrips,
@@ -38,6 +39,7 @@ impl Area {
         }
         match result.about.family {
             Family::Portable | Family::Client => Self::Portability,
+            Family::Auth => Self::Authorization,
             Family::Roundtrip => Self::RoundTrips,
             Family::Through => Self::RealClients,
             Family::Explore => Self::Exploration,
@@ -55,6 +57,7 @@ impl Area {
     pub fn title(self) -> &'static str {
         match self {
             Self::Specification => "specification",
+            Self::Authorization => "authorization",
             Self::Portability => "portability",
             Self::RealClients => "real clients",
             Self::RoundTrips => "round trips",
@@ -139,10 +142,16 @@ impl AreaSummary<'_> {
 
     /// How to turn on what was not tested.
     pub fn hint(&self) -> Option<&'static str> {
-        if self.area == Area::RoundTrips && self.results.iter().copied().all(lacked_calls) {
-            Some("generated ones need --call TOOL, or --call read-only")
-        } else {
-            None
+        let skips = || self.results.iter().map(|result| result.skipped());
+        let lacks = |cause| move |skip: Option<&Skip>| skip.is_some_and(|skip| skip.cause == cause);
+        match self.area {
+            Area::RoundTrips if skips().all(lacks(SkipCause::NoCalls)) => {
+                Some("generated ones need --call TOOL, or --call read-only")
+            }
+            Area::Authorization if skips().any(lacks(SkipCause::NoCredentials)) => {
+                Some("a protected server needs --oauth or --header")
+            }
+            _ => None,
         }
     }
 }
@@ -172,12 +181,6 @@ pub(super) fn counts(results: &[&CaseResult]) -> String {
         }
     }
     parts.join(", ")
-}
-
-fn lacked_calls(result: &CaseResult) -> bool {
-    result
-        .skipped()
-        .is_some_and(|skip| skip.cause == SkipCause::NoCalls)
 }
 
 /// "shop 1.2.0", or the command, address or file for a server that states neither.

@@ -16,6 +16,7 @@ use crate::base::interrupt::Interrupt;
 use crate::model::results::{CaseResult, Status};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
+use crate::talk::oauth::SignInOptions;
 use crate::talk::wire::{Endpoint, HttpEndpoint};
 use std::sync::Arc;
 use std::time::Duration;
@@ -106,7 +107,14 @@ async fn run_example(
     let script = Script::parse(&example.script.compact())
         .map_err(|problem| Error::input(format!("has a bad example: {problem}")))?;
     let mut serving = JoinSet::new();
-    let subject = Subject::Live(scripted(script, transport, &mut serving).await?);
+    let mut endpoint = scripted(script, transport, &mut serving).await?;
+    if let Endpoint::Http(endpoint) = &mut endpoint {
+        endpoint.headers.clone_from(&example.headers);
+        if example.signs_in {
+            endpoint.sign_in_with(SignInOptions::default(), None, TIMEOUT);
+        }
+    }
+    let subject = Subject::Live(endpoint);
     let tmp =
         tempfile::tempdir().map_err(|error| Error::cannot("make a temporary folder", error))?;
     let settings = Settings {

@@ -1,25 +1,7 @@
 //! What only HTTP can get wrong.
 
-use crate::support::{ECHO_CASE, Folder, free_address, read_http_request};
-use std::io::Write;
+use crate::support::{ECHO_CASE, Folder, canned, free_address, response};
 use std::net::TcpListener;
-
-/// Gives every request the response that `respond` makes of its head and body.
-fn canned(respond: impl Fn(&str) -> String + Send + 'static) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let request = read_http_request(&stream);
-            let _ = stream.write_all(respond(&request).as_bytes());
-        }
-    });
-    url
-}
-
-fn response(status: &str, headers: &str, body: &str) -> String {
-    format!("HTTP/1.1 {status}\r\nconnection: close\r\n{headers}\r\n\r\n{body}")
-}
 
 #[test]
 fn what_is_no_mcp_server_gets_a_plain_message_and_reports() {

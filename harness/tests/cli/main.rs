@@ -3,6 +3,7 @@
 mod support;
 
 mod advice;
+mod authorization;
 mod baselines;
 #[cfg(unix)]
 mod bounds;

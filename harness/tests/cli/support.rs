@@ -1,7 +1,7 @@
 //! Running the binary in a folder of its own, and reading what it wrote.
 
 use serde_json::Value;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -53,6 +53,7 @@ impl Folder {
             .args(words)
             .current_dir(self.0.path())
             .env("NO_COLOR", "1")
+            .env("MCP_CONFORM_SIGN_INS", self.path("sign-ins"))
             .env_remove("GITHUB_ACTIONS");
         command
     }
@@ -234,4 +235,21 @@ pub fn read_http_request(stream: &std::net::TcpStream) -> String {
 pub fn free_address() -> String {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     listener.local_addr().unwrap().to_string()
+}
+
+/// Gives every request the response that `respond` makes of its head and body.
+pub fn canned(respond: impl Fn(&str) -> String + Send + 'static) -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let request = read_http_request(&stream);
+            let _ = stream.write_all(respond(&request).as_bytes());
+        }
+    });
+    url
+}
+
+pub fn response(status: &str, headers: &str, body: &str) -> String {
+    format!("HTTP/1.1 {status}\r\nconnection: close\r\n{headers}\r\n\r\n{body}")
 }

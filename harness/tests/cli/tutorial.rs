@@ -167,6 +167,7 @@ fn the_tutorial_works_as_written() {
 #[test]
 fn the_commands_of_the_other_pages_print_what_is_shown() {
     for name in [
+        "authorization",
         "cases",
         "commands",
         "config",

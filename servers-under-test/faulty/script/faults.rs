@@ -3,6 +3,7 @@
 //! To add one, give it a variant here, and ask `script.has(..)` where it bites. Users read its doc
 //! comment in the list of faults.
 
+use super::auth_faults::AuthFault;
 use strum::{EnumIter, EnumMessage, EnumString, IntoEnumIterator, IntoStaticStr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumMessage, EnumString, IntoStaticStr)]
@@ -413,15 +414,15 @@ impl NamedFault {
     /// The error lists every fault.
     pub(super) fn find(name: &str) -> Result<Self, String> {
         name.parse().map_err(|_| {
-            let lines: Vec<_> = Self::iter().map(Self::line_in_list).collect();
+            let lines = Self::iter().map(line_in_list);
+            let lines: Vec<_> = lines.chain(AuthFault::iter().map(line_in_list)).collect();
             let list = lines.join("\n");
             format!("names the unknown fault `{name}`. The faults are:\n{list}")
         })
     }
+}
 
-    fn line_in_list(self) -> String {
-        let name: &str = self.into();
-        let what = self.get_documentation().unwrap_or_default();
-        format!("  {name}: {}", what.trim_end().replace('\n', " "))
-    }
+fn line_in_list(fault: impl EnumMessage + Into<&'static str>) -> String {
+    let what = fault.get_documentation().unwrap_or_default();
+    format!("  {}: {}", fault.into(), what.trim_end().replace('\n', " "))
 }

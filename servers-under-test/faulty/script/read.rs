@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 use strum::{EnumString, VariantNames};
 
+use super::auth_faults::AuthFault;
 use super::exact;
 use super::faults::NamedFault;
 use super::revisions::{MODERN, REVISIONS};
@@ -47,6 +48,8 @@ pub(crate) struct Script {
     pub after: HashMap<String, Vec<Value>>,
     pub token: Option<String>,
     faults: Vec<NamedFault>,
+    /// With any of these, HTTP needs an OAuth token.
+    pub auth_faults: Vec<AuthFault>,
     answerer: Option<Answerer>,
 }
 
@@ -96,7 +99,17 @@ impl Script {
             ScriptKey::Sends => self.sends = each_member(value, list)?,
             ScriptKey::After => self.after = each_member(value, later_tools)?,
             ScriptKey::Token => self.token = Some(string(value)?),
-            ScriptKey::Faults => self.faults = faults(value)?,
+            ScriptKey::Faults => self.set_faults(value)?,
+        }
+        Ok(())
+    }
+
+    fn set_faults(&mut self, names: Value) -> Result<(), String> {
+        for name in list(names)?.iter().map(exact::text_of) {
+            match name.parse() {
+                Ok(fault) => self.auth_faults.push(fault),
+                Err(_) => self.faults.push(NamedFault::find(&name)?),
+            }
         }
         Ok(())
     }
@@ -161,13 +174,6 @@ fn page_size(value: &Value) -> Result<usize, String> {
         Some(Ok(size)) if size > 0 => Ok(size),
         _ => Err("must be 1 or more".into()),
     }
-}
-
-fn faults(value: Value) -> Result<Vec<NamedFault>, String> {
-    list(value)?
-        .iter()
-        .map(|name| NamedFault::find(&exact::text_of(name)))
-        .collect()
 }
 
 fn each_member<T, All: FromIterator<(String, T)>>(

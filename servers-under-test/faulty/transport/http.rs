@@ -14,8 +14,8 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 
 use super::headers::{self, SESSION, VERSION};
-use super::origins;
 use super::site::{EventIds, HttpEra, HttpSite};
+use super::{oauth, origins};
 use crate::faulty::exchange::envelope::{HEADER_MISMATCH, INVALID_REQUEST, decode, error};
 use crate::faulty::exchange::incoming::meta;
 use crate::faulty::exchange::peer::{ClientPeer, Frame, Out};
@@ -27,7 +27,7 @@ type SharedSite = State<Arc<HttpSite>>;
 /// Serves until the future is dropped or the script crashes the server.
 pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
     let site = Arc::new(HttpSite::new(script));
-    let routes = Router::new()
+    let mut routes = Router::new()
         .route(
             "/mcp",
             post(post_message)
@@ -37,9 +37,15 @@ pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
         )
         .route("/sse", get(open_old_stream))
         .route("/messages/{session}", post(post_old_message))
-        .layer(from_fn_with_state(site.clone(), guard))
-        .layer(DefaultBodyLimit::disable())
         .with_state(site.clone());
+    if !site.server.script.auth_faults.is_empty()
+        && let Ok(address) = listener.local_addr()
+    {
+        routes = oauth::protect(routes, &site.server.script, address);
+    }
+    let routes = routes
+        .layer(from_fn_with_state(site.clone(), guard))
+        .layer(DefaultBodyLimit::disable());
     let listener = listener.tap_io(|socket| {
         // Without this, small events wait for a delayed acknowledgement.
         let _ = socket.set_nodelay(true);
@@ -55,6 +61,7 @@ async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -
         return StatusCode::FORBIDDEN.into_response();
     }
     if let Some(token) = &site.server.script.token
+        && site.server.script.auth_faults.is_empty()
         && headers::get(request.headers(), "authorization") != Some(&format!("Bearer {token}"))
     {
         let challenge = [("www-authenticate", r#"Bearer realm="faulty""#)];

@@ -3,6 +3,7 @@
 mod headers;
 mod http;
 mod lines;
+mod oauth;
 mod origins;
 mod site;
 mod stdio;

@@ -235,7 +235,7 @@ pub(crate) fn hide_header(name: &str, value: &str, placeholder: &str) {
     }
 }
 
-fn looks_secret(name: &str) -> bool {
+pub(crate) fn looks_secret(name: &str) -> bool {
     const ANYWHERE: [&str; 8] = [
         "token",
         "secret",

@@ -19,6 +19,7 @@ Examples:
   mcp-conform run --cases my-cases/ --junit reports/junit.xml -- python server.py
   mcp-conform run --call 'echo*' -- node server.js
   mcp-conform run --profile all --tools tools.json
+  mcp-conform run --url https://example.com/mcp --oauth
   mcp-conform run --url https://example.com/mcp --header 'Authorization: Bearer ${env.TOKEN}'";
 
 #[derive(clap::Args, Clone, Default)]

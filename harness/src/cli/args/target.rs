@@ -1,6 +1,7 @@
 //! The options that say which server to test.
 
 use super::merge::{both, either};
+use super::oauth::OauthArgs;
 use super::values;
 use crate::base::limits;
 use std::path::{Path, PathBuf};
@@ -69,12 +70,21 @@ pub(crate) struct TargetArgs {
     /// ${tmp} is a fresh folder
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<String>,
+    #[command(flatten)]
+    pub oauth: OauthArgs,
 }
 
 impl TargetArgs {
     /// The files that these options name, which no report may replace.
     pub fn input_paths(&self) -> impl Iterator<Item = &Path> {
-        let paths = [&self.tools, &self.config, &self.mcp_config, &self.ca_file];
+        let key = &self.oauth.client_key;
+        let paths = [
+            &self.tools,
+            &self.config,
+            &self.mcp_config,
+            &self.ca_file,
+            key,
+        ];
         paths.into_iter().flatten().map(PathBuf::as_path)
     }
 
@@ -111,6 +121,7 @@ impl TargetArgs {
             ca_file: self.ca_file.or(fallback.ca_file),
             timeout: self.timeout.or(fallback.timeout),
             start_timeout: self.start_timeout.or(fallback.start_timeout),
+            oauth: self.oauth.or(fallback.oauth),
             ..self
         }
     }

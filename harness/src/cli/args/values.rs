@@ -12,7 +12,7 @@ pub(crate) fn key_value(text: &str) -> Result<(String, String), String> {
     }
 }
 
-pub(super) fn seconds(text: &str) -> Result<Duration, String> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
     let duration = text.parse().ok().and_then(limits::seconds);
     duration.ok_or_else(|| "give a number of seconds above zero".to_owned())
 }

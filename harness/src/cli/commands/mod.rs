@@ -7,6 +7,7 @@ pub(super) mod explain;
 pub(super) mod fix;
 pub(super) mod init;
 pub(super) mod lint;
+pub(super) mod login;
 pub(super) mod recording;
 pub(super) mod run;
 pub(super) mod serve;

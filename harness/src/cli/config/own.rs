@@ -5,7 +5,7 @@ use crate::base::files::{Document, Field, Fields, Source};
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::recipe::Recipe;
-use crate::cli::args::{ReportArgs, RunArgs, TargetArgs};
+use crate::cli::args::{OauthArgs, ReportArgs, RunArgs, TargetArgs};
 use crate::model::revision::Revision;
 use crate::report::FORMATS;
 use crate::run::MinCoverage;
@@ -17,8 +17,17 @@ use std::path::{Path, PathBuf};
 
 pub(crate) const FILE_NAME: &str = "mcp-conform.toml";
 const TOP_KEYS: [&str; 3] = ["version", "server", "servers"];
-const SERVER_KEYS: [&str; 7] = [
-    "command", "url", "tools", "env", "cwd", "headers", "ca-file",
+const SERVER_KEYS: [&str; 8] = [
+    "command", "url", "tools", "env", "cwd", "headers", "ca-file", "oauth",
+];
+const OAUTH_KEYS: [&str; 7] = [
+    "client-id",
+    "client-secret",
+    "client-key",
+    "scope",
+    "issuer",
+    "redirect",
+    "command",
 ];
 /// These can stand at the top, and in a server's table, which wins.
 const RUN_KEYS: &[&str] = &[
@@ -223,12 +232,37 @@ fn read_server(field: &Field<'_>, folder: &Path) -> Result<RunArgs> {
         target.header.push(format!("{name}: {value}"));
     }
     target.ca_file = fields.optional("ca-file", |path| read_path(path, folder))?;
+    target.oauth = fields.or_default("oauth", |oauth| read_oauth(oauth, folder))?;
 
     match (&target.tools, target.has_command_or_url()) {
         (Some(_), true) => Err(field.error("`tools` cannot stand beside `command` or `url`")),
         (None, false) => Err(field.error("a server needs `command`, `url` or `tools`")),
         _ => Ok(args),
     }
+}
+
+/// `true`, or a table with the values of the `--oauth-` options.
+fn read_oauth(field: &Field<'_>, folder: &Path) -> Result<OauthArgs> {
+    if let Some(is_on) = field.value.as_bool() {
+        return Ok(OauthArgs {
+            is_on,
+            ..OauthArgs::default()
+        });
+    }
+    if field.value.as_object().is_none() {
+        return Err(field.must_be("true, false or a table"));
+    }
+    let fields = field.fields(&OAUTH_KEYS)?;
+    Ok(OauthArgs {
+        is_on: true,
+        client_id: fields.optional("client-id", Field::string)?,
+        client_secret: fields.optional("client-secret", Field::string)?,
+        client_key: fields.optional("client-key", |path| read_path(path, folder))?,
+        scope: fields.or_default("scope", Field::strings)?,
+        issuer: fields.optional("issuer", Field::string)?,
+        redirect: fields.optional("redirect", Field::string)?,
+        approver: fields.optional("command", Field::string)?,
+    })
 }
 
 fn read_command(field: &Field<'_>) -> Result<Vec<String>> {

@@ -2,7 +2,7 @@
 
 use crate::base::secrets::redact;
 use crate::cli::args::{RunArgs, TargetArgs};
-use crate::cli::target::header_without_value;
+use crate::cli::target::{header_without_value, written_oauth_options};
 use crate::model::results::CaseResult;
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -67,6 +67,12 @@ fn add_server(line: &mut ShellLine, target: &TargetArgs) {
     line.option("--url", &target.url);
     for header in &target.header {
         line.option("--header", [header_without_value(header)]);
+    }
+    if target.oauth.is_wanted() {
+        line.word("--oauth");
+    }
+    for (name, value) in written_oauth_options(&target.oauth) {
+        line.option(&format!("--oauth-{name}"), [value]);
     }
     line.paths("--ca-file", &target.ca_file);
     line.pairs("--env", &target.env);

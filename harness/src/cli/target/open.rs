@@ -1,5 +1,6 @@
 //! Making a [`TestTarget`]. Secrets among the options are noted here, so that no output shows them.
 
+use super::oauth::sign_in_options;
 use super::variables::{expand, variables_in};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::Interrupt;
@@ -10,6 +11,7 @@ use crate::drive::{Progress, Protocols, Settings};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::revision::Revision;
 use crate::run::{self, Subject};
+use crate::talk::oauth::Store;
 use crate::talk::wire::{Endpoint, HttpEndpoint, Launch};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -123,6 +125,10 @@ fn subject(args: &TargetArgs, settings: &Settings) -> Result<Subject> {
         return Err(Error::usage("--header needs --url")
             .with_fix("pass a stdio server's secrets with --env"));
     }
+    if args.oauth.is_wanted() && launch.is_some() {
+        return Err(Error::usage("--oauth needs --url")
+            .with_fix("pass a stdio server's secrets with --env"));
+    }
     match launch {
         Some(launch) => Ok(Subject::Live(Endpoint::Stdio(launch))),
         None => Err(Error::usage(
@@ -171,6 +177,16 @@ fn http_endpoint(url: &str, args: &TargetArgs, settings: &Settings) -> Result<Ht
     let authorities = args.ca_file.as_deref().map(read_bytes).transpose()?;
     let mut endpoint = HttpEndpoint::new(&url, headers).map_err(Error::usage)?;
     endpoint.authorities = authorities;
+    if args.oauth.is_wanted() {
+        let mut names = endpoint.headers.iter().map(|(name, _)| name);
+        if names.any(|name| name.eq_ignore_ascii_case("authorization")) {
+            let problem = "--oauth and an `Authorization` header would each send a token";
+            return Err(Error::usage(problem).with_fix("leave one of them out"));
+        }
+        let options = sign_in_options(&args.oauth, settings)?;
+        let store = Store::for_server(&endpoint.url);
+        endpoint.sign_in_with(options, store, settings.timeout);
+    }
     Ok(endpoint)
 }
 

@@ -41,6 +41,18 @@ pub(in crate::drive) async fn run(
     if CLOSING.contains(&check) && !context.link.is_open() && !context.link.has_expired() {
         return Ok(Outcome::skip("the connection did not last until this case"));
     }
+    run_probe(context, async |probe| {
+        probe.session.renews = !IN_ONE_SESSION.contains(&check);
+        start(probe, check).await
+    })
+    .await
+}
+
+/// Gives `work` the session, and tidies up after it.
+pub(super) async fn run_probe(
+    context: &mut Context<'_>,
+    work: impl AsyncFnOnce(&mut Probe<'_>) -> Probed,
+) -> Result<Outcome, Failure> {
     let Some(server) = context.link.server().cloned() else {
         return Ok(Outcome::skip("needs a server"));
     };
@@ -49,8 +61,7 @@ pub(in crate::drive) async fn run(
     let observed_before = session.observations();
     let mut probe = Probe::new(session, &server);
     probe.hung = hung;
-    probe.session.renews = !IN_ONE_SESSION.contains(&check);
-    let ending = start(&mut probe, check).await;
+    let ending = work(&mut probe).await;
     let observed = probe.session.observations() - observed_before;
     let tidied = probe.end_spare_sessions().await;
     let renewals = probe.session.renewals;
@@ -64,8 +75,8 @@ pub(in crate::drive) async fn run(
         findings.push(context.link.note_probe_failure(failure).await.finding());
     }
     match ending {
-        Err(Stop::Skip(reason)) if findings.is_empty() => {
-            return Ok(Outcome::skip(reason));
+        Err(Stop::Skip(skip)) if findings.is_empty() => {
+            return Ok(skip.into());
         }
         Err(Stop::Failed(failure)) => {
             findings.push(context.link.note_probe_failure(failure).await.finding())

@@ -158,7 +158,7 @@ impl Probe<'_> {
         for list in self.declared_lists() {
             match self.invalid_cursor_of(list).await {
                 Ok(()) => judged += 1,
-                Err(Stop::Skip(why)) => reason = why,
+                Err(Stop::Skip(why)) => reason = why.reason,
                 Err(stop) => return Err(stop),
             }
         }

@@ -6,6 +6,7 @@
 //!
 //! No probe calls a listed tool. They share one connection, so each leaves it as it was found.
 
+mod auth;
 mod closing;
 mod completion;
 mod dispatch;
@@ -30,4 +31,5 @@ mod template_decoding;
 mod templates;
 mod versions;
 
+pub(super) use auth::run as run_auth;
 pub(super) use dispatch::run;

@@ -4,6 +4,7 @@ use super::renewing::RenewingSession;
 use crate::base::json::Json;
 use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::model::finding::{Finding, Level};
+use crate::model::outcome::Skip;
 use crate::talk::session::{Failure, Reply, Request, Server, Session};
 
 /// How much of a name or URI a finding quotes.
@@ -11,7 +12,7 @@ pub(super) const QUOTED_CHARACTERS: usize = 120;
 
 /// Why a probe ended early.
 pub(super) enum Stop {
-    Skip(String),
+    Skip(Skip),
     Failed(Failure),
     /// A request got no reply, and that is among the findings. Each further silence would cost
     /// another timeout.
@@ -28,7 +29,7 @@ impl From<Failure> for Stop {
 pub(super) type Probed = Result<(), Stop>;
 
 pub(super) fn skip<T>(reason: impl Into<String>) -> Result<T, Stop> {
-    Err(Stop::Skip(reason.into()))
+    Err(Stop::Skip(Skip::new(reason)))
 }
 
 /// One way to try a rule: a request, and the words that name it in a finding.

@@ -2,6 +2,7 @@
 
 use crate::case;
 use crate::case::{Case, CaseFile};
+use crate::model::about::Family;
 use crate::model::finding::Level;
 use crate::model::revision::Revision;
 use serde::Deserialize;
@@ -9,7 +10,9 @@ use std::collections::BTreeMap;
 
 /// Cases on what the specification describes without a MUST or SHOULD, or only in an older
 /// revision.
-const BEYOND_THE_TABLE: [&str; 5] = [
+const BEYOND_THE_TABLE: [&str; 7] = [
+    "auth/registration",
+    "auth/token-in-query",
     "protocol/batches",
     "protocol/completion",
     "protocol/http-preflight",
@@ -62,7 +65,7 @@ fn rules() -> Vec<Requirement> {
 }
 
 fn suite() -> Vec<CaseFile> {
-    ["protocol", "tools", "drift"]
+    ["protocol", "tools", "auth", "drift"]
         .into_iter()
         .flat_map(|folder| case::builtin(folder).unwrap())
         .collect()
@@ -134,7 +137,8 @@ fn each_rule_has_a_case_that_can_enforce_it_or_one_reason() {
 #[test]
 fn each_protocol_case_has_a_rule_and_examples() {
     let rules = rules();
-    for case in cases(&suite()).filter(|case| case.id().starts_with("protocol/")) {
+    let is_listed = |case: &&Case| matches!(case.about.family, Family::Protocol | Family::Auth);
+    for case in cases(&suite()).filter(is_listed) {
         let has_rule = rules
             .iter()
             .any(|rule| rule.case.as_deref() == Some(case.id()));

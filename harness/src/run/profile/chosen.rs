@@ -84,6 +84,7 @@ impl Profiles {
         match family {
             Family::Protocol
             | Family::Tools
+            | Family::Auth
             | Family::Drift
             | Family::Roundtrip
             | Family::Explore => true,

@@ -157,7 +157,7 @@ impl Bridge {
                 self.take_end(exchange, problem.map(|end| end.problem))
                     .await
             }
-            Event::Busy { .. } | Event::Oversized => Ok(()),
+            Event::Busy { .. } | Event::Held(..) | Event::Oversized => Ok(()),
             Event::Closed => Err(Error::server("the server closed its stream")),
         }
     }
@@ -245,7 +245,11 @@ impl Bridge {
             return Ok(());
         }
         self.listener.tell(&Route::default(), Said::Status(status));
-        let problem = problem.unwrap_or_else(|| format!("HTTP {status}, with no reply"));
+        let problem = match (problem, post.head.and_then(|head| head.still_denied)) {
+            (Some(problem), _) => problem,
+            (None, Some(denied)) => format!("HTTP {status}; {denied}"),
+            (None, None) => format!("HTTP {status}, with no reply"),
+        };
         let message = format!("mcp-conform record: {}", redact(&problem));
         let error = json!({"code": INTERNAL_ERROR, "message": message});
         let reply = json!({"jsonrpc": "2.0", "id": &post.message["id"], "error": error});

@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::MESSAGE_BYTES;
 use crate::base::secrets::redact;
 use crate::talk::dialogue::{Route, Said, hide_credentials};
+use crate::talk::oauth::Attempt;
 use crate::talk::record::Sender;
 use crate::talk::wire::{HttpEndpoint, Pooling, SESSION_HEADER, SseEvents, describe_error};
 use axum::body::{Body, Bytes};
@@ -13,7 +14,7 @@ use axum::response::{IntoResponse as _, Response};
 use axum::serve::ListenerExt as _;
 use futures_util::StreamExt as _;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, StatusCode, Url};
+use reqwest::{Client, Method, StatusCode, Url};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -117,12 +118,7 @@ impl Upstream {
         let headers = self.headers_for_server(&head.headers);
         self.listener.tell_bytes(&route, Sender::Client, &body);
         let url = self.url_for(head.uri.path(), head.uri.query());
-        let sent = self
-            .client
-            .request(head.method, url)
-            .headers(headers)
-            .body(body);
-        match sent.send().await {
+        match self.send(head.method, url, headers, body).await {
             Ok(response) => Ok(self.pass_back(response, route)),
             Err(error) => {
                 let status = StatusCode::BAD_GATEWAY;
@@ -139,6 +135,31 @@ impl Upstream {
                     status,
                     format!("cannot reach the server: {}", describe_error(&error)),
                 ))
+            }
+        }
+    }
+
+    /// With the token of `--oauth`, if there is one.
+    async fn send(
+        &self,
+        method: Method,
+        url: Url,
+        mut headers: HeaderMap,
+        body: Bytes,
+    ) -> reqwest::Result<reqwest::Response> {
+        let request = |headers| {
+            let request = self.client.request(method.clone(), url.clone());
+            request.headers(headers).body(body.clone())
+        };
+        let Some(sign_in) = &self.endpoint.sign_in else {
+            return request(headers).send().await;
+        };
+        let mut attempt = Attempt::new(sign_in, &[]);
+        loop {
+            attempt.authorize(&mut headers).await;
+            let mut response = request(headers.clone()).send().await?;
+            if !attempt.is_worth_repeating(&mut response).await {
+                return Ok(response);
             }
         }
     }

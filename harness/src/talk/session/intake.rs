@@ -94,6 +94,7 @@ impl Intake {
                 status,
                 wait,
             } => self.take_busy(exchange, status, wait),
+            Event::Held(exchange, wait) => self.hold_up(exchange, wait),
             Event::End(exchange, problem) => self.take_end(exchange, problem),
             Event::Oversized => return Err(Obstacle::Oversized),
             Event::Closed => return Err(Obstacle::Closed),
@@ -118,6 +119,10 @@ impl Intake {
             wait.as_secs_f64()
         );
         self.audience.record(Sender::Transport, remark.as_bytes());
+        self.hold_up(exchange, wait);
+    }
+
+    fn hold_up(&mut self, exchange: ExchangeId, wait: Duration) {
         if let Some(open) = self.carried_request(exchange) {
             open.deadline.postpone(wait);
             open.reply.held_up += wait;

@@ -148,14 +148,18 @@ fn name_status(head: &Head) -> String {
     status
 }
 
-fn advice(head: &Head) -> Option<&'static str> {
+fn advice(head: &Head) -> Option<&str> {
+    if let Some(denied) = &head.still_denied {
+        return Some(&denied.0);
+    }
     Some(match head.status {
         300..=399 if head.header("location").is_some() => {
             "only a 307 or 308 within the same origin is followed, so give that address to --url \
              if you trust it"
         }
         401 => {
-            "a token is missing or was refused: pass one with --header 'Authorization: Bearer \
+            "a token is missing or was refused: sign in with --oauth (after `mcp-conform login`, if \
+             that takes a browser), or pass one with --header 'Authorization: Bearer \
              ${env.TOKEN}'"
         }
         403 => {

@@ -8,6 +8,7 @@ use super::handshake::{Opening, Patience};
 use super::options::Options;
 use super::request::LateReply;
 use crate::model::revision::Revision;
+use crate::talk::oauth::Protection;
 use crate::talk::wire::{
     Connection, Ending, Endpoint, Http, HttpClient, HttpEndpoint, InputState, Process, Stdio,
 };
@@ -27,6 +28,8 @@ pub(crate) struct Server {
     pub discovery: Rc<RefCell<Discovery>>,
     /// How long the first answer took.
     pub start_up: Cell<Option<Duration>>,
+    /// How it is protected, once an `auth/` case has looked.
+    pub protection: OnceCell<Rc<Protection>>,
     /// The process behind `--url`, which all sessions share.
     http_process: Mutex<Option<Process>>,
     http_client: OnceCell<Arc<HttpClient>>,
@@ -54,6 +57,7 @@ impl Server {
             options,
             discovery: Rc::default(),
             start_up: Cell::new(None),
+            protection: OnceCell::new(),
             http_process: Mutex::default(),
             http_client: OnceCell::new(),
             connections: Cell::new(0),
@@ -237,6 +241,7 @@ impl Server {
             Endpoint::InProcess(serve) => Connection::Stdio(Box::new(Stdio::in_process(serve))),
             Endpoint::Http(endpoint) => {
                 self.start_http(endpoint).await?;
+                self.sign_in(endpoint).await?;
                 Connection::Http(Box::new(Http::new(self.http_client(endpoint)?)))
             }
         };
@@ -272,6 +277,19 @@ impl Server {
             Failure::new(Cause::Crash, error.problem).with_stderr(&error.stderr)
         })?;
         Ok(())
+    }
+
+    /// For `--oauth`. Only the first time is there anything to do.
+    async fn sign_in(&self, endpoint: &HttpEndpoint) -> Result<(), Failure> {
+        let Some(sign_in) = &endpoint.sign_in else {
+            return Ok(());
+        };
+        tokio::select! {
+            begun = sign_in.begin(self.options.record.as_ref()) => {
+                begun.map_err(|problem| Failure::new(Cause::Denied, problem))
+            }
+            () = self.options.interrupt.wait() => Err(Failure::interrupted()),
+        }
     }
 
     async fn give_up(&self, mut session: Session, mut failure: Failure) -> Failure {
@@ -326,6 +344,11 @@ impl Server {
 
     /// Stops the process behind `--url`. The next session starts it again.
     pub async fn stop(&self) {
+        if let Endpoint::Http(endpoint) = &self.endpoint
+            && let Some(sign_in) = &endpoint.sign_in
+        {
+            sign_in.finish().await;
+        }
         if let Some(mut process) = self.http_process.lock().await.take() {
             process.stop(Duration::ZERO).await;
         }

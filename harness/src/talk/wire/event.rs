@@ -1,5 +1,6 @@
 //! What comes from a connection, whichever its transport.
 
+use crate::talk::oauth::StillDenied;
 use std::time::Duration;
 
 pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
@@ -20,6 +21,8 @@ pub(crate) enum Event {
         status: u16,
         wait: Duration,
     },
+    /// The request has waited this much longer for a token.
+    Held(ExchangeId, Duration),
     /// The response is over; with the reason, if it broke off or never began.
     End(ExchangeId, Option<BreakOff>),
     /// A message passed the limit on size.
@@ -53,6 +56,8 @@ pub(crate) struct Head {
     pub headers: Vec<(String, String)>,
     /// The start of a body that holds no messages, such as an HTML error page.
     pub other_body: String,
+    /// For a 401 or 403 under `--oauth`: why signing in did not help.
+    pub still_denied: Option<StillDenied>,
 }
 
 impl Head {

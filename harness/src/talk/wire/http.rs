@@ -135,6 +135,9 @@ impl Http {
         self.last_exchange += 1;
         let exchange = self.last_exchange;
         let resumes = Arc::new(AtomicBool::new(request.resumable));
+        let mut changed = request.headers.iter();
+        let has_own_authorization =
+            changed.any(|(name, _)| name.eq_ignore_ascii_case("authorization"));
         let task = ExchangeTask {
             client: Arc::clone(&self.client),
             request: Outgoing {
@@ -145,6 +148,7 @@ impl Http {
                 in_pieces: request.in_pieces,
                 retry: request.retry,
                 exchange,
+                has_own_authorization,
             },
             resumes: Arc::clone(&resumes),
             old_address,

@@ -2,9 +2,13 @@
 
 use super::launch::Launch;
 use super::process::Process;
+use crate::base::error::Error;
+use crate::talk::net::{self, describe_error};
+use crate::talk::oauth::{SignIn, SignInOptions, Store, Web};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Certificate, Client, StatusCode, Url, redirect};
-use std::net::{IpAddr, SocketAddr};
+use reqwest::{Client, StatusCode, Url, redirect};
+use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::time::sleep;
@@ -14,9 +18,8 @@ const MOST_REDIRECTS: usize = 10;
 const PORT_RETRY: Duration = Duration::from_millis(10);
 /// Servers commonly close a connection after two to five idle seconds. Ours is given up before.
 const LONGEST_IDLE: Duration = Duration::from_secs(1);
-const USER_AGENT: &str = concat!("mcp-conform/", env!("CARGO_PKG_VERSION"));
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct HttpEndpoint {
     pub url: Url,
     pub headers: Vec<(String, String)>,
@@ -24,6 +27,8 @@ pub(crate) struct HttpEndpoint {
     pub launch: Option<Launch>,
     /// Further certificate authorities to trust, as PEM.
     pub authorities: Option<Vec<u8>>,
+    /// Where the tokens of `--oauth` come from.
+    pub sign_in: Option<Arc<SignIn>>,
 }
 
 /// Whether a connection serves more than one request.
@@ -48,6 +53,12 @@ impl From<String> for NotListening {
     }
 }
 
+impl From<NotListening> for Error {
+    fn from(failure: NotListening) -> Self {
+        Self::server(format!("{}\n{}", failure.problem, failure.stderr).trim_end())
+    }
+}
+
 impl HttpEndpoint {
     /// `url` must be an http or https address, and the headers fit to send.
     pub fn new(url: &str, headers: Vec<(String, String)>) -> Result<Self, String> {
@@ -63,6 +74,7 @@ impl HttpEndpoint {
             headers,
             launch: None,
             authorities: None,
+            sign_in: None,
         })
     }
 
@@ -95,43 +107,40 @@ impl HttpEndpoint {
         Err(NotListening { problem, stderr })
     }
 
-    /// Whether the address is this machine's own: `localhost`, a name under it, 127.0.0.0/8 or ::1.
-    /// A connection to 0.0.0.0 or :: stays on this machine too.
     pub fn is_loopback(&self) -> bool {
-        let host = self.url.host_str().unwrap_or_default();
-        if let Ok(address) = host.trim_matches(['[', ']']).parse::<IpAddr>() {
-            return address.to_canonical().is_loopback() || address.is_unspecified();
+        net::is_loopback(&self.url)
+    }
+
+    /// Signs in with `options` once the server is there. `store` has what `login` saved.
+    pub fn sign_in_with(
+        &mut self,
+        options: SignInOptions,
+        store: Option<Store>,
+        timeout: Duration,
+    ) {
+        let web = self.web(&[], timeout);
+        self.sign_in = Some(SignIn::new(web, options, store));
+    }
+
+    /// For the requests around signing in. They go without the headers in `left_out`.
+    pub fn web(&self, left_out: &[String], timeout: Duration) -> Arc<Web> {
+        let mut headers = HeaderMap::new();
+        for (name, value) in &self.headers {
+            if !left_out.contains(name) {
+                // `new` has seen that they are fit to send.
+                let _ = set_header(&mut headers, name, Some(value));
+            }
         }
-        let name = host.trim_end_matches('.');
-        name == "localhost" || name.ends_with(".localhost")
+        Web::new(&self.url, headers, self.authorities.clone(), timeout)
     }
 
     pub fn client(&self, pooling: Pooling) -> Result<Client, String> {
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
-            .redirect(self.redirect_policy())
-            .user_agent(USER_AGENT);
-        builder = match pooling {
+        let builder = net::client_builder(&self.url, self.authorities.as_deref())?
+            .redirect(self.redirect_policy());
+        let builder = match pooling {
             Pooling::KeepAlive => builder.pool_idle_timeout(LONGEST_IDLE),
             Pooling::None => builder.pool_max_idle_per_host(0),
         };
-        if self.is_loopback() {
-            builder = builder.no_proxy();
-        }
-        if self.url.scheme() == "http" {
-            // Loading the system's certificates takes longer than most runs.
-            builder = builder.tls_certs_only([]);
-        } else if let Some(pem) = &self.authorities {
-            let authorities = Certificate::from_pem_bundle(pem).unwrap_or_default();
-            if authorities.is_empty() {
-                return Err("the file given to --ca-file holds no PEM certificate".to_owned());
-            }
-            builder = builder.tls_certs_merge(authorities);
-        }
         builder.build().map_err(|error| describe_error(&error))
     }
 
@@ -179,66 +188,4 @@ pub(super) fn set_header(
     };
     headers.insert(key, value);
     Ok(())
-}
-
-/// The innermost cause, since the outer ones only say that a request failed.
-pub(crate) fn describe_error(error: &reqwest::Error) -> String {
-    let mut cause: &(dyn std::error::Error + 'static) = error;
-    while let Some(inner) = inner_error(cause) {
-        cause = inner;
-    }
-    match cause.downcast_ref() {
-        Some(rustls::Error::InvalidCertificate(_) | rustls::Error::NoCertificatesPresented) => {
-            format!("TLS failed: {cause}; --ca-file names an authority to trust")
-        }
-        Some(rustls::Error::InvalidMessage(_)) => {
-            format!("TLS failed: {cause}; the server may speak plain http")
-        }
-        _ => cause.to_string(),
-    }
-}
-
-/// As `source`, which for an `io::Error` skips the error that it wraps.
-fn inner_error<'a>(
-    error: &'a (dyn std::error::Error + 'static),
-) -> Option<&'a (dyn std::error::Error + 'static)> {
-    match error.downcast_ref::<std::io::Error>() {
-        Some(wrapper) => Some(wrapper.get_ref()?),
-        None => error.source(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn is_loopback(host: &str) -> bool {
-        HttpEndpoint::new(&format!("http://{host}/mcp"), Vec::new())
-            .unwrap()
-            .is_loopback()
-    }
-
-    #[test]
-    fn every_spelling_of_this_machine_is_loopback() {
-        for host in [
-            "LOCALHOST.",
-            "app.localhost",
-            "127.0.0.2",
-            "127.1",
-            "0.0.0.0",
-        ] {
-            assert!(is_loopback(host), "{host}");
-        }
-        for host in ["[::1]", "[::ffff:127.0.0.1]"] {
-            assert!(is_loopback(host), "{host}");
-        }
-        for host in [
-            "localhost.example",
-            "notlocalhost",
-            "192.0.2.1",
-            "[2001:db8::1]",
-        ] {
-            assert!(!is_loopback(host), "{host}");
-        }
-    }
 }

@@ -2,10 +2,11 @@
 
 use super::event::{BreakOff, DENIED_STATUSES, Event, Head, SESSION_HEADER};
 use super::framing::{SseEvent, SseEvents};
-use super::http_endpoint::describe_error;
 use super::http_retry::{HttpClient, Outgoing};
 use crate::base::limits::MESSAGE_BYTES;
 use crate::base::secrets;
+use crate::talk::net::describe_error;
+use crate::talk::oauth::StillDenied;
 use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
 use reqwest::{Method, Response, Url};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -221,6 +222,7 @@ fn head_of(response: &Response) -> Head {
         status: response.status().as_u16(),
         headers,
         other_body: String::new(),
+        still_denied: response.extensions().get::<StillDenied>().cloned(),
     }
 }
 

@@ -1,17 +1,16 @@
 //! Sending an HTTP request again, where the network or a rate limit kept it from being served.
 
 use super::event::{BreakOff, Event, ExchangeId};
-use super::http_endpoint::{HttpEndpoint, Pooling, describe_error};
+use super::http_endpoint::{HttpEndpoint, Pooling};
 use super::pieces;
-use reqwest::header::{HeaderMap, RETRY_AFTER};
+use crate::talk::net::{BUSY_STATUSES, describe_error, retry_after};
+use crate::talk::oauth::Attempt;
+use reqwest::header::HeaderMap;
 use reqwest::{Client, Method, Response, Url};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use tokio::sync::mpsc;
-
-/// The statuses that say nothing about a request, only that it could not be served now.
-pub(crate) const BUSY_STATUSES: [u16; 5] = [408, 429, 502, 503, 504];
 
 const MOST_TRIES: u32 = 10;
 /// Where the server names no wait, it starts at `FIRST_WAIT` and doubles.
@@ -43,6 +42,8 @@ pub(super) struct Outgoing {
     pub in_pieces: bool,
     pub retry: RetryPolicy,
     pub exchange: ExchangeId,
+    /// It sets `Authorization` itself, or takes that header out. It gets no token of `--oauth`.
+    pub has_own_authorization: bool,
 }
 
 /// Shared by all sessions of a run, so that each profits from what another has learnt.
@@ -74,8 +75,31 @@ impl HttpClient {
         &self.endpoint
     }
 
-    /// The first response that is not "busy", or else the last. Each wait is told to `events`.
+    /// With the token of `--oauth`, if there is one. A request that is denied was not served, so
+    /// it is sent again with a better token.
     pub(super) async fn send(
+        &self,
+        request: &Outgoing,
+        events: &mpsc::Sender<Event>,
+    ) -> Result<Response, BreakOff> {
+        let sign_in = self.endpoint.sign_in.as_ref();
+        let Some(sign_in) = sign_in.filter(|_| !request.has_own_authorization) else {
+            return self.send_patiently(request, events).await;
+        };
+        let mut request = request.clone();
+        let exchange = request.exchange;
+        let mut attempt = Attempt::new(sign_in, &request.retry.accepted_statuses);
+        loop {
+            off_the_clock(attempt.authorize(&mut request.headers), exchange, events).await;
+            let mut response = self.send_patiently(&request, events).await?;
+            if !off_the_clock(attempt.is_worth_repeating(&mut response), exchange, events).await {
+                return Ok(response);
+            }
+        }
+    }
+
+    /// The first response that is not "busy", or else the last. Each wait is told to `events`.
+    async fn send_patiently(
         &self,
         request: &Outgoing,
         events: &mpsc::Sender<Event>,
@@ -167,6 +191,22 @@ impl HttpClient {
     }
 }
 
+/// The time that `work` takes is not the server's, so it keeps moving the request's deadline.
+async fn off_the_clock<T>(
+    work: impl Future<Output = T>,
+    exchange: ExchangeId,
+    events: &mpsc::Sender<Event>,
+) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        let started = tokio::time::Instant::now();
+        if let Ok(done) = tokio::time::timeout(SHORTEST_WAIT, &mut work).await {
+            return done;
+        }
+        let _ = events.send(Event::Held(exchange, started.elapsed())).await;
+    }
+}
+
 async fn send_once(client: &Client, request: &Outgoing) -> reqwest::Result<Response> {
     let mut builder = client
         .request(request.method.clone(), request.url.clone())
@@ -203,16 +243,6 @@ fn next_wait(
         None if tries < MOST_UNGUIDED_TRIES => Some(FIRST_WAIT * 2_u32.pow(tries - 1)),
         _ => None,
     }
-}
-
-/// `Retry-After` holds seconds or a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    if let Ok(seconds) = value.parse() {
-        return Duration::try_from_secs_f64(seconds).ok();
-    }
-    let date = httpdate::parse_http_date(value).ok()?;
-    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -257,21 +287,5 @@ mod tests {
         client.has_seen_a_drop.store(true, Ordering::Relaxed);
         assert!(!client.may_reuse_a_connection(&call));
         assert!(!client.may_reuse_a_connection(&ping));
-    }
-
-    #[test]
-    fn retry_after_is_read_as_seconds_or_a_date_and_nothing_else() {
-        let read = |value: &str| {
-            retry_after(&HeaderMap::from_iter([(
-                RETRY_AFTER,
-                value.parse().unwrap(),
-            )]))
-        };
-        assert_eq!(read("2"), Some(SECOND * 2));
-        assert_eq!(read("Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
-        assert!(read("Tue, 31 Dec 2999 23:59:59 GMT") > Some(SECOND));
-        for unreadable in ["soon", "-1", "NaN", "1e999"] {
-            assert_eq!(read(unreadable), None);
-        }
     }
 }

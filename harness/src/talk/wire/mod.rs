@@ -16,12 +16,13 @@ mod stdio;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use super::net::{BUSY_STATUSES, describe_error};
 pub(crate) use connection::{Connection, Endpoint};
 pub(crate) use event::{BreakOff, DENIED_STATUSES, Event, ExchangeId, Head, SESSION_HEADER};
 pub(crate) use framing::{Lines, SseEvents};
 pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};
-pub(crate) use http_endpoint::{HttpEndpoint, Pooling, describe_error};
-pub(crate) use http_retry::{BUSY_STATUSES, HttpClient, RetryPolicy};
+pub(crate) use http_endpoint::{HttpEndpoint, Pooling};
+pub(crate) use http_retry::{HttpClient, RetryPolicy};
 pub(crate) use launch::Launch;
 pub(crate) use process::{Ending, Process};
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::paths::{BASELINE, CASES_FOLDER};
 use crate::base::secrets::redact;
 use crate::cli::args::TargetArgs;
-use crate::cli::target::header_without_value;
+use crate::cli::target::{header_without_value, written_oauth_options};
 
 pub(super) fn render(name: &str, target: &TargetArgs) -> String {
     let server = server_table(target);
@@ -52,6 +52,12 @@ fn server_table(target: &TargetArgs) -> String {
     if !target.header.is_empty() {
         let headers = header_pairs(&target.header);
         lines.push(format!("headers = {}\n", inline_table(&headers)));
+    }
+    let oauth = written_oauth_options(&target.oauth);
+    if !oauth.is_empty() {
+        lines.push(format!("oauth = {}\n", inline_table(&oauth)));
+    } else if target.oauth.is_on {
+        lines.push("oauth = true\n".to_owned());
     }
     if !target.protocol.is_empty() {
         lines.push(format!("protocols = {}\n", array(&target.protocol)));

@@ -129,10 +129,14 @@ async fn run(
         Relay::Pipes(launch) => relay::pipes(launch, listener).await.map(Some),
         Relay::Http(endpoint, address) => {
             let interrupt = Interrupt::on_signals();
-            tokio::select! {
+            let outcome = tokio::select! {
                 outcome = over_http(endpoint, address, listener, settings) => outcome.map(|()| None),
                 () = interrupt.wait() => Ok(None),
+            };
+            if let Some(sign_in) = &endpoint.sign_in {
+                sign_in.finish().await;
             }
+            outcome
         }
     }
 }
@@ -143,10 +147,10 @@ async fn over_http(
     listener: Listener,
     settings: &Settings,
 ) -> Result<()> {
-    let started = endpoint.start(settings.start_timeout).await;
-    let server = started.map_err(|failure| {
-        Error::server(format!("{}\n{}", failure.problem, failure.stderr).trim_end())
-    })?;
+    let server = endpoint.start(settings.start_timeout).await?;
+    if let Some(sign_in) = &endpoint.sign_in {
+        sign_in.begin(None).await.map_err(Error::server)?;
+    }
     let Some(address) = address else {
         relay::bridge(endpoint, listener, settings.timeout).await?;
         if let Some(mut server) = server {

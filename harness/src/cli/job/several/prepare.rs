@@ -1,7 +1,7 @@
 //! Reading and checking the input of every server, before any of them starts.
 
 use crate::base::error::{Error, Result};
-use crate::cli::args::{ReportArgs, RunArgs};
+use crate::cli::args::{OauthArgs, ReportArgs, RunArgs};
 use crate::cli::job::prepare::{self, Job};
 use crate::cli::{config, output, report_files, target};
 use crate::drive::Snapshots;
@@ -95,8 +95,16 @@ fn prepare_one(
     snapshots: &Snapshots,
 ) -> Result<Job> {
     let mut flags = one_of_several(flags, name);
-    if !flags.target.header.is_empty() && target::configured(&flags.target)?.url.is_none() {
+    let oauth = &flags.target.oauth;
+    if (oauth.client_secret.is_some() || oauth.client_key.is_some()) && oauth.issuer.is_none() {
+        let problem = "each of the servers could have the client's secret sent where it likes";
+        let fix = "give --oauth-issuer, or put the client in its server's table of the config";
+        return Err(Error::usage(problem).with_fix(fix));
+    }
+    let has_credentials = !flags.target.header.is_empty() || oauth.is_wanted();
+    if has_credentials && target::configured(&flags.target)?.url.is_none() {
         flags.target.header.clear();
+        flags.target.oauth = OauthArgs::default();
     }
     let mut job = Job::without_warnings(flags)?;
     job.args.reports.remove_all(shared_reports);

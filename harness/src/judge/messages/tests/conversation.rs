@@ -134,6 +134,7 @@ impl Exchanges {
         let status = words.next().unwrap().parse().unwrap();
         let content_type = words.next().unwrap_or_default();
         let head = Rc::new(Head {
+            still_denied: None,
             status,
             headers: vec![
                 ("content-type".to_owned(), content_type.to_owned()),
