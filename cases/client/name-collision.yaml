@@ -12,7 +12,7 @@ cases:
         first-stays: { keeps: _-, writes: _, stays: first }
         last-stays: { keeps: _-, writes: _, stays: last }
         dots-kept: { keeps: "_-.:", writes: _, stays: last }
-        hyphens: { keeps: _-, writes: "-", stays: last }
+        hyphens: { keeps: _-, writes: "-", stays: last-sorted }
     clients:
       - client: claude-code
         kind: first-stays
@@ -35,7 +35,7 @@ cases:
       - client: copilot
         kind: hyphens
         effect: tool
-        note: One of the tools is left out. Other characters become `-`.
+        note: Other characters become `-`, and only the tool whose name sorts last is kept.
         basis: run
         date: "2026-12-25"
       - client: [codex, codex-functions]
@@ -47,24 +47,31 @@ cases:
     examples:
       pass:
         - tools:
-            - name: get_shelf
-              description: Gives the first.
-              inputSchema: { type: object, properties: {} }
-            - name: get_shelves
-              description: Gives the second.
-              inputSchema: { type: object, properties: {} }
+            - { name: get_shelf, description: Gives the first., inputSchema: &none { type: object, properties: {} } }
+            - { name: get_shelves, description: Gives the second., inputSchema: *none }
+      # Each pair is here in both orders.
       fail:
         - tools:
-            - name: get.item
-              description: Gives the first.
-              inputSchema: { type: object, properties: {} }
-            - name: get_item
-              description: Gives the second.
-              inputSchema: { type: object, properties: {} }
+            - { name: get.item, description: Gives the first., inputSchema: *none }
+            - { name: get_item, description: Gives the second., inputSchema: *none }
         - tools:
-            - name: read page
-              description: Gives the first.
-              inputSchema: { type: object, properties: {} }
-            - name: read/page
-              description: Gives the second.
-              inputSchema: { type: object, properties: {} }
+            - { name: put_item, description: Gives the first., inputSchema: *none }
+            - { name: put.item, description: Gives the second., inputSchema: *none }
+        - tools:
+            - { name: read page, description: Gives the first., inputSchema: *none }
+            - { name: read/page, description: Gives the second., inputSchema: *none }
+        - tools:
+            - { name: send/mail, description: Gives the first., inputSchema: *none }
+            - { name: send mail, description: Gives the second., inputSchema: *none }
+        - tools:
+            - { name: open.door, description: Gives the first., inputSchema: *none }
+            - { name: open-door, description: Gives the second., inputSchema: *none }
+        - tools:
+            - { name: shut-door, description: Gives the first., inputSchema: *none }
+            - { name: shut.door, description: Gives the second., inputSchema: *none }
+        - tools:
+            - { name: "find:user", description: Gives the first., inputSchema: *none }
+            - { name: find.user, description: Gives the second., inputSchema: *none }
+        - tools:
+            - { name: seek.user, description: Gives the first., inputSchema: *none }
+            - { name: "seek:user", description: Gives the second., inputSchema: *none }

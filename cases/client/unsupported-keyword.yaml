@@ -172,3 +172,8 @@ cases:
               inputSchema:
                 type: object
                 properties: { kind: { type: string, const: book } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { word: { type: string, deprecated: true } }

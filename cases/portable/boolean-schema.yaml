@@ -34,6 +34,13 @@ cases:
         note: The model is told that the value is a string.
         basis: run
         date: "2026-12-25"
+      - client: copilot
+        at: ^/inputSchema/
+        when: { const: false }
+        effect: silent
+        note: The model is told that any value will do.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         at: ^/[^/]+/properties/[^/]*$
         effect: server

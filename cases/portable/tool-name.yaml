@@ -10,6 +10,12 @@ cases:
         properties: { name: { pattern: "^[A-Za-z0-9_-]{1,64}$" } }
       message: the tool name ${value} is not 1 to 64 letters, digits, `_` and `-`
     clients:
+      - client: openai-agents
+        when: { maxLength: 0 }
+        effect: call
+        note: A call to a tool with an empty name ends the agent's run.
+        basis: run
+        date: "2026-12-25"
       - client: strands
         effect: call
         note: The model is offered the tool, but each call is refused for its name.
@@ -28,9 +34,9 @@ cases:
         basis: run
         date: "2026-12-25"
       - client: [codex, codex-functions]
-        when: { minLength: 116 }
+        when: { not: { minLength: 1, maxLength: 115 } }
         effect: silent
-        note: The end of a very long name is replaced.
+        note: The end of a very long name is replaced, and an empty name changes the prefix.
         basis: run
         date: "2026-12-25"
       - client: [copilot, qwen-code]

@@ -6,15 +6,19 @@ cases:
     why: >-
       Many clients check the list as a whole, so one tool that they cannot read costs all of them. Some say nothing of
       it, and the model goes on without tools.
-    fix: Change the tool that is named. The client's output, or a `portable/` finding on that tool, says what it dislikes.
+    fix:
+      - kind: culprit
+        text: Change the tool that is named. The client's output, or a `portable/` finding on that tool, says what it dislikes.
+      - { kind: whole-list, text: "Offer fewer tools, on one page and under names that differ in more than punctuation." }
+      - { kind: revision, text: "Also speak 2025-11-25, as the official SDKs do by default." }
     check: through-server
 
   - id: through/tools
     title: The model is offered each tool
     why: >-
-      A client may drop a tool whose schema it cannot convert, keep only one of two with like names, or read only the
-      first page of the list.
-    fix: Give each tool a plain schema and a name that differs in more than punctuation, and list them on one page.
+      A client may drop a tool whose schema it cannot convert, keep only one of two with like names, read only the
+      first page of the list, or ignore `list_changed`.
+    fix: Give each tool a plain schema and a name that differs in more than punctuation, and list them all at once, on one page.
     check: through-tools
 
   - id: through/definitions

@@ -42,7 +42,7 @@ cases:
         date: "2026-08-21"
         source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
       - client: [google-adk, openai-agents, pydantic-ai, strands]
-        at: ^/outputSchema(/type)?$
+        at: ^(/(inputSchema|outputSchema)(/type)?)?$
         effect: server
         note: >-
           `tools/list` fails, so every tool vanishes.
@@ -71,6 +71,18 @@ cases:
         at: ^(/inputSchema)?$
         effect: silent
         note: The model gets a schema of the client's making.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions, langchain]
+        at: ^(/inputSchema)?$
+        effect: server
+        note: The list cannot be read, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
+      - client: opencode
+        not_at: ^/[^/]+/(properties/|\$schema)
+        effect: server
+        note: The list cannot be read, so every tool vanishes.
         basis: run
         date: "2026-12-25"
       - client: ts-sdk-1
@@ -134,6 +146,24 @@ cases:
         at: ^/inputSchema/.*/required$
         effect: silent
         note: The schema is rewritten.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions]
+        at: ^/inputSchema/.*/required$
+        effect: tool
+        note: The schema cannot be converted, and the tool is left out.
+        basis: run
+        date: "2026-12-25"
+      - client: [codex, codex-functions]
+        at: ^/inputSchema/.*/type$
+        effect: silent
+        note: An unknown type is removed.
+        basis: run
+        date: "2026-12-25"
+      - client: [google-adk, langchain, openai-agents, pydantic-ai, strands]
+        at: ^/outputSchema/
+        effect: call
+        note: Each result is refused, since the schema cannot check it.
         basis: run
         date: "2026-12-25"
       - client: anthropic
@@ -219,6 +249,13 @@ cases:
       each: tool
       check: references-resolve
     clients:
+      - client: codex
+        kind: reachable
+        at: ^/inputSchema/
+        effect: silent
+        note: The model is told that any value will do.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         kind: reachable
         at: ^/outputSchema/

@@ -16,6 +16,11 @@ cases:
         note: The call fails, unless the text is the structure's JSON.
         basis: run
         date: "2026-12-25"
+      - client: [google-adk, langchain, openai-agents, opencode, pydantic-ai, strands]
+        effect: call
+        note: The call fails.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: call
         note: The call fails with -32600.
@@ -58,8 +63,13 @@ cases:
     protocols: { from: 2025-06-18 }
     check: structured-content-valid
     clients:
-      - client: [gemini-cli, google-adk, langchain, openai-agents, opencode, pydantic-ai, strands]
+      - client: [gemini-cli, opencode]
         kind: mismatch
+        effect: call
+        note: The call fails.
+        basis: run
+        date: "2026-12-25"
+      - client: [google-adk, langchain, openai-agents, pydantic-ai, strands]
         effect: call
         note: The call fails. In LangChain and Pydantic AI that ends the agent's run.
         basis: run

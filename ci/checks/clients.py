@@ -46,7 +46,10 @@ REPRODUCTIONS = {
         "cursor gemini-cli opencode ts-sdk-1 ts-sdk-2",
     ),
     "integer-beyond-2-53": ("client/large-integer", "claude-code ts-sdk-1 ts-sdk-2"),
-    "missing-structured-content": ("tools/structured-content-present", "ts-sdk-1 ts-sdk-2"),
+    "missing-structured-content": (
+        "tools/structured-content-present",
+        "google-adk langchain openai-agents opencode pydantic-ai strands ts-sdk-1 ts-sdk-2",
+    ),
     "payload-only-in-text": (
         "tools/text-matches-structure",
         "claude-code codex-functions gemini-cli opencode "

@@ -3,8 +3,9 @@
 import subprocess
 from pathlib import Path
 
-from support.packages import node_script, npm_bin, package, python
-from support.paths import CACHE, ROOT
+from support.linters import mypy, tool
+from support.packages import node_script, npm_bin, package
+from support.paths import ROOT
 from support.processes import succeed
 
 # Each server is typed against the SDK that it runs on.
@@ -35,20 +36,6 @@ def scripts(extension: str, interpreter: bytes) -> list[Path]:
     return found
 
 
-def tool(name: str) -> Path:
-    return package("python-tools") / "bin" / name
-
-
-def mypy(packages: str, *arguments: str | Path) -> None:
-    options = [
-        "--cache-dir",
-        str(CACHE / "mypy" / packages),
-        "--python-executable",
-        python(packages),
-    ]
-    succeed(tool("mypy"), "--strict", *options, *arguments, cwd=ROOT / "ci")
-
-
 def check_ruff() -> None:
     succeed(tool("ruff"), "check", *scripts(".py", b"python3"))
     succeed(tool("ruff"), "format", "--diff", *scripts(".py", b"python3"))
@@ -63,7 +50,7 @@ def check_mypy() -> None:
     drivers = [path for path in others if path.parent == DRIVERS]
     others = [path for path in others if path not in drivers]
     mypy("mcp-2", *on_sdk)
-    # The agent libraries that they import are installed only on request.
+    # `ci/real-clients` installs the agent libraries that they import, and checks them with those.
     mypy("python-tools", "--ignore-missing-imports", *drivers)
     mypy("python-tools", "--scripts-are-modules", "--explicit-package-bases", *others)
     for server in servers.glob("on_*.py"):

@@ -8,6 +8,7 @@ from pathlib import Path
 from client_proof import samples, table, unseen
 from client_proof.compare import compare, problems, run_claims
 from support import real_clients
+from support.linters import mypy
 from support.paths import ROOT
 from support.real_clients import CLIENTS
 
@@ -16,6 +17,10 @@ def prove(
     clients: Sequence[str], jobs: int, store: Path | None = None, write: bool = False
 ) -> list[str]:
     """Tries the rules' examples, and says what is wrong with the profiles or the manual."""
+    for client in clients:
+        driver = ROOT / f"harness/clients/drivers/on_{client.replace('-', '_')}.py"
+        if driver.exists():
+            mypy(client, driver)
     examples = samples.from_rules()
     comparisons = compare(examples, clients, jobs, store)
     found = problems(comparisons, clients)

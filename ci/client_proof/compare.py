@@ -9,7 +9,8 @@ from client_proof.observed import Observations
 from client_proof.predicted import Claim, Predictions, worst
 from client_proof.samples import Sample
 from support.binary import Json
-from support.rules import built_in_cases, listed
+from support.real_clients import CLIENTS
+from support.rules import built_in_cases, examples_of, listed
 
 MOST_CHANGES = 3
 
@@ -83,8 +84,20 @@ def run_claims(clients: Sequence[str]) -> Iterator[Claim]:
                     yield Claim(case["id"], client, cost["effect"], cost["note"])
 
 
+def untried(comparisons: Sequence[Comparison], clients: Sequence[str]) -> Iterator[str]:
+    """A finding says that the clients of `run_on` cope, so each must have had every example."""
+    tried = {(each.client, each.sample.label) for each in comparisons if each.was_judged}
+    for case in built_in_cases():
+        for client in case.get("run_on", []):
+            if client not in CLIENTS:
+                yield f"{client}, {case['id']}: it is in `run_on`, but is no pinned client"
+            for place, _ in examples_of(case):
+                if client in clients and (client, f"{case['id']} {place}") not in tried:
+                    yield f"{client}, {case['id']}: it is in `run_on`, but {place} was not judged"
+
+
 def problems(comparisons: Sequence[Comparison], clients: Sequence[str]) -> list[str]:
-    """Each disagreement, and each claim marked `run` that no example shows."""
+    """Each disagreement, and all that the rules say was run and that no example shows."""
     shown = set()
     for comparison in comparisons:
         if comparison.agrees:
@@ -93,4 +106,5 @@ def problems(comparisons: Sequence[Comparison], clients: Sequence[str]) -> list[
     return [
         *(str(comparison) for comparison in comparisons if not comparison.agrees),
         *(f"{claim.client}, {claim.rule}: no example shows: {claim.note}" for claim in unshown),
+        *untried(comparisons, clients),
     ]

@@ -2,19 +2,24 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
+
 from client_proof.predicted import Predictions
 from client_proof.samples import Sample, batches, target
 from support import real_clients
 from support.binary import Json, binary
+from support.paths import ROOT
 from support.processes import scratch
 from support.sandbox import sandboxed
 
+RECIPES = ROOT / "harness/clients"
 # On a busy machine a slow client must not pass for one that lost a call.
 PATIENCE = ["--start-timeout", "180", "--timeout", "120"]
 
@@ -26,6 +31,7 @@ class Observations:
         self.client = client
         self._file = store and store / f"{client}-{real_clients.version(client)}.json"
         self._tools: dict[str, list[Json]] = {}
+        self._has_run = False
         if self._file and self._file.exists():
             self._tools = json.loads(self._file.read_text())
 
@@ -36,7 +42,8 @@ class Observations:
     def gather(self, samples: Sequence[Sample], predictions: Predictions) -> None:
         untried = [sample for sample in samples if sample.key not in self._tools]
         fatal = {s.key: s for s in untried if predictions.loses_server(self.client, s)}
-        pending = [[sample] for sample in fatal.values()]
+        # Narrowing two down takes four starts of the client, and one alone takes three.
+        pending = batches(fatal.values(), most_tools=2)
         pending += batches(sample for sample in untried if sample.key not in fatal)
         while pending:
             pending += self._try(pending.pop())
@@ -46,7 +53,7 @@ class Observations:
 
     def _try(self, batch: list[Sample]) -> list[list[Sample]]:
         """Gives back what must be tried again, because another sample cost the server."""
-        run = _run(self.client, batch)
+        run = self._run(batch)
         settled = batch
         if run["status"] == "server-lost" and len(batch) > 1:
             settled = [sample for sample in batch if set(sample.names) & set(run["culprits"])]
@@ -57,13 +64,32 @@ class Observations:
         rest = [sample for sample in batch if sample not in settled]
         return [rest] if rest else []
 
+    def _run(self, batch: list[Sample]) -> Json:
+        """Asking for the version costs a start of the client, so only the first run does."""
+        folder = scratch()
+        if self._has_run:
+            return _run(self.client, _without_version(self.client, folder), batch, folder)
+        run = _run(self.client, self.client, batch, folder)
+        pinned = real_clients.version(self.client)
+        assert run["version"] == pinned, f"{self.client} is {run['version']}, and not {pinned}"
+        self._has_run = True
+        return run
 
-def _run(client: str, batch: list[Sample]) -> Json:
-    folder = scratch()
+
+def _without_version(client: str, folder: Path) -> str:
+    """Writes the built-in recipe without its `version_command`, and gives the file's path."""
+    recipe = yaml.safe_load((RECIPES / f"{client}.yaml").read_text())
+    del recipe["version_command"]
+    path = shutil.copytree(RECIPES / "drivers", folder / "drivers") / "recipe.json"
+    path.write_text(json.dumps(recipe))
+    return str(path)
+
+
+def _run(client: str, recipe: str, batch: list[Sample], folder: Path) -> Json:
     report = folder / "report.json"
     path = real_clients.search_path(client)
     command = ["env", f"PATH={path}", binary(), "run", "through/", "sample/", "--no-config"]
-    command += ["--through", client, "--json", str(report), *PATIENCE, *target(batch, folder)]
+    command += ["--through", recipe, "--json", str(report), *PATIENCE, *target(batch, folder)]
     readable = [Path(binary()), Path(path.split(os.pathsep)[-1])]
     started = time.monotonic()
     done = subprocess.run(

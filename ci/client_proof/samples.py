@@ -12,18 +12,28 @@ from support.rules import built_in_cases, examples_of
 
 HANDSHAKE_REVISION = "2025-11-25"
 # The stand-in repeats a server's tools, pages, revisions and results, but not its other messages.
-REPEATABLE_KEYS = {"tools", "results", "steps", "page_size", "protocols", "protocol", "finds"}
+REPEATABLE_KEYS = {
+    "tools",
+    "after",
+    "results",
+    "steps",
+    "page_size",
+    "protocols",
+    "protocol",
+    "finds",
+}
 # No rule is about a name of this form, so it can be given an ending that makes it unique.
 PLAIN_NAME = re.compile(r"[a-z][a-z0-9_]{0,29}")
 # A client sends the whole list with every request, so the time grows with its square.
 MOST_BYTES = 64_000
+MOST_TOOLS = 70
 # By the start of their labels.
 LEFT_OUT = (
     # These are about something else than what a model gets.
     "protocol/",
     "client/rmcp",
     "tools/header-annotations",
-    # Long lists of one tool. The shared list is longer, and shows as much.
+    # Long lists take long, and no client that is run has a claim in these rules.
     "portable/tool-count",
     "client/many-tools",
     # The call itself supplies the harmful value, which no rule holds against the server.
@@ -44,12 +54,18 @@ class Sample:
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(tool["name"] for tool in self.script["tools"]))
+        return names_in(self.script)
 
     @property
     def server(self) -> list[Json]:
         """What it asks of the server as a whole. Only samples that agree can share one."""
-        return [self.script.get("page_size"), self.script.get("protocols")]
+        return [self.script.get(key) for key in ("page_size", "protocols", "after")]
+
+
+def names_in(script: Json) -> list[str]:
+    """Those of the first list, and of the lists that calls lead to."""
+    lists = [script, *script.get("after", {}).values()]
+    return list(dict.fromkeys(tool["name"] for each in lists for tool in each["tools"]))
 
 
 def digest(value: Json) -> str:
@@ -69,39 +85,39 @@ def from_rules() -> list[Sample]:
 
 
 def _from_example(label: str, example: Json) -> Sample:
-    names = {tool["name"]: tool["name"] for tool in example["tools"]}
-    if all(PLAIN_NAME.fullmatch(name) for name in names):
+    names = {name: name for name in names_in(example)}
+    if "after" not in example and all(PLAIN_NAME.fullmatch(name) for name in names):
         ending = digest([example.get(key) for key in ("tools", "results", "steps")])[:6]
         names = {name: f"{name}_{ending}" for name in names}
     script = {
         "tools": [tool | {"name": names[tool["name"]]} for tool in example["tools"]],
         "results": {names[name]: result for name, result in example.get("results", {}).items()},
     }
-    if "page_size" in example:
-        script["page_size"] = example["page_size"]
+    script |= {key: example[key] for key in ("page_size", "after") if key in example}
     if min(example.get("protocols", [HANDSHAKE_REVISION])) > HANDSHAKE_REVISION:
         script["protocols"] = example["protocols"]
     calls = [step for step in example.get("steps", []) if step.get("call") in names]
     return Sample(label, script, [step | {"call": names[step["call"]]} for step in calls])
 
 
-def batches(samples: Iterable[Sample]) -> list[list[Sample]]:
+def batches(samples: Iterable[Sample], most_tools: int = MOST_TOOLS) -> list[list[Sample]]:
     """Groups samples that cannot disturb each other. Of equal ones, only one is kept."""
     shared: list[list[Sample]] = []
     for sample in {sample.key: sample for sample in samples}.values():
-        if batch := next((batch for batch in shared if _fits(sample, batch)), None):
+        if batch := next((batch for batch in shared if _fits(sample, batch, most_tools)), None):
             batch.append(sample)
         else:
             shared.append([sample])
     return shared
 
 
-def _fits(sample: Sample, batch: list[Sample]) -> bool:
+def _fits(sample: Sample, batch: list[Sample], most_tools: int) -> bool:
     taken = [_blurred(name) for other in batch for name in other.names]
-    # Which page a tool is on depends on the tools before it.
-    if sample.server != batch[0].server or "page_size" in sample.script:
+    # Which page a tool is on depends on the tools before it, and a later list replaces them all.
+    if sample.server != batch[0].server or sample.script.keys() & {"page_size", "after"}:
         return False
-    has_room = sum(len(json.dumps(s.script["tools"])) for s in [*batch, sample]) <= MOST_BYTES
+    tools = [tool for each in [*batch, sample] for tool in each.script["tools"]]
+    has_room = len(tools) <= most_tools and len(json.dumps(tools)) <= MOST_BYTES
     return has_room and not set(map(_blurred, sample.names)) & set(taken)
 
 

@@ -36,8 +36,11 @@ FEATURES = {
     "Name of 65 characters": "portable/tool-name fail 2",
     "`get.item` beside `get_item`": "client/name-collision fail 1",
     "Second page of the list": "client/pagination fail 2",
+    "Tool added with `list_changed`": "client/late-tool fail 1",
     "Only revision 2026-07-28": "client/handshake fail 1",
     "Array as `outputSchema`": "client/output-root fail 1",
+    "Named group in an output's pattern": "client/python-pattern fail 1",
+    "Error whose text does not say so": "client/unmarked-error fail 1",
     "Result that breaks its schema": "tools/structured-content-valid fail 1",
     "Text and structure differ": "tools/text-matches-structure fail 1",
     "Structure with no text": "tools/text-matches-structure fail 3",
@@ -58,6 +61,7 @@ SILENT_CHANGES = {
     "key-dropped": "dropped",
     "number-rounded": "rounded",
     "renamed": "renamed",
+    "error-unmarked": "unmarked",
 }
 
 

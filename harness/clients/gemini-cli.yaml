@@ -11,6 +11,8 @@ env:
   GEMINI_CLI_TRUST_WORKSPACE: true
   GEMINI_CLI_SYSTEM_SETTINGS_PATH: ${home}/no-system-settings.json
   GEMINI_FORCE_FILE_STORAGE: true
+  # Else it starts a second time, only to get more memory.
+  GEMINI_CLI_NO_RELAUNCH: true
 files:
   .gemini/settings.json:
     mcpServers:

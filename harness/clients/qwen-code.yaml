@@ -11,6 +11,8 @@ env:
   # It passes images on only to a model that it knows to take them.
   OPENAI_MODEL: qwen3-vl-plus
   QWEN_CODE_SYSTEM_SETTINGS_PATH: ${home}/no-system-settings.json
+  # Else it starts a second time, only to get more memory.
+  QWEN_CODE_NO_RELAUNCH: true
 files:
   .qwen/settings.json:
     mcpServers:

@@ -197,6 +197,7 @@ async fn respond(request: &Incoming<'_>, refusal: Option<Value>) -> Option<Value
     let outcome = if let Some(refusal) = refusal {
         Err(refusal)
     } else if let Some(result) = script.answer(request.method, request.params) {
+        tools::change_list_after(request).await;
         Ok(result)
     } else if let Some(body) = script.replies.get(request.method) {
         return Some(envelope::wrap(script, request.id, body));

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import process from "node:process";
-import { fileURLToPath } from "node:url";
+import { pathToFileURL } from "node:url";
 
 const MOST_STEPS = 100_000;
 const PACKAGES = ["ai", "@ai-sdk/mcp", "@ai-sdk/openai"];
@@ -19,14 +19,27 @@ function findModules() {
   return candidates.find((folder) => PACKAGES.every((name) => fs.existsSync(path.join(folder, name))));
 }
 
+/**
+ * Node looks for packages beside the file that imports them, so such a file is written into the scratch folder.
+ * @param {string} modules
+ */
+async function importerOf(modules) {
+  fs.symlinkSync(modules, "node_modules", "junction");
+  fs.writeFileSync("importer.mjs", "export default (name) => import(name);");
+  return (await import(pathToFileURL("importer.mjs").href)).default;
+}
+
 /** @param {string} modules */
 async function callTools(modules) {
-  // Node looks for packages beside the file that imports them, and this one is in a scratch folder.
-  fs.symlinkSync(modules, fileURLToPath(import.meta.resolve("./node_modules")), "junction");
-  const ai = await import("ai");
-  const { openai } = await import("@ai-sdk/openai");
-  const { createMCPClient } = await import("@ai-sdk/mcp");
-  const stdio = await import("@ai-sdk/mcp/mcp-stdio");
+  const load = await importerOf(modules);
+  /** @type {typeof import("ai")} */
+  const ai = await load("ai");
+  /** @type {typeof import("@ai-sdk/openai")} */
+  const { openai } = await load("@ai-sdk/openai");
+  /** @type {typeof import("@ai-sdk/mcp")} */
+  const { createMCPClient } = await load("@ai-sdk/mcp");
+  /** @type {typeof import("@ai-sdk/mcp/mcp-stdio")} */
+  const stdio = await load("@ai-sdk/mcp/mcp-stdio");
 
   const client = await createMCPClient({ transport: new stdio.Experimental_StdioMCPTransport({ command: upstream }) });
   try {

@@ -178,7 +178,7 @@ const RESULT_SIZE: Takes = Takes::Named(&Takes::Mapping(&[
 const NAME_REWRITES: Takes = Takes::Named(&Takes::Mapping(&[
     required("keeps", Takes::Text),
     required("writes", Takes::Text),
-    required("stays", Takes::Choice(&["first", "last"])),
+    required("stays", Takes::Choice(&["first", "last", "last-sorted"])),
 ]));
 const FORMATS_HOLD: Takes = Takes::SomeOf(&[
     optional("standard", Takes::Texts),
@@ -289,7 +289,9 @@ pub(crate) enum ContentCheck {
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum ClientTrafficCheck {
     OnePage,
+    NoLateTools,
     ErrorStructureValid,
+    ErrorsSaySo,
     PlainEnvelopes,
 }
 

@@ -2,11 +2,12 @@
 
 mod call;
 mod call_counter;
-mod clients;
+pub(crate) mod clients;
 mod definitions;
 mod diff;
 pub(crate) mod drift;
 pub(crate) mod expect;
+mod failure_words;
 pub(crate) mod messages;
 mod mismatch;
 mod part;

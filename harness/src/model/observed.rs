@@ -102,8 +102,8 @@ pub(crate) struct CallSeen {
 #[derive(Clone, Debug)]
 pub(crate) struct Judged<Fate> {
     pub fate: Fate,
-    /// What went wrong, if anything did.
-    pub deviation: Option<Deviation>,
+    /// All that went wrong.
+    pub deviations: Vec<Deviation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
@@ -172,14 +172,14 @@ impl<Fate> Judged<Fate> {
     pub fn plainly(fate: Fate) -> Self {
         Self {
             fate,
-            deviation: None,
+            deviations: Vec::new(),
         }
     }
 
     pub fn because(fate: Fate, deviation: Deviation) -> Self {
         Self {
             fate,
-            deviation: Some(deviation),
+            deviations: vec![deviation],
         }
     }
 }
@@ -192,10 +192,15 @@ impl CallSeen {
         )
     }
 
+    pub fn deviations(&self) -> impl Iterator<Item = &Deviation> {
+        let of_arguments = self.arguments.deviations.iter();
+        of_arguments.chain(&self.result.deviations)
+    }
+
     fn effect(&self) -> Option<Effect> {
         if !self.reached_tool() || self.result.fate == ResultFate::Error {
             Some(Effect::Call)
-        } else if self.arguments.deviation.is_some() || self.result.deviation.is_some() {
+        } else if self.deviations().next().is_some() {
             Some(Effect::Silent)
         } else {
             None

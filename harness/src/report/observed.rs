@@ -77,16 +77,11 @@ fn tool(seen: &ToolSeen) -> Json {
 }
 
 fn call(seen: &CallSeen) -> Json {
-    let changes = seen
-        .arguments
-        .deviation
-        .iter()
-        .chain(&seen.result.deviation);
     json!({
         "replayed": seen.replayed,
         "arguments": <&str>::from(seen.arguments.fate),
         "result": <&str>::from(seen.result.fate),
-        "changes": changes.map(change).collect::<Json>()
+        "changes": seen.deviations().map(change).collect::<Json>()
     })
 }
 

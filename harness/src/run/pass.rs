@@ -5,6 +5,7 @@ use super::plan::PlannedCase;
 use super::schedule::{Due, FileLane, Phase, Schedule};
 use super::shared::Run;
 use crate::case::Body;
+use crate::case::check::{Check, ClientTrafficCheck, WatchCheck};
 use crate::drive::{Context, Link, check_requirements, subscribe_to_changes};
 use crate::judge::shape::{self, Rule};
 use crate::model::finding::Finding;
@@ -145,6 +146,9 @@ async fn close_and_decide(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'
         let mut context = Context::new(run.settings, link, planned.file);
         requirements.push(check_requirements(&mut context, planned.case).await);
     }
+    if !run.settings.through.is_empty() || cases.iter().any(is_about_late_tools) {
+        fetch_last_list(link).await;
+    }
     close(run, link).await;
     run.results.collect_late(link.revision);
     for (&planned, met) in cases.iter().zip(requirements) {
@@ -157,5 +161,21 @@ async fn close_and_decide(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'
         }
         run.results
             .add(planned, link.revision, outcome, Duration::ZERO);
+    }
+}
+
+fn is_about_late_tools(planned: &PlannedCase<'_>) -> bool {
+    let check = Check::Watch(WatchCheck::Client(ClientTrafficCheck::NoLateTools));
+    matches!(&planned.case.body, Body::Check(named) if named.check == check)
+}
+
+/// Shows the tools that came late, even if no case asked for them.
+async fn fetch_last_list(link: &mut Link) {
+    let has_listed = link
+        .latest()
+        .is_some_and(|session| session.tools().listing.is_some() && !session.is_broken());
+    if has_listed {
+        // It asks only if the list may have changed. One that fails is the finding of other cases.
+        let _ = link.listing().await;
     }
 }

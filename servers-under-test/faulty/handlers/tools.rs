@@ -64,12 +64,19 @@ pub(crate) async fn call(request: &Incoming<'_>) -> MethodResult {
         }
         run(request, name, arguments).await?
     };
-    if let Some(later) = script.after.get(name)
-        && lock(toolbox).replace_list(later)
+    change_list_after(request).await;
+    Ok(result)
+}
+
+/// Carries out the script's `after`, if this request calls a tool that it names.
+pub(crate) async fn change_list_after(request: &Incoming<'_>) {
+    if request.method == "tools/call"
+        && let Some(name) = request.params["name"].as_str()
+        && let Some(later) = request.script().after.get(name)
+        && lock(&request.server.toolbox).replace_list(later)
     {
         subscriptions::tools_changed(request).await;
     }
-    Ok(result)
 }
 
 /// A script's own tools give their arguments back.

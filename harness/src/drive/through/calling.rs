@@ -1,17 +1,16 @@
 //! The model's calls, one after the other, over as many starts of the client as they take.
 
+use super::call_verdict::judge;
 use super::discovery::{self, Naming};
-use super::script::{Script, ScriptedCall, ScriptedTool};
+use super::opening;
+use super::script::{Script, ScriptedTool};
 use super::trial::{self, Halt, Stage, Trial};
 use crate::base::json::Json;
-use crate::base::text;
-use crate::judge::through::delivery::Delivery;
+use crate::case::recipe::ToolAccess;
 use crate::judge::through::offer::Offer;
-use crate::judge::through::{arguments, definition, pairing, result};
-use crate::model::observed::{
-    ArgumentFate, CallSeen, Deviation, Judged, Obstacle, Offering, ResultFate, ToolSeen,
-};
-use std::collections::HashSet;
+use crate::judge::through::{definition, pairing};
+use crate::model::observed::{CallSeen, Deviation, Obstacle, Offering, ToolSeen};
+use std::collections::{HashMap, HashSet};
 
 /// A client that ends on a call is started again for the rest, this many times at most.
 const MOST_RESTARTS: usize = 40;
@@ -27,6 +26,10 @@ pub(super) struct Calling<'a> {
     paired: Vec<Option<usize>>,
     /// The offers whose tool a call has shown.
     confirmed: HashSet<usize>,
+    /// For a tool whose offer was another one when it was called.
+    later_offers: HashMap<usize, Offer>,
+    /// Why a tool has no offer, where a call showed that.
+    losses: HashMap<usize, Deviation>,
     /// For each tool.
     calls: Vec<Vec<CallSeen>>,
     pages_read: usize,
@@ -56,6 +59,8 @@ impl<'a> Calling<'a> {
             paired: pairing::pair(&definitions, &offers, &naming.prefix),
             offers,
             confirmed: HashSet::new(),
+            later_offers: HashMap::new(),
+            losses: HashMap::new(),
             calls: vec![Vec::new(); script.tools.len()],
             pages_read: trial.stand_in.desk().pages_read,
             restarts: 0,
@@ -82,7 +87,11 @@ impl<'a> Calling<'a> {
                 Some(ready) => ready,
                 None => self.restart().await?,
             };
-            running = self.call(ready, tool, offer).await?;
+            running = if self.is_still_offered(&ready.trial, tool, offer) {
+                self.call(ready, tool, offer).await?
+            } else {
+                Some(ready)
+            };
         }
         if let Some(ready) = running {
             ready.trial.end().await;
@@ -104,11 +113,11 @@ impl<'a> Calling<'a> {
         if self.restarts > MOST_RESTARTS || self.silences >= MOST_SILENCES {
             return Err("the client had stopped on too many other calls".to_owned());
         }
-        let pages = self.script.pages.clone();
-        let started = Trial::start(self.stage, &self.stage.recipe.command, pages).await;
+        let list = &self.script.list;
+        let started = Trial::start(self.stage, &self.stage.recipe.command, list.clone()).await;
         let mut trial = started.map_err(|obstacle| format!("the client {}", obstacle.problem))?;
-        match discovery::discover(&mut trial, self.naming).await {
-            Ok(offers) if self.offers.iter().all(|known| is_among(known, &offers)) => Ok(Ready {
+        match opening::offers(&mut trial, list, self.naming).await {
+            Ok(Some(offers)) if are_among(&self.offers, &offers) => Ok(Ready {
                 trial,
                 has_called: false,
             }),
@@ -117,6 +126,28 @@ impl<'a> Calling<'a> {
                 Err("the client did not offer the same tools when it was started again".to_owned())
             }
         }
+    }
+
+    /// A real model can call only what the waiting request has, and knows it only as it is there.
+    fn is_still_offered(&mut self, trial: &Trial<'_>, tool: usize, offer: usize) -> bool {
+        if self.stage.recipe.access != ToolAccess::Listed {
+            return true;
+        }
+        let first = &self.offers[offer];
+        let mut namesakes = discovery::offers_of(trial);
+        namesakes.retain(|later| later.name == first.name && later.namespace == first.namespace);
+        if namesakes.contains(first) {
+            return true;
+        }
+        if let Some(later) = namesakes.pop() {
+            self.later_offers.insert(tool, later);
+            return true;
+        }
+        let message = "the model is offered this tool at first, but not in a later request";
+        self.losses
+            .insert(tool, Deviation::new("withdrawn", message));
+        self.paired[tool] = None;
+        false
     }
 
     /// Makes the tool's next call. Gives the client back if it still runs.
@@ -133,11 +164,17 @@ impl<'a> Calling<'a> {
         ready.trial.stand_in.desk().result = call.result.clone();
         let came = discovery::call(&mut ready.trial, &self.offers[offer], &call.arguments).await;
         let received = std::mem::take(&mut ready.trial.stand_in.desk().calls);
-        let received = received.first();
         let halt = match came {
             Ok(delivery) => {
-                if !self.pair_anew(tool, offer, received) {
-                    self.calls[tool].push(judge(scripted, call, received, &Ok(delivery)));
+                if !self.pair_anew(tool, offer, received.first()) {
+                    self.note_collision(tool, offer, received.first());
+                    self.calls[tool].push(judge(
+                        self.script,
+                        scripted,
+                        call,
+                        &received,
+                        &Ok(delivery),
+                    ));
                 }
                 ready.has_called = true;
                 return Ok(Some(ready));
@@ -155,7 +192,7 @@ impl<'a> Calling<'a> {
         // only if it is the first of its start.
         if !ready.has_called {
             let stop = Deviation::new("client-stops", how).detail("output", parting.output);
-            self.calls[tool].push(judge(scripted, call, received, &Err(stop)));
+            self.calls[tool].push(judge(self.script, scripted, call, &received, &Err(stop)));
         }
         Ok(None)
     }
@@ -181,32 +218,62 @@ impl<'a> Calling<'a> {
         }
     }
 
+    /// A call that reaches a tool which has no offer shows whose name that one shares.
+    fn note_collision(&mut self, tool: usize, offer: usize, received: Option<&Json>) {
+        let reached = received.and_then(|params| params["name"].as_str());
+        let tools = &self.script.tools;
+        if let Some(other) = tools.iter().position(|other| Some(other.name()) == reached)
+            && self.paired[other].is_none()
+        {
+            let message = format!(
+                "the model is not offered this tool: it shares the name `{}` with `{}`",
+                self.offers[offer].full_name(),
+                tools[tool].name()
+            );
+            self.losses
+                .insert(other, Deviation::new("name-collision", message).at("/name"));
+        }
+    }
+
+    fn offering(&self, index: usize) -> Offering {
+        let tool = &self.script.tools[index];
+        let Some(offer) = self.paired[index] else {
+            return match self.losses.get(&index) {
+                Some(loss) => Offering::Absent(loss.clone()),
+                None => absence(tool, self.script, self.pages_read),
+            };
+        };
+        let later = self.later_offers.get(&index);
+        definition::judge(
+            &tool.definition,
+            &self.offers[offer],
+            later,
+            &self.naming.prefix,
+        )
+    }
+
     fn seen(&self, index: usize, stopped: Option<&str>) -> ToolSeen {
         let tool = &self.script.tools[index];
         let calls = self.calls[index].clone();
         let mut untested = None;
-        let offering = match self.paired[index] {
-            Some(offer) => {
-                untested = tool.problem.clone();
-                if calls.len() < tool.calls.len() {
-                    untested = stopped.map(|why| format!("it was not called, since {why}"));
-                }
-                definition::judge(&tool.definition, &self.offers[offer], &self.naming.prefix)
+        if self.paired[index].is_some() {
+            untested = tool.problem.clone();
+            if calls.len() < tool.calls.len() {
+                untested = stopped.map(|why| format!("it was not called, since {why}"));
             }
-            None => absence(tool, self.script, self.pages_read),
-        };
+        }
         ToolSeen {
             tool: tool.name().to_owned(),
-            offering,
+            offering: self.offering(index),
             calls,
             untested,
         }
     }
 }
 
-fn is_among(known: &Offer, offers: &[Offer]) -> bool {
-    let mut offers = offers.iter();
-    offers.any(|offer| offer.name == known.name && offer.namespace == known.namespace)
+fn are_among(known: &[Offer], offers: &[Offer]) -> bool {
+    let names: HashSet<String> = offers.iter().map(Offer::full_name).collect();
+    known.iter().all(|offer| names.contains(&offer.full_name()))
 }
 
 /// Why the model was not offered a tool, as far as that can be seen.
@@ -233,59 +300,4 @@ pub(super) fn absence(tool: &ScriptedTool, script: &Script, pages_read: usize) -
         }
         None => Deviation::new("dropped", absent),
     })
-}
-
-/// `received` is the `params` that the stand-in got. `came` is what the model got, or else how the
-/// client stopped.
-fn judge(
-    tool: &ScriptedTool,
-    call: &ScriptedCall,
-    received: Option<&Json>,
-    came: &Result<Delivery, Deviation>,
-) -> CallSeen {
-    let mut seen = CallSeen {
-        replayed: call.replayed,
-        arguments: match received {
-            Some(params) => judge_arrival(tool, call, params),
-            None => Judged::because(ArgumentFate::Refused, refusal(call, came)),
-        },
-        result: Judged::plainly(ResultFate::NotSeen),
-    };
-    if seen.reached_tool() {
-        seen.result = match came {
-            Ok(delivery) => result::judge(&call.result, delivery),
-            Err(stop) => {
-                let mut stop = stop.clone().detail("sent", text::brief(&call.result));
-                stop.message = format!("on the result, {}", stop.message);
-                Judged::because(ResultFate::Error, stop)
-            }
-        };
-    }
-    seen
-}
-
-fn judge_arrival(tool: &ScriptedTool, call: &ScriptedCall, params: &Json) -> Judged<ArgumentFate> {
-    if params["name"].as_str() == Some(tool.name()) {
-        return arguments::judge(&call.arguments, &params["arguments"]);
-    }
-    let message = format!(
-        "the call reaches the server as {}",
-        text::brief(&params["name"])
-    );
-    Judged::because(
-        ArgumentFate::Misrouted,
-        Deviation::new("misrouted", message),
-    )
-}
-
-fn refusal(call: &ScriptedCall, came: &Result<Delivery, Deviation>) -> Deviation {
-    let never = "a call with valid arguments never reaches the server";
-    let refusal = match came {
-        Ok(delivery) => Deviation::new("refused", never).detail("received", delivery.shown()),
-        Err(stop) => Deviation {
-            message: format!("{never}: {}", stop.message),
-            ..stop.clone()
-        },
-    };
-    refusal.detail("arguments", text::brief(&call.arguments))
 }

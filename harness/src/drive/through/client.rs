@@ -3,13 +3,17 @@
 use super::calling::{self, Calling};
 use super::discovery::{self, Naming};
 use super::narrow::{self, Attempt};
-use super::script::Script;
+use super::opening;
+use super::script::{Script, ScriptedTool};
+use super::stand_in::ToolList;
 use super::trial::{self, Halt, Parting, Stage, Trial};
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::case::recipe::Recipe;
 use crate::drive::Settings;
-use crate::model::observed::{ClientRun, LossCause, Obstacle, Reach, ServerLoss, ToolSeen};
+use crate::model::observed::{
+    ClientRun, Deviation, LossCause, Obstacle, Offering, Reach, ServerLoss, ToolSeen,
+};
 use crate::model::revision::Revision;
 use regex::Regex;
 
@@ -19,6 +23,8 @@ const VERSION_PATTERNS: [&str; 2] = [r"\d+\.\d+\.\d+(-[\w.]*\w)?", r"\d+\.\d+"];
 /// What came of giving a client the whole list.
 enum Showing {
     Tools(Vec<ToolSeen>),
+    /// The client read only pages that have no tools, and this many.
+    EmptyPages(usize),
     Nothing(Halt, Parting),
 }
 
@@ -49,6 +55,7 @@ pub(crate) async fn observe(
         .show(|| format!("starting {}", recipe.name));
     if let Err(obstacle) = fill_in(&mut run, stage, script).await {
         run.reach = Reach::NotRun(obstacle);
+        run.tools.clear();
     }
     run
 }
@@ -60,15 +67,17 @@ async fn fill_in(run: &mut ClientRun, stage: Stage<'_>, script: &Script) -> Resu
     let naming = naming(stage).await?;
     if listed(script).is_empty() {
         let control = Attempt::make(on_every_revision(stage), &naming, &[]).await?;
-        return if control.works() {
-            Ok(())
-        } else {
-            Err(control.obstacle(stage))
-        };
+        if !control.works() {
+            return Err(control.obstacle(stage));
+        }
+    } else {
+        match show_and_explain(stage, script, &naming).await? {
+            Ok(tools) => run.tools = tools,
+            Err(loss) => run.reach = Reach::ServerLost(loss),
+        }
     }
-    match show_and_explain(stage, script, &naming).await? {
-        Ok(tools) => run.tools = tools,
-        Err(loss) => run.reach = Reach::ServerLost(loss),
+    if let (Reach::Ran, Some(late)) = (&run.reach, &script.late) {
+        run.tools.extend(show_late(stage, late, &naming).await?);
     }
     Ok(())
 }
@@ -80,6 +89,7 @@ async fn show_and_explain(
 ) -> Result<Fared, Obstacle> {
     let output = match show(stage, script, naming).await? {
         Showing::Tools(tools) => return Ok(Ok(tools)),
+        Showing::EmptyPages(read) => return Ok(Ok(all_absent(script, read))),
         Showing::Nothing(_, parting) => parting.output,
     };
     if let Some(cause) = cause_of_loss(stage, script, naming).await? {
@@ -89,6 +99,7 @@ async fn show_and_explain(
     // dropped for a reason of its own.
     match show(stage, script, naming).await? {
         Showing::Tools(tools) => Ok(Ok(tools)),
+        Showing::EmptyPages(read) => Ok(Ok(all_absent(script, read))),
         Showing::Nothing(halt @ Halt::Silent(_), parting) => Err(Obstacle {
             kind: "too-slow",
             problem: format!(
@@ -99,7 +110,7 @@ async fn show_and_explain(
             output: parting.output,
         }),
         Showing::Nothing(..) if drops_each(stage, script, naming).await? => {
-            Ok(Ok(all_absent(script)))
+            Ok(Ok(all_absent(script, script.list.pages.len())))
         }
         Showing::Nothing(_, parting) => Ok(Err(ServerLoss {
             cause: LossCause::WholeList,
@@ -109,7 +120,7 @@ async fn show_and_explain(
 }
 
 async fn version(stage: Stage<'_>, command: &[String]) -> Result<Option<String>, Obstacle> {
-    let mut trial = Trial::start(stage, command, Vec::new()).await?;
+    let mut trial = Trial::start(stage, command, ToolList::default()).await?;
     let halt = loop {
         if let Err(halt) = trial.next_opening().await {
             break halt;
@@ -154,24 +165,74 @@ fn on_every_revision(stage: Stage<'_>) -> Stage<'_> {
 }
 
 async fn show(stage: Stage<'_>, script: &Script, naming: &Naming) -> Result<Showing, Obstacle> {
-    let mut trial = Trial::start(stage, &stage.recipe.command, script.pages.clone()).await?;
+    let mut trial = Trial::start(stage, &stage.recipe.command, script.list.clone()).await?;
     match discovery::discover(&mut trial, naming).await {
         Ok(offers) => Ok(Showing::Tools(
             Calling::run(trial, offers, script, naming).await?,
         )),
         Err(halt) => {
+            let pages_read = trial.stand_in.desk().pages_read;
+            let has_stopped_early = trial.has_reached_model
+                && pages_read > 0
+                && script.tools.iter().all(|tool| tool.page > pages_read);
             let parting = trial.end().await;
             match halt {
+                Halt::Exited if has_stopped_early => Ok(Showing::EmptyPages(pages_read)),
                 Halt::Exited | Halt::Silent(_) => Ok(Showing::Nothing(halt, parting)),
-                Halt::Interrupted => Err(trial::interrupted()),
-                Halt::Unreadable(_) => Err(Obstacle {
-                    kind: "not-understood",
-                    problem: halt.phrase(&parting),
-                    fix: None,
-                    output: parting.output,
-                }),
+                Halt::Interrupted | Halt::Unreadable(_) => Err(obstacle(&halt, parting)),
             }
         }
+    }
+}
+
+/// Shows the client a list that changes.
+async fn show_late(
+    stage: Stage<'_>,
+    script: &Script,
+    naming: &Naming,
+) -> Result<Vec<ToolSeen>, Obstacle> {
+    let mut trial = Trial::start(stage, &stage.recipe.command, script.list.clone()).await?;
+    let halt = match opening::offers(&mut trial, &script.list, naming).await {
+        Ok(Some(offers)) => return Calling::run(trial, offers, script, naming).await,
+        Ok(None) => None,
+        Err(halt) => Some(halt),
+    };
+    let has_changed = trial.stand_in.desk().has_changed_list;
+    let parting = trial.end().await;
+    let why = match halt {
+        None if has_changed => {
+            let message = "the model is not offered this tool: the server adds it with \
+                           `list_changed`, and the client keeps its first list";
+            Deviation::new("change-ignored", message)
+        }
+        Some(halt @ (Halt::Exited | Halt::Silent(_))) if has_changed => {
+            let how = halt.phrase(&parting);
+            let message = format!("when the list changes to hold this tool, the client {how}");
+            Deviation::new("client-stops", message).detail("output", parting.output)
+        }
+        _ => {
+            let problem = "its call to a plain tool never reached the server".to_owned();
+            return Err(obstacle(
+                &halt.unwrap_or(Halt::Unreadable(problem)),
+                parting,
+            ));
+        }
+    };
+    Ok(uncalled(script, |_| Offering::Absent(why.clone())))
+}
+
+/// For a halt that says nothing of the tools.
+fn obstacle(halt: &Halt, parting: Parting) -> Obstacle {
+    let kind = match halt {
+        Halt::Interrupted => return trial::interrupted(),
+        Halt::Unreadable(_) => "not-understood",
+        Halt::Exited | Halt::Silent(_) => "never-offers",
+    };
+    Obstacle {
+        kind,
+        problem: halt.phrase(&parting),
+        fix: None,
+        output: parting.output,
     }
 }
 
@@ -209,13 +270,18 @@ async fn drops_each(stage: Stage<'_>, script: &Script, naming: &Naming) -> Resul
 }
 
 fn listed(script: &Script) -> Vec<&Json> {
-    script.pages.iter().flat_map(|page| &page.tools).collect()
+    let pages = script.list.pages.iter();
+    pages.flat_map(|page| &page.tools).collect()
 }
 
-fn all_absent(script: &Script) -> Vec<ToolSeen> {
+fn all_absent(script: &Script, pages_read: usize) -> Vec<ToolSeen> {
+    uncalled(script, |tool| calling::absence(tool, script, pages_read))
+}
+
+fn uncalled(script: &Script, offering: impl Fn(&ScriptedTool) -> Offering) -> Vec<ToolSeen> {
     let tools = script.tools.iter().map(|tool| ToolSeen {
         tool: tool.name().to_owned(),
-        offering: calling::absence(tool, script, script.pages.len()),
+        offering: offering(tool),
         calls: Vec::new(),
         untested: None,
     });

@@ -3,6 +3,7 @@
 //! The model uses no tool of the client's own, but for the one that the recipe's `tools` stands for.
 
 use super::api::Action;
+use super::control;
 use super::trial::{Halt, Trial};
 use crate::base::json::{self, Json, json};
 use crate::case::recipe::ToolAccess;
@@ -37,7 +38,15 @@ pub(super) struct Naming {
 impl Naming {
     fn is_of_stand_in(&self, offer: &Offer) -> bool {
         let name = offer.full_name();
-        name.starts_with(&self.prefix) && !self.own.contains(&name)
+        name.starts_with(self.shortest_prefix()) && !self.own.contains(&name)
+    }
+
+    /// Codex joins two underscores that end a name, as those of `mcp__tested__` do before no name.
+    fn shortest_prefix(&self) -> &str {
+        match self.prefix.strip_suffix('_') {
+            Some(shorter) if shorter.ends_with('_') => shorter,
+            _ => &self.prefix,
+        }
     }
 
     fn select(&self, mut offers: Vec<Offer>) -> Vec<Offer> {
@@ -50,19 +59,27 @@ impl Naming {
 pub(super) async fn discover(trial: &mut Trial<'_>, naming: &Naming) -> Result<Vec<Offer>, Halt> {
     loop {
         trial.next_opening().await?;
-        let offers = offers_of(trial);
-        let has = |name: &str| offers.iter().any(|offer| offer.name == name);
-        let found = match trial.stage.recipe.access {
-            ToolAccess::Code if has(SCRIPT_TOOL) => functions(trial, naming).await?,
-            ToolAccess::Search if has(SEARCH_OF_THE_API) => search(trial, naming).await?,
-            ToolAccess::Search if has(SEARCH_TOOL) => select_deferred(trial, naming).await?,
-            _ => offers,
-        };
-        let found = naming.select(found);
+        let found = look(trial, naming).await?;
         if !found.is_empty() {
             return Ok(found);
         }
     }
+}
+
+/// The stand-in's tools that the model has, or can get, in the request that waits.
+pub(super) async fn look(trial: &mut Trial<'_>, naming: &Naming) -> Result<Vec<Offer>, Halt> {
+    let offers = offers_of(trial);
+    let has = |name: &str| offers.iter().any(|offer| offer.name == name);
+    let found = match trial.stage.recipe.access {
+        ToolAccess::Code if has(SCRIPT_TOOL) => functions(trial, naming).await?,
+        ToolAccess::Search if has(SEARCH_OF_THE_API) => search(trial, naming).await?,
+        ToolAccess::Search if has(SEARCH_TOOL) => select_deferred(trial, naming).await?,
+        _ => offers,
+    };
+    if let Some(plain) = found.iter().find(|offer| control::is_offered_as(offer)) {
+        trial.control_name = Some(plain.full_name());
+    }
+    Ok(naming.select(found))
 }
 
 pub(super) async fn call(
@@ -96,7 +113,8 @@ fn has_been_put_back(trial: &Trial<'_>, offer: &Offer) -> bool {
     has(SEARCH_TOOL) && !has(&offer.name)
 }
 
-fn offers_of(trial: &Trial<'_>) -> Vec<Offer> {
+/// All that the waiting request has, the client's own tools included.
+pub(super) fn offers_of(trial: &Trial<'_>) -> Vec<Offer> {
     let request = trial.request();
     request.map(|request| request.offers()).unwrap_or_default()
 }
@@ -143,7 +161,7 @@ async fn select(trial: &mut Trial<'_>, names: &[String]) -> Result<(), Halt> {
 async fn functions(trial: &mut Trial<'_>, naming: &Naming) -> Result<Vec<Offer>, Halt> {
     let mut listed = String::new();
     for number in 0..MOST_PIECES {
-        let delivery = run_script(trial, piece_script(&naming.prefix, number)).await?;
+        let delivery = run_script(trial, piece_script(naming.shortest_prefix(), number)).await?;
         let printed = delivery.texts.concat();
         let piece = printed
             .split_once(PIECE_START)

@@ -8,11 +8,15 @@
 //! `trial` is one start of the client, in a `sandbox`. `client` decides which trials are needed.
 
 mod api;
+mod call_verdict;
 mod calling;
 mod client;
+mod control;
 mod discovery;
+mod fragile;
 mod model;
 mod narrow;
+mod opening;
 mod replays;
 mod sandbox;
 mod script;

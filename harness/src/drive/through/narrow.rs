@@ -1,17 +1,16 @@
 //! Why a client offers no tool at all: it does not work here, or something in the list stops it.
 
+use super::control;
 use super::discovery::{self, Naming};
-use super::replays::Page;
+use super::stand_in::ToolList;
 use super::trial::{self, Halt, Parting, Stage, Trial};
-use crate::base::json::{Json, json};
+use crate::base::json::Json;
 use crate::base::text;
 use crate::judge::through::offer::Offer;
 use crate::model::catalog::name_of;
 use crate::model::observed::{Culprit, Obstacle};
 use crate::model::revision::Revision;
 
-/// A tool that every client takes. Beside it, a lost tool can be told from a lost server.
-const CONTROL: &str = "plaincontrol";
 /// Enough to find one tool among thousands.
 const MOST_STARTS: usize = 30;
 const MOST_CULPRITS: usize = 3;
@@ -26,6 +25,7 @@ pub(super) struct Attempt {
     has_reached_model: bool,
     has_reached_server: bool,
     has_listed: bool,
+    control_name: Option<String>,
 }
 
 impl Attempt {
@@ -34,17 +34,13 @@ impl Attempt {
         naming: &Naming,
         tools: &[&Json],
     ) -> Result<Self, Obstacle> {
-        let mut tools: Vec<Json> = tools.iter().map(|tool| (*tool).clone()).collect();
-        tools.insert(0, control());
-        let pages = vec![Page {
-            tools,
-            next_cursor: None,
-        }];
-        let mut trial = Trial::start(stage, &stage.recipe.command, pages).await?;
+        let list = ToolList::with_control(tools);
+        let mut trial = Trial::start(stage, &stage.recipe.command, list).await?;
         let found = discovery::discover(&mut trial, naming).await;
         let has_reached_server = trial.stand_in.desk().was_reached;
         let has_listed = trial.stand_in.desk().pages_read > 0;
         let has_reached_model = trial.has_reached_model;
+        let control_name = trial.control_name.take();
         let parting = trial.end().await;
         if found == Err(Halt::Interrupted) {
             return Err(trial::interrupted());
@@ -56,12 +52,13 @@ impl Attempt {
             has_reached_model,
             has_reached_server,
             has_listed,
+            control_name,
         })
     }
 
     /// Whether the model was offered the plain tool.
     pub fn works(&self) -> bool {
-        self.offers.iter().any(is_control)
+        self.offers.iter().any(control::is_offered_as)
     }
 
     pub fn has_only_control(&self) -> bool {
@@ -73,10 +70,13 @@ impl Attempt {
         let name = self
             .offers
             .iter()
-            .find(|offer| is_control(offer))?
+            .find(|offer| control::is_offered_as(offer))?
             .full_name();
-        let (prefix, _) = name.split_once(CONTROL)?;
-        let others = self.offers.iter().filter(|offer| !is_control(offer));
+        let (prefix, _) = name.split_once(control::NAME)?;
+        let others = self
+            .offers
+            .iter()
+            .filter(|offer| !control::is_offered_as(offer));
         Some(Naming {
             prefix: prefix.to_owned(),
             own: others.map(Offer::full_name).collect(),
@@ -96,6 +96,19 @@ impl Attempt {
 
     /// Why it does not work.
     pub fn obstacle(self, stage: Stage<'_>) -> Obstacle {
+        if let Some(name) = &self.control_name
+            && let Some((prefix, _)) = name.split_once(control::NAME)
+        {
+            return Obstacle {
+                kind: "wrong-prefix",
+                problem: format!(
+                    "offers a tool named `{}` as `{name}`, which lacks the recipe's prefix",
+                    control::NAME
+                ),
+                fix: Some(format!("write `prefix: \"{prefix}\"` in the recipe")),
+                output: String::new(),
+            };
+        }
         let (kind, what) = match (self.has_reached_server, self.has_reached_model) {
             (false, false) => (
                 "never-connects",
@@ -129,22 +142,6 @@ impl Attempt {
     pub fn may_lack_revision(&self, stage: Stage<'_>) -> bool {
         self.has_reached_server && !self.has_listed && stage.revisions != Revision::ALL
     }
-}
-
-fn is_control(offer: &Offer) -> bool {
-    offer.name.contains(CONTROL)
-}
-
-fn control() -> Json {
-    json!({
-        "name": CONTROL,
-        "description": "Repeats a word.",
-        "inputSchema": {
-            "type": "object",
-            "properties": {"word": {"type": "string", "description": "Any word."}},
-            "required": ["word"]
-        }
-    })
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 use crate::base::json::Json;
 use crate::base::limits::{MESSAGE_BYTES, PAGES};
 use crate::case::payload;
+use crate::judge::clients::late_tools::LateTools;
 use crate::model::catalog::name_of;
 use crate::talk::session::{Seen, Sent, Traffic};
 use std::collections::HashMap;
@@ -48,6 +49,7 @@ pub(crate) struct Replays {
     pub is_users_turn: bool,
     legacy: PageWalk,
     modern: PageWalk,
+    pub(super) late_tools: LateTools,
     by_tool: HashMap<String, Vec<Replay>>,
     bytes: usize,
 }
@@ -61,6 +63,7 @@ struct PageWalk {
 
 impl Replays {
     pub fn see(&mut self, seen: &Seen<'_>) {
+        self.late_tools.see(seen);
         let Traffic::Received(received) = seen.traffic else {
             return;
         };

@@ -1,27 +1,26 @@
 //! What the stand-in lists, which calls the model makes, and what each gets back.
 
+use super::control;
+use super::fragile::Fragile;
 use super::replays::{Page, Replay, Replays};
-use crate::base::json::{self, Json, json, pointer};
+use super::stand_in::ToolList;
+use crate::base::json::{Json, json};
 use crate::model::catalog::{Listing, name_of};
 use crate::model::revision::Revision;
 use crate::schema::generate::Generator;
 use std::collections::HashSet;
 
-/// Goes where a schema takes any text. It shows a client that escapes or decodes once too often.
-const AWKWARD_TEXT: &str = "a\\b \"c\" <é😀>";
-/// The smallest whole number that a double cannot hold.
-const LARGE_INTEGER: &str = "9007199254740993";
-/// No 64-bit type holds it, so a schema that accepts it has no upper bound.
-const HUGE_INTEGER: &str = "1000000000000000000000000000000";
-/// Each place costs a validation of the whole arguments.
-const MOST_PLACES: usize = 100;
+/// It shows a client that escapes or decodes a result once too often.
+const AWKWARD_WORDS: &str = "a\\b \"c\" <é😀>";
 
 /// It is the same for every client.
 pub(crate) struct Script {
     pub(super) revisions: Vec<Revision>,
-    pub(super) pages: Vec<Page>,
+    pub(super) list: ToolList,
     /// One for each listed name.
     pub(super) tools: Vec<ScriptedTool>,
+    /// For the tools that the server announced later. They get a start of their own.
+    pub(super) late: Option<Box<Script>>,
 }
 
 pub(super) struct ScriptedTool {
@@ -52,25 +51,47 @@ impl Script {
             }],
         };
         let mut names = HashSet::new();
+        let mut scripted = |definition: &Json, page: usize| {
+            let name = definition["name"].as_str()?;
+            names.insert(name.to_owned()).then(|| {
+                let mut replays: Vec<&Replay> = replays.of(name).iter().collect();
+                replays.retain(|replay| can_replay(replay, definition, has_legacy_list));
+                let words = made_up_text(names.len());
+                ScriptedTool::new(definition, page, &replays, &words, seed)
+            })
+        };
         let mut tools = Vec::new();
-        for (index, page) in pages.iter().enumerate() {
-            for definition in &page.tools {
-                if definition["name"]
-                    .as_str()
-                    .is_some_and(|name| names.insert(name))
-                {
-                    let mut replays: Vec<&Replay> =
-                        replays.of(name_of(definition)).iter().collect();
-                    replays.retain(|replay| can_replay(replay, definition, has_legacy_list));
-                    tools.push(ScriptedTool::new(definition, index + 1, &replays, seed));
-                }
-            }
+        for (page, number) in pages.iter().zip(1..) {
+            tools.extend(page.tools.iter().filter_map(|tool| scripted(tool, number)));
         }
+        let late = replays.late_tools.definitions().into_iter();
+        let late = late.filter_map(|tool| scripted(tool, 1)).collect();
         Self {
+            late: Self::of_late_tools(late, &revisions),
             revisions,
-            pages,
+            list: ToolList {
+                pages,
+                late: Vec::new(),
+            },
             tools,
         }
+    }
+
+    /// The list starts with the plain tool alone, so that the model has one to call.
+    fn of_late_tools(tools: Vec<ScriptedTool>, revisions: &[Revision]) -> Option<Box<Self>> {
+        if tools.is_empty() {
+            return None;
+        }
+        let mut list = ToolList::with_control(&[]);
+        list.late.push(control::late_definition());
+        list.late
+            .extend(tools.iter().map(|tool| tool.definition.clone()));
+        Some(Box::new(Self {
+            revisions: revisions.to_vec(),
+            list,
+            tools,
+            late: None,
+        }))
     }
 }
 
@@ -120,26 +141,30 @@ impl ScriptedCall {
 }
 
 impl ScriptedTool {
-    fn new(definition: &Json, page: usize, replays: &[&Replay], seed: u64) -> Self {
+    /// `words` are what the stand-in answers, unless the tool has an `outputSchema`.
+    fn new(definition: &Json, page: usize, replays: &[&Replay], words: &str, seed: u64) -> Self {
         let schema = &definition["inputSchema"];
         let generator = Generator::new(schema);
         let generated = match &generator {
             Ok(generator) => arguments(generator, schema, seed),
             Err(problem) => Err(problem.clone()),
         };
-        let result = made_up_result(definition, seed);
+        let result = made_up_result(definition, words, seed);
         let mut calls = Vec::new();
-        if let Ok(arguments) = &generated {
+        for arguments in generated.iter().flatten() {
             calls.push(ScriptedCall {
                 arguments: arguments.clone(),
-                result: result.clone().unwrap_or_else(|_| made_up_failure()),
+                result: result.clone().unwrap_or_else(|_| made_up_failure(words)),
                 replayed: false,
             });
         }
         for replay in replays {
-            let call =
-                ScriptedCall::replaying(replay, generator.as_ref().ok(), generated.as_ref().ok());
-            calls.push(call);
+            let filled = generated.iter().flatten().next();
+            calls.push(ScriptedCall::replaying(
+                replay,
+                generator.as_ref().ok(),
+                filled,
+            ));
         }
         let problem = match (generated, result) {
             (Err(why), _) if calls.is_empty() => {
@@ -163,68 +188,46 @@ impl ScriptedTool {
     }
 }
 
-/// Every parameter is filled, with a value that is easy to damage where the schema asks for one.
-fn arguments(generator: &Generator<'_>, schema: &Json, seed: u64) -> Result<Json, String> {
-    let mut arguments = generator.full(seed)?;
-    let mut leaves = Vec::new();
-    arguments.walk(&mut |at, value| {
-        if matches!(value, Json::String(_) | Json::Number(_)) && leaves.len() < MOST_PLACES {
-            leaves.push((at.to_owned(), value.clone()));
-        }
-    });
-    for (at, leaf) in leaves {
-        let with = |value: Json| {
-            let mut changed = arguments.clone();
-            *changed.pointer_mut(&at)? = value;
-            (generator.validator().is_valid(&changed) == Ok(true)).then_some(changed)
-        };
-        let format = format_at(schema, &at);
-        let changed = match leaf.as_str() {
-            // A longer one is a default, an example or the sample of a format.
-            Some(text) if text.len() <= 1 && format.is_none() => with(AWKWARD_TEXT.into()),
-            Some(_) => None,
-            None => {
-                let is_wide = matches!(format, Some("int64" | "uint64"));
-                let is_meant =
-                    is_wide || with(json::parse(HUGE_INTEGER).unwrap_or_default()).is_none();
-                let large = json::parse(LARGE_INTEGER).unwrap_or_default();
-                if is_meant { with(large) } else { None }
-            }
-        };
-        if let Some(changed) = changed {
-            arguments = changed;
-        }
+/// Every parameter is filled. Where some can be null, a second call has them so.
+fn arguments(generator: &Generator<'_>, schema: &Json, seed: u64) -> Result<Vec<Json>, String> {
+    let mut fragile = Fragile::new(generator.full(seed)?, schema, generator.validator());
+    fragile.lengthen_lists();
+    fragile.make_texts_awkward();
+    fragile.make_numbers_awkward();
+    let mut calls = vec![fragile.value.clone()];
+    if fragile.put_nulls(schema) && fragile.value != calls[0] {
+        calls.push(fragile.value);
     }
-    Ok(arguments)
-}
-
-/// The `format` of a place in the arguments, where no reference or choice stands before it.
-fn format_at<'a>(schema: &'a Json, at: &str) -> Option<&'a str> {
-    let mut schema = schema;
-    for token in pointer::tokens(at) {
-        schema = schema["properties"].get(&token).unwrap_or(&schema["items"]);
-    }
-    schema["format"].as_str()
+    Ok(calls)
 }
 
 /// A successful result that the specification allows for this tool.
-fn made_up_result(definition: &Json, seed: u64) -> Result<Json, String> {
+fn made_up_result(definition: &Json, words: &str, seed: u64) -> Result<Json, String> {
     let schema = &definition["outputSchema"];
     if schema.is_null() {
-        return Ok(text_result());
+        return Ok(text_result(words));
     }
-    let structure = Generator::new(schema)?
+    let generator = Generator::new(schema)?;
+    let plain = generator
         .full(seed)
         .or_else(|problem| any_value(schema, seed).ok_or(problem))?;
+    let mut structure = Fragile::new(plain, schema, generator.validator());
+    structure.make_numbers_awkward();
     Ok(json!({
-        "content": [{"type": "text", "text": structure.compact()}],
-        "structuredContent": structure
+        "content": [{"type": "text", "text": structure.value.compact()}],
+        "structuredContent": structure.value
     }))
 }
 
-fn text_result() -> Json {
-    let text = format!("The stand-in answers with {AWKWARD_TEXT}, and that is all it has to say.");
-    json!({"content": [{"type": "text", "text": text}]})
+/// Each tool has its own, so that a client cannot pass with the result of an earlier call.
+fn made_up_text(number: usize) -> String {
+    format!(
+        "The stand-in answers tool {number} with {AWKWARD_WORDS}, and that is all it has to say."
+    )
+}
+
+fn text_result(words: &str) -> Json {
+    json!({"content": [{"type": "text", "text": words}]})
 }
 
 /// The generator makes only objects, so a schema for an array is made a member of one.
@@ -247,8 +250,8 @@ fn any_value(schema: &Json, seed: u64) -> Option<Json> {
 }
 
 /// The one result that any `outputSchema` allows.
-fn made_up_failure() -> Json {
-    let mut result = text_result();
+fn made_up_failure(words: &str) -> Json {
+    let mut result = text_result(&format!("Error: {words}"));
     result.set("isError", true);
     result
 }

@@ -1,5 +1,6 @@
 //! The server that the client gets: the scripted one, with the tested server's pages and results.
 
+use super::control;
 use super::replays::Page;
 use crate::base::json::{self, Json, json};
 use crate::faulty;
@@ -19,10 +20,34 @@ pub(super) struct StandIn {
     _serving: JoinSet<()>,
 }
 
+/// What the stand-in lists.
+#[derive(Clone, Default)]
+pub(super) struct ToolList {
+    pub pages: Vec<Page>,
+    /// The first call adds these to the last page, and the change is announced.
+    pub late: Vec<Json>,
+}
+
+impl ToolList {
+    /// One page, with the plain tool before these.
+    pub fn with_control(tools: &[&Json]) -> Self {
+        let mut tools: Vec<Json> = tools.iter().map(|tool| (*tool).clone()).collect();
+        tools.insert(0, control::definition());
+        Self {
+            pages: vec![Page {
+                tools,
+                next_cursor: None,
+            }],
+            late: Vec::new(),
+        }
+    }
+}
+
 /// What the stand-in has to give, and what it has been asked. All connections share it.
 #[derive(Default)]
 pub(super) struct Desk {
-    pages: Vec<Page>,
+    list: ToolList,
+    pub has_changed_list: bool,
     /// The answer to any call.
     pub result: Json,
     pub was_reached: bool,
@@ -33,13 +58,12 @@ pub(super) struct Desk {
 }
 
 impl StandIn {
-    pub async fn start(pages: Vec<Page>, revisions: &[Revision]) -> io::Result<Self> {
+    pub async fn start(list: ToolList, revisions: &[Revision]) -> io::Result<Self> {
+        let script = server_script(&list, revisions);
         let desk = Arc::new(Mutex::new(Desk {
-            pages,
+            list,
             ..Desk::default()
         }));
-        let protocols: Json = revisions.iter().map(|revision| revision.as_str()).collect();
-        let script = json!({"protocols": protocols, "capabilities": {"tools": {}}, "tools": []});
         let answering = Arc::clone(&desk);
         let script = faulty::Script::parse(&script.compact())
             .map_err(io::Error::other)?
@@ -69,6 +93,22 @@ impl StandIn {
     }
 }
 
+/// The desk gives the tools. The scripted server's own list only has it announce a change.
+fn server_script(list: &ToolList, revisions: &[Revision]) -> Json {
+    let protocols: Json = revisions.iter().map(|revision| revision.as_str()).collect();
+    let mut script = json!({"protocols": protocols, "capabilities": {"tools": {}}, "tools": []});
+    if !list.late.is_empty() {
+        let mut after = Json::object();
+        after.set(
+            control::NAME,
+            json!({"tools": [control::late_definition()]}),
+        );
+        script.set("after", after);
+        script.set("capabilities", json!({"tools": {"listChanged": true}}));
+    }
+    script
+}
+
 fn lock(desk: &Mutex<Desk>) -> MutexGuard<'_, Desk> {
     desk.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -93,19 +133,29 @@ impl Desk {
             "tools/list" => self.page(params["cursor"].as_str()),
             "tools/call" => {
                 self.calls.push(params);
+                self.add_late_tools();
                 Some(self.result.clone())
             }
             _ => None,
         }
     }
 
+    fn add_late_tools(&mut self) {
+        if !self.list.late.is_empty()
+            && let Some(last) = self.list.pages.last_mut()
+        {
+            last.tools.append(&mut self.list.late);
+            self.has_changed_list = true;
+        }
+    }
+
     fn page(&mut self, cursor: Option<&str>) -> Option<Json> {
         let leads_on = |page: &Page| page.next_cursor.as_deref() == cursor;
         let index = match cursor {
-            Some(_) => self.pages.iter().position(leads_on)? + 1,
+            Some(_) => self.list.pages.iter().position(leads_on)? + 1,
             None => 0,
         };
-        let page = self.pages.get(index)?;
+        let page = self.list.pages.get(index)?;
         self.pages_read = self.pages_read.max(index + 1);
         let mut result = json!({"tools": page.tools.clone()});
         if let Some(cursor) = &page.next_cursor {

@@ -2,9 +2,8 @@
 
 use super::api::{Action, ModelRequest, Move};
 use super::model::{ScriptedModel, Turn};
-use super::replays::Page;
 use super::sandbox::Sandbox;
-use super::stand_in::StandIn;
+use super::stand_in::{StandIn, ToolList};
 use crate::base::interrupt::Interrupt;
 use crate::base::{secrets, text};
 use crate::case::recipe::Recipe;
@@ -59,16 +58,18 @@ pub(super) struct Trial<'a> {
     started: Instant,
     moves: usize,
     pub has_reached_model: bool,
+    /// What the client calls the plain tool, even if the recipe expects another name.
+    pub control_name: Option<String>,
 }
 
 impl<'a> Trial<'a> {
     pub async fn start(
         stage: Stage<'a>,
         command: &[String],
-        pages: Vec<Page>,
+        list: ToolList,
     ) -> Result<Self, Obstacle> {
         let model = ScriptedModel::start().await.map_err(no_setting)?;
-        let stand_in = StandIn::start(pages, stage.revisions).await;
+        let stand_in = StandIn::start(list, stage.revisions).await;
         let stand_in = stand_in.map_err(no_setting)?;
         let sandbox = Sandbox::new(stage.recipe, &model.url, &stand_in).map_err(no_setting)?;
         let launch = sandbox.launch(stage.recipe, command).map_err(no_setting)?;
@@ -84,6 +85,7 @@ impl<'a> Trial<'a> {
             started: Instant::now(),
             moves: 0,
             has_reached_model: false,
+            control_name: None,
         })
     }
 
@@ -123,6 +125,14 @@ impl<'a> Trial<'a> {
                 return Ok(delivery);
             }
             turn.answer(None);
+        }
+    }
+
+    /// Keeps the client waiting for the model's answer.
+    pub async fn pause(&self, length: Duration) -> Result<(), Halt> {
+        tokio::select! {
+            () = self.stage.interrupt.wait() => Err(Halt::Interrupted),
+            () = tokio::time::sleep(length) => Ok(()),
         }
     }
 

@@ -2,8 +2,10 @@
 
 pub(super) mod defaults;
 pub(super) mod dialect;
+mod error_text;
 pub(super) mod formats;
 pub(super) mod keywords;
+pub(crate) mod late_tools;
 pub(super) mod maps;
 pub(super) mod names;
 pub(super) mod references;

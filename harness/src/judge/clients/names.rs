@@ -5,7 +5,9 @@ use crate::base::text;
 use crate::judge::part::Part;
 use crate::model::catalog::name_of;
 use crate::model::finding::Finding;
+use std::cmp::Reverse;
 use std::collections::HashMap;
+use strum::EnumString;
 
 /// How some client rewrites names.
 struct NameRewrite<'a> {
@@ -13,8 +15,17 @@ struct NameRewrite<'a> {
     keeps: &'a str,
     /// What any other character becomes.
     writes: &'a str,
-    /// Of two tools with one name, the later takes the place of the earlier.
-    last_stays: bool,
+    stays: Survivor,
+}
+
+/// Which is kept, of the tools whose names come out alike.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+enum Survivor {
+    First,
+    Last,
+    /// The last once the listed names are sorted by their bytes.
+    LastSorted,
 }
 
 impl<'a> NameRewrite<'a> {
@@ -22,7 +33,7 @@ impl<'a> NameRewrite<'a> {
         Some(Self {
             keeps: written["keeps"].as_str()?,
             writes: written["writes"].as_str()?,
-            last_stays: written["stays"].as_str()? == "last",
+            stays: written["stays"].as_str()?.parse().ok()?,
         })
     }
 
@@ -41,8 +52,10 @@ impl<'a> NameRewrite<'a> {
     /// One finding for each tool that gives way. Names that are equal as listed have their own rule.
     fn collisions(&self, tools: &[&Json]) -> Vec<Finding> {
         let mut names: Vec<&str> = tools.iter().map(|tool| name_of(tool)).collect();
-        if self.last_stays {
-            names.reverse();
+        match self.stays {
+            Survivor::First => {}
+            Survivor::Last => names.reverse(),
+            Survivor::LastSorted => names.sort_by_key(|name| Reverse(*name)),
         }
         let mut holders = HashMap::new();
         let mut findings = Vec::new();

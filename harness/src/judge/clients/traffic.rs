@@ -1,5 +1,7 @@
 //! What troubles clients in a conversation, as opposed to one definition or result.
 
+use super::error_text::ErrorTexts;
+use super::late_tools::LateTools;
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::ClientTrafficCheck;
@@ -19,8 +21,10 @@ const JSON_RPC_MEMBERS: [&str; 6] = ["jsonrpc", "id", "method", "params", "resul
 #[derive(Default)]
 pub(crate) struct ClientTrafficJudge {
     pages: ToolPages,
+    late_tools: LateTools,
     extra_members: ExtraMembers,
     errors: ErrorResults,
+    error_texts: ErrorTexts,
 }
 
 impl ClientTrafficJudge {
@@ -32,6 +36,7 @@ impl ClientTrafficJudge {
             return;
         }
         self.extra_members.see(&received.message);
+        self.late_tools.see(seen);
         let Some(sent) = received.request.as_ref().filter(|sent| !sent.probe) else {
             return;
         };
@@ -44,14 +49,17 @@ impl ClientTrafficJudge {
             && let Some(tool) = sent.tool()
         {
             self.errors.see(tool, &result["structuredContent"]);
+            self.error_texts.see(tool, result);
         }
     }
 
     pub fn outcome(&self, check: ClientTrafficCheck, with: &Json) -> Outcome {
         match check {
             ClientTrafficCheck::OnePage => self.pages.outcome(with),
+            ClientTrafficCheck::NoLateTools => self.late_tools.outcome(),
             ClientTrafficCheck::PlainEnvelopes => self.extra_members.outcome(),
             ClientTrafficCheck::ErrorStructureValid => self.errors.outcome(),
+            ClientTrafficCheck::ErrorsSaySo => self.error_texts.outcome(),
         }
     }
 }

@@ -5,6 +5,9 @@ use crate::base::text;
 use crate::judge::roundtrip::difference::Difference;
 use crate::model::observed::{ArgumentFate, Deviation, Judged};
 
+/// A list can have the same change in each of its items.
+const MOST_CHANGES: usize = 20;
+
 pub(crate) fn judge(sent: &Json, received: &Json) -> Judged<ArgumentFate> {
     // A call may leave out arguments that are empty.
     let nothing = Json::object();
@@ -13,56 +16,81 @@ pub(crate) fn judge(sent: &Json, received: &Json) -> Judged<ArgumentFate> {
     } else {
         received
     };
-    match first_change("argument", sent, received, String::new()) {
-        Some(change) => Judged::because(ArgumentFate::Changed, change),
-        None => Judged::plainly(ArgumentFate::Intact),
-    }
+    let deviations = changes("argument", sent, received);
+    let fate = if deviations.is_empty() {
+        ArgumentFate::Intact
+    } else {
+        ArgumentFate::Changed
+    };
+    Judged { fate, deviations }
 }
 
-/// The innermost place where the two first differ. `noun` says what a value is, for the message.
-pub(super) fn first_change(
-    noun: &str,
-    sent: &Json,
-    received: &Json,
-    at: String,
-) -> Option<Deviation> {
-    let diagnosis = Difference::between(sent, received)?.diagnosis;
-    if sent.as_object().is_some() && received.as_object().is_some() {
-        return first_changed_member(noun, sent, received, &at);
-    }
-    if let (Some(items), Some(copies)) = (sent.as_array(), received.as_array())
-        && items.len() == copies.len()
-    {
-        let mut pairs = items.iter().zip(copies).enumerate();
-        return pairs.find_map(|(index, (item, copy))| {
-            first_change(noun, item, copy, pointer::join(&at, index))
-        });
-    }
-    let how = diagnosis.what().replace("comes back", "arrives");
-    let change = Deviation::new(diagnosis.name(), format!("{} {how}", subject(noun, &at)))
-        .detail("sent", text::brief(sent))
-        .detail("received", text::brief(received));
-    Some(change.at(at))
+/// The innermost places where the two differ. `noun` says what a value is, for the messages.
+pub(super) fn changes(noun: &str, sent: &Json, received: &Json) -> Vec<Deviation> {
+    let mut comparison = ValueComparison {
+        noun,
+        changes: Vec::new(),
+    };
+    comparison.of_values(sent, received, "");
+    comparison.changes.truncate(MOST_CHANGES);
+    comparison.changes
 }
 
-fn first_changed_member(noun: &str, sent: &Json, received: &Json, at: &str) -> Option<Deviation> {
-    for (key, member) in sent.members() {
-        let at = pointer::join(at, key);
-        let Some(copy) = received.get(key) else {
-            let change =
-                Deviation::new("key-dropped", format!("{} is dropped", subject(noun, &at)));
-            return Some(change.detail("sent", text::brief(member)).at(at));
+struct ValueComparison<'a> {
+    noun: &'a str,
+    changes: Vec<Deviation>,
+}
+
+impl ValueComparison<'_> {
+    fn of_values(&mut self, sent: &Json, received: &Json, at: &str) {
+        if self.changes.len() >= MOST_CHANGES {
+            return;
+        }
+        let Some(difference) = Difference::between(sent, received) else {
+            return;
         };
-        if let Some(change) = first_change(noun, member, copy, at) {
-            return Some(change);
+        match (sent, received) {
+            (Json::Object(_), Json::Object(_)) => self.of_members(sent, received, at),
+            (Json::Array(items), Json::Array(copies)) if items.len() == copies.len() => {
+                for (index, (item, copy)) in items.iter().zip(copies).enumerate() {
+                    self.of_values(item, copy, &pointer::join(at, index));
+                }
+            }
+            _ => {
+                let diagnosis = difference.diagnosis;
+                let how = diagnosis.what().replace("comes back", "arrives");
+                let change = self
+                    .change(diagnosis.name(), at, &how)
+                    .detail("sent", text::brief(sent))
+                    .detail("received", text::brief(received));
+                self.changes.push(change);
+            }
         }
     }
-    let (key, added) = received
-        .members()
-        .find(|(key, _)| sent.get(key).is_none())?;
-    let at = pointer::join(at, key);
-    let change = Deviation::new("key-added", format!("{} is added", subject(noun, &at)));
-    Some(change.detail("received", text::brief(added)).at(at))
+
+    fn of_members(&mut self, sent: &Json, received: &Json, at: &str) {
+        for (key, member) in sent.members() {
+            let at = pointer::join(at, key);
+            if let Some(copy) = received.get(key) {
+                self.of_values(member, copy, &at);
+            } else {
+                let change = self.change("key-dropped", &at, "is dropped");
+                self.changes
+                    .push(change.detail("sent", text::brief(member)));
+            }
+        }
+        for (key, added) in received.members() {
+            if sent.get(key).is_none() {
+                let change = self.change("key-added", &pointer::join(at, key), "is added");
+                self.changes
+                    .push(change.detail("received", text::brief(added)));
+            }
+        }
+    }
+
+    fn change(&self, kind: &'static str, at: &str, how: &str) -> Deviation {
+        Deviation::new(kind, format!("{} {how}", subject(self.noun, at))).at(at)
+    }
 }
 
 fn subject(noun: &str, at: &str) -> String {

@@ -10,7 +10,7 @@ use crate::schema::Dialect;
 use crate::schema::refs::Graph;
 
 /// What TypeScript has no type for, with the kind that `diff` gives to its change.
-const CONSTRAINTS: [(&str, &str); 25] = [
+const CONSTRAINTS: [(&str, &str); 29] = [
     ("minimum", "bound-changed"),
     ("maximum", "bound-changed"),
     ("exclusiveMinimum", "bound-changed"),
@@ -32,6 +32,10 @@ const CONSTRAINTS: [(&str, &str); 25] = [
     ("if", "condition-changed"),
     ("not", "condition-changed"),
     ("contentEncoding", "annotation-changed"),
+    ("contentMediaType", "annotation-changed"),
+    ("deprecated", "annotation-changed"),
+    ("readOnly", "annotation-changed"),
+    ("writeOnly", "annotation-changed"),
     ("examples", "examples-changed"),
     ("pattern", "pattern-changed"),
     ("format", "format-changed"),
@@ -203,7 +207,7 @@ fn array_form(schema: &Json) -> Option<&Json> {
 fn says_nothing(keyword: &str, value: &Json) -> bool {
     match keyword {
         "minLength" | "minItems" | "minProperties" => value.as_i64() == Some(0),
-        "uniqueItems" => value.as_bool() == Some(false),
+        "uniqueItems" | "deprecated" | "readOnly" | "writeOnly" => value.as_bool() == Some(false),
         "propertyNames" => *value == json!({"type": "string"}),
         _ => false,
     }

@@ -12,7 +12,25 @@ use crate::model::observed::{Deviation, Notation, Offering};
 const OPENING_CHARACTERS: usize = 40;
 const SHOWN_CHARACTERS: usize = 120;
 
-pub(crate) fn judge(tool: &Json, offer: &Offer, prefix: &str) -> Offering {
+/// `later` is the offer in a later request, if that is another.
+pub(crate) fn judge(tool: &Json, first: &Offer, later: Option<&Offer>, prefix: &str) -> Offering {
+    let mut changes = losses(tool, first, prefix);
+    for change in later.iter().flat_map(|later| losses(tool, later, prefix)) {
+        if !changes.contains(&change) {
+            changes.push(change);
+        }
+    }
+    Offering::Offered {
+        name: first.full_name(),
+        notation: match first.parameters {
+            Parameters::Schema(_) => Notation::JsonSchema,
+            Parameters::Declaration(_) => Notation::Typescript,
+        },
+        changes,
+    }
+}
+
+fn losses(tool: &Json, offer: &Offer, prefix: &str) -> Vec<Deviation> {
     let mut changes = Vec::new();
     if offer.bare_name(prefix) != name_of(tool) {
         let message = format!("the model knows it as `{}`", offer.full_name());
@@ -20,21 +38,11 @@ pub(crate) fn judge(tool: &Json, offer: &Offer, prefix: &str) -> Offering {
     }
     changes.extend(description(tool, &offer.description));
     let own = &tool["inputSchema"];
-    let notation = match &offer.parameters {
-        Parameters::Schema(offered) => {
-            changes.extend(schema::losses(own, offered));
-            Notation::JsonSchema
-        }
-        Parameters::Declaration(offered) => {
-            changes.extend(declaration::losses(own, offered));
-            Notation::Typescript
-        }
-    };
-    Offering::Offered {
-        name: offer.full_name(),
-        notation,
-        changes,
-    }
+    changes.extend(match &offer.parameters {
+        Parameters::Schema(offered) => schema::losses(own, offered),
+        Parameters::Declaration(offered) => declaration::losses(own, offered),
+    });
+    changes
 }
 
 /// A client may add to a description, and may lay it out anew.

@@ -12,8 +12,8 @@ const SHOWN_CHARACTERS: usize = 400;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Delivery {
     pub texts: Vec<String>,
-    /// How many images, sounds and files came as such, and not as text.
-    pub attachments: usize,
+    /// The JSON of each image, sound and file that came as such, and not as text.
+    pub attachments: Vec<String>,
     /// The client marked it as an error, in a model API that has such a mark.
     pub is_error: bool,
     /// It is what a script printed, so an attachment can only be Base64 in it.
@@ -34,6 +34,8 @@ impl Delivery {
 #[derive(Default)]
 pub(super) struct Readings {
     pub texts: Vec<String>,
+    /// For each depth of nesting, its texts one after the other.
+    pub layers: [String; MOST_LAYERS + 1],
     documents: Vec<Json>,
 }
 
@@ -48,6 +50,8 @@ impl Readings {
 
     fn add(&mut self, text: &str, layers: usize) {
         self.texts.push(text.to_owned());
+        self.layers[layers] += text;
+        self.layers[layers] += "\n";
         if layers == 0 {
             return;
         }

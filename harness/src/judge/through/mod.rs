@@ -4,12 +4,14 @@
 //! the model after a call.
 
 pub(crate) mod arguments;
+mod arrival;
 mod declaration;
 pub(crate) mod definition;
 pub(crate) mod delivery;
 pub(crate) mod offer;
 pub(crate) mod pairing;
 pub(crate) mod result;
+mod result_part;
 pub(crate) mod rules;
 mod schema;
 #[cfg(test)]

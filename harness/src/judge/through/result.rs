@@ -1,78 +1,74 @@
 //! Whether the result that the server gave is what the model got.
-//!
-//! Each client wraps a result in its own way, so the parts of the result are looked for anywhere in
-//! the delivery. A part that another one repeats, as text repeats a structure, need come only once.
 
-use super::arguments::first_change;
+use super::arrival::{Arrival, END_CHARACTERS, OTHER_BYTES, arrivals};
 use super::delivery::{Delivery, Readings};
+use super::result_part::{ResultPart, parts};
 use crate::base::json::{self, Json};
 use crate::base::text;
+use crate::judge::failure_words::{declares_failure, hints_at_failure, without_all_clear};
 use crate::model::observed::{Deviation, Judged, ResultFate};
-use regex::Regex;
-use std::sync::LazyLock;
 
-/// So many characters at each end of a text are enough to know it by.
-const END_CHARACTERS: usize = 16;
 /// From this size on, a client that gives the model less has most likely done so for the size.
 const LONG_BYTES: usize = 4000;
-
 /// A result that came whole is still a failure if its delivery says so within this many characters.
 const LEAD_CHARACTERS: usize = 30;
 
-/// How a client says that a call failed, where the model API has no mark for it.
-static FAILURE_WORDS: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?i)\b(error|failed|invalid|exception)\b").ok());
-
-enum Content<'a> {
-    Text(&'a str),
-    /// Its Base64.
-    Attachment(&'a str),
-    Structure(&'a Json),
-}
-
-struct ResultPart<'a> {
-    pointer: String,
-    /// Such as "text" or "image".
-    noun: &'a str,
-    content: Content<'a>,
-}
-
-enum Arrival {
-    Whole,
-    Changed(Deviation),
-    Missing,
-}
-
 pub(crate) fn judge(sent: &Json, delivery: &Delivery) -> Judged<ResultFate> {
+    let seen = Readings::of(delivery.texts.iter().map(String::as_str));
     let parts = parts(sent);
-    let arrivals = arrivals(&parts, sent, delivery);
+    let arrivals = arrivals(&parts, sent, delivery, &seen);
     let is_whole = arrivals.iter().all(|part| matches!(part, Arrival::Whole));
     let size = longest(&parts);
     if !is_whole && size >= LONG_BYTES && is_shortened(&parts, &arrivals, delivery) {
         return cut(size, delivery);
     }
-    if is_failure(sent, delivery, is_whole) {
-        let message = "the model gets an error in place of the result";
-        let deviation = Deviation::new("error", message)
-            .detail("sent", text::brief(sent))
-            .detail("received", delivery.shown());
-        return Judged::because(ResultFate::Error, deviation);
+    let was_error = sent["isError"].as_bool() == Some(true);
+    if !was_error && is_failure(sent, delivery, &seen, is_whole) {
+        return failure("error", "an error", sent, delivery);
     }
-    let mut missing = Vec::new();
-    for (part, arrival) in parts.iter().zip(arrivals) {
-        match arrival {
-            Arrival::Whole => {}
-            Arrival::Changed(change) if change.kind == "truncated" => return cut(size, delivery),
-            Arrival::Changed(change) => {
-                return Judged::because(ResultFate::Changed, change.at(&part.pointer));
-            }
-            Arrival::Missing => missing.push(part),
-        }
+    if !was_error && is_replaced(&parts, &arrivals, &seen) {
+        return failure("replaced", "other words", sent, delivery);
     }
-    match missing.first() {
-        None => Judged::plainly(ResultFate::Intact),
-        Some(first) => lost(first, missing.len() == parts.len(), sent, delivery),
+    if arrivals.iter().any(|part| part.has_change("truncated")) {
+        return cut(size, delivery);
     }
+    let mut judged = losses(&parts, arrivals, sent, delivery);
+    if was_error && !shows_failure(delivery, &seen) {
+        let message = "the call failed, and the model is not told: `isError` is lost";
+        let lost = Deviation::new("error-unmarked", message).at("/isError");
+        judged.fate = judged.fate.max(ResultFate::Changed);
+        judged
+            .deviations
+            .push(lost.detail("received", delivery.shown()));
+    }
+    judged
+}
+
+/// For a result that did not arrive intact: an error if the model got one of the `others`, each
+/// with the name of its tool.
+pub(crate) fn mix_up<'a>(
+    sent: &Json,
+    delivery: &Delivery,
+    mut others: impl Iterator<Item = (&'a str, &'a Json)>,
+) -> Option<Judged<ResultFate>> {
+    let seen = Readings::of(delivery.texts.iter().map(String::as_str));
+    let own = Readings::of([sent.compact().as_str()]);
+    let (tool, _) = others.find(|(_, result)| {
+        let text = result["content"][0]["text"].as_str().unwrap_or_default();
+        text.len() >= END_CHARACTERS && seen.has_text(text) && !own.has_text(text)
+    })?;
+    let what = format!("that of a call to {tool}");
+    Some(failure("mixed-up", &what, sent, delivery))
+}
+
+fn failure(kind: &'static str, what: &str, sent: &Json, got: &Delivery) -> Judged<ResultFate> {
+    let deviation = Deviation::new(
+        kind,
+        format!("in place of the result, the model gets {what}"),
+    )
+    .detail("sent", text::brief(sent))
+    .detail("received", got.shown());
+    Judged::because(ResultFate::Error, deviation)
 }
 
 fn cut(size: usize, delivery: &Delivery) -> Judged<ResultFate> {
@@ -80,6 +76,42 @@ fn cut(size: usize, delivery: &Delivery) -> Judged<ResultFate> {
     let message = format!("a result of {size} bytes is cut; the model gets {kept}");
     let deviation = Deviation::new("cut", message).detail("received", delivery.shown());
     Judged::because(ResultFate::Cut, deviation)
+}
+
+/// Each change, and the first part that is missing.
+fn losses(
+    parts: &[ResultPart<'_>],
+    arrivals: Vec<Arrival>,
+    sent: &Json,
+    delivery: &Delivery,
+) -> Judged<ResultFate> {
+    let mut judged = Judged::plainly(ResultFate::Intact);
+    let mut missing = Vec::new();
+    for (part, arrival) in parts.iter().zip(arrivals) {
+        match arrival {
+            Arrival::Whole => {}
+            Arrival::Missing => missing.push(part),
+            Arrival::Changed(changes) => {
+                judged.fate = ResultFate::Changed;
+                for change in changes {
+                    // A text and the structure that it repeats have the same changes.
+                    if judged
+                        .deviations
+                        .iter()
+                        .all(|known| known.message != change.message)
+                    {
+                        judged.deviations.push(change.at(&part.pointer));
+                    }
+                }
+            }
+        }
+    }
+    if let Some(first) = missing.first() {
+        let lost = lost(first, missing.len() == parts.len(), sent, delivery);
+        judged.fate = judged.fate.max(lost.fate);
+        judged.deviations.extend(lost.deviations);
+    }
+    judged
 }
 
 fn lost(part: &ResultPart<'_>, is_all: bool, sent: &Json, got: &Delivery) -> Judged<ResultFate> {
@@ -99,19 +131,41 @@ fn lost(part: &ResultPart<'_>, is_all: bool, sent: &Json, got: &Delivery) -> Jud
     Judged::because(fate, deviation)
 }
 
-fn is_failure(sent: &Json, delivery: &Delivery, is_whole: bool) -> bool {
-    if sent["isError"].as_bool() == Some(true) {
-        return false;
-    }
-    let speaks_of_failure = |text: &str| {
-        let words = FAILURE_WORDS.as_ref();
-        words.is_some_and(|words| words.is_match(text))
-    };
-    let mut said = delivery.shown();
+/// Whether the client makes a failure of a result that was none.
+fn is_failure(sent: &Json, delivery: &Delivery, seen: &Readings, is_whole: bool) -> bool {
+    let own = sent.compact();
+    let mut said = without_all_clear(&delivery.shown());
     if is_whole {
         said = said.chars().take(LEAD_CHARACTERS).collect();
     }
-    delivery.is_error || (speaks_of_failure(&said) && !speaks_of_failure(&sent.compact()))
+    delivery.is_error
+        || (has_error_flag(seen) && !has_error_flag(&Readings::of([own.as_str()])))
+        || (declares_failure(&said) && !declares_failure(&own))
+}
+
+/// Whether the model can tell that the call failed.
+fn shows_failure(delivery: &Delivery, seen: &Readings) -> bool {
+    delivery.is_error
+        || has_error_flag(seen)
+        || seen.texts.iter().any(|text| hints_at_failure(text))
+}
+
+fn has_error_flag(readings: &Readings) -> bool {
+    let is_flagged = |value: &Json| {
+        ["isError", "is_error"]
+            .iter()
+            .any(|key| value[*key].as_bool() == Some(true))
+    };
+    readings.find_value(is_flagged).is_some()
+}
+
+/// Whether a result with a text is lost, and the model gets a sentence such as "The request timed
+/// out". A remark in place of an image or a structure is no failure: it is how a client drops those.
+fn is_replaced(parts: &[ResultPart<'_>], arrivals: &[Arrival], seen: &Readings) -> bool {
+    let is_sentence = |text: &String| text.trim().contains(' ') && json::parse(text).is_err();
+    arrivals.iter().all(|part| matches!(part, Arrival::Missing))
+        && parts.iter().any(|part| part.plain_text().is_some())
+        && seen.texts.iter().any(is_sentence)
 }
 
 /// Whether a long part did not come, and the delivery shows why: it has the start or the end of
@@ -124,6 +178,7 @@ fn is_shortened(parts: &[ResultPart<'_>], arrivals: &[Arrival], delivery: &Deliv
     let mut pairs = parts.iter().zip(arrivals);
     pairs.any(|(part, arrival)| match arrival {
         Arrival::Whole => false,
+        _ if arrival.has_change(OTHER_BYTES) => false,
         Arrival::Changed(_) => speaks_of_limit || said.len() < part.size(),
         Arrival::Missing => speaks_of_limit && part.size() >= LONG_BYTES,
     })
@@ -131,185 +186,4 @@ fn is_shortened(parts: &[ResultPart<'_>], arrivals: &[Arrival], delivery: &Deliv
 
 fn longest(parts: &[ResultPart<'_>]) -> usize {
     parts.iter().map(ResultPart::size).max().unwrap_or(0)
-}
-
-impl ResultPart<'_> {
-    fn size(&self) -> usize {
-        match self.content {
-            Content::Text(text) | Content::Attachment(text) => text.len(),
-            Content::Structure(value) => value.compact().len(),
-        }
-    }
-}
-
-fn parts(result: &Json) -> Vec<ResultPart<'_>> {
-    let mut parts = Vec::new();
-    for (index, block) in result["content"].items().iter().enumerate() {
-        // A block can say that it is for the user alone.
-        let audience = block["annotations"]["audience"].items();
-        if !audience.is_empty() && !audience.contains(&"assistant".into()) {
-            continue;
-        }
-        if let Some(content) = content_of(block) {
-            parts.push(ResultPart {
-                pointer: format!("/content/{index}"),
-                noun: block["type"].as_str().unwrap_or("content"),
-                content,
-            });
-        }
-    }
-    let structure = &result["structuredContent"];
-    if !structure.is_null() && *structure != Json::object() {
-        parts.push(ResultPart {
-            pointer: "/structuredContent".to_owned(),
-            noun: "structuredContent",
-            content: Content::Structure(structure),
-        });
-    }
-    parts
-}
-
-fn content_of(block: &Json) -> Option<Content<'_>> {
-    let resource = &block["resource"];
-    if let Some(data) = block["data"].as_str().or(resource["blob"].as_str()) {
-        return Some(Content::Attachment(data));
-    }
-    let text = [&block["text"], &resource["text"], &block["uri"]]
-        .into_iter()
-        .find_map(Json::as_str)?;
-    let text = text.trim();
-    (!text.is_empty()).then_some(Content::Text(text))
-}
-
-fn arrivals(parts: &[ResultPart<'_>], sent: &Json, delivery: &Delivery) -> Vec<Arrival> {
-    let seen = Readings::of(delivery.texts.iter().map(String::as_str));
-    let mut attachments = delivery.attachments;
-    let mut arrived_texts = Vec::new();
-    let mut arrivals = Vec::new();
-    for part in parts {
-        let arrival = match part.content {
-            Content::Text(text) => text_arrival(text, &sent["structuredContent"], &seen),
-            Content::Attachment(_) if attachments > 0 => {
-                attachments -= 1;
-                Arrival::Whole
-            }
-            Content::Attachment(data) => base64_arrival(part.noun, data, delivery, &seen),
-            Content::Structure(value) => structure_arrival(value, &arrived_texts, &seen),
-        };
-        if let (Content::Text(text), Arrival::Whole) = (&part.content, &arrival) {
-            arrived_texts.push(*text);
-        }
-        arrivals.push(arrival);
-    }
-    arrivals
-}
-
-fn base64_arrival(noun: &str, data: &str, delivery: &Delivery, seen: &Readings) -> Arrival {
-    if !seen.has_text(data) {
-        Arrival::Missing
-    } else if delivery.is_printed {
-        Arrival::Whole
-    } else {
-        let message = format!("the model gets the {noun} as Base64 in a text");
-        Arrival::Changed(Deviation::new("base64-as-text", message))
-    }
-}
-
-fn text_arrival(text: &str, structure: &Json, seen: &Readings) -> Arrival {
-    if seen.has_text(text) {
-        return Arrival::Whole;
-    }
-    let Ok(value) = json::parse(text) else {
-        return changed_text(text, seen);
-    };
-    match seen.find_value(|copy| *copy == value) {
-        // With a structure beside it, the text is only another spelling of that.
-        Some(copy) if copy.compact() == value.compact() || !structure.is_null() => Arrival::Whole,
-        Some(copy) => Arrival::Changed(
-            Deviation::new("rewritten", "JSON in the text is parsed and written anew")
-                .detail("sent", text::brief(&value))
-                .detail("received", text::brief(copy)),
-        ),
-        None if value == *structure && has_unwrapped(structure, seen) => Arrival::Whole,
-        None => match changed_value(&value, seen) {
-            Arrival::Missing if structure.is_null() => changed_text(text, seen),
-            arrival => arrival,
-        },
-    }
-}
-
-/// Looks for a text that starts or ends as this one does.
-fn changed_text(text: &str, seen: &Readings) -> Arrival {
-    let head = &text[..text.floor_char_boundary(END_CHARACTERS)];
-    let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(END_CHARACTERS))..];
-    // The innermost reading comes last, and has the least around it.
-    let mut candidates = seen.texts.iter().rev();
-    let Some(holder) = candidates.find(|other| other.contains(head) || other.contains(tail)) else {
-        return Arrival::Missing;
-    };
-    let copy = &holder[holder.find(head).unwrap_or(0)..];
-    let copy = copy
-        .rfind(tail)
-        .map_or(copy, |end| &copy[..end + tail.len()]);
-    let change = first_change("text", &text.into(), &copy.into(), String::new());
-    change.map_or(Arrival::Whole, Arrival::Changed)
-}
-
-/// Looks for a value with the same members, or as many items.
-fn changed_value(value: &Json, seen: &Readings) -> Arrival {
-    let copy = seen.find_value(|other| has_same_outline(value, other));
-    let change = copy.and_then(|copy| first_change("value", value, copy, String::new()));
-    change.map_or(Arrival::Missing, Arrival::Changed)
-}
-
-fn has_same_outline(value: &Json, other: &Json) -> bool {
-    match (value, other) {
-        (Json::Object(members), Json::Object(others)) => {
-            !others.is_empty() && others.keys().all(|key| members.contains_key(key))
-        }
-        (Json::Array(items), Json::Array(others)) => {
-            let mut pairs = items.iter().zip(others);
-            items.len() == others.len()
-                && pairs.all(|(item, copy)| item == copy || has_same_outline(item, copy))
-        }
-        (Json::Number(_), Json::Number(_)) => true,
-        _ => false,
-    }
-}
-
-fn structure_arrival(structure: &Json, arrived_texts: &[&str], seen: &Readings) -> Arrival {
-    if seen.find_value(|copy| copy == structure).is_some() || has_unwrapped(structure, seen) {
-        return Arrival::Whole;
-    }
-    let is_told = !arrived_texts.is_empty()
-        && says_all_of(&Readings::of(arrived_texts.iter().copied()), structure);
-    match changed_value(structure, seen) {
-        // The texts may hold an object of the same outline, which is no copy of the structure.
-        Arrival::Changed(change) if change.kind == "number-rounded" => Arrival::Changed(change),
-        _ if is_told => Arrival::Whole,
-        _ if !arrived_texts.is_empty() => Arrival::Missing,
-        arrival => arrival,
-    }
-}
-
-/// SDKs wrap a plain value as `{"result": 5}`, and some clients take it out again.
-fn has_unwrapped(structure: &Json, seen: &Readings) -> bool {
-    let is_wrapper = structure.members().count() == 1;
-    match structure.get("result") {
-        Some(Json::Null) => is_wrapper,
-        Some(Json::String(inner)) if is_wrapper => seen.texts.contains(inner),
-        Some(inner) if is_wrapper => seen.find_value(|copy| copy == inner).is_some(),
-        _ => false,
-    }
-}
-
-/// Whether each string and number of the structure is in the texts.
-fn says_all_of(texts: &Readings, structure: &Json) -> bool {
-    let mut says_all = true;
-    structure.walk(&mut |_, value| match value {
-        Json::String(text) => says_all = says_all && texts.has_word(text.trim()),
-        Json::Number(number) => says_all = says_all && texts.has_word(number.as_str()),
-        _ => {}
-    });
-    says_all
 }

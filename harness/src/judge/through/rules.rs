@@ -3,8 +3,8 @@
 use crate::case::check::ThroughCheck;
 use crate::model::finding::{Finding, Level};
 use crate::model::observed::{
-    ArgumentFate, CallSeen, ClientRun, Deviation, LossCause, Obstacle, Offering, Reach, ResultFate,
-    ServerLoss, ToolSeen,
+    CallSeen, ClientRun, Deviation, LossCause, Obstacle, Offering, Reach, ResultFate, ServerLoss,
+    ToolSeen,
 };
 use crate::model::outcome::Outcome;
 
@@ -126,20 +126,21 @@ impl Tally {
     }
 
     fn add_call(&mut self, check: ThroughCheck, tool: &ToolSeen, call: &CallSeen) {
-        let is_changed = call.arguments.fate == ArgumentFate::Changed;
-        let of_arguments = call.arguments.deviation.as_ref();
-        let (level, deviation) = match check {
-            ThroughCheck::Calls => (Level::Error, of_arguments.filter(|_| !is_changed)),
-            ThroughCheck::Arguments if call.reached_tool() => (Level::Warning, of_arguments),
+        let (level, deviations): (Level, &[Deviation]) = match check {
+            ThroughCheck::Calls if call.reached_tool() => (Level::Error, &[]),
+            ThroughCheck::Calls => (Level::Error, &call.arguments.deviations),
+            ThroughCheck::Arguments if call.reached_tool() => {
+                (Level::Warning, &call.arguments.deviations)
+            }
             ThroughCheck::Results => match call.result.fate {
                 ResultFate::NotSeen => return,
-                ResultFate::Error => (Level::Error, call.result.deviation.as_ref()),
-                _ => (Level::Warning, call.result.deviation.as_ref()),
+                ResultFate::Error => (Level::Error, &call.result.deviations),
+                _ => (Level::Warning, &call.result.deviations),
             },
             _ => return,
         };
         self.seen += 1;
-        if let Some(deviation) = deviation {
+        for deviation in deviations {
             self.note(level, tool, deviation);
         }
     }
@@ -149,9 +150,21 @@ impl Tally {
         let mut finding = Finding::new(level, message)
             .tool(&tool.tool)
             .kind(deviation.kind)
-            .cause(deviation.kind);
+            .cause(cause_of(deviation));
         finding.location.pointer.clone_from(&deviation.pointer);
         finding.evidence.details.clone_from(&deviation.details);
         self.findings.push(finding);
+    }
+}
+
+/// Findings with one cause are shown as one, so each keyword that a schema loses is a cause.
+fn cause_of(deviation: &Deviation) -> String {
+    let pointer = deviation.pointer.as_deref().unwrap_or_default();
+    let in_schema = pointer.strip_prefix("/inputSchema");
+    match in_schema.and_then(|at| at.rsplit_once('/')) {
+        Some((holder, keyword)) if !holder.ends_with("/properties") => {
+            format!("{} {keyword}", deviation.kind)
+        }
+        _ => deviation.kind.to_owned(),
     }
 }

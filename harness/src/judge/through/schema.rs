@@ -53,7 +53,10 @@ fn is_loss(change: &Change, own: &Json, offered: &Json) -> bool {
         ChangeKind::ParameterAdded if change.verdict != Verdict::Breaking => {
             let holder = pointer::parent(at).and_then(pointer::parent);
             let holder = holder.and_then(|holder| own.pointer(holder));
-            holder.is_some_and(|holder| holder["additionalProperties"].as_bool() == Some(false))
+            let own_schema = own
+                .pointer(at)
+                .or(holder.map(|holder| &holder["additionalProperties"]));
+            own_schema.and_then(Json::as_bool) == Some(false)
         }
         ChangeKind::DescriptionChanged => !is_only_added_to(own.pointer(at), offered.pointer(at)),
         _ => true,
@@ -74,7 +77,16 @@ fn deviation(change: Change) -> Deviation {
         .message
         .split_once("; ")
         .unwrap_or((&change.message, ""));
-    let message = format!("in the model's schema, {what}");
+    let message = if change.kind == ChangeKind::SchemaUnreadable {
+        let what = what.replacen("the old `", "the server's `", 1).replacen(
+            "the new `",
+            "the model's `",
+            1,
+        );
+        format!("the model gets another schema, and {what}")
+    } else {
+        format!("in the model's schema, {what}")
+    };
     let witness = change.witness.as_ref().map(text::brief);
     Deviation::new(change.kind.as_str(), message)
         .at(change.pointer)

@@ -23,10 +23,22 @@ fn delivered(text: &str) -> Delivery {
     }
 }
 
-/// The kind of the deviation, or "intact".
-fn fate(sent: &Json, delivery: &Delivery) -> &'static str {
-    let deviation = result::judge(sent, delivery).deviation;
-    deviation.map_or("intact", |deviation| deviation.kind)
+/// The kinds of the deviations, or "intact".
+fn fate(sent: &Json, delivery: &Delivery) -> String {
+    let deviations = result::judge(sent, delivery).deviations;
+    let kinds: Vec<&str> = deviations.iter().map(|deviation| deviation.kind).collect();
+    if kinds.is_empty() {
+        "intact".to_owned()
+    } else {
+        kinds.join(" ")
+    }
+}
+
+fn texts(texts: &[&str]) -> Json {
+    let blocks = texts
+        .iter()
+        .map(|text| json!({"type": "text", "text": *text}));
+    json!({"content": blocks.collect::<Json>()})
 }
 
 #[test]
@@ -42,6 +54,12 @@ fn a_result_is_intact_however_it_is_wrapped() {
         (&path, &wrapped),
         (&spaced, r#"{"n":1}"#),
         (&greeting, "hello"),
+        (
+            &greeting,
+            r#"{"error": null, "isError": false, "output": "hello"}"#,
+        ),
+        (&greeting, r#"<result error="false">hello</result>"#),
+        (&texts(&["row", "end", "row"]), r#"["row", "end", "row"]"#),
         (&greeting, r#"{"result":"hello"}"#),
     ];
     for (sent, got) in examples {
@@ -80,6 +98,30 @@ fn each_loss_of_a_result_is_named() {
             "It opens.",
             "partial",
         ),
+        (text("found"), r#"{"error": "timeout"}"#, "error"),
+        (text("ok"), "No tokens came.", "replaced"),
+        (
+            text("It is on the shelf."),
+            "The request timed out",
+            "replaced",
+        ),
+        (text("It is on the shelf."), r#"{"output": ""}"#, "empty"),
+        (
+            text("found"),
+            r#"{"output": "found", "isError": true}"#,
+            "error",
+        ),
+        (
+            both("Done.", large),
+            r#"{"id":9007199254740992}"#,
+            "number-rounded partial",
+        ),
+        (texts(&["row", "row"]), "row", "partial"),
+        (
+            texts(&["step one", "step two"]),
+            "step two\nstep one",
+            "reordered",
+        ),
         (differing, "An error occurred.", "error"),
         (both("", r#"{"done": true}"#), "[]", "empty"),
     ];
@@ -99,21 +141,61 @@ fn an_error_that_quotes_the_result_is_still_an_error() {
 }
 
 #[test]
+fn a_result_that_is_still_recognisable_is_changed() {
+    let flags = both("Done.", r#"{"open": true, "size": 2}"#);
+    let examples = [
+        (
+            text("The library opens at nine."),
+            "THE LIBRARY OPENS AT NINE.",
+        ),
+        (
+            text("if a:\n    go(1)\n    stop(2)"),
+            "if a:\ngo(1)\nstop(2)",
+        ),
+        (text("10"), "100"),
+        (flags, r#"Done. {"open": false, "size": 2}"#),
+    ];
+    for (sent, got) in examples {
+        assert_eq!(
+            result::judge(&sent, &delivered(got)).fate,
+            ResultFate::Changed,
+            "{got}"
+        );
+    }
+}
+
+#[test]
+fn a_failure_must_show_as_one() {
+    let mut sent = text("The balance is 12 EUR.");
+    sent.set("isError", true);
+    let bare = r#"{"isError": false, "text": "The balance is 12 EUR."}"#;
+    assert_eq!(fate(&sent, &delivered(bare)), "error-unmarked");
+    for got in [sent.compact().as_str(), "Error: The balance is 12 EUR."] {
+        assert_eq!(fate(&sent, &delivered(got)), "intact", "{got}");
+    }
+}
+
+#[test]
 fn an_image_must_come_as_an_image() {
     let sent = json!({"content": [{"type": "image", "mimeType": "image/png", "data": "iVBORw0K"}]});
     let mut delivery = delivered("");
     assert_eq!(fate(&sent, &delivery), "empty");
     assert_eq!(fate(&sent, &delivered(&sent.compact())), "base64-as-text");
-    delivery.attachments = 1;
+    delivery.attachments = vec![r#"{"image_url":"data:image/png;base64,iVBORw0K"}"#.to_owned()];
     assert_eq!(fate(&sent, &delivery), "intact");
+    delivery.attachments = vec![r#"{"image_url":"data:image/png;base64,iVBO"}"#.to_owned()];
+    assert_eq!(fate(&sent, &delivery), "bytes-changed");
 }
 
 #[test]
 fn a_changed_argument_is_named_by_its_place() {
     let sent = json!({"a": [{"b": "x"}], "c": 1});
     let change = |received: Json| {
-        let deviation = arguments::judge(&sent, &received).deviation?;
-        Some(format!("{} {}", deviation.kind, deviation.pointer?))
+        let deviations = arguments::judge(&sent, &received).deviations;
+        let named = deviations
+            .into_iter()
+            .map(|change| format!("{} {}", change.kind, change.pointer.unwrap()));
+        named.reduce(|all, next| format!("{all}, {next}"))
     };
     assert_eq!(change(json!({"c": 1.0, "a": [{"b": "x"}]})), None);
     assert_eq!(
@@ -128,6 +210,10 @@ fn a_changed_argument_is_named_by_its_place() {
         change(json!({"a": [{"b": "x"}], "c": 1, "d": 2})).unwrap(),
         "key-added /d"
     );
+    assert_eq!(
+        change(json!({"c": "1", "d": 2})).unwrap(),
+        "key-dropped /a, type-changed /c, key-added /d"
+    );
 }
 
 fn offer(name: &str, description: &str, parameters: Parameters) -> Offer {
@@ -141,7 +227,12 @@ fn offer(name: &str, description: &str, parameters: Parameters) -> Offer {
 
 fn changes(schema: &Json, parameters: Parameters) -> Vec<&'static str> {
     let tool = json!({"name": "t", "description": "Does it.", "inputSchema": schema});
-    match definition::judge(&tool, &offer("s_t", "Does it. (From s.)", parameters), "s_") {
+    match definition::judge(
+        &tool,
+        &offer("s_t", "Does it. (From s.)", parameters),
+        None,
+        "s_",
+    ) {
         Offering::Offered { changes, .. } => changes.iter().map(|change| change.kind).collect(),
         other => panic!("{other:?}"),
     }
@@ -172,6 +263,9 @@ fn only_what_a_schema_loses_is_reported() {
         .set("wait", json!({"type": "boolean"}));
     assert!(against(&own, &extended).is_empty());
     assert_eq!(against(&harmless, &extended), ["parameter-added"]);
+
+    let forbidden = holding(json!(false));
+    assert_eq!(against(&forbidden, &own), ["parameter-added"]);
 }
 
 #[test]

@@ -53,7 +53,7 @@ pub(super) fn build(clients: &[&Profile], report: &Report) -> Grid {
         return Grid::default();
     }
     let listed = report.listing.iter().flat_map(|listing| listing.tools());
-    let tools: IndexSet<&str> = listed.map(name_of).collect();
+    let tools: IndexSet<&str> = listed.map(name_of).chain(late_tools(report)).collect();
     let mut columns: Vec<Column> = clients
         .iter()
         .map(|client| column(client, report, &tools))
@@ -66,6 +66,18 @@ pub(super) fn build(clients: &[&Profile], report: &Report) -> Grid {
         tools: tools.into_iter().map(str::to_owned).collect(),
         lacks_results: report.results.iter().any(lacks_results),
     }
+}
+
+/// A tool that came after the first list has a row too, if a client was given it or loses it.
+fn late_tools(report: &Report) -> impl Iterator<Item = &str> {
+    let findings = report.results.iter().flat_map(|result| &result.findings);
+    let lost = findings.filter(|finding| {
+        let mut hurts = finding.impact.clients.iter();
+        hurts.any(|hurt| hurt.claim.effect == Effect::Tool)
+    });
+    let given = report.through.iter().flat_map(|run| &run.tools);
+    lost.filter_map(|finding| finding.location.tool.as_deref())
+        .chain(given.map(|seen| seen.tool.as_str()))
 }
 
 /// What was run replaces what was predicted.

@@ -18,11 +18,14 @@ fn main() {
     if has("crashes") {
         fail("the settings are wrong");
     }
+    if has("starts-once") && std::fs::File::create_new(setting("NOTES")).is_err() {
+        fail("it has run before");
+    }
     if has("spies") {
         spy();
     }
     let mut server = Upstream::start();
-    let tools = server.list();
+    let mut tools = server.list();
     let names: Vec<String> = tools.iter().map(offered_name).collect();
     let prompt = format!("There are: {}", names.join(" "));
     let mut model = Conversation::new(&setting("API"), &setting("MODEL"), &prompt);
@@ -32,6 +35,7 @@ fn main() {
         offers_of(&tools)
     };
     let mut turns = 0;
+    let mut first_said = None;
     while let Some(call) = model.ask(&offers) {
         turns += 1;
         if has("two-turns") && turns > 2 {
@@ -57,7 +61,24 @@ fn main() {
             std::fs::write(setting("NOTES"), "the model called a tool of the client").unwrap();
             return;
         };
-        model.tell(&call, &carry_out(&mut server, tool, &call));
+        let said = carry_out(&mut server, tool, &call);
+        let first_said = first_said.get_or_insert_with(|| said.clone());
+        model.tell(&call, if has("caches") { first_said } else { &said });
+        if has("withdraws") {
+            offers.truncate(2);
+        }
+        if has("forgets-descriptions") {
+            offers
+                .iter_mut()
+                .for_each(|offer| offer["description"] = "".into());
+        }
+        if std::mem::take(&mut server.has_changed) && !has("lists-once") {
+            if has("dies-on-change") {
+                fail("the list must not change");
+            }
+            tools = server.list();
+            offers = offers_of(&tools);
+        }
     }
 }
 
@@ -95,6 +116,8 @@ fn offered_name(tool: &Value) -> String {
     let name = tool["name"].as_str().unwrap();
     if has("no-prefix") {
         name.to_owned()
+    } else if has("shortens") {
+        format!("{PREFIX}{name:.4}")
     } else if has("renames") {
         format!("{PREFIX}{}", name.replace('.', "_"))
     } else {
@@ -134,22 +157,44 @@ fn carry_out(server: &mut Upstream, tool: &Value, call: &ToolCall) -> String {
     {
         arguments["n"] = (number as i64).into();
     }
-    let result = server.ask(
-        "tools/call",
-        json!({"name": tool["name"], "arguments": arguments}),
-    );
+    if has("tidies") {
+        tidy(&mut arguments);
+    }
+    let params = json!({"name": tool["name"], "arguments": arguments});
+    if has("calls-twice") {
+        server.ask("tools/call", params.clone());
+    }
+    let result = server.ask("tools/call", params);
     let text = result["content"][0]["text"].as_str().unwrap_or_default();
     match result.get("structuredContent") {
         Some(_) if has("dies-on-structure") => fail("cannot take a structure"),
         Some(_) if has("fails-on-structure") => "Error: bad structure".to_owned(),
+        Some(structure) if has("rounds") => {
+            json!({"sum": structure["sum"].as_f64().unwrap() as i64}).to_string()
+        }
         _ if has("text-only") => text[..text.floor_char_boundary(KEPT_BYTES)].to_owned(),
         _ => result.to_string(),
+    }
+}
+
+/// Each of these changes is harmless to a plain value.
+fn tidy(arguments: &mut Value) {
+    let members = arguments.as_object_mut().unwrap();
+    members.retain(|_, value| !value.is_null());
+    for value in members.values_mut() {
+        match value {
+            Value::String(text) => *text = text.trim().to_owned(),
+            Value::Array(items) => items.truncate(1),
+            Value::Number(number) => *value = (number.as_f64().unwrap() as i64).into(),
+            _ => {}
+        }
     }
 }
 
 struct Upstream {
     process: Child,
     replies: BufReader<ChildStdout>,
+    has_changed: bool,
 }
 
 impl Upstream {
@@ -161,7 +206,11 @@ impl Upstream {
             .spawn()
             .unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
-        let mut server = Self { process, replies };
+        let mut server = Self {
+            process,
+            replies,
+            has_changed: false,
+        };
         let client = json!({"name": "fake", "version": "1"});
         let hello =
             json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
@@ -187,8 +236,14 @@ impl Upstream {
     fn ask(&mut self, method: &str, params: Value) -> Value {
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
         writeln!(self.process.stdin.as_ref().unwrap(), "{request}").unwrap();
-        let mut line = String::new();
-        self.replies.read_line(&mut line).unwrap();
-        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+        loop {
+            let mut line = String::new();
+            self.replies.read_line(&mut line).unwrap();
+            let mut message: Value = serde_json::from_str(&line).unwrap();
+            if message["method"] != "notifications/tools/list_changed" {
+                return message["result"].take();
+            }
+            self.has_changed = true;
+        }
     }
 }

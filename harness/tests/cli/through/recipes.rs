@@ -41,7 +41,7 @@ fn a_client_that_never_reaches_the_stand_ins_is_errored_with_its_output() {
     );
     assert_eq!(
         with("prefix", json!("wrong_")).exits(1).found("server"),
-        ["- never-offers"]
+        ["- wrong-prefix"]
     );
 }
 

@@ -65,6 +65,7 @@ fn the_tools_that_cost_the_list_are_named() {
 fn a_list_that_is_lost_as_a_whole_blames_no_tool() {
     let output = on_list("few", &tools(&["a", "b", "c"])).exits(1);
     assert_eq!(output.found("server"), ["- whole-list"]);
+    assert!(!output.stdout.contains("Change the tool that is named"));
 }
 
 #[test]
@@ -91,6 +92,105 @@ fn the_list_is_offered_in_the_servers_own_pages() {
     on_server(&folder(&recipe(""), &script), "--no-builtin").exits(0);
     let output = on_server(&folder(&recipe("one-page"), &script), "--no-builtin").exits(1);
     assert_eq!(output.found("tools"), ["c unread-page"]);
+}
+
+fn with_late_tools(quirks: &str) -> Output {
+    let mut script = tools(&["unlock"]);
+    script["protocols"] = json!(["2025-11-25"]);
+    script["after"] = json!({"unlock": tools(&["unlock", "late", "odd"])});
+    let cases = "cases: [{id: my/call, steps: [{call: unlock}]}]";
+    let folder = folder(&recipe(quirks), &script).with("cases.yaml", cases);
+    on_server(&folder, "--no-builtin --cases cases.yaml")
+}
+
+#[test]
+fn tools_that_come_with_list_changed_must_reach_the_model() {
+    let output = with_late_tools("").exits(0);
+    assert_eq!(output.seen("late")["calls"][0]["result"], "intact");
+
+    let output = with_late_tools("lists-once").exits(1);
+    assert_eq!(
+        output.found("tools"),
+        ["late change-ignored", "odd change-ignored"]
+    );
+    assert_eq!(output.seen("unlock")["verdict"], "works");
+    assert_eq!(
+        output.report["clients"][0]["broken"],
+        json!(["late", "odd"])
+    );
+}
+
+#[test]
+fn a_late_tool_can_be_lost_in_other_ways() {
+    let output = with_late_tools("drops").exits(1);
+    assert_eq!(output.found("tools"), ["odd dropped"]);
+    let output = with_late_tools("dies-on-change").exits(1);
+    assert_eq!(output.found("tools")[0], "late client-stops");
+}
+
+#[test]
+fn a_client_that_cannot_be_shown_the_late_tools_is_not_said_to_work() {
+    let output = with_late_tools("starts-once").exits(1);
+    assert_eq!(output.cases("errored"), ["through/fake/server"]);
+    assert_eq!(output.report["clients"][0]["verdict"], "not judged");
+}
+
+#[test]
+fn a_call_that_is_sent_twice_warns_and_a_stale_result_fails() {
+    let output = on_list("calls-twice", &tools(&["a"])).exits(0);
+    assert_eq!(output.found("arguments"), ["a repeated"]);
+    let output = on_list("caches", &tools(&["a", "b"]))
+        .exits(1)
+        .says("that of a call to a");
+    assert_eq!(output.found("results"), ["b mixed-up"]);
+}
+
+#[test]
+fn each_request_must_offer_the_tools_as_the_first_does() {
+    let output = on_list("withdraws", &tools(&["a", "b"])).exits(1);
+    assert_eq!(output.found("tools"), ["b withdrawn"]);
+    let output = on_list("forgets-descriptions", &tools(&["a", "b"])).exits(0);
+    assert_eq!(output.found("definitions"), ["b description-changed"]);
+}
+
+#[test]
+fn generated_values_show_each_careless_change() {
+    let mut fussy = tool("a");
+    fussy["inputSchema"]["$defs"] = json!({"Id": {"type": "integer", "format": "int64"}});
+    fussy["inputSchema"]["properties"] = json!({
+        "id": {"allOf": [{"$ref": "#/$defs/Id"}]},
+        "count": {"type": "integer"},
+        "list": {"type": "array", "items": {"type": "integer"}, "uniqueItems": true},
+        "maybe": {"anyOf": [{"type": "boolean"}, {"type": "null"}]},
+        "share": {"type": "number"},
+        "text": {"type": "string"}
+    });
+    let list = json!({"tools": [fussy]});
+    assert_eq!(on_list("", &list).exits(0).seen("a")["verdict"], "works");
+    let output = on_list("tidies", &list).exits(0);
+    let changes = output.seen("a")["calls"][1]["changes"].as_array().unwrap();
+    let mut places: Vec<&str> = changes
+        .iter()
+        .filter_map(|change| change["pointer"].as_str())
+        .collect();
+    places.sort_unstable();
+    assert_eq!(places, ["/id", "/list", "/maybe", "/share", "/text"]);
+}
+
+#[test]
+fn a_generated_result_shows_rounding() {
+    let mut wide = counter();
+    wide["outputSchema"]["properties"]["sum"]["format"] = "int64".into();
+    let output = on_list("rounds", &json!({"tools": [wide]})).exits(0);
+    assert_eq!(output.found("results"), ["count number-rounded"]);
+}
+
+#[test]
+fn a_call_shows_which_tools_share_a_shortened_name() {
+    let output = on_list("shortens", &tools(&["ping", "ping2"]))
+        .exits(1)
+        .says("shares the name `tested_ping` with `ping`");
+    assert_eq!(output.found("tools"), ["ping2 name-collision"]);
 }
 
 #[test]

@@ -105,7 +105,7 @@ fn gather(value: &Json, delivery: &mut Delivery) {
     match value {
         Json::String(text) => delivery.texts.push(text.clone()),
         Json::Array(items) => items.iter().for_each(|item| gather(item, delivery)),
-        Json::Object(_) if is_attachment(value) => delivery.attachments += 1,
+        Json::Object(_) if is_attachment(value) => delivery.attachments.push(value.compact()),
         Json::Object(_) => {
             delivery.is_error |= value["is_error"].as_bool() == Some(true);
             // In Gemini's API a result is an object, in which `error` is the mark of a failure.

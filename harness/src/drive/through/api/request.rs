@@ -35,12 +35,28 @@ impl ModelRequest {
 
     /// Every tool that the model may call, the client's own included.
     pub fn offers(&self) -> Vec<Offer> {
+        if self.forbids_calls() {
+            return Vec::new();
+        }
         match self.api {
             ModelApi::Responses => responses::offers(&self.body),
             ModelApi::Chat => chat::offers(&self.body),
             ModelApi::Messages => messages::offers(&self.body),
             ModelApi::Gemini { .. } => gemini::offers(&self.body),
         }
+    }
+
+    /// Each API has its own way to say so.
+    fn forbids_calls(&self) -> bool {
+        let places = [
+            "/tool_choice",
+            "/tool_choice/type",
+            "/toolConfig/functionCallingConfig/mode",
+        ];
+        let mut choices = places
+            .iter()
+            .filter_map(|at| self.body.pointer(at)?.as_str());
+        choices.any(|choice| choice.eq_ignore_ascii_case("none"))
     }
 
     /// What the client says came of a move. `None` if this request is about something else.
