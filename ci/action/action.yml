@@ -11,13 +11,18 @@ inputs:
     description: The folder to run in.
     default: .
   reports:
-    description: The folder, inside the working directory, for the JUnit, JSON, HTML and Markdown reports.
+    description: The folder, inside the working directory, for the JUnit, JSON, SARIF, HTML and Markdown reports.
     default: mcp-conform-reports
   shard:
     description: This job's share of the case files, as `I/N`.
     default: ""
+  package:
+    description: >-
+      A wheel of mcp-conform, in any form that `pip install` takes: a path, a URL or
+      `mcp-conform==VERSION`. With neither this nor `binary`, the action builds its own revision with cargo.
+    default: ""
   binary:
-    description: An installed mcp-conform. When empty, the action builds its own revision with cargo.
+    description: An installed mcp-conform, such as `node_modules/.bin/mcp-conform`.
     default: ""
 
 outputs:
@@ -28,8 +33,17 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: wheel
+      if: inputs.binary == '' && inputs.package != ''
+      shell: bash
+      env:
+        CONFORM_PACKAGE: ${{ inputs.package }}
+      run: >-
+        python3 -m pip install --quiet --only-binary :all: --no-deps --upgrade
+        --target "$RUNNER_TEMP/mcp-conform" "$CONFORM_PACKAGE"
+
     - id: source
-      if: inputs.binary == ''
+      if: inputs.binary == '' && inputs.package == ''
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH/../.."
@@ -38,14 +52,14 @@ runs:
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
 
     - id: cache
-      if: inputs.binary == ''
+      if: inputs.binary == '' && inputs.package == ''
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/mcp-conform
         key: mcp-conform-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
 
     - id: build
-      if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      if: inputs.binary == '' && inputs.package == '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: cargo install --locked --path "$GITHUB_ACTION_PATH/../.." --root "$RUNNER_TEMP/mcp-conform"
 

@@ -6,6 +6,7 @@ summary=$CONFORM_REPORTS/summary.md
 arguments=(
     --junit "$CONFORM_REPORTS/junit.xml"
     --json "$CONFORM_REPORTS/report.json"
+    --sarif "$CONFORM_REPORTS/report.sarif"
     --html "$CONFORM_REPORTS/report.html"
     --markdown "$summary"
 )

@@ -15,6 +15,7 @@ from support import servers
 from support.binary import Json, binary, conform, validate_junit
 from support.installed import head, installed_from_git, quick_cargo, stub
 from support.packages import package
+from support.packed import packed, wheel
 from support.paths import ROOT
 from support.processes import scratch, succeed
 
@@ -48,6 +49,19 @@ def project() -> Path:
     return folder
 
 
+def is_wanted(step: Json, inputs: dict[str, str]) -> bool:
+    """Whether each part of its `if` that tests an input holds."""
+    tests = re.findall(r"inputs\.(\w+) ([=!])= ''", step["if"])
+    return all((inputs[name] == "") == (sign == "=") for name, sign in tests)
+
+
+def variables(step: Json, inputs: dict[str, str]) -> dict[str, str]:
+    return {
+        name: inputs[expression.removeprefix("${{ inputs.").removesuffix(" }}")]
+        for name, expression in step.get("env", {}).items()
+    }
+
+
 class Job:
     """One use of the action, on a runner whose cache is empty."""
 
@@ -64,11 +78,10 @@ class Job:
             "RUNNER_TEMP": str(temp),
         }
         *installation, last = [step for step in action["runs"]["steps"] if "run" in step]
-        for step in [] if values["binary"] else installation:
-            passing(step["run"], workspace, runner)
-        for name, expression in last["env"].items():
-            runner[name] = values[expression.removeprefix("${{ inputs.").removesuffix(" }}")]
-        self.done = bash(last["run"], workspace, runner)
+        for step in installation:
+            if is_wanted(step, values):
+                passing(step["run"], workspace, runner | variables(step, values))
+        self.done = bash(last["run"], workspace, runner | variables(last, values))
 
     def exits(self, code: int) -> "Job":
         assert self.done.returncode == code, self.done.stdout[-3000:] + self.done.stderr
@@ -100,6 +113,13 @@ def check_action_builds_itself_and_passes() -> None:
     assert job.summary.read_text() == (workspace / "mcp-conform-reports/summary.md").read_text()
 
 
+def check_action_installs_a_wheel_and_builds_nothing() -> None:
+    workspace = project()
+    job = Job(workspace, package=str(wheel())).exits(0)
+    assert "digest=" not in job.output.read_text()
+    assert json.loads((workspace / "mcp-conform-reports/report.sarif").read_text())["runs"]
+
+
 def check_action_fails_with_annotations() -> None:
     workspace = scratch()
     # The `${...}` must reach mcp-conform as written; a shell would refuse it.
@@ -117,10 +137,10 @@ def check_gitlab_recipe_runs() -> None:
     workspace = project()
     # What the cache restores. The same `cargo install` on an empty folder is what made it.
     shutil.copytree(Path(installed_from_git()).parents[1], workspace / ".mcp-conform")
-    variables = quick_cargo() | {"MCP_CONFORM_GIT": ROOT.as_uri(), "MCP_CONFORM_REV": head()}
+    settings = quick_cargo() | {"MCP_CONFORM_GIT": ROOT.as_uri(), "MCP_CONFORM_REV": head()}
     jobs = load(GITLAB)
     for job in jobs.values():
-        passing("\n".join(job["script"]), workspace, variables)
+        passing("\n".join(job["script"]), workspace, settings)
     validate_junit(workspace / jobs["mcp-conform"]["artifacts"]["reports"]["junit"])
 
 
@@ -130,15 +150,18 @@ def check_release_workflow_packs_and_publishes() -> None:
     shutil.copy(binary(), workspace / "target/release/mcp-conform")
     for name in ("README.md", "LICENSE-APACHE", "LICENSE-MIT"):
         shutil.copy(ROOT / name, workspace)
+    shutil.copytree(packed(), workspace / "dist")
     version = conform("--version").exits(0).stdout.split()[1]
     runner = stub("gh", 'printf "%s\\n" "$@" >../published') | {
         "GITHUB_REF_NAME": f"v{version}",
         "GITHUB_REPOSITORY": "owner/name",
         "RUNNER_OS": "Linux",
     }
-    # The binary under test stands in for the step that builds one.
-    steps = [step for job in load(RELEASE)["jobs"].values() for step in job["steps"]]
-    scripts = [step["run"] for step in steps if "run" in step and step.get("id") != "build"]
+    # `packed` has done the building, and this is the platform that keeps the launcher.
+    jobs = load(RELEASE)["jobs"]
+    steps = [*jobs["build"]["steps"], *jobs["publish"]["steps"]]
+    left_out = ("tools", "build", "launcher")
+    scripts = [step["run"] for step in steps if "run" in step and step.get("id") not in left_out]
 
     wrong_tag = bash(scripts[0], workspace, runner | {"GITHUB_REF_NAME": "v0.0.0"})
     assert wrong_tag.returncode == 1 and "the tag is v0.0.0" in wrong_tag.stdout
@@ -146,9 +169,18 @@ def check_release_workflow_packs_and_publishes() -> None:
         passing(script, workspace, runner)
 
     (archive,) = workspace.glob("dist/*.tar.gz")
-    with tarfile.open(archive) as packed:
-        files = {Path(member.name).name for member in packed if member.isfile()}
+    with tarfile.open(archive) as opened:
+        files = {Path(member.name).name for member in opened if member.isfile()}
     assert files == {"mcp-conform", "README.md", "LICENSE-APACHE", "LICENSE-MIT"}
     succeed("sha256sum", "--check", "SHA256SUMS", cwd=archive.parent)
     published = (workspace / "published").read_text().split("\n")
-    assert {f"./{archive.name}", "./SHA256SUMS"} <= set(published)
+    names = {archive.name, *(path.name for path in packed().iterdir())}
+    assert {f"./{name}" for name in [*names, "SHA256SUMS"]} <= set(published)
+    assert names <= set((archive.parent / "SHA256SUMS").read_text().split())
+
+    npm = stub("npm", '[ "$1" != publish ] || echo "$2" >>on-npm') | {"NPM_TOKEN": "dummy"}
+    for step in jobs["registries"]["steps"]:
+        passing(step.get("run", ""), workspace, npm)
+    of_binary, of_launcher = (workspace / "on-npm").read_text().split()
+    assert "-linux-" in of_binary and of_launcher == f"./dist/mcp-conform-{version}.tgz"
+    assert (workspace / "wheels" / wheel().name).is_file()

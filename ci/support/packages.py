@@ -39,7 +39,11 @@ def package_sets() -> dict[str, PackageSet]:
 
 def package(name: str) -> Path:
     """The folder of a set, installed first if it is missing or its pins have changed."""
-    wanted = package_sets()[name]
+    return installed(name, package_sets()[name])
+
+
+def installed(name: str, wanted: PackageSet) -> Path:
+    """As `package`, for a set that ci/packages.toml need not list."""
     with _building(name, f"{wanted.packages} {wanted.date}") as folder:
         if folder:
             print(f"installing {' '.join(wanted.packages)}", file=sys.stderr)
@@ -123,16 +127,15 @@ def _install(wanted: PackageSet, folder: Path) -> None:
         options = ["--ignore-scripts", "--no-audit", "--no-fund", f"--before={until}"]
         _quietly("npm", "install", "--prefix", folder, *options, *wanted.packages)
     elif wanted.registry == "pypi":
-        uv = _uv()
-        _quietly(uv, "venv", "--no-project", "--python", sys.executable, folder)
+        _quietly(uv(), "venv", "--no-project", "--python", sys.executable, folder)
         options = ["--compile-bytecode", f"--exclude-newer={until}"]
-        _quietly(uv, "pip", "install", "--python", folder, *options, *wanted.packages)
+        _quietly(uv(), "pip", "install", "--python", folder, *options, *wanted.packages)
     else:
         options = ["--yes", "--override-channels", "--channel", "conda-forge"]
         _quietly("micromamba", "create", "--prefix", folder, *options, *wanted.packages)
 
 
-def _uv() -> Path:
+def uv() -> Path:
     with _building("uv", UV) as folder:
         if folder:
             _quietly(sys.executable, "-m", "venv", folder)

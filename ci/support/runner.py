@@ -18,7 +18,8 @@ from support.processes import scratch
 Check = Callable[[], None]
 
 # These files build in one cargo folder, and would only wait for each other's lock.
-BUILDING = {"environments", "packaging", "recipes", "story"}
+# Some also share the packages that they make.
+BUILDING = {"environments", "packaging", "prebuilt", "recipes", "story"}
 
 
 def discover() -> dict[str, Check]:

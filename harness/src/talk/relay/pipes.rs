@@ -174,10 +174,15 @@ fn signals() -> mpsc::UnboundedReceiver<i32> {
     receiver
 }
 
-/// Ctrl-C reaches every process of a console by itself.
+/// Ctrl-C, which would otherwise end this process before it has written its file.
 #[cfg(not(unix))]
 fn signals() -> mpsc::UnboundedReceiver<i32> {
-    mpsc::unbounded_channel().1
+    let (sender, receiver) = mpsc::unbounded_channel();
+    let number = signal_hook::consts::SIGINT;
+    tokio::spawn(async move {
+        while tokio::signal::ctrl_c().await.is_ok() && sender.send(number).is_ok() {}
+    });
+    receiver
 }
 
 #[cfg(unix)]
