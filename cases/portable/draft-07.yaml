@@ -24,6 +24,8 @@ cases:
       schemars:
         - { kind: label, text: Generate with `SchemaSettings::default().with(|s| s.meta_schema = None)`. }
         - { kind: [tuple, closed-tuple], text: "Replace `(T, T)` with `[T; 2]`." }
+    sdks:
+      - { sdk: [rmcp, ts-sdk-2], kind: label, says: as 2020-12 }
     shape:
       each: schema
       check: reads-as-draft-07

@@ -1,6 +1,8 @@
 cases:
   - id: portable/output-label
     title: Output schemas carry no label older than 2019-09
+    sdks:
+      - { sdk: ts-sdk-1, says: draft-07/schema }
     level: warning
     why: >-
       A client compiles the output schema before it calls the tool, and refuses the call if it does not know the

@@ -75,6 +75,11 @@ cases:
       and must be -32602 since. Under a template that covers no listed resource, and so may be a search, empty
       contents only warn. So does an internal error, unless a listed resource under that template can be read.
     fix: Answer an unknown URI with the error of the revision in use.
+    sdks:
+      - { sdk: mcp-1, says: "but error 0 (" }
+      - { sdk: mcp-2, says: "-32002, but error -32602 (Unknown resource: " }
+      - { sdk: fastmcp-4, says: "-32002, but error -32602 (Resource not found: '" }
+      - { sdk: ts-sdk-1, says: "-32002, but error -32602 (MCP error -32602: Resource " }
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/resources#error-handling
       - https://modelcontextprotocol.io/specification/2026-07-28/server/resources#error-handling
@@ -154,6 +159,8 @@ cases:
     title: A bad request for a prompt gets -32602
     why: The code tells a client that its user can mend the request, and that the server is not broken.
     fix: Answer an unknown prompt, and a missing required argument, with -32602.
+    sdks:
+      - { sdk: mcp-1, says: "but error 0 (" }
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/prompts#error-handling
     requires: { capabilities: [prompts] }
@@ -213,6 +220,8 @@ cases:
     title: A log level is accepted, and a made-up one refused
     why: A client that sees `logging` sets a level, often right after it connects.
     fix: Accept the eight levels of RFC 5424, and answer any other with -32602.
+    sdks:
+      - { sdk: ts-sdk-1, says: 'unknown log level did not get the error -32602, but error -32603 ([ {' }
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/utilities/logging#error-handling
       - https://modelcontextprotocol.io/specification/2026-07-28/server/utilities/logging#error-handling

@@ -179,6 +179,8 @@ cases:
       word. A success, silence or a bare HTTP 5xx fails. Another code than -32601, or a bare 4xx, fails over HTTP in
       2026-07-28 and warns elsewhere.
     fix: Answer every unknown method with the error -32601, and keep running.
+    sdks:
+      - { sdk: mcp-1, says: but error -32602 (Invalid request parameters) }
     sources:
       - https://www.jsonrpc.org/specification
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#protocol-version-header
@@ -223,6 +225,10 @@ cases:
     title: A batch is answered
     why: Revision 2025-03-26, and no other, requires a server to accept several messages in one JSON array.
     fix: Answer each request of a batch, or stop agreeing to 2025-03-26.
+    sdks:
+      - { sdk: [mcp-1, mcp-2, fastmcp-4, ts-sdk-1, ts-sdk-2], transport: stdio, says: two pings got no reply }
+      - { sdk: rmcp, transport: stdio, says: "two pings did not get a result, but error -32600" }
+      - { sdk: [mcp-1, mcp-2, fastmcp-4, rmcp], transport: http, says: "two pings did not get a result, but error -3260" }
     sources:
       - https://modelcontextprotocol.io/specification/2025-03-26/basic/index#batching
     protocols: [2025-03-26]

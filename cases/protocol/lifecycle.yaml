@@ -48,6 +48,8 @@ cases:
     title: An unknown version is refused with the known ones
     why: The error -32022 is the only way for a client to find a version that both sides speak.
     fix: Refuse the request with -32022, and list your versions in `data.supported`.
+    sdks:
+      - { sdk: ts-sdk-2, transport: stdio, says: "after valid ones, did not get the error -32022, but the result" }
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/versioning#protocol-version-negotiation
     protocols: { from: 2026-07-28 }
@@ -149,6 +151,8 @@ cases:
       Log messages require the `logging` capability. A client does not listen for changes that were not declared, nor
       expect resources from a server without them.
     fix: Declare `logging`, `listChanged` or `resources`, or stop sending what depends on it.
+    sdks:
+      - { sdk: mcp-1, transport: stdio, says: notifications/message without declaring }
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/utilities/logging#capabilities
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/lifecycle#operation

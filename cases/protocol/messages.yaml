@@ -88,6 +88,8 @@ cases:
     title: Every result names the server
     why: With no handshake, this is how a client or a log knows which server answered.
     fix: Add `io.modelcontextprotocol/serverInfo` to the `_meta` of every result.
+    sdks:
+      - { sdk: rmcp, says: does not name the server }
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/index#_meta
     level: warning

@@ -6,6 +6,9 @@ cases:
       A model takes a plain result as proof that the work was done. A success fails; `isError` or another code than
       -32602 warns.
     fix: Answer a name that you do not list with the error -32602.
+    sdks:
+      - { sdk: [mcp-1, mcp-2, fastmcp-4], says: "`isError` (Unknown tool: " }
+      - { sdk: ts-sdk-1, says: "`isError` (MCP error -32602: Tool " }
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/tools#error-handling
       - https://github.com/Jason-Vaughan/Medusa/issues/26

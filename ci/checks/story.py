@@ -44,7 +44,7 @@ def check_from_init_to_a_break_and_back() -> None:
     assert (finding["tool"], finding["pointer"]) == ("search", "/inputSchema/properties/limit")
     assert re.search(r'witness: \{"query":"[^"]*"\}\n', red.stdout), red
 
-    (rerun,) = re.findall(r"rerun: mcp-conform (.*)", red.stdout)
+    (rerun,) = re.findall(r"next: mcp-conform (.*)", red.stdout)
     assert [result["id"] for result in typed(rerun).exits(1).report["results"]] == [DRIFT]
 
     # The saved case holds all that it needs, so it works away from the project's snapshot.

@@ -1,6 +1,7 @@
 """Runs the whole suite on the fixtures of each SDK, and tabulates the results."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 from support import servers
 from support.binary import Outcome, conform
@@ -15,6 +16,7 @@ Table = dict[str, list[str]]
 """For each case, one cell for each SDK."""
 
 
+@cache
 def run_on_both_transports(sdk: str) -> tuple[Outcome, Outcome]:
     on_stdio, on_http = (
         conform("run", *SUITE, *target) for target in (servers.stdio(sdk), servers.http(sdk))

@@ -8,6 +8,8 @@
    = breaks: gemini: every request fails. The field is unknown, and an unknown field fails the request. (read in its source, 2026-08-21)
    = breaks: draft-07: the tool is lost. The validator does not know the label and cannot compile the schema. (read in a report, 2025-10-11)
    = used to break: vscode: the tool is lost. The tool was left out, with a message about `$dynamicRef`. (read in a report, 2025-06-12; since fixed: in its validator, vscode-json-languageservice 5.6.3)
+   = SDK: this is the default in TypeScript SDK 2 and rmcp (Rust); on such a server your code is not the cause
+   = to accept: --accept-sdk portable/draft-07
    = why: The specification allows JSON Schema 2020-12 and makes it the default. Many clients still read every schema as Draft-07: they refuse a newer label, and pass over newer keywords or misread them.
    = fix: Leave `$schema` out. `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients. If your clients all read 2020-12, accept this with `--profile spec`, or record it with `--baseline FILE --update-baseline`.
    = Zod: Add `.meta({ $schema: undefined })` to the root object.

@@ -19,6 +19,7 @@ use crate::model::about::{About, Family};
 use crate::model::advice::Advice;
 use crate::model::cost::Cost;
 use crate::model::finding::Level;
+use crate::model::habit::Habit;
 use crate::model::revision::Revision;
 use std::sync::Arc;
 use strum::{EnumIter, IntoStaticStr, VariantNames};
@@ -67,6 +68,7 @@ enum CaseKey {
     FixIn,
     Clients,
     RunOn,
+    Sdks,
     Sources,
     Tags,
     Level,
@@ -254,6 +256,9 @@ fn read_about(fields: &Keyed<'_, CaseKey>, origin: Origin) -> Result<About> {
             costs.one_or_more(|cost| Cost::read(&cost, origin).map(Arc::new))
         })?,
         run_on: fields.or_default(CaseKey::RunOn, Field::strings)?,
+        sdks: fields.or_default(CaseKey::Sdks, |habits| {
+            habits.one_or_more(|habit| Habit::read(&habit))
+        })?,
         sources: fields.or_default(CaseKey::Sources, Field::strings)?,
         tags: fields.or_default(CaseKey::Tags, Field::strings)?,
         builtin: origin == Origin::Builtin,

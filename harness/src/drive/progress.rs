@@ -1,4 +1,5 @@
-//! A spinner on the terminal that says what a long run is doing: `| 3 s: starting the server`.
+//! A spinner on the terminal that says what a long run is doing:
+//! `| 3 s, 41 of 130 cases: protocol/ping on 2025-11-25`.
 //!
 //! libtest prints `test NAME ... ` and finishes that line later. So the spinner draws from wherever
 //! the cursor is, and puts the cursor back.
@@ -29,6 +30,9 @@ pub(crate) struct Progress(Option<Arc<Mutex<Spinner>>>);
 struct Spinner {
     activity: Option<String>,
     is_drawn: bool,
+    /// The cases of the revision that is being tested.
+    expected: usize,
+    done: usize,
 }
 
 impl Progress {
@@ -38,6 +42,8 @@ impl Progress {
         if is_dumb || !std::io::stderr().is_terminal() {
             return Self(None);
         }
+        // A Windows console obeys escape sequences only once it is told to, which this does.
+        let _ = anstream::AutoStream::always(std::io::stderr());
         let spinner = Arc::default();
         let watched = Arc::downgrade(&spinner);
         match std::thread::Builder::new().spawn(move || spin(&watched)) {
@@ -57,6 +63,21 @@ impl Progress {
         self.show(|| format!("{} {}", bar(done, total), activity()));
     }
 
+    /// Starts the count anew.
+    pub fn expect_cases(&self, expected: usize) {
+        if let Some(spinner) = &self.0 {
+            let mut spinner = lock(spinner);
+            spinner.expected = expected;
+            spinner.done = 0;
+        }
+    }
+
+    pub fn count_case(&self) {
+        if let Some(spinner) = &self.0 {
+            lock(spinner).done += 1;
+        }
+    }
+
     pub fn clear(&self) {
         let Some(spinner) = &self.0 else { return };
         let mut spinner = lock(spinner);
@@ -64,6 +85,17 @@ impl Progress {
             draw("");
         }
         *spinner = Spinner::default();
+    }
+}
+
+impl Spinner {
+    /// Empty before the first case and after the last.
+    fn count(&self) -> String {
+        if self.done < self.expected {
+            format!(", {} of {} cases", self.done, self.expected)
+        } else {
+            String::new()
+        }
     }
 }
 
@@ -88,10 +120,9 @@ fn spin(watched: &Weak<Mutex<Spinner>>) {
         let mut spinner = lock(&shared);
         if let Some(activity) = &spinner.activity {
             let seconds = started.elapsed().as_secs();
-            draw(&format!(
-                "{frame} {seconds} s: {}",
-                visible(&redact(activity))
-            ));
+            let count = spinner.count();
+            let activity = visible(&redact(activity));
+            draw(&format!("{frame} {seconds} s{count}: {activity}"));
             spinner.is_drawn = true;
         }
     }

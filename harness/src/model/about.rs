@@ -2,6 +2,7 @@
 
 use super::advice::Advice;
 use super::cost::Cost;
+use super::habit::Habit;
 use std::sync::Arc;
 use strum::{EnumString, IntoStaticStr};
 
@@ -19,6 +20,8 @@ pub(crate) struct About {
     pub clients: Vec<Arc<Cost>>,
     /// Clients that were run on its examples. Each copes with the findings that cost it nothing.
     pub run_on: Vec<String>,
+    /// Which of its findings an SDK causes on every server.
+    pub sdks: Vec<Habit>,
     pub sources: Vec<String>,
     pub tags: Vec<String>,
     pub builtin: bool,

@@ -69,10 +69,7 @@ impl Catalog {
         let mut document = read_document(path)?;
         check_snapshot_version(&document)?;
         let root = &document.value;
-        let at = TOOL_POINTERS
-            .into_iter()
-            .find(|at| matches!(root.pointer(at), Some(Json::Array(_))))
-            .ok_or_else(|| no_tool_list(&document))?;
+        let at = pointer_to_tools(root).ok_or_else(|| no_tool_list(&document))?;
         let server = Identity::from_json(&root["server"]);
         let tools = match document.value.pointer_mut(at) {
             Some(Json::Array(tools)) => std::mem::take(tools),
@@ -124,6 +121,12 @@ impl Catalog {
         tools.sort_by_cached_key(|tool| tool["name"].as_str());
         tools
     }
+}
+
+/// Where the value of a file holds its tools.
+pub(crate) fn pointer_to_tools(root: &Json) -> Option<&'static str> {
+    let holds_array = |at: &&str| matches!(root.pointer(at), Some(Json::Array(_)));
+    TOOL_POINTERS.into_iter().find(holds_array)
 }
 
 fn read_document(path: &Path) -> Result<Document> {

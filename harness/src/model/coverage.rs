@@ -9,6 +9,8 @@ pub(crate) struct ToolCoverage {
     pub tools: IndexMap<String, ToolUse>,
     /// What generated calls made on the server, and no allowed tool removed.
     pub left_behind: Vec<String>,
+    /// For each tool that exploring got to work: its first success, after the calls that it needed.
+    pub sequences: IndexMap<String, Vec<String>>,
 }
 
 /// The calls of one tool, on all revisions and connections together.

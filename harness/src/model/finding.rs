@@ -77,6 +77,8 @@ pub(crate) struct Impact {
     pub clients: Vec<Hurt>,
     /// The clients that were run on such a fault, and came to no harm.
     pub coping: Vec<String>,
+    /// The SDKs that cause it on every server.
+    pub sdks: Vec<String>,
     /// Known from the baseline or accepted in the config, with the reason given there.
     pub accepted: Option<String>,
 }
@@ -137,6 +139,11 @@ impl Finding {
         } else {
             Level::Error
         }
+    }
+
+    /// Whether some SDK causes this on every server.
+    pub fn is_sdks(&self) -> bool {
+        !self.impact.sdks.is_empty()
     }
 
     pub fn is_unjudged(&self) -> bool {

@@ -11,6 +11,7 @@ pub(crate) mod error_codes;
 pub(crate) mod exchange;
 pub(crate) mod finding;
 pub(crate) mod grid;
+pub(crate) mod habit;
 mod level;
 pub(crate) mod observed;
 pub(crate) mod outcome;

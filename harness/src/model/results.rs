@@ -9,6 +9,7 @@ use super::grid::Grid;
 use super::observed::ClientRun;
 use super::outcome::Skip;
 use super::revision::Revision;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 use strum::IntoStaticStr;
@@ -191,6 +192,15 @@ impl CaseResult {
     }
 }
 
+/// The user's files that stand for the server, for a report that must point at a file.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ServerFiles {
+    /// Those that list its tools, the most recent first.
+    pub tool_lists: Vec<PathBuf>,
+    /// The one that is about the server as a whole, such as its script.
+    pub main: Option<PathBuf>,
+}
+
 /// Text in it may hold anything that a server sent. Each format makes it safe and hides secrets.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
@@ -199,6 +209,7 @@ pub(crate) struct Report {
     pub label: Option<String>,
     /// The command, address or file, for people.
     pub target: String,
+    pub files: ServerFiles,
     pub profiles: Vec<String>,
     pub results: Vec<CaseResult>,
     /// The tool list as it was first seen.

@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use std::cmp::Reverse;
 
 const MOST_RULES: usize = 2;
+const MOST_CLIENTS: usize = 4;
 const TERMS_FOOTNOTE: &str = "\"run\": confirmed on the real client. \
     \"read\": from its source, docs or bug reports. \
     \"works\": no known rule is broken.";
@@ -19,10 +20,9 @@ const NO_RESULTS_FOOTNOTE: &str =
 
 /// Whom these findings hurt and who copes with them all, for a rule on which clients were run.
 pub(super) fn in_short(findings: &[&Finding]) -> Option<Note> {
-    let mut coping = findings.first()?.impact.coping.clone();
+    let coping = coping(findings);
     let mut hurt = IndexSet::new();
     for finding in findings {
-        coping.retain(|client| finding.impact.coping.contains(client));
         let clients = finding.impact.clients.iter();
         let current = clients.filter(|hurt| hurt.claim.fixed.is_none());
         hurt.extend(current.map(|hurt| hurt.client.as_str()));
@@ -41,9 +41,51 @@ pub(super) fn in_short(findings: &[&Finding]) -> Option<Note> {
     Some(Note::new("in short", text))
 }
 
-/// The worst that happens to each client, worst first. Clients that fare alike share a note:
-/// "breaks: codex, cursor: calls fail. (run, 2026-12-25)".
-pub(super) fn notes<'a>(hurts: impl Iterator<Item = &'a Hurt>) -> Vec<Note> {
+/// The clients that were run, and that none of these findings hurts.
+fn coping<'a>(findings: &[&'a Finding]) -> Vec<&'a String> {
+    let first = findings.first().into_iter();
+    let mut coping: Vec<&String> = first.flat_map(|first| &first.impact.coping).collect();
+    for finding in findings {
+        coping.retain(|client| finding.impact.coping.contains(client));
+    }
+    coping
+}
+
+/// The clients of today that fare worst:
+/// "breaks: codex and cursor: calls fail (read); harmless in 11 other clients (run)".
+pub(super) fn in_one_line(findings: &[&Finding]) -> Option<Note> {
+    let hurts = findings.iter().flat_map(|finding| &finding.impact.clients);
+    let claims = worst_claims(hurts.filter(|hurt| hurt.claim.fixed.is_none()));
+    let worst = label(claims.first()?.1);
+    let mut clients_by_wording: IndexMap<String, Vec<&str>> = IndexMap::new();
+    for (client, claim) in claims {
+        if label(claim) == worst {
+            let wording = format!("{} ({})", claim.effect.phrase(), basis_word(claim.basis));
+            clients_by_wording.entry(wording).or_default().push(client);
+        }
+    }
+    let mut parts: Vec<String> = clients_by_wording
+        .iter()
+        .map(|(wording, clients)| format!("{}: {wording}", text::list(clients, MOST_CLIENTS)))
+        .collect();
+    let coping = coping(findings).len();
+    if coping > 0 {
+        parts.push(format!("harmless in {}", text::count(coping, "other client")) + " (run)");
+    }
+    Some(Note::new(worst, parts.join("; ")))
+}
+
+/// "run", "read", or how doubtful it is.
+fn basis_word(basis: Basis) -> &'static str {
+    if basis == Basis::Run || basis.is_doubtful() {
+        basis.as_str()
+    } else {
+        "read"
+    }
+}
+
+/// The worst that happens to each client, worst first.
+fn worst_claims<'a>(hurts: impl Iterator<Item = &'a Hurt>) -> IndexMap<&'a str, &'a Claim> {
     let mut worst_claims: IndexMap<&str, &Claim> = IndexMap::new();
     for hurt in hurts {
         let worst = worst_claims.entry(&hurt.client).or_insert(&hurt.claim);
@@ -52,9 +94,13 @@ pub(super) fn notes<'a>(hurts: impl Iterator<Item = &'a Hurt>) -> Vec<Note> {
         }
     }
     worst_claims.sort_by_key(|_, claim| Reverse(claim.harm()));
+    worst_claims
+}
 
+/// Clients that fare alike share a note: "breaks: codex, cursor: calls fail. (run, 2026-12-25)".
+pub(super) fn notes<'a>(hurts: impl Iterator<Item = &'a Hurt>) -> Vec<Note> {
     let mut clients_by_wording: IndexMap<_, Vec<&str>> = IndexMap::new();
-    for (client, claim) in worst_claims {
+    for (client, claim) in worst_claims(hurts) {
         let wording = (label(claim), sentence(claim));
         clients_by_wording.entry(wording).or_default().push(client);
     }
@@ -123,13 +169,8 @@ fn prediction(column: &Column, rules: String) -> String {
         return rules;
     };
     let effect = effect.phrase();
-    if basis == Basis::Run {
-        format!("{effect} (run): {rules}")
-    } else if basis >= Basis::Inferred {
-        format!("perhaps {effect} ({}): {rules}", basis.as_str())
-    } else {
-        format!("{effect} (read): {rules}")
-    }
+    let doubt = if basis.is_doubtful() { "perhaps " } else { "" };
+    format!("{doubt}{effect} ({}): {rules}", basis_word(basis))
 }
 
 /// What a reader of the table must know.

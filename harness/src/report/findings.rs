@@ -61,29 +61,23 @@ pub(crate) fn render(result: &CaseResult, colors: Colors) -> String {
 }
 
 fn entry(id: &str, group: &FindingGroup<'_>, colors: Colors) -> String {
-    let finding = group.first();
-    let tone = if finding.level() == Level::Error && !group.is_accepted() {
-        AnsiColor::Red
-    } else {
-        AnsiColor::Yellow
-    };
-    let heading = colors.paint(tone, &format!("{}[{}]", group.severity(), safe(id)));
-    let mut out = format!("{heading}: {}\n", safe(&group.message()));
-
-    let place = group.place();
-    if !place.is_empty() {
-        out += &format!("  {} {}\n", colors.paint(FRAME, "-->"), safe(&place));
-    }
-    if let Some(excerpt) = finding.evidence.excerpt.as_deref().map(safe) {
-        let bar = colors.paint(FRAME, "|");
-        out += &format!("   {bar}\n");
-        out += &format!("   {bar}   {excerpt}\n");
-        if let Some(label) = &finding.evidence.label {
+    let evidence = &group.first().evidence;
+    let mut out = format!(
+        "{}: {}\n",
+        opening(id, group, colors),
+        safe(&group.message())
+    );
+    out += &place_line(group, colors);
+    if let Some(excerpt) = evidence.excerpt.as_deref().map(safe) {
+        let bar = format!("   {}\n", colors.paint(FRAME, "|"));
+        out += &bar;
+        out += &excerpt_line(&excerpt, colors);
+        if let Some(label) = &evidence.label {
             let carets = "^".repeat(excerpt.width().clamp(1, MOST_CARETS));
-            let pointer = colors.paint(tone, &format!("{carets} {}", safe(label)));
-            out += &format!("   {bar}   {pointer}\n");
+            let pointer = colors.paint(tone(group), &format!("{carets} {}", safe(label)));
+            out += &excerpt_line(&pointer, colors);
         }
-        out += &format!("   {bar}\n");
+        out += &bar;
     }
     for note in group.notes() {
         out += &note_lines(&note, colors);
@@ -91,8 +85,35 @@ fn entry(id: &str, group: &FindingGroup<'_>, colors: Colors) -> String {
     out
 }
 
+fn tone(group: &FindingGroup<'_>) -> AnsiColor {
+    if group.first().level() == Level::Error && !group.is_accepted() {
+        AnsiColor::Red
+    } else {
+        AnsiColor::Yellow
+    }
+}
+
+/// "error[portable/no-ref]".
+pub(super) fn opening(id: &str, group: &FindingGroup<'_>, colors: Colors) -> String {
+    colors.paint(tone(group), &format!("{}[{}]", group.severity(), safe(id)))
+}
+
+/// Empty for a finding that has no place.
+pub(super) fn place_line(group: &FindingGroup<'_>, colors: Colors) -> String {
+    let place = group.place();
+    if place.is_empty() {
+        return place;
+    }
+    format!("  {} {}\n", colors.paint(FRAME, "-->"), safe(&place))
+}
+
+/// `shown` has been made safe.
+pub(super) fn excerpt_line(shown: &str, colors: Colors) -> String {
+    format!("   {}   {shown}\n", colors.paint(FRAME, "|"))
+}
+
 /// Text of several lines, such as a server's stderr, goes under its label.
-fn note_lines(note: &Note, colors: Colors) -> String {
+pub(super) fn note_lines(note: &Note, colors: Colors) -> String {
     let mut out = format!("   {} {}:", colors.paint(FRAME, "="), note.label);
     let shown = visible_lines(&redact(&note.text));
     if shown.contains('\n') {

@@ -3,7 +3,7 @@
 //! To add one, write its file in this folder and give it a row in [`FORMATS`]. The row gives it an
 //! option in `run` and `diff`, and a key under `[reports]` in the config.
 
-use super::{badge, html, json, junit, markdown};
+use super::{badge, html, json, junit, markdown, sarif};
 use crate::base::error::Result;
 use crate::judge::drift::Diff;
 use crate::model::comparison::Comparison;
@@ -60,6 +60,12 @@ pub(crate) const FORMATS: &[ReportFormat] = &[
             Some(comparison) => html::of_several(comparison),
             None => html::to_html(content.report),
         },
+    },
+    ReportFormat {
+        name: "sarif",
+        help: "Write SARIF 2.1.0, for code scanning and editors",
+        syntax: Syntax::Json,
+        render: |content| Ok(sarif::to_text(&content.servers())),
     },
     ReportFormat {
         name: "badge",

@@ -2,11 +2,12 @@
 //!
 //! A `$ref` in forty tools is forty findings, but one group with the note "found: 40 times".
 
-use super::clients;
 use super::note::Note;
+use super::{clients, sdks};
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
 use crate::model::results::CaseResult;
+use crate::run::baseline;
 use indexmap::{IndexMap, IndexSet};
 
 const MESSAGE_CHARACTERS: usize = 1000;
@@ -27,6 +28,7 @@ pub(super) struct FindingGroup<'a> {
 struct GroupRank {
     is_accepted: bool,
     is_warning: bool,
+    is_sdks: bool,
     is_unjudged: bool,
 }
 
@@ -44,6 +46,7 @@ pub(super) fn groups(result: &CaseResult) -> Vec<FindingGroup<'_>> {
         let rank = GroupRank {
             is_accepted: finding.impact.accepted.is_some(),
             is_warning: finding.level() == Level::Warning,
+            is_sdks: finding.is_sdks(),
             is_unjudged: finding.is_unjudged(),
         };
         let key = match &finding.cause {
@@ -60,8 +63,24 @@ pub(super) fn groups(result: &CaseResult) -> Vec<FindingGroup<'_>> {
 }
 
 impl<'a> FindingGroup<'a> {
+    /// For a report that lists every finding.
+    pub fn alone(finding: &'a Finding, result: &'a CaseResult) -> Self {
+        Self {
+            findings: vec![finding],
+            result,
+        }
+    }
+
     pub fn first(&self) -> &'a Finding {
         self.findings[0]
+    }
+
+    pub fn findings(&self) -> &[&'a Finding] {
+        &self.findings
+    }
+
+    pub fn len(&self) -> usize {
+        self.findings.len()
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -94,8 +113,8 @@ impl<'a> FindingGroup<'a> {
         parts.join(", ")
     }
 
-    /// The finding's own details, where else it was found, whom it hurts, and its fix.
-    pub fn notes(&self) -> Vec<Note> {
+    /// The finding's own details, and where else it was found.
+    pub fn evidence(&self) -> Vec<Note> {
         let first = self.first();
         let mut notes = Vec::new();
         for (label, text) in &first.evidence.details {
@@ -108,16 +127,28 @@ impl<'a> FindingGroup<'a> {
         if self.findings.len() > 1 {
             notes.push(Note::new("found", self.occurrences()));
         }
+        notes
+    }
+
+    /// For a finding that some of the revisions did not show.
+    pub fn revisions(&self) -> Option<Note> {
+        let found_on = &self.first().impact.protocols;
+        let is_partial = !found_on.is_empty() && found_on.len() < self.result.protocols.len();
+        is_partial.then(|| Note::new("only on", text::list(found_on, MOST_REVISIONS)))
+    }
+
+    /// Its evidence, whom it hurts, and its fix.
+    pub fn notes(&self) -> Vec<Note> {
+        let first = self.first();
+        let mut notes = self.evidence();
         let hurts = self
             .findings
             .iter()
             .flat_map(|finding| &finding.impact.clients);
         notes.extend(clients::in_short(&self.findings));
         notes.extend(clients::notes(hurts));
-        let found_on = &first.impact.protocols;
-        if !found_on.is_empty() && found_on.len() < self.result.protocols.len() {
-            notes.push(Note::new("only on", text::list(found_on, MOST_REVISIONS)));
-        }
+        notes.extend(self.revisions());
+        notes.extend(sdks::notes(first, self.result));
         if let Some(reason) = &first.impact.accepted
             && !reason.is_empty()
         {
@@ -149,17 +180,22 @@ impl<'a> FindingGroup<'a> {
     }
 }
 
+/// A stale entry of the baseline is an error of its case, but says that the rule holds.
+pub(super) fn breaks_its_rule(finding: &Finding) -> bool {
+    finding.breaks_rule() && !baseline::is_of_stale_entry(finding)
+}
+
 /// What holds for the case as a whole. The rule is explained only if it was broken, and not if the
 /// server crashed before it could be tested.
 pub(super) fn case_notes(result: &CaseResult) -> Vec<Note> {
     let mut notes = Vec::new();
     if let Some(why) = &result.about.why
-        && result.findings.iter().any(Finding::breaks_rule)
+        && result.findings.iter().any(breaks_its_rule)
     {
         notes.push(Note::new("why", why));
     }
     notes.extend(case_fix(result));
-    if result.findings.iter().any(Finding::breaks_rule) {
+    if result.findings.iter().any(breaks_its_rule) {
         for (library, advice) in result.about.library_fixes() {
             notes.push(Note::new(library, advice));
         }

@@ -211,6 +211,7 @@ fn finding(finding: &Finding, result: &CaseResult) -> Json {
         "fix": fix.as_ref(),
         "clients": (!hurts.is_empty()).then_some(hurts),
         "coping": (!coping.is_empty()).then(|| coping.iter().collect::<Json>()),
+        "sdks": finding.is_sdks().then(|| finding.impact.sdks.iter().collect::<Json>()),
         "place": finding.location.place.as_ref(),
         "excerpt": finding.evidence.excerpt.as_ref(),
         "details": (!details.is_empty()).then_some(details),

@@ -8,12 +8,14 @@ mod html;
 mod json;
 pub(crate) mod junit;
 mod markdown;
+mod sarif;
 
 // What commands print or save.
 pub(crate) mod diff;
 pub(crate) mod github;
 pub(crate) mod reference;
 pub(crate) mod saved;
+pub(crate) mod screen;
 pub(crate) mod terminal;
 pub(crate) mod terminal_comparison;
 
@@ -23,9 +25,11 @@ mod comparison;
 mod coverage;
 pub(crate) mod findings;
 mod groups;
+mod harm;
 mod note;
 mod observed;
 mod outline;
+mod sdks;
 mod summary;
 
 #[cfg(test)]

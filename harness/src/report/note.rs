@@ -1,8 +1,20 @@
 //! A labelled line under a finding or a case, such as "fix: Inline the reference."
 
 /// Labels whose text is a value or a command, and not a sentence.
-const VERBATIM: [&str; 5] = ["sent", "received", "witness", "stderr", "rerun"];
+const VERBATIM: [&str; 8] = [
+    "sent",
+    "received",
+    "witness",
+    "stderr",
+    "output",
+    CALL,
+    "rerun",
+    "to accept",
+];
+/// The label of each step of a sequence that exploring found.
+pub(super) const CALL: &str = "call";
 
+#[derive(PartialEq)]
 pub(super) struct Note {
     pub label: &'static str,
     /// It may hold anything that a server sent.

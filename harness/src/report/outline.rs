@@ -1,13 +1,12 @@
 //! What the Markdown and HTML reports both hold: the facts of the run, its findings by section, and
 //! what was not tested.
 
-use super::gaps;
 use super::note::Note;
+use super::{gaps, harm};
 use crate::base::text;
 use crate::model::about::Family;
 use crate::model::results::{CaseResult, Report, Role, Status};
 use indexmap::IndexMap;
-use std::cmp::Reverse;
 
 pub(super) const FACT_CHARACTERS: usize = 300;
 
@@ -41,12 +40,7 @@ pub(super) struct ReportSection<'a> {
 
 /// The results with findings, worst first, with drift under a heading of its own.
 pub(super) fn sections(report: &Report) -> Vec<ReportSection<'_>> {
-    let mut found: Vec<&CaseResult> = report
-        .results
-        .iter()
-        .filter(|result| !result.findings.is_empty())
-        .collect();
-    found.sort_by_key(|result| Reverse((result.fails_run(), result.status())));
+    let found = harm::ranked(&report.results);
     let (drift, others) = found.into_iter().partition(|result| is_drift(result));
     let mut sections = vec![
         ReportSection {

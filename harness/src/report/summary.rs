@@ -72,7 +72,7 @@ impl Area {
 
 pub(super) struct AreaSummary<'a> {
     pub area: Area,
-    results: Vec<&'a CaseResult>,
+    pub results: Vec<&'a CaseResult>,
 }
 
 /// The areas that have results.

@@ -1,4 +1,5 @@
-//! The terminal report: libtest's lines, then warnings, the verdicts and the table of clients.
+//! The verdicts and the table of clients in a terminal, and the report that `--format` asks for:
+//! libtest's lines, then the warnings, and then those two.
 
 use super::clients;
 use super::findings::{self, Colors, safe};
@@ -47,8 +48,17 @@ fn ignored(reason: &str) -> Completion {
 
 /// What follows libtest's lines. The stream strips its colours where they are not wanted.
 pub(crate) fn closing(report: &Report) -> String {
-    let mut out = warnings(report);
-    out += &safe(&summary::headline(report));
+    let mut out = warnings(report) + &verdicts(report);
+    let table = client_table(&report.clients);
+    if !table.is_empty() {
+        out += &format!("\n{table}");
+    }
+    out
+}
+
+/// The server, a line for each verdict, and what they do not speak for.
+pub(super) fn verdicts(report: &Report) -> String {
+    let mut out = safe(&summary::headline(report));
     out.push('\n');
     for area in summary::areas(report) {
         out += &verdict_line(&area);
@@ -57,7 +67,7 @@ pub(crate) fn closing(report: &Report) -> String {
         let label = format!("{}:", gap.label);
         out += &format!("  {label:<AREA_WIDTH$} {}\n", safe(&gap.text));
     }
-    out + &redact(&client_table(&report.clients))
+    out
 }
 
 /// libtest shows nothing of a test that passed, so warnings get a section of their own.
@@ -99,14 +109,14 @@ fn verdict_line(summary: &AreaSummary<'_>) -> String {
 }
 
 /// Empty where no client was asked for.
-fn client_table(grid: &Grid) -> String {
+pub(super) fn client_table(grid: &Grid) -> String {
     if grid.columns.is_empty() {
         return String::new();
     }
     let client_width = widest(grid, |column| column.client.len());
     let verdict_width = widest(grid, |column| column.verdict.as_str().len());
     let extent_width = widest(grid, |column| clients::extent(column).len());
-    let mut out = String::from("\nclients\n");
+    let mut out = String::from("clients\n");
     for column in &grid.columns {
         let tone = standing_color(column.verdict).on_default().bold();
         let cells = [
@@ -120,7 +130,7 @@ fn client_table(grid: &Grid) -> String {
     for footnote in clients::footnotes(grid) {
         out += &format!("  {footnote}\n");
     }
-    out
+    redact(&out).into_owned()
 }
 
 fn widest(grid: &Grid, width: fn(&Column) -> usize) -> usize {

@@ -2,6 +2,7 @@
 
 use super::comparison::{self, cell_word};
 use super::findings::{self, Colors, safe};
+use super::screen::{self, Detail};
 use super::terminal;
 use crate::model::comparison::Comparison;
 use crate::model::results::{CaseResult, Report, Status};
@@ -11,18 +12,12 @@ use unicode_width::UnicodeWidthStr as _;
 /// A cell's text, safe to print, and its colour.
 type Cell = (String, Style);
 
-/// Whether the findings of failed cases are wanted. libtest prints them where it runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Failures {
-    Shown,
-    LeftOut,
-}
-
-pub(crate) fn to_text(comparison: &Comparison, failures: Failures) -> String {
+/// With no `detail` it follows libtest's lines, which have shown the failures.
+pub(crate) fn to_text(comparison: &Comparison, detail: Option<Detail>) -> String {
     let bold = Style::new().bold();
     let mut out = String::new();
     for report in &comparison.servers {
-        let part = server_part(report, failures);
+        let part = server_part(report, detail);
         if !part.is_empty() {
             out += &format!("{bold}== {}{bold:#}\n\n{part}", safe(report.label()));
         }
@@ -31,19 +26,19 @@ pub(crate) fn to_text(comparison: &Comparison, failures: Failures) -> String {
     out + &case_table(comparison) + &verdict_table(comparison)
 }
 
-fn server_part(report: &Report, failures: Failures) -> String {
-    let mut out = String::new();
-    for result in &report.results {
-        if failures == Failures::Shown && result.fails_run() {
-            out += &findings::render(result, Colors::On);
-            out.push('\n');
+fn server_part(report: &Report, detail: Option<Detail>) -> String {
+    let was_tested = report.aborted.is_none() && !report.results.is_empty();
+    match detail {
+        Some(detail) if was_tested => screen::body(report, detail) + "\n",
+        None if was_tested => terminal::closing(report) + "\n",
+        // Its one result says why it could not be tested.
+        Some(_) => {
+            let results = report.results.iter();
+            let shown = results.map(|result| findings::render(result, Colors::On) + "\n");
+            shown.collect()
         }
+        None => String::new(),
     }
-    if report.aborted.is_none() && !report.results.is_empty() {
-        out += &terminal::closing(report);
-        out.push('\n');
-    }
-    out
 }
 
 fn case_table(comparison: &Comparison) -> String {

@@ -2,7 +2,7 @@ use super::findings::Colors;
 use super::html::to_html;
 use super::json::to_text;
 use super::markdown::to_markdown;
-use super::{findings, github, junit};
+use super::{findings, github, junit, sarif};
 use crate::base::files::{self, Document, Source};
 use crate::base::json::json;
 use crate::base::secrets;
@@ -112,6 +112,15 @@ fn html_hides_a_secret_that_holds_markup_and_backticks() {
     assert!(!page.contains("numbat") && !page.contains("5813"), "{page}");
 }
 
+#[test]
+fn sarif_hides_a_secret_that_holds_braces() {
+    let secret = "{quokka}[7204](sarif)";
+    secrets::hide(secret, "HIDDEN");
+    let log = sarif::to_text(&[&report_of(secret)]);
+    assert!(log.contains("HIDDEN"), "{log}");
+    assert!(!log.contains("quokka") && !log.contains("7204"), "{log}");
+}
+
 proptest! {
     #![proptest_config(crate::base::testing::seeded())]
 
@@ -134,6 +143,13 @@ proptest! {
         let written = to_text(&report_of(&text), None);
         let read: serde_json::Value = serde_json::from_str(&written).unwrap();
         prop_assert_eq!(read["results"].as_array().unwrap().len(), 5);
+    }
+
+    #[test]
+    fn sarif_is_read_by_a_strict_reader(text in HOSTILE) {
+        let written = sarif::to_text(&[&report_of(&text)]);
+        let read: serde_json::Value = serde_json::from_str(&written).unwrap();
+        prop_assert_eq!(read["runs"][0]["results"].as_array().unwrap().len(), 4);
     }
 
     #[test]

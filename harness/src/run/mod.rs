@@ -7,6 +7,7 @@ pub(crate) mod baseline;
 mod doubts;
 pub(crate) mod examples;
 mod file_run;
+mod habits;
 mod history;
 mod min_coverage;
 mod pass;

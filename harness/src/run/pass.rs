@@ -16,6 +16,7 @@ use std::time::Duration;
 
 pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
     let link = &mut link;
+    run.settings.progress.expect_cases(due.cases.len());
     note_server(run, link).await;
     let jobs = if link.server().is_some() {
         run.settings.jobs

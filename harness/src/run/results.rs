@@ -3,7 +3,7 @@
 use super::plan::{Plan, PlannedCase};
 use crate::base::interrupt::Interrupt;
 use crate::base::text;
-use crate::drive::LateFindings;
+use crate::drive::{LateFindings, Progress};
 use crate::model::catalog::{Identity, Listing};
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::observed::ClientRun;
@@ -19,6 +19,7 @@ use std::time::Duration;
 
 pub(super) struct Results<'a> {
     plan: &'a Plan,
+    progress: &'a Progress,
     /// It has a result for each case of the plan, in the same order.
     report: RefCell<Report>,
     /// What went wrong outside any case, such as a revision that could not be opened.
@@ -50,7 +51,7 @@ impl FindingKey {
 }
 
 impl<'a> Results<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+    pub fn new(plan: &'a Plan, progress: &'a Progress) -> Self {
         let results = plan.cases().map(|case| CaseResult {
             role: case.role(),
             ..CaseResult::new(&case.about)
@@ -61,6 +62,7 @@ impl<'a> Results<'a> {
         };
         Self {
             plan,
+            progress,
             report: RefCell::new(report),
             of_connection: RefCell::default(),
             late: RefCell::default(),
@@ -112,6 +114,7 @@ impl<'a> Results<'a> {
     ) {
         let result = &mut self.report.borrow_mut().results[planned.index];
         result.seconds += spent;
+        self.progress.count_case();
         if let Some(skip) = outcome.skipped() {
             result.skip.get_or_insert_with(|| skip.clone());
             return;

@@ -1,5 +1,6 @@
 //! The two ways in: running a plan, and fetching the tool list alone.
 
+use super::habits;
 use super::plan::Plan;
 use super::results::Results;
 use super::revisions;
@@ -13,6 +14,7 @@ use crate::drive::through::Replays;
 use crate::drive::{Link, Protocols, Settings};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::results::Report;
+use crate::model::transport::Transport;
 use crate::talk::session::{Failure, Seen, Server};
 use crate::talk::wire::Endpoint;
 use std::cell::RefCell;
@@ -25,6 +27,17 @@ use std::time::Instant;
 pub(crate) enum Subject {
     Live(Endpoint),
     Saved(Arc<Listing>),
+}
+
+impl Subject {
+    /// Both kinds of HTTP count as one, since only a session knows which it speaks.
+    fn transport(&self) -> Option<Transport> {
+        match self {
+            Self::Live(Endpoint::Http(_)) => Some(Transport::Http),
+            Self::Live(_) => Some(Transport::Stdio),
+            Self::Saved(_) => None,
+        }
+    }
 }
 
 /// Runs a plan. `begun` is called once there is something to test.
@@ -44,7 +57,7 @@ pub(crate) async fn run(
         interrupt,
         watchers: &watchers,
         replays: &replays,
-        results: Results::new(plan),
+        results: Results::new(plan, &settings.progress),
         generated: Generated::for_cases(plan.cases()),
     };
     let outcome = match subject {
@@ -73,6 +86,7 @@ pub(crate) async fn run(
     }
     settings.progress.clear();
     let left_behind = run.generated.left_behind();
+    let sequences = run.generated.sequences();
     let mut report = match outcome {
         Err(failure) if !interrupt.has_come() => {
             Report::aborted(failure.finding(), failure.to_string())
@@ -80,7 +94,9 @@ pub(crate) async fn run(
         _ => run.results.into_report(interrupt),
     };
     watchers.complete(&mut report);
+    habits::mark(&mut report, subject.transport());
     report.coverage.left_behind = left_behind;
+    report.coverage.sequences = sequences;
     report.seconds = started.elapsed();
     report.seed = settings.seed;
     report

@@ -113,7 +113,9 @@ fn the_minimum_is_a_test_that_no_baseline_excuses() {
     let met = run(&folder, "--min-coverage 25").exits(0);
     assert_eq!(met.status(GATE), "passed");
     let options = "--min-coverage 25.1% --baseline known.yaml --update-baseline";
-    let missed = run(&folder, options).exits(1).says("test result: FAILED");
+    let missed = run(&folder, options)
+        .exits(1)
+        .says("failed: coverage/minimum");
     assert_eq!(
         missed.messages(GATE),
         ["1 of 4 tools called successfully (25%), and the minimum is 25.1%"]

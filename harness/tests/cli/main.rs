@@ -33,8 +33,10 @@ mod protocol;
 mod recording;
 mod reports;
 mod roundtrip;
+mod sarif;
 #[cfg(unix)]
 mod saved;
+mod screen;
 mod secrets;
 mod server_text;
 mod sessions;

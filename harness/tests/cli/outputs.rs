@@ -15,9 +15,16 @@ const VARYING: [(&str, &str); 6] = [
 ];
 
 const DEMO_SERVER: &str = "-- @ serve faulty --script server.yaml";
-const ALL_REPORTS: &str =
-    "--junit run.xml --json run.json --markdown run.md --html run.html --badge badge.svg";
-const REPORT_FILES: [&str; 5] = ["run.xml", "run.json", "run.md", "run.html", "badge.svg"];
+const ALL_REPORTS: &str = "--junit run.xml --json run.json --markdown run.md --html run.html \
+                           --sarif run.sarif --badge badge.svg";
+const REPORT_FILES: [&str; 6] = [
+    "run.xml",
+    "run.json",
+    "run.md",
+    "run.html",
+    "run.sarif",
+    "badge.svg",
+];
 
 /// One case for each way in which a case can end.
 const EVERY_STATUS: &str = r#"
@@ -127,6 +134,10 @@ fn every_status_in_every_format() {
         &format!("run {cases} {ALL_REPORTS} {DEMO_SERVER}"),
     );
     assert_reports("statuses", &folder);
+    for (name, option) in [("verbose", "--verbose"), ("pretty", "--format pretty")] {
+        let line = format!("run {cases} {option} {DEMO_SERVER}");
+        assert_screen(&format!("statuses-{name}"), &folder, &line);
+    }
     assert_screen(
         "statuses-libtest-json",
         &folder,
@@ -140,7 +151,7 @@ fn the_table_of_clients_in_every_format() {
         "tools.yaml",
         format!("tools:\n{}{}", tool_with_ref("a"), tool_with_ref("b")),
     );
-    let options = "portable/ client/ tools/ --quiet --profile codex,claude-desktop,openai-strict";
+    let options = "portable/ client/ tools/ --profile codex,claude-desktop,openai-strict";
     assert_screen(
         "clients",
         &folder,
@@ -170,7 +181,7 @@ fn protocol_faults() {
     assert_screen(
         "protocol-faults",
         &Folder::new(),
-        &format!("run --quiet -- @ serve faulty {faults}"),
+        &format!("run -- @ serve faulty {faults}"),
     );
 }
 
@@ -207,10 +218,7 @@ fn generated_calls_and_their_saved_cases() {
 fn a_baseline() {
     let folder = demo_folder();
     let run = "run my/ no-ref --cases statuses.yaml --baseline known.yaml";
-    let written = screen(
-        &folder,
-        &format!("{run} --quiet --update-baseline {DEMO_SERVER}"),
-    );
+    let written = screen(&folder, &format!("{run} --update-baseline {DEMO_SERVER}"));
     let stale = screen(&folder, &format!("{run} -- @ serve sound"));
     assert_output(
         "baseline",

@@ -29,8 +29,8 @@ fn the_samples_are_current_and_fit_their_schemas() {
         .conform("snapshot -o old.json -- @ serve sound")
         .exits(0);
     let target = "-- @ serve faulty --script server.yaml";
-    let files =
-        "--junit run.xml --json run.json --markdown run.md --html run.html --badge badge.svg";
+    let files = "--junit run.xml --json run.json --markdown run.md --html run.html \
+                 --sarif run.sarif --badge badge.svg";
     folder
         .conform(&format!(
             "run no-ref draft-07 demo/ protocol/stdout --cases cases.yaml {files} {target}"
@@ -48,6 +48,7 @@ fn the_samples_are_current_and_fit_their_schemas() {
         "run.json",
         "run.md",
         "run.html",
+        "run.sarif",
         "badge.svg",
         "diff.json",
     ] {
@@ -133,4 +134,16 @@ fn a_reader_that_goes_away_costs_no_report() {
         .finish(folder.run_command("-- @ serve sound").stdout(writer))
         .exits(0);
     assert!(!output.cases("passed").is_empty());
+}
+
+#[test]
+fn the_page_shows_how_exploring_reached_each_tool() {
+    let folder = Folder::new();
+    folder.conform("run explore/ --call put --call get --html r.html -- @ serve faulty");
+    let page = folder.read("r.html");
+    assert!(page.contains(r#"<b class="good">2 tools</b> succeeded"#));
+    assert!(page.contains(r#"<h2 class="area">exploration</h2>"#));
+    let (_, sequences) = page.split_once("<h2>Explored sequences</h2>").unwrap();
+    let (_, of_put) = sequences.split_once("<summary><code>put<").unwrap();
+    assert!(of_put.contains("<li><code>put {"), "{of_put}");
 }

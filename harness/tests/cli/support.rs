@@ -62,7 +62,7 @@ impl Folder {
         self.finish(&mut self.command(line))
     }
 
-    /// `mcp-conform run`, with the JSON and JUnit reports added and read.
+    /// `mcp-conform run --verbose`, with the JSON and JUnit reports added and read.
     pub fn run(&self, line: &str) -> Output {
         self.finish(&mut self.run_command(line))
     }
@@ -73,7 +73,7 @@ impl Folder {
             let _ = std::fs::remove_file(self.path(name));
         }
         self.command(&format!(
-            "run --json out/report.json --junit out/junit.xml {line}"
+            "run --verbose --json out/report.json --junit out/junit.xml {line}"
         ))
     }
 

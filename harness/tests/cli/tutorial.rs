@@ -172,6 +172,7 @@ fn the_commands_of_the_other_pages_print_what_is_shown() {
         "commands",
         "config",
         "limits",
+        "output",
         "protocol",
         "recording",
         "roundtrips",

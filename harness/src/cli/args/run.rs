@@ -5,6 +5,7 @@ use super::reports::ReportArgs;
 use super::target::TargetArgs;
 use super::values;
 use crate::base::json::Json;
+use crate::report::screen::Detail;
 use crate::run::Selection;
 use crate::run::Shard;
 use crate::run::baseline::KnownFailure;
@@ -85,6 +86,9 @@ pub(crate) struct RunArgs {
     /// Write the files of `snapshot` steps from this run
     #[arg(long)]
     pub update_snapshots: bool,
+    /// Accept what this case finds where it is an SDK's default behaviour. Repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    pub accept_sdk: Vec<String>,
     /// What the config accepts on purpose.
     #[arg(skip)]
     pub accepted: Vec<KnownFailure>,
@@ -103,7 +107,10 @@ pub(crate) struct RunArgs {
     /// Run up to N of your cases at once on one connection. They must be independent [default: 1]
     #[arg(long, value_name = "N")]
     pub concurrency: Option<NonZeroUsize>,
-    /// How the cases are printed
+    /// List every case, and show each finding in full
+    #[arg(short, long, overrides_with = "verbose")]
+    pub verbose: bool,
+    /// Print the cases as `cargo test` does
     #[arg(long, value_enum, value_name = "FORMAT")]
     pub format: Option<FormatSetting>,
     /// Short for --format terse
@@ -148,6 +155,7 @@ impl RunArgs {
             max_calls: self.max_calls.or(fallback.max_calls),
             call_time: self.call_time.or(fallback.call_time),
             arguments: both(self.arguments, fallback.arguments),
+            accept_sdk: both(self.accept_sdk, fallback.accept_sdk),
             accepted: both(self.accepted, fallback.accepted),
             reports: self.reports.or(fallback.reports),
             target: self.target.or(fallback.target),
@@ -158,6 +166,17 @@ impl RunArgs {
     /// `--min-coverage`, where 0 turns off that of the config.
     pub fn least_coverage(&self) -> Option<f64> {
         self.min_coverage.filter(|percent| *percent > 0.0)
+    }
+
+    /// How much the screen shows. `None` where libtest's output is asked for in its place.
+    pub fn detail(&self) -> Option<Detail> {
+        if self.format.is_some() || self.quiet {
+            None
+        } else if self.verbose {
+            Some(Detail::Full)
+        } else {
+            Some(Detail::Brief)
+        }
     }
 
     pub fn selection(&self) -> Selection {

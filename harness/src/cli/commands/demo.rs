@@ -4,7 +4,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{files, text};
 use crate::case;
 use crate::cli::args::RunArgs;
-use crate::cli::job::Job;
+use crate::cli::job::{self, Job};
 use crate::cli::output;
 use crate::model::results::{CaseResult, Report, Status};
 use crate::report::junit;
@@ -60,10 +60,11 @@ pub(crate) fn main(args: &DemoArgs) -> Result<ExitCode> {
     }
     let faults = text::count(PLANTED.len(), "fault");
     let junit = args.junit.display();
+    let program = job::program();
     output::print(&format!(
         "The faulty server failed on its {faults}, and the sound one passed. \
          JUnit is in {junit}.\n\
-         Now yours: mcp-conform run -- COMMAND [ARGS...]\n"
+         Now yours: {program} run -- COMMAND [ARGS...]\n"
     ));
     Ok(ExitCode::SUCCESS)
 }
@@ -75,10 +76,7 @@ fn cannot_set_up(error: std::io::Error) -> Error {
 fn test_server(heading: &str, command: &[&str]) -> Result<Arc<Report>> {
     let bold = anstyle::Style::new().bold();
     output::print(&format!("{bold}== {heading}{bold:#}\n"));
-    let mut args = RunArgs {
-        quiet: true,
-        ..RunArgs::default()
-    };
+    let mut args = RunArgs::default();
     args.target.command = command.iter().map(ToString::to_string).collect();
     let demo_cases = case::as_users("demo/cases.yaml")?;
     let report = Job::with_extra_cases(args, demo_cases)?.run_and_print()?;

@@ -7,7 +7,7 @@ use crate::cli::target::TestTarget;
 use crate::cli::{output, report_files};
 use crate::judge::drift::{self, Verdict};
 use crate::model::catalog::Catalog;
-use crate::model::results::Report;
+use crate::model::results::{Report, ServerFiles};
 use crate::report::{self, Reportable};
 use crate::talk::session::{Cause, Failure};
 use std::path::PathBuf;
@@ -92,6 +92,10 @@ pub(crate) fn main(args: &DiffArgs) -> Result<ExitCode> {
     let report = Report {
         server: new.catalog.server,
         target: new.origin,
+        files: ServerFiles {
+            tool_lists: args.new.iter().chain([&args.old]).cloned().collect(),
+            main: Some(args.old.clone()),
+        },
         results: report::diff::results(&diff, least),
         seconds: started.elapsed(),
         ..Report::default()

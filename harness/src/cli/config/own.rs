@@ -50,6 +50,7 @@ const RUN_KEYS: &[&str] = &[
     "start-timeout",
     "reports",
     "accept",
+    "accept-sdk",
 ];
 const MOST_NAMES_SHOWN: usize = 10;
 
@@ -205,6 +206,7 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
         call_time: fields.optional("call-time", Field::seconds)?,
         arguments: fields.or_default("arguments", read_arguments)?,
         reports: fields.or_default("reports", |reports| read_reports(reports, folder))?,
+        accept_sdk: fields.or_default("accept-sdk", Field::strings)?,
         accepted: fields.or_default("accept", |entries| entries.list(read_accepted))?,
         target: TargetArgs {
             protocol: fields.or_default("protocols", |names| names.one_or_more(read_protocol))?,

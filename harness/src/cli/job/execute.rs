@@ -1,7 +1,7 @@
 //! Running a job's cases, weighing their results, and writing the files that were asked for.
 
 use super::prepare::Job;
-use super::rerun;
+use super::{rerun, server_files};
 use crate::base::error::{Error, Result};
 use crate::base::interrupt::Interrupt;
 use crate::base::{runtime, text};
@@ -62,6 +62,7 @@ impl Job {
     pub(super) fn measure(&self, begun: impl FnOnce()) -> Result<Report> {
         let mut report = self.run_cases(begun)?;
         report.target = self.target.description.clone();
+        report.files = server_files::of(&self.args.target, &self.plan.files);
         report.profiles = self.profiles.names.clone();
         report.left_out = self.plan.left_out.clone();
         run::add_doubts(&self.plan, &mut report);

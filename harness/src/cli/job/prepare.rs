@@ -8,7 +8,7 @@ use crate::cli::args::RunArgs;
 use crate::cli::target::TestTarget;
 use crate::cli::{config, output, report_files};
 use crate::drive::{Settings, Snapshots, explore};
-use crate::run::baseline::{self, Baseline};
+use crate::run::baseline::{self, Baseline, KnownFailure};
 use crate::run::profile::{self, Profiles};
 use crate::run::{MinCoverage, Plan, Subject};
 use crate::talk::record::Record;
@@ -75,6 +75,12 @@ impl Job {
         job.baseline.server = job.args.target.server().map(str::to_owned);
         let server = job.args.target.server();
         job.args.accepted.retain(|entry| entry.is_for(server));
+        let of_sdks = job
+            .args
+            .accept_sdk
+            .iter()
+            .map(|id| KnownFailure::of_sdks(id));
+        job.args.accepted.extend(of_sdks);
         job.flags = Some(flags);
         job.check_known_failures(&configured_cases)?;
         job.check_outputs()?;

@@ -1,19 +1,14 @@
-//! The command that runs one case again.
+//! The commands that run one case again, or all of them.
 
-use crate::base::secrets::redact;
+use super::shell::{self, ShellLine};
 use crate::cli::args::{RunArgs, TargetArgs};
 use crate::cli::target::{header_without_value, written_oauth_options};
 use crate::model::results::CaseResult;
-use std::fmt::Display;
-use std::path::PathBuf;
-use std::time::Duration;
-
-/// What a shell takes literally, beside letters and digits.
-const PLAIN_PUNCTUATION: &str = "-_./:=@+,";
+use crate::run::baseline;
 
 /// `flags` are as they were typed: what came from the config will come from it again.
 pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String {
-    let mut line = ShellLine(String::from("mcp-conform run"));
+    let mut line = ShellLine::new("run");
     // A case that watches the others has nothing to see without them.
     // One about a real client replays their results.
     let needs_other_cases = result.role.watches() || result.about.real_client.is_some();
@@ -21,6 +16,61 @@ pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String
         line.word(&result.about.id);
         line.word("--exact");
     }
+    if needs_other_cases || !result.about.builtin {
+        line.paths("--cases", &flags.cases);
+    }
+    add_options(&mut line, flags);
+    if result.findings.iter().any(baseline::is_of_stale_entry) {
+        line.paths("--baseline", &flags.baseline);
+    }
+    if result.is_of_coverage() {
+        line.option("--min-coverage", flags.min_coverage);
+    }
+    line.option("--seed", [seed]);
+    add_limits(&mut line, &flags.target);
+    add_server(&mut line, &flags.target);
+    line.into_text()
+}
+
+/// The same cases and verdicts, with no file written.
+pub(super) fn whole(flags: &RunArgs) -> String {
+    let mut line = ShellLine::new("run");
+    for filter in &flags.filters {
+        line.redacted_word(filter);
+    }
+    if flags.exact {
+        line.word("--exact");
+    }
+    line.option("--skip", &flags.skip);
+    line.option("--tag", &flags.tag);
+    line.paths("--cases", &flags.cases);
+    add_options(&mut line, flags);
+    line.option("--accept-sdk", &flags.accept_sdk);
+    line.paths("--baseline", &flags.baseline);
+    line.option("--min-coverage", flags.min_coverage);
+    line.option("--seed", flags.seed);
+    line.option("--jobs", flags.jobs);
+    line.option("--concurrency", flags.concurrency);
+    add_limits(&mut line, &flags.target);
+    add_server(&mut line, &flags.target);
+    line.into_text()
+}
+
+/// A command of this file, with `--verbose` after its verb.
+pub(super) fn verbose(command: &str) -> String {
+    let position = shell::program().split(' ').count() + 1;
+    let mut words: Vec<&str> = command.splitn(position + 1, ' ').collect();
+    words.insert(words.len().min(position), "--verbose");
+    words.join(" ")
+}
+
+pub(super) fn explaining(id: &str) -> String {
+    let mut line = ShellLine::new("explain");
+    line.word(id);
+    line.into_text()
+}
+
+fn add_options(line: &mut ShellLine, flags: &RunArgs) {
     if flags.no_builtin {
         line.word("--no-builtin");
     }
@@ -30,23 +80,13 @@ pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String
     if flags.deny_warnings {
         line.word("--deny-warnings");
     }
-    if needs_other_cases || !result.about.builtin {
-        line.paths("--cases", &flags.cases);
-    }
     line.option("--profile", &flags.profile);
     line.option("--through", &flags.through);
     line.option("--protocol", &flags.target.protocol);
     line.option("--call", &flags.call);
     line.option("--max-calls", flags.max_calls);
     line.seconds("--call-time", flags.call_time);
-    if result.is_of_coverage() {
-        line.option("--min-coverage", flags.min_coverage);
-    }
     line.pairs("--var", &flags.var);
-    line.option("--seed", [seed]);
-    add_limits(&mut line, &flags.target);
-    add_server(&mut line, &flags.target);
-    line.0
 }
 
 fn add_limits(line: &mut ShellLine, target: &TargetArgs) {
@@ -83,51 +123,4 @@ fn add_server(line: &mut ShellLine, target: &TargetArgs) {
             line.redacted_word(word);
         }
     }
-}
-
-/// A command that can be pasted into a POSIX shell.
-struct ShellLine(String);
-
-impl ShellLine {
-    fn word(&mut self, word: &str) {
-        self.0.push(' ');
-        self.0 += &quoted(word);
-    }
-
-    fn redacted_word(&mut self, word: &str) {
-        self.word(&redact(word));
-    }
-
-    /// Adds `flag VALUE` for each value, and so nothing for `None` or an empty list.
-    fn option(&mut self, flag: &str, values: impl IntoIterator<Item = impl Display>) {
-        for value in values {
-            self.redacted_word(flag);
-            self.redacted_word(&value.to_string());
-        }
-    }
-
-    fn paths<'a>(&mut self, flag: &str, paths: impl IntoIterator<Item = &'a PathBuf>) {
-        self.option(flag, paths.into_iter().map(|path| path.display()));
-    }
-
-    fn pairs(&mut self, flag: &str, pairs: &[(String, String)]) {
-        let values = pairs.iter().map(|(name, value)| format!("{name}={value}"));
-        self.option(flag, values);
-    }
-
-    fn seconds(&mut self, flag: &str, time: Option<Duration>) {
-        self.option(flag, time.map(|time| time.as_secs_f64()));
-    }
-}
-
-fn quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
-fn is_plain(character: char) -> bool {
-    character.is_alphanumeric() || PLAIN_PUNCTUATION.contains(character)
 }

@@ -1,9 +1,10 @@
-//! Printing a run as `cargo test` would.
+//! Printing a run: on one screen, or with `--format` as `cargo test` would.
 //!
-//! The cases run on a thread of their own. libtest-mimic gets one trial for each case, which only
-//! waits for the run to finish and hands back that case's result.
+//! The cases run on a thread of their own. For `--format`, libtest-mimic gets one trial for each
+//! case, which only waits for the run to finish and hands back that case's result.
 
 use super::execute::FinishedJob;
+use super::next;
 use super::prepare::Job;
 use crate::base::error::{Error, Result};
 use crate::base::{secrets, text};
@@ -11,6 +12,7 @@ use crate::cli::args::RunArgs;
 use crate::cli::{libtest, output, report_files};
 use crate::model::results::{COVERAGE_ID, Report, Status};
 use crate::report::findings::{self, Colors};
+use crate::report::screen::{self, Detail};
 use crate::report::{github, terminal};
 use libtest_mimic::{Arguments, FormatSetting, Trial};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -84,14 +86,18 @@ impl Job {
 
         // An empty shard never begins, and still gets libtest's "running 0 tests".
         let has_results = running.begun.recv().is_ok() || job.plan.files.is_empty();
-        if has_results && !report_files::takes_stdout(&job.args.reports) {
+        let detail = job.args.detail();
+        if has_results && detail.is_none() && !report_files::takes_stdout(&job.args.reports) {
             print_trials(&job.args, job.trials(&running.outcome));
         }
         let outcome = running.finish();
         if let Ok(finished) = &outcome
             && finished.report.aborted.is_none()
         {
-            job.print_closing(finished);
+            match detail {
+                Some(detail) => job.print_screen(finished, detail),
+                None => job.print_closing(finished),
+            }
         }
 
         if let Some(fence) = fence {
@@ -131,6 +137,19 @@ impl Job {
         trials
     }
 
+    fn print_screen(&self, finished: &FinishedJob, detail: Detail) {
+        let report = &finished.report;
+        let flags = self.flags.as_ref();
+        let next = flags.and_then(|flags| next::command(flags, report, detail));
+        let mut shown = screen::body(report, detail);
+        if report.results.is_empty() {
+            shown += "  this shard has no cases\n";
+        }
+        shown += &remark_lines(&finished.remarks);
+        shown += &screen::ending(report, next.as_deref());
+        print_for_people(&self.args, &shown);
+    }
+
     fn print_closing(&self, finished: &FinishedJob) {
         let report = &finished.report;
         let mut closing = String::new();
@@ -143,7 +162,8 @@ impl Job {
             }
         }
         closing += &terminal::closing(report);
-        print_for_people(&self.args, closing, &finished.remarks);
+        closing += &remark_lines(&finished.remarks);
+        print_for_people(&self.args, &closing);
     }
 }
 
@@ -169,16 +189,17 @@ pub(super) fn open_fence(args: &RunArgs) -> Option<github::CommandFence> {
     Some(fence)
 }
 
+pub(super) fn remark_lines(remarks: &[String]) -> String {
+    let shown = |remark: &String| text::visible(&secrets::redact(remark)) + "\n";
+    remarks.iter().map(shown).collect()
+}
+
 /// Prints to stderr where a program reads stdout.
-pub(super) fn print_for_people(args: &RunArgs, mut closing: String, remarks: &[String]) {
-    for remark in remarks {
-        closing += &text::visible(&secrets::redact(remark));
-        closing.push('\n');
-    }
+pub(super) fn print_for_people(args: &RunArgs, shown: &str) {
     if stdout_is_for_people(args) {
-        output::print(&closing);
+        output::print(shown);
     } else {
-        output::print_to_stderr(&closing);
+        output::print_to_stderr(shown);
     }
 }
 

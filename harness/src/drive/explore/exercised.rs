@@ -4,6 +4,7 @@ use super::call::Call;
 use super::meaning::operation::Operation;
 use super::meter::{Acceptance, Meter};
 use super::world::safety::Withheld;
+use super::world::sequence::Step;
 use crate::case::check::GeneratedCheck;
 use crate::drive::roundtrip::compared::Compared;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
@@ -11,6 +12,7 @@ use crate::judge::roundtrip::marker::Class;
 use crate::judge::roundtrip::purpose::is_proof;
 use crate::model::finding::{Finding, Level};
 use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
 
 /// After this many crashes on plain calls, or one hang, a tool is left alone.
 const MOST_CRASHES: usize = 3;
@@ -25,6 +27,8 @@ pub(super) struct Exercised {
     pub judged: HashSet<GeneratedCheck>,
     pub compared: Compared,
     pub acceptance: Acceptance,
+    /// The first call that it accepted.
+    pub first_success: Option<Rc<Step>>,
     pub meter: Meter,
     pub withheld: Option<Withheld>,
     /// `--call-time` ran out while there was more to send it.
@@ -44,6 +48,8 @@ impl Exercised {
         let is_portable = call.draft.needs.is_empty();
         if call.is_accepted() {
             acceptance.is_accepted = true;
+            self.first_success
+                .get_or_insert_with(|| Rc::clone(&call.step));
             if is_portable && acceptance.portable_accepted.is_none() {
                 acceptance.portable_accepted = Some(arguments.clone());
             }

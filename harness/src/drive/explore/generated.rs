@@ -12,6 +12,7 @@ use super::phases::{Phases, Thoroughness};
 use super::revision_pass::RevisionPass;
 use super::setup::Limits;
 use super::shortfalls;
+use super::world::sequence::Sequence;
 use crate::case::Case;
 use crate::case::check::GeneratedCheck;
 use crate::case::payload::{self, Payload};
@@ -132,6 +133,20 @@ impl Generated {
             .iter()
             .flat_map(|pass| pass.left_behind.clone())
             .collect()
+    }
+
+    /// By tool, the calls that led to its first success.
+    pub fn sequences(&self) -> IndexMap<String, Vec<String>> {
+        let mut sequences = IndexMap::new();
+        for pass in self.passes.borrow().iter() {
+            for (name, tool) in pass.tools.iter().filter(|(_, tool)| tool.is_tool) {
+                if let Some(step) = &tool.first_success {
+                    let sequence = sequences.entry(name.clone());
+                    sequence.or_insert_with(|| Sequence::of([step]).lines());
+                }
+            }
+        }
+        sequences
     }
 
     fn has_pass(&self, revision: Revision) -> bool {

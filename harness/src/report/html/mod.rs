@@ -3,5 +3,6 @@
 
 mod escape;
 mod page;
+mod real_clients;
 
 pub(super) use page::{of_several, to_html};

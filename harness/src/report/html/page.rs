@@ -1,9 +1,11 @@
 //! What the template shows, and the functions that it calls.
 
 use super::escape::prose;
+use super::real_clients::{self, ClientPart};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::model::comparison::{CaseRow, Comparison};
+use crate::model::coverage::ToolCoverage;
 use crate::model::grid::{Grid, Standing};
 use crate::model::results::{CaseResult, Report, Status};
 use crate::report::clients;
@@ -11,9 +13,9 @@ use crate::report::comparison::{self, ServerVerdict};
 use crate::report::coverage::{self, CallRow};
 use crate::report::gaps;
 use crate::report::groups::{self, FindingGroup};
-use crate::report::note::Note;
+use crate::report::note::{CALL, Note};
 use crate::report::outline::{self, ReportSection, Untested};
-use crate::report::summary::{self, AreaSummary};
+use crate::report::summary::{self, Area, AreaSummary};
 use askama::Template;
 use std::cmp::Reverse;
 
@@ -56,6 +58,8 @@ struct ServerPart<'a> {
     grid: &'a Grid,
     tool_rows: Vec<ToolRow>,
     sections: Vec<ReportSection<'a>>,
+    real_clients: Vec<ClientPart<'a>>,
+    tool_use: &'a ToolCoverage,
     call_rows: Vec<CallRow>,
     untested: Vec<Untested<'a>>,
     passed: Vec<&'a CaseResult>,
@@ -113,6 +117,8 @@ fn server_part(report: &Report) -> ServerPart<'_> {
         grid: &report.clients,
         tool_rows: worst_tools(&report.clients),
         sections: outline::sections(report),
+        real_clients: report.through.iter().map(real_clients::part).collect(),
+        tool_use: &report.coverage,
         call_rows: coverage::rows(&report.coverage),
         untested: outline::untested(report),
         passed: results
@@ -195,6 +201,60 @@ fn sign(standing: &Standing) -> char {
         Standing::Broken => '✗',
         Standing::NotJudged => '?',
     }
+}
+
+/// The parts of the bar that shows the coverage, each with its class and its words.
+fn shares(tool_use: &ToolCoverage) -> Vec<Share> {
+    let parts = [
+        ("good", "succeeded", tool_use.succeeded()),
+        ("bad", "never succeeded", tool_use.without_success()),
+        ("none", "never called", tool_use.never_called()),
+    ];
+    let parts = parts.into_iter().filter(|(_, _, tools)| !tools.is_empty());
+    Vec::from_iter(parts.map(|(tone, words, tools)| Share {
+        tone,
+        words,
+        tools: tools.len(),
+    }))
+}
+
+struct Share {
+    tone: &'static str,
+    words: &'static str,
+    tools: usize,
+}
+
+impl Share {
+    fn count(&self) -> String {
+        text::count(self.tools, "tool")
+    }
+}
+
+/// An area that runs only on request shows each of its cases, so that a reader sees what was tried.
+fn has_checklist(summary: &AreaSummary<'_>) -> bool {
+    let is_shown_elsewhere = matches!(
+        summary.area,
+        Area::Specification
+            | Area::Portability
+            | Area::RealClients
+            | Area::RoundTrips
+            | Area::Drift
+            | Area::YourCases
+            | Area::MinCoverage
+    );
+    !is_shown_elsewhere && summary.status() != Status::Skipped
+}
+
+/// The notes of a finding, with the calls that show it taken out of the rest.
+struct FindingNotes {
+    calls: Vec<Note>,
+    others: Vec<Note>,
+}
+
+fn finding_notes(group: &FindingGroup<'_>) -> FindingNotes {
+    let notes = group.notes().into_iter();
+    let (calls, others) = notes.partition(|note| note.label == CALL);
+    FindingNotes { calls, others }
 }
 
 fn title(result: &CaseResult) -> &str {

@@ -8,7 +8,7 @@ use crate::model::about::Family;
 use crate::model::cost::Cost;
 use crate::model::finding::Level;
 use crate::model::revision::Revision;
-use crate::report::clients;
+use crate::report::{clients, sdks};
 use crate::run::profile::Profile;
 
 pub(crate) fn explain_case(file: &CaseFile, case: &Case) -> String {
@@ -28,6 +28,7 @@ pub(crate) fn explain_case(file: &CaseFile, case: &Case) -> String {
         "Clients",
         about.clients.iter().map(|cost| client_entry(cost)),
     );
+    out += &section("SDKs", sdks::of_rule(about).as_deref().map(paragraph));
     out += &section("Fix", fixes(case));
     out += &section("Sources", sources);
     out += &section("Test", written_test(file, case).map(layout::json));

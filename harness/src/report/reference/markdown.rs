@@ -3,7 +3,7 @@
 use super::explain::{qualifier, scope};
 use crate::case::Case;
 use crate::model::cost::Cost;
-use crate::report::clients;
+use crate::report::{clients, sdks};
 use crate::run::profile::every_builtin;
 use indexmap::IndexMap;
 
@@ -64,6 +64,9 @@ fn entry(case: &Case) -> String {
         for cost in &about.clients {
             out += &client_row(cost);
         }
+    }
+    if let Some(said) = sdks::of_rule(about) {
+        out += &format!("\n{said}\n");
     }
     if let Some(fix) = about.fix.text() {
         out += &format!("\nFix: {fix}\n");

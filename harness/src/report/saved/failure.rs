@@ -7,7 +7,7 @@ use crate::model::exchange::{LeadUp, gist};
 use crate::model::finding::{Finding, Severity};
 use crate::model::results::{CONNECTION_ID, CaseResult, Status};
 use crate::model::revision::Revision;
-use crate::run::baseline::STALE;
+use crate::run::baseline;
 
 /// Stands in for the case of a crash that no case met. The calls before the crash are put in front.
 pub(super) const STAYS_UP: &str = "cases:
@@ -126,7 +126,7 @@ fn is_worth_saving(finding: &Finding, result: &CaseResult) -> bool {
         result.about.family == Family::Explore && finding.evidence.reproduction.is_some();
     (Status::of(finding) == Status::Failed || is_sequence)
         && finding.impact.accepted.is_none()
-        && finding.kind.as_deref() != Some(STALE)
+        && !baseline::is_of_stale_entry(finding)
 }
 
 /// The case's id, then the tool and the kind of fault where those get files of their own.

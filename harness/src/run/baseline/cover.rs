@@ -70,6 +70,7 @@ impl<'a> CaseEntries<'a> {
     fn cover(&self, finding: &Finding, result: &CaseResult) -> Cover {
         let mut entries = self.entries.clone();
         entries.retain(|entry| entry.has_tool_of(finding, self.matching));
+        entries.retain(|entry| !entry.is_for_sdks || finding.is_sdks());
         let Some(&nearest) = entries.first() else {
             return Cover::None;
         };

@@ -58,6 +58,8 @@ pub(crate) struct KnownFailure {
     /// It names no server, and one of those that share its file still has the failure.
     pub(super) is_still_needed: bool,
     pub(super) tools: Tools,
+    /// It covers only what an SDK causes on every server.
+    pub(super) is_for_sdks: bool,
     /// Without one it covers no crash, hang or the like.
     pub(super) kind: Option<Loss>,
     /// The revisions on which it holds. An empty list stands for all.
@@ -75,6 +77,7 @@ impl KnownFailure {
             case: case.string()?,
             server: fields.optional(EntryKey::Server, Field::string)?,
             is_still_needed: false,
+            is_for_sdks: false,
             tools: fields
                 .optional(EntryKey::Tool, Tools::read)?
                 .unwrap_or(Tools::Any),
@@ -88,6 +91,21 @@ impl KnownFailure {
             })?,
             place: Some(field.document.place(&case.pointer)),
         })
+    }
+
+    /// For `--accept-sdk`.
+    pub fn of_sdks(case: &str) -> Self {
+        Self {
+            case: case.to_owned(),
+            server: None,
+            is_still_needed: false,
+            is_for_sdks: true,
+            tools: Tools::Any,
+            kind: None,
+            protocols: Vec::new(),
+            reason: "the SDK does this".to_owned(),
+            place: None,
+        }
     }
 
     /// `server` is the name in the config, which a server on the command line lacks.

@@ -10,4 +10,4 @@ mod review;
 
 pub(crate) use cover::accept;
 pub(crate) use entry::{KnownFailure, check_ids};
-pub(crate) use review::{Baseline, STALE};
+pub(crate) use review::{Baseline, is_of_stale_entry};

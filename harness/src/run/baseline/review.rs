@@ -13,7 +13,12 @@ use crate::model::revision::Revision;
 use std::path::Path;
 
 /// The `kind` of the finding for a stale entry.
-pub(crate) const STALE: &str = "stale-baseline";
+const STALE: &str = "stale-baseline";
+
+/// Whether it says that an entry of the baseline no longer fails.
+pub(crate) fn is_of_stale_entry(finding: &Finding) -> bool {
+    finding.kind.as_deref() == Some(STALE)
+}
 
 const HEADING: &str = "\
     Known failures. A new one fails the run, and so does an entry that no longer fails.\n\
@@ -163,6 +168,7 @@ fn entry_for(finding: &Finding, result: &CaseResult) -> KnownFailure {
         case: result.about.id.clone(),
         server: None,
         is_still_needed: false,
+        is_for_sdks: false,
         tools: tool.map_or(Tools::None, Tools::Named),
         kind: Loss::of(finding, result),
         protocols: revisions_of(finding, result).to_vec(),

@@ -3,11 +3,12 @@
 use super::execute::FinishedJobs;
 use super::prepare::SeveralJobs;
 use crate::base::error::Result;
+use crate::cli::job::next;
 use crate::cli::job::show::{self, print_for_people, print_trials, stdout_is_for_people};
 use crate::cli::{output, report_files};
 use crate::model::results::Report;
-use crate::report::terminal_comparison::{self, Failures};
-use crate::report::{github, terminal};
+use crate::report::screen::{self, Detail};
+use crate::report::{github, terminal, terminal_comparison};
 use libtest_mimic::Trial;
 
 impl SeveralJobs {
@@ -22,17 +23,21 @@ impl SeveralJobs {
         } = running.join().map_err(|_| show::harness_failed())?;
 
         let fence = show::open_fence(&args);
-        let wants_libtest = args.format.is_some() || args.quiet;
-        let mut failures = Failures::Shown;
-        if wants_libtest && !report_files::takes_stdout(&args.reports) {
+        let mut detail = Some(args.detail().unwrap_or(Detail::Full));
+        if args.detail().is_none() && !report_files::takes_stdout(&args.reports) {
             print_trials(
                 &args,
                 trials(&comparison.whole, stdout_is_for_people(&args)),
             );
-            failures = Failures::LeftOut;
+            detail = None;
         }
-        let closing = terminal_comparison::to_text(&comparison, failures);
-        print_for_people(&args, closing, &remarks);
+        let mut shown = terminal_comparison::to_text(&comparison, detail);
+        shown += &show::remark_lines(&remarks);
+        if detail.is_some() {
+            let next = next::for_several(&comparison.whole);
+            shown += &screen::ending(&comparison.whole, next.as_deref());
+        }
+        print_for_people(&args, &shown);
         if let Some(fence) = fence {
             output::print_commands(&fence.closing());
             output::print_commands(&github::annotations_of_several(&comparison));

@@ -91,19 +91,24 @@ impl Sequence {
         self.steps.iter().position(|own| own.number == step.number)
     }
 
-    /// The finding with a line for each call. A payload went where `carriers` stand.
-    pub fn shown_in(&self, mut finding: Finding, carriers: &[String]) -> Finding {
+    /// A line for each call.
+    pub fn lines(&self) -> Vec<String> {
         let left_out = self.steps.len().saturating_sub(MOST_SHOWN);
+        let mut lines = Vec::new();
         if left_out > 0 {
-            finding = finding.detail("call", format!("({left_out} earlier ones)"));
+            lines.push(format!("({left_out} earlier ones)"));
         }
-        for step in &self.steps[left_out..] {
-            finding = finding.detail(
-                "call",
-                carriers
-                    .iter()
-                    .fold(step.shown(), |line, marker| line.replace(marker, "<sent>")),
-            );
+        lines.extend(self.steps[left_out..].iter().map(|step| step.shown()));
+        lines
+    }
+
+    /// The finding with those lines. A payload went where `carriers` stand.
+    pub fn shown_in(&self, mut finding: Finding, carriers: &[String]) -> Finding {
+        for mut line in self.lines() {
+            for marker in carriers {
+                line = line.replace(marker, "<sent>");
+            }
+            finding = finding.detail("call", line);
         }
         finding
     }

@@ -1,0 +1,31 @@
+//! The command that a run ends with.
+
+use super::rerun;
+use crate::cli::args::RunArgs;
+use crate::model::results::Report;
+use crate::report::screen::{Detail, NextStep};
+
+/// `flags` are as they were typed.
+pub(super) fn command(flags: &RunArgs, report: &Report, detail: Detail) -> Option<String> {
+    if report.interrupted {
+        return None;
+    }
+    let mut changed = flags.clone();
+    match NextStep::after(report, detail)? {
+        NextStep::Inspect(result) => return result.rerun.as_deref().map(rerun::verbose),
+        NextStep::Explain(result) => return Some(rerun::explaining(&result.about.id)),
+        NextStep::AcceptSdk(ids) => {
+            let ids = ids.into_iter().map(str::to_owned);
+            changed.accept_sdk.extend(ids);
+        }
+        NextStep::CallReaders => changed.call = vec!["read-only".to_owned()],
+        NextStep::CompareClients => changed.profile.push("all".to_owned()),
+    }
+    Some(rerun::whole(&changed))
+}
+
+/// The worst failure of all the servers, on its own server.
+pub(super) fn for_several(whole: &Report) -> Option<String> {
+    let worst = NextStep::worst_failure(whole)?;
+    worst.rerun.as_deref().map(rerun::verbose)
+}
