@@ -60,6 +60,7 @@ cases:
       fail:
         - { oauth: true, faults: [any-redirect], finds: "not registered, with a code" }
         - { oauth: true, faults: [redirect-by-prefix], finds: /callback/mcp-conform-no-such-name }
+        - { oauth: true, faults: [redirect-by-page], finds: "not registered, with a code" }
         - { oauth: true, faults: [errors-go-anywhere], finds: a bad `response_type` }
 
   - id: auth/https-redirect
@@ -84,7 +85,8 @@ cases:
     title: A public client's refresh token is replaced at each use
     why: >-
       Such a client has no secret, so a copy of its refresh token would work for good, and unnoticed. A server may take
-      the last one once more, in case its answer was lost. In 2025-03-26 the case only warns.
+      the last one once more, in case its answer was lost. So the case tries the one before that, at once, and a period
+      of grace that covers it too fails. In 2025-03-26 the case only warns.
     fix: Issue a new refresh token with each access token, and refuse the old one from then on.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/authorization#token-theft
@@ -98,7 +100,7 @@ cases:
         - { oauth: true, faults: [forgives-one-refresh] }
       fail:
         - { oauth: true, faults: [refresh-never-rotates], finds: the same refresh token }
-        - { oauth: true, faults: [old-refresh-tokens-last], finds: has been replaced }
+        - { oauth: true, faults: [old-refresh-tokens-last], finds: two renewals ago }
 
   - id: auth/token-lifetime
     title: An access token lasts for a day at most

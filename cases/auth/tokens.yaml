@@ -76,6 +76,7 @@ cases:
       fail:
         - { oauth: true, faults: [takes-any-token], finds: with a made-up token was served }
         - { oauth: true, faults: [takes-any-token], transport: sse }
+        - { oauth: true, faults: [takes-any-token, list-needs-no-token], protocols: [2026-07-28] }
         - { oauth: true, faults: [compares-token-start], finds: one character }
         - { oauth: true, faults: [takes-unsigned-jwts], finds: an unsigned JWT }
         - { oauth: true, faults: [bad-token-is-500], finds: "HTTP 500, not 401" }
@@ -85,7 +86,9 @@ cases:
 
   - id: auth/malformed-token
     title: A malformed Authorization header gets status 400 or 401
-    why: A check that runs only for a well-formed `Bearer` header can be passed by with any other.
+    why: >-
+      A check that runs only for a well-formed `Bearer` header can be passed by with any other. A server that advertises
+      no OAuth may refuse with any status, and only warns if it lets the request in.
     fix: Refuse the request unless the header holds a valid bearer token.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/authorization#error-handling
@@ -99,6 +102,9 @@ cases:
       fail:
         - { oauth: true, faults: [takes-other-schemes], finds: was served }
         - { oauth: true, faults: [bad-token-is-500], finds: not 400 or 401 }
+        - token: quokka-key-0123456789
+          headers: { Authorization: Bearer quokka-key-0123456789 }
+          faults: [takes-other-schemes, no-resource-metadata, no-server-metadata]
 
   - id: auth/expired-token
     title: An expired token gets status 401
@@ -122,10 +128,12 @@ cases:
     title: A token for another resource is refused
     why: >-
       Any other server that uses the same authorization server could take the tokens that it is sent, and act with them
-      here. The case is skipped if the authorization server issues no token for another resource.
+      here. The case is skipped if the authorization server issues no token for another resource. A refusal with status
+      403 only warns, since the specification also has that for too few permissions.
     fix: >-
-      Bind each token to the `resource` that it was asked for, and compare the whole of that with the server's own
-      address.
+      Bind each token to the `resource` that it was requested for, compare the whole of that with the server's own
+      address, and answer any other with 401. An authorization server that serves this server alone can refuse another
+      `resource` with `invalid_target`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/authorization#token-audience-binding-and-validation
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization/security-considerations#token-audience-binding-and-validation
@@ -137,7 +145,7 @@ cases:
         - { oauth: true, faults: [jwt-tokens] }
         - { oauth: true, faults: [oauth] }
       fail:
-        - { oauth: true, faults: [any-audience], finds: "issued for https://mcp-conform.invalid/mcp" }
+        - { oauth: true, faults: [any-audience], finds: "requested for https://mcp-conform.invalid/mcp" }
         - { oauth: true, faults: [audience-by-prefix], finds: /mcp-mcp-conform-other }
 
   - id: auth/insufficient-scope
@@ -159,12 +167,14 @@ cases:
       pass:
         - { oauth: true, faults: [oauth] }
         - { oauth: true, faults: [oauth], transport: sse }
+        - { oauth: true, faults: [silent-on-scope] }
         - { oauth: true, faults: [bare-403], protocols: [2025-06-18] }
       fail:
         - { oauth: true, faults: [little-scope-is-401], finds: "HTTP 401, not 403" }
         - { oauth: true, faults: [bare-403], finds: insufficient_scope }
         - { oauth: true, faults: [scopes-one-by-one], finds: and only then for }
         - { oauth: true, faults: [ignores-scope], finds: a token without it was served }
+        - { oauth: true, faults: [ignores-scope, silent-on-scope], finds: a token without it was served }
 
   - id: auth/token-in-query
     title: A token in the query is not taken

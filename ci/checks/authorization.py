@@ -65,7 +65,7 @@ def behind_fastmcp(server: list[str]) -> None:
         warned={"auth/client-id-documents", "auth/iss-parameter"},
         passed={"auth/made-up-token", *CODE_FLOW},
     )
-    says(outcome, "auth/audience", "issued for https://mcp-conform.invalid/mcp was served")
+    says(outcome, "auth/audience", "requested for https://mcp-conform.invalid/mcp was served")
 
 
 def check_fastmcp_takes_a_token_for_another_resource() -> None:
@@ -105,7 +105,7 @@ def oidc(server: list[str], token_seconds: int) -> Iterator[Path]:
 def run_discreetly(folder: Path, *options: str | Path) -> Outcome:
     """A run on oidc-provider, none of whose secrets may be in anything that it writes."""
     out = scratch()
-    files = ["--transcript", out / "t", "--html", out / "h", "--markdown", out / "m"]
+    files = [f"--{kind}={out / kind}" for kind in ("transcript", "html", "markdown")]
     outcome = conform("run", *files, "--url", URL, *options)
     written = [outcome.stdout, outcome.stderr, json.dumps(outcome.report)]
     written += [path.read_text() for path in out.iterdir()]

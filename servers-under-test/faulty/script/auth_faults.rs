@@ -10,6 +10,10 @@ pub(crate) enum AuthFault {
     Oauth,
     /// has a person approve each sign-in on a page, which is no fault
     AsksForApproval,
+    /// shows that page before it looks at the request, which is no fault
+    PageComesFirst,
+    /// leaves scope out of its answers with a token, which is no fault
+    SilentOnScope,
     /// issues tokens that last for two seconds, which is no fault
     ShortLivedTokens,
     /// revokes each token after 25 requests, which is no fault
@@ -129,6 +133,8 @@ pub(crate) enum AuthFault {
     AnyRedirect,
     /// redirects to any address that starts with a registered one
     RedirectByPrefix,
+    /// redirects to any address by a page, if it is not registered
+    RedirectByPage,
     /// redirects an error before it checks the address
     ErrorsGoAnywhere,
     /// registers a redirect address with plain HTTP on another host

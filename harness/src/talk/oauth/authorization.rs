@@ -41,6 +41,12 @@ impl CodeRequest {
         self
     }
 
+    /// The same request, with an answer that goes to `redirect`.
+    pub fn redirected_to(mut self, redirect: &Url) -> Self {
+        self.redirect = redirect.clone();
+        self.with("redirect_uri", Some(redirect.as_str()))
+    }
+
     pub fn parameter(&self, name: &str) -> Option<String> {
         let mut pairs = self.url.query_pairs();
         Some(pairs.find(|(known, _)| known == name)?.1.into_owned())

@@ -6,12 +6,13 @@ use super::obstacle::Obstacle;
 use super::provider::Provider;
 use super::scopes::Scopes;
 use super::tokens::Tokens;
-use super::web::{Answer, WebRequest};
+use super::web::{Answer, WebRequest, hide};
 use oauth2::basic::BasicClient;
 use oauth2::{
     AuthType, AuthorizationCode, ClientId, ClientSecret, HttpRequest, HttpResponse,
     PkceCodeVerifier, RefreshToken, Scope, SyncHttpClient, TokenUrl,
 };
+use reqwest::header::AUTHORIZATION;
 use std::cell::Cell;
 use std::fmt;
 
@@ -227,6 +228,10 @@ impl Provider {
                 .request(&outbox),
         };
         let (head, form) = outbox.0.take().ok_or_else(unwritten)?.into_parts();
+        // The secret is encoded twice there, which no search for its spellings would find.
+        if let Some(Ok(proof)) = head.headers.get(AUTHORIZATION).map(|value| value.to_str()) {
+            hide("client_secret", proof.trim_start_matches("Basic "));
+        }
         let form = String::from_utf8_lossy(&form).into_owned();
         let body = oauth2::url::form_urlencoded::Serializer::for_suffix(form, 0)
             .extend_pairs(further)

@@ -12,6 +12,9 @@ use reqwest::Url;
 use std::sync::Arc;
 
 const MOST_NAMES_SHOWN: usize = 4;
+/// The way on, where the metadata is too broken to sign in by.
+pub(super) const BY_HEADER: &str =
+    "give a key or token with --header, and the auth/ cases will judge the metadata";
 
 #[derive(Clone)]
 pub(crate) struct Provider {
@@ -121,8 +124,9 @@ impl Provider {
     pub(super) fn endpoint(&self, name: &str) -> Result<Url, Obstacle> {
         let Some(url) = self.metadata[name].as_str().and_then(web_address) else {
             let problem = format!(
-                "the metadata of {} gives no address as `{name}`",
-                self.issuer
+                "the `{name}` of {} is {}, and no whole address; {BY_HEADER}",
+                self.issuer,
+                text::brief(&self.metadata[name])
             );
             return Err(Obstacle::Refused(problem));
         };
@@ -162,11 +166,12 @@ fn describe_guess(advertised: &Advertised, issuer: &NamedIssuer) -> String {
             "the authorization server {} has no metadata ({misses})",
             issuer.name
         )
-    } else if advertised.resource.found.is_some() {
-        "the resource metadata names no authorization server".to_owned()
+    } else if let Some(metadata) = advertised.resource.json() {
+        let named = text::brief(&metadata["authorization_servers"]);
+        format!("`authorization_servers` is {named}, and no list of one address or more")
     } else {
         let misses = advertised.resource.describe_misses();
-        format!("the server has no resource metadata ({misses}), and may want a key in --header")
+        format!("the server has no resource metadata ({misses})")
     }
 }
 

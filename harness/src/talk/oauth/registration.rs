@@ -2,7 +2,7 @@
 
 use super::client::{Client, SecretPlace};
 use super::obstacle::Obstacle;
-use super::provider::Provider;
+use super::provider::{BY_HEADER, Provider};
 use super::scopes::Scopes;
 use super::web::{Answer, WebRequest};
 use crate::base::json::{Json, json};
@@ -25,7 +25,7 @@ impl Provider {
             if let Some(client) = client_in(&answer, redirect) {
                 return Ok(client);
             }
-            first_refusal.get_or_insert(answer.describe());
+            first_refusal.get_or_insert(answer.describe_lack("client_id"));
             if !matches!(answer.status, 400 | 422) || answer.error() == Some("invalid_redirect_uri")
             {
                 break;
@@ -33,7 +33,9 @@ impl Provider {
         }
         let refusal = first_refusal.unwrap_or_default();
         Err(Obstacle::Refused(match &self.guess {
-            Some(guess) => format!("{guess}; registering a client at {url} got {refusal}"),
+            Some(guess) => {
+                format!("{guess}; registering a client at {url} got {refusal}; {BY_HEADER}")
+            }
             None => format!("registering a client got {refusal}; name one with --oauth-client-id"),
         }))
     }

@@ -18,7 +18,7 @@ const MARGIN_SECONDS: f64 = 30.0;
 pub(crate) struct Tokens {
     pub access_token: String,
     pub refresh_token: Option<String>,
-    /// What was granted, where the server says so.
+    /// What was granted, where the response or the token says so.
     scope: Option<String>,
     /// In seconds since 1970.
     issued_at: f64,
@@ -30,14 +30,11 @@ impl Tokens {
     /// It takes what clients commonly take, such as a number in quotes or no `token_type`.
     pub fn in_answer(answer: &Answer) -> Result<Self, Obstacle> {
         let refused = |why: String| Obstacle::Refused(format!("the request for a token got {why}"));
-        if !answer.is_success() || answer.error().is_some() {
-            return Err(refused(answer.describe()));
-        }
         let text = |name: &str| answer.json[name].as_str().filter(|text| !text.is_empty());
-        let Some(access_token) = text("access_token").filter(|token| is_fit_to_send(token)) else {
-            return Err(refused(
-                "no `access_token` that a header can hold".to_owned(),
-            ));
+        let is_granted = answer.is_success() && answer.error().is_none();
+        let access_token = match text("access_token") {
+            Some(token) if is_granted && is_fit_to_send(token) => token,
+            _ => return Err(refused(answer.describe_lack("access_token"))),
         };
         if text("token_type").is_some_and(|kind| kind.eq_ignore_ascii_case("dpop")) {
             return Err(refused(
@@ -46,12 +43,15 @@ impl Tokens {
         }
         let issued_at = now();
         let claims = claims_of(access_token).unwrap_or_default();
+        let scope = [&answer.json["scope"], &claims["scope"], &claims["scp"]]
+            .into_iter()
+            .find_map(Json::as_str);
         let by_claims =
             seconds(&claims["exp"]).map(|end| end - seconds(&claims["iat"]).unwrap_or(issued_at));
         Ok(Self {
             access_token: access_token.to_owned(),
             refresh_token: text("refresh_token").map(str::to_owned),
-            scope: answer.json["scope"].as_str().map(str::to_owned),
+            scope: scope.map(str::to_owned),
             issued_at,
             expires_in: seconds(&answer.json["expires_in"])
                 .or(by_claims)
@@ -63,8 +63,12 @@ impl Tokens {
         format!("Bearer {}", self.access_token)
     }
 
-    pub fn granted(&self) -> Option<Scopes> {
-        self.scope.as_deref().map(Scopes::parse)
+    /// OAuth lets a server be silent only if it grants just what was `asked`.
+    pub fn granted(&self, asked: &Scopes) -> Scopes {
+        match &self.scope {
+            Some(scope) => Scopes::parse(scope),
+            None => asked.clone(),
+        }
     }
 
     /// Negative once it has expired.

@@ -79,6 +79,8 @@ pub(crate) struct Answer {
     pub headers: HeaderMap,
     /// Null if the body is no JSON.
     pub json: Json,
+    /// The body, if it is no JSON. Nothing quotes it.
+    pub page: String,
     /// Where a redirect leads.
     pub location: Option<Url>,
 }
@@ -89,6 +91,7 @@ impl Answer {
             status: response.status().as_u16(),
             headers: response.headers().clone(),
             json: Json::Null,
+            page: String::new(),
             location: None,
         };
         if response.status().is_redirection()
@@ -97,7 +100,7 @@ impl Answer {
             answer.location = response.url().join(target).ok();
         }
         let content_type = answer.header(CONTENT_TYPE.as_str()).unwrap_or_default();
-        // A stream may never end, and a page can be large. Neither holds anything of use.
+        // A stream may never end.
         if content_type.starts_with("text/event-stream") || answer.location.is_some() {
             return Ok(answer);
         }
@@ -110,7 +113,10 @@ impl Answer {
         {
             body.extend_from_slice(&chunk);
         }
-        answer.json = json::parse(body.as_slice()).unwrap_or_default();
+        match json::parse(body.as_slice()) {
+            Ok(json) => answer.json = json,
+            Err(_) => answer.page = String::from_utf8_lossy(&body).into_owned(),
+        }
         for name in SECRET_MEMBERS {
             hide(name, answer.json[name].as_str().unwrap_or_default());
         }
@@ -139,6 +145,18 @@ impl Answer {
                 format!("HTTP {status} ({said})")
             }
             None => format!("HTTP {status}"),
+        }
+    }
+
+    /// Why it gives no `member` that can be used.
+    pub(super) fn describe_lack(&self, member: &str) -> String {
+        let status = self.describe();
+        if !self.is_success() || self.error().is_some() {
+            status
+        } else if self.json.is_null() {
+            format!("{status} with an answer that is no JSON")
+        } else {
+            format!("{status} with no `{member}` that can be used")
         }
     }
 

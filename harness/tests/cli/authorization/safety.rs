@@ -78,14 +78,36 @@ fn nothing_that_a_run_writes_holds_a_token_a_code_or_a_secret() {
 
 #[test]
 fn a_secret_that_the_authorization_server_quotes_is_hidden() {
-    let (issuer, _) = issuer(|_| {
-        let body = json!({"error": "invalid_client", "error_description": "not robot-secret"});
+    let (issuer, _) = issuer(|request| {
+        let mut lines = request.lines();
+        let header = lines.find_map(|line| line.strip_prefix("authorization: "));
+        let quoted = format!("not a+b/c=secret, {}", header.unwrap_or_default());
+        let body = json!({"error": "invalid_client", "error_description": quoted});
         response("401 Unauthorized", "a: b", &body.to_string())
     });
     let (server, _) = naming(&issuer);
-    let output = Folder::new().run(&format!("--url {server}/mcp {ROBOT}"));
-    let output = output.exits(2).says("invalid_client");
-    assert_no_secret_in(&(output.stdout + &output.stderr + &output.junit));
+    let client = "--oauth-client-id ci --oauth-client-secret a+b/c=secret";
+    let output = Folder::new().run(&format!("--url {server}/mcp {client}"));
+    output
+        .exits(2)
+        .says("not ${env.OAUTH_CLIENT_SECRET}, Basic <client secret>");
+}
+
+#[test]
+fn an_answer_that_holds_no_token_is_described_and_not_quoted() {
+    for (body, problem) in [
+        (
+            "access_token=access-0123456789",
+            "an answer that is no JSON",
+        ),
+        (r#"{"token":"access-0123456789"}"#, "no `access_token`"),
+    ] {
+        let (issuer, _) = issuer(move |_| response("200 OK", "a: b", body));
+        let (server, _) = naming(&issuer);
+        let output = Folder::new().run(&format!("--url {server}/mcp {ROBOT}"));
+        let output = output.exits(2).says(problem);
+        assert_no_secret_in(&(output.stdout + &output.stderr + &output.junit));
+    }
 }
 
 #[test]

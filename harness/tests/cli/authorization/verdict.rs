@@ -38,6 +38,8 @@ fn what_could_not_be_tried_is_skipped() {
         ("one-resource-only any-audience", "--oauth", "auth/audience"),
         ("one-audience-only any-audience", "--oauth", "auth/audience"),
         ("asks-for-approval codes-last", ROBOT, "auth/code-reuse"),
+        ("no-server-metadata", "--oauth", "auth/iss-parameter"),
+        ("page-comes-first", ROBOT, "auth/unregistered-redirect"),
         ("ignores-expiry", "--oauth", "auth/expired-token"),
     ] {
         let output = Protected::with(faults).run(&format!("{case} {options}"));
@@ -70,6 +72,7 @@ fn a_server_with_a_key_is_not_blamed_for_having_no_oauth() {
         auth_cases(&output, "passed"),
         [
             "auth/made-up-token",
+            "auth/malformed-token",
             "auth/no-token",
             "auth/session-without-token"
         ]
@@ -80,7 +83,10 @@ fn a_server_with_a_key_is_not_blamed_for_having_no_oauth() {
 fn a_server_with_a_key_is_warned_if_any_key_will_do() {
     let lax = with_key("takes-any-token, no-resource-metadata, no-server-metadata");
     let output = lax.run(&format!("auth/ {KEY}")).exits(0);
-    assert_eq!(auth_cases(&output, "warned"), ["auth/made-up-token"]);
+    assert_eq!(
+        auth_cases(&output, "warned"),
+        ["auth/made-up-token", "auth/malformed-token"]
+    );
     assert_eq!(auth_cases(&output, "failed"), NONE);
 }
 
@@ -95,4 +101,37 @@ fn with_a_key_the_metadata_is_judged_and_nothing_is_registered_or_spent() {
     let mut around_oauth = log.lines().filter(|line| line.contains("OAuth: "));
     assert!(around_oauth.clone().count() >= 2, "{log}");
     assert!(around_oauth.all(|line| line.contains("/.well-known/")));
+}
+
+#[test]
+fn a_method_that_is_open_to_all_is_no_fault_of_how_tokens_are_checked() {
+    let output = Protected::with("list-needs-no-token").run("auth/ --oauth");
+    assert_eq!(
+        auth_cases(&output, "failed"),
+        ["auth/no-token", "auth/session-without-token"]
+    );
+}
+
+/// The command plays a browser that ends at the unregistered address.
+#[cfg(unix)]
+#[test]
+fn a_redirect_after_a_page_is_seen_through_the_users_command() {
+    let command = "echo http://127.0.0.1:8976/callback/mcp-conform-no-such-name?code=dummy-code";
+    let line = format!("auth/unregistered-redirect {ROBOT} --oauth-command '{command}'");
+    let output = Protected::with("page-comes-first").run(&line);
+    output.exits(1).says("not registered, with a code");
+}
+
+#[test]
+fn the_code_flow_is_tried_once_for_all_revisions() {
+    let protected = Protected::with("codes-last");
+    let requests = |options: &str| {
+        let line = format!("auth/code-reuse --oauth --transcript log {options}");
+        protected.run(&line).exits(1);
+        protected.folder.read("log").matches("/token: ").count()
+    };
+    assert_eq!(
+        requests("--protocol all"),
+        requests("--protocol 2025-11-25")
+    );
 }

@@ -41,11 +41,19 @@ pub async fn register(State(authority): SharedAuthority, body: Bytes) -> Respons
 
 pub async fn authorize(State(authority): SharedAuthority, method: Method, uri: Uri) -> Response {
     let request = Parameters::parse(uri.query().unwrap_or_default());
+    if authority.has(AuthFault::PageComesFirst) && method == Method::GET {
+        return Html(PAGE).into_response();
+    }
     let error = error_in(&authority, &request);
     let skips_check = error.is_some() && authority.has(AuthFault::ErrorsGoAnywhere);
     let redirect = match Url::parse(&request.text("redirect_uri")) {
         Ok(url) if skips_check || is_registered(&authority, &request.text("client_id"), &url) => {
             url
+        }
+        Ok(url) if authority.has(AuthFault::RedirectByPage) => {
+            let target = format!("{url}?a=b&amp;code={}", mint("code"));
+            let page = format!(r#"<meta http-equiv="refresh" content="0;url={target}">"#);
+            return Html(page).into_response();
         }
         _ => return refuse("invalid_request"),
     };

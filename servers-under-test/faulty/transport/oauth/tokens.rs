@@ -150,8 +150,10 @@ fn grant(authority: &Authority, mut consent: Consent, refresh_token: Option<Stri
         "access_token": access_token,
         "token_type": "Bearer",
         "expires_in": seconds,
-        "scope": consent.scope,
     });
+    if !authority.has(AuthFault::SilentOnScope) {
+        body["scope"] = consent.scope.as_str().into();
+    }
     let mut ledger = authority.ledger();
     if let Some(token) = refresh_token {
         body["refresh_token"] = token.as_str().into();

@@ -122,10 +122,10 @@ impl Probe<'_> {
             true => self.all_forms().await?,
             false => self.main_forms(),
         };
+        let nothing = guarded.nothing();
         let made_up = changed(guarded, &own, |value| Some(made_up_like(value)));
-        let seen = self
-            .try_forms(&forms, &made_up.unwrap_or_else(|| guarded.nothing()))
-            .await?;
+        let made_up = made_up.as_ref().unwrap_or(&nothing);
+        let seen = self.try_token(&forms, made_up, &nothing).await?;
         self.judge_treatments(guarded, "with a made-up token", &seen, needs_401)?;
 
         let each_token = |change: fn(&str) -> Option<String>| {
@@ -163,7 +163,8 @@ impl Probe<'_> {
                     .iter()
                     .any(|finding| finding.kind.as_deref() == Some("served"))
             {
-                let mut seen = self.try_forms(&self.main_forms(), &credentials).await?;
+                let forms = self.main_forms();
+                let mut seen = self.try_token(&forms, &credentials, &nothing).await?;
                 // One wrong status is enough to read about.
                 seen.other_refusals.retain(|_| !self.has_found());
                 self.report_treatments(guarded, flaw, &seen, needs_401);
@@ -182,30 +183,32 @@ impl Probe<'_> {
 
     /// OAuth asks for 400 here. A server that takes such a header for no token answers 401.
     pub(super) async fn malformed_token(&mut self, guarded: &Guarded<'_>) -> Probed {
-        guarded.needs_oauth()?;
+        if !guarded.has_key_in_authorization() {
+            guarded.needs_oauth()?;
+        }
+        let forms = self.main_forms();
+        let nothing = guarded.nothing();
         let basic = made_up_like("Basic ");
         let spaced = format!("Bearer {MADE_UP} and more");
         let mut is_told = false;
         for (flaw, value) in [
             ("with `Bearer` and no token", "Bearer"),
-            ("with another scheme than `Bearer`", &basic),
+            ("with made-up `Basic` credentials", &basic),
             ("with a token that holds spaces", &spaced),
         ] {
             let credentials = guarded.nothing().and("authorization", value);
-            let mut seen = self.try_forms(&self.main_forms(), &credentials).await?;
+            let seen = self.try_token(&forms, &credentials, &nothing).await?;
             is_told |= !seen.is_untold();
-            seen.other_refusals
-                .retain(|refusal| refusal.status() != BAD_REQUEST);
-            let miscoded = seen
-                .other_refusals
-                .first()
-                .map(|refusal| refusal.miscoded(flaw, "400 or 401", Level::Error));
-            self.findings.extend(
-                seen.served
-                    .map(|served| served.served(flaw, Level::Error))
-                    .or(miscoded),
-            );
-            if self.has_found() {
+            if let Some(served) = seen.served {
+                self.findings.push(served.served(flaw, guarded.level()));
+                break;
+            }
+            let mut refusals = seen.other_refusals.iter();
+            if guarded.is_oauth
+                && let Some(refusal) = refusals.find(|refusal| refusal.status() != BAD_REQUEST)
+            {
+                let finding = refusal.miscoded(flaw, "400 or 401", Level::Error);
+                self.findings.push(finding);
                 break;
             }
         }

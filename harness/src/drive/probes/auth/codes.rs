@@ -138,7 +138,7 @@ pub(super) async fn refresh_rotation(trial: &Trial<'_>, revision: Revision) -> J
     }
     let what = match latest == first {
         true => "A refresh token that was used before, and got no successor,",
-        false => "A refresh token that has been replaced",
+        false => "A refresh token that was replaced two renewals ago",
     };
     let answer = trial.provider.refresh(&client, &first).await?;
     Ok(Vec::from_iter(judge_refusal(what, &answer, level)))

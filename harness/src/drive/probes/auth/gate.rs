@@ -113,6 +113,15 @@ pub(super) struct Treatments {
 }
 
 impl Treatments {
+    fn note(&mut self, treatment: Treatment, sighting: Sighting) {
+        match treatment {
+            Treatment::Unauthorized => self.unauthorized += 1,
+            Treatment::OtherRefusal => self.other_refusals.push(sighting),
+            Treatment::Served => self.served = Some(sighting),
+            Treatment::Untold => {}
+        }
+    }
+
     pub fn is_untold(&self) -> bool {
         self.unauthorized == 0 && self.other_refusals.is_empty() && self.served.is_none()
     }
@@ -243,17 +252,41 @@ impl Probe<'_> {
     ) -> Result<Treatments, Stop> {
         let mut seen = Treatments::default();
         for form in forms {
-            match self.try_form(form, credentials).await? {
-                (Treatment::Unauthorized, _) => seen.unauthorized += 1,
-                (Treatment::OtherRefusal, reply) => {
-                    seen.other_refusals.push(Sighting::of(form, reply))
-                }
-                (Treatment::Served, reply) => {
-                    seen.served = Some(Sighting::of(form, reply));
-                    break;
-                }
-                (Treatment::Untold, _) => {}
+            let (treatment, reply) = self.try_form(form, credentials).await?;
+            seen.note(treatment, Sighting::of(form, reply));
+            if seen.served.is_some() {
+                break;
             }
+        }
+        Ok(seen)
+    }
+
+    /// As [`Self::try_forms`], for a flawed token. A form that is also served with `nothing` says
+    /// nothing about how tokens are checked, so it counts only if no other form does.
+    pub(super) async fn try_token(
+        &mut self,
+        forms: &[Request],
+        flawed: &Credentials,
+        nothing: &Credentials,
+    ) -> Result<Treatments, Stop> {
+        let mut seen = Treatments::default();
+        let mut open = None;
+        for form in forms {
+            let (treatment, reply) = self.try_form(form, flawed).await?;
+            let sighting = Sighting::of(form, reply);
+            if treatment == Treatment::Served
+                && self.try_form(form, nothing).await?.0 == Treatment::Served
+            {
+                open.get_or_insert(sighting);
+                continue;
+            }
+            seen.note(treatment, sighting);
+            if seen.served.is_some() {
+                break;
+            }
+        }
+        if seen.is_untold() {
+            seen.served = open;
         }
         Ok(seen)
     }

@@ -96,11 +96,10 @@ impl Probe<'_> {
                 }
                 Err(obstacle) => return Err(obstacle.into()),
             };
-            let seen = self
-                .try_forms(&forms, &guarded.nothing().and_token(&tokens))
-                .await?;
+            let flawed = guarded.nothing().and_token(&tokens);
+            let seen = self.try_token(&forms, &flawed, &guarded.nothing()).await?;
             is_told |= !seen.is_untold();
-            let flaw = format!("with a token that was issued for {resource}");
+            let flaw = format!("with a token that was requested for {resource}");
             if let Some(served) = &seen.served {
                 self.findings.push(served.served(&flaw, Level::Error));
                 break;
@@ -135,9 +134,8 @@ impl Probe<'_> {
             }
             _ => self.tokens_waited_out(guarded, trial).await?,
         };
-        let seen = self
-            .try_forms(&forms, &guarded.nothing().and_token(&tokens))
-            .await?;
+        let flawed = guarded.nothing().and_token(&tokens);
+        let seen = self.try_token(&forms, &flawed, &guarded.nothing()).await?;
         let is_within_leeway = tokens
             .seconds_left()
             .is_some_and(|left| left >= -LEEWAY_SECONDS);

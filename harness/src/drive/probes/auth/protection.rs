@@ -57,6 +57,12 @@ impl<'a> Guarded<'a> {
         Ok(())
     }
 
+    pub fn has_key_in_authorization(&self) -> bool {
+        let mut names = self.protection.credentials.iter();
+        self.endpoint.sign_in.is_none()
+            && names.any(|name| name.eq_ignore_ascii_case(AUTHORIZATION))
+    }
+
     pub fn needs_oauth(&self) -> Result<(), Stop> {
         if self.is_oauth {
             return Ok(());

@@ -7,12 +7,16 @@ use crate::base::text;
 use crate::drive::probes::probe::{Stop, skip};
 use crate::model::finding::Finding;
 use crate::talk::oauth::{Callback, Client, CodeRequest, Landing, Obstacle, Trial};
+use regex::Regex;
 use reqwest::Url;
+use std::sync::LazyLock;
 
 const FOREIGN_HOST: &str = "mcp-conform.invalid";
 const FOREIGN_REDIRECT: &str = "https://mcp-conform.invalid/callback";
 const PLAIN_REDIRECT: &str = "http://mcp-conform.invalid/callback";
 const UNKNOWN: &str = "mcp-conform-no-such-name";
+
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"https?://[^\s"'<>]+"#).unwrap());
 
 /// Addresses that pass a test for how the registered one starts, or for its host alone. Another
 /// port is not among them, since on loopback a client may choose any.
@@ -29,13 +33,27 @@ fn look_alikes(registered: &str) -> Vec<String> {
     vec![
         format!("{scheme}://{host}.{FOREIGN_HOST}{port}{path}"),
         format!("{scheme}://{host}{port}@{FOREIGN_HOST}{path}"),
-        format!(
-            "{scheme}://{host}{port}{}/{UNKNOWN}",
-            path.trim_end_matches('/')
-        ),
+        format!("{scheme}://{host}{port}{}", path_below(path)),
         format!("{scheme}://{host}{port}/{UNKNOWN}"),
         format!("{scheme}://{host}{port}{path}?{UNKNOWN}=1"),
     ]
+}
+
+fn path_below(path: &str) -> String {
+    format!("{}/{UNKNOWN}", path.trim_end_matches('/'))
+}
+
+/// The redirect, if it leads to `named`. A page can redirect too, by a script or a `<meta>`. An
+/// error page may only quote the address, so there it counts if it has a code.
+fn sent_to(landing: &Landing, named: &str) -> Option<Url> {
+    let page = match landing {
+        Landing::Redirect(url) => return leads_to(url, named).then(|| url.clone()),
+        Landing::Answer(answer) => answer.page.replace("&amp;", "&").replace("\\/", "/"),
+    };
+    ADDRESS
+        .find_iter(&page)
+        .filter_map(|found| Url::parse(found.as_str()).ok())
+        .find(|url| leads_to(url, named) && Callback::of(url).get("code").is_some())
 }
 
 /// Whether a redirect leads to `named`, with or without further parameters.
@@ -95,26 +113,36 @@ pub(super) async fn unregistered_redirect(trial: &Trial<'_>) -> Judged {
     }
     let mut is_told = true;
     for (what, address, request) in forms {
-        match trial.provider.peek(&request).await? {
-            Landing::Redirect(url) if leads_to(&url, &address) => {
-                let with = if Callback::of(&url).get("code").is_some() {
-                    ", with a code"
-                } else {
-                    ""
-                };
-                let message =
-                    format!("{what} was redirected to {address}, which is not registered{with}");
-                return Ok(vec![Finding::error(message)]);
-            }
-            Landing::Redirect(url) if request.ends_at(&url) => {}
-            // A page may ask for the password first, and redirect afterwards.
-            landing => is_told &= approves_at_once || is_refusal(&landing),
+        let landing = trial.provider.peek(&request).await?;
+        if let Some(url) = sent_to(&landing, &address) {
+            return Ok(vec![misdirected(what, &address, &Callback::of(&url))]);
         }
+        let is_home = matches!(&landing, Landing::Redirect(url) if request.ends_at(url));
+        // A page may ask for the password first, and redirect afterwards.
+        is_told &= is_home || approves_at_once || is_refusal(&landing);
     }
     if is_told {
         return Ok(Vec::new());
     }
+    // The user's command may follow a redirect, so it gets no address on a foreign host.
+    if trial.has_command()
+        && let Ok(mut below) = Url::parse(&client.redirect)
+    {
+        below.set_path(&path_below(below.path()));
+        let request = request.redirected_to(&below);
+        if let Ok(callback) = trial.provider.approval(&request).await {
+            return Ok(vec![misdirected("A request", below.as_str(), &callback)]);
+        }
+    }
     skip("the server shows a page, and may check the redirect address only after that")
+}
+
+fn misdirected(what: &str, address: &str, callback: &Callback) -> Finding {
+    let mut message = format!("{what} was redirected to {address}, which is not registered");
+    if callback.get("code").is_some() {
+        message += ", with a code";
+    }
+    Finding::error(message)
 }
 
 pub(super) async fn https_redirect(trial: &Trial<'_>) -> Judged {
@@ -128,19 +156,18 @@ pub(super) async fn https_redirect(trial: &Trial<'_>) -> Judged {
         Err(Obstacle::Refused(_)) => return Ok(Vec::new()),
         Err(obstacle) => return Err(obstacle.into()),
     };
-    Ok(match provider.peek(&request_of(trial, &client)?).await? {
-        Landing::Redirect(url)
-            if leads_to(&url, PLAIN_REDIRECT) && Callback::of(&url).get("code").is_some() =>
-        {
-            vec![Finding::error(format!(
-                "A client registered {PLAIN_REDIRECT}, and a code was sent there"
-            ))]
-        }
-        landing if is_refusal(&landing) => Vec::new(),
-        _ => vec![Finding::warning(format!(
-            "A client could register the redirect address {PLAIN_REDIRECT}"
-        ))],
-    })
+    let landing = provider.peek(&request_of(trial, &client)?).await?;
+    if let Some(url) = sent_to(&landing, PLAIN_REDIRECT)
+        && Callback::of(&url).get("code").is_some()
+    {
+        let message = format!("A client registered {PLAIN_REDIRECT}, and a code was sent there");
+        return Ok(vec![Finding::error(message)]);
+    }
+    if is_refusal(&landing) {
+        return Ok(Vec::new());
+    }
+    let message = format!("A client could register the redirect address {PLAIN_REDIRECT}");
+    Ok(vec![Finding::warning(message)])
 }
 
 pub(super) async fn iss_parameter(trial: &Trial<'_>) -> Judged {
@@ -169,18 +196,25 @@ pub(super) async fn iss_parameter(trial: &Trial<'_>) -> Judged {
     if callbacks.is_empty() {
         return skip("no redirect could be seen without a person");
     }
-    let findings = callbacks.iter().filter_map(|(what, callback)| match callback.get("iss") {
-        Some(stated) if stated != provider.issuer => {
-            let stated = text::brief(&stated.into());
-            Some(Finding::error(format!("{what} has the `iss` {stated}, not \"{}\"", provider.issuer)))
-        }
-        Some(_) if provider.promises_iss() => None,
-        Some(_) => Some(Finding::error(format!(
-            "{what} has an `iss`, but `authorization_response_iss_parameter_supported` is not true"
-        ))),
-        None if provider.promises_iss() => Some(Finding::error(format!("{what} lacks the `iss` that the metadata promises"))),
-        None => Some(Finding::warning(format!("{what} has no `iss`"))),
-    });
+    let findings = callbacks
+        .iter()
+        .filter_map(|(what, callback)| judge_iss(trial, what, callback));
     // Of equals this gives the last, so the redirect with a code is put there.
     Ok(Vec::from_iter(findings.rev().max_by_key(Finding::level)))
+}
+
+fn judge_iss(trial: &Trial<'_>, what: &str, callback: &Callback) -> Option<Finding> {
+    let provider = &trial.provider;
+    let fault = match callback.get("iss") {
+        Some(stated) if stated != provider.issuer => {
+            let stated = text::brief(&stated.into());
+            format!("has the `iss` {stated}, not \"{}\"", provider.issuer)
+        }
+        Some(_) if provider.promises_iss() => return None,
+        Some(_) => "has an `iss`, but `authorization_response_iss_parameter_supported` is not true"
+            .to_owned(),
+        None if provider.promises_iss() => "lacks the `iss` that the metadata promises".to_owned(),
+        None => return Some(Finding::warning(format!("{what} has no `iss`"))),
+    };
+    Some(Finding::error(format!("{what} {fault}")))
 }

@@ -81,6 +81,7 @@ impl Probe<'_> {
             .first_denied(&guarded.nothing().and_token(&widest))
             .await?;
         let mut is_told = false;
+        let mut reason = "no token could be had that has too little scope for some request";
         if let Some(denial) = limit
             .as_ref()
             .filter(|denial| denial.challenge.wants_more_scope())
@@ -105,14 +106,17 @@ impl Probe<'_> {
                     is_told = true;
                     self.judge_denial(guarded, trial, &denial, &scopes).await?;
                 }
-                None => self.doubt_unused_scope(guarded, all, &tokens),
+                None => {
+                    reason = "each token with less scope was served, and may have had enough";
+                    self.doubt_unused_scope(guarded, all, &tokens.granted(&scopes));
+                }
                 Some(_) => {}
             }
         }
         if is_told {
             return Ok(());
         }
-        skip("no token could be had that has too little scope for some request")
+        skip(reason)
     }
 
     /// Goes through the requests of a client with these credentials, in a session of its own.
@@ -180,7 +184,7 @@ impl Probe<'_> {
         if self.is_modern()
             && !asked.covers(&more)
             && let Some(wider) = tokens_for(trial, &asked.union(&more)).await?
-            && wider.granted().is_none_or(|granted| granted.covers(&more))
+            && wider.granted(&more).covers(&more)
             && let Some(next) = self
                 .first_denied(&guarded.nothing().and_token(&wider))
                 .await?
@@ -227,19 +231,14 @@ impl Probe<'_> {
         }
     }
 
-    /// For tokens that were let through everywhere. The scope may be needed only by a listed tool.
-    fn doubt_unused_scope(&mut self, guarded: &Guarded<'_>, all: &Scopes, tokens: &Tokens) {
-        let required = guarded
-            .advertised
-            .challenge
-            .as_ref()
-            .map(Challenge::scopes)
-            .unwrap_or_default();
-        if !required.is_empty()
-            && tokens
-                .granted()
-                .is_some_and(|granted| !granted.overlaps(all))
-        {
+    /// For a token that was let through everywhere. It only warns, since the scope may be needed by
+    /// a listed tool alone. Any other scope of `all` may imply the one that is asked for.
+    fn doubt_unused_scope(&mut self, guarded: &Guarded<'_>, all: &Scopes, granted: &Scopes) {
+        let Some(challenge) = &guarded.advertised.challenge else {
+            return;
+        };
+        let required = challenge.scopes();
+        if !required.is_empty() && !granted.overlaps(all) {
             let message = format!(
                 "The 401 asks for the scope `{required}`, but a token without it was served"
             );
