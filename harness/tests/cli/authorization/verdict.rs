@@ -105,7 +105,7 @@ fn with_a_key_the_metadata_is_judged_and_nothing_is_registered_or_spent() {
 
 #[test]
 fn a_method_that_is_open_to_all_is_no_fault_of_how_tokens_are_checked() {
-    let output = Protected::with("list-needs-no-token").run("auth/ --oauth");
+    let output = Protected::with("list-needs-no-token delete-needs-no-token").run("auth/ --oauth");
     assert_eq!(
         auth_cases(&output, "failed"),
         ["auth/no-token", "auth/session-without-token"]

@@ -223,6 +223,14 @@ impl Probe<'_> {
         Ok((treatment, reply))
     }
 
+    pub(super) async fn serves(
+        &mut self,
+        form: &Request,
+        credentials: &Credentials,
+    ) -> Result<bool, Stop> {
+        Ok(self.try_form(form, credentials).await?.0 == Treatment::Served)
+    }
+
     /// An error, or an odd status, says something only beside what the run's own credentials get.
     async fn compare_with_control(
         &mut self,
@@ -272,11 +280,14 @@ impl Probe<'_> {
         let mut seen = Treatments::default();
         let mut open = None;
         for form in forms {
+            // A DELETE that is served leaves no session to try it on again.
+            let is_delete = matches!(form.content, Content::Http(Method::DELETE));
+            if is_delete && self.serves(form, nothing).await? {
+                continue;
+            }
             let (treatment, reply) = self.try_form(form, flawed).await?;
             let sighting = Sighting::of(form, reply);
-            if treatment == Treatment::Served
-                && self.try_form(form, nothing).await?.0 == Treatment::Served
-            {
+            if treatment == Treatment::Served && self.serves(form, nothing).await? {
                 open.get_or_insert(sighting);
                 continue;
             }

@@ -1,7 +1,7 @@
 //! Requests with a token that the authorization server did issue: for another resource, too long
 //! ago, or sent in the wrong place.
 
-use super::gate::{Sighting, Treatment};
+use super::gate::Sighting;
 use super::protection::Guarded;
 use crate::base::json::Json;
 use crate::drive::probes::http_status::FORBIDDEN;
@@ -67,7 +67,7 @@ impl Probe<'_> {
         let credentials = guarded.nothing().and_token(&tokens);
         let mut forms = Vec::new();
         for form in self.main_forms() {
-            if self.try_form(&form, &credentials).await?.0 == Treatment::Served {
+            if self.serves(&form, &credentials).await? {
                 forms.push(form);
             }
         }
@@ -177,7 +177,7 @@ impl Probe<'_> {
         let trial = guarded.trial()?;
         let (tokens, _) = self.tokens_that_work(guarded, trial).await?;
         let mut form = self.opening_form();
-        if self.try_form(&form, &guarded.nothing()).await?.0 == Treatment::Served {
+        if self.serves(&form, &guarded.nothing()).await? {
             return skip("a client is let in with no token at all");
         }
         let mut url = guarded.endpoint.url.clone();
