@@ -39,9 +39,14 @@ class Installation:
     @contextmanager
     def recording(self, *server: str) -> Iterator["subprocess.Popen[bytes]"]:
         command = [*self.command, "record", "-o", str(scratch() / "a.yaml"), "--", *server]
-        pipe = subprocess.PIPE
         with subprocess.Popen(
-            command, cwd=self.folder, env=self.environment, stdin=pipe, stdout=pipe, process_group=0
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
         ) as recorder:
             try:
                 yield recorder

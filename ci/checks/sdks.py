@@ -32,6 +32,8 @@ def check_a_missing_fixture_fails() -> None:
 def habits() -> list[tuple[str, Json]]:
     """Each entry under `sdks` in a built-in case, with the id of that case."""
     files = [yaml.safe_load(path.read_text()) for path in (ROOT / "cases").glob("*/*.yaml")]
+    # The files of payloads are lists.
+    files = [file for file in files if isinstance(file, dict)]
     cases = [case for file in files for case in file.get("cases", [])]
     return [(case["id"], habit) for case in cases for habit in case.get("sdks", [])]
 

@@ -54,7 +54,7 @@ def without_compiling() -> dict[str, str]:
 def packed() -> Path:
     """The folder that `ci/pack` has filled."""
     folder = scratch()
-    succeed(ROOT / "ci/pack", folder, **without_compiling())
+    succeed(ROOT / "ci/pack", folder, cwd=ROOT, **without_compiling())
     return folder
 
 

@@ -11,7 +11,7 @@
    = SDK: this is the default in TypeScript SDK 2 and rmcp (Rust); on such a server your code is not the cause
    = to accept: --accept-sdk portable/draft-07
    = why: The specification allows JSON Schema 2020-12 and makes it the default. Many clients still read every schema as Draft-07: they refuse a newer label, and pass over newer keywords or misread them.
-   = fix: Leave `$schema` out. `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients. If your clients all read 2020-12, accept this with `--profile spec`, or record it with `--baseline FILE --update-baseline`.
+   = fix: Leave `$schema` out. `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients.
    = Zod: Add `.meta({ $schema: undefined })` to the root object.
    = schemars: Generate with `SchemaSettings::default().with(|s| s.meta_schema = None)`.
    = rerun: mcp-conform run portable/draft-07 --exact --seed 0 -- mcp-conform serve faulty --script server.yaml

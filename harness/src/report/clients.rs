@@ -51,28 +51,39 @@ fn coping<'a>(findings: &[&'a Finding]) -> Vec<&'a String> {
     coping
 }
 
-/// The clients of today that fare worst:
-/// "breaks: codex and cursor: calls fail (read); harmless in 11 other clients (run)".
-pub(super) fn in_one_line(findings: &[&Finding]) -> Option<Note> {
+/// The clients of today that fare worst: "breaks: codex and cursor: calls fail (not confirmed)".
+pub(super) fn worst_off(findings: &[&Finding]) -> Option<Note> {
     let hurts = findings.iter().flat_map(|finding| &finding.impact.clients);
     let claims = worst_claims(hurts.filter(|hurt| hurt.claim.fixed.is_none()));
     let worst = label(claims.first()?.1);
     let mut clients_by_wording: IndexMap<String, Vec<&str>> = IndexMap::new();
     for (client, claim) in claims {
         if label(claim) == worst {
-            let wording = format!("{} ({})", claim.effect.phrase(), basis_word(claim.basis));
+            // No footnote explains "run" and "read" here.
+            let basis = match claim.basis {
+                Basis::Run => "confirmed",
+                basis if basis.is_doubtful() => basis.as_str(),
+                _ => "not confirmed",
+            };
+            let wording = format!("{} ({basis})", claim.effect.phrase());
             clients_by_wording.entry(wording).or_default().push(client);
         }
     }
-    let mut parts: Vec<String> = clients_by_wording
+    let parts: Vec<String> = clients_by_wording
         .iter()
         .map(|(wording, clients)| format!("{}: {wording}", text::list(clients, MOST_CLIENTS)))
         .collect();
+    Some(Note::new(worst, parts.join("; ")))
+}
+
+/// The same, with the number of clients that were run and came to no harm.
+pub(super) fn in_one_line(findings: &[&Finding]) -> Option<Note> {
+    let mut note = worst_off(findings)?;
     let coping = coping(findings).len();
     if coping > 0 {
-        parts.push(format!("harmless in {}", text::count(coping, "other client")) + " (run)");
+        note.text += &format!("; harmless in {}", text::count(coping, "other client"));
     }
-    Some(Note::new(worst, parts.join("; ")))
+    Some(note)
 }
 
 /// "run", "read", or how doubtful it is.

@@ -1,8 +1,10 @@
 //! The lines under the verdicts, which say what the verdicts do not speak for.
 
 use super::coverage::{self, some_of};
+use super::harm;
 use super::note::Note;
 use crate::base::text;
+use crate::model::finding::Level;
 use crate::model::outcome::SkipCause;
 use crate::model::results::Report;
 
@@ -10,7 +12,8 @@ const REASON_CHARACTERS: usize = 200;
 
 /// "never called: 2 of 3 tools (get and put)", and the like.
 pub(super) fn notes(report: &Report) -> Vec<Note> {
-    let mut notes = coverage::notes(&report.coverage);
+    let mut notes = Vec::from_iter(outages(report));
+    notes.extend(coverage::notes(&report.coverage));
     for (revision, reason) in &report.untested_revisions {
         let reason = text::clip(reason, REASON_CHARACTERS);
         notes.push(Note::new("not tested on", format!("{revision} ({reason})")));
@@ -23,6 +26,20 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
         notes.push(Note::new("left out", text));
     }
     notes
+}
+
+/// A crash counts only for the area whose case met it, and the other verdicts may all pass.
+fn outages(report: &Report) -> Option<Note> {
+    let mut ids = Vec::new();
+    for result in &report.results {
+        let findings = result.findings.iter();
+        let mut errors = findings.filter(|finding| finding.level() == Level::Error);
+        if errors.any(|finding| harm::is_crash_or_hang(finding, result)) {
+            ids.push(result.about.id.as_str());
+        }
+    }
+    let is_shown = !ids.is_empty() && report.aborted.is_none();
+    is_shown.then(|| Note::new("crash or hang", format!("in {}", some_of(&ids))))
 }
 
 fn lack_of_tokens(report: &Report) -> Option<Note> {

@@ -1,5 +1,6 @@
 //! Ranking findings by the harm that they do.
 
+use super::groups;
 use crate::model::about::Family;
 use crate::model::claim::{Claim, Effect};
 use crate::model::finding::{Finding, Level, Severity};
@@ -32,8 +33,8 @@ pub(super) struct Rank {
     is_accepted: bool,
     is_warning: bool,
     harm: Harm,
-    /// The worst that some client is said to suffer, even where that is in doubt.
-    claimed: Reverse<Option<Effect>>,
+    /// The worst that some client is said to suffer, even in doubt, and how many suffer that.
+    claimed: Reverse<(Option<Effect>, usize)>,
     /// A fault of ordinary traffic comes before one that takes an odd request.
     is_provoked: bool,
 }
@@ -44,7 +45,7 @@ impl Rank {
             is_accepted: finding.impact.accepted.is_some(),
             is_warning: finding.level() == Level::Warning,
             harm: harm(finding, result),
-            claimed: Reverse(claims_of_today(finding).map(|claim| claim.effect).max()),
+            claimed: Reverse(worst_claimed(finding)),
             is_provoked: result.about.builtin && !result.role.watches(),
         }
     }
@@ -64,14 +65,23 @@ pub(super) fn ranked(results: &[CaseResult]) -> Vec<&CaseResult> {
     found
 }
 
+pub(super) fn is_crash_or_hang(finding: &Finding, result: &CaseResult) -> bool {
+    finding.severity == Severity::NoReply
+        || result.role == Role::SeeksLosses && groups::breaks_its_rule(finding)
+}
+
+fn worst_claimed(finding: &Finding) -> (Option<Effect>, usize) {
+    let effects = || claims_of_today(finding).map(|claim| claim.effect);
+    let worst = effects().max();
+    let clients = effects().filter(|effect| Some(*effect) == worst).count();
+    (worst, clients)
+}
+
 fn harm(finding: &Finding, result: &CaseResult) -> Harm {
     if finding.is_sdks() {
         return Harm::Sdks;
     }
-    if finding.severity == Severity::NoReply
-        || result.is_of_connection() && !finding.is_unjudged()
-        || result.role == Role::SeeksLosses && finding.breaks_rule()
-    {
+    if is_crash_or_hang(finding, result) || result.is_of_connection() && !finding.is_unjudged() {
         return Harm::Outage;
     }
     if finding.is_unjudged() {

@@ -140,6 +140,13 @@ impl AreaSummary<'_> {
         counts(&self.results)
     }
 
+    /// A case that only watches also lacks calls where `--call` was given, and none was made.
+    fn lacked_leave_to_call(&self) -> bool {
+        let senders = self.results.iter().filter(|result| !result.role.watches());
+        let mut skips = senders.filter_map(|result| result.skipped());
+        skips.any(|skip| skip.cause == SkipCause::NoCalls)
+    }
+
     /// How to turn on what was not tested.
     pub fn hint(&self) -> Option<&'static str> {
         let skips = || self.results.iter().map(|result| result.skipped());
@@ -147,6 +154,11 @@ impl AreaSummary<'_> {
         match self.area {
             Area::RoundTrips if skips().all(lacks(SkipCause::NoCalls)) => {
                 Some("generated ones need --call TOOL, or --call read-only")
+            }
+            Area::Exploration
+                if self.status() == Status::Skipped && self.lacked_leave_to_call() =>
+            {
+                Some("it needs --call")
             }
             Area::Authorization if skips().any(lacks(SkipCause::NoCredentials)) => {
                 Some("a protected server needs --oauth or --header")

@@ -14,7 +14,6 @@ use crate::drive::through::Replays;
 use crate::drive::{Link, Protocols, Settings};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::results::Report;
-use crate::model::transport::Transport;
 use crate::talk::session::{Failure, Seen, Server};
 use crate::talk::wire::Endpoint;
 use std::cell::RefCell;
@@ -30,11 +29,9 @@ pub(crate) enum Subject {
 }
 
 impl Subject {
-    /// Both kinds of HTTP count as one, since only a session knows which it speaks.
-    fn transport(&self) -> Option<Transport> {
+    fn endpoint(&self) -> Option<&Endpoint> {
         match self {
-            Self::Live(Endpoint::Http(_)) => Some(Transport::Http),
-            Self::Live(_) => Some(Transport::Stdio),
+            Self::Live(endpoint) => Some(endpoint),
             Self::Saved(_) => None,
         }
     }
@@ -94,7 +91,7 @@ pub(crate) async fn run(
         _ => run.results.into_report(interrupt),
     };
     watchers.complete(&mut report);
-    habits::mark(&mut report, subject.transport());
+    habits::mark(&mut report, subject.endpoint());
     report.coverage.left_behind = left_behind;
     report.coverage.sequences = sequences;
     report.seconds = started.elapsed();

@@ -96,12 +96,24 @@ pub(crate) fn meta_violations(schema: &Json, dialect: Dialect) -> Vec<Violation>
     };
     let mut violations: Vec<_> = errors
         .iter()
-        .map(|error| Violation::of(deepest(error), schema))
+        .map(|error| of_schema(deepest(error), schema))
         .collect();
     // Each vocabulary of 2020-12 repeats the same complaint.
     violations.dedup_by(|later, earlier| later.pointer == earlier.pointer);
     violations.truncate(MOST_VIOLATIONS);
     violations
+}
+
+/// The meta-schema's own words for `"type": "str"` speak of an `anyOf` that the user never wrote.
+fn of_schema(error: &ValidationError<'_>, schema: &Json) -> Violation {
+    let mut violation = Violation::of(error, schema);
+    if violation.schema_pointer.ends_with("/type/anyOf")
+        && let Some(name @ Json::String(_)) = schema.pointer(&violation.pointer)
+    {
+        let types = "string, number, integer, boolean, array, object and null";
+        violation.message = format!("{} is no type; there are {types}", text::brief(name));
+    }
+    violation
 }
 
 /// Within a failed `anyOf`, the complaint that got furthest into the value.

@@ -147,3 +147,15 @@ fn the_page_shows_how_exploring_reached_each_tool() {
     let (_, of_put) = sequences.split_once("<summary><code>put<").unwrap();
     assert!(of_put.contains("<li><code>put {"), "{of_put}");
 }
+
+#[test]
+fn the_page_lists_each_check_of_the_authorization() {
+    let folder = Folder::new();
+    let served = folder.serve("faulty --fault takes-any-token");
+    let target = format!("--oauth --url {}", served.url);
+    folder.conform(&format!("run auth/made-up-token --html r.html {target}"));
+    let page = folder.read("r.html");
+    let (_, checks) = page.split_once(r#""area">authorization</h2>"#).unwrap();
+    let check = checks.split("</li>").next().unwrap();
+    assert!(check.contains(">failed<") && check.contains("auth/made-up-token"));
+}

@@ -43,7 +43,8 @@ fn every_one_of_many_failures_is_named_within_sixty_lines() {
     let output = folder.conform("run my/ --cases a.yaml -- @ serve faulty");
     assert_eq!(opened(&output, "error").len(), 30, "{}", output.stdout);
     assert!(output.stdout.lines().count() <= 60, "{}", output.stdout);
-    output.exits(1).says("\nfailed: my/0, my/1, ");
+    let output = output.exits(1).says("; --verbose has them\n");
+    output.says("\nfailed: my/0, my/1, ");
 }
 
 #[test]
@@ -75,8 +76,8 @@ fn only_the_advice_for_the_servers_library_is_shown() {
     let titled = tool_with_ref("a").replace("{$ref:", "{title: User, $ref:");
     let folder = Folder::new().with("tools.yaml", format!("tools:\n{titled}"));
     let brief = folder.conform("run no-ref --tools tools.yaml");
-    assert!(!brief.stdout.contains("= Zod:") && !brief.stdout.contains("= why:"));
-    brief.says("= Pydantic:");
+    assert!(!brief.stdout.contains("Zod:") && !brief.stdout.contains("= why:"));
+    brief.says("= if you use Pydantic:");
     let full = folder.conform("run no-ref --verbose --tools tools.yaml");
     full.says("= Zod:").says("= why:");
 }
@@ -155,4 +156,56 @@ fn the_next_command_after_a_stale_entry_shows_it_again() {
     let folder = Folder::new().with("known.yaml", "failures: [{case: protocol/ping}]");
     let output = folder.conform("run protocol/ping --baseline known.yaml -- @ serve sound");
     follow(&folder, &output).exits(1).says("stale baseline");
+}
+
+#[test]
+fn the_next_command_keeps_the_cases_that_a_failure_builds_on_and_then_ends() {
+    let cases = "cases:
+  - {id: my/put, steps: [{call: put, arguments: {value: kept}}]}
+  - {id: my/get, steps: [{call: get, expect: {at: /structuredContent/value, equals: b}}]}
+  - {id: my/later, steps: [{call: get}]}";
+    let folder = Folder::new().with("a.yaml", cases);
+    let output = folder.conform("run my/ --cases a.yaml -- @ serve faulty");
+    let next = follow(&folder, &output).exits(1).says(r#"is "kept""#);
+    assert!(!next.stdout.contains("next: "), "{}", next.stdout);
+    next.says("(1 passed, 1 failed)");
+}
+
+#[test]
+fn a_script_is_on_no_sdk_of_another_language() {
+    for (script, is_marked) in [("server.py", false), ("server.js", true)] {
+        let folder = with_labelled_tools("");
+        folder.write(script, folder.read("labelled.yaml"));
+        let line = format!("run portable/draft-07 -- @ serve faulty --script {script}");
+        let shown = folder.conform(&line).exits(1).stdout;
+        assert_eq!(shown.contains("--accept-sdk"), is_marked, "{shown}");
+        assert!(!shown.contains("rmcp"), "{shown}");
+    }
+}
+
+#[test]
+fn a_warning_says_whom_it_hurts() {
+    let tools = "tools: [{name: a, description: '', inputSchema: {type: object}}]";
+    let folder = Folder::new().with("tools.yaml", tools);
+    let output = folder.conform("run empty-description --tools tools.yaml");
+    output.exits(0).says("bedrock: every request fails");
+}
+
+#[test]
+fn a_misspelt_type_is_called_that() {
+    let folder = with_labelled_tools("b: {type: str}");
+    let output = folder.conform("run valid-schemas --tools labelled.yaml");
+    output
+        .exits(1)
+        .says(r#""str" is no type; there are string"#);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_crash_under_generated_calls_has_its_traceback_and_a_line_among_the_verdicts() {
+    let wrapper = r#""$1" serve faulty --fault crash-on-call || printf 'at line 7\nboom\n' >&2"#;
+    let folder = Folder::new().with("server.sh", wrapper);
+    let output = folder.conform("run roundtrip/survives --call echo -- sh server.sh @");
+    let output = output.exits(1).says("at line 7");
+    output.says("crash or hang: in roundtrip/survives");
 }

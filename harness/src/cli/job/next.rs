@@ -5,6 +5,9 @@ use crate::cli::args::RunArgs;
 use crate::model::results::Report;
 use crate::report::screen::{Detail, NextStep};
 
+/// With more cases than this to name, the whole run is repeated.
+const MOST_NAMED: usize = 6;
+
 /// `flags` are as they were typed.
 pub(super) fn command(flags: &RunArgs, report: &Report, detail: Detail) -> Option<String> {
     if report.interrupted {
@@ -13,6 +16,14 @@ pub(super) fn command(flags: &RunArgs, report: &Report, detail: Detail) -> Optio
     let mut changed = flags.clone();
     match NextStep::after(report, detail)? {
         NextStep::Inspect(result) => return result.rerun.as_deref().map(rerun::verbose),
+        NextStep::InspectInOrder(ids) => {
+            if ids.len() <= MOST_NAMED {
+                changed.filters = ids.into_iter().map(str::to_owned).collect();
+                changed.exact = true;
+                changed.min_coverage = None;
+            }
+            return Some(rerun::verbose(&rerun::whole(&changed)));
+        }
         NextStep::Explain(result) => return Some(rerun::explaining(&result.about.id)),
         NextStep::AcceptSdk(ids) => {
             let ids = ids.into_iter().map(str::to_owned);

@@ -57,6 +57,8 @@ pub(super) struct Explorer<'a> {
     pub deadline: Instant,
     /// Why nothing more could be sent.
     pub stopped: Option<Failure>,
+    /// The end of the server's stderr at the latest failure, for the finding about that call.
+    pub last_log: String,
     /// A value that JSON does not promise to carry got no answer.
     pub was_ignored: bool,
     pub steps_made: usize,
@@ -121,11 +123,17 @@ impl Explorer<'_> {
             operation.name(),
             diagnosis.what()
         );
-        let finding = Finding::new(exercised::level(diagnosis, Class::Text, operation), message)
+        let level = exercised::level(diagnosis, Class::Text, operation);
+        let mut finding = Finding::new(level, message)
             .kind(diagnosis.name())
             .detail("sent", text::brief(&call.draft.arguments))
             .detail("answer", words)
             .fix(diagnosis.fix());
+        let log = std::mem::take(&mut self.last_log);
+        // `words` end with the last line of it.
+        if log.lines().count() > 1 {
+            finding = finding.detail("stderr", log);
+        }
         let sequence = Sequence::of([&call.step]).expecting(&call.step, Due::AnyReply);
         let mut finding = self.proving(finding, &sequence);
         // Its `sent` line says as much.
@@ -212,6 +220,7 @@ impl Explorer<'_> {
 
     fn reply_of(&mut self, failure: Failure, draft: &Draft) -> TripReply {
         let reply = channel::reply_of_failure(&failure, self.link);
+        self.last_log.clone_from(&failure.stderr);
         // Some JSON readers silently drop a message that they cannot parse.
         self.was_ignored |=
             failure.cause == Cause::Timeout && !payload::is_interoperable(&draft.arguments);

@@ -121,6 +121,7 @@ impl<'a> Explorer<'a> {
             deadline: limits.deadline,
             focus: limits.focus.clone(),
             stopped: None,
+            last_log: String::new(),
             was_ignored: false,
             steps_made: 0,
             slowest_answer: Duration::ZERO,

@@ -53,7 +53,11 @@ fn outcome(run: &ClientRun, rows: &[SeenRow<'_>]) -> String {
         Reach::Ran => {
             let offered = rows.iter().filter(|row| row.offered_as.is_some()).count();
             let listed = text::count(rows.len(), "tool");
-            return format!("offered {offered} of {listed} to the model");
+            let mut said = format!("offered {offered} of {listed} to the model");
+            if run.tools.iter().any(is_in_typescript) {
+                said += ", declared in TypeScript";
+            }
+            return said;
         }
         Reach::NotRun(obstacle) => return obstacle.problem.clone(),
         Reach::ServerLost(loss) => &loss.cause,
@@ -69,20 +73,17 @@ fn outcome(run: &ClientRun, rows: &[SeenRow<'_>]) -> String {
     }
 }
 
+fn is_in_typescript(seen: &ToolSeen) -> bool {
+    matches!(&seen.offering, Offering::Offered { notation, .. } if *notation == Notation::Typescript)
+}
+
 fn row(seen: &ToolSeen) -> SeenRow<'_> {
     let mut remarks: IndexSet<&str> = IndexSet::new();
     let mut offered_as = None;
     match &seen.offering {
-        Offering::Offered {
-            name,
-            notation,
-            changes,
-        } => {
+        Offering::Offered { name, changes, .. } => {
             offered_as = Some(name.as_str());
             remarks.extend(changes.iter().map(|change| change.message.as_str()));
-            if *notation == Notation::Typescript {
-                remarks.insert("it is declared to the model in TypeScript");
-            }
         }
         Offering::Absent(why) => remarks.extend([why.message.as_str()]),
         Offering::Withheld => remarks.extend(["it asks to be kept from the model"]),

@@ -36,6 +36,9 @@ pub(super) fn line(result: &CaseResult, group: &FindingGroup<'_>, others: usize)
         && !result.about.builtin
     {
         said += &format!(" ({place})");
+    } else if let Some(hurt) = clients::worst_off(group.findings()) {
+        let worst = hurt.text.split("; ").next().unwrap_or_default();
+        said += &format!(" [{} {worst}]", hurt.label);
     }
     let opening = findings::opening(&result.about.id, group, Colors::On);
     format!("{opening}: {}", safe(&said))
@@ -99,8 +102,11 @@ fn advice(result: &CaseResult, finding: &Finding, library: Option<Library>) -> V
         notes.extend(about.fix.text().map(|fix| Note::new("fix", fix)));
     }
     for (name, fix) in about.library_fixes() {
-        if is_broken && library.is_some_and(|library| library.name() == name) {
-            notes.push(Note::new(name, fix));
+        if let Some(library) = library
+            && is_broken
+            && library.name() == name
+        {
+            notes.push(Note::new(library.label(), fix));
         }
     }
     notes.extend(sdks::notes(finding, result));

@@ -3,7 +3,7 @@
 use super::layout::Detail;
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
-use crate::model::results::{CaseResult, Report, Status};
+use crate::model::results::{CaseResult, Report, Role, Status};
 use crate::report::findings::safe;
 use crate::report::harm;
 use anstyle::{AnsiColor, Style};
@@ -14,6 +14,8 @@ const MOST_IDS: usize = 12;
 pub(crate) enum NextStep<'a> {
     /// See all of the worst failure.
     Inspect(&'a CaseResult),
+    /// The same for a case of the user's, which may build on these earlier ones. It is the last.
+    InspectInOrder(Vec<&'a str>),
     /// Read about the rule of a finding that has been shown in full.
     Explain(&'a CaseResult),
     /// Only what an SDK does has failed, in these cases.
@@ -35,8 +37,12 @@ impl<'a> NextStep<'a> {
             return Some(Self::AcceptSdk(ids.collect()));
         }
         let has_a_page = worst.about.builtin && !worst.about.file.is_empty();
-        if detail == Detail::Full && has_a_page {
-            Some(Self::Explain(worst))
+        if detail == Detail::Full {
+            return has_a_page.then_some(Self::Explain(worst));
+        }
+        let in_order = with_earlier_cases(report, worst);
+        if in_order.len() > 1 {
+            Some(Self::InspectInOrder(in_order))
         } else {
             Some(Self::Inspect(worst))
         }
@@ -74,6 +80,21 @@ fn failures(report: &Report) -> Vec<&CaseResult> {
     failed
 }
 
+/// The cases of a file run in order on one server, so one may need what another has left there.
+fn with_earlier_cases<'a>(report: &'a Report, last: &'a CaseResult) -> Vec<&'a str> {
+    let mut ids = Vec::new();
+    if !last.about.builtin && last.role == Role::Asserts {
+        let results = report.results.iter();
+        for result in results.take_while(|result| result.about.id != last.about.id) {
+            if result.about.file == last.about.file && result.status() != Status::Skipped {
+                ids.push(result.about.id.as_str());
+            }
+        }
+    }
+    ids.push(&last.about.id);
+    ids
+}
+
 fn fails_by_sdk_alone(result: &CaseResult) -> bool {
     let is_new_error =
         |finding: &&Finding| finding.level() == Level::Error && finding.impact.accepted.is_none();
@@ -91,10 +112,16 @@ pub(crate) fn ending(report: &Report, next: Option<&str>) -> String {
             .iter()
             .filter(|result| (result.status() == Status::Errored) == is_unjudged)
             .map(|result| &result.about.id);
-        let ids = text::list(ids, MOST_IDS);
-        if !ids.is_empty() {
-            out += &format!("{red}{label}:{red:#} {}\n", safe(&ids));
+        if ids.clone().next().is_none() {
+            continue;
         }
+        let ids = if is_unjudged && report.interrupted {
+            let cases = text::count(ids.count(), "case");
+            format!("{cases}, since the run was interrupted")
+        } else {
+            text::list(ids, MOST_IDS)
+        };
+        out += &format!("{red}{label}:{red:#} {}\n", safe(&ids));
     }
     if let Some(command) = next {
         let bold = Style::new().bold();

@@ -3,12 +3,11 @@
 //! Every failed case gets its first line, which scripts search for. The lines that are left go to
 //! the details of the worst ones, and then to the further findings of each case.
 
-use super::brief;
 use super::library::Library;
+use super::{brief, rows};
 use crate::base::text;
 use crate::model::finding::Level;
 use crate::model::results::{CaseResult, Report, Status};
-use crate::report::findings::safe;
 use crate::report::groups::{self, FindingGroup};
 use indexmap::IndexMap;
 
@@ -23,8 +22,8 @@ struct Failure<'a> {
     result: &'a CaseResult,
     /// Its errors that are not accepted, worst first. There is at least one.
     groups: Vec<FindingGroup<'a>>,
-    /// The other cases that the same cause kept from being judged.
-    alike: Vec<&'a str>,
+    /// How many other cases the same cause kept from being judged.
+    alike: usize,
     /// How many of the groups are shown with their details.
     detailed: usize,
 }
@@ -36,7 +35,9 @@ pub(super) fn entries(report: &Report, ranked: &[&CaseResult], room: usize) -> S
         return String::new();
     }
     let library = Library::of(report);
-    let mut taken = failures.len();
+    // One row is for saying that some were shortened.
+    let heights = failures.iter().map(|failure| failure.height(library));
+    let mut taken = heights.sum::<usize>() + 1;
     for round in 0..MOST_GROUPS {
         for (position, failure) in failures.iter_mut().enumerate() {
             if failure.groups.len() <= round {
@@ -57,7 +58,13 @@ pub(super) fn entries(report: &Report, ranked: &[&CaseResult], room: usize) -> S
 
 fn joined(failures: &[Failure<'_>], library: Option<Library>) -> String {
     let all: String = failures.iter().map(|each| each.text(library)).collect();
-    all.trim_end_matches('\n').to_owned() + "\n"
+    let mut out = all.trim_end_matches('\n').to_owned() + "\n";
+    let shortened = failures.iter().filter(|each| each.detailed == 0).count();
+    if shortened > 0 {
+        let failures = text::count(shortened, "failure");
+        out += &format!("   ... with no room for the details of {failures}; --verbose has them\n");
+    }
+    out
 }
 
 /// An interruption or a lost server leaves dozens of cases unjudged. They make one entry.
@@ -78,8 +85,8 @@ fn failures<'a>(ranked: &[&'a CaseResult]) -> Vec<Failure<'a>> {
     }
     for mut alike in unjudged.into_values() {
         if alike.len() > MOST_UNJUDGED {
-            let others = alike.split_off(1);
-            alike[0].alike = others.iter().map(Failure::id).collect();
+            alike[0].alike = alike.len() - 1;
+            alike.truncate(1);
         }
         failures.extend(alike);
     }
@@ -94,24 +101,20 @@ impl<'a> Failure<'a> {
         Self {
             result,
             groups,
-            alike: Vec::new(),
+            alike: 0,
             detailed: 0,
         }
     }
 
-    fn id(&self) -> &'a str {
-        &self.result.about.id
-    }
-
     fn height(&self, library: Option<Library>) -> usize {
-        self.text(library).lines().count()
+        rows::of(&self.text(library))
     }
 
     /// One line, or its details and an empty line.
     fn text(&self, library: Option<Library>) -> String {
         if self.detailed == 0 {
             let findings: usize = self.groups.iter().map(FindingGroup::len).sum();
-            let others = findings - 1 + self.alike.len();
+            let others = findings - 1 + self.alike;
             return brief::line(self.result, &self.groups[0], others) + "\n";
         }
         let mut out = brief::entries(self.result, &self.groups[..self.detailed], library);
@@ -119,9 +122,9 @@ impl<'a> Failure<'a> {
         if hidden > 0 {
             out += &format!("   ... and {hidden} more in this case\n");
         }
-        if !self.alike.is_empty() {
-            let ids = text::list(&self.alike, MOST_UNJUDGED);
-            out += &format!("   ... and the same for {}\n", safe(&ids));
+        if self.alike > 0 {
+            let cases = text::count(self.alike, "other case");
+            out += &format!("   ... and the same for {cases}\n");
         }
         out + "\n"
     }

@@ -1,6 +1,6 @@
 //! The order of the parts, and the lines that each may take.
 
-use super::{failures, warnings};
+use super::{failures, rows, warnings};
 use crate::model::results::{CaseResult, Report};
 use crate::report::findings::{self, Colors, safe};
 use crate::report::{harm, outline, terminal};
@@ -26,7 +26,7 @@ pub(crate) enum Detail {
 pub(crate) fn body(report: &Report, detail: Detail) -> String {
     let verdicts = terminal::verdicts(report);
     let mut parts = match detail {
-        Detail::Brief => in_brief(report, verdicts.lines().count()),
+        Detail::Brief => in_brief(report, rows::of(&verdicts)),
         Detail::Full => in_full(report),
     };
     parts.push(terminal::client_table(&report.clients));
@@ -39,7 +39,7 @@ fn in_brief(report: &Report, verdict_lines: usize) -> Vec<String> {
     let ranked = harm::ranked(&report.results);
     let taken = verdict_lines + CLOSING_LINES;
     let warnings = warnings::lines(report, &ranked, PASSING_LINES.saturating_sub(taken));
-    let room = FAILING_LINES.saturating_sub(taken + warnings.lines().count() + 1);
+    let room = FAILING_LINES.saturating_sub(taken + rows::of(&warnings) + 1);
     vec![failures::entries(report, &ranked, room), warnings]
 }
 

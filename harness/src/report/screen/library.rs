@@ -28,6 +28,15 @@ impl Library {
         }
     }
 
+    /// It is only a guess that the server uses it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Pydantic => "if you use Pydantic",
+            Self::Zod => "if you use Zod",
+            Self::Schemars => "if you use schemars",
+        }
+    }
+
     /// The schemas are the better evidence, since `npx` and `uvx` also start programs in Rust.
     pub fn of(report: &Report) -> Option<Self> {
         let tools = report.listing.iter().flat_map(|listing| listing.tools());

@@ -8,6 +8,7 @@ mod ending;
 mod failures;
 mod layout;
 mod library;
+mod rows;
 mod warnings;
 
 pub(crate) use ending::{NextStep, ending};

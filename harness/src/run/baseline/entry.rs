@@ -103,7 +103,7 @@ impl KnownFailure {
             tools: Tools::Any,
             kind: None,
             protocols: Vec::new(),
-            reason: "the SDK does this".to_owned(),
+            reason: "an SDK does this by default".to_owned(),
             place: None,
         }
     }

@@ -339,3 +339,12 @@ fn a_baseline_covers_one_client_and_holds_without_it() {
         .exits(0)
         .says("offered each tool");
 }
+
+#[test]
+fn the_page_names_the_tools_that_cost_the_list() {
+    let folder = folder(&recipe("strict"), &tools(&["a", "odd"]));
+    folder.run(&format!("--html r.html {ON_SAVED_LIST}"));
+    let page = folder.read("r.html");
+    let (_, part) = page.split_once("<h2>Real clients</h2>").unwrap();
+    assert!(part.contains("lost every tool, because of odd"), "{part}");
+}
