@@ -1,9 +1,9 @@
 """The fixtures on FastMCP 4, behind its own OAuth provider, which approves every client at once."""
 
 from fastmcp import FastMCP
-from fastmcp.server.auth.auth import ClientRegistrationOptions
 from fastmcp.server.auth.providers.in_memory import InMemoryOAuthProvider
 from fixtures import TOOLS, ports
+from mcp.server.auth.settings import ClientRegistrationOptions
 
 port = ports().http
 provider = InMemoryOAuthProvider(
