@@ -25,6 +25,11 @@ cases:
         then: { properties: { nullable: false } }
       message: Ajv cannot compile the `${key}` in the outputSchema of ${tool}
     clients:
+      - client: opencode
+        effect: server
+        note: The schema does not compile, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
       - client: ts-sdk-1
         effect: server
         note: >-

@@ -18,14 +18,20 @@ cases:
         note: The block never reaches the model.
         basis: run
         date: "2026-12-25"
-      - client: [opencode, strands]
+      - client: opencode
         kind: [audio, link, blob]
         effect: silent
         note: The block never reaches the model.
         basis: run
         date: "2026-12-25"
+      - client: strands
+        kind: [audio, link, blob, pdf]
+        effect: silent
+        note: The block never reaches the model.
+        basis: run
+        date: "2026-12-25"
       - client: [claude-code, qwen-code]
-        kind: [audio, blob]
+        kind: [audio, blob, pdf]
         effect: silent
         note: The model gets a remark in place of the data.
         basis: run
@@ -37,19 +43,19 @@ cases:
         basis: run
         date: "2026-12-25"
       - client: [ai-sdk, openai-agents]
-        kind: [audio, blob]
+        kind: [audio, blob, pdf]
         effect: silent
         note: The model gets the data as Base64 in a text.
         basis: run
         date: "2026-12-25"
       - client: codex-functions
-        kind: blob
+        kind: [blob, pdf]
         effect: silent
         note: The model gets the data as Base64 in a text.
         basis: run
         date: "2026-12-25"
       - client: google-adk
-        kind: [image, audio, blob]
+        kind: [image, audio, blob, pdf]
         effect: silent
         note: The model gets the data as Base64 inside JSON.
         basis: run

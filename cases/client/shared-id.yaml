@@ -9,7 +9,7 @@ cases:
       each: names
       check: distinct-schema-ids
     clients:
-      - client: gemini-cli
+      - client: [gemini-cli, opencode]
         effect: call
         note: Valid results are refused, or invalid ones accepted.
         basis: run

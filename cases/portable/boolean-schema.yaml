@@ -15,7 +15,14 @@ cases:
       each: property
       check: property-is-object
     clients:
-      - client: [gemini-cli, opencode]
+      - client: opencode
+        at: ^/inputSchema/properties/[^/]*$
+        effect: server
+        note: >-
+          `tools/list` fails, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
+      - client: gemini-cli
         at: ^/[^/]+/properties/[^/]*$
         effect: server
         note: >-

@@ -39,7 +39,7 @@ cases:
         note: Without a 2020-12 label, arguments are checked as Draft-07, which refuses a valid tuple.
         basis: run
         date: "2026-12-25"
-      - client: gemini-cli
+      - client: [gemini-cli, opencode]
         kind: closed-tuple
         at: ^/outputSchema/
         effect: call

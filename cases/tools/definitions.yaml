@@ -41,7 +41,19 @@ cases:
         basis: source
         date: "2026-08-21"
         source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
-      - client: [google-adk, openai-agents, pydantic-ai, strands]
+      - client: pydantic-ai
+        at: ^/outputSchema(/type)?$
+        effect: server
+        note: The list cannot be read, so every tool vanishes.
+        basis: run
+        date: "2026-12-25"
+      - client: pydantic-ai
+        at: ^(/inputSchema(/type)?)?$
+        effect: server
+        note: The list cannot be read, so every tool vanishes.
+        basis: inferred
+        date: "2026-12-25"
+      - client: [google-adk, openai-agents, strands]
         at: ^(/(inputSchema|outputSchema)(/type)?)?$
         effect: server
         note: >-
@@ -73,14 +85,26 @@ cases:
         note: The model gets a schema of the client's making.
         basis: run
         date: "2026-12-25"
-      - client: [codex, codex-functions, langchain]
+      - client: [codex, codex-functions]
         at: ^(/inputSchema)?$
         effect: server
         note: The list cannot be read, so every tool vanishes.
         basis: run
         date: "2026-12-25"
+      - client: langchain
+        at: ^(/inputSchema)?$
+        effect: server
+        note: The list cannot be read, so every tool vanishes.
+        basis: inferred
+        date: "2026-12-25"
       - client: opencode
-        not_at: ^/[^/]+/(properties/|\$schema)
+        at: ^/outputSchema(/type)?$
+        effect: call
+        note: A result whose structure is no object is refused.
+        basis: run
+        date: "2026-12-25"
+      - client: opencode
+        not_at: ^/outputSchema|^/[^/]+/(properties/|\$schema)
         effect: server
         note: The list cannot be read, so every tool vanishes.
         basis: run
@@ -160,11 +184,17 @@ cases:
         note: An unknown type is removed.
         basis: run
         date: "2026-12-25"
-      - client: [google-adk, langchain, openai-agents, pydantic-ai, strands]
+      - client: [google-adk, openai-agents, strands]
         at: ^/outputSchema/
         effect: call
         note: Each result is refused, since the schema cannot check it.
         basis: run
+        date: "2026-12-25"
+      - client: [langchain, pydantic-ai]
+        at: ^/outputSchema/
+        effect: call
+        note: Each result is refused, since the schema cannot check it.
+        basis: inferred
         date: "2026-12-25"
       - client: anthropic
         at: ^/inputSchema/
@@ -346,6 +376,12 @@ cases:
     shape:
       each: names
       check: unique-names
+    clients:
+      - client: strands
+        effect: server
+        note: The agent cannot be made.
+        basis: run
+        date: "2026-12-25"
     examples:
       pass:
         - {}

@@ -16,10 +16,15 @@ cases:
         note: The call fails, unless the text is the structure's JSON.
         basis: run
         date: "2026-12-25"
-      - client: [google-adk, langchain, openai-agents, opencode, pydantic-ai, strands]
+      - client: [google-adk, openai-agents, opencode, strands]
         effect: call
         note: The call fails.
         basis: run
+        date: "2026-12-25"
+      - client: [langchain, pydantic-ai]
+        effect: call
+        note: The call fails.
+        basis: inferred
         date: "2026-12-25"
       - client: ts-sdk-1
         effect: call
@@ -63,15 +68,20 @@ cases:
     protocols: { from: 2025-06-18 }
     check: structured-content-valid
     clients:
-      - client: [gemini-cli, opencode]
+      - client: [gemini-cli, langchain, opencode, pydantic-ai]
         kind: mismatch
         effect: call
-        note: The call fails.
+        note: The call fails. In LangChain and Pydantic AI that ends the agent's run.
         basis: run
         date: "2026-12-25"
-      - client: [google-adk, langchain, openai-agents, pydantic-ai, strands]
+      - client: [langchain, pydantic-ai]
         effect: call
-        note: The call fails. In LangChain and Pydantic AI that ends the agent's run.
+        note: The call fails, and that ends the agent's run.
+        basis: inferred
+        date: "2026-12-25"
+      - client: [google-adk, openai-agents, strands]
+        effect: call
+        note: The call fails.
         basis: run
         date: "2026-12-25"
       - client: ts-sdk-1

@@ -35,7 +35,7 @@ FEATURES = {
     "Dot in a name": "portable/tool-name fail 1",
     "Name of 65 characters": "portable/tool-name fail 2",
     "`get.item` beside `get_item`": "client/name-collision fail 1",
-    "Second page of the list": "client/pagination fail 2",
+    "List of 65 pages": "client/pagination fail 2",
     "Tool added with `list_changed`": "client/late-tool fail 1",
     "Only revision 2026-07-28": "client/handshake fail 1",
     "Array as `outputSchema`": "client/output-root fail 1",

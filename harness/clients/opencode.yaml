@@ -21,6 +21,6 @@ files:
         npm: "@ai-sdk/openai-compatible"
         options: { baseURL: "${model.url}/v1", apiKey: "${model.key}" }
         models:
-          model: { modalities: { input: [text, image, audio], output: [text] } }
+          model: { modalities: { input: [text, image, audio, pdf], output: [text] } }
     autoupdate: false
     share: disabled

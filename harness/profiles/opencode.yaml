@@ -1,2 +1,3 @@
 name: opencode
 title: opencode 1.19.5
+newest: "2025-11-25"

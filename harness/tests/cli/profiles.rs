@@ -83,8 +83,7 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         (
             returning(json!({"x": true})),
             "portable/boolean-schema",
-            "claude-code:server? claude-desktop:server gemini-cli:server opencode:server \
-             ts-sdk-1:server",
+            "claude-code:server? claude-desktop:server gemini-cli:server ts-sdk-1:server",
         ),
         (
             tool("a", json!({"x": closed_tuple})),
@@ -95,7 +94,7 @@ fn the_cost_depends_on_where_and_how_a_rule_is_broken() {
         (
             returning(json!({"x": closed_tuple})),
             "portable/draft-07",
-            "cursor:call draft-07:call gemini-cli:call ts-sdk-1:call",
+            "cursor:call draft-07:call gemini-cli:call opencode:call ts-sdk-1:call",
         ),
         (
             tool(&"n".repeat(65), json!({})),

@@ -10,6 +10,7 @@ use crate::judge::through::offer::Offer;
 use crate::model::catalog::name_of;
 use crate::model::observed::{Culprit, Obstacle};
 use crate::model::revision::Revision;
+use indexmap::IndexMap;
 
 /// Enough to find one tool among thousands.
 const MOST_STARTS: usize = 30;
@@ -157,7 +158,13 @@ pub(super) async fn find_culprits(
     tools: &[&Json],
 ) -> Result<Narrowed, Obstacle> {
     let mut narrowed = Narrowed::default();
-    let mut suspects = halves(tools);
+    // Tools with one name stay together, since a client may refuse just that.
+    let mut by_name: IndexMap<&str, Vec<&Json>> = IndexMap::new();
+    for &tool in tools {
+        by_name.entry(name_of(tool)).or_default().push(tool);
+    }
+    let namesakes: Vec<Vec<&Json>> = by_name.into_values().collect();
+    let mut suspects = halves(&namesakes);
     let mut starts = 0;
     while let Some(group) = suspects.pop() {
         if starts == MOST_STARTS || narrowed.culprits.len() == MOST_CULPRITS {
@@ -168,11 +175,11 @@ pub(super) async fn find_culprits(
         let client = &stage.recipe.name;
         let progress = &stage.settings.progress;
         progress.show(|| format!("{client}: which of {} tools costs the list", group.len()));
-        let attempt = Attempt::make(stage, naming, group).await?;
+        let attempt = Attempt::make(stage, naming, &group.concat()).await?;
         match group {
             _ if attempt.works() => {}
-            [tool] => narrowed.culprits.push(Culprit {
-                tool: name_of(tool).to_owned(),
+            [tools] => narrowed.culprits.push(Culprit {
+                tool: name_of(tools[0]).to_owned(),
                 output: attempt.account(),
             }),
             _ => suspects.extend(halves(group)),
@@ -182,6 +189,6 @@ pub(super) async fn find_culprits(
 }
 
 /// The first half comes last, and so is tried first. One tool stays as it is.
-fn halves<'a, 'b>(tools: &'a [&'b Json]) -> Vec<&'a [&'b Json]> {
+fn halves<Tool>(tools: &[Tool]) -> Vec<&[Tool]> {
     tools.chunks(tools.len().div_ceil(2).max(1)).rev().collect()
 }

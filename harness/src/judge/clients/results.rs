@@ -118,7 +118,10 @@ pub(crate) fn only_text(part: &Part<'_>) -> Vec<Finding> {
             Some("audio") => ("audio", "audio"),
             Some("resource_link") => ("link", "a link to a resource"),
             Some("resource") if block["resource"].get("blob").is_some() => {
-                ("blob", "a binary resource")
+                match block["resource"]["mimeType"].as_str() {
+                    Some("application/pdf") => ("pdf", "a PDF"),
+                    _ => ("blob", "a binary resource"),
+                }
             }
             _ => continue,
         };

@@ -18,6 +18,10 @@ pub(super) fn losses(own: &Json, offered: &Json) -> Vec<Deviation> {
         _ => offered.clone(),
     };
     reopen(own, &mut offered);
+    // `diff` could not show this of a schema that is invalid.
+    if without_additions(own, &offered) == *own {
+        return Vec::new();
+    }
     let diff = drift::compare(&[as_tool(own)], &[as_tool(&offered)]);
     let changes = diff.tools.into_iter().flat_map(|tool| tool.changes);
     changes
@@ -43,6 +47,35 @@ fn reopen(own: &Json, offered: &mut Json) {
             copy.remove("additionalProperties");
         }
     }
+}
+
+/// Without what a client may add and does no harm: its own parameters where the server allows any,
+/// descriptions, and an empty `required` or `properties`.
+fn without_additions(own: &Json, offered: &Json) -> Json {
+    let mut offered = offered.clone();
+    if own.get("additionalProperties").is_none()
+        && own.get("unevaluatedProperties").is_none()
+        && let Some(members) = offered.get_mut("properties").and_then(Json::as_object_mut)
+    {
+        members.retain(|name, _| own["properties"].get(name).is_some());
+    }
+    for node in walk::all(own) {
+        let Some(copy) = offered
+            .pointer_mut(&node.pointer)
+            .and_then(Json::as_object_mut)
+        else {
+            continue;
+        };
+        copy.retain(|keyword, value| {
+            let is_harmless = match keyword.as_str() {
+                "description" => true,
+                "required" | "properties" => value.size() == 1,
+                _ => false,
+            };
+            !is_harmless || node.schema.get(keyword).is_some()
+        });
+    }
+    offered
 }
 
 fn is_loss(change: &Change, own: &Json, offered: &Json) -> bool {

@@ -264,6 +264,14 @@ fn only_what_a_schema_loses_is_reported() {
     assert!(against(&own, &extended).is_empty());
     assert_eq!(against(&harmless, &extended), ["parameter-added"]);
 
+    let invalid = holding(json!({"type": "text"}));
+    let mut extended = invalid.clone();
+    extended.put("/properties/wait", json!({"type": "boolean"}));
+    extended.put("/properties/n/description", "Property n".into());
+    extended.put("/required", json!([]));
+    assert!(against(&invalid, &extended).is_empty());
+    assert_eq!(against(&invalid, &own), ["schema-unreadable"]);
+
     let forbidden = holding(json!(false));
     assert_eq!(against(&forbidden, &own), ["parameter-added"]);
 }

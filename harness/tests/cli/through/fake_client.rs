@@ -3,6 +3,7 @@
 
 use super::fake_api::{Conversation, ToolCall};
 use serde_json::{Value, json};
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
@@ -128,7 +129,11 @@ fn offered_name(tool: &Value) -> String {
 fn offers_of(tools: &[Value]) -> Vec<Value> {
     let is_odd = |tool: &Value| tool["name"].as_str().unwrap().starts_with("odd");
     let mut offers = vec![own_tool("shell")];
-    if has("strict") && tools.iter().any(is_odd) || has("few") && tools.len() > 2 {
+    let names: HashSet<String> = tools.iter().map(offered_name).collect();
+    if has("one-name-each") && names.len() < tools.len()
+        || has("strict") && tools.iter().any(is_odd)
+        || has("few") && tools.len() > 2
+    {
         eprintln!("this list will not do");
         return offers;
     }

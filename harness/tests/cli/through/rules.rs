@@ -62,6 +62,12 @@ fn the_tools_that_cost_the_list_are_named() {
 }
 
 #[test]
+fn a_name_that_comes_twice_can_be_the_culprit() {
+    let output = on_list("one-name-each", &tools(&["a", "b", "c", "a"])).exits(1);
+    assert_eq!(output.found("server"), ["a culprit"]);
+}
+
+#[test]
 fn a_list_that_is_lost_as_a_whole_blames_no_tool() {
     let output = on_list("few", &tools(&["a", "b", "c"])).exits(1);
     assert_eq!(output.found("server"), ["- whole-list"]);
