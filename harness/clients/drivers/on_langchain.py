@@ -14,7 +14,8 @@ async def main(upstream: str) -> None:
         {"tested": {"transport": "stdio", "command": upstream, "args": []}}
     )
     agent = create_agent(model="openai:gpt-4.1", tools=await client.get_tools())
-    await agent.ainvoke({"messages": "Call the tools."}, config={"recursion_limit": MOST_STEPS})
+    prompt = {"role": "user", "content": "Call the tools."}
+    await agent.ainvoke({"messages": [prompt]}, config={"recursion_limit": MOST_STEPS})
 
 
 asyncio.run(main(sys.argv[1]))
