@@ -43,7 +43,9 @@ cases:
   - id: drift/same-on-every-connection
     title: Two connections get the same tool list
     protocols: ["2026-07-28"]
-    why: From 2026-07-28 the list may depend on a request's credentials, but not on its connection.
+    why: >-
+      From 2026-07-28 the list may depend on a request's credentials, but not on its connection. On stdio that takes a
+      second process, so there it is tested only with `--cases cases/caching/new-process.yaml`.
     fix: Build the list from the server's own state and the request alone.
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/server/tools#capabilities

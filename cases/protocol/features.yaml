@@ -15,6 +15,7 @@ cases:
       pass:
         - {}
         - faults: [resources-load-late]
+        - faults: [sometimes-throttles]
       fail:
         - faults: [prompts-vary]
         - faults: [read-adds-resource]
@@ -50,7 +51,7 @@ cases:
     title: Declared resources can be listed and read
     why: >-
       A client asks for the list as soon as it sees the capability. A refusal fails in 2026-07-28, and warns before.
-      The first three resources are read.
+      The first three resources are read, and one of each further media type or scheme, up to ten.
     fix: Implement `resources/list` and `resources/read`, or do not declare `resources`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/resources
@@ -67,6 +68,16 @@ cases:
         - replies:
             resources/read:
               error: { code: -32603, message: Refused }
+        - replies:
+            resources/list:
+              result:
+                resources:
+                  - { uri: "faulty://notes/welcome", name: a, mimeType: text/plain }
+                  - { uri: "faulty://notes/welcome", name: b, mimeType: text/plain }
+                  - { uri: "faulty://notes/welcome", name: c, mimeType: text/plain }
+                  - { uri: "faulty://notes/same-sort", name: d, mimeType: text/plain }
+                  - { uri: "faulty://images/gone", name: e, mimeType: image/png }
+          finds: faulty://images/gone
 
   - id: protocol/unknown-resource
     title: An unknown resource gets the error for it
@@ -137,7 +148,7 @@ cases:
     title: Declared prompts can be listed and fetched
     why: >-
       A client asks for the list as soon as it sees the capability. The first three prompts that require no argument
-      are fetched.
+      are fetched, and the first three others with a made-up value, which they may refuse.
     fix: Implement `prompts/list` and `prompts/get`, or do not declare `prompts`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/prompts
@@ -298,7 +309,7 @@ cases:
     title: Declared tasks can be listed
     why: >-
       A client that reconnects finds its tasks in this list. All pages are fetched, the state of the first three tasks,
-      and the result of one that has completed. A refusal warns, and two tasks with one id fail.
+      and the result of one for each way of ending. A refusal warns, and two tasks with one id fail.
     fix: Implement `tasks/list`, or do not declare `tasks.list`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#listing-tasks

@@ -57,6 +57,7 @@ cases:
     examples:
       pass:
         - {}
+        - faults: [sometimes-throttles]
         - transport: http
       fail:
         - faults: [agrees-to-any-version]
@@ -65,6 +66,8 @@ cases:
           finds: 2099-01-01
         - faults: [checks-dates-only]
           finds: not-a-version
+        - faults: [checks-start-of-version]
+          finds: 2026-07-28-draft
         - protocols: [2026-07-28]
           faults: [agrees-to-older-revision]
           finds: in the version 2025-11-25
@@ -92,6 +95,8 @@ cases:
         - faults: [needs-client-info]
         - faults: [takes-null-capabilities]
           finds: with null for
+        - faults: [completions-need-no-meta]
+          finds: completion/complete
         - faults: [reads-need-no-meta]
           finds: resources/read
         - faults: [checks-discover-only]

@@ -194,7 +194,7 @@ async fn respond(request: &Incoming<'_>, refusal: Option<Value>) -> Option<Value
     slow::delay(request).await;
     logging::keep_level(request).await;
     let script = request.script();
-    let outcome = if let Some(refusal) = refusal {
+    let outcome = if let Some(refusal) = slow::throttle(request).or(refusal) {
         Err(refusal)
     } else if let Some(result) = script.answer(request.method, request.params) {
         tools::change_list_after(request).await;

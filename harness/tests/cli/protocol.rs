@@ -162,3 +162,35 @@ fn a_list_that_follows_the_clock_is_not_blamed_on_reads() {
         .says("the lists change by themselves");
     assert_eq!(output.status("protocol/stable-lists"), "skipped");
 }
+
+#[test]
+fn a_prompt_with_an_argument_is_fetched_and_a_read_may_report_progress() {
+    let folder = Folder::new();
+    folder
+        .run("protocol/prompts protocol/resources --transcript log -- @ serve faulty")
+        .exits(0);
+    let log = folder.read("log");
+    assert!(log.contains("Say hello to example.invalid."), "{log}");
+    let mut reads = log.lines().filter(|line| line.contains("resources/read"));
+    assert!(reads.any(|line| line.contains("progressToken")), "{log}");
+}
+
+#[test]
+fn the_result_of_a_failed_task_is_judged_too() {
+    let script = r#"{
+        "protocols": ["2025-11-25"],
+        "capabilities": {"tasks": {"list": {}}},
+        "replies": {
+            "tasks/list": {"result": {"tasks": [{
+                "taskId": "a", "status": "failed", "ttl": null,
+                "createdAt": "2025-11-25T10:00:00Z", "lastUpdatedAt": "2025-11-25T12:00:00Z"
+            }]}},
+            "tasks/result": {"result": {"content": [], "isError": true}}
+        }
+    }"#;
+    let output = Folder::new()
+        .with("server.json", script)
+        .run("protocol/task-list protocol/task-states -- @ serve faulty --script server.json")
+        .exits(1);
+    assert_eq!(output.cases("failed"), ["protocol/task-states"]);
+}

@@ -1,7 +1,7 @@
 //! What all the clients of one server share.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -19,6 +19,8 @@ pub(crate) struct FaultyServer {
     pub notebook: Mutex<Notebook>,
     pub listeners: Listeners,
     pub started: Instant,
+    /// How many requests count against its rate limit.
+    pub requests: AtomicUsize,
     /// Whether any client has read a resource.
     pub has_been_read: AtomicBool,
     /// Whether any client has listed the resources.
@@ -42,6 +44,7 @@ impl FaultyServer {
             notebook: Mutex::new(Notebook::new()),
             listeners: Listeners::default(),
             started: Instant::now(),
+            requests: AtomicUsize::new(0),
             has_been_read: AtomicBool::new(false),
             has_listed_resources: AtomicBool::new(false),
             has_given_prompt: AtomicBool::new(false),

@@ -69,6 +69,7 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
     }
     if (method != "server/discover" && script.has(NamedFault::ChecksDiscoverOnly))
         || (method == "resources/read" && script.has(NamedFault::ReadsNeedNoMeta))
+        || (method == "completion/complete" && script.has(NamedFault::CompletionsNeedNoMeta))
     {
         return Admission::served(MODERN);
     }
@@ -135,7 +136,11 @@ fn agrees_blindly(script: &Script, version: &Value) -> bool {
     let is_no_date = version
         .as_str()
         .is_some_and(|version| version.starts_with(char::is_alphabetic));
+    let starts_alike = version
+        .as_str()
+        .is_some_and(|version| version.starts_with(MODERN));
     script.has(NamedFault::AgreesToAnyVersion)
+        || (starts_alike && script.has(NamedFault::ChecksStartOfVersion))
         || (version == "2025-11-25" && script.has(NamedFault::AgreesToOlderRevision))
         || (is_no_date && script.has(NamedFault::ChecksDatesOnly))
         || (is_later && script.has(NamedFault::AgreesToLaterVersions))

@@ -1,8 +1,11 @@
-//! Replies that are right but late. Other requests are served meanwhile, and overtake them.
+//! A server under load. Its replies are late, and others overtake them, or it turns requests away.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use serde_json::Value;
+
+use crate::faulty::exchange::envelope::error;
 use crate::faulty::exchange::incoming::Incoming;
 use crate::faulty::script::NamedFault;
 
@@ -11,6 +14,7 @@ const LATENESS: Duration = Duration::from_secs(2);
 const SLOW_READ: Duration = Duration::from_millis(350);
 const MOMENT: Duration = Duration::from_millis(5);
 const ONE_IN: usize = 10;
+const THROTTLES_ONE_IN: usize = 4;
 
 /// Counted over all connections, since over HTTP each request may have its own.
 static REQUESTS: AtomicUsize = AtomicUsize::new(0);
@@ -40,4 +44,12 @@ pub(in crate::faulty) async fn delay(request: &Incoming<'_>) {
     if is_late {
         tokio::time::sleep(LATENESS).await;
     }
+}
+
+/// The refusal for a request that is over the rate limit.
+pub(in crate::faulty) fn throttle(request: &Incoming<'_>) -> Option<Value> {
+    let is_over = request.has(NamedFault::SometimesThrottles)
+        && (request.server.requests.fetch_add(1, Ordering::Relaxed) + 1)
+            .is_multiple_of(THROTTLES_ONE_IN);
+    is_over.then(|| error(-32000, "Rate limit exceeded"))
 }

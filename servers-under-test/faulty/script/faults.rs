@@ -22,6 +22,8 @@ pub(crate) enum NamedFault {
     AgreesToLaterVersions,
     /// accepts a protocol version that is no date
     ChecksDatesOnly,
+    /// accepts a protocol version that only starts with its own
+    ChecksStartOfVersion,
     /// accepts 2025-11-25 in the _meta of a request
     AgreesToOlderRevision,
     /// accepts null for the clientCapabilities of a request
@@ -30,6 +32,8 @@ pub(crate) enum NamedFault {
     ChecksDiscoverOnly,
     /// serves a 2026-07-28 resources/read whatever its _meta
     ReadsNeedNoMeta,
+    /// serves a 2026-07-28 completion/complete whatever its _meta
+    CompletionsNeedNoMeta,
     /// refuses a second initialize on one connection, which is no fault
     RefusesSecondInitialize,
     /// serves 2026-07-28 requests that lack the required _meta fields
@@ -374,6 +378,8 @@ pub(crate) enum NamedFault {
     // Late replies, which are no fault
     /// sends every tenth reply two seconds late, which is no fault
     SometimesSlow,
+    /// refuses every fourth request with an error about a rate limit, which is no fault
+    SometimesThrottles,
     /// answers server/discover two seconds late, which is no fault
     SlowDiscover,
     /// answers a call two seconds late, which is no fault

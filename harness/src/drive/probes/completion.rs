@@ -64,6 +64,13 @@ impl Probe<'_> {
         Ok(prompt.into_iter().chain(template).collect())
     }
 
+    pub async fn listed_completion(&mut self) -> Result<Option<Request>, Stop> {
+        if !self.session.declares("completions") {
+            return Ok(None);
+        }
+        Ok(self.completables().await?.first().map(Completable::request))
+    }
+
     pub async fn completion(&mut self) -> Probed {
         let completables = self.completables().await?;
         if completables.is_empty() {

@@ -1,15 +1,28 @@
 //! Tools, resources, prompts and subscriptions, as far as a server declares them.
 
 use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read};
-use super::lists::{requires_an_argument, sample_prompts, sample_uris};
-use super::made_up::{UNKNOWN, UNKNOWN_URI};
-use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, skip};
+use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
+use super::made_up::{ANY_TEXT, UNKNOWN, UNKNOWN_URI};
+use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::error_codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Request};
+
+fn with_made_up_arguments(prompt: &Json) -> Request {
+    let mut arguments = Json::object();
+    for argument in prompt["arguments"].items() {
+        if let (Some(name), Some(true)) =
+            (argument["name"].as_str(), argument["required"].as_bool())
+        {
+            arguments.set(name, ANY_TEXT);
+        }
+    }
+    let params = json!({"name": &prompt["name"], "arguments": arguments});
+    Request::new("prompts/get", params)
+}
 
 impl Probe<'_> {
     pub async fn unknown_tool(&mut self) -> Probed {
@@ -161,6 +174,15 @@ impl Probe<'_> {
             let quoted = text::clip(name, QUOTED_CHARACTERS);
             let what = format!("`prompts/get` of {quoted}, which requires no argument,");
             self.expect_usable(&what, get_prompt(name)).await?;
+        }
+        let demanding = prompts.iter().filter(|prompt| requires_an_argument(prompt));
+        for prompt in demanding.take(SAMPLES) {
+            // It may refuse a made-up value. The watchers judge a result.
+            match self.session.ask(with_made_up_arguments(prompt)).await {
+                Err(failure) if failure.cause != Cause::Refused => return Err(failure.into()),
+                Ok(reply) if is_silence(&reply) => break,
+                _ => {}
+            }
         }
         Ok(())
     }

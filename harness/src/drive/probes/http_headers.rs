@@ -2,7 +2,7 @@
 
 use super::forms::{NamedRequest, needless_cancellation, with_meta};
 use super::http_status::BAD_REQUEST;
-use super::made_up::{FUTURE_VERSION, NO_DATE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
+use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::Level;
@@ -37,7 +37,9 @@ impl Probe<'_> {
     pub async fn http_version_header(&mut self) -> Probed {
         let control = self.control().await?;
         let mut forms = Vec::new();
-        for version in UNKNOWN_VERSIONS.into_iter().chain([NO_DATE_VERSION]) {
+        let malformed = malformed_versions(self.session.revision());
+        let malformed = malformed.iter().map(String::as_str);
+        for version in UNKNOWN_VERSIONS.into_iter().chain(malformed) {
             forms.push(with_version_header(control.clone(), version));
         }
         for request in self

@@ -8,11 +8,12 @@ use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Request};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 /// Reads may be slow or costly, so only the first few items of a list are tried.
 pub(super) const SAMPLES: usize = 3;
+const MOST_READS: usize = 10;
 const LARGEST_READ: i64 = 1 << 20;
 
 pub(super) fn requires_an_argument(prompt: &Json) -> bool {
@@ -22,17 +23,23 @@ pub(super) fn requires_an_argument(prompt: &Json) -> bool {
         .any(|argument| argument["required"].as_bool() == Some(true))
 }
 
-/// The URIs of the first few resources that are not large.
+/// The URIs of the first few resources that are not large, and then of one for each further sort.
+/// A server serves another media type or scheme with other code.
 pub(super) fn sample_uris(resources: &[Json]) -> impl Iterator<Item = &str> {
-    resources
-        .iter()
-        .filter(|resource| {
-            resource["size"]
-                .as_i64()
-                .is_none_or(|size| size <= LARGEST_READ)
+    let mut sorts = HashSet::new();
+    let small = resources.iter().filter(|resource| {
+        resource["size"]
+            .as_i64()
+            .is_none_or(|size| size <= LARGEST_READ)
+    });
+    small
+        .filter_map(|resource| Some((resource["uri"].as_str()?, resource["mimeType"].as_str())))
+        .enumerate()
+        .filter_map(move |(position, (uri, media_type))| {
+            let is_new_sort = sorts.insert((uri.split(':').next(), media_type));
+            (is_new_sort || position < SAMPLES).then_some(uri)
         })
-        .filter_map(|resource| resource["uri"].as_str())
-        .take(SAMPLES)
+        .take(MOST_READS)
 }
 
 /// The names of the first few prompts that require no argument.
@@ -50,6 +57,8 @@ const BESIDE_TOOLS: [&ListKind; 3] = [&RESOURCES, &TEMPLATES, &PROMPTS];
 const SETTLING: Duration = Duration::from_secs(1);
 /// A clock may tick at the wrong moment once, so a change has to come on this many new connections.
 const REPEATS: usize = 2;
+/// A list that follows a clock holds still between some of this many listings in a row.
+const QUICK_LISTINGS: usize = 5;
 
 /// All that a server lists at one time.
 #[derive(Default)]
@@ -103,27 +112,32 @@ fn names(list: &ListKind, items: &[Json]) -> BTreeSet<String> {
 impl Probe<'_> {
     /// The items of a list; none if it is not declared or is refused, which other cases judge.
     pub async fn items(&mut self, list: &ListKind) -> Result<Vec<Json>, Stop> {
+        Ok(self.items_if_given(list).await?.unwrap_or_default())
+    }
+
+    async fn items_if_given(&mut self, list: &ListKind) -> Result<Option<Vec<Json>>, Stop> {
         if !self.session.declares(list.capability) {
-            return Ok(Vec::new());
+            return Ok(None);
         }
         match self.pages(list.method, list.key).await {
             Err(failure)
                 if matches!(failure.cause, Cause::Refused | Cause::Transport)
                     && !self.session.is_broken() =>
             {
-                Ok(Vec::new())
+                Ok(None)
             }
-            other => Ok(other?),
+            other => Ok(Some(other?)),
         }
     }
 
-    /// A read of one listed resource and a request for one listed prompt.
+    /// A read of one listed resource, a request for one listed prompt, and one for a completion.
     pub async fn listed_requests(&mut self) -> Result<Vec<Request>, Stop> {
         let resources = self.items(&RESOURCES).await?;
         let prompts = self.items(&PROMPTS).await?;
         let reads = sample_uris(&resources).take(1).map(read);
         let gets = sample_prompts(&prompts).take(1).map(get_prompt);
-        Ok(reads.chain(gets).collect())
+        let completion = self.listed_completion().await?;
+        Ok(reads.chain(gets).chain(completion).collect())
     }
 
     pub async fn undeclared_features(&mut self) -> Probed {
@@ -237,7 +251,10 @@ impl Probe<'_> {
     async fn offer(&mut self) -> Result<Offer, Stop> {
         let mut offer = Offer::default();
         for list in BESIDE_TOOLS {
-            let items = self.items(list).await?;
+            // A list that is refused once has not changed.
+            let Some(items) = self.items_if_given(list).await? else {
+                continue;
+            };
             offer.names.insert(list.method, names(list, &items));
             if list.method == RESOURCES.method {
                 offer.fetches.extend(sample_uris(&items).map(read));
@@ -250,8 +267,9 @@ impl Probe<'_> {
 
     async fn offer_with_tools(&mut self) -> Result<Offer, Stop> {
         let mut offer = self.offer().await?;
-        let tools = self.items(&TOOLS).await?;
-        offer.names.insert(TOOLS.method, names(&TOOLS, &tools));
+        if let Some(tools) = self.items_if_given(&TOOLS).await? {
+            offer.names.insert(TOOLS.method, names(&TOOLS, &tools));
+        }
         Ok(offer)
     }
 
@@ -285,8 +303,13 @@ impl Probe<'_> {
         let mut seen = changes(&first, &second, Trigger::Listing);
         if !restless.is_empty() {
             // No pause can clear a list that differs each time it is asked for, however soon.
-            let again = rested.changed_in(&self.offer().await?);
-            seen.retain(|(method, _)| !restless.contains(method) || again.contains(method));
+            let mut last = self.offer().await?;
+            for _ in 0..QUICK_LISTINGS {
+                let next = self.offer().await?;
+                let again = last.changed_in(&next);
+                seen.retain(|(method, _)| !restless.contains(method) || again.contains(method));
+                last = next;
+            }
         }
         let fetched = self.changes_by_fetching(&mut rested).await?.into_iter();
         seen.extend(fetched.filter(|(method, _)| !restless.contains(method)));

@@ -1,11 +1,12 @@
 //! The session of a probe, which is replaced when the server ends it.
 
+use super::throttling::{self, WAITS};
 use crate::base::json::Json;
-use crate::talk::session::{Failure, Reply, Request, Server, Session};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session};
 use std::ops::{Deref, DerefMut};
 
-/// A [`Session`] whose requests are sent once more, in a new session, if the server had ended it.
-/// No probe calls a listed tool, so that repeats nothing.
+/// A [`Session`] whose requests are sent again if a rate limit turned them away, or the server had
+/// ended the session. No probe calls a listed tool, so that repeats nothing.
 pub(super) struct RenewingSession<'a> {
     session: &'a mut Session,
     server: &'a Server,
@@ -43,7 +44,25 @@ impl<'a> RenewingSession<'a> {
         Ok(is_due)
     }
 
+    /// A request that meets a rate limit is sent again, unless that would use an id twice.
     pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
+        let has_own_id = request.id.is_some() || matches!(request.content, Content::Raw(_));
+        let may_repeat = !has_own_id || self.session.revision().is_modern();
+        let mut waits = WAITS.into_iter().filter(|_| may_repeat);
+        loop {
+            let reply = self.request_in_a_live_session(request.clone()).await?;
+            let Some(words) = throttling::turned_away(&reply) else {
+                return Ok(reply);
+            };
+            let Some(wait) = waits.next() else {
+                let what_came = format!("{} got {words}", request.name());
+                return Err(throttling::failure(&what_came));
+            };
+            self.session.idle(wait).await?;
+        }
+    }
+
+    async fn request_in_a_live_session(&mut self, request: Request) -> Result<Reply, Failure> {
         let reply = self.session.request(request.clone()).await;
         if self.was_renewed().await? {
             return self.session.request(request).await;
@@ -51,20 +70,29 @@ impl<'a> RenewingSession<'a> {
         reply
     }
 
+    /// As [`Session::ask`].
     pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
-        let reply = self.session.ask(request.clone()).await;
-        if self.was_renewed().await? {
-            return self.session.ask(request).await;
-        }
-        reply
+        self.request(request.owed()).await
     }
 
     pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
-        let items = self.session.list(method, key).await;
-        if self.was_renewed().await? {
-            return self.session.list(method, key).await;
+        let mut waits = WAITS.into_iter();
+        loop {
+            let mut items = self.session.list(method, key).await;
+            if self.was_renewed().await? {
+                items = self.session.list(method, key).await;
+            }
+            match (items, waits.next()) {
+                (Err(failure), wait)
+                    if failure.cause == Cause::Refused
+                        && throttling::speaks_of_it(&failure.message) =>
+                {
+                    let wait = wait.ok_or_else(|| throttling::failure(&failure.message))?;
+                    self.session.idle(wait).await?;
+                }
+                (items, _) => return items,
+            }
         }
-        items
     }
 
     pub async fn settle(&mut self) -> Result<(), Failure> {

@@ -27,15 +27,17 @@ impl Probe<'_> {
             self.ask("`tasks/get` of a listed task", request).await?;
         }
         // The result of a task that is still working would be waited for.
-        let completed = tasks
-            .iter()
-            .find(|task| task["status"].as_str() == Some("completed"));
-        if let Some(task) = completed {
+        let mut tried = HashSet::new();
+        for task in &tasks {
+            let Some(status) = final_status(task).filter(|status| tried.insert(*status)) else {
+                continue;
+            };
             let request = Request::new("tasks/result", json!({"taskId": &task[TASKS.name]}));
-            let what = "`tasks/result` of a completed task";
-            let reply = self.ask(what, request).await?;
-            if reply.result().is_none() && reply.code() != Some(INVALID_PARAMS) {
-                self.report(Level::Warning, what, &reply, "its result");
+            let what = format!("`tasks/result` of a {status} task");
+            let reply = self.ask(&what, request).await?;
+            let is_refused = reply.result().is_none() && reply.code() != Some(INVALID_PARAMS);
+            if is_refused && status == "completed" {
+                self.report(Level::Warning, &what, &reply, "its result");
             }
         }
         self.judge_task_ids(&tasks);

@@ -2,7 +2,7 @@
 
 use super::forms::with_meta;
 use super::http_status::BAD_REQUEST;
-use super::made_up::{FUTURE_VERSION, NO_DATE_VERSION, UNKNOWN_VERSIONS};
+use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed};
 use crate::base::json::Json;
 use crate::model::error_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
@@ -33,11 +33,13 @@ impl Probe<'_> {
             }
         }
         // What is no date may be refused as a bad parameter, so any error will do.
-        let Form { what, request } = in_version(self.harmless(), NO_DATE_VERSION);
-        let reply = self.ask(&what, request).await?;
-        if !reply.message["result"].is_null() {
-            self.judge_version_refusal(&what, &reply);
-            return Ok(());
+        for version in malformed_versions(self.session.revision()) {
+            let Form { what, request } = in_version(self.harmless(), &version);
+            let reply = self.ask(&what, request).await?;
+            if !reply.message["result"].is_null() {
+                self.judge_version_refusal(&what, &reply);
+                return Ok(());
+            }
         }
         for request in self.every_method().into_iter().skip(1) {
             let Form { what, request } = in_version(request, FUTURE_VERSION);

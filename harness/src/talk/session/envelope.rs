@@ -51,7 +51,11 @@ pub(super) fn message(
     if let Some(params) = params {
         message.set("params", params);
     }
-    if message["method"].as_str() == Some("tools/call") && !request.bare && request.id.is_none() {
+    let may_be_long = matches!(
+        message["method"].as_str(),
+        Some("tools/call" | "resources/read" | "prompts/get")
+    );
+    if may_be_long && !request.bare && request.id.is_none() {
         ask_for_progress(&mut message);
     }
     message
