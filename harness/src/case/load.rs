@@ -60,6 +60,14 @@ pub(crate) fn from_path(path: &Path) -> Result<Vec<CaseFile>> {
     }
 }
 
+/// About how many bytes [`from_path`] would read. What cannot be read counts as none.
+pub(crate) fn size_at(path: &Path) -> u64 {
+    let mut files = files_below(path).unwrap_or_else(|_| vec![path.to_owned()]);
+    files.retain(|file| is_read_in_folder(file));
+    let sizes = files.iter().filter_map(|file| file.metadata().ok());
+    sizes.map(|metadata| metadata.len()).sum()
+}
+
 /// A user's case file that is not on disk.
 pub(crate) fn from_text(name: &str, text: String) -> Result<CaseFile> {
     let source = Source {

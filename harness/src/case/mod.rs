@@ -40,7 +40,7 @@ pub(crate) use drift::{CachingClient, Decision, Drift, ExpectedVerdict};
 pub(crate) use example::Example;
 pub(crate) use expectation::{Assertion, Condition, Expectation, Order};
 pub(crate) use load::{
-    as_users, builtin, builtin_text, check_unique_ids, from_path, from_text, only,
+    as_users, builtin, builtin_text, check_unique_ids, from_path, from_text, only, size_at,
 };
 pub(crate) use parts::Each;
 pub(crate) use passed_over::passed_over;

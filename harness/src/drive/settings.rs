@@ -9,7 +9,7 @@ use crate::case::recipe::Recipe;
 use crate::model::revision::Revision;
 use crate::talk::record::Record;
 use crate::talk::session::{self, Server, Tap};
-use crate::talk::wire::Endpoint;
+use crate::talk::wire::{EarlyProcess, Endpoint};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
@@ -51,6 +51,7 @@ pub(crate) struct Settings {
     pub concurrency: usize,
     pub timeout: Duration,
     pub start_timeout: Duration,
+    pub early_process: EarlyProcess,
     pub tmp: PathBuf,
     pub progress: Progress,
     /// Where to note all that passes, if anything wants it.
@@ -79,6 +80,7 @@ impl Settings {
             concurrency: 1,
             timeout: Duration::from_secs(30),
             start_timeout: Duration::from_secs(60),
+            early_process: EarlyProcess::default(),
             tmp,
             progress: Progress::default(),
             record: None,
@@ -104,6 +106,8 @@ impl Settings {
             interrupt: interrupt.clone(),
             tap,
         };
-        Rc::new(Server::new(endpoint.clone(), options))
+        let mut server = Server::new(endpoint.clone(), options);
+        server.early_process = self.early_process.clone();
+        Rc::new(server)
     }
 }

@@ -7,6 +7,7 @@ use crate::drive::{can_overlap, check_requirements, run_case};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::talk::session::Failure;
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 /// How far the file's set-up has come.
@@ -125,7 +126,7 @@ impl<'a> FileRun<'a> {
     async fn run_overlapping(&mut self, cases: &[PlannedCase<'a>]) {
         let mut coming = cases.iter();
         // In the order in which their requests were sent.
-        let mut open: Vec<Overlapping<'a>> = Vec::new();
+        let mut open: VecDeque<Overlapping<'a>> = VecDeque::new();
         loop {
             while open.len() < self.run.settings.concurrency
                 && let Some(&planned) = coming.next()
@@ -139,7 +140,9 @@ impl<'a> FileRun<'a> {
                 return;
             }
             let (position, reply) = self.context.link.first_reply(&in_flight).await;
-            let mut answered = open.remove(position);
+            let Some(mut answered) = open.remove(position) else {
+                return;
+            };
             answered.case.take(self.context.link, reply, open.len());
             open.extend(self.go_on(answered).await);
         }

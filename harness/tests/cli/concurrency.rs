@@ -138,3 +138,21 @@ fn one_unanswered_call_does_not_cost_the_others() {
     assert_eq!(output.cases("passed"), ["my/1", "my/3", "my/4"]);
     assert_eq!(output.cases("failed"), ["my/2"]);
 }
+
+#[test]
+fn a_server_that_starts_while_large_files_are_read_is_used_once_or_sent_nothing() {
+    let padding = format!("# {}\n", "-".repeat(100_000));
+    let cases = format!("{padding}cases:\n{}", two_steps("a", "a"));
+    let server = "echo >>starts; tee input | \"$1\" serve faulty\n";
+    let folder = Folder::new()
+        .with("cases/1.yaml", cases)
+        .with("server.sh", server);
+    let line = format!("{OPTIONS} -- sh server.sh @");
+    assert_eq!(folder.run(&line).exits(0).cases("passed"), ["my/a"]);
+    assert_eq!(folder.read("starts"), "\n");
+
+    folder.write("input", "");
+    folder.write("cases/2.yaml", "cases: [{id: broken, stepz: []}]");
+    folder.run(&line).exits(2).says("stepz");
+    assert_eq!(folder.read("input"), "");
+}

@@ -3,7 +3,6 @@
 use super::prepare::Job;
 use super::{rerun, server_files};
 use crate::base::error::{Error, Result};
-use crate::base::interrupt::Interrupt;
 use crate::base::{runtime, text};
 use crate::cli::args::RunArgs;
 use crate::cli::{output, report_files};
@@ -86,13 +85,12 @@ impl Job {
             return Ok(Report::default());
         }
         let target = &self.target;
-        runtime::block_on(async {
-            let interrupt = Interrupt::on_signals();
+        self.head_start.block_on(async |interrupt| {
             run::run(
                 &self.plan,
                 &target.subject,
                 &target.settings,
-                &interrupt,
+                interrupt,
                 begun,
             )
             .await

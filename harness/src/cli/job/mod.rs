@@ -4,6 +4,7 @@
 //! prints the results. `several` does the same for a run on several servers.
 
 mod execute;
+mod head_start;
 mod next;
 mod prepare;
 mod rerun;

@@ -1,5 +1,6 @@
-//! Reading and checking all that a run needs, so that bad input is found before a server starts.
+//! Reading and checking all that a run needs, so that bad input is found before anything is sent.
 
+use super::head_start::HeadStart;
 use crate::base::error::{Error, Result};
 use crate::base::{files, secrets};
 use crate::case::recipe::Recipe;
@@ -27,6 +28,7 @@ pub(crate) struct Job {
     pub(super) profiles: Profiles,
     pub(super) baseline: Baseline,
     pub(super) target: TestTarget,
+    pub(super) head_start: HeadStart,
     /// What may be wrong with the input. These belong to no case, so no result can carry them.
     pub(super) doubts: Vec<Error>,
 }
@@ -106,6 +108,7 @@ impl Job {
         }
         let profiles = Profiles::new(&args.profile)?;
         target.settings.through = Recipe::load_all(&args.through)?;
+        let head_start = HeadStart::if_worthwhile(&args, &target)?;
         let plan = Arc::new(plan(&args, &profiles, &target.settings.through, extra)?);
         Ok(Self {
             args,
@@ -114,6 +117,7 @@ impl Job {
             profiles,
             baseline: Baseline::default(),
             target,
+            head_start,
             doubts: Vec::new(),
         })
     }

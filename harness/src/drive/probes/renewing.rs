@@ -70,7 +70,8 @@ impl<'a> RenewingSession<'a> {
         reply
     }
 
-    /// As [`Session::ask`].
+    /// Sends a request that is owed a reply. If none comes within the timeout, and the server
+    /// answers others, the reply is null.
     pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
         self.request(request.owed()).await
     }

@@ -10,7 +10,8 @@ use super::request::LateReply;
 use crate::model::revision::Revision;
 use crate::talk::oauth::Protection;
 use crate::talk::wire::{
-    Connection, Ending, Endpoint, Http, HttpClient, HttpEndpoint, InputState, Process, Stdio,
+    Connection, EarlyProcess, Ending, Endpoint, Http, HttpClient, HttpEndpoint, InputState,
+    Process, Stdio,
 };
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -24,6 +25,7 @@ const TIME_TO_DIE: Duration = Duration::from_millis(100);
 pub(crate) struct Server {
     pub endpoint: Endpoint,
     pub options: Options,
+    pub early_process: EarlyProcess,
     /// A late reply can still change it.
     pub discovery: Rc<RefCell<Discovery>>,
     /// How long the first answer took.
@@ -55,6 +57,7 @@ impl Server {
         Self {
             endpoint,
             options,
+            early_process: EarlyProcess::default(),
             discovery: Rc::default(),
             start_up: Cell::new(None),
             protection: OnceCell::new(),
@@ -235,7 +238,8 @@ impl Server {
     pub async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
         let connection = match &self.endpoint {
             Endpoint::Stdio(launch) => {
-                let stdio = Stdio::start(launch).map_err(cannot_connect)?;
+                let process = self.early_process.take_or_start(launch);
+                let stdio = process.and_then(Stdio::of).map_err(cannot_connect)?;
                 Connection::Stdio(Box::new(stdio))
             }
             Endpoint::InProcess(serve) => Connection::Stdio(Box::new(Stdio::in_process(serve))),

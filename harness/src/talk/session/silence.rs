@@ -20,12 +20,6 @@ const SECOND_MARKER_AFTER: Duration = Duration::from_millis(500);
 const SETTLING_ROUNDS: usize = 2;
 
 impl Session {
-    /// Sends a request that is owed a reply. If none comes within the timeout, and the server
-    /// answers others, the reply is null.
-    pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
-        self.request(request.owed()).await
-    }
-
     /// Takes in what the server has sent so far, by having later requests answered.
     pub async fn settle(&mut self) -> Result<(), Failure> {
         for _ in 0..SETTLING_ROUNDS {

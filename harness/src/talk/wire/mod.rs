@@ -1,6 +1,7 @@
 //! Bytes to and from a server: its process, or the sockets that lead to it.
 
 mod connection;
+mod early;
 mod event;
 mod family;
 mod framing;
@@ -18,6 +19,7 @@ mod tests;
 
 pub(crate) use super::net::{BUSY_STATUSES, describe_error};
 pub(crate) use connection::{Connection, Endpoint};
+pub(crate) use early::EarlyProcess;
 pub(crate) use event::{BreakOff, DENIED_STATUSES, Event, ExchangeId, Head, SESSION_HEADER};
 pub(crate) use framing::{Lines, SseEvents};
 pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};

@@ -71,7 +71,10 @@ struct Output {
 
 impl Stdio {
     pub fn start(launch: &Launch) -> Result<Self, String> {
-        let mut process = Process::start(launch)?;
+        Self::of(Process::start(launch)?)
+    }
+
+    pub fn of(mut process: Process) -> Result<Self, String> {
         let (stdin, stdout) = process
             .take_pipes()
             .ok_or("the server's pipes could not be opened")?;

@@ -1,0 +1,43 @@
+//! A rate limit that comes as a JSON-RPC error. It is no answer to what a probe asked.
+
+use crate::talk::session::{Cause, Failure, Reply};
+use std::time::Duration;
+
+/// The waits before each further try.
+pub(super) const WAITS: [Duration; 4] = [
+    Duration::from_millis(250),
+    Duration::from_millis(500),
+    Duration::from_secs(1),
+    Duration::from_secs(2),
+];
+
+/// No code is defined for it, so it is known by its words.
+const PHRASES: [&str; 6] = [
+    "error 429 ",
+    "rate limit",
+    "rate-limit",
+    "rate_limit",
+    "too many requests",
+    "throttled",
+];
+
+/// `words` describe an error.
+pub(super) fn speaks_of_it(words: &str) -> bool {
+    let words = words.to_lowercase();
+    PHRASES.iter().any(|phrase| words.contains(phrase))
+}
+
+/// The description of the reply, or of a member of its batch, that a rate limit has turned away.
+pub(super) fn turned_away(reply: &Reply) -> Option<String> {
+    let messages = [&reply.message].into_iter().chain(&reply.batch);
+    messages
+        .map(|message| Reply::of(message.clone()))
+        .filter(|reply| reply.error().is_some())
+        .map(|reply| reply.describe())
+        .find(|words| speaks_of_it(words))
+}
+
+pub(super) fn failure(what_came: &str) -> Failure {
+    let message = format!("{what_came}; raise the server's rate limit for the test");
+    Failure::new(Cause::Busy, message)
+}
