@@ -248,6 +248,11 @@ cases:
               content: [{ type: text, text: '{"rows":[{"value":"one\\two"}]}' }]
               structuredContent: { rows: [{ value: 'one\two' }] }
         - { steps: [{ call: echo, arguments: { value: '{"sent": "so"}' } }], faults: [fences-text] }
+        - steps: [{ call: select_literal, arguments: { value: '{"sent": "so"}' } }]
+          tools: *database
+          results:
+            select_literal:
+              content: [{ type: text, text: '{"stored": "{\"SENT\": \"SO\"}"}' }]
       fail:
         - steps: *select
           tools: *database

@@ -39,6 +39,12 @@ impl Explorer<'_> {
         }
     }
 
+    /// Removes it if that can be done, and uses it no more.
+    pub async fn discard(&mut self, thing: ThingId) {
+        self.remove(thing, Use::Support).await;
+        self.knowledge.set_standing(thing, Standing::Spent);
+    }
+
     /// Newest first, since a thing may have to be empty before it can go.
     pub async fn clean_up(&mut self) {
         let deadline = self.deadline.max(Instant::now()) + self.settings.timeout;

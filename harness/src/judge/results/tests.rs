@@ -195,3 +195,18 @@ fn bytes_are_held_against_their_type() {
         assert_eq!(found.map(|found| found.level), level, "{media_type} {body}");
     }
 }
+
+#[test]
+fn a_summary_beside_the_structures_json_agrees_with_it() {
+    let result = json!({
+        "content": [{"type": "text", "text": "0 in all."}, {"type": "text", "text": r#"{"next":""}"#}],
+        "structuredContent": {"next": ""},
+    });
+    let call = AnsweredCall {
+        tool: &json!({ "name": "t" }),
+        arguments: &json!({}),
+        result: &result,
+        revision: Revision::NEWEST,
+    };
+    assert!(text_differs(&call).is_none());
+}

@@ -127,7 +127,8 @@ fn compare_with_prose(
     texts: &[&str],
     arguments: &Json,
 ) -> Option<DataDisagreement> {
-    if !shares_a_value(data, texts, arguments) {
+    let has_its_json = || texts.iter().any(|text| is_its_json(&[text], structure));
+    if !shares_a_value(data, texts, arguments) && !has_its_json() {
         return Some(DataDisagreement {
             pointer: String::new(),
             kind: DisagreementKind::TextDiffers,

@@ -30,8 +30,16 @@ pub(crate) struct ResultJudge {
     /// By tool.
     validators: HashMap<String, OutputValidator>,
     /// JSON that the server was given as a string may rightly come back as one, in any later call.
-    sent_json: VecDeque<Json>,
+    sent_json: VecDeque<String>,
     tasks: TaskCalls,
+}
+
+/// A server may store a text in other letter case, or with other white space.
+fn folded(value: &Json) -> String {
+    let text = value
+        .as_str()
+        .map_or_else(|| value.compact(), str::to_owned);
+    text.to_lowercase().split_whitespace().collect()
 }
 
 struct OutputValidator {
@@ -98,9 +106,12 @@ impl ResultJudge {
             return;
         }
         let documents = literal::documents(text).into_iter();
-        self.sent_json
-            .extend(documents.take(MOST_DOCUMENTS_PER_ARGUMENT));
-        self.sent_json.push_back(text.trim().into());
+        self.sent_json.extend(
+            documents
+                .take(MOST_DOCUMENTS_PER_ARGUMENT)
+                .map(|document| folded(&document)),
+        );
+        self.sent_json.push_back(folded(&text.trim().into()));
         while self.sent_json.len() > MOST_REMEMBERED {
             self.sent_json.pop_front();
         }
@@ -124,7 +135,10 @@ impl ResultJudge {
         if has_structure {
             self.note(ResultCheck::TextMatchesStructure, call, text_differs(call));
         }
-        let found = json_in_string(call, &|value| self.sent_json.contains(value));
+        let sent = &self.sent_json;
+        let found = json_in_string(call, &|value| {
+            !sent.is_empty() && sent.contains(&folded(value))
+        });
         self.note(ResultCheck::JsonInString, call, found);
     }
 

@@ -131,6 +131,10 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
             focus,
             views: template.views.clone(),
             leaves_nothing: template.leaves_nothing,
+            can_be_only_child: template.has_own_target
+                && template.makes_a_thing
+                && template.leaves_nothing,
+            has_sibling: false,
             derives_slug: template.derives_slug,
             named_by: template.named_by.clone(),
             is_found_by_marker: template.is_found_by_marker,

@@ -16,12 +16,12 @@ use crate::drive::explore::reading::refusal::Refusal;
 use crate::drive::explore::reading::result::blocks;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::draft::{Aim, Draft};
-use crate::drive::explore::world::thing::{ThingId, handle_key};
+use crate::drive::explore::world::thing::{Standing, ThingId, handle_key};
 use crate::drive::roundtrip::channel::{Channel, Charset};
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::difference::Difference;
 use crate::judge::roundtrip::disguise;
-use crate::judge::roundtrip::marker::Class;
+use crate::judge::roundtrip::marker::{self, Class};
 use crate::judge::roundtrip::reply::TripReply;
 use tokio::sync::Mutex;
 
@@ -40,6 +40,10 @@ pub struct SlotChannel<'e, 'a> {
     pub views: Vec<View>,
     /// Whether what it writes can be removed, or it keeps nothing.
     pub leaves_nothing: bool,
+    /// What it makes can be the only thing in `focus`, and so has a fixed place in a list of those.
+    pub can_be_only_child: bool,
+    /// An earlier send has left something in `focus`.
+    pub has_sibling: bool,
     /// The server makes an id or a slug of the text, which is no copy.
     pub derives_slug: bool,
     /// The keys of the handles by which what it writes is read and removed.
@@ -87,6 +91,18 @@ impl SlotChannel<'_, '_> {
     /// None for the tool's own result.
     pub fn view_at(&self, at: &str) -> Option<&View> {
         self.views.get(self.origin(at).0.checked_sub(1)?)
+    }
+
+    /// A value that is not between markers is found by its place, so it gets an empty parent.
+    async fn make_room(&mut self, explorer: &mut Explorer<'_>, values: &[Json]) {
+        let is_marked = |text: &str| marker::first_in(text).is_some_and(|found| found != text);
+        let goes_bare = !values.iter().filter_map(Json::as_str).any(is_marked);
+        if self.can_be_only_child && self.has_sibling && goes_bare {
+            self.has_sibling = false;
+            for &parent in &self.focus {
+                explorer.discard(parent).await;
+            }
+        }
     }
 
     /// Earlier payloads may have left the thing in a state that takes no more. Then a new one is made.
@@ -311,9 +327,11 @@ fn joint_result(calls: &[Call]) -> Json {
 impl Channel for SlotChannel<'_, '_> {
     async fn send(&mut self, values: &[Json], charset: Charset) -> TripReply {
         let mut explorer = self.explorer.lock().await;
+        self.make_room(&mut explorer, values).await;
         let Some((mark, write)) = self.write_anywhere(&mut explorer, values, charset).await else {
             return TripReply::Stopped;
         };
+        let (was_written, made) = (write.is_accepted(), write.made);
         // The round trip knows better when an `error` member is no error.
         let is_plain_echo =
             self.views.is_empty() && disguise::error_in_disguise(&write.result).is_some();
@@ -328,6 +346,9 @@ impl Channel for SlotChannel<'_, '_> {
                 .unwrap_or(TripReply::Stopped),
         };
         explorer.discard_since(mark).await;
+        let is_gone =
+            |thing: ThingId| explorer.knowledge.things[thing].standing == Standing::Removed;
+        self.has_sibling |= was_written && !made.is_some_and(is_gone);
         reply
     }
 
@@ -361,11 +382,23 @@ impl Channel for SlotChannel<'_, '_> {
     fn is_steady(&self, at: &str) -> bool {
         let operation = &self.group.recipe.operation;
         // Among the other children of its parent, a new thing has no fixed place.
-        let shows_it_alone =
-            |view: &View| !operation.role().makes() || view.recipe.links_to(operation.noun());
-        self.view_at(at).is_none_or(|view| {
-            view.is_direct && shows_it_alone(view) && !view.recipe.operation.renders()
-        })
+        let shows_it_alone = |view: &View| {
+            if !operation.role().makes() || view.recipe.links_to(operation.noun()) {
+                return view.is_direct;
+            }
+            let lists_the_parent = self
+                .group
+                .recipe
+                .links()
+                .iter()
+                .all(|(_, noun, _)| view.recipe.links_to(noun));
+            self.can_be_only_child
+                && lists_the_parent
+                && !view.recipe.has_passage()
+                && !view.recipe.operation.summarises()
+        };
+        self.view_at(at)
+            .is_none_or(|view| shows_it_alone(view) && !view.recipe.operation.renders())
     }
 
     fn excuses(&self, lane: usize, payload: &Payload, difference: &Difference) -> bool {

@@ -291,6 +291,16 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
     if blames_another && !refusal.is_crash() {
         return false;
     }
+    // A handler may take `false` for "not given". A confirmation is right to.
+    let is_default = parameter.declared.default.as_ref() == Some(&value);
+    let may_be_none = is_default || value == json!(false) && operation.role().reads();
+    if may_be_none
+        && !parameter.is_confirmation()
+        && refusal.names(parameter)
+        && refusal.is_about_omission()
+    {
+        return true;
+    }
     // Many schemas say `number` for a whole one, and a room may have fewer seats than the bound.
     if let Some(number) = value
         .as_number()

@@ -105,6 +105,7 @@ pub struct Phrases {
     pub about_absence: WordList,
     pub about_no_matches: WordList,
     pub narrows: WordList,
+    pub is_sought: WordList,
     pub tidies: WordList,
     pub trims: WordList,
     pub folds_case: WordList,

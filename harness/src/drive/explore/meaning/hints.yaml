@@ -86,6 +86,7 @@ phrases:
   removes_contents: [and its, and all, and every, and their, together with, along with, with all, including, cascad]
   finds_similar: [semantic, similar, fuzzy, relevan, nearest, vector, embedding, closest, rank, boost]
   narrows: [only, filter, restrict, limit to]
+  is_sought: [look for, search, to find, part of, contain, substring, to match]
   tidies: [normali, canonical, cleaned, local time, wall]
   trims: [trim, strip]
   folds_case: [lower, upper, ignoring case, insensitive]

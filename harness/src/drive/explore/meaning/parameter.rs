@@ -4,6 +4,7 @@ use super::arguments;
 use super::declared::Declared;
 use super::hints::{HINTS, ValueHint};
 use super::purpose::{Purpose, Vocabulary};
+use super::role::Role;
 use super::words;
 use crate::base::json::Json;
 
@@ -126,6 +127,10 @@ impl Parameter {
     /// As messages name it, with the backticks.
     pub fn quoted(&self) -> String {
         arguments::quoted_name(&self.at)
+    }
+
+    pub fn is_confirmation(&self) -> bool {
+        self.words.iter().any(|word| word.starts_with("confirm"))
     }
 
     pub fn is_amount(&self) -> bool {
@@ -258,7 +263,10 @@ impl Parameter {
             Meaning::Hinted
         } else if lists.name.has(last) || self.names_a_kind(setting) {
             Meaning::Name
-        } else if lists.passage.has_any(&self.words) || self.words == ["target", "text"] {
+        } else if lists.passage.has_any(&self.words)
+            || self.words == ["target", "text"]
+            || self.is_sought(setting)
+        {
             Meaning::Passage
         } else if lists.code.has(last)
             && (last != "code" || self.words.len() == 1 || self.has_word("source"))
@@ -267,6 +275,13 @@ impl Parameter {
         } else {
             Meaning::Text
         }
+    }
+
+    /// What a search looks for may be called `text`, or be known only by its description.
+    fn is_sought(&self, setting: &Setting<'_>) -> bool {
+        setting.purpose.role == Role::Search
+            && (HINTS.words.content.has(self.last_word())
+                || HINTS.phrases.is_sought.is_in(&self.says))
     }
 
     fn classify_number(&self, setting: &Setting<'_>) -> Meaning {

@@ -12,6 +12,8 @@ use std::collections::HashSet;
 
 /// A word that starts the names of this many tools, and of all, is the server's own prefix.
 const FEWEST_WITH_PREFIX: usize = 2;
+/// Each of these tools is held against all the others.
+const MOST_COMPARED: usize = 500;
 
 #[derive(Clone, Debug)]
 pub struct Purpose {
@@ -26,6 +28,10 @@ pub struct Vocabulary {
     prefix: Option<String>,
     /// The nouns for what the server keeps.
     kinds: HashSet<String>,
+    /// The nouns beside a known verb, as `item` is in `item_show`.
+    objects: HashSet<String>,
+    /// The names of the tools that make a thing under a verb that the hints lack.
+    unnamed_makers: HashSet<String>,
     /// Some tool has a parameter for an id, or one for a slug.
     pub takes_ids: bool,
     pub has_slugs: bool,
@@ -44,12 +50,20 @@ impl Vocabulary {
         let mut vocabulary = Self {
             prefix: common_prefix(tools),
             kinds: HashSet::new(),
+            objects: HashSet::new(),
+            unnamed_makers: HashSet::new(),
             takes_ids: last_words
                 .iter()
                 .any(|word| HINTS.words.id.has(word) && word != "key"),
             has_slugs: last_words.contains("slug"),
             id_keys: HashSet::new(),
         };
+        vocabulary.objects = tools
+            .iter()
+            .filter(|tool| verb_in(&words::split(catalog::name_of(tool))).is_some())
+            .filter_map(|tool| vocabulary.purpose(tool).subject.pop())
+            .collect();
+        vocabulary.unnamed_makers = vocabulary.find_unnamed_makers(tools);
         let purposes = tools.iter().flat_map(|tool| {
             let mut purposes = vec![vocabulary.purpose(tool)];
             let actions = actions(tool)
@@ -69,7 +83,34 @@ impl Vocabulary {
             .filter_map(|mut purpose| purpose.subject.pop())
             .collect();
         vocabulary.id_keys = vocabulary.own_id_keys(tools);
+        vocabulary.takes_ids |= !vocabulary.id_keys.is_empty();
         vocabulary
+    }
+
+    /// Where no tool plainly makes a thing, it is the writer that needs no key to one.
+    fn find_unnamed_makers(&self, tools: &[Json]) -> HashSet<String> {
+        let purposes: Vec<Purpose> = tools.iter().map(|tool| self.purpose(tool)).collect();
+        let described = || tools.iter().zip(&purposes);
+        let is_maker = |(tool, purpose): &(&Json, &Purpose)| {
+            let claims = |hint: &str| tool["annotations"][hint].as_bool() == Some(true);
+            let schema = &tool["inputSchema"];
+            let mut others =
+                described().filter(|(_, other)| other.subject.last() == purpose.subject.last());
+            let needs_another_key = |(other, purpose): (&Json, &Purpose)| {
+                let key = other["inputSchema"]["required"][0].as_str();
+                purpose.role == Role::Read
+                    && key.is_some_and(|key| schema["properties"].get(key).is_none())
+            };
+            purpose.role == Role::Other
+                && !claims("readOnlyHint")
+                && !schema["required"].items().is_empty()
+                && !others.clone().any(|(_, other)| other.role.makes())
+                && others.any(needs_another_key)
+        };
+        let makers = described().take(MOST_COMPARED).filter(is_maker);
+        makers
+            .map(|(tool, _)| catalog::name_of(tool).to_owned())
+            .collect()
     }
 
     /// A parameter that both a reader and a writer need first, and that a maker does not take.
@@ -141,20 +182,37 @@ impl Vocabulary {
             None => described_verb(&sentence),
         };
         let described = described_verb(&sentence).0;
+        let says_it_writes = tool["annotations"]["readOnlyHint"].as_bool() == Some(false);
+        let is_of_one = sentence
+            .get(1)
+            .is_some_and(|word| ["a", "an", "one"].contains(&word.as_str()));
         // `clear_bed` may be described as "Remove a bed".
         let object = self.described_subject(&sentence);
         let role = if role == Role::Clear
             && described == Role::Remove
             && object == nouns(&name)
-            && sentence
-                .get(1)
-                .is_some_and(|word| ["a", "an", "one"].contains(&word.as_str()))
+            && is_of_one
         {
             Role::Remove
+        } else if role.reads() && described == Role::Update && says_it_writes && is_of_one {
+            // `item_describe` may be described as "Replace an item's details".
+            Role::Update
+        } else if self.unnamed_makers.contains(catalog::name_of(tool)) {
+            Role::Create
         } else {
             role
         };
         let mut subject = nouns(&name);
+        // In `item_claim` the last word is the verb.
+        if !has_verb
+            && let [first, last] = &subject[..]
+            && self.objects.contains(first)
+            && !self.objects.contains(last)
+            && !role.reads()
+            && !described.makes()
+        {
+            subject.truncate(1);
+        }
         // The one word of `jot` or `dig_up` is its verb, and the description has the noun.
         let is_only_a_verb = !has_verb
             && role != Role::Other

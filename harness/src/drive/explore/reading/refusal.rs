@@ -97,7 +97,7 @@ impl Refusal {
 
     /// Whether it says that a value was not given.
     pub fn is_about_omission(&self) -> bool {
-        ["required", "missing"]
+        ["required", "missing", "be empty"]
             .iter()
             .any(|word| self.lower.contains(word))
     }

@@ -1,5 +1,6 @@
 //! Explorations of servers that are plain functions.
 
+mod desk;
 mod echoes;
 mod reach;
 mod safety;

@@ -119,10 +119,7 @@ impl Candidates<'_> {
 
     fn choices(&self) -> Vec<Source> {
         let parameter = self.parameter;
-        let is_confirmation = parameter
-            .words
-            .iter()
-            .any(|word| word.starts_with("confirm"));
+        let is_confirmation = parameter.is_confirmation();
         let has_no_effect =
             parameter.sample.as_bool().is_some() && HINTS.words.no_effect.has_any(&parameter.words);
         let mut values: Vec<Json> = Vec::new();
@@ -210,6 +207,13 @@ impl Candidates<'_> {
                     && (parameter.meaning != Meaning::Id
                         || parameter.nouns.is_empty()
                         || operation.noun() == parameter.nouns[0])
+            }
+            // In `add_term(project_id, key)` the project is named, so the key is the new term's.
+            (Role::Add, Meaning::Id) => {
+                parameter.nouns.is_empty()
+                    && !parameter.has_word("id")
+                    && !is_side
+                    && operation.parameters.iter().any(names_another_kind)
             }
             (Role::Add, Meaning::Name) => is_own && !is_side && operation.purpose.verb != "append",
             (Role::Update | Role::Retire, Meaning::Name) => is_own && !is_first,
