@@ -8,7 +8,7 @@ use crate::base::json::{self, Json, json};
 use crate::case::payload::{self, Payload};
 use crate::drive::explore::call::{Call, Verdict};
 use crate::drive::explore::explorer::Explorer;
-use crate::drive::explore::meaning::hints::HINTS;
+use crate::drive::explore::meaning::hints::{HINTS, WordList};
 use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meter::Use;
@@ -95,9 +95,7 @@ impl SlotChannel<'_, '_> {
 
     /// A value that is not between markers is found by its place, so it gets an empty parent.
     async fn make_room(&mut self, explorer: &mut Explorer<'_>, values: &[Json]) {
-        let is_marked = |text: &str| marker::first_in(text).is_some_and(|found| found != text);
-        let goes_bare = !values.iter().filter_map(Json::as_str).any(is_marked);
-        if self.can_be_only_child && self.has_sibling && goes_bare {
+        if self.can_be_only_child && self.has_sibling && goes_bare(values) {
             self.has_sibling = false;
             for &parent in &self.focus {
                 explorer.discard(parent).await;
@@ -208,6 +206,20 @@ impl SlotChannel<'_, '_> {
         Some(TripReply::Result(result))
     }
 
+    /// Whether the new thing lacks a handle that its readers need. What they show is then no
+    /// evidence about it.
+    fn has_lost_track(&self, explorer: &Explorer<'_>, write: &Call) -> bool {
+        let things = &explorer.knowledge.things;
+        let Some(usual) = self.example.first().and_then(|call| call.made) else {
+            return false;
+        };
+        let mut links = self.views.iter().flat_map(|view| view.recipe.links());
+        links.any(|(_, noun, key)| {
+            let has_it = |made: ThingId| things[made].handles.contains_key(key);
+            noun == things[usual].noun && !write.made.is_some_and(has_it)
+        })
+    }
+
     fn keeps_it(&self) -> bool {
         let recipe = &self.group.recipe;
         !self.views.is_empty() || !recipe.links().is_empty() || recipe.operation.role().makes()
@@ -221,9 +233,18 @@ impl SlotChannel<'_, '_> {
             &self.group.recipe.operation.definition.about,
         ];
         let reader = difference.at.as_deref().and_then(|at| self.view_at(at));
+        let says = |phrases: &WordList| writer.iter().any(|text| phrases.is_in(text));
+        let has_odd_space =
+            |text: &str| text.contains(|sign: char| sign != ' ' && sign.is_whitespace());
         match difference.diagnosis {
-            Diagnosis::Trimmed => writer.iter().any(|text| phrases.trims.is_in(text)),
-            Diagnosis::CaseChanged => writer.iter().any(|text| phrases.folds_case.is_in(text)),
+            Diagnosis::Trimmed => says(&phrases.trims),
+            Diagnosis::CaseChanged => says(&phrases.folds_case),
+            Diagnosis::SpacingCollapsed => says(&phrases.collapses_space),
+            Diagnosis::Normalised | Diagnosis::LineEndsChanged
+                if payload.value.as_str().is_some_and(has_odd_space) =>
+            {
+                says(&phrases.collapses_space)
+            }
             Diagnosis::Truncated if payload.is_harsh() => reader.is_some_and(|view| {
                 phrases
                     .about_limit
@@ -297,6 +318,11 @@ impl SlotChannel<'_, '_> {
     }
 }
 
+fn goes_bare(values: &[Json]) -> bool {
+    let is_marked = |text: &str| marker::first_in(text).is_some_and(|found| found != text);
+    !values.iter().filter_map(Json::as_str).any(is_marked)
+}
+
 fn is_lost_character(diagnosis: Diagnosis) -> bool {
     matches!(
         diagnosis,
@@ -340,6 +366,7 @@ impl Channel for SlotChannel<'_, '_> {
                 TripReply::Refused(refusal.words.clone())
             }
             Verdict::Lost(diagnosis, words) => TripReply::Lost(*diagnosis, words.clone()),
+            _ if goes_bare(values) && self.has_lost_track(&explorer, &write) => TripReply::Stopped,
             _ => self
                 .read_back(&mut explorer, write)
                 .await

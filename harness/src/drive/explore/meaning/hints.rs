@@ -108,6 +108,7 @@ pub struct Phrases {
     pub is_sought: WordList,
     pub tidies: WordList,
     pub trims: WordList,
+    pub collapses_space: WordList,
     pub folds_case: WordList,
     pub keeps_the_rest: WordList,
 }

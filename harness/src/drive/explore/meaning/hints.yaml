@@ -89,6 +89,7 @@ phrases:
   is_sought: [look for, search, to find, part of, contain, substring, to match]
   tidies: [normali, canonical, cleaned, local time, wall]
   trims: [trim, strip]
+  collapses_space: [collaps, runs of white, runs of space, one space, single space, one line, single line]
   folds_case: [lower, upper, ignoring case, insensitive]
   # In a refusal.
   about_state: [already, transition, current, conflict, insufficient, not enough, stock, balance, available, locked,

@@ -217,6 +217,7 @@ impl Vocabulary {
         let is_only_a_verb = !has_verb
             && role != Role::Other
             && subject.len() == 1
+            && !self.objects.contains(&subject[0])
             && !words::singulars(first_sentence(tool)).contains(&subject[0]);
         if subject.is_empty() || is_only_a_verb {
             subject = self.described_subject(&sentence);

@@ -123,7 +123,9 @@ impl Sought<'_> {
     fn in_unmarked(&self, document: &Json) -> Vec<KeyedId> {
         let wrapped = document.members().filter(|(key, _)| {
             let key = words::key(key);
-            key == self.noun || ["result", "data", "created"].contains(&key.as_str())
+            let is_the_noun =
+                key.replace(' ', "") == self.noun || key.ends_with(&format!(" {}", self.noun));
+            is_the_noun || ["result", "data", "created"].contains(&key.as_str())
         });
         for record in [document]
             .into_iter()
@@ -331,6 +333,7 @@ mod tests {
             r#"{"task_id": 7, "author": {"id": 1}, "id": 12, "text": "zb2c3dq"}"#,
             r#"{"id": 7, "comments": [{"id": 1, "text": "a"}, {"id": 12, "text": "zb2c3dq"}]}"#,
             r#"{"ok": true, "commentId": 12, "userId": 1}"#,
+            r#"{"taskComment": {"id": 12, "text": "no"}}"#,
             "Added comment 12 to task #7",
             "Saved 'zb2c3dq' on 2031-03-04 at 14:30 (ID: 12). There are 3 now.",
             "#12 zb2c3dq",
