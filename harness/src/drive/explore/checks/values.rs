@@ -116,6 +116,11 @@ impl Explorer<'_> {
             longest_text(operation, parameter)
                 .map(|source| (source, "a text of the longest length")),
         );
+        // As with the one branch of a union that the handler forgot.
+        let never_worked = !self.full_recipe_of(plain).has(number) && !operation.role().spoils();
+        if never_worked && parameter.meaning == Meaning::Text && !is_reference {
+            sources.insert(Source::fresh(), "a plain text");
+        }
         sources
     }
 
@@ -286,6 +291,10 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
                         .sent(other)
                         .is_some_and(|sent| refusal.has_value(sent)))
     });
+    // A text may need a form that the run does not know.
+    if draft.recipe.sources.get(&number) == Some(&Source::fresh()) {
+        return refusal.is_crash() && operation.is_valid(&draft.arguments);
+    }
     let points_at_it = refusal.has_value(&value) || refusal.names(parameter);
     let rest = refusal.without(&value);
     if blames_another && !refusal.is_crash() {

@@ -10,6 +10,7 @@ enum Fault {
     PartLosesZeros,
     DefaultIsMissing,
     StaleSearch,
+    WantsAList,
 }
 
 struct Desk {
@@ -23,8 +24,14 @@ struct Desk {
 fn tools() -> Vec<Json> {
     let docket = json!({"docket": "string"});
     let order = json!({"oldest_first?": {"type": "boolean", "default": false}});
+    let remarks =
+        json!({"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]});
     vec![
-        tool("fault_raise", "Tell us of it.", json!({"title": "string"})),
+        tool(
+            "fault_raise",
+            "Tell us of it.",
+            json!({"title": "string", "remarks?": remarks}),
+        ),
         read_only(tool("fault_show", "", docket.clone())),
         read_only(tool("fault_list", "", order)),
         read_only(tool("fault_find", "", json!({"text": "string"}))),
@@ -43,6 +50,11 @@ impl Desk {
         let docket = as_word(&sent["docket"]);
         let id = Json::from(docket.trim_start_matches("HD-").parse::<i64>().unwrap_or(0));
         match tool {
+            "fault_raise"
+                if self.fault == Fault::WantsAList && sent["remarks"].as_str().is_some() =>
+            {
+                Err("remarks.map is not a function".to_owned())
+            }
             "fault_raise" => {
                 let fault = self.faults.add(sent);
                 self.index.push(fault.clone());
@@ -127,4 +139,9 @@ fn a_default_that_is_taken_for_none_is_found() {
 #[test]
 fn a_search_for_a_text_shows_what_was_removed() {
     finds(Fault::StaleSearch, "fault_find still shows an item");
+}
+
+#[test]
+fn an_optional_text_that_breaks_the_handler_is_found() {
+    finds(Fault::WantsAList, "refuses a plain text of `remarks`");
 }
