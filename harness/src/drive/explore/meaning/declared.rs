@@ -4,6 +4,7 @@ use crate::base::json::{Json, pointer};
 
 /// Bounds the work on a schema whose references branch again and again.
 const MOST_PARTS: usize = 64;
+const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
 const COMBINATORS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
 
 #[derive(Clone, Debug, Default)]
@@ -77,15 +78,39 @@ impl Declared {
     }
 }
 
-/// The most branches that any union in the schema has.
+/// The most branches that any union in the schema has, besides one for null.
 pub fn widest_union(schema: &Json) -> usize {
     let mut widest = 1;
     schema.walk(&mut |_, part| {
-        widest = widest
-            .max(part["anyOf"].items().len())
-            .max(part["oneOf"].items().len());
+        for keyword in UNIONS {
+            let branches = part[keyword].items().iter();
+            widest = widest.max(branches.filter(|branch| !is_null(branch)).count());
+        }
     });
     widest
+}
+
+/// Leaves each union with one branch: the one of this number, or else its last.
+pub fn keep_branch(schema: &mut Json, number: usize) {
+    match schema {
+        Json::Array(items) => items.iter_mut().for_each(|item| keep_branch(item, number)),
+        Json::Object(members) => {
+            for (keyword, member) in members.iter_mut() {
+                let branches = member.items().iter().filter(|branch| !is_null(branch));
+                if UNIONS.contains(&keyword.as_str())
+                    && let Some(kept) = branches.take(number + 1).last().cloned()
+                {
+                    *member = Json::Array(vec![kept]);
+                }
+                keep_branch(member, number);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn is_null(branch: &Json) -> bool {
+    branch["type"].as_str() == Some("null")
 }
 
 fn one_or_many(value: &Json) -> Vec<Json> {

@@ -79,12 +79,17 @@ impl<'a> Operations<'a> {
         Ok(())
     }
 
-    /// Full arguments under several seeds, which take different branches of a union.
+    /// Full arguments, and others for each branch of a union that gives them another form.
     fn shapes(&self, generator: &Generator<'_>, schema: &Json) -> Result<Vec<Json>, String> {
-        let mut shapes: Vec<Json> = Vec::new();
-        for turn in 0..declared::widest_union(schema).min(MOST_FORMS) {
-            let full = generator.full(self.seed.wrapping_add(turn as u64))?;
-            if !shapes.iter().any(|known| leaves(known).eq(leaves(&full))) {
+        let mut shapes = vec![generator.full(self.seed)?];
+        let widest = declared::widest_union(schema).min(MOST_FORMS);
+        for branch in (0..widest).filter(|_| widest > 1) {
+            let mut narrowed = schema.clone();
+            declared::keep_branch(&mut narrowed, branch);
+            if let Ok(full) = Generator::new(&narrowed).and_then(|own| own.full(self.seed))
+                && generator.validator().is_valid(&full) == Ok(true)
+                && !shapes.iter().any(|known| leaves(known).eq(leaves(&full)))
+            {
                 shapes.push(full);
             }
         }

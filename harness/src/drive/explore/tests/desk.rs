@@ -48,7 +48,8 @@ fn tools() -> Vec<Json> {
 impl Desk {
     fn answer(&mut self, tool: &str, sent: &Json) -> Answer {
         let docket = as_word(&sent["docket"]);
-        let id = Json::from(docket.trim_start_matches("HD-").parse::<i64>().unwrap_or(0));
+        let number = docket.strip_prefix("HD-").unwrap_or_default();
+        let id = Json::from(number.parse::<i64>().unwrap_or(0));
         match tool {
             "fault_raise"
                 if self.fault == Fault::WantsAList && sent["remarks"].as_str().is_some() =>
