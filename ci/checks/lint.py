@@ -8,7 +8,7 @@ from support.packages import node_script, npm_bin, package
 from support.paths import ROOT
 from support.processes import succeed
 
-# Each server is typed against the SDK that it runs on.
+# Each server and driver is typed against the SDK that it runs on.
 PYTHON_SERVERS = {
     "on_mcp_1.py": "mcp-1",
     "on_mcp_2.py": "mcp-2",
@@ -16,6 +16,8 @@ PYTHON_SERVERS = {
     "on_fastmcp_oauth.py": "fastmcp-4",
 }
 DRIVERS = ROOT / "harness/clients/drivers"
+SDK_DRIVERS = ROOT / "servers-under-test/drivers"
+FAULTY_CLIENTS = ROOT / "servers-under-test/faulty-clients"
 
 
 def files(*patterns: str) -> list[Path]:
@@ -48,12 +50,13 @@ def check_mypy() -> None:
     on_sdk.append(ROOT / "ci/checks/recording_trials/client.py")
     others = [p for p in scripts(".py", b"python3") if p.parent != servers and p not in on_sdk]
     drivers = [path for path in others if path.parent == DRIVERS]
-    others = [path for path in others if path not in drivers]
+    others = [path for path in others if path.parent not in (DRIVERS, SDK_DRIVERS, FAULTY_CLIENTS)]
+    mypy("python-tools", *FAULTY_CLIENTS.glob("*.py"))
     mypy("mcp-2", *on_sdk)
     # `ci/real-clients` installs the agent libraries that they import, and checks them with those.
     mypy("python-tools", "--ignore-missing-imports", *drivers)
     mypy("python-tools", "--scripts-are-modules", "--explicit-package-bases", *others)
-    for server in servers.glob("on_*.py"):
+    for server in [*servers.glob("on_*.py"), *SDK_DRIVERS.glob("on_*.py")]:
         mypy(PYTHON_SERVERS[server.name], server)
 
 

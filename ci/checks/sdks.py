@@ -7,21 +7,19 @@ import yaml
 from support import servers
 from support.binary import Json, conform
 from support.paths import ROOT
-from support.sdks import SDKS, markdown, run_on_both_transports, table
+from support.sdks import SDKS, run_on_both_transports, table
+from support.tables import documented, markdown, section
 
 
 def check_the_documented_table_is_true() -> None:
-    page = (ROOT / "docs/sdks.md").read_text()
-    rows = re.findall(r"^\| `(\S+)` \| ((?:ok|warn|FAIL|ERROR|-) .*) \|$", page, re.MULTILINE)
-    documented = {case: cells.split(" | ") for case, cells in rows}
-    assert documented, "docs/sdks.md has no table"
+    rows = documented("What the SDKs do")
     # A new failure must be looked into and documented. A new warning may wait.
     found = {
         case: cells
         for case, cells in table().items()
-        if case in documented or re.search("FAIL|ERROR", " ".join(cells))
+        if case in rows or re.search("FAIL|ERROR", " ".join(cells))
     }
-    assert found == documented, f"the suite now finds:\n{markdown(found)}"
+    assert found == rows, f"the suite now finds:\n{markdown(SDKS, found)}"
 
 
 def check_a_missing_fixture_fails() -> None:
@@ -61,6 +59,5 @@ def check_each_sdk_does_what_is_put_down_to_it() -> None:
             said = [finding["message"] for found_by, finding in marked[sdk] if found_by == case]
             assert any(habit["says"] in message for message in said), f"{sdk}: {case}: {habit}"
 
-    documented = (ROOT / "docs/sdks.md").read_text().split("## What is the SDK's doing")[1]
-    rows = re.findall(r"^\| `(\S+)` \|", documented, re.MULTILINE)
+    rows = re.findall(r"^\| `(\S+)` \|", section("What is the SDK's doing"), re.MULTILINE)
     assert set(rows) == {case for case, _ in habits()}

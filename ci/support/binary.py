@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from support.paths import SHARED, TARGET
+from support.paths import ROOT, SHARED, TARGET
 from support.processes import scratch
+from support.sandbox import sandboxed
 
 Json = Any
 RUN_SECONDS = 600
+REPORTING = ("run", "diff", "client", "proxy")
 
 
 def binary() -> str:
@@ -33,7 +35,7 @@ class Outcome:
     stdout: str
     stderr: str
     report: Json
-    """The JSON report of `run` or `diff`, if one was written."""
+    """The JSON report, if one was written."""
 
     def __str__(self) -> str:
         output = f"{self.stdout[-6000:]}{self.stderr[-2000:]}"
@@ -61,16 +63,20 @@ class Outcome:
         return {result["id"] for result in self.report["results"] if result["status"] in statuses}
 
 
-def conform(*arguments: str | Path, cwd: Path | None = None, program: str = "") -> Outcome:
-    """Runs `mcp-conform ARGUMENTS`, by default in an empty folder.
+def conform(
+    *arguments: str | Path, cwd: Path | None = None, program: str = "", offline: bool = False
+) -> Outcome:
+    """Runs `mcp-conform ARGUMENTS`, by default in an empty folder. `offline` adds the sandbox.
 
-    `run` and `diff` are also asked for a JSON report and a JUnit file, which must be valid.
+    A command that has reports is also asked for its JSON and for JUnit, which must be valid.
     """
     verb, *rest = map(str, arguments)
     folder = scratch()
     report, junit = folder / "report.json", folder / "junit.xml"
-    reports = ["--json", str(report), "--junit", str(junit)] if verb in ("run", "diff") else []
+    reports = ["--json", str(report), "--junit", str(junit)] if verb in REPORTING else []
     command = [program or binary(), verb, *reports, *rest]
+    if offline:
+        command = sandboxed(command, folder, [Path(command[0]), ROOT, TARGET])
     done = subprocess.run(
         command,
         cwd=cwd or scratch(),

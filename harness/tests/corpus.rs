@@ -10,5 +10,5 @@ fn examples_come_out_right(path: &Path) -> datatest_stable::Result<()> {
 }
 
 datatest_stable::harness! {
-    { test = examples_come_out_right, root = "cases", pattern = r"^(?!payloads/|profiles/|demo/|through/).*\.yaml$" },
+    { test = examples_come_out_right, root = "cases", pattern = r"^(?!payloads/|profiles/|demo/|through/|client-side/|proxy/).*\.yaml$" },
 }

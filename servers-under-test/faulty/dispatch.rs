@@ -11,7 +11,7 @@ use super::exchange::envelope::{
 use super::exchange::incoming::Incoming;
 use super::exchange::peer::{ClientPeer, Frame, Out};
 use super::exchange::server::FaultyServer;
-use super::handlers::{catalog, hostile, lifecycle, logging, slow, subscriptions, tools};
+use super::handlers::{catalog, hostile, lifecycle, logging, ruled, slow, subscriptions, tools};
 use super::script::revisions::BATCHING;
 use super::script::{NamedFault, exact};
 
@@ -194,7 +194,9 @@ async fn respond(request: &Incoming<'_>, refusal: Option<Value>) -> Option<Value
     slow::delay(request).await;
     logging::keep_level(request).await;
     let script = request.script();
-    let outcome = if let Some(refusal) = slow::throttle(request).or(refusal) {
+    let outcome = if let Some(outcome) = ruled::follow(request).await {
+        outcome
+    } else if let Some(refusal) = slow::throttle(request).or(refusal) {
         Err(refusal)
     } else if let Some(result) = script.answer(request.method, request.params) {
         tools::change_list_after(request).await;

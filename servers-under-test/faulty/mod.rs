@@ -18,4 +18,4 @@ mod transport;
 mod tests;
 
 pub(crate) use script::Script;
-pub(crate) use transport::{serve, serve_http};
+pub(crate) use transport::{LiveServer, serve, serve_http};

@@ -45,6 +45,7 @@ pub(crate) enum Check {
     Watch(WatchCheck),
     Probe(ProbeCheck),
     Through(ThroughCheck),
+    Sent(SentCheck),
 }
 
 /// Judges all the traffic of a revision, and sends nothing.
@@ -80,6 +81,7 @@ impl Check {
             by_name(|check| Self::Probe(ProbeCheck::Client(check))),
             by_name(|check| Self::Probe(ProbeCheck::Auth(check))),
             by_name(Self::Through),
+            by_name(Self::Sent),
         ]
         .concat()
     }
@@ -425,4 +427,24 @@ pub(crate) enum ThroughCheck {
 pub(crate) enum ClientConnectionCheck {
     SpeaksInitialize,
     RmcpConnects,
+}
+
+/// Holds every message that a client or a proxy sends to its upstream against the specification.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", prefix = "sent-")]
+pub(crate) enum SentCheck {
+    Messages,
+    Params,
+    Ids,
+    Handshake,
+    Meta,
+    Capabilities,
+    Cursors,
+    Cancellations,
+    Responses,
+    HttpHeaders,
+    HttpMirrors,
+    HttpSession,
+    HttpSessionEnd,
+    HttpRetry,
 }

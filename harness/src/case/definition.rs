@@ -1,12 +1,13 @@
 //! A case file and its cases, once they have been read and checked.
 
-use super::check::{Check, GeneratedCheck, Named, ProbeCheck, ThroughCheck, WatchCheck};
+use super::check::{Check, GeneratedCheck, Named, ProbeCheck, SentCheck, ThroughCheck, WatchCheck};
 use super::drift::Drift;
 use super::example::Example;
 use super::parts::Each;
 use super::requires::Requires;
 use super::roundtrip::Roundtrip;
 use super::row::Row;
+use super::scenario::Scenario;
 use super::shape::Shape;
 use super::step::Step;
 use crate::base::files::Document;
@@ -42,6 +43,8 @@ pub(crate) struct Case {
     /// Whether it runs on a server process of its own.
     pub fresh: bool,
     pub examples: Vec<Example>,
+    /// Present if it has an `upstream`, and so tests a client or a proxy.
+    pub scenario: Option<Scenario>,
     pub body: Body,
 }
 
@@ -108,8 +111,16 @@ impl Case {
         }
     }
 
+    /// Its check, if that watches what a client or a proxy sends to its upstream.
+    pub fn sent_check(&self) -> Option<SentCheck> {
+        match &self.body {
+            Body::Check(named) if let Check::Sent(check) = named.check => Some(check),
+            _ => None,
+        }
+    }
+
     pub fn role(&self) -> Role {
-        if self.watches() {
+        if self.watches() || self.sent_check().is_some() {
             return Role::Watches;
         }
         match &self.body {

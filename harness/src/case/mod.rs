@@ -23,6 +23,7 @@ pub(crate) mod recorded;
 mod requires;
 mod roundtrip;
 mod row;
+pub(crate) mod scenario;
 mod scope;
 mod selector;
 mod shape;

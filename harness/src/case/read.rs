@@ -7,6 +7,7 @@ use super::example::read_examples;
 use super::requires::read_requires;
 use super::roundtrip::read_roundtrip;
 use super::row::{self, Row};
+use super::scenario;
 use super::scope::ReadScope;
 use super::shape::read_shape;
 use super::step::read_steps;
@@ -78,6 +79,8 @@ enum CaseKey {
     Cleanup,
     Fresh,
     Examples,
+    Upstream,
+    Payloads,
 }
 
 /// A case has exactly one of these.
@@ -211,8 +214,22 @@ fn read_row(
 /// The parts are read in the order in which they run, so that each knows the captures before it.
 fn read_case(field: &Field<'_>, mut scope: ReadScope) -> Result<Case> {
     let fields = Keyed::allowing(field, &case_keys())?;
+    if let Some(examples) = fields.get(CaseKey::Examples)
+        && fields.get(CaseKey::Upstream).is_some()
+    {
+        let problem = "`examples` are servers, and a case with an `upstream` tests none";
+        return Err(examples.error(problem));
+    }
+    if let Some(sets) = fields.get(CaseKey::Payloads) {
+        scenario::check_payloads_are_used(field, &sets)?;
+    }
     Ok(Case {
         about: Arc::new(read_about(&fields, scope.origin)?),
+        scenario: scenario::read_scenario(
+            fields.get(CaseKey::Upstream),
+            fields.get(CaseKey::Payloads),
+            &mut scope,
+        )?,
         at: field.pointer.clone(),
         row: None,
         examples: fields.or_default(CaseKey::Examples, |both| read_examples(both, &scope))?,

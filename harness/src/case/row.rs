@@ -12,7 +12,8 @@ use crate::base::text;
 /// `${row}` is the whole row, and `${row.word}` a member of it.
 const ROW: &str = "row";
 /// Under these keys of a case, `matches` and `at` are data like any other.
-const DATA_KEYS: [&str; 14] = [
+const DATA_KEYS: [&str; 15] = [
+    "upstream",
     "arguments",
     "params",
     "answers",

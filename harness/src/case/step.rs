@@ -2,6 +2,7 @@
 
 use super::capture::{Capture, read_capture};
 use super::expectation::{Expectation, read_expectation, read_header_expectation};
+use super::scenario::{self, SceneKey, SceneKeys, UpstreamChange};
 use super::scope::ReadScope;
 use super::snapshot::{Snapshot, read_snapshot};
 use super::template;
@@ -31,6 +32,8 @@ enum ActionKey {
     Wait,
     Parallel,
     Restart,
+    Received,
+    Upstream,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr, VariantNames)]
@@ -57,12 +60,19 @@ enum StepKey {
 }
 
 pub(super) fn step_keys() -> Vec<&'static str> {
-    [ActionKey::VARIANTS, StepKey::VARIANTS].concat()
+    [ActionKey::VARIANTS, StepKey::VARIANTS, SceneKey::VARIANTS].concat()
 }
 
 impl StepKey {
     fn goes_with(self, action: ActionKey) -> bool {
         use ActionKey::{Call, Http, Notify, Parallel, Request, Restart, Wait};
+        if matches!(action, ActionKey::Received | ActionKey::Upstream) {
+            let judges = matches!(
+                self,
+                Self::Expect | Self::ExpectHeaders | Self::Capture | Self::Within
+            );
+            return judges && action == ActionKey::Received;
+        }
         let sends = !matches!(action, Wait | Parallel | Restart);
         match self {
             Self::Arguments => action == Call,
@@ -116,6 +126,7 @@ pub(crate) struct Step {
     pub answers: Vec<(&'static str, Json)>,
     /// Whether the step says `meta: false`.
     pub bare: bool,
+    pub scene: SceneKeys,
 }
 
 pub(crate) enum Action {
@@ -142,6 +153,9 @@ pub(crate) enum Action {
     /// Each of them sends one message.
     Parallel(Vec<Step>),
     Restart,
+    /// Waits until the upstream has got a message with this method.
+    Received(String),
+    Upstream(UpstreamChange),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -176,6 +190,7 @@ impl Step {
             || !self.captures.is_empty()
             || self.snapshot.is_some()
             || self.within.is_some()
+            || !self.scene.unchanged.is_empty()
     }
 
     /// Lets what follows this step use its captures.
@@ -235,6 +250,7 @@ fn read_step(field: &Field<'_>, scope: &mut ReadScope) -> Result<Step> {
         headers: fields.or_default(StepKey::Headers, |all| all.entries(read_header))?,
         answers: fields.or_default(StepKey::Answers, read_answers)?,
         bare: fields.optional(StepKey::Meta, Field::bool)? == Some(false),
+        scene: scenario::read_scene_keys(field, &step_keys(), scope)?,
     };
     step.define_captures(scope);
     Ok(step)
@@ -295,6 +311,14 @@ fn read_action(fields: &Keyed<'_, StepKey>, scope: &ReadScope) -> Result<Action>
         ActionKey::Parallel => Action::Parallel(read_parallel(&field, scope)?),
         ActionKey::Restart if *field.value == Json::Bool(true) => Action::Restart,
         ActionKey::Restart => return Err(field.must_be("true")),
+        ActionKey::Received => {
+            scenario::require_upstream(&field, action.name(), scope)?;
+            Action::Received(scenario::read_arrival(&field)?)
+        }
+        ActionKey::Upstream => {
+            scenario::require_upstream(&field, action.name(), scope)?;
+            Action::Upstream(scenario::read_change(&field, scope)?)
+        }
     })
 }
 
@@ -317,6 +341,12 @@ fn read_parallel(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Step>> {
         }
         if step.wanted == Wanted::Silence {
             return Err(written.error("`silent` cannot stand inside `parallel`"));
+        }
+        if let Some(key) = SceneKey::VARIANTS
+            .iter()
+            .find(|key| written.value.get(key).is_some())
+        {
+            return Err(written.error(format!("`{key}` cannot stand inside `parallel`")));
         }
         if step.until.is_some() {
             let problem = "`until` cannot stand inside `parallel`";

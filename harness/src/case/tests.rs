@@ -1,6 +1,7 @@
 use super::*;
 use crate::base::files::{Document, Origin, Source};
 use crate::base::json::{Json, parse};
+use crate::model::about::Family;
 use crate::model::cost::CostKey;
 use crate::run::{examples, profile};
 use crate::schema::Validator;
@@ -249,11 +250,13 @@ fn built_in_cases_fit_the_schema_and_have_both_examples() {
             "{}",
             file.document.source.name
         );
-        // An example has no client. harness/tests/cli/through/ trips those rules.
+        // An example has no client. harness/tests/cli/through/ and ci/checks/scenarios.py trip
+        // those rules.
         for case in file
             .cases
             .iter()
             .filter(|case| case.through_check().is_none())
+            .filter(|case| !matches!(case.about.family, Family::ClientSide | Family::Proxy))
         {
             let has = |passes| case.examples.iter().any(|example| example.passes == passes);
             assert!(

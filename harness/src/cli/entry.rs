@@ -3,7 +3,8 @@
 use super::args::RunArgs;
 use super::commands::recording::{import, record};
 use super::commands::{
-    cargo_test, demo, diff, explain, fix, init, lint, login, run, serve, shapes, snapshot,
+    cargo_test, demo, diff, explain, fix, init, lint, login, run, scenarios, serve, shapes,
+    snapshot,
 };
 use super::output;
 use crate::base::error::{Error, Result};
@@ -42,6 +43,10 @@ struct Cli {
 enum CliCommand {
     /// Run cases against a server, print the results and write reports
     Run(Box<RunArgs>),
+    /// Test an MCP client, through a driver around its SDK
+    Client(Box<scenarios::ClientArgs>),
+    /// Test a proxy or gateway: what comes out against what went in
+    Proxy(Box<scenarios::ProxyArgs>),
     /// Save a server's tool list
     Snapshot(snapshot::SnapshotArgs),
     /// Say what changed between two tool lists, and whom it breaks
@@ -84,6 +89,8 @@ pub(crate) fn main() -> ExitCode {
     };
     let outcome = match command {
         CliCommand::Run(args) => run::main(*args),
+        CliCommand::Client(args) => scenarios::main(*args),
+        CliCommand::Proxy(args) => scenarios::main(*args),
         CliCommand::Snapshot(args) => snapshot::main(&args),
         CliCommand::Diff(args) => diff::main(&args),
         CliCommand::Fix(args) => fix::main(&args),

@@ -1,6 +1,7 @@
 //! All that the body of a case can use.
 
 use super::link::Link;
+use super::scene::Scene;
 use super::settings::Settings;
 use super::variables::Variables;
 use crate::case::CaseFile;
@@ -20,6 +21,8 @@ pub(crate) struct Context<'a> {
     /// Sends the steps' characters outside ASCII as `\u` escapes.
     pub ascii: bool,
     pub late: LateFindings,
+    /// Present while a client or a proxy is under test.
+    pub scene: Option<Rc<Scene>>,
 }
 
 impl<'a> Context<'a> {
@@ -31,6 +34,7 @@ impl<'a> Context<'a> {
             variables: Variables::new(settings),
             ascii: false,
             late: LateFindings::default(),
+            scene: None,
         }
     }
 }

@@ -14,12 +14,18 @@ pub(crate) async fn check_requirements(
     context: &mut Context<'_>,
     case: &Case,
 ) -> Result<(), Outcome> {
+    if context.scene.is_none() && (case.scenario.is_some() || case.sent_check().is_some()) {
+        return Err(Outcome::skip("only for `mcp-conform client` and `proxy`"));
+    }
     check_server(context, case)?;
     check_environment(context, case)?;
     if context.link.server().is_some() && context.link.latest().is_none() {
         context.link.session().await?;
     }
-    check_transport(context, case)?;
+    // That of a scenario is the upstream's, and has been checked.
+    if context.scene.is_none() {
+        check_transport(context, case)?;
+    }
     check_capabilities(context, case)?;
     check_tools(context, case).await?;
     check_watched_tool(context, case)

@@ -6,6 +6,7 @@ use super::snapshots::Snapshots;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::case::recipe::Recipe;
+use crate::model::program::Program;
 use crate::model::revision::Revision;
 use crate::talk::record::Record;
 use crate::talk::session::{self, Server, Tap};
@@ -45,6 +46,8 @@ pub(crate) struct Settings {
     pub arguments: Vec<(String, Json)>,
     /// The clients of `--through`.
     pub through: Vec<Recipe>,
+    /// Present if what is tested is no server, but has the harness as its own.
+    pub program: Option<Program>,
     pub seed: u64,
     pub jobs: usize,
     /// How many of the user's cases may be under way on one connection.
@@ -75,6 +78,7 @@ impl Settings {
             call_time: DEFAULT_CALL_TIME,
             arguments: Vec::new(),
             through: Vec::new(),
+            program: None,
             seed: 0,
             jobs: 1,
             concurrency: 1,

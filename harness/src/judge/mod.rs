@@ -2,6 +2,7 @@
 
 mod call;
 mod call_counter;
+pub(crate) mod carried;
 pub(crate) mod clients;
 mod definitions;
 mod diff;

@@ -53,6 +53,8 @@ pub(crate) enum Family {
     Client,
     Sdk,
     Through,
+    ClientSide,
+    Proxy,
     /// Any other id, as most of a user's are.
     #[default]
     Other,
@@ -60,7 +62,7 @@ pub(crate) enum Family {
 
 impl Family {
     /// Those with a folder of built-in cases, in the order of the reports.
-    pub const BUILTIN: [Self; 10] = [
+    pub const BUILTIN: [Self; 12] = [
         Self::Protocol,
         Self::Tools,
         Self::Auth,
@@ -71,6 +73,8 @@ impl Family {
         Self::Client,
         Self::Sdk,
         Self::Through,
+        Self::ClientSide,
+        Self::Proxy,
     ];
 
     /// Only the reader of case files needs this. Everything after it has [`About::family`].

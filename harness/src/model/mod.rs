@@ -15,6 +15,7 @@ pub(crate) mod habit;
 mod level;
 pub(crate) mod observed;
 pub(crate) mod outcome;
+pub(crate) mod program;
 pub(crate) mod results;
 pub(crate) mod revision;
 pub(crate) mod transport;

@@ -19,6 +19,9 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
         notes.push(Note::new("not tested on", format!("{revision} ({reason})")));
     }
     notes.extend(lack_of_tokens(report));
+    for topic in &report.untested_topics {
+        notes.push(Note::new("not tested", *topic));
+    }
     let left_out = left_out_cases(report);
     if !left_out.is_empty() {
         let cases = text::count(left_out.len(), "case");

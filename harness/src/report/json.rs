@@ -133,11 +133,15 @@ fn not_tested(report: &Report) -> Json {
         .iter()
         .map(|(revision, reason)| json!({"protocol": revision.as_str(), "reason": reason}))
         .collect();
-    json!({
+    let mut whole = json!({
         "tools": report.coverage.never_called(),
         "protocols": revisions,
         "cases": gaps::left_out_cases(report)
-    })
+    });
+    if !report.untested_topics.is_empty() {
+        whole.set("topics", report.untested_topics.clone());
+    }
+    whole
 }
 
 fn client(grid: &Grid, column: &Column) -> Json {

@@ -22,6 +22,8 @@ pub(super) enum Area {
     Exploration,
     Drift,
     SdkFixtures,
+    Proxy,
+    ClientSide,
     YourCases,
     MinCoverage,
 }
@@ -44,6 +46,8 @@ impl Area {
             Family::Through => Self::RealClients,
             Family::Explore => Self::Exploration,
             Family::Sdk => Self::SdkFixtures,
+            Family::ClientSide => Self::ClientSide,
+            Family::Proxy => Self::Proxy,
             _ => Self::Specification,
         }
     }
@@ -64,6 +68,8 @@ impl Area {
             Self::Exploration => "exploration",
             Self::Drift => "drift",
             Self::SdkFixtures => "SDK fixtures",
+            Self::Proxy => "proxy",
+            Self::ClientSide => "client side",
             Self::YourCases => "your cases",
             Self::MinCoverage => "min coverage",
         }

@@ -172,6 +172,7 @@ fn leading_case(case: &Case, steps: Vec<case::Step>) -> Case {
         cleanup: Vec::new(),
         fresh: false,
         examples: Vec::new(),
+        scenario: None,
         body: Body::Steps(steps),
     }
 }

@@ -4,6 +4,7 @@ use super::habits;
 use super::plan::Plan;
 use super::results::Results;
 use super::revisions;
+use super::scenarios;
 use super::shared::Run;
 use super::through;
 use super::watch::Watchers;
@@ -11,7 +12,7 @@ use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::drive::explore::Generated;
 use crate::drive::through::Replays;
-use crate::drive::{Link, Protocols, Settings};
+use crate::drive::{Link, Protocols, Settings, Stage};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::results::Report;
 use crate::talk::session::{Failure, Seen, Server};
@@ -45,6 +46,15 @@ pub(crate) async fn run(
     interrupt: &Interrupt,
     begun: impl FnOnce(),
 ) -> Report {
+    if let (Some(program), Subject::Live(endpoint)) = (settings.program, subject) {
+        let stage = Stage {
+            program,
+            endpoint,
+            settings,
+            interrupt,
+        };
+        return Box::pin(scenarios::run(plan, &stage, begun)).await;
+    }
     let started = Instant::now();
     let watchers = Rc::new(Watchers::new(plan, settings));
     let replays = Rc::new(RefCell::<Replays>::default());

@@ -36,6 +36,8 @@ mod roundtrip;
 mod sarif;
 #[cfg(unix)]
 mod saved;
+#[cfg(unix)]
+mod scenarios;
 mod screen;
 mod secrets;
 mod server_text;

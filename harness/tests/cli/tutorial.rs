@@ -169,6 +169,7 @@ fn the_commands_of_the_other_pages_print_what_is_shown() {
     for name in [
         "authorization",
         "cases",
+        "clients-and-proxies",
         "commands",
         "config",
         "limits",

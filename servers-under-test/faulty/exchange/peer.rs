@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::faulty::script::exact;
+use crate::faulty::script::{StreamStyle, exact};
 
 /// How many frames may wait for a client that does not read.
 const WAITING_FRAMES: usize = 64;
@@ -23,6 +23,8 @@ pub(crate) enum Frame {
     },
     /// Bytes that are written with no framing at all.
     Raw(Vec<u8>),
+    /// Over HTTP, the frames that follow are sent as an event stream of this style.
+    Stream(StreamStyle),
     /// The server crashes with this exit status.
     Exit(i32),
 }

@@ -10,12 +10,13 @@ use super::listeners::Listeners;
 use super::notebook::Notebook;
 use super::peer::lock;
 use super::toolbox::Toolbox;
-use crate::faulty::script::{NamedFault, Script};
+use crate::faulty::script::{NamedFault, Rule, Script};
 
 pub(crate) struct FaultyServer {
     pub script: Script,
     pub capabilities: Value,
     pub toolbox: Mutex<Toolbox>,
+    pub rules: Mutex<Vec<Rule>>,
     pub notebook: Mutex<Notebook>,
     pub listeners: Listeners,
     pub started: Instant,
@@ -41,6 +42,7 @@ impl FaultyServer {
         Self {
             capabilities: script.capabilities.clone().unwrap_or(everything),
             toolbox: Mutex::new(Toolbox::new(&script)),
+            rules: Mutex::new(script.rules.clone()),
             notebook: Mutex::new(Notebook::new()),
             listeners: Listeners::default(),
             started: Instant::now(),

@@ -201,10 +201,11 @@ pub(crate) fn finish(request: &Incoming<'_>, mut result: Value) -> Value {
     if !script.has(NamedFault::NoResultType) {
         members.entry("resultType").or_insert(json!("complete"));
     }
-    if CACHEABLE.contains(&request.method) && !script.has(NamedFault::NoCacheHints) {
+    let is_interim = members.get("resultType") == Some(&json!("input_required"));
+    if CACHEABLE.contains(&request.method) && !is_interim && !script.has(NamedFault::NoCacheHints) {
         let varies = script.has(NamedFault::CacheScopeVaries) && request.params["cursor"].is_null();
         let scope = if varies { "public" } else { "private" };
-        members.insert("ttlMs".into(), json!(0));
+        members.insert("ttlMs".into(), json!(script.ttl_ms));
         members.insert("cacheScope".into(), json!(scope));
     }
     if !script.has(NamedFault::NoServerInfo)

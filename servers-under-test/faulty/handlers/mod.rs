@@ -10,6 +10,7 @@ pub(super) mod lifecycle;
 pub(super) mod logging;
 mod notes;
 mod pages;
+pub(super) mod ruled;
 pub(super) mod slow;
 pub(super) mod subscriptions;
 pub(super) mod tools;

@@ -40,6 +40,10 @@ fn start_of(script: &Script, cursor: &Value, length: usize) -> Option<usize> {
 }
 
 fn cursor_at(script: &Script, start: usize) -> String {
+    let pages_before = start / page_size(script);
+    if let Some(own) = script.cursors.get(pages_before.wrapping_sub(1)) {
+        return own.clone();
+    }
     if start == page_size(script) && script.has(NamedFault::EmptyCursor) {
         String::new()
     } else {

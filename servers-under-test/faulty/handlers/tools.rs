@@ -106,7 +106,7 @@ fn unknown(script: &Script, name: &str) -> MethodResult {
 /// Puts arguments in the place of `{{/pointer}}`. One that is absent reads as null.
 ///
 /// With `{"n": 5}`, `"{{/n}}"` becomes the number 5, and `"#{{/n}}"` the text `#5`.
-fn fill(leaf: &Value, arguments: &Value) -> Value {
+pub(super) fn fill(leaf: &Value, arguments: &Value) -> Value {
     let Some(mut rest) = leaf.as_str() else {
         return leaf.clone();
     };

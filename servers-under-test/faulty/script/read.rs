@@ -11,6 +11,7 @@ use super::auth_faults::AuthFault;
 use super::exact;
 use super::faults::NamedFault;
 use super::revisions::{MODERN, REVISIONS};
+use super::rules::Rule;
 
 #[derive(EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -18,12 +19,15 @@ enum ScriptKey {
     Protocols,
     Capabilities,
     PageSize,
+    Cursors,
+    TtlMs,
     Tools,
     Store,
     Results,
     Replies,
     Sends,
     After,
+    Rules,
     Token,
     Faults,
 }
@@ -35,6 +39,10 @@ pub(crate) struct Script {
     pub protocols: Vec<&'static str>,
     pub capabilities: Option<Value>,
     pub page_size: Option<usize>,
+    /// The cursors of the second page and of those after it, in place of the usual ones.
+    pub cursors: Vec<String>,
+    /// The `ttlMs` of results that can be cached.
+    pub ttl_ms: u64,
     pub tools: Option<Vec<Value>>,
     /// Whether it keeps notes, and has the tools for them in place of the default ones.
     pub store: bool,
@@ -46,6 +54,8 @@ pub(crate) struct Script {
     pub sends: HashMap<String, Vec<Value>>,
     /// By a tool's name, the list that is served once that tool has been called.
     pub after: HashMap<String, Vec<Value>>,
+    /// The first that fits a request decides about it, ahead of all other keys.
+    pub rules: Vec<Rule>,
     pub token: Option<String>,
     faults: Vec<NamedFault>,
     /// With any of these, HTTP needs an OAuth token.
@@ -92,6 +102,9 @@ impl Script {
             ScriptKey::Protocols => self.protocols = protocols(value)?,
             ScriptKey::Capabilities => self.capabilities = Some(value),
             ScriptKey::PageSize => self.page_size = Some(page_size(&value)?),
+            ScriptKey::Cursors => self.cursors = strings(value)?,
+            ScriptKey::TtlMs => self.ttl_ms = value.as_u64().ok_or("must be 0 or more")?,
+            ScriptKey::Rules => self.rules = rules(value)?,
             ScriptKey::Tools => self.tools = Some(list(value)?),
             ScriptKey::Store => self.store = value.as_bool().ok_or("must be true or false")?,
             ScriptKey::Results => self.results = object(value)?,
@@ -167,6 +180,16 @@ fn string(value: Value) -> Result<String, String> {
         Value::String(text) => Ok(text),
         _ => Err("must be a string".into()),
     }
+}
+
+fn strings(value: Value) -> Result<Vec<String>, String> {
+    let texts: Result<_, _> = list(value)?.into_iter().map(string).collect();
+    texts.map_err(|_| "must be a list of strings".into())
+}
+
+fn rules(value: Value) -> Result<Vec<Rule>, String> {
+    let rules: Result<_, _> = list(value)?.iter().map(Rule::read).collect();
+    rules.map_err(|problem| format!("has a rule {problem}"))
 }
 
 fn page_size(value: &Value) -> Result<usize, String> {

@@ -1,5 +1,6 @@
 //! Streamable HTTP of both eras at `/mcp`, and the older HTTP+SSE at `/sse`.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
@@ -27,6 +28,19 @@ type SharedSite = State<Arc<HttpSite>>;
 /// Serves until the future is dropped or the script crashes the server.
 pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
     let site = Arc::new(HttpSite::new(script));
+    let routes = routes(&site, listener.local_addr().ok());
+    let listener = listener.tap_io(|socket| {
+        // Without this, small events wait for a delayed acknowledgement.
+        let _ = socket.set_nodelay(true);
+    });
+    tokio::select! {
+        _ = axum::serve(listener, routes).into_future() => {}
+        () = site.crashed.notified() => {}
+    }
+}
+
+/// Without its `address` it has no authorization server.
+pub(super) fn routes(site: &Arc<HttpSite>, address: Option<SocketAddr>) -> Router {
     let mut routes = Router::new()
         .route(
             "/mcp",
@@ -39,21 +53,13 @@ pub(crate) async fn serve_http(script: Script, listener: TcpListener) {
         .route("/messages/{session}", post(post_old_message))
         .with_state(site.clone());
     if !site.server.script.auth_faults.is_empty()
-        && let Ok(address) = listener.local_addr()
+        && let Some(address) = address
     {
         routes = oauth::protect(routes, &site.server.script, address);
     }
-    let routes = routes
+    routes
         .layer(from_fn_with_state(site.clone(), guard))
-        .layer(DefaultBodyLimit::disable());
-    let listener = listener.tap_io(|socket| {
-        // Without this, small events wait for a delayed acknowledgement.
-        let _ = socket.set_nodelay(true);
-    });
-    tokio::select! {
-        _ = axum::serve(listener, routes).into_future() => {}
-        () = site.crashed.notified() => {}
-    }
+        .layer(DefaultBodyLimit::disable())
 }
 
 async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -> Response {
@@ -162,6 +168,9 @@ async fn open_stream(State(site): SharedSite, headers: HeaderMap) -> Response {
         return Html("<p>This is an MCP server.</p>").into_response();
     }
     match site.session_to_manage(&headers) {
+        Ok(_) if let Some(rest) = site.interrupted.resume(&headers) => {
+            site.event_stream(Frame::Raw(Vec::new()), rest, EventIds::With)
+        }
         Ok(peer) => {
             let (out, frames) = Out::channel();
             peer.state().stream = Some(out);

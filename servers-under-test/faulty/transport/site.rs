@@ -12,18 +12,20 @@ use serde_json::Value;
 use tokio::sync::{Notify, mpsc::Receiver};
 
 use super::headers::{self, SESSION, VERSION};
+use super::streams::{self, Interrupted};
 use crate::faulty::exchange::envelope::{
     INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR,
 };
 use crate::faulty::exchange::peer::{ClientPeer, Frame, Out, lock};
 use crate::faulty::exchange::server::FaultyServer;
-use crate::faulty::script::{NamedFault, Script, exact};
+use crate::faulty::script::{NamedFault, Script, StreamStyle, exact};
 
 const POSTS_BEFORE_EXPIRY: usize = 12;
 
 pub struct HttpSite {
     pub server: FaultyServer,
     pub crashed: Notify,
+    pub(super) interrupted: Interrupted,
     sessions: Mutex<HashMap<String, Arc<ClientPeer>>>,
     /// How many events have been sent.
     events: AtomicU64,
@@ -56,6 +58,7 @@ impl HttpSite {
         Self {
             server: FaultyServer::new(script),
             crashed: Notify::new(),
+            interrupted: Interrupted::default(),
             sessions: Mutex::default(),
             events: AtomicU64::new(0),
         }
@@ -90,6 +93,12 @@ impl HttpSite {
 
     pub fn forget(&self, peer: &Arc<ClientPeer>) {
         lock(&self.sessions).retain(|_, other| !Arc::ptr_eq(other, peer));
+    }
+
+    pub fn end_all_sessions(&self) {
+        for (_, peer) in lock(&self.sessions).drain() {
+            peer.close();
+        }
     }
 
     pub fn count_post(&self, peer: &Arc<ClientPeer>) {
@@ -195,6 +204,10 @@ impl HttpSite {
                 StatusCode::BAD_REQUEST.into_response()
             }
             Some(Frame::Reply { body, error_code }) => self.json(status_of(error_code, era), body),
+            Some(Frame::Stream(StreamStyle::Odd)) => streams::odd(frames),
+            Some(Frame::Stream(StreamStyle::Interrupted)) if era == HttpEra::Legacy => {
+                self.interrupted.keep(frames)
+            }
             Some(first) => {
                 let ids = match era {
                     HttpEra::Legacy => EventIds::With,
@@ -242,6 +255,7 @@ impl HttpSite {
                 Ok([id.as_bytes(), b"event: message\ndata: ", &data, b"\n\n"].concat())
             }
             Frame::Raw(bytes) => Ok(bytes),
+            Frame::Stream(_) => Ok(Vec::new()),
             Frame::Exit(_) => {
                 self.crashed.notify_one();
                 Err("the server crashed")
@@ -250,11 +264,11 @@ impl HttpSite {
     }
 }
 
-/// Two random numbers with `joint` between them.
+/// Two random numbers with `joint` between them. A client must keep the case of their letters.
 fn random_id(joint: char) -> String {
     let first = fastrand::u64(..);
     let second = fastrand::u64(..);
-    format!("{first:016x}{joint}{second:016x}")
+    format!("{first:016x}{joint}{second:016X}")
 }
 
 /// The status that goes with an error code. Before 2026-07-28 only an unreadable body has one.

@@ -18,10 +18,18 @@ pub(crate) async fn serve(
     reader: impl AsyncRead + Unpin + Send + 'static,
     writer: impl AsyncWrite + Unpin + Send + 'static,
 ) -> i32 {
-    let server = FaultyServer::new(script);
+    serve_with(&FaultyServer::new(script), reader, writer).await
+}
+
+/// As [`serve`], for a server that may have other clients.
+pub(super) async fn serve_with(
+    server: &FaultyServer,
+    reader: impl AsyncRead + Unpin + Send + 'static,
+    writer: impl AsyncWrite + Unpin + Send + 'static,
+) -> i32 {
     let (out, frames) = Out::channel();
     let reading = async {
-        read(&server, reader, &out).await;
+        read(server, reader, &out).await;
         if !server.has(NamedFault::IgnoresEndOfInput) {
             let status = i32::from(server.has(NamedFault::CrashesAtEndOfInput));
             out.send(Frame::Exit(status)).await;
@@ -66,6 +74,7 @@ async fn write(mut frames: Receiver<Frame>, mut writer: impl AsyncWrite + Unpin)
                 line
             }
             Frame::Raw(bytes) => bytes,
+            Frame::Stream(_) => continue,
             Frame::Exit(status) => return status,
         };
         if writer.write_all(&bytes).await.is_err() || writer.flush().await.is_err() {

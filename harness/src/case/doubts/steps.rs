@@ -52,7 +52,11 @@ fn asks_something(step: &Step) -> bool {
     step.wanted != Wanted::Anything
         || matches!(
             step.action,
-            Action::Call { .. } | Action::Request { .. } | Action::Wait(_) | Action::Restart
+            Action::Call { .. }
+                | Action::Request { .. }
+                | Action::Wait(_)
+                | Action::Restart
+                | Action::Received(_)
         )
         || !step.statuses.is_empty()
         || !step.expected_headers.is_empty()

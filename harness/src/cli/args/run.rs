@@ -5,6 +5,7 @@ use super::reports::ReportArgs;
 use super::target::TargetArgs;
 use super::values;
 use crate::base::json::Json;
+use crate::model::program::Program;
 use crate::report::screen::Detail;
 use crate::run::Selection;
 use crate::run::Shard;
@@ -129,6 +130,9 @@ pub(crate) struct RunArgs {
     /// The filters and `--call` need not match anything on this server, if they do on another.
     #[arg(skip)]
     pub is_one_of_several: bool,
+    /// What `client` or `proxy` tests in place of a server.
+    #[arg(skip)]
+    pub program: Option<Program>,
 }
 
 /// Other commands take one `--server`.

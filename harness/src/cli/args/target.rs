@@ -66,6 +66,9 @@ pub(crate) struct TargetArgs {
     /// The most subschemas in one schema once references are inlined [default: 100000]
     #[arg(long, value_name = "N", hide_short_help = true)]
     pub max_schema_nodes: Option<usize>,
+    /// What `${port}` stands for, under `proxy`.
+    #[arg(skip)]
+    pub port: Option<u16>,
     /// A stdio server and its arguments, after `--`. No shell is involved;
     /// ${tmp} is a fresh folder
     #[arg(last = true, value_name = "COMMAND")]
@@ -75,6 +78,8 @@ pub(crate) struct TargetArgs {
 }
 
 impl TargetArgs {
+    pub const PORT: &str = "${port}";
+
     /// The files that these options name, which no report may replace.
     pub fn input_paths(&self) -> impl Iterator<Item = &Path> {
         let key = &self.oauth.client_key;

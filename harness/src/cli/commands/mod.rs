@@ -10,6 +10,7 @@ pub(super) mod lint;
 pub(super) mod login;
 pub(super) mod recording;
 pub(super) mod run;
+pub(super) mod scenarios;
 pub(super) mod serve;
 pub(super) mod shapes;
 pub(super) mod snapshot;

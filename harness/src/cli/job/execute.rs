@@ -62,7 +62,9 @@ impl Job {
         let mut report = self.run_cases(begun)?;
         report.target = self.target.description.clone();
         report.files = server_files::of(&self.args.target, &self.plan.files);
-        report.profiles = self.profiles.names.clone();
+        if self.args.program.is_none() {
+            report.profiles = self.profiles.names.clone();
+        }
         report.left_out = self.plan.left_out.clone();
         run::add_doubts(&self.plan, &mut report);
         self.profiles.assess(&mut report);

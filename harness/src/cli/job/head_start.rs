@@ -36,7 +36,7 @@ impl HeadStart {
             return Ok(Self::default());
         };
         let bytes: u64 = args.cases.iter().map(|path| case::size_at(path)).sum();
-        if bytes < LEAST_CASE_BYTES || args.is_one_of_several {
+        if bytes < LEAST_CASE_BYTES || args.is_one_of_several || args.program.is_some() {
             return Ok(Self::default());
         }
         let surroundings = Surroundings::new()?;

@@ -9,14 +9,16 @@ use crate::cli::args::RunArgs;
 use crate::cli::target::TestTarget;
 use crate::cli::{config, output, report_files};
 use crate::drive::{Settings, Snapshots, explore};
+use crate::model::program::Program;
 use crate::run::baseline::{self, Baseline, KnownFailure};
 use crate::run::profile::{self, Profiles};
-use crate::run::{MinCoverage, Plan, Subject};
+use crate::run::{self, MinCoverage, Plan, Subject};
 use crate::talk::record::Record;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// A run that is ready to start.
 pub(crate) struct Job {
@@ -203,6 +205,24 @@ fn apply_options(args: &RunArgs, settings: &mut Settings) {
     }
     settings.snapshots = Snapshots::new(args.update_snapshots);
     settings.keeps_history = args.save_failures.is_some();
+    if let Some(program) = args.program {
+        apply_scenario_options(args, program, settings);
+    }
+}
+
+/// The upstream answers at once, and each scenario is a process, so the defaults differ.
+fn apply_scenario_options(args: &RunArgs, program: Program, settings: &mut Settings) {
+    let target = &args.target;
+    settings.program = Some(program);
+    settings.timeout = target.timeout.unwrap_or(Duration::from_secs(10));
+    settings.start_timeout = target.start_timeout.unwrap_or(Duration::from_secs(30));
+    if target.url.is_some() {
+        // Only one process can listen there.
+        settings.jobs = 1;
+    } else if args.jobs.is_none() && program == Program::Client {
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        settings.jobs = cores.clamp(2, 4);
+    }
 }
 
 fn plan(
@@ -213,7 +233,10 @@ fn plan(
 ) -> Result<Plan> {
     let mut files = Vec::new();
     if !args.no_builtin {
-        files.extend(profiles.suite()?);
+        files.extend(match args.program {
+            Some(program) => run::scenario_suite(program)?,
+            None => profiles.suite()?,
+        });
     }
     for client in clients {
         files.extend(case::through::cases_for(client)?);

@@ -3,12 +3,13 @@
 use super::shell::{self, ShellLine};
 use crate::cli::args::{RunArgs, TargetArgs};
 use crate::cli::target::{header_without_value, written_oauth_options};
+use crate::model::program::Program;
 use crate::model::results::CaseResult;
 use crate::run::baseline;
 
 /// `flags` are as they were typed: what came from the config will come from it again.
 pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String {
-    let mut line = ShellLine::new("run");
+    let mut line = ShellLine::new(verb(flags));
     // A case that watches the others has nothing to see without them.
     // One about a real client replays their results.
     let needs_other_cases = result.role.watches() || result.about.real_client.is_some();
@@ -26,7 +27,9 @@ pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String
     if result.is_of_coverage() {
         line.option("--min-coverage", flags.min_coverage);
     }
-    line.option("--seed", [seed]);
+    if flags.program.is_none() {
+        line.option("--seed", [seed]);
+    }
     add_limits(&mut line, &flags.target);
     add_server(&mut line, &flags.target);
     line.into_text()
@@ -34,7 +37,7 @@ pub(super) fn command(flags: &RunArgs, result: &CaseResult, seed: u64) -> String
 
 /// The same cases and verdicts, with no file written.
 pub(super) fn whole(flags: &RunArgs) -> String {
-    let mut line = ShellLine::new("run");
+    let mut line = ShellLine::new(verb(flags));
     for filter in &flags.filters {
         line.redacted_word(filter);
     }
@@ -70,11 +73,15 @@ pub(super) fn explaining(id: &str) -> String {
     line.into_text()
 }
 
+fn verb(flags: &RunArgs) -> &'static str {
+    flags.program.map_or("run", Program::command)
+}
+
 fn add_options(line: &mut ShellLine, flags: &RunArgs) {
     if flags.no_builtin {
         line.word("--no-builtin");
     }
-    if flags.target.no_config {
+    if flags.target.no_config && flags.program.is_none() {
         line.word("--no-config");
     }
     if flags.deny_warnings {

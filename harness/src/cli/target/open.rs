@@ -45,9 +45,10 @@ impl TestTarget {
             .prefix("mcp-conform-")
             .tempdir()
             .map_err(|error| Error::cannot("make a temporary folder", error))?;
-        let settings = settings(args, real_path(tmp.path()))?;
+        let filled = with_port(args);
+        let settings = settings(&filled, real_path(tmp.path()))?;
         Ok(Self {
-            subject: subject(args, &settings)?,
+            subject: subject(&filled, &settings)?,
             settings,
             description: description(args),
             _tmp: tmp,
@@ -61,6 +62,22 @@ impl TestTarget {
         })?;
         Ok(fetched?)
     }
+}
+
+fn with_port(args: &TargetArgs) -> TargetArgs {
+    let mut filled = args.clone();
+    if let Some(port) = args.port {
+        let of_env = filled.env.iter_mut().map(|(_, value)| value);
+        for word in filled
+            .command
+            .iter_mut()
+            .chain(&mut filled.url)
+            .chain(of_env)
+        {
+            *word = word.replace(TargetArgs::PORT, &port.to_string());
+        }
+    }
+    filled
 }
 
 /// Without symbolic links, because servers that confine themselves to a folder compare real paths.

@@ -6,11 +6,13 @@ mod list;
 mod parallel;
 mod reply;
 mod request;
+mod scenario;
 mod send;
 mod snapshot;
 mod step;
 mod stopped;
 mod subscriptions;
+mod unchanged;
 mod under_way;
 
 pub(crate) use stopped::Why;

@@ -30,7 +30,11 @@ pub(super) fn request_of(step: &Step, variables: &Variables<'_>) -> Result<Reque
             is_foreign: path.is_some(),
             ..Request::http(method.clone())
         },
-        Action::Wait(_) | Action::Parallel(_) | Action::Restart => {
+        Action::Wait(_)
+        | Action::Parallel(_)
+        | Action::Restart
+        | Action::Received(_)
+        | Action::Upstream(_) => {
             return Err("this step sends no request of its own".to_owned());
         }
     };

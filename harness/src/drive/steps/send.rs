@@ -6,7 +6,9 @@ use super::request::{as_answerable, request_of};
 use super::stopped::Stopped;
 use crate::case::{Action, Step, Wanted};
 use crate::drive::context::Context;
+use crate::drive::scene::Scene;
 use crate::judge::shape;
+use crate::model::catalog::name_of;
 use crate::model::finding::Finding;
 use crate::model::transport::Transport;
 use crate::talk::session::{LateReply, Request};
@@ -34,7 +36,13 @@ pub(super) async fn prepare(
     request.ascii = context.ascii;
     request.timeout = timeout_of(step, context);
     if let (Action::Call { .. }, Some(tool)) = (&step.action, request.tool()) {
-        require_listed(context, tool).await?;
+        match &context.scene {
+            Some(scene) => require_of_upstream(scene, tool)?,
+            None => require_listed(context, tool).await?,
+        }
+    }
+    if let Some(scene) = &context.scene {
+        scene.adapt(&mut request, context.link, context.settings);
     }
     if context.link.transport() == Some(Transport::Stdio)
         && let Some(key) = key_for_http(step)
@@ -98,5 +106,21 @@ async fn require_listed(context: &mut Context<'_>, tool: &str) -> Result<(), Sto
              call an unlisted name",
         );
     }
+    Err(finding.into())
+}
+
+/// As [`require_listed`]. A tool that the upstream has withdrawn may still be called.
+fn require_of_upstream(scene: &Scene, name: &str) -> Result<(), Stopped> {
+    let is_listed = scene
+        .upstream
+        .tools()
+        .iter()
+        .any(|tool| name_of(tool) == name);
+    if is_listed || scene.names_given("tools").contains(name) {
+        return Ok(());
+    }
+    let finding = Finding::unjudged(format!("the upstream has no tool `{name}`"))
+        .kind("missing-tool")
+        .fix("add it to the upstream's `tools`, or use `request: tools/call` for an unlisted name");
     Err(finding.into())
 }

@@ -3,6 +3,7 @@
 use super::attempt::{Attempt, Purpose};
 use super::parallel::send_together;
 use super::reply::{self, Judged, findings_of, locate};
+use super::scenario;
 use super::send::send_alone;
 use super::stopped::Stopped;
 use crate::base::json::json;
@@ -29,6 +30,9 @@ pub(super) async fn run(context: &mut Context<'_>, step: &Step, purpose: Purpose
             try_once(context, step, attempt).await
         }
     };
+    if let Some(scene) = &context.scene {
+        outcome = scenario::conclude(scene, step, outcome);
+    }
     for finding in findings_of(&mut outcome) {
         locate(context, step, finding);
     }
@@ -113,7 +117,14 @@ async fn try_once(context: &mut Context<'_>, step: &Step, attempt: Attempt) -> J
             )
         }
         Action::Parallel(steps) => send_together(context, step, steps, attempt).await,
-        _ => send_alone(context, step, attempt).await,
+        action => match (action, context.scene.clone()) {
+            (Action::Received(name), Some(scene)) => {
+                scenario::received(context, &scene, step, name).await
+            }
+            (Action::Upstream(change), Some(scene)) => scenario::change(context, &scene, change),
+            (_, Some(scene)) => Box::pin(scenario::send(context, &scene, step, attempt)).await,
+            (_, None) => send_alone(context, step, attempt).await,
+        },
     }
 }
 

@@ -134,6 +134,7 @@ impl<'a> CaseUnderWay<'a> {
             variables: self.variables.clone(),
             ascii: false,
             late: Rc::clone(&self.late),
+            scene: None,
         }
     }
 

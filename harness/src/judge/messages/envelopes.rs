@@ -116,7 +116,7 @@ pub(super) fn judge_members(message: &Json, log: &mut FindingLog) {
     }
 }
 
-fn first_broken_rule(message: &Json) -> Option<&'static str> {
+pub(super) fn first_broken_rule(message: &Json) -> Option<&'static str> {
     let has_method = has(message, "method");
     let has_id = has(message, "id");
     let method = message["method"].as_str();

@@ -13,6 +13,7 @@ mod envelopes;
 mod errors;
 mod fingerprint;
 mod formats;
+mod from_client;
 mod http;
 mod log;
 mod monitor;
@@ -35,6 +36,7 @@ mod tests;
 mod watcher;
 
 pub(crate) use formats::is_token;
+pub(crate) use from_client::SentVerdicts;
 pub(crate) use shape_faults::{is_task, shape_faults, tool_faults};
 pub(crate) use streams::may_come_from_a_gateway;
 pub(crate) use tasks::final_status;

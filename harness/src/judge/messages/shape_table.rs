@@ -13,6 +13,8 @@ pub(super) enum TableSection {
     Results,
     /// By method.
     Params,
+    /// The `params` of what a client sends, by method.
+    FromClients,
     /// The `data` of an error, by its code.
     Errors,
     /// By name.
@@ -64,6 +66,7 @@ type ShapesByName = HashMap<&'static str, Dated<MessageShape>, foldhash::fast::R
 struct ShapeTable {
     results: ShapesByName,
     params: ShapesByName,
+    from_clients: ShapesByName,
     errors: ShapesByName,
     types: ShapesByName,
 }
@@ -78,6 +81,7 @@ static SOURCE: LazyLock<Json> = LazyLock::new(|| {
 static TABLE: LazyLock<ShapeTable> = LazyLock::new(|| ShapeTable {
     results: read_section(&SOURCE["results"]),
     params: read_section(&SOURCE["params"]),
+    from_clients: read_section(&SOURCE["from_clients"]),
     errors: read_section(&SOURCE["errors"]),
     types: read_section(&SOURCE["types"]),
 });
@@ -90,6 +94,7 @@ pub(super) fn entry(
     let entries = match section {
         TableSection::Results => &TABLE.results,
         TableSection::Params => &TABLE.params,
+        TableSection::FromClients => &TABLE.from_clients,
         TableSection::Errors => &TABLE.errors,
         TableSection::Types => &TABLE.types,
     };

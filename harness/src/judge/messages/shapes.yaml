@@ -1,4 +1,4 @@
-# What a server's messages look like, in every revision. Members that are not named here are allowed.
+# What messages look like, in every revision. Members that are not named here are allowed.
 #
 #   name: T        a required member        name?: T       an optional member
 #   T[]            an array of T            T{}            an object whose values are T
@@ -6,7 +6,7 @@
 #   with: T        the members of T too
 #
 # A member or an item of a list may end in `since REVISION` and `until REVISION`, both inclusive.
-# Lower-case types are defined in shapes.rs. `ci/check messages` compares all this with the official schemas.
+# Lower-case types are defined in shapes.rs. `ci/check messages` compares a server's with the official schemas.
 
 results:
   initialize until 2025-11-25:
@@ -77,6 +77,29 @@ params:
   roots/list: Roots
   sampling/createMessage: Sampling
   elicitation/create since 2025-06-18: Elicitation
+
+# The `params` of what a client sends.
+from_clients:
+  initialize: { with: Asking, protocolVersion: string, capabilities: ClientCapabilities, clientInfo: Identity }
+  server/discover: Asking
+  ping: Asking
+  tools/list: Paging
+  resources/list: Paging
+  resources/templates/list: Paging
+  prompts/list: Paging
+  tools/call: { with: Asking, name: string, arguments?: object }
+  resources/read: { with: Asking, uri: string }
+  resources/subscribe: { with: Asking, uri: string }
+  resources/unsubscribe: { with: Asking, uri: string }
+  prompts/get: { with: Asking, name: string, arguments?: "string{}" }
+  subscriptions/listen: { with: Asking, notifications: object }
+  logging/setLevel:
+    with: Asking
+    level: =debug | =info | =notice | =warning | =error | =critical | =alert | =emergency
+  notifications/initialized: Notice
+  notifications/cancelled: { with: Notice, requestId: Id, reason?: string }
+  notifications/progress: { with: Notice, progressToken: Id, progress: number, total?: number }
+  notifications/roots/list_changed: Notice
 
 # The `data` of errors that promise some.
 errors:
@@ -170,6 +193,20 @@ types:
   Audio: { type: =audio, with: Block, data: base64, mimeType: mime }
   Link: { type: =resource_link, with: Resource }
   Embedded: { type: =resource, with: Block, resource: Contents }
+
+  Asking:
+    _meta?:
+      with: meta
+      progressToken?: Id
+      io.modelcontextprotocol/protocolVersion? since 2026-07-28: string
+      io.modelcontextprotocol/clientCapabilities? since 2026-07-28: ClientCapabilities
+      io.modelcontextprotocol/clientInfo? since 2026-07-28: Identity
+  Paging: { with: Asking, cursor?: string }
+  ClientCapabilities:
+    roots?: { listChanged? until 2025-11-25: boolean }
+    sampling?: object
+    elicitation? since 2025-06-18: object
+    experimental?: object{}
 
   Question:
     _meta? until 2025-11-25: { with: meta, progressToken?: Id }

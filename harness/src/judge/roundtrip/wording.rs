@@ -32,6 +32,15 @@ pub(crate) fn answer(words: &str) -> String {
     text::visible(&text::clip(words, ANSWER_WIDTH))
 }
 
+/// A value and its changed copy, each shown around the place where they first differ.
+pub(crate) fn side_by_side(sent: &Json, received: &Json) -> [String; 2] {
+    let focus = match (sent.as_str(), received.as_str()) {
+        (Some(sent), Some(received)) => diagnose::common_prefix(sent, received),
+        _ => 0,
+    };
+    [show(sent, focus), show(received, focus)]
+}
+
 fn message(defect: &Defect, subject: &str) -> String {
     let diagnosis = defect.diagnosis();
     let what = diagnosis.what();

@@ -31,6 +31,8 @@ pub(crate) fn explain_case(file: &CaseFile, case: &Case) -> String {
     out += &section("SDKs", sdks::of_rule(about).as_deref().map(paragraph));
     out += &section("Fix", fixes(case));
     out += &section("Sources", sources);
+    let upstream = case.scenario.as_ref().map(|scenario| &scenario.script);
+    out += &section("Upstream", upstream.map(layout::json));
     out += &section("Test", written_test(file, case).map(layout::json));
     out += &section("Example that fails", example_text(file, failing));
     out += &section("Example that passes", example_text(file, passing));
@@ -142,6 +144,11 @@ fn level_and_profile(case: &Case) -> String {
             format!("{level} under `--through`, where the id holds the client's name too.")
         }
         Family::Sdk => format!("{level} in `sdk`."),
+        Family::ClientSide if case.sent_check().is_some() => {
+            format!("{level} under `client` and `proxy`.")
+        }
+        Family::ClientSide => format!("{level} under `client`."),
+        Family::Proxy => format!("{level} under `proxy`."),
         _ => format!("{level} in every profile."),
     }
 }

@@ -55,7 +55,10 @@ fn sends(case: &Case) -> bool {
     match &case.body {
         Body::Steps(_) | Body::Roundtrip(_) => true,
         Body::Check(named) => match named.check {
-            Check::Probe(ProbeCheck::Generated(_)) | Check::Watch(_) | Check::Through(_) => false,
+            Check::Probe(ProbeCheck::Generated(_))
+            | Check::Watch(_)
+            | Check::Through(_)
+            | Check::Sent(_) => false,
             Check::Probe(_) => true,
         },
         Body::Shape(_) | Body::Drift(_) => false,

@@ -93,6 +93,8 @@ impl Profiles {
             Family::Sdk => self.has(Preset::Sdk),
             // `--through` adds these, once for each client.
             Family::Through => false,
+            // `client` and `proxy` run these.
+            Family::ClientSide | Family::Proxy => false,
             Family::Other => false,
         }
     }

@@ -44,6 +44,8 @@ pub(crate) struct Session {
     pub(super) ignored: HashSet<String>,
     ignores_subscriptions: bool,
     pub(super) observations: usize,
+    /// A driver knows no request that only shows it to be alive.
+    pub(super) is_driver: bool,
 }
 
 /// What closing a session showed.
@@ -83,6 +85,7 @@ impl Session {
             ignored: HashSet::new(),
             ignores_subscriptions: false,
             observations: 0,
+            is_driver: false,
         }
     }
 

@@ -229,6 +229,13 @@ impl<'a> Opening<'a> {
         }
     }
 
+    /// A driver is taken to serve every feature, until it says otherwise.
+    pub fn begin_with_driver(&mut self, revision: Revision) {
+        let capabilities = json!({"tools": {}, "resources": {}, "prompts": {}});
+        self.begin(revision, &json!({"capabilities": capabilities}));
+        self.session.is_driver = true;
+    }
+
     /// The legacy handshake. The revision becomes the one that the server answers with.
     pub async fn shake_hands(
         &mut self,

@@ -32,6 +32,8 @@ pub(crate) struct Server {
     pub start_up: Cell<Option<Duration>>,
     /// How it is protected, once an `auth/` case has looked.
     pub protection: OnceCell<Rc<Protection>>,
+    /// The program is the driver of a client. It has no handshake, and gets nothing unasked.
+    pub is_driver: Cell<bool>,
     /// The process behind `--url`, which all sessions share.
     http_process: Mutex<Option<Process>>,
     http_client: OnceCell<Arc<HttpClient>>,
@@ -61,10 +63,16 @@ impl Server {
             discovery: Rc::default(),
             start_up: Cell::new(None),
             protection: OnceCell::new(),
+            is_driver: Cell::new(false),
             http_process: Mutex::default(),
             http_client: OnceCell::new(),
             connections: Cell::new(0),
         }
+    }
+
+    /// For a run with many servers and one record: its connections are numbered from here on.
+    pub fn number_connections_after(&self, number: usize) {
+        self.connections.set(number);
     }
 
     /// A session on the newest revision that the server speaks. Most servers start once for it.
@@ -223,7 +231,10 @@ impl Server {
     ) -> Result<Session, Failure> {
         let mut session = self.connect(revision).await?;
         let mut opening = Opening::new(&mut session);
-        let outcome = if revision.is_modern() {
+        let outcome = if self.is_driver.get() {
+            opening.begin_with_driver(revision);
+            Ok(())
+        } else if revision.is_modern() {
             opening.discover().await
         } else {
             opening.shake_hands(revision, patience).await

@@ -199,6 +199,9 @@ impl Session {
 
     /// As [`Self::settle`], but a server that is still busy after `patience` is no failure.
     pub async fn check_alive(&mut self, patience: Duration) -> Result<(), Failure> {
+        if self.is_driver {
+            return Ok(());
+        }
         let deadline = Deadline::after(self.options.timeout.min(patience));
         for _ in 0..SETTLING_ROUNDS {
             let marker = self.send_marker(deadline).await?;
