@@ -28,10 +28,9 @@ def check_each_client_fails_as_documented() -> None:
 
 def check_each_proxy_fails_as_documented() -> None:
     heading = "What the proxies do"
-    runs = {
-        proxy: failures_of(proxy, heading, programs.PROXIES, "proxy/vendor-keys")
-        for proxy in programs.PROXIES
-    }
+    # `client-side/cancellations` only watches, and so needs a scenario that cancels.
+    more = ["proxy/vendor-keys", "proxy/cancellation"]
+    runs = {name: failures_of(name, heading, programs.PROXIES, *more) for name in programs.PROXIES}
     for outcome in runs.values():
         assert "9007199254740992" in str(outcome.findings("proxy/round-trip-numbers")), outcome
     assert "/x-example-cost` is dropped" in str(runs["mcp-proxy"].findings("proxy/vendor-keys"))
