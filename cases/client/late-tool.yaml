@@ -7,15 +7,10 @@ cases:
     fix: List every tool from the start. One that cannot be used yet can answer with an error that says what to do first.
     check: no-late-tools
     clients:
-      - client: [ai-sdk, codex, codex-functions, google-adk, qwen-code, strands]
+      - client: [ai-sdk, codex, codex-functions, google-adk, langchain, qwen-code, strands]
         effect: tool
         note: The list is not fetched again.
         basis: run
-        date: "2026-12-25"
-      - client: langchain
-        effect: tool
-        note: The list is not fetched again.
-        basis: inferred
         date: "2026-12-25"
     examples:
       pass:

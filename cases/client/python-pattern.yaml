@@ -16,15 +16,10 @@ cases:
               pattern: '^(?:\\[\s\S]|\[(?:\\[\s\S]|[^\]\\])*\]|[^\\\[])*\(\?<[^=!]|^(?:\\[\s\S]|[^\\])*\\[pP]\{'
       message: Python cannot compile the pattern of `${name}` in the outputSchema of ${tool}
     clients:
-      - client: [google-adk, openai-agents, strands]
+      - client: [google-adk, langchain, openai-agents, pydantic-ai, strands]
         effect: call
         note: Each result is refused, since the schema cannot check it.
         basis: run
-        date: "2026-12-25"
-      - client: [langchain, pydantic-ai]
-        effect: call
-        note: Each result is refused, since the schema cannot check it.
-        basis: inferred
         date: "2026-12-25"
     examples:
       pass:

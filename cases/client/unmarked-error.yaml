@@ -7,15 +7,10 @@ cases:
     fix: 'Start the text with "Error:".'
     check: errors-say-so
     clients:
-      - client: [ai-sdk, codex-functions, copilot, openai-agents, opencode, strands]
+      - client: [ai-sdk, codex-functions, copilot, langchain, openai-agents, opencode, strands]
         effect: silent
         note: The model gets the text, and no sign that the call failed.
         basis: run
-        date: "2026-12-25"
-      - client: langchain
-        effect: silent
-        note: The model gets the text, and no sign that the call failed.
-        basis: inferred
         date: "2026-12-25"
     examples:
       pass:

@@ -51,7 +51,7 @@ cases:
         at: ^(/inputSchema(/type)?)?$
         effect: server
         note: The list cannot be read, so every tool vanishes.
-        basis: inferred
+        basis: run
         date: "2026-12-25"
       - client: [google-adk, openai-agents, strands]
         at: ^(/(inputSchema|outputSchema)(/type)?)?$
@@ -85,17 +85,11 @@ cases:
         note: The model gets a schema of the client's making.
         basis: run
         date: "2026-12-25"
-      - client: [codex, codex-functions]
+      - client: [codex, codex-functions, langchain]
         at: ^(/inputSchema)?$
         effect: server
         note: The list cannot be read, so every tool vanishes.
         basis: run
-        date: "2026-12-25"
-      - client: langchain
-        at: ^(/inputSchema)?$
-        effect: server
-        note: The list cannot be read, so every tool vanishes.
-        basis: inferred
         date: "2026-12-25"
       - client: opencode
         at: ^/outputSchema(/type)?$
@@ -184,17 +178,11 @@ cases:
         note: An unknown type is removed.
         basis: run
         date: "2026-12-25"
-      - client: [google-adk, openai-agents, strands]
+      - client: [google-adk, langchain, openai-agents, pydantic-ai, strands]
         at: ^/outputSchema/
         effect: call
         note: Each result is refused, since the schema cannot check it.
         basis: run
-        date: "2026-12-25"
-      - client: [langchain, pydantic-ai]
-        at: ^/outputSchema/
-        effect: call
-        note: Each result is refused, since the schema cannot check it.
-        basis: inferred
         date: "2026-12-25"
       - client: anthropic
         at: ^/inputSchema/

@@ -16,15 +16,10 @@ cases:
         note: The call fails, unless the text is the structure's JSON.
         basis: run
         date: "2026-12-25"
-      - client: [google-adk, openai-agents, opencode, strands]
+      - client: [google-adk, langchain, openai-agents, opencode, pydantic-ai, strands]
         effect: call
         note: The call fails.
         basis: run
-        date: "2026-12-25"
-      - client: [langchain, pydantic-ai]
-        effect: call
-        note: The call fails.
-        basis: inferred
         date: "2026-12-25"
       - client: ts-sdk-1
         effect: call
@@ -77,7 +72,7 @@ cases:
       - client: [langchain, pydantic-ai]
         effect: call
         note: The call fails, and that ends the agent's run.
-        basis: inferred
+        basis: run
         date: "2026-12-25"
       - client: [google-adk, openai-agents, strands]
         effect: call

@@ -188,7 +188,7 @@ mod tests {
             "my/",
             "portable/no-ref",
             "protocol/unknown-method",
-            "announced",
+            "is-announced",
             "content-valid",
         ];
         let selection = Selection {

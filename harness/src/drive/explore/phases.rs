@@ -108,6 +108,17 @@ impl Phases<'_> {
 
 impl Explorer<'_> {
     fn tool_recipes(&self) -> Vec<Recipe> {
+        let mut recipes = self.tool_recipes_with_variants();
+        let has_earlier_form = |recipe: &Recipe| {
+            let operation = &recipe.operation;
+            let mut earlier = self.recipes.range(..operation.number);
+            earlier.any(|(_, other)| other.operation.name() == operation.name())
+        };
+        recipes.retain(|recipe| !recipe.operation.is_variant || !has_earlier_form(recipe));
+        recipes
+    }
+
+    fn tool_recipes_with_variants(&self) -> Vec<Recipe> {
         let mut recipes: Vec<Recipe> = self
             .recipes
             .values()
@@ -195,6 +206,7 @@ impl Explorer<'_> {
                 self.check_branch(operation).await;
             }
         }
+        let recipes = self.tool_recipes_with_variants();
         for (done, recipe) in recipes.iter().enumerate() {
             self.show(done, &recipes, "trying the declared values of");
             self.check_values(recipe, sight).await;

@@ -68,12 +68,19 @@ impl<'a> Operations<'a> {
         if definition.claims_read_only && !purpose.role.reads() && !is_plainly_a_writer {
             purpose.role = Role::Read;
         }
-        for full in shapes {
+        for (position, full) in shapes.iter().enumerate() {
+            let first_new = self.all.len();
             match purpose::actions(tool) {
                 Some((parameter, actions)) => {
-                    self.add_actions(&definition, parameter, &actions, &full)
+                    self.add_actions(&definition, parameter, &actions, full)
                 }
-                None => self.add_form(&definition, &purpose, &full),
+                None => self.add_form(&definition, &purpose, full),
+            }
+            let is_variant = shapes[..position]
+                .iter()
+                .any(|earlier| names(earlier).eq(names(full)));
+            for operation in self.all[first_new..].iter_mut().filter_map(Rc::get_mut) {
+                operation.is_variant = is_variant;
             }
         }
         Ok(())
@@ -191,6 +198,7 @@ impl<'a> Operations<'a> {
             lean,
             full: full.clone(),
             parameters,
+            is_variant: false,
             action: None,
             statement: None,
         }
@@ -262,6 +270,10 @@ fn strictest_validator(schema: &Json, shapes: &[Json]) -> Result<Validator, Stri
     let takes_all =
         |strict: &Validator| shapes.iter().all(|full| strict.is_valid(full) == Ok(true));
     Ok(strict.filter(takes_all).unwrap_or(lax))
+}
+
+fn names(arguments: &Json) -> impl Iterator<Item = &String> {
+    arguments.members().map(|(name, _)| name)
 }
 
 fn leaves(arguments: &Json) -> impl Iterator<Item = String> {
