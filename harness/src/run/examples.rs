@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::start::{Subject, run};
 use crate::base::error::{Error, Result};
-use crate::base::runtime::block_on;
+use crate::base::runtime::{block_on, with_room};
 use crate::base::text;
 use crate::case;
 use crate::case::{Body, Case, CaseFile, Example, Requires};
@@ -29,7 +29,7 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 pub(crate) fn check_all(files: &[CaseFile]) -> Result<(usize, Vec<Error>)> {
     let mut errors = Vec::new();
     for file in files {
-        errors.extend(block_on(check(file))?);
+        errors.extend(with_room(|| block_on(check(file)))?);
     }
     let cases = files.iter().flat_map(|file| &file.cases);
     Ok((cases.map(|case| case.examples.len()).sum(), errors))

@@ -7,6 +7,7 @@ use super::execute::FinishedJob;
 use super::next;
 use super::prepare::Job;
 use crate::base::error::{Error, Result};
+use crate::base::runtime::STACK_BYTES;
 use crate::base::{secrets, text};
 use crate::cli::args::RunArgs;
 use crate::cli::{libtest, output, report_files};
@@ -18,9 +19,6 @@ use libtest_mimic::{Arguments, FormatSetting, Trial};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread::{self, JoinHandle};
-
-/// Enough for every walk over a value at the limit of nesting, on any system.
-const STACK_BYTES: usize = 16 << 20;
 
 /// Set once, when the run has ended.
 type SharedOutcome = Arc<OnceLock<Result<FinishedJob>>>;
