@@ -165,6 +165,11 @@ impl Explorer<'_> {
     pub async fn send_unlearned(&mut self, draft: Draft, purpose: Use) -> Option<Call> {
         let operation = Rc::clone(&draft.recipe.operation);
         safety::check(&self.knowledge, &draft.recipe).ok()?;
+        // The few calls for a further branch of a union take nothing from the tool's payloads.
+        let purpose = match purpose {
+            Use::Test if operation.is_variant => Use::Support,
+            other => other,
+        };
         if !self.may_call(&operation, purpose) {
             return None;
         }

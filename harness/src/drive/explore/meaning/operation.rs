@@ -61,7 +61,7 @@ pub struct Operation {
     pub full: Json,
     pub parameters: Vec<Parameter>,
     /// It has the parameters of an earlier form, with another branch of a union in one. Only its
-    /// values are tried, since the forms of a tool share one budget.
+    /// declared values are tried.
     pub is_variant: bool,
     /// In a tool that does one of several things, the value that picks this one.
     pub action: Option<String>,
