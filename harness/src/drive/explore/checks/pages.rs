@@ -13,6 +13,7 @@ use crate::drive::explore::reading::paging;
 use crate::drive::explore::world::recipe::Recipe;
 use crate::drive::explore::world::sequence::{Due, Sequence, Step};
 use crate::drive::explore::world::thing::{Standing, ThingId};
+use crate::judge::roundtrip::marker;
 use crate::model::exchange::gist;
 use crate::model::finding::Finding;
 use indexmap::IndexSet;
@@ -335,7 +336,11 @@ impl Paged<'_> {
     }
 
     fn is_same(&self, last: &Call, page: &Call) -> bool {
+        // Pages of items that are not this test's look alike, and still differ.
+        let [one, other] = [last, page].map(|call| &call.reading);
         self.items_of(last) == self.items_of(page)
+            && one.items() == other.items()
+            && marker::first_in(&one.text) == marker::first_in(&other.text)
             && gist(&last.reading.text) == gist(&page.reading.text)
     }
 

@@ -234,7 +234,15 @@ impl Update<'_> {
             .parameters
             .iter()
             .any(|parameter| !parameter.is_required());
-        has_choice && phrases.replaces_whole.is_in(about) && !phrases.keeps_the_rest.is_in(about)
+        // "The rest is kept, and an address is replaced whole."
+        let sends_an_object = self.call.draft.arguments.members().any(|(name, value)| {
+            value.as_object().is_some()
+                && about.contains(&format!("{} replace", name.to_lowercase()))
+        });
+        sends_an_object
+            || has_choice
+                && phrases.replaces_whole.is_in(about)
+                && !phrases.keeps_the_rest.is_in(about)
     }
 
     /// `new_text` may replace `content`, so each text sent under an unknown key excuses one.

@@ -114,6 +114,14 @@ impl Operation {
         self.action.as_ref().is_none_or(speaks_of)
     }
 
+    /// As with "Returns the card id."
+    pub fn promises_an_id(&self) -> bool {
+        let about = &self.definition.about;
+        let promise = about.split_once("returns ").map(|(_, rest)| rest);
+        let sentence = promise.and_then(|rest| rest.split('.').next());
+        self.role().makes() && sentence.is_some_and(|sentence| sentence.ends_with(" id"))
+    }
+
     pub fn copies(&self) -> bool {
         matches!(self.purpose.verb.as_str(), "copy" | "clone" | "duplicate")
     }

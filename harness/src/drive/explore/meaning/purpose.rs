@@ -130,7 +130,7 @@ impl Vocabulary {
                     .all(|(name, _)| words::key(name) != *key)
             })
         };
-        let mut keys = first_required(|role| role == Role::Read);
+        let mut keys = first_required(Role::reads);
         let written =
             first_required(|role| matches!(role, Role::Update | Role::Retire | Role::Remove));
         let lists = &HINTS.words;
@@ -286,7 +286,10 @@ pub fn actions(tool: &Json) -> Option<(&str, Vec<String>)> {
         // `add` among `diff` and `weekday` is arithmetic.
         let is_about_things = roles.iter().any(|role| role.destroys())
             || roles.iter().any(|role| role.reads()) && roles.iter().any(|role| !role.reads());
-        is_about_things.then_some((name.as_str(), actions))
+        // The `method` of `add_route` is a field of the route.
+        let has_own_verb = verb_in(&words::split(catalog::name_of(tool))).is_some();
+        let is_a_field = has_own_verb && actions.iter().any(|action| action == "GET");
+        (is_about_things && !is_a_field).then_some((name.as_str(), actions))
     })
 }
 
@@ -368,6 +371,13 @@ fn nouns(name: &[String]) -> Vec<String> {
 mod tests {
     use super::*;
     use crate::base::json::json;
+
+    #[test]
+    fn an_http_method_picks_an_action_only_where_the_name_does_not() {
+        let schema = json!({"properties": {"method": {"enum": ["GET", "DELETE"]}}});
+        assert!(actions(&json!({"name": "add_route", "inputSchema": &schema})).is_none());
+        assert!(actions(&json!({"name": "request", "inputSchema": &schema})).is_some());
+    }
 
     #[test]
     fn the_verb_may_stand_anywhere_or_only_in_the_description() {

@@ -80,6 +80,20 @@ impl Sought<'_> {
         ))
     }
 
+    /// The only value in an answer such as `{"result": 12, "error": null}`, or a bare `12`.
+    pub fn lone_value(&self, reading: &Reading) -> Option<KeyedId> {
+        let value = match reading.documents.first() {
+            Some(document) => {
+                let mut values = document.members().filter(|(_, value)| is_scalar(value));
+                values.next().filter(|_| values.next().is_none())?.1.clone()
+            }
+            None => reading.text.trim().into(),
+        };
+        let word = as_word(&value);
+        let is_an_id = word.contains(char::is_numeric) && !word.contains(char::is_whitespace);
+        (is_an_id && !self.was_sent(&value)).then(|| ("id".to_owned(), value))
+    }
+
     fn record<'r>(&self, reading: &'r Reading) -> Option<&'r Json> {
         self.markers
             .iter()

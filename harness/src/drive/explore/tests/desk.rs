@@ -146,3 +146,19 @@ fn a_search_for_a_text_shows_what_was_removed() {
 fn an_optional_text_that_breaks_the_handler_is_found() {
     finds(Fault::WantsAList, "refuses a plain text of `remarks`");
 }
+
+#[test]
+fn a_lone_value_is_an_id_only_where_the_description_promises_one() {
+    for (description, is_an_id) in [("Returns the card id.", true), ("Returns a count.", false)] {
+        let tools = [
+            tool("add_card", description, json!({"front": "string"})),
+            tool("delete_card", "", json!({"card_id": "integer"})),
+        ];
+        let mut cards = Records::new();
+        let explored = explore(&tools, move |tool, sent| match tool {
+            "add_card" => Ok(json!({"result": (&cards.add(sent)["id"]), "error": null})),
+            _ => cards.remove(&sent["card_id"]),
+        });
+        assert_eq!(explored.works("delete_card"), is_an_id, "{description}");
+    }
+}

@@ -208,6 +208,9 @@ impl Knowledge {
         if ids.is_empty() && self.vocabulary.has_slugs {
             ids.extend(sought.slug(&lesson.reading.text));
         }
+        if ids.is_empty() && draft.recipe.operation.promises_an_id() {
+            ids.extend(sought.lone_value(lesson.reading));
+        }
         ids.retain(|(_, id)| !self.found.has_id(noun, id));
         ids
     }
