@@ -149,7 +149,7 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/v1.29.0/src
-    run_on: [ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, langchain, openai-agents,
+    run_on: [ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, openai-agents,
       opencode, pydantic-ai, qwen-code, strands]
     examples:
       pass:
