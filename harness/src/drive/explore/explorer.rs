@@ -61,6 +61,8 @@ pub(super) struct Explorer<'a> {
     pub last_log: String,
     /// A value that JSON does not promise to carry got no answer.
     pub was_ignored: bool,
+    /// What is tested now gets only the calls that are left, and no warning if there are none.
+    pub spends_leftovers: bool,
     pub steps_made: usize,
     pub slowest_answer: Duration,
 }
@@ -165,9 +167,8 @@ impl Explorer<'_> {
     pub async fn send_unlearned(&mut self, draft: Draft, purpose: Use) -> Option<Call> {
         let operation = Rc::clone(&draft.recipe.operation);
         safety::check(&self.knowledge, &draft.recipe).ok()?;
-        // The few calls for a further branch of a union take nothing from the tool's payloads.
         let purpose = match purpose {
-            Use::Test if operation.is_variant => Use::Support,
+            Use::Test if self.spends_leftovers => Use::Support,
             other => other,
         };
         if !self.may_call(&operation, purpose) {

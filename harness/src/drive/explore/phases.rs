@@ -46,11 +46,13 @@ impl Phases<'_> {
         }
         let shared = Mutex::new(explorer);
         let mut trips = PayloadTrips::new(&shared, self.payloads);
+        let mut known_sight = None;
         if is_full {
             let sight = shared.lock().await.find_sight().await;
             shared.lock().await.check_state(&sight).await;
             self.start_trips(&mut trips, &shared, &Class::ALL).await;
             shared.lock().await.check_handlers(&sight).await;
+            known_sight = Some(sight);
         } else {
             self.start_trips(&mut trips, &shared, &[Class::Text]).await;
         }
@@ -62,11 +64,14 @@ impl Phases<'_> {
         }
         drop(trips);
         let mut explorer = shared.into_inner();
-        if is_full {
+        if let Some(sight) = known_sight {
             let recipes = explorer.tool_recipes();
             // With nothing made, these come out of the calls that the payloads have left.
             if explorer.knowledge.things.is_empty() {
                 explorer.check_overlapping(&recipes).await;
+            }
+            if explorer.focus.includes(GeneratedCheck::DeclaredValues) {
+                Box::pin(explorer.check_variants(&sight)).await;
             }
             if explorer.focus.includes(GeneratedCheck::CancelledCall) {
                 explorer.check_cancelling(&recipes).await;
@@ -108,17 +113,6 @@ impl Phases<'_> {
 
 impl Explorer<'_> {
     fn tool_recipes(&self) -> Vec<Recipe> {
-        let mut recipes = self.tool_recipes_with_variants();
-        let has_earlier_form = |recipe: &Recipe| {
-            let operation = &recipe.operation;
-            let mut earlier = self.recipes.range(..operation.number);
-            earlier.any(|(_, other)| other.operation.name() == operation.name())
-        };
-        recipes.retain(|recipe| !recipe.operation.is_variant || !has_earlier_form(recipe));
-        recipes
-    }
-
-    fn tool_recipes_with_variants(&self) -> Vec<Recipe> {
         let mut recipes: Vec<Recipe> = self
             .recipes
             .values()
@@ -150,6 +144,23 @@ impl Explorer<'_> {
         let call = self.send_valid(draft, Use::Test).await?;
         self.knowledge.sql_has_escapes = has_word(&call.reading.text, WITH_ESCAPES);
         Some(())
+    }
+
+    /// The further branches of unions come after the payloads, whose budget they share.
+    async fn check_variants(&mut self, sight: &Sight) {
+        let mut variants = self.operations.clone();
+        variants.retain(|operation| {
+            let is_untried = !self.recipes.contains_key(&operation.number);
+            operation.is_variant && is_untried && !operation.role().spoils()
+        });
+        self.spends_leftovers = true;
+        for operation in &variants {
+            match self.reach_variant(operation).await {
+                Some(recipe) => self.check_values(&recipe, sight).await,
+                None => self.check_branch(operation).await,
+            }
+        }
+        self.spends_leftovers = false;
     }
 
     async fn check_state(&mut self, sight: &Sight) {
@@ -202,11 +213,10 @@ impl Explorer<'_> {
             if self.focus.includes(GeneratedCheck::ForbiddenArguments) {
                 self.check_forbidden(operation).await;
             }
-            if !self.recipes.contains_key(&operation.number) {
+            if !self.recipes.contains_key(&operation.number) && !operation.is_variant {
                 self.check_branch(operation).await;
             }
         }
-        let recipes = self.tool_recipes_with_variants();
         for (done, recipe) in recipes.iter().enumerate() {
             self.show(done, &recipes, "trying the declared values of");
             self.check_values(recipe, sight).await;

@@ -33,7 +33,7 @@ impl Explorer<'_> {
                 .parameters
                 .iter()
                 .all(|parameter| !parameter.is_required() || parameter.meaning == Meaning::Given);
-            if operation.role().reads() && takes_nothing {
+            if operation.role().reads() && takes_nothing && !operation.is_variant {
                 self.reach_one(&operation, FIRST_TRIES, Patience::LastRound)
                     .await;
             }
@@ -83,10 +83,19 @@ impl Explorer<'_> {
                 Some(_) => LATER_TRIES,
                 None => FIRST_TRIES,
             };
+            if operation.is_variant && self.tool(operation).acceptance.is_accepted {
+                continue;
+            }
             if !self.is_settled(operation) && self.reach_one(operation, tries, patience).await {
                 known_at_last_try.insert(operation.number, known);
             }
         }
+    }
+
+    /// For a variant of a tool that works in another form.
+    pub async fn reach_variant(&mut self, operation: &Rc<Operation>) -> Option<Recipe> {
+        let start = self.first_recipe(operation).ok()?;
+        Some(self.search(start, LATER_TRIES).await?.draft.recipe)
     }
 
     /// A call that worked on a made-up or found name is replaced by one on a thing of this run.

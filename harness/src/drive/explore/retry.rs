@@ -31,7 +31,7 @@ impl Explorer<'_> {
         while let Some(recipe) = queue.pop_front() {
             let is_over_share =
                 self.tool(&operation).meter.tests >= self.budget.tests.div_ceil(SHARE_OF_CALLS);
-            if tries == most_tries || is_over_share {
+            if tries == most_tries || is_over_share && !self.spends_leftovers {
                 break;
             }
             if !tried.insert(recipe.sources.clone()) {

@@ -123,6 +123,7 @@ impl<'a> Explorer<'a> {
             stopped: None,
             last_log: String::new(),
             was_ignored: false,
+            spends_leftovers: false,
             steps_made: 0,
             slowest_answer: Duration::ZERO,
         })
