@@ -1,7 +1,7 @@
 //! The `drift` body, which holds a saved tool list against a later one.
 
 use super::scope::ReadScope;
-use super::step::read_arguments;
+use super::step_reader::read_arguments;
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed};
 use crate::base::json::Json;

@@ -1,7 +1,8 @@
 //! The scripted servers on which a case must pass or fail.
 
 use super::scope::ReadScope;
-use super::step::{Step, read_steps};
+use super::step::Step;
+use super::step_reader::read_steps;
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed, Origin};
 use crate::base::json::Json;

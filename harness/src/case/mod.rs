@@ -1,8 +1,8 @@
 //! Case files in, checked cases out, with their places in the source.
 //!
 //! `load` finds the files, and `read` turns each into the types of `definition`. Every part of a
-//! case has a file with its type, its reader, and an enum of its keys. A test holds those enums
-//! against cases/case-file.schema.json.
+//! case has a file with its type, its reader, and an enum of its keys; a step has a file for each.
+//! A test holds those enums against cases/case-file.schema.json.
 
 mod capture;
 pub(crate) mod check;
@@ -12,6 +12,7 @@ mod drift;
 mod example;
 mod expectation;
 mod load;
+mod methods;
 mod parameter;
 mod parts;
 mod passed_over;
@@ -29,6 +30,8 @@ mod selector;
 mod shape;
 mod snapshot;
 mod step;
+mod step_keys;
+mod step_reader;
 pub(crate) mod template;
 #[cfg(test)]
 mod tests;

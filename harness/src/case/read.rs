@@ -10,7 +10,7 @@ use super::row::{self, Row};
 use super::scenario;
 use super::scope::ReadScope;
 use super::shape::read_shape;
-use super::step::read_steps;
+use super::step_reader::read_steps;
 use super::template;
 use crate::base::error::Result;
 use crate::base::files::{Document, Field, Keyed, Name as _, Origin};

@@ -3,7 +3,8 @@
 use super::payload::SET_NAMES;
 use super::scope::{PAYLOAD, ReadScope};
 use super::selector::{Selector, read_part};
-use super::step::{self, Step};
+use super::step::Step;
+use super::{step_keys, step_reader};
 use crate::base::error::Result;
 use crate::base::files::{Field, Keyed};
 use crate::base::json::Json;
@@ -47,12 +48,12 @@ pub(super) fn read_roundtrip(field: &Field<'_>, scope: &mut ReadScope) -> Result
     }
     let written = fields.required(RoundtripKey::Steps)?;
     scope.define(PAYLOAD);
-    let steps = step::read_steps(&written, scope)?;
+    let steps = step_reader::read_steps(&written, scope)?;
     if !written
         .value
         .items()
         .iter()
-        .any(|step| step::sends(step, PAYLOAD))
+        .any(|step| step_keys::sends(step, PAYLOAD))
     {
         return Err(written.error("no step sends `${payload}`, so this round trip tests nothing"));
     }

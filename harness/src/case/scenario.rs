@@ -1,5 +1,6 @@
 //! What makes a case a scenario for `client` and `proxy`: its upstream, and the keys of its steps.
 
+use super::methods;
 use super::payload::SET_NAMES;
 use super::scope::{PAYLOAD, ReadScope};
 use super::template;
@@ -18,22 +19,6 @@ pub(crate) const UPSTREAM_ORIGIN: &str = "upstream.origin";
 pub(crate) const PAYLOAD_TEXT: &str = "payload.text";
 /// What `received` calls a reply to a request of the upstream's.
 pub(crate) const RESPONSE: &str = "response";
-
-/// On a misspelling of one of these, a `never` would always hold, and a rule would never apply.
-const USUAL_ARRIVALS: [&str; 12] = [
-    "initialize",
-    "server/discover",
-    "tools/list",
-    "tools/call",
-    "resources/list",
-    "resources/read",
-    "prompts/list",
-    "prompts/get",
-    "subscriptions/listen",
-    "notifications/initialized",
-    "notifications/cancelled",
-    RESPONSE,
-];
 
 pub(crate) struct Scenario {
     /// For the scripted server. It may hold variables.
@@ -183,8 +168,10 @@ pub(super) fn read_arrival(field: &Field<'_>) -> Result<String> {
     Ok(name)
 }
 
+/// With a misspelt name, a `never` would always hold, and a rule would never apply.
 fn check_spelling(field: &Field<'_>, name: &str) -> Result<()> {
-    match text::meant(name, USUAL_ARRIVALS) {
+    let usual = [&methods::REQUESTS[..], &methods::NOTIFICATIONS, &[RESPONSE]].concat();
+    match text::meant(name, usual) {
         Some(meant) => Err(field.error(text::unknown("message", name, [meant]))),
         None => Ok(()),
     }

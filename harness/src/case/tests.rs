@@ -211,7 +211,7 @@ fn the_published_schema_has_the_readers_keys() {
         ("/$defs/roundtrip", roundtrip::RoundtripKey::VARIANTS),
         ("/$defs/drift", drift::DriftKey::VARIANTS),
         ("/$defs/client", drift::ClientKey::VARIANTS),
-        ("/$defs/step", &step::step_keys()),
+        ("/$defs/step", &step_keys::step_keys()),
         ("/$defs/expectation", &expectation::expectation_keys()),
         ("/$defs/condition", &expectation::condition_keys()),
         ("/$defs/capture", &capture::capture_keys()),

@@ -4,24 +4,8 @@ use super::assertions::in_expectation;
 use super::values::all_under;
 use crate::base::files::Doubt;
 use crate::base::text;
+use crate::case::methods;
 use crate::case::step::{Action, Step, Wanted};
-
-/// The requests that a client can send, to recognise a misspelling of one.
-const METHODS: [&str; 13] = [
-    "initialize",
-    "server/discover",
-    "tools/list",
-    "tools/call",
-    "resources/list",
-    "resources/read",
-    "resources/templates/list",
-    "resources/subscribe",
-    "resources/unsubscribe",
-    "prompts/list",
-    "prompts/get",
-    "completion/complete",
-    "logging/setLevel",
-];
 
 /// Their pointers lead into the file.
 pub(super) fn in_step(step: &Step) -> Vec<Doubt> {
@@ -104,7 +88,7 @@ fn misspelt_method(step: &Step) -> Option<Doubt> {
     if step.wanted != Wanted::Failure {
         return None;
     }
-    let meant = text::meant(method, METHODS)?;
+    let meant = text::meant(method, methods::REQUESTS)?;
     Some(Doubt::new(
         format!("`{method}` fails on every server, since it is no method"),
         format!("write `{meant}`, or `error: -32601` if that is the point"),
