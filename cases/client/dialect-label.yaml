@@ -4,7 +4,7 @@ cases:
     why: >-
       An older label is no fault by itself, but Gemini's schema type has no `$schema`. Newer labels fall under
       `portable/draft-07`.
-    fix: Leave `$schema` out. `mcp-conform fix` prints the result.
+    fix: Leave `$schema` out. `mcp-conform fix -- COMMAND` prints the result.
     fix_in:
       zod: >-
         With Zod 4, add `.meta({ $schema: undefined })` to the root object.

@@ -2,7 +2,7 @@ cases:
   - id: client/ref-siblings
     title: Only description and default stand beside a $ref
     why: Gemini refuses any other keyword there.
-    fix: Inline the definition. `mcp-conform fix` prints the result.
+    fix: Inline the definition. `mcp-conform fix -- COMMAND` prints the result.
     shape:
       each: input-subschema
       when: { type: object, required: [$ref] }

@@ -9,6 +9,7 @@ cases:
       at: /structuredContent/value
 
   - id: demo/old-callers-still-work
+    fix: Keep taking the old name beside the new one.
     drift:
       before:
         - name: count_words

@@ -2,10 +2,13 @@ cases:
   - id: portable/array-items
     title: Every array in an input schema says what it holds
     why: Model APIs refuse an array without `items`, at any depth. `prefixItems` does not count.
-    fix: Add `items`, with a real type where there is one.
+    fix:
+      - Add `items`, with a real type where there is one.
+      - when: &tuple { required: [prefixItems] }
+        text: The Python SDKs and rmcp write every tuple without it, so there the type has to change.
     fix_in:
       pydantic:
-        when: &tuple { required: [prefixItems] }
+        when: *tuple
         text: Replace `tuple[int, int]` with `Annotated[list[int], Field(min_length=2, max_length=2)]`.
       zod:
         when: { not: *tuple }

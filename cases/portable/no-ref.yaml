@@ -4,7 +4,7 @@ cases:
     why: >-
       The specification allows `$ref`, but a client that does not resolve it cannot see the type of the
       argument.
-    fix: Inline the definition. `mcp-conform fix` prints the result.
+    fix: Inline the definition. `mcp-conform fix -- COMMAND` prints the result.
     fix_in:
       pydantic: >-
         Declare the field as `Annotated[User, WithJsonSchema(User.model_json_schema())]`, at each level of

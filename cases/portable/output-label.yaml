@@ -7,7 +7,7 @@ cases:
     why: >-
       A client compiles the output schema before it calls the tool, and refuses the call if it does not know the
       label.
-    fix: Leave `$schema` out. `mcp-conform fix` prints the result.
+    fix: Leave `$schema` out. `mcp-conform fix -- COMMAND` prints the result.
     fix_in:
       zod: >-
         With Zod 4, add `.meta({ $schema: undefined })` to the root object.

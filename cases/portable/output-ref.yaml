@@ -3,7 +3,7 @@ cases:
     title: Output schemas spell out their fields, with no $ref
     level: warning
     why: Clients compile an output schema before they call the tool, and some have failed on references in it.
-    fix: Inline the definition. `mcp-conform fix` prints the result.
+    fix: Inline the definition. `mcp-conform fix -- COMMAND` prints the result.
     fix_in:
       pydantic: >-
         Declare the field as `Annotated[User, WithJsonSchema(User.model_json_schema())]`, at each level of

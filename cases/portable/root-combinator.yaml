@@ -6,7 +6,7 @@ cases:
       - not_at: &all-of /allOf$
         text: Use one flat object and check the either/or rule in the handler, or move the union under a property.
       - at: *all-of
-        text: Merge the members of `allOf` into one object. `mcp-conform fix` does that where they do not clash.
+        text: Merge the members of `allOf` into one object. `mcp-conform fix -- COMMAND` does that where they do not clash.
     fix_in:
       pydantic:
         not_at: *all-of

@@ -6,7 +6,7 @@ cases:
       The specification allows a bare `type: object`, but OpenAI refuses it from clients that pass it on
       unchanged.
     fix: >-
-      Add `properties: {}`. `mcp-conform fix` prints the result.
+      Add `properties: {}`. `mcp-conform fix -- COMMAND` prints the result.
     fix_in:
       schemars: Give a struct with no fields `#[schemars(extend("properties" = {}))]`.
     shape:

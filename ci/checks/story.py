@@ -42,7 +42,7 @@ def check_from_init_to_a_break_and_back() -> None:
     assert red.cases("failed", "errored") == {DRIFT}, red
     (finding,) = red.findings(DRIFT)
     assert (finding["tool"], finding["pointer"]) == ("search", "/inputSchema/properties/limit")
-    assert re.search(r'witness: \{"query":"[^"]*"\}\n', red.stdout), red
+    assert re.search(r'for example: \{"query":"[^"]*"\}\n', red.stdout), red
 
     (rerun,) = re.findall(r"next: mcp-conform (.*)", red.stdout)
     assert [result["id"] for result in typed(rerun).exits(1).report["results"]] == [DRIFT]

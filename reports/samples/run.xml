@@ -11,7 +11,7 @@
    = SDK: this is the default in TypeScript SDK 2 and rmcp (Rust); on such a server your code is not the cause
    = to accept: --accept-sdk portable/draft-07
    = why: The specification allows JSON Schema 2020-12 and makes it the default. Many clients still read every schema as Draft-07: they refuse a newer label, and pass over newer keywords or misread them.
-   = fix: Leave `$schema` out. `mcp-conform fix` prints the result. Do not add a Draft-07 label, which breaks other clients.
+   = fix: Leave `$schema` out. `mcp-conform fix -- mcp-conform serve faulty --script server.yaml` prints the result. Do not add a Draft-07 label, which breaks other clients.
    = Zod: Add `.meta({ $schema: undefined })` to the root object.
    = schemars: Generate with `SchemaSettings::default().with(|s| s.meta_schema = None)`.
    = rerun: mcp-conform run portable/draft-07 --exact --seed 0 -- mcp-conform serve faulty --script server.yaml
@@ -26,7 +26,7 @@
    = used to break: gemini: every request fails. `$ref` was an unknown field. (read in a report, 2025-04-28; since fixed: the Vertex documentation now lists `$ref`)
    = used to break: claude-code: calls fail. 2.1.7 sent the argument as a JSON string. (read in a report, 2026-01-15; since fixed: by 2.1.358, which was run)
    = why: The specification allows `$ref`, but a client that does not resolve it cannot see the type of the argument.
-   = fix: Inline the definition. `mcp-conform fix` prints the result.
+   = fix: Inline the definition. `mcp-conform fix -- mcp-conform serve faulty --script server.yaml` prints the result.
    = Pydantic: Declare the field as `Annotated[User, WithJsonSchema(User.model_json_schema())]`, at each level of nesting.
    = Zod: Remove `.meta({ id })` from the nested schema. With Zod 3, build a new `z.object()` for each use.
    = schemars: Put `#[schemars(inline)]` on the nested type.
@@ -39,7 +39,8 @@
    = rerun: mcp-conform run demo/echo-keeps-backslashes --exact --cases cases.yaml --seed 0 -- mcp-conform serve faulty --script server.yaml
 ]]></failure></testcase><testcase name="demo/old-callers-still-work" time="0" classname="demo"><failure type="parameter-renamed" message="count_words: `text` was renamed to `body`; calls that send the old name break"><![CDATA[error[demo/old-callers-still-work]: count_words: `text` was renamed to `body`; calls that send the old name break
   --> count_words, /inputSchema/properties/text
-   = witness: {"text":"a"}
+   = for example: {"text":"a"}
+   = fix: Keep taking the old name beside the new one.
    = rerun: mcp-conform run demo/old-callers-still-work --exact --cases cases.yaml --seed 0 -- mcp-conform serve faulty --script server.yaml
 ]]></failure></testcase><system-out><![CDATA[coverage: 1 of 4 tools called successfully
 read back: 1 of 4 tools (echo)

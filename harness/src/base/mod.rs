@@ -1,5 +1,6 @@
 //! Tools that know nothing of MCP.
 
+pub(crate) mod blocking;
 pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod interrupt;
@@ -7,6 +8,7 @@ pub(crate) mod json;
 pub(crate) mod limits;
 pub(crate) mod runtime;
 pub(crate) mod secrets;
+pub(crate) mod shell;
 #[cfg(test)]
 pub(crate) mod testing;
 pub(crate) mod text;

@@ -126,6 +126,7 @@ impl PartCheck {
             | Self::AllTyped
             | Self::SchemaSize
             | Self::DefaultsValid
+            | Self::RequiredAreAllowed
             | Self::MapsHaveRoom => each.is_in_schema() && !each.is_property(),
             Self::NoKeywords
             | Self::ParameterNames
@@ -213,6 +214,7 @@ pub(crate) enum PartCheck {
     ParameterNames,
     AllRequired,
     RequiredAreDeclared,
+    RequiredAreAllowed,
     PropertyIsObject,
     DistinctRewrittenNames,
     AllTyped,

@@ -2,6 +2,7 @@
 //!
 //! What is printed here may hold a server's text, so GitHub Actions must find no command in it.
 
+use crate::base::blocking::Blocking;
 use crate::base::error::{Error, Result};
 use crate::base::secrets::redact;
 use crate::base::{files, text};
@@ -21,9 +22,21 @@ pub(super) fn print(text: &str) {
 
 /// As [`print`], for lines that GitHub Actions is meant to obey.
 pub(super) fn print_commands(lines: &str) {
-    if let Err(error) = write_to_stdout(anstream::stdout(), lines) {
+    if let Err(error) = write_to_stdout(colored_stdout(), lines) {
         STDOUT_FAILURE.get_or_init(|| error);
     }
+}
+
+#[cfg(unix)]
+fn colored_stdout() -> impl Write {
+    let stream: Box<dyn Write> = Box::new(Blocking(io::stdout()));
+    anstream::AutoStream::new(stream, anstream::AutoStream::choice(&io::stdout()))
+}
+
+/// A console's colours are turned on through its own handle.
+#[cfg(not(unix))]
+fn colored_stdout() -> impl Write {
+    anstream::stdout()
 }
 
 /// An error if some of what was printed has been lost.
@@ -88,7 +101,7 @@ pub(super) fn write_or_print(path: Option<&Path>, content: &str, syntax: Syntax)
             files::write(path, &without_commands(content, syntax))
         }
         Some(path) if !means_stdout(path) => files::write(path, content),
-        _ => write_to_stdout(io::stdout(), &without_commands(content, syntax)),
+        _ => write_to_stdout(Blocking(io::stdout()), &without_commands(content, syntax)),
     }
 }
 

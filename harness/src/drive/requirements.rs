@@ -6,7 +6,8 @@ use crate::case::{Body, Case};
 use crate::judge::shape;
 use crate::model::catalog::Listing;
 use crate::model::finding::Finding;
-use crate::model::outcome::Outcome;
+use crate::model::outcome::{Outcome, Skip, SkipCause};
+use crate::model::transport::Transport;
 use wildmatch::WildMatch;
 
 /// The error is the outcome of a case that is not to be run.
@@ -61,7 +62,12 @@ fn check_transport(context: &Context<'_>, case: &Case) -> Result<(), Outcome> {
     match context.link.transport() {
         Some(used) if !allowed.is_empty() && !allowed.contains(&used) => {
             let names: Vec<_> = allowed.iter().map(|transport| transport.as_str()).collect();
-            Err(Outcome::skip(format!("only over {}", names.join(" or "))))
+            let cause = if used == Transport::Stdio {
+                SkipCause::NoHttp
+            } else {
+                SkipCause::Other
+            };
+            Err(Skip::because(cause, format!("only over {}", names.join(" or "))).into())
         }
         _ => Ok(()),
     }

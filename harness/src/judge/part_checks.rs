@@ -1,7 +1,8 @@
 //! From the name of a check inside `shape` to its function.
 
 use super::clients::{
-    defaults, dialect, formats, keywords, maps, names, references, result_size, results, rmcp, size,
+    defaults, dialect, formats, impossible, keywords, maps, names, references, result_size,
+    results, rmcp, size,
 };
 use super::definitions;
 use super::part::Part;
@@ -24,6 +25,7 @@ pub(super) fn apply(named: &Named<PartCheck>, part: &Part<'_>) -> Vec<Finding> {
         PartCheck::ParameterNames => keywords::parameter_names(part, with),
         PartCheck::AllRequired => keywords::all_required(part, with),
         PartCheck::RequiredAreDeclared => keywords::required_are_declared(part),
+        PartCheck::RequiredAreAllowed => impossible::required_are_allowed(part),
         PartCheck::PropertyIsObject => keywords::property_is_object(part),
         PartCheck::DistinctRewrittenNames => names::distinct_when_rewritten(part, with),
         PartCheck::AllTyped => keywords::all_typed(part, with),

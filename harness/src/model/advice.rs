@@ -16,13 +16,16 @@ use crate::base::json::Json;
 use std::sync::Arc;
 
 const TEXT_KEY: &str = "text";
+/// Advice names the `fix` command in these words. A run puts in its own server.
+pub(crate) const FIX_COMMAND: &str = "mcp-conform fix -- COMMAND";
 
 #[derive(Clone, Default)]
-pub(crate) struct Advice(Vec<Arc<AdvicePiece>>);
+pub(crate) struct Advice(Vec<AdvicePiece>);
 
+#[derive(Clone)]
 struct AdvicePiece {
     text: String,
-    conditions: Conditions,
+    conditions: Arc<Conditions>,
 }
 
 impl std::fmt::Debug for Advice {
@@ -33,7 +36,7 @@ impl std::fmt::Debug for Advice {
 
 impl Advice {
     pub fn read(field: &Field<'_>, origin: Origin) -> Result<Self> {
-        let pieces = field.one_or_more(|piece| AdvicePiece::read(&piece, origin).map(Arc::new));
+        let pieces = field.one_or_more(|piece| AdvicePiece::read(&piece, origin));
         pieces.map(Self)
     }
 
@@ -41,6 +44,12 @@ impl Advice {
     pub fn text(&self) -> Option<String> {
         let texts: Vec<&str> = self.0.iter().map(|piece| piece.text.as_str()).collect();
         (!texts.is_empty()).then(|| texts.join(" "))
+    }
+
+    pub fn replace(&mut self, old: &str, new: &str) {
+        for piece in &mut self.0 {
+            piece.text = piece.text.replace(old, new);
+        }
     }
 
     pub fn is_conditional(&self) -> bool {
@@ -68,14 +77,14 @@ impl AdvicePiece {
         if field.value.as_object().is_none() {
             return Ok(Self {
                 text: field.str()?.trim().to_owned(),
-                conditions: Conditions::default(),
+                conditions: Arc::default(),
             });
         }
         let keys = [&[TEXT_KEY][..], &Conditions::keys()].concat();
         let text = field.fields(&keys)?.required(TEXT_KEY)?;
         Ok(Self {
             text: text.str()?.trim().to_owned(),
-            conditions: Conditions::read(field, &keys, origin)?,
+            conditions: Arc::new(Conditions::read(field, &keys, origin)?),
         })
     }
 }

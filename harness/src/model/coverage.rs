@@ -31,6 +31,10 @@ impl ToolCoverage {
         self.tools.get(tool).is_some_and(|used| used.calls > 0)
     }
 
+    pub fn was_any_called(&self) -> bool {
+        self.tools.values().any(|used| used.calls > 0)
+    }
+
     pub fn never_called(&self) -> Vec<&str> {
         self.names(|used| used.calls == 0)
     }

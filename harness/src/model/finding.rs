@@ -229,6 +229,14 @@ impl Finding {
         self
     }
 
+    /// The end of the server's stderr, if it wrote anything.
+    pub fn stderr(self, excerpt: &str) -> Self {
+        if excerpt.is_empty() {
+            return self;
+        }
+        self.detail("stderr", excerpt)
+    }
+
     pub fn witness(mut self, witness: impl Into<Option<Json>>) -> Self {
         self.evidence.witness = witness.into();
         self

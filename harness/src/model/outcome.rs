@@ -80,6 +80,8 @@ pub(crate) enum SkipCause {
     NoCredentials,
     /// It needs tokens of its own, which `--oauth` would get, or `--oauth-command` behind a page.
     NoNewTokens,
+    /// It needs HTTP, and the server is on stdio.
+    NoHttp,
     Other,
 }
 

@@ -29,7 +29,7 @@ pub(super) fn notes(coverage: &ToolCoverage) -> Vec<Note> {
     if !coverage.left_behind.is_empty() {
         let things: Vec<&str> = coverage.left_behind.iter().map(String::as_str).collect();
         let text = format!(
-            "{} ({})",
+            "{} that no allowed tool removed ({})",
             text::count(things.len(), "item"),
             some_of(&things)
         );

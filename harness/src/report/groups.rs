@@ -2,7 +2,7 @@
 //!
 //! A `$ref` in forty tools is forty findings, but one group with the note "found: 40 times".
 
-use super::note::Note;
+use super::note::{EXAMPLE, Note};
 use super::{clients, sdks};
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
@@ -122,7 +122,7 @@ impl<'a> FindingGroup<'a> {
         }
         if let Some(witness) = &first.evidence.witness {
             let shown = text::clip(&witness.compact(), WITNESS_CHARACTERS);
-            notes.push(Note::new("witness", shown));
+            notes.push(Note::new(EXAMPLE, shown));
         }
         if self.findings.len() > 1 {
             notes.push(Note::new("found", self.occurrences()));

@@ -4,7 +4,7 @@
 const VERBATIM: [&str; 8] = [
     "sent",
     "received",
-    "witness",
+    EXAMPLE,
     "stderr",
     "output",
     CALL,
@@ -13,6 +13,9 @@ const VERBATIM: [&str; 8] = [
 ];
 /// The label of each step of a sequence that exploring found.
 pub(super) const CALL: &str = "call";
+
+/// The label of a value that one schema takes and another refuses.
+pub(super) const EXAMPLE: &str = "for example";
 
 #[derive(PartialEq)]
 pub(super) struct Note {

@@ -1,10 +1,13 @@
 //! The verdicts that close a report, one for each area: a server can follow the specification and
 //! still not be portable.
 
+use crate::base::json::Json;
 use crate::base::text;
 use crate::model::about::Family;
+use crate::model::catalog::name_of;
 use crate::model::outcome::{Skip, SkipCause};
 use crate::model::results::{CaseResult, Report, Role, Status};
+use std::collections::HashSet;
 use strum::IntoEnumIterator as _;
 
 const NAME_CHARACTERS: usize = 120;
@@ -153,8 +156,13 @@ impl AreaSummary<'_> {
         skips.any(|skip| skip.cause == SkipCause::NoCalls)
     }
 
+    /// What stands beside the verdict.
+    pub fn detail(&self) -> String {
+        self.hint().map_or_else(|| self.counts(), str::to_owned)
+    }
+
     /// How to turn on what was not tested.
-    pub fn hint(&self) -> Option<&'static str> {
+    fn hint(&self) -> Option<&'static str> {
         let skips = || self.results.iter().map(|result| result.skipped());
         let lacks = |cause| move |skip: Option<&Skip>| skip.is_some_and(|skip| skip.cause == cause);
         match self.area {
@@ -169,6 +177,7 @@ impl AreaSummary<'_> {
             Area::Authorization if skips().any(lacks(SkipCause::NoCredentials)) => {
                 Some("a protected server needs --oauth or --header")
             }
+            Area::Authorization if skips().any(lacks(SkipCause::NoHttp)) => Some("only over HTTP"),
             _ => None,
         }
     }
@@ -221,7 +230,7 @@ pub(super) fn heading(report: &Report) -> String {
 pub(super) fn headline(report: &Report) -> String {
     let mut facts = Vec::new();
     if let Some(listing) = &report.listing {
-        facts.push(text::count(listing.tools().len(), "tool"));
+        facts.push(tool_count(listing.tools()));
     }
     if !report.server.protocols.is_empty() {
         let revisions = text::list(&report.server.protocols, MOST_REVISIONS);
@@ -233,4 +242,14 @@ pub(super) fn headline(report: &Report) -> String {
     } else {
         format!("{name}: {}", facts.join(", "))
     }
+}
+
+/// The coverage counts a name once, so a name that is listed twice needs a word here.
+fn tool_count(tools: &[Json]) -> String {
+    let listed = text::count(tools.len(), "tool");
+    let names: HashSet<&str> = tools.iter().map(name_of).collect();
+    if names.len() == tools.len() {
+        return listed;
+    }
+    format!("{listed} under {}", text::count(names.len(), "name"))
 }

@@ -101,10 +101,7 @@ fn verdict_line(summary: &AreaSummary<'_>) -> String {
     let tone = color.on_default().bold();
     let title = format!("{}:", summary.area.title());
     let verdict = summary.verdict();
-    let detail = match summary.hint() {
-        Some(hint) => hint.to_owned(),
-        None => summary.counts(),
-    };
+    let detail = summary.detail();
     format!("  {title:<AREA_WIDTH$} {tone}{verdict}{tone:#} ({detail})\n")
 }
 

@@ -217,7 +217,8 @@ impl EngineOptions {
         options.build(schema).map_err(|error| {
             let dialect = self.dialect.name();
             let at = error.instance_path();
-            let problem = violation::describe(&error, &error.instance().as_ref().into());
+            let problem = violation::unknown_type(&error)
+                .unwrap_or_else(|| violation::describe(&error, &error.instance().as_ref().into()));
             format!("it is not valid {dialect} at `{at}`: {problem}")
         })
     }

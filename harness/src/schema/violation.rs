@@ -104,16 +104,21 @@ pub(crate) fn meta_violations(schema: &Json, dialect: Dialect) -> Vec<Violation>
     violations
 }
 
-/// The meta-schema's own words for `"type": "str"` speak of an `anyOf` that the user never wrote.
 fn of_schema(error: &ValidationError<'_>, schema: &Json) -> Violation {
     let mut violation = Violation::of(error, schema);
-    if violation.schema_pointer.ends_with("/type/anyOf")
-        && let Some(name @ Json::String(_)) = schema.pointer(&violation.pointer)
-    {
-        let types = "string, number, integer, boolean, array, object and null";
-        violation.message = format!("{} is no type; there are {types}", text::brief(name));
+    if let Some(message) = unknown_type(error) {
+        violation.message = message;
     }
     violation
+}
+
+/// The meta-schema's own words for `"type": "str"` speak of an `anyOf` that the user never wrote.
+pub(super) fn unknown_type(error: &ValidationError<'_>) -> Option<String> {
+    let name = Json::from(error.instance().as_str()?);
+    let is_about_type = matches!(error.kind(), ValidationErrorKind::AnyOf { .. })
+        && error.instance_path().to_string().ends_with("/type");
+    let types = "string, number, integer, boolean, array, object and null";
+    is_about_type.then(|| format!("{} is no type; there are {types}", text::brief(&name)))
 }
 
 /// Within a failed `anyOf`, the complaint that got furthest into the value.

@@ -37,6 +37,7 @@ fn advice_on_tuples_is_only_for_tuples() {
     }
 
     let output = judged(&[tuple()]).says("Pydantic: Replace `tuple[int, int]`");
+    let output = output.says("The Python SDKs and rmcp write every tuple");
     assert!(!output.stdout.contains("$schema"), "{}", output.stdout);
 }
 

@@ -30,7 +30,7 @@ fn init_calls_nothing_overwrites_nothing_and_a_bare_run_checks_drift() {
             plain_tool("a").replace("type: string", "type: integer")
         ),
     );
-    folder.run("").exits(1).says("witness");
+    folder.run("").exits(1).says("= for example: ");
     folder.conform("diff mcp-cases/snapshot.json").exits(1);
     folder
         .conform("snapshot -o mcp-cases/snapshot.json")

@@ -3,6 +3,8 @@
 use crate::support::{Folder, Output};
 use std::io::{BufRead as _, BufReader, Read as _, Write as _};
 use std::net::{TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt as _;
 use std::process::{Child, Stdio};
 
@@ -237,5 +239,39 @@ fn misuse_is_an_error_that_writes_nothing() {
     ] {
         folder.conform(line).exits(2).says(message);
         assert!(!folder.path("a.yaml").exists(), "{line}");
+    }
+}
+
+#[test]
+fn nothing_is_lost_on_streams_that_do_not_block() {
+    const CALLS: usize = 8;
+    let value = "x".repeat(500_000);
+    let handshake = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"a","version":"1"}}}"#;
+    let mut requests = format!("{handshake}\n");
+    for id in 1..=CALLS {
+        let call = ECHO.replace(r#""id":1"#, &format!(r#""id":{id}"#));
+        requests += &(call.replace(r"a\\b", &value) + "\n");
+    }
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    for target in [FAULTY.to_owned(), format!("--url {}", server.url)] {
+        let (mut input, its_input) = UnixStream::pair().unwrap();
+        let (output, its_output) = UnixStream::pair().unwrap();
+        its_input.set_nonblocking(true).unwrap();
+        its_output.set_nonblocking(true).unwrap();
+        let recorder = (folder.command(&format!("record -o a.yaml {target}")))
+            .stdin(OwnedFd::from(its_input))
+            .stdout(OwnedFd::from(its_output))
+            .spawn();
+
+        let requests = requests.clone();
+        // The thread hands its end back, so that stdin stays open until the replies are in.
+        let sending =
+            std::thread::spawn(move || input.write_all(requests.as_bytes()).map(|()| input));
+        let replies = BufReader::new(output).lines().take(CALLS + 1);
+        let whole = replies.filter(|reply| reply.as_ref().unwrap().contains(&value));
+        assert_eq!(whole.count(), CALLS, "{target}");
+        drop(sending.join().unwrap().unwrap());
+        assert!(recorder.unwrap().wait().unwrap().success());
     }
 }

@@ -209,3 +209,65 @@ fn a_crash_under_generated_calls_has_its_traceback_and_a_line_among_the_verdicts
     let output = output.exits(1).says("at line 7");
     output.says("crash or hang: in roundtrip/survives");
 }
+
+#[test]
+fn the_fix_command_in_advice_works_as_it_is_printed() {
+    let folder = Folder::new().with("server.yaml", format!("tools:\n{}", tool_with_ref("a")));
+    let shown = folder.conform(&format!("run no-ref {SCRIPTED}")).stdout;
+    let (_, rest) = shown.split_once("`mcp-conform ").unwrap();
+    let (command, _) = rest.split_once('`').unwrap();
+    folder.conform(command).exits(0).says("rewrote 1 of 1 tool");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_next_command_names_a_program_that_is_not_on_the_path_as_it_was_typed() {
+    let folder = Folder::new().with("tools.yaml", format!("tools:\n{}", tool_with_ref("a")));
+    std::os::unix::fs::symlink(BINARY, folder.path("built here")).unwrap();
+    let run = |line: &str| {
+        let mut shell = std::process::Command::new("sh");
+        folder.finish(shell.args(["-c", line]).current_dir(folder.path("")))
+    };
+    let first = run("'./built here' run no-ref --color never --tools tools.yaml");
+    let (_, next) = first.stdout.split_once("\nnext: ").unwrap();
+    run(next).exits(1).says("rerun");
+}
+
+#[test]
+fn a_secret_that_the_next_command_lacks_is_asked_for() {
+    let line = "run only-messages --env SHOP_TOKEN=hunter2hunter2 -- \
+                @ serve faulty --fault banner-on-stdout";
+    let output = Folder::new().conform(line).exits(1);
+    output.says("so set SHOP_TOKEN for the next command.\nnext: ");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_is_interrupted_among_generated_calls_leads_on_to_a_shorter_one() {
+    let server = r#"exec 3<&0
+{ while IFS= read -r line <&3; do
+    case $line in *'\t'*) kill -INT "$PPID"; exit;; esac
+    printf '%s\n' "$line"
+done; } | "$1" serve faulty"#;
+    let folder = Folder::new().with("server.sh", server);
+    let output = folder.conform("run roundtrip/ --call echo -- sh server.sh @");
+    let output = output.says("since the run was interrupted");
+    output.says("\nnext: mcp-conform run roundtrip/ --call echo --call-time ");
+}
+
+#[test]
+fn a_name_that_is_listed_twice_is_counted_once_and_said_to_be() {
+    let tools = format!("tools:\n{0}{0}", plain_tool("a"));
+    let folder = Folder::new().with("tools.yaml", tools);
+    let output = folder.conform("run --tools tools.yaml");
+    output.says("2 tools under 1 name").says("1 of 1 tool");
+}
+
+#[test]
+fn explaining_a_case_of_ones_own_asks_for_its_file() {
+    let folder = Folder::new().with("a.yaml", cases_that_fail(1, "error"));
+    folder.conform("explain my/0").exits(2).says("add --cases");
+    folder.conform("explain my/0 --cases a.yaml").exits(0);
+    let misspelt = folder.conform("explain portabel/no-ref");
+    misspelt.says("did you mean `portable/no-ref`");
+}

@@ -111,14 +111,14 @@ pub(crate) struct RunArgs {
     /// List every case, and show each finding in full
     #[arg(short, long, overrides_with = "verbose")]
     pub verbose: bool,
-    /// Print the cases as `cargo test` does
-    #[arg(long, value_enum, value_name = "FORMAT")]
+    /// Print the cases as `cargo test` does: pretty, terse or json
+    #[arg(long, value_enum, value_name = "FORMAT", hide_possible_values = true)]
     pub format: Option<FormatSetting>,
     /// Short for --format terse
     #[arg(short, long, conflicts_with = "format")]
     pub quiet: bool,
-    /// When to use colours; NO_COLOR is honoured
-    #[arg(long, value_enum, value_name = "WHEN")]
+    /// When to use colours: auto, always or never; NO_COLOR is honoured
+    #[arg(long, value_enum, value_name = "WHEN", hide_possible_values = true)]
     pub color: Option<ColorSetting>,
     #[command(flatten)]
     pub reports: ReportArgs,

@@ -1,10 +1,10 @@
 //! `mcp-conform demo`: the suite on a faulty server and on a sound one.
 
 use crate::base::error::{Error, Result};
-use crate::base::{files, text};
+use crate::base::{files, shell, text};
 use crate::case;
 use crate::cli::args::RunArgs;
-use crate::cli::job::{self, Job};
+use crate::cli::job::Job;
 use crate::cli::output;
 use crate::model::results::{CaseResult, Report, Status};
 use crate::report::junit;
@@ -60,7 +60,7 @@ pub(crate) fn main(args: &DemoArgs) -> Result<ExitCode> {
     }
     let faults = text::count(PLANTED.len(), "fault");
     let junit = args.junit.display();
-    let program = job::program();
+    let program = shell::program();
     output::print(&format!(
         "The faulty server failed on its {faults}, and the sound one passed. \
          JUnit is in {junit}.\n\

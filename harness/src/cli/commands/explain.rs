@@ -5,6 +5,7 @@ use crate::base::text;
 use crate::case::{self, Case, CaseFile};
 use crate::cli::args::TargetArgs;
 use crate::cli::{config, output};
+use crate::model::about::Family;
 use crate::report::reference;
 use crate::run::profile::{self, Profile};
 use std::path::PathBuf;
@@ -60,5 +61,14 @@ fn page(id: &str, files: &[CaseFile], clients: &[Profile]) -> Result<String> {
     }
     let client_names = clients.iter().map(|client| client.name.as_str());
     let known = cases.map(Case::id).chain(client_names);
+    let has_own_cases = files
+        .iter()
+        .flat_map(|file| &file.cases)
+        .any(|case| !case.about.builtin);
+    let looks_own = id.contains('/') && Family::of_id(id) == Family::Other;
+    if looks_own && !has_own_cases && text::meant(id, known.clone()).is_none() {
+        let problem = format!("no built-in case has the id `{}`", text::visible(id));
+        return Err(Error::usage(problem).with_fix("for a case of your own, add --cases PATH"));
+    }
     Err(Error::usage(text::unknown("id", id, known)))
 }

@@ -72,7 +72,7 @@ fn print_details(summary: &RewriteSummary) {
     if summary.left.len() > MOST_REASONS {
         let more = summary.left.len() - MOST_REASONS;
         remark(&format!(
-            "... and {more} more; `mcp-conform run` on the result finds them all"
+            "... and {more} more; `run --tools` on the result finds them all"
         ));
     }
 }

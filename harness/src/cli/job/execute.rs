@@ -7,6 +7,7 @@ use crate::base::{runtime, text};
 use crate::cli::args::RunArgs;
 use crate::cli::{output, report_files};
 use crate::drive::explore;
+use crate::model::advice::FIX_COMMAND;
 use crate::model::finding::Level;
 use crate::model::results::Report;
 use crate::report::saved::{self, Replayer};
@@ -80,6 +81,7 @@ impl Job {
     pub(super) fn conclude(&self, report: &mut Report) {
         self.judge_coverage(report);
         self.add_rerun_commands(report);
+        self.complete_fix_commands(report);
     }
 
     fn run_cases(&self, begun: impl FnOnce()) -> Result<Report> {
@@ -166,6 +168,23 @@ impl Job {
         for result in &mut report.results {
             if result.fails_run() {
                 result.rerun = Some(rerun::command(&flags, result, self.target.settings.seed));
+            }
+        }
+    }
+
+    fn complete_fix_commands(&self, report: &mut Report) {
+        let Some(flags) = &self.flags else { return };
+        let command = rerun::fixing(&flags.target);
+        for result in &mut report.results {
+            if result.findings.is_empty() {
+                continue;
+            }
+            let about = Arc::make_mut(&mut result.about);
+            about.fix.replace(FIX_COMMAND, &command);
+            for finding in &mut result.findings {
+                if let Some(fix) = &mut finding.fix {
+                    *fix = fix.replace(FIX_COMMAND, &command);
+                }
             }
         }
     }

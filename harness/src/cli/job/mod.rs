@@ -10,9 +10,7 @@ mod prepare;
 mod rerun;
 mod server_files;
 pub(super) mod several;
-mod shell;
 mod show;
 
 pub(super) use prepare::{Job, gates_coverage, selected_ids};
-pub(super) use shell::program;
 pub(super) use show::print_list;

@@ -1,6 +1,6 @@
 //! The commands that run one case again, or all of them.
 
-use super::shell::{self, ShellLine};
+use crate::base::shell::{self, ShellLine};
 use crate::cli::args::{RunArgs, TargetArgs};
 use crate::cli::target::{header_without_value, written_oauth_options};
 use crate::model::program::Program;
@@ -65,6 +65,17 @@ pub(super) fn verbose(command: &str) -> String {
     let mut words: Vec<&str> = command.splitn(position + 1, ' ').collect();
     words.insert(words.len().min(position), "--verbose");
     words.join(" ")
+}
+
+/// `fix`, on the same server.
+pub(super) fn fixing(target: &TargetArgs) -> String {
+    let mut line = ShellLine::new("fix");
+    if target.no_config {
+        line.word("--no-config");
+    }
+    add_limits(&mut line, target);
+    add_server(&mut line, target);
+    line.into_text()
 }
 
 pub(super) fn explaining(id: &str) -> String {

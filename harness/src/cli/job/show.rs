@@ -138,7 +138,13 @@ impl Job {
     fn print_screen(&self, finished: &FinishedJob, detail: Detail) {
         let report = &finished.report;
         let flags = self.flags.as_ref();
-        let next = flags.and_then(|flags| next::command(flags, report, detail));
+        let next = flags.and_then(|flags| {
+            if report.interrupted {
+                next::with_less_call_time(flags, &self.args, report)
+            } else {
+                next::command(flags, report, detail)
+            }
+        });
         let mut shown = screen::body(report, detail);
         if report.results.is_empty() {
             shown += "  this shard has no cases\n";

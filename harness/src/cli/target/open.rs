@@ -150,7 +150,7 @@ fn subject(args: &TargetArgs, settings: &Settings) -> Result<Subject> {
         Some(launch) => Ok(Subject::Live(Endpoint::Stdio(launch))),
         None => Err(Error::usage(
             "no server is named: give `-- COMMAND`, --url URL or --tools FILE, \
-             or write a config with `mcp-conform init`",
+             or write a config with `mcp-conform init -- COMMAND`",
         )),
     }
 }

@@ -4,6 +4,7 @@ pub(super) mod defaults;
 pub(super) mod dialect;
 mod error_text;
 pub(super) mod formats;
+pub(super) mod impossible;
 pub(super) mod keywords;
 pub(crate) mod late_tools;
 pub(super) mod maps;

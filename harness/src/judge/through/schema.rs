@@ -123,5 +123,5 @@ fn deviation(change: Change) -> Deviation {
     let witness = change.witness.as_ref().map(text::brief);
     Deviation::new(change.kind.as_str(), message)
         .at(change.pointer)
-        .detail("witness", witness.unwrap_or_default())
+        .detail("for example", witness.unwrap_or_default())
 }

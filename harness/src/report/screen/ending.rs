@@ -1,7 +1,7 @@
 //! The last lines: what failed, and the one command to run next.
 
 use super::layout::Detail;
-use crate::base::text;
+use crate::base::{shell, text};
 use crate::model::finding::{Finding, Level};
 use crate::model::results::{CaseResult, Report, Role, Status};
 use crate::report::findings::safe;
@@ -60,7 +60,7 @@ impl<'a> NextStep<'a> {
             return None;
         }
         let was_live = !report.closed_on.is_empty();
-        let was_any_called = report.coverage.never_called().len() < report.coverage.listed();
+        let was_any_called = report.coverage.was_any_called();
         let mut hints = tools
             .iter()
             .map(|tool| &tool["annotations"]["readOnlyHint"]);
@@ -124,6 +124,11 @@ pub(crate) fn ending(report: &Report, next: Option<&str>) -> String {
         out += &format!("{red}{label}:{red:#} {}\n", safe(&ids));
     }
     if let Some(command) = next {
+        let unset = shell::unset_variables(command);
+        if !unset.is_empty() {
+            let names = safe(&text::list(unset, MOST_IDS));
+            out += &format!("Secrets are not printed, so set {names} for the next command.\n");
+        }
         let bold = Style::new().bold();
         out += &format!("{bold}next:{bold:#} {}\n", safe(command));
     }

@@ -10,6 +10,7 @@ use super::scopes::Scopes;
 use super::store::{Saved, Store};
 use super::tokens::Tokens;
 use super::web::{Web, bare};
+use crate::base::shell::ShellLine;
 use crate::talk::record::Record;
 use std::sync::Arc;
 use tokio::sync::Mutex;
@@ -358,16 +359,15 @@ impl SignIn {
         }
         // The address is given whole, since a sign-in is saved for its query too.
         let server = &self.web.server;
-        let mut command = match server.query() {
-            Some(_) => format!("mcp-conform login --url '{server}'"),
-            None => format!("mcp-conform login --url {}", bare(server)),
-        };
-        if let Some(id) = &self.options.client_id {
-            command += &format!(" --oauth-client-id '{id}'");
+        let mut line = ShellLine::new("login");
+        line.word("--url");
+        match server.query() {
+            Some(_) => line.word(server.as_str()),
+            None => line.word(bare(server).as_ref()),
         }
-        if let Some(scopes) = scopes.or(self.options.scopes.as_ref()) {
-            command += &format!(" --oauth-scope '{scopes}'");
-        }
+        line.option("--oauth-client-id", &self.options.client_id);
+        line.option("--oauth-scope", scopes.or(self.options.scopes.as_ref()));
+        let command = line.into_text();
         format!("{obstacle}; run `{command}` first, or give --oauth-command")
     }
 }

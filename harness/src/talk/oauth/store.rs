@@ -80,7 +80,7 @@ impl Store {
         }
         let saved = self.read().map_err(|problem| {
             let error = Error::input(problem).at(Place::file(&self.path));
-            error.with_fix("`mcp-conform login` writes it anew")
+            error.with_fix("the `login` command writes it anew")
         })?;
         let Saved { client, tokens, .. } = &saved;
         hide("access_token", &tokens.access_token);

@@ -3,6 +3,7 @@
 //! Each line becomes the body of a POST, and each message that comes back a line.
 
 use super::listener::Listener;
+use crate::base::blocking::Blocking;
 use crate::base::error::{Error, Result};
 use crate::base::json::{Json, json};
 use crate::base::limits::MESSAGE_BYTES;
@@ -17,8 +18,10 @@ use crate::talk::wire::{
 };
 use reqwest::Method;
 use std::collections::HashMap;
+use std::io::{self, Read as _, Write as _};
 use std::time::Duration;
-use tokio::io::{AsyncReadExt as _, AsyncWriteExt as _};
+use tokio::sync::mpsc;
+use tokio::task::spawn_blocking;
 
 const CHUNK_BYTES: usize = 64 * 1024;
 /// With these, a server of the older HTTP+SSE refuses a POST to its stream.
@@ -55,9 +58,8 @@ pub(crate) async fn bridge(
         opening: None,
         tools: HashMap::new(),
     };
-    let mut stdin = tokio::io::stdin();
+    let mut stdin = chunks_of_stdin();
     let mut lines = Lines::new(MESSAGE_BYTES.get());
-    let mut chunk = vec![0; CHUNK_BYTES];
     loop {
         while !bridge.must_wait()
             && let Ok(Some(line)) = lines.next()
@@ -66,9 +68,9 @@ pub(crate) async fn bridge(
         }
         tokio::select! {
             event = bridge.http.next() => bridge.take_event(event).await?,
-            read = stdin.read(&mut chunk), if !bridge.must_wait() => match read {
-                Ok(length @ 1..) => lines.push(&chunk[..length]),
-                _ => break,
+            chunk = stdin.recv(), if !bridge.must_wait() => match chunk {
+                Some(chunk) => lines.push(&chunk),
+                None => break,
             },
         }
     }
@@ -257,9 +259,24 @@ impl Bridge {
     }
 }
 
+fn chunks_of_stdin() -> mpsc::Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel(1);
+    spawn_blocking(move || {
+        let mut buffer = vec![0; CHUNK_BYTES];
+        while let Ok(length @ 1..) = Blocking(io::stdin()).read(&mut buffer)
+            && sender.blocking_send(buffer[..length].to_vec()).is_ok()
+        {}
+    });
+    receiver
+}
+
 async fn print_line(mut line: Vec<u8>) -> Result<()> {
     line.push(b'\n');
-    let mut stdout = tokio::io::stdout();
-    let written = stdout.write_all(&line).await.and(stdout.flush().await);
+    let writing = spawn_blocking(move || {
+        let mut stdout = Blocking(io::stdout());
+        stdout.write_all(&line)?;
+        stdout.flush()
+    });
+    let written = writing.await.unwrap_or_else(|error| Err(error.into()));
     written.map_err(|error| Error::cannot("write to stdout", error))
 }

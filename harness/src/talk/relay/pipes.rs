@@ -4,6 +4,7 @@
 //! process group, gets the signals that we get, and we end as it ends.
 
 use super::listener::Listener;
+use crate::base::blocking::Blocking;
 use crate::base::error::{Error, Result};
 use crate::base::limits::MESSAGE_BYTES;
 use crate::talk::dialogue::{Route, Said};
@@ -40,8 +41,8 @@ pub(crate) async fn pipes(launch: &Launch, listener: Listener) -> Result<ExitSta
     let (mut server, input, output) = start(launch)?;
     let upward = Pump::new(&listener, Sender::Client);
     let downward = Pump::new(&listener, Sender::Server);
-    upward.start(io::stdin(), input);
-    let mut passing_down = downward.start(output, io::stdout());
+    upward.start(Blocking(io::stdin()), input);
+    let mut passing_down = downward.start(output, Blocking(io::stdout()));
     let mut is_told_to_end = false;
     let status = loop {
         tokio::select! {

@@ -124,12 +124,9 @@ impl Failure {
             | Cause::NotSent
             | Cause::Interrupted => Severity::Unjudged,
         };
-        let finding = Finding::new(severity, &self.message).kind(<&str>::from(self.cause));
-        if self.stderr.is_empty() {
-            finding
-        } else {
-            finding.detail("stderr", &self.stderr)
-        }
+        Finding::new(severity, &self.message)
+            .kind(<&str>::from(self.cause))
+            .stderr(&self.stderr)
     }
 }
 

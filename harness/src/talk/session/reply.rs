@@ -158,7 +158,7 @@ fn advice(head: &Head) -> Option<&str> {
              if you trust it"
         }
         401 => {
-            "a token is missing or was refused: sign in with --oauth (after `mcp-conform login`, if \
+            "a token is missing or was refused: sign in with --oauth (after the `login` command, if \
              that takes a browser), or pass one with --header 'Authorization: Bearer \
              ${env.TOKEN}'"
         }

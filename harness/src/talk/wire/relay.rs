@@ -3,6 +3,7 @@
 //! A client starts its stdio servers by itself. To be one of them, the harness gives it a program
 //! that starts the harness once more, as `mcp-conform --relay-to PORT`.
 
+use crate::base::blocking::Blocking;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpStream};
 use std::path::{Path, PathBuf};
@@ -43,10 +44,10 @@ pub(crate) fn run(port: u16) -> io::Result<()> {
     let outgoing = incoming.try_clone()?;
     std::thread::spawn(move || {
         // Either way of ending means that no more will be sent.
-        let _ = pass(io::stdin(), &outgoing);
+        let _ = pass(Blocking(io::stdin()), &outgoing);
         let _ = outgoing.shutdown(Shutdown::Write);
     });
-    pass(&incoming, io::stdout())
+    pass(&incoming, Blocking(io::stdout()))
 }
 
 fn pass(mut from: impl Read, mut to: impl Write) -> io::Result<()> {

@@ -3,13 +3,12 @@
 use super::paths::{SNAPSHOT, STARTER};
 use super::{config_text, starter};
 use crate::base::error::{Error, Result};
-use crate::base::{files, text};
+use crate::base::{files, shell, text};
 use crate::cli::args::TargetArgs;
 use crate::cli::config::FILE_NAME;
 use crate::cli::output;
 use crate::cli::target::{self, TestTarget};
 use crate::report::saved::slug;
-use indexmap::IndexSet;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -43,7 +42,7 @@ pub(crate) fn main(args: &InitArgs) -> Result<ExitCode> {
     files::write(Path::new(FILE_NAME), &config)?;
 
     print_next_steps(catalog.tools.len());
-    let unset = unset_variables(&config);
+    let unset = shell::unset_variables(&config);
     if !unset.is_empty() {
         let names = text::list(unset, MOST_VARIABLES_SHOWN);
         output::print(&format!(
@@ -72,6 +71,7 @@ fn check_nothing_exists() -> Result<()> {
 
 fn print_next_steps(tool_count: usize) {
     let tools = text::count(tool_count, "tool");
+    let program = shell::program();
     output::print(&format!(
         "\
 Found {tools}; none was called. Wrote:
@@ -80,18 +80,8 @@ Found {tools}; none was called. Wrote:
   {STARTER:<24} a drift case, and cases to start from
 
 Next:
-  mcp-conform run                     test it
-  mcp-conform run --update-baseline   accept today's failures, and fail only on new ones
+  {program} run                     test it
+  {program} run --update-baseline   accept today's failures, and fail only on new ones
 "
     ));
-}
-
-/// The NAME of each `${env.NAME}` in the config that the environment lacks.
-fn unset_variables(config: &str) -> IndexSet<&str> {
-    config
-        .split("${env.")
-        .skip(1)
-        .filter_map(|rest| rest.split('}').next())
-        .filter(|name| std::env::var_os(name).is_none())
-        .collect()
 }

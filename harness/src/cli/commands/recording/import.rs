@@ -1,6 +1,7 @@
 //! `mcp-conform import`.
 
 use super::options::{CaseArgs, say_written};
+use crate::base::blocking::Blocking;
 use crate::base::error::{Error, Result};
 use crate::base::files::Source;
 use crate::base::limits::MESSAGE_BYTES;
@@ -46,7 +47,7 @@ pub(crate) fn main(args: &ImportArgs) -> Result<ExitCode> {
         return Err(Error::usage("--output names the log itself").with_fix("choose another file"));
     }
     let (source, is_lossy) = if args.log.as_os_str() == "-" {
-        Source::read_lossy("stdin".to_owned(), Ok(std::io::stdin()))?
+        Source::read_lossy("stdin".to_owned(), Ok(Blocking(std::io::stdin())))?
     } else {
         Source::read_lossy(args.log.display().to_string(), File::open(&args.log))?
     };

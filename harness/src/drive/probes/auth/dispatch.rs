@@ -23,7 +23,7 @@ pub(in crate::drive) async fn run(
     let Some((server, Endpoint::Http(endpoint))) =
         server.as_ref().map(|server| (server, &server.endpoint))
     else {
-        return Ok(Outcome::skip("only over http or sse"));
+        return Ok(Skip::because(SkipCause::NoHttp, "only over http or sse").into());
     };
     if endpoint.sign_in.is_none() && endpoint.headers.is_empty() {
         return Ok(Skip::because(SkipCause::NoCredentials, "it needs --oauth or --header").into());

@@ -1,6 +1,7 @@
 //! Writing a command that can be pasted into the user's shell.
 
 use crate::base::secrets::redact;
+use indexmap::IndexSet;
 use std::env;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -65,9 +66,14 @@ fn quoted_for_windows(word: &str) -> String {
 }
 
 /// How this program is started again. `npx` and `uvx` put it on the `PATH` for one run only.
-pub(crate) fn program() -> &'static str {
+pub(crate) fn program() -> String {
+    // As after `./mcp-conform` or `cargo run`, where it is not on the `PATH` at all.
+    let typed = PathBuf::from(env::args_os().next().unwrap_or_default());
+    if typed.is_relative() && typed.components().count() > 1 {
+        return Shell::current().quoted(&typed.to_string_lossy());
+    }
     let own_path = env::current_exe().unwrap_or_default();
-    program_at(&own_path, |name| env::var_os(name).is_some())
+    program_at(&own_path, |name| env::var_os(name).is_some()).to_owned()
 }
 
 fn program_at(own_path: &Path, is_set: impl Fn(&str) -> bool) -> &'static str {
@@ -83,7 +89,16 @@ fn program_at(own_path: &Path, is_set: impl Fn(&str) -> bool) -> &'static str {
     }
 }
 
-pub(super) struct ShellLine {
+/// The NAME of each `${env.NAME}` in a command or a config that the environment lacks.
+pub(crate) fn unset_variables(text: &str) -> IndexSet<&str> {
+    text.split("${env.")
+        .skip(1)
+        .filter_map(|rest| rest.split('}').next())
+        .filter(|name| env::var_os(name).is_none())
+        .collect()
+}
+
+pub(crate) struct ShellLine {
     shell: Shell,
     text: String,
 }
