@@ -210,6 +210,26 @@ fn a_crash_under_generated_calls_has_its_traceback_and_a_line_among_the_verdicts
     output.says("crash or hang: in roundtrip/survives");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_crash_on_a_payload_has_its_traceback() {
+    let server = r#"exec 3<&0
+{ while IFS= read -r line <&3; do
+    case $line in *'\t'*) printf 'at line 7\nboom\n' >&2; exit;; esac
+    printf '%s\n' "$line"
+done; } | "$1" serve faulty"#;
+    let cases = "cases: [{id: my/trip, roundtrip: {payloads: [whitespace], \
+                 steps: [{call: echo, arguments: {value: '${payload}'}}]}}]";
+    let folder = Folder::new()
+        .with("server.sh", server)
+        .with("a.yaml", cases);
+    for selection in ["my/ --cases a.yaml", "roundtrip/survives --call echo"] {
+        let line = format!("run {selection} --protocol 2025-11-25 -- sh server.sh @");
+        let output = folder.conform(&line).exits(1);
+        output.says("(payload ").says("     | at line 7\n");
+    }
+}
+
 #[test]
 fn the_fix_command_in_advice_works_as_it_is_printed() {
     let folder = Folder::new().with("server.yaml", format!("tools:\n{}", tool_with_ref("a")));

@@ -7,13 +7,14 @@ use super::world::sequence::Step;
 use super::world::thing::ThingId;
 use crate::base::json::Json;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
+use crate::judge::roundtrip::reply::Loss;
 use std::rc::Rc;
 
 pub(super) enum Verdict {
     Accepted,
     Refused(Refusal),
-    /// A hang or a crash, and its description. The server has been started again.
-    Lost(Diagnosis, String),
+    /// A hang or a crash. The server has been started again.
+    Lost(Diagnosis, Loss),
 }
 
 pub(super) struct Call {

@@ -1,12 +1,14 @@
 //! Removing what the run made, where an allowed tool does that.
 
 use super::explorer::Explorer;
+use super::meaning::operation::Operation;
 use super::meaning::role::Role;
 use super::meter::Use;
 use super::world::draft::Aim;
 use super::world::learn::removes;
 use super::world::recipe::Recipe;
 use super::world::thing::{Standing, ThingId};
+use crate::case::check::GeneratedCheck;
 use std::time::Instant;
 
 impl Explorer<'_> {
@@ -83,7 +85,16 @@ impl Explorer<'_> {
         let is_left = |id: &ThingId| things[*id].standing != Standing::Removed;
         let left = (0..things.len()).filter(is_left).map(|id| &things[id]);
         left.filter(|thing| !thing.parents.iter().any(is_left) && !thing.handles.is_empty())
+            .filter(|thing| self.may_store(&thing.maker.operation))
             .map(|thing| thing.shown())
             .collect()
+    }
+
+    /// A tool that says it only reads is believed, unless it was seen to write.
+    fn may_store(&self, maker: &Operation) -> bool {
+        let tool = self.tools.get(maker.name());
+        let mut findings = tool.into_iter().flat_map(|tool| &tool.findings);
+        !maker.definition.claims_read_only
+            || findings.any(|(check, _)| *check == GeneratedCheck::ReadOnlyHint)
     }
 }

@@ -22,7 +22,7 @@ use crate::drive::{Link, Settings};
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::disguise;
 use crate::judge::roundtrip::marker::Class;
-use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::reply::{Loss, TripReply};
 use crate::model::exchange::{Answer, Exchange};
 use crate::model::finding::Finding;
 use crate::talk::session::{Cause, Failure, Request};
@@ -57,8 +57,6 @@ pub(super) struct Explorer<'a> {
     pub deadline: Instant,
     /// Why nothing more could be sent.
     pub stopped: Option<Failure>,
-    /// The end of the server's stderr at the latest failure, for the finding about that call.
-    pub last_log: String,
     /// A value that JSON does not promise to carry got no answer.
     pub was_ignored: bool,
     /// What is tested now gets only the calls that are left, and no warning if there are none.
@@ -112,13 +110,13 @@ impl Explorer<'_> {
     /// As [`Self::send`], and a hang or a crash becomes a finding.
     pub async fn send_valid(&mut self, draft: Draft, purpose: Use) -> Option<Call> {
         let call = self.send(draft, purpose).await?;
-        if let Verdict::Lost(diagnosis, words) = &call.verdict {
-            self.note_loss(&call, *diagnosis, words);
+        if let Verdict::Lost(diagnosis, loss) = &call.verdict {
+            self.note_loss(&call, *diagnosis, loss);
         }
         Some(call)
     }
 
-    fn note_loss(&mut self, call: &Call, diagnosis: Diagnosis, words: &str) {
+    fn note_loss(&mut self, call: &Call, diagnosis: Diagnosis, loss: &Loss) {
         let operation = &call.draft.recipe.operation;
         let message = format!(
             "a call of {} with plain, valid arguments {}",
@@ -126,18 +124,12 @@ impl Explorer<'_> {
             diagnosis.what()
         );
         let level = exercised::level(diagnosis, Class::Text, operation);
-        let mut finding = Finding::new(level, message)
+        let finding = Finding::new(level, message)
             .kind(diagnosis.name())
             .detail("sent", text::brief(&call.draft.arguments))
-            .detail("answer", words)
             .fix(diagnosis.fix());
-        let log = std::mem::take(&mut self.last_log);
-        // `words` end with the last line of it.
-        if log.lines().count() > 1 {
-            finding = finding.detail("stderr", log);
-        }
         let sequence = Sequence::of([&call.step]).expecting(&call.step, Due::AnyReply);
-        let mut finding = self.proving(finding, &sequence);
+        let mut finding = self.proving(loss.shown_in(finding), &sequence);
         // Its `sent` line says as much.
         finding
             .evidence
@@ -226,7 +218,6 @@ impl Explorer<'_> {
 
     fn reply_of(&mut self, failure: Failure, draft: &Draft) -> TripReply {
         let reply = channel::reply_of_failure(&failure, self.link);
-        self.last_log.clone_from(&failure.stderr);
         // Some JSON readers silently drop a message that they cannot parse.
         self.was_ignored |=
             failure.cause == Cause::Timeout && !payload::is_interoperable(&draft.arguments);
@@ -246,7 +237,7 @@ impl Explorer<'_> {
             TripReply::Refused(words) => {
                 (Verdict::Refused(Refusal::new(&words, false)), Json::Null)
             }
-            TripReply::Lost(diagnosis, words) => (Verdict::Lost(diagnosis, words), Json::Null),
+            TripReply::Lost(diagnosis, loss) => (Verdict::Lost(diagnosis, loss), Json::Null),
             TripReply::Stopped => return None,
         };
         let reading = if matches!(verdict, Verdict::Accepted) {

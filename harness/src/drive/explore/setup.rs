@@ -121,7 +121,6 @@ impl<'a> Explorer<'a> {
             deadline: limits.deadline,
             focus: limits.focus.clone(),
             stopped: None,
-            last_log: String::new(),
             was_ignored: false,
             spends_leftovers: false,
             steps_made: 0,

@@ -391,7 +391,7 @@ impl<C: Channel> Trips<C> {
         if parcel.marked_text().is_some() || !self.is_written() {
             reply = self.without_disguise(reply, &values);
         }
-        let (diagnosis, words) = match reply {
+        let difference = match reply {
             TripReply::Result(_) if self.is_silent() => return Some(Vec::new()),
             TripReply::Result(result) => {
                 self.compared.add(payload);
@@ -403,14 +403,19 @@ impl<C: Channel> Trips<C> {
             {
                 return Some(Vec::new());
             }
-            TripReply::Refused(words) => (Diagnosis::Refused, words),
-            TripReply::Lost(diagnosis, words) => (diagnosis, words),
+            TripReply::Refused(words) => {
+                Difference::new(Diagnosis::Refused, without_markers(words, &markers))
+            }
+            TripReply::Lost(diagnosis, mut loss) => {
+                loss.words = without_markers(loss.words, &markers);
+                loss.stderr = without_markers(loss.stderr, &markers);
+                Difference::of_loss(diagnosis, loss)
+            }
             TripReply::Stopped => return None,
         };
-        if diagnosis == Diagnosis::Hang {
+        if difference.diagnosis == Diagnosis::Hang {
             self.hangs.push(payload.set);
         }
-        let difference = Difference::new(diagnosis, without_markers(words, &markers));
         Some(vec![LaneDifference {
             lane: *lanes.first()?,
             difference,

@@ -77,8 +77,8 @@ async fn send_all(
         Ok(()) if trips.saw_first_marker() => no_place(first),
         Ok(()) => plain_value_fails(channel, Difference::without_copy(Diagnosis::Missing)),
         Err(TripReply::Refused(words)) => marker_is_refused(channel, first, words).await,
-        Err(TripReply::Lost(diagnosis, words)) => {
-            plain_value_fails(channel, Difference::new(diagnosis, words))
+        Err(TripReply::Lost(diagnosis, loss)) => {
+            plain_value_fails(channel, Difference::of_loss(diagnosis, loss))
         }
         // The steps have said why they stopped.
         Err(_) => return Compared::default(),

@@ -2,6 +2,7 @@
 
 use super::diagnose;
 use super::diagnosis::Diagnosis;
+use super::reply::Loss;
 use crate::base::json::Json;
 
 /// A copy of a payload that is not as it was sent, or the lack of any copy.
@@ -12,14 +13,22 @@ pub(crate) struct Difference {
     pub at: Option<String>,
     /// What came back in the payload's place, or the server's words if it gave no result.
     pub received: Option<Json>,
+    /// The end of the server's stderr, after a hang or a crash.
+    pub stderr: String,
 }
 
 impl Difference {
     pub fn new(diagnosis: Diagnosis, received: impl Into<Json>) -> Self {
         Self {
-            diagnosis,
-            at: None,
             received: Some(received.into()),
+            ..Self::without_copy(diagnosis)
+        }
+    }
+
+    pub fn of_loss(diagnosis: Diagnosis, loss: Loss) -> Self {
+        Self {
+            stderr: loss.stderr,
+            ..Self::new(diagnosis, loss.words)
         }
     }
 
@@ -29,6 +38,7 @@ impl Difference {
             diagnosis,
             at: None,
             received: None,
+            stderr: String::new(),
         }
     }
 

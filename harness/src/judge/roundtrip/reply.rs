@@ -2,16 +2,31 @@
 
 use super::diagnosis::Diagnosis;
 use crate::base::json::Json;
+use crate::model::finding::Finding;
 use crate::talk::session::{Cause, Failure};
 
 pub(crate) enum TripReply {
     Result(Json),
     /// An error or `isError`, in the server's words.
     Refused(String),
-    /// A hang or a crash, and its description. The server has been started again.
-    Lost(Diagnosis, String),
+    /// A hang or a crash. The server has been started again.
+    Lost(Diagnosis, Loss),
     /// Nothing more can be sent.
     Stopped,
+}
+
+/// What is known of a hang or a crash.
+#[derive(Clone, Default)]
+pub(crate) struct Loss {
+    pub words: String,
+    /// The end of the server's stderr, unless `words` hold all of it.
+    pub stderr: String,
+}
+
+impl Loss {
+    pub fn shown_in(&self, finding: Finding) -> Finding {
+        finding.detail("answer", &self.words).stderr(&self.stderr)
+    }
 }
 
 /// The state of the connection after a request failed.
@@ -24,20 +39,26 @@ pub(crate) enum Afterwards {
 
 impl TripReply {
     pub fn of_failure(failure: &Failure, afterwards: Afterwards) -> Self {
-        let words = match failure.last_words() {
-            Some(line) if failure.cause != Cause::Timeout => {
-                format!("{}; its last words: {line}", failure.message)
-            }
-            _ => failure.message.clone(),
+        let mut loss = Loss {
+            words: failure.message.clone(),
+            stderr: failure.stderr.clone(),
         };
+        if let Some(line) = failure.last_words()
+            && failure.cause != Cause::Timeout
+        {
+            loss.words += &format!("; its last words: {line}");
+            if line == failure.stderr {
+                loss.stderr.clear();
+            }
+        }
         match failure.cause {
-            Cause::Refused | Cause::PastLimit => Self::Refused(words),
-            Cause::Transport if afterwards == Afterwards::StillOpen => Self::Refused(words),
-            Cause::Timeout => Self::Lost(Diagnosis::Hang, words),
-            Cause::Unreadable => Self::Lost(Diagnosis::Unreadable, words),
+            Cause::Refused | Cause::PastLimit => Self::Refused(loss.words),
+            Cause::Transport if afterwards == Afterwards::StillOpen => Self::Refused(loss.words),
+            Cause::Timeout => Self::Lost(Diagnosis::Hang, loss),
+            Cause::Unreadable => Self::Lost(Diagnosis::Unreadable, loss),
             // A session that ends during a call, or twice in a row, was ended by the value.
             Cause::Crash | Cause::Transport | Cause::SessionEnded | Cause::SessionLost => {
-                Self::Lost(Diagnosis::Crash, words)
+                Self::Lost(Diagnosis::Crash, loss)
             }
             Cause::Busy | Cause::Denied | Cause::Stale | Cause::NotSent | Cause::Interrupted => {
                 Self::Stopped

@@ -68,9 +68,9 @@ fn payload_name(defect: &Defect) -> String {
 fn with_values(finding: Finding, defect: &Defect) -> Finding {
     let finding = finding.detail("sent", show_for(defect, &defect.payload.value));
     match &defect.difference.received {
-        Some(Json::String(words)) if defect.diagnosis().is_without_copy() => {
-            finding.detail("answer", answer(words))
-        }
+        Some(Json::String(words)) if defect.diagnosis().is_without_copy() => finding
+            .detail("answer", answer(words))
+            .stderr(&defect.difference.stderr),
         Some(received) => finding.detail("received", show_for(defect, received)),
         None => finding,
     }

@@ -10,7 +10,7 @@ use crate::drive::explore::world::recipe::Recipe;
 use crate::drive::explore::world::sequence::{Due, Sequence};
 use crate::drive::roundtrip::channel;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
-use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::reply::{Loss, TripReply};
 use crate::model::finding::Finding;
 use crate::talk::session::Request;
 use std::cmp::Reverse;
@@ -59,21 +59,21 @@ impl Explorer<'_> {
     async fn try_cancelling(&mut self, recipe: &Recipe, delay: Duration) -> Option<Finding> {
         let aim = Aim::at(&self.own_target(recipe).await);
         let cancelled = self.cancel_in_flight(recipe, &aim, delay).await?;
-        if let Verdict::Lost(diagnosis, words) = &cancelled.call.verdict {
-            return Some(self.loss_after(&cancelled, None, *diagnosis, words));
+        if let Verdict::Lost(diagnosis, loss) = &cancelled.call.verdict {
+            return Some(self.loss_after(&cancelled, None, *diagnosis, loss));
         }
-        if let Some((diagnosis, words)) = self.loss_of_server().await {
-            return Some(self.loss_after(&cancelled, None, diagnosis, &words));
+        if let Some((diagnosis, loss)) = self.loss_of_server().await {
+            return Some(self.loss_after(&cancelled, None, diagnosis, &loss));
         }
         // This shows a lock that was never released, and lasts until the cancelled work would end.
         let draft = self.draft(recipe, &aim).await?;
         let next = self.send(draft, Use::Support).await?;
         let loss = match &next.verdict {
-            Verdict::Lost(diagnosis, words) => Some((*diagnosis, words.clone())),
+            Verdict::Lost(diagnosis, loss) => Some((*diagnosis, loss.clone())),
             _ => self.loss_of_server().await,
         };
-        if let Some((diagnosis, words)) = loss {
-            return Some(self.loss_after(&cancelled, Some(&next), diagnosis, &words));
+        if let Some((diagnosis, loss)) = loss {
+            return Some(self.loss_after(&cancelled, Some(&next), diagnosis, &loss));
         }
         self.look_up_id(&cancelled.call).await;
         self.look_up_id(&next).await;
@@ -100,14 +100,14 @@ impl Explorer<'_> {
         (!was_answered).then_some(Cancelled { call, delay })
     }
 
-    async fn loss_of_server(&mut self) -> Option<(Diagnosis, String)> {
+    async fn loss_of_server(&mut self) -> Option<(Diagnosis, Loss)> {
         let failure = self.link.check_alive().await.err()?;
-        let TripReply::Lost(diagnosis, words) = channel::reply_of_failure(&failure, self.link)
+        let TripReply::Lost(diagnosis, loss) = channel::reply_of_failure(&failure, self.link)
         else {
             return None;
         };
         self.knowledge.note_restart();
-        Some((diagnosis, words))
+        Some((diagnosis, loss))
     }
 
     fn loss_after(
@@ -115,7 +115,7 @@ impl Explorer<'_> {
         cancelled: &Cancelled,
         next: Option<&Call>,
         diagnosis: Diagnosis,
-        words: &str,
+        loss: &Loss,
     ) -> Finding {
         let call = &cancelled.call;
         let tool = call.draft.recipe.operation.name();
@@ -129,8 +129,8 @@ impl Explorer<'_> {
         let seconds = (cancelled.delay.as_millis().max(1) as f64) / 1000.0;
         let finding = Finding::error(message)
             .kind(diagnosis.name())
-            .detail("cancelled after", format!("{seconds} s"))
-            .detail("answer", words);
+            .detail("cancelled after", format!("{seconds} s"));
+        let finding = loss.shown_in(finding);
         let mut sequence = Sequence::of([call].into_iter().chain(next).map(|call| &call.step));
         if let Some(next) = next {
             sequence = sequence.expecting(&next.step, Due::AnyReply);

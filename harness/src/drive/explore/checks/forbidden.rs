@@ -155,14 +155,10 @@ impl ForbiddenCall {
         let tool = call.draft.recipe.operation.name();
         let description = &self.description;
         let (finding, due) = match &call.verdict {
-            Verdict::Lost(diagnosis, words) => {
+            Verdict::Lost(diagnosis, loss) => {
                 let message = format!("a call of {tool} {description} {}", diagnosis.what());
-                (
-                    Finding::error(message)
-                        .kind(diagnosis.name())
-                        .detail("answer", words),
-                    Due::AnyReply,
-                )
+                let finding = Finding::error(message).kind(diagnosis.name());
+                (loss.shown_in(finding), Due::AnyReply)
             }
             _ if call.result.is_null() => return None,
             _ => {

@@ -100,10 +100,10 @@ impl Explorer<'_> {
     /// A hang or a crash needs no second try.
     pub(super) fn note_lost_server(&mut self, calls: &[Call]) -> bool {
         let lost = calls.iter().find_map(|call| match &call.verdict {
-            Verdict::Lost(diagnosis, words) => Some((call, diagnosis, words)),
+            Verdict::Lost(diagnosis, loss) => Some((call, diagnosis, loss)),
             _ => None,
         });
-        let Some((call, diagnosis, words)) = lost else {
+        let Some((call, diagnosis, loss)) = lost else {
             return false;
         };
         let operation = &call.draft.recipe.operation;
@@ -112,9 +112,7 @@ impl Explorer<'_> {
             operation.name(),
             diagnosis.what()
         );
-        let finding = Finding::error(message)
-            .kind(diagnosis.name())
-            .detail("answer", words);
+        let finding = loss.shown_in(Finding::error(message).kind(diagnosis.name()));
         let steps = calls.iter().map(|call| &call.step);
         let sequence = steps.clone().fold(Sequence::of(steps), |sequence, step| {
             sequence.expecting(step, Due::AnyReply)

@@ -22,7 +22,7 @@ use crate::drive::explore::world::thing::handle_key;
 use crate::drive::roundtrip::trip::Trips;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::marker::Class;
-use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::reply::{Loss, TripReply};
 use crate::judge::roundtrip::scope::TripScope;
 use crate::model::finding::Finding;
 use std::rc::Rc;
@@ -144,12 +144,12 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
         let mut trips = Trips::new(channel, class, lane_count, TripScope::generated(), markers);
         match trips.discover().await {
             Ok(()) => {}
-            Err(TripReply::Lost(diagnosis, words)) => {
+            Err(TripReply::Lost(diagnosis, loss)) => {
                 self.explorer.lock().await.note_marker_loss(
                     &trips.channel.group.recipe,
                     class,
                     diagnosis,
-                    &words,
+                    &loss,
                 );
                 return None;
             }
@@ -384,7 +384,7 @@ impl Explorer<'_> {
         recipe: &Recipe,
         class: Class,
         diagnosis: Diagnosis,
-        words: &str,
+        loss: &Loss,
     ) {
         let message = format!(
             "a call of {} with plain, valid arguments {}",
@@ -396,8 +396,8 @@ impl Explorer<'_> {
             message,
         )
         .kind(diagnosis.name())
-        .detail("answer", words)
         .fix(diagnosis.fix());
+        let finding = loss.shown_in(finding);
         self.note(&recipe.operation, GeneratedCheck::PayloadSurvived, finding);
     }
 

@@ -22,7 +22,7 @@ use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::difference::Difference;
 use crate::judge::roundtrip::disguise;
 use crate::judge::roundtrip::marker::{self, Class};
-use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::reply::{Loss, TripReply};
 use tokio::sync::Mutex;
 
 /// A longer value is stored only where it can be removed again.
@@ -179,11 +179,12 @@ impl SlotChannel<'_, '_> {
             };
             let call = explorer.send(draft, Use::Support).await?;
             match &call.verdict {
-                Verdict::Lost(diagnosis, words) => {
-                    return Some(TripReply::Lost(
-                        *diagnosis,
-                        format!("when {} reads it, {words}", view.name()),
-                    ));
+                Verdict::Lost(diagnosis, loss) => {
+                    let loss = Loss {
+                        words: format!("when {} reads it, {}", view.name(), loss.words),
+                        ..loss.clone()
+                    };
+                    return Some(TripReply::Lost(*diagnosis, loss));
                 }
                 Verdict::Refused(refusal) if view.is_direct && !refusal.is_disguised => {
                     return Some(TripReply::Refused(format!(
@@ -365,7 +366,7 @@ impl Channel for SlotChannel<'_, '_> {
             Verdict::Refused(refusal) if !is_plain_echo => {
                 TripReply::Refused(refusal.words.clone())
             }
-            Verdict::Lost(diagnosis, words) => TripReply::Lost(*diagnosis, words.clone()),
+            Verdict::Lost(diagnosis, loss) => TripReply::Lost(*diagnosis, loss.clone()),
             _ if goes_bare(values) && self.has_lost_track(&explorer, &write) => TripReply::Stopped,
             _ => self
                 .read_back(&mut explorer, write)

@@ -144,3 +144,11 @@ fn no_address_names_a_real_host() {
         );
     }
 }
+
+#[test]
+fn a_tool_that_only_reads_leaves_nothing_behind() {
+    let maker = tool("create_user", "", json!({"name": "string"}));
+    let left_by = |tool: Json| explore(&[tool], |_, _| Ok(json!({"ok": true}))).left_behind;
+    assert!(!left_by(maker.clone()).is_empty());
+    assert_eq!(left_by(read_only(maker)), [""; 0]);
+}

@@ -7,7 +7,7 @@ use crate::case::payload::Payload;
 use crate::judge::roundtrip::defect::Defect;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::diagnosis::Diagnosis::*;
-use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::reply::{Loss, TripReply};
 use crate::judge::roundtrip::scope::TripScope;
 use crate::judge::roundtrip::wording;
 use crate::model::finding::Level;
@@ -369,7 +369,7 @@ fn hangs_are_one_fault_and_other_sets_are_still_sent() {
         |values| match values[0].as_str() {
             Some(sent) if sent.contains('\\') => {
                 hangs += 1;
-                TripReply::Lost(Hang, "no answer".into())
+                TripReply::Lost(Hang, Loss::default())
             }
             Some(sent) => TripReply::Result(text(sent.trim())),
             None => TripReply::Stopped,
