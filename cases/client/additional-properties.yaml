@@ -37,12 +37,6 @@ cases:
         note: The model is told that no other argument is allowed.
         basis: run
         date: "2026-12-25"
-      - client: qwen-code
-        when: *closed
-        effect: silent
-        note: Beside an optional property, the keyword is removed.
-        basis: run
-        date: "2026-12-25"
       - client: gemini-cli
         at: *root
         when: { type: object, required: [type], properties: { type: { not: { const: boolean } } } }

@@ -13,7 +13,7 @@ cases:
         basis: source
         date: "2026-08-21"
         source: https://github.com/google-gemini/gemini-cli/blob/5411f113cafae26161b4969b0237b8e1e024e2c2/packages/core/src/tools/mcp-client.ts
-      - client: [google-adk, opencode]
+      - client: [google-adk, langchain, opencode, qwen-code]
         effect: server
         note: It cannot connect.
         basis: run

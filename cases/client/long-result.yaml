@@ -84,6 +84,16 @@ cases:
                   text: >-
                     {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}}
                     {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}}
+        # Between two markers stands a value that `--call` has stored.
+        - tools: *tools
+          steps: *page
+          results:
+            read:
+              content:
+                - type: text
+                  text: >-
+                    zb2c3dq {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}}
+                    {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} {{/p}} qb2c3dz
       fail:
         - tools: *tools
           steps: *page

@@ -1,13 +1,13 @@
 cases:
   - id: client/union-beside-properties
-    title: No object has anyOf or oneOf beside its properties
+    title: No object has anyOf, oneOf or allOf beside its properties
     why: Codex's code mode declares such an object from its branches alone.
-    fix: Repeat the properties in each branch, or check the either/or rule in the handler.
+    fix: Repeat the properties in each branch, or check their rule in the handler.
     shape:
       each: input-subschema
       when: { type: object, required: [properties], properties: { properties: { minProperties: 1 } } }
       must:
-        properties: { anyOf: false, oneOf: false }
+        properties: { anyOf: false, oneOf: false, allOf: false }
       message: ${tool} has `${key}` beside `properties` in `${name}`
     clients:
       - client: codex

@@ -61,6 +61,14 @@ cases:
         note: The keyword is removed.
         basis: run
         date: "2026-12-25"
+      - client: qwen-code
+        kind: [minLength, maxLength, minItems, maxItems]
+        when: { minimum: 1999 }
+        root: { not: { required: [$id] } }
+        effect: silent
+        note: A bound of 1,999 or more is removed, if the schema compiles in Ajv's strict mode.
+        basis: run
+        date: "2026-12-31"
       - client: gemini
         kind: [const, exclusiveMinimum, exclusiveMaximum, multipleOf, uniqueItems, patternProperties, propertyNames,
           contains, dependencies, oneOf, allOf, not, if, additionalItems, examples, deprecated, readOnly, writeOnly,
@@ -177,3 +185,8 @@ cases:
               inputSchema:
                 type: object
                 properties: { word: { type: string, deprecated: true } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { text: { type: string, maxLength: 2000 } }

@@ -67,6 +67,13 @@ cases:
         note: The anchor is removed, so the model is not told the type.
         basis: run
         date: "2026-12-25"
+      - client: langchain
+        kind: anchor
+        at: ^/inputSchema/
+        effect: server
+        note: It follows only a JSON Pointer, so the agent's run ends before its first request.
+        basis: run
+        date: "2026-12-31"
       - client: draft-07
         kind: label
         effect: tool
@@ -149,7 +156,7 @@ cases:
         basis: run
         date: "2026-12-25"
         source: https://github.com/modelcontextprotocol/typescript-sdk/tree/v1.29.0/src
-    run_on: [ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, openai-agents,
+    run_on: [ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, langchain, openai-agents,
       opencode, pydantic-ai, qwen-code, strands]
     examples:
       pass:

@@ -16,6 +16,12 @@ cases:
       check: no-references
       with: { cyclic: false }
     clients:
+      - client: langchain
+        when: { not: { pattern: "^#(/|$)" } }
+        effect: server
+        note: It follows only a JSON Pointer, so the agent's run ends before its first request.
+        basis: run
+        date: "2026-12-31"
       - client: claude-desktop
         kind: value
         effect: call

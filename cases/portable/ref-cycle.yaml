@@ -11,6 +11,12 @@ cases:
       check: no-references
       with: { cyclic: true }
     clients:
+      - client: langchain
+        when: { not: { pattern: "^#(/|$)" } }
+        effect: server
+        note: It follows only a JSON Pointer, so the agent's run ends before its first request.
+        basis: run
+        date: "2026-12-31"
       - client: [codex, langchain]
         effect: silent
         note: Below the first levels, the model is told that any value will do.
@@ -50,3 +56,9 @@ cases:
                 type: object
                 properties: { tree: { $ref: "#/$defs/Node" } }
                 $defs: { Node: { type: object, properties: { next: { $ref: "#/$defs/Node" } } } }
+        - tools:
+            - name: lookup
+              inputSchema:
+                type: object
+                properties: { tree: { $ref: "#node" } }
+                $defs: { Node: { $anchor: node, type: object, properties: { next: { $ref: "#node" } } } }

@@ -25,6 +25,14 @@ cases:
       message: ${tool} has `${key}` at the root of its inputSchema
     clients:
       - client: claude-code
+        at: /allOf$
+        when: { contains: { not: { propertyNames: { enum: [$ref, type, title, properties, required] } } } }
+        effect: silent
+        note: The members are merged into one object, which keeps only their properties.
+        basis: run
+        date: "2026-12-31"
+      - client: claude-code
+        not_at: /allOf$
         effect: silent
         note: The branches are merged into one object, and their rule is put in the description.
         basis: run

@@ -10,7 +10,7 @@ cases:
         properties: { name: { pattern: "^[A-Za-z0-9_-]{1,64}$" } }
       message: the tool name ${value} is not 1 to 64 letters, digits, `_` and `-`
     clients:
-      - client: gemini-cli
+      - client: [gemini-cli, qwen-code]
         when: { maxLength: 0 }
         effect: tool
         note: A tool with an empty name is left out.

@@ -91,13 +91,13 @@ cases:
         note: The list cannot be read, so every tool vanishes.
         basis: run
         date: "2026-12-25"
-      - client: opencode
+      - client: [langchain, opencode, qwen-code]
         at: ^/outputSchema(/type)?$
         effect: call
         note: A result whose structure is no object is refused.
         basis: run
         date: "2026-12-25"
-      - client: opencode
+      - client: [opencode, qwen-code]
         not_at: ^/outputSchema|^/[^/]+/(properties/|\$schema)
         effect: server
         note: The list cannot be read, so every tool vanishes.
@@ -160,6 +160,21 @@ cases:
       each: tool
       check: valid-schemas
     clients:
+      - client: pydantic-ai
+        at: ^/inputSchema/
+        beside:
+          not:
+            patternProperties:
+              ^(required|enum|prefixItems|allOf|anyOf|oneOf)$: { type: [array, "null"] }
+              ^(properties|patternProperties|\$defs)$: { type: [object, "null"] }
+              ^(additionalProperties|propertyNames|contains)$: { type: [object, boolean, "null"] }
+              ^items$: { type: [object, boolean, array, "null"] }
+              ^type$: { type: [string, array, "null"], items: { type: string } }
+              ^minItems$: { type: [integer, "null"] }
+        effect: server
+        note: A keyword whose value is of the wrong JSON type ends the agent's run before its first request.
+        basis: run
+        date: "2026-12-31"
       - client: copilot
         at: ^/inputSchema/.*/required$
         effect: silent
@@ -267,6 +282,20 @@ cases:
       each: tool
       check: references-resolve
     clients:
+      - client: langchain
+        kind: reachable
+        at: ^/inputSchema/
+        effect: server
+        note: The agent's run ends before its first request.
+        basis: run
+        date: "2026-12-31"
+      - client: langchain
+        at: ^/inputSchema/
+        not_at: /\$defs/
+        effect: server
+        note: It follows the references of unused `definitions` too, so the agent's run ends.
+        basis: run
+        date: "2026-12-31"
       - client: codex
         kind: reachable
         at: ^/inputSchema/
@@ -329,6 +358,9 @@ cases:
         - tools:
             - name: a
               inputSchema: { type: object, properties: { a: { $ref: "https://example.com/a.json" } } }
+        - tools:
+            - name: a
+              inputSchema: { type: object, properties: {}, definitions: { Unused: { $ref: "#/definitions/Gone" } } }
 
   - id: tools/names
     title: Tool names use the recommended characters
@@ -365,6 +397,11 @@ cases:
       each: names
       check: unique-names
     clients:
+      - client: qwen-code
+        effect: server
+        note: The list is refused, so every tool vanishes.
+        basis: run
+        date: "2026-12-31"
       - client: strands
         effect: server
         note: The agent cannot be made.

@@ -117,7 +117,7 @@ cases:
     protocols: { from: 2025-06-18, to: 2025-11-25 }
     check: structured-content-object
     clients:
-      - client: [claude-code, gemini-cli]
+      - client: [claude-code, gemini-cli, google-adk, langchain, openai-agents, opencode, pydantic-ai, qwen-code, strands]
         effect: call
         note: The result cannot be parsed.
         basis: run
@@ -140,6 +140,10 @@ cases:
       fail:
         - steps: *battery
           tools: *tools
+          results:
+            get_battery: { content: [{ type: text, text: "[80]" }], structuredContent: [80] }
+        - steps: *battery
+          tools: [{ name: get_battery, inputSchema: { type: object, properties: {} } }]
           results:
             get_battery: { content: [{ type: text, text: "[80]" }], structuredContent: [80] }
 

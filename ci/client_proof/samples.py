@@ -36,8 +36,9 @@ LEFT_OUT = (
     # Long lists take long, and no client that is run has a claim in these rules.
     "portable/tool-count",
     "client/many-tools",
-    # The call itself supplies the harmful value, which no rule holds against the server.
+    # A call supplies the harmful value, which no rule holds against the server.
     "client/json-text pass 3",
+    "client/long-result pass 2",
 )
 
 

@@ -14,6 +14,7 @@ END = "<!-- End of the written table. -->\n"
 # Each row is one example of a rule.
 FEATURES = {
     "`$ref` to a definition": "portable/no-ref fail 1",
+    "`$ref` to an `$anchor`": "portable/draft-07 fail 3",
     "Recursive `$ref`": "portable/ref-cycle fail 1",
     "`$schema` of 2020-12": "portable/draft-07 fail 1",
     "`$schema` of Draft-07 on an output": "portable/output-label fail 1",
@@ -31,6 +32,8 @@ FEATURES = {
     "Object that names no property": "client/free-form-object fail 1",
     "Schema of 5,000 bytes": "client/schema-size fail 2",
     "Parameter named `config`": "client/reserved-parameter fail 1",
+    "Parameter named `$ref`": "client/ref-lookalike fail 1",
+    "Second description, in the schema": "client/root-description fail 1",
     "Argument past 2^53": "client/large-argument fail 1",
     "Dot in a name": "portable/tool-name fail 1",
     "Name of 65 characters": "portable/tool-name fail 2",

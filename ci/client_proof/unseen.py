@@ -21,7 +21,6 @@ TOKEN = "dummy-token-0000"
 # For each server: its package set, its program in that set's folder, and its environment.
 SERVERS: dict[str, tuple[str, str, dict[str, str]]] = {
     "sqlite": ("unseen-sqlite", "bin/mcp-server-sqlite --db-path t.db", {}),
-    "onshape": ("unseen-npm", "node_modules/@onshape-mcp/linux-x64/bin/onshape-mcp", {}),
     "azure": (
         "unseen-npm",
         "node_modules/@azure/mcp-linux-x64/dist/azmcp server start",
@@ -36,25 +35,17 @@ SERVERS: dict[str, tuple[str, str, dict[str, str]]] = {
         "node_modules/.bin/next-devtools-mcp",
         {"NEXT_TELEMETRY_DISABLED": "1"},
     ),
-    "firecrawl": (
-        "unseen-npm",
-        "node_modules/.bin/firecrawl-mcp",
-        {"FIRECRAWL_API_KEY": TOKEN, "FIRECRAWL_API_URL": NOWHERE},
-    ),
-    "eslint": ("unseen-npm", "node_modules/.bin/mcp", {}),
     "pinecone": ("unseen-npm", "node_modules/.bin/pinecone-mcp", {"PINECONE_API_KEY": TOKEN}),
-    "atlassian": (
-        "unseen-atlassian",
-        "bin/mcp-atlassian",
-        {
-            "JIRA_URL": NOWHERE,
-            "JIRA_PERSONAL_TOKEN": TOKEN,
-            "CONFLUENCE_URL": NOWHERE,
-            "CONFLUENCE_PERSONAL_TOKEN": TOKEN,
-        },
+    "hubspot": ("unseen-npm", "node_modules/.bin/mcp-hubspot", {"PRIVATE_APP_ACCESS_TOKEN": TOKEN}),
+    "brave": ("unseen-npm", "node_modules/.bin/brave-search-mcp-server", {"BRAVE_API_KEY": TOKEN}),
+    "github": (
+        "unseen-npm",
+        "node_modules/.bin/mcp-server-github",
+        {"GITHUB_PERSONAL_ACCESS_TOKEN": TOKEN},
     ),
-    "excel": ("unseen-excel", "bin/excel-mcp-server stdio --allow-dir .", {}),
-    "arxiv": ("unseen-arxiv", "bin/arxiv-mcp-server", {}),
+    "chart": ("unseen-npm", "node_modules/.bin/mcp-server-chart", {"VIS_REQUEST_SERVER": NOWHERE}),
+    "kglite": ("unseen-kglite", "bin/kglite-mcp-server --graph g.kgl --storage memory", {}),
+    "aws-docs": ("unseen-aws-docs", "bin/awslabs.aws-documentation-mcp-server", {}),
 }
 
 
@@ -98,7 +89,9 @@ def outcome(comparison: Comparison) -> str:
 
 
 def percent_confirmed(comparisons: Sequence[Comparison]) -> float:
-    return 100 * sum(outcome(each) == "confirmed" for each in comparisons) / len(comparisons)
+    """Rounded down to a tenth, so that only a perfect score reads as 100."""
+    confirmed = sum(outcome(each) == "confirmed" for each in comparisons)
+    return 1000 * confirmed // len(comparisons) / 10
 
 
 def summary(comparisons: Sequence[Comparison]) -> str:

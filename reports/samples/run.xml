@@ -4,7 +4,7 @@
    |   "$schema": "https://json-schema.org/draft/2020-12/schema"
    |   ^^^^^^ a Draft-07 validator refuses this label
    |
-   = in short: hurts gemini and draft-07. Run, and unhurt: ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, openai-agents, opencode, pydantic-ai, qwen-code and strands. To test only for your own clients, name them, as in --profile ai-sdk.
+   = in short: hurts gemini and draft-07. Run, and unhurt: ai-sdk, claude-code, codex, codex-functions, copilot, gemini-cli, google-adk, langchain, openai-agents, opencode, pydantic-ai, qwen-code and strands. To test only for your own clients, name them, as in --profile ai-sdk.
    = breaks: gemini: every request fails. The field is unknown, and an unknown field fails the request. (read in its source, 2026-08-21)
    = breaks: draft-07: the tool is lost. The validator does not know the label and cannot compile the schema. (read in a report, 2025-10-11)
    = used to break: vscode: the tool is lost. The tool was left out, with a message about `$dynamicRef`. (read in a report, 2025-06-12; since fixed: in its validator, vscode-json-languageservice 5.6.3)

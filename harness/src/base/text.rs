@@ -28,6 +28,15 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+pub(crate) fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Whether `whole` contains `part`, however the two are laid out.
+pub(crate) fn holds_words(whole: &str, part: &str) -> bool {
+    on_one_line(whole).contains(&on_one_line(part))
+}
+
 /// A value short enough to stand in a sentence. A string is quoted but not escaped, so that a
 /// message about backslashes shows as many as there are.
 pub(crate) fn brief(value: &Json) -> String {

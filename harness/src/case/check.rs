@@ -127,10 +127,12 @@ impl PartCheck {
             | Self::SchemaSize
             | Self::DefaultsValid
             | Self::RequiredAreAllowed
-            | Self::MapsHaveRoom => each.is_in_schema() && !each.is_property(),
+            | Self::MapsHaveRoom
+            | Self::ObjectsCanBeClosed => each.is_in_schema() && !each.is_property(),
             Self::NoKeywords
             | Self::ParameterNames
             | Self::AllRequired
+            | Self::ClosedRequiresAll
             | Self::RequiredAreDeclared => each.is_in_schema(),
             Self::PropertyIsObject => each.is_property(),
             Self::ExactAsDoubles
@@ -140,7 +142,7 @@ impl PartCheck {
             | Self::ResultSize
             | Self::FormatsHold
             | Self::RmcpReadsResult => each == Each::Result,
-            Self::RmcpReadsTool => each == Each::Tool,
+            Self::RmcpReadsTool | Self::DescribedOnce => each == Each::Tool,
             _ => !each.is_whole_list(),
         }
     }
@@ -221,6 +223,9 @@ pub(crate) enum PartCheck {
     SchemaSize,
     DefaultsValid,
     MapsHaveRoom,
+    ObjectsCanBeClosed,
+    ClosedRequiresAll,
+    DescribedOnce,
     ExactAsDoubles,
     JsonTextIsObject,
     JsonNumbersArePlain,

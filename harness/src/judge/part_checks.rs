@@ -1,8 +1,8 @@
 //! From the name of a check inside `shape` to its function.
 
 use super::clients::{
-    defaults, dialect, formats, impossible, keywords, maps, names, references, result_size,
-    results, rmcp, size,
+    closing, defaults, dialect, formats, impossible, keywords, maps, names, references,
+    result_size, results, rmcp, size,
 };
 use super::definitions;
 use super::part::Part;
@@ -32,6 +32,9 @@ pub(super) fn apply(named: &Named<PartCheck>, part: &Part<'_>) -> Vec<Finding> {
         PartCheck::SchemaSize => size::within(part, with),
         PartCheck::DefaultsValid => defaults::valid(part),
         PartCheck::MapsHaveRoom => maps::have_room(part),
+        PartCheck::ObjectsCanBeClosed => closing::can_be_closed(part),
+        PartCheck::ClosedRequiresAll => closing::closed_requires_all(part),
+        PartCheck::DescribedOnce => keywords::described_once(part),
         PartCheck::ExactAsDoubles => results::exact_as_doubles(part, with),
         PartCheck::JsonTextIsObject => results::json_text_is_object(part, with),
         PartCheck::JsonNumbersArePlain => results::json_numbers_are_plain(part),

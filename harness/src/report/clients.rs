@@ -79,9 +79,10 @@ pub(super) fn worst_off(findings: &[&Finding]) -> Option<Note> {
 /// The same, with the number of clients that were run and came to no harm.
 pub(super) fn in_one_line(findings: &[&Finding]) -> Option<Note> {
     let mut note = worst_off(findings)?;
-    let coping = coping(findings).len();
-    if coping > 0 {
-        note.text += &format!("; harmless in {}", text::count(coping, "other client"));
+    let coping = coping(findings);
+    if let Some(example) = coping.first() {
+        let others = text::count(coping.len(), "other client");
+        note.text += &format!("; harmless in {others} (name yours, as in --profile {example})");
     }
     Some(note)
 }

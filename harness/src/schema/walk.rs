@@ -113,3 +113,24 @@ pub(crate) fn all(root: &Json) -> Vec<Node<'_>> {
     }
     nodes
 }
+
+/// A member that `schema` requires, or that a branch of it names, and that its own `properties`
+/// lack. With `additionalProperties: false`, `schema` would forbid it.
+pub(crate) fn unlisted_member<'a>(root: &'a Json, schema: &'a Json) -> Option<&'a str> {
+    let target_of = |branch: &Json| root.pointer(branch["$ref"].as_str()?.strip_prefix('#')?);
+    let branches = ["allOf", "anyOf", "oneOf"]
+        .into_iter()
+        .flat_map(|keyword| schema[keyword].items())
+        .map(|branch| target_of(branch).unwrap_or(branch));
+    std::iter::once(schema)
+        .chain(branches)
+        .flat_map(named_members)
+        .find(|name| schema["properties"].get(name).is_none())
+}
+
+fn named_members(schema: &Json) -> impl Iterator<Item = &str> {
+    let declared = schema["properties"]
+        .members()
+        .map(|(name, _)| name.as_str());
+    declared.chain(schema["required"].items().iter().filter_map(Json::as_str))
+}

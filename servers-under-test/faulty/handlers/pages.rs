@@ -6,13 +6,23 @@ use crate::faulty::exchange::envelope::{INVALID_PARAMS, MethodResult, error};
 use crate::faulty::exchange::incoming::Incoming;
 use crate::faulty::script::{NamedFault, Script};
 
+const AFTER_EMPTY_PAGE: &str = "from-the-start";
+
 /// The page of `items` that the request's cursor asks for, under `key`.
 pub(crate) fn page(request: &Incoming<'_>, key: &str, items: &[Value]) -> MethodResult {
     let script = request.script();
     if script.has(NamedFault::CursorNeverAdvances) {
         return Ok(json!({ key: items, "nextCursor": "more" }));
     }
-    let start = match start_of(script, &request.params["cursor"], items.len()) {
+    let mut cursor = &request.params["cursor"];
+    if script.has(NamedFault::EmptyFirstPage) {
+        if cursor.is_null() {
+            return Ok(json!({ key: [], "nextCursor": AFTER_EMPTY_PAGE }));
+        } else if cursor == AFTER_EMPTY_PAGE {
+            cursor = &Value::Null;
+        }
+    }
+    let start = match start_of(script, cursor, items.len()) {
         Some(start) => start,
         None if script.has(NamedFault::IgnoresBadCursors) => 0,
         None => return Err(error(INVALID_PARAMS, "Invalid cursor")),

@@ -126,6 +126,8 @@ pub(crate) enum NamedFault {
     IgnoresBadCursors,
     /// uses the empty string, which is valid, as its first nextCursor
     EmptyCursor,
+    /// starts each list with a page that has no entries, which is valid
+    EmptyFirstPage,
     /// marks the first page of a list public and the others private
     CacheScopeVaries,
     /// lists another prompt each time

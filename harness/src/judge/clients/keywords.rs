@@ -73,20 +73,38 @@ fn is_allowed_name(name: &str, longest: i64, also: &str) -> bool {
 }
 
 pub(crate) fn all_required(part: &Part<'_>, _: &Json) -> Vec<Finding> {
-    let required: HashSet<&str> = part.value["required"]
-        .items()
-        .iter()
-        .filter_map(Json::as_str)
-        .collect();
-    let mut findings = Vec::new();
-    for (name, _) in part.value["properties"].members() {
-        if !required.contains(name.as_str()) {
-            let message = format!("{} does not require `{name}`", part.tool_name());
-            let at = place(part, "/properties", name);
-            findings.push(Finding::error(message).at(at).cause("optional"));
-        }
+    let describe = |name: &str| {
+        Finding::error(format!("{} does not require `{name}`", part.tool_name()))
+            .at(place(part, "/properties", name))
+            .cause("optional")
+    };
+    optional_names(part.value).map(describe).collect()
+}
+
+pub(super) fn optional_names(schema: &Json) -> impl Iterator<Item = &str> {
+    let required = schema["required"].items().iter();
+    let required: HashSet<&str> = required.filter_map(Json::as_str).collect();
+    let names = schema["properties"]
+        .members()
+        .map(|(name, _)| name.as_str());
+    names.filter(move |name| !required.contains(name))
+}
+
+/// The root of the input schema has no description that the tool's own leaves out.
+pub(crate) fn described_once(part: &Part<'_>) -> Vec<Finding> {
+    let own = part.tool["description"].as_str().unwrap_or_default();
+    let of_schema = part.tool["inputSchema"]["description"].as_str();
+    if text::holds_words(own, of_schema.unwrap_or_default()) {
+        return Vec::new();
     }
-    findings
+    let tool = part.tool_name();
+    let (kind, what) = match own {
+        "" => ("only", "its only description"),
+        _ => ("second", "a second description"),
+    };
+    let message = format!("{tool} has {what} at the root of its inputSchema");
+    let finding = Finding::error(message).at("/inputSchema/description");
+    vec![finding.kind(kind).cause(what)]
 }
 
 /// Each name in an object's `required` is among its own `properties`.

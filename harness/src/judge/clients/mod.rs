@@ -1,5 +1,6 @@
 //! The named checks of the `portable` and `client` rules: what a JSON Schema cannot say.
 
+pub(super) mod closing;
 pub(super) mod defaults;
 pub(super) mod dialect;
 mod error_text;

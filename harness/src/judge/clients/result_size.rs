@@ -2,6 +2,7 @@
 
 use crate::base::json::Json;
 use crate::judge::part::Part;
+use crate::judge::roundtrip::marker;
 use crate::model::finding::Finding;
 use std::collections::HashSet;
 use strum::{Display, EnumString};
@@ -34,6 +35,7 @@ pub(crate) fn within(part: &Part<'_>, with: &Json) -> Vec<Finding> {
     if part.arguments.compact().len() * EXPLAINING_PART > text.len() {
         return Vec::new();
     }
+    let own = without_generated_values(&text);
     let mut reported = HashSet::new();
     let mut findings = Vec::new();
     for (kind, limit) in with.members() {
@@ -42,14 +44,23 @@ pub(crate) fn within(part: &Part<'_>, with: &Json) -> Vec<Finding> {
             findings.push(Finding::unjudged(problem));
             continue;
         };
-        let size = measure.of(&text);
-        if size > most && reported.insert(measure) {
+        if measure.of(&own) > most && reported.insert(measure) {
+            let size = measure.of(&text);
             let tool = part.tool_name();
             let message = format!("{tool} returns {size} {measure} of text, more than {most}");
             findings.push(Finding::error(message).kind(kind).cause("long result"));
         }
     }
     findings
+}
+
+/// What `--call` has stored is no part of a result that the server would give its users.
+fn without_generated_values(text: &str) -> String {
+    let mut own = text.to_owned();
+    if let Some(generated) = marker::extent(text) {
+        own.replace_range(generated, "");
+    }
+    own
 }
 
 fn read_limit(written: &Json) -> Option<(TextMeasure, usize)> {

@@ -43,10 +43,6 @@ const CONSTRAINTS: [(&str, &str); 29] = [
 ];
 const MOST_NAMES: usize = 5;
 
-pub(super) fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 pub(super) fn losses(schema: &Json, declaration: &str) -> Vec<Deviation> {
     let declaration = Declaration::new(declaration);
     let mut losses = Vec::new();
@@ -168,7 +164,7 @@ impl Declaration {
 }
 
 fn without_comment_marks(text: &str) -> String {
-    on_one_line(&text.replace("//", " "))
+    text::on_one_line(&text.replace("//", " "))
 }
 
 /// False where a declared type plainly says something else than the schema does.

@@ -1,6 +1,6 @@
 //! What of a tool's name, description and parameters does not reach the model.
 
-use super::declaration::{self, on_one_line};
+use super::declaration;
 use super::offer::{Offer, Parameters};
 use super::schema;
 use crate::base::json::Json;
@@ -37,7 +37,7 @@ fn losses(tool: &Json, offer: &Offer, prefix: &str) -> Vec<Deviation> {
         changes.push(Deviation::new("renamed", message).at("/name"));
     }
     changes.extend(description(tool, &offer.description));
-    let own = &tool["inputSchema"];
+    let own = &without_what_is_said(&tool["inputSchema"], &offer.description);
     changes.extend(match &offer.parameters {
         Parameters::Schema(offered) => schema::losses(own, offered),
         Parameters::Declaration(offered) => declaration::losses(own, offered),
@@ -45,10 +45,20 @@ fn losses(tool: &Json, offer: &Offer, prefix: &str) -> Vec<Deviation> {
     changes
 }
 
+/// The description of the schema's root is not lost if the model gets it as that of the tool.
+fn without_what_is_said(schema: &Json, said: &str) -> Json {
+    let mut schema = schema.clone();
+    let description = schema["description"].as_str();
+    if description.is_some_and(|description| text::holds_words(said, description)) {
+        schema.remove("description");
+    }
+    schema
+}
+
 /// A client may add to a description, and may lay it out anew.
 fn description(tool: &Json, offered: &str) -> Option<Deviation> {
-    let own = on_one_line(tool["description"].as_str()?);
-    let offered = on_one_line(offered);
+    let own = text::on_one_line(tool["description"].as_str()?);
+    let offered = text::on_one_line(offered);
     if offered.contains(&own) {
         return None;
     }

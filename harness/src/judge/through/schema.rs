@@ -35,11 +35,12 @@ fn as_tool(schema: &Json) -> Json {
 }
 
 /// Takes back each `additionalProperties: false` that only spells out what the server meant: the
-/// object lists its members, or is the arguments themselves, and says nothing of others.
+/// object lists all its members, or is the arguments themselves, and says nothing of others.
 fn reopen(own: &Json, offered: &mut Json) {
     for node in walk::all(own) {
         let lists_members = node.pointer.is_empty() || node.schema["properties"].size() > 1;
         if lists_members
+            && walk::unlisted_member(own, node.schema).is_none()
             && node.schema.get("additionalProperties").is_none()
             && let Some(copy) = offered.pointer_mut(&node.pointer)
             && copy["additionalProperties"].as_bool() == Some(false)

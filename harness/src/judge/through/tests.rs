@@ -277,6 +277,30 @@ fn only_what_a_schema_loses_is_reported() {
 }
 
 #[test]
+fn closing_an_object_loses_the_members_that_it_does_not_list() {
+    let closing = |own: Json| {
+        let mut closed = own.clone();
+        closed.set("additionalProperties", false);
+        changes(&own, Parameters::Schema(closed))
+    };
+    let branches = json!([{"properties": {"a": {"type": "string"}}}]);
+    let listed = json!({"type": "object", "properties": {"a": {}}, "anyOf": &branches});
+    assert!(closing(listed).is_empty());
+    assert!(!closing(json!({"type": "object", "anyOf": branches})).is_empty());
+    assert!(!closing(json!({"type": "object", "required": ["a"]})).is_empty());
+}
+
+#[test]
+fn the_description_of_a_schema_may_come_as_that_of_the_tool() {
+    let dropping = |description: &str| {
+        let own = json!({"type": "object", "description": description});
+        changes(&own, Parameters::Schema(json!({"type": "object"})))
+    };
+    assert!(dropping("Does\nit.").is_empty());
+    assert_eq!(dropping("Use lower case."), ["description-changed"]);
+}
+
+#[test]
 fn a_declaration_is_searched_for_all_that_the_schema_says() {
     let schema = json!({"type": "object", "$defs": {"Unused": {"minimum": 2}}, "properties": {
         "n": {"type": "integer", "description": "How many.", "minimum": 1},

@@ -28,7 +28,10 @@ impl Conversation {
     /// `tools` are MCP definitions. Gives the call that the model asks for, if any.
     pub fn ask(&mut self, tools: &[Value]) -> Option<ToolCall> {
         let (path, body) = self.request(tools);
-        let answer = self.post(path, &body);
+        self.call_in(&self.post(path, &body))
+    }
+
+    fn call_in(&mut self, answer: &Value) -> Option<ToolCall> {
         let (entry, call, arguments) = match self.api.as_str() {
             "chat" => ("/choices/0/message", "/tool_calls/0/function", "arguments"),
             "responses" => ("/output/0", "", "arguments"),
@@ -47,6 +50,17 @@ impl Conversation {
                 value => value.clone(),
             },
         })
+    }
+
+    /// Shows the tools, and forbids the model to call them. Gives the call that it asks for anyway.
+    pub fn ask_for_words(&mut self, tools: &[Value]) -> Option<ToolCall> {
+        let (path, mut body) = self.request(tools);
+        match self.api.as_str() {
+            "chat" | "responses" => body["tool_choice"] = json!("none"),
+            "messages" => body["tool_choice"] = json!({"type": "none"}),
+            _ => body["toolConfig"] = json!({"functionCallingConfig": {"mode": "NONE"}}),
+        }
+        self.call_in(&self.post(path, &body))
     }
 
     pub fn tell(&mut self, call: &ToolCall, text: &str) {

@@ -35,6 +35,12 @@ fn main() {
     } else {
         offers_of(&tools)
     };
+    if has("plans-first") && model.ask_for_words(&offers).is_some() {
+        fail("the model called a tool although that was forbidden");
+    }
+    if has("only-plans") {
+        return;
+    }
     let mut turns = 0;
     let mut first_said = None;
     while let Some(call) = model.ask(&offers) {

@@ -100,6 +100,33 @@ fn the_list_is_offered_in_the_servers_own_pages() {
     assert_eq!(output.found("tools"), ["c unread-page"]);
 }
 
+#[test]
+fn an_empty_first_page_hides_the_tools_from_a_client_that_reads_no_other() {
+    let mut script = tools(&["a", "b"]);
+    script["faults"] = json!(["empty-first-page"]);
+    let output = on_server(&folder(&recipe(""), &script), "--no-builtin").exits(0);
+    assert_eq!(output.seen("a")["verdict"], "works");
+
+    let output = on_server(&folder(&recipe("one-page"), &script), "--no-builtin").exits(1);
+    assert_eq!(output.cases("failed"), ["through/fake/tools"]);
+    assert_eq!(output.found("tools"), ["a unread-page", "b unread-page"]);
+}
+
+#[test]
+fn tools_that_the_model_may_not_call_are_not_offered() {
+    for api in ["chat", "responses", "messages", "gemini"] {
+        let with = |quirks: &str| {
+            let mut recipe = recipe(quirks);
+            recipe["env"]["API"] = api.into();
+            folder(&recipe, &tools(&["a"])).run(ON_SAVED_LIST)
+        };
+        let output = with("plans-first").exits(0);
+        assert_eq!(output.cases("passed").len(), 6, "{api}: {}", output.stdout);
+        let output = with("plans-first only-plans").exits(1);
+        assert_eq!(output.found("server"), ["- never-offers"], "{api}");
+    }
+}
+
 fn with_late_tools(quirks: &str) -> Output {
     let mut script = tools(&["unlock"]);
     script["protocols"] = json!(["2025-11-25"]);
