@@ -90,7 +90,7 @@ impl Json {
         self.walk_from(&mut String::new(), visit);
     }
 
-    fn walk_from<'a>(&'a self, at: &mut String, visit: &mut impl FnMut(&str, &'a Json)) {
+    fn walk_from<'a>(&'a self, at: &mut String, visit: &mut dyn FnMut(&str, &'a Json)) {
         visit(at, self);
         let length = at.len();
         for (index, item) in self.items().iter().enumerate() {

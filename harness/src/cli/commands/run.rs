@@ -7,6 +7,7 @@ use crate::cli::job::several::{self, SeveralJobs};
 use crate::cli::job::{self, Job};
 use crate::model::results::{CaseResult, Report};
 use libtest_mimic::ColorSetting;
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 pub(crate) fn main(args: RunArgs) -> Result<ExitCode> {
@@ -26,8 +27,15 @@ pub(crate) fn main(args: RunArgs) -> Result<ExitCode> {
     }
     match &servers {
         Some(names) => exit_code(&SeveralJobs::new(args, names)?.run_and_print()?),
-        None => exit_code(&*Job::new(args)?.run_and_print()?),
+        None => run_one(Job::new(args)?),
     }
+}
+
+fn run_one(job: Job) -> Result<ExitCode> {
+    // The process is about to end, and freeing these piece by piece takes a tenth of a large run.
+    let _plan = ManuallyDrop::new(job.plan());
+    let report = ManuallyDrop::new(job.run_and_print()?);
+    exit_code(&report)
 }
 
 fn exit_code(report: &Report) -> Result<ExitCode> {

@@ -67,6 +67,10 @@ impl Job {
         Ok(job)
     }
 
+    pub fn plan(&self) -> Arc<Plan> {
+        Arc::clone(&self.plan)
+    }
+
     pub(super) fn without_warnings(flags: RunArgs) -> Result<Self> {
         flags.target.apply_limits();
         let defaults = config::defaults(&flags.target)?;

@@ -1,5 +1,6 @@
 //! Bytes to and from a server: its process, or the sockets that lead to it.
 
+mod alertness;
 mod connection;
 mod early;
 mod event;

@@ -1,5 +1,6 @@
 //! Lines over a pair of byte streams.
 
+use super::alertness::Alertness;
 use super::event::Event;
 use super::framing::Lines;
 use super::launch::Launch;
@@ -38,6 +39,7 @@ pub(crate) struct Stdio {
     program: Program,
     input: Input,
     output: Output,
+    alertness: Alertness,
 }
 
 enum Program {
@@ -91,6 +93,7 @@ impl Stdio {
             program,
             input,
             output: Output::new(stdout),
+            alertness: Alertness::default(),
         })
     }
 
@@ -101,6 +104,7 @@ impl Stdio {
             program: Program::Task(JoinSet::from_iter([serve(server_input, server_output)])),
             input: Input::new(writer),
             output: Output::new(reader),
+            alertness: Alertness::default(),
         }
     }
 
@@ -136,6 +140,12 @@ impl Stdio {
 
     /// Safe to cancel: nothing that was read is lost.
     pub async fn next(&mut self) -> Event {
+        let (event, alertness) = self.alertness.wait(self.next_event()).await;
+        self.alertness = alertness;
+        event
+    }
+
+    async fn next_event(&mut self) -> Event {
         loop {
             if let Some(event) = self.output.next_line() {
                 return event;
