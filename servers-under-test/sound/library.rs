@@ -24,9 +24,9 @@ const VERSION: &str = "1.0.0";
 const NOTE: &str = "sound://notes/welcome";
 const TEMPLATE: &str = "sound://notes/{name}";
 
-type RmcpContext = RequestContext<RoleServer>;
-type Page = Option<PaginatedRequestParams>;
-type RmcpResult<T> = Result<T, ErrorData>;
+pub(super) type RmcpContext = RequestContext<RoleServer>;
+pub(super) type Page = Option<PaginatedRequestParams>;
+pub(super) type RmcpResult<T> = Result<T, ErrorData>;
 
 #[derive(Clone)]
 pub(super) struct Library;

@@ -2,17 +2,19 @@
 
 mod batches;
 mod fixtures;
+mod handler;
 mod library;
 
 use std::sync::Arc;
 
+use self::handler::Handler;
 use axum::Router;
 use axum::middleware::from_fn;
 use axum::serve::ListenerExt;
+use rmcp::ServiceExt;
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
 };
-use rmcp::{ServerHandler, ServiceExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 
@@ -31,14 +33,14 @@ pub(crate) async fn serve(
         std::future::pending().await
     };
     tokio::select! {
-        () = over_stdio(library::Library, input, writer) => {}
+        () = over_stdio(Handler::Library, Box::new(input), Box::new(writer)) => {}
         () = splitting => {}
     }
 }
 
 /// Serves Streamable HTTP at `/mcp` until the future is dropped.
 pub(crate) async fn serve_http(listener: TcpListener) {
-    let routes = routes(library::Library).layer(from_fn(batches::split_posts));
+    let routes = routes(Handler::Library).layer(from_fn(batches::split_posts));
     over_http(routes, listener).await;
 }
 
@@ -46,17 +48,17 @@ pub(crate) async fn serve_fixtures(
     reader: impl AsyncRead + Unpin + Send + 'static,
     writer: impl AsyncWrite + Unpin + Send + 'static,
 ) {
-    over_stdio(fixtures::Fixtures, reader, writer).await;
+    over_stdio(Handler::Fixtures, Box::new(reader), Box::new(writer)).await;
 }
 
 pub(crate) async fn serve_fixtures_http(listener: TcpListener) {
-    over_http(routes(fixtures::Fixtures), listener).await;
+    over_http(routes(Handler::Fixtures), listener).await;
 }
 
 async fn over_stdio(
-    handler: impl ServerHandler,
-    reader: impl AsyncRead + Unpin + Send + 'static,
-    writer: impl AsyncWrite + Unpin + Send + 'static,
+    handler: Handler,
+    reader: Box<dyn AsyncRead + Unpin + Send>,
+    writer: Box<dyn AsyncWrite + Unpin + Send>,
 ) {
     // Either error means that the client left, which is how a stdio server ends.
     if let Ok(running) = handler.serve((reader, writer)).await {
@@ -64,11 +66,11 @@ async fn over_stdio(
     }
 }
 
-fn routes(handler: impl ServerHandler + Clone) -> Router {
+fn routes(handler: Handler) -> Router {
     let config = StreamableHttpServerConfig::default()
         .with_allowed_origins(["http://localhost:*", "http://127.0.0.1:*"]);
     let sessions = Arc::new(LocalSessionManager::default());
-    let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
+    let service = StreamableHttpService::new(move || Ok(handler), sessions, config);
     Router::new().route_service("/mcp", service)
 }
 

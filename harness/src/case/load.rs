@@ -7,10 +7,12 @@ use super::snapshot::SNAPSHOT_FOLDER;
 use crate::base::error::{Error, Result};
 use crate::base::files::{Document, Origin, Source};
 use include_dir::{Dir, DirEntry, include_dir};
+use miniz_oxide::inflate::decompress_to_vec;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
+/// The folder cases/, in which build.rs has deflated each file.
+static CASES: Dir<'_> = include_dir!("$OUT_DIR/cases");
 
 const CASE_FILE_ENDINGS: [&str; 3] = ["yaml", "yml", "json"];
 
@@ -23,9 +25,11 @@ pub(crate) fn builtin_text(folder: &str) -> Vec<Source> {
             DirEntry::Dir(inner) => pending.extend(inner.entries()),
             DirEntry::File(file) if is_case_file(file.path()) => {
                 let name = format!("cases/{}", file.path().display()).replace('\\', "/");
-                if let Some(text) = file.contents_utf8() {
-                    sources.push(Source::embedded(name, text));
-                }
+                let bytes = decompress_to_vec(file.contents()).expect("build.rs has deflated it");
+                let text = String::from_utf8(bytes)
+                    .expect("the built-in cases are UTF-8")
+                    .into();
+                sources.push(Source { name, text });
             }
             DirEntry::File(_) => {}
         }
