@@ -75,6 +75,17 @@ impl Recording {
         steps.collect()
     }
 
+    /// `${name}`, if the steps for these requests capture a value that is spelt so.
+    pub fn variable_for(&self, spelling: &str, chosen: &BTreeSet<usize>) -> Option<String> {
+        let is_it =
+            |minted: usize| template::as_text(self.trace.minted[minted].value.clone()) == spelling;
+        let (_, name) = self
+            .names(chosen)
+            .into_iter()
+            .find(|(minted, _)| is_it(*minted))?;
+        Some(format!("${{{name}}}"))
+    }
+
     pub(super) fn names(&self, chosen: &BTreeSet<usize>) -> Names {
         let mut keys = BTreeMap::new();
         for used in chosen

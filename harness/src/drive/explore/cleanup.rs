@@ -26,7 +26,9 @@ impl Explorer<'_> {
             return Vec::new();
         };
         let role = recipe.operation.role();
-        let is_wanted = !role.reads() && (self.remover(&noun).is_some() || role == Role::Retire);
+        let needs_its_own =
+            role == Role::Retire || self.preludes.contains_key(&recipe.operation.number);
+        let is_wanted = !role.reads() && (self.remover(&noun).is_some() || needs_its_own);
         if is_wanted {
             self.fresh_target(recipe).await.unwrap_or_default()
         } else {

@@ -27,7 +27,7 @@ use crate::model::exchange::{Answer, Exchange};
 use crate::model::finding::Finding;
 use crate::talk::session::{Cause, Failure, Request};
 use indexmap::IndexMap;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -50,6 +50,10 @@ pub(super) struct Explorer<'a> {
     pub full_recipes: BTreeMap<usize, Recipe>,
     /// By a noun, the reader that tells the id of a new thing whose maker does not.
     pub id_readers: HashMap<String, Option<Recipe>>,
+    /// By the number of an operation, the call that a thing needs before that works on it.
+    pub preludes: HashMap<usize, Recipe>,
+    /// The numbers of the operations that were seen to need none.
+    pub works_on_new_things: HashSet<usize>,
     /// By the name of the tool, resource or prompt.
     pub tools: IndexMap<String, Exercised>,
     pub focus: Focus,

@@ -40,7 +40,9 @@ impl Explorer<'_> {
             return Some(Vec::new());
         };
         let maker = self.maker(&noun, Some(&key))?;
-        Some(vec![self.support(&maker, &[]).await?.made?])
+        let thing = self.support(&maker, &[]).await?.made?;
+        self.prepare_for(recipe, thing).await?;
+        Some(vec![thing])
     }
 
     /// The noun of the thing that the recipe works on, and the key by which it names it.
@@ -89,16 +91,19 @@ impl Explorer<'_> {
         Some(call)
     }
 
-    /// A shared thing that a call which has worked cannot find. Some tool removed it without
+    /// A shared thing on which a call that has worked is refused. Some tool has closed it, or removed it without
     /// saying so in its name.
     fn vanished(&self, call: &Call, focus: &[ThingId]) -> Option<ThingId> {
         let has_worked = self
             .recipes
             .contains_key(&call.draft.recipe.operation.number);
-        let refusal = call
-            .refusal()
-            .filter(|refusal| has_worked && refusal.is_about_absence())?;
+        let refusal = call.refusal().filter(|_| has_worked)?;
         let family = self.knowledge.with_ancestors(focus);
+        if !refusal.is_about_absence() {
+            return self
+                .closed_target(call)
+                .filter(|thing| !family.contains(thing));
+        }
         let mut shared = call
             .draft
             .bindings
@@ -112,6 +117,17 @@ impl Explorer<'_> {
         shared
             .find(|(parameter, _)| is_quoted(*parameter))
             .map(|(_, thing)| *thing)
+    }
+
+    /// The thing of a call that has worked just as it is, and that needs no prelude.
+    fn closed_target(&self, call: &Call) -> Option<ThingId> {
+        let recipe = &call.draft.recipe;
+        let operation = &recipe.operation;
+        let is_as_before = self.recipes.get(&operation.number)?.sources == recipe.sources;
+        let needs_only_a_new_one = self.works_on_new_things.contains(&operation.number);
+        self.knowledge
+            .target(&call.draft)
+            .filter(|_| is_as_before && needs_only_a_new_one)
     }
 
     async fn draft_within(&mut self, recipe: &Recipe, aim: &Aim, depth: usize) -> Option<Draft> {

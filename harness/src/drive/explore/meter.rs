@@ -27,6 +27,8 @@ pub(super) struct Budget {
 
 #[derive(Default)]
 pub(super) struct Meter {
+    /// A tool with an `action` stands for several, and gets a budget for each of these.
+    pub further_actions: usize,
     pub tests: usize,
     pub calls: usize,
     pub waited: Duration,
@@ -38,11 +40,23 @@ pub(super) struct Meter {
 
 impl Meter {
     pub fn allows(&self, budget: &Budget, purpose: Use) -> bool {
-        let has_calls = self.calls < budget.calls;
+        let has_calls = self.calls < budget.calls * self.shares(budget);
         match purpose {
-            Use::Test => has_calls && self.tests < budget.tests && !self.is_slow,
+            Use::Test => has_calls && self.tests < self.most_tests(budget) && !self.is_slow,
             Use::Support => has_calls,
             Use::Cleanup => has_calls || !budget.is_strict,
+        }
+    }
+
+    pub fn most_tests(&self, budget: &Budget) -> usize {
+        budget.tests * self.shares(budget)
+    }
+
+    fn shares(&self, budget: &Budget) -> usize {
+        if budget.is_strict {
+            1
+        } else {
+            1 + self.further_actions
         }
     }
 

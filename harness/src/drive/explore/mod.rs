@@ -24,6 +24,8 @@ mod making;
 mod meaning;
 mod meter;
 mod phases;
+mod preludes;
+mod proving;
 mod reach;
 mod reading;
 mod retry;

@@ -6,7 +6,6 @@ use super::checks::sight::Sight;
 use super::explorer::Explorer;
 use super::meaning::operation::Feature;
 use super::meaning::parameter::Meaning;
-use super::meaning::role::Role;
 use super::meaning::words::has_word;
 use super::meter::Use;
 use super::world::draft::Aim;
@@ -40,8 +39,12 @@ impl Phases<'_> {
         let is_full = self.thoroughness == Thoroughness::Full;
         explorer.survey().await;
         explorer.reach().await;
+        if explorer.prove_ids().await {
+            explorer.reach().await;
+        }
         explorer.learn_sql_escapes().await;
         if is_full {
+            explorer.find_preludes().await;
             explorer.find_full_recipes().await;
         }
         let shared = Mutex::new(explorer);
@@ -175,10 +178,8 @@ impl Explorer<'_> {
                 self.check_filters(recipe, sight).await;
             }
             self.check_hints(recipe, sight).await;
-            if recipe.operation.role() == Role::Retire {
-                self.read_after_retiring(recipe, sight).await;
-            }
         }
+        self.visit_deep_states().await;
         if !self.knowledge.things.is_empty() {
             self.check_overlapping(&recipes).await;
             self.check_counts(&recipes, sight).await;

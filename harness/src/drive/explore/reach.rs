@@ -103,11 +103,7 @@ impl Explorer<'_> {
         let Some(recipe) = self.recipes.get(&operation.number) else {
             return false;
         };
-        let is_made_by_it = self
-            .knowledge
-            .things
-            .iter()
-            .any(|thing| thing.maker.operation.number == operation.number);
+        let is_made_by_it = self.knowledge.has_thing_from(operation);
         let uses_a_thing = !recipe.links().is_empty() || recipe.has_passage();
         let could_use_one = recipe.sources.keys().any(|number| {
             let best = self.candidates(operation, *number).all().into_iter().next();

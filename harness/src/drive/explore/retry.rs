@@ -29,8 +29,9 @@ impl Explorer<'_> {
         let mut tried = HashSet::new();
         let mut heard = HashSet::new();
         while let Some(recipe) = queue.pop_front() {
-            let is_over_share =
-                self.tool(&operation).meter.tests >= self.budget.tests.div_ceil(SHARE_OF_CALLS);
+            let budget = self.budget;
+            let meter = &self.tool(&operation).meter;
+            let is_over_share = meter.tests >= meter.most_tests(&budget).div_ceil(SHARE_OF_CALLS);
             if tries == most_tries || is_over_share && !self.spends_leftovers {
                 break;
             }

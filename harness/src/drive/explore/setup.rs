@@ -6,7 +6,7 @@ use super::explorer::Explorer;
 use super::focus::Focus;
 use super::meaning::forms::{self, Allowance, Operations};
 use super::meaning::operation::Feature;
-use super::meaning::purpose::Vocabulary;
+use super::meaning::purpose::{self, Vocabulary};
 use super::meter::Budget;
 use super::world::knowledge::Knowledge;
 use crate::base::json::Json;
@@ -19,13 +19,15 @@ use crate::model::finding::Finding;
 use crate::talk::session::{Cause, Failure};
 use crate::talk::wire::Endpoint;
 use indexmap::IndexMap;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// Of each of resources, templates and prompts.
 const MOST_READERS: usize = 12;
+/// For one tool, however many actions it has.
+const MOST_BUDGETS: usize = 5;
 
 type AsTool = fn(&Json) -> Option<Json>;
 
@@ -86,6 +88,8 @@ impl<'a> Explorer<'a> {
             };
             let exercised = tools.entry(name.to_owned()).or_default();
             exercised.is_tool = true;
+            let actions = purpose::actions(tool).map_or(1, |(_, actions)| actions.len());
+            exercised.meter.further_actions = actions.clamp(1, MOST_BUDGETS) - 1;
             if let Err(why) = operations.add(tool, allowance) {
                 exercised.findings.push((
                     GeneratedCheck::GeneratedCallsAccepted,
@@ -116,6 +120,8 @@ impl<'a> Explorer<'a> {
             recipes: BTreeMap::new(),
             full_recipes: BTreeMap::new(),
             id_readers: HashMap::new(),
+            preludes: HashMap::new(),
+            works_on_new_things: HashSet::new(),
             tools,
             budget: limits.budget,
             deadline: limits.deadline,

@@ -9,6 +9,7 @@ use super::reading::fields::Extent;
 use super::world::draft::Aim;
 use super::world::recipe::{Recipe, Source};
 use super::world::thing::ThingId;
+use crate::judge::roundtrip::marker;
 
 const MOST_VIEWS: usize = 6;
 const LARGE_PAGE: i64 = 100;
@@ -20,6 +21,8 @@ pub(super) struct View {
     pub recipe: Recipe,
     /// It asks for one thing by name, and so may be expected to show all of it, in one place.
     pub is_direct: bool,
+    /// It is a list that has the id of a thing, and none of its texts.
+    pub shows_only_ids: bool,
 }
 
 impl View {
@@ -38,8 +41,8 @@ impl View {
 }
 
 impl Explorer<'_> {
-    /// Those that show one of `markers` when they are asked about `things`. Direct ones come first.
-    pub async fn views(&mut self, things: &[ThingId], markers: &[String]) -> Vec<View> {
+    /// Those that show one of `signs` when they are asked about `things`. Direct ones come first.
+    pub async fn views(&mut self, things: &[ThingId], signs: &[String]) -> Vec<View> {
         let readers: Vec<Recipe> = self
             .recipes
             .values()
@@ -48,20 +51,14 @@ impl Explorer<'_> {
             .collect();
         let mut views = Vec::new();
         for reader in readers {
-            for recipe in self.ways_to_ask(&reader, things) {
-                let is_direct = !recipe.links().is_empty()
-                    && recipe.operation.role() == Role::Read
-                    && !recipe.operation.summarises();
-                let view = View { recipe, is_direct };
-                let seen = self.read(&view, things).await;
-                if seen.is_some_and(|call| markers.iter().any(|marker| call.shows(marker))) {
-                    views.push(view);
-                    break;
-                }
+            // A search may go by an index, where the same tool with no query does not.
+            for ways in [self.ways_to_search(&reader, things), ways_to_list(&reader)] {
+                views.extend(self.first_view(ways, things, signs).await);
             }
         }
         views.sort_by_key(|view| {
             (
+                view.shows_only_ids,
                 view.recipe.operation.renders(),
                 !view.is_direct,
                 !view.recipe.operation.is_tool(),
@@ -71,9 +68,36 @@ impl Explorer<'_> {
         views
     }
 
+    async fn first_view(
+        &mut self,
+        ways: Vec<Recipe>,
+        things: &[ThingId],
+        signs: &[String],
+    ) -> Option<View> {
+        for recipe in ways {
+            let reads_one = recipe.operation.role() == Role::Read;
+            let mut view = View {
+                is_direct: reads_one
+                    && !recipe.links().is_empty()
+                    && !recipe.operation.summarises(),
+                shows_only_ids: false,
+                recipe,
+            };
+            let seen = self.read(&view, things).await;
+            let shown = seen.and_then(|call| signs.iter().find(|sign| call.shows(sign)));
+            let Some(shown) = shown else { continue };
+            view.shows_only_ids = marker::first_in(shown).is_none();
+            // A summary may name the latest id long after its thing is gone.
+            if !view.shows_only_ids || !reads_one {
+                return Some(view);
+            }
+        }
+        None
+    }
+
     pub async fn views_of(&mut self, thing: ThingId) -> Vec<View> {
-        let markers = self.knowledge.things[thing].markers.clone();
-        self.views(&[thing], &markers).await
+        let signs = self.knowledge.things[thing].signs();
+        self.views(&[thing], &signs).await
     }
 
     /// A refusal is a call too. It makes nothing, so a reader of another kind of thing gives none.
@@ -103,31 +127,41 @@ impl Explorer<'_> {
     }
 
     /// A search is asked for each text of the thing, by the start of its marker and by all of it.
-    fn ways_to_ask(&self, reader: &Recipe, things: &[ThingId]) -> Vec<Recipe> {
-        let wide = reader.with_widest_page();
+    fn ways_to_search(&self, reader: &Recipe, things: &[ThingId]) -> Vec<Recipe> {
         let operation = &reader.operation;
-        // With no bound declared a large page may be refused, so the usual one is tried next.
-        let unbounded = operation
-            .parameter(Meaning::PageSize)
-            .filter(|size| !wide.has(*size));
-        let large = unbounded.map(|size| wide.with_value(size, LARGE_PAGE));
         let query = operation
             .parameter(Meaning::Passage)
             .filter(|number| reader.has(*number) || operation.role() == Role::Search);
         let (Some(query), Some(thing)) = (query, things.first()) else {
-            return large.into_iter().chain([wide]).collect();
+            return Vec::new();
         };
-        let keys = self.knowledge.things[*thing]
-            .passages
-            .keys()
-            .take(MOST_SEARCHED_KEYS)
-            .cloned();
+        let passages = &self.knowledge.things[*thing].passages;
+        let keys = passages.keys().take(MOST_SEARCHED_KEYS).cloned();
         let sources = keys.flat_map(|key| {
             [
                 Source::PassageStart { key: key.clone() },
                 Source::Passage { key },
             ]
         });
+        let wide = reader.with_widest_page();
         sources.map(|source| wide.with(query, source)).collect()
     }
+}
+
+/// Empty for a reader that needs a query.
+fn ways_to_list(reader: &Recipe) -> Vec<Recipe> {
+    let operation = &reader.operation;
+    if operation
+        .parameter(Meaning::Passage)
+        .is_some_and(|query| reader.has(query))
+    {
+        return Vec::new();
+    }
+    let wide = reader.with_widest_page();
+    // With no bound declared a large page may be refused, so the usual one is tried next.
+    let unbounded = operation
+        .parameter(Meaning::PageSize)
+        .filter(|size| !wide.has(*size));
+    let large = unbounded.map(|size| wide.with_value(size, LARGE_PAGE));
+    large.into_iter().chain([wide]).collect()
 }

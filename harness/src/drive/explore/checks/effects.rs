@@ -8,6 +8,7 @@ use super::sight::Sight;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
+use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meter::Use;
 use crate::drive::explore::reading::changes::{Fact, Facts};
@@ -27,6 +28,8 @@ const MOST_OBSERVERS: usize = 4;
 enum Filling {
     EveryField,
     Defaults,
+    /// A read may use up what is in it.
+    WithParts,
 }
 
 /// What a reader showed differently after a call.
@@ -44,7 +47,7 @@ impl Explorer<'_> {
             return;
         }
         if operation.definition.claims_read_only {
-            for filling in [Filling::EveryField, Filling::Defaults] {
+            for filling in [Filling::EveryField, Filling::Defaults, Filling::WithParts] {
                 let trial = async |explorer: &mut Self| {
                     explorer.try_read_only(recipe, filling, sight).await
                 };
@@ -52,10 +55,14 @@ impl Explorer<'_> {
                     .await;
             }
         } else if operation.definition.claims_idempotent && !operation.role().reads() {
-            let full = self.full_recipe_of(recipe);
-            let trial = async |explorer: &mut Self| explorer.try_repeating(&full, sight).await;
-            self.confirm(operation, GeneratedCheck::IdempotentHint, trial)
-                .await;
+            // A toggle may show only with the default, and an append only with a list.
+            let mut recipes = vec![self.full_recipe_of(recipe), recipe.clone()];
+            recipes.dedup_by(|one, other| one.sources == other.sources);
+            for recipe in &recipes {
+                let trial = async |explorer: &mut Self| explorer.try_repeating(recipe, sight).await;
+                self.confirm(operation, GeneratedCheck::IdempotentHint, trial)
+                    .await;
+            }
         }
     }
 
@@ -79,6 +86,14 @@ impl Explorer<'_> {
             Some(noun) => vec![self.make_fully(&noun).await?],
             None => Vec::new(),
         };
+        if filling == Filling::WithParts {
+            let thing = *things.first()?;
+            let parts = self.add_each_part(thing).await;
+            if let Some(suspect) = self.try_reading_again(recipe, thing, &parts).await {
+                return Some(suspect);
+            }
+            self.add_each_part(thing).await.first()?;
+        }
         let draft = self.draft(recipe, &Aim::at(&things)).await?;
         let (call, effect) = self.effect_of(draft, &things, sight).await?;
         let Some(effect) = effect else {
@@ -95,6 +110,53 @@ impl Explorer<'_> {
             &things,
             &effect,
         )
+    }
+
+    /// Calls each tool that adds to the thing.
+    async fn add_each_part(&mut self, thing: ThingId) -> Vec<Call> {
+        let mut adders = self.changers_of(&self.knowledge.things[thing].noun);
+        adders.retain(|adder| adder.operation.role().makes());
+        let mut parts = Vec::new();
+        for adder in &adders {
+            if let Some(part) = self.support(adder, &[thing]).await {
+                self.knowledge.things[thing]
+                    .history
+                    .push(Rc::clone(&part.step));
+                parts.push(part);
+            }
+        }
+        parts
+    }
+
+    /// The tool itself may be the only one that shows what it uses up.
+    async fn try_reading_again(
+        &mut self,
+        recipe: &Recipe,
+        thing: ThingId,
+        parts: &[Call],
+    ) -> Option<Trial> {
+        let operation = &recipe.operation;
+        if recipe.links().is_empty()
+            || HINTS
+                .phrases
+                .picks_by_chance
+                .is_in(&operation.definition.about)
+        {
+            return None;
+        }
+        let first = self.support(recipe, &[thing]).await?;
+        let mut markers = parts.iter().flat_map(|part| part.draft.markers());
+        let marker = markers.find(|marker| first.shows(marker))?;
+        let second = self.support(recipe, &[thing]).await?;
+        if second.shows(&marker) {
+            return None;
+        }
+        let message = format!(
+            "{} has `readOnlyHint: true`, but takes away what it shows",
+            operation.name()
+        );
+        let finding = Finding::warning(message).kind("not-read-only");
+        self.suspect_after(finding, thing, &[&first, &second], Due::Mention(marker))
     }
 
     async fn try_repeating(&mut self, recipe: &Recipe, sight: &Sight) -> Option<Trial> {
@@ -157,6 +219,7 @@ impl Explorer<'_> {
                 .map(|recipe| View {
                     recipe: recipe.clone(),
                     is_direct: true,
+                    shows_only_ids: false,
                 }),
         );
         let lists = self
@@ -166,6 +229,7 @@ impl Explorer<'_> {
         views.extend(lists.map(|recipe| View {
             recipe: recipe.with_widest_page(),
             is_direct: false,
+            shows_only_ids: false,
         }));
         let mut seen = vec![watched.operation.number];
         views.retain(|view| {

@@ -53,6 +53,14 @@ impl Explorer<'_> {
                 async |explorer: &mut Self| explorer.try_limit(plain, number, stretch).await;
             self.confirm(operation, GeneratedCheck::UndeclaredLimits, trial)
                 .await;
+            // To a tool that changes things, an empty list could mean all of them.
+            let may_be_empty = operation.role().reads() || self.knowledge.has_thing_from(operation);
+            if may_be_empty && matches!(stretch, Stretch::List) {
+                let trial =
+                    async |explorer: &mut Self| explorer.try_empty_list(plain, number).await;
+                self.confirm(operation, GeneratedCheck::UndeclaredLimits, trial)
+                    .await;
+            }
         }
     }
 
@@ -105,7 +113,14 @@ impl Explorer<'_> {
             return self.with_long_list(twin, number, focus).await;
         };
         let mut furthest = None;
-        for &large in numbers {
+        let declared = &twin.operation.parameters[number].declared;
+        let most = declared.maximum.as_ref().and_then(Json::as_i64);
+        let mut numbers: Vec<i64> = numbers
+            .iter()
+            .map(|large| most.unwrap_or(*large).min(*large))
+            .collect();
+        numbers.dedup();
+        for large in numbers {
             let draft = self
                 .draft(&twin.with_value(number, large), &Aim::at(focus))
                 .await?;
@@ -136,18 +151,52 @@ impl Explorer<'_> {
             Some(text) if parameter.meaning == Meaning::Text => format!("{text}{index}").into(),
             _ => first.clone(),
         };
-        let items: Json = (0..LONG_LIST).map(item).collect();
-        draft.arguments.put(pointer::parent(&parameter.at)?, items);
-        if !twin.operation.is_valid(&draft.arguments) {
+        // The longest that the schema allows.
+        for length in (2..=LONG_LIST).rev() {
+            let items: Json = (0..length).map(item).collect();
+            draft.arguments.put(pointer::parent(&parameter.at)?, items);
+            if twin.operation.is_valid(&draft.arguments) {
+                return self.send_valid(draft, Use::Test).await;
+            }
+        }
+        None
+    }
+
+    async fn try_empty_list(&mut self, plain: &Recipe, number: usize) -> Option<Trial> {
+        let twin = self.including(plain, number)?;
+        let parameter = &plain.operation.parameters[number];
+        let focus = self.own_target(plain).await;
+        let mut draft = self.draft(&twin, &Aim::at(&focus)).await?;
+        draft
+            .arguments
+            .put(pointer::parent(&parameter.at)?, Json::Array(Vec::new()));
+        draft.new_values.retain(|new| new.parameter != number);
+        if !plain.operation.is_valid(&draft.arguments) {
             return None;
         }
-        self.send_valid(draft, Use::Test).await
+        let call = self.send_valid(draft, Use::Test).await?;
+        let Some(refusal) = call.refusal() else {
+            return call.is_accepted().then_some(Trial::Sound);
+        };
+        // A tool that needs the list is right to want something in it.
+        if plain.has(number) && !refusal.is_crash() {
+            return None;
+        }
+        self.call(&twin, &focus, Use::Test).await?.accepted()?;
+        let message = format!(
+            "{} refuses an empty list as `{}`, which its inputSchema allows",
+            plain.operation.name(),
+            parameter.name
+        );
+        self.suspect_refusal(Finding::warning(message).kind("undeclared-limit"), &call)
     }
 }
 
 fn stretch(parameter: &Parameter) -> Option<Stretch> {
     match parameter.meaning {
-        _ if parameter.declared.maximum.is_some() => None,
+        // Any other bound is tried as a declared value.
+        Meaning::Number if parameter.declared.maximum.is_some() && !parameter.is_amount() => None,
+        Meaning::PageSize if parameter.declared.maximum.is_some() => None,
         Meaning::PageSize => Some(Stretch::Numbers(&[LARGE_PAGE])),
         Meaning::Number
             if HINTS.words.waiting.has_any(&parameter.words) || !parameter.hints.is_empty() =>

@@ -4,6 +4,7 @@
 //! must be refused without it however the other parameters are set.
 
 use super::confirm::Trial;
+use crate::base::json::pointer;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::meaning::parameter::Meaning;
@@ -42,6 +43,25 @@ impl Explorer<'_> {
             self.confirm(operation, GeneratedCheck::OptionalParameters, trial)
                 .await;
         }
+        let full = self.full_recipe_of(plain);
+        for number in optional_members(plain, &full) {
+            let trial =
+                async |explorer: &mut Self| explorer.try_without_member(&full, number).await;
+            self.confirm(operation, GeneratedCheck::OptionalParameters, trial)
+                .await;
+        }
+    }
+
+    /// One member of an object may rightly need another, so only a handler that breaks is blamed.
+    async fn try_without_member(&mut self, full: &Recipe, number: usize) -> Option<Trial> {
+        let focus = self.own_target(full).await;
+        let call = self.call(&full.without(number), &focus, Use::Test).await?;
+        if call.is_accepted() {
+            return Some(Trial::Sound);
+        }
+        call.refusal().filter(|refusal| refusal.is_crash())?;
+        self.call(full, &focus, Use::Test).await?.accepted()?;
+        self.suspect_refusal(really_required(full, number), &call)
     }
 
     async fn try_without(&mut self, plain: &Recipe, number: usize) -> Option<Trial> {
@@ -64,14 +84,8 @@ impl Explorer<'_> {
             }
         }
         self.call(plain, &focus, Use::Test).await?.accepted()?;
-        let message = format!(
-            "{} refuses a call without {}, which its definition does not list as required",
-            plain.operation.name(),
-            parameter.quoted()
-        );
-        let finding = Finding::warning(message)
-            .kind("really-required")
-            .detail("answer", wording::answer(&refusal.words));
+        let finding =
+            really_required(plain, number).detail("answer", wording::answer(&refusal.words));
         self.suspect(
             finding,
             &Sequence::of([&call.step]).expecting(&call.step, Due::Success),
@@ -106,4 +120,25 @@ impl Explorer<'_> {
         ways.retain(|way| seen.insert(way.sources.clone()));
         ways
     }
+}
+
+fn really_required(recipe: &Recipe, number: usize) -> Finding {
+    let operation = &recipe.operation;
+    let message = format!(
+        "{} refuses a call without {}, which its definition does not list as required",
+        operation.name(),
+        operation.parameters[number].quoted()
+    );
+    Finding::warning(message).kind("really-required")
+}
+
+/// The optional members of the optional objects, which a plain call leaves out as a whole.
+fn optional_members(plain: &Recipe, full: &Recipe) -> Vec<usize> {
+    let is_member = |number: &usize| {
+        let parameter = &full.operation.parameters[*number];
+        let is_nested = pointer::parent(&parameter.at).is_some_and(|holder| !holder.is_empty());
+        is_nested && parameter.optional_part.as_ref() == Some(&parameter.at) && !plain.has(*number)
+    };
+    let numbers = full.sources.keys().copied();
+    numbers.filter(is_member).take(MOST_PARAMETERS).collect()
 }

@@ -9,8 +9,8 @@ use crate::base::json::json;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::{Call, Verdict};
 use crate::drive::explore::explorer::Explorer;
-use crate::drive::explore::meaning::parameter::Meaning;
 use crate::drive::explore::meaning::role::Role;
+use crate::drive::explore::reading::paging;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::draft::Aim;
 use crate::drive::explore::world::recipe::Recipe;
@@ -22,6 +22,7 @@ use std::time::Duration;
 pub(super) const CALLS_AT_ONCE: usize = 4;
 /// Each try takes some twenty calls, and tools of one role mostly share their code.
 const MOST_TOOLS_OF_A_ROLE: usize = 4;
+const MOST_WITNESSES: usize = 2;
 pub(super) const SLOWEST: Duration = Duration::from_secs(2);
 
 impl Explorer<'_> {
@@ -63,7 +64,7 @@ impl Explorer<'_> {
         if !control.iter().all(Call::is_accepted) {
             return None;
         }
-        let witness = self.view_of_all(&control).await;
+        let witnesses = self.views_of_all(&control).await.unwrap_or_default();
         let calls = self.call_each(variants, Pace::Together).await?;
         if self.note_lost_server(&calls) {
             return None;
@@ -78,10 +79,12 @@ impl Explorer<'_> {
             let sequence = Sequence::of(calls.iter().map(|call| &call.step));
             return Some(Trial::Suspect(Box::new(sequence.shown_in(finding, &[]))));
         }
-        match witness {
-            Some(view) => self.lost_write(&calls, &view).await,
-            None => Some(Trial::Sound),
+        for view in &witnesses {
+            if let Some(suspect @ Trial::Suspect(_)) = self.lost_write(&calls, view).await {
+                return Some(suspect);
+            }
         }
+        Some(Trial::Sound)
     }
 
     /// Readers each ask for a thing of their own. Writers all work on one.
@@ -166,35 +169,51 @@ impl Explorer<'_> {
         (1..ids.len()).all(|later| !ids[..later].contains(&ids[later]))
     }
 
-    /// A reader that shows what each of these calls has written.
-    async fn view_of_all(&mut self, calls: &[Call]) -> Option<View> {
+    /// The markers that a call has sent, and the ids of what it has made.
+    fn signs_of(&self, write: &Call) -> Vec<String> {
+        match write.made {
+            Some(thing) => self.knowledge.things[thing].signs(),
+            None => write.draft.markers(),
+        }
+    }
+
+    fn shows_write(&self, read: &Call, write: &Call) -> bool {
+        self.signs_of(write).iter().any(|sign| read.shows(sign))
+    }
+
+    /// The readers that show what each of these calls has written. A write may reach an item, and
+    /// be lost to the list that it is in.
+    async fn views_of_all(&mut self, calls: &[Call]) -> Option<Vec<View>> {
         let first = calls.first()?;
-        let markers = first.draft.markers();
-        if first.draft.recipe.operation.role().reads() || markers.is_empty() {
-            return None;
+        let signs = self.signs_of(first);
+        let mut witnesses = Vec::new();
+        if first.draft.recipe.operation.role().reads() || signs.is_empty() {
+            return Some(witnesses);
         }
-        let views = self.views(&first.things(), &markers).await;
-        let view = views
-            .into_iter()
-            .find(|view| !view.recipe.operation.keeps_history())?;
-        for call in calls {
-            let read = self.read(&view, &call.things()).await?;
-            if !shows_write(&read, call) {
-                return None;
+        'views: for view in self.views(&first.things(), &signs).await {
+            if view.recipe.operation.keeps_history() || witnesses.len() == MOST_WITNESSES {
+                continue;
             }
+            for call in calls {
+                let read = self.read(&view, &call.things()).await?;
+                if !self.shows_write(&read, call) {
+                    continue 'views;
+                }
+            }
+            witnesses.push(view);
         }
-        Some(view)
+        Some(witnesses)
     }
 
     /// A call that was refused, as a busy server may do, has promised nothing.
     async fn lost_write(&mut self, calls: &[Call], view: &View) -> Option<Trial> {
         for call in calls.iter().filter(|call| call.is_accepted()) {
             let read = self.read(view, &call.things()).await?;
-            if shows_write(&read, call) {
+            if self.shows_write(&read, call) {
                 continue;
             }
             // Newer items may only have pushed it off the page.
-            if !view.is_direct && view.recipe.links().is_empty() && self.is_paged(view) {
+            if !view.is_direct && may_be_cut(view, &read) {
                 return None;
             }
             let what = format!(
@@ -202,7 +221,12 @@ impl Explorer<'_> {
                 view.name()
             );
             let finding = overlap_finding(calls, &what)?.kind("write-lost");
-            let marker = call.draft.markers().into_iter().next()?;
+            let mut signs = self.signs_of(call);
+            let marker = if view.shows_only_ids {
+                signs.pop()
+            } else {
+                signs.into_iter().next()
+            }?;
             let sequence = Sequence::of(calls.iter().chain([&read]).map(|call| &call.step))
                 .expecting(&read.step, Due::Mention(marker));
             return Some(Trial::Suspect(Box::new(
@@ -210,11 +234,6 @@ impl Explorer<'_> {
             )));
         }
         Some(Trial::Sound)
-    }
-
-    fn is_paged(&self, view: &View) -> bool {
-        let operation = &view.recipe.operation;
-        operation.parameter(Meaning::PageSize).is_some() && !view.recipe.has_passage()
     }
 
     /// As [`Self::proving`], with `together` in one `parallel` step.
@@ -240,14 +259,6 @@ impl Explorer<'_> {
     }
 }
 
-fn shows_write(read: &Call, write: &Call) -> bool {
-    write
-        .draft
-        .markers()
-        .iter()
-        .any(|marker| read.shows(marker))
-}
-
 /// `what` completes "overlapping calls of add_note ...".
 pub(super) fn overlap_finding(calls: &[Call], what: &str) -> Option<Finding> {
     let tool = calls.first()?.draft.recipe.operation.name();
@@ -256,4 +267,19 @@ pub(super) fn overlap_finding(calls: &[Call], what: &str) -> Option<Finding> {
         calls.len()
     );
     Some(Finding::warning(format!("overlapping calls of {tool} {what}")).detail("note", note))
+}
+
+/// Whether a list may be too long for its page. That of a new parent is not.
+fn may_be_cut(view: &View, read: &Call) -> bool {
+    let operation = &view.recipe.operation;
+    if !view.recipe.links().is_empty()
+        || view.recipe.has_passage()
+        || paging::is_last(&read.reading)
+    {
+        return false;
+    }
+    let mut parameters = operation.parameters.iter();
+    // "Shows the first 50" is a page too.
+    parameters.any(|parameter| parameter.meaning.is_paging())
+        || operation.definition.about.contains(char::is_numeric)
 }

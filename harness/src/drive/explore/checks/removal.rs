@@ -6,6 +6,7 @@ use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::meaning::hints::HINTS;
+use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::reading::changes::Facts;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::learn::removes;
@@ -30,10 +31,20 @@ impl Explorer<'_> {
             return;
         };
         let views: Vec<&View> = sight.current(&noun).collect();
-        let trial = async |explorer: &mut Self| explorer.try_removal(remover, &views).await;
         self.check_contents_removed(remover, &noun, sight).await;
-        if !views.is_empty() {
-            self.confirm(&remover.operation, GeneratedCheck::RemovedItems, trial)
+        if views.is_empty() {
+            return;
+        }
+        let operation = &remover.operation;
+        let trial = async |explorer: &mut Self| explorer.try_removal(remover, &views).await;
+        if !self
+            .confirm(operation, GeneratedCheck::RemovedItems, trial)
+            .await
+        {
+            let trial = async |explorer: &mut Self| {
+                explorer.try_removal_after_use(remover, &noun, &views).await
+            };
+            self.confirm(operation, GeneratedCheck::RemovedItems, trial)
                 .await;
         }
     }
@@ -88,17 +99,40 @@ impl Explorer<'_> {
         for (neighbour, sighting) in &neighbours {
             let after = self.read(sighting.view, &[*neighbour]).await?;
             if !after.shows(&sighting.marker) {
-                return self.suspect_neighbour(&removal, &after, sighting, *neighbour);
+                let message = format!(
+                    "after {} has removed one item, {} no longer shows another",
+                    remover.operation.name(),
+                    sighting.view.name()
+                );
+                let finding = Finding::warning(message)
+                    .kind("removes-another")
+                    .fix("remove only the item that the call names");
+                let due = Due::Mention(sighting.marker.clone());
+                return self.suspect_after(finding, *neighbour, &[&removal, &after], due);
             }
         }
-        if HINTS
-            .phrases
-            .keeps_removed
-            .is_in(&remover.operation.definition.about)
-        {
-            return None;
-        }
         self.judge_remains(&removal, &before, removed).await
+    }
+
+    /// An update may have left a second copy, in an index or among the versions.
+    async fn try_removal_after_use(
+        &mut self,
+        remover: &Recipe,
+        noun: &str,
+        views: &[&View],
+    ) -> Option<Trial> {
+        let mut updates = self.changers_of(noun);
+        updates
+            .retain(|update| update.operation.role() == Role::Update || update.operation.upserts());
+        let update = updates.first()?;
+        let thing = *self.fresh_target(remover).await?.first()?;
+        let call = self.support(update, &[thing]).await?;
+        let changed = &mut self.knowledge.things[thing];
+        changed.markers.extend(call.draft.markers());
+        changed.history.push(call.step);
+        let before = self.sightings(views, thing).await;
+        let removal = self.support(remover, &[thing]).await?;
+        self.judge_remains(&removal, &before, thing).await
     }
 
     async fn judge_remains(
@@ -107,12 +141,52 @@ impl Explorer<'_> {
         before: &[Sighting<'_>],
         removed: ThingId,
     ) -> Option<Trial> {
-        for sighting in before {
+        let about = &removal.draft.recipe.operation.definition.about;
+        let mut before: Vec<&Sighting<'_>> = before.iter().collect();
+        if HINTS.phrases.keeps_removed.is_in(about) {
+            // It may be kept anywhere. But if one list hides it, the other lists should.
+            before.retain(|sighting| sighting.view.recipe.operation.role() != Role::Read);
+            self.hiding_list(&before, removed).await?;
+            before.retain(|sighting| {
+                !HINTS
+                    .phrases
+                    .keeps_removed
+                    .is_in(&sighting.view.recipe.operation.definition.about)
+            });
+        }
+        for sighting in &before {
             if let Some(after) = self.still_shown(sighting, removed).await {
-                return self.suspect_remains(removal, &after, sighting, removed);
+                let remover = removal.draft.recipe.operation.name();
+                let message = format!(
+                    "{} still shows an item that {remover} has removed",
+                    sighting.view.name()
+                );
+                let finding = Finding::warning(message).kind("still-listed");
+                let due = Due::NoMention(sighting.marker.clone());
+                // A cache may be stale only because it was read before.
+                return self.suspect_after(
+                    finding,
+                    removed,
+                    &[&sighting.call, removal, &after],
+                    due,
+                );
             }
         }
         (!before.is_empty()).then_some(Trial::Sound)
+    }
+
+    /// None unless one of these no longer shows the thing.
+    async fn hiding_list(&mut self, before: &[&Sighting<'_>], thing: ThingId) -> Option<()> {
+        for sighting in before {
+            if !self
+                .read(sighting.view, &[thing])
+                .await?
+                .shows(&sighting.marker)
+            {
+                return Some(());
+            }
+        }
+        None
     }
 
     async fn sightings<'v>(&mut self, views: &[&'v View], thing: ThingId) -> Vec<Sighting<'v>> {
@@ -136,43 +210,6 @@ impl Explorer<'_> {
         self.read(before.view, &[thing]).await.filter(is_same)?;
         self.let_it_catch_up().await?;
         self.read(before.view, &[thing]).await.filter(is_same)
-    }
-
-    fn suspect_remains(
-        &self,
-        removal: &Call,
-        after: &Call,
-        before: &Sighting<'_>,
-        thing: ThingId,
-    ) -> Option<Trial> {
-        let remover = removal.draft.recipe.operation.name();
-        let message = format!(
-            "{} still shows an item that {remover} has removed",
-            before.view.name()
-        );
-        let finding = Finding::warning(message).kind("still-listed");
-        // A cache may be stale only because it was read before.
-        let due = Due::NoMention(before.marker.clone());
-        self.suspect_after(finding, thing, &[&before.call, removal, after], due)
-    }
-
-    fn suspect_neighbour(
-        &self,
-        removal: &Call,
-        after: &Call,
-        before: &Sighting<'_>,
-        thing: ThingId,
-    ) -> Option<Trial> {
-        let remover = removal.draft.recipe.operation.name();
-        let message = format!(
-            "after {remover} has removed one item, {} no longer shows another",
-            before.view.name()
-        );
-        let finding = Finding::warning(message)
-            .kind("removes-another")
-            .fix("remove only the item that the call names");
-        let due = Due::Mention(before.marker.clone());
-        self.suspect_after(finding, thing, &[removal, after], due)
     }
 }
 

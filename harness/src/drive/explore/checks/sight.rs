@@ -26,7 +26,8 @@ impl Sight {
 
     /// The best of those, among the ones that find a thing whatever its texts are.
     pub fn steady(&self, noun: &str) -> Option<&View> {
-        self.current(noun).find(|view| !view.recipe.has_passage())
+        self.current(noun)
+            .find(|view| !view.recipe.has_passage() && !view.shows_only_ids)
     }
 
     /// The sort of thing that a reader lists, and how to ask it.
@@ -81,20 +82,10 @@ impl Explorer<'_> {
         }
     }
 
-    /// Closes, cancels or moves a thing, and reads it.
-    pub async fn read_after_retiring(&mut self, recipe: &Recipe, sight: &Sight) -> Option<()> {
-        let mark = self.knowledge.things.len();
-        let target = self.fresh_target(recipe).await?;
-        let call = self.support(recipe, &target).await?;
-        self.read_after(&call, sight).await;
-        self.discard_since(mark).await;
-        Some(())
-    }
-
-    /// A marker of the thing that the result has.
+    /// A marker or an id of the thing that the result has.
     pub(super) fn marker_shown(&self, call: &Call, thing: ThingId) -> Option<String> {
-        let markers = &self.knowledge.things[thing].markers;
-        markers.iter().find(|marker| call.shows(marker)).cloned()
+        let signs = self.knowledge.things[thing].signs();
+        signs.into_iter().find(|sign| call.shows(sign))
     }
 
     /// As [`Self::make`], with every optional field.

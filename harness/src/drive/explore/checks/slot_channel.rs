@@ -265,6 +265,18 @@ impl SlotChannel<'_, '_> {
             self.parameter(lane).says.as_str(),
             &recipe.operation.definition.about,
         ];
+        let takes_a_pattern = texts
+            .iter()
+            .any(|text| HINTS.phrases.takes_a_pattern.is_in(text))
+            || self.parameter(lane).has_word("pattern");
+        let is_broken_by_it = refusal.is_crash() || refusal.is_about_a_pattern();
+        if is_broken_by_it
+            && !takes_a_pattern
+            && self.slot(lane).form == SlotForm::Free
+            && self.group.class == Class::Text
+        {
+            return false;
+        }
         let is_blank = payload
             .value
             .as_str()

@@ -49,6 +49,7 @@ impl Explorer<'_> {
         let Some((noun, _)) = self.target_of(plain).filter(|_| changes_a_thing) else {
             return;
         };
+        self.check_second_write(plain).await;
         let Some(view) = sight.steady(&noun) else {
             return;
         };
@@ -302,16 +303,17 @@ impl Update<'_> {
                 && !HINTS.words.derived.has_any(&words::split(key))
         });
         let (before, after) = (record?, self.record(self.after)?);
+        let shown_later = |key: &str| member(&after, key).map(|(_, value)| value);
         if !self.before.reading.documents.is_empty() {
             return unsent.find_map(|(key, _)| {
                 let (name, old) = member(&before, key)?;
-                (after.get(name) != Some(old)).then(|| (name.clone(), Due::member(name, old)))
+                (shown_later(key) != Some(old)).then(|| (name.clone(), Due::member(name, old)))
             });
         }
         // In prose, a label counts only if it stands before just what was written.
         unsent.find_map(|(key, value)| match member(&before, key) {
             Some((name, old)) if old == value => {
-                (after.get(name) != Some(old)).then(|| (name.clone(), Due::member(name, old)))
+                (shown_later(key) != Some(old)).then(|| (name.clone(), Due::member(name, old)))
             }
             _ => {
                 let word = value.as_str().filter(|_| view.is_direct)?.to_lowercase();

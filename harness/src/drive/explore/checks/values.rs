@@ -95,11 +95,8 @@ impl Explorer<'_> {
                 .chain(&declared.maximum)
                 .filter(|bound| is_small_enough(parameter, bound));
             values.extend(bounds.map(|value| (value.clone(), "the bound")));
-            values.extend(
-                other_types(parameter)
-                    .into_iter()
-                    .map(|value| (value, "the valid value")),
-            );
+            let valid = other_types(parameter).into_iter().chain(edges(parameter));
+            values.extend(valid.map(|value| (value, "the valid value")));
         }
         values.retain(|(value, _)| {
             !is_risky(value)
@@ -257,13 +254,21 @@ fn other_types(parameter: &Parameter) -> Vec<Json> {
     values
 }
 
+/// Values of its declared `format` that a handler may forget, such as a date before 1970.
+fn edges(parameter: &Parameter) -> Vec<Json> {
+    let format = parameter.declared.format.as_deref().unwrap_or_default();
+    let hints = HINTS.values.iter().filter(|hint| hint.formats.has(format));
+    hints.flat_map(|hint| &hint.edges).map(Json::from).collect()
+}
+
 fn longest_text(operation: &Operation, parameter: &Parameter) -> Option<Source> {
     let length = parameter
         .declared
         .max_length
         .filter(|length| *length <= LONGEST_TEXT)?;
     let padding = "x".repeat(length.checked_sub(Marker::sample().open.len())?);
-    let is_free = parameter.meaning == Meaning::Text && !operation.role().spoils();
+    let is_free =
+        matches!(parameter.meaning, Meaning::Text | Meaning::Code) && !operation.role().spoils();
     let is_valid = operation.takes(
         parameter,
         &format!("{}{padding}", Marker::sample().open).into(),
@@ -300,6 +305,11 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
     if blames_another && !refusal.is_crash() {
         return false;
     }
+    if edges(parameter).contains(&value) {
+        let is_unreadable = refusal.is_about_form() || refusal.is_about_a_limit();
+        return refusal.is_crash()
+            || is_unreadable && !refusal.is_about_order() && !refusal.is_about_state();
+    }
     // A handler may take `false` for "not given". A confirmation is right to.
     let is_default = parameter.declared.default.as_ref() == Some(&value);
     let may_be_none = is_default || value == json!(false) && operation.role().reads();
@@ -310,7 +320,7 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
     {
         return true;
     }
-    // Many schemas say `number` for a whole one, and a room may have fewer seats than the bound.
+    // A room may have fewer seats than the bound.
     if let Some(number) = value
         .as_number()
         .filter(|_| parameter.meaning == Meaning::Number)
@@ -326,7 +336,13 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
             &parameter.declared.default,
         ]
         .contains(&&Some(value.clone()));
-        return refusal.is_crash() || is_taken_for_none || is_bound && states_another_bound;
+        let wants_a_whole_one = !number.is_integer()
+            && refusal.is_about_whole_numbers()
+            && !HINTS.phrases.about_whole_numbers.is_in(&parameter.says);
+        return refusal.is_crash()
+            || is_taken_for_none
+            || wants_a_whole_one
+            || is_bound && states_another_bound;
     }
     // `decode` is right to refuse a text that was never encoded.
     let has_guessed_input =

@@ -18,6 +18,7 @@ pub static HINTS: LazyLock<Hints> = LazyLock::new(|| {
 pub struct Hints {
     verbs: HashMap<Role, WordList>,
     weak_verbs: HashMap<Role, WordList>,
+    described_verbs: HashMap<Role, WordList>,
     pub words: Words,
     pub phrases: Phrases,
     pub extensions: Vec<Extension>,
@@ -68,6 +69,8 @@ pub struct Words {
     pub content: WordList,
     pub cursor: WordList,
     pub offset: WordList,
+    pub start_of_page: WordList,
+    pub length_of_page: WordList,
     pub page_size: WordList,
     pub position: WordList,
     pub amount: WordList,
@@ -100,12 +103,17 @@ pub struct Phrases {
     pub about_support: WordList,
     pub about_limit: WordList,
     pub about_crash: WordList,
+    pub about_order: WordList,
+    pub about_pattern: WordList,
+    pub about_whole_numbers: WordList,
     pub about_form: WordList,
     pub removes_contents: WordList,
     pub about_absence: WordList,
     pub about_no_matches: WordList,
     pub narrows: WordList,
     pub is_sought: WordList,
+    pub takes_a_pattern: WordList,
+    pub picks_by_chance: WordList,
     pub tidies: WordList,
     pub trims: WordList,
     pub collapses_space: WordList,
@@ -142,6 +150,7 @@ pub struct ValueHint {
     pub about: WordList,
     pub values: Vec<serde_json::Value>,
     pub fragile: Vec<FragileValue>,
+    pub edges: Vec<String>,
 }
 
 /// A value of a known form that a store tends to spoil.
@@ -158,6 +167,12 @@ pub struct FragileValue {
 impl Hints {
     pub fn verb(&self, word: &str) -> Option<Role> {
         role_in(&self.verbs, word)
+    }
+
+    /// For the first word of a description, which is surely a verb.
+    pub fn described_verb(&self, word: &str) -> Option<Role> {
+        self.verb(word)
+            .or_else(|| role_in(&self.described_verbs, word))
     }
 
     pub fn weak_verb(&self, word: &str) -> Option<Role> {

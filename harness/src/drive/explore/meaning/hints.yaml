@@ -14,6 +14,10 @@ verbs:
 # These are nouns as often as verbs, so they count only where there is no other.
 weak_verbs:
   add: [post, book, log, record, schedule, place, reserve, file, push, publish, comment, tag, link, start, begin, open]
+# These count only as the first word of a description, as in "Files a leave request".
+described_verbs:
+  add: [record, log, book, file, post, define, reserve, schedule, place, enrol, enroll, raise, request, provision]
+  read: [return, summarize, summarise, display, look]
 
 words:
   # Left out when a name is read for its nouns.
@@ -36,6 +40,9 @@ words:
   content: [content, text, body, value, data, description, note, message]
   cursor: [cursor, continuation, after, token, next]
   offset: [offset, skip]
+  # These say where a page starts, and how long it is, only in a tool that lists.
+  start_of_page: [start, from]
+  length_of_page: [n, rows, num]
   page_size: [limit, size, per, max, count, first, top, take]
   position: [index, idx, position, pos, row, col, column, line, n, nth, number, num, no, item, entry, slot]
   # A number under such a name says how much to do, and 2^53 of anything would never end.
@@ -87,6 +94,8 @@ phrases:
   finds_similar: [semantic, similar, fuzzy, relevan, nearest, vector, embedding, closest, rank, boost]
   narrows: [only, filter, restrict, limit to]
   is_sought: [look for, search, to find, part of, contain, substring, to match]
+  takes_a_pattern: [regex, regular expr, pattern, glob, syntax, expression]
+  picks_by_chance: [random, sample, shuffl]
   tidies: [normali, canonical, cleaned, local time, wall]
   trims: [trim, strip]
   collapses_space: [collaps, runs of white, runs of space, one space, single space, one line, single line]
@@ -99,10 +108,16 @@ phrases:
   about_no_matches: [no match, no result, nothing match, nothing found, matching, matches, matched, " match "]
   about_support: [unsupported, not supported, not implemented, unknown, unrecogni, unhandled, "400", "422", "500"]
   about_crash: [keyerror, typeerror, indexerror, attributeerror, zerodivision, traceback, nonetype, undefined, panic,
-    internal error, internal server error, list index, cannot read prop, is not a function, nullpointer, empty sequence]
+    internal error, internal server error, list index, cannot read prop, is not a function, nullpointer, empty sequence,
+    has no attribute, no such column]
+  about_order: [past, future, before, after, earlier, later, ago]
+  about_pattern: [regex, regular expr, unterminated, nothing to repeat, bad escape, unbalanced, bad character range,
+    unclosed, "missing )", multiple repeat]
+  about_whole_numbers: [integer, whole number, "int()"]
   about_form: [syntax, parse, malformed, must be, must contain, must start, expected, invalid]
   about_limit: [at most, maximum, max, between, exceed, less than, too large, too many, too long, too big, too high,
-    "<=", limit, no more than, up to, or less, or fewer, greater than, more than]
+    "<=", limit, no more than, up to, or less, or fewer, greater than, more than, out of range, overflow,
+    at least, minimum, too small, too low, positive]
 
 # The extension of a new file, by what a parameter or its tool says. The first that fits is tried first.
 extensions:
@@ -131,6 +146,7 @@ statements:
 # or by its `names`; with `about`, only if the tool's name or description has one of those words. `{}` is a marker.
 # An `address` gets these values and no other, since any other could name a real host.
 # A tool that writes also gets each `fragile` value, which must not come back as `spoilt` describes.
+# `edges` are valid in one of the `formats`, and easily forgotten.
 values:
   - address: true
     formats: [uri, url, iri, uri-reference]
@@ -175,6 +191,7 @@ values:
     names: [date, datetime, timestamp, due, deadline, since, when, birthday, day, expire, checkin]
     says: [iso 8601, iso8601, yyyy-mm-dd, rfc 3339]
     values: ["2031-03-04", "2031-03-04T14:30:00Z", "2031-03-04 14:30", 1930401000]
+    edges: ["2032-02-29", "1965-03-04", "2031-03-04T14:30:00+05:30", "2031-03-04T14:30:00.125Z", "1965-03-04T14:30:00Z"]
     fragile: [{ name: a time with a zone, send: "2031-03-04T14:30:00+05:30", spoilt: '14:30(?::00(?:\.0+)?)?(?:Z|\+00:00|"|$)' }]
   - names: [start, from, after, at]
     about: [date, time, event, booking, calendar]

@@ -122,6 +122,12 @@ impl Operation {
         self.role().makes() && sentence.is_some_and(|sentence| sentence.ends_with(" id"))
     }
 
+    /// Whether it makes a thing, or replaces the one that has the name already.
+    pub fn upserts(&self) -> bool {
+        let verbs = ["put", "set", "save", "store", "write", "upsert"];
+        verbs.contains(&self.purpose.verb.as_str())
+    }
+
     pub fn copies(&self) -> bool {
         matches!(self.purpose.verb.as_str(), "copy" | "clone" | "duplicate")
     }

@@ -2,7 +2,7 @@
 
 use super::arguments;
 use super::declared::Declared;
-use super::hints::{HINTS, ValueHint};
+use super::hints::{HINTS, ValueHint, WordList};
 use super::purpose::{Purpose, Vocabulary};
 use super::role::Role;
 use super::words;
@@ -213,7 +213,7 @@ impl Parameter {
         let is_choice = !self.declared.choices.is_empty() || self.sample.as_bool().is_some();
         if is_choice {
             Meaning::Choice
-        } else if let Some(paging) = self.paging().filter(|_| setting.purpose.role.reads()) {
+        } else if let Some(paging) = self.paging(setting.purpose.role) {
             paging
         } else if self.is_text() {
             self.classify_text(setting)
@@ -224,8 +224,19 @@ impl Parameter {
         }
     }
 
-    fn paging(&self) -> Option<Meaning> {
+    fn paging(&self, role: Role) -> Option<Meaning> {
+        if !role.reads() {
+            return None;
+        }
         let lists = &HINTS.words;
+        let may_turn_pages = role != Role::Read && !self.is_required();
+        if may_turn_pages && self.has_word("after") && self.has_word("id") {
+            return Some(Meaning::Cursor);
+        }
+        let is_named_from = |list: &WordList| {
+            may_turn_pages
+                && matches!(&self.words[..], [first, rest @ ..] if list.has(first) && rest.iter().all(|word| word == "at" || word == "index"))
+        };
         if self.is_text() {
             let is_cursor =
                 lists.cursor.has_any(&self.words) && !self.is_required() && self.hints.is_empty();
@@ -235,9 +246,16 @@ impl Parameter {
             && !lists.quantity.has(self.last_word())
             && !lists.waiting.has(self.last_word());
         let bounds_a_field = self.has_word("max") && self.last_word() != "count" && !is_a_count;
-        if lists.offset.has_any(&self.words) {
+        // The `start` of a list of events may be a time.
+        let counts_items = self.declared.minimum.as_ref().and_then(Json::as_i64);
+        let starts_a_page = is_named_from(&lists.start_of_page)
+            && matches!(counts_items, Some(0 | 1))
+            && !self.says.contains("time");
+        let sizes_a_page =
+            lists.page_size.has_any(&self.words) && !bounds_a_field && !self.has_word("min");
+        if lists.offset.has_any(&self.words) || starts_a_page {
             Some(Meaning::Offset)
-        } else if lists.page_size.has_any(&self.words) && !bounds_a_field && !self.has_word("min") {
+        } else if sizes_a_page || is_named_from(&lists.length_of_page) {
             Some(Meaning::PageSize)
         } else {
             (self.has_word("page") && !self.has_word("id")).then_some(Meaning::Page)

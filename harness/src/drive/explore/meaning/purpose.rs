@@ -179,6 +179,8 @@ impl Vocabulary {
         let has_verb = verb_in(&name).is_some();
         let (role, verb) = match verb_in(&name) {
             Some((position, role)) => (role, name.remove(position)),
+            // `return_book` does not read, although "Returns a book" might.
+            None if name.iter().any(|word| word == "return") => (Role::Other, "return".to_owned()),
             None => described_verb(&sentence),
         };
         let described = described_verb(&sentence).0;
@@ -197,6 +199,8 @@ impl Vocabulary {
         } else if role.reads() && described == Role::Update && says_it_writes && is_of_one {
             // `item_describe` may be described as "Replace an item's details".
             Role::Update
+        } else if role.reads() && !has_verb && says_it_writes {
+            Role::Other
         } else if self.unnamed_makers.contains(catalog::name_of(tool)) {
             Role::Create
         } else {
@@ -218,7 +222,8 @@ impl Vocabulary {
             && role != Role::Other
             && subject.len() == 1
             && !self.objects.contains(&subject[0])
-            && !words::singulars(first_sentence(tool)).contains(&subject[0]);
+            && !words::singulars(tool["description"].as_str().unwrap_or_default())
+                .contains(&subject[0]);
         if subject.is_empty() || is_only_a_verb {
             subject = self.described_subject(&sentence);
         }
@@ -346,7 +351,7 @@ fn described_verb(sentence: &[String]) -> (Role, String) {
         .get(verb_position(sentence))
         .map(|word| words::singular(word))
         .unwrap_or_default();
-    (HINTS.verb(&verb).unwrap_or(Role::Other), verb)
+    (HINTS.described_verb(&verb).unwrap_or(Role::Other), verb)
 }
 
 /// "Permanently delete" has its verb second.
@@ -396,6 +401,20 @@ mod tests {
             ("clear_notes", "Remove all notes.", Role::Clear, "note"),
             ("book_room", "", Role::Add, "room"),
             ("book_search", "", Role::Search, "book"),
+            (
+                "vault",
+                "Create, show or delete a vault.",
+                Role::Create,
+                "vault",
+            ),
+            ("runs.trigger", "Record a run.", Role::Add, "run trigger"),
+            (
+                "account_balance",
+                "Returns the sum.",
+                Role::Read,
+                "account balance",
+            ),
+            ("return_book", "Returns a book.", Role::Other, "return book"),
             ("zap", "Permanently removes a row.", Role::Remove, "row"),
             ("add", "Add a new todo to the list.", Role::Add, "todo"),
         ] {

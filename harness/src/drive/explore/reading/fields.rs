@@ -24,9 +24,17 @@ pub enum Extent {
 
 /// None if the thing, which has these markers, is not there.
 pub fn of(reading: &Reading, markers: &[&str], extent: Extent) -> Option<Json> {
-    let record = markers
+    // A marker may be in a part of the thing, such as its address. The whole has the most.
+    let records = markers
         .iter()
-        .find_map(|marker| reading.record_with(marker));
+        .filter_map(|marker| reading.record_with(marker));
+    let record = records.rev().max_by_key(|record| {
+        let text = record.compact();
+        markers
+            .iter()
+            .filter(|marker| text.contains(**marker))
+            .count()
+    });
     let whole = reading
         .documents
         .first()
@@ -45,9 +53,17 @@ pub fn prose<'a>(reading: &'a Reading, markers: &[&str], extent: Extent) -> Opti
     }
 }
 
-/// The member that has this key, however it is spelt.
+/// The member that has this key, however it is spelt. It may be in an object inside the record.
 pub fn member<'a>(record: &'a Json, key: &str) -> Option<(&'a String, &'a Json)> {
-    record.members().find(|(name, _)| words::key(name) == key)
+    let own = record.members().find(|(name, _)| words::key(name) == key);
+    own.or_else(|| {
+        // An object with an id is another thing.
+        let parts = record
+            .members()
+            .filter(|(_, part)| part.get("id").is_none());
+        let mut inner = parts.flat_map(|(_, part)| part.members());
+        inner.find(|(name, _)| words::key(name) == key)
+    })
 }
 
 fn labelled(prose: &str) -> Json {

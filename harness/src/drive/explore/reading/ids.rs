@@ -15,6 +15,7 @@ use std::sync::LazyLock;
 const TOKEN: &str = r"[A-Za-z0-9](?:[\w-]*[A-Za-z0-9])?";
 /// A shorter id, or one of digits alone, may well belong to things of several kinds.
 const SHORTEST_DISTINCT: usize = 3;
+const SHORTEST_RARE_NUMBER: usize = 5;
 
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!("#?{TOKEN}")).expect("a valid pattern"));
@@ -135,16 +136,7 @@ impl Sought<'_> {
 
     /// An answer such as `{"ok": true, "task": {"id": 7}}`.
     fn in_unmarked(&self, document: &Json) -> Vec<KeyedId> {
-        let wrapped = document.members().filter(|(key, _)| {
-            let key = words::key(key);
-            let is_the_noun =
-                key.replace(' ', "") == self.noun || key.ends_with(&format!(" {}", self.noun));
-            is_the_noun || ["result", "data", "created"].contains(&key.as_str())
-        });
-        for record in [document]
-            .into_iter()
-            .chain(wrapped.map(|(_, record)| record))
-        {
+        for record in self.unwrapped(document) {
             let mut ids = self.in_record(record);
             let names_its_noun = record
                 .members()
@@ -157,6 +149,24 @@ impl Sought<'_> {
             }
         }
         self.sole_new_id(document).into_iter().collect()
+    }
+
+    /// The document, and what it wraps, as in `{"data": {"task": {}}}`.
+    fn unwrapped<'d>(&self, document: &'d Json) -> Vec<&'d Json> {
+        let is_wrapper = |key: &str| {
+            let key = words::key(key);
+            key.replace(' ', "") == self.noun
+                || key.split(' ').any(|word| word == self.noun)
+                || ["result", "data", "created"].contains(&key.as_str())
+        };
+        let mut records = vec![document];
+        let mut next = 0;
+        while let Some(&record) = records.get(next) {
+            let wrapped = record.members().filter(|(key, _)| is_wrapper(key));
+            records.extend(wrapped.map(|(_, inner)| inner));
+            next += 1;
+        }
+        records
     }
 
     /// In `{"id": 1, "task_id": 1}` the first is not the task's, although it was sent too.
@@ -307,6 +317,12 @@ pub fn is_distinct(id: &Json) -> bool {
             && id.contains(char::is_alphabetic)
             && id.contains(|sign: char| sign.is_ascii_digit())
     })
+}
+
+/// Whether it is unlikely to stand in a result by chance, as a count or a price may.
+pub fn is_unmistakable(id: &Json) -> bool {
+    let word = as_word(id);
+    is_distinct(id) || word.len() >= SHORTEST_RARE_NUMBER && word.chars().all(char::is_numeric)
 }
 
 pub fn is_scalar(value: &Json) -> bool {

@@ -6,3 +6,4 @@ pub(super) mod ids;
 pub(super) mod paging;
 pub(super) mod refusal;
 pub(super) mod result;
+pub(super) mod spots;

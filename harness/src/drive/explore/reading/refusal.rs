@@ -106,6 +106,19 @@ impl Refusal {
         HINTS.phrases.about_no_matches.is_in(&self.lower)
     }
 
+    /// As with "the date must be in the future".
+    pub fn is_about_order(&self) -> bool {
+        HINTS.phrases.about_order.is_in(&self.lower)
+    }
+
+    pub fn is_about_a_pattern(&self) -> bool {
+        HINTS.phrases.about_pattern.is_in(&self.lower)
+    }
+
+    pub fn is_about_whole_numbers(&self) -> bool {
+        HINTS.phrases.about_whole_numbers.is_in(&self.lower)
+    }
+
     pub fn is_about_form(&self) -> bool {
         HINTS.phrases.about_form.is_in(&self.lower)
     }

@@ -1,7 +1,8 @@
 //! A result of a tool, a resource or a prompt, read for its data.
 
 use crate::base::json::Json;
-use crate::judge::roundtrip::literal;
+use crate::drive::explore::meaning::words;
+use crate::judge::roundtrip::{literal, marker};
 
 /// Only the start of a longer text is parsed and searched for values.
 const LONGEST_READ: usize = 1 << 20;
@@ -42,8 +43,12 @@ impl Reading {
         reading
     }
 
-    pub fn mentions(&self, marker: &str) -> bool {
-        self.searched.contains(marker)
+    /// A marker counts wherever it stands. An id must be a word, since `T-10` is in `T-101`.
+    pub fn mentions(&self, sign: &str) -> bool {
+        match marker::first_in(sign) {
+            Some(_) => self.searched.contains(sign),
+            None => words::has_word(&self.searched, &sign.to_lowercase()),
+        }
     }
 
     /// The innermost object that has the marker in one of its own strings.
@@ -65,7 +70,8 @@ impl Reading {
     /// The piece of prose that is about the marker: its line, or its `{...}` on that line.
     pub fn line_with(&self, marker: &str) -> Option<&str> {
         let mut pieces = self.text.split(['\n', '}']);
-        pieces.rfind(|piece| piece.to_lowercase().contains(marker))
+        let marker = marker.to_lowercase();
+        pieces.rfind(|piece| piece.to_lowercase().contains(&marker))
     }
 
     /// The items of a list: the longest array near the top, or one document for each text block.
@@ -93,10 +99,10 @@ impl Reading {
 
 /// Whether one of the object's own strings, or a list of them, has the marker.
 pub fn holds(object: &Json, marker: &str) -> bool {
-    let has = |value: &Json| {
-        value
-            .as_str()
-            .is_some_and(|text| text.to_lowercase().contains(marker))
+    let marker = marker.to_lowercase();
+    let has = |value: &Json| match value {
+        Json::String(text) => text.to_lowercase().contains(&marker),
+        _ => value.as_number().is_some() && value.compact() == marker,
     };
     object
         .members()

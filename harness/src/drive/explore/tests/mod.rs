@@ -2,6 +2,8 @@
 
 mod desk;
 mod echoes;
+mod lending;
+mod paging;
 mod reach;
 mod safety;
 mod shop;

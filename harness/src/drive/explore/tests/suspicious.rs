@@ -124,3 +124,45 @@ fn a_status_may_have_to_wait_for_its_turn() {
         ["set_task_status refuses the listed value \"done\" of `status`"]
     );
 }
+
+fn messages_of_trash(is_searched: bool) -> Vec<String> {
+    let tools = [
+        tool("add_task", "", json!({"title": "string"})),
+        read_only(tool("get_task", "", json!({"id": "integer"}))),
+        read_only(tool("list_tasks", "", json!({}))),
+        read_only(tool("search_tasks", "", json!({"query": "string"}))),
+        tool(
+            "delete_task",
+            "Moves it to the trash.",
+            json!({"id": "integer"}),
+        ),
+    ];
+    let mut records = Records::new();
+    let mut trash = Vec::new();
+    let found = explore(&tools, move |name, sent| {
+        let is_listed = |task: &&Json| match sent["query"].as_str() {
+            Some(query) => {
+                (is_searched || !trash.contains(&task["id"]))
+                    && task["title"].compact().contains(query)
+            }
+            None => !trash.contains(&task["id"]),
+        };
+        match name {
+            "add_task" => Ok(json!({"id": &records.add(sent)["id"]})),
+            "get_task" => records.get(&sent["id"]).cloned(),
+            "delete_task" => {
+                trash.push(sent["id"].clone());
+                Ok("Gone".into())
+            }
+            _ => Ok(json!({"tasks": (records.all.iter().filter(is_listed).collect::<Json>())})),
+        }
+    });
+    found.messages
+}
+
+#[test]
+fn what_one_list_hides_in_the_trash_no_other_shows() {
+    assert_eq!(messages_of_trash(false), [""; 0]);
+    let expected = ["search_tasks still shows an item that delete_task has removed"];
+    assert_eq!(messages_of_trash(true), expected);
+}

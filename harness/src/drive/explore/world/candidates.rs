@@ -37,6 +37,7 @@ impl Candidates<'_> {
             Meaning::Sql => return vec![Source::Statement],
             Meaning::Cursor if !parameter.is_required() => Vec::new(),
             Meaning::Choice => self.choices(),
+            _ if self.knowledge.proved_noun(parameter).is_some() => self.references(),
             Meaning::Address => {
                 [self.links(true), self.hinted(), self.addresses_in_pattern()].concat()
             }
@@ -157,6 +158,15 @@ impl Candidates<'_> {
         } else {
             [self.links(false), new].concat()
         };
+        let may_name_anything =
+            self.parameter.is_required() && self.parameter.meaning != Meaning::Path;
+        if may_name_anything && !sources.is_empty() && !self.wants_a_new_name() {
+            sources.extend(link::unmistakable_links(
+                self.knowledge,
+                self.operation,
+                self.parameter,
+            ));
+        }
         if self.operation.is_read_only {
             sources.extend([self.sample(), fixed([json!(1)])].concat());
         }
@@ -169,6 +179,7 @@ impl Candidates<'_> {
         let operation = self.operation;
         let has_word = |words: &[&str]| words.iter().any(|word| parameter.has_word(word));
         if operation.role().reads()
+            || self.knowledge.proved_noun(parameter).is_some()
             || has_word(&["source", "src", "from", "parent", "base", "old", "input"])
         {
             return false;

@@ -205,6 +205,8 @@ impl Draft {
         let (_, thing) = self.bindings.iter().find(|(bound, _)| *bound == number)?;
         let handle = knowledge.things[*thing].handle(key)?;
         self.needs.push(Rc::clone(&handle.step));
+        self.needs
+            .extend(knowledge.things[*thing].history.iter().cloned());
         Some(handle.value.clone())
     }
 

@@ -97,9 +97,13 @@ impl Knowledge {
         let draft = lesson.draft;
         let operation = &draft.recipe.operation;
         let markers = draft.markers();
-        let ids = self.minted_ids(lesson, &markers);
+        let mut ids = self.minted_ids(lesson, &markers);
+        let proved = self.proved_ids_in(lesson);
+        let is_proved_maker = !proved.is_empty();
+        ids.splice(..0, proved);
         let names_it = |new: &NewValue| selects(self, operation, draft.parameter(new.parameter));
         let is_made = match operation.role() {
+            _ if is_proved_maker => true,
             Role::Create | Role::Add => !self.replaces_a_thing(draft),
             // As `set` does with a key that is not there yet.
             Role::Update => draft.bindings.is_empty() && draft.new_values.iter().any(names_it),
@@ -113,10 +117,10 @@ impl Knowledge {
         if !is_made {
             return None;
         }
-        let mut handles: IndexMap<String, Learned<Json>> = ids
-            .into_iter()
-            .map(|(key, id)| (key, lesson.learned(id)))
-            .collect();
+        let mut handles: IndexMap<String, Learned<Json>> = IndexMap::new();
+        for (key, id) in ids {
+            handles.entry(key).or_insert_with(|| lesson.learned(id));
+        }
         for new in draft
             .new_values
             .iter()
@@ -147,6 +151,7 @@ impl Knowledge {
             passages: IndexMap::new(),
             proofs: IndexMap::new(),
             parents,
+            history: Vec::new(),
             standing: Standing::Usable,
         });
         Some(self.things.len() - 1)
@@ -176,6 +181,24 @@ impl Knowledge {
         usable
             .find(|(_, thing)| thing.noun == noun && has_all(thing))
             .map(|(id, _)| id)
+    }
+
+    fn proved_ids_in(&self, lesson: &Lesson<'_>) -> Vec<KeyedId> {
+        let maker = lesson.draft.recipe.operation.number;
+        let proved = self
+            .proved_ids
+            .iter()
+            .filter(|proved| proved.maker == maker);
+        let read = proved
+            .filter_map(|proved| Some((proved.key.clone(), proved.spot.read(lesson.reading)?)));
+        // A payload may have moved other words into that place.
+        let sent = lesson
+            .draft
+            .new_values
+            .iter()
+            .filter_map(|new| new.value.as_str());
+        read.filter(|(_, id)| !sent.clone().any(|text| words::has_word(text, &as_word(id))))
+            .collect()
     }
 
     fn minted_ids(&self, lesson: &Lesson<'_>, markers: &[String]) -> Vec<KeyedId> {

@@ -13,6 +13,7 @@ use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meaning::words;
 use crate::drive::explore::reading::ids::{as_word, is_distinct};
+use indexmap::IndexSet;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
@@ -70,6 +71,27 @@ pub fn links(
         .collect()
 }
 
+/// For when no noun fits: the ids and names that can be nothing but this run's.
+pub fn unmistakable_links(
+    knowledge: &Knowledge,
+    operation: &Operation,
+    parameter: &Parameter,
+) -> Vec<Source> {
+    let mut sources = IndexSet::new();
+    for thing in &knowledge.things {
+        for (key, handle) in &thing.handles {
+            let names_it = HINTS.words.id.has(key) || key == "name";
+            if names_it && is_distinct(&handle.value) && operation.takes(parameter, &handle.value) {
+                sources.insert(Source::Handle {
+                    noun: thing.noun.clone(),
+                    key: key.clone(),
+                });
+            }
+        }
+    }
+    sources.into_iter().take(MOST_LINKS).collect()
+}
+
 fn names_another_kind(knowledge: &Knowledge, parameter: &Parameter) -> bool {
     parameter
         .nouns
@@ -105,7 +127,20 @@ fn noun_fit(
 ) -> NounFit {
     let noun = &thing.noun;
     let mentions = |text: &str| words::singulars(text).contains(noun);
-    if parameter.nouns.last() == Some(noun)
+    if let Some(proved) = knowledge.proved_noun(parameter) {
+        return if proved == noun {
+            NounFit::Named
+        } else {
+            NounFit::None
+        };
+    }
+    // What `request_leave` makes is a `leave_request`.
+    let makers_words = words::singulars(thing.maker.operation.name());
+    let is_named_as_made = parameter.nouns.len() > 1
+        && parameter.nouns.contains(noun)
+        && parameter.nouns.iter().all(|own| makers_words.contains(own));
+    if is_named_as_made
+        || parameter.nouns.last() == Some(noun)
         || thing.handles.contains_key(&parameter.key()) && parameter.words.len() > 1
     {
         return NounFit::Named;

@@ -33,6 +33,9 @@ impl std::fmt::Display for Withheld {
 
 /// Whether the parameter says which thing a call is about. In `get_note(title)` a text does.
 pub fn selects(knowledge: &Knowledge, operation: &Operation, parameter: &Parameter) -> bool {
+    if knowledge.proved_noun(parameter).is_some() {
+        return true;
+    }
     if parameter.meaning != Meaning::Text || !knowledge.vocabulary.keeps_things() {
         return parameter.meaning.is_reference();
     }

@@ -134,7 +134,7 @@ impl Sequence {
     /// Each marker becomes a `${unique}`, so that the case runs on a server that has the old ones.
     pub fn as_steps(&self, mut known: Known, tmp: &Path) -> Vec<Json> {
         known.add_template(&tmp.to_string_lossy(), "${tmp}");
-        let names = self.marker_names();
+        let mut names = self.marker_names();
         for (marker, name) in &names {
             known.add_template(marker, name);
         }
@@ -143,7 +143,12 @@ impl Sequence {
         }
         let exchanges = self.steps.iter().map(|step| Arc::clone(&step.exchange));
         let recording = Recording::new(exchanges.collect(), known);
-        let mut written = recording.steps(&(0..self.steps.len()).collect());
+        let all = (0..self.steps.len()).collect();
+        let mut written = recording.steps(&all);
+        let sought = self.dues.iter().filter_map(|(_, due)| due.sign());
+        names.extend(
+            sought.filter_map(|id| Some((as_pattern(id), recording.variable_for(id, &all)?))),
+        );
         for (step, written) in self.steps.iter().zip(&mut written) {
             for (_, due) in self
                 .dues
@@ -179,7 +184,19 @@ fn with_names(pattern: &str, names: &[(String, String)]) -> String {
         })
 }
 
+/// A marker or an id as a regular expression that needs no quoting.
+fn as_pattern(sign: &str) -> String {
+    sign.replace(|sign: char| !sign.is_alphanumeric(), ".")
+}
+
 impl Due {
+    fn sign(&self) -> Option<&str> {
+        match self {
+            Self::Mention(sign) | Self::NoMention(sign) => Some(sign),
+            _ => None,
+        }
+    }
+
     /// The text has this member, in JSON or in prose.
     pub fn member(name: &str, value: &Json) -> Self {
         let word = value
@@ -230,10 +247,7 @@ impl Due {
 
     fn write_into(&self, step: &mut Json, names: &[(String, String)]) {
         let mention = |marker: &String, exists: bool| {
-            let pattern = with_names(
-                &marker.replace(|sign: char| !sign.is_alphanumeric(), "."),
-                names,
-            );
+            let pattern = with_names(&as_pattern(marker), names);
             json!({"at": (format!("$..[?search(@, '{pattern}')]")), "exists": exists})
         };
         step.remove("fails");

@@ -6,7 +6,7 @@ use crate::base::json::Json;
 use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
 use crate::drive::explore::meaning::words;
-use crate::drive::explore::reading::ids::as_word;
+use crate::drive::explore::reading::ids::{as_word, is_unmistakable};
 use crate::judge::roundtrip::marker;
 use indexmap::IndexMap;
 use std::rc::Rc;
@@ -47,6 +47,8 @@ pub struct Thing {
     pub passages: IndexMap<String, Learned<String>>,
     pub proofs: IndexMap<String, Learned<Json>>,
     pub parents: Vec<ThingId>,
+    /// The calls that have brought it into the state that a test needs.
+    pub history: Vec<Rc<Step>>,
     pub standing: Standing,
 }
 
@@ -59,8 +61,17 @@ impl Thing {
     pub fn handle(&self, key: &str) -> Option<&Learned<Json>> {
         let handle = self.handles.get(key)?;
         let text = handle.value.as_str().unwrap_or_default();
-        let is_unmistakable = text.len() >= SHORTEST_RANDOM_ID || marker::first_in(text).is_some();
-        (self.standing != Standing::Doubtful || is_unmistakable).then_some(handle)
+        let is_ours_alone = text.len() >= SHORTEST_RANDOM_ID || marker::first_in(text).is_some();
+        (self.standing != Standing::Doubtful || is_ours_alone).then_some(handle)
+    }
+
+    /// Its markers, and then the ids that cannot be taken for anything else in a result.
+    pub fn signs(&self) -> Vec<String> {
+        let ids = self.handles.values().map(|handle| &handle.value);
+        let unmistakable = ids.filter(|id| is_unmistakable(id)).map(as_word);
+        let mut signs = self.markers.clone();
+        signs.extend(unmistakable.filter(|id| marker::first_in(id).is_none()));
+        signs
     }
 
     pub fn has_id(&self) -> bool {
