@@ -5,6 +5,7 @@
 use super::note::{EXAMPLE, Note};
 use super::{clients, sdks};
 use crate::base::text;
+use crate::model::about::Family;
 use crate::model::finding::{Finding, Level};
 use crate::model::results::CaseResult;
 use crate::run::baseline;
@@ -134,7 +135,13 @@ impl<'a> FindingGroup<'a> {
     pub fn revisions(&self) -> Option<Note> {
         let found_on = &self.first().impact.protocols;
         let is_partial = !found_on.is_empty() && found_on.len() < self.result.protocols.len();
-        is_partial.then(|| Note::new("only on", text::list(found_on, MOST_REVISIONS)))
+        // An older revision gets few generated calls, so it may well have the fault too.
+        let is_generated = matches!(
+            self.result.about.family,
+            Family::Roundtrip | Family::Explore
+        );
+        let label = if is_generated { "seen on" } else { "only on" };
+        is_partial.then(|| Note::new(label, text::list(found_on, MOST_REVISIONS)))
     }
 
     /// Its evidence, whom it hurts, and its fix.
