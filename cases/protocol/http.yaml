@@ -214,6 +214,7 @@ cases:
     title: A request in an ended session gets status 404
     why: >-
       Only 404 makes a client start a new session. On any other status it keeps failing until its user reconnects.
+      Another status for DELETE only warns.
     fix: Answer an `Mcp-Session-Id` that you no longer know with status 404.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#session-management
@@ -230,10 +231,13 @@ cases:
           finds: not 404
         - faults: [ended-session-streams]
           finds: GET
+        - faults: [ended-session-streams]
+          finds: DELETE
 
   - id: protocol/http-version-header
     title: An unknown version header gets status 400
-    why: A server that ignores the header answers in a revision that the client did not ask for.
+    why: >-
+      A server that ignores the header answers in a revision that the client did not ask for. On DELETE that only warns.
     fix: Answer an `MCP-Protocol-Version` that you do not support with status 400.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#protocol-version-header
@@ -283,6 +287,8 @@ cases:
           finds: Mcp-Name in capitals
         - faults: [name-header-on-calls-only]
           finds: Mcp-Name cut short
+        - faults: [mismatch-lacks-id]
+          finds: lacks its id
         - faults: [trusts-encoded-name]
           finds: another name in Base64
         - faults: [ignores-headers]

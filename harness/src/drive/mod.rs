@@ -16,6 +16,7 @@ mod read_back;
 mod requirements;
 mod rmcp_client;
 pub(crate) mod roundtrip;
+mod samples;
 mod scene;
 mod settings;
 mod snapshots;

@@ -2,6 +2,7 @@
 
 use super::Progress;
 use super::read_back::ReadBack;
+use super::samples::Samples;
 use super::snapshots::Snapshots;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
@@ -64,6 +65,7 @@ pub(crate) struct Settings {
     pub snapshots: Snapshots,
     /// Where round trips note the tools whose payloads they saw again.
     pub read_back: ReadBack,
+    pub samples: Samples,
 }
 
 impl Settings {
@@ -91,6 +93,7 @@ impl Settings {
             keeps_history: false,
             snapshots: Snapshots::default(),
             read_back: ReadBack::default(),
+            samples: Samples::default(),
         }
     }
 

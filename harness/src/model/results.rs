@@ -223,8 +223,8 @@ pub(crate) struct Report {
     pub left_out: Vec<Arc<About>>,
     /// The revisions that the server may speak and that were not tested, each with the reason.
     pub untested_revisions: Vec<(Revision, String)>,
-    /// What the command has no test for, such as a client's OAuth.
-    pub untested_topics: Vec<&'static str>,
+    /// What else was not tested, such as a client's OAuth, or the resources beyond a sample.
+    pub untested_topics: Vec<String>,
     /// The revisions on which a connection to a server was seen to its end.
     pub closed_on: Vec<Revision>,
     pub seed: u64,

@@ -20,7 +20,7 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
     }
     notes.extend(lack_of_tokens(report));
     for topic in &report.untested_topics {
-        notes.push(Note::new("not tested", *topic));
+        notes.push(Note::new("not tested", topic));
     }
     let left_out = left_out_cases(report);
     if !left_out.is_empty() {

@@ -197,6 +197,8 @@ impl Watchers {
         let read_back = self.settings.read_back.take();
         let calls = self.calls.take();
         report.coverage = calls.into_coverage(report.listing.as_deref(), &read_back);
+        let unread = self.settings.samples.take_left_out();
+        report.untested_topics.extend(unread);
         if let Some(triggers) = &self.triggers {
             triggers.take().add_to(report);
         }

@@ -124,3 +124,32 @@ results: {echo: {content: [], structuredContent: {a: 1}, isError: FAILS}}";
         assert_eq!(output.status("portable/invalid-default"), "warned");
     }
 }
+
+#[test]
+fn the_resources_beyond_the_sample_are_counted() {
+    let listed: Vec<_> = (0..5)
+        .map(|number| json!({"uri": format!("a://{number}"), "name": "a"}))
+        .collect();
+    let script = json!({
+        "protocols": ["2025-11-25"],
+        "capabilities": {"resources": {}},
+        "replies": {"resources/list": {"result": {"resources": listed}}},
+    });
+    let folder = Folder::new().with("server.yaml", script.to_string());
+    let output = folder
+        .run(&format!("protocol/resources {SCRIPTED}"))
+        .says("the contents of 2 of 5 resources");
+    assert_eq!(
+        output.report["not_tested"]["topics"],
+        json!(["the contents of 2 of 5 resources"])
+    );
+}
+
+#[test]
+fn a_subscription_that_meets_a_rate_limit_is_not_judged() {
+    let script = "replies: {subscriptions/listen: {error: {code: 429, message: Slow down}}}";
+    let output = Folder::new()
+        .with("server.yaml", script)
+        .run(&format!("protocol/listen {SCRIPTED}"));
+    assert_eq!(output.status("protocol/listen"), "errored");
+}

@@ -1,7 +1,8 @@
 //! Replies that come late, and faults that come after the last reply.
 
-use crate::support::{ECHO_CASE, Folder};
+use crate::support::{ECHO_CASE, Folder, read_http_request, response};
 use serde_json::json;
+use std::io::Write;
 
 #[test]
 fn a_sound_server_with_late_replies_passes_on_every_transport() {
@@ -124,4 +125,49 @@ fn a_rule_on_every_result_sees_other_shards_and_revisions() {
             "{options}"
         );
     }
+}
+
+#[test]
+fn a_second_reply_on_a_stream_that_stays_open_is_waited_for() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            std::thread::spawn(move || answer_the_list_twice(stream));
+        }
+    });
+    let line = format!("protocol/message-ids --protocol 2025-11-25 --url {url}");
+    let output = Folder::new().run(&line).exits(1);
+    assert_eq!(output.cases("failed"), ["protocol/message-ids"]);
+}
+
+fn answer_the_list_twice(mut stream: std::net::TcpStream) -> std::io::Result<()> {
+    let request = read_http_request(&stream);
+    let body = request.find('{').map_or("null", |start| &request[start..]);
+    let message: serde_json::Value = serde_json::from_str(body).unwrap();
+    let result = match message["method"].as_str() {
+        _ if message["id"].is_null() => {
+            let status = if message.is_null() {
+                "405 No"
+            } else {
+                "202 Accepted"
+            };
+            return stream.write_all(response(status, "content-length: 0", "").as_bytes());
+        }
+        Some("initialize") => json!({
+            "protocolVersion": "2025-11-25",
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "late", "version": "1"},
+        }),
+        Some("tools/list") => json!({"tools": []}),
+        _ => json!({}),
+    };
+    let reply = json!({"jsonrpc": "2.0", "id": message["id"], "result": result});
+    let event = format!("data: {reply}\n\n");
+    stream.write_all(response("200 OK", "content-type: text/event-stream", &event).as_bytes())?;
+    if message["method"] == "tools/list" {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        stream.write_all(event.as_bytes())?;
+    }
+    Ok(())
 }

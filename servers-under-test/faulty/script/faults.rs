@@ -202,6 +202,8 @@ pub(crate) enum NamedFault {
     VersionHeaderOnPostOnly,
     /// compares Mcp-Name with the body for tools/call alone
     NameHeaderOnCallsOnly,
+    /// leaves the id out of the error for a header that does not mirror the body
+    MismatchLacksId,
     /// accepts any Mcp-Name that is in Base64
     TrustsEncodedName,
     /// accepts any Mcp-Name that it cannot decode
@@ -231,7 +233,7 @@ pub(crate) enum NamedFault {
     SessionsExpire,
     /// exits when a client ends its session
     DiesOnDelete,
-    /// opens a GET stream for a session that it does not know
+    /// serves GET and DELETE for a session that it does not know
     EndedSessionStreams,
     /// hands the same session id to every client
     FixedSessionId,

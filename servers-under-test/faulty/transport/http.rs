@@ -147,7 +147,12 @@ async fn post_modern(
             HEADER_MISMATCH,
             format!("The {name} header does not match the body"),
         );
-        return site.refuse(StatusCode::BAD_REQUEST, &message["id"], why);
+        let id = if site.has(NamedFault::MismatchLacksId) {
+            &Value::Null
+        } else {
+            &message["id"]
+        };
+        return site.refuse(StatusCode::BAD_REQUEST, id, why);
     }
     let mints_sessions = site.has(NamedFault::SessionInModern);
     let hides_status = site.has(NamedFault::RemovedMethodIs200)

@@ -65,6 +65,9 @@ pub(super) async fn run_probe(
     let observed = probe.session.observations() - observed_before;
     let tidied = probe.end_spare_sessions().await;
     let renewals = probe.session.renewals;
+    if let Some(sample) = probe.sample {
+        context.settings.samples.note(sample);
+    }
     let mut findings = probe.findings;
     context.link.generation += renewals;
     // Ending a session is optional, so only the loss of the server counts there.

@@ -6,6 +6,7 @@ use super::made_up::{ANY_TEXT, UNKNOWN, UNKNOWN_URI};
 use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
+use crate::drive::samples::Sample;
 use crate::model::error_codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
@@ -86,6 +87,8 @@ impl Probe<'_> {
             );
             self.expect_usable(&what, read(uri)).await?;
         }
+        let read_ones = sample_uris(&resources).count();
+        self.sample = Sample::of("resource", read_ones, resources.len());
         // Templates are optional, so a refusal is no fault. The watchers judge what comes.
         self.items(&TEMPLATES).await?;
         Ok(())
@@ -175,15 +178,24 @@ impl Probe<'_> {
             let what = format!("`prompts/get` of {quoted}, which requires no argument,");
             self.expect_usable(&what, get_prompt(name)).await?;
         }
+        let mut fetched = sample_prompts(&prompts).count();
         let demanding = prompts.iter().filter(|prompt| requires_an_argument(prompt));
         for prompt in demanding.take(SAMPLES) {
             // It may refuse a made-up value. The watchers judge a result.
             match self.session.ask(with_made_up_arguments(prompt)).await {
                 Err(failure) if failure.cause != Cause::Refused => return Err(failure.into()),
-                Ok(reply) if is_silence(&reply) => break,
-                _ => {}
+                // The value may have sent it on a long search, so this is no proof.
+                Ok(reply) if is_silence(&reply) => {
+                    let name = text::brief(&prompt["name"]);
+                    let what = format!("`prompts/get` of {name} with made-up arguments");
+                    self.report(Level::Warning, &what, &reply, "a reply");
+                    break;
+                }
+                Ok(reply) => fetched += usize::from(reply.result().is_some()),
+                Err(_) => {}
             }
         }
+        self.sample = Sample::of("prompt", fetched, prompts.len());
         Ok(())
     }
 
@@ -248,6 +260,8 @@ impl Probe<'_> {
     async fn expect_acknowledgement(&mut self, filter: Json) -> Probed {
         let what = format!("`subscriptions/listen` for {}", text::brief(&filter));
         let ticket = self.session.listen(filter).await?;
+        // A server may end the subscription by itself. That must not cross with the cancellation.
+        self.session.settle().await?;
         if !self.session.is_acknowledged() {
             let reply = self
                 .session

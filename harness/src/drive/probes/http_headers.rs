@@ -1,11 +1,11 @@
 //! The HTTP headers that name a request's version, method and subject.
 
 use super::forms::{NamedRequest, needless_cancellation, with_meta};
-use super::http_status::BAD_REQUEST;
+use super::http_status::{BAD_REQUEST, level_of_verb};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
-use crate::model::finding::Level;
+use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;
 use base64::Engine as _;
@@ -57,8 +57,9 @@ impl Probe<'_> {
         }
         for control in self.spare_verbs().await? {
             let Form { what, request } = with_version_header(control.clone(), PAST_VERSION);
+            let level = level_of_verb(&control);
             if let Some(reply) = self.wrong_status(request, control, BAD_REQUEST).await? {
-                self.judge_status(&what, &reply, BAD_REQUEST, Level::Error);
+                self.judge_status(&what, &reply, BAD_REQUEST, level);
             }
         }
         Ok(())
@@ -83,6 +84,7 @@ impl Probe<'_> {
                 .await?;
         }
         self.name_outside_ascii().await?;
+        self.expect_id_on_mismatch().await?;
         // This header both differs from the body and is not supported, so either error is right.
         let Form { what, request } = with_version_header(self.harmless(), FUTURE_VERSION);
         let reply = self.ask(&what, request).await?;
@@ -157,6 +159,20 @@ impl Probe<'_> {
                 Some(MALFORMED_NAME),
             ),
         ]
+    }
+
+    /// A missing header can be refused unread. One that differs was held against the body, so the
+    /// server knows the id.
+    async fn expect_id_on_mismatch(&mut self) -> Probed {
+        let flawed = self.harmless().header(METHOD_HEADER, Some("tools/list"));
+        let Form { what, request } = Form::flawed("with another method in Mcp-Method", flawed);
+        let reply = self.ask(&what, request).await?;
+        if reply.code() == Some(HEADER_MISMATCH) && reply.message["id"].is_null() {
+            let finding = Finding::error(format!("{what} got an error that lacks its id"))
+                .fix("Put the request's `id` into the error.");
+            self.findings.push(finding.excerpt(reply.message.compact()));
+        }
+        Ok(())
     }
 
     /// An HTTP library may turn such a header away by itself, so the status is enough.

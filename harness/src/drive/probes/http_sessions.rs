@@ -1,7 +1,7 @@
 //! The sessions of Streamable HTTP before 2026-07-28.
 
 use super::forms::{initialize, initialized, needless_cancellation};
-use super::http_status::{BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served};
+use super::http_status::{BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served, level_of_verb};
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
@@ -190,13 +190,14 @@ impl Probe<'_> {
         let get = in_session(Request::http(Method::GET), &id);
         let control = Request::http(Method::GET);
         if let Some(reply) = self.wrong_status(get, control, NOT_FOUND).await? {
-            self.judge_status(
-                "GET in a session that was ended",
-                &reply,
-                NOT_FOUND,
-                Level::Error,
-            );
+            let what = "GET in a session that was ended";
+            self.judge_status(what, &reply, NOT_FOUND, Level::Error);
         }
+        let delete = in_session(Request::http(Method::DELETE), &id);
+        let level = level_of_verb(&delete);
+        let reply = self.exchange(delete).await?;
+        let what = "DELETE of a session that was ended";
+        self.judge_status(what, &reply, NOT_FOUND, level);
         Ok(())
     }
 

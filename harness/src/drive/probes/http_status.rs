@@ -21,6 +21,14 @@ pub(super) fn is_served(request: &Request, reply: &Reply) -> bool {
     head.is_success() && (!is_get || head.is_event_stream())
 }
 
+/// How grave a wrong status is. DELETE only ends a session, and no client acts on its answer.
+pub(super) fn level_of_verb(request: &Request) -> Level {
+    match request.content {
+        Content::Http(Method::DELETE) => Level::Warning,
+        _ => Level::Error,
+    }
+}
+
 impl Probe<'_> {
     pub fn judge_status(&mut self, what: &str, reply: &Reply, due: u16, level: Level) {
         let Some(status) = reply.status().filter(|status| *status != due) else {

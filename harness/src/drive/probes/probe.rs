@@ -2,6 +2,7 @@
 
 use super::renewing::RenewingSession;
 use crate::base::json::Json;
+use crate::drive::samples::Sample;
 use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::Skip;
@@ -64,6 +65,8 @@ pub(super) struct Probe<'a> {
     pub findings: Vec<Finding>,
     /// The ids of the HTTP sessions that this probe opened. They are ended after it.
     pub spare_sessions: Vec<String>,
+    /// Set where it has tried only some items of a list.
+    pub sample: Option<Sample>,
 }
 
 /// An HTTP 5xx with no message, which is no reply at all.
@@ -84,6 +87,7 @@ impl<'a> Probe<'a> {
             hung: Vec::new(),
             findings: Vec::new(),
             spare_sessions: Vec::new(),
+            sample: None,
         }
     }
 

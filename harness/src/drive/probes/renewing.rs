@@ -2,7 +2,7 @@
 
 use super::throttling::{self, WAITS};
 use crate::base::json::Json;
-use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session, Ticket};
 use std::ops::{Deref, DerefMut};
 
 /// A [`Session`] whose requests are sent again if a rate limit turned them away, or the server had
@@ -93,6 +93,23 @@ impl<'a> RenewingSession<'a> {
                 }
                 (items, _) => return items,
             }
+        }
+    }
+
+    /// As [`Session::listen`], and again if a rate limit turns it away.
+    pub async fn listen(&mut self, filter: Json) -> Result<Ticket, Failure> {
+        let mut waits = WAITS.into_iter();
+        loop {
+            let ticket = self.session.listen(filter.clone()).await?;
+            let reply = self.session.reply_so_far(ticket);
+            let Some(words) = reply.and_then(throttling::turned_away) else {
+                return Ok(ticket);
+            };
+            let what_came = format!("`subscriptions/listen` got {words}");
+            let wait = waits
+                .next()
+                .ok_or_else(|| throttling::failure(&what_came))?;
+            self.session.idle(wait).await?;
         }
     }
 

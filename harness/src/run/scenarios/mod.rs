@@ -48,7 +48,7 @@ pub(super) async fn run(plan: &Arc<Plan>, stage: &Stage<'_>, begun: impl FnOnce(
         )),
     };
     stage.settings.progress.clear();
-    report.untested_topics.push(UNTESTED);
+    report.untested_topics.push(UNTESTED.to_owned());
     report.seconds = started.elapsed();
     report
 }

@@ -211,6 +211,7 @@ impl Channel {
                     sent: Rc::clone(sent),
                     ticket,
                     head: None,
+                    has_brought_reply: false,
                 };
                 self.intake.carriers.insert(exchange, carrier);
                 Some(exchange)

@@ -318,6 +318,7 @@ impl<'a> Opening<'a> {
             sent: Rc::new(sent),
             ticket: None,
             head: None,
+            has_brought_reply: false,
         };
         channel.intake.carriers.insert(exchange, carrier);
         channel.intake.audience.start_over(Transport::Sse);

@@ -28,6 +28,7 @@ pub(super) struct Carrier {
     /// None where nobody waits for it, as for the answer to a question of the server's.
     pub ticket: Option<Ticket>,
     pub head: Option<Rc<Head>>,
+    pub has_brought_reply: bool,
 }
 
 /// Why no more can be read.
@@ -111,6 +112,12 @@ impl Intake {
         self.carriers
             .values()
             .any(|carrier| carrier.ticket == Some(ticket))
+    }
+
+    /// Whether some HTTP response goes on although it has brought its reply.
+    pub fn has_answered_stream(&self) -> bool {
+        let mut carriers = self.carriers.values();
+        carriers.any(|carrier| carrier.has_brought_reply)
     }
 
     fn take_busy(&mut self, exchange: ExchangeId, status: u16, wait: Duration) {
@@ -261,6 +268,12 @@ impl Intake {
         };
         if is_response(&message) || message.get("method").is_none() {
             self.take_response(&mut received, delivery.bytes, carried_by);
+            if carried_by.is_some()
+                && let Some(exchange) = delivery.exchange
+                && let Some(carrier) = self.carriers.get_mut(&exchange)
+            {
+                carrier.has_brought_reply = true;
+            }
         } else if message["id"].is_null() {
             self.take_notification(message, delivery.bytes);
         } else {

@@ -8,6 +8,7 @@ use super::channel::Awaited;
 use super::conversation::Session;
 use super::deadline::{Deadline, LONGEST_DOUBT};
 use super::failure::{Cause, Failure};
+use super::intake::Intake;
 use super::open_requests::RequestState;
 use super::reply::Reply;
 use super::request::{Request, Ticket};
@@ -18,6 +19,8 @@ use std::time::Duration;
 const SECOND_MARKER_AFTER: Duration = Duration::from_millis(500);
 /// Round trips after which a reply that took no work has usually come.
 const SETTLING_ROUNDS: usize = 2;
+
+const TIME_FOR_STREAMS_TO_END: Duration = Duration::from_secs(3);
 
 impl Session {
     /// Takes in what the server has sent so far, by having later requests answered.
@@ -194,7 +197,12 @@ impl Session {
                 .pump(awaited, |intake| !intake.requests.is_overdue(ticket))
                 .await?;
         }
-        self.check_alive(LONGEST_DOUBT).await
+        self.check_alive(LONGEST_DOUBT).await?;
+        // A stream should end with its reply. One that is still open may bring a second.
+        let patience = Deadline::after(self.options.timeout.min(TIME_FOR_STREAMS_TO_END));
+        let awaited = Awaited::new("the end of a stream", patience);
+        let have_ended = |intake: &Intake| !intake.has_answered_stream();
+        self.channel.pump(awaited, have_ended).await.map(drop)
     }
 
     /// As [`Self::settle`], but a server that is still busy after `patience` is no failure.
