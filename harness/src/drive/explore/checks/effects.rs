@@ -188,10 +188,15 @@ impl Explorer<'_> {
         sight: &Sight,
     ) -> Option<(Call, Option<Effect>)> {
         let observers = self.observers(&draft.recipe, things, sight);
-        let first = self.read_each(&observers, things).await?;
-        let second = self.read_each(&observers, things).await?;
+        // The same arguments each time, since a reader may repeat a new word that it is sent.
+        let mut questions = Vec::new();
+        for view in &observers {
+            questions.push(self.draft(&view.recipe, &Aim::at(things)).await?);
+        }
+        let first = self.ask_each(&questions).await?;
+        let second = self.ask_each(&questions).await?;
         let call = self.send_valid(draft, Use::Support).await?;
-        let third = self.read_each(&observers, things).await?;
+        let third = self.ask_each(&questions).await?;
         let mut reads = first.into_iter().zip(second).zip(third);
         let effect = reads.find_map(|((control, before), after)| effect(&control, before, after));
         Some((call, effect))
@@ -244,10 +249,10 @@ impl Explorer<'_> {
         views
     }
 
-    async fn read_each(&mut self, views: &[View], things: &[ThingId]) -> Option<Vec<Call>> {
+    async fn ask_each(&mut self, questions: &[Draft]) -> Option<Vec<Call>> {
         let mut calls = Vec::new();
-        for view in views {
-            calls.push(self.read(view, things).await?);
+        for question in questions {
+            calls.push(self.send_valid(question.clone(), Use::Support).await?);
         }
         (!calls.is_empty()).then_some(calls)
     }

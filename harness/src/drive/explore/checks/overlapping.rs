@@ -22,6 +22,7 @@ use std::time::Duration;
 pub(super) const CALLS_AT_ONCE: usize = 4;
 /// Each try takes some twenty calls, and tools of one role mostly share their code.
 const MOST_TOOLS_OF_A_ROLE: usize = 4;
+const CROWD: usize = 12;
 const MOST_WITNESSES: usize = 2;
 pub(super) const SLOWEST: Duration = Duration::from_secs(2);
 
@@ -41,6 +42,29 @@ impl Explorer<'_> {
             self.confirm(operation, GeneratedCheck::OverlappingCalls, trial)
                 .await;
         }
+        if self.focus.includes(GeneratedCheck::OverlappingCalls) {
+            self.send_a_crowd(recipes).await;
+        }
+    }
+
+    /// A pool of workers may drop what it has no room for, and a few calls do not fill one.
+    async fn send_a_crowd(&mut self, recipes: &[Recipe]) -> Option<()> {
+        let is_fit = |recipe: &&Recipe| {
+            let tool = self.tools.get(recipe.operation.name());
+            recipe.operation.role().reads()
+                && tool.is_some_and(|tool| {
+                    let has_lost_calls = tool
+                        .findings
+                        .iter()
+                        .any(|(check, _)| *check == GeneratedCheck::OverlappingCalls);
+                    tool.judged.contains(&GeneratedCheck::OverlappingCalls) && !has_lost_calls
+                })
+        };
+        let reader = recipes.iter().find(is_fit)?;
+        let draft = self.draft(reader, &Aim::default()).await?;
+        let calls = self.send_batch(vec![draft; CROWD], Pace::Together).await?;
+        self.note_lost_server(&calls);
+        Some(())
     }
 
     /// One recipe for each call. Updates each set another text, so that none overwrites another.

@@ -324,11 +324,22 @@ impl SlotChannel<'_, '_> {
             || difference.at.is_some()
                 && view.is_some_and(|view| view.recipe.operation.role() == Role::Search)
             || diagnosis != Diagnosis::Truncated;
+        let is_put_on_one_line =
+            has_white_space && (is_cut || differs_only_in_space(payload, difference));
         is_summary
             && (is_cut && may_be_preview
                 || !diagnosis.is_corruption()
-                    && (has_white_space || diagnosis == Diagnosis::Altered))
+                    && (is_put_on_one_line || diagnosis == Diagnosis::Altered))
     }
+}
+
+/// Payloads are sent joined, so a line end in one must not excuse what happens to another.
+fn differs_only_in_space(payload: &Payload, difference: &Difference) -> bool {
+    let ink = |text: Option<&str>| {
+        let is_blank = |sign: char| sign.is_whitespace() || sign.is_control();
+        text.unwrap_or_default().replace(is_blank, "")
+    };
+    ink(payload.value.as_str()) == ink(difference.received_text())
 }
 
 fn goes_bare(values: &[Json]) -> bool {

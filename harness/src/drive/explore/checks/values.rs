@@ -325,7 +325,8 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
         .as_number()
         .filter(|_| parameter.meaning == Meaning::Number)
     {
-        let states_another_bound = refusal.is_about_a_limit()
+        let is_about_it = refusal.is_about_a_limit() || points_at_it && refusal.is_about_form();
+        let states_another_bound = is_about_it
             && !refusal.is_about_state()
             && !HINTS.phrases.about_limit.is_in(&parameter.says);
         let is_taken_for_none =

@@ -36,6 +36,9 @@ use tokio::io::{AsyncBufReadExt as _, AsyncWriteExt as _, BufReader, DuplexStrea
 type Answer = Result<Json, String>;
 type Handler = Box<dyn FnMut(&str, &Json) -> Answer + Send>;
 
+/// A tool of this name ignores a call behind which many more are waiting.
+const DROPS_A_CROWD: &str = "get_from_pool";
+
 thread_local! {
     /// Whether a later request has arrived before the one that is being served is answered.
     static ANOTHER_IS_OPEN: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
@@ -166,8 +169,10 @@ async fn serve(
     let mut lines = BufReader::new(input).lines();
     while let Ok(Some(line)) = lines.next_line().await {
         let request = json::parse(line).unwrap();
-        ANOTHER_IS_OPEN.set(!lines.get_ref().buffer().is_empty());
-        if let Some(id) = request.get("id") {
+        let waiting = memchr::memchr_iter(b'\n', lines.get_ref().buffer()).count();
+        ANOTHER_IS_OPEN.set(waiting > 0);
+        let is_dropped = request["params"]["name"].as_str() == Some(DROPS_A_CROWD) && waiting > 6;
+        if let Some(id) = request.get("id").filter(|_| !is_dropped) {
             let result = functions.lock().unwrap().result(&request);
             let reply = json!({"jsonrpc": "2.0", "id": id, "result": result}).compact() + "\n";
             let _ = output.write_all(reply.as_bytes()).await;

@@ -1,7 +1,9 @@
 //! Sound servers that look faulty, each beside the fault that it looks like.
 
-use super::{Records, explore, read_only, tool};
+use super::{DROPS_A_CROWD, Records, explore, explore_with, read_only, tool};
 use crate::base::json::{Json, json};
+use crate::drive::Settings;
+use std::time::Duration;
 
 fn messages_of_removal(removes: fn(&mut Json)) -> Vec<String> {
     let tools = [
@@ -165,4 +167,74 @@ fn what_one_list_hides_in_the_trash_no_other_shows() {
     assert_eq!(messages_of_trash(false), [""; 0]);
     let expected = ["search_tasks still shows an item that delete_task has removed"];
     assert_eq!(messages_of_trash(true), expected);
+}
+
+#[test]
+fn a_reader_that_repeats_a_new_word_shows_no_change() {
+    let tools = [
+        tool("add_task", "", json!({"title": "string"})),
+        read_only(tool("get_task", "", json!({"id": "integer"}))),
+        read_only(tool(
+            "get_verdict",
+            "",
+            json!({"id": "integer", "viewer": "string"}),
+        )),
+    ];
+    let mut records = Records::new();
+    let found = explore(&tools, move |name, sent| match name {
+        "add_task" => Ok(records.add(sent)),
+        "get_task" => records.get(&sent["id"]).cloned(),
+        _ => {
+            let title = &records.get(&sent["id"])?["title"];
+            let [title, viewer] = [title, &sent["viewer"]].map(|text| text.as_str().unwrap());
+            Ok(format!("{title} is open to {viewer}").into())
+        }
+    });
+    assert_eq!(found.messages, [""; 0]);
+}
+
+fn messages_of_a_list(shown: fn(&str) -> String) -> Vec<String> {
+    let tools = [
+        tool("add_task", "", json!({"title": "string"})),
+        read_only(tool("list_tasks", "", json!({}))),
+    ];
+    let mut titles = Vec::new();
+    let found = explore(&tools, move |name, sent| {
+        if name == "add_task" {
+            titles.push(shown(sent["title"].as_str().unwrap()));
+            return Ok("Saved".into());
+        }
+        Ok(json!({"titles": (titles.clone())}))
+    });
+    found.messages
+}
+
+#[test]
+fn a_list_may_put_a_text_on_one_line_but_not_change_its_quotes() {
+    assert_eq!(
+        messages_of_a_list(|title| title.replace('\n', " ")),
+        [""; 0]
+    );
+    let found = messages_of_a_list(|title| title.replace(['“', '”'], "\""));
+    assert!(
+        found.iter().any(|message| message.contains("curly quotes")),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_pool_that_drops_what_it_has_no_room_for_is_found() {
+    let messages = |name: &str| {
+        let tools = [read_only(tool(name, "", json!({})))];
+        let shorten = |settings: &mut Settings| settings.timeout = Duration::from_secs(2);
+        explore_with(&tools, shorten, |_, _| Ok("7".into())).messages
+    };
+    assert_eq!(messages("get_from_queue"), [""; 0]);
+    let found = messages(DROPS_A_CROWD);
+    assert!(
+        found
+            .iter()
+            .any(|message| message.contains("that overlaps with others")),
+        "{found:?}"
+    );
 }
