@@ -219,6 +219,8 @@ fn is_ignored(request: &Incoming<'_>, outcome: &MethodResult) -> bool {
     let is_unknown = matches!(outcome, Err(error) if error["code"] == METHOD_NOT_FOUND);
     (is_unknown && request.has(NamedFault::IgnoresUnknownMethods))
         || (request.method == "ping" && request.has(NamedFault::IgnoresPing))
+        || (request.method == "resources/unsubscribe"
+            && request.has(NamedFault::IgnoresUnsubscribe))
 }
 
 async fn call_handler(request: &Incoming<'_>) -> MethodResult {

@@ -6,6 +6,7 @@ pub(crate) mod files;
 pub(crate) mod interrupt;
 pub(crate) mod json;
 pub(crate) mod limits;
+pub(crate) mod order;
 pub(crate) mod runtime;
 pub(crate) mod secrets;
 pub(crate) mod shell;

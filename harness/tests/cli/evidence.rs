@@ -133,7 +133,10 @@ fn the_resources_beyond_the_sample_are_counted() {
     let script = json!({
         "protocols": ["2025-11-25"],
         "capabilities": {"resources": {}},
-        "replies": {"resources/list": {"result": {"resources": listed}}},
+        "replies": {
+            "resources/list": {"result": {"resources": listed}},
+            "resources/read": {"result": {"contents": [{"uri": "a://0", "text": "a"}]}},
+        },
     });
     let folder = Folder::new().with("server.yaml", script.to_string());
     let output = folder

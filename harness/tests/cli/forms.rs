@@ -150,3 +150,13 @@ fn the_result_of_a_listed_task_is_judged_and_the_task_is_not_cancelled() {
         assert!(!folder.read("wire.log").contains("tasks/cancel"));
     }
 }
+
+#[test]
+fn silence_fails_a_case_in_which_a_refusal_only_warns() {
+    let id = "protocol/resource-subscription";
+    let script = "{faults: [ignores-unsubscribe], capabilities: {resources: {subscribe: true}}}";
+    let output = Folder::new().with("server.yaml", script).run(&format!(
+        "{id} --timeout 3 -- @ serve faulty --script server.yaml"
+    ));
+    assert_eq!(output.status(id), "failed");
+}

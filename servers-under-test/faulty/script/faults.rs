@@ -54,6 +54,8 @@ pub(crate) enum NamedFault {
     NeedsIdOutsideNotifications,
     /// does not answer ping
     IgnoresPing,
+    /// does not answer resources/unsubscribe
+    IgnoresUnsubscribe,
     /// exits on input that is not JSON
     DiesOnGarbage,
 

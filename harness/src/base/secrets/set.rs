@@ -3,6 +3,7 @@
 use super::spelling::{self, LetterCase};
 use crate::base::json::Json;
 use crate::base::limits::MIB;
+use crate::base::order::Order as _;
 use crate::base::visible::visible;
 use indexmap::{IndexMap, IndexSet};
 use regex_automata::Input;
@@ -158,7 +159,7 @@ impl Finder {
         }
         // Of two patterns that match at one place, the earlier wins.
         let mut longest_first = Vec::from_iter(secrets);
-        longest_first.sort_by_key(|(secret, _)| Reverse(secret.len()));
+        longest_first.order_by(|(secret, _)| Reverse(secret.len()));
         for (secret, placeholder) in longest_first {
             let placeholder = placeholder.clone();
             if secret.len() >= SHORTEST_DISTINCT {

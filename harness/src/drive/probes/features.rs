@@ -64,31 +64,32 @@ impl Probe<'_> {
     }
 
     /// Something listed may have gone, or need input, so an error is only a warning.
-    pub async fn expect_usable(&mut self, what: &str, request: Request) -> Probed {
+    /// Gives whether its contents were seen.
+    pub async fn expect_usable(&mut self, what: &str, request: Request) -> Result<bool, Stop> {
         self.unless_it_hung(&request.name())?;
         let probe = self.session.transport() == Transport::Http;
         let reply = match self.session.request(Request { probe, ..request }).await {
             // It asked for input, which no probe gives.
-            Err(failure) if failure.cause == Cause::Refused => return Ok(()),
+            Err(failure) if failure.cause == Cause::Refused => return Ok(false),
             other => other?,
         };
         if reply.result().is_none() && reply.code() != Some(MISSING_CAPABILITY) {
             self.report(Level::Warning, what, &reply, "a result");
         }
-        Ok(())
+        Ok(reply.result().is_some())
     }
 
     pub async fn resources(&mut self) -> Probed {
         let resources = self.declared_items(&RESOURCES).await?;
+        let mut fetched = 0;
         for uri in sample_uris(&resources) {
             let what = format!(
                 "`resources/read` of the listed {}",
                 text::clip(uri, QUOTED_CHARACTERS)
             );
-            self.expect_usable(&what, read(uri)).await?;
+            fetched += usize::from(self.expect_usable(&what, read(uri)).await?);
         }
-        let read_ones = sample_uris(&resources).count();
-        self.sample = Sample::of("resource", read_ones, resources.len());
+        self.sample = Sample::of("resource", fetched, resources.len());
         // Templates are optional, so a refusal is no fault. The watchers judge what comes.
         self.items(&TEMPLATES).await?;
         Ok(())
@@ -173,12 +174,13 @@ impl Probe<'_> {
 
     pub async fn prompts(&mut self) -> Probed {
         let prompts = self.declared_items(&PROMPTS).await?;
+        let mut fetched = 0;
         for name in sample_prompts(&prompts) {
             let quoted = text::clip(name, QUOTED_CHARACTERS);
             let what = format!("`prompts/get` of {quoted}, which requires no argument,");
-            self.expect_usable(&what, get_prompt(name)).await?;
+            fetched += usize::from(self.expect_usable(&what, get_prompt(name)).await?);
         }
-        let mut fetched = sample_prompts(&prompts).count();
+
         let demanding = prompts.iter().filter(|prompt| requires_an_argument(prompt));
         for prompt in demanding.take(SAMPLES) {
             // It may refuse a made-up value. The watchers judge a result.

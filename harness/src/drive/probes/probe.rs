@@ -4,7 +4,7 @@ use super::renewing::RenewingSession;
 use crate::base::json::Json;
 use crate::drive::samples::Sample;
 use crate::model::error_codes::METHOD_NOT_FOUND;
-use crate::model::finding::{Finding, Level};
+use crate::model::finding::{Finding, Level, Severity};
 use crate::model::outcome::Skip;
 use crate::talk::session::{Failure, Reply, Request, Server, Session};
 
@@ -167,7 +167,14 @@ impl<'a> Probe<'a> {
     }
 
     pub async fn expect_result(&mut self, what: &str, request: Request, level: Level) -> Probed {
-        let reply = self.ask(what, request).await?;
+        let reply = self.ask(what, request).await;
+        // A refusal may only warn. Silence on a valid request fails, whatever the case's level.
+        if let (Err(Stop::Silence), Level::Warning, Some(silence)) =
+            (&reply, level, self.findings.last_mut())
+        {
+            silence.severity = Severity::NoReply;
+        }
+        let reply = reply?;
         if reply.result().is_none() {
             self.report(level, what, &reply, "a result");
         }

@@ -100,6 +100,11 @@ impl Monitor {
             if envelopes::is_reply(message) {
                 self.server_names.note_end_of_request(&message["id"]);
             } else if message.get("id").is_some() {
+                if message["method"].as_str() == Some("initialize")
+                    && self.agreement.transport != Transport::Http
+                {
+                    self.server_names.start_anew(&mut self.log);
+                }
                 let asked = self.requests.open(message, sent);
                 self.progress.note_request(asked);
             } else if let Some(method) = message["method"].as_str() {
@@ -198,6 +203,10 @@ impl Monitor {
         } else if !message["id"].is_null() {
             if let Some(asked) = self.requests.close(message, &mut self.log) {
                 http::judge_stream_of_reply(&asked, received, &self.agreement, &mut self.log);
+                // A reply on another stream may have overtaken the progress on the request's own.
+                if stream.serves(&asked.id) {
+                    self.progress.note_reply(&asked, message);
+                }
                 self.reply(&asked, message);
             }
         } else if is_reply {
@@ -264,7 +273,6 @@ impl Monitor {
             }
             return;
         }
-        self.progress.note_reply(asked, message);
         if is_modern && asked.is_subscription() {
             subscriptions::judge_reply(asked, message, &mut self.log);
         }

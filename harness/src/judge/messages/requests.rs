@@ -4,6 +4,7 @@ use super::envelopes;
 use super::log::FindingLog;
 use super::streams::MessageStream;
 use crate::base::json::{self, Json};
+use crate::base::order::Order as _;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
 use crate::talk::session::Sent;
@@ -217,7 +218,7 @@ impl ClientRequests {
             .filter(|asked| asked.acknowledgement == Acknowledgement::Missing)
             .filter(|asked| !asked.is_cancelled && stream.serves(&asked.id))
             .collect();
-        waiting.sort_by_key(|asked| Reverse((asked.may_be_unreadable, asked.number)));
+        waiting.order_by(|asked| Reverse((asked.may_be_unreadable, asked.number)));
         waiting.iter().map(|asked| asked.id.compact()).collect()
     }
 

@@ -118,6 +118,12 @@ impl ServerNames {
         self.elicitations.expect(id, finding);
     }
 
+    /// A further `initialize` on the same connection starts a session with ids of its own.
+    pub fn start_anew(&mut self, log: &mut FindingLog) {
+        self.settle(log);
+        *self = Self::default();
+    }
+
     pub fn settle(&mut self, log: &mut FindingLog) {
         self.requests.settle(MessageCheck::ServerCancellations, log);
         self.elicitations.settle(MessageCheck::ClientInput, log);

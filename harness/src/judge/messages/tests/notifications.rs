@@ -153,3 +153,15 @@ fn a_reply_may_cross_the_cancellation_of_a_subscription_that_the_server_is_endin
         1
     );
 }
+
+#[test]
+fn a_server_may_use_an_id_again_after_another_handshake() {
+    let ask = r#"<"id":0,"method":"ping""#;
+    let answer = r#">"id":0,"result":{}"#;
+    let again = r#">"id":5,"method":"initialize","params":{}"#;
+    assert_eq!(judge(V2025_11_25, &[ask, answer, again, ask]), NONE);
+    assert_eq!(
+        judge(V2025_11_25, &[ask, answer, ask]),
+        ["message-ids: The server used the id 0 for two of its requests"]
+    );
+}

@@ -198,3 +198,21 @@ fn a_copy_on_the_get_stream_is_told_from_a_message_that_recurs() {
         ]
     );
 }
+
+#[test]
+fn a_reply_on_the_get_stream_does_not_end_the_progress_on_another() {
+    let ask = r#">"id":1,"method":"ping","params":{"_meta":{"progressToken":7}}"#;
+    let astray = r#"2<"id":1,"result":{}"#;
+    let lines = [
+        ask,
+        FIRST_STREAM,
+        ">GET",
+        SECOND_STREAM,
+        astray,
+        &progress(1, 1),
+    ];
+    assert_eq!(
+        judge_http(V2025_11_25, &lines),
+        ["http-get: The server sent a reply on the GET stream"]
+    );
+}
