@@ -5,6 +5,7 @@ use super::meaning::hints::HINTS;
 use super::meaning::parameter::Meaning;
 use super::meter::Use;
 use super::world::recipe::{Recipe, Source};
+use crate::base::order::Order as _;
 
 /// Each is one call, and is needed only if the call with all of them is refused.
 const MOST_ADDED_SINGLY: usize = 10;
@@ -45,7 +46,7 @@ impl Explorer<'_> {
             .filter(|number| !plain.has(*number))
             .collect();
         // Texts carry payloads, so they matter most.
-        added.sort_by_key(|number| !fullest.sources[number].is_fresh());
+        added.order_by(|number| !fullest.sources[number].is_fresh());
         let mut full = plain.clone();
         for number in added.into_iter().take(MOST_ADDED_SINGLY) {
             let fuller = full.with_part_of(&fullest, number);

@@ -37,7 +37,7 @@ const FEW_SHORT_PASSES: usize = 2;
 const DEFAULT_CALLS: usize = 100;
 /// Unless the user set a number, a tool may be called this many times as often in all, to make,
 /// read and remove things for the tests of others.
-const SUPPORT_FACTOR: usize = 10;
+const SUPPORT_FACTOR: usize = 20;
 
 /// What the generated calls of a run found.
 #[derive(Default)]

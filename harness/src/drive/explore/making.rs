@@ -9,6 +9,7 @@ use super::world::draft::{Aim, Bindings, Draft};
 use super::world::learn::Lesson;
 use super::world::recipe::Recipe;
 use super::world::thing::{Standing, Thing, ThingId};
+use crate::base::order::Order as _;
 
 /// Things inside things inside things, and so on. It also ends a circle of needs.
 const DEEPEST: usize = 5;
@@ -133,7 +134,7 @@ impl Explorer<'_> {
     async fn draft_within(&mut self, recipe: &Recipe, aim: &Aim, depth: usize) -> Option<Draft> {
         let mut links = recipe.links();
         // A sheet comes first, since it decides which workbook is meant.
-        links.sort_by_key(|(_, noun, _)| std::cmp::Reverse(self.depth_of(noun)));
+        links.order_by(|(_, noun, _)| std::cmp::Reverse(self.depth_of(noun)));
         let mut bindings = Bindings::new();
         for &(parameter, noun, key) in &links {
             let is_twin = |(other, _): &&(usize, ThingId)| links.contains(&(*other, noun, key));

@@ -10,6 +10,7 @@ use super::meaning::words::has_word;
 use super::meter::Use;
 use super::world::draft::Aim;
 use super::world::recipe::Recipe;
+use crate::base::order::Order as _;
 use crate::case::check::GeneratedCheck;
 use crate::case::payload::Payload;
 use crate::judge::roundtrip::marker::Class;
@@ -122,7 +123,7 @@ impl Explorer<'_> {
             .filter(|recipe| recipe.operation.is_tool())
             .cloned()
             .collect();
-        recipes.sort_by_key(|recipe| recipe.operation.role());
+        recipes.order_by(|recipe| recipe.operation.role());
         recipes
     }
 

@@ -16,6 +16,7 @@ use super::world::knowledge::ProvedId;
 use super::world::link::converted;
 use super::world::recipe::{Recipe, Source};
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use std::rc::Rc;
 
 const MOST_WRITERS: usize = 6;
@@ -166,7 +167,7 @@ fn changing_values(earlier: &Call, later: &Call) -> Vec<(Spot, Json)> {
         let was_sent = is_unmistakable(value) && sent.contains(&as_word(value));
         !was_sent && spot.read(&earlier.reading).is_some_and(|old| old != *value)
     });
-    values.sort_by_key(|(_, value)| !is_unmistakable(value));
+    values.order_by(|(_, value)| !is_unmistakable(value));
     values.truncate(MOST_VALUES);
     values
 }

@@ -8,6 +8,7 @@ use super::meaning::parameter::Meaning;
 use super::world::candidates::Candidates;
 use super::world::recipe::{Recipe, Source, needed_with};
 use super::world::safety::{self, Withheld};
+use crate::base::order::Order as _;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
@@ -42,7 +43,7 @@ impl Explorer<'_> {
 
     pub async fn reach(&mut self) {
         let mut operations = self.operations.clone();
-        operations.sort_by_key(|operation| (operation.role(), needs_content(operation)));
+        operations.order_by(|operation| (operation.role(), needs_content(operation)));
         let mut known_at_last_try = HashMap::new();
         for _ in 0..MOST_ROUNDS {
             let before = self.recipes.len();

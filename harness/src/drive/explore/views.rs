@@ -9,6 +9,7 @@ use super::reading::fields::Extent;
 use super::world::draft::Aim;
 use super::world::recipe::{Recipe, Source};
 use super::world::thing::ThingId;
+use crate::base::order::Order as _;
 use crate::judge::roundtrip::marker;
 
 const MOST_VIEWS: usize = 6;
@@ -56,7 +57,7 @@ impl Explorer<'_> {
                 views.extend(self.first_view(ways, things, signs).await);
             }
         }
-        views.sort_by_key(|view| {
+        views.order_by(|view| {
             (
                 view.shows_only_ids,
                 view.recipe.operation.renders(),

@@ -1,6 +1,7 @@
 //! A call that is cancelled while it runs leaves the server alive, and the tool usable.
 
 use crate::base::json::{Json, json};
+use crate::base::order::Order as _;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::{Call, Verdict};
 use crate::drive::explore::explorer::Explorer;
@@ -45,7 +46,7 @@ impl Explorer<'_> {
                 timed.push((usual, recipe));
             }
         }
-        timed.sort_by_key(|(usual, _)| Reverse(*usual));
+        timed.order_by(|(usual, _)| Reverse(*usual));
         for (usual, recipe) in timed.into_iter().take(MOST_TOOLS) {
             for delay in delays(usual) {
                 if let Some(finding) = self.try_cancelling(recipe, delay).await {

@@ -5,6 +5,7 @@ use super::confirm::Trial;
 use super::glimpse::Glimpse;
 use super::overlapping::{CALLS_AT_ONCE, SLOWEST, overlap_finding};
 use super::sight::Sight;
+use crate::base::order::Order as _;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
@@ -41,7 +42,7 @@ impl Explorer<'_> {
                 changers.push((recipe, view));
             }
         }
-        changers.sort_by_key(|(recipe, _)| recipe.operation.parameter(Meaning::Number).is_none());
+        changers.order_by(|(recipe, _)| recipe.operation.parameter(Meaning::Number).is_none());
         for (recipe, view) in changers.into_iter().take(MOST_TOOLS) {
             let trial = async |explorer: &mut Self| explorer.try_counting(recipe, view).await;
             self.confirm(&recipe.operation, GeneratedCheck::OverlappingCalls, trial)

@@ -3,6 +3,7 @@
 //! Nothing is judged here. The checks on every result see these calls, and a result that is wrong
 //! only for an empty, a full or a closed thing shows in no other.
 
+use crate::base::order::Order as _;
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::focus::Focus;
 use crate::drive::explore::meaning::role::Role;
@@ -103,7 +104,7 @@ impl Explorer<'_> {
         let mut changers: Vec<Recipe> =
             changers.map(|recipe| self.full_recipe_of(recipe)).collect();
         changers.extend(self.rewriter(noun));
-        changers.sort_by_key(|recipe| recipe.operation.role());
+        changers.order_by(|recipe| recipe.operation.role());
         changers.truncate(MOST_CHANGERS);
         changers
     }
@@ -133,7 +134,7 @@ impl Explorer<'_> {
             .filter(|recipe| self.may_show(recipe, &[thing]))
             .cloned()
             .collect();
-        readers.sort_by_key(|reader| reader.links().is_empty());
+        readers.order_by(|reader| reader.links().is_empty());
         for reader in readers.iter().take(MOST_READERS) {
             self.support(reader, &[thing]).await;
         }

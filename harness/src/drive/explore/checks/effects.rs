@@ -5,13 +5,14 @@
 
 use super::confirm::Trial;
 use super::sight::Sight;
+use crate::base::order::Order as _;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meter::Use;
-use crate::drive::explore::reading::changes::{Fact, Facts};
+use crate::drive::explore::reading::changes::Facts;
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::draft::{Aim, Draft};
 use crate::drive::explore::world::recipe::Recipe;
@@ -35,8 +36,9 @@ enum Filling {
 /// What a reader showed differently after a call.
 struct Effect {
     reader: String,
-    fact: Fact,
-    before: Call,
+    changed: String,
+    /// What the last read shows if nothing has changed.
+    due: Due,
     after: Call,
 }
 
@@ -267,18 +269,14 @@ impl Explorer<'_> {
         let made = things
             .iter()
             .map(|thing| &self.knowledge.things[*thing].step);
-        let due = Due::as_often(
-            effect.fact.pattern(),
-            &effect.before.reading.text,
-            &effect.after.reading.text,
-        );
+
         let sequence = Sequence::of(
             made.chain(calls.iter().copied())
                 .chain([&effect.after.step]),
         );
         self.suspect(
-            finding.detail("changed", effect.fact.brief()),
-            &sequence.expecting(&effect.after.step, due),
+            finding.detail("changed", &effect.changed),
+            &sequence.expecting(&effect.after.step, effect.due.clone()),
         )
     }
 }
@@ -289,15 +287,51 @@ fn effect(control: &Call, before: Call, after: Call) -> Option<Effect> {
     let restless = control_facts.changes(&before_facts);
     let mut changes = before_facts.changes(&after_facts);
     // A saved case can look for a marker, and not for an emptied field.
-    changes.sort_by_key(|fact| marker::first_in(&fact.shown).is_none());
+    changes.order_by(|fact| marker::first_in(&fact.shown).is_none());
     let fact = changes
         .into_iter()
-        .find(|fact| !restless.iter().any(|other| other.subject == fact.subject))?;
+        .find(|fact| !restless.iter().any(|other| other.subject == fact.subject));
+    let (changed, due) = match fact {
+        Some(fact) => {
+            let due = Due::as_often(fact.pattern(), &before.reading.text, &after.reading.text);
+            (fact.brief(), due)
+        }
+        None => (
+            "the order of its items".to_owned(),
+            lost_order(control, &before, &after)?,
+        ),
+    };
     let reader = before.draft.recipe.operation.name().to_owned();
-    before.is_accepted().then(|| Effect {
+    before.is_accepted().then_some(Effect {
         reader,
-        fact: fact.clone(),
-        before,
+        changed,
+        due,
         after,
     })
+}
+
+/// The order that the parts of one thing had. A list of all things may put the last read first.
+fn lost_order(control: &Call, before: &Call, after: &Call) -> Option<Due> {
+    let texts = [control, before, after].map(|call| match call.reading.documents.first() {
+        Some(document) => document.compact(),
+        None => call.reading.text.clone(),
+    });
+    let [control, old, new] = texts.each_ref().map(|text| markers_in(text));
+    if before.draft.bindings.is_empty() || control != old {
+        return None;
+    }
+    let (first, moved) = old.iter().zip(&new).find(|(one, other)| one != other)?;
+    Some(Due::Text {
+        pattern: format!("(?s){first}.*{moved}"),
+        matches: true,
+    })
+}
+
+fn markers_in(mut text: &str) -> Vec<&str> {
+    let mut markers = Vec::new();
+    while let Some(marker) = marker::first_in(text) {
+        markers.push(marker);
+        text = text.split_once(marker).map_or("", |(_, rest)| rest);
+    }
+    markers
 }

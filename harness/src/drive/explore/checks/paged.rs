@@ -1,6 +1,7 @@
 //! A list that comes in pages, and a walk through them.
 
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::meaning::parameter::Meaning;
@@ -165,7 +166,7 @@ impl Paged<'_> {
     pub fn items_of(&self, page: &Call) -> IndexSet<String> {
         let Some(items) = page.reading.items() else {
             let mut shown: Vec<&String> = self.signs().filter(|sign| page.shows(sign)).collect();
-            shown.sort_by_key(|marker| page.reading.text.find(marker.as_str()));
+            shown.order_by(|marker| page.reading.text.find(marker.as_str()));
             return shown.into_iter().cloned().collect();
         };
         let identity = |item: &Json| {

@@ -5,6 +5,7 @@
 
 use super::slot_channel::SlotChannel;
 use super::slots::{SlotForm, SlotGroup};
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
 use crate::case::payload::Payload;
@@ -210,7 +211,7 @@ impl<'e, 'a> PayloadTrips<'e, 'a> {
                         PAYLOADS_IN_A_TURN
                     })
                     .collect();
-                due.sort_by_key(|payload| payload.set == Some("surrogates"));
+                due.order_by(|payload| payload.set == Some("surrogates"));
                 carrier.trips.run(&due).await;
             }
         }

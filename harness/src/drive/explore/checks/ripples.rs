@@ -127,13 +127,13 @@ impl Explorer<'_> {
         let finding = Finding::warning(message)
             .kind("stale-reader")
             .fix("bring every list, index and cache up to date with the item");
+        let due = if after.shows(&change.new) {
+            Due::NoMention(change.old)
+        } else {
+            Due::Mention(change.new)
+        };
         // A cache may be stale only because it was read before.
-        self.suspect_after(
-            finding,
-            thing,
-            &[before, &call, &after],
-            Due::Mention(change.new),
-        )
+        self.suspect_after(finding, thing, &[before, &call, &after], due)
     }
 
     /// None where the old text lives on in an id, as in a slug.
@@ -155,8 +155,10 @@ impl Explorer<'_> {
 
     fn is_stale(&self, thing: ThingId, change: &TextChange, before: &Call, after: &Call) -> bool {
         let is_found = |call: &Call| self.marker_shown(call, thing).is_some();
-        if !after.is_accepted() || after.shows(&change.new) {
+        if !after.is_accepted() {
             false
+        } else if after.shows(&change.new) {
+            lists_it_twice(change, after)
         } else if after.draft.recipe.has_passage() && after.draft.holds(start_of(&change.new)) {
             is_found(before) && !is_found(after)
         } else {
@@ -236,4 +238,17 @@ struct TextChange {
 
 fn is_derived(key: &str) -> bool {
     HINTS.words.derived.has_any(&words::split(key))
+}
+
+/// Under the old text and under the new, as two items.
+fn lists_it_twice(change: &TextChange, list: &Call) -> bool {
+    let reading = &list.reading;
+    let [old, new] = [&change.old, &change.new];
+    let are_apart = match (reading.record_with(old), reading.record_with(new)) {
+        (Some(one), Some(other)) => {
+            one != other && one.members().count() == other.members().count()
+        }
+        _ => reading.line_with(old) != reading.line_with(new),
+    };
+    list.draft.recipe.operation.role() == Role::List && list.shows(old) && are_apart
 }

@@ -57,11 +57,25 @@ impl Explorer<'_> {
         for noun in nouns {
             let mark = self.knowledge.things.len();
             if let Some(thing) = self.make(&noun, &[]).await {
-                sight.insert(noun, self.views_of(thing).await);
+                let mut views = self.views_of(thing).await;
+                if !views.iter().any(|view| view.is_direct) {
+                    views.splice(..0, self.direct_views_of_a_full(&noun).await);
+                }
+                sight.insert(noun, views);
             }
             self.discard_since(mark).await;
         }
         Sight(sight)
+    }
+
+    /// A reader that is sent the name of a thing shows nothing new of one that has only a name.
+    async fn direct_views_of_a_full(&mut self, noun: &str) -> Vec<View> {
+        let Some(thing) = self.make_fully(noun).await else {
+            return Vec::new();
+        };
+        let mut views = self.views_of(thing).await;
+        views.retain(|view| view.is_direct && !view.recipe.operation.renders());
+        views
     }
 
     /// Reads what a call has changed, so that the checks on every result see that state too.

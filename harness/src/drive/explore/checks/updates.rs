@@ -5,6 +5,7 @@
 use super::confirm::Trial;
 use super::sight::Sight;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::Call;
@@ -15,7 +16,7 @@ use crate::drive::explore::meaning::parameter::Meaning;
 use crate::drive::explore::meaning::role::Role;
 use crate::drive::explore::meaning::words;
 use crate::drive::explore::reading::fields::{self, Extent, member};
-use crate::drive::explore::reading::ids::as_word;
+use crate::drive::explore::reading::ids::{as_word, is_scalar};
 use crate::drive::explore::views::View;
 use crate::drive::explore::world::recipe::{Recipe, Source};
 use crate::drive::explore::world::sequence::{Due, Sequence};
@@ -274,7 +275,7 @@ impl Update<'_> {
         } else {
             self.sent.iter().filter(may_replace).count()
         };
-        lost.sort_by_key(|(key, _)| !HINTS.words.content.has(key));
+        lost.order_by(|(key, _)| !HINTS.words.content.has(key));
         // A tool that is sent no new text may be one that clears a field.
         let may_clear = self.sent.is_empty();
         let (key, marker) = lost.get(excused).filter(|_| !may_clear)?;
@@ -316,10 +317,13 @@ impl Update<'_> {
                 (shown_later(key) != Some(old)).then(|| (name.clone(), Due::member(name, old)))
             }
             _ => {
-                let word = value.as_str().filter(|_| view.is_direct)?.to_lowercase();
-                let has = |call: &Call| words::has_word(&call.reading.text.to_lowercase(), &word);
-                (has(self.before) && !has(self.after))
-                    .then(|| (key.clone(), Due::member("", value)))
+                // A number alone could be anything, as "level 2" could not.
+                let label = value.as_number().map_or("", |_| key.as_str());
+                let phrase = format!("{label} {}", as_word(value)).trim().to_lowercase();
+                let has = |call: &Call| words::has_word(&call.reading.text.to_lowercase(), &phrase);
+                let is_worded = view.is_direct && is_scalar(value);
+                (is_worded && has(self.before) && !has(self.after))
+                    .then(|| (key.clone(), Due::member(label, value)))
             }
         })
     }

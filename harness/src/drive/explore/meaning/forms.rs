@@ -59,6 +59,7 @@ impl<'a> Operations<'a> {
             lax: generate::read(schema)?.1,
             claims_read_only: claims("readOnlyHint"),
             claims_idempotent: claims("idempotentHint"),
+            keeps_history: self.vocabulary.names_a_history(name),
             is_named: allowance.is_named,
             given: allowance.given,
         });

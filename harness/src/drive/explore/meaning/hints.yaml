@@ -114,7 +114,7 @@ phrases:
   about_pattern: [regex, regular expr, unterminated, nothing to repeat, bad escape, unbalanced, bad character range,
     unclosed, "missing )", multiple repeat]
   about_whole_numbers: [integer, whole number, "int()"]
-  about_form: [syntax, parse, malformed, must be, must contain, must start, expected, invalid]
+  about_form: [syntax, parse, malformed, must be, must contain, must start, expected, invalid, not valid, not a valid]
   about_limit: [at most, maximum, max, between, exceed, less than, too large, too many, too long, too big, too high,
     "<=", limit, no more than, up to, or less, or fewer, greater than, more than, out of range, overflow,
     at least, minimum, too small, too low, positive]

@@ -42,6 +42,7 @@ pub struct Definition {
     pub lax: Validator,
     pub claims_read_only: bool,
     pub claims_idempotent: bool,
+    pub keeps_history: bool,
     /// The user named it, and did not merely allow it through a pattern.
     pub is_named: bool,
     /// From `[arguments]`.
@@ -103,7 +104,7 @@ impl Operation {
 
     /// Whether it shows what is gone or counts calls, so that it changes with every call.
     pub fn keeps_history(&self) -> bool {
-        HINTS.words.history.has_any(&words::split(self.name()))
+        self.definition.keeps_history
     }
 
     /// In a tool with several actions, a parameter may be meant for the others.

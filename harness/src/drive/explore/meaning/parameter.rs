@@ -7,6 +7,7 @@ use super::purpose::{Purpose, Vocabulary};
 use super::role::Role;
 use super::words;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -169,7 +170,7 @@ impl Parameter {
             };
             ranked.push((rank, hint));
         }
-        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.order_by(|(rank, _)| *rank);
         ranked.into_iter().map(|(_, hint)| hint).collect()
     }
 

@@ -28,6 +28,8 @@ pub struct Vocabulary {
     prefix: Option<String>,
     /// The nouns for what the server keeps.
     kinds: HashSet<String>,
+    /// Those of them that some tool makes.
+    made: HashSet<String>,
     /// The nouns beside a known verb, as `item` is in `item_show`.
     objects: HashSet<String>,
     /// The names of the tools that make a thing under a verb that the hints lack.
@@ -50,6 +52,7 @@ impl Vocabulary {
         let mut vocabulary = Self {
             prefix: common_prefix(tools),
             kinds: HashSet::new(),
+            made: HashSet::new(),
             objects: HashSet::new(),
             unnamed_makers: HashSet::new(),
             takes_ids: last_words
@@ -76,7 +79,13 @@ impl Vocabulary {
             );
             purposes
         });
+        let purposes: Vec<Purpose> = purposes.collect();
+        let makers = purposes.iter().filter(|purpose| purpose.role.makes());
+        vocabulary.made = makers
+            .filter_map(|purpose| purpose.subject.last().cloned())
+            .collect();
         vocabulary.kinds = purposes
+            .into_iter()
             .filter(|purpose| {
                 purpose.role.makes() || matches!(purpose.role, Role::List | Role::Remove)
             })
@@ -148,6 +157,14 @@ impl Vocabulary {
 
     pub fn is_kind(&self, noun: &str) -> bool {
         self.kinds.contains(noun)
+    }
+
+    /// `list_events` is no history where `create_event` makes them.
+    pub fn names_a_history(&self, tool: &str) -> bool {
+        let words = words::singulars(tool);
+        words
+            .iter()
+            .any(|word| HINTS.words.history.has(word) && !self.made.contains(word))
     }
 
     pub fn keeps_things(&self) -> bool {
@@ -382,6 +399,14 @@ mod tests {
         let schema = json!({"properties": {"method": {"enum": ["GET", "DELETE"]}}});
         assert!(actions(&json!({"name": "add_route", "inputSchema": &schema})).is_none());
         assert!(actions(&json!({"name": "request", "inputSchema": &schema})).is_some());
+    }
+
+    #[test]
+    fn a_list_of_what_a_tool_makes_is_no_history() {
+        let with_maker = Vocabulary::new(&[json!({"name": "create_event"})]);
+        assert!(!with_maker.names_a_history("list_events"));
+        assert!(with_maker.names_a_history("get_event_log"));
+        assert!(Vocabulary::new(&[]).names_a_history("list_events"));
     }
 
     #[test]

@@ -8,6 +8,7 @@ use crate::drive::explore::reading::ids::as_word;
 enum Fault {
     None,
     ReadingUsesUp,
+    ReadingReverses,
     RemarkReplaces,
     NeedsPostcode,
     NoEmptyList,
@@ -113,11 +114,17 @@ impl Desk {
                 if self.fault == Fault::ReadingUsesUp {
                     book.remove("remarks");
                 }
+                if self.fault == Fault::ReadingReverses {
+                    remarks.reverse();
+                    book.set("remarks", remarks.clone());
+                }
                 return Ok(json!({"remarks": remarks}));
             }
             _ => {
                 let mut shown = book.clone();
-                shown.remove("remarks");
+                if self.fault != Fault::ReadingReverses {
+                    shown.remove("remarks");
+                }
                 shown.remove("id");
                 return Ok(shown);
             }
@@ -215,4 +222,12 @@ fn a_thing_is_read_after_it_was_closed_and_opened_again() {
         Ok(task.clone())
     });
     assert!(states_read.try_iter().any(|state| state == "reopened"));
+}
+
+#[test]
+fn a_reader_that_changes_an_order_is_found() {
+    finds(
+        Fault::ReadingReverses,
+        "get_remarks has `readOnlyHint: true`, but changes what consult shows",
+    );
 }

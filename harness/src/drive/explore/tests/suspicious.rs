@@ -238,3 +238,63 @@ fn a_pool_that_drops_what_it_has_no_room_for_is_found() {
         "{found:?}"
     );
 }
+
+fn messages_of_a_guild(keeps_old_name: bool, resets_level: bool) -> Vec<String> {
+    let tools = [
+        tool(
+            "create_hero",
+            "",
+            json!({"name": "string", "level?": "integer", "story?": "string"}),
+        ),
+        tool(
+            "update_hero",
+            "",
+            json!({"name": "string", "level?": "integer", "story?": "string"}),
+        ),
+        tool(
+            "rename_hero",
+            "",
+            json!({"name": "string", "new_name": "string"}),
+        ),
+        read_only(tool("get_hero", "", json!({"name": "string"}))),
+        read_only(tool("list_heroes", "", json!({}))),
+    ];
+    let mut heroes = Json::object();
+    let found = explore(&tools, move |tool, sent| {
+        let name = sent["name"].as_str().unwrap_or_default();
+        let mut hero = match tool {
+            "list_heroes" => {
+                let lines = heroes.members().map(|(name, _)| format!("- {name}\n"));
+                return Ok(lines.collect::<String>().into());
+            }
+            "create_hero" => json!({"level": 1, "story": ""}),
+            _ => heroes.get(name).ok_or("no such hero")?.clone(),
+        };
+        if tool == "get_hero" {
+            let story = hero["story"].as_str().unwrap_or_default();
+            return Ok(format!("{name} is a level {} hero.\n{story}", hero["level"]).into());
+        }
+        if resets_level && tool == "update_hero" {
+            hero.set("level", 1);
+        }
+        for (key, value) in sent.members() {
+            hero.set(key, value);
+        }
+        if !keeps_old_name {
+            heroes.remove(name);
+        }
+        heroes.set(sent["new_name"].as_str().unwrap_or(name), hero);
+        Ok("Done".into())
+    });
+    found.messages
+}
+
+#[test]
+fn prose_shows_a_number_that_was_reset_and_a_name_that_stayed() {
+    assert_eq!(messages_of_a_guild(false, false), [""; 0]);
+    let expected = ["after rename_hero has changed `name`, list_heroes still goes by the old one"];
+    assert_eq!(messages_of_a_guild(true, false), expected);
+    let expected =
+        ["update_hero changes `level` although the call does not send it, as get_hero shows"];
+    assert_eq!(messages_of_a_guild(false, true), expected);
+}

@@ -1,6 +1,7 @@
 //! Values that results held, and that this run did not make. Only read-only tools get them.
 
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::drive::explore::meaning::arguments::last_name;
 use crate::drive::explore::meaning::parameter::Parameter;
 use crate::drive::explore::meaning::words;
@@ -114,7 +115,7 @@ impl Found {
             };
             ranked.extend(values.iter().take(2).map(|value| (rank, value.clone())));
         }
-        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.order_by(|(rank, _)| *rank);
         ranked.into_iter().map(|(_, value)| value).take(4).collect()
     }
 

@@ -7,6 +7,7 @@ use super::knowledge::Knowledge;
 use super::recipe::Source;
 use super::thing::{Thing, handle_key};
 use crate::base::json::{self, Json};
+use crate::base::order::Order as _;
 use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::operation::Operation;
 use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
@@ -63,7 +64,7 @@ pub fn links(
             }
         }
     }
-    ranked.sort_by_key(|(score, ..)| Reverse(*score));
+    ranked.order_by(|(score, ..)| Reverse(*score));
     ranked
         .into_iter()
         .take(MOST_LINKS)
