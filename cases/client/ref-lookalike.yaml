@@ -9,6 +9,13 @@ cases:
       - { not_at: *name, text: Give the sample in a description. }
     shape:
       each: input-subschema
+      # Following a recursive schema is slow, so it is kept for the parts that could hold such a key.
+      when:
+        not:
+          properties:
+            properties: { properties: { $ref: false } }
+          patternProperties:
+            ^(default|const|enum|examples?)$: { not: { type: object }, items: { not: { type: [object, array] } } }
       must:
         properties:
           properties: { properties: { $ref: false } }

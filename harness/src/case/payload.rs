@@ -3,6 +3,7 @@
 use crate::base::error::Result;
 use crate::base::files::{Document, Field, Keyed, Source};
 use crate::base::json::{Json, surrogate};
+use crate::base::order::Order as _;
 use crate::base::text;
 use strum::{IntoStaticStr, VariantNames};
 
@@ -99,7 +100,7 @@ pub(crate) fn all() -> Result<Vec<Payload>> {
     for name in SET_NAMES {
         ranked.extend(set(name)?.into_iter().enumerate());
     }
-    ranked.sort_by_key(|(rank, payload)| (payload.is_harsh(), *rank));
+    ranked.order_by(|(rank, payload)| (payload.is_harsh(), *rank));
     Ok(ranked.into_iter().map(|(_, payload)| payload).collect())
 }
 

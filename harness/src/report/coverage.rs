@@ -2,6 +2,7 @@
 
 use super::note::Note;
 use crate::base::json::{Json, json};
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::model::coverage::ToolCoverage;
 
@@ -72,7 +73,7 @@ pub(super) fn rows(coverage: &ToolCoverage) -> Vec<CallRow> {
         })
         .collect();
     // A table that is cut short keeps the tools that never worked.
-    rows.sort_by_key(|row| row.succeeded > 0);
+    rows.order_by(|row| row.succeeded > 0);
     rows
 }
 

@@ -5,6 +5,7 @@
 use super::findings::{self, Colors};
 use super::outline::{self, FACT_CHARACTERS};
 use super::{clients, comparison, coverage, gaps, summary};
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::model::comparison::Comparison;
 use crate::model::coverage::ToolCoverage;
@@ -65,7 +66,7 @@ fn case_table(comparison: &Comparison) -> String {
     if rows.is_empty() {
         return String::new();
     }
-    rows.sort_by_key(|row| !comparison::has_findings(row));
+    rows.order_by(|row| !comparison::has_findings(row));
     let names: Vec<String> = comparison
         .servers
         .iter()

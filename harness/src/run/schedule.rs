@@ -9,6 +9,7 @@
 //! ```
 
 use super::plan::PlannedCase;
+use crate::base::order::Order as _;
 use crate::case::Body;
 use crate::case::check::{Check, ListCheck, ProbeCheck};
 use crate::model::revision::Revision;
@@ -65,7 +66,7 @@ impl<'a> Schedule<'a> {
     pub fn new(due: &Due<'a>, revision: Revision, jobs: usize) -> Self {
         let mut watching = those(&due.cases, |planned| planned.case.watches());
         let mut sending = those(&due.cases, sends);
-        sending.sort_by_key(|planned| planned.file.order);
+        sending.order_by(|planned| planned.file.order);
 
         let mut phases = vec![Phase::JudgeFirstList(those(&due.cases, judges_first_list))];
         if revision.is_modern() && sending.iter().any(awaits_announcements) {

@@ -5,6 +5,7 @@ use super::pattern;
 use super::place::{ResultPlace, key_of};
 use super::trace::{self, Doubtful, Minted, Trace, Use, sent_values};
 use crate::base::json::{Json, json, pointer};
+use crate::base::order::Order as _;
 use crate::base::secrets::redact;
 use crate::case::step::ANY_REPLY;
 use crate::case::template::{self, escape};
@@ -105,7 +106,7 @@ impl Recording {
         }
         // They are numbered as the reader meets them.
         let mut keys = Vec::from_iter(keys);
-        keys.sort_by_key(|(minted, _)| self.trace.minted[*minted].source);
+        keys.order_by(|(minted, _)| self.trace.minted[*minted].source);
         let numbered = keys.into_iter().zip(1..);
         numbered
             .map(|((minted, key), number)| (minted, capture_name(&key, number)))

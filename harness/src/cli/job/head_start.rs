@@ -1,4 +1,4 @@
-//! Starting the server while large case files are read. It is sent nothing until they are sound.
+//! Starting the server while case files are read. It is sent nothing until they are sound.
 
 use crate::base::error::Result;
 use crate::base::interrupt::Interrupt;
@@ -36,7 +36,9 @@ impl HeadStart {
             return Ok(Self::default());
         };
         let bytes: u64 = args.cases.iter().map(|path| case::size_at(path)).sum();
-        if bytes < LEAST_CASE_BYTES || args.is_one_of_several || args.program.is_some() {
+        // The built-in cases are many, and none of them is broken.
+        let is_worthwhile = bytes >= LEAST_CASE_BYTES || args.cases.is_empty() && !args.no_builtin;
+        if !is_worthwhile || args.is_one_of_several || args.program.is_some() {
             return Ok(Self::default());
         }
         let surroundings = Surroundings::new()?;

@@ -5,6 +5,7 @@ use super::carrier::Carrier;
 use super::changes::{self, Change};
 use super::reply::is_quoted_in;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::judge::drift::{self, Side, Verdict};
 use crate::model::catalog::name_of;
@@ -73,7 +74,7 @@ impl Carrier<'_> {
                 findings.push(self.describe(change, &whole, level));
             }
         }
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.level()));
+        findings.order_by(|finding| std::cmp::Reverse(finding.level()));
         findings.truncate(MOST_CHANGES_OF_A_TOOL);
         findings
     }

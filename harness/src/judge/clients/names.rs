@@ -1,6 +1,7 @@
 //! Tools that a client cannot tell apart once it has rewritten their names for a model API.
 
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::judge::part::Part;
 use crate::model::catalog::name_of;
@@ -55,7 +56,7 @@ impl<'a> NameRewrite<'a> {
         match self.stays {
             Survivor::First => {}
             Survivor::Last => names.reverse(),
-            Survivor::LastSorted => names.sort_by_key(|name| Reverse(*name)),
+            Survivor::LastSorted => names.order_by(|name| Reverse(*name)),
         }
         let mut holders = HashMap::new();
         let mut findings = Vec::new();

@@ -2,6 +2,7 @@
 
 use super::whole_schema::{on_schema, place, side};
 use crate::base::json::{Json, pointer};
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::judge::part::{Part, parameter_name};
 use crate::model::catalog::name_of;
@@ -19,7 +20,7 @@ pub(crate) fn none(part: &Part<'_>, with: &Json) -> Vec<Finding> {
             .filter(|reference| cyclic.is_none_or(|cyclic| cyclic == is_cyclic(graph, reference)))
             .collect();
         // A parameter makes a better first example than a place deep in a definition.
-        wanted.sort_by_key(|reference| {
+        wanted.order_by(|reference| {
             !graph.nodes[reference.from]
                 .pointer
                 .starts_with("/properties/")

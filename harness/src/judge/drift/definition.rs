@@ -4,6 +4,7 @@ use super::change::{Change, ChangeKind, Side, ToolDiff, Verdict};
 use super::schemas::{self, StackSize};
 use super::wording;
 use crate::base::json::{Json, pointer};
+use crate::base::order::Order as _;
 use crate::model::catalog::name_of;
 use std::cmp::Reverse;
 
@@ -37,7 +38,7 @@ pub(super) fn compare(old: &Json, new: &Json, stack: StackSize) -> ToolDiff {
             message,
         ));
     }
-    changes.sort_by_key(|change| Reverse(change.verdict));
+    changes.order_by(|change| Reverse(change.verdict));
     ToolDiff {
         tool: name_of(old).to_owned(),
         changes,

@@ -6,6 +6,7 @@ use super::diagnosis::Diagnosis;
 use super::difference::Difference;
 use super::marker::Packing;
 use super::shrink;
+use crate::base::order::Order as _;
 use crate::case::payload::{self, Payload};
 
 /// No limit on length is as low as this many characters.
@@ -173,7 +174,7 @@ impl Defects {
                 defects.push(defect);
             }
         }
-        defects.sort_by_key(|defect| (defect.diagnosis(), defect.lanes.clone()));
+        defects.order_by(|defect| (defect.diagnosis(), defect.lanes.clone()));
         defects
     }
 }

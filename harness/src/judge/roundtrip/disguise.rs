@@ -57,7 +57,8 @@ pub(crate) fn error_in_disguise(result: &Json) -> Option<String> {
 /// As [`error_in_disguise`], but an argument called `error` that comes back is no failure. It also
 /// takes a complaint such as `Note 7 does not exist` for one.
 pub(crate) fn refusal_of(arguments: &Json, result: &Json) -> Option<String> {
-    let refusal = if error_strings(result).contains(&arguments["error"]) {
+    let sent = arguments.get("error");
+    let refusal = if sent.is_some_and(|sent| error_strings(result).contains(sent)) {
         error_in_disguise(&without_error_strings(result))
     } else {
         error_in_disguise(result)
@@ -87,10 +88,10 @@ fn is_short_complaint(arguments: &Json, text: &str) -> bool {
         return false;
     }
     let text = text.to_lowercase();
-    let sent = arguments.compact().to_lowercase();
+    let was_sent = |words: &str| arguments.compact().to_lowercase().contains(words);
     COMPLAINTS
         .iter()
-        .any(|words| text.contains(words) && !sent.contains(words))
+        .any(|words| text.contains(words) && !was_sent(words))
 }
 
 fn first_text(result: &Json) -> &str {

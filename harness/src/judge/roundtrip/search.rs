@@ -1,6 +1,7 @@
 //! The parts of a result in which an echo is looked for.
 
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use std::borrow::Cow;
@@ -74,6 +75,6 @@ pub(super) fn strings<'a>(result: &'a Json, roots: &[String]) -> Vec<ResultStrin
             }
         }
     });
-    found.sort_by_key(|string| !is_structured(&string.at));
+    found.order_by(|string| !is_structured(&string.at));
     found
 }

@@ -10,6 +10,7 @@ use super::frame::EchoFrame;
 use super::passage::{Medium, Passage};
 use super::{diagnose, literal, search};
 use crate::base::json::{self, Json};
+use crate::base::order::Order as _;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -90,7 +91,7 @@ impl Site {
                 sites.extend(Self::in_text(at, &text, marker));
             }
         });
-        sites.sort_by_key(|site| !search::is_structured(&site.at));
+        sites.order_by(|site| !search::is_structured(&site.at));
         sites
     }
 

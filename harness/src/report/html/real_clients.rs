@@ -1,5 +1,6 @@
 //! What the page says of each client that `--through` ran.
 
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::model::grid::Standing;
 use crate::model::observed::{ClientRun, LossCause, Notation, Offering, Reach, ToolSeen};
@@ -32,7 +33,7 @@ pub(super) struct SeenRow<'a> {
 
 pub(super) fn part(run: &ClientRun) -> ClientPart<'_> {
     let mut tools: Vec<SeenRow<'_>> = run.tools.iter().map(row).collect();
-    tools.sort_by_key(|row| Reverse(row.standing));
+    tools.order_by(|row| Reverse(row.standing));
     let standing = match &run.reach {
         Reach::Ran => tools
             .first()

@@ -2,6 +2,7 @@
 //! notifications or a subscription.
 
 use super::failure::{SavedFailure, WrittenCase};
+use crate::base::order::Order as _;
 use crate::case::check::{Check, ProbeCheck};
 use crate::case::{Body, Case};
 use crate::model::finding::Finding;
@@ -29,7 +30,7 @@ pub(super) fn cases<'a>(
             }
         }
     }
-    cases.sort_by_key(|written| written.file.order);
+    cases.order_by(|written| written.file.order);
 
     let mut groups = Vec::new();
     if failure.case.watches() {

@@ -2,6 +2,7 @@
 
 use super::brief;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
 use crate::model::results::{CaseResult, Report};
@@ -24,7 +25,7 @@ pub(super) fn lines(report: &Report, ranked: &[&CaseResult], room: usize) -> Str
     let room = room.saturating_sub(last_lines.len()).max(LEAST_WARNINGS);
 
     let mut warned: Vec<Warning<'_>> = ranked.iter().copied().filter_map(Warning::of).collect();
-    warned.sort_by_key(|warning| warning.rank);
+    warned.order_by(|warning| warning.rank);
     let mut unshown = Vec::new();
     if warned.len() > room {
         unshown = warned.split_off(room - 1);

@@ -172,6 +172,9 @@ impl Profiles {
 
     /// Gives each finding its level, and drops those that matter to nobody.
     fn assess_case(&self, result: &mut CaseResult, subjects: &Subjects<'_>) {
+        if result.findings.is_empty() {
+            return;
+        }
         let counts_anyway = self.counts_anyway(&result.about);
         // The clients can raise the level of such a finding, but cannot lower it.
         let keeps_own_level = counts_anyway && result.about.family != Family::Client;

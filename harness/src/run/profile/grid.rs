@@ -1,6 +1,7 @@
 //! Filling in the table of clients from the findings of a run.
 
 use super::definition::Profile;
+use crate::base::order::Order as _;
 use crate::model::about::Family;
 use crate::model::catalog::name_of;
 use crate::model::claim::{Basis, Claim, Effect};
@@ -211,6 +212,6 @@ fn causes_of(verdict: Standing, mut marks: Vec<GridMark<'_>>) -> Vec<GridMark<'_
         return Vec::new();
     }
     marks.retain(|mark| mark.standing == verdict);
-    marks.sort_by_key(|mark| mark.claim.map(|claim| (Reverse(claim.effect), claim.basis)));
+    marks.order_by(|mark| mark.claim.map(|claim| (Reverse(claim.effect), claim.basis)));
     marks
 }

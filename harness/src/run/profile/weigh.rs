@@ -2,6 +2,7 @@
 
 use super::definition::Profile;
 use crate::base::json::{Json, json};
+use crate::base::order::Order as _;
 use crate::model::catalog::Listing;
 use crate::model::claim::Hurt;
 use crate::model::cost::Cost;
@@ -55,7 +56,7 @@ impl<'a> Subjects<'a> {
                 level = level.max(Some(cost.claim.level));
             }
         }
-        hurts.sort_by_key(|hurt| Reverse(hurt.claim.harm()));
+        hurts.order_by(|hurt| Reverse(hurt.claim.harm()));
         finding.impact.clients = hurts;
         level
     }

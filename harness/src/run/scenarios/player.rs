@@ -1,6 +1,7 @@
 //! Playing the scenarios of the plan, and giving each case its results.
 
 use super::finished::{EXIT_PATIENCE, Finished, Spoken, has_hung};
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::case::{Case, CaseFile};
 use crate::drive::{Played, Protocols, Stage, Take};
@@ -73,7 +74,7 @@ impl<'a> ScenarioRun<'a> {
             .collect()
             .await;
         // The reports must not depend on which came first.
-        finished.sort_by_key(|(position, ..)| *position);
+        finished.order_by(|(position, ..)| *position);
         for (_, planned, one) in finished {
             self.record(Some(planned), one);
         }

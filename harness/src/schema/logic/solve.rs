@@ -11,6 +11,7 @@ use super::terms::Formula;
 use super::undecidable::Undecidable;
 use crate::base::json::Json;
 use crate::base::limits::MAX_DEPTH;
+use crate::base::order::Order as _;
 
 /// Under a recursive schema the first value found can be far deeper than need be. So values with
 /// at most this many levels are tried first, each try on a small part of the budget.
@@ -124,7 +125,7 @@ impl Solver {
     fn kinds_in_order(&mut self, goal: Formula) -> [ValueKind; 8] {
         let mut kinds = ValueKind::ALL;
         if self.fills() {
-            kinds.sort_by_key(|kind| !self.describes_structure(goal, *kind));
+            kinds.order_by(|kind| !self.describes_structure(goal, *kind));
         }
         kinds
     }

@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::files::Source;
 use crate::base::json::{self, Json};
 use crate::base::limits::MESSAGE_BYTES;
+use crate::base::order::Order as _;
 use crate::base::secrets;
 use crate::talk::dialogue::{Overheard, Route, Said, hide_credentials, messages_in};
 use crate::talk::record::Sender;
@@ -50,7 +51,7 @@ pub(super) fn read(source: &Source) -> Result<Option<Vec<Overheard>>> {
         return Ok(None);
     };
     let mut listed = Vec::from_iter(listed);
-    listed.sort_by_key(|entry| entry["startedDateTime"].as_str());
+    listed.order_by(|entry| entry["startedDateTime"].as_str());
     let entries = listed.into_iter().enumerate();
     let entries = entries.map(|(number, entry)| read_entry(entry, number));
     Ok(Some(in_order(entries.collect())))

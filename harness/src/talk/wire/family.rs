@@ -8,6 +8,7 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::io::Read as _;
 use std::path::PathBuf;
 
 pub(super) const MARK_VARIABLE: &str = "MCP_CONFORM_PROCESS";
@@ -15,6 +16,8 @@ pub(super) const MARK_VARIABLE: &str = "MCP_CONFORM_PROCESS";
 const MOST_SEARCHES: usize = 10;
 /// In /proc/ID/stat, counted from the field after the program's name.
 const START_TIME_FIELD: usize = 19;
+/// Enough to reach that field.
+const STAT_BYTES: usize = 1024;
 
 /// The system gives an id out again, so the time of the start is a part of a process's name.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -100,8 +103,13 @@ impl ProcessFamily {
 
 impl Member {
     fn with_id(id: u32) -> Option<Self> {
-        let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
+        // One read, since this is done for every process on the machine.
+        let mut stat = [0; STAT_BYTES];
+        let length = fs::File::open(format!("/proc/{id}/stat"))
+            .ok()?
+            .read(&mut stat)
+            .ok()?;
+        let stat = String::from_utf8_lossy(&stat[..length]);
         let (_id_and_name, fields) = stat.rsplit_once(')')?;
         let started = fields.split_whitespace().nth(START_TIME_FIELD)?;
         Some(Self {

@@ -1,6 +1,7 @@
 //! Cutting a text into what stays, what a variable stands for, and what is left out.
 
 use super::context::{Captured, ResultContext};
+use crate::base::order::Order as _;
 use crate::case::recorded::changing::{self, Change};
 use crate::case::recorded::names::Words;
 use crate::case::recorded::pattern::positions;
@@ -68,7 +69,7 @@ impl<'a> Marks<'a> {
         let mut captured: Vec<_> = context.captured.iter().collect();
         captured.retain(|captured| self.text.contains(spelling(captured.value)));
         // One may hold another, as an address holds an id.
-        captured.sort_by_key(|captured| std::cmp::Reverse(spelling(captured.value).len()));
+        captured.order_by(|captured| std::cmp::Reverse(spelling(captured.value).len()));
         let (unusual, small): (Vec<_>, Vec<_>) = captured
             .into_iter()
             .partition(|captured| captured.is_unusual());

@@ -4,6 +4,7 @@ use super::context::{Captured, ResultContext};
 use super::text;
 use super::wanted::Wanted;
 use crate::base::json::{Json, json};
+use crate::base::order::Order as _;
 use crate::case::recorded::changing::{self, Change};
 use crate::case::recorded::names::Words;
 use crate::case::recorded::place::{ResultPlace, spelling};
@@ -51,7 +52,7 @@ fn captured_as<'a>(
     let key = place.key();
     let mut equal: Vec<&Captured<'_>> = context.captured.iter().collect();
     equal.retain(|captured| spelling(captured.value) == spelling(value));
-    equal.sort_by_key(|captured| captured.value != value);
+    equal.order_by(|captured| captured.value != value);
     let certain = equal.iter().find(|captured| {
         captured.is_unusual()
             || captured.place == Some(place)

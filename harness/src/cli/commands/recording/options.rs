@@ -1,6 +1,7 @@
 //! What the two commands share: the options that shape the case, and the closing remark.
 
 use crate::base::error::Error;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::case::recorded::{CaseText, Known, Naming};
 use crate::cli::args::key_value;
@@ -32,7 +33,7 @@ impl CaseArgs {
             templates.push((value, format!("${{var.{name}}}")));
         }
         // One text may hold another.
-        templates.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+        templates.order_by(|(text, _)| std::cmp::Reverse(text.len()));
         let mut known = Known::default();
         for (text, template) in templates {
             known.add_template(text, &template);
