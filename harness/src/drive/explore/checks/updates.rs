@@ -4,12 +4,13 @@
 
 use super::confirm::Trial;
 use super::sight::Sight;
-use crate::base::json::Json;
+use crate::base::json::{Json, pointer};
 use crate::base::order::Order as _;
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
 use crate::drive::explore::call::Call;
 use crate::drive::explore::explorer::Explorer;
+use crate::drive::explore::meaning::arguments::{is_within, last_name};
 use crate::drive::explore::meaning::hints::HINTS;
 use crate::drive::explore::meaning::operation::Operation;
 use crate::drive::explore::meaning::parameter::Meaning;
@@ -144,6 +145,7 @@ impl Explorer<'_> {
         let before = self.read(view, &[thing]).await?.accepted()?;
         let call = self.support(partial, &[thing]).await?;
         let after = self.read(view, &[thing]).await?.accepted()?;
+        written.retain(|key, _| !may_go_with_its_object(partial, noun, key));
         let update = Update {
             written,
             sent: sent_fields(&call),
@@ -159,6 +161,26 @@ impl Explorer<'_> {
         let sequence = Sequence::of(steps.into_iter().chain(&priming)).expecting(&after.step, due);
         self.suspect(finding, &sequence)
     }
+}
+
+/// An `address` that is sent may replace the old one whole, unless the tool says that it merges.
+fn may_go_with_its_object(partial: &Recipe, noun: &str, key: &str) -> bool {
+    let operation = &partial.operation;
+    let mut parameters = operation.parameters.iter();
+    let field = parameters.find(|parameter| parameter.key() == key);
+    let Some(object) = field.and_then(|field| pointer::parent(field.at.trim_end_matches("/0")))
+    else {
+        return false;
+    };
+    let name = words::key(&last_name(object));
+    let is_the_thing = object.is_empty() || name == noun || HINTS.words.changes.has(&name);
+    let mut sent = partial
+        .sources
+        .keys()
+        .map(|number| &operation.parameters[*number].at);
+    !is_the_thing
+        && sent.any(|at| is_within(at, object))
+        && !operation.definition.about.contains("merg")
 }
 
 /// All but what only says which thing is meant.
@@ -236,15 +258,7 @@ impl Update<'_> {
             .parameters
             .iter()
             .any(|parameter| !parameter.is_required());
-        // "The rest is kept, and an address is replaced whole."
-        let sends_an_object = self.call.draft.arguments.members().any(|(name, value)| {
-            value.as_object().is_some()
-                && about.contains(&format!("{} replace", name.to_lowercase()))
-        });
-        sends_an_object
-            || has_choice
-                && phrases.replaces_whole.is_in(about)
-                && !phrases.keeps_the_rest.is_in(about)
+        has_choice && phrases.replaces_whole.is_in(about) && !phrases.keeps_the_rest.is_in(about)
     }
 
     /// `new_text` may replace `content`, so each text sent under an unknown key excuses one.

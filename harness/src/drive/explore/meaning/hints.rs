@@ -87,6 +87,7 @@ pub struct Words {
     pub derived: WordList,
     pub usual: WordList,
     pub summary: WordList,
+    pub changes: WordList,
     pub action: WordList,
     pub waiting: WordList,
     pub quantity: WordList,

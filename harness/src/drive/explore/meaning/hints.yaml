@@ -76,6 +76,8 @@ words:
   derived: [status, state, stage, position, order, rank, index, total, end, duration, column, phase]
   # A choice that is likely to be the default.
   usual: [other, none, default, unknown, normal, general, medium, auto, standard, misc, uncategorized]
+  # An object that holds the fields to change, and is no field itself.
+  changes: [change, patch, update, field, data, attribute, property, input, value, setting, param]
   # An enum that picks what a tool does.
   action: [action, operation, op, command, method, mode, verb]
   # A number that says how long to wait.

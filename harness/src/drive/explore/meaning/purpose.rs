@@ -344,6 +344,13 @@ fn verb_in(name: &[String]) -> Option<(usize, Role)> {
         .filter_map(|(position, word)| Some((position, HINTS.verb(word)?)))
         .collect();
     let destroying = verbs.iter().find(|(_, role)| role.destroys());
+    // `search_and_replace` and `get_or_create` write.
+    let writing_too = verbs.iter().find(|(position, role)| {
+        let is_joined = name[..*position]
+            .last()
+            .is_some_and(|word| word == "and" || word == "or");
+        is_joined && !role.reads() && verbs[0].1.reads()
+    });
     // In `list_create` and `store_get`, the first word is the noun.
     let after_noun = verbs.last().filter(|(position, _)| {
         *position + 1 == name.len()
@@ -356,6 +363,7 @@ fn verb_in(name: &[String]) -> Option<(usize, Role)> {
             .map(|role| (0, role))
     };
     destroying
+        .or(writing_too)
         .or(after_noun)
         .or(verbs.first())
         .copied()
@@ -424,6 +432,7 @@ mod tests {
                 "bed",
             ),
             ("clear_notes", "Remove all notes.", Role::Clear, "note"),
+            ("search_and_replace", "", Role::Update, "search"),
             ("book_room", "", Role::Add, "room"),
             ("book_search", "", Role::Search, "book"),
             (

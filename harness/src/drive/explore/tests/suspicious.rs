@@ -298,3 +298,39 @@ fn prose_shows_a_number_that_was_reset_and_a_name_that_stayed() {
         ["update_hero changes `level` although the call does not send it, as get_hero shows"];
     assert_eq!(messages_of_a_guild(false, true), expected);
 }
+
+#[test]
+fn an_object_that_is_sent_may_replace_the_old_one_unless_a_merge_is_promised() {
+    let messages = |description: &str| {
+        let venue = json!({"type": "object", "properties": {"hall": {"type": "string"}, "room": {"type": "string"}}});
+        let tools = [
+            tool(
+                "create_task",
+                "",
+                json!({"title": "string", "venue?": &venue}),
+            ),
+            read_only(tool("get_task", "", json!({"id": "integer"}))),
+            tool(
+                "update_task",
+                description,
+                json!({"id": "integer", "venue?": venue}),
+            ),
+        ];
+        let mut records = Records::new();
+        let found = explore(&tools, move |name, sent| {
+            if name == "create_task" {
+                return Ok(records.add(sent));
+            }
+            let task = records.get(&sent["id"])?;
+            for (key, value) in sent.members() {
+                task.set(key, value);
+            }
+            Ok(task.clone())
+        });
+        found.messages
+    };
+    assert_eq!(messages("Other fields are kept."), [""; 0]);
+    let expected =
+        ["update_task changes `room` although the call does not send it, as get_task shows"];
+    assert_eq!(messages("The venue is merged."), expected);
+}
