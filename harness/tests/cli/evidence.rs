@@ -156,3 +156,12 @@ fn a_subscription_that_meets_a_rate_limit_is_not_judged() {
         .run(&format!("protocol/listen {SCRIPTED}"));
     assert_eq!(output.status("protocol/listen"), "errored");
 }
+
+#[test]
+fn a_list_that_meets_a_rate_limit_is_asked_for_again_and_not_judged() {
+    let script = "replies: {tools/list: {error: {code: 429, message: Slow down}}}";
+    let output = Folder::new()
+        .with("server.yaml", script)
+        .run(&format!("drift/change-is-announced {SCRIPTED}"));
+    output.exits(1).says("raise the server's rate limit");
+}

@@ -29,7 +29,6 @@ mod rpc;
 mod tasks;
 mod template_decoding;
 mod templates;
-mod throttling;
 mod versions;
 
 pub(super) use auth::run as run_auth;

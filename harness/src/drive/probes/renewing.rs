@@ -1,8 +1,8 @@
 //! The session of a probe, which is replaced when the server ends it.
 
-use super::throttling::{self, WAITS};
 use crate::base::json::Json;
-use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session, Ticket};
+use crate::talk::session::throttling::{self, WAITS};
+use crate::talk::session::{Content, Failure, Reply, Request, Server, Session, Ticket};
 use std::ops::{Deref, DerefMut};
 
 /// A [`Session`] whose requests are sent again if a rate limit turned them away, or the server had
@@ -77,23 +77,11 @@ impl<'a> RenewingSession<'a> {
     }
 
     pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
-        let mut waits = WAITS.into_iter();
-        loop {
-            let mut items = self.session.list(method, key).await;
-            if self.was_renewed().await? {
-                items = self.session.list(method, key).await;
-            }
-            match (items, waits.next()) {
-                (Err(failure), wait)
-                    if failure.cause == Cause::Refused
-                        && throttling::speaks_of_it(&failure.message) =>
-                {
-                    let wait = wait.ok_or_else(|| throttling::failure(&failure.message))?;
-                    self.session.idle(wait).await?;
-                }
-                (items, _) => return items,
-            }
+        let items = self.session.list(method, key).await;
+        if self.was_renewed().await? {
+            return self.session.list(method, key).await;
         }
+        items
     }
 
     /// As [`Session::listen`], and again if a rate limit turns it away.

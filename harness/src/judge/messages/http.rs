@@ -23,6 +23,7 @@ const SHORTEST_SESSION_ID: usize = 12;
 
 const ACCEPTED: u16 = 202;
 const BAD_REQUEST: u16 = 400;
+pub(super) const FORBIDDEN: u16 = 403;
 const NOT_FOUND: u16 = 404;
 const METHOD_NOT_ALLOWED: u16 = 405;
 

@@ -60,7 +60,9 @@ impl Monitor {
         match seen.traffic {
             Traffic::Sent(sent) => self.sent(sent),
             Traffic::Head(sent, head) => self.head(sent, head),
-            Traffic::Received(received) if streams::may_come_from_a_gateway(received) => {}
+            Traffic::Received(received) if streams::may_come_from_a_gateway(received) => {
+                self.provoked_denial(received);
+            }
             Traffic::Received(received) => self.received(received),
             Traffic::Noise { .. } if is_gateway_body => {}
             Traffic::Noise {
@@ -150,6 +152,22 @@ impl Monitor {
             Carried::Message => self.message(received),
             Carried::Refusal => self.refusal(message, sent),
             Carried::NothingToJudge => {}
+        }
+    }
+
+    /// The 403 that a probe asks for, as with a foreign `Origin`, may have any body.
+    /// One that calls itself JSON-RPC must be that, whoever sent it.
+    fn provoked_denial(&mut self, received: &Received) {
+        let message = &received.message;
+        let is_provoked = received
+            .carrier
+            .as_ref()
+            .is_some_and(|(sent, head)| sent.has_changed_headers && head.status == http::FORBIDDEN);
+        if is_provoked && message.get("jsonrpc").is_some() {
+            envelopes::judge_members(message, &mut self.log);
+            if let Some(error) = message.get("error") {
+                self.error_judge(None).shape(error, Revision::NEWEST_LEGACY);
+            }
         }
     }
 

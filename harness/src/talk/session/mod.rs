@@ -34,6 +34,7 @@ mod silence;
 mod stderr;
 #[cfg(test)]
 mod tests;
+pub(crate) mod throttling;
 mod tool_list;
 mod traffic;
 

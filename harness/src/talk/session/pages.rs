@@ -3,7 +3,9 @@
 use super::conversation::Session;
 use super::deadline::Deadline;
 use super::failure::{Cause, Failure};
+use super::reply::Reply;
 use super::request::Request;
+use super::throttling::{self, WAITS};
 use crate::base::json::{self, Json, json};
 use crate::base::limits::{Limit, MESSAGE_BYTES, PAGES, TOOLS, VALUES, ValueCount};
 use crate::base::text;
@@ -85,6 +87,31 @@ impl Session {
         Err(goes_past(method, &PAGES))
     }
 
+    /// Asking for a page again repeats no effect. The waits count as time that the reply was held up.
+    async fn reply_past_a_rate_limit(
+        &mut self,
+        request: &Request,
+        mut deadline: Deadline,
+    ) -> Result<Reply, Failure> {
+        let mut waits = WAITS.into_iter();
+        let mut waited = Duration::ZERO;
+        loop {
+            let ticket = self.channel.send(request.clone(), deadline)?;
+            let mut reply = self.wait(ticket).await?;
+            let Some(words) = throttling::turned_away(&reply) else {
+                reply.held_up += waited;
+                return Ok(reply);
+            };
+            let what_came = format!("{} got {words}", request.name());
+            let wait = waits
+                .next()
+                .ok_or_else(|| throttling::failure(&what_came))?;
+            self.idle(wait).await?;
+            deadline.postpone(wait);
+            waited += wait;
+        }
+    }
+
     async fn page(
         &mut self,
         request: Request,
@@ -92,8 +119,7 @@ impl Session {
         deadline: Deadline,
     ) -> Result<ListPage, Failure> {
         let name = request.name();
-        let ticket = self.channel.send(request, deadline)?;
-        let reply = self.wait(ticket).await?;
+        let reply = self.reply_past_a_rate_limit(&request, deadline).await?;
         if reply
             .result()
             .and_then(|result| result[key].as_array())

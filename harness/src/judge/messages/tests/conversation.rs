@@ -1,6 +1,7 @@
 //! Plays a conversation to a monitor. Each line is one of these, without braces and `jsonrpc`:
 //!
 //! - `>"id":1,"method":"ping"` is from the client, and `>GET` opens a stream.
+//! - `>PROBE` is a ping with changed headers.
 //! - `<"id":1,"result":{}` is from the server.
 //! - `=2 200 application/json` is the head of the response to the client's second line.
 //! - `2<"id":1,"result":{}` comes in that response.
@@ -121,6 +122,11 @@ impl Exchanges {
             "GET" => Sent {
                 other: Some("GET".to_owned()),
                 ..Sent::plain(Json::Null)
+            },
+            "PROBE" => Sent {
+                probe: true,
+                has_changed_headers: true,
+                ..Sent::plain(message(&PING[1..]))
             },
             _ => Sent::plain(message(members)),
         });

@@ -39,6 +39,20 @@ fn what_a_gateway_may_have_said_is_neither_a_fault_nor_evidence() {
 }
 
 #[test]
+fn the_denial_of_a_probe_is_well_formed_if_it_calls_itself_json_rpc() {
+    let denial = |error: &str| {
+        let body = format!(r#"1<"error":{error}"#);
+        judge_http(V2026_07_28, &[">PROBE", "=1 403 application/json", &body])
+    };
+    assert_eq!(denial(r#"{"code":-32000,"message":"no"}"#), NONE);
+    assert_eq!(
+        denial(r#"{"code":-32000}"#),
+        ["envelopes: In the error for a refused message, /message is missing"]
+    );
+    assert_eq!(denial(r#""Forbidden""#).len(), 1);
+}
+
+#[test]
 fn any_notification_may_be_refused_but_the_one_of_the_handshake() {
     assert_eq!(
         judge_http(

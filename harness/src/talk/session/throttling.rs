@@ -1,10 +1,11 @@
-//! A rate limit that comes as a JSON-RPC error. It is no answer to what a probe asked.
+//! A rate limit that comes as a JSON-RPC error. It is no answer to what was asked.
 
-use crate::talk::session::{Cause, Failure, Reply};
+use super::failure::{Cause, Failure};
+use super::reply::Reply;
 use std::time::Duration;
 
 /// The waits before each further try.
-pub(super) const WAITS: [Duration; 4] = [
+pub(crate) const WAITS: [Duration; 4] = [
     Duration::from_millis(250),
     Duration::from_millis(500),
     Duration::from_secs(1),
@@ -22,13 +23,13 @@ const PHRASES: [&str; 6] = [
 ];
 
 /// `words` describe an error.
-pub(super) fn speaks_of_it(words: &str) -> bool {
+fn speaks_of_it(words: &str) -> bool {
     let words = words.to_lowercase();
     PHRASES.iter().any(|phrase| words.contains(phrase))
 }
 
 /// The description of the reply, or of a member of its batch, that a rate limit has turned away.
-pub(super) fn turned_away(reply: &Reply) -> Option<String> {
+pub(crate) fn turned_away(reply: &Reply) -> Option<String> {
     let messages = [&reply.message].into_iter().chain(&reply.batch);
     messages
         .map(|message| Reply::of(message.clone()))
@@ -37,7 +38,7 @@ pub(super) fn turned_away(reply: &Reply) -> Option<String> {
         .find(|words| speaks_of_it(words))
 }
 
-pub(super) fn failure(what_came: &str) -> Failure {
+pub(crate) fn failure(what_came: &str) -> Failure {
     let message = format!("{what_came}; raise the server's rate limit for the test");
     Failure::new(Cause::Busy, message)
 }
