@@ -115,6 +115,12 @@ cases:
             resources/templates/list: { result: { resourceTemplates: [] } }
           finds: the unlisted faulty://
         - faults: [empty-for-unknown-note]
+          replies:
+            resources/templates/list: { result: { resourceTemplates: [] } }
+            resources/list:
+              result: { resources: [{ uri: "other://a", name: a }, { uri: "faulty://notes/b", name: b }] }
+          finds: the unlisted faulty://notes/b
+        - faults: [empty-for-unknown-note]
           finds: the made-up faulty://notes/
         - faults: [fails-on-unknown-note]
           finds: but error -32603
@@ -272,6 +278,8 @@ cases:
               result: { resultType: complete }
         - faults: [listens-to-tools-only]
           finds: resourcesListChanged
+        - faults: [wrong-subscription-id]
+          finds: under another id than its own
 
   - id: protocol/subscriptions
     title: A subscription is acknowledged, tagged and filtered

@@ -29,6 +29,8 @@ cases:
           faults: [any-origin]
         - faults: [origin-by-prefix]
           finds: "http://localhost.mcp-conform.invalid"
+        - faults: [origin-by-suffix]
+          finds: "http://mcp-conform-localhost"
         - faults: [origin-may-equal-host]
           finds: both Origin and Host
         - faults: [null-origin]
@@ -225,6 +227,7 @@ cases:
       pass:
         - {}
         - faults: [fixed-session-id]
+        - faults: [sessions-end-later]
       fail:
         - faults: [sessions-never-end]
         - faults: [fixed-session-id, sessions-never-end]
@@ -287,6 +290,10 @@ cases:
           finds: Mcp-Name in capitals
         - faults: [name-header-on-calls-only]
           finds: Mcp-Name cut short
+        - faults: [ignores-headers]
+          finds: an empty Mcp-Method
+        - faults: [name-header-on-calls-only]
+          finds: an empty Mcp-Name
         - faults: [mismatch-lacks-id]
           finds: lacks its id
         - faults: [trusts-encoded-name]

@@ -15,6 +15,8 @@ enum Treatment {
     Drop,
     /// The connection is closed in the middle of the body.
     Cut,
+    /// An event stream is cut after a notification.
+    CutStream,
 }
 
 struct Gateway {
@@ -43,6 +45,11 @@ impl Gateway {
                     Treatment::Drop => {}
                     Treatment::Cut => {
                         let _ = write!(client, "HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{{");
+                    }
+                    Treatment::CutStream => {
+                        let head = "content-type: text/event-stream\r\ncontent-length: 999";
+                        let note = r#"{"jsonrpc":"2.0","method":"notifications/other"}"#;
+                        let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\ndata: {note}\n\n");
                     }
                 }
             }
@@ -106,6 +113,23 @@ fn a_rate_limit_is_waited_out() {
     );
     let protocols = &output.exits(0).report["server"]["protocols"];
     assert_eq!(protocols.as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_list_or_a_probe_whose_stream_is_cut_is_sent_again() {
+    let options = "protocol/resources --exact --profile spec";
+    for method in ["resources/list", "resources/read"] {
+        let (output, _) = run(options, once(method, || Treatment::CutStream));
+        assert_eq!(output.exits(0).status("protocol/resources"), "passed");
+    }
+    let (output, _) = run(options, |request, _| {
+        if request.contains("resources/read") {
+            Treatment::CutStream
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("cut short");
 }
 
 #[test]

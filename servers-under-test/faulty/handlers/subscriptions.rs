@@ -138,5 +138,7 @@ fn tagged(server: &FaultyServer, id: &Value) -> Value {
     if server.has(NamedFault::NoSubscriptionId) {
         return json!({});
     }
+    let is_wrong = server.has(NamedFault::WrongSubscriptionId);
+    let id = if is_wrong { &json!("first") } else { id };
     json!({ "_meta": { "io.modelcontextprotocol/subscriptionId": id } })
 }

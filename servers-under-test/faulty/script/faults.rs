@@ -162,6 +162,8 @@ pub(crate) enum NamedFault {
     NoAcknowledgement,
     /// leaves the subscription id out of notifications
     NoSubscriptionId,
+    /// puts the same id into the notifications of every subscription
+    WrongSubscriptionId,
     /// acknowledges and sends notifications that were not asked for
     IgnoresTheFilter,
     /// answers a subscription when it is cancelled
@@ -178,6 +180,8 @@ pub(crate) enum NamedFault {
     AnyOrigin,
     /// serves every Origin that starts with http://localhost
     OriginByPrefix,
+    /// serves every Origin that ends with localhost
+    OriginBySuffix,
     /// serves every Origin that names the same host as the Host header
     OriginMayEqualHost,
     /// serves the Origin null
@@ -231,6 +235,8 @@ pub(crate) enum NamedFault {
     ShortSessionId,
     /// agrees to end a session and goes on serving it
     SessionsNeverEnd,
+    /// answers DELETE with 202 and ends the session a moment later, which is no fault
+    SessionsEndLater,
     /// ends each session after twelve messages, which is no fault
     SessionsExpire,
     /// exits when a client ends its session

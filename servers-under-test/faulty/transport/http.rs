@@ -196,6 +196,14 @@ async fn open_stream(State(site): SharedSite, headers: HeaderMap) -> Response {
 async fn end_session(State(site): SharedSite, headers: HeaderMap) -> StatusCode {
     match site.session_to_manage(&headers) {
         Ok(_) if site.has(NamedFault::SessionsNeverEnd) => StatusCode::OK,
+        Ok(peer) if site.has(NamedFault::SessionsEndLater) => {
+            tokio::spawn(async move {
+                tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+                site.forget(&peer);
+                peer.close();
+            });
+            StatusCode::ACCEPTED
+        }
         Ok(peer) => {
             site.forget(&peer);
             peer.close();

@@ -26,6 +26,7 @@ fn slips_through(script: &Script, request: &Request, origin: &str) -> bool {
             NamedFault::OriginByPrefix,
             origin.starts_with("http://localhost"),
         ),
+        (NamedFault::OriginBySuffix, origin.ends_with("localhost")),
         (
             NamedFault::OriginMayEqualHost,
             origin.strip_prefix("http://") == host,

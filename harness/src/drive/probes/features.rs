@@ -108,9 +108,10 @@ impl Probe<'_> {
         let level = self.must_since_modern();
         let unknown = Form::new("`resources/read` of an unknown URI", read(UNKNOWN_URI));
         self.expect_refusals(vec![unknown], code, level).await?;
-        if !self.has_found()
-            && let Some(uri) = self.uri_beside_a_listed_one().await?
-        {
+        for uri in self.uris_beside_listed_ones().await? {
+            if self.has_found() {
+                break;
+            }
             let what = format!(
                 "`resources/read` of the unlisted {}",
                 text::clip(&uri, QUOTED_CHARACTERS)
@@ -137,23 +138,28 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// An unknown URI in a scheme that the server has. None where a template may cover it, or the
-    /// server might fetch it from the web.
-    async fn uri_beside_a_listed_one(&mut self) -> Result<Option<String>, Stop> {
+    /// An unknown URI in each scheme that the server has, but for those that a template may cover,
+    /// or that the server might fetch from the web.
+    async fn uris_beside_listed_ones(&mut self) -> Result<Vec<String>, Stop> {
         let resources = self.items(&RESOURCES).await?;
-        let Some(listed) = sample_uris(&resources).next() else {
-            return Ok(None);
-        };
-        let scheme = listed.split(':').next().unwrap_or_default();
-        let templates = self.items(&TEMPLATES).await?;
-        let has_template = templates
-            .iter()
-            .filter_map(|template| template["uriTemplate"].as_str())
-            .any(|template| template.starts_with(scheme) || template.starts_with('{'));
-        if has_template || scheme.starts_with("http") {
-            return Ok(None);
+        let mut schemes = Vec::new();
+        let mut uris = Vec::new();
+        for listed in sample_uris(&resources) {
+            let scheme = listed.split(':').next().unwrap_or_default();
+            if schemes.contains(&scheme) || scheme.starts_with("http") {
+                continue;
+            }
+            schemes.push(scheme);
+            let templates = self.items(&TEMPLATES).await?;
+            let has_template = templates
+                .iter()
+                .filter_map(|template| template["uriTemplate"].as_str())
+                .any(|template| template.starts_with(scheme) || template.starts_with('{'));
+            if !has_template {
+                uris.push(format!("{listed}-{UNKNOWN}"));
+            }
         }
-        Ok(Some(format!("{listed}-{UNKNOWN}")))
+        Ok(uris)
     }
 
     pub async fn resource_subscription(&mut self) -> Probed {
@@ -277,6 +283,9 @@ impl Probe<'_> {
                 Level::Error
             };
             self.report(level, &what, &reply, "an acknowledgement");
+        } else if self.session.is_acknowledged_as_another(ticket) {
+            let why = format!("{what} was acknowledged under another id than its own");
+            self.findings.push(Finding::error(why));
         }
         self.session.cancel(ticket).await?;
         // A reply to the cancellation has no id, and would be taken for one to the next request.

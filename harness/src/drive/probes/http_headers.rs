@@ -109,6 +109,12 @@ impl Probe<'_> {
         let capitals = Some("SERVER/DISCOVER");
         vec![
             with_header(&requests, "with no Mcp-Method", METHOD_HEADER, None),
+            with_header(
+                discover,
+                "with an empty Mcp-Method",
+                METHOD_HEADER,
+                Some(""),
+            ),
             other_method,
             with_header(
                 discover,
@@ -138,6 +144,7 @@ impl Probe<'_> {
         let other_encoded = encoded(OTHER_NAME);
         vec![
             with_header(&requests, "with no Mcp-Name", NAME_HEADER, None),
+            with_header(&requests, "with an empty Mcp-Name", NAME_HEADER, Some("")),
             with_header(
                 &requests,
                 "with another name in Mcp-Name",

@@ -14,10 +14,11 @@ use reqwest::Method;
 
 const FOREIGN_HOST: &str = "mcp-conform.invalid";
 const FOREIGN_ORIGIN: &str = "https://mcp-conform.invalid";
-/// Foreign origins that pass a test for how a local one starts.
-const LOOK_ALIKES: [&str; 2] = [
+/// Foreign origins that pass a test for how a local one starts or ends.
+const LOOK_ALIKES: [&str; 3] = [
     "http://localhost.mcp-conform.invalid",
     "http://127.0.0.1.mcp-conform.invalid",
+    "http://mcp-conform-localhost",
 ];
 /// A page that a developer serves on their own machine.
 const LOCAL_ORIGIN: &str = "http://localhost:6274";

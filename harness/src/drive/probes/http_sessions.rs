@@ -1,13 +1,16 @@
 //! The sessions of Streamable HTTP before 2026-07-28.
 
 use super::forms::{initialize, initialized, needless_cancellation};
-use super::http_status::{BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served, level_of_verb};
+use super::http_status::{
+    ACCEPTED, BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served, level_of_verb,
+};
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Failure, Reply, Request};
 use crate::talk::wire::SESSION_HEADER;
 use reqwest::Method;
+use std::time::{Duration, Instant};
 
 const NO_SESSIONS: &str = "the server hands out no session ids";
 
@@ -213,7 +216,7 @@ impl Probe<'_> {
         };
         if self
             .session
-            .ask(in_session(control, id))
+            .ask(in_session(control.clone(), id))
             .await?
             .result()
             .is_none()
@@ -228,7 +231,23 @@ impl Probe<'_> {
                 "the server does not let a client end a session: DELETE got {got}"
             ));
         }
+        if ended.status() == Some(ACCEPTED) {
+            self.wait_until_refused(in_session(control, id)).await?;
+        }
         Ok(id.to_owned())
+    }
+
+    /// HTTP 202 says only that the session will be ended, so the server gets the timeout for it.
+    async fn wait_until_refused(&mut self, request: Request) -> Probed {
+        let started = Instant::now();
+        let mut wait = Duration::from_millis(50);
+        while self.session.ask(request.clone()).await?.result().is_some()
+            && let Some(left) = self.session.timeout().checked_sub(started.elapsed())
+        {
+            self.session.idle(wait.min(left)).await?;
+            wait *= 2;
+        }
+        Ok(())
     }
 
     /// What is left of the older transport must not confuse a server that does not have it.

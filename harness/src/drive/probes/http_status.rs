@@ -5,6 +5,7 @@ use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Content, Failure, Reply, Request};
 use reqwest::Method;
 
+pub(super) const ACCEPTED: u16 = 202;
 pub(super) const BAD_REQUEST: u16 = 400;
 pub(super) const UNAUTHORIZED: u16 = 401;
 pub(super) const FORBIDDEN: u16 = 403;

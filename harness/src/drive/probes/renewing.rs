@@ -44,13 +44,18 @@ impl<'a> RenewingSession<'a> {
         Ok(is_due)
     }
 
-    /// A request that meets a rate limit is sent again, unless that would use an id twice.
+    /// A request that meets a rate limit or is cut off is sent again, unless that would use an id twice.
     pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
         let has_own_id = request.id.is_some() || matches!(request.content, Content::Raw(_));
         let may_repeat = !has_own_id || self.session.revision().is_modern();
         let mut waits = WAITS.into_iter().filter(|_| may_repeat);
         loop {
-            let reply = self.request_in_a_live_session(request.clone()).await?;
+            let reply = match self.request_in_a_live_session(request.clone()).await {
+                Err(failure) if failure.is_cut && may_repeat => {
+                    self.request_in_a_live_session(request.clone()).await?
+                }
+                reply => reply?,
+            };
             let Some(words) = throttling::turned_away(&reply) else {
                 return Ok(reply);
             };

@@ -10,9 +10,9 @@ use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
+use crate::talk::session::SUBSCRIPTION_ID;
 
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
-const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
 
 /// A notification that something has changed.
 pub(super) struct ChangeNotice {

@@ -67,7 +67,7 @@ fn skip_reason(check: MessageCheck) -> &'static str {
         MessageCheck::TaskStates => "no task was seen",
         MessageCheck::HttpContentType => "no request was answered",
         MessageCheck::HttpNotification => "no notification was accepted",
-        MessageCheck::HttpGet => "no response to GET was seen",
+        MessageCheck::HttpGet => "GET got no response, or one that a gateway may have sent",
         MessageCheck::HttpSessionId => "the server hands out no session ids",
         MessageCheck::HttpNoSessions => "no response was seen",
         MessageCheck::HttpStreams => "no event stream was seen",

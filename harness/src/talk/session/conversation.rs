@@ -9,6 +9,7 @@
 
 use super::channel::{Awaited, Channel};
 use super::deadline::Deadline;
+use super::envelope::SUBSCRIPTION_ID;
 use super::expiry::SignOfExpiry;
 use super::failure::{Cause, Failure};
 use super::inbox::Inbox;
@@ -493,6 +494,19 @@ impl Session {
     /// Whether the last [`Self::listen`] was acknowledged.
     pub fn is_acknowledged(&self) -> bool {
         self.channel.intake.notifications.has(ACKNOWLEDGEMENT)
+    }
+
+    /// Whether each acknowledgement since this request names another subscription than its own.
+    pub fn is_acknowledged_as_another(&self, ticket: Ticket) -> bool {
+        let intake = &self.channel.intake;
+        let Some(open) = intake.requests.get(ticket) else {
+            return false;
+        };
+        self.is_acknowledged()
+            && intake.notifications.all(ACKNOWLEDGEMENT).all(|message| {
+                let tag = message["params"]["_meta"].get(SUBSCRIPTION_ID);
+                tag.is_some_and(|tag| *tag != open.sent.message["id"])
+            })
     }
 
     /// The one way to end a session: it takes in late replies, the exit status and stderr.

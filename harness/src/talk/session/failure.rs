@@ -63,6 +63,8 @@ pub(crate) struct Failure {
     pub stderr: String,
     /// For a timeout.
     pub hang: Option<Hang>,
+    /// The response began, and the connection broke before its reply.
+    pub is_cut: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +81,7 @@ impl Failure {
             message: message.into(),
             stderr: String::new(),
             hang: None,
+            is_cut: false,
         }
     }
 

@@ -47,6 +47,11 @@ impl Inbox {
         self.kept.iter().rev().any(|kept| kept.is(method))
     }
 
+    pub(super) fn all<'a>(&'a self, method: &'a str) -> impl Iterator<Item = &'a Json> {
+        let kept = self.kept.iter().filter(move |kept| kept.is(method));
+        kept.map(|kept| kept.notification.as_ref())
+    }
+
     /// Removes and returns the oldest with this method.
     pub(super) fn take(&mut self, method: &str) -> Option<Rc<Json>> {
         let position = self.kept.iter().position(|kept| kept.is(method))?;

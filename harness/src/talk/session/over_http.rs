@@ -64,7 +64,10 @@ pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
             Cause::Transport
         };
         let message = format!("{} failed: {}", request.name(), break_off.problem);
-        return Some(Failure::new(cause, message));
+        return Some(Failure {
+            is_cut: open.reply.http.is_some(),
+            ..Failure::new(cause, message)
+        });
     }
     let head = open.reply.http.as_ref()?;
     let lacks_its_reply = request.expects() == Expects::Reply && open.reply.message.is_null();

@@ -87,8 +87,9 @@ impl Session {
         Err(goes_past(method, &PAGES))
     }
 
-    /// Asking for a page again repeats no effect. The waits count as time that the reply was held up.
-    async fn reply_past_a_rate_limit(
+    /// Asks again after a rate limit or a cut stream, since that repeats no effect.
+    /// The waits count as time that the reply was held up.
+    async fn ask_patiently(
         &mut self,
         request: &Request,
         mut deadline: Deadline,
@@ -97,7 +98,13 @@ impl Session {
         let mut waited = Duration::ZERO;
         loop {
             let ticket = self.channel.send(request.clone(), deadline)?;
-            let mut reply = self.wait(ticket).await?;
+            let mut reply = match self.wait(ticket).await {
+                Err(failure) if failure.is_cut => {
+                    let ticket = self.channel.send(request.clone(), deadline)?;
+                    self.wait(ticket).await?
+                }
+                reply => reply?,
+            };
             let Some(words) = throttling::turned_away(&reply) else {
                 reply.held_up += waited;
                 return Ok(reply);
@@ -119,7 +126,7 @@ impl Session {
         deadline: Deadline,
     ) -> Result<ListPage, Failure> {
         let name = request.name();
-        let reply = self.reply_past_a_rate_limit(&request, deadline).await?;
+        let reply = self.ask_patiently(&request, deadline).await?;
         if reply
             .result()
             .and_then(|result| result[key].as_array())
