@@ -7,7 +7,8 @@
 //! - `channel` joins that to a connection: it sends, waits and closes. `expiry` tells when the
 //!   server has ended an HTTP session.
 //! - `conversation` has the [`Session`], which knows what each revision asks of a client.
-//!   `silence` adds the requests that may get no reply, and `pages` the lists.
+//!   `silence` adds the requests that may get no reply, `pages` the lists, and `listening` the
+//!   subscriptions.
 //! - `handshake` opens a session, and `server` starts the server for one.
 
 pub(crate) mod answers;
@@ -23,6 +24,7 @@ mod handshake;
 mod headers;
 mod inbox;
 mod intake;
+mod listening;
 mod open_requests;
 mod options;
 mod over_http;
