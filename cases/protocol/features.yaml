@@ -61,7 +61,19 @@ cases:
     examples:
       pass:
         - {}
+        - replies:
+            resources/templates/list:
+              error: { code: -32601, message: Refused }
       fail:
+        - replies:
+            resources/templates/list:
+              error: { code: -32603, message: Broken }
+          finds: resources/templates/list
+        - rules:
+            - { method: resources/templates/list, params: { cursor: next }, error: { code: -32602, message: Lost } }
+          replies:
+            resources/templates/list: { result: { resourceTemplates: [], nextCursor: next } }
+          finds: Lost
         - replies:
             resources/list:
               error: { code: -32601, message: Refused }

@@ -39,11 +39,23 @@ cases:
           finds: Origin `null`, which any page can send
         - faults: [any-origin-on-listen]
           finds: "`subscriptions/listen` from a foreign Origin was served"
+        - faults: [any-origin-on-listen]
+          capabilities: { resources: { subscribe: true } }
+          finds: "`subscriptions/listen` from a foreign Origin was served"
         - faults: [any-origin-on-preflight]
           finds: preflight
         - protocols: [2025-11-25]
           faults: [any-origin-on-get]
           finds: GET
+        - protocols: [2025-11-25]
+          faults: [any-origin-on-resume]
+          finds: GET with Last-Event-ID
+        - protocols: [2025-11-25]
+          faults: [any-origin-on-reply]
+          finds: A reply from a foreign Origin
+        - transport: sse
+          faults: [any-origin-on-get]
+          finds: The GET stream
         - protocols: [2025-11-25]
           faults: [any-origin-on-delete]
           finds: DELETE
@@ -230,6 +242,10 @@ cases:
         - faults: [sessions-end-later]
       fail:
         - faults: [sessions-never-end]
+        - faults: [resumes-without-session]
+          finds: GET with Last-Event-ID
+        - faults: [replies-need-no-session]
+          finds: A reply in a session
         - faults: [fixed-session-id, sessions-never-end]
           finds: not 404
         - faults: [ended-session-streams]
@@ -254,6 +270,8 @@ cases:
         - faults: [ignores-headers]
         - faults: [version-header-on-post-only]
           finds: GET
+        - faults: [resumes-without-session]
+          finds: GET with Last-Event-ID
         - faults: [version-header-on-post-only]
           finds: DELETE
 
@@ -290,6 +308,12 @@ cases:
           finds: Mcp-Name in capitals
         - faults: [name-header-on-calls-only]
           finds: Mcp-Name cut short
+        - faults: [name-header-on-calls-only]
+          finds: a slash behind Mcp-Name
+        - faults: [name-header-on-calls-only]
+          finds: Mcp-Name percent-encoded
+        - faults: [name-header-on-calls-only]
+          finds: the Base64 marker in capitals
         - faults: [ignores-headers]
           finds: an empty Mcp-Method
         - faults: [name-header-on-calls-only]

@@ -171,6 +171,9 @@ cases:
       fail:
         - faults: [dies-on-notification]
         - faults: [needs-id-outside-notifications]
+        - protocols: [2025-11-25]
+          faults: [dies-on-progress]
+          finds: no use for
 
   - id: protocol/unknown-method
     title: An unknown method gets an error

@@ -93,8 +93,21 @@ cases:
       fail:
         - faults: [needs-no-meta]
         - faults: [needs-client-info]
+        - faults: [reads-need-client-info]
+          finds: "`resources/read` without the optional"
+        - faults: [later-pages-need-no-meta]
+          page_size: 1
+          finds: a later page of
+        - protocols: [2026-07-28]
+          faults: [bare-lists-need-no-meta]
+          finds: with no `params`
+        - transport: http
+          faults: [bare-lists-need-no-meta]
+          finds: with no `params`
         - faults: [takes-null-capabilities]
           finds: with null for
+        - faults: [takes-text-capabilities]
+          finds: with "none" for
         - faults: [completions-need-no-meta]
           finds: completion/complete
         - faults: [reads-need-no-meta]

@@ -15,6 +15,8 @@ use super::handlers::{catalog, hostile, lifecycle, logging, ruled, slow, subscri
 use super::script::revisions::BATCHING;
 use super::script::{NamedFault, exact};
 
+const PROGRESS: &str = "notifications/progress";
+
 impl FaultyServer {
     /// Handles one line or body, and returns when all its replies are sent.
     pub(super) async fn receive(
@@ -152,6 +154,7 @@ impl FaultyServer {
                 }
             }
             "notifications/initialized" => false,
+            PROGRESS if self.has(NamedFault::DiesOnProgress) => true,
             _ if self.has(NamedFault::NeedsIdOutsideNotifications) => {
                 !method.starts_with("notifications/")
             }
@@ -160,7 +163,9 @@ impl FaultyServer {
         if dies {
             out.send(Frame::Exit(1)).await;
         }
-        if self.has(NamedFault::RepliesToNotifications) {
+        if self.has(NamedFault::RepliesToNotifications)
+            || (method == PROGRESS && self.has(NamedFault::RepliesToProgress))
+        {
             return Some(self.refusal(&Value::Null, unknown_method(method)));
         }
         None

@@ -52,6 +52,11 @@ use std::os::fd::AsFd as Handle;
 use std::os::windows::io::AsHandle as Handle;
 
 #[cfg(unix)]
+pub(crate) fn is_non_blocking(stream: impl Handle) -> bool {
+    rustix::fs::fcntl_getfl(stream).is_ok_and(|flags| flags.contains(rustix::fs::OFlags::NONBLOCK))
+}
+
+#[cfg(unix)]
 fn wait(stream: &impl Handle, need: Need) -> io::Result<()> {
     use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 

@@ -14,6 +14,9 @@ pub(crate) fn visible_lines(text: &str) -> String {
 }
 
 fn reveal(text: &str, kept: &[char]) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in surrogate::characters(text) {
         match character {

@@ -27,6 +27,17 @@ pub(super) fn print_commands(lines: &str) {
     }
 }
 
+/// Prints what `source` gives, as it is and as it comes.
+#[cfg(unix)]
+pub(super) fn print_all(mut source: impl io::Read) {
+    let mut chunk = [0; 8192];
+    while let Ok(length @ 1..) = source.read(&mut chunk) {
+        if let Err(error) = write_to_stdout(Blocking(io::stdout()), &chunk[..length]) {
+            STDOUT_FAILURE.get_or_init(|| error);
+        }
+    }
+}
+
 #[cfg(unix)]
 fn colored_stdout() -> impl Write {
     let stream: Box<dyn Write> = Box::new(Blocking(io::stdout()));
@@ -45,9 +56,9 @@ pub(super) fn check_printed() -> Result<()> {
 }
 
 /// It is no error if the reader has gone, as after `| head`.
-fn write_to_stdout(mut stdout: impl Write, text: &str) -> Result<()> {
+fn write_to_stdout(mut stdout: impl Write, text: impl AsRef<[u8]>) -> Result<()> {
     match stdout
-        .write_all(text.as_bytes())
+        .write_all(text.as_ref())
         .and_then(|()| stdout.flush())
     {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -101,7 +112,10 @@ pub(super) fn write_or_print(path: Option<&Path>, content: &str, syntax: Syntax)
             files::write(path, &without_commands(content, syntax))
         }
         Some(path) if !means_stdout(path) => files::write(path, content),
-        _ => write_to_stdout(Blocking(io::stdout()), &without_commands(content, syntax)),
+        _ => write_to_stdout(
+            Blocking(io::stdout()),
+            without_commands(content, syntax).as_bytes(),
+        ),
     }
 }
 

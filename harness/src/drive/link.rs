@@ -12,6 +12,8 @@ use std::time::Duration;
 
 /// How long a server that may be busy gets to show that it is alive.
 const TIME_TO_REACT: Duration = Duration::from_secs(1);
+/// A server can change its list at every request.
+const MOST_LATER_LISTINGS: usize = 8;
 
 /// A request that was sent with [`Link::send`], and whose reply has not been taken yet.
 pub(crate) struct InFlight {
@@ -30,6 +32,8 @@ pub(crate) struct Link {
     pub needs_one_session: bool,
     /// The crashes that no case met, because they came after its last reply.
     pub late_crashes: Vec<Finding>,
+    /// The first few lists that closed sessions got, and that differ from the first.
+    pub later_listings: Vec<Arc<Listing>>,
     /// None for a saved tool list.
     server: Option<Rc<Server>>,
     session: Option<Session>,
@@ -46,6 +50,7 @@ impl Link {
             generation: 0,
             needs_one_session: false,
             late_crashes: Vec::new(),
+            later_listings: Vec::new(),
             server,
             session: None,
             given_up: None,
@@ -175,8 +180,16 @@ impl Link {
         self.note_outcome(name, outcome).await
     }
 
+    /// Whether the server has announced a change since the list was last fetched.
+    pub fn has_stale_tools(&self) -> bool {
+        self.is_open()
+            && self
+                .latest()
+                .is_some_and(|session| session.tools().has_changed)
+    }
+
     /// A call can do without the new list, but not without the session.
-    async fn refresh_tools(&mut self) -> Result<(), Failure> {
+    pub async fn refresh_tools(&mut self) -> Result<(), Failure> {
         let session = self.session().await?;
         if session.tools().has_changed
             && let Err(failure) = session.list_tools().await
@@ -223,6 +236,23 @@ impl Link {
             ticket,
             generation: self.generation,
         })
+    }
+
+    /// As [`Session::queue_behind`]. None if the request is not to be sent.
+    pub fn queue_behind(&mut self, ahead: &InFlight, request: Request) -> Option<InFlight> {
+        let name = request.name();
+        self.hangs.allow(&name).ok()?;
+        Some(InFlight {
+            name,
+            ticket: self.session.as_mut()?.queue_behind(ahead.ticket, request),
+            generation: ahead.generation,
+        })
+    }
+
+    /// As [`Session::was_queued_sent`].
+    pub fn was_queued_sent(&mut self, queued: &InFlight) -> bool {
+        let session = self.session.as_mut();
+        session.is_some_and(|session| session.was_queued_sent(queued.ticket))
     }
 
     /// The first reply to any of these, with the position of its request. They come oldest first,
@@ -358,11 +388,16 @@ impl Link {
 
     /// Ends the session. The next use opens another.
     pub async fn close(&mut self) {
+        self.note_later_listings();
         let Some(session) = &mut self.session else {
             return;
         };
         let was_open = !session.is_broken();
-        let ends_with_delete = was_open && session.http_session_id().is_some();
+        let last_act = if session.http_session_id().is_some() {
+            Some("once DELETE had ended a session")
+        } else {
+            (session.calls() > 0).then_some("after its last reply")
+        };
         let closed = session.close().await;
         if let Some(crash) = closed.late_crash {
             let mut finding = self.explain(crash).await.finding();
@@ -377,16 +412,35 @@ impl Link {
             let crash = Failure::new(Cause::Crash, message).with_stderr(&closed.ending.stderr);
             self.late_crashes
                 .push(crash.finding().severity(Level::Warning));
-        } else if ends_with_delete {
-            self.late_crashes.extend(self.exit_after_delete().await);
+        } else if was_open && let Some(when) = last_act {
+            self.late_crashes
+                .extend(self.exit_of_http_process(when).await);
+        }
+    }
+
+    fn note_later_listings(&mut self) {
+        let (Some(session), Some(Ok(first))) = (&self.session, &self.first_listing) else {
+            return;
+        };
+        let tools = session.tools();
+        let changes = tools.history.changes.iter().map(|change| &change.new);
+        for listing in tools.listing.iter().chain(changes) {
+            let is_same =
+                |old: &Arc<Listing>| Arc::ptr_eq(old, listing) || old.has_same_tools(listing);
+            if !is_same(first)
+                && !self.later_listings.iter().any(is_same)
+                && self.later_listings.len() < MOST_LATER_LISTINGS
+            {
+                self.later_listings.push(Arc::clone(listing));
+            }
         }
     }
 
     /// An HTTP server outlives its sessions. One that exits with 0 may be meant for a single client.
-    async fn exit_after_delete(&self) -> Option<Finding> {
+    async fn exit_of_http_process(&self, when: &str) -> Option<Finding> {
         let ending = self.server.as_ref()?.ending_of_http_process().await?;
         let exit = ending.exit?;
-        let message = format!("the server ended with {exit} once DELETE had ended a session");
+        let message = format!("the server ended with {exit} {when}");
         let crash = Failure::new(Cause::Crash, message).with_stderr(&ending.stderr);
         if exit.is_abnormal() {
             Some(crash.finding())

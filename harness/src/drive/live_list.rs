@@ -171,9 +171,10 @@ async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {
     let patience = session.timeout();
     let subscription = session.tools_mut().history.subscription.take();
     let listens = !session.revision().is_modern() || subscription.is_some();
+    let had_outage = session.outage().is_some();
     let last_change = session.tools().history.changes.last();
     if listens && last_change.is_some_and(|change| !change.announced) {
-        session.notifications().clear();
+        session.forget_notifications();
         session.notification(NOTIFICATION, patience).await?;
     }
     if let Some(ticket) = subscription {
@@ -189,6 +190,11 @@ async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {
     if !listens {
         return Ok(Outcome::skip(
             "the list changed on a connection that had no subscription",
+        ));
+    }
+    if had_outage || session.outage().is_some() {
+        return Ok(Outcome::skip(
+            "the stream for notifications was not open throughout",
         ));
     }
     let mut message = format!(

@@ -35,5 +35,5 @@ pub(crate) use scene::names_upstream;
 pub(crate) use settings::{Protocols, Settings};
 pub(crate) use snapshots::Snapshots;
 use steps::Why;
-pub(crate) use steps::{CaseUnderWay, can_overlap};
+pub(crate) use steps::{CaseUnderWay, can_overlap, can_queue};
 pub(crate) use variables::{Variables, unique_values_in};

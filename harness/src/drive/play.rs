@@ -273,10 +273,11 @@ impl<'a> Stage<'a> {
             played.bad_exit = Some(crash.finding().severity(Level::Warning));
         }
         if played.outcome.skipped().is_none() {
-            played
-                .outcome
-                .findings
-                .extend(closed.late_crash.map(Finding::from));
+            // A proxy may be waiting for an upstream that the scenario has stopped.
+            let crash = closed
+                .late_crash
+                .filter(|crash| crash.cause != Cause::Timeout);
+            played.outcome.findings.extend(crash.map(Finding::from));
         }
     }
 

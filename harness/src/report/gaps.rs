@@ -22,6 +22,14 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
     for topic in &report.untested_topics {
         notes.push(Note::new("not tested", topic));
     }
+    for result in &report.results {
+        if let Some(skip) = result.skipped()
+            && skip.cause == SkipCause::NoResponse
+        {
+            let text = format!("{} ({})", result.about.id, skip.reason);
+            notes.push(Note::new("not tested", text));
+        }
+    }
     let left_out = left_out_cases(report);
     if !left_out.is_empty() {
         let cases = text::count(left_out.len(), "case");

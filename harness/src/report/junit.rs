@@ -98,6 +98,11 @@ fn test_case(result: &CaseResult, report: &Report) -> TestCase {
 
 /// JUnit knows neither known failures nor warnings: they count as skipped and as passed.
 fn case_builder(name: &str, result: &CaseResult) -> TestCaseBuilder {
+    let status = result.status();
+    let time = Duration::milliseconds(result.seconds.as_millis() as i64);
+    if status == Status::Passed && !result.is_baselined() {
+        return TestCaseBuilder::success(name, time);
+    }
     let body = cdata(&findings::render(result, Colors::Off));
     if result.is_baselined() {
         let note = attribute(&result.baseline_note());
@@ -105,8 +110,6 @@ fn case_builder(name: &str, result: &CaseResult) -> TestCaseBuilder {
         case.set_system_out(&body);
         return case;
     }
-    let status = result.status();
-    let time = Duration::milliseconds(result.seconds.as_millis() as i64);
     let worst = groups::groups(result).first().map(|group| group.first());
     let kind = worst.and_then(|finding| finding.kind.as_deref());
     let kind = attribute(kind.unwrap_or(status.as_str()));

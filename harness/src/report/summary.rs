@@ -82,11 +82,15 @@ impl Area {
 pub(super) struct AreaSummary<'a> {
     pub area: Area,
     pub results: Vec<&'a CaseResult>,
+    /// Tools were called in the run, and none of the calls succeeded.
+    calls_all_failed: bool,
 }
 
 /// The areas that have results.
 pub(super) fn areas(report: &Report) -> Vec<AreaSummary<'_>> {
     let mut summaries = Vec::new();
+    let coverage = &report.coverage;
+    let calls_all_failed = coverage.was_any_called() && coverage.succeeded().is_empty();
     for area in Area::iter() {
         let results: Vec<&CaseResult> = report
             .results
@@ -94,7 +98,11 @@ pub(super) fn areas(report: &Report) -> Vec<AreaSummary<'_>> {
             .filter(|result| Area::of(result) == area)
             .collect();
         if !results.is_empty() {
-            summaries.push(AreaSummary { area, results });
+            summaries.push(AreaSummary {
+                area,
+                results,
+                calls_all_failed,
+            });
         }
     }
     summaries
@@ -118,7 +126,9 @@ impl AreaSummary<'_> {
         let mut judged = results.filter(|result| result.status() != Status::Skipped);
         match self.area {
             Area::RoundTrips => judged.any(|result| result.role == Role::ReadsBack),
-            Area::Exploration => judged.any(|result| !result.role.watches()),
+            Area::Exploration => {
+                !self.calls_all_failed && judged.any(|result| !result.role.watches())
+            }
             _ => true,
         }
     }
@@ -173,6 +183,9 @@ impl AreaSummary<'_> {
                 if self.status() == Status::Skipped && self.lacked_leave_to_call() =>
             {
                 Some("it needs --call")
+            }
+            Area::Exploration if self.status() == Status::Skipped && self.calls_all_failed => {
+                Some("no call succeeded")
             }
             Area::Authorization if skips().any(lacks(SkipCause::NoCredentials)) => {
                 Some("a protected server needs --oauth or --header")

@@ -3,9 +3,10 @@
 use super::plan::PlannedCase;
 use super::shared::Run;
 use crate::drive::{CaseAttempt, CaseUnderWay, Context, Link, Variables};
-use crate::drive::{can_overlap, check_requirements, run_case};
+use crate::drive::{can_overlap, can_queue, check_requirements, run_case};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
+use crate::model::transport::Transport;
 use crate::talk::session::Failure;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -55,11 +56,21 @@ pub(super) async fn run(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>
         last_active: None,
         context,
     };
-    let overlaps =
-        |planned: &PlannedCase<'_>| run.settings.concurrency > 1 && can_overlap(planned.case);
-    for group in cases.chunk_by(|one, next| overlaps(one) && overlaps(next)) {
+    let is_serial = run.settings.concurrency == 1;
+    // An HTTP session can end under a case, and saved failures go by the order of the cases.
+    let may_queue = file_run.context.link.transport() == Some(Transport::Stdio)
+        && run.watchers.triggers().is_none();
+    let joins = |planned: &PlannedCase<'_>| {
+        if is_serial {
+            may_queue && can_queue(planned.case)
+        } else {
+            can_overlap(planned.case)
+        }
+    };
+    for group in cases.chunk_by(|one, next| joins(one) && joins(next)) {
         match group {
             [alone] => file_run.run_one(*alone).await,
+            _ if is_serial => file_run.run_in_a_row(group).await,
             _ => file_run.run_overlapping(group).await,
         }
         // A case that never waits would otherwise keep a signal from being seen.
@@ -148,6 +159,53 @@ impl<'a> FileRun<'a> {
         }
     }
 
+    /// One after the other, with each request made ready while the one before it is served.
+    async fn run_in_a_row(&mut self, cases: &[PlannedCase<'a>]) {
+        let mut coming = VecDeque::from_iter(cases.iter().copied());
+        while let Some(planned) = coming.pop_front() {
+            let mut running = match self.begin(planned).await {
+                Some(begun) => self.go_on(begun).await,
+                None => None,
+            };
+            while let Some(one) = running {
+                running = self.finish_and_send_next(one, &mut coming).await;
+            }
+            tokio::task::coop::consume_budget().await;
+        }
+    }
+
+    /// Gives the next case, if its request went out behind that of `one`.
+    async fn finish_and_send_next(
+        &mut self,
+        mut one: Overlapping<'a>,
+        coming: &mut VecDeque<PlannedCase<'a>>,
+    ) -> Option<Overlapping<'a>> {
+        let ahead = one.case.in_flight()?;
+        let mut next = None;
+        while next.is_none()
+            && let Some(planned) = coming.pop_front()
+        {
+            next = self.begin(planned).await;
+        }
+        let link = &mut *self.context.link;
+        if let Some(next) = &mut next {
+            next.case.queue_behind(link, ahead).await;
+        }
+        let (_, reply) = link.first_reply(&[ahead]).await;
+        let queued = next.as_ref().and_then(|next| next.case.in_flight());
+        let was_sent = queued.is_some_and(|queued| link.was_queued_sent(queued));
+        one.case.take(link, reply, 0);
+        self.conclude(one);
+        let mut next = next?;
+        if !was_sent {
+            // It begins anew, since a restarted server needs the file's set-up again.
+            coming.push_front(next.planned);
+            return None;
+        }
+        next.started = Instant::now();
+        Some(next)
+    }
+
     async fn begin(&mut self, planned: PlannedCase<'a>) -> Option<Overlapping<'a>> {
         self.context.variables = self.for_cases.clone();
         if let Err(outcome) = self.prepare(planned).await {
@@ -177,6 +235,11 @@ impl<'a> FileRun<'a> {
         if one.case.in_flight().is_some() {
             return Some(one);
         }
+        self.conclude(one);
+        None
+    }
+
+    fn conclude(&mut self, mut one: Overlapping<'a>) {
         let revision = self.context.link.revision;
         let outcome = one.case.outcome();
         if let (Some(start), Some(mut triggers)) = (one.first_request, self.run.watchers.triggers())
@@ -188,7 +251,6 @@ impl<'a> FileRun<'a> {
         self.run
             .results
             .add(one.planned, revision, outcome, one.started.elapsed());
-        None
     }
 
     /// The error is the outcome of a case that is not to be run.

@@ -1,15 +1,13 @@
 //! Carrying out the schedule of one revision.
 
 use super::file_run;
+use super::list_rules::{judge_first_list, judge_list};
 use super::plan::PlannedCase;
 use super::schedule::{Due, FileLane, Phase, Schedule};
 use super::shared::Run;
 use crate::case::Body;
 use crate::case::check::{Check, ClientTrafficCheck, WatchCheck};
 use crate::drive::{Context, Link, check_requirements, subscribe_to_changes};
-use crate::judge::shape::{self, Rule};
-use crate::model::finding::Finding;
-use crate::model::outcome::Outcome;
 use crate::talk::session::Failure;
 use futures_util::future::{join, join_all};
 use std::time::Duration;
@@ -23,16 +21,20 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
     } else {
         1
     };
+    let mut list_cases = Vec::new();
     for phase in Schedule::new(due, link.revision, jobs).phases {
         run.replays.borrow_mut().is_users_turn = phase.is_users();
         match phase {
-            Phase::JudgeFirstList(cases) => judge_first_list(run, link, &cases).await,
+            Phase::JudgeFirstList(cases) => list_cases = judge_first_list(run, link, &cases).await,
             Phase::SubscribeToChanges => subscribe_to_changes(link).await,
             Phase::Run(lanes) => run_lanes(run, link, &lanes).await,
             Phase::MakeGeneratedCalls => run.generated.make(link, run.settings).await,
             Phase::RunFresh(planned) => run_fresh(run, link, planned).await,
             Phase::CloseAndDecide(cases) => close_and_decide(run, link, &cases).await,
         }
+    }
+    for listing in run.results.take_later_listings() {
+        judge_list(run, &listing, link.revision, &list_cases);
     }
 }
 
@@ -49,58 +51,21 @@ async fn note_server(run: &Run<'_>, link: &mut Link) {
 }
 
 async fn close(run: &Run<'_>, link: &mut Link) {
+    // The new list is for the built-in shapes.
+    if link.has_stale_tools()
+        && run.plan.cases().any(|case| case.about.builtin)
+        && let Err(failure) = link.refresh_tools().await
+        && !failure.cause.is_blameless()
+    {
+        link.late_crashes.push(failure.finding());
+    }
     link.close().await;
+    run.results
+        .note_later_listings(std::mem::take(&mut link.later_listings));
     if link.server().is_some() {
         let crashes = std::mem::take(&mut link.late_crashes);
         run.results.note_closing(link.revision, crashes);
     }
-}
-
-async fn judge_first_list(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>]) {
-    let revision = link.revision;
-    let mut ready = Vec::new();
-    let mut rules = Vec::new();
-    for &planned in cases {
-        match rule_of(run, link, planned).await {
-            Ok(rule) => {
-                ready.push(planned);
-                rules.push(rule);
-            }
-            Err(outcome) => run.results.add(planned, revision, outcome, Duration::ZERO),
-        }
-    }
-    match &link.first_listing {
-        Some(Ok(listing)) => {
-            shape::apply(&mut rules, listing, revision);
-            for (planned, rule) in ready.into_iter().zip(rules) {
-                let spent = rule.spent;
-                run.results
-                    .add(planned, revision, rule.outcome(listing), spent);
-            }
-        }
-        Some(Err(failure)) => {
-            for planned in ready {
-                let outcome = failure.as_consequence().into();
-                run.results.add(planned, revision, outcome, Duration::ZERO);
-            }
-        }
-        None => {}
-    }
-}
-
-/// The error is the outcome of a case that is not to be run.
-async fn rule_of<'a>(
-    run: &Run<'_>,
-    link: &mut Link,
-    planned: PlannedCase<'a>,
-) -> Result<Rule<'a>, Outcome> {
-    let mut context = Context::new(run.settings, link, planned.file);
-    check_requirements(&mut context, planned.case).await?;
-    let Body::Shape(shape) = &planned.case.body else {
-        return Err(Finding::unjudged("only a `shape` can judge a list").into());
-    };
-    let rule = Rule::new(planned.case, shape, &|name| context.variables.get(name));
-    rule.map_err(|problem| Finding::unjudged(problem).into())
 }
 
 async fn run_lanes(run: &Run<'_>, link: &mut Link, lanes: &[FileLane<'_>]) {

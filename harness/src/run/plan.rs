@@ -5,8 +5,13 @@ use crate::base::error::Result;
 use crate::base::json::Json;
 use crate::case::{self, Case, CaseFile};
 use crate::model::about::About;
+use crate::model::finding::Finding;
 use crate::talk::session::answers;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+/// By the id of their case. A case that has none is left out.
+pub(super) type WrittenDoubts = HashMap<String, Vec<Finding>>;
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -17,6 +22,7 @@ pub(crate) struct Plan {
     /// How many cases at the end belong to other shards. They watch this shard's traffic, which
     /// their own never sees, and are reported only where they fail.
     pub borrowed: usize,
+    pub(super) doubts: OnceLock<WrittenDoubts>,
 }
 
 /// A case of a plan, with its number among them all.

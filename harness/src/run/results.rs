@@ -26,6 +26,8 @@ pub(super) struct Results<'a> {
     of_connection: RefCell<Vec<Finding>>,
     /// By the number of their case.
     late: RefCell<Vec<(usize, LateFindings)>>,
+    /// The lists of this revision that differ from its first.
+    later_listings: RefCell<Vec<Arc<Listing>>>,
 }
 
 /// Findings that agree in this are one, however many revisions show it.
@@ -66,6 +68,7 @@ impl<'a> Results<'a> {
             report: RefCell::new(report),
             of_connection: RefCell::default(),
             late: RefCell::default(),
+            later_listings: RefCell::default(),
         }
     }
 
@@ -85,6 +88,19 @@ impl<'a> Results<'a> {
     /// The first list is kept.
     pub fn note_listing(&self, listing: Arc<Listing>) {
         self.report.borrow_mut().listing.get_or_insert(listing);
+    }
+
+    pub fn note_later_listings(&self, listings: Vec<Arc<Listing>>) {
+        let mut known = self.later_listings.borrow_mut();
+        for listing in listings {
+            if !known.iter().any(|old| old.has_same_tools(&listing)) {
+                known.push(listing);
+            }
+        }
+    }
+
+    pub fn take_later_listings(&self) -> Vec<Arc<Listing>> {
+        self.later_listings.take()
     }
 
     pub fn listing(&self) -> Option<Arc<Listing>> {

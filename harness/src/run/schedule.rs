@@ -22,7 +22,8 @@ pub(super) type FileCases<'a> = Vec<PlannedCase<'a>>;
 pub(super) type FileLane<'a> = Vec<FileCases<'a>>;
 
 pub(super) enum Phase<'a> {
-    /// Built-in shapes judge the list as it was before any call, all in one walk.
+    /// Built-in shapes judge the list as it was before any call. Lists that differ from it
+    /// are judged after the last phase.
     JudgeFirstList(Vec<PlannedCase<'a>>),
     /// In 2026-07-28 only a subscriber hears that the list has changed.
     SubscribeToChanges,

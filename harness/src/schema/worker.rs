@@ -17,7 +17,7 @@ pub(super) fn run<T: Send + 'static>(
     job: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Cutoff> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new()
+    let thread = std::thread::Builder::new()
         .stack_size(stack_bytes)
         .spawn(move || {
             // Nobody receives a result that comes too late.
@@ -27,7 +27,11 @@ pub(super) fn run<T: Send + 'static>(
     let started = Instant::now();
     loop {
         match receiver.recv_timeout(POLL_PERIOD) {
-            Ok(result) => return Ok(result),
+            Ok(result) => {
+                // glibc can crash when a thread with a large stack ends while it is being detached.
+                let _ = thread.join();
+                return Ok(result);
+            }
             Err(_) if interrupt::is_signalled() => return Err(Cutoff::Signal),
             Err(RecvTimeoutError::Timeout) if started.elapsed() < PATIENCE => {}
             Err(_) => return Err(Cutoff::Time),

@@ -6,7 +6,8 @@ use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
 /// The statuses that say nothing about a request, only that it could not be served now.
-pub(crate) const BUSY_STATUSES: [u16; 5] = [408, 429, 502, 503, 504];
+/// Those from 520 are Cloudflare's forms of 502 and 504.
+pub(crate) const BUSY_STATUSES: [u16; 10] = [408, 429, 502, 503, 504, 520, 521, 522, 523, 524];
 
 const USER_AGENT: &str = concat!("mcp-conform/", env!("CARGO_PKG_VERSION"));
 

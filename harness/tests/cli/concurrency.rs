@@ -88,8 +88,14 @@ cleanup: [{call: echo, arguments: {value: down}}]";
     assert_eq!(sent[9..11], ["down", "c"]);
 }
 
-/// It serves in turn, and does `on_call` before it answers a call.
 fn run_on_shell_server(on_call: &str, count: usize) -> crate::support::Output {
+    with_shell_server(on_call, count).run(&format!(
+        "{OPTIONS} --concurrency 16 --timeout 4 -- sh server.sh"
+    ))
+}
+
+/// It serves in turn, and does `on_call` before it answers a call.
+fn with_shell_server(on_call: &str, count: usize) -> Folder {
     let server = format!(
         r#"while read -r line; do
   id=$(printf '%s' "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
@@ -107,12 +113,9 @@ done"#
             format!("  - {{id: my/{n}, steps: [{{call: echo, arguments: {{value: v{n}}}}}]}}\n")
         })
         .collect();
-    let folder = Folder::new()
+    Folder::new()
         .with("server.sh", server)
-        .with("cases/1.yaml", format!("cases:\n{cases}"));
-    folder.run(&format!(
-        "{OPTIONS} --concurrency 16 --timeout 4 -- sh server.sh"
-    ))
+        .with("cases/1.yaml", format!("cases:\n{cases}"))
 }
 
 #[test]
@@ -155,4 +158,47 @@ fn a_server_that_starts_while_large_files_are_read_is_used_once_or_sent_nothing(
     folder.write("cases/2.yaml", "cases: [{id: broken, stepz: []}]");
     folder.run(&line).exits(2).says("stepz");
     assert_eq!(folder.read("input"), "");
+}
+
+/// The transcript's calls and lists as `v1` and `list`, and the replies to calls as `<`.
+fn turns(folder: &Folder) -> String {
+    let log = folder.read("sent.log");
+    let turns = log.lines().filter_map(|line| {
+        if let Some((_, rest)) = line.split_once("\"value\":\"") {
+            rest.split('"').next()
+        } else if line.contains("\"tools/list\"") {
+            Some("list")
+        } else {
+            line.contains("\"content\"").then_some("<")
+        }
+    });
+    turns.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn without_concurrency_a_request_waits_for_all_that_comes_before_it() {
+    let notice = r#"echo '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}'"#;
+    for (on_second, expected, passed) in [
+        ("true", "list v1 < v2 < v3 < v4 <", 4),
+        (notice, "list v1 < v2 < list v3 < v4 <", 4),
+        ("exit 3", "list v1 < v2 v3 < v4 <", 3),
+        ("continue", "list v1 < v2 v3 < v4 <", 3),
+    ] {
+        let folder = with_shell_server(&format!("case $line in *v2*) {on_second};; esac"), 4);
+        let output = folder.run(&format!("{OPTIONS} --timeout 3 -- sh server.sh"));
+        assert_eq!(turns(&folder), expected, "{on_second}");
+        assert_eq!(output.cases("passed").len(), passed, "{on_second}");
+        assert_eq!(output.cases("errored"), [""; 0], "{on_second}");
+    }
+}
+
+#[test]
+fn a_server_that_hangs_after_its_last_reply_is_reported() {
+    let reply = r#"echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"result\":{\"content\":[]}}""#;
+    let folder = with_shell_server(&format!("{reply}; sleep 60"), 1);
+    let output = folder.run(&format!("{OPTIONS} --timeout 2 -- sh server.sh"));
+    let output = output
+        .exits(1)
+        .says("after the last case, no reply to `ping`");
+    assert_eq!(output.cases("passed"), ["my/1"]);
 }

@@ -165,3 +165,44 @@ fn a_list_that_meets_a_rate_limit_is_asked_for_again_and_not_judged() {
         .run(&format!("drift/change-is-announced {SCRIPTED}"));
     output.exits(1).says("raise the server's rate limit");
 }
+
+#[test]
+fn exploration_passes_only_if_some_call_succeeded() {
+    let run = |faults: &str| {
+        Folder::new().run(&format!("explore/ --call echo -- @ serve faulty {faults}"))
+    };
+    assert_eq!(run("").report["verdicts"]["exploration"], "passed");
+    let refused = run(REFUSES_ALL).says("no call succeeded");
+    assert_eq!(refused.report["verdicts"]["exploration"], "skipped");
+}
+
+fn bare_tool(name: &str) -> String {
+    format!("{{name: {name}, inputSchema: {{type: object}}}}")
+}
+
+/// A server whose tools become `later` once `a` has been called, and a case with these steps.
+fn after_a_change(later: &str, steps: &str, options: &str) -> crate::support::Output {
+    let (a, b) = (bare_tool("a"), bare_tool("b"));
+    let script = format!(
+        "{{protocols: [2025-11-25], tools: [{a}, {b}], after: {{a: {{tools: [{a}, {later}]}}}}}}"
+    );
+    Folder::new()
+        .with("server.yaml", script)
+        .with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"))
+        .run(&format!("--cases a.yaml {options} {SCRIPTED}"))
+}
+
+#[test]
+fn a_tool_that_comes_later_is_judged_too() {
+    let options = "my/a tools/definitions";
+    after_a_change(&bare_tool("c"), "{call: a}", options).exits(0);
+    let output = after_a_change("{name: c}", "{call: a}", options);
+    assert_eq!(output.cases("failed"), ["tools/definitions"]);
+}
+
+#[test]
+fn a_tool_that_was_just_removed_is_not_listed() {
+    let steps = "{call: a}, {call: b, fails: true}";
+    let output = after_a_change(&bare_tool("c"), steps, "--no-builtin").exits(1);
+    assert_eq!(output.result("my/a")["findings"][0]["kind"], "missing-tool");
+}

@@ -160,3 +160,56 @@ fn silence_fails_a_case_in_which_a_refusal_only_warns() {
     ));
     assert_eq!(output.status(id), "failed");
 }
+
+#[test]
+fn a_reply_to_a_known_notification_is_brought_on() {
+    let output = Folder::new()
+        .run("--profile spec --protocol 2025-11-25 -- @ serve faulty --fault replies-to-progress");
+    assert_eq!(
+        output.cases("failed"),
+        ["protocol/no-reply-to-notification"]
+    );
+}
+
+#[test]
+fn a_get_stream_that_was_not_seen_is_no_silent_pass() {
+    let run = |options: &str| {
+        let folder = Folder::new();
+        let server = folder.serve(&format!("faulty {options}"));
+        folder.run(&format!(
+            "protocol/http-get protocol/ping --protocol 2025-11-25 --url {}",
+            server.url
+        ))
+    };
+    let denied = run("--fault get-is-denied").says("HTTP GET got HTTP 403");
+    assert_eq!(denied.cases("errored"), ["protocol/http-get"]);
+    let gap = "protocol/http-get (GET got no response";
+    run("--fault get-hangs").exits(0).says(gap);
+    assert!(!run("").exits(0).stdout.contains(gap));
+}
+
+#[test]
+fn a_subscription_is_tried_with_a_string_id_and_with_an_empty_filter() {
+    over_stdio("numeric-subscription-ids")
+        .exits(1)
+        .says("with a string id was acknowledged under another id");
+    assert_eq!(
+        over_stdio("empty-filter-is-all").cases("failed"),
+        ["protocol/subscriptions"]
+    );
+}
+
+#[test]
+fn a_server_that_reports_progress_gets_one_token_that_is_a_string() {
+    let steps = "{call: every_content}, ".repeat(3);
+    let folder = Folder::new().with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"));
+    folder
+        .run("my/a protocol/progress --cases a.yaml --protocol 2025-11-25 --transcript log -- @ serve faulty")
+        .exits(0);
+    let log = folder.read("log");
+    let calls = log.lines().filter(|line| line.contains("\"tools/call\""));
+    let is_string: Vec<bool> = calls
+        .map(|call| call.contains("\"progressToken\":\""))
+        .collect();
+    assert_eq!(is_string, [false, true, false]);
+}

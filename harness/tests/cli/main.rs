@@ -19,11 +19,13 @@ mod evidence;
 mod fix;
 mod formats;
 mod forms;
+mod gateway;
 mod hostile;
 mod http;
 mod ineffective;
 mod known_failures;
 mod network;
+mod outages;
 mod outputs;
 #[cfg(target_os = "linux")]
 mod processes;

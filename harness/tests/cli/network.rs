@@ -1,106 +1,9 @@
 //! A sound server behind a gateway that limits, refuses or drops requests.
 
-use crate::support::{ECHO_CASE, Folder, Output, read_http_request};
+use crate::gateway::{CALL, Gateway, Treatment, count, once, run};
+use crate::support::{ECHO_CASE, Folder, read_http_request};
 use std::io::Write as _;
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
-
-const CALL: &str = r#""name":"echo""#;
-
-enum Treatment {
-    Pass,
-    /// A status, with any headers on further lines.
-    Refuse(&'static str),
-    /// The connection is closed with no response.
-    Drop,
-    /// The connection is closed in the middle of the body.
-    Cut,
-    /// An event stream is cut after a notification.
-    CutStream,
-}
-
-struct Gateway {
-    url: String,
-    requests: Arc<Mutex<Vec<String>>>,
-}
-
-impl Gateway {
-    /// `treat` gets each request, and all those before it.
-    fn new(server: &str, treat: impl Fn(&str, &[String]) -> Treatment + Send + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/mcp", listener.local_addr().unwrap());
-        let server = server.split('/').nth(2).unwrap().to_owned();
-        let requests = Arc::new(Mutex::new(Vec::new()));
-        let log = Arc::clone(&requests);
-        std::thread::spawn(move || {
-            for mut client in listener.incoming().flatten() {
-                let request = read_http_request(&client);
-                let treatment = treat(&request, &log.lock().unwrap());
-                log.lock().unwrap().push(request.clone());
-                match treatment {
-                    Treatment::Pass => forward(&request, &server, client),
-                    Treatment::Refuse(status) => {
-                        let _ = write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
-                    }
-                    Treatment::Drop => {}
-                    Treatment::Cut => {
-                        let _ = write!(client, "HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{{");
-                    }
-                    Treatment::CutStream => {
-                        let head = "content-type: text/event-stream\r\ncontent-length: 999";
-                        let note = r#"{"jsonrpc":"2.0","method":"notifications/other"}"#;
-                        let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\ndata: {note}\n\n");
-                    }
-                }
-            }
-        });
-        Self { url, requests }
-    }
-
-    fn calls(&self) -> usize {
-        count(&self.requests.lock().unwrap(), CALL)
-    }
-}
-
-fn forward(request: &str, server: &str, mut client: TcpStream) {
-    let mut server = TcpStream::connect(server).unwrap();
-    let request = request.replacen("\r\n", "\r\nconnection: close\r\n", 1);
-    server.write_all(request.as_bytes()).unwrap();
-    std::thread::spawn(move || std::io::copy(&mut server, &mut client));
-}
-
-fn count(requests: &[String], text: &str) -> usize {
-    requests
-        .iter()
-        .filter(|request| request.contains(text))
-        .count()
-}
-
-/// Runs `my/echo`, and gives the number of times that its call was sent.
-fn run(
-    options: &str,
-    treat: impl Fn(&str, &[String]) -> Treatment + Send + 'static,
-) -> (Output, usize) {
-    let refused = ECHO_CASE.replace("arguments:", "fails: true, arguments:");
-    let folder = Folder::new()
-        .with("a.yaml", ECHO_CASE)
-        .with("refused.yaml", refused);
-    let served = folder.serve("faulty");
-    let gateway = Gateway::new(&served.url, treat);
-    let output = folder.run(&format!("{options} --url {}", gateway.url));
-    (output, gateway.calls())
-}
-
-/// Treats the first request that holds `text` so, and passes all others.
-fn once(text: &'static str, treatment: fn() -> Treatment) -> impl Fn(&str, &[String]) -> Treatment {
-    move |request, earlier| {
-        if request.contains(text) && count(earlier, text) == 0 {
-            treatment()
-        } else {
-            Treatment::Pass
-        }
-    }
-}
 
 #[test]
 fn a_rate_limit_is_waited_out() {
@@ -254,4 +157,142 @@ fn a_call_never_meets_a_connection_that_the_server_has_given_up() {
         "--no-builtin --cases a.yaml --url http://{address}/mcp"
     ));
     assert_eq!(output.exits(0).status("my/echo"), "passed");
+}
+
+#[test]
+fn an_answer_that_is_turned_away_is_no_hang_of_the_server() {
+    let folder = Folder::new().with("a.yaml", ECHO_CASE);
+    let served = folder.serve("faulty --fault asks-the-client");
+    let gateway = Gateway::new(&served.url, |request, earlier| {
+        if request.contains("question-") && count(earlier, CALL) > 0 {
+            Treatment::Refuse("401 Unauthorized")
+        } else {
+            Treatment::Pass
+        }
+    });
+    let url = &gateway.url;
+    let output = folder
+        .run(&format!(
+            "--no-builtin --cases a.yaml --protocol 2025-11-25 --url {url}"
+        ))
+        .says("the answer to the server's request got HTTP 401");
+    assert_eq!(output.cases("errored"), ["my/echo"]);
+}
+
+#[test]
+fn a_needless_reply_may_be_dropped() {
+    let options = "protocol/http-origin protocol/http-session-end --protocol 2025-11-25";
+    let (output, _) = run(options, |request, _| {
+        if request.contains(r#""result":{}"#) {
+            Treatment::Drop
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.exits(0).cases("passed").len(), 2);
+}
+
+#[test]
+fn a_rate_limit_at_the_opening_drops_no_revision_in_silence() {
+    let options = "--no-builtin --cases a.yaml";
+    let (output, _) = run(options, once("server/discover", || Treatment::Throttle));
+    assert_eq!(
+        output.exits(0).report["server"]["protocols"][0],
+        "2026-07-28"
+    );
+    let legacy = format!("{options} --protocol 2025-11-25");
+    let (output, _) = run(&legacy, once("\"initialize\"", || Treatment::Throttle));
+    assert_eq!(output.exits(0).status("my/echo"), "passed");
+    let (output, _) = run(options, |request, _| {
+        if request.contains("server/discover") {
+            Treatment::Throttle
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("2026-07-28 could not be tested");
+}
+
+#[test]
+fn a_stream_that_ends_without_the_reply_to_a_valid_request_fails() {
+    for (method, case) in [
+        ("resources/templates/list", "protocol/resources"),
+        ("resources/read", "protocol/resources"),
+        ("completion/complete", "protocol/completion"),
+    ] {
+        let options = format!("{case} --exact --protocol 2025-11-25");
+        let (output, _) = run(&options, move |request, _| {
+            if request.contains(method) {
+                Treatment::Stream("")
+            } else {
+                Treatment::Pass
+            }
+        });
+        assert_eq!(output.status(case), "failed", "{method}");
+    }
+}
+
+#[test]
+fn a_404_right_after_the_handshake_is_a_fault_only_in_a_session_that_goes_on() {
+    let options = "protocol/http-get protocol/handshake protocol/ping --protocol 2025-11-25";
+    for first in ["GET /", "notifications/initialized"] {
+        let (ended, _) = run(options, move |request, earlier| {
+            let is_first_session = count(earlier, "\"initialize\"") == 1;
+            let has_ended = request.contains(first) || count(earlier, first) > 0;
+            if is_first_session && has_ended && request.contains("mcp-session-id") {
+                Treatment::Refuse("404 Not Found")
+            } else {
+                Treatment::Pass
+            }
+        });
+        assert_eq!(ended.cases("failed"), [""; 0], "{first}");
+        let (lasting, _) = run(options, once(first, || Treatment::Refuse("404 Not Found")));
+        assert_eq!(lasting.cases("failed").len(), 1, "{first}");
+    }
+}
+
+#[test]
+fn an_internal_error_for_initialize_does_not_show_that_there_is_no_handshake() {
+    let folder = Folder::new().with("modern.yaml", "protocols: [2026-07-28]");
+    let served = folder.serve("faulty --script modern.yaml");
+    let gap = "not tested on: 2025-11-25";
+    let run = |url: &str| folder.run(&format!("protocol/envelopes protocol/ping --url {url}"));
+    assert!(!run(&served.url).exits(0).stdout.contains(gap));
+    let broken = Gateway::new(
+        &served.url,
+        once("\"initialize\"", || Treatment::Refuse("500 Broken")),
+    );
+    run(&broken.url).says(gap);
+}
+
+#[test]
+fn json_that_ends_with_its_connection_is_asked_for_once_more() {
+    let options = "protocol/prompts protocol/only-messages --exact";
+    run(options, once("prompts/list", || Treatment::CutUnannounced))
+        .0
+        .exits(0);
+    let (always, _) = run(options, |request, _| {
+        if request.contains("prompts/list") {
+            Treatment::CutUnannounced
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(always.status("protocol/only-messages"), "failed");
+}
+
+#[test]
+fn a_delete_that_breaks_down_leaves_the_end_of_a_session_untested() {
+    for (status, is_named) in [("500 Broken", true), ("405 No", false)] {
+        let options = "protocol/http-session-end protocol/ping --protocol 2025-11-25";
+        let (output, _) = run(options, move |request, _| {
+            if request.starts_with("DELETE") {
+                Treatment::Refuse(status)
+            } else {
+                Treatment::Pass
+            }
+        });
+        let gap = "not tested:    protocol/http-session-end";
+        assert_eq!(output.exits(0).stdout.contains(gap), is_named, "{status}");
+    }
 }

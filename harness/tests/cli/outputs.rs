@@ -300,3 +300,28 @@ fn bad_input() {
     let screens: Vec<String> = lines.iter().map(|line| screen(&folder, line)).collect();
     assert_output("bad-input", &screens.join("\n"));
 }
+
+#[cfg(unix)]
+#[test]
+fn libtests_lines_wait_for_room_in_a_non_blocking_stdout() {
+    use std::io::BufRead as _;
+
+    const CASES: usize = 3000;
+    let name = "x".repeat(100);
+    let cases: String = (0..CASES)
+        .map(|number| format!("- {{id: my/{name}-{number}, check: ping}}\n"))
+        .collect();
+    let folder = Folder::new().with("many.yaml", format!("cases:\n{cases}"));
+    let (output, its_output) = std::os::unix::net::UnixStream::pair().unwrap();
+    its_output.set_nonblocking(true).unwrap();
+    let mut child = (folder.command("run --list --no-builtin --cases many.yaml"))
+        .stdout(std::os::fd::OwnedFd::from(its_output))
+        .spawn()
+        .unwrap();
+    let mut lines = std::io::BufReader::new(output).lines();
+    lines.next().unwrap().unwrap();
+    // A reader that lags lets the socket fill up.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert_eq!(lines.count(), CASES - 1);
+    assert!(child.wait().unwrap().success());
+}

@@ -1,6 +1,6 @@
 //! HTTP sessions that the server ends, and a server that ends with its session.
 
-use crate::support::{Folder, Output, free_address};
+use crate::support::{ECHO_CASE, Folder, Output, free_address};
 
 const PING: &str = "{request: ping}, ";
 const CALL: &str = "{call: echo, arguments: {value: a}}, ";
@@ -72,6 +72,16 @@ fn a_process_that_ends_with_its_session_is_reported() {
         ));
         output.exits(1).says("the server ended with exit status");
     }
+}
+
+#[test]
+fn a_process_without_sessions_that_dies_after_its_last_reply_is_reported() {
+    let address = free_address();
+    let output = Folder::new().with("a.yaml", ECHO_CASE).run(&format!(
+        "--no-builtin --cases a.yaml --protocol 2026-07-28 --url http://{address}/mcp \
+         -- @ serve faulty --fault dies-when-left --http {address}"
+    ));
+    output.exits(1).says("the server ended with exit status");
 }
 
 #[test]

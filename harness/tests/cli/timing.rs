@@ -171,3 +171,19 @@ fn answer_the_list_twice(mut stream: std::net::TcpStream) -> std::io::Result<()>
     }
     Ok(())
 }
+
+#[test]
+fn a_slow_acknowledgement_is_waited_for_and_taken_for_no_other() {
+    let step = "{request: subscriptions/listen, params: {notifications: {}}, silent: true}";
+    let folder = Folder::new().with("a.yaml", format!("cases: [{{id: my/a, steps: [{step}]}}]"));
+    let slow = "faulty --fault slow-acknowledgements";
+    let options = "--protocol 2026-07-28";
+    let output = folder.run(&format!(
+        "my/a protocol/listen --cases a.yaml {options} -- @ serve {slow}"
+    ));
+    assert_eq!(output.exits(0).status("protocol/listen"), "passed");
+
+    let server = folder.serve(&format!("{slow} --fault logs-on-subscriptions"));
+    let output = folder.run(&format!("protocol/log- {options} --url {}", server.url));
+    assert_eq!(output.cases("failed"), ["protocol/log-messages"]);
+}

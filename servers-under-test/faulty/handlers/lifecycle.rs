@@ -70,8 +70,18 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
     if (method != "server/discover" && script.has(NamedFault::ChecksDiscoverOnly))
         || (method == "resources/read" && script.has(NamedFault::ReadsNeedNoMeta))
         || (method == "completion/complete" && script.has(NamedFault::CompletionsNeedNoMeta))
+        || (params["cursor"].is_string() && script.has(NamedFault::LaterPagesNeedNoMeta))
+        || (params.is_null()
+            && method.ends_with("/list")
+            && script.has(NamedFault::BareListsNeedNoMeta))
     {
         return Admission::served(MODERN);
+    }
+    if method == "resources/read"
+        && meta(params, "clientInfo").is_null()
+        && script.has(NamedFault::ReadsNeedClientInfo)
+    {
+        return Admission::refused(MODERN, error(INVALID_PARAMS, "_meta needs clientInfo"));
     }
     Admission {
         revision: MODERN,
@@ -111,7 +121,9 @@ fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
     }
     let capabilities = params["_meta"].get("io.modelcontextprotocol/clientCapabilities");
     let has_capabilities = capabilities.is_some_and(|capabilities| {
-        capabilities.is_object() || script.has(NamedFault::TakesNullCapabilities)
+        capabilities.is_object()
+            || script.has(NamedFault::TakesNullCapabilities)
+            || (capabilities.is_string() && script.has(NamedFault::TakesTextCapabilities))
     });
     let complete = version.is_string() && has_capabilities;
     if !complete && !script.has(NamedFault::NeedsNoMeta) {

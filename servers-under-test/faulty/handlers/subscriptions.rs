@@ -32,6 +32,9 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
     if server.has(NamedFault::ListensToToolsOnly) && !asked.contains_key("toolsListChanged") {
         return Some(Err(error(INVALID_PARAMS, "Only tools can be listened to")));
     }
+    if server.has(NamedFault::SlowAcknowledgements) {
+        tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+    }
     let out = request.out;
     let mut agreed = agree(server, asked);
     if agreed.contains_key("toolsListChanged") {
@@ -45,7 +48,8 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
     if server.has(NamedFault::NoAcknowledgement) {
         out.notify(TOOLS_CHANGED, params.clone()).await;
     }
-    let unasked = server.has(NamedFault::IgnoresTheFilter);
+    let unasked = server.has(NamedFault::IgnoresTheFilter)
+        || (asked.is_empty() && server.has(NamedFault::EmptyFilterIsAll));
     if unasked {
         agreed.insert("promptsListChanged".into(), json!(true));
     }
@@ -64,6 +68,9 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
         log["level"] = json!("info");
         log["data"] = json!("Listening.");
         out.notify("notifications/message", log).await;
+    }
+    if server.has(NamedFault::EndsSubscriptions) {
+        return Some(Ok(tagged(server, request.id)));
     }
     tokio::select! {
         () = request.peer.closed() => None,
@@ -140,5 +147,7 @@ fn tagged(server: &FaultyServer, id: &Value) -> Value {
     }
     let is_wrong = server.has(NamedFault::WrongSubscriptionId);
     let id = if is_wrong { &json!("first") } else { id };
+    let is_lost = id.is_string() && server.has(NamedFault::NumericSubscriptionIds);
+    let id = if is_lost { &json!(0) } else { id };
     json!({ "_meta": { "io.modelcontextprotocol/subscriptionId": id } })
 }

@@ -28,12 +28,20 @@ pub(crate) enum NamedFault {
     AgreesToOlderRevision,
     /// accepts null for the clientCapabilities of a request
     TakesNullCapabilities,
+    /// accepts a string for the clientCapabilities of a request
+    TakesTextCapabilities,
     /// in 2026-07-28, checks the _meta and the headers of server/discover alone
     ChecksDiscoverOnly,
     /// serves a 2026-07-28 resources/read whatever its _meta
     ReadsNeedNoMeta,
     /// serves a 2026-07-28 completion/complete whatever its _meta
     CompletionsNeedNoMeta,
+    /// serves a 2026-07-28 request with a cursor whatever its _meta
+    LaterPagesNeedNoMeta,
+    /// serves a 2026-07-28 list request that has no params
+    BareListsNeedNoMeta,
+    /// refuses a 2026-07-28 resources/read without the optional clientInfo
+    ReadsNeedClientInfo,
     /// refuses a second initialize on one connection, which is no fault
     RefusesSecondInitialize,
     /// serves 2026-07-28 requests that lack the required _meta fields
@@ -76,6 +84,10 @@ pub(crate) enum NamedFault {
     DuplicateReplies,
     /// answers notifications with an error whose id is null
     RepliesToNotifications,
+    /// answers notifications/progress, and no other notification
+    RepliesToProgress,
+    /// exits on notifications/progress
+    DiesOnProgress,
     /// leaves resultType out of 2026-07-28 results
     NoResultType,
     /// leaves ttlMs and cacheScope out of 2026-07-28 results
@@ -168,6 +180,14 @@ pub(crate) enum NamedFault {
     IgnoresTheFilter,
     /// answers a subscription when it is cancelled
     AnswersCancelled,
+    /// names a subscription 0 if its id is a string
+    NumericSubscriptionIds,
+    /// takes an empty filter for all list changes
+    EmptyFilterIsAll,
+    /// acknowledges a subscription 0.3 s late, which is no fault
+    SlowAcknowledgements,
+    /// ends a subscription as soon as it has acknowledged it, which is no fault
+    EndsSubscriptions,
     /// sends a log message on a subscription that sets a log level
     LogsOnSubscriptions,
     /// refuses a subscription that is not for changes of the tools
@@ -196,6 +216,14 @@ pub(crate) enum NamedFault {
     AnyOriginOnDelete,
     /// serves subscriptions/listen from every Origin
     AnyOriginOnListen,
+    /// takes a posted reply from every Origin
+    AnyOriginOnReply,
+    /// serves a GET with Last-Event-ID from every Origin
+    AnyOriginOnResume,
+    /// serves a GET with Last-Event-ID whatever its session and version
+    ResumesWithoutSession,
+    /// takes a posted reply whatever its session
+    RepliesNeedNoSession,
     /// serves every Origin until there is a session id
     AnyOriginWithoutSession,
     /// allows no MCP header in its answer to a CORS preflight
@@ -229,6 +257,10 @@ pub(crate) enum NamedFault {
     PlainContentType,
     /// answers GET with an HTML page
     GetIsAPage,
+    /// answers GET with status 403
+    GetIsDenied,
+    /// never answers GET
+    GetHangs,
     /// hands out session ids that hold a space
     SpacedSessionId,
     /// hands out session ids that count up from 1
@@ -402,6 +434,8 @@ pub(crate) enum NamedFault {
     CrashOnCall,
     /// exits with status 3 as soon as it has answered a call
     DiesAfterCall,
+    /// over HTTP in 2026-07-28, exits once it has answered a call and two more requests
+    DiesWhenLeft,
     /// never answers a call to a listed tool
     HangOnCall,
     /// exits with status 3 when its tools are listed

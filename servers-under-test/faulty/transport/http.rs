@@ -64,7 +64,9 @@ pub(super) fn routes(site: &Arc<HttpSite>, address: Option<SocketAddr>) -> Route
 
 async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -> Response {
     if !origins::is_allowed(&site.server.script, &request) {
-        return StatusCode::FORBIDDEN.into_response();
+        return origins::turn_away(&site.server.script, request)
+            .await
+            .into_response();
     }
     if let Some(token) = &site.server.script.token
         && site.server.script.auth_faults.is_empty()
@@ -85,7 +87,11 @@ async fn post_message(State(site): SharedSite, headers: HeaderMap, body: Bytes) 
     let input = decode(&body);
     let message = input.as_ref().unwrap_or(&Value::Null);
     if is_modern(&site.server.script, &headers, message) {
+        site.count_modern_request(&message["method"]);
         return post_modern(site, &headers, input).await;
+    }
+    if message.get("result").is_some() && site.has(NamedFault::RepliesNeedNoSession) {
+        return StatusCode::ACCEPTED.into_response();
     }
     if message["method"] == "initialize" {
         return open_session(site, input).await;
@@ -171,6 +177,15 @@ async fn post_modern(
 async fn open_stream(State(site): SharedSite, headers: HeaderMap) -> Response {
     if site.has(NamedFault::GetIsAPage) {
         return Html("<p>This is an MCP server.</p>").into_response();
+    }
+    if site.has(NamedFault::ResumesWithoutSession) && headers.contains_key("last-event-id") {
+        return site.event_stream(Frame::Raw(Vec::new()), Out::channel().1, EventIds::With);
+    }
+    if site.has(NamedFault::GetIsDenied) {
+        return StatusCode::FORBIDDEN.into_response();
+    }
+    if site.has(NamedFault::GetHangs) {
+        return std::future::pending().await;
     }
     match site.session_to_manage(&headers) {
         Ok(_) if let Some(rest) = site.interrupted.resume(&headers) => {

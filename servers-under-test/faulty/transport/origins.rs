@@ -1,10 +1,11 @@
 //! Requests from web pages: which origins are served, and the CORS headers that let them work.
 
 use axum::extract::Request;
-use axum::http::{HeaderValue, Method, Uri, header};
+use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::Response;
 
 use super::headers::{self, SESSION};
+use crate::faulty::exchange::envelope::decode;
 use crate::faulty::script::{NamedFault, Script};
 
 /// Whether the request comes from no web page, from one on this machine, or past a fault.
@@ -16,6 +17,17 @@ pub(super) fn is_allowed(script: &Script, request: &Request) -> bool {
     let is_local = Uri::try_from(origin)
         .is_ok_and(|origin| matches!(origin.host(), Some("localhost" | "127.0.0.1" | "[::1]")));
     is_local || slips_through(script, request, origin)
+}
+
+/// The status for a request whose origin is not allowed.
+pub(super) async fn turn_away(script: &Script, request: Request) -> StatusCode {
+    if script.has(NamedFault::AnyOriginOnReply)
+        && let Ok(body) = axum::body::to_bytes(request.into_body(), usize::MAX).await
+        && decode(&body).is_ok_and(|message| message.get("result").is_some())
+    {
+        return StatusCode::ACCEPTED;
+    }
+    StatusCode::FORBIDDEN
 }
 
 fn slips_through(script: &Script, request: &Request, origin: &str) -> bool {
@@ -43,6 +55,10 @@ fn slips_through(script: &Script, request: &Request, origin: &str) -> bool {
         (
             NamedFault::AnyOriginOnListen,
             headers::get(request.headers(), "mcp-method") == Some("subscriptions/listen"),
+        ),
+        (
+            NamedFault::AnyOriginOnResume,
+            request.headers().contains_key("last-event-id"),
         ),
         (NamedFault::AnyOriginOnGet, request.method() == Method::GET),
         (

@@ -21,6 +21,7 @@ use crate::faulty::exchange::server::FaultyServer;
 use crate::faulty::script::{NamedFault, Script, StreamStyle, exact};
 
 const POSTS_BEFORE_EXPIRY: usize = 12;
+const TIME_TO_REPLY: std::time::Duration = std::time::Duration::from_millis(5);
 
 pub struct HttpSite {
     pub server: FaultyServer,
@@ -29,6 +30,8 @@ pub struct HttpSite {
     sessions: Mutex<HashMap<String, Arc<ClientPeer>>>,
     /// How many events have been sent.
     events: AtomicU64,
+    /// How many requests of 2026-07-28 have come since the last call, if there was one.
+    since_call: Mutex<Option<usize>>,
 }
 
 /// Whose rules a POST is answered by.
@@ -61,6 +64,7 @@ impl HttpSite {
             interrupted: Interrupted::default(),
             sessions: Mutex::default(),
             events: AtomicU64::new(0),
+            since_call: Mutex::default(),
         }
     }
 
@@ -105,6 +109,22 @@ impl HttpSite {
         peer.state().posts += 1;
         if self.has(NamedFault::SessionsExpire) && peer.state().posts >= POSTS_BEFORE_EXPIRY {
             self.forget(peer);
+        }
+    }
+
+    /// Two requests behind a call are how the harness takes its leave.
+    pub fn count_modern_request(self: &Arc<Self>, method: &Value) {
+        let mut since_call = lock(&self.since_call);
+        *since_call = match method.as_str() {
+            Some("tools/call") => Some(0),
+            _ => since_call.map(|count| count + 1),
+        };
+        if *since_call == Some(2) && self.has(NamedFault::DiesWhenLeft) {
+            let site = Arc::clone(self);
+            tokio::spawn(async move {
+                tokio::time::sleep(TIME_TO_REPLY).await;
+                site.crashed.notify_one();
+            });
         }
     }
 

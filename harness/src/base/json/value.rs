@@ -4,6 +4,9 @@ use super::Number;
 use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
+/// Comparing this many keys takes less time than hashing one.
+const MOST_SEARCHED_IN_TURN: usize = 8;
+
 /// An object's members in the order written. Equality ignores that order.
 pub(crate) type Map = indexmap::IndexMap<String, Json, foldhash::fast::RandomState>;
 
@@ -88,7 +91,13 @@ impl Json {
     }
 
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.as_object()?.get(key)
+        let members = self.as_object()?;
+        if members.len() > MOST_SEARCHED_IN_TURN {
+            return members.get(key);
+        }
+        members
+            .iter()
+            .find_map(|(name, value)| (name == key).then_some(value))
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Json> {

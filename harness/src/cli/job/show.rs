@@ -81,6 +81,7 @@ impl Job {
         let job = Arc::new(self);
         let running = RunningJob::start(Arc::clone(&job))?;
         let fence = open_fence(&job.args);
+        job.plan.get_ready();
 
         // An empty shard never begins, and still gets libtest's "running 0 tests".
         let has_results = running.begun.recv().is_ok() || job.plan.files.is_empty();

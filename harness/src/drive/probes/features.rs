@@ -1,4 +1,4 @@
-//! Tools, resources, prompts and subscriptions, as far as a server declares them.
+//! Tools, resources and prompts, as far as a server declares them.
 
 use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read};
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
@@ -7,7 +7,9 @@ use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, is_silence, ski
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::drive::samples::Sample;
-use crate::model::error_codes::{INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND};
+use crate::model::error_codes::{
+    INTERNAL_ERROR, INVALID_PARAMS, MISSING_CAPABILITY, RESOURCE_NOT_FOUND,
+};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Request};
@@ -68,12 +70,23 @@ impl Probe<'_> {
     pub async fn expect_usable(&mut self, what: &str, request: Request) -> Result<bool, Stop> {
         self.unless_it_hung(&request.name())?;
         let probe = self.session.transport() == Transport::Http;
-        let reply = match self.session.request(Request { probe, ..request }).await {
+        let reply = match self
+            .session
+            .request(Request {
+                probe,
+                is_owed: probe,
+                ..request
+            })
+            .await
+        {
             // It asked for input, which no probe gives.
             Err(failure) if failure.cause == Cause::Refused => return Ok(false),
             other => other?,
         };
-        if reply.result().is_none() && reply.code() != Some(MISSING_CAPABILITY) {
+        if is_silence(&reply) {
+            self.report(Level::Error, what, &reply, "a reply");
+            self.insist_on_last_finding();
+        } else if reply.result().is_none() && reply.code() != Some(MISSING_CAPABILITY) {
             self.report(Level::Warning, what, &reply, "a result");
         }
         Ok(reply.result().is_some())
@@ -90,8 +103,26 @@ impl Probe<'_> {
             fetched += usize::from(self.expect_usable(&what, read(uri)).await?);
         }
         self.sample = Sample::of("resource", fetched, resources.len());
-        // Templates are optional, so a refusal is no fault. The watchers judge what comes.
-        self.items(&TEMPLATES).await?;
+        self.template_list().await
+    }
+
+    /// Templates are optional, so a refusal is no fault. Silence is, and a breakdown hides them.
+    async fn template_list(&mut self) -> Probed {
+        let failure = match self.pages(TEMPLATES.method, TEMPLATES.key).await {
+            Err(failure) if self.is_refusal(&failure) => failure,
+            other => return Ok(other.map(drop)?),
+        };
+        let request = TEMPLATES.first_page();
+        let first = self.ask(&request.name(), request).await?;
+        let has_more = first
+            .result()
+            .is_some_and(|page| !page["nextCursor"].is_null());
+        let has_broken_down = first.code() == Some(INTERNAL_ERROR)
+            || first.status().is_some_and(|status| status >= 500);
+        if has_more || has_broken_down {
+            self.findings
+                .push(Finding::warning(failure.message).place(TEMPLATES.method));
+        }
         Ok(())
     }
 
@@ -229,66 +260,5 @@ impl Probe<'_> {
         ];
         self.expect_refusals(forms, INVALID_PARAMS, Level::Warning)
             .await
-    }
-
-    /// Opens and cancels a subscription of each kind, whose messages the watchers judge.
-    pub async fn listen(&mut self) -> Probed {
-        let mut filters = Vec::new();
-        for capability in self.announced_lists() {
-            filters.push(json!({(format!("{capability}ListChanged")): true}));
-        }
-        if self.session.declares("resources.subscribe") {
-            let resources = self.items(&RESOURCES).await?;
-            if let Some(uri) = sample_uris(&resources).next() {
-                filters.push(json!({"resourceSubscriptions": [uri]}));
-            }
-        }
-        if filters.is_empty() {
-            return skip("the server declares no `listChanged`");
-        }
-        filters.extend(self.filter_with_refusals());
-        for filter in filters {
-            if !self.has_found() {
-                self.expect_acknowledgement(filter).await?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Asks for one list, and says `false` of the others. A server may look only for the key.
-    fn filter_with_refusals(&self) -> Option<Json> {
-        let announced = self.announced_lists();
-        let mut filter = Json::object();
-        for (index, capability) in announced.iter().enumerate() {
-            filter.set(format!("{capability}ListChanged"), index == 0);
-        }
-        (announced.len() > 1).then_some(filter)
-    }
-
-    async fn expect_acknowledgement(&mut self, filter: Json) -> Probed {
-        let what = format!("`subscriptions/listen` for {}", text::brief(&filter));
-        let ticket = self.session.listen(filter).await?;
-        // A server may end the subscription by itself. That must not cross with the cancellation.
-        self.session.settle().await?;
-        if !self.session.is_acknowledged() {
-            let reply = self
-                .session
-                .reply_so_far(ticket)
-                .cloned()
-                .unwrap_or_default();
-            // Announcing changes is only a SHOULD, so turning the request down breaks no MUST.
-            let level = if reply.error().is_some() {
-                Level::Warning
-            } else {
-                Level::Error
-            };
-            self.report(level, &what, &reply, "an acknowledgement");
-        } else if self.session.is_acknowledged_as_another(ticket) {
-            let why = format!("{what} was acknowledged under another id than its own");
-            self.findings.push(Finding::error(why));
-        }
-        self.session.cancel(ticket).await?;
-        // A reply to the cancellation has no id, and would be taken for one to the next request.
-        Ok(self.session.settle().await?)
     }
 }

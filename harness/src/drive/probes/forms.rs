@@ -5,7 +5,8 @@ use super::probe::{Probe, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::revision::Revision;
 use crate::talk::session::{Content, Request, client_info, request_meta};
-use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
+use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER, VERSION_HEADER};
+use reqwest::Method;
 
 /// A list that a server may offer.
 pub(super) struct ListKind {
@@ -100,6 +101,17 @@ pub(super) fn initialized() -> Request {
 /// A notification that every server knows, and that asks nothing of it.
 pub(super) fn needless_cancellation() -> Request {
     Request::notification("notifications/cancelled", json!({"requestId": UNKNOWN}))
+}
+
+/// A reply to no request. A server may refuse it for that alone.
+pub(super) fn needless_reply() -> Request {
+    Request::raw(json!({"jsonrpc": "2.0", "id": UNKNOWN, "result": {}}).compact())
+}
+
+/// The two kinds of GET. A server serves the one that resumes a stream with other code.
+pub(super) fn gets() -> [Request; 2] {
+    let get = Request::http(Method::GET);
+    [get.clone(), get.header(LAST_EVENT_HEADER, Some(UNKNOWN))]
 }
 
 /// The request with one member of the `_meta` of 2026-07-28 set, or with `None` taken out.
@@ -209,15 +221,21 @@ impl Probe<'_> {
         requests
     }
 
-    /// A `subscriptions/listen` for one list whose changes the server announces.
+    /// A `subscriptions/listen` for one list whose changes the server announces, or else a resource.
     pub fn subscription(&self) -> Option<Request> {
         if !self.is_modern() {
             return None;
         }
-        let capability = *self.announced_lists().first()?;
-        let filter = json!({(format!("{capability}ListChanged")): true});
-        let params = json!({"notifications": filter});
-        Some(Request::new("subscriptions/listen", params))
+        if let Some(capability) = self.announced_lists().first() {
+            let filter = json!({(format!("{capability}ListChanged")): true});
+            return Some(Request::listen(filter));
+        }
+        let listed = self.session.last_list(RESOURCES.method).unwrap_or_default();
+        let uri = listed.iter().find_map(|resource| resource["uri"].as_str());
+        let filter = json!({"resourceSubscriptions": [uri.unwrap_or(UNKNOWN_URI)]});
+        self.session
+            .declares("resources.subscribe")
+            .then(|| Request::listen(filter))
     }
 
     /// One request for each declared method, the cheapest first. They are meant to get a flaw:

@@ -13,8 +13,37 @@ use base64::engine::general_purpose::STANDARD;
 
 const METHOD_HEADER: &str = "mcp-method";
 const NAME_HEADER: &str = "mcp-name";
-const MALFORMED_NAME: &str = "=?base64?bWNw*?=";
 const OTHER_NAME: &str = "mcp-conform-other-name";
+
+/// Its words, and the header that it makes of the right name.
+type NameFlaw = (&'static str, fn(&str) -> Option<String>);
+
+const NAME_FLAWS: [NameFlaw; 10] = [
+    ("with no Mcp-Name", |_| None),
+    ("with an empty Mcp-Name", |_| Some(String::new())),
+    ("with another name in Mcp-Name", |_| {
+        Some(OTHER_NAME.to_owned())
+    }),
+    ("with another name in Base64", |_| Some(encoded(OTHER_NAME))),
+    ("with Mcp-Name in capitals", |name| {
+        Some(name.to_uppercase())
+    }),
+    ("with Mcp-Name cut short", |name| {
+        name.get(..name.len() - 1).map(str::to_owned)
+    }),
+    ("with a slash behind Mcp-Name", |name| {
+        Some(format!("{name}/"))
+    }),
+    ("with Mcp-Name percent-encoded", |name| {
+        Some(name.replace('e', "%65"))
+    }),
+    ("with malformed Base64 in Mcp-Name", |_| {
+        Some("=?base64?bWNw*?=".to_owned())
+    }),
+    ("with the Base64 marker in capitals", |name| {
+        Some(encoded(name).replacen("base64", "BASE64", 1))
+    }),
+];
 
 fn encoded(name: &str) -> String {
     format!("=?base64?{}?=", STANDARD.encode(name))
@@ -127,45 +156,14 @@ impl Probe<'_> {
 
     /// For each flaw, the forms in which it is tried.
     fn name_header_flaws(&self) -> Vec<Vec<Form>> {
-        let mut requests = Vec::new();
-        let mut in_capitals = Vec::new();
-        let mut cut_short = Vec::new();
-        for NamedRequest { name, request } in self.named_requests("") {
-            let flawed = request
-                .clone()
-                .header(NAME_HEADER, Some(&name.to_uppercase()));
-            in_capitals.push(Form::flawed("with Mcp-Name in capitals", flawed));
-            let mut start = name;
-            start.pop();
-            let flawed = request.clone().header(NAME_HEADER, Some(&start));
-            cut_short.push(Form::flawed("with Mcp-Name cut short", flawed));
-            requests.push(request);
-        }
-        let other_encoded = encoded(OTHER_NAME);
-        vec![
-            with_header(&requests, "with no Mcp-Name", NAME_HEADER, None),
-            with_header(&requests, "with an empty Mcp-Name", NAME_HEADER, Some("")),
-            with_header(
-                &requests,
-                "with another name in Mcp-Name",
-                NAME_HEADER,
-                Some(OTHER_NAME),
-            ),
-            with_header(
-                &requests,
-                "with another name in Base64",
-                NAME_HEADER,
-                Some(&other_encoded),
-            ),
-            in_capitals,
-            cut_short,
-            with_header(
-                &requests,
-                "with malformed Base64 in Mcp-Name",
-                NAME_HEADER,
-                Some(MALFORMED_NAME),
-            ),
-        ]
+        let named = self.named_requests("");
+        let forms = |(flaw, spoil): &NameFlaw| {
+            let flawed = named.iter().map(|NamedRequest { name, request }| {
+                request.clone().header(NAME_HEADER, spoil(name).as_deref())
+            });
+            flawed.map(|request| Form::flawed(flaw, request)).collect()
+        };
+        NAME_FLAWS.iter().map(forms).collect()
     }
 
     /// A missing header can be refused unread. One that differs was held against the body, so the

@@ -2,7 +2,7 @@
 //!
 //! The host names here are only ever the text of a header. Every request goes to the given address.
 
-use super::forms::{initialize, needless_cancellation};
+use super::forms::{initialize, needless_cancellation, needless_reply};
 use super::http_status::{FORBIDDEN, UNAUTHORIZED, is_served};
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
@@ -80,6 +80,12 @@ impl Probe<'_> {
             }
         }
         if !self.has_found_a_gap() {
+            self.foreign_reply().await?;
+        }
+        if !self.has_found_a_gap() {
+            self.foreign_old_stream().await?;
+        }
+        if !self.has_found_a_gap() {
             self.rebound_page(control.clone()).await?;
         }
         if !self.has_found_a_gap() {
@@ -120,6 +126,35 @@ impl Probe<'_> {
             requests.push(initialize(self.session.revision().as_str()));
         }
         Ok(requests)
+    }
+
+    async fn foreign_reply(&mut self) -> Probed {
+        if self.is_modern() {
+            return Ok(());
+        }
+        let request = from_origin(needless_reply(), FOREIGN_ORIGIN);
+        if let Some(reply) = self.acceptance_of(request.clone()).await? {
+            self.judge_foreign("A reply from a foreign Origin", &request, &reply);
+        }
+        Ok(())
+    }
+
+    /// The GET that opens a connection of HTTP+SSE. All else goes to the address that it names.
+    async fn foreign_old_stream(&mut self) -> Probed {
+        if self.session.transport() != Transport::Sse {
+            return Ok(());
+        }
+        let mut request = from_origin(Request::http(Method::GET), FOREIGN_ORIGIN)
+            .header("accept", Some("text/event-stream"));
+        // The empty path is the address that the user gave.
+        request.path = Some(String::new());
+        let reply = self.exchange(request.clone()).await?;
+        if is_served(&request, &reply) {
+            self.judge_foreign("The GET stream from a foreign Origin", &request, &reply);
+            // A server with room for one client has moved on to the new stream.
+            self.session.renew().await?;
+        }
+        Ok(())
     }
 
     fn judge_foreign(&mut self, what: &str, request: &Request, reply: &Reply) {

@@ -1,17 +1,19 @@
 //! The sessions of Streamable HTTP before 2026-07-28.
 
-use super::forms::{initialize, initialized, needless_cancellation};
+use super::forms::{gets, initialize, initialized, needless_cancellation, needless_reply};
 use super::http_status::{
     ACCEPTED, BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served, level_of_verb,
 };
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
+use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Failure, Reply, Request};
-use crate::talk::wire::SESSION_HEADER;
+use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER};
 use reqwest::Method;
 use std::time::{Duration, Instant};
 
+const NOT_IMPLEMENTED: u16 = 501;
 const NO_SESSIONS: &str = "the server hands out no session ids";
 
 fn session_id(reply: &Reply) -> Option<&str> {
@@ -50,20 +52,19 @@ impl Probe<'_> {
         Ok(reply)
     }
 
-    /// A GET and a DELETE that leave the session in use alone. Without a second session to end,
+    /// GETs and a DELETE that leave the session in use alone. Without a second session to end,
     /// there is no DELETE.
     pub async fn spare_verbs(&mut self) -> Result<Vec<Request>, Stop> {
-        let get = Request::http(Method::GET);
-        let delete = Request::http(Method::DELETE);
+        let verbs = gets().into_iter().chain([Request::http(Method::DELETE)]);
         if self.session.http_session_id().is_none() {
-            return Ok(vec![get, delete]);
+            return Ok(verbs.collect());
         }
         let reply = self.connect_second_client().await?;
         match session_id(&reply) {
             Some(id) if Some(id) != self.session.http_session_id() => {
-                Ok(vec![in_session(get, id), in_session(delete, id)])
+                Ok(verbs.map(|request| in_session(request, id)).collect())
             }
-            _ => Ok(vec![get]),
+            _ => Ok(gets().into()),
         }
     }
 
@@ -190,10 +191,24 @@ impl Probe<'_> {
         if self.has_found() {
             return Ok(());
         }
-        let get = in_session(Request::http(Method::GET), &id);
-        let control = Request::http(Method::GET);
-        if let Some(reply) = self.wrong_status(get, control, NOT_FOUND).await? {
-            let what = "GET in a session that was ended";
+        for control in gets() {
+            let what = format!("{} in a session that was ended", control.name());
+            let get = in_session(control.clone(), &id);
+            if let Some(reply) = self.wrong_status(get, control, NOT_FOUND).await? {
+                self.judge_status(
+                    what.trim_start_matches("HTTP "),
+                    &reply,
+                    NOT_FOUND,
+                    Level::Error,
+                );
+                break;
+            }
+        }
+        if let Some(reply) = self
+            .acceptance_of(in_session(needless_reply(), &id))
+            .await?
+        {
+            let what = "A reply in a session that was ended";
             self.judge_status(what, &reply, NOT_FOUND, Level::Error);
         }
         let delete = in_session(Request::http(Method::DELETE), &id);
@@ -227,6 +242,13 @@ impl Probe<'_> {
         let ended = self.session.request(delete.clone()).await?;
         if !is_served(&delete, &ended) {
             let got = ended.describe();
+            if ended
+                .status()
+                .is_some_and(|status| status >= 500 && status != NOT_IMPLEMENTED)
+            {
+                let reason = format!("no session could be ended: DELETE got {got}");
+                return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+            }
             return skip(format!(
                 "the server does not let a client end a session: DELETE got {got}"
             ));
@@ -266,7 +288,7 @@ impl Probe<'_> {
                 .await?;
         }
         let what = "A request with Mcp-Session-Id and Last-Event-ID";
-        let request = in_session(self.harmless(), UNKNOWN).header("last-event-id", Some("1"));
+        let request = in_session(self.harmless(), UNKNOWN).header(LAST_EVENT_HEADER, Some("1"));
         let reply = self.ask(what, request).await?;
         if reply.result().is_none() {
             self.report(Level::Warning, what, &reply, "a result");

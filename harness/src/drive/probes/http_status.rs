@@ -2,7 +2,7 @@
 
 use super::probe::{Form, Probe, Probed};
 use crate::model::finding::{Finding, Level};
-use crate::talk::session::{Content, Failure, Reply, Request};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request};
 use reqwest::Method;
 
 pub(super) const ACCEPTED: u16 = 202;
@@ -47,6 +47,19 @@ impl Probe<'_> {
         match request.content {
             Content::Request { .. } => self.session.ask(request).await,
             _ => self.session.request(request).await,
+        }
+    }
+
+    /// The response to a reply that no request asked for, if it was accepted. No client sends one,
+    /// so a server may turn it away in any manner, even by closing the connection.
+    pub async fn acceptance_of(&mut self, needless: Request) -> Result<Option<Reply>, Failure> {
+        match self.exchange(needless.clone()).await {
+            Ok(reply) => Ok(is_served(&needless, &reply).then_some(reply)),
+            Err(failure) if failure.cause == Cause::Transport => {
+                self.session.renew().await.or(Err(failure))?;
+                Ok(None)
+            }
+            Err(failure) => Err(failure),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::base::json::{Json, json};
 use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
-use crate::talk::session::{Cause, Request};
+use crate::talk::session::{Cause, Failure, Request};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
@@ -112,7 +112,17 @@ fn names(list: &ListKind, items: &[Json]) -> BTreeSet<String> {
 impl Probe<'_> {
     /// The items of a list; none if it is not declared or is refused, which other cases judge.
     pub async fn items(&mut self, list: &ListKind) -> Result<Vec<Json>, Stop> {
+        if self.session.declares(list.capability)
+            && let Some(known) = self.session.last_list(list.method)
+        {
+            return Ok(known.to_vec());
+        }
         Ok(self.items_if_given(list).await?.unwrap_or_default())
+    }
+
+    /// Whether a list was turned down by a server that is still there.
+    pub fn is_refusal(&self, failure: &Failure) -> bool {
+        matches!(failure.cause, Cause::Refused | Cause::Transport) && !self.session.is_broken()
     }
 
     async fn items_if_given(&mut self, list: &ListKind) -> Result<Option<Vec<Json>>, Stop> {
@@ -120,24 +130,33 @@ impl Probe<'_> {
             return Ok(None);
         }
         match self.pages(list.method, list.key).await {
-            Err(failure)
-                if matches!(failure.cause, Cause::Refused | Cause::Transport)
-                    && !self.session.is_broken() =>
-            {
-                Ok(None)
-            }
+            Err(failure) if self.is_refusal(&failure) => Ok(None),
             other => Ok(Some(other?)),
         }
     }
 
-    /// A read of one listed resource, a request for one listed prompt, and one for a completion.
+    /// Requests for what the server has named: a resource, a prompt, a completion, and the second
+    /// page of each list that has one.
     pub async fn listed_requests(&mut self) -> Result<Vec<Request>, Stop> {
         let resources = self.items(&RESOURCES).await?;
         let prompts = self.items(&PROMPTS).await?;
         let reads = sample_uris(&resources).take(1).map(read);
         let gets = sample_prompts(&prompts).take(1).map(get_prompt);
         let completion = self.listed_completion().await?;
-        Ok(reads.chain(gets).chain(completion).collect())
+        let pages = self.second_pages().await?;
+        Ok(reads.chain(gets).chain(completion).chain(pages).collect())
+    }
+
+    async fn second_pages(&mut self) -> Result<Vec<Request>, Stop> {
+        let mut requests = Vec::new();
+        for list in self.declared_lists() {
+            self.unless_it_hung(&list.first_page().name())?;
+            let first = self.session.ask(list.first_page()).await?;
+            if let Some(cursor) = first.message["result"]["nextCursor"].as_str() {
+                requests.push(Request::new(list.method, json!({"cursor": cursor})));
+            }
+        }
+        Ok(requests)
     }
 
     pub async fn undeclared_features(&mut self) -> Probed {
@@ -198,6 +217,10 @@ impl Probe<'_> {
         if is_tools && reply.code() == Some(INVALID_PARAMS) {
             return Ok(());
         }
+        let ignores_cursors = format!("`{method}` has one page, and ignores cursors");
+        if is_tools && self.is_whole_tool_list(&reply.message["result"]) {
+            return skip(ignores_cursors);
+        }
         let what = format!("`{method}` with a made-up cursor");
         if is_silence(&reply) {
             self.report(Level::Warning, &what, &reply, "a reply");
@@ -212,10 +235,16 @@ impl Probe<'_> {
             .result()
             .is_some_and(|page| page[list.key] == first[list.key]);
         if first["nextCursor"].is_null() && is_first_again {
-            return skip(format!("`{method}` has one page, and ignores cursors"));
+            return skip(ignores_cursors);
         }
         self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Warning);
         Ok(())
+    }
+
+    fn is_whole_tool_list(&self, page: &Json) -> bool {
+        let known = self.session.tools().listing.as_ref();
+        page["nextCursor"].is_null()
+            && known.is_some_and(|known| page["tools"].as_array() == Some(known.tools()))
     }
 
     /// A list may change over time, so a change is blamed on requests only if it can be repeated.

@@ -52,7 +52,7 @@ impl Probe<'_> {
         requests.extend(self.refused_requests());
         requests.retain(|request| self.unless_it_hung(&request.name()).is_ok());
         let subscription = match self.subscription() {
-            Some(request) => Some(self.session.send(with_all_logs(request))?),
+            Some(request) => Some(self.session.listen(with_all_logs(request)).await?),
             None => None,
         };
         let sent = self.with_and_without_logs(requests).await;

@@ -26,6 +26,7 @@ mod renewing;
 #[cfg(test)]
 mod requirements;
 mod rpc;
+mod subscriptions;
 mod tasks;
 mod template_decoding;
 mod templates;

@@ -26,7 +26,11 @@ impl Probe<'_> {
                 break;
             }
         }
-        Ok(())
+        // A server that these have brought down is not to die in the next case.
+        match self.session.settle().await {
+            Err(failure) if failure.cause != Cause::Crash => Err(failure.into()),
+            _ => Ok(()),
+        }
     }
 
     async fn negotiate_in_new_sessions(&mut self) -> Probed {
@@ -61,10 +65,7 @@ impl Probe<'_> {
         }
         // A handshake that is left half done makes some servers die of the next request.
         self.session.request(initialized()).await?;
-        match self.session.settle().await {
-            Err(failure) if failure.cause != Cause::Crash => Err(failure.into()),
-            _ => Ok(Some(reply)),
-        }
+        Ok(Some(reply))
     }
 
     async fn negotiate_on_new_processes(&mut self) -> Probed {

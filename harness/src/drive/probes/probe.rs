@@ -6,7 +6,7 @@ use crate::drive::samples::Sample;
 use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::outcome::Skip;
-use crate::talk::session::{Failure, Reply, Request, Server, Session};
+use crate::talk::session::{Content, Failure, Reply, Request, Server, Session};
 
 /// How much of a name or URI a finding quotes.
 pub(super) const QUOTED_CHARACTERS: usize = 120;
@@ -51,10 +51,18 @@ impl Form {
     pub fn flawed(flaw: &str, request: Request) -> Self {
         let what = match request.tool() {
             Some(_) => format!("A request for `tools/call` {flaw}"),
+            None if has_cursor(&request) => {
+                format!("A request for a later page of {} {flaw}", request.name())
+            }
             None => format!("A request for {} {flaw}", request.name()),
         };
         Self { what, request }
     }
+}
+
+fn has_cursor(request: &Request) -> bool {
+    matches!(&request.content, Content::Request { params: Some(params), .. }
+        if params.get("cursor").is_some())
 }
 
 pub(super) struct Probe<'a> {
@@ -166,13 +174,17 @@ impl<'a> Probe<'a> {
         self.findings.push(Finding::new(level, why));
     }
 
+    /// A refusal may only warn. Silence on a valid request fails, whatever the case's level.
+    pub fn insist_on_last_finding(&mut self) {
+        if let Some(silence) = self.findings.last_mut() {
+            silence.severity = Severity::NoReply;
+        }
+    }
+
     pub async fn expect_result(&mut self, what: &str, request: Request, level: Level) -> Probed {
         let reply = self.ask(what, request).await;
-        // A refusal may only warn. Silence on a valid request fails, whatever the case's level.
-        if let (Err(Stop::Silence), Level::Warning, Some(silence)) =
-            (&reply, level, self.findings.last_mut())
-        {
-            silence.severity = Severity::NoReply;
+        if let (Err(Stop::Silence), Level::Warning) = (&reply, level) {
+            self.insist_on_last_finding();
         }
         let reply = reply?;
         if reply.result().is_none() {

@@ -89,11 +89,11 @@ impl<'a> RenewingSession<'a> {
         items
     }
 
-    /// As [`Session::listen`], and again if a rate limit turns it away.
-    pub async fn listen(&mut self, filter: Json) -> Result<Ticket, Failure> {
+    /// As [`Session::listen_with`], and again if a rate limit turns it away.
+    pub async fn listen(&mut self, request: Request) -> Result<Ticket, Failure> {
         let mut waits = WAITS.into_iter();
         loop {
-            let ticket = self.session.listen(filter.clone()).await?;
+            let ticket = self.session.listen_with(request.clone()).await?;
             let reply = self.session.reply_so_far(ticket);
             let Some(words) = reply.and_then(throttling::turned_away) else {
                 return Ok(ticket);

@@ -7,7 +7,7 @@ use crate::base::json::{Json, json};
 use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
-use crate::talk::session::{Content, Reply, Request};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request};
 
 /// An id that the harness's own count does not reach.
 const SPARE_ID: i64 = 1_000_000_000;
@@ -214,7 +214,41 @@ impl Probe<'_> {
             control,
             Level::Error,
         )
-        .await
+        .await?;
+        if self.is_modern() || self.has_found() {
+            return Ok(());
+        }
+        match self.notifications_of_no_use().await {
+            // No request gave out that token, so a client should not have sent it.
+            Err(failure) if failure.cause == Cause::Crash => {
+                let why = format!(
+                    "A notification that it has no use for brought the server down: {}",
+                    failure.message
+                );
+                self.findings
+                    .push(Finding::warning(why).detail("stderr", failure.stderr));
+                Ok(())
+            }
+            other => Ok(other?),
+        }
+    }
+
+    /// Those that the specification defines and few servers need. A server may list the ones that
+    /// it ignores, and answer the rest.
+    async fn notifications_of_no_use(&mut self) -> Result<(), Failure> {
+        let progress = json!({"progressToken": UNKNOWN, "progress": 1});
+        let mut notifications = vec![Request::notification("notifications/progress", progress)];
+        let roots = &self.server.options.client_capabilities["roots"];
+        if roots["listChanged"].as_bool() == Some(true) {
+            notifications.push(Request::notification(
+                "notifications/roots/list_changed",
+                None,
+            ));
+        }
+        for notification in notifications {
+            self.session.request(notification.probe()).await?;
+        }
+        self.session.settle().await
     }
 
     pub async fn stray_cancellation(&mut self) -> Probed {

@@ -22,6 +22,14 @@ fn without(request: Request, key: &str) -> Form {
     Form::flawed(&format!("without `{key}`"), with_meta(request, key, None))
 }
 
+/// The request as an older client sends it, if it needs no `params` but its `_meta`.
+fn without_params(request: &Request) -> Option<Request> {
+    matches!(request.content, Content::Request { params: None, .. }).then(|| Request {
+        bare: true,
+        ..request.clone()
+    })
+}
+
 impl Probe<'_> {
     pub async fn unsupported_version(&mut self) -> Probed {
         for version in UNKNOWN_VERSIONS {
@@ -85,18 +93,23 @@ impl Probe<'_> {
         let mut requests = self.every_method();
         // An unknown name gets -32602 with or without `_meta`, so listed ones are tried too.
         let after_plain = self.plain_requests().len();
-        requests.splice(after_plain..after_plain, self.listed_requests().await?);
+        let listed = self.listed_requests().await?;
+        let with_results = after_plain + listed.len();
+        requests.splice(after_plain..after_plain, listed);
         // `server/discover` exists in no older revision, and over HTTP a header names the version.
         let is_http = self.session.transport() == Transport::Http;
         let (unmistakable, ambiguous) = requests.split_at(if is_http { requests.len() } else { 1 });
         self.expect_required(VERSION_KEY, unmistakable).await?;
+        self.expect_params(unmistakable).await?;
         let requires_version = !self.has_found();
         self.expect_required(CLIENT_CAPABILITIES_KEY, &requests)
             .await?;
-        self.expect_optional(CLIENT_INFO_KEY, &requests[..after_plain])
+        self.expect_optional(CLIENT_INFO_KEY, &requests[..with_results])
             .await?;
-        if !self.has_found() {
-            self.null_capabilities().await?;
+        for value in [Json::Null, "none".into()] {
+            if !self.has_found() {
+                self.odd_capabilities(value).await?;
+            }
         }
         if requires_version && !self.lists_a_handshake() {
             self.expect_version_on_stdio(ambiguous).await?;
@@ -104,8 +117,8 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// A server may read null as "no capabilities", so this only warns.
-    async fn null_capabilities(&mut self) -> Probed {
+    /// A server may read what is no object as "no capabilities", so this only warns.
+    async fn odd_capabilities(&mut self, value: Json) -> Probed {
         let mut request = with_meta(self.harmless(), CLIENT_CAPABILITIES_KEY, None);
         if let Content::Request {
             params: Some(params),
@@ -113,9 +126,9 @@ impl Probe<'_> {
         } = &mut request.content
             && let Some(meta) = params.pointer_mut("/_meta")
         {
-            meta.set(CLIENT_CAPABILITIES_KEY, Json::Null);
+            meta.set(CLIENT_CAPABILITIES_KEY, &value);
         }
-        let flaw = format!("with null for `{CLIENT_CAPABILITIES_KEY}`");
+        let flaw = format!("with {} for `{CLIENT_CAPABILITIES_KEY}`", value.compact());
         let Form { what, request } = Form::flawed(&flaw, request);
         let reply = self.ask(&what, request).await?;
         if reply.result().is_some() {
@@ -136,7 +149,29 @@ impl Probe<'_> {
             if self.new_connection_refuses_handshake().await {
                 self.expect_required(VERSION_KEY, requests).await?;
             }
-            break;
+            return Ok(());
+        }
+        if let Some(mut flawed) = requests.iter().find_map(without_params) {
+            flawed.is_foreign = true;
+            let reply = self.session.request(flawed.probe()).await?;
+            if reply.result().is_some() && self.new_connection_refuses_handshake().await {
+                self.expect_params(requests).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A parser may refuse these before the server sees them, so any error will do.
+    async fn expect_params(&mut self, requests: &[Request]) -> Probed {
+        for request in requests.iter().filter_map(without_params) {
+            if self.has_found() {
+                break;
+            }
+            let Form { what, request } = Form::flawed("with no `params`", request);
+            let reply = self.ask(&what, request).await?;
+            if reply.result().is_some() {
+                self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
+            }
         }
         Ok(())
     }

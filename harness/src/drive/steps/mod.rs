@@ -16,4 +16,4 @@ mod unchanged;
 mod under_way;
 
 pub(crate) use stopped::Why;
-pub(crate) use under_way::{CaseUnderWay, can_overlap};
+pub(crate) use under_way::{CaseUnderWay, can_overlap, can_queue};

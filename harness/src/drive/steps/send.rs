@@ -59,6 +59,23 @@ pub(super) async fn prepare(
     Ok(request)
 }
 
+/// Whether [`prepare`] has nothing to ask the server.
+pub(super) fn is_ready(context: &Context<'_>, step: &Step) -> bool {
+    let Action::Call { tool, .. } = &step.action else {
+        return true;
+    };
+    if context.link.has_stale_tools() {
+        return false;
+    }
+    match (
+        context.variables.expand_text(tool),
+        context.link.last_listing(),
+    ) {
+        (Ok(tool), Some(listing)) => listing.find(&tool).is_some(),
+        _ => false,
+    }
+}
+
 /// A reply is awaited for as long as `within` allows, even past `--timeout`.
 pub(super) fn timeout_of(step: &Step, context: &Context<'_>) -> Option<Duration> {
     let longer = step
@@ -91,6 +108,7 @@ fn watch_for_reply(context: &Context<'_>, step: &Step, request: &Request) -> Lat
 
 /// A misspelt name would otherwise pass every step that expects a failure.
 async fn require_listed(context: &mut Context<'_>, tool: &str) -> Result<(), Stopped> {
+    context.link.refresh_tools().await?;
     let known = context.link.known_listing().await;
     if !known.is_ok_and(|listing| listing.find(tool).is_none()) {
         return Ok(());

@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::case::{Action, Step};
 use crate::drive::context::Context;
 use crate::model::finding::Finding;
-use crate::talk::session::Reply;
+use crate::talk::session::{Failure, Reply};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -141,7 +141,11 @@ async fn wait_for(
     let patience = attempt.time_left.unwrap_or(limit);
     let Some(notification) = session.notification(method, patience).await? else {
         let seconds = limit.as_secs_f64();
-        return Err(Finding::error(format!("no `{method}` came within {seconds} s")).into());
+        let missing = format!("no `{method}` came within {seconds} s");
+        return Err(match session.outage() {
+            Some(outage) => Failure::new(outage.cause, format!("{missing}, but {outage}")).into(),
+            None => Finding::error(missing).into(),
+        });
     };
     Ok(Reply::of(Rc::new(
         json!({"result": &notification["params"]}),

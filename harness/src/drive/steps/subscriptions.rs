@@ -80,7 +80,7 @@ impl Subscriptions {
         if self.generation.is_none() && !done.iter().any(Step::is_restart) {
             let session = context.link.session().await?;
             session.settle().await?;
-            session.notifications().clear();
+            session.forget_notifications();
         }
         if self.generation != Some(context.link.generation) {
             *self = Self {

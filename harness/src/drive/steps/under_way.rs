@@ -3,7 +3,7 @@
 use super::attempt::Purpose;
 use super::list::{of_clean_up, of_set_up};
 use super::reply::{self, Judged, findings_of, locate};
-use super::send::prepare;
+use super::send::{is_ready, prepare};
 use super::snapshot::Update;
 use super::stopped::Stopped;
 use crate::case::{Action, Body, Case, CaseFile, Step, Wanted};
@@ -52,6 +52,12 @@ pub(crate) fn can_overlap(case: &Case) -> bool {
     !case.about.builtin && matches!(case.body, Body::Steps(_)) && case.steps().all(is_plain)
 }
 
+/// Whether it is one plain request, with nothing to ask the server before or after. The request of
+/// the next such case then does not depend on its verdict.
+pub(crate) fn can_queue(case: &Case) -> bool {
+    can_overlap(case) && case.steps().count() == 1 && case.requires.tools.is_empty()
+}
+
 impl<'a> CaseUnderWay<'a> {
     /// For a case that [`can_overlap`].
     pub fn new(
@@ -98,6 +104,20 @@ impl<'a> CaseUnderWay<'a> {
                 Ok(in_flight) => return self.in_flight = Some(in_flight),
                 Err(stopped) => self.end_step(&context, Err(stopped)),
             }
+        }
+    }
+
+    /// For a case that [`can_queue`]: see [`Link::queue_behind`]. It is not in flight if its request
+    /// needs more than that.
+    pub async fn queue_behind(&mut self, link: &mut Link, ahead: &InFlight) {
+        let Some(&(_, step)) = self.steps.front() else {
+            return;
+        };
+        let mut context = self.context(link);
+        if is_ready(&context, step)
+            && let Ok(request) = prepare(&mut context, step, Purpose::Test).await
+        {
+            self.in_flight = link.queue_behind(ahead, request);
         }
     }
 

@@ -14,7 +14,7 @@ use crate::model::error_codes::{
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Received, Sent};
+use crate::talk::session::{Cause, Failure, Received, Sent, describe_head};
 use crate::talk::wire::Head;
 
 const EVENT_STREAM: &str = "text/event-stream";
@@ -24,7 +24,7 @@ const SHORTEST_SESSION_ID: usize = 12;
 const ACCEPTED: u16 = 202;
 const BAD_REQUEST: u16 = 400;
 pub(super) const FORBIDDEN: u16 = 403;
-const NOT_FOUND: u16 = 404;
+pub(super) const NOT_FOUND: u16 = 404;
 const METHOD_NOT_ALLOWED: u16 = 405;
 
 /// Judges the status and headers of the response to `sent`.
@@ -53,6 +53,22 @@ pub(super) fn judge_head(sent: &Sent, head: &Head, agreement: &Agreement, log: &
         judge_acceptance("A reply from the client", head, log);
     } else if head.is_success() {
         judge_content_type(method, head, log);
+    }
+}
+
+/// No case waits for the GET stream, so none would say that it was denied or found the server busy.
+pub(super) fn note_turned_away(
+    sent: &Sent,
+    head: &Head,
+    agreement: &Agreement,
+    log: &mut FindingLog,
+) {
+    if sent.opens_standalone_stream()
+        && agreement.transport == Transport::Http
+        && let Some(cause) = Cause::of_status(head.status)
+    {
+        let failure = Failure::new(cause, format!("HTTP GET got {}", describe_head(head)));
+        log.report(MessageCheck::HttpGet, failure.finding());
     }
 }
 

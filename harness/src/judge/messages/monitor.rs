@@ -11,6 +11,7 @@ use super::progress::ProgressTokens;
 use super::replies::ResultRules;
 use super::requests::{Asked, ClientRequests};
 use super::server_names::ServerNames;
+use super::session_end::SessionEnd;
 use super::strays::StrayReplies;
 use super::streams::{self, MessageStream};
 use super::tasks::{TaskHistory, TaskJudge};
@@ -33,6 +34,7 @@ pub(super) struct Monitor {
     tasks: TaskHistory,
     lists: ListWalks,
     broadcasts: Broadcasts,
+    session_end: SessionEnd,
     /// The latest traffic was the head of a response that a gateway may have sent.
     awaits_gateway_body: bool,
     log: FindingLog,
@@ -49,6 +51,7 @@ impl Monitor {
             tasks: TaskHistory::default(),
             lists: ListWalks::default(),
             broadcasts: Broadcasts::default(),
+            session_end: SessionEnd::default(),
             awaits_gateway_body: false,
             log: FindingLog::default(),
         }
@@ -59,7 +62,11 @@ impl Monitor {
         let is_gateway_body = std::mem::take(&mut self.awaits_gateway_body);
         match seen.traffic {
             Traffic::Sent(sent) => self.sent(sent),
-            Traffic::Head(sent, head) => self.head(sent, head),
+            Traffic::Head(sent, head) => {
+                for (sent, head) in self.session_end.see(sent, head) {
+                    self.head(&sent, &head);
+                }
+            }
             Traffic::Received(received) if streams::may_come_from_a_gateway(received) => {
                 self.provoked_denial(received);
             }
@@ -82,6 +89,9 @@ impl Monitor {
 
     /// All that was found. Ask only once the connection is over.
     pub fn finish(&mut self) -> &FindingLog {
+        for (sent, head) in self.session_end.rest() {
+            self.head(&sent, &head);
+        }
         self.strays.settle(&mut self.requests, &mut self.log);
         self.server_names.settle(&mut self.log);
         self.broadcasts.settle(&mut self.log);
@@ -135,7 +145,7 @@ impl Monitor {
             for request in streams::members(&sent.message) {
                 self.requests.note_turned_away(request);
             }
-            return;
+            return http::note_turned_away(sent, head, &self.agreement, &mut self.log);
         }
         if streams::is_get(sent) && head.is_success() && head.is_event_stream() {
             self.broadcasts.note_standalone_stream();

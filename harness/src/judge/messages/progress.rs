@@ -8,7 +8,10 @@ use crate::base::json::{Json, Number};
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
+/// The most by which one stream usually lags behind another.
+const USUAL_LAG: Duration = Duration::from_secs(1);
 const NOT_RUNNING: &str =
     "The server reported progress under a token that no request in progress has";
 
@@ -30,7 +33,7 @@ enum WorkStage {
     Running,
     /// The request became the task with this id, which keeps the token.
     Task(Fingerprint),
-    Answered,
+    Answered(Instant),
 }
 
 impl ProgressTokens {
@@ -55,7 +58,7 @@ impl ProgressTokens {
         {
             token_use.stage = match reply["result"]["task"].get("taskId") {
                 Some(id) => WorkStage::Task(Fingerprint::of(id)),
-                None => WorkStage::Answered,
+                None => WorkStage::Answered(Instant::now()),
             };
         }
     }
@@ -79,7 +82,13 @@ impl ProgressTokens {
             _ if revision.is_modern() && !is_own_stream => {
                 format!("The progress of {subject} came on the stream of another request")
             }
-            WorkStage::Answered if is_own_stream => NOT_RUNNING.to_owned(),
+            WorkStage::Answered(_) if is_own_stream => NOT_RUNNING.to_owned(),
+            // Another stream may have been held up for that long, so this is no proof.
+            WorkStage::Answered(at) if at.elapsed() > USUAL_LAG => {
+                let why =
+                    format!("Progress of {subject} came on another stream long after the reply");
+                return Some(Finding::warning(why));
+            }
             WorkStage::Task(id) if is_only_stream && tasks.has_ended(id) => {
                 format!("The progress of {subject} went on after its task had ended")
             }

@@ -86,6 +86,10 @@ static TABLE: LazyLock<ShapeTable> = LazyLock::new(|| ShapeTable {
     types: read_section(&SOURCE["types"]),
 });
 
+pub(crate) fn load_shapes() {
+    LazyLock::force(&TABLE);
+}
+
 pub(super) fn entry(
     section: TableSection,
     name: &str,

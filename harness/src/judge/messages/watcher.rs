@@ -3,7 +3,7 @@
 use super::monitor::Monitor;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
-use crate::model::outcome::{Outcome, Skip};
+use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::talk::session::Seen;
 use std::collections::{BTreeMap, HashSet};
 
@@ -35,8 +35,17 @@ impl MessageJudge {
         }
         let mut messages = HashSet::new();
         findings.retain(|finding| messages.insert(finding.message.clone()));
-        Outcome::judged_or(findings, exercised_on, || Skip::new(skip_reason(check)))
+        Outcome::judged_or(findings, exercised_on, || skip(check))
     }
+}
+
+/// Most checks have nothing to judge where a server lacks a feature. GET is owed a response.
+fn skip(check: MessageCheck) -> Skip {
+    let cause = match check {
+        MessageCheck::HttpGet => SkipCause::NoResponse,
+        _ => SkipCause::Other,
+    };
+    Skip::because(cause, skip_reason(check))
 }
 
 /// What to say of a check that had nothing to judge.
@@ -67,7 +76,9 @@ fn skip_reason(check: MessageCheck) -> &'static str {
         MessageCheck::TaskStates => "no task was seen",
         MessageCheck::HttpContentType => "no request was answered",
         MessageCheck::HttpNotification => "no notification was accepted",
-        MessageCheck::HttpGet => "GET got no response, or one that a gateway may have sent",
+        MessageCheck::HttpGet => {
+            "GET got no response while the connection lasted, or was still being tried again"
+        }
         MessageCheck::HttpSessionId => "the server hands out no session ids",
         MessageCheck::HttpNoSessions => "no response was seen",
         MessageCheck::HttpStreams => "no event stream was seen",

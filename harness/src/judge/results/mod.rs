@@ -6,6 +6,7 @@ mod content;
 mod json_in_string;
 mod leaves;
 mod media_type;
+mod outdated;
 mod size;
 mod structure;
 #[cfg(test)]

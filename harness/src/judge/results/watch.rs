@@ -1,6 +1,7 @@
 //! Judging every successful call result of a revision as it passes.
 
 use super::json_in_string::json_in_string;
+use super::outdated::Misfits;
 use super::structure;
 use super::text_differs::text_differs;
 use crate::base::json::Json;
@@ -32,6 +33,7 @@ pub(crate) struct ResultJudge {
     /// JSON that the server was given as a string may rightly come back as one, in any later call.
     sent_json: VecDeque<String>,
     tasks: TaskCalls,
+    misfits: Misfits,
 }
 
 /// A server may store a text in other letter case, or with other white space.
@@ -71,6 +73,10 @@ impl ResultJudge {
                 arguments.walk(&mut |_, argument| self.remember(argument));
             }
             Traffic::Received(received) if !may_come_from_a_gateway(received) => {
+                for tool in self.misfits.cleared_by(received) {
+                    let by_tool = self.findings.get_mut(&ResultCheck::StructuredContentValid);
+                    by_tool.and_then(|by_tool| by_tool.insert(tool, Vec::new()));
+                }
                 if let Some(sent) = self.tasks.request_behind(received, seen.revision)
                     && let Some(call) = successful_call(&sent, received, seen.revision)
                 {
@@ -125,7 +131,11 @@ impl ResultJudge {
             self.note(ResultCheck::StructuredContentPresent, call, found);
         }
         if has_schema && has_structure {
-            let found = structure::invalid(call, self.validator(call));
+            let found = Vec::from_iter(structure::invalid(call, self.validator(call)));
+            if !found.is_empty() {
+                self.misfits
+                    .note(call.name(), &call.result["structuredContent"]);
+            }
             self.note(ResultCheck::StructuredContentValid, call, found);
         }
         if call.result.get("structuredContent").is_some() {

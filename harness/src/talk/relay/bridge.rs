@@ -159,7 +159,7 @@ impl Bridge {
                 self.take_end(exchange, problem.map(|end| end.problem))
                     .await
             }
-            Event::Busy { .. } | Event::Held(..) | Event::Oversized => Ok(()),
+            Event::Busy { .. } | Event::Held(..) | Event::Gap(_) | Event::Oversized => Ok(()),
             Event::Closed => Err(Error::server("the server closed its stream")),
         }
     }
@@ -182,6 +182,7 @@ impl Bridge {
             // On this stream the server says what belongs to no request.
             let listening = HttpRequest {
                 resumable: true,
+                is_standalone: true,
                 ..HttpRequest::default()
             };
             self.http.send(listening).map_err(Error::server)?;

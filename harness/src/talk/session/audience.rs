@@ -27,6 +27,8 @@ pub(super) struct Audience {
     record: Option<Record>,
     /// Traffic waits here until the handshake has settled the revision.
     held: Option<Vec<Traffic>>,
+    /// Traffic waits here between [`Self::pause`] and [`Self::resume`].
+    postponed: Option<Vec<Traffic>>,
     left_out: Vec<Rc<Sent>>,
 }
 
@@ -39,6 +41,7 @@ impl Audience {
             tap: options.tap.clone(),
             record: options.record.clone(),
             held: Some(Vec::new()),
+            postponed: None,
             left_out: Vec::new(),
         }
     }
@@ -49,7 +52,20 @@ impl Audience {
         }
     }
 
+    pub fn pause(&mut self) {
+        self.postponed.get_or_insert_default();
+    }
+
+    pub fn resume(&mut self) {
+        for traffic in self.postponed.take().unwrap_or_default() {
+            self.show(traffic);
+        }
+    }
+
     pub fn show(&mut self, traffic: Traffic) {
+        if let Some(postponed) = &mut self.postponed {
+            return postponed.push(traffic);
+        }
         if self.is_left_out(&traffic) {
             return;
         }

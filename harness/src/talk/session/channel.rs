@@ -3,6 +3,7 @@
 use super::answers::Answers;
 use super::audience::{Audience, SessionTerms};
 use super::deadline::Deadline;
+use super::draft::{Draft, Queued};
 use super::envelope;
 use super::failure::{Cause, Failure, Hang};
 use super::intake::{Carrier, Intake, Obstacle};
@@ -61,6 +62,8 @@ pub(super) struct Channel {
     pub broken: Option<Failure>,
     /// How many requests were sent that may have run a tool.
     pub calls: usize,
+    /// The request that goes out as soon as an earlier one is answered.
+    pub queued: Option<Queued>,
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
@@ -85,6 +88,7 @@ impl Channel {
             intake: Intake::new(Audience::new(number, terms, options)),
             broken: None,
             calls: 0,
+            queued: None,
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
             answered: VecDeque::new(),
@@ -111,22 +115,62 @@ impl Channel {
         deadline: Deadline,
         answers: Answers,
     ) -> Result<(), Failure> {
-        if let Some(failure) = &self.broken {
-            return Err(failure.as_consequence());
-        }
-        if self.interrupt.has_come() && !request.cleanup {
-            return Err(Failure::interrupted());
-        }
-        let sent = Rc::new(self.prepare(&request));
-        if request.is_foreign {
-            self.intake.audience.leave_out(&sent);
-        }
+        let draft = self.draft(request);
+        self.send_draft(ticket, draft, deadline, answers)
+    }
+
+    /// It is good until another request is sent, since it has the next id.
+    pub fn draft(&self, request: Request) -> Draft {
+        let next_id = self.intake.requests.next_id();
+        let sent = Sent {
+            message: envelope::message(
+                &request,
+                self.terms().revision,
+                next_id,
+                self.intake.progress_tokens,
+            ),
+            other: match &request.content {
+                Content::Raw(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+                Content::Http(method) => Some(method.to_string()),
+                Content::Request { .. } | Content::Notification { .. } => None,
+            },
+            probe: request.probe || request.bare || !request.headers.is_empty(),
+            cleanup: request.cleanup,
+            listing: self.intake.tools.listing.clone(),
+            has_changed_headers: !request.headers.is_empty(),
+        };
         let body = match &request.content {
             Content::Raw(bytes) => Some(bytes.clone()),
             Content::Http(_) => None,
             _ if request.ascii => Some(sent.message.ascii().into_bytes()),
             _ => Some(sent.message.compact().into_bytes()),
         };
+        Draft {
+            request,
+            sent: Rc::new(sent),
+            body,
+        }
+    }
+
+    pub fn send_draft(
+        &mut self,
+        ticket: Ticket,
+        draft: Draft,
+        deadline: Deadline,
+        answers: Answers,
+    ) -> Result<(), Failure> {
+        let Draft {
+            request,
+            sent,
+            body,
+        } = draft;
+        if let Some(failure) = &self.broken {
+            return Err(failure.as_consequence());
+        }
+        if self.interrupt.has_come() && !request.cleanup {
+            return Err(Failure::interrupted());
+        }
+        self.note_sending(&request, &sent);
         let exchange = self.transmit(&sent, body, &request, Some(ticket))?;
         let state = if request.expects() == Expects::Nothing && exchange.is_none() {
             RequestState::Done
@@ -142,37 +186,30 @@ impl Channel {
             reply: Reply::default(),
             state,
             is_written_off: false,
+            is_acknowledged: false,
         };
         self.intake.requests.insert(ticket, open);
         Ok(())
     }
 
-    fn prepare(&mut self, request: &Request) -> Sent {
-        let revision = self.terms().revision;
-        let sent = Sent {
-            message: envelope::message(request, revision, || self.intake.requests.next_id()),
-            other: match &request.content {
-                Content::Raw(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
-                Content::Http(method) => Some(method.to_string()),
-                Content::Request { .. } | Content::Notification { .. } => None,
-            },
-            probe: request.probe || request.bare || !request.headers.is_empty(),
-            cleanup: request.cleanup,
-            listing: self.intake.tools.listing.clone(),
-            has_changed_headers: !request.headers.is_empty(),
-        };
+    fn note_sending(&mut self, request: &Request, sent: &Rc<Sent>) {
+        if matches!(request.content, Content::Request { .. }) && request.id.is_none() {
+            self.intake.requests.use_up_id();
+        }
+        if request.is_foreign {
+            self.intake.audience.leave_out(sent);
+        }
         if sent.method() == "notifications/cancelled" {
             self.intake
                 .requests
                 .note_cancellation(&sent.message["params"]["requestId"]);
         }
-        self.calls += usize::from(may_run_a_tool(&sent));
+        self.calls += usize::from(may_run_a_tool(sent));
         let tools = &mut self.intake.tools;
         tools.may_have_changed |= sent.method() == "tools/call";
         if let Some(tool) = sent.tool() {
             tools.history.note_call(name_of(tool));
         }
-        sent
     }
 
     /// Puts bytes on the wire. Over HTTP it returns the exchange that carries them.
@@ -265,7 +302,7 @@ impl Channel {
                 () = &mut expiry => return Ok(false),
             };
             self.adopt_session_id(&event);
-            if let Err(obstacle) = self.intake.take(event) {
+            if let Err(obstacle) = self.take_and_send_queued(event) {
                 return Err(self.break_on(obstacle, awaited.name).await);
             }
             if !self.intake.holds_response {

@@ -11,7 +11,6 @@ use super::channel::{Awaited, Channel};
 use super::deadline::Deadline;
 use super::expiry::SignOfExpiry;
 use super::failure::{Cause, Failure};
-use super::inbox::Inbox;
 use super::open_requests::OpenRequest;
 use super::options::Options;
 use super::reply::Reply;
@@ -23,8 +22,7 @@ use crate::model::catalog::Identity;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::wire::{Connection, Ending};
-use std::collections::HashSet;
-use std::rc::Rc;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 /// How long a server gets to exit by itself once its input is closed.
@@ -43,6 +41,8 @@ pub(crate) struct Session {
     pub(super) ignored: HashSet<String>,
     pub(super) ignores_subscriptions: bool,
     pub(super) observations: usize,
+    /// By its method, each short list as it last came, with the number of calls made by then.
+    pub(super) last_lists: HashMap<String, (usize, Vec<Json>)>,
     /// A driver knows no request that only shows it to be alive.
     pub(super) is_driver: bool,
 }
@@ -84,6 +84,7 @@ impl Session {
             ignored: HashSet::new(),
             ignores_subscriptions: false,
             observations: 0,
+            last_lists: HashMap::new(),
             is_driver: false,
         }
     }
@@ -134,10 +135,6 @@ impl Session {
 
     pub fn tools_mut(&mut self) -> &mut KnownTools {
         &mut self.channel.intake.tools
-    }
-
-    pub fn notifications(&mut self) -> &mut Inbox {
-        &mut self.channel.intake.notifications
     }
 
     /// Whether a request other than the opening one got a reply.
@@ -423,28 +420,6 @@ impl Session {
             return Err(self.time_out(notice).await);
         }
         self.channel.conclude(notice).map(drop)
-    }
-
-    /// Removes and returns the first notification with this method; none if the time runs out.
-    pub async fn notification(
-        &mut self,
-        method: &str,
-        patience: Duration,
-    ) -> Result<Option<Rc<Json>>, Failure> {
-        self.await_notification(method, patience).await?;
-        Ok(self.notifications().take(method))
-    }
-
-    /// Whether one with this method is there, or comes in time.
-    pub async fn await_notification(
-        &mut self,
-        method: &str,
-        patience: Duration,
-    ) -> Result<bool, Failure> {
-        let awaited = Awaited::new("a notification", Deadline::after(patience));
-        self.channel
-            .pump(awaited, |intake| intake.notifications.has(method))
-            .await
     }
 
     /// Takes in traffic for a while, and sends nothing.

@@ -11,6 +11,25 @@ pub(crate) const CLIENT_INFO_KEY: &str = "io.modelcontextprotocol/clientInfo";
 pub(crate) const CLIENT_CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 pub(crate) const PROGRESS_KEY: &str = "progressToken";
 
+/// Progress tokens are integers. A server that reports progress gets strings until it has sent one back.
+#[derive(Clone, Copy, Default)]
+pub(super) enum ProgressTokens {
+    #[default]
+    Untried,
+    Strings,
+    Tried,
+}
+
+impl ProgressTokens {
+    pub fn note_progress(&mut self, token: &Json) {
+        if token.as_str().is_some() {
+            *self = Self::Tried;
+        } else if let Self::Untried = self {
+            *self = Self::Strings;
+        }
+    }
+}
+
 pub(crate) fn client_info() -> Json {
     json!({"name": "mcp-conform", "version": env!("CARGO_PKG_VERSION")})
 }
@@ -25,11 +44,12 @@ pub(crate) fn request_meta(revision: Revision, client_capabilities: Json) -> Jso
 }
 
 /// Null for bytes that are not JSON, and for an HTTP request with no body.
-/// `next_id` is asked only for a request that brings no id of its own.
+/// `next_id` is for a request that brings no id of its own.
 pub(super) fn message(
     request: &Request,
     revision: Revision,
-    next_id: impl FnOnce() -> Json,
+    next_id: Json,
+    tokens: ProgressTokens,
 ) -> Json {
     let mut message = json!({"jsonrpc": "2.0"});
     let params = match &request.content {
@@ -40,7 +60,7 @@ pub(super) fn message(
             params.clone()
         }
         Content::Request { method, params } => {
-            message.set("id", request.id.clone().unwrap_or_else(next_id));
+            message.set("id", request.id.clone().unwrap_or(next_id));
             message.set("method", method);
             if revision.is_modern() && !request.bare {
                 Some(with_meta(params.clone(), request, revision))
@@ -57,15 +77,18 @@ pub(super) fn message(
         Some("tools/call" | "resources/read" | "prompts/get")
     );
     if may_be_long && !request.bare && request.id.is_none() {
-        ask_for_progress(&mut message);
+        ask_for_progress(&mut message, tokens);
     }
     message
 }
 
-/// The token is the request's id, which no other open request has. `params` that are malformed,
+/// The token holds the request's id, which no other open request has. `params` that are malformed,
 /// or that bring a token of their own, stay as they are.
-fn ask_for_progress(message: &mut Json) {
-    let token = message["id"].clone();
+fn ask_for_progress(message: &mut Json, tokens: ProgressTokens) {
+    let token = match tokens {
+        ProgressTokens::Strings => format!("mcp-conform-{}", message["id"].compact()).into(),
+        ProgressTokens::Untried | ProgressTokens::Tried => message["id"].clone(),
+    };
     if let Some(params) = message.get_mut("params").and_then(Json::as_object_mut)
         && let meta = params
             .entry("_meta".to_owned())

@@ -6,7 +6,7 @@ use crate::base::text;
 use crate::model::finding::Finding;
 use crate::model::finding::Severity;
 use crate::model::outcome::Outcome;
-use crate::talk::wire::InputState;
+use crate::talk::wire::{BUSY_STATUSES, DENIED_STATUSES, InputState};
 use std::fmt;
 
 /// Its name is the `kind` of the finding.
@@ -23,7 +23,8 @@ pub(crate) enum Cause {
     Busy,
     /// It got 401 or 403.
     Denied,
-    /// It went out on a kept connection, which the server may have closed just before.
+    /// It went out on a kept connection, which the server may have closed just before. Or the
+    /// stream for notifications was cut or ended.
     Stale,
     /// The server had ended the session, as it may at any time. No tool has run.
     SessionEnded,
@@ -41,6 +42,15 @@ pub(crate) enum Cause {
 }
 
 impl Cause {
+    /// For a status that a gateway may give in the server's place.
+    pub fn of_status(status: u16) -> Option<Self> {
+        if BUSY_STATUSES.contains(&status) {
+            Some(Self::Busy)
+        } else {
+            DENIED_STATUSES.contains(&status).then_some(Self::Denied)
+        }
+    }
+
     /// Whether the request was turned away or given up for a reason that is no fault.
     pub fn is_blameless(self) -> bool {
         matches!(
@@ -65,6 +75,8 @@ pub(crate) struct Failure {
     pub hang: Option<Hang>,
     /// The response began, and the connection broke before its reply.
     pub is_cut: bool,
+    /// The server answered with an internal error, which is no refusal.
+    pub is_breakdown: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +94,7 @@ impl Failure {
             stderr: String::new(),
             hang: None,
             is_cut: false,
+            is_breakdown: false,
         }
     }
 

@@ -12,6 +12,7 @@ use super::failure::{Cause, Failure};
 use super::intake::Carrier;
 use super::reply::Reply;
 use super::request::{LateReply, Request, Ticket};
+use super::throttling::{self, WAITS};
 use super::traffic::Sent;
 use crate::base::json::{Json, json};
 use crate::base::text;
@@ -84,6 +85,11 @@ impl<'a> Opening<'a> {
             }
         }
         let mut reply = self.session.wait(probe).await?;
+        // A second try behind `initialize` may be refused for its era alone.
+        let may_repeat = self.follow_up.is_none();
+        reply = self
+            .past_rate_limit(reply, discover_probe(), may_repeat)
+            .await?;
         // An accident on the server must not be taken for "I do not know this method".
         if is_internal_error(&reply) && self.follow_up.is_none() {
             let again = self.session.channel.send(discover_probe(), deadline)?;
@@ -96,6 +102,28 @@ impl<'a> Opening<'a> {
             self.session.channel.intake.requests.stop_waiting(again);
         }
         Ok(Discovery::Answered(reply))
+    }
+
+    /// Sends `request` again while a rate limit is all that its reply shows.
+    async fn past_rate_limit(
+        &mut self,
+        mut reply: Reply,
+        request: Request,
+        may_repeat: bool,
+    ) -> Result<Reply, Failure> {
+        let mut waits = WAITS.into_iter().filter(|_| may_repeat);
+        while let Some(words) = throttling::turned_away(&reply) {
+            let Some(wait) = waits.next() else {
+                return Err(throttling::failure(&format!(
+                    "{} got {words}",
+                    request.name()
+                )));
+            };
+            self.session.idle(wait).await?;
+            let ticket = self.session.send(request.clone())?;
+            reply = self.session.wait(ticket).await?;
+        }
+        Ok(reply)
     }
 
     fn doubt(&self) -> Duration {
@@ -203,7 +231,8 @@ impl<'a> Opening<'a> {
     pub async fn discover(&mut self) -> Result<(), Failure> {
         let mut request = Request::new("server/discover", None);
         request.timeout = Some(self.session.options.start_timeout);
-        let reply = self.session.request(request).await?;
+        let reply = self.session.request(request.clone()).await?;
+        let reply = self.past_rate_limit(reply, request, true).await?;
         self.begin_modern(&reply)
     }
 
@@ -246,8 +275,14 @@ impl<'a> Opening<'a> {
         let reply = self
             .reply_to_initialize(offer, Deadline::after(patience))
             .await?;
+        let reply = self
+            .past_rate_limit(reply, self.initialize(offer), true)
+            .await?;
         let Some(result) = reply.result() else {
-            return Err(refused(format!("`initialize` got {}", reply.describe())));
+            return Err(Failure {
+                is_breakdown: is_internal_error(&reply),
+                ..refused(format!("`initialize` got {}", reply.describe()))
+            });
         };
         self.begin(agreed_revision(result)?, result);
         let initialized = Request::notification("notifications/initialized", None);
@@ -292,7 +327,9 @@ impl<'a> Opening<'a> {
         };
         let stream = self.session.send(request)?;
         let awaited = Awaited::new("HTTP GET", Deadline::after(STREAM_HEAD));
-        self.session.channel.pump_for(awaited, &[stream]).await?;
+        if !self.session.channel.pump_for(awaited, &[stream]).await? {
+            self.session.channel.intake.outages.note_slow_opening();
+        }
         self.session.channel.intake.requests.remove(stream);
         Ok(())
     }

@@ -58,10 +58,6 @@ impl Inbox {
         Some(self.kept.remove(position)?.notification)
     }
 
-    pub(super) fn forget(&mut self, method: &str) {
-        self.kept.retain(|kept| !kept.is(method));
-    }
-
     pub fn clear(&mut self) {
         self.kept.clear();
     }

@@ -2,8 +2,12 @@
 
 use super::answers::Answers;
 use super::audience::Audience;
+use super::envelope::{PROGRESS_KEY, ProgressTokens};
+use super::failure::Cause;
 use super::inbox::Inbox;
 use super::open_requests::{ACKNOWLEDGEMENT, OpenRequest, OpenRequests, RequestState};
+use super::outage::Outages;
+use super::reply::describe_head;
 use super::request::Ticket;
 use super::tool_list::KnownTools;
 use super::traffic::{Received, Sent, Traffic, Unreadable};
@@ -52,6 +56,10 @@ pub(super) struct Intake {
     pub requests: OpenRequests,
     pub carriers: HashMap<ExchangeId, Carrier>,
     pub notifications: Inbox,
+    /// Those that may be for the subscription which is being opened.
+    pub acknowledgements: Inbox,
+    pub outages: Outages,
+    pub progress_tokens: ProgressTokens,
     pub tools: KnownTools,
     /// The ids of the first few tasks that calls on this connection created.
     pub own_tasks: Vec<String>,
@@ -75,6 +83,9 @@ impl Intake {
             requests: OpenRequests::default(),
             carriers: HashMap::new(),
             notifications: Inbox::default(),
+            acknowledgements: Inbox::default(),
+            outages: Outages::default(),
+            progress_tokens: ProgressTokens::default(),
             tools: KnownTools::default(),
             own_tasks: Vec::new(),
             audience,
@@ -96,6 +107,7 @@ impl Intake {
                 wait,
             } => self.take_busy(exchange, status, wait),
             Event::Held(exchange, wait) => self.hold_up(exchange, wait),
+            Event::Gap(gap) => self.outages.note_gap(gap),
             Event::End(exchange, problem) => self.take_end(exchange, problem),
             Event::Oversized => return Err(Obstacle::Oversized),
             Event::Closed => return Err(Obstacle::Closed),
@@ -126,6 +138,9 @@ impl Intake {
             wait.as_secs_f64()
         );
         self.audience.record(Sender::Transport, remark.as_bytes());
+        if let Some(carrier) = self.carriers.get(&exchange) {
+            self.outages.note_busy(&carrier.sent, status);
+        }
         self.hold_up(exchange, wait);
     }
 
@@ -155,6 +170,16 @@ impl Intake {
         }
         if let Some(carrier) = self.carriers.get_mut(&exchange) {
             carrier.head = Some(Rc::clone(&head));
+            self.outages.note_head(&carrier.sent, &head);
+            if carrier.sent.is_answer()
+                && let Some(cause) = Cause::of_status(head.status)
+            {
+                let what_came = format!(
+                    "the answer to the server's request got {}",
+                    describe_head(&head)
+                );
+                self.requests.strand(cause, &what_came);
+            }
             self.audience
                 .show(Traffic::Head(Rc::clone(&carrier.sent), head));
         }
@@ -166,6 +191,8 @@ impl Intake {
             self.audience.record(Sender::Transport, problem.as_bytes());
             if is_old_transport {
                 self.oddity = Some(problem.clone());
+            } else if let Some(carrier) = self.carriers.get(&exchange) {
+                self.outages.note_break_off(&carrier.sent, problem);
             }
         }
         if let Some(open) = self.carried_request(exchange) {
@@ -178,7 +205,12 @@ impl Intake {
                     .is_some_and(|head| head.is_success())
                 && open.request.expects().may_get_message();
             if open.is_waiting() && !is_still_due {
+                let ends_a_subscription = open.is_acknowledged && break_off.is_none();
                 open.state = break_off.map_or(RequestState::Done, RequestState::BrokeOff);
+                if ends_a_subscription {
+                    let sent = Rc::clone(&open.sent);
+                    self.outages.note_end(&sent);
+                }
             }
         }
         self.carriers.remove(&exchange);
@@ -285,6 +317,9 @@ impl Intake {
     /// Fills in what `received` answers. It can be any JSON that has no method.
     fn take_response(&mut self, received: &mut Received, bytes: usize, carried_by: Option<Ticket>) {
         let message = &received.message;
+        if let Some(subscription) = self.requests.open_subscription(&message["id"]) {
+            self.outages.note_end(subscription);
+        }
         if is_response(message) || message.get("jsonrpc").is_some() {
             received.request = self.requests.answer(message, bytes, carried_by);
         }
@@ -316,7 +351,12 @@ impl Intake {
     fn take_notification(&mut self, notification: Rc<Json>, bytes: usize) {
         match notification["method"].as_str() {
             Some("notifications/tools/list_changed") => self.tools.note_announcement(),
-            Some(ACKNOWLEDGEMENT) => self.requests.note_acknowledgement(&notification),
+            Some("notifications/progress") => self
+                .progress_tokens
+                .note_progress(&notification["params"][PROGRESS_KEY]),
+            Some(ACKNOWLEDGEMENT) if self.requests.note_acknowledgement(&notification) => {
+                self.acknowledgements.keep(Rc::clone(&notification), bytes);
+            }
             _ => {}
         }
         self.notifications.keep(notification, bytes);

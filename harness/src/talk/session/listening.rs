@@ -1,20 +1,60 @@
-//! Opening a subscription of 2026-07-28, and seeing whether it was acknowledged.
+//! Waiting for notifications, and opening the subscriptions that they need in 2026-07-28.
 
 use super::channel::Awaited;
 use super::conversation::Session;
+use super::deadline::Deadline;
 use super::envelope::SUBSCRIPTION_ID;
 use super::failure::{Cause, Failure};
 use super::open_requests::ACKNOWLEDGEMENT;
 use super::over_http::http_failure;
 use super::request::{Request, Ticket};
-use crate::base::json::{Json, json};
+use crate::base::json::Json;
+use std::rc::Rc;
+use std::time::Duration;
 
 impl Session {
+    /// Only those that come from now on are waited for.
+    pub fn forget_notifications(&mut self) {
+        self.channel.intake.notifications.clear();
+        self.channel.intake.outages.forget_if_over();
+    }
+
+    /// Why a notification may have been lost since [`Self::forget_notifications`].
+    pub fn outage(&self) -> Option<&Failure> {
+        self.channel.intake.outages.latest()
+    }
+
+    /// Removes and returns the first notification with this method; none if the time runs out.
+    pub async fn notification(
+        &mut self,
+        method: &str,
+        patience: Duration,
+    ) -> Result<Option<Rc<Json>>, Failure> {
+        self.await_notification(method, patience).await?;
+        Ok(self.channel.intake.notifications.take(method))
+    }
+
+    /// Whether one with this method is there, or comes in time.
+    pub async fn await_notification(
+        &mut self,
+        method: &str,
+        patience: Duration,
+    ) -> Result<bool, Failure> {
+        let awaited = Awaited::new("a notification", Deadline::after(patience));
+        self.channel
+            .pump(awaited, |intake| intake.notifications.has(method))
+            .await
+    }
+
     /// Opens a `subscriptions/listen` stream, and waits until it is acknowledged or refused.
     pub async fn listen(&mut self, filter: Json) -> Result<Ticket, Failure> {
-        let params = json!({"notifications": filter});
-        let ticket = self.send(Request::new("subscriptions/listen", params))?;
-        self.notifications().forget(ACKNOWLEDGEMENT);
+        self.listen_with(Request::listen(filter)).await
+    }
+
+    /// As [`Self::listen`], for a request that has been changed.
+    pub async fn listen_with(&mut self, request: Request) -> Result<Ticket, Failure> {
+        let ticket = self.send(request)?;
+        self.channel.intake.acknowledgements.clear();
         // A server that let one subscription wait out the timeout is not given another.
         if self.ignores_subscriptions {
             self.settle().await?;
@@ -31,7 +71,8 @@ impl Session {
             let awaited = Awaited::new("`subscriptions/listen`", open.deadline);
             self.channel
                 .pump(awaited, |intake| {
-                    intake.notifications.has(ACKNOWLEDGEMENT) || !intake.requests.is_waiting(ticket)
+                    intake.acknowledgements.has(ACKNOWLEDGEMENT)
+                        || !intake.requests.is_waiting(ticket)
                 })
                 .await?;
         }
@@ -47,7 +88,7 @@ impl Session {
 
     /// Whether the last [`Self::listen`] was acknowledged.
     pub fn is_acknowledged(&self) -> bool {
-        self.channel.intake.notifications.has(ACKNOWLEDGEMENT)
+        self.channel.intake.acknowledgements.has(ACKNOWLEDGEMENT)
     }
 
     /// Whether each acknowledgement since this request names another subscription than its own.
@@ -57,7 +98,7 @@ impl Session {
             return false;
         };
         self.is_acknowledged()
-            && intake.notifications.all(ACKNOWLEDGEMENT).all(|message| {
+            && intake.acknowledgements.all(ACKNOWLEDGEMENT).all(|message| {
                 let tag = message["params"]["_meta"].get(SUBSCRIPTION_ID);
                 tag.is_some_and(|tag| *tag != open.sent.message["id"])
             })

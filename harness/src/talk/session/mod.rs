@@ -3,12 +3,13 @@
 //! From the bottom up:
 //!
 //! - `open_requests` holds what was sent and not yet answered, and finds the request of a reply.
-//! - `intake` takes in whatever a server sends, and shows it to the `audience`.
+//! - `intake` takes in whatever a server sends, and shows it to the `audience`. `outage` tells when
+//!   a notification may have been lost.
 //! - `channel` joins that to a connection: it sends, waits and closes. `expiry` tells when the
 //!   server has ended an HTTP session.
 //! - `conversation` has the [`Session`], which knows what each revision asks of a client.
-//!   `silence` adds the requests that may get no reply, `pages` the lists, and `listening` the
-//!   subscriptions.
+//!   `silence` adds the requests that may get no reply, `pages` the lists, `listening` the
+//!   subscriptions, and `queue` a request that waits for its turn.
 //! - `handshake` opens a session, and `server` starts the server for one.
 
 pub(crate) mod answers;
@@ -17,6 +18,7 @@ mod channel;
 mod conversation;
 mod deadline;
 mod discovery;
+mod draft;
 mod envelope;
 mod expiry;
 mod failure;
@@ -27,8 +29,10 @@ mod intake;
 mod listening;
 mod open_requests;
 mod options;
+mod outage;
 mod over_http;
 mod pages;
+mod queue;
 mod reply;
 mod request;
 mod server;
@@ -51,7 +55,7 @@ pub(crate) use failure::{Cause, Failure};
 pub(crate) use handshake::Patience;
 pub(crate) use headers::mirrored as mirrored_headers;
 pub(crate) use options::Options;
-pub(crate) use reply::Reply;
+pub(crate) use reply::{Reply, describe_head};
 pub(crate) use request::{Content, LateReply, Request, Ticket};
 pub(crate) use server::{Opened, Server};
 pub(crate) use tool_list::ListChange;

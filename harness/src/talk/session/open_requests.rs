@@ -4,6 +4,7 @@
 
 use super::answers::Answers;
 use super::deadline::{Deadline, LONGEST_DOUBT};
+use super::failure::Cause;
 use super::reply::Reply;
 use super::request::{Content, LateReply, Request, Ticket};
 use super::traffic::Sent;
@@ -28,6 +29,7 @@ pub(super) struct OpenRequest {
     pub state: RequestState,
     /// Closing need not wait for its reply.
     pub is_written_off: bool,
+    pub is_acknowledged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +41,8 @@ pub(super) enum RequestState {
     Done,
     /// Its HTTP request broke off, for this reason.
     BrokeOff(BreakOff),
+    /// The server may be waiting for an answer that was turned away, with these words.
+    Stranded(Cause, String),
 }
 
 impl OpenRequest {
@@ -90,9 +94,12 @@ impl OpenRequests {
         self.last_ticket
     }
 
-    pub fn next_id(&mut self) -> Json {
+    pub fn next_id(&self) -> Json {
+        (self.last_id + 1).into()
+    }
+
+    pub fn use_up_id(&mut self) {
         self.last_id += 1;
-        self.last_id.into()
     }
 
     pub fn insert(&mut self, ticket: Ticket, open: OpenRequest) {
@@ -132,18 +139,35 @@ impl OpenRequests {
         }
     }
 
-    /// A subscription that was to be refused gets no reply if it is served, so its acknowledgement
-    /// stands for one.
-    pub fn note_acknowledgement(&mut self, notification: &Rc<Json>) {
+    /// False for the late one of a subscription that nobody waits for any more. It must not be taken
+    /// for that of the next.
+    pub fn note_acknowledgement(&mut self, notification: &Rc<Json>) -> bool {
         let id = &notification["params"]["_meta"][SUBSCRIPTION_KEY];
-        if let Some(ticket) = self.by_id(id)
-            && let Some(open) = self.get_mut(ticket)
-            && open.is_waiting()
-            && open.request.probe
-            && open.request.is_owed
-        {
+        let Some(open) = self.by_id(id).and_then(|ticket| self.open.get_mut(&ticket)) else {
+            return true;
+        };
+        let is_first = !std::mem::replace(&mut open.is_acknowledged, true);
+        let is_late = is_first && open.state == RequestState::Overdue;
+        // One that was to be refused gets no reply if it is served, so this stands for one.
+        if open.is_waiting() && open.request.probe && open.request.is_owed {
             open.reply.message = Rc::clone(notification);
             open.state = RequestState::Done;
+        }
+        !is_late
+    }
+
+    /// The one with this id, if it was acknowledged and is still wanted.
+    pub fn open_subscription(&self, id: &Json) -> Option<&Sent> {
+        let ticket = self.oldest(|open| open.is_acknowledged && open.has_id(|own| own == id))?;
+        Some(&self.get(ticket)?.sent)
+    }
+
+    /// An answer does not say which request it is for, so all that await a reply are given up.
+    pub fn strand(&mut self, cause: Cause, what_came: &str) {
+        for open in self.open.values_mut() {
+            if open.is_waiting() && open.request.expects().may_get_message() {
+                open.state = RequestState::Stranded(cause, what_came.to_owned());
+            }
         }
     }
 
@@ -167,6 +191,14 @@ impl OpenRequests {
         watched
             .map(|(ticket, open)| (*ticket, open.deadline.at_most(LONGEST_DOUBT)))
             .max_by_key(|(_, deadline)| deadline.at)
+    }
+
+    /// Whether something that can take time is unanswered, such as a call that was cancelled.
+    pub fn may_keep_server_busy(&self) -> bool {
+        let is_quick =
+            |method| matches!(method, "ping" | "server/discover" | "subscriptions/listen");
+        let mut open = self.open.values();
+        open.any(|open| open.state != RequestState::Done && !is_quick(open.sent.method()))
     }
 
     pub fn unconfirmed_notification(&self) -> Option<Rc<Sent>> {

@@ -1,5 +1,6 @@
 //! A request as HTTP carries it, and the HTTP responses that are no reply to it.
 
+use super::discovery::is_internal_error;
 use super::failure::{Cause, Failure};
 use super::headers;
 use super::open_requests::{OpenRequest, RequestState};
@@ -7,7 +8,7 @@ use super::reply::describe_head;
 use super::request::{Content, Expects, Request};
 use super::traffic::Sent;
 use crate::model::revision::Revision;
-use crate::talk::wire::{BUSY_STATUSES, DENIED_STATUSES, HttpRequest, RetryPolicy};
+use crate::talk::wire::{HttpRequest, RetryPolicy};
 use reqwest::Method;
 use std::time::Duration;
 
@@ -23,6 +24,8 @@ pub(super) fn http_request(
         headers = headers::mirrored(&sent.message, sent.tool());
     }
     headers.extend(request.headers.iter().cloned());
+    let is_request = matches!(request.content, Content::Request { .. });
+    let is_standalone = sent.opens_standalone_stream();
     HttpRequest {
         method: match &request.content {
             Content::Http(method) => method.clone(),
@@ -32,7 +35,8 @@ pub(super) fn http_request(
         headers,
         body: None,
         in_pieces: request.in_pieces,
-        resumable: !revision.is_modern() && matches!(request.content, Content::Request { .. }),
+        resumable: is_standalone || (!revision.is_modern() && is_request),
+        is_standalone,
         retry: RetryPolicy {
             is_repeatable: !may_run_a_tool(sent),
             patience,
@@ -57,6 +61,10 @@ pub(super) fn may_run_a_tool(sent: &Sent) -> bool {
 /// What went wrong over HTTP, if the request did not get what it expects.
 pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
     let request = &open.request;
+    if let RequestState::Stranded(cause, what_came) = &open.state {
+        let message = format!("while {} was open, {what_came}", request.name());
+        return Some(Failure::new(*cause, message));
+    }
     if let RequestState::BrokeOff(break_off) = &open.state {
         let cause = if break_off.may_be_stale {
             Cause::Stale
@@ -73,17 +81,16 @@ pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
     let lacks_its_reply = request.expects() == Expects::Reply && open.reply.message.is_null();
     let cause = if request.statuses.contains(&head.status) && !lacks_its_reply {
         return None;
-    } else if BUSY_STATUSES.contains(&head.status) {
-        Cause::Busy
-    } else if DENIED_STATUSES.contains(&head.status) {
-        Cause::Denied
+    } else if let Some(cause) = Cause::of_status(head.status) {
+        cause
     } else if lacks_its_reply {
         Cause::Transport
     } else {
         return None;
     };
-    Some(Failure::new(
-        cause,
-        format!("{} got {}", request.name(), describe_head(head)),
-    ))
+    let message = format!("{} got {}", request.name(), describe_head(head));
+    Some(Failure {
+        is_breakdown: is_internal_error(&open.reply),
+        ..Failure::new(cause, message)
+    })
 }

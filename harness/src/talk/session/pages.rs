@@ -15,6 +15,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// A list with more values than this is asked for again, since it would take too much memory.
+const MOST_KEPT_VALUES: usize = 10_000;
+
 struct ListPage {
     items: Vec<Json>,
     /// An empty cursor is a cursor; only its absence ends the list.
@@ -49,8 +52,26 @@ impl Session {
         Ok(listing)
     }
 
+    /// What [`Self::list`] last gave, unless a tool may have run since.
+    pub fn last_list(&self, method: &str) -> Option<&[Json]> {
+        let (calls, items) = self.last_lists.get(method)?;
+        (*calls == self.calls()).then_some(items)
+    }
+
     /// The items under `key` on every page. The list has one timeout and one limit on size.
     pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
+        self.last_lists.remove(method);
+        let items = self.all_pages(method, key).await?;
+        let is_short = items.iter().map(Json::size).sum::<usize>() <= MOST_KEPT_VALUES;
+        // The tools are kept as a listing.
+        if is_short && key != "tools" {
+            let kept = (self.calls(), items.clone());
+            self.last_lists.insert(method.to_owned(), kept);
+        }
+        Ok(items)
+    }
+
+    async fn all_pages(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
         let mut deadline = Deadline::after(self.options.timeout);
         let mut walk = Walk::default();
         let mut params = None;

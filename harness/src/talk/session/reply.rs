@@ -113,7 +113,7 @@ fn on_one_line(said: &str) -> String {
 }
 
 /// An HTTP response that holds no message, with advice where there is some.
-pub(super) fn describe_head(head: &Head) -> String {
+pub(crate) fn describe_head(head: &Head) -> String {
     let status = name_status(head);
     let body = on_one_line(&head.other_body);
     let description = match head.media_type().as_str() {

@@ -3,6 +3,7 @@
 use super::reply::Reply;
 use crate::base::json::{Json, json};
 use crate::model::revision::Revision;
+use crate::talk::wire::LAST_EVENT_HEADER;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -138,6 +139,10 @@ impl Request {
         Self::new("tools/call", json!({"name": tool, "arguments": arguments}))
     }
 
+    pub fn listen(filter: Json) -> Self {
+        Self::new("subscriptions/listen", json!({"notifications": filter}))
+    }
+
     pub fn notification(method: impl Into<String>, params: impl Into<Option<Json>>) -> Self {
         Self::of(Content::Notification {
             method: method.into(),
@@ -210,6 +215,13 @@ impl Request {
             (Content::Raw(_), _) => "the raw bytes".to_owned(),
             (Content::Http(method), _) => match &self.path {
                 Some(path) => format!("HTTP {method} {path}"),
+                None if self
+                    .headers
+                    .iter()
+                    .any(|(name, _)| name == LAST_EVENT_HEADER) =>
+                {
+                    format!("HTTP {method} with Last-Event-ID")
+                }
                 None => format!("HTTP {method}"),
             },
         }

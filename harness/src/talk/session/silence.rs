@@ -176,13 +176,13 @@ impl Session {
         }
     }
 
-    /// Takes in what follows the last reply, such as a second one. The failure is a crash, or
-    /// something that could not be read.
+    /// Takes in what follows the last reply, such as a second one. The failure is a crash, a hang,
+    /// or something that could not be read.
     pub async fn late_crash(&mut self) -> Option<Failure> {
         let failure = self.hear_out().await.err()?;
         let is_fault = matches!(
             failure.cause,
-            Cause::Crash | Cause::Transport | Cause::Unreadable
+            Cause::Crash | Cause::Timeout | Cause::Transport | Cause::Unreadable
         );
         is_fault.then_some(failure)
     }
@@ -197,7 +197,13 @@ impl Session {
                 .pump(awaited, |intake| !intake.requests.is_overdue(ticket))
                 .await?;
         }
-        self.check_alive(LONGEST_DOUBT).await?;
+        if self.channel.intake.requests.may_keep_server_busy() {
+            self.check_alive(LONGEST_DOUBT).await?;
+        } else if !self.reacts_within(self.options.timeout).await? {
+            let name = Request::cheapest(self.revision()).name();
+            let awaited = Awaited::new(&name, Deadline::after(self.options.timeout));
+            return Err(self.channel.time_out(awaited).await);
+        }
         // A stream should end with its reply. One that is still open may bring a second.
         let patience = Deadline::after(self.options.timeout.min(TIME_FOR_STREAMS_TO_END));
         let awaited = Awaited::new("the end of a stream", patience);
@@ -207,17 +213,21 @@ impl Session {
 
     /// As [`Self::settle`], but a server that is still busy after `patience` is no failure.
     pub async fn check_alive(&mut self, patience: Duration) -> Result<(), Failure> {
+        self.reacts_within(patience).await.map(drop)
+    }
+
+    async fn reacts_within(&mut self, patience: Duration) -> Result<bool, Failure> {
         if self.is_driver {
-            return Ok(());
+            return Ok(true);
         }
         let deadline = Deadline::after(self.options.timeout.min(patience));
-        for _ in 0..SETTLING_ROUNDS {
+        for round in 0..SETTLING_ROUNDS {
             let marker = self.send_marker(deadline).await?;
             self.pump_until_due(marker).await?;
             let requests = &mut self.channel.intake.requests;
             if requests.is_waiting(marker) {
                 requests.stop_waiting(marker);
-                break;
+                return Ok(round > 0);
             }
             let state = requests.get(marker).map(|open| &open.state);
             let broke_off = matches!(state, Some(RequestState::BrokeOff(_)));
@@ -228,6 +238,6 @@ impl Session {
                 Err(_) => break,
             }
         }
-        Ok(())
+        Ok(true)
     }
 }

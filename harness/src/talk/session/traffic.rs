@@ -47,6 +47,16 @@ impl Sent {
         self.message.get("method").is_some() && self.message.get("id").is_none()
     }
 
+    /// Whether it is the GET for what belongs to no request.
+    pub fn opens_standalone_stream(&self) -> bool {
+        self.other.as_deref() == Some("GET") && !self.probe
+    }
+
+    /// Whether it answers a request of the server's.
+    pub fn is_answer(&self) -> bool {
+        !self.probe && self.message.get("id").is_some() && self.message.get("method").is_none()
+    }
+
     /// The definition of the listed tool that it calls.
     pub fn tool(&self) -> Option<&Json> {
         if self.method() != "tools/call" {

@@ -11,6 +11,9 @@ use std::time::{Duration, Instant};
 /// The longest that a wait keeps the processor.
 const QUICK: Duration = Duration::from_micros(250);
 
+/// So long a wait does not even let other tasks run.
+const AT_ONCE: Duration = Duration::from_micros(60);
+
 /// On a single core, staying awake would only keep the server from running.
 static HAS_SPARE_CORE: LazyLock<bool> =
     LazyLock::new(|| std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1));
@@ -21,6 +24,11 @@ pub(super) struct Alertness {
 }
 
 impl Alertness {
+    /// Until when to read the pipe directly, which sees a reply sooner than the runtime does.
+    pub fn time_to_poll(self) -> Option<Instant> {
+        (self.last_was_quick && *HAS_SPARE_CORE).then(|| Instant::now() + AT_ONCE)
+    }
+
     /// Gives what was waited for, and the alertness for the next wait.
     pub async fn wait<T>(self, awaited: impl Future<Output = T>) -> (T, Self) {
         let started = Instant::now();

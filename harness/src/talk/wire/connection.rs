@@ -63,6 +63,13 @@ impl Connection {
         }
     }
 
+    /// What was sent over stdio is otherwise written once the next event is awaited.
+    pub fn write_at_once(&mut self) {
+        if let Self::Stdio(stdio) = self {
+            stdio.write_at_once();
+        }
+    }
+
     /// Safe to cancel: nothing that was read is lost.
     pub async fn next(&mut self) -> Event {
         match self {

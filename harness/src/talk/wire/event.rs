@@ -4,6 +4,7 @@ use crate::talk::oauth::StillDenied;
 use std::time::Duration;
 
 pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
+pub(crate) const LAST_EVENT_HEADER: &str = "last-event-id";
 /// The statuses by which a server says that the credentials are not enough.
 pub(crate) const DENIED_STATUSES: [u16; 2] = [401, 403];
 
@@ -23,12 +24,21 @@ pub(crate) enum Event {
     },
     /// The request has waited this much longer for a token.
     Held(ExchangeId, Duration),
+    Gap(StreamGap),
     /// The response is over; with the reason, if it broke off or never began.
     End(ExchangeId, Option<BreakOff>),
     /// A message passed the limit on size.
     Oversized,
     /// Nothing more will come.
     Closed,
+}
+
+/// The time from a cut in the GET stream until it is open again. With no event id to resume from,
+/// what the server sends in between is lost.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum StreamGap {
+    Begins,
+    Ends,
 }
 
 /// Why an HTTP response broke off or never began.

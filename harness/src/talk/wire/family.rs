@@ -33,6 +33,16 @@ pub(super) struct ProcessFamily {
     /// Such as `pipe:[4711]`.
     stderr_pipe: Option<PathBuf>,
     remembered: Vec<Member>,
+    /// What is older than the server cannot come from it. It is noted while the server starts, so
+    /// that ending the server takes less time.
+    older: HashSet<Listed>,
+}
+
+/// A process as /proc lists it. Another one with the same id gets another inode.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Listed {
+    id: u32,
+    inode: u64,
 }
 
 /// A value for [`MARK_VARIABLE`] that no other server has.
@@ -46,8 +56,14 @@ impl ProcessFamily {
             Some(id) if proc_uses_our_ids() => Member::with_id(id),
             _ => None,
         };
+        let older = server.into_iter().flat_map(|server| {
+            all_processes().filter(move |listed| {
+                Member::with_id(listed.id).is_some_and(|other| other.started < server.started)
+            })
+        });
         Self {
             server,
+            older: older.collect(),
             mark: format!("{MARK_VARIABLE}={mark}"),
             stderr_pipe,
             remembered: Vec::new(),
@@ -79,8 +95,8 @@ impl ProcessFamily {
         };
         let mut members = self.remembered.clone();
         members.push(server);
-        for process in all_processes() {
-            // What is older than the server cannot come from it, and is not looked into.
+        let unknown = all_processes().filter(|listed| !self.older.contains(listed));
+        for process in unknown.filter_map(|listed| Member::with_id(listed.id)) {
             if process.started >= server.started && self.is_marked(process) {
                 members.push(process);
             }
@@ -150,9 +166,22 @@ fn proc_uses_our_ids() -> bool {
     fs::read_link("/proc/self").is_ok_and(|id| id.as_os_str() == own_id.as_str())
 }
 
-fn all_processes() -> impl Iterator<Item = Member> {
+#[cfg(unix)]
+fn all_processes() -> impl Iterator<Item = Listed> {
+    use std::os::unix::fs::DirEntryExt as _;
+
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| Member::with_id(entry.file_name().to_str()?.parse().ok()?))
+    entries.filter_map(|entry| {
+        Some(Listed {
+            id: entry.file_name().to_str()?.parse().ok()?,
+            inode: entry.ino(),
+        })
+    })
+}
+
+#[cfg(not(unix))]
+fn all_processes() -> impl Iterator<Item = Listed> {
+    std::iter::empty()
 }
 
 /// Those of `waiting` that still exist, and all below them.

@@ -35,6 +35,8 @@ pub(crate) struct HttpRequest {
     pub in_pieces: bool,
     /// Whether a stream that the server closes early is picked up again with `Last-Event-ID`.
     pub resumable: bool,
+    /// Whether that is done for a stream with no event ids too, since it belongs to no request.
+    pub is_standalone: bool,
     pub retry: RetryPolicy,
 }
 
@@ -151,6 +153,7 @@ impl Http {
                 has_own_authorization,
             },
             resumes: Arc::clone(&resumes),
+            is_standalone: request.is_standalone,
             old_address,
             wants_document: request.path.is_some(),
             events: self.sender.clone(),

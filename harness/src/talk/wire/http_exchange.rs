@@ -1,6 +1,8 @@
 //! One HTTP request, turned into events.
 
-use super::event::{BreakOff, DENIED_STATUSES, Event, Head, SESSION_HEADER};
+use super::event::{
+    BreakOff, DENIED_STATUSES, Event, Head, LAST_EVENT_HEADER, SESSION_HEADER, StreamGap,
+};
 use super::framing::{SseEvent, SseEvents};
 use super::http_retry::{HttpClient, Outgoing};
 use crate::base::limits::MESSAGE_BYTES;
@@ -17,6 +19,7 @@ use tokio::sync::mpsc;
 /// The wait before a stream is resumed, where the server names none.
 const DEFAULT_RETRY: Duration = Duration::from_millis(250);
 const SHORTEST_RETRY: Duration = Duration::from_millis(10);
+const LONGEST_RETRY: Duration = Duration::from_secs(4);
 const OTHER_BODY_BYTES: usize = 2048;
 
 pub(super) struct ExchangeTask {
@@ -24,6 +27,8 @@ pub(super) struct ExchangeTask {
     pub request: Outgoing,
     /// Whether a stream that ends is resumed. The session clears it once the reply has come.
     pub resumes: Arc<AtomicBool>,
+    /// The stream is opened again even if it has had no event id.
+    pub is_standalone: bool,
     /// For the stream of HTTP+SSE: where to put the address that it names.
     pub old_address: Option<Arc<OnceLock<Url>>>,
     /// The body is a document, such as metadata, and holds no messages.
@@ -50,19 +55,19 @@ impl ExchangeTask {
         let is_repeatable = self.request.method == Method::POST && self.request.retry.is_repeatable;
         let spare = is_repeatable.then(|| self.request.clone());
         let response = self.client.send(&self.request, &self.events).await?;
-        let mut outcome = self.read(response).await;
+        let mut outcome = self.read(response, is_repeatable).await;
         if outcome.is_err()
             && !self.has_passed_data.load(Ordering::Relaxed)
             && let Some(spare) = spare
         {
             self.request = spare;
             let response = self.client.send(&self.request, &self.events).await?;
-            outcome = self.read(response).await;
+            outcome = self.read(response, false).await;
         }
         Ok(outcome?)
     }
 
-    async fn read(&mut self, response: Response) -> Result<(), String> {
+    async fn read(&mut self, response: Response, has_another_try: bool) -> Result<(), String> {
         self.request.body = None;
         self.request.headers.remove(CONTENT_LENGTH);
         // The response to `initialize` names the session in which its own stream is resumed.
@@ -73,11 +78,16 @@ impl ExchangeTask {
         if head.is_event_stream() {
             self.follow_stream(response, head).await
         } else {
-            self.read_body(response, head).await
+            self.read_body(response, head, has_another_try).await
         }
     }
 
-    async fn read_body(&self, mut response: Response, mut head: Head) -> Result<(), String> {
+    async fn read_body(
+        &self,
+        mut response: Response,
+        mut head: Head,
+        has_another_try: bool,
+    ) -> Result<(), String> {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
             if body.len() + chunk.len() > MESSAGE_BYTES.get() {
@@ -85,6 +95,9 @@ impl ExchangeTask {
                 return Ok(());
             }
             body.extend_from_slice(&chunk);
+        }
+        if has_another_try && may_be_cut(&head, &body) {
+            return Err("the response ended in the middle of its JSON".to_owned());
         }
         if !self.wants_document && holds_messages(&head, &body) {
             self.emit(Event::Head(self.request.exchange, head)).await;
@@ -109,19 +122,30 @@ impl ExchangeTask {
             self.emit(Event::Head(self.request.exchange, head)).await;
         }
         let mut last_id = None;
-        let mut retry = DEFAULT_RETRY;
+        let mut retry = None;
+        let mut usual_retry = DEFAULT_RETRY;
         loop {
             let mut events = SseEvents::new(MESSAGE_BYTES.get());
             let outcome = self
                 .read_events(response, &mut events, &mut held_head)
                 .await;
             last_id = events.last_id.or(last_id);
-            retry = events.retry.unwrap_or(retry);
-            let id = match last_id.as_deref().map(HeaderValue::from_str) {
-                Some(Ok(id)) if self.resumes.load(Ordering::Relaxed) => id,
-                _ => return outcome,
-            };
-            tokio::time::sleep(retry.max(SHORTEST_RETRY)).await;
+            retry = events.retry.or(retry);
+            let id = last_id
+                .as_deref()
+                .and_then(|id| HeaderValue::from_str(id).ok());
+            if !self.resumes.load(Ordering::Relaxed) || (id.is_none() && !self.is_standalone) {
+                return outcome;
+            }
+            let is_gap = id.is_none() && outcome.is_err();
+            if is_gap {
+                self.emit(Event::Gap(StreamGap::Begins)).await;
+            }
+            tokio::time::sleep(retry.unwrap_or(usual_retry).max(SHORTEST_RETRY)).await;
+            if id.is_none() {
+                // A server may have nothing to say, and close each such stream at once.
+                usual_retry = LONGEST_RETRY.min(usual_retry * 2);
+            }
             // The last event may have been the reply, which the session has taken in by now.
             if !self.resumes.load(Ordering::Relaxed) {
                 return outcome;
@@ -129,12 +153,15 @@ impl ExchangeTask {
             response = self.resume(id).await?;
             let head = head_of(&response);
             if DENIED_STATUSES.contains(&head.status) {
-                return self.read_body(response, head).await;
+                return self.read_body(response, head, false).await;
+            }
+            if is_gap {
+                self.emit(Event::Gap(StreamGap::Ends)).await;
             }
         }
     }
 
-    async fn resume(&mut self, last_id: HeaderValue) -> Result<Response, String> {
+    async fn resume(&mut self, last_id: Option<HeaderValue>) -> Result<Response, String> {
         let request = &mut self.request;
         request.method = Method::GET;
         request.retry.is_repeatable = true;
@@ -142,7 +169,9 @@ impl ExchangeTask {
         request
             .headers
             .insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
-        request.headers.insert("last-event-id", last_id);
+        if let Some(id) = last_id {
+            request.headers.insert(LAST_EVENT_HEADER, id);
+        }
         let sent = self.client.send(request, &self.events).await;
         let response = sent.map_err(|break_off| break_off.problem)?;
         let status = response.status();
@@ -202,6 +231,17 @@ impl ExchangeTask {
             )),
         }
     }
+}
+
+/// A body with no stated length ends with its connection, so only its JSON shows a cut.
+fn may_be_cut(head: &Head, body: &[u8]) -> bool {
+    let has_length = head
+        .header("content-length")
+        .or(head.header("transfer-encoding"))
+        .is_some();
+    !has_length
+        && holds_messages(head, body)
+        && serde_json::from_slice::<serde::de::IgnoredAny>(body).is_err_and(|error| error.is_eof())
 }
 
 /// An error status may come with any body, and a proxy's JSON is no message of the server's.

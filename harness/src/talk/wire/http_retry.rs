@@ -258,6 +258,7 @@ mod tests {
         assert_eq!(next_wait(503, Some(SECOND), 1, &call), Some(SECOND));
         assert_eq!(next_wait(408, None, 1, &call), Some(FIRST_WAIT));
         assert_eq!(next_wait(503, None, 1, &call), None);
+        assert_eq!(next_wait(524, None, 1, &call), None);
         assert_eq!(next_wait(504, Some(SECOND), 1, &call), None);
         let ping = RetryPolicy {
             is_repeatable: true,

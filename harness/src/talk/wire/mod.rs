@@ -21,7 +21,10 @@ mod tests;
 pub(crate) use super::net::{BUSY_STATUSES, describe_error};
 pub(crate) use connection::{Connection, Endpoint};
 pub(crate) use early::EarlyProcess;
-pub(crate) use event::{BreakOff, DENIED_STATUSES, Event, ExchangeId, Head, SESSION_HEADER};
+pub(crate) use event::{
+    BreakOff, DENIED_STATUSES, Event, ExchangeId, Head, LAST_EVENT_HEADER, SESSION_HEADER,
+    StreamGap,
+};
 pub(crate) use framing::{Lines, SseEvents};
 pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};
 pub(crate) use http_endpoint::{HttpEndpoint, Pooling};

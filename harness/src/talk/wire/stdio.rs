@@ -7,7 +7,7 @@ use super::launch::Launch;
 use super::pieces;
 use super::process::{Ending, Exit, LAST_WORDS, Process};
 use crate::base::limits::MESSAGE_BYTES;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, FutureExt as _};
 use std::collections::VecDeque;
 use std::future::pending;
 use std::pin::pin;
@@ -44,7 +44,7 @@ pub(crate) struct Stdio {
 
 enum Program {
     Process {
-        process: Process,
+        process: Box<Process>,
         /// Set once it has exited: when to stop waiting for the end of its stdout.
         silent_after: Option<Instant>,
     },
@@ -67,6 +67,9 @@ struct Input {
 /// The server's stdout.
 struct Output {
     reader: Box<dyn AsyncRead + Unpin>,
+    /// A second handle on the same pipe, which does not block either.
+    #[cfg(unix)]
+    pipe: Option<std::os::fd::OwnedFd>,
     lines: Lines,
     chunk: Vec<u8>,
 }
@@ -85,14 +88,19 @@ impl Stdio {
             pipe: std::os::fd::AsFd::as_fd(&stdin).try_clone_to_owned().ok(),
             ..Input::new(stdin)
         };
+        let output = Output {
+            #[cfg(unix)]
+            pipe: std::os::fd::AsFd::as_fd(&stdout).try_clone_to_owned().ok(),
+            ..Output::new(stdout)
+        };
         let program = Program::Process {
-            process,
+            process: Box::new(process),
             silent_after: None,
         };
         Ok(Self {
             program,
             input,
-            output: Output::new(stdout),
+            output,
             alertness: Alertness::default(),
         })
     }
@@ -121,6 +129,11 @@ impl Stdio {
         self.send(line);
     }
 
+    /// Writes as much as the server has room for.
+    pub fn write_at_once(&mut self) {
+        self.input.write_some().now_or_never();
+    }
+
     /// Bytes that wait for the server to read on.
     pub fn backlog(&self) -> usize {
         self.input.unwritten.len()
@@ -146,9 +159,13 @@ impl Stdio {
     }
 
     async fn next_event(&mut self) -> Event {
+        let poll_until = self.alertness.time_to_poll();
         loop {
             if let Some(event) = self.output.next_line() {
                 return event;
+            }
+            if self.backlog() == 0 && poll_until.is_some_and(|end| self.output.poll_until(end)) {
+                continue;
             }
             let is_open = tokio::select! {
                 biased;
@@ -302,6 +319,8 @@ impl Output {
     fn new(reader: impl AsyncRead + Unpin + 'static) -> Self {
         Self {
             reader: Box::new(reader),
+            #[cfg(unix)]
+            pipe: None,
             lines: Lines::new(MESSAGE_BYTES.get()),
             chunk: vec![0; CHUNK_BYTES],
         }
@@ -312,6 +331,25 @@ impl Output {
         let length = self.reader.read(&mut self.chunk).await.unwrap_or(0);
         self.lines.push(&self.chunk[..length]);
         length
+    }
+
+    /// Whether some bytes came before `end`. It does not sleep.
+    #[cfg(unix)]
+    fn poll_until(&mut self, end: std::time::Instant) -> bool {
+        while let Some(pipe) = &self.pipe
+            && std::time::Instant::now() < end
+        {
+            if let Ok(length @ 1..) = rustix::io::read(pipe, &mut self.chunk[..]) {
+                self.lines.push(&self.chunk[..length]);
+                return true;
+            }
+        }
+        false
+    }
+
+    #[cfg(not(unix))]
+    fn poll_until(&mut self, _end: std::time::Instant) -> bool {
+        false
     }
 
     fn next_line(&mut self) -> Option<Event> {

@@ -8,6 +8,7 @@ mod deep_states;
 mod effects;
 mod filters;
 mod forbidden;
+mod forbidden_arguments;
 mod glimpse;
 mod kept;
 mod limits;

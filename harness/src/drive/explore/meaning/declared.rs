@@ -16,6 +16,8 @@ pub struct Declared {
     /// Its `enum` and `const` values, in all branches.
     pub choices: Vec<Json>,
     pub default: Option<Json>,
+    /// Also if that is null.
+    pub has_default: bool,
     pub examples: Vec<Json>,
     pub minimum: Option<Json>,
     pub maximum: Option<Json>,
@@ -64,6 +66,7 @@ impl Declared {
                 .collect(),
             choices,
             default: first("default"),
+            has_default: parts.iter().any(|part| part.get("default").is_some()),
             examples: all("examples"),
             minimum: first("minimum"),
             maximum: first("maximum"),

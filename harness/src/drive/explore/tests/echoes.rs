@@ -96,29 +96,6 @@ fn amounts_stay_small_and_paths_never_go_bare() {
 }
 
 #[test]
-fn each_forbidden_call_has_one_flaw() {
-    let mut listed = tool(
-        "t",
-        "",
-        json!({"k": {"type": "integer", "maximum": 10, "default": 1}, "mode": {"enum": ["a"]}}),
-    );
-    listed
-        .pointer_mut("/inputSchema")
-        .unwrap()
-        .set("additionalProperties", false);
-    let found = super::explore(&[listed], |_, _| Ok("done".into()));
-    for flawed in [
-        json!({"k": 1}),
-        json!({"k": {"a": [1]}, "mode": "a"}),
-        json!({"k": 11, "mode": "a"}),
-        json!({"k": 1, "mode": "zq 7"}),
-        json!({"k": 1, "mode": "a", "not_a_parameter": true}),
-    ] {
-        assert!(found.sent_to("t").contains(&&flawed), "{flawed}");
-    }
-}
-
-#[test]
 fn a_string_that_refuses_a_marker_alone_carries_it_inside_a_valid_value() {
     for schema in [
         json!({"type": "string", "minLength": 8}),

@@ -2,6 +2,7 @@
 
 mod desk;
 mod echoes;
+mod forbidden;
 mod lending;
 mod paging;
 mod reach;
@@ -45,7 +46,7 @@ thread_local! {
 }
 
 struct Functions {
-    /// Each refuses what its schema forbids.
+    /// Each refuses what its `inputSchema` forbids, or else the schema that it `enforces`.
     tools: Vec<(Json, Validator)>,
     handler: Handler,
     calls: Vec<(String, Json)>,
@@ -101,8 +102,10 @@ fn explore_with(
     adjust: impl FnOnce(&mut Settings),
     handler: impl FnMut(&str, &Json) -> Answer + Send + 'static,
 ) -> Explored {
-    let with_validator =
-        |tool: &Json| (tool.clone(), Validator::new(&tool["inputSchema"]).unwrap());
+    let with_validator = |tool: &Json| {
+        let schema = tool.get("enforces").unwrap_or(&tool["inputSchema"]);
+        (tool.clone(), Validator::new(schema).unwrap())
+    };
     let functions = Arc::new(Mutex::new(Functions {
         tools: tools.iter().map(with_validator).collect(),
         handler: Box::new(handler),

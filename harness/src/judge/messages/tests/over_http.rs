@@ -1,4 +1,5 @@
 use super::conversation::{INITIALIZED, NONE, PING, findings, judge_http, passed, play};
+use crate::case::check::MessageCheck;
 use crate::model::revision::Revision::{V2025_11_25, V2026_07_28};
 use crate::model::transport::Transport;
 
@@ -32,7 +33,11 @@ fn what_a_gateway_may_have_said_is_neither_a_fault_nor_evidence() {
                 body,
             ];
             let mut judge = play(V2025_11_25, transport, &lines);
-            assert_eq!(findings(&mut judge), NONE);
+            // No other case would say that the GET stream was not to be had.
+            let of_get = judge.outcome(MessageCheck::HttpGet).findings;
+            assert_eq!(of_get.len(), usize::from(transport == Transport::Http));
+            assert!(of_get.iter().all(|finding| finding.is_unjudged()));
+            assert_eq!(findings(&mut judge).len(), of_get.len());
             assert_eq!(passed(&mut judge), NONE);
         }
     }
@@ -144,6 +149,35 @@ fn progress_on_the_get_stream_may_be_overtaken() {
     assert_eq!(
         then(progress(1, 3)),
         ["progress: The server reported progress under a token that no request in progress has"]
+    );
+}
+
+#[test]
+fn progress_on_the_get_stream_long_after_the_reply_warns() {
+    use super::super::progress::ProgressTokens;
+    use super::super::requests::Asked;
+    use super::super::streams::MessageStream;
+    use crate::base::json::json;
+
+    let params = json!({"_meta": {"progressToken": 7}});
+    let asked = Asked {
+        params,
+        ..Asked::default()
+    };
+    let mut tokens = ProgressTokens::default();
+    tokens.note_request(&asked);
+    tokens.note_reply(&asked, &json!({"result": {}}));
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    let late = json!({"progressToken": 7, "progress": 1});
+    let found = tokens.judge(
+        &late,
+        MessageStream::Standalone,
+        &Default::default(),
+        V2025_11_25,
+    );
+    assert_eq!(
+        found.unwrap().level(),
+        crate::model::finding::Level::Warning
     );
 }
 

@@ -1,0 +1,279 @@
+//! Arguments that a tool's schema forbids, each with one flaw.
+//!
+//! A check that was written by hand covers some types and not others, and often only the top level.
+//! So each flaw is tried once for each type of value, as a parameter, as an item and as a member.
+
+use crate::base::json::{self, Json, json, pointer};
+use crate::base::order::Order as _;
+use crate::base::text;
+use crate::drive::explore::meaning::arguments::{is_within, places, quoted_name, without};
+use crate::drive::explore::meaning::declared::Declared;
+use crate::drive::explore::meaning::operation::Operation;
+use crate::drive::explore::meaning::parameter::{Meaning, Parameter};
+use crate::model::finding::Level;
+use crate::schema::Validator;
+use std::collections::HashSet;
+use strum::IntoEnumIterator as _;
+
+const MOST_CALLS: usize = 20;
+const ODD_STRING: &str = "zq 7";
+/// Past a common `maxLength`.
+const LONG_STRING: usize = 300;
+const LONGEST_STRING: usize = 10_000;
+/// Just past common bounds.
+const LOW_NUMBERS: [i64; 3] = [-1, 0, -1001];
+const HIGH_NUMBERS: [i64; 4] = [11, 101, 1001, 100_001];
+const LARGEST_NUMBER: i64 = 100_001;
+/// For a parameter that says how much to do.
+const LARGEST_AMOUNT: i64 = 1000;
+
+/// What is wrong with a forbidden call. Its name is the `kind` of the finding.
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(super) enum ArgumentFlaw {
+    MissingArgument,
+    WrongType,
+    OutOfBounds,
+    UnknownArgument,
+}
+
+impl ArgumentFlaw {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// How bad it is to accept such a call.
+    pub fn level(self) -> Level {
+        match self {
+            Self::MissingArgument | Self::WrongType | Self::OutOfBounds => Level::Error,
+            // Zod writes `additionalProperties: false` for objects whose unknown keys it drops,
+            // which harms no one.
+            Self::UnknownArgument => Level::Warning,
+        }
+    }
+}
+
+pub(super) struct ForbiddenCall {
+    pub arguments: Json,
+    pub flaw: ArgumentFlaw,
+    /// Completes "a call ...".
+    pub description: String,
+}
+
+/// A way to spoil the value at one place.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, strum::EnumIter)]
+enum Spoiling {
+    LeftOut,
+    Null,
+    Mistyped,
+    Fraction,
+    /// Past an `enum` or a `pattern`.
+    Unlisted,
+    TooSmall,
+    TooLarge,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Nesting {
+    Parameter,
+    Item,
+    Member,
+}
+
+/// What forbidden calls are made from. A method gives `None` if the schema allows its change.
+pub(super) struct ValidArguments<'a> {
+    pub operation: &'a Operation,
+    pub validator: &'a Validator,
+    pub minimal: &'a Json,
+    pub full: &'a Json,
+    /// The places that stay as they are.
+    pub kept: Vec<String>,
+}
+
+impl ValidArguments<'_> {
+    /// The flaws take turns, so that a small budget reaches each.
+    pub fn calls(&self) -> Vec<ForbiddenCall> {
+        let mut calls = self.one_for_each_form();
+        calls.extend(self.with_unknown());
+        let mut with_turns: Vec<(usize, ForbiddenCall)> = Vec::new();
+        for call in calls {
+            let earlier = with_turns.iter().filter(|(_, old)| old.flaw == call.flaw);
+            with_turns.push((earlier.count(), call));
+        }
+        with_turns.order_by(|(turn, _)| *turn);
+        let calls = with_turns.into_iter().map(|(_, call)| call);
+        calls.take(MOST_CALLS).collect()
+    }
+
+    fn one_for_each_form(&self) -> Vec<ForbiddenCall> {
+        let mut places = places(self.full);
+        places.retain(|(at, _)| self.may_change(at));
+        let mut done = HashSet::new();
+        let mut calls = Vec::new();
+        for spoiling in Spoiling::iter() {
+            for (at, value) in &places {
+                let form = (spoiling, value.kind(), self.nesting(at));
+                if !done.contains(&form)
+                    && let Some(call) = self.spoilt(at, value, spoiling)
+                {
+                    done.insert(form);
+                    calls.push(call);
+                }
+            }
+        }
+        calls
+    }
+
+    fn nesting(&self, at: &str) -> Nesting {
+        match pointer::parent(at).unwrap_or_default() {
+            "" => Nesting::Parameter,
+            parent if self.full.pointer(parent).and_then(Json::as_array).is_some() => Nesting::Item,
+            _ => Nesting::Member,
+        }
+    }
+
+    fn may_change(&self, at: &str) -> bool {
+        let touches = |kept: &String| is_within(kept, at) || is_within(at, kept);
+        !self.kept.iter().any(touches)
+    }
+
+    fn spoilt(&self, at: &str, value: &Json, spoiling: Spoiling) -> Option<ForbiddenCall> {
+        let (values, flaw) = match (spoiling, value) {
+            (Spoiling::LeftOut, _) => return self.without_required(at),
+            // Lenient parsers take null for a parameter that is left out, and for the number 0.
+            (Spoiling::Null, Json::String(_)) if self.nesting(at) == Nesting::Parameter => {
+                self.without_required(at)?;
+                (vec![Json::Null], ArgumentFlaw::MissingArgument)
+            }
+            // No lenient parser turns a structure into a scalar, or a boolean into a structure.
+            (Spoiling::Mistyped, _) => (
+                vec![json!({ "a": [1] }), json!(true)],
+                ArgumentFlaw::WrongType,
+            ),
+            (Spoiling::Fraction, _) if self.declared(at).has_type("integer") => {
+                let fraction = json::parse(format!("{}.5", value.as_i64()?).as_str());
+                (vec![fraction.ok()?], ArgumentFlaw::WrongType)
+            }
+            (Spoiling::Unlisted, Json::String(_)) => {
+                (vec![ODD_STRING.into()], ArgumentFlaw::OutOfBounds)
+            }
+            // Where only some words are allowed, the length adds nothing.
+            (Spoiling::TooSmall | Spoiling::TooLarge, Json::String(_))
+                if !self.declared(at).choices.is_empty() =>
+            {
+                return None;
+            }
+            (Spoiling::TooSmall, _) => (self.too_small(at, value), ArgumentFlaw::OutOfBounds),
+            (Spoiling::TooLarge, _) => (self.too_large(at, value), ArgumentFlaw::OutOfBounds),
+            _ => return None,
+        };
+        self.replaced(at, values, flaw)
+    }
+
+    fn too_small(&self, at: &str, value: &Json) -> Vec<Json> {
+        let is_path = self.is(at, |parameter| parameter.meaning == Meaning::Path);
+        match value {
+            Json::String(_) if !is_path => vec!["".into()],
+            Json::Number(_) => LOW_NUMBERS.map(Json::from).into(),
+            Json::Array(_) => vec![json!([])],
+            _ => Vec::new(),
+        }
+    }
+
+    fn too_large(&self, at: &str, value: &Json) -> Vec<Json> {
+        let declared = self.declared(at);
+        match value {
+            Json::String(_) => {
+                let most = declared.max_length.filter(|most| *most < LONGEST_STRING);
+                vec!["x".repeat(most.map_or(LONG_STRING, |most| most + 1)).into()]
+            }
+            Json::Number(number) => {
+                let largest = if self.is(at, Parameter::is_amount) {
+                    LARGEST_AMOUNT
+                } else {
+                    LARGEST_NUMBER
+                };
+                let just_past = declared
+                    .maximum
+                    .and_then(|most| most.as_i64()?.checked_add(1));
+                let numbers = just_past.into_iter().chain(HIGH_NUMBERS);
+                let higher =
+                    numbers.filter(|high| *high as f64 > number.as_f64() && *high <= largest);
+                higher.map(Json::from).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn declared(&self, at: &str) -> Declared {
+        Declared::at(&self.operation.definition.listed["inputSchema"], at)
+    }
+
+    /// Whether there is a parameter at `at` that meets `test`.
+    fn is(&self, at: &str, test: impl Fn(&Parameter) -> bool) -> bool {
+        let mut parameters = self.operation.parameters.iter();
+        parameters.any(|parameter| parameter.at == at && test(parameter))
+    }
+
+    /// `minimal` with the parameter of `full` that holds `at`, or all of `full` if that is not valid.
+    fn graft(&self, at: &str) -> Json {
+        let mut arguments = self.minimal.clone();
+        if let Some(parameter) = pointer::tokens(at).next() {
+            arguments.set(&*parameter, &self.full[&*parameter]);
+        }
+        if self.forbids(&arguments) {
+            self.full.clone()
+        } else {
+            arguments
+        }
+    }
+
+    fn forbids(&self, arguments: &Json) -> bool {
+        self.validator.is_valid(arguments) == Ok(false)
+    }
+
+    fn without_required(&self, at: &str) -> Option<ForbiddenCall> {
+        // Some generators list a member as required although they fill in its default.
+        if self.declared(at).has_default {
+            return None;
+        }
+        let valid = match self.nesting(at) {
+            Nesting::Parameter => self.minimal.clone(),
+            Nesting::Item | Nesting::Member => self.graft(at),
+        };
+        let arguments = without(&valid, at)?;
+        self.forbids(&arguments).then(|| ForbiddenCall {
+            arguments,
+            flaw: ArgumentFlaw::MissingArgument,
+            description: format!("without the required {}", quoted_name(at)),
+        })
+    }
+
+    /// With the first of `values` that is forbidden at `at`.
+    fn replaced(&self, at: &str, values: Vec<Json>, flaw: ArgumentFlaw) -> Option<ForbiddenCall> {
+        let valid = self.graft(at);
+        for value in values {
+            let description = format!("with {} as {}", text::brief(&value), quoted_name(at));
+            let mut arguments = valid.clone();
+            arguments.put(at, value);
+            if self.forbids(&arguments) {
+                return Some(ForbiddenCall {
+                    arguments,
+                    flaw,
+                    description,
+                });
+            }
+        }
+        None
+    }
+
+    fn with_unknown(&self) -> Option<ForbiddenCall> {
+        let mut arguments = self.minimal.clone();
+        arguments.set("not_a_parameter", true);
+        self.forbids(&arguments).then(|| ForbiddenCall {
+            arguments,
+            flaw: ArgumentFlaw::UnknownArgument,
+            description: "with a parameter that it does not declare".to_owned(),
+        })
+    }
+}

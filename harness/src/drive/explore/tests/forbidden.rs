@@ -1,0 +1,89 @@
+//! The calls that a schema forbids.
+
+use super::{explore, tool};
+use crate::base::json::{Json, json};
+
+fn order_tool() -> Json {
+    let properties = json!({
+        "count": {"type": "integer", "minimum": 1, "maximum": 5},
+        "mode": {"enum": ["a"]},
+        "sizes": {"type": "array", "items": {"type": "boolean"}, "minItems": 1},
+        "box": {"type": "object", "properties": {"open": {"type": "boolean"}}, "required": ["open"]}
+    });
+    let mut listed = tool("t", "", properties);
+    let schema = listed.pointer_mut("/inputSchema").unwrap();
+    schema.set("additionalProperties", false);
+    listed.set("enforces", json!({}));
+    listed
+}
+
+/// The findings on a tool that refuses all forbidden calls but those which `slips` picks.
+fn found_when(slips: fn(&Json) -> bool) -> Vec<String> {
+    let listed = order_tool();
+    let validator = crate::schema::Validator::new(&listed["inputSchema"]).unwrap();
+    let found = explore(&[listed], move |_, arguments| {
+        if validator.is_valid(arguments) == Ok(true) || slips(arguments) {
+            Ok("done".into())
+        } else {
+            Err("Invalid arguments".into())
+        }
+    });
+    found.messages
+}
+
+#[test]
+fn each_flaw_is_tried_on_each_type_and_depth() {
+    type Gap = (fn(&Json) -> bool, &'static str);
+    let gaps: [Gap; 10] = [
+        (
+            |sent| sent.get("box").is_none(),
+            "without the required `box`",
+        ),
+        (
+            |sent| sent["box"] == json!({}),
+            "without the required `box.open`",
+        ),
+        (|sent| sent["mode"].as_object().is_some(), "as `mode`"),
+        (
+            |sent| sent["sizes"][0].as_object().is_some(),
+            "as `sizes[0]`",
+        ),
+        (
+            |sent| sent["box"]["open"].as_object().is_some(),
+            "as `box.open`",
+        ),
+        (
+            |sent| sent["count"].compact().ends_with(".5"),
+            ".5 as `count`",
+        ),
+        (|sent| sent["count"] == json!(6), "with 6 as `count`"),
+        (|sent| sent["count"] == json!(-1), "with -1 as `count`"),
+        (|sent| sent["mode"] == json!("zq 7"), "\"zq 7\" as `mode`"),
+        (
+            |sent| sent.get("not_a_parameter").is_some(),
+            "does not declare",
+        ),
+    ];
+    for (slips, expected) in gaps {
+        let found = found_when(slips);
+        assert!(
+            found.len() == 1 && found[0].contains(expected),
+            "{expected}: {found:?}"
+        );
+    }
+    assert_eq!(found_when(|_| false), [""; 0]);
+}
+
+#[test]
+fn a_flaw_that_got_through_is_not_tried_again() {
+    assert_eq!(found_when(|_| true).len(), 4);
+}
+
+#[test]
+fn only_a_required_string_is_sent_as_null() {
+    let listed = tool("t", "", json!({"note?": "string", "word": "string"}));
+    let found = explore(&[listed], |_, _| Ok("done".into()));
+    let mut with_null = found.sent_to("t");
+    with_null.retain(|call| call.compact().contains(":null"));
+    assert_eq!(with_null, [&json!({"word": null})]);
+}

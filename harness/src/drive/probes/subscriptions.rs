@@ -1,0 +1,87 @@
+//! The subscriptions of 2026-07-28.
+
+use super::forms::RESOURCES;
+use super::lists::sample_uris;
+use super::probe::{Probe, Probed, skip};
+use crate::base::json::{Json, json};
+use crate::base::text;
+use crate::model::finding::{Finding, Level};
+use crate::talk::session::Request;
+
+const STRING_ID: &str = "mcp-conform-subscription";
+
+impl Probe<'_> {
+    /// Opens and cancels a subscription of each kind, whose messages the watchers judge.
+    pub async fn listen(&mut self) -> Probed {
+        let mut filters = Vec::new();
+        for capability in self.announced_lists() {
+            filters.push(json!({(format!("{capability}ListChanged")): true}));
+        }
+        if self.session.declares("resources.subscribe") {
+            let resources = self.items(&RESOURCES).await?;
+            if let Some(uri) = sample_uris(&resources).next() {
+                filters.push(json!({"resourceSubscriptions": [uri]}));
+            }
+        }
+        let Some(first) = filters.first().cloned() else {
+            return skip("the server declares no `listChanged`");
+        };
+        filters.extend(self.filter_with_refusals());
+        let mut forms: Vec<_> = filters.into_iter().map(|filter| (filter, None)).collect();
+        forms.push((first, Some(json!(STRING_ID))));
+        // A server may take this for "everything".
+        forms.push((Json::object(), None));
+        for (filter, id) in forms {
+            if !self.has_found() {
+                self.expect_acknowledgement(filter, id).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks for one list, and says `false` of the others. A server may look only for the key.
+    fn filter_with_refusals(&self) -> Option<Json> {
+        let announced = self.announced_lists();
+        let mut filter = Json::object();
+        for (index, capability) in announced.iter().enumerate() {
+            filter.set(format!("{capability}ListChanged"), index == 0);
+        }
+        (announced.len() > 1).then_some(filter)
+    }
+
+    async fn expect_acknowledgement(&mut self, filter: Json, id: Option<Json>) -> Probed {
+        let mut what = format!("`subscriptions/listen` for {}", text::brief(&filter));
+        if id.is_some() {
+            what += " with a string id";
+        }
+        let asks_for_nothing = filter == Json::object();
+        let ticket = self
+            .session
+            .listen(Request {
+                id,
+                ..Request::listen(filter)
+            })
+            .await?;
+        // A server may end the subscription by itself. That must not cross with the cancellation.
+        self.session.settle().await?;
+        if !self.session.is_acknowledged() {
+            let reply = self
+                .session
+                .reply_so_far(ticket)
+                .cloned()
+                .unwrap_or_default();
+            // Announcing changes is only a SHOULD, so turning the request down breaks no MUST.
+            if reply.error().is_none() {
+                self.report(Level::Error, &what, &reply, "an acknowledgement");
+            } else if !asks_for_nothing {
+                self.report(Level::Warning, &what, &reply, "an acknowledgement");
+            }
+        } else if self.session.is_acknowledged_as_another(ticket) {
+            let why = format!("{what} was acknowledged under another id than its own");
+            self.findings.push(Finding::error(why));
+        }
+        self.session.cancel(ticket).await?;
+        // A reply to the cancellation has no id, and would be taken for one to the next request.
+        Ok(self.session.settle().await?)
+    }
+}

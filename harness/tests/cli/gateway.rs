@@ -1,0 +1,135 @@
+//! A gateway in front of a sound server, which treats each request as a test says.
+
+use crate::support::{ECHO_CASE, Folder, Output, read_http_request};
+use std::io::Write as _;
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+pub const CALL: &str = r#""name":"echo""#;
+
+pub enum Treatment {
+    Pass,
+    /// A status, with any headers on further lines.
+    Refuse(&'static str),
+    /// The connection is closed with no response.
+    Drop,
+    /// The connection is closed in the middle of the body.
+    Cut,
+    /// An event stream is cut after a notification.
+    CutStream,
+    /// An event stream that ends after these events.
+    Stream(&'static str),
+    /// A JSON-RPC error that speaks of a rate limit.
+    Throttle,
+    /// As `Cut`, in a body with no stated length.
+    CutUnannounced,
+}
+
+pub struct Gateway {
+    pub url: String,
+    pub requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Gateway {
+    /// `treat` gets each request, and all those before it.
+    pub fn new(
+        server: &str,
+        treat: impl Fn(&str, &[String]) -> Treatment + Send + 'static,
+    ) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+        let server = server.split('/').nth(2).unwrap().to_owned();
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let log = Arc::clone(&requests);
+        std::thread::spawn(move || {
+            for mut client in listener.incoming().flatten() {
+                let request = read_http_request(&client);
+                let treatment = treat(&request, &log.lock().unwrap());
+                log.lock().unwrap().push(request.clone());
+                match treatment {
+                    Treatment::Pass => forward(&request, &server, client),
+                    Treatment::Refuse(status) => {
+                        let _ = write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
+                    }
+                    Treatment::Drop => {}
+                    Treatment::CutUnannounced => {
+                        let head = "content-type: application/json\r\nconnection: close";
+                        let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{{\"jsonrpc\":");
+                    }
+                    Treatment::Throttle => throttle(&request, client),
+                    Treatment::Stream(events) => {
+                        let head = "content-type: text/event-stream\r\nconnection: close";
+                        let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{events}");
+                    }
+                    Treatment::Cut => {
+                        let _ = write!(client, "HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{{");
+                    }
+                    Treatment::CutStream => {
+                        let head = "content-type: text/event-stream\r\ncontent-length: 999";
+                        let note = r#"{"jsonrpc":"2.0","method":"notifications/other"}"#;
+                        let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\ndata: {note}\n\n");
+                    }
+                }
+            }
+        });
+        Self { url, requests }
+    }
+
+    pub fn calls(&self) -> usize {
+        count(&self.requests.lock().unwrap(), CALL)
+    }
+}
+
+fn forward(request: &str, server: &str, mut client: TcpStream) {
+    let mut server = TcpStream::connect(server).unwrap();
+    let request = request.replacen("\r\n", "\r\nconnection: close\r\n", 1);
+    server.write_all(request.as_bytes()).unwrap();
+    std::thread::spawn(move || std::io::copy(&mut server, &mut client));
+}
+
+fn throttle(request: &str, mut client: TcpStream) {
+    let (_, body) = request.split_once("\r\n\r\n").unwrap();
+    let id = &serde_json::from_str::<serde_json::Value>(body).unwrap()["id"];
+    let error = r#"{"code":429,"message":"Too many requests"}"#;
+    let head = "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close";
+    let _ = write!(
+        client,
+        "{head}\r\n\r\n{{\"jsonrpc\":\"2.0\",\"id\":{id},\"error\":{error}}}"
+    );
+}
+
+pub fn count(requests: &[String], text: &str) -> usize {
+    requests
+        .iter()
+        .filter(|request| request.contains(text))
+        .count()
+}
+
+/// Runs `my/echo`, and gives the number of times that its call was sent.
+pub fn run(
+    options: &str,
+    treat: impl Fn(&str, &[String]) -> Treatment + Send + 'static,
+) -> (Output, usize) {
+    let refused = ECHO_CASE.replace("arguments:", "fails: true, arguments:");
+    let folder = Folder::new()
+        .with("a.yaml", ECHO_CASE)
+        .with("refused.yaml", refused);
+    let served = folder.serve("faulty");
+    let gateway = Gateway::new(&served.url, treat);
+    let output = folder.run(&format!("{options} --url {}", gateway.url));
+    (output, gateway.calls())
+}
+
+/// Treats the first request that holds `text` so, and passes all others.
+pub fn once(
+    text: &'static str,
+    treatment: fn() -> Treatment,
+) -> impl Fn(&str, &[String]) -> Treatment {
+    move |request, earlier| {
+        if request.contains(text) && count(earlier, text) == 0 {
+            treatment()
+        } else {
+            Treatment::Pass
+        }
+    }
+}
