@@ -155,7 +155,7 @@ impl RevisionReplayer<'_> {
         link.first_listing = None;
         let answer = answer_to(call, &mut link).await;
         link.close().await;
-        self.link.late_crashes.append(&mut link.late_crashes);
+        self.link.unclaimed.append(&mut link.unclaimed);
         answer
     }
 }

@@ -20,6 +20,7 @@ const ODD_STRING: &str = "zq 7";
 /// Past a common `maxLength`.
 const LONG_STRING: usize = 300;
 const LONGEST_STRING: usize = 10_000;
+const LONGEST_LIST: usize = 100;
 /// Just past common bounds.
 const LOW_NUMBERS: [i64; 3] = [-1, 0, -1001];
 const HIGH_NUMBERS: [i64; 4] = [11, 101, 1001, 100_001];
@@ -186,6 +187,11 @@ impl ValidArguments<'_> {
             Json::String(_) => {
                 let most = declared.max_length.filter(|most| *most < LONGEST_STRING);
                 vec!["x".repeat(most.map_or(LONG_STRING, |most| most + 1)).into()]
+            }
+            Json::Array(items) => {
+                let most = declared.max_items.filter(|most| *most <= LONGEST_LIST);
+                let longer = |most: usize| items.iter().cycle().take(most + 1).cloned().collect();
+                most.map(longer).into_iter().collect()
             }
             Json::Number(number) => {
                 let largest = if self.is(at, Parameter::is_amount) {

@@ -22,6 +22,7 @@ pub struct Declared {
     pub minimum: Option<Json>,
     pub maximum: Option<Json>,
     pub max_length: Option<usize>,
+    pub max_items: Option<usize>,
     pub has_pattern: bool,
 }
 
@@ -54,6 +55,7 @@ impl Declared {
                 .flat_map(one_or_many)
                 .collect()
         };
+        let count = |keyword: &str| usize::try_from(first(keyword)?.as_i64()?).ok();
         let mut choices = all("enum");
         choices.extend(parts.iter().filter_map(|part| part.get("const")).cloned());
         Self {
@@ -70,8 +72,8 @@ impl Declared {
             examples: all("examples"),
             minimum: first("minimum"),
             maximum: first("maximum"),
-            max_length: first("maxLength")
-                .and_then(|length| usize::try_from(length.as_i64()?).ok()),
+            max_length: count("maxLength"),
+            max_items: count("maxItems"),
             has_pattern: first("pattern").is_some(),
         }
     }

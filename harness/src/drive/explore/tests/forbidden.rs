@@ -19,7 +19,10 @@ fn order_tool() -> Json {
 
 /// The findings on a tool that refuses all forbidden calls but those which `slips` picks.
 fn found_when(slips: fn(&Json) -> bool) -> Vec<String> {
-    let listed = order_tool();
+    found_on(order_tool(), slips)
+}
+
+fn found_on(listed: Json, slips: fn(&Json) -> bool) -> Vec<String> {
     let validator = crate::schema::Validator::new(&listed["inputSchema"]).unwrap();
     let found = explore(&[listed], move |_, arguments| {
         if validator.is_valid(arguments) == Ok(true) || slips(arguments) {
@@ -86,4 +89,14 @@ fn only_a_required_string_is_sent_as_null() {
     let mut with_null = found.sent_to("t");
     with_null.retain(|call| call.compact().contains(":null"));
     assert_eq!(with_null, [&json!({"word": null})]);
+}
+
+#[test]
+fn a_list_is_made_one_item_too_long() {
+    let sizes = json!({"type": "array", "items": {"type": "boolean"}, "maxItems": 2});
+    let mut listed = tool("t", "", json!({"sizes": sizes}));
+    listed.set("enforces", json!({}));
+    let too_long = found_on(listed.clone(), |sent| sent["sizes"].items().len() == 3);
+    assert!(too_long[0].contains("as `sizes`"), "{too_long:?}");
+    assert_eq!(found_on(listed, |_| false), [""; 0]);
 }
