@@ -1,5 +1,6 @@
 //! The grammars that the specification sets for some strings.
 
+use super::trace_context;
 use crate::base::json::Json;
 use crate::base::text;
 use crate::model::revision::Revision;
@@ -42,12 +43,6 @@ static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^{date}[Tt]{time}(?:{zone})?$")).expect("the pattern is valid")
 });
 
-/// A version, the ids of a trace and of a span, and flags. Later versions may add to it.
-static TRACE_PARENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-.*)?$")
-        .expect("the pattern is valid")
-});
-
 /// Words that say how a value of a type from shapes.yaml is not in its format.
 pub(super) fn problem(type_name: &str, value: &Json, revision: Revision) -> Option<String> {
     let text = value.as_str().unwrap_or_default();
@@ -57,7 +52,9 @@ pub(super) fn problem(type_name: &str, value: &Json, revision: Revision) -> Opti
         "uri" if !is_uri(text) => "a URI",
         "uri-template" if !is_uri_template(text) => "a URI template",
         "timestamp" if !is_timestamp(text) => "an ISO 8601 timestamp",
-        "meta" => return bad_key(value, is_meta_key).or_else(|| bad_trace(value, revision)),
+        "meta" => {
+            return bad_key(value, is_meta_key).or_else(|| trace_context::problem(value, revision));
+        }
         "extensions" => return bad_key(value, is_extension_name),
         _ => return None,
     };
@@ -71,29 +68,6 @@ fn bad_key(object: &Json, is_valid: fn(&str) -> bool) -> Option<String> {
     let (key, _) = object.members().find(|(key, _)| !is_valid(key))?;
     let key = text::clip(key, LONGEST_QUOTED_KEY);
     Some(format!("has the ill-formed key \"{key}\""))
-}
-
-/// Since 2026-07-28, three keys of `_meta` hold the trace context of the W3C.
-fn bad_trace(meta: &Json, revision: Revision) -> Option<String> {
-    if !revision.is_modern() {
-        return None;
-    }
-    let (key, _) = meta.members().find(|(key, value)| match key.as_str() {
-        "traceparent" => !value
-            .as_str()
-            .is_some_and(|text| TRACE_PARENT.is_match(text)),
-        "tracestate" | "baggage" => !value.as_str().is_some_and(is_list_of_pairs),
-        _ => false,
-    })?;
-    Some(format!(
-        "has a `{key}` that is not in the format of the W3C"
-    ))
-}
-
-/// Such as `a=1, b=2`.
-fn is_list_of_pairs(text: &str) -> bool {
-    let mut members = text.split(',').map(str::trim);
-    members.all(|member| member.is_empty() || member.find('=').is_some_and(|at| at > 0))
 }
 
 fn is_timestamp(text: &str) -> bool {
@@ -239,7 +213,6 @@ mod tests {
                 "2025-11-25T25:00:00Z",
             ],
         );
-        separates(is_list_of_pairs, &["", "a=1, b=2;c"], &["a", "a=1,=2"]);
         separates(
             is_mime_type,
             &["image/svg+xml", "audio/L16; rate=8000"],

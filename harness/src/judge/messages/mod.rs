@@ -34,6 +34,7 @@ mod subscriptions;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod trace_context;
 mod watcher;
 
 pub(crate) use formats::is_token;
