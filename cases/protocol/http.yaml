@@ -49,7 +49,7 @@ cases:
           finds: GET
         - protocols: [2025-11-25]
           faults: [any-origin-on-resume]
-          finds: GET with Last-Event-ID
+          finds: GET (with Last-Event-ID)
         - protocols: [2025-11-25]
           faults: [any-origin-on-reply]
           finds: A reply from a foreign Origin
@@ -243,7 +243,7 @@ cases:
       fail:
         - faults: [sessions-never-end]
         - faults: [resumes-without-session]
-          finds: GET with Last-Event-ID
+          finds: GET (with Last-Event-ID)
         - faults: [replies-need-no-session]
           finds: A reply in a session
         - faults: [fixed-session-id, sessions-never-end]
@@ -271,7 +271,7 @@ cases:
         - faults: [version-header-on-post-only]
           finds: GET
         - faults: [resumes-without-session]
-          finds: GET with Last-Event-ID
+          finds: GET (with Last-Event-ID)
         - faults: [version-header-on-post-only]
           finds: DELETE
 
@@ -298,6 +298,10 @@ cases:
           finds: "`tools/list` with no Mcp-Method"
         - faults: [checks-discover-only]
           finds: "`tools/list` with another version"
+        - faults: [takes-older-version-header]
+          finds: and 2026-07-28 in its body
+        - faults: [compares-first-word]
+          finds: "with Mcp-Method: tools/list"
         - faults: [trusts-unreadable-name]
           finds: malformed Base64
         - faults: [trusts-unreadable-name]

@@ -165,6 +165,8 @@ impl FaultyServer {
         }
         if self.has(NamedFault::RepliesToNotifications)
             || (method == PROGRESS && self.has(NamedFault::RepliesToProgress))
+            || (matches!(method, "ping" | "server/discover")
+                && self.has(NamedFault::RepliesWithoutId))
         {
             return Some(self.refusal(&Value::Null, unknown_method(method)));
         }

@@ -30,8 +30,8 @@ pub(crate) struct Link {
     pub generation: usize,
     /// Set while steps run, since a new session would lack what the earlier ones made.
     pub needs_one_session: bool,
-    /// The crashes that no case met, because they came after its last reply.
-    pub late_crashes: Vec<Finding>,
+    /// What went wrong that no case met, such as a crash after its last reply.
+    pub unclaimed: Vec<Finding>,
     /// The first few lists that closed sessions got, and that differ from the first.
     pub later_listings: Vec<Arc<Listing>>,
     /// None for a saved tool list.
@@ -49,7 +49,7 @@ impl Link {
             first_listing: None,
             generation: 0,
             needs_one_session: false,
-            late_crashes: Vec::new(),
+            unclaimed: Vec::new(),
             later_listings: Vec::new(),
             server,
             session: None,
@@ -305,6 +305,18 @@ impl Link {
         }
     }
 
+    /// Keeps a crash that follows the user's last reply from being put down to a built-in case.
+    pub async fn note_crash_after_users_cases(&mut self) {
+        if self.is_open()
+            && let Err(failure) = self.check_alive().await
+            && !failure.cause.is_blameless()
+        {
+            let mut finding = failure.finding();
+            finding.message.insert_str(0, "after your last case, ");
+            self.unclaimed.push(finding);
+        }
+    }
+
     /// The timeouts that probes have met on this link.
     pub fn hung_probes(&self) -> &[Failure] {
         &self.hangs.in_probes
@@ -392,6 +404,10 @@ impl Link {
         let Some(session) = &mut self.session else {
             return;
         };
+        for lapse in session.take_list_lapses() {
+            let message = format!("a list came only some of the time: {lapse}");
+            self.unclaimed.push(Finding::warning(message));
+        }
         let was_open = !session.is_broken();
         let last_act = if session.http_session_id().is_some() {
             Some("once DELETE had ended a session")
@@ -402,7 +418,7 @@ impl Link {
         if let Some(crash) = closed.late_crash {
             let mut finding = self.explain(crash).await.finding();
             finding.message.insert_str(0, "after the last case, ");
-            self.late_crashes.push(finding);
+            self.unclaimed.push(finding);
         } else if let Some(exit) = closed.ending.exit
             && was_open
             && exit.is_abnormal()
@@ -410,11 +426,10 @@ impl Link {
             // All its work was done, and the specification names no status for this.
             let message = format!("the server ended with {exit} once its input was closed");
             let crash = Failure::new(Cause::Crash, message).with_stderr(&closed.ending.stderr);
-            self.late_crashes
+            self.unclaimed
                 .push(crash.finding().severity(Level::Warning));
         } else if was_open && let Some(when) = last_act {
-            self.late_crashes
-                .extend(self.exit_of_http_process(when).await);
+            self.unclaimed.extend(self.exit_of_http_process(when).await);
         }
     }
 

@@ -23,6 +23,10 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
     };
     let mut list_cases = Vec::new();
     for phase in Schedule::new(due, link.revision, jobs).phases {
+        let was_users_turn = run.replays.borrow().is_users_turn;
+        if was_users_turn && matches!(phase, Phase::Run(_)) && !phase.is_users() {
+            link.note_crash_after_users_cases().await;
+        }
         run.replays.borrow_mut().is_users_turn = phase.is_users();
         match phase {
             Phase::JudgeFirstList(cases) => list_cases = judge_first_list(run, link, &cases).await,
@@ -57,14 +61,14 @@ async fn close(run: &Run<'_>, link: &mut Link) {
         && let Err(failure) = link.refresh_tools().await
         && !failure.cause.is_blameless()
     {
-        link.late_crashes.push(failure.finding());
+        link.unclaimed.push(failure.finding());
     }
     link.close().await;
     run.results
         .note_later_listings(std::mem::take(&mut link.later_listings));
     if link.server().is_some() {
-        let crashes = std::mem::take(&mut link.late_crashes);
-        run.results.note_closing(link.revision, crashes);
+        let unclaimed = std::mem::take(&mut link.unclaimed);
+        run.results.note_closing(link.revision, unclaimed);
     }
 }
 

@@ -156,10 +156,10 @@ impl<'a> Results<'a> {
         }
     }
 
-    /// `crashes` are those of a server that answered its last case and then died.
-    pub fn note_closing(&self, revision: Revision, crashes: Vec<Finding>) {
+    /// `unclaimed` is what no case met, such as a crash after the last reply.
+    pub fn note_closing(&self, revision: Revision, unclaimed: Vec<Finding>) {
         add_once(&mut self.report.borrow_mut().closed_on, revision);
-        merge(&mut self.of_connection.borrow_mut(), crashes, revision);
+        merge(&mut self.of_connection.borrow_mut(), unclaimed, revision);
     }
 
     /// For a revision that the server may or may not speak.

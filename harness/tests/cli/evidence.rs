@@ -206,3 +206,72 @@ fn a_tool_that_was_just_removed_is_not_listed() {
     let output = after_a_change(&bare_tool("c"), steps, "--no-builtin").exits(1);
     assert_eq!(output.result("my/a")["findings"][0]["kind"], "missing-tool");
 }
+
+#[test]
+fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
+    let status = |error: &str, wish: &str| {
+        let cases = format!("cases: [{{id: my/a, steps: [{{call: echo, {wish}}}]}}]");
+        let output = Folder::new()
+            .with(
+                "server.yaml",
+                format!("replies: {{tools/call: {{error: {error}}}}}"),
+            )
+            .with("a.yaml", cases)
+            .run(&format!("--no-builtin --cases a.yaml {SCRIPTED}"));
+        output.status("my/a").to_owned()
+    };
+    let (by_code, by_words) = (
+        "{code: 429, message: Wait}",
+        "{code: 1, message: Too many requests}",
+    );
+    assert_eq!(status(by_code, "fails: true"), "errored");
+    assert_eq!(status(by_words, "fails: true"), "errored");
+    assert_eq!(status(by_code, "error: 429"), "passed");
+    let of_a_tool = "{code: -32602, message: rate limit must be a number}";
+    assert_eq!(status(of_a_tool, "fails: true"), "passed");
+}
+
+#[test]
+fn a_list_that_fails_only_once_is_named() {
+    let run = |method: &str, times: &str| {
+        let error = "error: {code: -32603, message: Not now}";
+        let script = format!("rules: [{{method: {method}, {times} {error}}}]");
+        Folder::new()
+            .with("server.yaml", script)
+            .run(&format!("--profile spec {SCRIPTED}"))
+    };
+    for method in ["resources/templates/list", "prompts/list"] {
+        let once = run(method, "times: 1,").says("a list came only some of the time");
+        assert_eq!(once.status("protocol/connect"), "warned");
+        assert!(!run(method, "").stdout.contains("some of the time"));
+    }
+}
+
+#[test]
+fn only_a_refusal_of_discovery_shows_that_the_newest_revision_is_not_spoken() {
+    let is_named = |message: &str| {
+        let error = format!("error: {{code: -32000, message: {message}}}");
+        let output = Folder::new()
+            .with(
+                "server.yaml",
+                format!("rules: [{{method: server/discover, {error}}}]"),
+            )
+            .run(&format!("protocol/ping {SCRIPTED}"));
+        output.stdout.contains("not tested on: 2026-07-28")
+    };
+    assert!(is_named("The database is locked"));
+    assert!(!is_named("Server not initialized"));
+}
+
+#[test]
+fn a_server_with_no_handshake_is_told_that_it_lacks_discovery() {
+    let rule = "{method: server/discover, error: {code: -32601, message: Unknown}}";
+    Folder::new()
+        .with(
+            "server.yaml",
+            format!("{{protocols: [2026-07-28], rules: [{rule}]}}"),
+        )
+        .run(SCRIPTED)
+        .exits(2)
+        .says("`server/discover`, which a server of 2026-07-28 must answer, got error -32601");
+}

@@ -172,6 +172,19 @@ fn a_reply_to_a_known_notification_is_brought_on() {
 }
 
 #[test]
+fn the_method_of_a_request_is_sent_without_an_id() {
+    for revision in ["2025-11-25", "2026-07-28"] {
+        let output = Folder::new().run(&format!(
+            "--profile spec --protocol {revision} -- @ serve faulty --fault replies-without-id"
+        ));
+        assert_eq!(
+            output.cases("failed"),
+            ["protocol/no-reply-to-notification"]
+        );
+    }
+}
+
+#[test]
 fn a_get_stream_that_was_not_seen_is_no_silent_pass() {
     let run = |options: &str| {
         let folder = Folder::new();
@@ -212,4 +225,11 @@ fn a_server_that_reports_progress_gets_one_token_that_is_a_string() {
         .map(|call| call.contains("\"progressToken\":\""))
         .collect();
     assert_eq!(is_string, [false, true, false]);
+}
+
+#[test]
+fn an_id_is_longer_than_a_uuid() {
+    let line = "protocol/request-ids protocol/message-ids --timeout 3 -- @ serve faulty";
+    let output = Folder::new().run(&format!("{line} --fault cuts-long-ids"));
+    assert_eq!(output.status("protocol/message-ids"), "failed");
 }

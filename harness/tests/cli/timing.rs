@@ -81,6 +81,15 @@ fn a_crash_after_the_last_reply_is_seen_on_every_process() {
     }
 }
 
+#[test]
+fn a_crash_after_the_users_last_reply_is_not_put_down_to_a_built_in_case() {
+    let output = Folder::new()
+        .with("a.yaml", ECHO_CASE)
+        .run("my/ protocol/stable-lists --cases a.yaml -- @ serve faulty --fault dies-after-call")
+        .says("after your last case");
+    assert_eq!(output.cases("failed"), ["protocol/connect"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn what_a_server_does_on_its_way_out_is_judged() {

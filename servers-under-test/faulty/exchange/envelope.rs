@@ -51,6 +51,9 @@ pub(crate) fn wrap(script: &Script, id: &Value, body: &Value) -> Value {
     }
     response["id"] = match id {
         Value::Number(number) if script.has(NamedFault::IdAsString) => json!(number.to_string()),
+        Value::String(text) if script.has(NamedFault::CutsLongIds) => {
+            json!(text.chars().take(32).collect::<String>())
+        }
         Value::String(_)
             if script.has(NamedFault::ErrorsLoseStringIds) && body.get("error").is_some() =>
         {

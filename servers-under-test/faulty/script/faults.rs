@@ -72,6 +72,8 @@ pub(crate) enum NamedFault {
     NoJsonrpcMember,
     /// answers the id 1 with the id "1"
     IdAsString,
+    /// keeps the first 32 characters of a string id
+    CutsLongIds,
     /// refuses requests whose id is a string
     NumericIdsOnly,
     /// refuses requests whose id is negative
@@ -86,6 +88,8 @@ pub(crate) enum NamedFault {
     RepliesToNotifications,
     /// answers notifications/progress, and no other notification
     RepliesToProgress,
+    /// answers a ping or a server/discover that has no id
+    RepliesWithoutId,
     /// exits on notifications/progress
     DiesOnProgress,
     /// leaves resultType out of 2026-07-28 results
@@ -234,6 +238,10 @@ pub(crate) enum NamedFault {
     IgnoresHeaders,
     /// does not check the version header of GET and DELETE
     VersionHeaderOnPostOnly,
+    /// in 2026-07-28, takes 2025-11-25 in the version header for its own revision
+    TakesOlderVersionHeader,
+    /// compares only the first word of Mcp-Method with the body
+    ComparesFirstWord,
     /// compares Mcp-Name with the body for tools/call alone
     NameHeaderOnCallsOnly,
     /// leaves the id out of the error for a header that does not mirror the body

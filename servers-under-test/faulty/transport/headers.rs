@@ -55,8 +55,14 @@ fn is_overlooked(script: &Script, method: &Value, header: &str, headers: &Header
     if script.has(NamedFault::ChecksDiscoverOnly) {
         return method != "server/discover";
     }
+    let sent = get(headers, header).unwrap_or_default();
+    if header == VERSION {
+        return sent == "2025-11-25" && script.has(NamedFault::TakesOlderVersionHeader);
+    }
     if header != NAME {
-        return false;
+        let feature = method.as_str().and_then(|method| method.split_once('/'));
+        return script.has(NamedFault::ComparesFirstWord)
+            && feature.is_some_and(|(first_word, _)| sent.starts_with(first_word));
     }
     let is_encoded = get(headers, NAME).is_some_and(|name| name.starts_with("=?base64?"));
     let is_unreadable = headers.contains_key(NAME)

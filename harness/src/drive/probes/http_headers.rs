@@ -6,6 +6,7 @@ use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS, malformed_v
 use super::probe::{Form, Probe, Probed, skip};
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
+use crate::model::revision::Revision;
 use crate::talk::session::{Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;
 use base64::Engine as _;
@@ -112,12 +113,25 @@ impl Probe<'_> {
             self.expect_refusals(forms, HEADER_MISMATCH, Level::Error)
                 .await?;
         }
+        self.older_revision_in_header().await?;
         self.name_outside_ascii().await?;
         self.expect_id_on_mismatch().await?;
         // This header both differs from the body and is not supported, so either error is right.
         let Form { what, request } = with_version_header(self.harmless(), FUTURE_VERSION);
         let reply = self.ask(&what, request).await?;
         if reply.code() != Some(UNSUPPORTED_VERSION) {
+            self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
+        }
+        Ok(())
+    }
+
+    /// A server of both eras may go by this header, and refuse the method as its older side would.
+    async fn older_revision_in_header(&mut self) -> Probed {
+        let older = Revision::NEWEST_LEGACY.as_str();
+        let Form { what, request } = with_version_header(self.harmless(), older);
+        let reply = self.ask(&what, request).await?;
+        if reply.result().is_some() {
+            let what = format!("{what}, and {} in its body,", self.session.revision());
             self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
         }
         Ok(())
@@ -135,6 +149,14 @@ impl Probe<'_> {
             METHOD_HEADER,
             Some("server/discover"),
         ));
+        // A server may compare only the first word.
+        let named = self.named_requests("").into_iter().map(|named| {
+            let method = named.request.method().unwrap_or_default();
+            let sibling = format!("{}/list", method.split('/').next().unwrap_or_default());
+            let flaw = format!("with Mcp-Method: {sibling}");
+            Form::flawed(&flaw, named.request.header(METHOD_HEADER, Some(&sibling)))
+        });
+        other_method.extend(named);
         let capitals = Some("SERVER/DISCOVER");
         vec![
             with_header(&requests, "with no Mcp-Method", METHOD_HEADER, None),

@@ -11,6 +11,8 @@ use crate::talk::session::{Cause, Content, Failure, Reply, Request};
 
 /// An id that the harness's own count does not reach.
 const SPARE_ID: i64 = 1_000_000_000;
+/// Longer than a UUID, and not all ASCII.
+const LONG_ID: &str = "mcp-conform-é-0f8fad5b-d9cb-469f-a165-70867728950e-with-a-long-ending";
 /// The largest integer that every JSON reader holds exactly.
 const LARGEST_ID: i64 = (1 << 53) - 1;
 
@@ -110,7 +112,7 @@ impl Probe<'_> {
         let control = self.control().await?;
         let refused = self.that_get_errors(self.refused_requests()).await?;
         let mut ids = vec![
-            json!("mcp-conform-é"),
+            json!(LONG_ID),
             json!(0),
             json!(LARGEST_ID),
             json!(-1),
@@ -215,11 +217,11 @@ impl Probe<'_> {
             Level::Error,
         )
         .await?;
-        if self.is_modern() || self.has_found() {
+        if self.has_found() {
             return Ok(());
         }
         match self.notifications_of_no_use().await {
-            // No request gave out that token, so a client should not have sent it.
+            // A client should not have sent any of them.
             Err(failure) if failure.cause == Cause::Crash => {
                 let why = format!(
                     "A notification that it has no use for brought the server down: {}",
@@ -233,9 +235,18 @@ impl Probe<'_> {
         }
     }
 
-    /// Those that the specification defines and few servers need. A server may list the ones that
-    /// it ignores, and answer the rest.
     async fn notifications_of_no_use(&mut self) -> Result<(), Failure> {
+        // A server that goes by the method's name answers this as a request.
+        if let Some(method) = self.harmless().method() {
+            let without_id = Request::notification(method, None);
+            self.session.request(without_id.probe()).await?;
+            self.session.settle().await?;
+        }
+        if self.is_modern() {
+            return Ok(());
+        }
+        // The specification defines these, and few servers need them. A server may list the ones
+        // that it ignores, and answer the rest.
         let progress = json!({"progressToken": UNKNOWN, "progress": 1});
         let mut notifications = vec![Request::notification("notifications/progress", progress)];
         let roots = &self.server.options.client_capabilities["roots"];

@@ -9,7 +9,7 @@ use crate::case::{Action, Step, Wanted};
 use crate::drive::context::Context;
 use crate::judge::expect;
 use crate::model::finding::{Finding, Level};
-use crate::talk::session::{Cause, DENIED_STATUSES, Failure, Reply};
+use crate::talk::session::{Cause, DENIED_STATUSES, Failure, Reply, throttling};
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::time::Duration;
@@ -140,6 +140,14 @@ pub(super) fn too_slow(step: &Step, took: Duration, subject: &str) -> Option<Fin
 
 /// Whether it is a success, a failure or a status, as the step wants.
 fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> {
+    if wants_any_failure(step) && throttling::is_beyond_doubt(reply) {
+        let message = format!(
+            "{subject} got {}, so it is not known whether it would fail; raise the server's rate \
+             limit, or name this `error` if the step is to test that limit",
+            reply.describe()
+        );
+        return Err(Failure::new(Cause::Busy, message).into());
+    }
     let Some(wanted) = unmet_wish(step, reply) else {
         return Ok(());
     };
@@ -155,6 +163,13 @@ fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> 
         findings: vec![Finding::error(message)],
         why: Why::WrongReply,
     })
+}
+
+fn wants_any_failure(step: &Step) -> bool {
+    step.wanted == Wanted::Failure
+        && step.statuses.is_empty()
+        && step.expectations.is_empty()
+        && step.snapshot.is_none()
 }
 
 /// What the step wanted, to follow "should", if the reply is something else.

@@ -11,6 +11,7 @@ use super::channel::{Awaited, Channel};
 use super::deadline::Deadline;
 use super::expiry::SignOfExpiry;
 use super::failure::{Cause, Failure};
+use super::list_record::ListRecord;
 use super::open_requests::OpenRequest;
 use super::options::Options;
 use super::reply::Reply;
@@ -43,6 +44,7 @@ pub(crate) struct Session {
     pub(super) observations: usize,
     /// By its method, each short list as it last came, with the number of calls made by then.
     pub(super) last_lists: HashMap<String, (usize, Vec<Json>)>,
+    pub(super) list_record: ListRecord,
     /// A driver knows no request that only shows it to be alive.
     pub(super) is_driver: bool,
 }
@@ -85,6 +87,7 @@ impl Session {
             ignores_subscriptions: false,
             observations: 0,
             last_lists: HashMap::new(),
+            list_record: ListRecord::default(),
             is_driver: false,
         }
     }
@@ -171,6 +174,7 @@ impl Session {
     pub(super) fn follow(&mut self, old: &Self) {
         self.observations += old.observations;
         self.channel.calls += old.channel.calls;
+        self.list_record.clone_from(&old.list_record);
         // The old definitions still serve to judge results, until the list is asked for again.
         self.tools_mut().listing.clone_from(&old.tools().listing);
     }

@@ -2,10 +2,25 @@
 
 use super::failure::{Cause, Failure};
 use super::reply::Reply;
-use crate::model::error_codes::INTERNAL_ERROR;
+use crate::model::error_codes::{
+    INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND,
+};
 use crate::model::revision::Revision;
 
 pub(super) const DISCOVER: &str = "`server/discover`";
+
+/// With these a server of the older revisions turns away a method that it does not know.
+const REFUSING_CODES: [i64; 3] = [METHOD_NOT_FOUND, INVALID_REQUEST, INVALID_PARAMS];
+/// Or it has a code of its own, and says that the method is unknown or comes too early.
+const REFUSING_WORDS: [&str; 7] = [
+    "discover",
+    "method",
+    "initiali",
+    "handshake",
+    "session",
+    "version",
+    "support",
+];
 
 /// How a server took `server/discover` as its first message.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +47,7 @@ impl Discovery {
     /// Why it does not show whether the server speaks 2026-07-28, where it does not.
     pub fn doubt(&self) -> Option<String> {
         match self {
-            Self::Answered(reply) if is_internal_error(reply) => {
+            Self::Answered(reply) if is_internal_error(reply) || has_other_cause(reply) => {
                 Some(format!("{DISCOVER} got {}", reply.describe()))
             }
             Self::NotTried | Self::Answered(_) => None,
@@ -43,6 +58,18 @@ impl Discovery {
             )),
             Self::Failed(failure) => Some(failure.message.clone()),
         }
+    }
+
+    /// A server that has no handshake owes a result to `server/discover`, so that is named too.
+    pub(super) fn beside(&self, mut of_handshake: Failure) -> Failure {
+        if let (Self::Answered(reply), Cause::Refused) = (self, of_handshake.cause) {
+            let newest = Revision::NEWEST;
+            of_handshake.message += &format!(
+                ". Before that, {DISCOVER}, which a server of {newest} must answer, got {}",
+                reply.describe()
+            );
+        }
+        of_handshake
     }
 
     /// The crash or hang, if that is how the server took a method that it does not know.
@@ -58,6 +85,20 @@ impl Discovery {
 
 pub(super) fn is_internal_error(reply: &Reply) -> bool {
     reply.code() == Some(INTERNAL_ERROR) || reply.status() == Some(500)
+}
+
+/// Whether an error gives no sign that it is about the method or the revision.
+fn has_other_cause(reply: &Reply) -> bool {
+    let Some(error) = reply.error() else {
+        return false;
+    };
+    let words = error["message"].as_str().unwrap_or_default().to_lowercase();
+    let is_refusal = reply
+        .code()
+        .is_some_and(|code| REFUSING_CODES.contains(&code))
+        || matches!(reply.status(), Some(400..500))
+        || REFUSING_WORDS.iter().any(|word| words.contains(word));
+    !is_refusal
 }
 
 /// A server that answers every method with some result is not modern for that.

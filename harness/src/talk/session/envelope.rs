@@ -74,7 +74,7 @@ pub(super) fn message(
     }
     let may_be_long = matches!(
         message["method"].as_str(),
-        Some("tools/call" | "resources/read" | "prompts/get")
+        Some("tools/call" | "resources/read" | "prompts/get" | "completion/complete")
     );
     if may_be_long && !request.bare && request.id.is_none() {
         ask_for_progress(&mut message, tokens);

@@ -26,6 +26,7 @@ mod handshake;
 mod headers;
 mod inbox;
 mod intake;
+mod list_record;
 mod listening;
 mod open_requests;
 mod options;

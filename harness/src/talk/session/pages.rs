@@ -61,7 +61,11 @@ impl Session {
     /// The items under `key` on every page. The list has one timeout and one limit on size.
     pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
         self.last_lists.remove(method);
-        let items = self.all_pages(method, key).await?;
+        let items = self.all_pages(method, key).await;
+        if !self.is_broken() {
+            self.list_record.note(method, items.as_ref().err());
+        }
+        let items = items?;
         let is_short = items.iter().map(Json::size).sum::<usize>() <= MOST_KEPT_VALUES;
         // The tools are kept as a listing.
         if is_short && key != "tools" {
@@ -69,6 +73,11 @@ impl Session {
             self.last_lists.insert(method.to_owned(), kept);
         }
         Ok(items)
+    }
+
+    /// What was wrong with each list that failed at one time and came at another.
+    pub fn take_list_lapses(&mut self) -> Vec<String> {
+        self.list_record.take_lapses()
     }
 
     async fn all_pages(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
@@ -194,7 +203,7 @@ impl Walk {
 }
 
 fn after_pages(mut failure: Failure, pages: usize) -> Failure {
-    if failure.cause == Cause::Timeout && pages > 0 {
+    if matches!(failure.cause, Cause::Timeout | Cause::Refused) && pages > 0 {
         failure.message += &format!(", after {}", text::count(pages, "page"));
     }
     failure

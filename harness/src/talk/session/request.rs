@@ -191,6 +191,14 @@ impl Request {
         }
     }
 
+    /// None for all but a JSON-RPC request.
+    pub fn method(&self) -> Option<&str> {
+        match &self.content {
+            Content::Request { method, .. } => Some(method),
+            _ => None,
+        }
+    }
+
     /// The name of the tool that it calls.
     pub fn tool(&self) -> Option<&str> {
         match &self.content {
@@ -220,7 +228,7 @@ impl Request {
                     .iter()
                     .any(|(name, _)| name == LAST_EVENT_HEADER) =>
                 {
-                    format!("HTTP {method} with Last-Event-ID")
+                    format!("HTTP {method} (with Last-Event-ID)")
                 }
                 None => format!("HTTP {method}"),
             },

@@ -84,7 +84,8 @@ impl Server {
         };
         let waited = started.elapsed();
         let restarted = Instant::now();
-        let mut session = self.open(Revision::NEWEST_LEGACY).await?;
+        let opened = self.open(Revision::NEWEST_LEGACY).await;
+        let mut session = opened.map_err(|failure| self.discovery.borrow().beside(failure))?;
         // A wrapper that reads its input at once makes a slow start look like a hang.
         let starts_slowly = restarted.elapsed() * 2 > waited && waited < self.options.start_timeout;
         if failure.cause != Cause::Timeout || !starts_slowly {

@@ -38,6 +38,18 @@ pub(crate) fn turned_away(reply: &Reply) -> Option<String> {
         .find(|words| speaks_of_it(words))
 }
 
+/// Whether an error can be nothing else. A tool may have a rate limit as its subject.
+pub(crate) fn is_beyond_doubt(reply: &Reply) -> bool {
+    let Some(error) = reply.error() else {
+        return false;
+    };
+    let words = error["message"].as_str().unwrap_or_default().to_lowercase();
+    reply.code() == Some(429)
+        || ["too many requests", "rate limit exceeded"]
+            .iter()
+            .any(|phrase| words.starts_with(phrase))
+}
+
 pub(crate) fn failure(what_came: &str) -> Failure {
     let message = format!("{what_came}; raise the server's rate limit for the test");
     Failure::new(Cause::Busy, message)
