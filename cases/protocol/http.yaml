@@ -223,6 +223,8 @@ cases:
         - {}
       fail:
         - faults: [missing-session-is-500]
+        - faults: [streams-without-session]
+          finds: GET without the session id
 
   - id: protocol/http-session-end
     title: A request in an ended session gets status 404
@@ -274,6 +276,8 @@ cases:
           finds: GET (with Last-Event-ID)
         - faults: [version-header-on-post-only]
           finds: DELETE
+        - faults: [replies-need-no-session]
+          finds: A reply with
 
   - id: protocol/http-request-headers
     title: Headers that do not mirror the body are refused

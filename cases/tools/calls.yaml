@@ -23,6 +23,8 @@ cases:
         - faults: [wrong-error-codes]
         - faults: [bare-call-succeeds]
           finds: no `arguments`
+        - faults: [inherits-tools]
+          finds: "`constructor`"
 
   - id: tools/call-results
     title: The result of a call has the members of its revision

@@ -247,8 +247,10 @@ async fn call_handler(request: &Incoming<'_>) -> MethodResult {
         "logging/setLevel" if legacy => logging::set_level(request),
         "tools/list" => tools::list(request).await,
         "tools/call"
-            if request.has(NamedFault::BareCallSucceeds)
-                && request.params["arguments"].is_null() =>
+            if (request.has(NamedFault::BareCallSucceeds)
+                && request.params["arguments"].is_null())
+                || (request.has(NamedFault::InheritsTools)
+                    && request.params["name"] == "constructor") =>
         {
             Ok(json!({ "content": [] }))
         }

@@ -180,6 +180,29 @@ fn an_answer_that_is_turned_away_is_no_hang_of_the_server() {
 }
 
 #[test]
+fn waiting_to_send_an_answer_is_not_the_servers_time() {
+    let folder = Folder::new().with("a.yaml", ECHO_CASE);
+    let served = folder.serve("faulty --fault asks-the-client");
+    let status = |refusal: &'static str| {
+        // The server asks twice for one call, and each answer is refused once.
+        let gateway = Gateway::new(&served.url, move |request, earlier| {
+            let is_first_try = !earlier.iter().any(|old| old == request);
+            if request.contains("question-") && count(earlier, CALL) > 0 && is_first_try {
+                Treatment::Refuse(refusal)
+            } else {
+                Treatment::Pass
+            }
+        });
+        let url = &gateway.url;
+        let options = "--no-builtin --cases a.yaml --protocol 2025-11-25 --timeout 4";
+        let output = folder.run(&format!("{options} --url {url}"));
+        output.status("my/echo").to_owned()
+    };
+    assert_eq!(status("429 Wait\r\nretry-after: 2"), "passed");
+    assert_eq!(status("429 Wait\r\nretry-after: 3"), "errored");
+}
+
+#[test]
 fn a_needless_reply_may_be_dropped() {
     let options = "protocol/http-origin protocol/http-session-end --protocol 2025-11-25";
     let (output, _) = run(options, |request, _| {

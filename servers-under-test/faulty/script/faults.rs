@@ -128,6 +128,8 @@ pub(crate) enum NamedFault {
     UnknownToolIsError,
     /// answers a call that has no arguments with a plain success, whatever its tool
     BareCallSucceeds,
+    /// answers a call to the unlisted tool `constructor` with a plain success
+    InheritsTools,
     /// does not check arguments against the inputSchema
     AcceptsAnyArguments,
     /// answers each valid call on 2026-07-28 with an error
@@ -226,7 +228,9 @@ pub(crate) enum NamedFault {
     AnyOriginOnResume,
     /// serves a GET with Last-Event-ID whatever its session and version
     ResumesWithoutSession,
-    /// takes a posted reply whatever its session
+    /// serves a GET that has no session id
+    StreamsWithoutSession,
+    /// takes a posted reply whatever its session and version
     RepliesNeedNoSession,
     /// serves every Origin until there is a session id
     AnyOriginWithoutSession,

@@ -178,7 +178,9 @@ async fn open_stream(State(site): SharedSite, headers: HeaderMap) -> Response {
     if site.has(NamedFault::GetIsAPage) {
         return Html("<p>This is an MCP server.</p>").into_response();
     }
-    if site.has(NamedFault::ResumesWithoutSession) && headers.contains_key("last-event-id") {
+    if (site.has(NamedFault::ResumesWithoutSession) && headers.contains_key("last-event-id"))
+        || (site.has(NamedFault::StreamsWithoutSession) && !headers.contains_key(SESSION))
+    {
         return site.event_stream(Frame::Raw(Vec::new()), Out::channel().1, EventIds::With);
     }
     if site.has(NamedFault::GetIsDenied) {

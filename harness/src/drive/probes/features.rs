@@ -2,7 +2,7 @@
 
 use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read};
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
-use super::made_up::{ANY_TEXT, UNKNOWN, UNKNOWN_URI};
+use super::made_up::{ANY_TEXT, INHERITED, UNKNOWN, UNKNOWN_URI};
 use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
@@ -42,12 +42,23 @@ impl Probe<'_> {
             Level::Warning
         };
         self.judge_refusal(what, &reply, INVALID_PARAMS, level);
-        if reply.success().is_none() {
-            // A server may refuse this for its missing arguments, so the code tells nothing.
-            let what = "A call with no `arguments` to a tool that is not listed";
-            let reply = self.ask(what, without).await?;
+        if reply.success().is_some() {
+            return Ok(());
+        }
+        let mut forms = vec![Form::new(
+            "A call with no `arguments` to a tool that is not listed",
+            without,
+        )];
+        if self.session.tools().listing.is_some() && !self.lists_tool(INHERITED) {
+            let what = format!("A call to the unlisted tool `{INHERITED}`");
+            forms.push(Form::new(what, Request::call(INHERITED, json!({}))));
+        }
+        // A server may refuse these for another reason, so the code tells nothing.
+        for Form { what, request } in forms {
+            let reply = self.ask(&what, request).await?;
             if reply.success().is_some() {
-                self.report(Level::Error, what, &reply, "an error");
+                self.report(Level::Error, &what, &reply, "an error");
+                break;
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The HTTP headers that name a request's version, method and subject.
 
-use super::forms::{NamedRequest, needless_cancellation, with_meta};
+use super::forms::{NamedRequest, needless_cancellation, needless_reply, with_meta};
 use super::http_status::{BAD_REQUEST, level_of_verb};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
@@ -84,6 +84,11 @@ impl Probe<'_> {
             .await?;
         if self.has_found() {
             return Ok(());
+        }
+        let posted = needless_reply().header(VERSION_HEADER, Some(PAST_VERSION));
+        if let Some(reply) = self.acceptance_of(posted).await? {
+            let what = format!("A reply with MCP-Protocol-Version: {PAST_VERSION}");
+            self.judge_status(&what, &reply, BAD_REQUEST, Level::Error);
         }
         for control in self.spare_verbs().await? {
             let Form { what, request } = with_version_header(control.clone(), PAST_VERSION);

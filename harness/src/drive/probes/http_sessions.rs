@@ -13,6 +13,7 @@ use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER};
 use reqwest::Method;
 use std::time::{Duration, Instant};
 
+const INTERNAL_SERVER_ERROR: u16 = 500;
 const NOT_IMPLEMENTED: u16 = 501;
 const NO_SESSIONS: &str = "the server hands out no session ids";
 
@@ -170,6 +171,22 @@ impl Probe<'_> {
         }
         if refusals == 0 {
             return skip("the server does not require the session id");
+        }
+        self.verbs_without_session().await
+    }
+
+    /// A server of both eras takes these for 2026-07-28, and refuses them with other statuses.
+    async fn verbs_without_session(&mut self) -> Probed {
+        for verb in [Method::GET, Method::DELETE] {
+            if self.has_found() {
+                break;
+            }
+            let what = format!("{verb} without the session id");
+            let request = Request::http(verb).header(SESSION_HEADER, None);
+            let reply = self.exchange(request.clone()).await?;
+            if is_served(&request, &reply) || reply.status() == Some(INTERNAL_SERVER_ERROR) {
+                self.judge_status(&what, &reply, BAD_REQUEST, Level::Warning);
+            }
         }
         Ok(())
     }

@@ -4,6 +4,8 @@ use crate::model::revision::Revision;
 
 /// For a tool, prompt, resource, task or method.
 pub(super) const UNKNOWN: &str = "mcp-conform-no-such-name";
+/// A server that looks names up in a JavaScript object finds this one.
+pub(super) const INHERITED: &str = "constructor";
 pub(super) const UNKNOWN_URI: &str = "mcp-conform-no-such-name://resource";
 /// For an argument. Taken for an address, it names no host.
 pub(super) const ANY_TEXT: &str = "example.invalid";

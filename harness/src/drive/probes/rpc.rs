@@ -1,7 +1,7 @@
 //! JSON-RPC itself: unknown methods and notifications, ids and batches.
 
 use super::http_status::NOT_FOUND;
-use super::made_up::{UNKNOWN, UNKNOWN_URI};
+use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI};
 use super::probe::{Probe, Probed, Stop};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::METHOD_NOT_FOUND;
@@ -43,8 +43,8 @@ impl Probe<'_> {
         }
         self.expect_unknown("An unknown method", unknown_method())
             .await?;
-        // A server may route by the first word, or look the method up in a JavaScript object.
-        for method in [format!("tools/{UNKNOWN}"), "constructor".to_owned()] {
+        // A server may route by the first word.
+        for method in [format!("tools/{UNKNOWN}"), INHERITED.to_owned()] {
             if !self.has_found() {
                 let what = format!("The unknown method `{method}`");
                 self.expect_unknown(&what, Request::new(method, json!({})))

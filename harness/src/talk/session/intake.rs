@@ -145,9 +145,11 @@ impl Intake {
     }
 
     fn hold_up(&mut self, exchange: ExchangeId, wait: Duration) {
-        if let Some(open) = self.carried_request(exchange) {
-            open.deadline.postpone(wait);
-            open.reply.held_up += wait;
+        let carrier = self.carriers.get(&exchange);
+        if carrier.is_some_and(|carrier| carrier.sent.is_answer()) {
+            self.requests.hold_up_for_answer(wait);
+        } else if let Some(open) = self.carried_request(exchange) {
+            open.hold_up(wait);
         }
     }
 

@@ -13,6 +13,7 @@ use crate::model::error_codes::PARSE_ERROR;
 use crate::talk::wire::{BreakOff, ExchangeId};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Duration;
 
 pub(super) const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
@@ -46,6 +47,16 @@ pub(super) enum RequestState {
 }
 
 impl OpenRequest {
+    /// This wait is not the server's time to reply.
+    pub fn hold_up(&mut self, wait: Duration) {
+        self.deadline.postpone(wait);
+        self.reply.held_up += wait;
+    }
+
+    fn awaits_message(&self) -> bool {
+        self.is_waiting() && self.request.expects().may_get_message()
+    }
+
     pub fn is_waiting(&self) -> bool {
         self.state == RequestState::Waiting
     }
@@ -165,8 +176,21 @@ impl OpenRequests {
     /// An answer does not say which request it is for, so all that await a reply are given up.
     pub fn strand(&mut self, cause: Cause, what_came: &str) {
         for open in self.open.values_mut() {
-            if open.is_waiting() && open.request.expects().may_get_message() {
+            if open.awaits_message() {
                 open.state = RequestState::Stranded(cause, what_came.to_owned());
+            }
+        }
+    }
+
+    /// The server may be waiting for an answer that is held up. It could ask without end, so a
+    /// request waits for that no longer than its own timeout.
+    pub fn hold_up_for_answer(&mut self, wait: Duration) {
+        for open in self.open.values_mut().filter(|open| open.awaits_message()) {
+            if open.reply.held_up + wait <= open.deadline.length {
+                open.hold_up(wait);
+            } else {
+                let what_came = "the answers to the server's requests were held up for too long";
+                open.state = RequestState::Stranded(Cause::Busy, what_came.to_owned());
             }
         }
     }
