@@ -236,6 +236,8 @@ impl Probe<'_> {
     }
 
     async fn notifications_of_no_use(&mut self) -> Result<(), Failure> {
+        // The session has survived what it has to, and may end by itself from here on.
+        self.session.renews = true;
         // A server that goes by the method's name answers this as a request.
         if let Some(method) = self.harmless().method() {
             let without_id = Request::notification(method, None);
