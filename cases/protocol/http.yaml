@@ -31,6 +31,8 @@ cases:
           finds: "http://localhost.mcp-conform.invalid"
         - faults: [origin-by-suffix]
           finds: "http://mcp-conform-localhost"
+        - faults: [origin-by-address]
+          finds: "http://203.0.113.7"
         - faults: [origin-may-equal-host]
           finds: both Origin and Host
         - faults: [null-origin]

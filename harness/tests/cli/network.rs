@@ -203,6 +203,29 @@ fn waiting_to_send_an_answer_is_not_the_servers_time() {
 }
 
 #[test]
+fn one_401_is_not_the_answer_to_a_foreign_origin() {
+    let options = "protocol/http-origin --protocol 2025-11-25";
+    for verb in ["POST", "GET", "DELETE"] {
+        let status = |times: usize| {
+            let is_foreign = move |request: &str| {
+                request.starts_with(verb) && request.contains("origin: https://mcp-conform.invalid")
+            };
+            let (output, _) = run(options, move |request, earlier| {
+                let before = earlier.iter().filter(|old| is_foreign(old)).count();
+                if is_foreign(request) && before < times {
+                    Treatment::Refuse("401 Unauthorized")
+                } else {
+                    Treatment::Pass
+                }
+            });
+            output.status("protocol/http-origin").to_owned()
+        };
+        assert_eq!(status(1), "passed", "{verb}");
+        assert_eq!(status(usize::MAX), "failed", "{verb}");
+    }
+}
+
+#[test]
 fn a_needless_reply_may_be_dropped() {
     let options = "protocol/http-origin protocol/http-session-end --protocol 2025-11-25";
     let (output, _) = run(options, |request, _| {

@@ -208,6 +208,8 @@ pub(crate) enum NamedFault {
     OriginByPrefix,
     /// serves every Origin that ends with localhost
     OriginBySuffix,
+    /// serves every Origin whose host is an IP address
+    OriginByAddress,
     /// serves every Origin that names the same host as the Host header
     OriginMayEqualHost,
     /// serves the Origin null

@@ -38,6 +38,13 @@ fn slips_through(script: &Script, request: &Request, origin: &str) -> bool {
             NamedFault::OriginByPrefix,
             origin.starts_with("http://localhost"),
         ),
+        (
+            NamedFault::OriginByAddress,
+            origin
+                .trim_start_matches("http://")
+                .parse::<std::net::IpAddr>()
+                .is_ok(),
+        ),
         (NamedFault::OriginBySuffix, origin.ends_with("localhost")),
         (
             NamedFault::OriginMayEqualHost,

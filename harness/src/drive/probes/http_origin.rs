@@ -1,6 +1,6 @@
 //! Requests from web pages: foreign ones must be refused, and allowed ones must be able to work.
 //!
-//! The host names here are only ever the text of a header. Every request goes to the given address.
+//! The hosts here are only ever the text of a header. Every request goes to the given address.
 
 use super::forms::{initialize, needless_cancellation, needless_reply};
 use super::http_status::{FORBIDDEN, UNAUTHORIZED, is_served};
@@ -8,17 +8,18 @@ use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Reply, Request};
+use crate::talk::session::{Failure, Reply, Request};
 use crate::talk::wire::{Endpoint, Head, HttpEndpoint, SESSION_HEADER, VERSION_HEADER};
 use reqwest::Method;
 
 const FOREIGN_HOST: &str = "mcp-conform.invalid";
 const FOREIGN_ORIGIN: &str = "https://mcp-conform.invalid";
-/// Foreign origins that pass a test for how a local one starts or ends.
-const LOOK_ALIKES: [&str; 3] = [
+/// Foreign origins that pass a test for how a local one starts or ends, or for a bare address.
+const LOOK_ALIKES: [&str; 4] = [
     "http://localhost.mcp-conform.invalid",
     "http://127.0.0.1.mcp-conform.invalid",
     "http://mcp-conform-localhost",
+    "http://203.0.113.7",
 ];
 /// A page that a developer serves on their own machine.
 const LOCAL_ORIGIN: &str = "http://localhost:6274";
@@ -59,11 +60,7 @@ impl Probe<'_> {
     pub async fn http_origin(&mut self) -> Probed {
         let control = self.control().await?;
         for Form { what, request } in self.foreign_posts(&control) {
-            let reply = self.exchange(request.clone()).await?;
-            if reply.status() == Some(UNAUTHORIZED) {
-                // If it is denied with no Origin too, the token is the cause, and this fails.
-                self.session.ask(without_origin(request.clone())).await?;
-            }
+            let reply = self.exchange_foreign(request.clone()).await?;
             self.judge_foreign(&what, &request, &reply);
             if self.has_found_a_gap() {
                 return Ok(());
@@ -93,6 +90,17 @@ impl Probe<'_> {
             self.foreign_preflight().await?;
         }
         Ok(())
+    }
+
+    /// A 401 is the server's answer to the Origin only if it comes again, and not without one.
+    async fn exchange_foreign(&mut self, request: Request) -> Result<Reply, Failure> {
+        let reply = self.exchange(request.clone()).await?;
+        if reply.status() != Some(UNAUTHORIZED) {
+            return Ok(reply);
+        }
+        // If it is denied with no Origin too, the token is the cause, and this fails.
+        self.exchange(without_origin(request.clone())).await?;
+        self.exchange(request).await
     }
 
     fn foreign_posts(&self, control: &Request) -> Vec<Form> {
@@ -195,7 +203,7 @@ impl Probe<'_> {
         ];
         for (origin, flaw) in forms {
             let request = from_origin(control.clone(), origin).header("host", Some(&host));
-            if self.session.ask(request).await?.result().is_some() {
+            if self.exchange_foreign(request).await?.result().is_some() {
                 let why = format!("A request that {flaw} was served, not refused with HTTP 403");
                 self.findings.push(Finding::error(why));
                 break;
@@ -208,8 +216,7 @@ impl Probe<'_> {
     /// server may mean to allow.
     async fn sandboxed_page(&mut self, control: Request) -> Probed {
         if self
-            .session
-            .ask(from_origin(control, "null"))
+            .exchange_foreign(from_origin(control, "null"))
             .await?
             .result()
             .is_some()

@@ -86,7 +86,11 @@ impl Probe<'_> {
         control: Request,
         due: u16,
     ) -> Result<Option<Reply>, Failure> {
-        let reply = self.exchange(flawed).await?;
+        let mut reply = self.exchange(flawed.clone()).await?;
+        // A single 401 may be a gateway's.
+        if reply.status() == Some(UNAUTHORIZED) {
+            reply = self.exchange(flawed).await?;
+        }
         self.note_session_of(&reply);
         if reply.status() == Some(due) || reply.status() == Some(METHOD_NOT_ALLOWED) {
             return Ok(None);

@@ -11,8 +11,8 @@ use crate::talk::session::{Cause, Content, Failure, Reply, Request};
 
 /// An id that the harness's own count does not reach.
 const SPARE_ID: i64 = 1_000_000_000;
-/// Longer than a UUID, and not all ASCII.
-const LONG_ID: &str = "mcp-conform-é-0f8fad5b-d9cb-469f-a165-70867728950e-with-a-long-ending";
+/// Longer than a UUID, not all ASCII, and with characters that JSON escapes.
+const LONG_ID: &str = r#"mcp-conform-é-0f8fad5b-d9cb-469f-a165-70867728950e-"quoted"\ending"#;
 /// The largest integer that every JSON reader holds exactly.
 const LARGEST_ID: i64 = (1 << 53) - 1;
 
