@@ -1,8 +1,8 @@
-//! The lists of which only some items were fetched, so that the summary can say so.
+//! What a probe that passes has seen only in part, so that the summary can say so.
 
 use crate::base::text;
-use indexmap::IndexMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use indexmap::{IndexMap, IndexSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
@@ -22,21 +22,35 @@ impl Sample {
     }
 }
 
+#[derive(Default)]
+struct Partial {
+    lists: IndexMap<&'static str, Sample>,
+    /// The forms of a rule on which the replies proved nothing.
+    forms: IndexSet<&'static str>,
+}
+
 /// Clones share it.
 #[derive(Clone, Default)]
-pub(crate) struct Samples(Arc<Mutex<IndexMap<&'static str, Sample>>>);
+pub(crate) struct Samples(Arc<Mutex<Partial>>);
 
 impl Samples {
-    pub(super) fn note(&self, sample: Sample) {
-        let mut samples = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        samples.insert(sample.noun, sample);
+    fn partial(&self) -> MutexGuard<'_, Partial> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// "the contents of 37 of 40 resources". Leaves it empty for the next run.
-    pub fn take_left_out(&self) -> Option<String> {
-        let mut samples = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let parts: Vec<String> = samples
-            .drain(..)
+    pub(super) fn note(&self, sample: Sample) {
+        self.partial().lists.insert(sample.noun, sample);
+    }
+
+    pub(super) fn note_unproven(&self, form: &'static str) {
+        self.partial().forms.insert(form);
+    }
+
+    /// "the contents of 37 of 40 resources", and the like. Leaves it empty for the next run.
+    pub fn take_left_out(&self) -> Vec<String> {
+        let Partial { lists, forms } = std::mem::take(&mut *self.partial());
+        let parts: Vec<String> = lists
+            .into_iter()
             .map(|(noun, sample)| {
                 format!(
                     "{} of {}",
@@ -45,6 +59,11 @@ impl Samples {
                 )
             })
             .collect();
-        (!parts.is_empty()).then(|| format!("the contents of {}", parts.join(" and ")))
+        let contents =
+            (!parts.is_empty()).then(|| format!("the contents of {}", parts.join(" and ")));
+        contents
+            .into_iter()
+            .chain(forms.into_iter().map(str::to_owned))
+            .collect()
     }
 }

@@ -275,3 +275,14 @@ fn a_server_with_no_handshake_is_told_that_it_lacks_discovery() {
         .exits(2)
         .says("`server/discover`, which a server of 2026-07-28 must answer, got error -32601");
 }
+
+#[test]
+fn a_call_that_is_refused_for_its_name_shows_nothing_about_its_meta() {
+    let is_named = |faults: &str| {
+        let output =
+            Folder::new().run(&format!("protocol/request-meta -- @ serve faulty {faults}"));
+        output.stdout.contains("`tools/call` without `_meta`")
+    };
+    assert!(is_named("--fault calls-need-no-meta"));
+    assert!(!is_named(""));
+}

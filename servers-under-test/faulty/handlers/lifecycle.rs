@@ -69,6 +69,7 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
     }
     if (method != "server/discover" && script.has(NamedFault::ChecksDiscoverOnly))
         || (method == "resources/read" && script.has(NamedFault::ReadsNeedNoMeta))
+        || (method == "tools/call" && script.has(NamedFault::CallsNeedNoMeta))
         || (method == "completion/complete" && script.has(NamedFault::CompletionsNeedNoMeta))
         || (params["cursor"].is_string() && script.has(NamedFault::LaterPagesNeedNoMeta))
         || (params.is_null()

@@ -34,6 +34,8 @@ pub(crate) enum NamedFault {
     ChecksDiscoverOnly,
     /// serves a 2026-07-28 resources/read whatever its _meta
     ReadsNeedNoMeta,
+    /// serves a 2026-07-28 tools/call whatever its _meta
+    CallsNeedNoMeta,
     /// serves a 2026-07-28 completion/complete whatever its _meta
     CompletionsNeedNoMeta,
     /// serves a 2026-07-28 request with a cursor whatever its _meta

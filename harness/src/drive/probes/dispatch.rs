@@ -68,6 +68,9 @@ pub(super) async fn run_probe(
     if let Some(sample) = probe.sample {
         context.settings.samples.note(sample);
     }
+    if let Some(form) = probe.unproven {
+        context.settings.samples.note_unproven(form);
+    }
     let mut findings = probe.findings;
     context.link.generation += renewals;
     // Ending a session is optional, so only the loss of the server counts there.

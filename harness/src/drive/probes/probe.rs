@@ -75,6 +75,8 @@ pub(super) struct Probe<'a> {
     pub spare_sessions: Vec<String>,
     /// Set where it has tried only some items of a list.
     pub sample: Option<Sample>,
+    /// Set where the replies to one of its forms proved nothing.
+    pub unproven: Option<&'static str>,
 }
 
 /// An HTTP 5xx with no message, which is no reply at all.
@@ -96,6 +98,7 @@ impl<'a> Probe<'a> {
             findings: Vec::new(),
             spare_sessions: Vec::new(),
             sample: None,
+            unproven: None,
         }
     }
 

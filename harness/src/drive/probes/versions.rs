@@ -114,6 +114,21 @@ impl Probe<'_> {
         if requires_version && !self.lists_a_handshake() {
             self.expect_version_on_stdio(ambiguous).await?;
         }
+        match requests.iter().find(|request| request.tool().is_some()) {
+            Some(call) if !self.has_found() => self.note_if_refused_alike(call).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// No listed tool may be called, and an unknown one gets -32602 with or without `_meta`.
+    async fn note_if_refused_alike(&mut self, call: &Request) -> Probed {
+        let flawed = with_meta(call.clone(), CLIENT_CAPABILITIES_KEY, None);
+        let flawed = self.session.ask(flawed).await?;
+        let sound = self.session.ask(call.clone()).await?;
+        if flawed.error() == sound.error() && flawed.status() == sound.status() {
+            self.unproven =
+                Some("`tools/call` without `_meta`, which got the error for an unknown tool");
+        }
         Ok(())
     }
 
