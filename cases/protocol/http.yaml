@@ -39,6 +39,8 @@ cases:
           finds: Origin `null` and a foreign Host
         - faults: [null-origin-on-own-host]
           finds: Origin `null`, which any page can send
+        - faults: [fails-on-null-origin]
+          finds: got HTTP 500, not 403
         - faults: [any-origin-on-listen]
           finds: "`subscriptions/listen` from a foreign Origin was served"
         - faults: [any-origin-on-listen]
@@ -330,6 +332,10 @@ cases:
           finds: an empty Mcp-Name
         - faults: [mismatch-lacks-id]
           finds: lacks its id
+        - faults: [errors-lose-string-ids]
+          finds: and the id "mcp-conform-no-such-name",
+        - faults: [errors-lose-blank-ids]
+          finds: and the id 0,
         - faults: [trusts-encoded-name]
           finds: another name in Base64
         - faults: [ignores-headers]

@@ -205,7 +205,7 @@ fn a_get_stream_that_was_not_seen_is_no_silent_pass() {
 fn a_subscription_is_tried_with_a_string_id_and_with_an_empty_filter() {
     over_stdio("numeric-subscription-ids")
         .exits(1)
-        .says("with a string id was acknowledged under another id");
+        .says("subscription\" was acknowledged under another id");
     assert_eq!(
         over_stdio("empty-filter-is-all").cases("failed"),
         ["protocol/subscriptions"]
@@ -232,4 +232,13 @@ fn an_id_is_longer_than_a_uuid() {
     let line = "protocol/request-ids protocol/message-ids --timeout 3 -- @ serve faulty";
     let output = Folder::new().run(&format!("{line} --fault cuts-long-ids"));
     assert_eq!(output.status("protocol/message-ids"), "failed");
+}
+
+#[test]
+fn a_subscription_gets_the_id_zero() {
+    let folder = Folder::new();
+    let served = folder.serve("faulty --fault loses-subscription-zero");
+    let url = &served.url;
+    let output = folder.run(&format!("--profile spec --protocol 2026-07-28 --url {url}"));
+    assert_eq!(output.cases("failed"), ["protocol/subscriptions"]);
 }

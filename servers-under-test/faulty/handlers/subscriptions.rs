@@ -142,7 +142,9 @@ fn declares(server: &FaultyServer, capability: &str) -> bool {
 
 /// The parameters that tie a message to the subscription with this id.
 fn tagged(server: &FaultyServer, id: &Value) -> Value {
-    if server.has(NamedFault::NoSubscriptionId) {
+    if server.has(NamedFault::NoSubscriptionId)
+        || (*id == json!(0) && server.has(NamedFault::LosesSubscriptionZero))
+    {
         return json!({});
     }
     let is_wrong = server.has(NamedFault::WrongSubscriptionId);

@@ -190,6 +190,8 @@ pub(crate) enum NamedFault {
     AnswersCancelled,
     /// names a subscription 0 if its id is a string
     NumericSubscriptionIds,
+    /// leaves the subscription id out of notifications if it is 0
+    LosesSubscriptionZero,
     /// takes an empty filter for all list changes
     EmptyFilterIsAll,
     /// acknowledges a subscription 0.3 s late, which is no fault
@@ -218,6 +220,8 @@ pub(crate) enum NamedFault {
     NullOrigin,
     /// serves the Origin null if the Host header names this machine
     NullOriginOnOwnHost,
+    /// answers the Origin null with status 500
+    FailsOnNullOrigin,
     /// lets every Origin pass the CORS preflight
     AnyOriginOnPreflight,
     /// serves GET from every Origin

@@ -21,6 +21,11 @@ pub(super) fn is_allowed(script: &Script, request: &Request) -> bool {
 
 /// The status for a request whose origin is not allowed.
 pub(super) async fn turn_away(script: &Script, request: Request) -> StatusCode {
+    if script.has(NamedFault::FailsOnNullOrigin)
+        && headers::get(request.headers(), "origin") == Some("null")
+    {
+        return StatusCode::INTERNAL_SERVER_ERROR;
+    }
     if script.has(NamedFault::AnyOriginOnReply)
         && let Ok(body) = axum::body::to_bytes(request.into_body(), usize::MAX).await
         && decode(&body).is_ok_and(|message| message.get("result").is_some())

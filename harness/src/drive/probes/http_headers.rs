@@ -2,8 +2,9 @@
 
 use super::forms::{NamedRequest, needless_cancellation, needless_reply, with_meta};
 use super::http_status::{BAD_REQUEST, level_of_verb};
-use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS, malformed_versions};
+use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
+use crate::base::json::json;
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
@@ -197,12 +198,25 @@ impl Probe<'_> {
     /// server knows the id.
     async fn expect_id_on_mismatch(&mut self) -> Probed {
         let flawed = self.harmless().header(METHOD_HEADER, Some("tools/list"));
-        let Form { what, request } = Form::flawed("with another method in Mcp-Method", flawed);
-        let reply = self.ask(&what, request).await?;
-        if reply.code() == Some(HEADER_MISMATCH) && reply.message["id"].is_null() {
-            let finding = Finding::error(format!("{what} got an error that lacks its id"))
-                .fix("Put the request's `id` into the error.");
-            self.findings.push(finding.excerpt(reply.message.compact()));
+        for id in [None, Some(json!(UNKNOWN)), Some(json!(0))] {
+            let mut flaw = "with another method in Mcp-Method".to_owned();
+            if let Some(id) = &id {
+                flaw += &format!(", and the id {},", id.compact());
+            }
+            let Form { what, request } = Form::flawed(
+                &flaw,
+                Request {
+                    id,
+                    ..flawed.clone()
+                },
+            );
+            let reply = self.ask(&what, request).await?;
+            if reply.code() == Some(HEADER_MISMATCH) && reply.message["id"].is_null() {
+                let finding = Finding::error(format!("{what} got an error that lacks its id"))
+                    .fix("Put the request's `id` into the error.");
+                self.findings.push(finding.excerpt(reply.message.compact()));
+                break;
+            }
         }
         Ok(())
     }

@@ -215,14 +215,14 @@ impl Probe<'_> {
     /// Any page can send the origin `null` from a sandboxed frame. So does a local file, which a
     /// server may mean to allow.
     async fn sandboxed_page(&mut self, control: Request) -> Probed {
-        if self
-            .exchange_foreign(from_origin(control, "null"))
-            .await?
-            .result()
-            .is_some()
-        {
-            let why = "A request from the Origin `null`, which any page can send, was served";
-            self.findings.push(Finding::warning(why));
+        let what = "A request from the Origin `null`, which any page can send,";
+        let request = from_origin(control, "null");
+        let reply = self.exchange_foreign(request.clone()).await?;
+        if reply.result().is_some() {
+            self.findings
+                .push(Finding::warning(format!("{what} was served")));
+        } else if !is_served(&request, &reply) {
+            self.judge_foreign(what, &request, &reply);
         }
         Ok(())
     }

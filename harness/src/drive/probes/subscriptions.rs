@@ -6,6 +6,7 @@ use super::probe::{Probe, Probed, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
+use crate::model::transport::Transport;
 use crate::talk::session::Request;
 
 const STRING_ID: &str = "mcp-conform-subscription";
@@ -28,7 +29,11 @@ impl Probe<'_> {
         };
         filters.extend(self.filter_with_refusals());
         let mut forms: Vec<_> = filters.into_iter().map(|filter| (filter, None)).collect();
-        forms.push((first, Some(json!(STRING_ID))));
+        forms.push((first.clone(), Some(json!(STRING_ID))));
+        // Over stdio a cancelled id is never free again, and another probe needs this one.
+        if self.session.transport() == Transport::Http {
+            forms.push((first, Some(json!(0))));
+        }
         // A server may take this for "everything".
         forms.push((Json::object(), None));
         for (filter, id) in forms {
@@ -51,8 +56,8 @@ impl Probe<'_> {
 
     async fn expect_acknowledgement(&mut self, filter: Json, id: Option<Json>) -> Probed {
         let mut what = format!("`subscriptions/listen` for {}", text::brief(&filter));
-        if id.is_some() {
-            what += " with a string id";
+        if let Some(id) = &id {
+            what += &format!(" with the id {}", id.compact());
         }
         let asks_for_nothing = filter == Json::object();
         let ticket = self
