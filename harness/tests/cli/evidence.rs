@@ -232,6 +232,19 @@ fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
 }
 
 #[test]
+fn a_rate_limit_in_a_result_is_not_the_failure_that_a_step_wants() {
+    let result = "{isError: true, content: [{type: text, text: Rate limit exceeded}]}";
+    let output = Folder::new()
+        .with("server.yaml", format!("results: {{echo: {result}}}"))
+        .with(
+            "a.yaml",
+            "cases: [{id: my/a, steps: [{call: echo, fails: true}]}]",
+        )
+        .run(&format!("--no-builtin --cases a.yaml {SCRIPTED}"));
+    assert_eq!(output.status("my/a"), "errored");
+}
+
+#[test]
 fn a_list_that_fails_only_once_is_named() {
     let run = |method: &str, times: &str| {
         let error = "error: {code: -32603, message: Not now}";

@@ -242,3 +242,20 @@ fn a_subscription_gets_the_id_zero() {
     let output = folder.run(&format!("--profile spec --protocol 2026-07-28 --url {url}"));
     assert_eq!(output.cases("failed"), ["protocol/subscriptions"]);
 }
+
+#[test]
+fn the_refusal_of_a_version_or_header_carries_the_id() {
+    let folder = Folder::new();
+    for (fault, status) in [
+        ("version-error-lacks-id", "warned"),
+        ("version-error-has-own-id", "failed"),
+    ] {
+        let served = folder.serve(&format!("faulty --fault {fault}"));
+        let cases = "protocol/unsupported-version protocol/message-ids";
+        let output = folder.run(&format!(
+            "{cases} --protocol 2026-07-28 --url {}",
+            served.url
+        ));
+        assert_eq!(output.status("protocol/message-ids"), status);
+    }
+}

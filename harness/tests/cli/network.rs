@@ -226,6 +226,34 @@ fn one_401_is_not_the_answer_to_a_foreign_origin() {
 }
 
 #[test]
+fn a_busy_answer_to_resuming_a_stream_is_no_fault() {
+    let options = "--no-builtin --cases a.yaml --protocol 2025-11-25";
+    let (output, calls) = run(options, |request, _| {
+        if request.contains(CALL) {
+            Treatment::Stream("id: 1\nretry: 10\ndata:\n\n")
+        } else if request.contains("last-event-id") {
+            Treatment::Refuse("503 Busy\r\nretry-after: 0")
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!((output.status("my/echo"), calls), ("errored", 1));
+}
+
+#[test]
+fn a_subscription_that_was_not_judged_leaves_its_id_free() {
+    let options = "protocol/listen protocol/request-ids --protocol 2026-07-28";
+    let (output, _) = run(options, |_, earlier| match earlier.last() {
+        Some(last) if last.contains(r#""id":0,"method":"subscriptions/listen""#) => {
+            Treatment::Refuse("401 Unauthorized")
+        }
+        _ => Treatment::Pass,
+    });
+    assert_eq!(output.status("protocol/listen"), "errored");
+    assert_eq!(output.status("protocol/request-ids"), "passed");
+}
+
+#[test]
 fn a_needless_reply_may_be_dropped() {
     let options = "protocol/http-origin protocol/http-session-end --protocol 2025-11-25";
     let (output, _) = run(options, |request, _| {

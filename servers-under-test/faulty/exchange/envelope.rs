@@ -49,7 +49,12 @@ pub(crate) fn wrap(script: &Script, id: &Value, body: &Value) -> Value {
     if !script.has(NamedFault::NoJsonrpcMember) {
         response["jsonrpc"] = json!("2.0");
     }
+    let refuses_version = body["error"]["code"] == UNSUPPORTED_VERSION;
     response["id"] = match id {
+        _ if refuses_version && script.has(NamedFault::VersionErrorLacksId) => Value::Null,
+        _ if refuses_version && script.has(NamedFault::VersionErrorHasOwnId) => {
+            json!("server-error")
+        }
         Value::Number(number) if script.has(NamedFault::IdAsString) => json!(number.to_string()),
         Value::String(text) if script.has(NamedFault::CutsLongIds) => {
             json!(text.chars().take(32).collect::<String>())

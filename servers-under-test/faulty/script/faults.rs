@@ -84,6 +84,10 @@ pub(crate) enum NamedFault {
     ErrorsLoseStringIds,
     /// leaves the ids 0 and "" out of its errors
     ErrorsLoseBlankIds,
+    /// leaves the id out of the error for a version that it does not speak
+    VersionErrorLacksId,
+    /// puts an id of its own into the error for a version that it does not speak
+    VersionErrorHasOwnId,
     /// sends every reply twice
     DuplicateReplies,
     /// answers notifications with an error whose id is null

@@ -198,18 +198,24 @@ impl Probe<'_> {
     /// server knows the id.
     async fn expect_id_on_mismatch(&mut self) -> Probed {
         let flawed = self.harmless().header(METHOD_HEADER, Some("tools/list"));
-        for id in [None, Some(json!(UNKNOWN)), Some(json!(0))] {
-            let mut flaw = "with another method in Mcp-Method".to_owned();
-            if let Some(id) = &id {
-                flaw += &format!(", and the id {},", id.compact());
-            }
-            let Form { what, request } = Form::flawed(
+        let flaw = "with another method in Mcp-Method";
+        let mut forms = vec![Form::flawed(flaw, flawed.clone())];
+        for id in [json!(UNKNOWN), json!(0)] {
+            let flaw = format!("{flaw}, and the id {},", id.compact());
+            forms.push(Form::flawed(
                 &flaw,
                 Request {
-                    id,
+                    id: Some(id),
                     ..flawed.clone()
                 },
-            );
+            ));
+        }
+        forms.extend(self.other_version_in_body().into_iter().take(1));
+        for NamedRequest { request, .. } in self.named_requests("") {
+            let flawed = request.header(NAME_HEADER, Some(OTHER_NAME));
+            forms.push(Form::flawed("with another name in Mcp-Name", flawed));
+        }
+        for Form { what, request } in forms {
             let reply = self.ask(&what, request).await?;
             if reply.code() == Some(HEADER_MISMATCH) && reply.message["id"].is_null() {
                 let finding = Finding::error(format!("{what} got an error that lacks its id"))

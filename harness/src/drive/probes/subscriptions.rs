@@ -68,7 +68,11 @@ impl Probe<'_> {
             })
             .await?;
         // A server may end the subscription by itself. That must not cross with the cancellation.
-        self.session.settle().await?;
+        if let Err(failure) = self.session.settle().await {
+            // Its id is used again later. The first failure is the one to report.
+            let _ = self.session.cancel(ticket).await;
+            return Err(failure.into());
+        }
         if !self.session.is_acknowledged() {
             let reply = self
                 .session

@@ -143,7 +143,7 @@ fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> 
     if wants_any_failure(step) && throttling::is_beyond_doubt(reply) {
         let message = format!(
             "{subject} got {}, so it is not known whether it would fail; raise the server's rate \
-             limit, or name this `error` if the step is to test that limit",
+             limit, or give the step an `error` or `expect` if it is to test that limit",
             reply.describe()
         );
         return Err(Failure::new(Cause::Busy, message).into());

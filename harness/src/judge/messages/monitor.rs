@@ -23,7 +23,7 @@ use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{Received, Seen, Sent, Traffic};
-use crate::talk::wire::Head;
+use crate::talk::wire::{Head, may_be_a_gateways};
 
 pub(super) struct Monitor {
     agreement: Agreement,
@@ -139,7 +139,7 @@ impl Monitor {
     }
 
     fn head(&mut self, sent: &Sent, head: &Head) {
-        if streams::may_be_a_gateways(head) {
+        if may_be_a_gateways(head.status) {
             self.awaits_gateway_body =
                 head.other_body.is_empty() && head.header("content-length") != Some("0");
             for request in streams::members(&sent.message) {
@@ -192,6 +192,9 @@ impl Monitor {
             asked = self.requests.abandon(&sent.message["id"].compact());
         }
         if let Some(asked) = asked {
+            if self.agreement.revision.is_modern() {
+                asked.judge_id_of_refusal(message, &mut self.log);
+            }
             self.reply(&asked, message);
         } else if let Some(error) = message.get("error") {
             let mut judge = self.error_judge(None);

@@ -6,6 +6,7 @@ use super::streams::MessageStream;
 use crate::base::json::{self, Json};
 use crate::base::order::Order as _;
 use crate::case::check::MessageCheck;
+use crate::model::error_codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
 use crate::model::finding::Finding;
 use crate::talk::session::Sent;
 use std::cmp::Reverse;
@@ -67,6 +68,23 @@ impl Asked {
 
     pub fn sets_log_level(&self) -> bool {
         self.method == "logging/setLevel"
+    }
+
+    /// For an error of 2026-07-28 that came with HTTP 400. A header can be refused before the body
+    /// is read, so a missing id is no proof.
+    pub fn judge_id_of_refusal(&self, refusal: &Json, log: &mut FindingLog) {
+        let (id, method) = (&refusal["id"], &self.method);
+        let finding = match refusal["error"]["code"].as_i64() {
+            _ if *id == self.id || self.may_be_unreadable || method == "initialize" => return,
+            Some(code @ (HEADER_MISMATCH | UNSUPPORTED_VERSION)) if !id.is_null() => {
+                Finding::error(format!("The error {code} has another id than its request"))
+            }
+            Some(code @ UNSUPPORTED_VERSION) => {
+                Finding::warning(format!("The error {code} lacks the id of its request"))
+            }
+            _ => return,
+        };
+        log.report(MessageCheck::MessageIds, finding.excerpt(refusal.compact()));
     }
 
     /// `request` is all that was `sent`, or one member of its batch.

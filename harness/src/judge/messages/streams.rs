@@ -3,18 +3,12 @@
 use crate::base::json::Json;
 use crate::model::transport::Transport;
 use crate::talk::session::{Received, Sent};
-use crate::talk::wire::{BUSY_STATUSES, DENIED_STATUSES, Head};
-
-/// A gateway may say "not allowed" and "busy" in the server's place.
-/// Such a response is neither a fault of the server's nor evidence in its favour.
-pub(super) fn may_be_a_gateways(head: &Head) -> bool {
-    DENIED_STATUSES.contains(&head.status) || BUSY_STATUSES.contains(&head.status)
-}
+use crate::talk::wire::may_be_a_gateways;
 
 /// Whether this is the body of a response that a gateway may have sent.
 pub(crate) fn may_come_from_a_gateway(received: &Received) -> bool {
     let carrier = received.carrier.as_ref();
-    carrier.is_some_and(|(_, head)| may_be_a_gateways(head))
+    carrier.is_some_and(|(_, head)| may_be_a_gateways(head.status))
 }
 
 /// Changed headers may name another session, which has its own ids and notifications.

@@ -243,8 +243,14 @@ impl OpenRequests {
         bytes: usize,
         carried_by: Option<Ticket>,
     ) -> Option<Rc<Sent>> {
-        let ticket = self
-            .by_id(&response["id"])
+        // An id may have been used before, by a subscription that is still open.
+        let is_own = |ticket: &Ticket| {
+            self.get(*ticket)
+                .is_some_and(|open| open.is_waiting() && open.has_id(|own| *own == response["id"]))
+        };
+        let ticket = carried_by
+            .filter(is_own)
+            .or_else(|| self.by_id(&response["id"]))
             .or_else(|| self.by_exchange(&response["id"], carried_by?))
             .or_else(|| self.by_elimination(response))?;
         self.unconfirmed.take_if(|(notified, _)| *notified < ticket);

@@ -38,12 +38,14 @@ pub(crate) fn turned_away(reply: &Reply) -> Option<String> {
         .find(|words| speaks_of_it(words))
 }
 
-/// Whether an error can be nothing else. A tool may have a rate limit as its subject.
+/// Whether a failure can be nothing else. A tool may have a rate limit as its subject.
 pub(crate) fn is_beyond_doubt(reply: &Reply) -> bool {
-    let Some(error) = reply.error() else {
-        return false;
+    let said = match reply.error() {
+        Some(error) => &error["message"],
+        None if reply.is_failure() => &reply.message["result"]["content"][0]["text"],
+        None => return false,
     };
-    let words = error["message"].as_str().unwrap_or_default().to_lowercase();
+    let words = said.as_str().unwrap_or_default().to_lowercase();
     reply.code() == Some(429)
         || ["too many requests", "rate limit exceeded"]
             .iter()

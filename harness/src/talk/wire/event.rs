@@ -1,5 +1,6 @@
 //! What comes from a connection, whichever its transport.
 
+use crate::talk::net::BUSY_STATUSES;
 use crate::talk::oauth::StillDenied;
 use std::time::Duration;
 
@@ -39,6 +40,12 @@ pub(crate) enum Event {
 pub(crate) enum StreamGap {
     Begins,
     Ends,
+}
+
+/// A gateway may say "not allowed" and "busy" in the server's place.
+/// Such a response is neither a fault of the server's nor evidence in its favour.
+pub(crate) fn may_be_a_gateways(status: u16) -> bool {
+    DENIED_STATUSES.contains(&status) || BUSY_STATUSES.contains(&status)
 }
 
 /// Why an HTTP response broke off or never began.

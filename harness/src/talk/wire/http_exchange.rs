@@ -1,7 +1,7 @@
 //! One HTTP request, turned into events.
 
 use super::event::{
-    BreakOff, DENIED_STATUSES, Event, Head, LAST_EVENT_HEADER, SESSION_HEADER, StreamGap,
+    BreakOff, Event, Head, LAST_EVENT_HEADER, SESSION_HEADER, StreamGap, may_be_a_gateways,
 };
 use super::framing::{SseEvent, SseEvents};
 use super::http_retry::{HttpClient, Outgoing};
@@ -152,7 +152,7 @@ impl ExchangeTask {
             }
             response = self.resume(id).await?;
             let head = head_of(&response);
-            if DENIED_STATUSES.contains(&head.status) {
+            if may_be_a_gateways(head.status) {
                 return self.read_body(response, head, false).await;
             }
             if is_gap {
@@ -175,7 +175,7 @@ impl ExchangeTask {
         let sent = self.client.send(request, &self.events).await;
         let response = sent.map_err(|break_off| break_off.problem)?;
         let status = response.status();
-        if !status.is_success() && !DENIED_STATUSES.contains(&status.as_u16()) {
+        if !status.is_success() && !may_be_a_gateways(status.as_u16()) {
             return Err(format!(
                 "the stream ended early, and resuming it got HTTP {status}"
             ));
