@@ -410,7 +410,7 @@ impl Link {
         }
         let was_open = !session.is_broken();
         let last_act = if session.http_session_id().is_some() {
-            Some("once DELETE had ended a session")
+            Some("as a session was being ended")
         } else {
             (session.calls() > 0).then_some("after its last reply")
         };
@@ -429,7 +429,13 @@ impl Link {
             self.unclaimed
                 .push(crash.finding().severity(Level::Warning));
         } else if was_open && let Some(when) = last_act {
-            self.unclaimed.extend(self.exit_of_http_process(when).await);
+            // The status of a process that is not ours is unknown, and may have been 0.
+            let gone = closed
+                .ending
+                .was_gone
+                .then(|| Finding::warning(format!("the server took no more connections {when}")));
+            self.unclaimed
+                .extend(self.exit_of_http_process(when).await.or(gone));
         }
     }
 

@@ -299,3 +299,40 @@ fn a_call_that_is_refused_for_its_name_shows_nothing_about_its_meta() {
     assert!(is_named("--fault calls-need-no-meta"));
     assert!(!is_named(""));
 }
+
+#[test]
+fn a_tool_that_has_begun_to_refuse_everything_has_refused_no_flaw() {
+    for words in ["Too many requests", "No credit left"] {
+        let script = format!(
+            "{{faults: [accepts-any-arguments], protocols: [2025-11-25], rules: [
+              {{method: tools/call, times: 1}},
+              {{method: tools/call, error: {{code: 1, message: {words}}}}}]}}"
+        );
+        let output = Folder::new()
+            .with("server.yaml", script)
+            .run(&format!("tools/forbidden --call echo {SCRIPTED}"));
+        assert_eq!(output.status("tools/forbidden-arguments"), "warned");
+        output.says("tested only in part");
+    }
+}
+
+#[test]
+fn a_server_that_first_asks_its_client_has_not_served_an_unknown_name() {
+    let status = |rule: &str| {
+        let script =
+            format!("{{protocols: [2026-07-28], rules: [{{method: resources/read, {rule}}}]}}");
+        let output = Folder::new().with("server.yaml", script).run(&format!(
+            "protocol/unknown-resource protocol/prompts {SCRIPTED}"
+        ));
+        output.status("protocol/unknown-resource").to_owned()
+    };
+    let asks = "result: {resultType: input_required, requestState: s}";
+    assert_eq!(
+        status(&format!("params: {{requestState: null}}, {asks}")),
+        "passed"
+    );
+    assert_eq!(
+        status("error: {code: -32021, message: No roots}"),
+        "skipped"
+    );
+}

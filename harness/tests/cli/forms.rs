@@ -259,3 +259,15 @@ fn the_refusal_of_a_version_or_header_carries_the_id() {
         assert_eq!(output.status("protocol/message-ids"), status);
     }
 }
+
+#[test]
+fn a_generated_call_goes_without_a_progress_token() {
+    let progress =
+        "{jsonrpc: '2.0', method: notifications/progress, params: {progressToken: 0, progress: 1}}";
+    let without = "params: {name: echo, _meta: {progressToken: null}}";
+    let script = format!("rules: [{{method: tools/call, {without}, sends: [{progress}]}}]");
+    let output = Folder::new().with("server.yaml", script).run(
+        "protocol/progress tools/forbidden --call echo -- @ serve faulty --script server.yaml",
+    );
+    assert_eq!(output.status("protocol/progress"), "failed");
+}

@@ -80,7 +80,7 @@ impl Gateway {
     }
 }
 
-fn forward(request: &str, server: &str, mut client: TcpStream) {
+pub fn forward(request: &str, server: &str, mut client: TcpStream) {
     let mut server = TcpStream::connect(server).unwrap();
     let request = request.replacen("\r\n", "\r\nconnection: close\r\n", 1);
     server.write_all(request.as_bytes()).unwrap();

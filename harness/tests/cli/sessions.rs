@@ -93,3 +93,25 @@ fn the_probes_need_only_one_session_beside_their_own() {
         .run(&format!("{options} --url {}", server.url))
         .exits(0);
 }
+
+#[test]
+fn a_server_that_is_gone_before_the_last_delete_is_named() {
+    let folder = Folder::new();
+    let served = folder.serve("faulty");
+    let server = served.url.split('/').nth(2).unwrap().to_owned();
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        while let Ok((client, _)) = listener.accept() {
+            let request = crate::support::read_http_request(&client);
+            // The first DELETE is dropped, and nothing listens when it is sent again.
+            if request.starts_with("DELETE") {
+                return drop((listener, client));
+            }
+            crate::gateway::forward(&request, &server, client);
+        }
+    });
+    folder
+        .run(&format!("protocol/ping --protocol 2025-11-25 --url {url}"))
+        .says("took no more connections");
+}

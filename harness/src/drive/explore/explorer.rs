@@ -172,6 +172,8 @@ impl Explorer<'_> {
         }
         let (method, params) = operation.request(&draft.arguments);
         let request = Request {
+            // The second call of each tool shows what it does when no progress is asked for.
+            is_without_token: self.tool(&operation).meter.calls == 1,
             ascii: draft.ascii,
             cleanup: purpose == Use::Cleanup,
             in_pieces: draft.new_values.iter().any(|new| {

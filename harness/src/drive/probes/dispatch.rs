@@ -22,6 +22,12 @@ const IN_ONE_SESSION: [ProtocolCheck; 3] = [
     ProtocolCheck::HttpSecondSession,
 ];
 
+const OF_UNKNOWN_NAMES: [ProtocolCheck; 3] = [
+    ProtocolCheck::UnknownTool,
+    ProtocolCheck::UnknownResource,
+    ProtocolCheck::PromptErrors,
+];
+
 /// These go beyond what every client does, so they are a part of exploring.
 const ONLY_WITH_CALLS: [ProtocolCheck; 2] = [
     ProtocolCheck::RequestInPieces,
@@ -43,6 +49,7 @@ pub(in crate::drive) async fn run(
     }
     run_probe(context, async |probe| {
         probe.session.renews = !IN_ONE_SESSION.contains(&check);
+        probe.awaits_last_round = probe.is_modern() && OF_UNKNOWN_NAMES.contains(&check);
         start(probe, check).await
     })
     .await

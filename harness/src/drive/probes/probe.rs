@@ -3,10 +3,10 @@
 use super::renewing::RenewingSession;
 use crate::base::json::Json;
 use crate::drive::samples::Sample;
-use crate::model::error_codes::METHOD_NOT_FOUND;
+use crate::model::error_codes::{METHOD_NOT_FOUND, MISSING_CAPABILITY};
 use crate::model::finding::{Finding, Level, Severity};
-use crate::model::outcome::Skip;
-use crate::talk::session::{Content, Failure, Reply, Request, Server, Session};
+use crate::model::outcome::{Skip, SkipCause};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session};
 
 /// How much of a name or URI a finding quotes.
 pub(super) const QUOTED_CHARACTERS: usize = 120;
@@ -73,6 +73,8 @@ pub(super) struct Probe<'a> {
     pub findings: Vec<Finding>,
     /// The ids of the HTTP sessions that this probe opened. They are ended after it.
     pub spare_sessions: Vec<String>,
+    /// Set by a probe of unknown names. A server may need its client before it looks one up.
+    pub awaits_last_round: bool,
     /// Set where it has tried only some items of a list.
     pub sample: Option<Sample>,
     /// Set where the replies to one of its forms proved nothing.
@@ -97,6 +99,7 @@ impl<'a> Probe<'a> {
             hung: Vec::new(),
             findings: Vec::new(),
             spare_sessions: Vec::new(),
+            awaits_last_round: false,
             sample: None,
             unproven: None,
         }
@@ -144,10 +147,29 @@ impl<'a> Probe<'a> {
     /// The reply that a request is owed. Silence is an error, and ends the probe.
     pub async fn ask(&mut self, what: &str, request: Request) -> Result<Reply, Stop> {
         self.unless_it_hung(&request.name())?;
-        let reply = self.session.ask(request).await?;
+        let reply = self.session.ask(request.clone()).await?;
         if is_silence(&reply) {
             self.report(Level::Error, what, &reply, "a reply");
             return Err(Stop::Silence);
+        }
+        if self.awaits_last_round {
+            return self.last_round(request, reply).await;
+        }
+        Ok(reply)
+    }
+
+    /// The reply once the server needs no more from its client, as far as a probe can give that.
+    async fn last_round(&mut self, request: Request, mut reply: Reply) -> Result<Reply, Stop> {
+        let reason = format!("{} needs something of the client first", request.name());
+        let unseen = Stop::Skip(Skip::because(SkipCause::NoResponse, reason));
+        if reply.request_for_input().is_some() {
+            reply = match self.session.request(request).await {
+                Err(failure) if failure.cause == Cause::Refused => return Err(unseen),
+                other => other?,
+            };
+        }
+        if reply.code() == Some(MISSING_CAPABILITY) {
+            return Err(unseen);
         }
         Ok(reply)
     }

@@ -5,7 +5,7 @@ use super::lists::SAMPLES;
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, QUOTED_CHARACTERS};
 use crate::base::text;
-use crate::model::error_codes::{INTERNAL_ERROR, INVALID_PARAMS, MISSING_CAPABILITY};
+use crate::model::error_codes::{INTERNAL_ERROR, INVALID_PARAMS};
 use crate::model::finding::Level;
 use crate::talk::session::Reply;
 
@@ -51,7 +51,7 @@ impl Probe<'_> {
         listed: Option<&str>,
     ) -> Probed {
         // In every revision the made-up name may be refused as a bad parameter.
-        if matches!(reply.code(), Some(INVALID_PARAMS | MISSING_CAPABILITY)) {
+        if reply.code() == Some(INVALID_PARAMS) {
             return Ok(());
         }
         let mut level = Level::Warning;

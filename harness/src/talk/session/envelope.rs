@@ -76,7 +76,7 @@ pub(super) fn message(
         message["method"].as_str(),
         Some("tools/call" | "resources/read" | "prompts/get" | "completion/complete")
     );
-    if may_be_long && !request.bare && request.id.is_none() {
+    if may_be_long && !request.bare && !request.is_without_token && request.id.is_none() {
         ask_for_progress(&mut message, tokens);
     }
     message

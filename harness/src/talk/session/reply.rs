@@ -69,7 +69,7 @@ impl Reply {
     }
 
     /// The result, if it asks the client for something before the request can be served.
-    pub(super) fn request_for_input(&self) -> Option<&Json> {
+    pub fn request_for_input(&self) -> Option<&Json> {
         let result = self.result()?;
         (result["resultType"].as_str() == Some("input_required")).then_some(result)
     }

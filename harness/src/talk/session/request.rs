@@ -75,6 +75,8 @@ pub(crate) struct Request {
     pub answers: Vec<(&'static str, Vec<Json>)>,
     /// Sends `params` with no `_meta` added.
     pub bare: bool,
+    /// Sends no progress token, as most clients do.
+    pub is_without_token: bool,
     /// Sends characters outside ASCII as `\u` escapes.
     pub ascii: bool,
     /// Written in several pieces with pauses between them. One cut is inside a character.
@@ -107,6 +109,7 @@ impl Request {
             headers: Vec::new(),
             answers: Vec::new(),
             bare: false,
+            is_without_token: false,
             ascii: false,
             in_pieces: false,
             cleanup: false,

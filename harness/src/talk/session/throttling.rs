@@ -23,7 +23,7 @@ const PHRASES: [&str; 6] = [
 ];
 
 /// `words` describe an error.
-fn speaks_of_it(words: &str) -> bool {
+pub(crate) fn speaks_of_it(words: &str) -> bool {
     let words = words.to_lowercase();
     PHRASES.iter().any(|phrase| words.contains(phrase))
 }

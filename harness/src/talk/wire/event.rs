@@ -54,6 +54,8 @@ pub(crate) struct BreakOff {
     pub problem: String,
     /// The request went out on a connection that the server may have closed just before.
     pub may_be_stale: bool,
+    /// No connection could be made.
+    pub is_unreachable: bool,
 }
 
 impl From<String> for BreakOff {
@@ -61,6 +63,7 @@ impl From<String> for BreakOff {
         Self {
             problem,
             may_be_stale: false,
+            is_unreachable: false,
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Each request runs on a task of its own, and all of them send their events down one channel.
 
-use super::event::{Event, ExchangeId, SESSION_HEADER};
+use super::event::{BreakOff, Event, ExchangeId, SESSION_HEADER};
 use super::http_endpoint::set_header;
 use super::http_exchange::ExchangeTask;
 use super::http_retry::{HttpClient, Outgoing, RetryPolicy};
@@ -247,18 +247,25 @@ impl Http {
         while let Ok(event) = self.events.try_recv() {
             take_late(event);
         }
+        let mut ending = Ending::default();
         if self.session.is_some()
             && let Ok(farewell) = self.send(HttpRequest::without_body(Method::DELETE, FAREWELL))
         {
-            let _ = tokio::time::timeout(FAREWELL, self.end_of(farewell)).await;
+            let end = tokio::time::timeout(FAREWELL, self.end_of(farewell)).await;
+            ending.was_gone = matches!(end, Ok(Some(break_off)) if break_off.is_unreachable);
         }
         self.session = None;
-        Ending::default()
+        ending
     }
 
-    async fn end_of(&mut self, exchange: ExchangeId) {
+    async fn end_of(&mut self, exchange: ExchangeId) -> Option<BreakOff> {
         while self.open.contains_key(&exchange) {
-            self.next().await;
+            if let Event::End(ended, break_off) = self.next().await
+                && ended == exchange
+            {
+                return break_off;
+            }
         }
+        None
     }
 }

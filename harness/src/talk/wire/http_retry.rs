@@ -165,6 +165,7 @@ impl HttpClient {
         outcome.map_err(|error| {
             let mut break_off =
                 BreakOff::from(format!("{}: {}", request.url, describe_error(&error)));
+            break_off.is_unreachable = error.is_connect();
             if was_dropped(&error) && !request.retry.is_repeatable {
                 break_off.problem += "; it is not sent again, since the tool may have run";
                 break_off.may_be_stale = may_reuse;

@@ -25,6 +25,8 @@ pub(crate) struct Ending {
     /// None if it had to be ended by force, or is no process of ours.
     pub exit: Option<Exit>,
     pub stderr: String,
+    /// Over HTTP, it took no connection for the DELETE of its session.
+    pub was_gone: bool,
 }
 
 /// How a server ended by itself.
@@ -203,6 +205,7 @@ impl Process {
         let logged = async { while self.loggers.join_next().await.is_some() {} };
         let _ = timeout(LAST_WORDS, logged).await;
         Ending {
+            was_gone: false,
             exit,
             stderr: self.stderr(),
         }

@@ -229,6 +229,7 @@ impl Program {
                 };
                 task.abort_all();
                 Ending {
+                    was_gone: false,
                     exit,
                     stderr: String::new(),
                 }

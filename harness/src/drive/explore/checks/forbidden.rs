@@ -15,6 +15,8 @@ use crate::drive::explore::world::safety::selects;
 use crate::drive::explore::world::sequence::{Due, Sequence};
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::model::finding::Finding;
+use crate::talk::session::throttling;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 /// At most one call in this many is a forbidden one.
@@ -26,6 +28,9 @@ struct Tried {
     passed: usize,
     /// One call is enough to show that a flaw gets through, and each further one may write.
     shown: Vec<ArgumentFlaw>,
+    was_refused: bool,
+    /// The words of the refusals, but for those of a rate limit.
+    refusals: HashSet<String>,
 }
 
 impl Explorer<'_> {
@@ -51,7 +56,34 @@ impl Explorer<'_> {
                 break;
             }
         }
+        if !tried.shown.is_empty() || self.were_refused_for_flaws(&plain, &tried).await {
+            self.tool(operation)
+                .judged
+                .insert(GeneratedCheck::ForbiddenArguments);
+        } else if tried.was_refused && self.tool(operation).acceptance.is_accepted {
+            let message = format!(
+                "{} was tested only in part: it began to refuse every call, forbidden or not",
+                operation.name()
+            );
+            let finding = Finding::warning(message)
+                .kind("incomplete")
+                .fix("raise its quota or rate limit, and run again");
+            self.note(operation, GeneratedCheck::ForbiddenArguments, finding);
+        }
         Some(())
+    }
+
+    /// A tool that has begun to refuse everything says the same to a valid call.
+    async fn were_refused_for_flaws(&mut self, plain: &Recipe, tried: &Tried) -> bool {
+        if tried.refusals.len() != 1 || !self.tool(&plain.operation).acceptance.is_accepted {
+            return !tried.refusals.is_empty();
+        }
+        let mark = self.knowledge.things.len();
+        let target = self.own_target(plain).await;
+        let control = self.call(plain, &target, Use::Support).await;
+        self.discard_since(mark).await;
+        let refusal = control.as_ref().and_then(Call::refusal);
+        refusal.is_none_or(|refusal| !tried.refusals.contains(&refusal.words))
     }
 
     /// Each has new names, so that "exists already" hides no flaw. None if no more should be sent.
@@ -71,9 +103,12 @@ impl Explorer<'_> {
         tried.passed = number + 1;
         draft.arguments = forbidden.arguments.clone();
         let call = self.send_unlearned(draft, Use::Test).await?;
-        self.tool(&plain.operation)
-            .judged
-            .insert(GeneratedCheck::ForbiddenArguments);
+        tried.was_refused |= call.refusal().is_some();
+        if let Some(refusal) = call.refusal()
+            && !throttling::speaks_of_it(&refusal.words)
+        {
+            tried.refusals.insert(refusal.words.clone());
+        }
         if call.is_accepted() {
             self.knowledge.learn(&Lesson {
                 draft: &call.draft,
