@@ -39,6 +39,9 @@ cases:
           finds: Origin `null` and a foreign Host
         - faults: [null-origin-on-own-host]
           finds: Origin `null`, which any page can send
+        - faults: [deletes-despite-refusal]
+          protocols: [2025-11-25]
+          finds: its session was gone
         - faults: [fails-on-null-origin]
           finds: got HTTP 500, not 403
         - faults: [any-origin-on-listen]

@@ -245,6 +245,20 @@ fn a_rate_limit_in_a_result_is_not_the_failure_that_a_step_wants() {
 }
 
 #[test]
+fn a_rate_limit_in_a_result_is_no_refusal_of_an_unknown_tool() {
+    let result = "{isError: true, content: [{type: text, text: Rate limit exceeded}]}";
+    let output = Folder::new()
+        .with(
+            "server.yaml",
+            format!("rules: [{{method: tools/call, result: {result}}}]"),
+        )
+        .run(&format!(
+            "tools/unknown-tool --protocol 2025-11-25 {SCRIPTED}"
+        ));
+    assert_eq!(output.status("tools/unknown-tool"), "errored");
+}
+
+#[test]
 fn a_list_that_fails_only_once_is_named() {
     let run = |method: &str, times: &str| {
         let error = "error: {code: -32603, message: Not now}";

@@ -232,6 +232,8 @@ pub(crate) enum NamedFault {
     AnyOriginOnGet,
     /// serves DELETE from every Origin
     AnyOriginOnDelete,
+    /// refuses DELETE from a foreign Origin, and ends the session all the same
+    DeletesDespiteRefusal,
     /// serves subscriptions/listen from every Origin
     AnyOriginOnListen,
     /// takes a posted reply from every Origin

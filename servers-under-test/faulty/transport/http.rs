@@ -64,6 +64,10 @@ pub(super) fn routes(site: &Arc<HttpSite>, address: Option<SocketAddr>) -> Route
 
 async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -> Response {
     if !origins::is_allowed(&site.server.script, &request) {
+        if request.method() == "DELETE" && site.has(NamedFault::DeletesDespiteRefusal) {
+            next.run(request).await;
+            return StatusCode::FORBIDDEN.into_response();
+        }
         return origins::turn_away(&site.server.script, request)
             .await
             .into_response();

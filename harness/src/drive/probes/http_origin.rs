@@ -3,12 +3,12 @@
 //! The hosts here are only ever the text of a header. Every request goes to the given address.
 
 use super::forms::{initialize, needless_cancellation, needless_reply};
-use super::http_status::{FORBIDDEN, UNAUTHORIZED, is_served};
+use super::http_status::{FORBIDDEN, NOT_FOUND, UNAUTHORIZED, is_served};
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Failure, Reply, Request};
+use crate::talk::session::{Content, Failure, Reply, Request};
 use crate::talk::wire::{Endpoint, Head, HttpEndpoint, SESSION_HEADER, VERSION_HEADER};
 use reqwest::Method;
 
@@ -74,6 +74,8 @@ impl Probe<'_> {
             {
                 let what = format!("{} from a foreign Origin", control.name());
                 self.judge_foreign(&what, &control, &reply);
+            } else if matches!(control.content, Content::Http(Method::DELETE)) {
+                self.expect_session_kept(control).await?;
             }
         }
         if !self.has_found_a_gap() {
@@ -101,6 +103,24 @@ impl Probe<'_> {
         // If it is denied with no Origin too, the token is the cause, and this fails.
         self.exchange(without_origin(request.clone())).await?;
         self.exchange(request).await
+    }
+
+    /// A guard may send its 403 and let the request go on. A server may also end a session at any
+    /// time, so this only warns.
+    async fn expect_session_kept(&mut self, delete: Request) -> Probed {
+        if delete.headers.is_empty() {
+            return Ok(());
+        }
+        let in_that_session = Request {
+            headers: delete.headers,
+            ..self.harmless()
+        };
+        if self.exchange(in_that_session).await?.status() == Some(NOT_FOUND) {
+            let why =
+                "DELETE from a foreign Origin was refused, but its session was gone afterwards";
+            self.findings.push(Finding::warning(why));
+        }
+        Ok(())
     }
 
     fn foreign_posts(&self, control: &Request) -> Vec<Form> {

@@ -390,7 +390,7 @@ impl Channel {
         } else {
             "timeout"
         };
-        let seconds = awaited.deadline.length.as_secs_f64();
+        let seconds = awaited.deadline.length.as_millis() as f64 / 1000.0;
         let message = format!(
             "no reply to {} within the {limit} of {seconds} s{note}",
             awaited.name

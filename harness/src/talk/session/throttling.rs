@@ -33,7 +33,7 @@ pub(crate) fn turned_away(reply: &Reply) -> Option<String> {
     let messages = [&reply.message].into_iter().chain(&reply.batch);
     messages
         .map(|message| Reply::of(message.clone()))
-        .filter(|reply| reply.error().is_some())
+        .filter(|reply| reply.error().is_some() || is_beyond_doubt(reply))
         .map(|reply| reply.describe())
         .find(|words| speaks_of_it(words))
 }
