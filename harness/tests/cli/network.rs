@@ -254,6 +254,25 @@ fn a_subscription_that_was_not_judged_leaves_its_id_free() {
 }
 
 #[test]
+fn a_foreign_origin_is_tried_on_the_methods_of_the_older_revisions() {
+    for method in ["logging/setLevel", "resources/subscribe"] {
+        let (output, _) = run(
+            "protocol/http-origin --protocol 2025-11-25",
+            move |request, _| {
+                if request.contains(method) {
+                    Treatment::Refuse("200 OK")
+                } else {
+                    Treatment::Pass
+                }
+            },
+        );
+        output
+            .exits(1)
+            .says(&format!("`{method}` from a foreign Origin was served"));
+    }
+}
+
+#[test]
 fn a_needless_reply_may_be_dropped() {
     let options = "protocol/http-origin protocol/http-session-end --protocol 2025-11-25";
     let (output, _) = run(options, |request, _| {

@@ -243,6 +243,15 @@ impl Probe<'_> {
     pub fn every_method(&self) -> Vec<Request> {
         let mut requests = self.plain_requests();
         requests.extend(self.refused_requests());
+        if !self.is_modern() && self.session.declares("logging") {
+            requests.push(Request::new("logging/setLevel", json!({"level": "info"})));
+        }
+        if !self.is_modern() && self.session.declares("resources.subscribe") {
+            requests.push(Request::new(
+                "resources/subscribe",
+                json!({"uri": UNKNOWN_URI}),
+            ));
+        }
         requests.extend(self.subscription());
         requests
     }
