@@ -80,7 +80,7 @@ impl Explorer<'_> {
         }
         let mark = self.knowledge.things.len();
         let target = self.own_target(plain).await;
-        let control = self.call(plain, &target, Use::Support).await;
+        let control = self.call(plain, &target, Use::Test).await;
         self.discard_since(mark).await;
         let refusal = control.as_ref().and_then(Call::refusal);
         refusal.is_none_or(|refusal| !tried.refusals.contains(&refusal.words))
