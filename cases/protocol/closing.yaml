@@ -23,6 +23,11 @@ cases:
         - transport: http
           faults: [agrees-to-later-versions]
           finds: 2099-01-01
+        - faults: [echoes-odd-versions]
+          finds: 1.0.0
+        - transport: http
+          faults: [echoes-odd-versions]
+          finds: 1.0.0
         - faults: [agrees-to-any-version, refuses-second-initialize]
           finds: no version of the protocol
 
@@ -44,11 +49,11 @@ cases:
           faults: [unhelpful-initialize-error]
 
   - id: protocol/malformed-input
-    title: Input that is not JSON does no harm
+    title: Input that is no message does no harm
     why: >-
-      A server may ignore such input on stdio, as most do. If it answers, the code is -32700, and it should keep
-      running.
-    fix: Catch the parse error, and answer with -32700 or skip the line.
+      A server may ignore such input on stdio, as most do. If it answers what is not JSON, the code is -32700. It
+      should keep running, also after JSON such as `[]` or `null`.
+    fix: Catch the parse error and check that the value is an object. Then answer with an error, or skip the line.
     sources:
       - https://www.jsonrpc.org/specification
     check: malformed-input
@@ -59,6 +64,8 @@ cases:
       fail:
         - faults: [wrong-error-codes]
         - faults: [dies-on-garbage]
+        - faults: [dies-on-null]
+          finds: The JSON null
 
   - id: protocol/shutdown
     title: The server exits when its input is closed

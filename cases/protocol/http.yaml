@@ -39,6 +39,8 @@ cases:
           finds: Origin `null` and a foreign Host
         - faults: [null-origin-on-own-host]
           finds: Origin `null`, which any page can send
+        - faults: [origin-of-other-scheme]
+          finds: an unknown browser extension
         - faults: [deletes-despite-refusal]
           protocols: [2025-11-25]
           finds: its session was gone
@@ -174,6 +176,40 @@ cases:
               - { jsonrpc: "2.0", method: notifications/message, params: { level: info, data: hello } }
           steps: [{ request: ping }, { request: ping }, { request: tools/list }]
 
+  - id: protocol/http-event-ids
+    title: No two events of a session have the same id
+    why: A client resumes a broken stream by the id of its last event alone, so a shared id gets it the wrong stream.
+    fix: Put the name of the stream into each event id, or count through all streams of the session.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#resumability-and-redelivery
+    protocols: { to: 2025-11-25 }
+    requires: { transport: http }
+    check: http-event-ids
+    examples:
+      pass:
+        - faults: [replies-on-streams]
+          steps: [{ request: ping }, { request: ping }]
+      fail:
+        - faults: [replies-on-streams, event-ids-restart]
+          steps: [{ request: ping }, { request: ping }]
+
+  - id: protocol/http-resume
+    title: A resumed stream replays only its own messages
+    why: A client that resumes one stream would get the replies to other requests a second time.
+    fix: Keep each stored event with its stream, and replay only those of the stream that `Last-Event-ID` names.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#resumability-and-redelivery
+    protocols: { to: 2025-11-25 }
+    requires: { transport: http }
+    check: http-resume
+    examples:
+      pass:
+        - faults: [replies-on-streams]
+        - faults: [replies-on-streams, one-session-only]
+      fail:
+        - faults: [replies-on-streams, replays-all-streams]
+          finds: the stream of another request
+
   - id: protocol/http-session-id
     title: A session id is visible ASCII and hard to guess
     why: The id travels in a header, and whoever guesses it can act in the session.
@@ -255,6 +291,8 @@ cases:
           finds: GET (with Last-Event-ID)
         - faults: [replies-need-no-session]
           finds: A reply in a session
+        - faults: [revives-sessions]
+          finds: "`initialize` in a session that was ended"
         - faults: [fixed-session-id, sessions-never-end]
           finds: not 404
         - faults: [ended-session-streams]
@@ -285,6 +323,8 @@ cases:
           finds: DELETE
         - faults: [replies-need-no-session]
           finds: A reply with
+        - faults: [takes-empty-version]
+          finds: an empty MCP-Protocol-Version
 
   - id: protocol/http-request-headers
     title: Headers that do not mirror the body are refused

@@ -250,6 +250,47 @@ cases:
           faults: [batch-drops-errors]
           finds: requests that fail
 
+  - id: protocol/malformed-params
+    title: A request with malformed params is refused
+    why: >-
+      A client with a bug, or a proxy, can leave a member out. A success for a call or a read that names nothing fails.
+      A crash, silence or a bare HTTP 5xx warns.
+    fix: Check `params` before you use them, and answer with -32602.
+    sources:
+      - https://www.jsonrpc.org/specification
+      - https://modelcontextprotocol.io/specification/2025-11-25/server/tools#error-handling
+    check: malformed-params
+    examples:
+      pass:
+        - {}
+        - transport: http
+        - faults: [wrong-error-codes]
+      fail:
+        - faults: [dies-without-name]
+          finds: brought the server down
+        - rules:
+            - { method: resources/read, params: { uri: 7 }, result: { contents: [] } }
+          finds: '{"uri":7} did not get an error'
+        - rules:
+            - { method: prompts/get, params: { name: null }, result: { messages: [] } }
+          finds: prompts/get
+
+  - id: protocol/optional-meta
+    title: Any request may carry `_meta`
+    why: Clients and proxies add a progress token or keys of their own to any request, lists included.
+    fix: Allow `_meta` in the `params` of every method, and ignore the keys that you do not know.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/index#_meta
+    check: optional-meta
+    examples:
+      pass:
+        - {}
+        - protocols: [2025-11-25]
+      fail:
+        - faults: [refuses-unknown-meta]
+        - protocols: [2025-11-25]
+          faults: [refuses-unknown-meta]
+
   - id: protocol/error-codes
     title: Error codes are used as defined
     why: >-

@@ -44,6 +44,25 @@ cases:
             server/discover:
               result: { resultType: complete, ttlMs: 0, cacheScope: public, supportedVersions: [], capabilities: {} }
 
+  - id: protocol/hidden-revision
+    title: A server that speaks 2026-07-28 answers server/discover
+    why: Clients take a server that refuses `server/discover` for an older one, and so do the other cases here.
+    fix: Answer `server/discover` with `supportedVersions` and `capabilities`.
+    sources:
+      - https://modelcontextprotocol.io/specification/2026-07-28/server/discover
+    protocols: { to: 2025-11-25 }
+    requires: { transport: [stdio, http] }
+    check: hidden-revision
+    examples:
+      pass:
+        - protocols: [2025-11-25]
+        - protocols: [2025-11-25]
+          transport: http
+      fail:
+        - faults: [hides-discover]
+        - transport: http
+          faults: [hides-discover]
+
   - id: protocol/unsupported-version
     title: An unknown version is refused with the known ones
     why: The error -32022 is the only way for a client to find a version that both sides speak.
@@ -137,6 +156,9 @@ cases:
             ping:
               error: { code: -32601, message: Refused }
         - faults: [ignores-ping]
+        - transport: http
+          faults: [no-early-ping]
+          finds: before `notifications/initialized`
 
   - id: protocol/undeclared-features
     title: Only declared features are offered

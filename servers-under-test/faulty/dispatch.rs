@@ -33,6 +33,18 @@ impl FaultyServer {
                 out.send(Frame::Exit(1)).await;
                 None
             }
+            Ok(Value::Null) if self.has(NamedFault::DiesOnNull) => {
+                out.send(Frame::Exit(1)).await;
+                None
+            }
+            Ok(message)
+                if is_call
+                    && message["params"]["name"].is_null()
+                    && self.has(NamedFault::DiesWithoutName) =>
+            {
+                out.send(Frame::Exit(1)).await;
+                None
+            }
             Err(why) => Some(self.refusal(&Value::Null, error(PARSE_ERROR, why))),
             Ok(Value::Array(batch)) if !batch.is_empty() && self.takes_batches(peer) => {
                 self.handle_batch(peer, out, &batch).await
@@ -153,7 +165,10 @@ impl FaultyServer {
                     self.has(NamedFault::DiesOnCancellation)
                 }
             }
-            "notifications/initialized" => false,
+            "notifications/initialized" => {
+                peer.state().is_initialized = true;
+                false
+            }
             PROGRESS if self.has(NamedFault::DiesOnProgress) => true,
             _ if self.has(NamedFault::NeedsIdOutsideNotifications) => {
                 !method.starts_with("notifications/")

@@ -271,6 +271,7 @@ pub(crate) enum MessageCheck {
     HttpNoSessions,
     HttpStreams,
     HttpOneStream,
+    HttpEventIds,
     HttpErrorStatus,
 }
 
@@ -314,6 +315,9 @@ pub(crate) enum ProtocolCheck {
     UnknownNotification,
     StrayCancellation,
     Batches,
+    MalformedParams,
+    OptionalMeta,
+    HiddenRevision,
     UnsupportedVersion,
     RequestMeta,
     InitializeRefusal,
@@ -337,6 +341,7 @@ pub(crate) enum ProtocolCheck {
     HttpSessionRequired,
     HttpSessionEnd,
     HttpSecondSession,
+    HttpResume,
     HttpPreflight,
     HttpVersionHeader,
     HttpRequestHeaders,

@@ -226,6 +226,14 @@ fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
     );
     assert_eq!(status(by_code, "fails: true"), "errored");
     assert_eq!(status(by_words, "fails: true"), "errored");
+    for words in [
+        "You are being rate-limited",
+        "API quota exhausted",
+        "You have hit your rate limit",
+    ] {
+        let error = format!("{{code: 1, message: {words}}}");
+        assert_eq!(status(&error, "fails: true"), "errored", "{words}");
+    }
     assert_eq!(status(by_code, "error: 429"), "passed");
     let of_a_tool = "{code: -32602, message: rate limit must be a number}";
     assert_eq!(status(of_a_tool, "fails: true"), "passed");

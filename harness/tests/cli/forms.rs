@@ -1,5 +1,6 @@
 //! Faults that a probe brings on and another case reports, and the levels of a probe's findings.
 
+use crate::gateway::{self, Treatment};
 use crate::support::{Folder, Output};
 use serde_json::json;
 
@@ -241,6 +242,25 @@ fn a_subscription_gets_the_id_zero() {
     let url = &served.url;
     let output = folder.run(&format!("--profile spec --protocol 2026-07-28 --url {url}"));
     assert_eq!(output.cases("failed"), ["protocol/subscriptions"]);
+    let output = over_stdio("loses-subscription-zero");
+    assert_eq!(output.cases("failed"), ["protocol/subscriptions"]);
+}
+
+#[test]
+fn the_names_of_headers_are_sent_with_capitals_too() {
+    for (case, name) in [
+        ("protocol/http-request-headers", "Mcp-Method:"),
+        ("protocol/http-version-header", "Mcp-Session-Id:"),
+    ] {
+        let (output, _) = gateway::run(case, move |request, _| {
+            if request.contains(name) {
+                Treatment::Refuse("400 Bad Request")
+            } else {
+                Treatment::Pass
+            }
+        });
+        output.exits(1).says("capitals in the names of its headers");
+    }
 }
 
 #[test]

@@ -112,6 +112,6 @@ fn a_server_that_is_gone_before_the_last_delete_is_named() {
         }
     });
     folder
-        .run(&format!("protocol/ping --protocol 2025-11-25 --url {url}"))
+        .run(&format!("tools/list --protocol 2025-11-25 --url {url}"))
         .says("took no more connections");
 }

@@ -224,6 +224,7 @@ pub fn read_http_request(stream: &std::net::TcpStream) -> String {
         .is_ok_and(|length| length > 2)
     {}
     let length = request
+        .to_lowercase()
         .lines()
         .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let _ = reader

@@ -67,6 +67,8 @@ pub(crate) struct PeerState {
     pub log_level: Option<String>,
     /// How many messages were posted in its HTTP session.
     pub posts: usize,
+    /// Whether `notifications/initialized` has come.
+    pub is_initialized: bool,
     /// Where notifications go that belong to no request.
     pub stream: Option<Out>,
     /// A signal for each request in progress, by the text of its id.

@@ -48,6 +48,9 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
         return negotiate(script, peer, params);
     }
     let negotiated = peer.state().revision;
+    if let Some(why) = faulty_refusal(script, peer, method, params) {
+        return Admission::refused(negotiated.unwrap_or(MODERN), why);
+    }
     let names_a_version = !meta(params, "protocolVersion").is_null();
     if let Some(revision) = negotiated {
         // A request that names a version is a modern one, even inside an older session.
@@ -88,6 +91,24 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
         revision: MODERN,
         refusal: check_meta(script, params).err(),
     }
+}
+
+/// The error with which a fault turns a sound request away.
+fn faulty_refusal(
+    script: &Script,
+    peer: &ClientPeer,
+    method: &str,
+    params: &Value,
+) -> Option<Value> {
+    if method == "server/discover" && script.has(NamedFault::HidesDiscover) {
+        return Some(unknown_method(method));
+    }
+    if method == "ping" && script.has(NamedFault::NoEarlyPing) && !peer.state().is_initialized {
+        return Some(error(INVALID_REQUEST, "The handshake is not over"));
+    }
+    let has_token = method.ends_with("/list") && !params["_meta"]["progressToken"].is_null();
+    (has_token && script.has(NamedFault::RefusesUnknownMeta))
+        .then(|| error(INVALID_PARAMS, "Unknown member of _meta"))
 }
 
 fn negotiate(script: &Script, peer: &ClientPeer, params: &Value) -> Admission {
@@ -152,7 +173,11 @@ fn agrees_blindly(script: &Script, version: &Value) -> bool {
     let starts_alike = version
         .as_str()
         .is_some_and(|version| version.starts_with(MODERN));
+    let has_dot = version
+        .as_str()
+        .is_some_and(|version| version.contains('.'));
     script.has(NamedFault::AgreesToAnyVersion)
+        || (has_dot && script.has(NamedFault::EchoesOddVersions))
         || (starts_alike && script.has(NamedFault::ChecksStartOfVersion))
         || (version == "2025-11-25" && script.has(NamedFault::AgreesToOlderRevision))
         || (is_no_date && script.has(NamedFault::ChecksDatesOnly))

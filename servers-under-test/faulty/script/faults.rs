@@ -68,6 +68,18 @@ pub(crate) enum NamedFault {
     IgnoresUnsubscribe,
     /// exits on input that is not JSON
     DiesOnGarbage,
+    /// exits on JSON that is neither an object nor an array
+    DiesOnNull,
+    /// exits on a tools/call that names no tool
+    DiesWithoutName,
+    /// refuses a list request whose _meta has a progress token
+    RefusesUnknownMeta,
+    /// refuses server/discover as unknown, although it serves 2026-07-28
+    HidesDiscover,
+    /// refuses a ping between initialize and notifications/initialized
+    NoEarlyPing,
+    /// agrees to a version in initialize that has a dot in it
+    EchoesOddVersions,
 
     // Envelopes
     /// leaves "jsonrpc" out of its replies
@@ -318,6 +330,18 @@ pub(crate) enum NamedFault {
     BufferedStreams,
     /// puts each message of `sends` on the GET stream too
     Broadcasts,
+    /// with replies-on-streams, gives the events of every stream the same ids
+    EventIdsRestart,
+    /// sends every reply on an event stream that can be resumed, which is no fault
+    RepliesOnStreams,
+    /// with replies-on-streams, replays all later streams when one is resumed
+    ReplaysAllStreams,
+    /// takes the session id of an initialize for that of the new session
+    RevivesSessions,
+    /// takes an empty version header for none
+    TakesEmptyVersion,
+    /// serves every Origin that is not http or https
+    OriginOfOtherScheme,
     /// answers every notification with status 500
     RefusesNotifications,
 

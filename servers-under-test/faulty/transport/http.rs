@@ -98,7 +98,7 @@ async fn post_message(State(site): SharedSite, headers: HeaderMap, body: Bytes) 
         return StatusCode::ACCEPTED.into_response();
     }
     if message["method"] == "initialize" {
-        return open_session(site, input).await;
+        return open_session(site, &headers, input).await;
     }
     match site.session(&headers) {
         Ok(peer) => {
@@ -122,7 +122,11 @@ fn is_modern(script: &Script, headers: &HeaderMap, message: &Value) -> bool {
     script.speaks_modern() && looks_modern && message["method"] != "initialize"
 }
 
-async fn open_session(site: Arc<HttpSite>, input: Result<Value, String>) -> Response {
+async fn open_session(
+    site: Arc<HttpSite>,
+    headers: &HeaderMap,
+    input: Result<Value, String>,
+) -> Response {
     if site.has(NamedFault::OneSessionOnly) && site.open_sessions() > 0 {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     }
@@ -135,11 +139,14 @@ async fn open_session(site: Arc<HttpSite>, input: Result<Value, String>) -> Resp
         .exchange(peer.clone(), input, HttpEra::Legacy)
         .await;
     let agreed = peer.state().revision.is_some();
-    if agreed {
-        with_session(response, &site.remember(peer))
-    } else {
-        response
+    if !agreed {
+        return response;
     }
+    let id = match headers::get(headers, SESSION) {
+        Some(id) if site.has(NamedFault::RevivesSessions) => site.remember_as(id, peer),
+        _ => site.remember(peer),
+    };
+    with_session(response, &id)
 }
 
 async fn post_modern(
@@ -197,6 +204,7 @@ async fn open_stream(State(site): SharedSite, headers: HeaderMap) -> Response {
         Ok(_) if let Some(rest) = site.interrupted.resume(&headers) => {
             site.event_stream(Frame::Raw(Vec::new()), rest, EventIds::With)
         }
+        Ok(_) if let Some(events) = site.event_log.replay(&site.server.script, &headers) => events,
         Ok(peer) => {
             let (out, frames) = Out::channel();
             peer.state().stream = Some(out);

@@ -57,6 +57,10 @@ fn slips_through(script: &Script, request: &Request, origin: &str) -> bool {
         ),
         (NamedFault::NullOrigin, origin == "null"),
         (
+            NamedFault::OriginOfOtherScheme,
+            origin.contains("://") && !origin.starts_with("http"),
+        ),
+        (
             NamedFault::NullOriginOnOwnHost,
             origin == "null" && host.is_some_and(|host| host.starts_with("127.0.0.1:")),
         ),

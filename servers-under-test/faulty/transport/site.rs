@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::sync::{Notify, mpsc::Receiver};
 
 use super::headers::{self, SESSION, VERSION};
-use super::streams::{self, Interrupted};
+use super::streams::{self, EventLog, Interrupted};
 use crate::faulty::exchange::envelope::{
     INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR,
 };
@@ -27,6 +27,7 @@ pub struct HttpSite {
     pub server: FaultyServer,
     pub crashed: Notify,
     pub(super) interrupted: Interrupted,
+    pub(super) event_log: EventLog,
     sessions: Mutex<HashMap<String, Arc<ClientPeer>>>,
     /// How many events have been sent.
     events: AtomicU64,
@@ -62,6 +63,7 @@ impl HttpSite {
             server: FaultyServer::new(script),
             crashed: Notify::new(),
             interrupted: Interrupted::default(),
+            event_log: EventLog::default(),
             sessions: Mutex::default(),
             events: AtomicU64::new(0),
             since_call: Mutex::default(),
@@ -89,6 +91,11 @@ impl HttpSite {
         };
         sessions.insert(id.clone(), peer);
         id
+    }
+
+    pub fn remember_as(&self, id: &str, peer: Arc<ClientPeer>) -> String {
+        lock(&self.sessions).insert(id.to_owned(), peer);
+        id.to_owned()
     }
 
     pub fn open_sessions(&self) -> usize {
@@ -133,7 +140,8 @@ impl HttpSite {
     }
 
     pub fn session(&self, headers: &HeaderMap) -> Result<Arc<ClientPeer>, NoSession> {
-        let version = headers::get(headers, VERSION);
+        let version = headers::get(headers, VERSION)
+            .filter(|version| !(version.is_empty() && self.has(NamedFault::TakesEmptyVersion)));
         let unspoken = version.is_some_and(|version| self.server.script.spoken(version).is_none());
         if unspoken && !self.has(NamedFault::IgnoresHeaders) {
             return Err(NoSession {
@@ -222,6 +230,13 @@ impl HttpSite {
                 ..
             }) if self.has(NamedFault::UnknownMethodIs400) => {
                 StatusCode::BAD_REQUEST.into_response()
+            }
+            Some(Frame::Reply { body, .. })
+                if era == HttpEra::Legacy
+                    && is_request
+                    && self.has(NamedFault::RepliesOnStreams) =>
+            {
+                self.event_log.stream_of(&self.server.script, &body)
             }
             Some(Frame::Reply { body, error_code }) => self.json(status_of(error_code, era), body),
             Some(Frame::Stream(StreamStyle::Odd)) => streams::odd(frames),

@@ -12,6 +12,7 @@ use tokio::sync::mpsc::Receiver;
 
 use super::headers;
 use crate::faulty::exchange::peer::{Frame, lock};
+use crate::faulty::script::{NamedFault, Script};
 
 /// How long a client is told to wait before it resumes a stream.
 const RETRY_MILLISECONDS: u64 = 400;
@@ -31,6 +32,38 @@ impl Interrupted {
 
     pub fn resume(&self, headers: &HeaderMap) -> Option<Receiver<Frame>> {
         lock(&self.0).remove(headers::get(headers, "last-event-id")?)
+    }
+}
+
+/// The replies that were sent on streams of their own. The position of each names its stream.
+#[derive(Default)]
+pub(super) struct EventLog(Mutex<Vec<Vec<u8>>>);
+
+impl EventLog {
+    /// An event that primes the stream, and then the reply.
+    pub fn stream_of(&self, script: &Script, reply: &[u8]) -> Response {
+        let mut log = lock(&self.0);
+        let stream = if script.has(NamedFault::EventIdsRestart) {
+            0
+        } else {
+            log.len()
+        };
+        let event = [format!("id: {stream}/1\ndata: ").as_bytes(), reply, b"\n\n"].concat();
+        let body = [format!("id: {stream}/0\ndata: \n\n").as_bytes(), &event].concat();
+        log.push(event);
+        as_events(Body::from(body))
+    }
+
+    pub fn replay(&self, script: &Script, headers: &HeaderMap) -> Option<Response> {
+        let stream = headers::get(headers, "last-event-id")?.strip_suffix("/0")?;
+        let log = lock(&self.0);
+        let from_there = log.get(stream.parse().ok()?..)?;
+        let events = if script.has(NamedFault::ReplaysAllStreams) {
+            from_there.concat()
+        } else {
+            from_there.first()?.clone()
+        };
+        Some(as_events(Body::from(events)))
     }
 }
 

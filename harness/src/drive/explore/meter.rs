@@ -48,6 +48,11 @@ impl Meter {
         }
     }
 
+    pub fn tests_left(&self, budget: &Budget) -> usize {
+        let calls_left = (budget.calls * self.shares(budget)).saturating_sub(self.calls);
+        calls_left.min(self.most_tests(budget).saturating_sub(self.tests))
+    }
+
     pub fn most_tests(&self, budget: &Budget) -> usize {
         budget.tests * self.shares(budget)
     }

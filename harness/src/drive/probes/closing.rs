@@ -9,9 +9,12 @@ use std::time::Duration;
 
 const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 
+const NOT_JSON_WORDS: &str = "Input that is not JSON";
 /// Neither is the start of a JSON value. A server that decodes a stream, and not lines, would take
 /// the next request for the rest of such a value, and never answer it.
 const NOT_JSON: [&str; 2] = [r#"{"jsonrpc": "2.0", "method": }"#, "mcp-conform"];
+/// A server may take each for a notification, or for a batch of none.
+const NO_MESSAGES: [&str; 3] = ["[]", "null", r#"{"jsonrpc": "2.0"}"#];
 
 impl Probe<'_> {
     /// A client must not send this, so silence is fine, and only a success is an error.
@@ -20,18 +23,19 @@ impl Probe<'_> {
         // The reply to this has no id, so no other such reply may still be on its way.
         self.session.settle().await?;
         for input in NOT_JSON {
-            match self.session.request(Request::raw(input)).await {
-                Err(failure) if matches!(failure.cause, Cause::Crash | Cause::Timeout) => {
-                    let why = format!(
-                        "Input that is not JSON brought the server down: {}",
-                        failure.message
-                    );
-                    self.findings
-                        .push(Finding::warning(why).detail("stderr", failure.stderr));
-                }
-                reply => self.judge_parse_error(&reply?),
-            }
+            let reply = self
+                .reply_to_malformed(NOT_JSON_WORDS, Request::raw(input))
+                .await?;
+            self.judge_parse_error(&reply);
             if self.has_found() {
+                return Ok(());
+            }
+        }
+        for input in NO_MESSAGES {
+            let what = format!("The JSON {input}, which is no message,");
+            let reply = self.reply_to_malformed(&what, Request::raw(input)).await?;
+            if reply.result().is_some() || reply.status().is_some_and(|status| status >= 500) {
+                self.report(Level::Warning, &what, &reply, "a refusal");
                 break;
             }
         }
@@ -39,16 +43,15 @@ impl Probe<'_> {
     }
 
     fn judge_parse_error(&mut self, reply: &Reply) {
-        const WHAT: &str = "Input that is not JSON";
         let status = reply.status().unwrap_or_default();
         let is_accepted =
             self.session.transport() == Transport::Http && (200..300).contains(&status);
         if reply.error().is_some() {
-            self.judge_refusal(WHAT, reply, PARSE_ERROR, Level::Warning);
+            self.judge_refusal(NOT_JSON_WORDS, reply, PARSE_ERROR, Level::Warning);
         } else if reply.result().is_some() || is_accepted {
-            self.report(Level::Error, WHAT, reply, "an error");
+            self.report(Level::Error, NOT_JSON_WORDS, reply, "an error");
         } else if status >= 500 {
-            self.report(Level::Warning, WHAT, reply, "a refusal");
+            self.report(Level::Warning, NOT_JSON_WORDS, reply, "a refusal");
         }
     }
 

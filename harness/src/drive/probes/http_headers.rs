@@ -91,11 +91,63 @@ impl Probe<'_> {
             let what = format!("A reply with MCP-Protocol-Version: {PAST_VERSION}");
             self.judge_status(&what, &reply, BAD_REQUEST, Level::Error);
         }
-        for control in self.spare_verbs().await? {
-            let Form { what, request } = with_version_header(control.clone(), PAST_VERSION);
-            let level = level_of_verb(&control);
-            if let Some(reply) = self.wrong_status(request, control, BAD_REQUEST).await? {
+        for verb in self.spare_verbs().await? {
+            let Form { what, request } = with_version_header(verb.clone(), PAST_VERSION);
+            let level = level_of_verb(&verb);
+            if let Some(reply) = self.wrong_status(request, verb, BAD_REQUEST).await? {
                 self.judge_status(&what, &reply, BAD_REQUEST, level);
+            }
+        }
+        if self.has_found() {
+            return Ok(());
+        }
+        self.doubtful_version_headers(&control).await?;
+        self.capitalized_names(vec![control]).await
+    }
+
+    /// Some HTTP libraries cannot tell an empty header from none. And a server may read the messages
+    /// of a revision that it does not offer. So these only warn.
+    async fn doubtful_version_headers(&mut self, control: &Request) -> Probed {
+        let empty = control.clone().header(VERSION_HEADER, Some(""));
+        let mut forms = vec![Form::flawed("with an empty MCP-Protocol-Version", empty)];
+        if self.server.discovery.borrow().refusal().is_some() {
+            let newest = Revision::NEWEST.as_str();
+            let flaw =
+                format!("with MCP-Protocol-Version: {newest}, which the server does not speak,");
+            let request = control.clone().header(VERSION_HEADER, Some(newest));
+            forms.push(Form::flawed(&flaw, request));
+        }
+        for Form { what, request } in forms {
+            let reply = self.exchange(request).await?;
+            if reply.result().is_some() {
+                self.judge_status(&what, &reply, BAD_REQUEST, Level::Warning);
+            }
+        }
+        Ok(())
+    }
+
+    /// All other requests have the names of their headers in lower case.
+    async fn capitalized_names(&mut self, controls: Vec<Request>) -> Probed {
+        for control in controls {
+            let flaw = "with capitals in the names of its headers";
+            let Form { what, mut request } = Form::flawed(flaw, control.clone());
+            request.is_capitalized = true;
+            let reply = self.ask(&what, request).await?;
+            if reply.result().is_some() {
+                continue;
+            }
+            let usual = self.session.ask(control).await?;
+            let is_about_headers =
+                usual.result().is_some() || reply.code() == Some(HEADER_MISMATCH);
+            if is_about_headers && (reply.code(), reply.status()) != (usual.code(), usual.status())
+            {
+                let why = format!(
+                    "{what} got {}, and is served with those names in lower case",
+                    reply.describe()
+                );
+                let fix = "Compare the names of headers without regard to case.";
+                self.findings.push(Finding::error(why).fix(fix));
+                break;
             }
         }
         Ok(())
@@ -122,6 +174,12 @@ impl Probe<'_> {
         self.older_revision_in_header().await?;
         self.name_outside_ascii().await?;
         self.expect_id_on_mismatch().await?;
+        let named = self
+            .named_requests("")
+            .into_iter()
+            .map(|named| named.request);
+        self.capitalized_names([self.harmless()].into_iter().chain(named.take(1)).collect())
+            .await?;
         // This header both differs from the body and is not supported, so either error is right.
         let Form { what, request } = with_version_header(self.harmless(), FUTURE_VERSION);
         let reply = self.ask(&what, request).await?;

@@ -21,6 +21,15 @@ const LOOK_ALIKES: [&str; 4] = [
     "http://mcp-conform-localhost",
     "http://203.0.113.7",
 ];
+/// Origins that a server may mean to allow, and who else has them. A local file has `null`, and so
+/// does any page in a sandboxed frame.
+const DOUBTFUL_ORIGINS: [(&str, &str); 2] = [
+    ("null", "which any page can send"),
+    (
+        "chrome-extension://mcpconform",
+        "an unknown browser extension",
+    ),
+];
 /// A page that a developer serves on their own machine.
 const LOCAL_ORIGIN: &str = "http://localhost:6274";
 
@@ -88,7 +97,10 @@ impl Probe<'_> {
             self.rebound_page(control.clone()).await?;
         }
         if !self.has_found_a_gap() {
-            self.sandboxed_page(control).await?;
+            for (origin, sender) in DOUBTFUL_ORIGINS {
+                self.doubtful_origin(control.clone(), origin, sender)
+                    .await?;
+            }
             self.foreign_preflight().await?;
         }
         Ok(())
@@ -232,11 +244,9 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// Any page can send the origin `null` from a sandboxed frame. So does a local file, which a
-    /// server may mean to allow.
-    async fn sandboxed_page(&mut self, control: Request) -> Probed {
-        let what = "A request from the Origin `null`, which any page can send,";
-        let request = from_origin(control, "null");
+    async fn doubtful_origin(&mut self, control: Request, origin: &str, sender: &str) -> Probed {
+        let what = &format!("A request from the Origin `{origin}`, {sender},");
+        let request = from_origin(control, origin);
         let reply = self.exchange_foreign(request.clone()).await?;
         if reply.result().is_some() {
             self.findings

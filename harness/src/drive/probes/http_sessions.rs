@@ -53,6 +53,39 @@ impl Probe<'_> {
         Ok(reply)
     }
 
+    /// The id of a second session, if the server hands one out.
+    pub async fn spare_session(&mut self) -> Result<Option<String>, Failure> {
+        if self.session.http_session_id().is_none() {
+            return Ok(None);
+        }
+        let reply = self.connect_second_client().await?;
+        let id = session_id(&reply).filter(|id| Some(*id) != self.session.http_session_id());
+        Ok(id.map(str::to_owned))
+    }
+
+    /// A client may ping before it has sent `notifications/initialized`. Few do, so this only warns.
+    pub async fn ping_in_handshake(&mut self) -> Probed {
+        if self.session.http_session_id().is_none() {
+            return Ok(());
+        }
+        let opened = self
+            .ask_for_session(initialize(self.session.revision().as_str()))
+            .await?;
+        let Some(id) = session_id(&opened).filter(|_| opened.result().is_some()) else {
+            return Ok(());
+        };
+        let early = self.session.ask(in_session(self.harmless(), id)).await?;
+        self.session.request(in_session(initialized(), id)).await?;
+        if early.result().is_none() {
+            let control = self.session.ask(in_session(self.harmless(), id)).await?;
+            if control.result().is_some() {
+                let what = "`ping` before `notifications/initialized`";
+                self.report(Level::Warning, what, &early, "a result");
+            }
+        }
+        Ok(())
+    }
+
     /// GETs and a DELETE that leave the session in use alone. Without a second session to end,
     /// there is no DELETE.
     pub async fn spare_verbs(&mut self) -> Result<Vec<Request>, Stop> {
@@ -60,13 +93,10 @@ impl Probe<'_> {
         if self.session.http_session_id().is_none() {
             return Ok(verbs.collect());
         }
-        let reply = self.connect_second_client().await?;
-        match session_id(&reply) {
-            Some(id) if Some(id) != self.session.http_session_id() => {
-                Ok(verbs.map(|request| in_session(request, id)).collect())
-            }
-            _ => Ok(gets().into()),
-        }
+        Ok(match self.spare_session().await? {
+            Some(id) => verbs.map(|request| in_session(request, &id)).collect(),
+            None => gets().into(),
+        })
     }
 
     /// Ends the sessions that the probe opened. If the server has dropped the session in use along
@@ -233,6 +263,25 @@ impl Probe<'_> {
         let reply = self.exchange(delete).await?;
         let what = "DELETE of a session that was ended";
         self.judge_status(what, &reply, NOT_FOUND, level);
+        if self.has_found() {
+            return Ok(());
+        }
+        self.initialize_in_ended_session(&id).await
+    }
+
+    /// A client should have left the id out, so a server may overlook it and start a new session.
+    /// It must not bring the ended one back.
+    async fn initialize_in_ended_session(&mut self, id: &str) -> Probed {
+        let again = in_session(initialize(self.session.revision().as_str()), id);
+        let reply = self.ask_for_session(again).await?;
+        let has_fixed_id = self.session.http_session_id() == Some(id);
+        if reply.result().is_some()
+            && session_id(&reply).is_none_or(|new| new == id)
+            && !has_fixed_id
+        {
+            let what = "`initialize` in a session that was ended";
+            self.judge_status(what, &reply, NOT_FOUND, Level::Error);
+        }
         Ok(())
     }
 
@@ -291,7 +340,11 @@ impl Probe<'_> {
 
     /// What is left of the older transport must not confuse a server that does not have it.
     pub async fn http_old_traffic(&mut self) -> Probed {
-        self.require_no_handshake().await?;
+        let refusal = self.require_no_handshake().await?;
+        if refusal.status().is_some_and(|status| status >= 500) {
+            let reason = format!("`initialize` got {}", refusal.describe());
+            return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+        }
         for method in [Method::GET, Method::DELETE] {
             let plain = Request::http(method.clone());
             let forms = vec![

@@ -57,8 +57,7 @@ impl Probe<'_> {
         };
         let sent = self.with_and_without_logs(requests).await;
         if let Some(ticket) = subscription {
-            self.session.cancel(ticket).await?;
-            self.session.settle().await?;
+            self.end_subscription(ticket).await?;
         }
         sent
     }

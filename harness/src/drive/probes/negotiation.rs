@@ -11,14 +11,26 @@ use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Reply};
 
+/// The specification's own example of a version that is refused.
+const NO_DATE: &str = "1.0.0";
+const OFFERS: [&str; 4] = [
+    UNKNOWN_VERSIONS[0],
+    UNKNOWN_VERSIONS[1],
+    UNKNOWN_VERSIONS[2],
+    NO_DATE,
+];
+
 impl Probe<'_> {
     pub async fn version_negotiation(&mut self) -> Probed {
         if self.session.transport() == Transport::Http {
             return self.negotiate_in_new_sessions().await;
         }
         // A second handshake on this connection saves starting the server again.
-        for version in UNKNOWN_VERSIONS {
+        for version in OFFERS {
             let Some(reply) = self.initialize_again(version).await? else {
+                if version == NO_DATE {
+                    break;
+                }
                 return self.negotiate_on_new_processes().await;
             };
             self.judge_counter_offer(version, &reply);
@@ -27,6 +39,9 @@ impl Probe<'_> {
             }
         }
         // A server that these have brought down is not to die in the next case.
+        if self.session.is_broken() {
+            return Ok(());
+        }
         match self.session.settle().await {
             Err(failure) if failure.cause != Cause::Crash => Err(failure.into()),
             _ => Ok(()),
@@ -34,10 +49,13 @@ impl Probe<'_> {
     }
 
     async fn negotiate_in_new_sessions(&mut self) -> Probed {
-        for version in UNKNOWN_VERSIONS {
+        for version in OFFERS {
             self.delete_spare_sessions().await?;
             let reply = self.ask_for_session(initialize(version)).await?;
             if reply.result().is_none() {
+                if version == NO_DATE {
+                    break;
+                }
                 let known = initialize(self.session.revision().as_str());
                 if self.ask_for_session(known).await?.result().is_none() {
                     return skip("the server refuses a second client, whatever its version");

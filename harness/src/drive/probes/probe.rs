@@ -82,7 +82,7 @@ pub(super) struct Probe<'a> {
 }
 
 /// An HTTP 5xx with no message, which is no reply at all.
-fn is_breakdown(reply: &Reply) -> bool {
+pub(super) fn is_breakdown(reply: &Reply) -> bool {
     reply.message.is_null() && reply.status().is_some_and(|status| status >= 500)
 }
 
@@ -183,6 +183,34 @@ impl<'a> Probe<'a> {
             return skip(format!("{name} got {}", reply.describe()));
         }
         Ok(reply)
+    }
+
+    /// The reply to something that no client may send. The loss of the server ends the probe, and is
+    /// only a warning.
+    pub async fn reply_to_malformed(
+        &mut self,
+        what: &str,
+        request: Request,
+    ) -> Result<Reply, Stop> {
+        let failure = match self.session.request(request).await {
+            Err(failure)
+                if matches!(
+                    failure.cause,
+                    Cause::Crash | Cause::Timeout | Cause::Transport
+                ) =>
+            {
+                self.server.explain(failure).await
+            }
+            other => return Ok(other?),
+        };
+        let lost = match failure.cause {
+            Cause::Transport => "broke the connection",
+            _ => "brought the server down",
+        };
+        let why = format!("{what} {lost}: {}", failure.message);
+        self.findings
+            .push(Finding::warning(why).detail("stderr", failure.stderr));
+        Err(Stop::Silence)
     }
 
     pub async fn pages(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {

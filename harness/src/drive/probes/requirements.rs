@@ -9,13 +9,16 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// Cases on what the specification describes without a MUST or SHOULD, or only in an older
-/// revision.
-const BEYOND_THE_TABLE: [&str; 7] = [
+/// revision. `protocol/hidden-revision` tests a rule of 2026-07-28 on a connection of an older one.
+const BEYOND_THE_TABLE: [&str; 10] = [
     "auth/registration",
     "auth/token-in-query",
     "protocol/batches",
     "protocol/completion",
+    "protocol/hidden-revision",
     "protocol/http-preflight",
+    "protocol/malformed-params",
+    "protocol/optional-meta",
     "protocol/resource-subscription",
     "protocol/task-list",
 ];

@@ -25,7 +25,11 @@ impl Probe<'_> {
         }
         let with_params = Request::new("ping", json!({"_meta": {}}));
         self.expect_result("`ping` with `_meta`", with_params, Level::Error)
-            .await
+            .await?;
+        if self.has_found() {
+            return Ok(());
+        }
+        self.ping_in_handshake().await
     }
 
     pub async fn unknown_method(&mut self) -> Probed {
@@ -148,7 +152,8 @@ impl Probe<'_> {
                 self.expect_id_on_error(request.clone(), id).await?;
             }
         }
-        self.ids_on_errors(refused).await
+        self.ids_on_errors(refused).await?;
+        self.subscription_with_id_zero().await
     }
 
     /// A server writes its errors in other code than its results. No id is used twice.

@@ -7,7 +7,7 @@ use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
-use crate::talk::session::Request;
+use crate::talk::session::{Request, Ticket};
 
 const STRING_ID: &str = "mcp-conform-subscription";
 
@@ -30,7 +30,7 @@ impl Probe<'_> {
         filters.extend(self.filter_with_refusals());
         let mut forms: Vec<_> = filters.into_iter().map(|filter| (filter, None)).collect();
         forms.push((first.clone(), Some(json!(STRING_ID))));
-        // Over stdio a cancelled id is never free again, and another probe needs this one.
+        // Over stdio a cancelled id is never free again, so the probe of ids tries this one.
         if self.session.transport() == Transport::Http {
             forms.push((first, Some(json!(0))));
         }
@@ -85,12 +85,41 @@ impl Probe<'_> {
             } else if !asks_for_nothing {
                 self.report(Level::Warning, &what, &reply, "an acknowledgement");
             }
-        } else if self.session.is_acknowledged_as_another(ticket) {
+        }
+        self.expect_own_id(&what, ticket);
+        self.end_subscription(ticket).await
+    }
+
+    /// Whether a subscription is acknowledged at all is for [`Self::listen`] to judge.
+    pub async fn subscription_with_id_zero(&mut self) -> Probed {
+        let is_due = self.session.transport() == Transport::Stdio && !self.has_found();
+        let Some(mut request) = self.subscription().filter(|_| is_due) else {
+            return Ok(());
+        };
+        // A second reply under this id must arrive before the id is used again.
+        self.session.settle().await?;
+        request.id = Some(json!(0));
+        let ticket = self.session.listen(request).await?;
+        self.session.settle().await?;
+        self.expect_own_id("`subscriptions/listen` with the id 0", ticket);
+        self.end_subscription(ticket).await
+    }
+
+    fn expect_own_id(&mut self, what: &str, ticket: Ticket) {
+        if self.session.is_acknowledged_as_another(ticket) {
             let why = format!("{what} was acknowledged under another id than its own");
             self.findings.push(Finding::error(why));
         }
+    }
+
+    pub async fn end_subscription(&mut self, ticket: Ticket) -> Probed {
         self.session.cancel(ticket).await?;
         // A reply to the cancellation has no id, and would be taken for one to the next request.
-        Ok(self.session.settle().await?)
+        self.session.settle().await.map_err(|mut failure| {
+            failure
+                .message
+                .insert_str(0, "after a subscription was cancelled, ");
+            failure.into()
+        })
     }
 }

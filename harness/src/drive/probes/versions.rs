@@ -1,9 +1,9 @@
 //! The `_meta` of a request in 2026-07-28: its version, capabilities and client.
 
-use super::forms::with_meta;
+use super::forms::{NamedRequest, with_meta};
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS, malformed_versions};
-use super::probe::{Form, Probe, Probed};
+use super::probe::{Form, Probe, Probed, skip};
 use crate::base::json::Json;
 use crate::model::error_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
@@ -12,6 +12,7 @@ use crate::model::transport::Transport;
 use crate::talk::session::{
     CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Cause, Content, Opened, Reply, Request, VERSION_KEY,
 };
+use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
 
 fn in_version(request: Request, version: &str) -> Form {
     let flaw = format!("in the version {version}, after valid ones,");
@@ -87,6 +88,40 @@ impl Probe<'_> {
             self.findings
                 .push(Finding::error(why).excerpt(data.compact()));
         }
+    }
+
+    /// Only a server of 2026-07-28 knows the error for an unknown version in `_meta`.
+    pub async fn hidden_revision(&mut self) -> Probed {
+        self.spare_a_fragile_server()?;
+        let Some(refusal) = self.server.discovery.borrow().refusal().cloned() else {
+            return skip("`server/discover` was not refused");
+        };
+        let named = self.named_requests("").into_iter().next();
+        let Some(NamedRequest { name, request }) = named else {
+            return skip("the server declares no tools, prompts or resources");
+        };
+        self.unless_it_hung(&request.name())?;
+        let method = request.method().unwrap_or_default().to_owned();
+        let mut request = with_meta(request, VERSION_KEY, Some(FUTURE_VERSION))
+            .header(SESSION_HEADER, None)
+            .header(VERSION_HEADER, Some(FUTURE_VERSION))
+            .header("mcp-method", Some(&method))
+            .header("mcp-name", Some(&name));
+        request.is_foreign = true;
+        let reply = self.session.request(request.probe()).await?;
+        self.note_session_of(&reply);
+        let newest = Revision::NEWEST;
+        let supported = reply.message["error"]["data"]["supported"].items();
+        if reply.code() == Some(UNSUPPORTED_VERSION) && supported.contains(&newest.as_str().into())
+        {
+            let why = format!(
+                "The server says that it supports {newest}, but `server/discover` got {}",
+                refusal.describe()
+            );
+            self.findings
+                .push(Finding::error(why).excerpt(reply.message.compact()));
+        }
+        Ok(())
     }
 
     pub async fn request_meta(&mut self) -> Probed {

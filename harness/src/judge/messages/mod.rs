@@ -11,6 +11,7 @@ mod agreement;
 mod broadcasts;
 mod envelopes;
 mod errors;
+mod event_ids;
 mod fingerprint;
 mod formats;
 mod from_client;

@@ -3,6 +3,7 @@
 use super::agreement::{Agreement, LogLevel, LogSetting};
 use super::broadcasts::Broadcasts;
 use super::errors::ErrorJudge;
+use super::event_ids::EventIds;
 use super::http::{self, Carried};
 use super::log::{ComparedPart, FindingLog, LONGEST_QUOTE};
 use super::notifications::NotificationJudge;
@@ -34,6 +35,7 @@ pub(super) struct Monitor {
     tasks: TaskHistory,
     lists: ListWalks,
     broadcasts: Broadcasts,
+    event_ids: EventIds,
     session_end: SessionEnd,
     /// The latest traffic was the head of a response that a gateway may have sent.
     awaits_gateway_body: bool,
@@ -51,6 +53,7 @@ impl Monitor {
             tasks: TaskHistory::default(),
             lists: ListWalks::default(),
             broadcasts: Broadcasts::default(),
+            event_ids: EventIds::default(),
             session_end: SessionEnd::default(),
             awaits_gateway_body: false,
             log: FindingLog::default(),
@@ -66,6 +69,9 @@ impl Monitor {
                 for (sent, head) in self.session_end.see(sent, head) {
                     self.head(&sent, &head);
                 }
+            }
+            Traffic::EventId(sent, id) => {
+                self.event_ids.see(sent, id, &self.agreement, &mut self.log);
             }
             Traffic::Received(received) if streams::may_come_from_a_gateway(received) => {
                 self.provoked_denial(received);

@@ -159,7 +159,11 @@ impl Bridge {
                 self.take_end(exchange, problem.map(|end| end.problem))
                     .await
             }
-            Event::Busy { .. } | Event::Held(..) | Event::Gap(_) | Event::Oversized => Ok(()),
+            Event::Busy { .. }
+            | Event::Held(..)
+            | Event::Gap(_)
+            | Event::SseId(..)
+            | Event::Oversized => Ok(()),
             Event::Closed => Err(Error::server("the server closed its stream")),
         }
     }

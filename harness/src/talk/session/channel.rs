@@ -67,6 +67,7 @@ pub(super) struct Channel {
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
+    start_timeout: Duration,
     /// The HTTP responses that have brought their reply and may still be open, oldest first.
     answered: VecDeque<ExchangeId>,
 }
@@ -91,6 +92,7 @@ impl Channel {
             queued: None,
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
+            start_timeout: options.start_timeout,
             answered: VecDeque::new(),
         }
     }
@@ -182,6 +184,7 @@ impl Channel {
             sent,
             exchange,
             deadline,
+            in_line: Duration::ZERO,
             answers,
             reply: Reply::default(),
             state,
@@ -385,7 +388,8 @@ impl Channel {
             InputState::Unread => "; the server is not reading its input".to_owned(),
             InputState::AllRead | InputState::Unknown => self.oddity_note(),
         };
-        let limit = if self.terms().opening.is_null() {
+        let is_starting = self.terms().opening.is_null();
+        let limit = if is_starting && awaited.deadline.length == self.start_timeout {
             "start timeout"
         } else {
             "timeout"

@@ -255,12 +255,16 @@ impl Session {
 
     /// The replies to several requests, each through its own `input_required` rounds and within
     /// its own deadline. One that is late ends the connection, but only once the others are over.
+    /// A server may serve them in turn, so `--timeout` starts anew for the rest when one is answered.
     pub async fn wait_each(&mut self, tickets: &[Ticket]) -> Vec<Result<Reply, Failure>> {
         let mut turns: Vec<Turn> = tickets.iter().map(|_| Turn::Open { round: 1 }).collect();
         loop {
             let mut open = Vec::new();
+            let mut has_served_one = false;
             for (ticket, turn) in tickets.iter().zip(&mut turns) {
+                let was_open = matches!(turn, Turn::Open { .. });
                 self.advance(*ticket, turn);
+                has_served_one |= was_open && matches!(turn, Turn::Over(Ok(_)));
                 match turn {
                     Turn::Open { .. } => open.push(*ticket),
                     Turn::ToCancel => *turn = Turn::Over(self.give_up(*ticket).await),
@@ -269,6 +273,9 @@ impl Session {
             }
             if open.is_empty() {
                 break;
+            }
+            if has_served_one {
+                self.channel.intake.requests.renew_deadlines(&open);
             }
             if let Err(failure) = self.pump_for_any(&open).await {
                 for turn in turns
@@ -355,7 +362,7 @@ impl Session {
         ) else {
             self.observations += 1;
             open.reply.asked = open.answers.asked;
-            open.reply.took = open.deadline.elapsed();
+            open.reply.took = open.deadline.elapsed() + open.in_line;
             return Ok(Turn::Over(Ok(open.reply)));
         };
         if !open

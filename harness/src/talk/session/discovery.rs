@@ -44,6 +44,16 @@ impl Discovery {
         }
     }
 
+    /// The reply, if it plainly says that the server does not have this method.
+    pub fn refusal(&self) -> Option<&Reply> {
+        match self {
+            Self::Answered(reply) if reply.result().is_none() && self.doubt().is_none() => {
+                Some(reply)
+            }
+            _ => None,
+        }
+    }
+
     /// Why it does not show whether the server speaks 2026-07-28, where it does not.
     pub fn doubt(&self) -> Option<String> {
         match self {

@@ -101,6 +101,7 @@ impl Intake {
         match event {
             Event::Data(bytes, exchange) => self.take_data(&bytes, exchange)?,
             Event::Head(exchange, head) => self.take_head(exchange, head),
+            Event::SseId(exchange, id) => self.take_event_id(exchange, id),
             Event::Busy {
                 exchange,
                 status,
@@ -184,6 +185,16 @@ impl Intake {
             }
             self.audience
                 .show(Traffic::Head(Rc::clone(&carrier.sent), head));
+        }
+    }
+
+    fn take_event_id(&mut self, exchange: ExchangeId, id: String) {
+        if let Some(open) = self.carried_request(exchange) {
+            open.reply.first_event_id.get_or_insert_with(|| id.clone());
+        }
+        if let Some(carrier) = self.carriers.get(&exchange) {
+            let sent = Rc::clone(&carrier.sent);
+            self.audience.show(Traffic::EventId(sent, id));
         }
     }
 
@@ -287,6 +298,11 @@ impl Intake {
     }
 
     fn take_message(&mut self, message: Rc<Json>, delivery: Delivery) {
+        if let Some(open) = delivery.exchange.and_then(|one| self.carried_request(one))
+            && open.request.is_replay
+        {
+            return open.take_replayed(message);
+        }
         let carrier = delivery
             .exchange
             .and_then(|exchange| self.carriers.get(&exchange));

@@ -34,6 +34,7 @@ mod outage;
 mod over_http;
 mod pages;
 mod queue;
+mod replay;
 mod reply;
 mod request;
 mod server;

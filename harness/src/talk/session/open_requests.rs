@@ -17,6 +17,7 @@ use std::time::Duration;
 
 pub(super) const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
+const MOST_REPLAYED: usize = 4;
 
 pub(super) struct OpenRequest {
     pub request: Request,
@@ -24,6 +25,8 @@ pub(super) struct OpenRequest {
     pub sent: Rc<Sent>,
     pub exchange: Option<ExchangeId>,
     pub deadline: Deadline,
+    /// The time by which its deadline was moved because the server was serving others.
+    pub in_line: Duration,
     /// What to say if the server asks something on the way.
     pub answers: Answers,
     pub reply: Reply,
@@ -78,6 +81,13 @@ impl OpenRequest {
         }
         if self.reply.batch.len() >= due || response["id"].is_null() {
             self.state = RequestState::Done;
+        }
+    }
+
+    /// Only the first few replies are kept, since one that does not belong there is enough.
+    pub fn take_replayed(&mut self, message: Rc<Json>) {
+        if message.get("method").is_none() && self.reply.batch.len() < MOST_REPLAYED {
+            self.reply.batch.push(message);
         }
     }
 
@@ -191,6 +201,19 @@ impl OpenRequests {
             } else {
                 let what_came = "the answers to the server's requests were held up for too long";
                 open.state = RequestState::Stranded(Cause::Busy, what_came.to_owned());
+            }
+        }
+    }
+
+    /// Gives these their whole time again, but for those that have a limit of their own.
+    pub fn renew_deadlines(&mut self, tickets: &[Ticket]) {
+        for ticket in tickets {
+            if let Some(open) = self.get_mut(*ticket)
+                && open.request.timeout.or(open.request.cancel_after).is_none()
+            {
+                let waited = open.deadline.elapsed();
+                open.deadline.postpone(waited);
+                open.in_line += waited;
             }
         }
     }

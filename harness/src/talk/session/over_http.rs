@@ -35,6 +35,7 @@ pub(super) fn http_request(
         headers,
         body: None,
         in_pieces: request.in_pieces,
+        is_capitalized: request.is_capitalized,
         resumable: is_standalone || (!revision.is_modern() && is_request),
         is_standalone,
         retry: RetryPolicy {

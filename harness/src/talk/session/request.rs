@@ -81,6 +81,11 @@ pub(crate) struct Request {
     pub ascii: bool,
     /// Written in several pieces with pauses between them. One cut is inside a character.
     pub in_pieces: bool,
+    /// Over HTTP, each word in the name of a header starts with a capital.
+    pub is_capitalized: bool,
+    /// A GET whose stream repeats messages that have come already. The replies among them are kept
+    /// in the `batch` of its own, and the checks that watch see none.
+    pub is_replay: bool,
     /// Something that a server may ignore or refuse. Silence, or an HTTP status with no message,
     /// is then a reply and no failure.
     pub probe: bool,
@@ -112,6 +117,8 @@ impl Request {
             is_without_token: false,
             ascii: false,
             in_pieces: false,
+            is_capitalized: false,
+            is_replay: false,
             cleanup: false,
             is_owed: false,
             is_foreign: false,

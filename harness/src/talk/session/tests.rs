@@ -126,6 +126,32 @@ fn a_request_that_passes_its_deadline_does_not_cost_the_others() {
 }
 
 #[test]
+fn requests_that_are_served_in_turn_each_get_the_timeout() {
+    let replies = block_on(async {
+        let mut session = session(
+            Revision::NEWEST_LEGACY,
+            &Record::new(),
+            |mut server| async move {
+                for _ in 0..3 {
+                    let request = server.read().await;
+                    tokio::time::sleep(Duration::from_millis(800)).await;
+                    server.answer(&request, Json::object()).await;
+                }
+                server.read().await;
+                0
+            },
+        );
+        session.options.timeout = Duration::from_secs(2);
+        let call = |name| session.send(Request::call(name, Json::object())).unwrap();
+        let tickets = ["a", "b", "c"].map(call);
+        session.wait_all(tickets).await
+    });
+    let [.., last] = replies.unwrap().map(Result::unwrap);
+    // `within` still sees the whole wait.
+    assert!(last.took > Duration::from_secs(2));
+}
+
+#[test]
 fn a_cancelled_request_has_a_null_reply_and_its_late_one_answers_no_other() {
     let replies = block_on(async {
         let mut session = session(

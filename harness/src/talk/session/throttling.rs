@@ -2,6 +2,7 @@
 
 use super::failure::{Cause, Failure};
 use super::reply::Reply;
+use crate::base::text;
 use std::time::Duration;
 
 /// The waits before each further try.
@@ -12,20 +13,42 @@ pub(crate) const WAITS: [Duration; 4] = [
     Duration::from_secs(2),
 ];
 
+/// A longer text may quote anything.
+const READ_CHARACTERS: usize = 200;
+
 /// No code is defined for it, so it is known by its words.
-const PHRASES: [&str; 6] = [
-    "error 429 ",
-    "rate limit",
-    "rate-limit",
-    "rate_limit",
+const MENTIONS: [&str; 3] = ["error 429 ", "rate limit", "ratelimit"];
+/// These say that a limit was met, where "rate limit must be a number" does not.
+const STATEMENTS: [&str; 5] = [
     "too many requests",
+    "too many calls",
+    "rate limited",
     "throttled",
+    "slow down",
 ];
+/// So does one of these limits, together with one of the verbs.
+const LIMITS: [&str; 6] = [
+    "rate limit",
+    "ratelimit",
+    "request limit",
+    "request quota",
+    "api quota",
+    "daily quota",
+];
+const VERBS: [&str; 4] = ["exceeded", "reached", " hit", "exhausted"];
 
 /// `words` describe an error.
 pub(crate) fn speaks_of_it(words: &str) -> bool {
-    let words = words.to_lowercase();
-    PHRASES.iter().any(|phrase| words.contains(phrase))
+    has_any(words, &MENTIONS) || states_it(words)
+}
+
+fn states_it(words: &str) -> bool {
+    has_any(words, &STATEMENTS) || (has_any(words, &LIMITS) && has_any(words, &VERBS))
+}
+
+fn has_any(words: &str, phrases: &[&str]) -> bool {
+    let words = words.to_lowercase().replace(['-', '_'], " ");
+    phrases.iter().any(|phrase| words.contains(phrase))
 }
 
 /// The description of the reply, or of a member of its batch, that a rate limit has turned away.
@@ -45,11 +68,8 @@ pub(crate) fn is_beyond_doubt(reply: &Reply) -> bool {
         None if reply.is_failure() => &reply.message["result"]["content"][0]["text"],
         None => return false,
     };
-    let words = said.as_str().unwrap_or_default().to_lowercase();
-    reply.code() == Some(429)
-        || ["too many requests", "rate limit exceeded"]
-            .iter()
-            .any(|phrase| words.starts_with(phrase))
+    let words = text::clip(said.as_str().unwrap_or_default(), READ_CHARACTERS);
+    reply.code() == Some(429) || states_it(&words)
 }
 
 pub(crate) fn failure(what_came: &str) -> Failure {

@@ -93,6 +93,8 @@ pub(crate) enum Traffic {
         problem: Unreadable,
     },
     Head(Rc<Sent>, Rc<Head>),
+    /// The id of an event in the response to this.
+    EventId(Rc<Sent>, String),
 }
 
 pub(crate) struct Seen<'a> {

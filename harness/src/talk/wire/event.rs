@@ -17,6 +17,8 @@ pub(crate) enum Event {
     /// A line of stdout, a JSON body or the data of an SSE event, exactly as it came.
     Data(Vec<u8>, Option<ExchangeId>),
     Head(ExchangeId, Head),
+    /// The id of an SSE event, ahead of its data. A resumed stream, which may repeat some, gives none.
+    SseId(ExchangeId, String),
     /// The request got a status such as 429, and will be sent again after `wait`.
     Busy {
         exchange: ExchangeId,

@@ -72,6 +72,10 @@ pub(crate) struct SseEvents {
     after_carriage_return: bool,
     first_line: bool,
     id: Option<String>,
+    /// The unfinished event has an `id` line of its own.
+    has_own_id: bool,
+    /// The ids that complete events have brought, until they are taken out.
+    pub new_ids: Vec<String>,
     /// The id of the last complete event, from which a stream resumes.
     pub last_id: Option<String>,
     pub retry: Option<Duration>,
@@ -85,6 +89,8 @@ impl SseEvents {
             after_carriage_return: false,
             first_line: true,
             id: None,
+            has_own_id: false,
+            new_ids: Vec::new(),
             last_id: None,
             retry: None,
         }
@@ -117,6 +123,9 @@ impl SseEvents {
                 continue;
             }
             self.last_id.clone_from(&self.id);
+            if std::mem::take(&mut self.has_own_id) {
+                self.new_ids.extend(self.id.clone());
+            }
             let mut event = std::mem::take(&mut self.event);
             // Each `data` line added a line end, and the last one is no part of the data.
             event.data.pop();
@@ -140,7 +149,10 @@ impl SseEvents {
             }
             b"data" => self.event.data.extend(value.iter().chain(b"\n")),
             b"event" => self.event.name = text(),
-            b"id" => self.id = Some(text()).filter(|id| !id.is_empty()),
+            b"id" => {
+                self.id = Some(text()).filter(|id| !id.is_empty());
+                self.has_own_id = true;
+            }
             b"retry" => {
                 self.retry = text()
                     .parse()

@@ -33,6 +33,8 @@ pub(crate) struct HttpRequest {
     /// Writes the body a piece at a time. It is chunked only if `headers` take out its
     /// `Content-Length`, since many small servers read no other body.
     pub in_pieces: bool,
+    /// Writes `Mcp-Method`, not `mcp-method`.
+    pub is_capitalized: bool,
     /// Whether a stream that the server closes early is picked up again with `Last-Event-ID`.
     pub resumable: bool,
     /// Whether that is done for a stream with no event ids too, since it belongs to no request.
@@ -148,6 +150,7 @@ impl Http {
                 headers,
                 body: request.body,
                 in_pieces: request.in_pieces,
+                is_capitalized: request.is_capitalized,
                 retry: request.retry,
                 exchange,
                 has_own_authorization,

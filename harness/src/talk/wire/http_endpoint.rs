@@ -36,6 +36,8 @@ pub(crate) struct HttpEndpoint {
 pub(crate) enum Pooling {
     KeepAlive,
     None,
+    /// As `None`, with names of headers such as `Mcp-Method`, which only a whole client can have.
+    NoneCapitalized,
 }
 
 /// Why the command behind an address did not come up.
@@ -140,6 +142,9 @@ impl HttpEndpoint {
         let builder = match pooling {
             Pooling::KeepAlive => builder.pool_idle_timeout(LONGEST_IDLE),
             Pooling::None => builder.pool_max_idle_per_host(0),
+            Pooling::NoneCapitalized => {
+                builder.pool_max_idle_per_host(0).http1_title_case_headers()
+            }
         };
         builder.build().map_err(|error| describe_error(&error))
     }

@@ -192,7 +192,13 @@ impl ExchangeTask {
         while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
             events.push(&chunk);
             loop {
-                match events.next() {
+                let next = events.next();
+                for id in std::mem::take(&mut events.new_ids) {
+                    if !self.request.headers.contains_key(LAST_EVENT_HEADER) {
+                        self.emit(Event::SseId(self.request.exchange, id)).await;
+                    }
+                }
+                match next {
                     Ok(Some(event)) => self.pass_on(event, held_head).await?,
                     Ok(None) => break,
                     Err(_) => {

@@ -40,6 +40,7 @@ pub(super) struct Outgoing {
     pub headers: HeaderMap,
     pub body: Option<Vec<u8>>,
     pub in_pieces: bool,
+    pub is_capitalized: bool,
     pub retry: RetryPolicy,
     pub exchange: ExchangeId,
     /// It sets `Authorization` itself, or takes that header out. It gets no token of `--oauth`.
@@ -52,6 +53,7 @@ pub(crate) struct HttpClient {
     pooled: Client,
     /// Opens a connection for each request.
     unpooled: OnceLock<Client>,
+    capitalizing: OnceLock<Client>,
     /// A connection turned out to be closed, so none is used twice any more.
     has_seen_a_drop: AtomicBool,
     /// How many requests there were that cannot be sent again.
@@ -65,6 +67,7 @@ impl HttpClient {
             endpoint: endpoint.clone(),
             pooled: endpoint.client(Pooling::KeepAlive)?,
             unpooled: OnceLock::new(),
+            capitalizing: OnceLock::new(),
             has_seen_a_drop: AtomicBool::new(false),
             unrepeatable: AtomicUsize::new(0),
             fruitless: AtomicUsize::new(0),
@@ -149,17 +152,17 @@ impl HttpClient {
     /// A server may close an idle connection just as a request goes out on it. Whether it read the
     /// request cannot be known, so only a repeatable one is sent again.
     async fn send_over_live_connection(&self, request: &Outgoing) -> Result<Response, BreakOff> {
-        let may_reuse = self.may_reuse_a_connection(&request.retry);
+        let may_reuse = !request.is_capitalized && self.may_reuse_a_connection(&request.retry);
         let client = if may_reuse {
             &self.pooled
         } else {
-            self.unpooled()?
+            self.unpooled(request)?
         };
         let mut outcome = send_once(client, request).await;
         if outcome.as_ref().is_err_and(was_dropped) {
             self.has_seen_a_drop.store(true, Ordering::Relaxed);
             if request.retry.is_repeatable {
-                outcome = send_once(self.unpooled()?, request).await;
+                outcome = send_once(self.unpooled(request)?, request).await;
             }
         }
         outcome.map_err(|error| {
@@ -183,12 +186,17 @@ impl HttpClient {
             || self.unrepeatable.fetch_add(1, Ordering::Relaxed) >= MOST_CONNECTIONS_FOR_CALLS
     }
 
-    fn unpooled(&self) -> Result<&Client, String> {
-        if let Some(client) = self.unpooled.get() {
+    fn unpooled(&self, request: &Outgoing) -> Result<&Client, String> {
+        let (slot, pooling) = if request.is_capitalized {
+            (&self.capitalizing, Pooling::NoneCapitalized)
+        } else {
+            (&self.unpooled, Pooling::None)
+        };
+        if let Some(client) = slot.get() {
             return Ok(client);
         }
-        let client = self.endpoint.client(Pooling::None)?;
-        Ok(self.unpooled.get_or_init(|| client))
+        let client = self.endpoint.client(pooling)?;
+        Ok(slot.get_or_init(|| client))
     }
 }
 

@@ -7,7 +7,9 @@ use crate::drive::explore::call::{Call, Verdict};
 use crate::drive::explore::explorer::Explorer;
 use crate::drive::explore::meaning::operation::Operation;
 use crate::drive::explore::meaning::parameter::Meaning;
+use crate::drive::explore::meaning::words::has_word;
 use crate::drive::explore::meter::Use;
+use crate::drive::explore::reading::refusal::Refusal;
 use crate::drive::explore::world::draft::{Aim, Draft};
 use crate::drive::explore::world::learn::Lesson;
 use crate::drive::explore::world::recipe::{Recipe, Source};
@@ -16,11 +18,12 @@ use crate::drive::explore::world::sequence::{Due, Sequence};
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::model::finding::Finding;
 use crate::talk::session::throttling;
-use std::collections::HashSet;
 use std::rc::Rc;
 
 /// At most one call in this many is a forbidden one.
 const CALLS_FOR_EACH_FORBIDDEN: usize = 4;
+/// Two refusals that are this alike differ only in a count, a time or an id.
+const SAME_REASON: f64 = 0.6;
 
 /// How far the forbidden calls of one tool have come.
 #[derive(Default)]
@@ -29,8 +32,10 @@ struct Tried {
     /// One call is enough to show that a flaw gets through, and each further one may write.
     shown: Vec<ArgumentFlaw>,
     was_refused: bool,
-    /// The words of the refusals, but for those of a rate limit.
-    refusals: HashSet<String>,
+    /// The latest refusal, unless it was a rate limit's.
+    last_refusal: Option<Refusal>,
+    /// That refusal names the argument with the flaw.
+    names_the_flaw: bool,
 }
 
 impl Explorer<'_> {
@@ -49,6 +54,12 @@ impl Explorer<'_> {
             .filter(|_| !has_other_form)?;
         let mut tried = Tried::default();
         for _ in 0..self.budget.tests.div_ceil(CALLS_FOR_EACH_FORBIDDEN) {
+            // The last of its tests is kept for the control.
+            let budget = self.budget;
+            let meter = &self.tool(operation).meter;
+            if tried.passed > 0 && meter.tests_left(&budget) <= 1 {
+                break;
+            }
             let mark = self.knowledge.things.len();
             let is_over = self.send_forbidden(&plain, &mut tried).await.is_none();
             self.discard_since(mark).await;
@@ -56,7 +67,7 @@ impl Explorer<'_> {
                 break;
             }
         }
-        if !tried.shown.is_empty() || self.were_refused_for_flaws(&plain, &tried).await {
+        if !tried.shown.is_empty() || self.were_refused_for_flaws(&plain, &tried).await? {
             self.tool(operation)
                 .judged
                 .insert(GeneratedCheck::ForbiddenArguments);
@@ -74,16 +85,21 @@ impl Explorer<'_> {
     }
 
     /// A tool that has begun to refuse everything says the same to a valid call.
-    async fn were_refused_for_flaws(&mut self, plain: &Recipe, tried: &Tried) -> bool {
-        if tried.refusals.len() != 1 || !self.tool(&plain.operation).acceptance.is_accepted {
-            return !tried.refusals.is_empty();
+    /// None if that call could not be sent.
+    async fn were_refused_for_flaws(&mut self, plain: &Recipe, tried: &Tried) -> Option<bool> {
+        let Some(last) = &tried.last_refusal else {
+            return Some(false);
+        };
+        if tried.names_the_flaw || !self.tool(&plain.operation).acceptance.is_accepted {
+            return Some(true);
         }
         let mark = self.knowledge.things.len();
         let target = self.own_target(plain).await;
         let control = self.call(plain, &target, Use::Test).await;
         self.discard_since(mark).await;
-        let refusal = control.as_ref().and_then(Call::refusal);
-        refusal.is_none_or(|refusal| !tried.refusals.contains(&refusal.words))
+        let is_alike =
+            |refusal: &Refusal| strsim::sorensen_dice(&refusal.said(), &last.said()) >= SAME_REASON;
+        Some(!control?.refusal().is_some_and(is_alike))
     }
 
     /// Each has new names, so that "exists already" hides no flaw. None if no more should be sent.
@@ -104,10 +120,10 @@ impl Explorer<'_> {
         draft.arguments = forbidden.arguments.clone();
         let call = self.send_unlearned(draft, Use::Test).await?;
         tried.was_refused |= call.refusal().is_some();
-        if let Some(refusal) = call.refusal()
-            && !throttling::speaks_of_it(&refusal.words)
-        {
-            tried.refusals.insert(refusal.words.clone());
+        if let Some(refusal) = call.refusal() {
+            let is_limit = throttling::speaks_of_it(&refusal.words);
+            tried.last_refusal = (!is_limit).then(|| refusal.clone());
+            tried.names_the_flaw = has_word(&refusal.said(), &forbidden.argument.to_lowercase());
         }
         if call.is_accepted() {
             self.knowledge.learn(&Lesson {

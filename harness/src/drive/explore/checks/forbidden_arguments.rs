@@ -16,6 +16,7 @@ use std::collections::HashSet;
 use strum::IntoEnumIterator as _;
 
 const MOST_CALLS: usize = 20;
+const UNKNOWN_PARAMETER: &str = "not_a_parameter";
 const ODD_STRING: &str = "zq 7";
 /// Past a common `maxLength`.
 const LONG_STRING: usize = 300;
@@ -57,6 +58,8 @@ impl ArgumentFlaw {
 pub(super) struct ForbiddenCall {
     pub arguments: Json,
     pub flaw: ArgumentFlaw,
+    /// The name of the parameter that has the flaw, in it or below it.
+    pub argument: String,
     /// Completes "a call ...".
     pub description: String,
 }
@@ -72,6 +75,10 @@ enum Spoiling {
     Unlisted,
     TooSmall,
     TooLarge,
+    /// Past `uniqueItems` or `multipleOf`.
+    Irregular,
+    /// Left out where another argument requires it.
+    Orphaning,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -141,6 +148,17 @@ impl ValidArguments<'_> {
     fn spoilt(&self, at: &str, value: &Json, spoiling: Spoiling) -> Option<ForbiddenCall> {
         let (values, flaw) = match (spoiling, value) {
             (Spoiling::LeftOut, _) => return self.without_required(at),
+            (Spoiling::Orphaning, _) => return self.without_dependency(at),
+            (Spoiling::Irregular, Json::Array(items)) if self.declared(at).has_unique_items => {
+                let mut twice = items.clone();
+                twice.truncate(items.len().saturating_sub(1).max(1));
+                twice.push(items.first()?.clone());
+                (vec![twice.into()], ArgumentFlaw::OutOfBounds)
+            }
+            (Spoiling::Irregular, Json::Number(_)) if self.declared(at).has_step => (
+                vec![value.as_i64()?.checked_add(1)?.into()],
+                ArgumentFlaw::OutOfBounds,
+            ),
             // Lenient parsers take null for a parameter that is left out, and for the number 0.
             (Spoiling::Null, Json::String(_)) if self.nesting(at) == Nesting::Parameter => {
                 self.without_required(at)?;
@@ -175,7 +193,12 @@ impl ValidArguments<'_> {
         let is_path = self.is(at, |parameter| parameter.meaning == Meaning::Path);
         match value {
             Json::String(_) if !is_path => vec!["".into()],
-            Json::Number(_) => LOW_NUMBERS.map(Json::from).into(),
+            Json::Number(_) => {
+                let edge = self.declared(at).exclusive_minimum;
+                edge.into_iter()
+                    .chain(LOW_NUMBERS.map(Json::from))
+                    .collect()
+            }
             Json::Array(_) => vec![json!([])],
             _ => Vec::new(),
         }
@@ -202,7 +225,8 @@ impl ValidArguments<'_> {
                 let just_past = declared
                     .maximum
                     .and_then(|most| most.as_i64()?.checked_add(1));
-                let numbers = just_past.into_iter().chain(HIGH_NUMBERS);
+                let edge = declared.exclusive_maximum.and_then(|edge| edge.as_i64());
+                let numbers = edge.or(just_past).into_iter().chain(HIGH_NUMBERS);
                 let higher =
                     numbers.filter(|high| *high as f64 > number.as_f64() && *high <= largest);
                 higher.map(Json::from).collect()
@@ -251,7 +275,27 @@ impl ValidArguments<'_> {
         self.forbids(&arguments).then(|| ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::MissingArgument,
+            argument: parameter_of(at),
             description: format!("without the required {}", quoted_name(at)),
+        })
+    }
+
+    /// For `dependentRequired` and the like: the argument is needed only beside another.
+    fn without_dependency(&self, at: &str) -> Option<ForbiddenCall> {
+        let is_optional =
+            self.nesting(at) == Nesting::Parameter && self.without_required(at).is_none();
+        if !is_optional || self.declared(at).has_default || self.forbids(self.full) {
+            return None;
+        }
+        let arguments = without(self.full, at)?;
+        self.forbids(&arguments).then(|| ForbiddenCall {
+            arguments,
+            flaw: ArgumentFlaw::MissingArgument,
+            argument: parameter_of(at),
+            description: format!(
+                "without {} beside the arguments that require it",
+                quoted_name(at)
+            ),
         })
     }
 
@@ -266,6 +310,7 @@ impl ValidArguments<'_> {
                 return Some(ForbiddenCall {
                     arguments,
                     flaw,
+                    argument: parameter_of(at),
                     description,
                 });
             }
@@ -275,11 +320,16 @@ impl ValidArguments<'_> {
 
     fn with_unknown(&self) -> Option<ForbiddenCall> {
         let mut arguments = self.minimal.clone();
-        arguments.set("not_a_parameter", true);
+        arguments.set(UNKNOWN_PARAMETER, true);
         self.forbids(&arguments).then(|| ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::UnknownArgument,
+            argument: UNKNOWN_PARAMETER.to_owned(),
             description: "with a parameter that it does not declare".to_owned(),
         })
     }
+}
+
+fn parameter_of(at: &str) -> String {
+    pointer::tokens(at).next().unwrap_or_default().into_owned()
 }

@@ -45,6 +45,14 @@ impl Refusal {
         }
     }
 
+    /// The server's own words in lower case, without the harness's "error -32602 (" around them.
+    pub fn said(&self) -> String {
+        match self.lower.split_once(" (") {
+            Some((_, said)) if !self.is_disguised => said.to_owned(),
+            _ => self.lower.clone(),
+        }
+    }
+
     pub fn quotes(&self, value: &Json) -> bool {
         let text = value.as_str().unwrap_or_default();
         text.len() >= SHORTEST_QUOTED && self.lower.contains(&text.to_lowercase())

@@ -100,3 +100,59 @@ fn a_list_is_made_one_item_too_long() {
     assert!(too_long[0].contains("as `sizes`"), "{too_long:?}");
     assert_eq!(found_on(listed, |_| false), [""; 0]);
 }
+
+#[test]
+fn the_rarer_keywords_are_tried() {
+    type Gap = (Json, fn(&Json) -> bool);
+    let gaps: [Gap; 4] = [
+        (
+            json!({"type": "array", "items": {"type": "boolean"}, "minItems": 1, "uniqueItems": true}),
+            |sent| sent["a"].items().len() == 2,
+        ),
+        (json!({"type": "integer", "multipleOf": 5}), |sent| {
+            sent["a"].as_i64().is_some()
+        }),
+        (json!({"type": "integer", "exclusiveMinimum": 2}), |sent| {
+            sent["a"] == json!(2)
+        }),
+        (json!({"type": "integer", "exclusiveMaximum": 7}), |sent| {
+            sent["a"] == json!(7)
+        }),
+    ];
+    for (schema, slips) in gaps {
+        let mut listed = tool("t", "", json!({"a": &schema}));
+        listed.set("enforces", json!({}));
+        assert_eq!(found_on(listed.clone(), slips).len(), 1, "{schema}");
+        assert_eq!(found_on(listed, |_| false), [""; 0], "{schema}");
+    }
+}
+
+#[test]
+fn an_argument_that_another_requires_is_left_out() {
+    let mut listed = tool("t", "", json!({"loud?": "boolean", "bold?": "boolean"}));
+    let schema = listed.pointer_mut("/inputSchema").unwrap();
+    schema.set("dependentRequired", json!({"loud": ["bold"]}));
+    listed.set("enforces", json!({}));
+    let found = found_on(listed, |sent| sent.get("bold").is_none());
+    assert!(found[0].contains("without `bold` beside"), "{found:?}");
+}
+
+#[test]
+fn a_quota_is_no_refusal_of_a_flaw_however_its_words_vary() {
+    let listed = order_tool();
+    let validator = crate::schema::Validator::new(&listed["inputSchema"]).unwrap();
+    let mut refused = 0;
+    let found = explore(&[listed], move |_, arguments| {
+        if refused == 0 && validator.is_valid(arguments) == Ok(true) {
+            return Ok("done".into());
+        }
+        refused += 1;
+        Err(format!("No credits left (attempt {refused})"))
+    });
+    let is_partial = |message: &String| message.contains("tested only in part");
+    assert!(
+        found.messages.iter().any(is_partial),
+        "{:?}",
+        found.messages
+    );
+}

@@ -1,0 +1,144 @@
+//! The `params` of a request: ones that break the schema, and members that any request may have.
+
+use super::forms::{ListKind, TOOLS};
+use super::made_up::UNKNOWN;
+use super::probe::{Probe, Probed, Stop, is_breakdown, is_silence, skip};
+use crate::base::json::{Json, json};
+use crate::model::finding::Level;
+use crate::talk::session::{PROGRESS_KEY, Request};
+
+/// A longer list of tools takes too long to be fetched for these probes.
+const MOST_TOOLS: usize = 500;
+
+/// A request that no client should send.
+struct Malformed {
+    method: &'static str,
+    params: Json,
+    /// How bad it is to serve it. None if a server may overlook the flaw.
+    if_served: Option<Level>,
+}
+
+impl Probe<'_> {
+    fn short_lists(&self) -> Vec<&'static ListKind> {
+        let listing = self.session.tools().listing.as_ref();
+        let has_few_tools = listing.is_some_and(|listing| listing.tools().len() <= MOST_TOOLS);
+        let mut lists = self.declared_lists();
+        lists.retain(|list| list.method != TOOLS.method || has_few_tools);
+        lists
+    }
+
+    fn malformed_requests(&self) -> Vec<Malformed> {
+        let unknown_ref = json!({"type": UNKNOWN});
+        let argument = json!({"name": "a", "value": ""});
+        let (error, warning) = (Some(Level::Error), Some(Level::Warning));
+        let mut forms = vec![
+            ("tools", "tools/call", json!({"arguments": {}}), error),
+            (
+                "tools",
+                "tools/call",
+                json!({"name": [], "arguments": {}}),
+                error,
+            ),
+            ("resources", "resources/read", json!({}), error),
+            ("resources", "resources/read", json!({"uri": 7}), error),
+            ("prompts", "prompts/get", json!({}), error),
+            (
+                "completions",
+                "completion/complete",
+                json!({"ref": unknown_ref, "argument": argument}),
+                warning,
+            ),
+        ];
+        if !self.is_modern() {
+            forms.push(("logging", "logging/setLevel", json!({}), warning));
+        }
+        if let Some(list) = self.short_lists().last() {
+            forms.push((list.capability, list.method, json!({"cursor": {}}), None));
+        }
+        forms.retain(|(capability, ..)| self.session.declares(capability));
+        let malformed = |(_, method, params, if_served)| Malformed {
+            method,
+            params,
+            if_served,
+        };
+        forms.into_iter().map(malformed).collect()
+    }
+
+    /// The SDKs refuse these as they read them, each with a code of its own, so any error will do.
+    pub async fn malformed_params(&mut self) -> Probed {
+        self.spare_a_fragile_server()?;
+        let mut forms = self.malformed_requests();
+        forms.retain(|form| self.unless_it_hung(&format!("`{}`", form.method)).is_ok());
+        if forms.is_empty() {
+            return skip("the server declares no method that takes params");
+        }
+        for form in forms {
+            self.try_malformed(form).await?;
+        }
+        Ok(())
+    }
+
+    /// The client has broken the protocol first, so a server that does not cope only gets a warning.
+    async fn try_malformed(&mut self, form: Malformed) -> Probed {
+        let what = format!(
+            "`{}` with the params {}",
+            form.method,
+            form.params.compact()
+        );
+        let request = Request::new(form.method, form.params);
+        let reply = self.reply_to_malformed(&what, request.owed()).await?;
+        if is_silence(&reply) {
+            self.report(Level::Warning, &what, &reply, "an error");
+            return Err(Stop::Silence);
+        }
+        let is_served = reply.success().is_some() && reply.request_for_input().is_none();
+        if let (true, Some(level)) = (is_served, form.if_served) {
+            self.report(level, &what, &reply, "an error");
+        } else if is_breakdown(&reply) {
+            self.report(Level::Warning, &what, &reply, "an error");
+        }
+        Ok(())
+    }
+
+    /// The progress that these bring on is for the watchers to judge.
+    pub async fn optional_meta(&mut self) -> Probed {
+        let mut served = 0;
+        for (index, list) in self.short_lists().into_iter().enumerate() {
+            self.unless_it_hung(&list.first_page().name())?;
+            // A careless test takes 0 for no token.
+            let token = match index {
+                0 => json!(0),
+                _ => json!(format!("mcp-conform-{}", list.key)),
+            };
+            let meta = json!({(PROGRESS_KEY): token, "invalid.mcp-conform/note": {"a": 1}});
+            let request = Request::new(list.method, json!({"_meta": meta}));
+            let reply = self.session.ask(request.clone()).await?;
+            if reply.result().is_some() {
+                served += 1;
+                continue;
+            }
+            if self
+                .session
+                .ask(list.first_page())
+                .await?
+                .result()
+                .is_none()
+            {
+                continue;
+            }
+            // A list may fail once for a reason of its own.
+            let what = format!(
+                "`{}` with a progress token and an unknown key in `_meta`",
+                list.method
+            );
+            self.expect_result(&what, request, Level::Error).await?;
+            if self.has_found() {
+                break;
+            }
+        }
+        if served == 0 {
+            return skip("the server gave no list to try this on");
+        }
+        Ok(())
+    }
+}
