@@ -87,9 +87,29 @@ impl<'a> Operations<'a> {
         Ok(())
     }
 
+    /// Full arguments with the members that require others, which the generator would leave out.
+    fn with_dependents(&self, schema: &Json) -> Option<Json> {
+        let dependencies = schema
+            .get("dependentRequired")
+            .or(schema.get("dependencies"))?;
+        let mut required = schema["required"].items().to_vec();
+        for (name, _) in dependencies.members() {
+            if !required.contains(&name.as_str().into()) {
+                required.push(name.as_str().into());
+            }
+        }
+        let mut narrowed = schema.clone();
+        narrowed.set("required", required);
+        Generator::new(&narrowed).ok()?.full(self.seed).ok()
+    }
+
     /// Full arguments, and others for each branch of a union that gives them another form.
     fn shapes(&self, generator: &Generator<'_>, schema: &Json) -> Result<Vec<Json>, String> {
-        let mut shapes = vec![generator.full(self.seed)?];
+        let first = match self.with_dependents(schema) {
+            Some(full) => full,
+            None => generator.full(self.seed)?,
+        };
+        let mut shapes = vec![first];
         let widest = declared::widest_union(schema).min(MOST_FORMS);
         for branch in (0..widest).filter(|_| widest > 1) {
             let mut narrowed = schema.clone();
