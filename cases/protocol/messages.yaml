@@ -383,6 +383,10 @@ cases:
               - jsonrpc: "2.0"
                 method: notifications/tasks/status
                 params: { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }
+              # An older report that was overtaken.
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }
       fail:
         - protocols: [2025-11-25]
           sends:
@@ -393,3 +397,13 @@ cases:
               - jsonrpc: "2.0"
                 method: notifications/tasks/status
                 params: { taskId: a, status: failed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }
+        - protocols: [2025-11-25]
+          sends:
+            tools/list:
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: completed, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:00Z" }
+              - jsonrpc: "2.0"
+                method: notifications/tasks/status
+                params: { taskId: a, status: working, ttl: null, createdAt: "2025-11-25T10:00:00Z", lastUpdatedAt: "2025-11-25T10:00:01Z" }
+          finds: had ended

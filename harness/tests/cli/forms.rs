@@ -281,6 +281,14 @@ fn the_refusal_of_a_version_or_header_carries_the_id() {
 }
 
 #[test]
+fn generated_calls_do_not_hide_a_list_that_a_read_changes() {
+    let line =
+        "protocol/stable-lists roundtrip/ --call echo --protocol 2026-07-28 -- @ serve faulty";
+    let output = Folder::new().run(&format!("{line} --fault read-adds-resource"));
+    assert_eq!(output.status("protocol/stable-lists"), "failed");
+}
+
+#[test]
 fn a_generated_call_goes_without_a_progress_token() {
     let progress =
         "{jsonrpc: '2.0', method: notifications/progress, params: {progressToken: 0, progress: 1}}";

@@ -48,6 +48,7 @@ mod several;
 mod snapshot_steps;
 mod step_control;
 mod steps;
+mod streams;
 #[cfg(unix)]
 mod through;
 mod timing;

@@ -29,6 +29,8 @@ pub(super) struct Exercised {
     pub acceptance: Acceptance,
     /// The first call that it accepted.
     pub first_success: Option<Rc<Step>>,
+    /// It accepted a call that had no progress token.
+    pub has_run_without_token: bool,
     pub meter: Meter,
     pub withheld: Option<Withheld>,
     /// `--call-time` ran out while there was more to send it.

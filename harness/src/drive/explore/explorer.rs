@@ -171,9 +171,11 @@ impl Explorer<'_> {
             return None;
         }
         let (method, params) = operation.request(&draft.arguments);
+        // One call of a tool that works shows what it does when no progress is asked for.
+        let tool = self.tool(&operation);
+        let is_without_token = tool.acceptance.is_accepted && !tool.has_run_without_token;
         let request = Request {
-            // The second call of each tool shows what it does when no progress is asked for.
-            is_without_token: self.tool(&operation).meter.calls == 1,
+            is_without_token,
             ascii: draft.ascii,
             cleanup: purpose == Use::Cleanup,
             in_pieces: draft.new_values.iter().any(|new| {
@@ -194,7 +196,9 @@ impl Explorer<'_> {
         };
         self.slowest_answer = self.slowest_answer.max(waited);
         let budget = self.budget;
-        self.tool(&operation).meter.count(&budget, purpose, waited);
+        let tool = self.tool(&operation);
+        tool.meter.count(&budget, purpose, waited);
+        tool.has_run_without_token |= is_without_token && matches!(reply, TripReply::Result(_));
         self.call_of(draft, reply)
     }
 

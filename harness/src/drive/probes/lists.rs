@@ -6,6 +6,7 @@ use super::probe::{Probe, Probed, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
+use crate::model::outcome::{Skip, SkipCause};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Failure, Request};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -260,13 +261,23 @@ impl Probe<'_> {
             return skip("the server lists no resource and no prompt");
         }
         suspects.extend(self.changes_by_fetching(&mut second).await?);
+        let is_only_earlier = suspects.is_empty();
+        if is_only_earlier {
+            suspects = self.earlier_changes(&first);
+        }
         let pause = SETTLING + 2 * started.elapsed();
         for _ in 0..REPEATS {
             if suspects.is_empty() {
                 break;
             }
             // The same requests may change nothing the second time, so they start afresh.
-            let mut session = self.server.open(self.session.revision()).await?;
+            let mut session = match self.server.open(self.session.revision()).await {
+                Err(failure) if is_only_earlier && failure.cause != Cause::Interrupted => {
+                    let reason = format!("a list changed, and on a new connection {failure}");
+                    return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+                }
+                opened => opened?,
+            };
             let repeated = Probe::new(&mut session, self.server)
                 .repeat_changes(&suspects, pause)
                 .await;
@@ -275,6 +286,20 @@ impl Probe<'_> {
         }
         self.findings.extend(suspects.into_iter().map(blame));
         Ok(())
+    }
+
+    /// Earlier cases may have set off a change that comes only once.
+    fn earlier_changes(&self, now: &Offer) -> Vec<Change> {
+        let mut then = Offer::default();
+        for list in BESIDE_TOOLS {
+            if let Some(items) = self.session.first_list(list.method) {
+                then.names.insert(list.method, names(list, items));
+            }
+        }
+        let triggers = [Trigger::Listing, Trigger::Fetching];
+        triggers
+            .map(|trigger| changes(&then, now, trigger))
+            .concat()
     }
 
     async fn offer(&mut self) -> Result<Offer, Stop> {

@@ -11,23 +11,36 @@ use crate::talk::session::Sent;
 use std::collections::HashSet;
 
 #[derive(Default)]
-pub(super) struct EventIds(HashSet<Fingerprint>);
+pub(super) struct EventIds {
+    of_session: HashSet<Fingerprint>,
+    /// That stream opens before there is a session, so it may not count as one of its own.
+    of_handshake: HashSet<Fingerprint>,
+}
 
 impl EventIds {
     pub fn see(&mut self, sent: &Sent, id: &str, agreement: &Agreement, log: &mut FindingLog) {
-        // An irregular request may be of another session, and `initialize` comes before any.
-        let is_in_session = !sent.probe && sent.method() != "initialize";
-        if !is_in_session
+        let is_handshake = sent.method() == "initialize";
+        let may_be_of_another_session = sent.has_changed_headers || (sent.probe && is_handshake);
+        if may_be_of_another_session
             || agreement.transport != Transport::Http
-            || self.0.len() >= MOST_REMEMBERED
+            || self.of_session.len() + self.of_handshake.len() >= MOST_REMEMBERED
         {
             return;
         }
-        log.mark_exercised(MessageCheck::HttpEventIds);
-        if !self.0.insert(Fingerprint::of(&id.into())) {
-            let finding = Finding::error("Two events of one session have the same id")
-                .detail("id", text::clip(id, LONGEST_QUOTE));
-            log.report(MessageCheck::HttpEventIds, finding);
+        let fingerprint = Fingerprint::of(&id.into());
+        if is_handshake {
+            self.of_handshake.insert(fingerprint);
+            return;
         }
+        log.mark_exercised(MessageCheck::HttpEventIds);
+        let finding = if !self.of_session.insert(fingerprint) {
+            Finding::error("Two events of one session have the same id")
+        } else if self.of_handshake.contains(&fingerprint) {
+            Finding::warning("An event has the same id as one on the stream of `initialize`")
+        } else {
+            return;
+        };
+        let finding = finding.detail("id", text::clip(id, LONGEST_QUOTE));
+        log.report(MessageCheck::HttpEventIds, finding);
     }
 }

@@ -1,7 +1,8 @@
 //! The tasks of 2025-11-25: each has an id of its own, and one that has ended stays as it is.
 //!
 //! A reply that says `working` may be older than a notification that said `completed` before it
-//! came. So a reply is held against a task's end only if it was asked for after that end was seen.
+//! came. So a reply is held against a task's end only if it was asked for after that end was seen,
+//! and any message if it is dated after that end.
 
 use super::fingerprint::{Fingerprint, MOST_REMEMBERED};
 use super::log::FindingLog;
@@ -14,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 
 const FINAL_STATUSES: [&str; 3] = ["completed", "failed", "cancelled"];
 const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
+const LONGEST_TIMESTAMP: usize = 64;
 
 #[derive(Default)]
 pub(super) struct TaskHistory {
@@ -25,6 +27,7 @@ struct TaskEnd {
     status: &'static str,
     /// How many requests the client had sent when it was seen.
     requests_before: u64,
+    updated_at: String,
 }
 
 /// Judges what one message says about tasks.
@@ -65,10 +68,15 @@ impl TaskJudge<'_> {
     /// Notes a task's status, from a reply or a notification.
     pub fn status(&mut self, task: &Json) {
         self.log.mark_exercised(MessageCheck::TaskStates);
+        let id = Fingerprint::of(&task["taskId"]);
+        let updated_at = task["lastUpdatedAt"].as_str().unwrap_or_default();
         let Some(status) = final_status(task) else {
+            let end = self.history.ended.get(&id);
+            if end.is_some_and(|end| is_later(updated_at, &end.updated_at)) {
+                self.report_revival(task);
+            }
             return;
         };
-        let id = Fingerprint::of(&task["taskId"]);
         match self.history.ended.get(&id) {
             Some(end) if end.status != status => {
                 let why = format!("A task ended as both `{}` and `{status}`", end.status);
@@ -78,6 +86,7 @@ impl TaskJudge<'_> {
                 let end = TaskEnd {
                     status,
                     requests_before: self.requests_sent,
+                    updated_at: text::clip(updated_at, LONGEST_TIMESTAMP),
                 };
                 self.history.ended.insert(id, end);
             }
@@ -95,10 +104,14 @@ impl TaskJudge<'_> {
 
     fn status_in_reply(&mut self, asked: &Asked, task: &Json) {
         if final_status(task).is_none() && self.history.ended_before(&task["taskId"], asked) {
-            let status = text::brief(&task["status"]);
-            self.report(format!("A task that had ended is {status} again"), task);
+            return self.report_revival(task);
         }
         self.status(task);
+    }
+
+    fn report_revival(&mut self, task: &Json) {
+        let status = text::brief(&task["status"]);
+        self.report(format!("A task that had ended is {status} again"), task);
     }
 
     fn answer(&mut self, asked: &Asked, task: &Json) {
@@ -139,4 +152,18 @@ impl TaskJudge<'_> {
 pub(crate) fn final_status(task: &Json) -> Option<&'static str> {
     let status = task["status"].as_str()?;
     FINAL_STATUSES.into_iter().find(|known| *known == status)
+}
+
+/// Two timestamps of one form and zone compare as text.
+fn is_later(this: &str, that: &str) -> bool {
+    let form = |time: &str| time.replace(|letter: char| letter.is_ascii_digit(), "0");
+    let zone = |time: &str| {
+        let (_, clock) = time.split_once('T')?;
+        Some(
+            clock
+                .trim_start_matches(|letter| !"+-Z".contains(letter))
+                .to_owned(),
+        )
+    };
+    form(this) == form(that) && zone(this) == zone(that) && this > that
 }

@@ -163,6 +163,7 @@ impl Bridge {
             | Event::Held(..)
             | Event::Gap(_)
             | Event::SseId(..)
+            | Event::Misnamed(_)
             | Event::Oversized => Ok(()),
             Event::Closed => Err(Error::server("the server closed its stream")),
         }

@@ -44,6 +44,7 @@ pub(crate) struct Session {
     pub(super) observations: usize,
     /// By its method, each short list as it last came, with the number of calls made by then.
     pub(super) last_lists: HashMap<String, (usize, Vec<Json>)>,
+    pub(super) first_lists: HashMap<String, Vec<Json>>,
     pub(super) list_record: ListRecord,
     /// A driver knows no request that only shows it to be alive.
     pub(super) is_driver: bool,
@@ -87,6 +88,7 @@ impl Session {
             ignores_subscriptions: false,
             observations: 0,
             last_lists: HashMap::new(),
+            first_lists: HashMap::new(),
             list_record: ListRecord::default(),
             is_driver: false,
         }
@@ -449,7 +451,8 @@ impl Session {
     pub async fn close_within(&mut self, patience: Duration) -> Closed {
         self.observations += 1;
         let mut closed = Closed::default();
-        if !self.is_broken() && self.has_answered() {
+        let may_say_more = self.has_answered() || self.channel.intake.has_answered_stream();
+        if !self.is_broken() && may_say_more {
             closed.late_crash = self.late_crash().await;
         }
         let patience = if self.is_broken() {

@@ -285,6 +285,11 @@ impl<'a> Opening<'a> {
             });
         };
         self.begin(agreed_revision(result)?, result);
+        let session = self.session.http_session_id();
+        if session.is_some_and(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
+            let problem = "the session id has bytes that are no text; it must be visible ASCII";
+            return Err(refused(problem.to_owned()));
+        }
         let initialized = Request::notification("notifications/initialized", None);
         self.session.request(initialized).await?;
         if self.session.transport() == Transport::Http {

@@ -24,7 +24,9 @@ use std::time::Duration;
 const NOISE_BYTES: usize = 4096;
 const NOISE_CHARACTERS: usize = 200;
 const MOST_OWN_TASKS: usize = 16;
-const LONGEST_TASK_ID: usize = 4096;
+const MOST_EVENT_IDS: usize = 16;
+/// Of a task or an event.
+const LONGEST_ID: usize = 4096;
 
 /// An HTTP request whose response is still arriving.
 pub(super) struct Carrier {
@@ -32,6 +34,7 @@ pub(super) struct Carrier {
     /// None where nobody waits for it, as for the answer to a question of the server's.
     pub ticket: Option<Ticket>,
     pub head: Option<Rc<Head>>,
+    /// It has brought all that it should: a reply, or the status for a notification.
     pub has_brought_reply: bool,
 }
 
@@ -102,6 +105,10 @@ impl Intake {
             Event::Data(bytes, exchange) => self.take_data(&bytes, exchange)?,
             Event::Head(exchange, head) => self.take_head(exchange, head),
             Event::SseId(exchange, id) => self.take_event_id(exchange, id),
+            Event::Misnamed(name) => {
+                let name = text::clip(&name, NOISE_CHARACTERS);
+                self.oddity = Some(format!("an event of the type `{name}`, not `message`"));
+            }
             Event::Busy {
                 exchange,
                 status,
@@ -173,6 +180,7 @@ impl Intake {
         }
         if let Some(carrier) = self.carriers.get_mut(&exchange) {
             carrier.head = Some(Rc::clone(&head));
+            carrier.has_brought_reply |= carrier.sent.is_notification() || carrier.sent.is_answer();
             self.outages.note_head(&carrier.sent, &head);
             if carrier.sent.is_answer()
                 && let Some(cause) = Cause::of_status(head.status)
@@ -189,8 +197,11 @@ impl Intake {
     }
 
     fn take_event_id(&mut self, exchange: ExchangeId, id: String) {
-        if let Some(open) = self.carried_request(exchange) {
-            open.reply.first_event_id.get_or_insert_with(|| id.clone());
+        if let Some(open) = self.carried_request(exchange)
+            && open.reply.event_ids.len() < MOST_EVENT_IDS
+            && id.len() <= LONGEST_ID
+        {
+            open.reply.event_ids.push(id.clone());
         }
         if let Some(carrier) = self.carriers.get(&exchange) {
             let sent = Rc::clone(&carrier.sent);
@@ -360,7 +371,7 @@ impl Intake {
         if request.method() == "tools/call"
             && self.own_tasks.len() < MOST_OWN_TASKS
             && let Some(id) = result["task"]["taskId"].as_str()
-            && id.len() <= LONGEST_TASK_ID
+            && id.len() <= LONGEST_ID
         {
             self.own_tasks.push(id.to_owned());
         }

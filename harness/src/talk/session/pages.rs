@@ -58,6 +58,11 @@ impl Session {
         (*calls == self.calls()).then_some(items)
     }
 
+    /// What [`Self::list`] first gave on this connection, unless that was long.
+    pub fn first_list(&self, method: &str) -> Option<&[Json]> {
+        self.first_lists.get(method).map(Vec::as_slice)
+    }
+
     /// The items under `key` on every page. The list has one timeout and one limit on size.
     pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
         self.last_lists.remove(method);
@@ -69,6 +74,8 @@ impl Session {
         let is_short = items.iter().map(Json::size).sum::<usize>() <= MOST_KEPT_VALUES;
         // The tools are kept as a listing.
         if is_short && key != "tools" {
+            let first = self.first_lists.entry(method.to_owned());
+            first.or_insert_with(|| items.clone());
             let kept = (self.calls(), items.clone());
             self.last_lists.insert(method.to_owned(), kept);
         }

@@ -17,8 +17,8 @@ pub(crate) struct Reply {
     /// For a batch, the response to each of its requests. `message` is the first of them.
     pub batch: Vec<Rc<Json>>,
     pub http: Option<Rc<Head>>,
-    /// If it came on an event stream that has ids.
-    pub first_event_id: Option<String>,
+    /// Those of the first few events on its stream.
+    pub event_ids: Vec<String>,
     /// The size of the message as it came.
     pub bytes: usize,
     /// Of the methods that the request has `answers` for, those that the server asked for.

@@ -17,8 +17,11 @@ pub(crate) enum Event {
     /// A line of stdout, a JSON body or the data of an SSE event, exactly as it came.
     Data(Vec<u8>, Option<ExchangeId>),
     Head(ExchangeId, Head),
-    /// The id of an SSE event, ahead of its data. A resumed stream, which may repeat some, gives none.
+    /// The id of an SSE event, ahead of its data. A stream that was cut and resumed may repeat
+    /// some, and gives no more.
     SseId(ExchangeId, String),
+    /// A message came in an SSE event of this type, which clients pass over.
+    Misnamed(String),
     /// The request got a status such as 429, and will be sent again after `wait`.
     Busy {
         exchange: ExchangeId,

@@ -161,6 +161,7 @@ impl Http {
             wants_document: request.path.is_some(),
             events: self.sender.clone(),
             has_passed_data: AtomicBool::new(false),
+            is_resumed: false,
         };
         // Finished tasks would otherwise pile up.
         while self.tasks.try_join_next().is_some() {}

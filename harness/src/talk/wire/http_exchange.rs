@@ -35,6 +35,7 @@ pub(super) struct ExchangeTask {
     pub wants_document: bool,
     pub events: mpsc::Sender<Event>,
     pub has_passed_data: AtomicBool,
+    pub is_resumed: bool,
 }
 
 impl ExchangeTask {
@@ -162,6 +163,7 @@ impl ExchangeTask {
     }
 
     async fn resume(&mut self, last_id: Option<HeaderValue>) -> Result<Response, String> {
+        self.is_resumed = true;
         let request = &mut self.request;
         request.method = Method::GET;
         request.retry.is_repeatable = true;
@@ -194,7 +196,7 @@ impl ExchangeTask {
             loop {
                 let next = events.next();
                 for id in std::mem::take(&mut events.new_ids) {
-                    if !self.request.headers.contains_key(LAST_EVENT_HEADER) {
+                    if !self.is_resumed {
                         self.emit(Event::SseId(self.request.exchange, id)).await;
                     }
                 }
@@ -223,6 +225,7 @@ impl ExchangeTask {
                     self.emit(Event::Head(self.request.exchange, head)).await;
                 }
             }
+            _ if says_jsonrpc(&event.data) => self.emit(Event::Misnamed(event.name)).await,
             _ => {}
         }
         Ok(())
@@ -254,8 +257,11 @@ fn may_be_cut(head: &Head, body: &[u8]) -> bool {
 fn holds_messages(head: &Head, body: &[u8]) -> bool {
     let is_declared = head.is_success() && head.media_type() == "application/json";
     let starts_as_json = matches!(body.trim_ascii_start().first(), Some(b'{' | b'['));
-    (is_declared && !body.is_empty())
-        || (starts_as_json && memchr::memmem::find(body, b"\"jsonrpc\"").is_some())
+    (is_declared && !body.is_empty()) || (starts_as_json && says_jsonrpc(body))
+}
+
+fn says_jsonrpc(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, b"\"jsonrpc\"").is_some()
 }
 
 fn head_of(response: &Response) -> Head {

@@ -106,7 +106,7 @@ impl Explorer<'_> {
     async fn send_forbidden(&mut self, plain: &Recipe, tried: &mut Tried) -> Option<()> {
         let aim = Aim::at(&self.own_target(plain).await);
         let mut draft = self.draft(plain, &aim).await?;
-        let full = self.draft(&self.fullest(plain), &aim).await?;
+        let full = self.draft(&with_paging(self.fullest(plain)), &aim).await?;
         let valid = ValidArguments {
             operation: &plain.operation,
             validator: &plain.operation.definition.lax,
@@ -167,6 +167,17 @@ impl Explorer<'_> {
         kept.map(|(number, _)| draft.parameter(*number).at.clone())
             .collect()
     }
+}
+
+/// Other checks leave these out, since they would hide items.
+fn with_paging(mut recipe: Recipe) -> Recipe {
+    let operation = Rc::clone(&recipe.operation);
+    for (number, parameter) in operation.parameters.iter().enumerate() {
+        if parameter.meaning.is_paging() && !recipe.has(number) {
+            recipe = recipe.with_value(number, parameter.sample.clone());
+        }
+    }
+    recipe
 }
 
 impl ForbiddenCall {

@@ -81,6 +81,13 @@ enum Spoiling {
     Orphaning,
 }
 
+const OFTEN_FORGOTTEN: [Spoiling; 4] = [
+    Spoiling::Unlisted,
+    Spoiling::TooLarge,
+    Spoiling::TooSmall,
+    Spoiling::Mistyped,
+];
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Nesting {
     Parameter,
@@ -103,6 +110,7 @@ impl ValidArguments<'_> {
     pub fn calls(&self) -> Vec<ForbiddenCall> {
         let mut calls = self.one_for_each_form();
         calls.extend(self.with_unknown());
+        calls.extend(self.one_for_each_other_parameter(&calls));
         let mut with_turns: Vec<(usize, ForbiddenCall)> = Vec::new();
         for call in calls {
             let earlier = with_turns.iter().filter(|(_, old)| old.flaw == call.flaw);
@@ -130,6 +138,25 @@ impl ValidArguments<'_> {
             }
         }
         calls
+    }
+
+    /// A server that checks its arguments by hand may have forgotten any one.
+    fn one_for_each_other_parameter(&self, calls: &[ForbiddenCall]) -> Vec<ForbiddenCall> {
+        let is_tried = |at: &str| {
+            let mut spoilt = calls
+                .iter()
+                .filter(|call| call.flaw != ArgumentFlaw::MissingArgument);
+            spoilt.any(|call| call.argument == parameter_of(at))
+        };
+        let mut places = places(self.full);
+        places.retain(|(at, _)| {
+            self.nesting(at) == Nesting::Parameter && self.may_change(at) && !is_tried(at)
+        });
+        let spoilt = places.iter().filter_map(|(at, value)| {
+            let mut spoilings = OFTEN_FORGOTTEN.into_iter();
+            spoilings.find_map(|spoiling| self.spoilt(at, value, spoiling))
+        });
+        spoilt.take(MOST_CALLS).collect()
     }
 
     fn nesting(&self, at: &str) -> Nesting {

@@ -128,6 +128,22 @@ fn the_rarer_keywords_are_tried() {
 }
 
 #[test]
+fn every_parameter_gets_a_forbidden_value_whatever_its_name() {
+    for name in ["age?", "limit?", "offset?", "page?"] {
+        let small = json!({"type": "integer", "minimum": 0, "maximum": 9});
+        let listed = tool("t", "", json!({"weight": &small, (name): &small}));
+        let mut listed = super::read_only(listed);
+        listed.set("enforces", json!({}));
+        let found = found_on(listed, |sent| {
+            let weight = sent["weight"].as_i64();
+            weight.is_some_and(|weight| (0..=9).contains(&weight))
+        });
+        let is_named = |found: &String| found.contains(name.trim_end_matches('?'));
+        assert!(found.iter().any(is_named), "{name}: {found:?}");
+    }
+}
+
+#[test]
 fn an_argument_that_another_requires_is_left_out() {
     let mut listed = tool("t", "", json!({"loud?": "boolean", "bold?": "boolean"}));
     let schema = listed.pointer_mut("/inputSchema").unwrap();
