@@ -52,7 +52,7 @@ cases:
     title: Input that is no message does no harm
     why: >-
       A server may ignore such input on stdio, as most do. If it answers what is not JSON, the code is -32700. It
-      should keep running, also after JSON such as `[]` or `null`.
+      should keep running. Over HTTP, JSON such as `[]` or `null` is sent too.
     fix: Catch the parse error and check that the value is an object. Then answer with an error, or skip the line.
     sources:
       - https://www.jsonrpc.org/specification
@@ -64,7 +64,8 @@ cases:
       fail:
         - faults: [wrong-error-codes]
         - faults: [dies-on-garbage]
-        - faults: [dies-on-null]
+        - transport: http
+          faults: [dies-on-null]
           finds: The JSON null
 
   - id: protocol/shutdown

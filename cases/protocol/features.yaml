@@ -292,6 +292,8 @@ cases:
           finds: resourcesListChanged
         - faults: [wrong-subscription-id]
           finds: under another id than its own
+        - faults: [one-subscription-slot]
+          finds: while another subscription was open
 
   - id: protocol/subscriptions
     title: A subscription is acknowledged, tagged and filtered

@@ -254,20 +254,21 @@ cases:
     title: A request with malformed params is refused
     why: >-
       A client with a bug, or a proxy, can leave a member out. A success for a call or a read that names nothing fails.
-      A crash, silence or a bare HTTP 5xx warns.
+      A crash, silence or a bare 5xx warns.
     fix: Check `params` before you use them, and answer with -32602.
     sources:
       - https://www.jsonrpc.org/specification
       - https://modelcontextprotocol.io/specification/2025-11-25/server/tools#error-handling
+    # A stdio server that dies of these would take with it what it had yet to show.
+    requires: { transport: http }
     check: malformed-params
     examples:
       pass:
         - {}
-        - transport: http
         - faults: [wrong-error-codes]
       fail:
         - faults: [dies-without-name]
-          finds: brought the server down
+          finds: broke the connection
         - rules:
             - { method: resources/read, params: { uri: 7 }, result: { contents: [] } }
           finds: '{"uri":7} did not get an error'

@@ -414,7 +414,10 @@ impl Link {
         } else {
             (session.calls() > 0).then_some("after its last reply")
         };
-        let closed = session.close().await;
+        let closed = match &self.server {
+            Some(server) => server.close(session).await,
+            None => session.close().await,
+        };
         if let Some(crash) = closed.late_crash {
             let mut finding = self.explain(crash).await.finding();
             finding.message.insert_str(0, "after the last case, ");

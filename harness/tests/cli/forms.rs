@@ -299,3 +299,79 @@ fn a_generated_call_goes_without_a_progress_token() {
     );
     assert_eq!(output.status("protocol/progress"), "failed");
 }
+
+#[test]
+fn a_front_end_may_drop_a_foreign_host() {
+    let (output, _) = gateway::run("protocol/http-origin", |request, _| {
+        if request.contains("host: mcp-conform.invalid") {
+            Treatment::Drop
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.status("protocol/http-origin"), "passed");
+}
+
+#[test]
+fn a_listed_name_is_held_against_its_header_too() {
+    let (output, _) = gateway::run("protocol/http-request-headers", |request, _| {
+        let is_listed = !request.contains("no-such-name");
+        if is_listed && request.contains("mcp-name: mcp-conform-other-name") {
+            Treatment::Refuse("400 Bad Request")
+        } else {
+            Treatment::Pass
+        }
+    });
+    let output = output.exits(1).says("for a listed name");
+    output.says("If a gateway gave this status");
+}
+
+#[test]
+fn each_handshake_may_start_the_ids_of_the_server_anew() {
+    let script = "sends: {notifications/initialized: [{jsonrpc: '2.0', id: 1, method: ping}]}";
+    let cases = "protocol/version-negotiation protocol/message-ids --protocol 2025-11-25";
+    let output = Folder::new()
+        .with("server.yaml", script)
+        .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
+    assert_eq!(output.status("protocol/message-ids"), "passed");
+}
+
+#[test]
+fn forbidden_arguments_are_sent_in_each_era() {
+    let line = "tools/forbidden --call echo --json r.json -- @ serve faulty";
+    let folder = Folder::new();
+    folder.run(line).exits(0);
+    let report: serde_json::Value = serde_json::from_str(&folder.read("r.json")).unwrap();
+    let revisions = serde_json::json!(["2026-07-28", "2025-11-25"]);
+    assert_eq!(report["results"][0]["protocols"], revisions);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_process_gets_as_long_to_exit_without_the_case_on_shutdown() {
+    let late = r#"{"jsonrpc":"2.0","id":2,"result":{}}"#;
+    let script = format!("\"$1\" serve faulty; sleep 1; echo '{late}'");
+    let output = Folder::new()
+        .with("late.sh", script)
+        .run("protocol/ping protocol/message-ids --protocol 2025-11-25 -- sh late.sh @");
+    assert_eq!(output.status("protocol/message-ids"), "failed");
+}
+
+#[test]
+fn a_later_prompt_gets_a_completion_too() {
+    let prompt = |name| format!("{{name: {name}, arguments: [{{name: a}}]}}");
+    let list = format!(
+        "result: {{prompts: [{}, {}]}}",
+        prompt("one"),
+        prompt("two")
+    );
+    let wrong = "params: {ref: {name: two}}, result: {completion: {values: [1]}}";
+    let script = format!(
+        "rules: [{{method: prompts/list, {list}}}, {{method: completion/complete, {wrong}}}]"
+    );
+    let cases = "protocol/completion protocol/message-shapes --protocol 2025-11-25";
+    let output = Folder::new()
+        .with("server.yaml", script)
+        .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
+    assert_eq!(output.status("protocol/message-shapes"), "failed");
+}

@@ -20,6 +20,10 @@ enum Quirk {
     LateBodyFor202,
     MisnamesEvents,
     SessionIdIsNoText,
+    ResumesAsJson,
+    GetIdsRestart,
+    SharesId,
+    ResumesUnguarded,
 }
 
 #[derive(Clone)]
@@ -33,6 +37,8 @@ struct Server {
     quirk: Quirk,
     /// The position of each is its id. A stream has the number of its first event.
     events: Mutex<Vec<Event>>,
+    ended_sessions: Mutex<Vec<String>>,
+    latest_id: Mutex<Value>,
 }
 
 impl Server {
@@ -46,7 +52,8 @@ impl Server {
         };
         for message in [&Value::Null].into_iter().chain(messages) {
             let id = match events.len() {
-                4 if self.quirk == Quirk::HandshakeIdComesAgain => 0,
+                4 if self.quirk == Quirk::HandshakeIdComesAgain => 1,
+                _ if self.quirk == Quirk::GetIdsRestart && messages.is_empty() => 2,
                 id => id,
             };
             let data = message.as_object().map(|_| message.to_string());
@@ -78,12 +85,42 @@ impl Server {
         replayed.map(|event| &*event.text).collect()
     }
 
+    fn refusal(&self, head: &str) -> Option<&'static str> {
+        let head = head.to_lowercase();
+        let header = |name: &str| head.lines().find_map(|line| line.strip_prefix(name));
+        let session = header("mcp-session-id: ").unwrap_or_default().to_owned();
+        let mut ended = self.ended_sessions.lock().unwrap();
+        if header("origin: ").is_some() {
+            Some("403 Forbidden")
+        } else if header("mcp-protocol-version:").is_some_and(|version| version != " 2025-11-25") {
+            Some("400 Bad Request")
+        } else if ended.contains(&session) {
+            Some("404 Not Found")
+        } else {
+            ended.extend(head.starts_with("delete").then_some(session));
+            None
+        }
+    }
+
     fn serve(&self, mut client: TcpStream) -> std::io::Result<()> {
         let request = read_http_request(&client);
         let (head, body) = request.split_once("\r\n\r\n").unwrap_or_default();
-        let message: Value = serde_json::from_str(body).unwrap_or_default();
+        let mut message: Value = serde_json::from_str(body).unwrap_or_default();
         let mut lines = head.lines();
         let last = lines.find_map(|line| line.strip_prefix("last-event-id: ")?.parse().ok());
+        let is_unguarded = self.quirk == Quirk::ResumesUnguarded && last.is_some();
+        if let Some(status) = self.refusal(head).filter(|_| !is_unguarded) {
+            return write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
+        }
+        if self.quirk == Quirk::ResumesAsJson && last.is_some() {
+            let headers = "content-type: application/json\r\nconnection: close";
+            return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n[]");
+        }
+        if self.quirk == Quirk::SharesId && message.get("id").is_some() {
+            *self.latest_id.lock().unwrap() = message["id"].clone();
+            std::thread::sleep(LATE / 3);
+            message["id"] = self.latest_id.lock().unwrap().clone();
+        }
         let mut headers = b"content-type: text/event-stream\r\nconnection: close".to_vec();
         let reply = |result| json!({"jsonrpc": "2.0", "id": message["id"], "result": result});
         let (status, events) = match (last, message["method"].as_str()) {
@@ -117,8 +154,12 @@ impl Server {
 fn run(quirk: Quirk, cases: &str) -> Output {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
-    let events = Mutex::default();
-    let server = Arc::new(Server { quirk, events });
+    let server = Arc::new(Server {
+        quirk,
+        events: Mutex::default(),
+        ended_sessions: Mutex::default(),
+        latest_id: Mutex::default(),
+    });
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
             let server = Arc::clone(&server);
@@ -141,6 +182,7 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
         (Quirk::ReplaysNotifications, "replays an event from"),
         (Quirk::GetReplaysReplies, "replays the reply from"),
         (Quirk::SlowToReplayAll, "replays the reply from"),
+        (Quirk::ResumesAsJson, "not an event stream"),
     ] {
         let output = run(quirk, CASES);
         assert_eq!(output.cases("failed"), ["protocol/http-resume"]);
@@ -173,4 +215,25 @@ fn the_body_of_a_202_is_waited_for() {
 fn a_handshake_that_cannot_end_names_its_cause() {
     run(Quirk::MisnamesEvents, "protocol/ping --start-timeout 2").says("of the type `response`");
     run(Quirk::SessionIdIsNoText, "protocol/ping").says("must be visible ASCII");
+}
+
+#[test]
+fn the_guards_are_tried_on_a_stream_that_can_be_resumed() {
+    let cases = "protocol/http-origin protocol/http-version-header protocol/http-session-end";
+    assert_eq!(run(Quirk::None, cases).cases("passed").len(), 3);
+    assert_eq!(run(Quirk::ResumesUnguarded, cases).cases("failed").len(), 3);
+}
+
+#[test]
+fn two_get_streams_are_opened_in_one_session() {
+    let output = run(Quirk::GetIdsRestart, "protocol/http-resume");
+    output.says("Two GET streams of one session");
+}
+
+#[test]
+fn two_requests_are_open_at_once() {
+    let cases = "protocol/request-ids protocol/message-ids";
+    run(Quirk::None, cases).exits(0);
+    let output = run(Quirk::SharesId, cases);
+    assert_eq!(output.status("protocol/message-ids"), "failed");
 }

@@ -37,6 +37,11 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
     }
     let out = request.out;
     let mut agreed = agree(server, asked);
+    let open = server.listeners.subscriptions();
+    let first = open
+        .first()
+        .filter(|_| server.has(NamedFault::OneSubscriptionSlot));
+    let id = first.map_or(request.id, |first| &first.id);
     if agreed.contains_key("toolsListChanged") {
         server.listeners.subscribe(Subscription {
             peer: request.peer.clone(),
@@ -44,7 +49,7 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
             out: out.clone(),
         });
     }
-    let mut params = tagged(server, request.id);
+    let mut params = tagged(server, id);
     if server.has(NamedFault::NoAcknowledgement) {
         out.notify(TOOLS_CHANGED, params.clone()).await;
     }

@@ -208,6 +208,8 @@ pub(crate) enum NamedFault {
     NumericSubscriptionIds,
     /// leaves the subscription id out of notifications if it is 0
     LosesSubscriptionZero,
+    /// acknowledges a second subscription under the id of one that is open
+    OneSubscriptionSlot,
     /// takes an empty filter for all list changes
     EmptyFilterIsAll,
     /// acknowledges a subscription 0.3 s late, which is no fault

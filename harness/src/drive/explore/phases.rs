@@ -58,6 +58,7 @@ impl Phases<'_> {
             shared.lock().await.check_handlers(&sight).await;
             known_sight = Some(sight);
         } else {
+            shared.lock().await.check_some_forbidden().await;
             self.start_trips(&mut trips, &shared, &[Class::Text]).await;
         }
         trips.send_singly().await;
@@ -165,6 +166,23 @@ impl Explorer<'_> {
             }
         }
         self.spends_leftovers = false;
+    }
+
+    /// An SDK checks the arguments of all its tools in one place, so one tool shows whether it does.
+    async fn check_some_forbidden(&mut self) {
+        let check = GeneratedCheck::ForbiddenArguments;
+        if !self.focus.includes(check) {
+            return;
+        }
+        for recipe in self.tool_recipes() {
+            if recipe.operation.parameters.is_empty() {
+                continue;
+            }
+            self.check_forbidden(&recipe.operation).await;
+            if self.tool(&recipe.operation).judged.contains(&check) {
+                break;
+            }
+        }
     }
 
     async fn check_state(&mut self, sight: &Sight) {

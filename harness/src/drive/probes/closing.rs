@@ -4,10 +4,7 @@ use super::probe::{Probe, Probed};
 use crate::model::error_codes::PARSE_ERROR;
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
-use crate::talk::session::{Cause, Failure, Reply, Request};
-use std::time::Duration;
-
-const TIME_TO_EXIT: Duration = Duration::from_secs(2);
+use crate::talk::session::{Cause, Failure, Reply, Request, TIME_TO_EXIT};
 
 const NOT_JSON_WORDS: &str = "Input that is not JSON";
 /// Neither is the start of a JSON value. A server that decodes a stream, and not lines, would take
@@ -30,6 +27,10 @@ impl Probe<'_> {
             if self.has_found() {
                 return Ok(());
             }
+        }
+        // A stdio server that dies of these would take with it what it had yet to show.
+        if self.session.transport() != Transport::Http {
+            return Ok(());
         }
         for input in NO_MESSAGES {
             let what = format!("The JSON {input}, which is no message,");
@@ -56,10 +57,8 @@ impl Probe<'_> {
     }
 
     pub async fn shutdown(&mut self) -> Probed {
-        // What is slow to start, or runs on a busy machine, is slow to exit too.
-        let start_up = self.server.start_up.get().unwrap_or_default();
-        let patience = TIME_TO_EXIT + start_up.min(TIME_TO_EXIT * 2);
-        let closed = self.session.close_within(patience).await;
+        let closed = self.session.close_within(self.server.time_to_exit()).await;
+        self.server.lingers.set(closed.ending.exit.is_none());
         if let Some(crash) = closed.late_crash {
             // The irregular input just before this case may be the cause, and that only warns.
             let why = format!(

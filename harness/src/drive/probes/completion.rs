@@ -1,6 +1,7 @@
 //! Completion of the arguments of prompts and resource templates.
 
 use super::forms::{PROMPTS, TEMPLATES, complete, complete_unknown_prompt};
+use super::lists::SAMPLES;
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
@@ -49,19 +50,15 @@ impl Completable {
 }
 
 impl Probe<'_> {
-    /// The first prompt and the first template that have an argument.
+    /// The first few prompts and templates that have an argument.
     async fn completables(&mut self) -> Result<Vec<Completable>, Stop> {
-        let prompt = self
-            .items(&PROMPTS)
-            .await?
-            .iter()
-            .find_map(Completable::prompt);
-        let template = self
-            .items(&TEMPLATES)
-            .await?
-            .iter()
-            .find_map(Completable::template);
-        Ok(prompt.into_iter().chain(template).collect())
+        let (prompts, templates) = (self.items(&PROMPTS).await?, self.items(&TEMPLATES).await?);
+        let prompts = prompts.iter().filter_map(Completable::prompt);
+        let templates = templates.iter().filter_map(Completable::template);
+        Ok(prompts
+            .take(SAMPLES)
+            .chain(templates.take(SAMPLES))
+            .collect())
     }
 
     pub async fn listed_completion(&mut self) -> Result<Option<Request>, Stop> {

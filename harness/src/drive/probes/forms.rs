@@ -4,7 +4,7 @@ use super::made_up::{UNKNOWN, UNKNOWN_URI};
 use super::probe::{Probe, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::revision::Revision;
-use crate::talk::session::{Content, Request, client_info, request_meta};
+use crate::talk::session::{Content, Reply, Request, client_info, request_meta};
 use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER, VERSION_HEADER};
 use reqwest::Method;
 
@@ -112,6 +112,17 @@ pub(super) fn needless_reply() -> Request {
 pub(super) fn gets() -> [Request; 2] {
     let get = Request::http(Method::GET);
     [get.clone(), get.header(LAST_EVENT_HEADER, Some(UNKNOWN))]
+}
+
+/// The GET that resumes the stream of this reply from its first event, if that had an id.
+pub(super) fn resumption_of(reply: &Reply) -> Option<Request> {
+    let event = reply.event_ids.first();
+    let event = event.filter(|id| !id.contains(char::is_control))?;
+    let get = Request {
+        is_replay: true,
+        ..Request::http(Method::GET)
+    };
+    Some(get.header(LAST_EVENT_HEADER, Some(event)))
 }
 
 /// The request with one member of the `_meta` of 2026-07-28 set, or with `None` taken out.

@@ -3,7 +3,7 @@
 use super::forms::{NamedRequest, needless_cancellation, needless_reply, with_meta};
 use super::http_status::{BAD_REQUEST, level_of_verb};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN, UNKNOWN_VERSIONS, malformed_versions};
-use super::probe::{Form, Probe, Probed, skip};
+use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::base::json::json;
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
@@ -157,6 +157,7 @@ impl Probe<'_> {
     pub async fn http_request_headers(&mut self) -> Probed {
         let mut flaws = self.method_header_flaws();
         flaws.extend(self.name_header_flaws());
+        flaws.push(self.other_name_for_listed_ones().await?);
         flaws.push(self.other_version_in_body());
         if self.refused_handshake().await?.is_some() {
             let flaw = "with no MCP-Protocol-Version";
@@ -250,6 +251,15 @@ impl Probe<'_> {
             flawed.map(|request| Form::flawed(flaw, request)).collect()
         };
         NAME_FLAWS.iter().map(forms).collect()
+    }
+
+    /// A server may look a name up first, and compare the header only if it finds none.
+    async fn other_name_for_listed_ones(&mut self) -> Result<Vec<Form>, Stop> {
+        let mut requests = self.listed_requests().await?;
+        requests
+            .retain(|request| matches!(request.method(), Some("resources/read" | "prompts/get")));
+        let flaw = "for a listed name, with another in Mcp-Name,";
+        Ok(with_header(&requests, flaw, NAME_HEADER, Some(OTHER_NAME)))
     }
 
     /// A missing header can be refused unread. One that differs was held against the body, so the

@@ -8,7 +8,7 @@ use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Content, Failure, Reply, Request};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request};
 use crate::talk::wire::{Endpoint, Head, HttpEndpoint, SESSION_HEADER, VERSION_HEADER};
 use reqwest::Method;
 
@@ -235,7 +235,14 @@ impl Probe<'_> {
         ];
         for (origin, flaw) in forms {
             let request = from_origin(control.clone(), origin).header("host", Some(&host));
-            if self.exchange_foreign(request).await?.result().is_some() {
+            let reply = match self.exchange_foreign(request).await {
+                // A front end may close the connection for a site that it does not have.
+                Err(failure) if matches!(failure.cause, Cause::Transport | Cause::Stale) => {
+                    return Ok(self.session.renew().await.or(Err(failure))?);
+                }
+                reply => reply?,
+            };
+            if reply.result().is_some() {
                 let why = format!("A request that {flaw} was served, not refused with HTTP 403");
                 self.findings.push(Finding::error(why));
                 break;

@@ -1,14 +1,17 @@
 //! Resuming a stream of Streamable HTTP, before 2026-07-28.
 
+use super::forms::resumption_of;
+use super::http_sessions::in_session;
 use super::http_status::is_served;
-use super::probe::{Probe, Probed, Stop, skip};
+use super::probe::{Probe, Probed, Stop, is_breakdown, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Reply, Request};
-use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER};
+use crate::talk::wire::START_EVENT_ID;
 use reqwest::Method;
 
+const OK: u16 = 200;
 const NO_EVENT_IDS: &str = "the server's replies have no event ids";
 
 impl Probe<'_> {
@@ -21,7 +24,7 @@ impl Probe<'_> {
         // A further GET may take the place of the stream for notifications.
         let spare = self.spare_session().await?;
         let in_spare = |request: Request| match &spare {
-            Some(id) => request.header(SESSION_HEADER, Some(id)),
+            Some(id) => in_session(request, id),
             None => request,
         };
         let with_id = |id: &str| Request {
@@ -30,37 +33,54 @@ impl Probe<'_> {
         };
         let get = in_spare(Request::http(Method::GET));
         let standalone = match spare {
-            Some(_) => self.session.glance(get.clone()).await?,
+            Some(_) => self.open_twice(&get).await?,
             None => Reply::default(),
         };
         let first = self.session.ask(with_id("mcp-conform-resumed")).await?;
         let other = self.session.ask(with_id("mcp-conform-other")).await?;
-        let Some(again) = self.resume(&get, &first, &other).await? else {
+        let Some(resumption) = resumption_of(&first).map(in_spare) else {
             return skip(NO_EVENT_IDS);
         };
-        if !self.has_found() {
-            self.resume(&get, &standalone, &other).await?;
+        let again = self.resume(resumption, &first, &other).await?;
+        if let Some(resumption) = resumption_of(&standalone).filter(|_| !self.has_found()) {
+            self.resume(in_spare(resumption), &standalone, &other)
+                .await?;
         }
         require_a_replay(&get, &first, &again)
     }
 
-    /// Resumes the stream `own` from its first event, if that has an id. Nothing of `other` may come.
-    async fn resume(
-        &mut self,
-        get: &Request,
-        own: &Reply,
-        other: &Reply,
-    ) -> Result<Option<Reply>, Stop> {
-        let first_event = own.event_ids.first();
-        let Some(event) = first_event.filter(|id| !id.contains(char::is_control)) else {
-            return Ok(None);
+    /// The later of two GET streams. A server may take them for one, so a shared id only warns.
+    async fn open_twice(&mut self, get: &Request) -> Result<Reply, Stop> {
+        let earlier = self.session.glance(get.clone()).await?;
+        let Some(id) = earlier.event_ids.first() else {
+            return Ok(earlier);
         };
-        let request = get.clone().header(LAST_EVENT_HEADER, Some(event));
-        let again = self.session.replay(request).await?;
-        if is_served(get, &again) {
-            self.findings.extend(foreign_part(&again, own, other));
+        let later = self.session.glance(get.clone()).await?;
+        if later.event_ids.contains(id) && id != START_EVENT_ID {
+            let finding = Finding::warning("Two GET streams of one session have the same event id")
+                .detail("id", id)
+                .fix("Count event ids through all streams of the session.");
+            self.findings.push(finding);
         }
-        Ok(Some(again))
+        Ok(if is_served(get, &later) {
+            later
+        } else {
+            earlier
+        })
+    }
+
+    /// Resumes the stream `own`, on which nothing of `other` may come.
+    async fn resume(&mut self, get: Request, own: &Reply, other: &Reply) -> Result<Reply, Stop> {
+        let again = self.session.replay(get.clone()).await?;
+        if is_served(&get, &again) {
+            self.findings.extend(foreign_part(&again, own, other));
+        } else if let Some(head) = again.http.as_ref().filter(|head| head.status == OK) {
+            let got = head.media_type();
+            let why = format!("Resuming a stream got `{got}`, not an event stream");
+            let fix = "Answer a GET with `Last-Event-ID` with `text/event-stream` too.";
+            self.findings.push(Finding::error(why).fix(fix));
+        }
+        Ok(again)
     }
 }
 
@@ -85,7 +105,12 @@ fn require_a_replay(get: &Request, own: &Reply, again: &Reply) -> Probed {
         return unseen("resuming a stream got no response");
     }
     if !is_served(get, again) {
-        return skip(format!("resuming a stream got {}", again.describe()));
+        let reason = format!("resuming a stream got {}", again.describe());
+        return if is_breakdown(again) {
+            unseen(&reason)
+        } else {
+            skip(reason)
+        };
     }
     if own.event_ids.len() > 1 && again.batch.is_empty() {
         return unseen("a resumed stream replayed nothing at once");

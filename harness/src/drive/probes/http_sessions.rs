@@ -1,6 +1,8 @@
 //! The sessions of Streamable HTTP before 2026-07-28.
 
-use super::forms::{gets, initialize, initialized, needless_cancellation, needless_reply};
+use super::forms::{
+    gets, initialize, initialized, needless_cancellation, needless_reply, resumption_of,
+};
 use super::http_status::{
     ACCEPTED, BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served, level_of_verb,
 };
@@ -21,7 +23,7 @@ fn session_id(reply: &Reply) -> Option<&str> {
     reply.http.as_ref()?.header(SESSION_HEADER)
 }
 
-fn in_session(request: Request, id: &str) -> Request {
+pub(super) fn in_session(request: Request, id: &str) -> Request {
     request.header(SESSION_HEADER, Some(id))
 }
 
@@ -89,14 +91,22 @@ impl Probe<'_> {
     /// GETs and a DELETE that leave the session in use alone. Without a second session to end,
     /// there is no DELETE.
     pub async fn spare_verbs(&mut self) -> Result<Vec<Request>, Stop> {
-        let verbs = gets().into_iter().chain([Request::http(Method::DELETE)]);
+        let mut verbs = Vec::from(gets());
         if self.session.http_session_id().is_none() {
-            return Ok(verbs.collect());
+            verbs.push(Request::http(Method::DELETE));
+            return Ok(verbs);
         }
-        Ok(match self.spare_session().await? {
-            Some(id) => verbs.map(|request| in_session(request, &id)).collect(),
-            None => gets().into(),
-        })
+        let Some(id) = self.spare_session().await? else {
+            return Ok(verbs);
+        };
+        // A made-up event id may be refused before any guard is passed.
+        let reply = self.session.ask(in_session(self.harmless(), &id)).await?;
+        verbs.extend(resumption_of(&reply));
+        verbs.push(Request::http(Method::DELETE));
+        Ok(verbs
+            .into_iter()
+            .map(|verb| in_session(verb, &id))
+            .collect())
     }
 
     /// Ends the sessions that the probe opened. If the server has dropped the session in use along
@@ -222,7 +232,7 @@ impl Probe<'_> {
     }
 
     pub async fn http_session_end(&mut self) -> Probed {
-        let id = self.open_and_end_session().await?;
+        let (id, last_reply) = self.open_and_end_session().await?;
         let mut forms = Vec::new();
         for request in self
             .every_method()
@@ -238,10 +248,16 @@ impl Probe<'_> {
         if self.has_found() {
             return Ok(());
         }
-        for control in gets() {
+        for control in gets().into_iter().chain(resumption_of(&last_reply)) {
             let what = format!("{} in a session that was ended", control.name());
             let get = in_session(control.clone(), &id);
-            if let Some(reply) = self.wrong_status(get, control, NOT_FOUND).await? {
+            // The session in use does not know the event of another, so it is no control for that.
+            let wrong = if get.is_replay {
+                Some(self.exchange(get.clone()).await?).filter(|reply| is_served(&get, reply))
+            } else {
+                self.wrong_status(get, control, NOT_FOUND).await?
+            };
+            if let Some(reply) = wrong {
                 self.judge_status(
                     what.trim_start_matches("HTTP "),
                     &reply,
@@ -285,8 +301,8 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// The id of a session that served a request, and that the server then agreed to end.
-    async fn open_and_end_session(&mut self) -> Result<String, Stop> {
+    /// The id of a session that the server agreed to end, and the last reply that it gave.
+    async fn open_and_end_session(&mut self) -> Result<(String, Reply), Stop> {
         if self.session.http_session_id().is_none() {
             return skip(NO_SESSIONS);
         }
@@ -295,13 +311,8 @@ impl Probe<'_> {
         let Some(id) = session_id(&opened) else {
             return skip("the server hands out no second session id");
         };
-        if self
-            .session
-            .ask(in_session(control.clone(), id))
-            .await?
-            .result()
-            .is_none()
-        {
+        let served = self.session.ask(in_session(control.clone(), id)).await?;
+        if served.result().is_none() {
             return skip("the server does not serve a second session");
         }
         let delete = in_session(Request::http(Method::DELETE), id);
@@ -322,7 +333,7 @@ impl Probe<'_> {
         if ended.status() == Some(ACCEPTED) {
             self.wait_until_refused(in_session(control, id)).await?;
         }
-        Ok(id.to_owned())
+        Ok((id.to_owned(), served))
     }
 
     /// HTTP 202 says only that the session will be ended, so the server gets the timeout for it.

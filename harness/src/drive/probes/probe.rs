@@ -3,7 +3,7 @@
 use super::renewing::RenewingSession;
 use crate::base::json::Json;
 use crate::drive::samples::Sample;
-use crate::model::error_codes::{METHOD_NOT_FOUND, MISSING_CAPABILITY};
+use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, MISSING_CAPABILITY};
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session};
@@ -257,6 +257,15 @@ impl<'a> Probe<'a> {
             level
         };
         self.report(level, what, reply, &format!("the error {code}"));
+        // The specification lets a gateway refuse such headers with a bare status.
+        let is_bare =
+            reply.message.is_null() && reply.status().is_some_and(|status| status / 100 == 4);
+        if code == HEADER_MISMATCH && is_bare {
+            let advice = "If a gateway gave this status, test the server behind it.";
+            let finding = self.findings.pop();
+            self.findings
+                .extend(finding.map(|finding| finding.detail("note", advice)));
+        }
     }
 
     /// Expects the error `code` for each form, up to the first that gets something else.

@@ -153,7 +153,29 @@ impl Probe<'_> {
             }
         }
         self.ids_on_errors(refused).await?;
+        self.overlapping(control).await?;
         self.subscription_with_id_zero().await
+    }
+
+    /// A server may keep the id of the latest request in one place. The watchers judge the replies.
+    async fn overlapping(&mut self, control: Request) -> Probed {
+        if self.has_found() {
+            return Ok(());
+        }
+        let tickets = [
+            self.session.send(control.clone())?,
+            self.session.send(control)?,
+        ];
+        for reply in self.session.wait_each(&tickets).await {
+            match reply {
+                // A gateway may allow one request at a time.
+                Err(failure) if !failure.cause.is_blameless() && !failure.is_cut => {
+                    return Err(failure.into());
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// A server writes its errors in other code than its results. No id is used twice.

@@ -32,7 +32,7 @@ impl Probe<'_> {
         forms.push((first.clone(), Some(json!(STRING_ID))));
         // Over stdio a cancelled id is never free again, so the probe of ids tries this one.
         if self.session.transport() == Transport::Http {
-            forms.push((first, Some(json!(0))));
+            forms.push((first.clone(), Some(json!(0))));
         }
         // A server may take this for "everything".
         forms.push((Json::object(), None));
@@ -41,7 +41,21 @@ impl Probe<'_> {
                 self.expect_acknowledgement(filter, id).await?;
             }
         }
-        Ok(())
+        if self.has_found() {
+            return Ok(());
+        }
+        self.beside_an_open_one(first).await
+    }
+
+    /// A client may have several subscriptions at a time.
+    async fn beside_an_open_one(&mut self, filter: Json) -> Probed {
+        let open = self.session.listen(Request::listen(filter.clone())).await?;
+        let judged = self.expect_acknowledgement(filter, None).await;
+        for finding in &mut self.findings {
+            finding.message += ", while another subscription was open";
+        }
+        let ended = self.end_subscription(open).await;
+        judged.and(ended)
     }
 
     /// Asks for one list, and says `false` of the others. A server may look only for the key.

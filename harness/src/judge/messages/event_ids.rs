@@ -3,11 +3,13 @@
 use super::agreement::Agreement;
 use super::fingerprint::{Fingerprint, MOST_REMEMBERED};
 use super::log::{FindingLog, LONGEST_QUOTE};
+use super::streams;
 use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::Finding;
 use crate::model::transport::Transport;
 use crate::talk::session::Sent;
+use crate::talk::wire::START_EVENT_ID;
 use std::collections::HashSet;
 
 #[derive(Default)]
@@ -33,9 +35,10 @@ impl EventIds {
             return;
         }
         log.mark_exercised(MessageCheck::HttpEventIds);
-        let finding = if !self.of_session.insert(fingerprint) {
+        let is_start_of_get = id == START_EVENT_ID && streams::is_get(sent);
+        let finding = if !is_start_of_get && !self.of_session.insert(fingerprint) {
             Finding::error("Two events of one session have the same id")
-        } else if self.of_handshake.contains(&fingerprint) {
+        } else if self.of_handshake.contains(&fingerprint) && id != START_EVENT_ID {
             Finding::warning("An event has the same id as one on the stream of `initialize`")
         } else {
             return;

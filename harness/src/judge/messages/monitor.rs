@@ -121,7 +121,8 @@ impl Monitor {
                 if message["method"].as_str() == Some("initialize")
                     && self.agreement.transport != Transport::Http
                 {
-                    self.server_names.start_anew(&mut self.log);
+                    self.server_names
+                        .start_anew(self.agreement.initialized, &mut self.log);
                 }
                 let asked = self.requests.open(message, sent);
                 self.progress.note_request(asked);

@@ -15,6 +15,8 @@ pub(super) struct ServerNames {
     /// The progress token of each request that the client has yet to answer, by its id.
     token_of_request: HashMap<Fingerprint, Fingerprint>,
     tokens_in_use: HashSet<Fingerprint>,
+    /// A late request of one session cannot be told from the first of the next.
+    has_several_sessions: bool,
 }
 
 /// Ids of one kind. A message that names one may overtake, on another stream, the message that
@@ -60,7 +62,7 @@ impl Introduced {
 impl ServerNames {
     pub fn see_request(&mut self, request: &Json, log: &mut FindingLog) {
         let id = &request["id"];
-        if self.requests.knows(id) {
+        if self.requests.knows(id) && !self.has_several_sessions {
             let id = text::brief(id);
             let why = format!("The server used the id {id} for two of its requests");
             let finding = Finding::error(why).kind("reused-id").cause("reused-id");
@@ -119,9 +121,12 @@ impl ServerNames {
     }
 
     /// A further `initialize` on the same connection starts a session with ids of its own.
-    pub fn start_anew(&mut self, log: &mut FindingLog) {
+    pub fn start_anew(&mut self, had_a_session: bool, log: &mut FindingLog) {
         self.settle(log);
-        *self = Self::default();
+        *self = Self {
+            has_several_sessions: had_a_session,
+            ..Self::default()
+        };
     }
 
     pub fn settle(&mut self, log: &mut FindingLog) {

@@ -254,6 +254,9 @@ impl Channel {
                     has_brought_reply: false,
                 };
                 self.intake.carriers.insert(exchange, carrier);
+                if request.is_replay {
+                    self.intake.replays.insert(exchange);
+                }
                 Some(exchange)
             }
         };

@@ -16,7 +16,7 @@ use crate::base::{secrets, text};
 use crate::model::transport::Transport;
 use crate::talk::record::Sender;
 use crate::talk::wire::{BreakOff, Event, ExchangeId, Head};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -58,6 +58,8 @@ struct Delivery {
 pub(super) struct Intake {
     pub requests: OpenRequests,
     pub carriers: HashMap<ExchangeId, Carrier>,
+    /// The responses that repeat old messages. One may still arrive after its request is over.
+    pub replays: HashSet<ExchangeId>,
     pub notifications: Inbox,
     /// Those that may be for the subscription which is being opened.
     pub acknowledgements: Inbox,
@@ -85,6 +87,7 @@ impl Intake {
         Self {
             requests: OpenRequests::default(),
             carriers: HashMap::new(),
+            replays: HashSet::new(),
             notifications: Inbox::default(),
             acknowledgements: Inbox::default(),
             outages: Outages::default(),
@@ -309,10 +312,11 @@ impl Intake {
     }
 
     fn take_message(&mut self, message: Rc<Json>, delivery: Delivery) {
-        if let Some(open) = delivery.exchange.and_then(|one| self.carried_request(one))
-            && open.request.is_replay
-        {
-            return open.take_replayed(message);
+        if let Some(exchange) = delivery.exchange.filter(|one| self.replays.contains(one)) {
+            if let Some(open) = self.carried_request(exchange) {
+                open.take_replayed(message);
+            }
+            return;
         }
         let carrier = delivery
             .exchange

@@ -59,6 +59,6 @@ pub(crate) use headers::mirrored as mirrored_headers;
 pub(crate) use options::Options;
 pub(crate) use reply::{Reply, describe_head};
 pub(crate) use request::{Content, LateReply, Request, Ticket};
-pub(crate) use server::{Opened, Server};
+pub(crate) use server::{Opened, Server, TIME_TO_EXIT};
 pub(crate) use tool_list::ListChange;
 pub(crate) use traffic::{Received, Seen, Sent, Tap, Traffic, Unreadable};

@@ -15,27 +15,27 @@ const TIME_FOR_HEAD: Duration = Duration::from_secs(3);
 const TIME_TO_REPLAY: Duration = Duration::from_millis(200);
 
 impl Session {
-    /// What a GET has brought after two round trips.
+    /// What a GET has brought two round trips after its head.
     pub async fn glance(&mut self, get: Request) -> Result<Reply, Failure> {
-        let ticket = self.open_aside(get)?;
-        let waited = self.settle().await;
+        let ticket = self.send(Request {
+            is_replay: true,
+            ..get
+        })?;
+        // A server that holds back the head of the stream in use will hold back this one too.
+        let waited = match self.outage() {
+            Some(_) => self.settle().await,
+            None => self.await_head(ticket).await,
+        };
         let reply = self.leave(ticket);
         waited.map(|()| reply)
     }
 
-    /// The head of the response to a GET, if one has come, with the replayed replies as its `batch`.
+    /// The head of the response to a GET that `is_replay`, if one has come, with the replayed replies as its `batch`.
     pub async fn replay(&mut self, get: Request) -> Result<Reply, Failure> {
-        let ticket = self.open_aside(get)?;
+        let ticket = self.send(get)?;
         let waited = self.await_replay(ticket).await;
         let reply = self.leave(ticket);
         waited.map(|()| reply)
-    }
-
-    fn open_aside(&mut self, get: Request) -> Result<Ticket, Failure> {
-        self.send(Request {
-            is_replay: true,
-            ..get
-        })
     }
 
     fn leave(&mut self, ticket: Ticket) -> Reply {
@@ -48,13 +48,17 @@ impl Session {
         open.reply
     }
 
+    async fn await_head(&mut self, ticket: Ticket) -> Result<(), Failure> {
+        let deadline = Deadline::after(self.options.timeout.min(TIME_FOR_HEAD));
+        let awaited = Awaited::new("HTTP GET", deadline);
+        self.channel.pump_for(awaited, &[ticket]).await?;
+        self.settle().await
+    }
+
     async fn await_replay(&mut self, ticket: Ticket) -> Result<(), Failure> {
-        let within = |time| Awaited::new("a resumed stream", Deadline::after(time));
-        let head = within(self.options.timeout.min(TIME_FOR_HEAD));
-        self.channel.pump_for(head, &[ticket]).await?;
-        self.settle().await?;
+        self.await_head(ticket).await?;
         let has_ended = |intake: &Intake| !intake.is_carried(ticket);
-        let rest = within(TIME_TO_REPLAY);
+        let rest = Awaited::new("a resumed stream", Deadline::after(TIME_TO_REPLAY));
         self.channel.pump(rest, has_ended).await.map(drop)
     }
 }

@@ -1,6 +1,6 @@
 //! The server under test, from which sessions are opened.
 
-use super::conversation::Session;
+use super::conversation::{Closed, Session};
 use super::deadline::LONGEST_DOUBT;
 use super::discovery::Discovery;
 use super::failure::{Cause, Failure};
@@ -8,6 +8,7 @@ use super::handshake::{Opening, Patience};
 use super::options::Options;
 use super::request::LateReply;
 use crate::model::revision::Revision;
+use crate::model::transport::Transport;
 use crate::talk::oauth::Protection;
 use crate::talk::wire::{
     Connection, EarlyProcess, Ending, Endpoint, Http, HttpClient, HttpEndpoint, InputState,
@@ -21,6 +22,8 @@ use tokio::sync::Mutex;
 
 /// How long after a connection broke its process may take to be seen gone.
 const TIME_TO_DIE: Duration = Duration::from_millis(100);
+/// For a stdio server that is quick to start, once its input is closed.
+pub(crate) const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Server {
     pub endpoint: Endpoint,
@@ -30,6 +33,8 @@ pub(crate) struct Server {
     pub discovery: Rc<RefCell<Discovery>>,
     /// How long the first answer took.
     pub start_up: Cell<Option<Duration>>,
+    /// One of its processes has not exited by itself, so no other is waited for as long.
+    pub lingers: Cell<bool>,
     /// How it is protected, once an `auth/` case has looked.
     pub protection: OnceCell<Rc<Protection>>,
     /// The program is the driver of a client. It has no handshake, and gets nothing unasked.
@@ -62,12 +67,29 @@ impl Server {
             early_process: EarlyProcess::default(),
             discovery: Rc::default(),
             start_up: Cell::new(None),
+            lingers: Cell::new(false),
             protection: OnceCell::new(),
             is_driver: Cell::new(false),
             http_process: Mutex::default(),
             http_client: OnceCell::new(),
             connections: Cell::new(0),
         }
+    }
+
+    /// What is slow to start, or runs on a busy machine, is slow to exit too.
+    pub fn time_to_exit(&self) -> Duration {
+        let start_up = self.start_up.get().unwrap_or_default();
+        TIME_TO_EXIT + start_up.min(TIME_TO_EXIT * 2)
+    }
+
+    /// Ends a session, and lets a stdio server finish the work that it has begun.
+    pub async fn close(&self, session: &mut Session) -> Closed {
+        if self.lingers.get() || session.is_broken() || session.transport() != Transport::Stdio {
+            return session.close().await;
+        }
+        let closed = session.close_within(self.time_to_exit()).await;
+        self.lingers.set(closed.ending.exit.is_none());
+        closed
     }
 
     /// For a run with many servers and one record: its connections are numbered from here on.

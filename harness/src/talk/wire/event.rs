@@ -6,6 +6,8 @@ use std::time::Duration;
 
 pub(crate) const SESSION_HEADER: &str = "mcp-session-id";
 pub(crate) const LAST_EVENT_HEADER: &str = "last-event-id";
+/// The event id by which rmcp means "before the first event", on each stream that it primes.
+pub(crate) const START_EVENT_ID: &str = "0";
 /// The statuses by which a server says that the credentials are not enough.
 pub(crate) const DENIED_STATUSES: [u16; 2] = [401, 403];
 

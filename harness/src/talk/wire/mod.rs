@@ -23,7 +23,7 @@ pub(crate) use connection::{Connection, Endpoint};
 pub(crate) use early::EarlyProcess;
 pub(crate) use event::{
     BreakOff, DENIED_STATUSES, Event, ExchangeId, Head, LAST_EVENT_HEADER, SESSION_HEADER,
-    StreamGap, may_be_a_gateways,
+    START_EVENT_ID, StreamGap, may_be_a_gateways,
 };
 pub(crate) use framing::{Lines, SseEvents};
 pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};
