@@ -133,6 +133,10 @@ cases:
               result: { resources: [{ uri: "other://a", name: a }, { uri: "faulty://notes/b", name: b }] }
           finds: the unlisted faulty://notes/b
         - faults: [empty-for-unknown-note]
+          replies:
+            resources/templates/list: { result: { resourceTemplates: [{ uriTemplate: "faulty://other/{a}", name: a }] } }
+          finds: the unlisted faulty://
+        - faults: [empty-for-unknown-note]
           finds: the made-up faulty://notes/
         - faults: [fails-on-unknown-note]
           finds: but error -32603

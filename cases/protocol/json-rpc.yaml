@@ -269,10 +269,12 @@ cases:
       fail:
         - faults: [dies-without-name]
           finds: broke the connection
-        - rules:
+        - protocols: [2025-11-25]
+          rules:
             - { method: resources/read, params: { uri: 7 }, result: { contents: [] } }
           finds: '{"uri":7} did not get an error'
-        - rules:
+        - protocols: [2025-11-25]
+          rules:
             - { method: prompts/get, params: { name: null }, result: { messages: [] } }
           finds: prompts/get
 

@@ -48,8 +48,8 @@ fn a_listed_task_is_judged_without_a_call() {
 fn empty_contents_only_warn_under_a_template_that_may_be_a_search() {
     let script = r#"{"replies": {"resources/templates/list": {"result": {
         "resultType": "complete", "ttlMs": 0, "cacheScope": "public",
-        "resourceTemplates": [{"uriTemplate": "faulty://search/{words}", "name": "search"}]
-    }}}}"#;
+        "resourceTemplates": [{"uriTemplate": "faulty://notes/search/{words}", "name": "search"}]
+    }}, "resources/list": {"result": {"resources": []}}}}"#;
     let output = Folder::new().with("script.json", script).run(
         "protocol/unknown-resource -- @ serve faulty --script script.json --fault empty-for-unknown-note",
     );
@@ -358,20 +358,67 @@ fn a_process_gets_as_long_to_exit_without_the_case_on_shutdown() {
 }
 
 #[test]
-fn a_later_prompt_gets_a_completion_too() {
-    let prompt = |name| format!("{{name: {name}, arguments: [{{name: a}}]}}");
+fn a_completion_is_tried_on_later_prompts_and_arguments_and_with_no_match() {
+    let prompt = |name| format!("{{name: {name}, arguments: [{{name: a}}, {{name: b}}]}}");
     let list = format!(
         "result: {{prompts: [{}, {}]}}",
         prompt("one"),
         prompt("two")
     );
-    let wrong = "params: {ref: {name: two}}, result: {completion: {values: [1]}}";
-    let script = format!(
-        "rules: [{{method: prompts/list, {list}}}, {{method: completion/complete, {wrong}}}]"
+    let completes = |params, values| {
+        let result = format!("{{completion: {{values: {values}}}}}");
+        format!("{{method: completion/complete, params: {params}, result: {result}}}")
+    };
+    for params in [
+        "{ref: {name: two}}",
+        "{argument: {name: b}}",
+        "{argument: {value: mcp-conform-no-such-name}}",
+    ] {
+        let (wrong, right) = (completes(params, "null"), completes("{}", "[]"));
+        let script = format!("rules: [{{method: prompts/list, {list}}}, {wrong}, {right}]");
+        let cases = "protocol/completion protocol/message-shapes --protocol 2025-11-25";
+        let output = Folder::new()
+            .with("server.yaml", script)
+            .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
+        assert_eq!(output.status("protocol/message-shapes"), "failed");
+    }
+}
+
+#[test]
+fn a_generated_call_asks_for_logs() {
+    let log = "{jsonrpc: '2.0', method: notifications/message, params: {level: warn, data: a}}";
+    let asks = "params: {name: echo, _meta: {io.modelcontextprotocol/logLevel: debug}}";
+    let script = format!("rules: [{{method: tools/call, {asks}, sends: [{log}]}}]");
+    let output = Folder::new().with("server.yaml", script).run(
+        "protocol/message-shapes tools/forbidden --call echo -- @ serve faulty --script server.yaml",
     );
-    let cases = "protocol/completion protocol/message-shapes --protocol 2025-11-25";
-    let output = Folder::new()
-        .with("server.yaml", script)
-        .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
     assert_eq!(output.status("protocol/message-shapes"), "failed");
+}
+
+#[test]
+fn a_hang_on_a_foreign_origin_is_no_hang_on_every_ping() {
+    let cases = "protocol/http-origin protocol/ping --protocol 2025-11-25 --timeout 3";
+    let (output, _) = gateway::run(cases, |request, _| {
+        if request.contains("origin: ") {
+            Treatment::Stall
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.status("protocol/ping"), "passed");
+    output.exits(1).says("the header `origin`");
+}
+
+#[test]
+fn only_a_server_of_an_early_revision_may_do_without_the_version_header() {
+    for (revisions, status) in [("2025-11-25", "failed"), ("2025-03-26", "passed")] {
+        let script = format!("protocols: [2026-07-28, {revisions}]");
+        let folder = Folder::new().with("server.yaml", script);
+        let served = folder.serve("faulty --script server.yaml --fault needs-no-version-header");
+        let output = folder.run(&format!(
+            "protocol/http-request-headers --url {}",
+            served.url
+        ));
+        assert_eq!(output.status("protocol/http-request-headers"), status);
+    }
 }

@@ -13,6 +13,8 @@ pub enum Treatment {
     Refuse(&'static str),
     /// The connection is closed with no response.
     Drop,
+    /// The connection stays open with no response.
+    Stall,
     /// The connection is closed in the middle of the body.
     Cut,
     /// An event stream is cut after a notification.
@@ -42,6 +44,7 @@ impl Gateway {
         let requests = Arc::new(Mutex::new(Vec::new()));
         let log = Arc::clone(&requests);
         std::thread::spawn(move || {
+            let mut stalled = Vec::new();
             for mut client in listener.incoming().flatten() {
                 let request = read_http_request(&client);
                 let treatment = treat(&request, &log.lock().unwrap());
@@ -52,6 +55,7 @@ impl Gateway {
                         let _ = write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
                     }
                     Treatment::Drop => {}
+                    Treatment::Stall => stalled.push(client),
                     Treatment::CutUnannounced => {
                         let head = "content-type: application/json\r\nconnection: close";
                         let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{{\"jsonrpc\":");

@@ -389,3 +389,19 @@ fn a_delete_that_breaks_down_leaves_the_end_of_a_session_untested() {
         assert_eq!(output.exits(0).stdout.contains(gap), is_named, "{status}");
     }
 }
+
+#[test]
+fn a_retry_beyond_the_timeout_is_no_verdict() {
+    let (output, _) = run(
+        "--no-builtin --cases a.yaml --protocol 2025-11-25",
+        |request, _| {
+            if request.contains(CALL) {
+                Treatment::Stream("id: 1\nretry: 60000\ndata: \n\n")
+            } else {
+                Treatment::Pass
+            }
+        },
+    );
+    assert_eq!(output.status("my/echo"), "errored");
+    output.says("a `retry` of 60 s");
+}

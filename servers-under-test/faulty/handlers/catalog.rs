@@ -15,6 +15,7 @@ use crate::faulty::exchange::peer::lock;
 use crate::faulty::script::NamedFault;
 
 pub(crate) const NOTE: &str = "faulty://notes/welcome";
+const NOTES: &str = "faulty://notes/";
 const PIXEL: &str = "faulty://images/pixel";
 const MOST_COMPLETIONS: usize = 100;
 const TEMPLATE: &str = "faulty://notes/{name}";
@@ -67,10 +68,10 @@ pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
     let contents = match request.params["uri"].as_str() {
         Some(NOTE) => note(),
         Some(PIXEL) => json!({ "uri": PIXEL, "mimeType": "image/gif", "blob": GIF }),
-        Some(uri) if uri.starts_with("faulty:") && request.has(NamedFault::EmptyForUnknownNote) => {
+        Some(uri) if uri.starts_with(NOTES) && request.has(NamedFault::EmptyForUnknownNote) => {
             return Ok(json!({ "contents": [] }));
         }
-        Some(uri) if uri.starts_with("faulty:") && request.has(NamedFault::FailsOnUnknownNote) => {
+        Some(uri) if uri.starts_with(NOTES) && request.has(NamedFault::FailsOnUnknownNote) => {
             return Err(error(INTERNAL_ERROR, "KeyError"));
         }
         Some(uri) if uri.starts_with(TITLES) && request.script().store => by_title(request, uri)?,

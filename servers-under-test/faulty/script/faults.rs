@@ -272,6 +272,8 @@ pub(crate) enum NamedFault {
     VersionHeaderOnPostOnly,
     /// in 2026-07-28, takes 2025-11-25 in the version header for its own revision
     TakesOlderVersionHeader,
+    /// in 2026-07-28, serves a request with no version header
+    NeedsNoVersionHeader,
     /// compares only the first word of Mcp-Method with the body
     ComparesFirstWord,
     /// compares Mcp-Name with the body for tools/call alone

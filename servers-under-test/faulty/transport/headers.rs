@@ -57,7 +57,8 @@ fn is_overlooked(script: &Script, method: &Value, header: &str, headers: &Header
     }
     let sent = get(headers, header).unwrap_or_default();
     if header == VERSION {
-        return sent == "2025-11-25" && script.has(NamedFault::TakesOlderVersionHeader);
+        return (sent == "2025-11-25" && script.has(NamedFault::TakesOlderVersionHeader))
+            || (sent.is_empty() && script.has(NamedFault::NeedsNoVersionHeader));
     }
     if header != NAME {
         let feature = method.as_str().and_then(|method| method.split_once('/'));

@@ -13,7 +13,7 @@ use super::world::learn::Lesson;
 use super::world::recipe::Recipe;
 use super::world::safety;
 use super::world::sequence::{Due, Sequence, Step};
-use crate::base::json::Json;
+use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
 use crate::case::payload;
@@ -25,7 +25,7 @@ use crate::judge::roundtrip::marker::Class;
 use crate::judge::roundtrip::reply::{Loss, TripReply};
 use crate::model::exchange::{Answer, Exchange};
 use crate::model::finding::Finding;
-use crate::talk::session::{Cause, Failure, Request};
+use crate::talk::session::{Cause, Failure, LOG_LEVEL_KEY, Request};
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
@@ -170,10 +170,15 @@ impl Explorer<'_> {
         if !self.may_call(&operation, purpose) {
             return None;
         }
-        let (method, params) = operation.request(&draft.arguments);
+        let (method, mut params) = operation.request(&draft.arguments);
+        let is_modern = self.link.revision.is_modern();
         // One call of a tool that works shows what it does when no progress is asked for.
         let tool = self.tool(&operation);
         let is_without_token = tool.acceptance.is_accepted && !tool.has_run_without_token;
+        // From 2026-07-28 a tool logs only for a call that asks.
+        if is_without_token && is_modern && !std::mem::replace(&mut tool.was_asked_for_logs, true) {
+            params.set("_meta", json!({(LOG_LEVEL_KEY): "debug"}));
+        }
         let request = Request {
             is_without_token,
             ascii: draft.ascii,

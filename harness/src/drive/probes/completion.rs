@@ -15,12 +15,18 @@ struct Completable {
     what: &'static str,
     reference: Json,
     argument: String,
+    /// The next few, which may depend on the first.
+    later_arguments: Vec<String>,
 }
 
 impl Completable {
     fn prompt(prompt: &Json) -> Option<Self> {
+        let later = prompt["arguments"].items().iter().take(SAMPLES).skip(1);
         Some(Self {
             what: "a listed prompt",
+            later_arguments: later
+                .filter_map(|argument| Some(argument["name"].as_str()?.to_owned()))
+                .collect(),
             argument: prompt["arguments"][0]["name"].as_str()?.to_owned(),
             reference: json!({"type": "ref/prompt", "name": &prompt["name"]}),
         })
@@ -41,11 +47,20 @@ impl Completable {
             what: "a listed template",
             reference: json!({"type": "ref/resource", "uri": uri}),
             argument: variable.to_owned(),
+            later_arguments: Vec::new(),
         })
     }
 
     fn request(&self) -> Request {
-        complete(self.reference.clone(), &self.argument)
+        complete(self.reference.clone(), &self.argument, "")
+    }
+
+    /// A value that nothing matches, and the later arguments. A server may refuse these.
+    fn further_requests(&self) -> Vec<Request> {
+        let later = self.later_arguments.iter();
+        let later = later.map(|name| complete(self.reference.clone(), name, ""));
+        let unmatched = complete(self.reference.clone(), &self.argument, UNKNOWN);
+        [unmatched].into_iter().chain(later).collect()
     }
 }
 
@@ -75,7 +90,12 @@ impl Probe<'_> {
         }
         for listed in completables {
             let what = format!("`completion/complete` for an argument of {}", listed.what);
-            self.expect_usable(&what, listed.request()).await?;
+            if self.expect_usable(&what, listed.request()).await? {
+                // The watchers judge these results.
+                for request in listed.further_requests() {
+                    self.ask(&what, request).await?;
+                }
+            }
         }
         Ok(())
     }

@@ -191,14 +191,15 @@ impl Probe<'_> {
             if schemes.contains(&scheme) || scheme.starts_with("http") {
                 continue;
             }
-            schemes.push(scheme);
+            let uri = format!("{listed}-{UNKNOWN}");
             let templates = self.items(&TEMPLATES).await?;
-            let has_template = templates
+            let may_be_covered = templates
                 .iter()
-                .filter_map(|template| template["uriTemplate"].as_str())
-                .any(|template| template.starts_with(scheme) || template.starts_with('{'));
-            if !has_template {
-                uris.push(format!("{listed}-{UNKNOWN}"));
+                .filter_map(|template| template["uriTemplate"].as_str()?.split('{').next())
+                .any(|start| uri.starts_with(start));
+            if !may_be_covered {
+                schemes.push(scheme);
+                uris.push(uri);
             }
         }
         Ok(uris)

@@ -71,13 +71,13 @@ pub(super) fn get_prompt(name: &str) -> Request {
     Request::new("prompts/get", json!({"name": name, "arguments": {}}))
 }
 
-pub(super) fn complete(reference: Json, argument: &str) -> Request {
-    let params = json!({"ref": reference, "argument": {"name": argument, "value": ""}});
+pub(super) fn complete(reference: Json, argument: &str, value: &str) -> Request {
+    let params = json!({"ref": reference, "argument": {"name": argument, "value": value}});
     Request::new("completion/complete", params)
 }
 
 pub(super) fn complete_unknown_prompt() -> Request {
-    complete(json!({"type": "ref/prompt", "name": UNKNOWN}), "a")
+    complete(json!({"type": "ref/prompt", "name": UNKNOWN}), "a", "")
 }
 
 /// As a new client sends it, with no header of the session in use.

@@ -1,6 +1,6 @@
 //! The HTTP headers that name a request's version, method and subject.
 
-use super::forms::{NamedRequest, needless_cancellation, needless_reply, with_meta};
+use super::forms::{NamedRequest, initialize, needless_cancellation, needless_reply, with_meta};
 use super::http_status::{BAD_REQUEST, level_of_verb};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, Stop, skip};
@@ -167,6 +167,8 @@ impl Probe<'_> {
                 VERSION_HEADER,
                 None,
             ));
+        } else {
+            self.no_version_beside_a_handshake().await?;
         }
         for forms in flaws {
             self.expect_refusals(forms, HEADER_MISMATCH, Level::Error)
@@ -187,6 +189,25 @@ impl Probe<'_> {
         if reply.code() != Some(UNSUPPORTED_VERSION) {
             self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
         }
+        Ok(())
+    }
+
+    /// Only a server of a revision that had no such header may serve a request without it.
+    async fn no_version_beside_a_handshake(&mut self) -> Probed {
+        let request = self.harmless().header(VERSION_HEADER, None);
+        let Form { what, request } = Form::flawed("with no MCP-Protocol-Version", request);
+        let reply = self.ask(&what, request).await?;
+        if reply.result().is_none() {
+            return Ok(());
+        }
+        for early in [Revision::V2025_03_26, Revision::V2024_11_05] {
+            let opened = self.ask_for_session(initialize(early.as_str())).await?;
+            let agreed = opened.message["result"]["protocolVersion"].as_str();
+            if agreed.is_some_and(|agreed| agreed < Revision::V2025_06_18.as_str()) {
+                return Ok(());
+            }
+        }
+        self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
         Ok(())
     }
 

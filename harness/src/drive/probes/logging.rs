@@ -6,9 +6,7 @@ use super::probe::{Form, Probe, Probed};
 use crate::base::json::json;
 use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::Level;
-use crate::talk::session::Request;
-
-const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
+use crate::talk::session::{LOG_LEVEL_KEY, Request};
 
 fn with_all_logs(request: Request) -> Request {
     with_meta(request, LOG_LEVEL_KEY, Some("debug"))

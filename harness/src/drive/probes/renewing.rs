@@ -2,7 +2,8 @@
 
 use crate::base::json::Json;
 use crate::talk::session::throttling::{self, WAITS};
-use crate::talk::session::{Content, Failure, Reply, Request, Server, Session, Ticket};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session, Ticket};
+use crate::talk::wire::SESSION_HEADER;
 use std::ops::{Deref, DerefMut};
 
 /// A [`Session`] whose requests are sent again if a rate limit turned them away, or the server had
@@ -68,11 +69,11 @@ impl<'a> RenewingSession<'a> {
     }
 
     async fn request_in_a_live_session(&mut self, request: Request) -> Result<Reply, Failure> {
-        let reply = self.session.request(request.clone()).await;
+        let mut reply = self.session.request(request.clone()).await;
         if self.was_renewed().await? {
-            return self.session.request(request).await;
+            reply = self.session.request(request.clone()).await;
         }
-        reply
+        reply.map_err(|failure| naming_headers(failure, &request))
     }
 
     /// Sends a request that is owed a reply. If none comes within the timeout, and the server
@@ -114,6 +115,23 @@ impl<'a> RenewingSession<'a> {
         }
         settled
     }
+}
+
+/// The same request with the usual headers may be served, so it is not the one that failed.
+fn naming_headers(mut failure: Failure, request: &Request) -> Failure {
+    let changed = request
+        .headers
+        .iter()
+        .find(|(name, _)| name != SESSION_HEADER);
+    if let Some((name, _)) = changed
+        && matches!(failure.cause, Cause::Timeout | Cause::Transport)
+    {
+        failure.message += &format!("; the request had the header `{name}` changed");
+        if let Some(hang) = &mut failure.hang {
+            hang.request += &format!(" with `{name}` changed");
+        }
+    }
+    failure
 }
 
 impl Deref for RenewingSession<'_> {

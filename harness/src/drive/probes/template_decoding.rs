@@ -116,7 +116,7 @@ impl Probe<'_> {
             return Ok(Vec::new());
         };
         let reference = json!({"type": "ref/resource", "uri": template});
-        let request = complete(reference, name.trim_matches(['+', '*']));
+        let request = complete(reference, name.trim_matches(['+', '*']), "");
         let reply = self
             .ask("`completion/complete` for a template", request)
             .await?;

@@ -162,6 +162,7 @@ impl Http {
             events: self.sender.clone(),
             has_passed_data: AtomicBool::new(false),
             is_resumed: false,
+            is_put_off: false,
         };
         // Finished tasks would otherwise pile up.
         while self.tasks.try_join_next().is_some() {}

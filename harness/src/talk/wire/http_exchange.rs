@@ -36,6 +36,8 @@ pub(super) struct ExchangeTask {
     pub events: mpsc::Sender<Event>,
     pub has_passed_data: AtomicBool,
     pub is_resumed: bool,
+    /// The server asked for a longer wait before its stream is resumed than the request has.
+    pub is_put_off: bool,
 }
 
 impl ExchangeTask {
@@ -57,6 +59,12 @@ impl ExchangeTask {
         let spare = is_repeatable.then(|| self.request.clone());
         let response = self.client.send(&self.request, &self.events).await?;
         let mut outcome = self.read(response, is_repeatable).await;
+        if self.is_put_off {
+            return outcome.map_err(|problem| BreakOff {
+                may_be_stale: true,
+                ..problem.into()
+            });
+        }
         if outcome.is_err()
             && !self.has_passed_data.load(Ordering::Relaxed)
             && let Some(spare) = spare
@@ -137,6 +145,16 @@ impl ExchangeTask {
                 .and_then(|id| HeaderValue::from_str(id).ok());
             if !self.resumes.load(Ordering::Relaxed) || (id.is_none() && !self.is_standalone) {
                 return outcome;
+            }
+            if let Some(wait) = retry.filter(|wait| *wait >= self.request.retry.patience)
+                && !self.is_standalone
+            {
+                self.is_put_off = true;
+                let seconds = wait.as_secs_f64();
+                return Err(format!(
+                    "the server closed the stream with a `retry` of {seconds} s, which --timeout \
+                     does not allow"
+                ));
             }
             let is_gap = id.is_none() && outcome.is_err();
             if is_gap {
