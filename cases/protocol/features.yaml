@@ -20,6 +20,8 @@ cases:
         - faults: [prompts-vary]
         - faults: [read-adds-resource]
           finds: had been fetched
+        - faults: [template-adds-resource]
+          finds: had been fetched
         - faults: [prompt-adds-tool]
           finds: tools/list
         - faults: [list-adds-resource]

@@ -208,6 +208,8 @@ cases:
           finds: resources/subscribe
         - faults: [errors-lose-string-ids]
           finds: lacks that id
+        - faults: [ignores-ping]
+          finds: The removed method `ping`
 
   - id: protocol/stray-cancellation
     title: A needless cancellation is ignored

@@ -11,6 +11,8 @@ pub enum Treatment {
     Pass,
     /// A status, with any headers on further lines.
     Refuse(&'static str),
+    /// HTTP 400, with a JSON-RPC error that has no id.
+    RefuseUnread,
     /// The connection is closed with no response.
     Drop,
     /// The connection stays open with no response.
@@ -53,6 +55,11 @@ impl Gateway {
                     Treatment::Pass => forward(&request, &server, client),
                     Treatment::Refuse(status) => {
                         let _ = write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
+                    }
+                    Treatment::RefuseUnread => {
+                        let head = "content-type: application/json\r\nconnection: close";
+                        let error = r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"No"}}"#;
+                        let _ = write!(client, "HTTP/1.1 400 Bad Request\r\n{head}\r\n\r\n{error}");
                     }
                     Treatment::Drop => {}
                     Treatment::Stall => stalled.push(client),

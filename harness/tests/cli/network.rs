@@ -405,3 +405,35 @@ fn a_retry_beyond_the_timeout_is_no_verdict() {
     assert_eq!(output.status("my/echo"), "errored");
     output.says("a `retry` of 60 s");
 }
+
+#[test]
+fn the_refusal_of_an_answer_is_no_reply_to_a_request() {
+    let script = "rules: [{method: tools/list, sends: [{jsonrpc: '2.0', id: own, method: ping}], delay: 0.5}]";
+    let folder = Folder::new().with("server.yaml", script);
+    let served = folder.serve("faulty --script server.yaml");
+    let gateway = Gateway::new(&served.url, |request, _| {
+        if request.contains(r#""id":"own""#) {
+            Treatment::RefuseUnread
+        } else {
+            Treatment::Pass
+        }
+    });
+    let line = format!("tools/list --protocol 2025-11-25 --url {}", gateway.url);
+    folder.run(&line).exits(0);
+    assert!(count(&gateway.requests.lock().unwrap(), r#""id":"own""#) > 0);
+}
+
+#[test]
+fn a_session_that_ends_with_400_is_named() {
+    let (output, _) = run(
+        "--no-builtin --cases a.yaml --protocol 2025-11-25",
+        |request, earlier| {
+            if request.contains(CALL) || count(earlier, CALL) > 0 {
+                Treatment::Refuse("400 Bad Request")
+            } else {
+                Treatment::Pass
+            }
+        },
+    );
+    output.exits(1).says("must get HTTP 404");
+}

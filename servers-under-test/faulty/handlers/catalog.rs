@@ -33,6 +33,9 @@ pub(crate) fn resources(request: &Incoming<'_>) -> MethodResult {
         json!({ "uri": NOTE, "name": "welcome", "mimeType": "text/plain" }),
         json!({ "uri": PIXEL, "name": "pixel", "mimeType": "image/gif" }),
     ];
+    if request.server.has_read_a_template.load(Ordering::Relaxed) {
+        resources.push(json!({ "uri": "faulty://notes/cached", "name": "cached" }));
+    }
     if request.has(NamedFault::ReadAddsResource)
         && request.server.has_been_read.load(Ordering::Relaxed)
     {
@@ -65,6 +68,15 @@ pub(crate) fn note() -> Value {
 }
 
 pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
+    let is_made_up = request.params["uri"]
+        .as_str()
+        .is_some_and(|uri| uri.starts_with(NOTES) && uri != NOTE);
+    if is_made_up && request.has(NamedFault::TemplateAddsResource) {
+        request
+            .server
+            .has_read_a_template
+            .store(true, Ordering::Relaxed);
+    }
     let contents = match request.params["uri"].as_str() {
         Some(NOTE) => note(),
         Some(PIXEL) => json!({ "uri": PIXEL, "mimeType": "image/gif", "blob": GIF }),

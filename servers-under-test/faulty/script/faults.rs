@@ -172,6 +172,8 @@ pub(crate) enum NamedFault {
     PromptsVary,
     /// lists one more resource once a resource has been read
     ReadAddsResource,
+    /// lists one more resource once a template has been read
+    TemplateAddsResource,
     /// lists one more resource once its resources have been listed
     ListAddsResource,
     /// lists one more tool once a prompt has been fetched

@@ -1,8 +1,10 @@
 //! Tools, resources and prompts, as far as a server declares them.
 
-use super::forms::{ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read};
+use super::forms::{
+    ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, with_made_up_arguments,
+};
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
-use super::made_up::{ANY_TEXT, INHERITED, UNKNOWN, UNKNOWN_URI};
+use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI};
 use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
@@ -13,19 +15,6 @@ use crate::model::error_codes::{
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Request};
-
-fn with_made_up_arguments(prompt: &Json) -> Request {
-    let mut arguments = Json::object();
-    for argument in prompt["arguments"].items() {
-        if let (Some(name), Some(true)) =
-            (argument["name"].as_str(), argument["required"].as_bool())
-        {
-            arguments.set(name, ANY_TEXT);
-        }
-    }
-    let params = json!({"name": &prompt["name"], "arguments": arguments});
-    Request::new("prompts/get", params)
-}
 
 impl Probe<'_> {
     pub async fn unknown_tool(&mut self) -> Probed {

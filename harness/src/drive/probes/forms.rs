@@ -1,6 +1,6 @@
 //! Requests that can do no harm, on which the probes try their flaws.
 
-use super::made_up::{UNKNOWN, UNKNOWN_URI};
+use super::made_up::{ANY_TEXT, UNKNOWN, UNKNOWN_URI};
 use super::probe::{Probe, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::revision::Revision;
@@ -67,8 +67,42 @@ pub(super) fn read(uri: &str) -> Request {
     Request::new("resources/read", json!({"uri": uri}))
 }
 
+/// The template with `value` for each variable of its path. None if the path has no
+/// variable, or the server might fetch the URI from the web.
+pub(super) fn expand(template: &str, value: &str) -> Option<String> {
+    let mut parts = template.split('{');
+    let mut uri = parts.next()?.to_owned();
+    if !uri.contains(':') || uri.starts_with("http") {
+        return None;
+    }
+    for part in parts {
+        let (expression, literal) = part.split_once('}')?;
+        match expression.chars().next()? {
+            '?' | '&' | '#' | ';' => {}
+            separator @ ('/' | '.') => uri.push_str(&format!("{separator}{value}")),
+            _ => uri.push_str(value),
+        }
+        uri.push_str(literal);
+    }
+    let path = uri.split(['?', '#']).next()?;
+    path.contains(value).then_some(uri)
+}
+
 pub(super) fn get_prompt(name: &str) -> Request {
     Request::new("prompts/get", json!({"name": name, "arguments": {}}))
+}
+
+pub(super) fn with_made_up_arguments(prompt: &Json) -> Request {
+    let mut arguments = Json::object();
+    for argument in prompt["arguments"].items() {
+        if let (Some(name), Some(true)) =
+            (argument["name"].as_str(), argument["required"].as_bool())
+        {
+            arguments.set(name, ANY_TEXT);
+        }
+    }
+    let params = json!({"name": &prompt["name"], "arguments": arguments});
+    Request::new("prompts/get", params)
 }
 
 pub(super) fn complete(reference: Json, argument: &str, value: &str) -> Request {

@@ -17,8 +17,8 @@ const NO_EVENT_IDS: &str = "the server's replies have no event ids";
 impl Probe<'_> {
     pub async fn http_resume(&mut self) -> Probed {
         let control = self.control().await?;
-        let usual = self.session.ask(control.clone()).await?;
-        if usual.event_ids.is_empty() {
+        self.session.ask(control.clone()).await?;
+        if !self.session.has_event_ids() {
             return skip(NO_EVENT_IDS);
         }
         // A further GET may take the place of the stream for notifications.

@@ -1,6 +1,9 @@
 //! The lists of tools, resources and prompts: whether they are declared, paged and stable.
 
-use super::forms::{LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, get_prompt, read};
+use super::forms::{
+    LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, expand, get_prompt, read,
+    with_made_up_arguments,
+};
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, Stop, is_silence, skip};
 use crate::base::json::{Json, json};
@@ -314,6 +317,16 @@ impl Probe<'_> {
                 offer.fetches.extend(sample_uris(&items).map(read));
             } else if list.method == PROMPTS.method {
                 offer.fetches.extend(sample_prompts(&items).map(get_prompt));
+                let demanding = items.iter().filter(|prompt| requires_an_argument(prompt));
+                offer
+                    .fetches
+                    .extend(demanding.take(SAMPLES).map(with_made_up_arguments));
+            } else {
+                let templates = items.iter().filter_map(|item| item[list.name].as_str());
+                let uris = templates.filter_map(|template| expand(template, UNKNOWN));
+                offer
+                    .fetches
+                    .extend(uris.take(SAMPLES).map(|uri| read(&uri)));
             }
         }
         Ok(offer)
@@ -334,8 +347,11 @@ impl Probe<'_> {
         }
         for request in before.fetches.drain(..) {
             let name = request.name();
-            if is_silence(&self.session.ask(request).await?) {
-                return skip(format!("{name} got no reply"));
+            match self.session.ask(request).await {
+                Ok(reply) if is_silence(&reply) => return skip(format!("{name} got no reply")),
+                // It may ask for input, which no probe gives.
+                Err(failure) if failure.cause != Cause::Refused => return Err(failure.into()),
+                _ => {}
             }
         }
         let after = self.offer_with_tools().await?;

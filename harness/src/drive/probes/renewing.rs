@@ -1,6 +1,7 @@
 //! The session of a probe, which is replaced when the server ends it.
 
 use crate::base::json::Json;
+use crate::model::transport::Transport;
 use crate::talk::session::throttling::{self, WAITS};
 use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session, Ticket};
 use crate::talk::wire::SESSION_HEADER;
@@ -72,6 +73,9 @@ impl<'a> RenewingSession<'a> {
         let mut reply = self.session.request(request.clone()).await;
         if self.was_renewed().await? {
             reply = self.session.request(request.clone()).await;
+        }
+        if self.session.transport() == Transport::Stdio {
+            return reply;
         }
         reply.map_err(|failure| naming_headers(failure, &request))
     }

@@ -61,7 +61,7 @@ impl Probe<'_> {
         if let Some(request) = self.that_get_errors(vec![unknown_method()]).await?.pop() {
             self.expect_id_on_error(request, json!(UNKNOWN)).await?;
         }
-        if self.has_status_for_unknown_methods() {
+        if self.is_modern() {
             self.removed_methods().await?;
         }
         Ok(())
@@ -71,7 +71,8 @@ impl Probe<'_> {
         self.is_modern() && self.session.transport() == Transport::Http
     }
 
-    /// A server may still serve a method of the older revisions. One that does not owes it a 404.
+    /// A server may still serve a method of the older revisions. One that does not owes it an error,
+    /// over HTTP with a 404.
     async fn removed_methods(&mut self) -> Probed {
         // rmcp wants Mcp-Name wherever a request names something, before it looks at the method.
         let requests = [

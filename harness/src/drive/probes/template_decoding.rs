@@ -3,10 +3,9 @@
 //! A client puts `road map` into `docs:///{name}` as `road%20map`. Two things show what the server
 //! makes of that: a real value that needs encoding, and a made-up one that the server quotes.
 
-use super::forms::{RESOURCES, TEMPLATES, complete, read};
+use super::forms::{RESOURCES, TEMPLATES, complete, expand, read};
 use super::lists::SAMPLES;
 use super::probe::{Probe, Probed, QUOTED_CHARACTERS, Stop, skip};
-use super::templates::expand;
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::finding::Finding;

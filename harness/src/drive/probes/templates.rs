@@ -1,6 +1,6 @@
 //! Unknown resources that a template of the server covers.
 
-use super::forms::{RESOURCES, TEMPLATES, read};
+use super::forms::{RESOURCES, TEMPLATES, expand, read};
 use super::lists::SAMPLES;
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, QUOTED_CHARACTERS};
@@ -64,27 +64,6 @@ impl Probe<'_> {
         self.judge_refusal(what, reply, self.code_for_unknown_resource(), level);
         Ok(())
     }
-}
-
-/// The template with `value` for each variable of its path. None if the path has no
-/// variable, or the server might fetch the URI from the web.
-pub(super) fn expand(template: &str, value: &str) -> Option<String> {
-    let mut parts = template.split('{');
-    let mut uri = parts.next()?.to_owned();
-    if !uri.contains(':') || uri.starts_with("http") {
-        return None;
-    }
-    for part in parts {
-        let (expression, literal) = part.split_once('}')?;
-        match expression.chars().next()? {
-            '?' | '&' | '#' | ';' => {}
-            separator @ ('/' | '.') => uri.push_str(&format!("{separator}{value}")),
-            _ => uri.push_str(value),
-        }
-        uri.push_str(literal);
-    }
-    let path = uri.split(['?', '#']).next()?;
-    path.contains(value).then_some(uri)
 }
 
 /// Whether the URI holds the fixed parts of the template, in their places.

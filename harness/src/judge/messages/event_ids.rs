@@ -34,7 +34,9 @@ impl EventIds {
             self.of_handshake.insert(fingerprint);
             return;
         }
-        log.mark_exercised(MessageCheck::HttpEventIds);
+        if !self.of_session.is_empty() || !self.of_handshake.is_empty() {
+            log.mark_exercised(MessageCheck::HttpEventIds);
+        }
         let is_start_of_get = id == START_EVENT_ID && streams::is_get(sent);
         let finding = if !is_start_of_get && !self.of_session.insert(fingerprint) {
             Finding::error("Two events of one session have the same id")

@@ -83,7 +83,7 @@ fn skip_reason(check: MessageCheck) -> &'static str {
         MessageCheck::HttpNoSessions => "no response was seen",
         MessageCheck::HttpStreams => "no event stream was seen",
         MessageCheck::HttpOneStream => "no notification came while a GET stream was open",
-        MessageCheck::HttpEventIds => "no event had an id",
+        MessageCheck::HttpEventIds => "no two events had ids",
         MessageCheck::HttpErrorStatus => "no error that has a status of its own was seen",
     }
 }

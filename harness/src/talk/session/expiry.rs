@@ -1,7 +1,7 @@
 //! Telling whether the server has ended an HTTP session, which it may do at any time.
 //!
 //! A 404, or a stream that ends with no reply, can have other causes. So the session counts as
-//! ended only if the cheapest request then gets 404 too.
+//! ended only if the cheapest request then gets 404 too. A 400 for both is that end with a wrong status.
 
 use super::channel::{Awaited, Channel};
 use super::deadline::Deadline;
@@ -13,6 +13,7 @@ use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::talk::wire::SESSION_HEADER;
 use std::time::Duration;
 
+const BAD_REQUEST: u16 = 400;
 const NOT_FOUND: u16 = 404;
 
 /// What came for a request suggests that its session is over.
@@ -20,6 +21,8 @@ pub(super) struct SignOfExpiry {
     /// The failure of the request, if that is so.
     failure: Failure,
     is_refused_call: bool,
+    /// What the cheapest request then gets.
+    status: u16,
 }
 
 impl SignOfExpiry {
@@ -34,6 +37,20 @@ impl SignOfExpiry {
             return Some(Self {
                 failure: Failure::new(Cause::SessionEnded, message),
                 is_refused_call: is_call,
+                status: NOT_FOUND,
+            });
+        }
+        let is_regular = request.method().is_some() && request.headers.is_empty() && !request.bare;
+        if is_regular && is_turned_away_unread(open) && !request.statuses.contains(&BAD_REQUEST) {
+            let message = format!(
+                "{name} got {}, and a `ping` got HTTP 400 too. A session that the server has ended \
+                 must get HTTP 404",
+                open.reply.describe()
+            );
+            return Some(Self {
+                failure: Failure::new(Cause::Transport, message),
+                is_refused_call: is_call,
+                status: BAD_REQUEST,
             });
         }
         let is_owed = request.expects() == Expects::Reply || request.is_owed;
@@ -49,8 +66,13 @@ impl SignOfExpiry {
         Some(Self {
             failure: Failure::new(cause, message),
             is_refused_call: false,
+            status: NOT_FOUND,
         })
     }
+}
+
+fn is_turned_away_unread(open: &OpenRequest) -> bool {
+    open.reply.status() == Some(BAD_REQUEST) && open.reply.message["id"].is_null()
 }
 
 impl Channel {
@@ -62,7 +84,8 @@ impl Channel {
         if changed.any(|(name, _)| name.eq_ignore_ascii_case(SESSION_HEADER)) {
             return None;
         }
-        SignOfExpiry::of(open)
+        // A server that has served nothing yet has not lost a session.
+        SignOfExpiry::of(open).filter(|sign| sign.status == NOT_FOUND || self.intake.has_answered)
     }
 
     pub(super) fn has_expired(&self) -> bool {
@@ -77,7 +100,7 @@ impl Channel {
         sign: SignOfExpiry,
         patience: Duration,
     ) -> Result<(), Failure> {
-        if !self.has_expired() && !self.refuses_the_session(patience).await {
+        if !self.has_expired() && !self.refuses_the_session(sign.status, patience).await {
             return Ok(());
         }
         self.calls -= usize::from(sign.is_refused_call);
@@ -85,7 +108,7 @@ impl Channel {
         Err(sign.failure)
     }
 
-    async fn refuses_the_session(&mut self, patience: Duration) -> bool {
+    async fn refuses_the_session(&mut self, status: u16, patience: Duration) -> bool {
         let control = Request::cheapest(self.terms().revision).probe();
         let deadline = Deadline::after(patience);
         let Ok(ticket) = self.send(control, deadline) else {
@@ -98,7 +121,7 @@ impl Channel {
         }
         // A server that has no `ping` may say so with 404.
         self.conclude(ticket).is_ok_and(|open| {
-            open.reply.status() == Some(NOT_FOUND) && open.reply.code() != Some(METHOD_NOT_FOUND)
+            open.reply.status() == Some(status) && open.reply.code() != Some(METHOD_NOT_FOUND)
         })
     }
 }

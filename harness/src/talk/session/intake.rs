@@ -76,6 +76,7 @@ pub(super) struct Intake {
     pub holds_response: bool,
     /// A request other than the opening one got a reply.
     pub has_answered: bool,
+    pub has_event_ids: bool,
     /// The latest thing that could have been meant as a reply, to be named if none comes.
     pub oddity: Option<String>,
     /// Lines, bodies and events so far.
@@ -98,6 +99,7 @@ impl Intake {
             responses_due: Vec::new(),
             holds_response: false,
             has_answered: false,
+            has_event_ids: false,
             oddity: None,
             received: 0,
         }
@@ -200,6 +202,7 @@ impl Intake {
     }
 
     fn take_event_id(&mut self, exchange: ExchangeId, id: String) {
+        self.has_event_ids = true;
         if let Some(open) = self.carried_request(exchange)
             && open.reply.event_ids.len() < MOST_EVENT_IDS
             && id.len() <= LONGEST_ID
@@ -322,6 +325,9 @@ impl Intake {
             .exchange
             .and_then(|exchange| self.carriers.get(&exchange));
         let carried_by = carrier.and_then(|carrier| carrier.ticket);
+        let refuses_an_answer = carrier.is_some_and(|carrier| {
+            carrier.sent.is_answer() && carrier.head.as_ref().is_some_and(|head| !head.is_success())
+        });
         let mut received = Received {
             message: Rc::clone(&message),
             request: None,
@@ -331,7 +337,9 @@ impl Intake {
             carrier: carrier
                 .and_then(|carrier| Some((Rc::clone(&carrier.sent), carrier.head.clone()?))),
         };
-        if is_response(&message) || message.get("method").is_none() {
+        if refuses_an_answer {
+            // It is about the answer to the server's own request, and no reply to one of ours.
+        } else if is_response(&message) || message.get("method").is_none() {
             self.take_response(&mut received, delivery.bytes, carried_by);
             if carried_by.is_some()
                 && let Some(exchange) = delivery.exchange

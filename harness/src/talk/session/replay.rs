@@ -15,6 +15,11 @@ const TIME_FOR_HEAD: Duration = Duration::from_secs(3);
 const TIME_TO_REPLAY: Duration = Duration::from_millis(200);
 
 impl Session {
+    /// Whether some event on this connection has had an id.
+    pub fn has_event_ids(&self) -> bool {
+        self.channel.intake.has_event_ids
+    }
+
     /// What a GET has brought two round trips after its head.
     pub async fn glance(&mut self, get: Request) -> Result<Reply, Failure> {
         let ticket = self.send(Request {
