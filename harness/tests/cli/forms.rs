@@ -289,6 +289,15 @@ fn generated_calls_do_not_hide_a_list_that_a_read_changes() {
 }
 
 #[test]
+fn an_earlier_change_that_does_not_come_again_is_named() {
+    let folder = Folder::new();
+    let served = folder.serve("faulty --fault read-adds-resource");
+    let line = "protocol/stable-lists roundtrip/ --call echo --protocol 2026-07-28";
+    let output = folder.run(&format!("{line} --url {}", served.url));
+    output.exits(0).says("why a list of resources or prompts");
+}
+
+#[test]
 fn a_generated_call_goes_without_a_progress_token() {
     let progress =
         "{jsonrpc: '2.0', method: notifications/progress, params: {progressToken: 0, progress: 1}}";

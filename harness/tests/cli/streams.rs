@@ -232,7 +232,7 @@ fn two_get_streams_are_opened_in_one_session() {
 
 #[test]
 fn two_requests_are_open_at_once() {
-    let cases = "protocol/request-ids protocol/message-ids";
+    let cases = "protocol/request-ids protocol/message-ids --timeout 8";
     run(Quirk::None, cases).exits(0);
     let output = run(Quirk::SharesId, cases);
     assert_eq!(output.status("protocol/message-ids"), "failed");

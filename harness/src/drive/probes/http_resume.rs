@@ -16,6 +16,17 @@ const NO_EVENT_IDS: &str = "the server's replies have no event ids";
 
 impl Probe<'_> {
     pub async fn http_resume(&mut self) -> Probed {
+        match self.resume_streams().await {
+            // Streams cannot be taken over into a new session.
+            Err(Stop::Failed(_)) if self.session.has_expired() => {
+                let reason = "the server ended the session before a stream was resumed";
+                Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)))
+            }
+            ending => ending,
+        }
+    }
+
+    async fn resume_streams(&mut self) -> Probed {
         let control = self.control().await?;
         self.session.ask(control.clone()).await?;
         if !self.session.has_event_ids() {

@@ -268,6 +268,7 @@ impl Probe<'_> {
         if is_only_earlier {
             suspects = self.earlier_changes(&first);
         }
+        let has_changed_earlier = is_only_earlier && !suspects.is_empty();
         let pause = SETTLING + 2 * started.elapsed();
         for _ in 0..REPEATS {
             if suspects.is_empty() {
@@ -286,6 +287,9 @@ impl Probe<'_> {
                 .await;
             session.close().await;
             suspects = repeated?;
+        }
+        if has_changed_earlier && suspects.is_empty() {
+            self.unproven = Some("why a list of resources or prompts changed during the run");
         }
         self.findings.extend(suspects.into_iter().map(blame));
         Ok(())
