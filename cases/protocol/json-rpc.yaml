@@ -208,7 +208,7 @@ cases:
           finds: resources/subscribe
         - faults: [errors-lose-string-ids]
           finds: lacks that id
-        - faults: [ignores-ping]
+        - faults: [ignores-removed-ping]
           finds: The removed method `ping`
 
   - id: protocol/stray-cancellation

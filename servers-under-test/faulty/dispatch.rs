@@ -239,8 +239,13 @@ async fn respond(request: &Incoming<'_>, refusal: Option<Value>) -> Option<Value
 
 fn is_ignored(request: &Incoming<'_>, outcome: &MethodResult) -> bool {
     let is_unknown = matches!(outcome, Err(error) if error["code"] == METHOD_NOT_FOUND);
+    let ignores_ping = if is_unknown {
+        NamedFault::IgnoresRemovedPing
+    } else {
+        NamedFault::IgnoresPing
+    };
     (is_unknown && request.has(NamedFault::IgnoresUnknownMethods))
-        || (request.method == "ping" && request.has(NamedFault::IgnoresPing))
+        || (request.method == "ping" && request.has(ignores_ping))
         || (request.method == "resources/unsubscribe"
             && request.has(NamedFault::IgnoresUnsubscribe))
 }

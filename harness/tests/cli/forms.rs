@@ -298,6 +298,27 @@ fn an_earlier_change_that_does_not_come_again_is_named() {
 }
 
 #[test]
+fn a_template_is_read_with_a_suggested_value_or_named_as_not_tested() {
+    let run = |values: &str| {
+        let suggests =
+            format!("method: completion/complete, result: {{completion: {{values: {values}}}}}");
+        let contents = "{contents: [{uri: 'faulty://notes/7', blob: '!'}]}";
+        let reads = format!(
+            "method: resources/read, params: {{uri: 'faulty://notes/7'}}, result: {contents}"
+        );
+        let cases = "protocol/unknown-resource protocol/binary-content --protocol 2025-11-25";
+        Folder::new()
+            .with(
+                "server.yaml",
+                format!("rules: [{{{suggests}}}, {{{reads}}}]"),
+            )
+            .run(&format!("{cases} -- @ serve faulty --script server.yaml"))
+    };
+    assert_eq!(run("['7']").status("protocol/binary-content"), "failed");
+    run("[]").exits(0).says("1 of 1 resource template");
+}
+
+#[test]
 fn a_generated_call_goes_without_a_progress_token() {
     let progress =
         "{jsonrpc: '2.0', method: notifications/progress, params: {progressToken: 0, progress: 1}}";

@@ -19,6 +19,8 @@ pub enum Treatment {
     Stall,
     /// The connection is closed in the middle of the body.
     Cut,
+    /// As `Cut`, in the body of a 403.
+    CutRefusal,
     /// An event stream is cut after a notification.
     CutStream,
     /// An event stream that ends after these events.
@@ -74,6 +76,12 @@ impl Gateway {
                     }
                     Treatment::Cut => {
                         let _ = write!(client, "HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n{{");
+                    }
+                    Treatment::CutRefusal => {
+                        let _ = write!(
+                            client,
+                            "HTTP/1.1 403 Forbidden\r\ncontent-length: 9\r\n\r\n{{"
+                        );
                     }
                     Treatment::CutStream => {
                         let head = "content-type: text/event-stream\r\ncontent-length: 999";

@@ -437,3 +437,15 @@ fn a_session_that_ends_with_400_is_named() {
     );
     output.exits(1).says("must get HTTP 404");
 }
+
+#[test]
+fn the_status_of_a_get_counts_although_its_body_is_cut() {
+    let (output, _) = run("protocol/http-origin", |request, _| {
+        if !request.starts_with("POST") && request.contains("origin: ") {
+            Treatment::CutRefusal
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.status("protocol/http-origin"), "passed");
+}

@@ -24,6 +24,8 @@ enum Quirk {
     GetIdsRestart,
     SharesId,
     ResumesUnguarded,
+    TooBusyToResume,
+    PrimesResumesAlike,
 }
 
 #[derive(Clone)]
@@ -112,6 +114,13 @@ impl Server {
         if let Some(status) = self.refusal(head).filter(|_| !is_unguarded) {
             return write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
         }
+        if self.quirk == Quirk::TooBusyToResume && last.is_some() {
+            let headers = "retry-after: 3600\r\nconnection: close";
+            return write!(
+                client,
+                "HTTP/1.1 429 Too Many Requests\r\n{headers}\r\n\r\n"
+            );
+        }
         if self.quirk == Quirk::ResumesAsJson && last.is_some() {
             let headers = "content-type: application/json\r\nconnection: close";
             return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n[]");
@@ -124,6 +133,10 @@ impl Server {
         let mut headers = b"content-type: text/event-stream\r\nconnection: close".to_vec();
         let reply = |result| json!({"jsonrpc": "2.0", "id": message["id"], "result": result});
         let (status, events) = match (last, message["method"].as_str()) {
+            (Some(last), _) if self.quirk == Quirk::PrimesResumesAlike => (
+                "200 OK",
+                format!("id: again\ndata:\n\n{}", self.replay(last)),
+            ),
             (Some(last), _) => ("200 OK", self.replay(last)),
             _ if head.starts_with("GET") => ("200 OK", self.stream(&[]) + "retry: 60000\n\n"),
             _ if message.get("id").is_none() => ("202 Accepted", String::new()),
@@ -194,6 +207,10 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
 fn a_replay_of_nothing_is_no_pass() {
     let output = run(Quirk::ReplaysNothing, CASES);
     output.exits(0).says("not tested").says("replayed nothing");
+    let output = run(Quirk::TooBusyToResume, CASES);
+    output
+        .says("not tested")
+        .says("resuming a stream got HTTP 429");
 }
 
 #[test]
@@ -228,6 +245,8 @@ fn the_guards_are_tried_on_a_stream_that_can_be_resumed() {
 fn two_get_streams_are_opened_in_one_session() {
     let output = run(Quirk::GetIdsRestart, "protocol/http-resume");
     output.says("Two GET streams of one session");
+    let output = run(Quirk::PrimesResumesAlike, "protocol/http-resume");
+    output.says("Two resumed streams of one session");
 }
 
 #[test]

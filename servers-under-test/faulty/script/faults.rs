@@ -64,6 +64,8 @@ pub(crate) enum NamedFault {
     NeedsIdOutsideNotifications,
     /// does not answer ping
     IgnoresPing,
+    /// gives `ping` no error in 2026-07-28, which has removed it
+    IgnoresRemovedPing,
     /// does not answer resources/unsubscribe
     IgnoresUnsubscribe,
     /// exits on input that is not JSON

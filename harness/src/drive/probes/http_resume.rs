@@ -8,7 +8,7 @@ use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Reply, Request};
-use crate::talk::wire::START_EVENT_ID;
+use crate::talk::wire::{START_EVENT_ID, may_be_a_gateways};
 use reqwest::Method;
 
 const OK: u16 = 200;
@@ -54,25 +54,25 @@ impl Probe<'_> {
         };
         let again = self.resume(resumption, &first, &other).await?;
         if let Some(resumption) = resumption_of(&standalone).filter(|_| !self.has_found()) {
-            self.resume(in_spare(resumption), &standalone, &other)
+            let get_again = self
+                .resume(in_spare(resumption), &standalone, &other)
                 .await?;
+            if !self.has_found() {
+                self.findings
+                    .extend(shared_id("resumed", &again, &get_again));
+            }
         }
         require_a_replay(&get, &first, &again)
     }
 
-    /// The later of two GET streams. A server may take them for one, so a shared id only warns.
+    /// The later of two GET streams.
     async fn open_twice(&mut self, get: &Request) -> Result<Reply, Stop> {
         let earlier = self.session.glance(get.clone()).await?;
-        let Some(id) = earlier.event_ids.first() else {
+        if earlier.event_ids.is_empty() {
             return Ok(earlier);
-        };
-        let later = self.session.glance(get.clone()).await?;
-        if later.event_ids.contains(id) && id != START_EVENT_ID {
-            let finding = Finding::warning("Two GET streams of one session have the same event id")
-                .detail("id", id)
-                .fix("Count event ids through all streams of the session.");
-            self.findings.push(finding);
         }
+        let later = self.session.glance(get.clone()).await?;
+        self.findings.extend(shared_id("GET", &earlier, &later));
         Ok(if is_served(get, &later) {
             later
         } else {
@@ -93,6 +93,16 @@ impl Probe<'_> {
         }
         Ok(again)
     }
+}
+
+/// A server may take the two streams for one, so this only warns.
+fn shared_id(kind: &str, one: &Reply, other: &Reply) -> Option<Finding> {
+    let id = one.event_ids.first().filter(|id| *id != START_EVENT_ID)?;
+    let why = format!("Two {kind} streams of one session have the same event id");
+    let finding = Finding::warning(why)
+        .detail("id", id)
+        .fix("Count event ids through all streams of the session.");
+    other.event_ids.contains(id).then_some(finding)
 }
 
 fn foreign_part(again: &Reply, own: &Reply, other: &Reply) -> Option<Finding> {
@@ -117,7 +127,7 @@ fn require_a_replay(get: &Request, own: &Reply, again: &Reply) -> Probed {
     }
     if !is_served(get, again) {
         let reason = format!("resuming a stream got {}", again.describe());
-        return if is_breakdown(again) {
+        return if is_breakdown(again) || again.status().is_some_and(may_be_a_gateways) {
             unseen(&reason)
         } else {
             skip(reason)

@@ -108,6 +108,14 @@ impl Probe<'_> {
         Ok(Decoding::Unseen)
     }
 
+    /// Reads what the server suggests first, for the watchers to judge. Gives whether that has contents.
+    pub async fn read_a_suggestion(&mut self, template: &str) -> Result<bool, Stop> {
+        match self.completions(template).await?.first() {
+            Some(value) => self.is_found(template, &encode(value)).await,
+            None => Ok(false),
+        }
+    }
+
     /// What the server suggests for the only variable of a template.
     async fn completions(&mut self, template: &str) -> Result<Vec<String>, Stop> {
         let (Some([_, name, _]), true) = (parts(template), self.session.declares("completions"))

@@ -5,6 +5,7 @@ use super::lists::SAMPLES;
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, QUOTED_CHARACTERS};
 use crate::base::text;
+use crate::drive::samples::Sample;
 use crate::model::error_codes::{INTERNAL_ERROR, INVALID_PARAMS};
 use crate::model::finding::Level;
 use crate::talk::session::Reply;
@@ -19,6 +20,7 @@ impl Probe<'_> {
             .filter_map(|template| template[TEMPLATES.name].as_str())
             .filter_map(|template| Some((template, expand(template, UNKNOWN)?)))
             .take(SAMPLES);
+        let mut seen = 0;
         for (template, uri) in samples {
             let quoted = text::clip(&uri, QUOTED_CHARACTERS);
             let what = format!("`resources/read` of the made-up {quoted}");
@@ -38,7 +40,10 @@ impl Probe<'_> {
                 self.judge_error_under_template(&what, &reply, listed)
                     .await?;
             }
+            let has_contents = !reply.message["result"]["contents"].items().is_empty();
+            seen += usize::from(has_contents || self.read_a_suggestion(template).await?);
         }
+        self.sample = Sample::of("resource template", seen, templates.len());
         Ok(())
     }
 

@@ -98,7 +98,18 @@ impl ExchangeTask {
         has_another_try: bool,
     ) -> Result<(), String> {
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
+        // Of the answer to a GET, a DELETE or a preflight, the head is all that is needed.
+        let needs_body = self.request.method == Method::POST || self.wants_document;
+        loop {
+            let chunk = match response.chunk().await {
+                Ok(Some(chunk)) => chunk,
+                Ok(None) => break,
+                Err(error) if needs_body => return Err(cut_short(error)),
+                Err(_) => {
+                    body.clear();
+                    break;
+                }
+            };
             if body.len() + chunk.len() > MESSAGE_BYTES.get() {
                 self.emit(Event::Oversized).await;
                 return Ok(());

@@ -70,6 +70,8 @@ enum Spoiling {
     LeftOut,
     Null,
     Mistyped,
+    /// The wrong type that a model would send: a word for a number, or a list for a string.
+    Mistaken,
     Fraction,
     /// Past an `enum` or a `pattern`.
     Unlisted,
@@ -196,6 +198,12 @@ impl ValidArguments<'_> {
                 vec![json!({ "a": [1] }), json!(true)],
                 ArgumentFlaw::WrongType,
             ),
+            (Spoiling::Mistaken, Json::Number(_)) if self.nesting(at) == Nesting::Parameter => {
+                (vec!["many".into()], ArgumentFlaw::WrongType)
+            }
+            (Spoiling::Mistaken, Json::String(_)) if self.nesting(at) == Nesting::Parameter => {
+                (vec![json!(["a", "b"])], ArgumentFlaw::WrongType)
+            }
             (Spoiling::Fraction, _) if self.declared(at).has_type("integer") => {
                 let fraction = json::parse(format!("{}.5", value.as_i64()?).as_str());
                 (vec![fraction.ok()?], ArgumentFlaw::WrongType)

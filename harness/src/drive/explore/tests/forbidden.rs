@@ -37,7 +37,12 @@ fn found_on(listed: Json, slips: fn(&Json) -> bool) -> Vec<String> {
 #[test]
 fn each_flaw_is_tried_on_each_type_and_depth() {
     type Gap = (fn(&Json) -> bool, &'static str);
-    let gaps: [Gap; 10] = [
+    let gaps: [Gap; 12] = [
+        (
+            |sent| sent["count"].as_str().is_some(),
+            "\"many\" as `count`",
+        ),
+        (|sent| sent["mode"].as_array().is_some(), "] as `mode`"),
         (
             |sent| sent.get("box").is_none(),
             "without the required `box`",
