@@ -156,7 +156,7 @@ cases:
     title: A message goes out on one stream only
     why: >-
       A client reads all its streams, so it shows a log line twice or fetches a list twice. A single copy only warns,
-      since a server may have said the same thing twice.
+      since a server may have said the same thing twice. Notices of a change all look alike, and count from the third copy.
     fix: Send what belongs to a request on that request's stream, and anything else on the GET stream.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#multiple-connections
@@ -175,6 +175,12 @@ cases:
             ping:
               - { jsonrpc: "2.0", method: notifications/message, params: { level: info, data: hello } }
           steps: [{ request: ping }, { request: ping }, { request: tools/list }]
+        - faults: [broadcasts]
+          sends:
+            prompts/list:
+              - { jsonrpc: "2.0", id: own, method: ping }
+          steps: [{ request: prompts/list }, { request: tools/list }]
+          finds: The same request
 
   - id: protocol/http-event-ids
     title: No two events of a session have the same id

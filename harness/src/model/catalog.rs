@@ -187,6 +187,10 @@ pub(crate) fn name_of(tool: &Json) -> &str {
     tool["name"].as_str().unwrap_or("(unnamed tool)")
 }
 
+pub(crate) fn runs_only_as_task(tool: &Json) -> bool {
+    tool["execution"]["taskSupport"].as_str() == Some("required")
+}
+
 /// A tool list with an index by name.
 #[derive(Debug, Default)]
 pub(crate) struct Listing {

@@ -452,3 +452,38 @@ fn only_a_server_of_an_early_revision_may_do_without_the_version_header() {
         assert_eq!(output.status("protocol/http-request-headers"), status);
     }
 }
+
+#[test]
+fn a_subscription_under_another_content_type_is_named_for_that() {
+    let cases = "protocol/listen protocol/http-content-type";
+    let (output, _) = gateway::run(cases, |request, _| {
+        if request.contains("subscriptions/listen") {
+            Treatment::PlainStream
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("text/plain");
+}
+
+#[test]
+fn a_progress_token_is_not_the_id_of_its_call() {
+    let folder = Folder::new();
+    folder.run("tools/unknown-tool --protocol 2025-11-25 --transcript t.txt -- @ serve faulty");
+    let transcript = folder.read("t.txt");
+    let call = transcript.lines().find(|line| line.contains("tools/call"));
+    let (_, call) = call.unwrap().split_once("> ").unwrap();
+    let call: serde_json::Value = serde_json::from_str(call).unwrap();
+    let token = &call["params"]["_meta"]["progressToken"];
+    assert!(token.is_i64() && *token != call["id"], "{call}");
+}
+
+#[test]
+fn a_tool_that_runs_only_as_a_task_is_named_as_not_tested() {
+    let tool = "{name: job, inputSchema: {type: object}, execution: {taskSupport: required}}";
+    let refusal = "{method: tools/call, error: {code: -32601, message: Only as a task}}";
+    Folder::new()
+        .with("server.yaml", format!("tools: [{tool}]\nrules: [{refusal}]"))
+        .run("roundtrip/callable --call job --protocol 2025-11-25 -- @ serve faulty --script server.yaml")
+        .says("the tools that run only as a task");
+}

@@ -15,6 +15,8 @@ pub enum Treatment {
     RefuseUnread,
     /// The connection is closed with no response.
     Drop,
+    /// An event under the type `text/plain`, in a body that never ends.
+    PlainStream,
     /// The connection stays open with no response.
     Stall,
     /// The connection is closed in the middle of the body.
@@ -64,6 +66,11 @@ impl Gateway {
                         let _ = write!(client, "HTTP/1.1 400 Bad Request\r\n{head}\r\n\r\n{error}");
                     }
                     Treatment::Drop => {}
+                    Treatment::PlainStream => {
+                        let head = "HTTP/1.1 200 OK\r\ncontent-type: text/plain";
+                        let _ = write!(client, "{head}\r\n\r\ndata: {{}}\n\n");
+                        stalled.push(client);
+                    }
                     Treatment::Stall => stalled.push(client),
                     Treatment::CutUnannounced => {
                         let head = "content-type: application/json\r\nconnection: close";

@@ -449,3 +449,22 @@ fn the_status_of_a_get_counts_although_its_body_is_cut() {
     });
     assert_eq!(output.status("protocol/http-origin"), "passed");
 }
+
+#[test]
+fn an_event_id_outside_ascii_is_sent_back() {
+    let folder = Folder::new().with("a.yaml", ECHO_CASE);
+    let served = folder.serve("faulty");
+    let gateway = Gateway::new(&served.url, |request, _| {
+        if request.contains(CALL) {
+            Treatment::Stream("id: é\nretry: 10\ndata: \n\n")
+        } else if request.contains("last-event-id") {
+            Treatment::Refuse("400 Bad Request")
+        } else {
+            Treatment::Pass
+        }
+    });
+    let options = "--no-builtin --cases a.yaml --protocol 2025-11-25";
+    folder.run(&format!("{options} --url {}", gateway.url));
+    let requests = gateway.requests.lock().unwrap();
+    assert_eq!(count(&requests, "last-event-id: é"), 1);
+}

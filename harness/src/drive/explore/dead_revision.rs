@@ -12,6 +12,7 @@ use crate::drive::Link;
 use crate::drive::roundtrip::channel;
 use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::{disguise, wording};
+use crate::model::catalog;
 use crate::model::error_codes::MISSING_CAPABILITY;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip};
@@ -167,7 +168,7 @@ async fn answer_to(call: &ReplayedCall<'_>, link: &mut Link) -> ReplayAnswer {
     // A tool that runs only as a task rightly refuses a plain call.
     let takes_plain_calls = listing
         .find(call.tool)
-        .is_some_and(|tool| tool["execution"]["taskSupport"].as_str() != Some("required"));
+        .is_some_and(|tool| !catalog::runs_only_as_task(tool));
     if !takes_plain_calls {
         return ReplayAnswer::Unclear;
     }

@@ -5,6 +5,7 @@
 //! payloads that failed.
 
 use super::dead_revision::{self, RevisionReplayer};
+use super::exercised::Exercised;
 use super::explorer::Explorer;
 use super::focus::Focus;
 use super::meter::Budget;
@@ -18,6 +19,7 @@ use crate::case::check::GeneratedCheck;
 use crate::case::payload::{self, Payload};
 use crate::drive::{Context, Link, Protocols, Settings};
 use crate::judge::roundtrip::marker::Markers;
+use crate::model::catalog;
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Failure};
@@ -257,6 +259,18 @@ async fn call_tools(
     };
     let explorer =
         Box::pin(phases.run(Explorer::new(link, settings, &limits, markers).await?)).await;
+    let has_task_only_tool = explorer.operations.iter().any(|operation| {
+        let is_accepted = |tool: &Exercised| tool.acceptance.is_accepted;
+        catalog::runs_only_as_task(&operation.definition.listed)
+            && !explorer
+                .tools
+                .get(operation.name())
+                .is_some_and(is_accepted)
+    });
+    if has_task_only_tool {
+        let form = "the tools that run only as a task, since no generated call asks for one";
+        settings.samples.note_unproven(form);
+    }
     Ok(RevisionPass {
         revision,
         thoroughness: plan.thoroughness,

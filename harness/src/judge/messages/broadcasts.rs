@@ -22,6 +22,8 @@ const CONVINCING_NOTICES: usize = 3;
 pub(super) struct Broadcasts {
     has_standalone_stream: bool,
     sightings: IndexMap<Fingerprint, Sightings>,
+    /// Whether each of the server's requests came on the GET stream.
+    requests: IndexMap<Fingerprint, bool>,
 }
 
 /// How often one notification came.
@@ -68,6 +70,30 @@ impl Broadcasts {
         } else {
             sightings.on_requests += 1;
         }
+    }
+
+    /// Whether this request of the server's has come before, on the other kind of stream.
+    /// It has an id, so that is no accident.
+    pub fn is_copy_of_request(
+        &mut self,
+        request: &Json,
+        stream: MessageStream<'_>,
+        log: &mut FindingLog,
+    ) -> bool {
+        if self.requests.len() >= MOST_REMEMBERED || matches!(stream, MessageStream::Shared) {
+            return false;
+        }
+        let is_standalone = matches!(stream, MessageStream::Standalone);
+        let earlier = self
+            .requests
+            .insert(Fingerprint::of(request), is_standalone);
+        let is_copy = earlier == Some(!is_standalone);
+        if is_copy {
+            let why = "The same request came on the GET stream and on a request's stream";
+            let finding = Finding::error(why).excerpt(text::brief(request));
+            log.report(MessageCheck::HttpOneStream, finding);
+        }
+        is_copy
     }
 
     pub fn settle(&mut self, log: &mut FindingLog) {

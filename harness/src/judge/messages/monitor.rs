@@ -232,7 +232,11 @@ impl Monitor {
             if message["id"].is_null() || envelopes::is_notification_method(method) {
                 self.notification(method, received, stream);
             } else {
-                if !streams::may_be_of_another_session(received) {
+                if !streams::may_be_of_another_session(received)
+                    && !self
+                        .broadcasts
+                        .is_copy_of_request(message, stream, &mut self.log)
+                {
                     self.server_names.see_request(message, &mut self.log);
                 }
                 let params = &message["params"];

@@ -12,6 +12,11 @@ pub(crate) const CLIENT_INFO_KEY: &str = "io.modelcontextprotocol/clientInfo";
 pub(crate) const CLIENT_CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 pub(crate) const PROGRESS_KEY: &str = "progressToken";
 
+/// A token that is the same as the id would hide a server that sends the id for it.
+const TOKEN_OFFSET: i64 = 1_000_000;
+/// Starts the token of a call to a tool, which a server sends back with other code than a read's.
+const CALL_TOKEN: &str = "mcp-conform-call-";
+
 /// Progress tokens are integers. A server that reports progress gets strings until it has sent one back.
 #[derive(Clone, Copy, Default)]
 pub(super) enum ProgressTokens {
@@ -23,7 +28,10 @@ pub(super) enum ProgressTokens {
 
 impl ProgressTokens {
     pub fn note_progress(&mut self, token: &Json) {
-        if token.as_str().is_some() {
+        if token
+            .as_str()
+            .is_some_and(|token| token.starts_with(CALL_TOKEN))
+        {
             *self = Self::Tried;
         } else if let Self::Untried = self {
             *self = Self::Strings;
@@ -83,12 +91,15 @@ pub(super) fn message(
     message
 }
 
-/// The token holds the request's id, which no other open request has. `params` that are malformed,
+/// The token is made from the request's id, which no other open request has. `params` that are malformed,
 /// or that bring a token of their own, stay as they are.
 fn ask_for_progress(message: &mut Json, tokens: ProgressTokens) {
-    let token = match tokens {
-        ProgressTokens::Strings => format!("mcp-conform-{}", message["id"].compact()).into(),
-        ProgressTokens::Untried | ProgressTokens::Tried => message["id"].clone(),
+    let id = message["id"].as_i64().unwrap_or_default();
+    let is_call = message["method"].as_str() == Some("tools/call");
+    let token: Json = match tokens {
+        ProgressTokens::Strings if is_call => format!("{CALL_TOKEN}{id}").into(),
+        ProgressTokens::Strings => format!("mcp-conform-{id}").into(),
+        ProgressTokens::Untried | ProgressTokens::Tried => (id + TOKEN_OFFSET).into(),
     };
     if let Some(params) = message.get_mut("params").and_then(Json::as_object_mut)
         && let meta = params

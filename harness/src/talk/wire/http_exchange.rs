@@ -115,6 +115,9 @@ impl ExchangeTask {
                 return Ok(());
             }
             body.extend_from_slice(&chunk);
+            if !self.wants_document && is_undeclared_stream(&head, &body) {
+                break;
+            }
         }
         if has_another_try && may_be_cut(&head, &body) {
             return Err("the response ended in the middle of its JSON".to_owned());
@@ -153,7 +156,7 @@ impl ExchangeTask {
             retry = events.retry.or(retry);
             let id = last_id
                 .as_deref()
-                .and_then(|id| HeaderValue::from_str(id).ok());
+                .and_then(|id| HeaderValue::from_bytes(id.as_bytes()).ok());
             if !self.resumes.load(Ordering::Relaxed) || (id.is_none() && !self.is_standalone) {
                 return outcome;
             }
@@ -280,6 +283,12 @@ fn may_be_cut(head: &Head, body: &[u8]) -> bool {
     !has_length
         && holds_messages(head, body)
         && serde_json::from_slice::<serde::de::IgnoredAny>(body).is_err_and(|error| error.is_eof())
+}
+
+/// Events under another content type. Such a body may never end, and its type is fault enough.
+fn is_undeclared_stream(head: &Head, body: &[u8]) -> bool {
+    let starts = [b"data:".as_slice(), b"event:", b"id:"];
+    head.media_type() != "application/json" && starts.iter().any(|start| body.starts_with(start))
 }
 
 /// An error status may come with any body, and a proxy's JSON is no message of the server's.
