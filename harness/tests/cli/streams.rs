@@ -26,6 +26,7 @@ enum Quirk {
     ResumesUnguarded,
     TooBusyToResume,
     PrimesResumesAlike,
+    EndsLaterSessions,
 }
 
 #[derive(Clone)]
@@ -92,7 +93,10 @@ impl Server {
         let header = |name: &str| head.lines().find_map(|line| line.strip_prefix(name));
         let session = header("mcp-session-id: ").unwrap_or_default().to_owned();
         let mut ended = self.ended_sessions.lock().unwrap();
-        if header("origin: ").is_some() {
+        let is_later = !session.is_empty() && !session.ends_with("-0");
+        if self.quirk == Quirk::EndsLaterSessions && is_later {
+            Some("404 Not Found")
+        } else if header("origin: ").is_some() {
             Some("403 Forbidden")
         } else if header("mcp-protocol-version:").is_some_and(|version| version != " 2025-11-25") {
             Some("400 Bad Request")
@@ -255,4 +259,17 @@ fn two_requests_are_open_at_once() {
     run(Quirk::None, cases).exits(0);
     let output = run(Quirk::SharesId, cases);
     assert_eq!(output.status("protocol/message-ids"), "failed");
+}
+
+#[test]
+fn a_second_session_that_the_server_ends_leaves_its_probes_not_tested() {
+    for case in ["protocol/http-origin", "protocol/http-version-header"] {
+        let output = run(Quirk::EndsLaterSessions, &format!("{case} --deny-warnings"));
+        output.exits(0).says("GET and DELETE in a second session");
+    }
+    let output = run(
+        Quirk::EndsLaterSessions,
+        "protocol/http-session-end protocol/ping",
+    );
+    output.says("not tested").says("ended a second session");
 }

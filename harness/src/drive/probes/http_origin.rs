@@ -3,7 +3,7 @@
 //! The hosts here are only ever the text of a header. Every request goes to the given address.
 
 use super::forms::{initialize, needless_cancellation, needless_reply};
-use super::http_status::{FORBIDDEN, NOT_FOUND, UNAUTHORIZED, is_served};
+use super::http_status::{FORBIDDEN, UNAUTHORIZED, is_served};
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
@@ -120,14 +120,8 @@ impl Probe<'_> {
     /// A guard may send its 403 and let the request go on. A server may also end a session at any
     /// time, so this only warns.
     async fn expect_session_kept(&mut self, delete: Request) -> Probed {
-        if delete.headers.is_empty() {
-            return Ok(());
-        }
-        let in_that_session = Request {
-            headers: delete.headers,
-            ..self.harmless()
-        };
-        if self.exchange(in_that_session).await?.status() == Some(NOT_FOUND) {
+        let was_gone_before = self.unproven.is_some();
+        if !was_gone_before && self.has_ended_session_of(&delete).await? {
             let why =
                 "DELETE from a foreign Origin was refused, but its session was gone afterwards";
             self.findings.push(Finding::warning(why));

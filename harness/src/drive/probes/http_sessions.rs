@@ -312,6 +312,10 @@ impl Probe<'_> {
             return skip("the server hands out no second session id");
         };
         let served = self.session.ask(in_session(control.clone(), id)).await?;
+        if served.status() == Some(NOT_FOUND) {
+            let reason = "the server ended a second session before its client could";
+            return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+        }
         if served.result().is_none() {
             return skip("the server does not serve a second session");
         }

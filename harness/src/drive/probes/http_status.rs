@@ -3,6 +3,7 @@
 use super::probe::{Form, Probe, Probed};
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Cause, Content, Failure, Reply, Request};
+use crate::talk::wire::SESSION_HEADER;
 use reqwest::Method;
 
 pub(super) const ACCEPTED: u16 = 202;
@@ -99,9 +100,23 @@ impl Probe<'_> {
             let usual = self.exchange(control.clone()).await?;
             self.note_session_of(&usual);
             if !is_served(&control, &usual) {
+                if usual.status() == Some(NOT_FOUND) && self.has_ended_session_of(&control).await? {
+                    self.unproven =
+                        Some("GET and DELETE in a second session, which the server ended");
+                }
                 return Ok(None);
             }
         }
         Ok(Some(reply))
+    }
+
+    /// Whether the request names a session of its own, which is no longer served.
+    pub async fn has_ended_session_of(&mut self, request: &Request) -> Result<bool, Failure> {
+        let mut headers = request.headers.iter();
+        let Some((_, Some(id))) = headers.find(|(name, _)| name == SESSION_HEADER) else {
+            return Ok(false);
+        };
+        let ping = Request::cheapest(self.session.revision()).header(SESSION_HEADER, Some(id));
+        Ok(self.session.ask(ping).await?.status() == Some(NOT_FOUND))
     }
 }
