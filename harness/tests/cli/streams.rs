@@ -27,6 +27,7 @@ enum Quirk {
     TooBusyToResume,
     PrimesResumesAlike,
     EndsLaterSessions,
+    LooksForEventsFirst,
 }
 
 #[derive(Clone)]
@@ -99,6 +100,11 @@ impl Server {
         } else if header("origin: ").is_some() {
             Some("403 Forbidden")
         } else if header("mcp-protocol-version:").is_some_and(|version| version != " 2025-11-25") {
+            Some("400 Bad Request")
+        } else if self.quirk == Quirk::LooksForEventsFirst
+            && header("last-event-id: ")
+                .is_some_and(|id| id.contains('-') || ended.contains(&session))
+        {
             Some("400 Bad Request")
         } else if ended.contains(&session) {
             Some("404 Not Found")
@@ -243,6 +249,8 @@ fn the_guards_are_tried_on_a_stream_that_can_be_resumed() {
     let cases = "protocol/http-origin protocol/http-version-header protocol/http-session-end";
     assert_eq!(run(Quirk::None, cases).cases("passed").len(), 3);
     assert_eq!(run(Quirk::ResumesUnguarded, cases).cases("failed").len(), 3);
+    let output = run(Quirk::LooksForEventsFirst, cases);
+    assert_eq!(output.cases("failed"), ["protocol/http-session-end"]);
 }
 
 #[test]

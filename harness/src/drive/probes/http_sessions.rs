@@ -248,16 +248,16 @@ impl Probe<'_> {
         if self.has_found() {
             return Ok(());
         }
-        for control in gets().into_iter().chain(resumption_of(&last_reply)) {
-            let what = format!("{} in a session that was ended", control.name());
-            let get = in_session(control.clone(), &id);
-            // The session in use does not know the event of another, so it is no control for that.
-            let wrong = if get.is_replay {
-                Some(self.exchange(get.clone()).await?).filter(|reply| is_served(&get, reply))
-            } else {
-                self.wrong_status(get, control, NOT_FOUND).await?
-            };
-            if let Some(reply) = wrong {
+        let mut pairs = Vec::from(gets().map(|get| (get.clone(), get)));
+        if let Some(get) = resumption_of(&last_reply) {
+            // The session in use knows only its own events.
+            let own = self.session.ask(self.harmless()).await?;
+            pairs.extend(resumption_of(&own).map(|control| (get, control)));
+        }
+        for (get, control) in pairs {
+            let what = format!("{} in a session that was ended", get.name());
+            let get = in_session(get, &id);
+            if let Some(reply) = self.wrong_status(get, control, NOT_FOUND).await? {
                 self.judge_status(
                     what.trim_start_matches("HTTP "),
                     &reply,

@@ -181,10 +181,8 @@ fn a_cancelled_request_has_a_null_reply_and_its_late_one_answers_no_other() {
     assert!(cancelled.was_cancelled && cancelled.message.is_null());
     let seen = next.result().unwrap();
     assert_eq!(seen["notice"]["params"]["requestId"], seen["slow"]["id"]);
-    assert_eq!(
-        seen["slow"]["params"]["_meta"]["progressToken"],
-        seen["slow"]["id"]
-    );
+    let token = &seen["slow"]["params"]["_meta"]["progressToken"];
+    assert!(token.as_i64().is_some() && *token != seen["slow"]["id"]);
 }
 
 #[test]
