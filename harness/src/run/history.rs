@@ -5,7 +5,9 @@
 use crate::base::json::Json;
 use crate::model::exchange::{Answer, Exchange};
 use crate::model::revision::Revision;
-use crate::talk::session::{CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, PROGRESS_KEY, VERSION_KEY};
+use crate::talk::session::{
+    CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, PROGRESS_KEY, VERSION_KEY, usual_progress_token,
+};
 use crate::talk::session::{Received, Reply, Seen, Sent, Traffic};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -218,7 +220,7 @@ fn can_be_a_step(sent: &Sent) -> bool {
 fn own_params(request: &Json) -> Json {
     let mut params = request["params"].clone();
     if let Some(meta) = params.get_mut("_meta") {
-        if meta[PROGRESS_KEY] == request["id"] {
+        if meta[PROGRESS_KEY] == usual_progress_token(&request["id"]) {
             meta.remove(PROGRESS_KEY);
         }
         for key in [VERSION_KEY, CLIENT_INFO_KEY, CLIENT_CAPABILITIES_KEY] {

@@ -91,6 +91,14 @@ pub(super) fn message(
     message
 }
 
+/// The integer token that the harness gives the request with this id.
+pub(crate) fn usual_progress_token(id: &Json) -> Json {
+    id.as_i64()
+        .unwrap_or_default()
+        .saturating_add(TOKEN_OFFSET)
+        .into()
+}
+
 /// The token is made from the request's id, which no other open request has. `params` that are malformed,
 /// or that bring a token of their own, stay as they are.
 fn ask_for_progress(message: &mut Json, tokens: ProgressTokens) {
@@ -99,7 +107,7 @@ fn ask_for_progress(message: &mut Json, tokens: ProgressTokens) {
     let token: Json = match tokens {
         ProgressTokens::Strings if is_call => format!("{CALL_TOKEN}{id}").into(),
         ProgressTokens::Strings => format!("mcp-conform-{id}").into(),
-        ProgressTokens::Untried | ProgressTokens::Tried => (id + TOKEN_OFFSET).into(),
+        ProgressTokens::Untried | ProgressTokens::Tried => usual_progress_token(&message["id"]),
     };
     if let Some(params) = message.get_mut("params").and_then(Json::as_object_mut)
         && let meta = params

@@ -51,7 +51,7 @@ pub(crate) use conversation::{EXIT_PATIENCE, Session};
 pub(crate) use discovery::Discovery;
 pub(crate) use envelope::{
     CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, LOG_LEVEL_KEY, PROGRESS_KEY, SUBSCRIPTION_ID,
-    VERSION_KEY, client_info, request_meta,
+    VERSION_KEY, client_info, request_meta, usual_progress_token,
 };
 pub(crate) use failure::{Cause, Failure};
 pub(crate) use handshake::Patience;
