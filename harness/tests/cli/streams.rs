@@ -95,16 +95,16 @@ impl Server {
         let session = header("mcp-session-id: ").unwrap_or_default().to_owned();
         let mut ended = self.ended_sessions.lock().unwrap();
         let is_later = !session.is_empty() && !session.ends_with("-0");
+        let has_bad_version =
+            header("mcp-protocol-version:").is_some_and(|version| version != " 2025-11-25");
+        let lacks_the_event = self.quirk == Quirk::LooksForEventsFirst
+            && header("last-event-id: ")
+                .is_some_and(|id| id.contains('-') || ended.contains(&session));
         if self.quirk == Quirk::EndsLaterSessions && is_later {
             Some("404 Not Found")
         } else if header("origin: ").is_some() {
             Some("403 Forbidden")
-        } else if header("mcp-protocol-version:").is_some_and(|version| version != " 2025-11-25") {
-            Some("400 Bad Request")
-        } else if self.quirk == Quirk::LooksForEventsFirst
-            && header("last-event-id: ")
-                .is_some_and(|id| id.contains('-') || ended.contains(&session))
-        {
+        } else if has_bad_version || lacks_the_event {
             Some("400 Bad Request")
         } else if ended.contains(&session) {
             Some("404 Not Found")
