@@ -28,6 +28,11 @@ enum Quirk {
     PrimesResumesAlike,
     EndsLaterSessions,
     LooksForEventsFirst,
+    CommentsIn202,
+    LeavesEventsUnfinished,
+    ResumesOnlyPosts,
+    EndsLateAndRepliesTwice,
+    OneAtATime,
 }
 
 #[derive(Clone)]
@@ -43,6 +48,7 @@ struct Server {
     events: Mutex<Vec<Event>>,
     ended_sessions: Mutex<Vec<String>>,
     latest_id: Mutex<Value>,
+    turn: Mutex<()>,
 }
 
 impl Server {
@@ -71,10 +77,16 @@ impl Server {
         events[stream..].iter().map(|event| &*event.text).collect()
     }
 
+    fn is_of_get(&self, event: usize) -> bool {
+        let events = self.events.lock().unwrap();
+        let stream = events[event].stream;
+        !events.iter().any(|e| e.stream == stream && e.is_reply)
+    }
+
     fn replay(&self, last: usize) -> String {
         let events = self.events.lock().unwrap().clone();
         let stream = events[last].stream;
-        let is_get = !events.iter().any(|e| e.stream == stream && e.is_reply);
+        let is_get = self.is_of_get(last);
         if self.quirk == Quirk::SlowToReplayAll {
             std::thread::sleep(LATE);
         }
@@ -124,7 +136,17 @@ impl Server {
         if let Some(status) = self.refusal(head).filter(|_| !is_unguarded) {
             return write!(client, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n");
         }
-        if self.quirk == Quirk::TooBusyToResume && last.is_some() {
+        let is_busy = match self.quirk {
+            Quirk::TooBusyToResume => last.is_some(),
+            Quirk::ResumesOnlyPosts => last.is_some_and(|last| self.is_of_get(last)),
+            Quirk::OneAtATime if message.get("id").is_some() => {
+                let turn = self.turn.try_lock();
+                std::thread::sleep(LATE / 3);
+                turn.is_err()
+            }
+            _ => false,
+        };
+        if is_busy {
             let headers = "retry-after: 3600\r\nconnection: close";
             return write!(
                 client,
@@ -165,16 +187,36 @@ impl Server {
         };
         write!(client, "HTTP/1.1 {status}\r\n")?;
         client.write_all(&headers)?;
+        let events = match self.quirk {
+            Quirk::LeavesEventsUnfinished if !events.is_empty() => {
+                format!("data: {}\n", reply(json!({})))
+            }
+            _ => events,
+        };
         write!(client, "\r\n\r\n{events}")?;
-        if self.quirk == Quirk::LateBodyFor202 && events.is_empty() {
-            std::thread::sleep(LATE);
-            write!(client, "data: {}\n\n", reply(json!({})))?;
-        }
-        Ok(())
+        let (pause, rest) = match self.quirk {
+            Quirk::LateBodyFor202 if events.is_empty() => {
+                (LATE, format!("data: {}\n\n", reply(json!({}))))
+            }
+            Quirk::CommentsIn202 if events.is_empty() => {
+                (Duration::ZERO, ": accepted\n\n".to_owned())
+            }
+            Quirk::EndsLateAndRepliesTwice if message["method"] == "twice" => {
+                (LATE * 2, format!("data: {}\n\n", reply(json!({}))))
+            }
+            Quirk::EndsLateAndRepliesTwice => (LATE / 6, String::new()),
+            _ => return Ok(()),
+        };
+        std::thread::sleep(pause);
+        write!(client, "{rest}")
     }
 }
 
 fn run(quirk: Quirk, cases: &str) -> Output {
+    run_in(&Folder::new(), quirk, cases)
+}
+
+fn run_in(folder: &Folder, quirk: Quirk, cases: &str) -> Output {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/mcp", listener.local_addr().unwrap());
     let server = Arc::new(Server {
@@ -182,6 +224,7 @@ fn run(quirk: Quirk, cases: &str) -> Output {
         events: Mutex::default(),
         ended_sessions: Mutex::default(),
         latest_id: Mutex::default(),
+        turn: Mutex::default(),
     });
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
@@ -189,7 +232,7 @@ fn run(quirk: Quirk, cases: &str) -> Output {
             std::thread::spawn(move || server.serve(client));
         }
     });
-    Folder::new().run(&format!("{cases} --protocol 2025-11-25 --url {url}"))
+    folder.run(&format!("{cases} --protocol 2025-11-25 --url {url}"))
 }
 
 const CASES: &str = "protocol/http-resume protocol/http-event-ids protocol/http-notification";
@@ -234,13 +277,48 @@ fn an_id_from_the_stream_of_the_handshake_warns() {
 
 #[test]
 fn the_body_of_a_202_is_waited_for() {
-    let output = run(Quirk::LateBodyFor202, "protocol/http-notification");
-    assert_eq!(output.status("protocol/http-notification"), "failed");
+    for quirk in [Quirk::LateBodyFor202, Quirk::CommentsIn202] {
+        let output = run(quirk, "protocol/http-notification");
+        assert_eq!(output.status("protocol/http-notification"), "failed");
+    }
+}
+
+#[test]
+fn a_stream_is_read_on_although_many_later_ones_are_slow_to_end() {
+    let pings = "      - request: ping\n".repeat(40);
+    let folder = Folder::new();
+    folder.write(
+        "mine.yaml",
+        format!("cases:\n  - id: my/many\n    steps:\n{pings}      - request: twice\n{pings}"),
+    );
+    let cases = "my/many protocol/message-ids --cases mine.yaml";
+    run_in(&folder, Quirk::None, cases).exits(0);
+    let output = run_in(&folder, Quirk::EndsLateAndRepliesTwice, cases);
+    assert_eq!(output.status("protocol/message-ids"), "failed");
+}
+
+#[test]
+fn a_form_that_was_turned_away_is_named() {
+    for (quirk, case, words) in [
+        (
+            Quirk::ResumesOnlyPosts,
+            "protocol/http-resume",
+            "resuming the GET stream",
+        ),
+        (
+            Quirk::OneAtATime,
+            "protocol/request-ids",
+            "two requests at once",
+        ),
+    ] {
+        run(quirk, case).exits(0).says("not tested").says(words);
+    }
 }
 
 #[test]
 fn a_handshake_that_cannot_end_names_its_cause() {
     run(Quirk::MisnamesEvents, "protocol/ping --start-timeout 2").says("of the type `response`");
+    run(Quirk::LeavesEventsUnfinished, "protocol/ping").says("no empty line ends");
     run(Quirk::SessionIdIsNoText, "protocol/ping").says("must be visible ASCII");
 }
 

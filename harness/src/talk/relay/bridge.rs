@@ -164,6 +164,8 @@ impl Bridge {
             | Event::Gap(_)
             | Event::SseId(..)
             | Event::Misnamed(_)
+            | Event::Unfinished
+            | Event::BodyOfAccepted(..)
             | Event::Oversized => Ok(()),
             Event::Closed => Err(Error::server("the server closed its stream")),
         }

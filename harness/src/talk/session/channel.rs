@@ -1,5 +1,6 @@
 //! A connection with its open requests: sending, taking in traffic, and closing.
 
+use super::answered::Answered;
 use super::answers::Answers;
 use super::audience::{Audience, SessionTerms};
 use super::deadline::Deadline;
@@ -20,17 +21,13 @@ use crate::model::catalog::name_of;
 use crate::model::revision::Revision;
 use crate::talk::record::Sender;
 use crate::talk::wire::{
-    Connection, Ending, Event, ExchangeId, HttpRequest, InputState, SESSION_HEADER,
+    Connection, Ending, Event, ExchangeId, Head, HttpRequest, InputState, SESSION_HEADER,
 };
-use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
 /// How long a server that has closed its output gets to exit, so that its status can be told.
 const TIME_TO_DIE: Duration = Duration::from_millis(500);
-
-/// A stream is read on after its reply, to see a second one. Only so many are kept open for that.
-const MOST_ANSWERED_STREAMS: usize = 16;
 
 /// How long a response that can wait does so, if nothing else comes.
 const RESPONSE_HOLD: Duration = Duration::from_millis(100);
@@ -68,8 +65,7 @@ pub(super) struct Channel {
     /// The most that one request waits for a server that is busy.
     patience: Duration,
     start_timeout: Duration,
-    /// The HTTP responses that have brought their reply and may still be open, oldest first.
-    answered: VecDeque<ExchangeId>,
+    answered: Answered,
 }
 
 impl Channel {
@@ -93,7 +89,7 @@ impl Channel {
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
             start_timeout: options.start_timeout,
-            answered: VecDeque::new(),
+            answered: Answered::default(),
         }
     }
 
@@ -295,6 +291,8 @@ impl Channel {
             }
             self.intake.holds_response = false;
             let is_holding = !self.intake.responses_due.is_empty();
+            let closing = self.answered.next_closing();
+            let closes_at = closing.unwrap_or(awaited.deadline).at;
             let event = tokio::select! {
                 biased;
                 () = self.interrupt.wait(), if heeds_interrupt => {
@@ -303,6 +301,10 @@ impl Channel {
                 event = self.connection.next() => event,
                 () = async { tokio::time::sleep(RESPONSE_HOLD).await }, if is_holding => {
                     self.send_responses();
+                    continue;
+                }
+                () = async { tokio::time::sleep_until(closes_at).await }, if closing.is_some() => {
+                    self.close_overdue_streams();
                     continue;
                 }
                 () = &mut expiry => return Ok(false),
@@ -425,15 +427,24 @@ impl Channel {
                 "the request is no longer open",
             ));
         };
+        let oddity_note = self.oddity_note();
         self.intake.oddity = None;
         match open.exchange {
             Some(exchange) if open.request.expects() == Expects::Head => self.hang_up(exchange),
             Some(exchange) => self.let_run_out(exchange),
             None => {}
         }
-        let Some(failure) = http_failure(&open) else {
+        let Some(mut failure) = http_failure(&open) else {
             return Ok(open);
         };
+        if open
+            .reply
+            .http
+            .as_deref()
+            .is_some_and(Head::is_event_stream)
+        {
+            failure.message += &oddity_note;
+        }
         // With no status the server may be gone.
         if open.reply.status().is_none() && failure.cause != Cause::Stale {
             self.broken = Some(failure.clone());
@@ -444,16 +455,20 @@ impl Channel {
     pub fn let_run_out(&mut self, exchange: ExchangeId) {
         if let Some(carrier) = self.intake.carriers.get_mut(&exchange) {
             carrier.ticket = None;
+            let head = carrier.head.as_deref();
+            self.answered
+                .add(exchange, head.is_some_and(Head::is_event_stream));
         }
         if let Some(http) = self.connection.http_mut() {
             http.let_run_out(exchange);
         }
+        self.close_overdue_streams();
+    }
+
+    fn close_overdue_streams(&mut self) {
         self.answered
-            .retain(|answered| self.intake.carriers.contains_key(answered));
-        self.answered.push_back(exchange);
-        if self.answered.len() > MOST_ANSWERED_STREAMS
-            && let Some(oldest) = self.answered.pop_front()
-        {
+            .forget_ended(|exchange| self.intake.carriers.contains_key(&exchange));
+        while let Some(oldest) = self.answered.take_overdue() {
             self.hang_up(oldest);
         }
     }

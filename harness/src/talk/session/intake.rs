@@ -114,6 +114,10 @@ impl Intake {
                 let name = text::clip(&name, NOISE_CHARACTERS);
                 self.oddity = Some(format!("an event of the type `{name}`, not `message`"));
             }
+            Event::Unfinished => {
+                self.oddity = Some("an event that no empty line ends".to_owned());
+            }
+            Event::BodyOfAccepted(exchange, body) => self.take_body_of_accepted(exchange, body),
             Event::Busy {
                 exchange,
                 status,
@@ -196,6 +200,20 @@ impl Intake {
                 );
                 self.requests.strand(cause, &what_came);
             }
+            self.audience
+                .show(Traffic::Head(Rc::clone(&carrier.sent), head));
+        }
+    }
+
+    /// The head of a stream is shown before its body comes, so it is shown again with it.
+    fn take_body_of_accepted(&mut self, exchange: ExchangeId, other_body: String) {
+        if let Some(carrier) = self.carriers.get(&exchange)
+            && let Some(head) = carrier.head.as_deref()
+        {
+            let head = Rc::new(Head {
+                other_body,
+                ..head.clone()
+            });
             self.audience
                 .show(Traffic::Head(Rc::clone(&carrier.sent), head));
         }

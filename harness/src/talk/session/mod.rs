@@ -6,12 +6,13 @@
 //! - `intake` takes in whatever a server sends, and shows it to the `audience`. `outage` tells when
 //!   a notification may have been lost.
 //! - `channel` joins that to a connection: it sends, waits and closes. `expiry` tells when the
-//!   server has ended an HTTP session.
+//!   server has ended an HTTP session, and `answered` how long a stream is read after its reply.
 //! - `conversation` has the [`Session`], which knows what each revision asks of a client.
 //!   `silence` adds the requests that may get no reply, `pages` the lists, `listening` the
 //!   subscriptions, and `queue` a request that waits for its turn.
 //! - `handshake` opens a session, and `server` starts the server for one.
 
+mod answered;
 pub(crate) mod answers;
 mod audience;
 mod channel;

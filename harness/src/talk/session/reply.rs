@@ -165,8 +165,8 @@ fn advice(head: &Head) -> Option<&str> {
              ${env.TOKEN}'"
         }
         403 => {
-            "the credentials do not allow this: pass a token that does with --header, or leave \
-             the case out with --skip"
+            "the server or a gateway does not allow this: pass a token that may do it with \
+             --header, or leave the case out with --skip"
         }
         status if BUSY_STATUSES.contains(&status) => {
             "the server is busy or out of reach: run again later, or raise --timeout, which \

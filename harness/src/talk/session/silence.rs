@@ -4,6 +4,7 @@
 //! earlier one was ignored. A reply that is owed gets the whole timeout. One that is not owed is
 //! not waited for, and is still recognised if it comes later.
 
+use super::answered::TIME_FOR_STREAMS_TO_END;
 use super::channel::Awaited;
 use super::conversation::Session;
 use super::deadline::{Deadline, LONGEST_DOUBT};
@@ -19,8 +20,6 @@ use std::time::Duration;
 const SECOND_MARKER_AFTER: Duration = Duration::from_millis(500);
 /// Round trips after which a reply that took no work has usually come.
 const SETTLING_ROUNDS: usize = 2;
-
-const TIME_FOR_STREAMS_TO_END: Duration = Duration::from_secs(3);
 
 impl Session {
     /// Takes in what the server has sent so far, by having later requests answered.

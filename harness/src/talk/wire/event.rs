@@ -24,6 +24,10 @@ pub(crate) enum Event {
     SseId(ExchangeId, String),
     /// A message came in an SSE event of this type, which clients pass over.
     Misnamed(String),
+    /// A stream ended inside an event that has a message, which clients then drop.
+    Unfinished,
+    /// The start of the body of a 202 that is labelled as an event stream.
+    BodyOfAccepted(ExchangeId, String),
     /// The request got a status such as 429, and will be sent again after `wait`.
     Busy {
         exchange: ExchangeId,

@@ -136,6 +136,13 @@ impl SseEvents {
         Ok(None)
     }
 
+    /// What was left of an event when the stream closed.
+    pub fn finish(&mut self) -> Vec<u8> {
+        let mut rest = std::mem::take(&mut self.event.data);
+        rest.extend(self.lines.finish().unwrap_or_default());
+        rest
+    }
+
     fn field(&mut self, line: &[u8]) -> Result<(), TooLong> {
         let (name, value) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
         let value = value

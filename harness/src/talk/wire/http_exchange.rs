@@ -10,7 +10,7 @@ use crate::base::secrets;
 use crate::talk::net::describe_error;
 use crate::talk::oauth::StillDenied;
 use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
-use reqwest::{Method, Response, Url};
+use reqwest::{Method, Response, StatusCode, Url};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -223,7 +223,14 @@ impl ExchangeTask {
         events: &mut SseEvents,
         held_head: &mut Option<Head>,
     ) -> Result<(), String> {
+        let mut must_be_empty = response.status() == StatusCode::ACCEPTED;
         while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
+            if !chunk.is_empty() && std::mem::take(&mut must_be_empty) {
+                let start = &chunk[..secrets::safe_cut(&chunk, OTHER_BODY_BYTES)];
+                let start = String::from_utf8_lossy(start).into_owned();
+                self.emit(Event::BodyOfAccepted(self.request.exchange, start))
+                    .await;
+            }
             events.push(&chunk);
             loop {
                 let next = events.next();
@@ -241,6 +248,9 @@ impl ExchangeTask {
                     }
                 }
             }
+        }
+        if says_jsonrpc(&events.finish()) {
+            self.emit(Event::Unfinished).await;
         }
         Ok(())
     }
