@@ -487,3 +487,25 @@ fn a_tool_that_runs_only_as_a_task_is_named_as_not_tested() {
         .run("roundtrip/callable --call job --protocol 2025-11-25 -- @ serve faulty --script server.yaml")
         .says("the tools that run only as a task");
 }
+
+#[test]
+fn bounds_that_are_unsafe_to_break_are_named_as_not_tested() {
+    for (bound, is_named) in [(", maximum: 10", true), ("", false)] {
+        let schema =
+            format!("{{type: object, properties: {{n: {{type: integer{bound}}}}}, required: [n]}}");
+        let output = Folder::new()
+            .with(
+                "server.yaml",
+                format!("tools: [{{name: set_level, inputSchema: {schema}}}]"),
+            )
+            .run(
+                "tools/forbidden-arguments --call set_level -- @ serve faulty --script server.yaml",
+            );
+        assert_eq!(
+            output.stdout.contains("values out of bounds"),
+            is_named,
+            "{}",
+            output.stdout
+        );
+    }
+}

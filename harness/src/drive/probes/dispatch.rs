@@ -75,7 +75,7 @@ pub(super) async fn run_probe(
     if let Some(sample) = probe.sample {
         context.settings.samples.note(sample);
     }
-    if let Some(form) = probe.unproven {
+    for form in probe.unproven {
         context.settings.samples.note_unproven(form);
     }
     let mut findings = probe.findings;

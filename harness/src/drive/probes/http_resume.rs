@@ -57,6 +57,10 @@ impl Probe<'_> {
             let get_again = self
                 .resume(in_spare(resumption), &standalone, &other)
                 .await?;
+            if is_served(&get, &again) && !is_served(&get, &get_again) {
+                self.unproven
+                    .push("resuming the GET stream, which was not served");
+            }
             if !self.has_found() {
                 self.findings
                     .extend(shared_id("resumed", &again, &get_again));

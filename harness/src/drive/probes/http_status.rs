@@ -101,8 +101,8 @@ impl Probe<'_> {
             self.note_session_of(&usual);
             if !is_served(&control, &usual) {
                 if usual.status() == Some(NOT_FOUND) && self.has_ended_session_of(&control).await? {
-                    self.unproven =
-                        Some("GET and DELETE in a second session, which the server ended");
+                    self.unproven
+                        .push("GET and DELETE in a second session, which the server ended");
                 }
                 return Ok(None);
             }

@@ -289,7 +289,8 @@ impl Probe<'_> {
             suspects = repeated?;
         }
         if has_changed_earlier && suspects.is_empty() {
-            self.unproven = Some("why a list of resources or prompts changed during the run");
+            self.unproven
+                .push("why a list of resources or prompts changed during the run");
         }
         self.findings.extend(suspects.into_iter().map(blame));
         Ok(())

@@ -77,8 +77,8 @@ pub(super) struct Probe<'a> {
     pub awaits_last_round: bool,
     /// Set where it has tried only some items of a list.
     pub sample: Option<Sample>,
-    /// Set where the replies to one of its forms proved nothing.
-    pub unproven: Option<&'static str>,
+    /// The forms on which the replies proved nothing.
+    pub unproven: Vec<&'static str>,
 }
 
 /// An HTTP 5xx with no message, which is no reply at all.
@@ -101,7 +101,7 @@ impl<'a> Probe<'a> {
             spare_sessions: Vec::new(),
             awaits_last_round: false,
             sample: None,
-            unproven: None,
+            unproven: Vec::new(),
         }
     }
 

@@ -169,11 +169,13 @@ impl Probe<'_> {
         ];
         for reply in self.session.wait_each(&tickets).await {
             match reply {
+                Ok(_) => {}
                 // A gateway may allow one request at a time.
-                Err(failure) if !failure.cause.is_blameless() && !failure.is_cut => {
-                    return Err(failure.into());
+                Err(failure) if failure.cause.is_blameless() || failure.is_cut => {
+                    self.unproven
+                        .push("two requests at once, of which one was turned away or cut off");
                 }
-                _ => {}
+                Err(failure) => return Err(failure.into()),
             }
         }
         Ok(())

@@ -161,8 +161,8 @@ impl Probe<'_> {
         let flawed = self.session.ask(flawed).await?;
         let sound = self.session.ask(call.clone()).await?;
         if flawed.error() == sound.error() && flawed.status() == sound.status() {
-            self.unproven =
-                Some("`tools/call` without `_meta`, which got the error for an unknown tool");
+            self.unproven
+                .push("`tools/call` without `_meta`, which got the error for an unknown tool");
         }
         Ok(())
     }

@@ -114,6 +114,11 @@ impl Explorer<'_> {
             full: &full.arguments,
             kept: self.kept_places(&full),
         };
+        if tried.passed == 0 && valid.keeps_a_bounded_value() {
+            self.settings.samples.note_unproven(
+                "values out of bounds for ids, paths and addresses, which are unsafe to send",
+            );
+        }
         let mut calls = valid.calls().into_iter().enumerate().skip(tried.passed);
         let (number, forbidden) = calls.find(|(_, call)| !tried.shown.contains(&call.flaw))?;
         tried.passed = number + 1;

@@ -123,6 +123,18 @@ impl ValidArguments<'_> {
         calls.take(MOST_CALLS).collect()
     }
 
+    /// Whether a place that stays as it is has a bound, an `enum` or a `pattern` that goes untried.
+    pub fn keeps_a_bounded_value(&self) -> bool {
+        let ways = [Spoiling::Unlisted, Spoiling::TooLarge, Spoiling::TooSmall];
+        self.kept.iter().any(|at| {
+            let is_bounded = |value| {
+                ways.iter()
+                    .any(|way| self.spoilt(at, value, *way).is_some())
+            };
+            self.full.pointer(at).is_some_and(is_bounded)
+        })
+    }
+
     fn one_for_each_form(&self) -> Vec<ForbiddenCall> {
         let mut places = places(self.full);
         places.retain(|(at, _)| self.may_change(at));

@@ -73,6 +73,9 @@ impl Explorer<'_> {
                     is_complete: true,
                 });
             };
+            if !paged.takes_turn(&turn) {
+                break;
+            }
             let page = self.page(paged, size, Some(turn)).await?;
             // A number past the end may be refused, or give the last page again.
             let is_past_the_end = paged.meaning() != Meaning::Cursor
@@ -125,6 +128,13 @@ impl Paged<'_> {
         let operation = &self.recipe.operation;
         let parameter = operation.parameter(Meaning::PageSize);
         parameter.is_some_and(|number| operation.takes(&operation.parameters[number], &size.into()))
+    }
+
+    /// A page number or an offset may have a `maximum`. A cursor is the server's own word.
+    fn takes_turn(&self, turn: &Json) -> bool {
+        let operation = &self.recipe.operation;
+        self.meaning() == Meaning::Cursor
+            || operation.takes(&operation.parameters[self.turner], turn)
     }
 
     pub fn largest_size(&self) -> Option<i64> {

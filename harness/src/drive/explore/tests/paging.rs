@@ -113,3 +113,22 @@ fn each_fault_shows_in_a_list_of_ids() {
         );
     }
 }
+
+#[test]
+fn no_page_is_asked_for_past_its_maximum() {
+    let page = json!({"type": "integer", "minimum": 1, "maximum": 3});
+    let listed = read_only(tool("list_words", "", json!({"page?": page})));
+    let found = explore(&[listed], |_, sent| {
+        let id = format!("word_{}", sent["page"].as_i64().unwrap_or(1));
+        Ok(json!({"items": [{"id": id}], "has_more": true}))
+    });
+    let sent = found.sent_to("list_words");
+    let asked = |page: i64| {
+        sent.iter()
+            .filter(|sent| sent["page"] == json!(page))
+            .count()
+    };
+    assert!(asked(3) > 0);
+    // That one is the forbidden call.
+    assert_eq!(asked(4), 1);
+}
