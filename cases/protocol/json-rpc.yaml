@@ -5,7 +5,8 @@ cases:
     why: >-
       A client parses every line of stdout, and every HTTP body and event, as JSON-RPC in UTF-8. A banner or a log
       line there makes some clients show an error or disconnect.
-    fix: Write logs to stderr, also those of your dependencies, and each message on one line.
+    fix: >-
+      Send only JSON-RPC. On stdio, write logs to stderr, also those of your dependencies, and each message on one line.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#stdio
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/stdio

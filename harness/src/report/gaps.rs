@@ -4,7 +4,7 @@ use super::coverage::{self, some_of};
 use super::harm;
 use super::note::Note;
 use crate::base::text;
-use crate::model::finding::Level;
+use crate::model::finding::{Finding, Level};
 use crate::model::outcome::SkipCause;
 use crate::model::results::Report;
 
@@ -42,15 +42,26 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
 /// A crash counts only for the area whose case met it, and the other verdicts may all pass.
 fn outages(report: &Report) -> Option<Note> {
     let mut ids = Vec::new();
+    let mut label = "no usable reply";
     for result in &report.results {
-        let findings = result.findings.iter();
-        let mut errors = findings.filter(|finding| finding.level() == Level::Error);
-        if errors.any(|finding| harm::is_crash_or_hang(finding, result)) {
+        let mut losses = Vec::from_iter(&result.findings);
+        losses.retain(|finding| {
+            finding.level() == Level::Error && harm::is_crash_or_hang(finding, result)
+        });
+        if !losses.is_empty() {
             ids.push(result.about.id.as_str());
+        }
+        if !losses.into_iter().all(shows_no_stop) {
+            label = "crash or hang";
         }
     }
     let is_shown = !ids.is_empty() && report.aborted.is_none();
-    is_shown.then(|| Note::new("crash or hang", format!("in {}", some_of(&ids))))
+    is_shown.then(|| Note::new(label, format!("in {}", some_of(&ids))))
+}
+
+/// A server that drops a connection or garbles a body may well be running.
+fn shows_no_stop(finding: &Finding) -> bool {
+    matches!(finding.kind.as_deref(), Some("transport" | "unreadable"))
 }
 
 fn lack_of_tokens(report: &Report) -> Option<Note> {

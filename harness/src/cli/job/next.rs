@@ -28,7 +28,10 @@ pub(super) fn command(flags: &RunArgs, report: &Report, detail: Detail) -> Optio
             changed.accept_sdk.extend(ids);
         }
         NextStep::CallReaders => changed.call = vec!["read-only".to_owned()],
-        NextStep::CompareClients => changed.profile.push("all".to_owned()),
+        NextStep::CompareClients => {
+            changed.profile.retain(|profile| profile != "spec");
+            changed.profile.push("all".to_owned());
+        }
     }
     Some(rerun::whole(&changed))
 }
