@@ -133,13 +133,17 @@ impl<'a> FindingGroup<'a> {
 
     /// For a finding that some of the revisions did not show.
     pub fn revisions(&self) -> Option<Note> {
-        let found_on = &self.first().impact.protocols;
+        let found_on: IndexSet<_> = self
+            .findings
+            .iter()
+            .flat_map(|finding| &finding.impact.protocols)
+            .collect();
         let is_partial = !found_on.is_empty() && found_on.len() < self.result.protocols.len();
         // An older revision gets few generated calls, so it may well have the fault too.
         let is_generated = matches!(
             self.result.about.family,
             Family::Roundtrip | Family::Explore
-        );
+        ) || self.result.about.id == "tools/forbidden-arguments";
         let label = if is_generated { "seen on" } else { "only on" };
         is_partial.then(|| Note::new(label, text::list(found_on, MOST_REVISIONS)))
     }

@@ -2,8 +2,10 @@
 
 use crate::support::{Folder, Output, read_http_request};
 use serde_json::{Value, json};
+use std::collections::HashMap;
 use std::io::Write as _;
 use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -33,6 +35,10 @@ enum Quirk {
     ResumesOnlyPosts,
     EndsLateAndRepliesTwice,
     OneAtATime,
+    GuardsLowerCaseOnly,
+    HasPrompts,
+    SharesRepliesById,
+    IsReadyAtSecondResume,
 }
 
 #[derive(Clone)]
@@ -49,6 +55,8 @@ struct Server {
     ended_sessions: Mutex<Vec<String>>,
     latest_id: Mutex<Value>,
     turn: Mutex<()>,
+    replies_by_id: Mutex<HashMap<Value, Value>>,
+    was_resumed: AtomicBool,
 }
 
 impl Server {
@@ -102,7 +110,10 @@ impl Server {
     }
 
     fn refusal(&self, head: &str) -> Option<&'static str> {
-        let head = head.to_lowercase();
+        let head = match self.quirk {
+            Quirk::GuardsLowerCaseOnly => head.to_owned(),
+            _ => head.to_lowercase(),
+        };
         let header = |name: &str| head.lines().find_map(|line| line.strip_prefix(name));
         let session = header("mcp-session-id: ").unwrap_or_default().to_owned();
         let mut ended = self.ended_sessions.lock().unwrap();
@@ -124,6 +135,22 @@ impl Server {
             ended.extend(head.starts_with("delete").then_some(session));
             None
         }
+    }
+
+    fn reply_to(&self, request: &Value) -> Value {
+        let id = &request["id"];
+        let reply = match request["method"].as_str() {
+            Some("prompts/get") => {
+                json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32602, "message": "No such prompt"}})
+            }
+            _ => json!({"jsonrpc": "2.0", "id": id, "result": {}}),
+        };
+        if self.quirk != Quirk::SharesRepliesById {
+            return reply;
+        }
+        self.replies_by_id.lock().unwrap().insert(id.clone(), reply);
+        std::thread::sleep(LATE / 6);
+        self.replies_by_id.lock().unwrap()[id].clone()
     }
 
     fn serve(&self, mut client: TcpStream) -> std::io::Result<()> {
@@ -169,7 +196,18 @@ impl Server {
                 "200 OK",
                 format!("id: again\ndata:\n\n{}", self.replay(last)),
             ),
+            (Some(_), _)
+                if self.quirk == Quirk::IsReadyAtSecondResume
+                    && !self.was_resumed.swap(true, Ordering::Relaxed) =>
+            {
+                ("200 OK", String::new())
+            }
             (Some(last), _) => ("200 OK", self.replay(last)),
+            (_, Some("slow")) => {
+                let events = self.stream(&[reply(json!({}))]);
+                let (primer, _) = events.split_once("\n\n").unwrap();
+                ("200 OK", format!("{primer}\nretry: 1700\n\n"))
+            }
             _ if head.starts_with("GET") => ("200 OK", self.stream(&[]) + "retry: 60000\n\n"),
             _ if message.get("id").is_none() => ("202 Accepted", String::new()),
             (_, Some("initialize")) => {
@@ -177,12 +215,16 @@ impl Server {
                 write!(headers, "\r\nmcp-session-id: a-long-session-id-{number}")?;
                 headers.extend((self.quirk == Quirk::SessionIdIsNoText).then_some(0xE9));
                 let info = json!({"name": "streams", "version": "1"});
-                let result = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": info});
+                let capabilities = match self.quirk {
+                    Quirk::HasPrompts | Quirk::SharesRepliesById => json!({"prompts": {}}),
+                    _ => json!({}),
+                };
+                let result = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "serverInfo": info});
                 ("200 OK", self.stream(&[reply(result)]))
             }
             _ => {
                 let note = json!({"jsonrpc": "2.0", "method": "notifications/other"});
-                ("200 OK", self.stream(&[note, reply(json!({}))]))
+                ("200 OK", self.stream(&[note, self.reply_to(&message)]))
             }
         };
         write!(client, "HTTP/1.1 {status}\r\n")?;
@@ -225,6 +267,8 @@ fn run_in(folder: &Folder, quirk: Quirk, cases: &str) -> Output {
         ended_sessions: Mutex::default(),
         latest_id: Mutex::default(),
         turn: Mutex::default(),
+        replies_by_id: Mutex::default(),
+        was_resumed: AtomicBool::default(),
     });
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
@@ -358,4 +402,30 @@ fn a_second_session_that_the_server_ends_leaves_its_probes_not_tested() {
         "protocol/http-session-end protocol/ping",
     );
     output.says("not tested").says("ended a second session");
+}
+
+#[test]
+fn two_clients_send_the_same_id_at_once() {
+    let case = "protocol/request-ids";
+    assert_eq!(run(Quirk::HasPrompts, case).status(case), "passed");
+    let output = run(Quirk::SharesRepliesById, case);
+    output.exits(1).says("a request with the same id open");
+}
+
+#[test]
+fn the_guards_are_tried_with_capitals() {
+    let cases = "protocol/http-origin protocol/http-version-header";
+    let output = run(Quirk::GuardsLowerCaseOnly, cases);
+    assert_eq!(output.cases("failed").len(), 2);
+    output.says("with capitals in the names");
+}
+
+#[test]
+fn a_timeout_does_not_end_while_the_harness_waits_to_resume() {
+    let folder = Folder::new().with(
+        "mine.yaml",
+        "cases: [{id: my/slow, steps: [{request: slow}]}]",
+    );
+    let cases = "my/slow --cases mine.yaml --timeout 3";
+    run_in(&folder, Quirk::IsReadyAtSecondResume, cases).exits(0);
 }

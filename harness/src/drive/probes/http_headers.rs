@@ -81,6 +81,7 @@ impl Probe<'_> {
         {
             forms.push(with_version_header(request, PAST_VERSION));
         }
+        forms.push(with_version_header(control.clone(), PAST_VERSION).capitalized());
         self.expect_statuses(forms, BAD_REQUEST, Level::Error)
             .await?;
         if self.has_found() {
@@ -159,6 +160,7 @@ impl Probe<'_> {
         flaws.extend(self.name_header_flaws());
         flaws.push(self.other_name_for_listed_ones().await?);
         flaws.push(self.other_version_in_body());
+        flaws.push(self.capitalized_mismatches());
         if self.refused_handshake().await?.is_some() {
             let flaw = "with no MCP-Protocol-Version";
             flaws.push(with_header(
@@ -274,6 +276,17 @@ impl Probe<'_> {
         NAME_FLAWS.iter().map(forms).collect()
     }
 
+    fn capitalized_mismatches(&self) -> Vec<Form> {
+        let flawed = self.harmless().header(METHOD_HEADER, Some("tools/list"));
+        let mut forms = vec![Form::flawed("with another method in Mcp-Method", flawed)];
+        forms.extend(self.other_version_in_body().into_iter().take(1));
+        for NamedRequest { request, .. } in self.named_requests("").into_iter().take(1) {
+            let flawed = request.header(NAME_HEADER, Some(OTHER_NAME));
+            forms.push(Form::flawed("with another name in Mcp-Name", flawed));
+        }
+        forms.into_iter().map(Form::capitalized).collect()
+    }
+
     /// A server may look a name up first, and compare the header only if it finds none.
     async fn other_name_for_listed_ones(&mut self) -> Result<Vec<Form>, Stop> {
         let mut requests = self.listed_requests().await?;
@@ -318,15 +331,24 @@ impl Probe<'_> {
 
     /// An HTTP library may turn such a header away by itself, so the status is enough.
     async fn name_outside_ascii(&mut self) -> Probed {
-        for NamedRequest { name, request } in self.named_requests("-é") {
-            let flawed = request.header(NAME_HEADER, Some(&name));
-            let Form { what, request } = Form::flawed("with unencoded UTF-8 in Mcp-Name", flawed);
-            let reply = self.ask(&what, request).await?;
-            let is_turned_away = reply.message.is_null() && reply.status() == Some(BAD_REQUEST);
-            if !is_turned_away && !matches!(reply.code(), Some(HEADER_MISMATCH | METHOD_NOT_FOUND))
-            {
-                self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
-                break;
+        // Many libraries read a header as Latin-1, where the two bytes of `é` are `Ã©`. The names
+        // then match, so that only warns.
+        for (suffix, encoding, level) in [
+            ("-é", "UTF-8", Level::Error),
+            ("-Ã©", "Latin-1", Level::Warning),
+        ] {
+            for NamedRequest { name, request } in self.named_requests(suffix) {
+                let flawed = request.header(NAME_HEADER, Some(&name.replace("Ã©", "é")));
+                let flaw = format!("with unencoded {encoding} in Mcp-Name");
+                let Form { what, request } = Form::flawed(&flaw, flawed);
+                let reply = self.ask(&what, request).await?;
+                let is_turned_away = reply.message.is_null() && reply.status() == Some(BAD_REQUEST);
+                if !is_turned_away
+                    && !matches!(reply.code(), Some(HEADER_MISMATCH | METHOD_NOT_FOUND))
+                {
+                    self.judge_refusal(&what, &reply, HEADER_MISMATCH, level);
+                    return Ok(());
+                }
             }
         }
         Ok(())

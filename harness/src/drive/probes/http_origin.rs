@@ -131,7 +131,8 @@ impl Probe<'_> {
 
     fn foreign_posts(&self, control: &Request) -> Vec<Form> {
         let first = from_origin(control.clone(), FOREIGN_ORIGIN);
-        let mut forms = vec![Form::new("A request from a foreign Origin", first)];
+        let plain = || Form::new("A request from a foreign Origin", first.clone());
+        let mut forms = vec![plain(), plain().capitalized()];
         for origin in LOOK_ALIKES {
             let what = format!("A request from the Origin {origin}");
             forms.push(Form::new(what, from_origin(control.clone(), origin)));

@@ -12,6 +12,7 @@ mod completion;
 mod dispatch;
 mod features;
 mod forms;
+mod http_clients;
 mod http_headers;
 mod http_origin;
 mod http_resume;

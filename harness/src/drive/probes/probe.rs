@@ -58,6 +58,13 @@ impl Form {
         };
         Self { what, request }
     }
+
+    /// A guard may look for its header in lower case only, and browsers write it otherwise.
+    pub fn capitalized(mut self) -> Self {
+        self.what += ", and with capitals in the names of its headers,";
+        self.request.is_capitalized = true;
+        self
+    }
 }
 
 fn has_cursor(request: &Request) -> bool {

@@ -6,7 +6,9 @@ use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, QUOTED_CHARACTERS};
 use crate::base::text;
 use crate::drive::samples::Sample;
-use crate::model::error_codes::{INTERNAL_ERROR, INVALID_PARAMS};
+use crate::model::error_codes::{
+    INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND,
+};
 use crate::model::finding::Level;
 use crate::talk::session::Reply;
 
@@ -47,8 +49,8 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// An internal error is right where the server's own source is down. It is shown to stand for
-    /// "not found" only if a `listed` resource under the same template can be read.
+    /// An internal error is right where the server's own source is down. One of JSON-RPC's codes is
+    /// shown to stand for "not found" only if a `listed` resource under the same template can be read.
     async fn judge_error_under_template(
         &mut self,
         what: &str,
@@ -60,8 +62,10 @@ impl Probe<'_> {
             return Ok(());
         }
         let mut level = Level::Warning;
-        if reply.code() == Some(INTERNAL_ERROR)
-            && let Some(listed) = listed
+        if matches!(
+            reply.code(),
+            Some(INTERNAL_ERROR | INVALID_REQUEST | METHOD_NOT_FOUND)
+        ) && let Some(listed) = listed
             && self.session.ask(read(listed)).await?.result().is_some()
         {
             level = self.must_since_modern();

@@ -144,7 +144,13 @@ async fn wait_for(
         let missing = format!("no `{method}` came within {seconds} s");
         return Err(match session.outage() {
             Some(outage) => Failure::new(outage.cause, format!("{missing}, but {outage}")).into(),
-            None => Finding::error(missing).into(),
+            None => {
+                let mut finding = Finding::error(missing);
+                if let Some(filter) = session.acknowledged_filter() {
+                    finding = finding.detail("the server agreed to send", text::brief(filter));
+                }
+                finding.into()
+            }
         });
     };
     Ok(Reply::of(Rc::new(

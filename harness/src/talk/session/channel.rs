@@ -421,13 +421,21 @@ impl Channel {
 
     /// Takes a request that is no longer waiting out of the open ones.
     pub fn conclude(&mut self, ticket: Ticket) -> Result<OpenRequest, Failure> {
-        let Some(open) = self.intake.requests.remove(ticket) else {
+        let Some(mut open) = self.intake.requests.remove(ticket) else {
             return Err(Failure::new(
                 Cause::NotSent,
                 "the request is no longer open",
             ));
         };
-        let oddity_note = self.oddity_note();
+        if open.reply.message.is_null()
+            && open
+                .reply
+                .http
+                .as_deref()
+                .is_some_and(Head::is_event_stream)
+        {
+            open.reply.oddity_note = self.oddity_note();
+        }
         self.intake.oddity = None;
         match open.exchange {
             Some(exchange) if open.request.expects() == Expects::Head => self.hang_up(exchange),
@@ -437,14 +445,7 @@ impl Channel {
         let Some(mut failure) = http_failure(&open) else {
             return Ok(open);
         };
-        if open
-            .reply
-            .http
-            .as_deref()
-            .is_some_and(Head::is_event_stream)
-        {
-            failure.message += &oddity_note;
-        }
+        failure.message += &open.reply.oddity_note;
         // With no status the server may be gone.
         if open.reply.status().is_none() && failure.cause != Cause::Stale {
             self.broken = Some(failure.clone());

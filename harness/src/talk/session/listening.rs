@@ -91,6 +91,12 @@ impl Session {
         self.channel.intake.acknowledgements.has(ACKNOWLEDGEMENT)
     }
 
+    /// What the server has agreed to send on the last subscription. It may be less than was asked.
+    pub fn acknowledged_filter(&self) -> Option<&Json> {
+        let acknowledgements = &self.channel.intake.acknowledgements;
+        acknowledgements.all(ACKNOWLEDGEMENT).last()?["params"].get("notifications")
+    }
+
     /// Whether each acknowledgement since this request names another subscription than its own.
     pub fn is_acknowledged_as_another(&self, ticket: Ticket) -> bool {
         let intake = &self.channel.intake;

@@ -19,6 +19,8 @@ pub(crate) struct Reply {
     pub http: Option<Rc<Head>>,
     /// Those of the first few events on its stream.
     pub event_ids: Vec<String>,
+    /// For a stream with no reply: "; it sent ...", if something could have been meant as one.
+    pub oddity_note: String,
     /// The size of the message as it came.
     pub bytes: usize,
     /// Of the methods that the request has `answers` for, those that the server asked for.
@@ -95,7 +97,7 @@ impl Reply {
             (None, _) if !self.message.is_null() => {
                 format!("the reply {}", text::brief(&self.message))
             }
-            (None, Some(head)) => describe_head(head),
+            (None, Some(head)) => describe_head(head) + &self.oddity_note,
             (None, None) => "no reply".to_owned(),
         }
     }

@@ -34,7 +34,7 @@ pub(crate) enum Event {
         status: u16,
         wait: Duration,
     },
-    /// The request has waited this much longer for a token.
+    /// The request waits this much longer: for a token, or before its stream is resumed.
     Held(ExchangeId, Duration),
     Gap(StreamGap),
     /// The response is over; with the reason, if it broke off or never began.

@@ -13,7 +13,7 @@ use reqwest::{Method, Url};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -161,6 +161,7 @@ impl Http {
             wants_document: request.path.is_some(),
             events: self.sender.clone(),
             has_passed_data: AtomicBool::new(false),
+            started: Instant::now(),
             is_resumed: false,
             is_put_off: false,
         };

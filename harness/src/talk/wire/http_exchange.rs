@@ -13,7 +13,7 @@ use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
 use reqwest::{Method, Response, StatusCode, Url};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 
 /// The wait before a stream is resumed, where the server names none.
@@ -35,6 +35,7 @@ pub(super) struct ExchangeTask {
     pub wants_document: bool,
     pub events: mpsc::Sender<Event>,
     pub has_passed_data: AtomicBool,
+    pub started: Instant,
     pub is_resumed: bool,
     /// The server asked for a longer wait before its stream is resumed than the request has.
     pub is_put_off: bool,
@@ -147,6 +148,7 @@ impl ExchangeTask {
         let mut last_id = None;
         let mut retry = None;
         let mut usual_retry = DEFAULT_RETRY;
+        let mut has_last_try = !self.is_standalone;
         loop {
             let mut events = SseEvents::new(MESSAGE_BYTES.get());
             let outcome = self
@@ -174,7 +176,14 @@ impl ExchangeTask {
             if is_gap {
                 self.emit(Event::Gap(StreamGap::Begins)).await;
             }
-            tokio::time::sleep(retry.unwrap_or(usual_retry).max(SHORTEST_RETRY)).await;
+            let wait = retry.unwrap_or(usual_retry).max(SHORTEST_RETRY);
+            // The reply may be ready, so a timeout that ends in this wait must let the GET go out.
+            if self.started.elapsed() + wait >= self.request.retry.patience
+                && std::mem::take(&mut has_last_try)
+            {
+                self.emit(Event::Held(self.request.exchange, wait)).await;
+            }
+            tokio::time::sleep(wait).await;
             if id.is_none() {
                 // A server may have nothing to say, and close each such stream at once.
                 usual_retry = LONGEST_RETRY.min(usual_retry * 2);

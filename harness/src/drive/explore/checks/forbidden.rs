@@ -114,10 +114,8 @@ impl Explorer<'_> {
             full: &full.arguments,
             kept: self.kept_places(&full),
         };
-        if tried.passed == 0 && valid.keeps_a_bounded_value() {
-            self.settings.samples.note_unproven(
-                "values out of bounds for ids, paths and addresses, which are unsafe to send",
-            );
+        if tried.passed == 0 {
+            self.note_untried(&valid);
         }
         let mut calls = valid.calls().into_iter().enumerate().skip(tried.passed);
         let (number, forbidden) = calls.find(|(_, call)| !tried.shown.contains(&call.flaw))?;
@@ -149,6 +147,20 @@ impl Explorer<'_> {
             );
         }
         (!matches!(call.verdict, Verdict::Lost(Diagnosis::Hang, _))).then_some(())
+    }
+
+    fn note_untried(&self, valid: &ValidArguments<'_>) {
+        let samples = &self.settings.samples;
+        if valid.keeps_a_bounded_value() {
+            samples.note_unproven(
+                "values out of bounds for ids, paths and addresses, which are unsafe to send",
+            );
+        }
+        if valid.has_rules_across_parameters() && valid.forbidden_combinations().is_empty() {
+            samples.note_unproven(
+                "a rule across a tool's parameters, since no call was found that breaks it",
+            );
+        }
     }
 
     /// What ties a writer to this run's things is never changed or left out: without it, or with

@@ -36,6 +36,7 @@ pub(super) enum ArgumentFlaw {
     MissingArgument,
     WrongType,
     OutOfBounds,
+    ForbiddenCombination,
     UnknownArgument,
 }
 
@@ -47,7 +48,10 @@ impl ArgumentFlaw {
     /// How bad it is to accept such a call.
     pub fn level(self) -> Level {
         match self {
-            Self::MissingArgument | Self::WrongType | Self::OutOfBounds => Level::Error,
+            Self::MissingArgument
+            | Self::WrongType
+            | Self::OutOfBounds
+            | Self::ForbiddenCombination => Level::Error,
             // Zod writes `additionalProperties: false` for objects whose unknown keys it drops,
             // which harms no one.
             Self::UnknownArgument => Level::Warning,
@@ -113,6 +117,7 @@ impl ValidArguments<'_> {
         let mut calls = self.one_for_each_form();
         calls.extend(self.with_unknown());
         calls.extend(self.one_for_each_other_parameter(&calls));
+        calls.extend(self.forbidden_combinations());
         let mut with_turns: Vec<(usize, ForbiddenCall)> = Vec::new();
         for call in calls {
             let earlier = with_turns.iter().filter(|(_, old)| old.flaw == call.flaw);
@@ -181,7 +186,7 @@ impl ValidArguments<'_> {
         }
     }
 
-    fn may_change(&self, at: &str) -> bool {
+    pub fn may_change(&self, at: &str) -> bool {
         let touches = |kept: &String| is_within(kept, at) || is_within(at, kept);
         !self.kept.iter().any(touches)
     }
@@ -282,7 +287,7 @@ impl ValidArguments<'_> {
         }
     }
 
-    fn declared(&self, at: &str) -> Declared {
+    pub fn declared(&self, at: &str) -> Declared {
         Declared::at(&self.operation.definition.listed["inputSchema"], at)
     }
 
@@ -305,7 +310,7 @@ impl ValidArguments<'_> {
         }
     }
 
-    fn forbids(&self, arguments: &Json) -> bool {
+    pub fn forbids(&self, arguments: &Json) -> bool {
         self.validator.is_valid(arguments) == Ok(false)
     }
 

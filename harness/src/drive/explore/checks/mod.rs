@@ -9,6 +9,7 @@ mod effects;
 mod filters;
 mod forbidden;
 mod forbidden_arguments;
+mod forbidden_combinations;
 mod glimpse;
 mod kept;
 mod limits;

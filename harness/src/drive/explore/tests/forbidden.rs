@@ -177,3 +177,27 @@ fn a_quota_is_no_refusal_of_a_flaw_however_its_words_vary() {
         found.messages
     );
 }
+
+#[test]
+fn a_rule_across_parameters_is_broken() {
+    let [loud, bold] = ["loud", "bold"].map(|name| json!({"required": [name]}));
+    for rule in [
+        json!({"anyOf": [(&loud), (&bold)]}),
+        json!({"oneOf": [(&loud), (&bold)]}),
+        json!({"minProperties": 2}),
+    ] {
+        let parameters = json!({"wide": "boolean", "loud?": "boolean", "bold?": "boolean"});
+        let mut listed = tool("t", "", parameters);
+        let without_rule = listed["inputSchema"].clone();
+        for (keyword, value) in rule.members() {
+            listed.put(&format!("/inputSchema/{keyword}"), value.clone());
+        }
+        assert_eq!(found_on(listed.clone(), |_| false), [""; 0], "{rule}");
+        listed.set("enforces", without_rule);
+        let found = explore(&[listed], |_, _| Ok("done".into())).messages;
+        assert!(
+            found.iter().any(|one| one.contains("inputSchema forbids")),
+            "{rule}: {found:?}"
+        );
+    }
+}
