@@ -521,3 +521,24 @@ fn a_rule_across_parameters_that_no_call_breaks_is_named_as_not_tested() {
         .run("tools/forbidden-arguments --call shout -- @ serve faulty --script server.yaml")
         .says("a rule across a tool's parameters");
 }
+
+#[test]
+fn forbidden_calls_that_the_budget_left_out_are_named() {
+    let small = "{type: integer, minimum: 1, maximum: 5}";
+    let schema = format!("{{type: object, properties: {{width: {small}, height: {small}}}}}");
+    let folder = Folder::new().with(
+        "server.yaml",
+        format!("tools: [{{name: get_area, inputSchema: {schema}}}]"),
+    );
+    for (most, is_named) in [(10, true), (100, false)] {
+        let output = folder.run(&format!(
+            "tools/forbidden-arguments --call get_area --max-calls {most} -- @ serve faulty --script server.yaml"
+        ));
+        assert_eq!(
+            output.stdout.contains("left no room"),
+            is_named,
+            "{}",
+            output.stdout
+        );
+    }
+}

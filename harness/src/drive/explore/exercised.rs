@@ -31,6 +31,7 @@ pub(super) struct Exercised {
     pub first_success: Option<Rc<Step>>,
     /// It accepted a call that had no progress token.
     pub has_run_without_token: bool,
+    pub has_unsent_forbidden_calls: bool,
     pub was_asked_for_logs: bool,
     pub meter: Meter,
     pub withheld: Option<Withheld>,

@@ -271,6 +271,12 @@ async fn call_tools(
         let form = "the tools that run only as a task, since no generated call asks for one";
         settings.samples.note_unproven(form);
     }
+    let mut tools = explorer.tools.values();
+    if plan.thoroughness == Thoroughness::Full && tools.any(|tool| tool.has_unsent_forbidden_calls)
+    {
+        let form = "some calls that a tool's schema forbids, for which --max-calls left no room";
+        settings.samples.note_unproven(form);
+    }
     Ok(RevisionPass {
         revision,
         thoroughness: plan.thoroughness,

@@ -21,7 +21,7 @@ use crate::talk::session::throttling;
 use std::rc::Rc;
 
 /// At most one call in this many is a forbidden one.
-const CALLS_FOR_EACH_FORBIDDEN: usize = 4;
+const CALLS_FOR_EACH_FORBIDDEN: usize = 5;
 /// Two refusals that are this alike differ only in a count, a time or an id.
 const SAME_REASON: f64 = 0.6;
 
@@ -29,6 +29,8 @@ const SAME_REASON: f64 = 0.6;
 #[derive(Default)]
 struct Tried {
     passed: usize,
+    /// More were due after the last that was sent.
+    has_more: bool,
     /// One call is enough to show that a flaw gets through, and each further one may write.
     shown: Vec<ArgumentFlaw>,
     was_refused: bool,
@@ -67,6 +69,7 @@ impl Explorer<'_> {
                 break;
             }
         }
+        self.tool(operation).has_unsent_forbidden_calls = tried.has_more && tried.shown.is_empty();
         if !tried.shown.is_empty() || self.were_refused_for_flaws(&plain, &tried).await? {
             self.tool(operation)
                 .judged
@@ -117,8 +120,11 @@ impl Explorer<'_> {
         if tried.passed == 0 {
             self.note_untried(&valid);
         }
-        let mut calls = valid.calls().into_iter().enumerate().skip(tried.passed);
-        let (number, forbidden) = calls.find(|(_, call)| !tried.shown.contains(&call.flaw))?;
+        let calls = valid.calls().into_iter().enumerate().skip(tried.passed);
+        let mut due = calls.filter(|(_, call)| !tried.shown.contains(&call.flaw));
+        let next = due.next();
+        tried.has_more = due.next().is_some();
+        let (number, forbidden) = next?;
         tried.passed = number + 1;
         draft.arguments = forbidden.arguments.clone();
         let call = self.send_unlearned(draft, Use::Test).await?;

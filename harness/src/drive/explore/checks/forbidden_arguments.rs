@@ -15,7 +15,6 @@ use crate::schema::Validator;
 use std::collections::HashSet;
 use strum::IntoEnumIterator as _;
 
-const MOST_CALLS: usize = 20;
 const UNKNOWN_PARAMETER: &str = "not_a_parameter";
 const ODD_STRING: &str = "zq 7";
 /// Past a common `maxLength`.
@@ -62,6 +61,8 @@ impl ArgumentFlaw {
 pub(super) struct ForbiddenCall {
     pub arguments: Json,
     pub flaw: ArgumentFlaw,
+    /// None unless a value was changed or left out at one place.
+    pub spoiling: Option<Spoiling>,
     /// The name of the parameter that has the flaw, in it or below it.
     pub argument: String,
     /// Completes "a call ...".
@@ -70,7 +71,7 @@ pub(super) struct ForbiddenCall {
 
 /// A way to spoil the value at one place.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::EnumIter)]
-enum Spoiling {
+pub(super) enum Spoiling {
     LeftOut,
     Null,
     Mistyped,
@@ -112,20 +113,25 @@ pub(super) struct ValidArguments<'a> {
 }
 
 impl ValidArguments<'_> {
-    /// The flaws take turns, so that a small budget reaches each.
+    /// The ways to spoil a call take turns, and so do their flaws, so that a small budget reaches each.
     pub fn calls(&self) -> Vec<ForbiddenCall> {
         let mut calls = self.one_for_each_form();
         calls.extend(self.with_unknown());
         calls.extend(self.one_for_each_other_parameter(&calls));
         calls.extend(self.forbidden_combinations());
-        let mut with_turns: Vec<(usize, ForbiddenCall)> = Vec::new();
+        let mut with_turns: Vec<((usize, usize), ForbiddenCall)> = Vec::new();
         for call in calls {
-            let earlier = with_turns.iter().filter(|(_, old)| old.flaw == call.flaw);
-            with_turns.push((earlier.count(), call));
+            let same_flaw = || with_turns.iter().filter(|(_, old)| old.flaw == call.flaw);
+            let round = same_flaw()
+                .filter(|(_, old)| old.spoiling == call.spoiling)
+                .count();
+            let turn = same_flaw()
+                .filter(|((old_round, _), _)| *old_round == round)
+                .count();
+            with_turns.push(((round, turn), call));
         }
         with_turns.order_by(|(turn, _)| *turn);
-        let calls = with_turns.into_iter().map(|(_, call)| call);
-        calls.take(MOST_CALLS).collect()
+        with_turns.into_iter().map(|(_, call)| call).collect()
     }
 
     /// Whether a place that stays as it is has a bound, an `enum` or a `pattern` that goes untried.
@@ -175,7 +181,7 @@ impl ValidArguments<'_> {
             let mut spoilings = OFTEN_FORGOTTEN.into_iter();
             spoilings.find_map(|spoiling| self.spoilt(at, value, spoiling))
         });
-        spoilt.take(MOST_CALLS).collect()
+        spoilt.collect()
     }
 
     fn nesting(&self, at: &str) -> Nesting {
@@ -192,6 +198,13 @@ impl ValidArguments<'_> {
     }
 
     fn spoilt(&self, at: &str, value: &Json, spoiling: Spoiling) -> Option<ForbiddenCall> {
+        Some(ForbiddenCall {
+            spoiling: Some(spoiling),
+            ..self.changed(at, value, spoiling)?
+        })
+    }
+
+    fn changed(&self, at: &str, value: &Json, spoiling: Spoiling) -> Option<ForbiddenCall> {
         let (values, flaw) = match (spoiling, value) {
             (Spoiling::LeftOut, _) => return self.without_required(at),
             (Spoiling::Orphaning, _) => return self.without_dependency(at),
@@ -327,6 +340,7 @@ impl ValidArguments<'_> {
         self.forbids(&arguments).then(|| ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::MissingArgument,
+            spoiling: None,
             argument: parameter_of(at),
             description: format!("without the required {}", quoted_name(at)),
         })
@@ -343,6 +357,7 @@ impl ValidArguments<'_> {
         self.forbids(&arguments).then(|| ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::MissingArgument,
+            spoiling: None,
             argument: parameter_of(at),
             description: format!(
                 "without {} beside the arguments that require it",
@@ -353,7 +368,10 @@ impl ValidArguments<'_> {
 
     /// With the first of `values` that is forbidden at `at`.
     fn replaced(&self, at: &str, values: Vec<Json>, flaw: ArgumentFlaw) -> Option<ForbiddenCall> {
-        let valid = self.graft(at);
+        let mut valid = self.graft(at);
+        let at = &self
+            .later_item(&mut valid, at)
+            .unwrap_or_else(|| at.to_owned());
         for value in values {
             let description = format!("with {} as {}", text::brief(&value), quoted_name(at));
             let mut arguments = valid.clone();
@@ -362,6 +380,7 @@ impl ValidArguments<'_> {
                 return Some(ForbiddenCall {
                     arguments,
                     flaw,
+                    spoiling: None,
                     argument: parameter_of(at),
                     description,
                 });
@@ -370,12 +389,29 @@ impl ValidArguments<'_> {
         None
     }
 
+    /// A server may check only the first item of a list. So a lone one is doubled where the schema
+    /// allows that, and this is the place of the second.
+    fn later_item(&self, valid: &mut Json, at: &str) -> Option<String> {
+        let list = pointer::parent(at)?;
+        let [item] = valid.pointer(list)?.as_array()? else {
+            return None;
+        };
+        let mut longer = valid.clone();
+        longer.put(list, json!([item, item]));
+        if self.forbids(&longer) {
+            return None;
+        }
+        *valid = longer;
+        Some(pointer::join(list, 1))
+    }
+
     fn with_unknown(&self) -> Option<ForbiddenCall> {
         let mut arguments = self.minimal.clone();
         arguments.set(UNKNOWN_PARAMETER, true);
         self.forbids(&arguments).then(|| ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::UnknownArgument,
+            spoiling: None,
             argument: UNKNOWN_PARAMETER.to_owned(),
             description: "with a parameter that it does not declare".to_owned(),
         })

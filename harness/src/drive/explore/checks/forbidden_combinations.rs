@@ -78,6 +78,7 @@ impl ValidArguments<'_> {
         Some(ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::ForbiddenCombination,
+            spoiling: None,
             argument: (*chosen.first().or(optional.first())?).to_owned(),
             description,
         })

@@ -53,8 +53,8 @@ fn each_flaw_is_tried_on_each_type_and_depth() {
         ),
         (|sent| sent["mode"].as_object().is_some(), "as `mode`"),
         (
-            |sent| sent["sizes"][0].as_object().is_some(),
-            "as `sizes[0]`",
+            |sent| sent["sizes"][1].as_object().is_some(),
+            "as `sizes[1]`",
         ),
         (
             |sent| sent["box"]["open"].as_object().is_some(),
