@@ -341,8 +341,7 @@ cases:
       Compare `MCP-Protocol-Version`, `Mcp-Method` and `Mcp-Name` with the body, and answer a missing or different one
       with -32020.
     sdks:
-      - { sdk: mcp-2, says: unencoded Latin-1 in Mcp-Name }
-      - { sdk: fastmcp-4, says: unencoded Latin-1 in Mcp-Name }
+      - { sdk: [mcp-2, fastmcp-4], says: unencoded Latin-1 in Mcp-Name }
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#server-validation
     protocols: { from: 2026-07-28 }

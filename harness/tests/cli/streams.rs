@@ -39,6 +39,9 @@ enum Quirk {
     HasPrompts,
     SharesRepliesById,
     IsReadyAtSecondResume,
+    EndsLaterSessionsWith400,
+    ReplaysAllForUnknownId,
+    WritesTwoBodies,
 }
 
 #[derive(Clone)]
@@ -85,6 +88,11 @@ impl Server {
         events[stream..].iter().map(|event| &*event.text).collect()
     }
 
+    fn was_served(&self, id: &str) -> bool {
+        let events = self.events.lock().unwrap();
+        events.iter().any(|event| event.text.contains(id))
+    }
+
     fn is_of_get(&self, event: usize) -> bool {
         let events = self.events.lock().unwrap();
         let stream = events[event].stream;
@@ -125,6 +133,11 @@ impl Server {
                 .is_some_and(|id| id.contains('-') || ended.contains(&session));
         if self.quirk == Quirk::EndsLaterSessions && is_later {
             Some("404 Not Found")
+        } else if self.quirk == Quirk::EndsLaterSessionsWith400
+            && is_later
+            && self.was_served("mcp-conform-resumed")
+        {
+            Some("400 Bad Request")
         } else if header("origin: ").is_some() {
             Some("403 Forbidden")
         } else if has_bad_version || lacks_the_event {
@@ -184,6 +197,10 @@ impl Server {
             let headers = "content-type: application/json\r\nconnection: close";
             return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n[]");
         }
+        if self.quirk == Quirk::WritesTwoBodies {
+            let headers = "content-type: application/json\r\nconnection: close";
+            return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{{}}\n{{}}");
+        }
         if self.quirk == Quirk::SharesId && message.get("id").is_some() {
             *self.latest_id.lock().unwrap() = message["id"].clone();
             std::thread::sleep(LATE / 3);
@@ -207,6 +224,10 @@ impl Server {
                 let events = self.stream(&[reply(json!({}))]);
                 let (primer, _) = events.split_once("\n\n").unwrap();
                 ("200 OK", format!("{primer}\nretry: 1700\n\n"))
+            }
+            _ if self.quirk == Quirk::ReplaysAllForUnknownId && head.contains("last-event-id") => {
+                let events = self.events.lock().unwrap();
+                ("200 OK", events.iter().map(|event| &*event.text).collect())
             }
             _ if head.starts_with("GET") => ("200 OK", self.stream(&[]) + "retry: 60000\n\n"),
             _ if message.get("id").is_none() => ("202 Accepted", String::new()),
@@ -292,6 +313,8 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
         (Quirk::ReplaysNotifications, "replays an event from"),
         (Quirk::GetReplaysReplies, "replays the reply from"),
         (Quirk::SlowToReplayAll, "replays the reply from"),
+        (Quirk::ReplaysAllForUnknownId, "an unknown Last-Event-ID"),
+        (Quirk::EndsLaterSessionsWith400, "in it got HTTP 400"),
         (Quirk::ResumesAsJson, "not an event stream"),
     ] {
         let output = run(quirk, CASES);
@@ -363,6 +386,7 @@ fn a_form_that_was_turned_away_is_named() {
 fn a_handshake_that_cannot_end_names_its_cause() {
     run(Quirk::MisnamesEvents, "protocol/ping --start-timeout 2").says("of the type `response`");
     run(Quirk::LeavesEventsUnfinished, "protocol/ping").says("no empty line ends");
+    run(Quirk::WritesTwoBodies, "protocol/ping").says("which is not JSON");
     run(Quirk::SessionIdIsNoText, "protocol/ping").says("must be visible ASCII");
 }
 
@@ -393,9 +417,16 @@ fn two_requests_are_open_at_once() {
 
 #[test]
 fn a_second_session_that_the_server_ends_leaves_its_probes_not_tested() {
-    for case in ["protocol/http-origin", "protocol/http-version-header"] {
-        let output = run(Quirk::EndsLaterSessions, &format!("{case} --deny-warnings"));
-        output.exits(0).says("GET and DELETE in a second session");
+    for case in [
+        "protocol/http-origin",
+        "protocol/http-version-header",
+        "protocol/http-resume",
+    ] {
+        let output = run(
+            Quirk::EndsLaterSessions,
+            &format!("{case} protocol/http-get --deny-warnings"),
+        );
+        output.exits(0).says("tried in a second session");
     }
     let output = run(
         Quirk::EndsLaterSessions,

@@ -1,9 +1,10 @@
 //! From the name of a check to its probe, and from what the probe found to an outcome.
 
 use super::probe::{Probe, Probed, Stop};
+use super::second_sessions::SessionLoss;
 use crate::case::check::ProtocolCheck;
 use crate::drive::Context;
-use crate::model::finding::Severity;
+use crate::model::finding::{Finding, Severity};
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::talk::session::{Cause, Failure};
 
@@ -69,6 +70,7 @@ pub(super) async fn run_probe(
     let mut probe = Probe::new(session, &server);
     probe.hung = hung;
     let ending = work(&mut probe).await;
+    let ending = after_loss_of_second_session(&mut probe, ending);
     let observed = probe.session.observations() - observed_before;
     let tidied = probe.end_spare_sessions().await;
     let renewals = probe.session.renewals;
@@ -97,6 +99,33 @@ pub(super) async fn run_probe(
         Ok(()) | Err(Stop::Skip(_) | Stop::Silence) => {}
     }
     Ok(Outcome::judged(findings, observed, "reply"))
+}
+
+/// Neither a pass nor the reason for a skip can be trusted if the probe's second session was gone.
+fn after_loss_of_second_session(probe: &mut Probe<'_>, ending: Probed) -> Probed {
+    let form = match probe.session.second_sessions.loss {
+        None => return ending,
+        Some(SessionLoss::Ended) => "what is tried in a second session, which the server ended",
+        Some(SessionLoss::Refused) => {
+            "what is tried in a second session, where a `ping` got HTTP 400"
+        }
+        Some(SessionLoss::EndedWithWrongStatus) => {
+            let why = "A second session was served, and then a `ping` in it got HTTP 400";
+            let fix = "Answer a session that the server has ended with HTTP 404.";
+            probe.findings.push(Finding::error(why).fix(fix));
+            return ending;
+        }
+    };
+    match ending {
+        Err(Stop::Skip(skip)) if skip.cause != SkipCause::NoResponse => {
+            Err(Stop::Skip(Skip::because(SkipCause::NoResponse, form)))
+        }
+        Ok(()) => {
+            probe.unproven.push(form);
+            ending
+        }
+        ending => ending,
+    }
 }
 
 async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {

@@ -4,7 +4,6 @@
 //! client's reply to the other.
 
 use super::http_sessions::in_session;
-use super::http_status::NOT_FOUND;
 use super::probe::{Probe, Probed};
 use crate::base::json::json;
 use crate::model::finding::Finding;
@@ -52,7 +51,7 @@ impl Probe<'_> {
             let id = format!("mcp-conform-shared-{round}");
             let replies = self.at_once(&pair, [&id, &id]).await?;
             self.judge_pair(&pair, &usual, replies)?;
-            if self.has_found() {
+            if self.has_found() || self.unproven.contains(&UNPROVEN) {
                 break;
             }
         }
@@ -135,8 +134,8 @@ impl Probe<'_> {
         Err(failure.into())
     }
 
-    /// A server may end a session at any time.
+    /// A server may end a session at any time. Whether it says so rightly is for other cases.
     fn may_have_lost_session(&self, reply: &Reply) -> bool {
-        self.session.http_session_id().is_some() && reply.status() == Some(NOT_FOUND)
+        self.session.http_session_id().is_some() && reply.may_refuse_its_session()
     }
 }

@@ -120,7 +120,7 @@ impl Probe<'_> {
     /// A guard may send its 403 and let the request go on. A server may also end a session at any
     /// time, so this only warns.
     async fn expect_session_kept(&mut self, delete: Request) -> Probed {
-        let was_gone_before = !self.unproven.is_empty();
+        let was_gone_before = self.session.second_sessions.loss.is_some();
         if !was_gone_before && self.has_ended_session_of(&delete).await? {
             let why =
                 "DELETE from a foreign Origin was refused, but its session was gone afterwards";

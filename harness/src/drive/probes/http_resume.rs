@@ -3,12 +3,13 @@
 use super::forms::resumption_of;
 use super::http_sessions::in_session;
 use super::http_status::is_served;
+use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, Stop, is_breakdown, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Reply, Request};
-use crate::talk::wire::{START_EVENT_ID, may_be_a_gateways};
+use crate::talk::wire::{LAST_EVENT_HEADER, START_EVENT_ID, may_be_a_gateways};
 use reqwest::Method;
 
 const OK: u16 = 200;
@@ -66,6 +67,9 @@ impl Probe<'_> {
                     .extend(shared_id("resumed", &again, &get_again));
             }
         }
+        if !self.has_found() && is_served(&get, &again) {
+            self.resume_no_stream(&get).await?;
+        }
         require_a_replay(&get, &first, &again)
     }
 
@@ -95,7 +99,24 @@ impl Probe<'_> {
             let fix = "Answer a GET with `Last-Event-ID` with `text/event-stream` too.";
             self.findings.push(Finding::error(why).fix(fix));
         }
+        self.check_session_of(&get, &again).await?;
         Ok(again)
+    }
+
+    /// An id that the server does not know names no stream, so no reply may come again for it.
+    async fn resume_no_stream(&mut self, get: &Request) -> Probed {
+        let get = Request {
+            is_replay: true,
+            ..get.clone().header(LAST_EVENT_HEADER, Some(UNKNOWN))
+        };
+        let again = self.session.replay(get.clone()).await?;
+        let mut replies = again.batch.iter().filter(|_| is_served(&get, &again));
+        if let Some(reply) = replies.find(|reply| !reply["id"].is_null()) {
+            let why = "A GET with an unknown Last-Event-ID replays the reply from another stream";
+            self.findings
+                .push(Finding::error(why).excerpt(reply.compact()));
+        }
+        Ok(())
     }
 }
 

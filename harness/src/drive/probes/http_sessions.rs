@@ -51,6 +51,9 @@ impl Probe<'_> {
         if reply.result().is_some() {
             let opened = initialized().header(SESSION_HEADER, session_id(&reply));
             self.session.request(opened).await?;
+            if let Some(id) = session_id(&reply) {
+                self.session.second_sessions.add(id);
+            }
         }
         Ok(reply)
     }

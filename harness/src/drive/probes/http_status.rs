@@ -100,10 +100,7 @@ impl Probe<'_> {
             let usual = self.exchange(control.clone()).await?;
             self.note_session_of(&usual);
             if !is_served(&control, &usual) {
-                if usual.status() == Some(NOT_FOUND) && self.has_ended_session_of(&control).await? {
-                    self.unproven
-                        .push("GET and DELETE in a second session, which the server ended");
-                }
+                self.check_session_of(&control, &usual).await?;
                 return Ok(None);
             }
         }
@@ -118,5 +115,17 @@ impl Probe<'_> {
         };
         let ping = Request::cheapest(self.session.revision()).header(SESSION_HEADER, Some(id));
         Ok(self.session.ask(ping).await?.status() == Some(NOT_FOUND))
+    }
+
+    /// A refusal may be about the second session and not the request. A ping there shows which.
+    pub async fn check_session_of(
+        &mut self,
+        request: &Request,
+        refusal: &Reply,
+    ) -> Result<(), Failure> {
+        if matches!(refusal.status(), Some(BAD_REQUEST | NOT_FOUND)) {
+            self.has_ended_session_of(request).await?;
+        }
+        Ok(())
     }
 }

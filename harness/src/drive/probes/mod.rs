@@ -29,6 +29,7 @@ mod renewing;
 #[cfg(test)]
 mod requirements;
 mod rpc;
+mod second_sessions;
 mod subscriptions;
 mod tasks;
 mod template_decoding;

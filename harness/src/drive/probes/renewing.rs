@@ -1,5 +1,6 @@
 //! The session of a probe, which is replaced when the server ends it.
 
+use super::second_sessions::SecondSessions;
 use crate::base::json::Json;
 use crate::model::transport::Transport;
 use crate::talk::session::throttling::{self, WAITS};
@@ -15,6 +16,7 @@ pub(super) struct RenewingSession<'a> {
     /// Off for a probe that tests whether the session lasts.
     pub renews: bool,
     pub renewals: usize,
+    pub second_sessions: SecondSessions,
 }
 
 impl<'a> RenewingSession<'a> {
@@ -24,6 +26,7 @@ impl<'a> RenewingSession<'a> {
             server,
             renews: true,
             renewals: 0,
+            second_sessions: SecondSessions::default(),
         }
     }
 
@@ -59,6 +62,7 @@ impl<'a> RenewingSession<'a> {
                 reply => reply?,
             };
             let Some(words) = throttling::turned_away(&reply) else {
+                self.second_sessions.see(&request, &reply);
                 return Ok(reply);
             };
             let Some(wait) = waits.next() else {

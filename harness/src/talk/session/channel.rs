@@ -427,12 +427,7 @@ impl Channel {
                 "the request is no longer open",
             ));
         };
-        if open.reply.message.is_null()
-            && open
-                .reply
-                .http
-                .as_deref()
-                .is_some_and(Head::is_event_stream)
+        if open.reply.message.is_null() && open.reply.http.as_deref().is_some_and(Head::is_success)
         {
             open.reply.oddity_note = self.oddity_note();
         }

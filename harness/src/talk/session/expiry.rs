@@ -41,7 +41,11 @@ impl SignOfExpiry {
             });
         }
         let is_regular = request.method().is_some() && request.headers.is_empty() && !request.bare;
-        if is_regular && is_turned_away_unread(open) && !request.statuses.contains(&BAD_REQUEST) {
+        if is_regular
+            && open.reply.may_refuse_its_session()
+            && head.status == BAD_REQUEST
+            && !request.statuses.contains(&BAD_REQUEST)
+        {
             let message = format!(
                 "{name} got {}, and a `ping` got HTTP 400 too. A session that the server has ended \
                  must get HTTP 404",
@@ -69,10 +73,6 @@ impl SignOfExpiry {
             status: NOT_FOUND,
         })
     }
-}
-
-fn is_turned_away_unread(open: &OpenRequest) -> bool {
-    open.reply.status() == Some(BAD_REQUEST) && open.reply.message["id"].is_null()
 }
 
 impl Channel {

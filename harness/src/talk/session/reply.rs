@@ -19,7 +19,7 @@ pub(crate) struct Reply {
     pub http: Option<Rc<Head>>,
     /// Those of the first few events on its stream.
     pub event_ids: Vec<String>,
-    /// For a stream with no reply: "; it sent ...", if something could have been meant as one.
+    /// For an HTTP success with no reply: "; it sent ...", if something could have been meant as one.
     pub oddity_note: String,
     /// The size of the message as it came.
     pub bytes: usize,
@@ -58,6 +58,16 @@ impl Reply {
 
     pub fn status(&self) -> Option<u16> {
         self.http.as_ref().map(|head| head.status)
+    }
+
+    /// HTTP 404, or a 400 that is not plainly about the request itself.
+    pub fn may_refuse_its_session(&self) -> bool {
+        let words = self.message["error"]["message"]
+            .as_str()
+            .unwrap_or_default();
+        let is_of_session =
+            self.message["id"].is_null() || words.to_lowercase().contains("session");
+        self.status() == Some(404) || (self.status() == Some(400) && is_of_session)
     }
 
     /// An error, or a result that says `isError`. A malformed reply is neither this nor a success.
