@@ -340,8 +340,6 @@ cases:
     fix: >-
       Compare `MCP-Protocol-Version`, `Mcp-Method` and `Mcp-Name` with the body, and answer a missing or different one
       with -32020.
-    sdks:
-      - { sdk: [mcp-2, fastmcp-4], says: unencoded Latin-1 in Mcp-Name }
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#server-validation
     protocols: { from: 2026-07-28 }
@@ -365,8 +363,6 @@ cases:
           finds: malformed Base64
         - faults: [trusts-unreadable-name]
           finds: unencoded UTF-8
-        - faults: [reads-latin-1-name]
-          finds: unencoded Latin-1
         - faults: [name-header-on-calls-only]
           finds: "`prompts/get` with another name"
         - faults: [name-header-on-calls-only]

@@ -53,4 +53,5 @@ mod streams;
 mod through;
 mod timing;
 mod tutorial;
+mod waits;
 mod watchers;

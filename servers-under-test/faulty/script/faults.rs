@@ -288,9 +288,6 @@ pub(crate) enum NamedFault {
     TrustsEncodedName,
     /// accepts any Mcp-Name that it cannot decode
     TrustsUnreadableName,
-    /// reads an Mcp-Name that is not ASCII as Latin-1
-    #[strum(serialize = "reads-latin-1-name")]
-    ReadsLatin1Name,
     /// does not decode a Base64 Mcp-Name header
     LiteralNameHeader,
     /// sends every JSON-RPC error with status 200

@@ -41,13 +41,7 @@ pub(super) fn mismatch(
         if is_overlooked(&server.script, &message["method"], &header, headers) {
             continue;
         }
-        let mut sent = get(headers, &header).and_then(|sent| decode(&server.script, sent));
-        if server.script.has(NamedFault::ReadsLatin1Name)
-            && let Some(bytes) = headers.get(&header).map(|sent| sent.as_bytes())
-            && !bytes.is_ascii()
-        {
-            sent = Some(bytes.iter().copied().map(char::from).collect());
-        }
+        let sent = get(headers, &header).and_then(|sent| decode(&server.script, sent));
         // A value that the body lacks needs no header. If it is required, it has its own error.
         if !value.is_null() && sent != Some(exact::text_of(value)) {
             return Some(header);

@@ -146,7 +146,9 @@ async fn wait_for(
             Some(outage) => Failure::new(outage.cause, format!("{missing}, but {outage}")).into(),
             None => {
                 let mut finding = Finding::error(missing);
-                if let Some(filter) = session.acknowledged_filter() {
+                let is_of_change =
+                    method.ends_with("/list_changed") || method.ends_with("/updated");
+                if let Some(filter) = session.acknowledged_filter().filter(|_| is_of_change) {
                     finding = finding.detail("the server agreed to send", text::brief(filter));
                 }
                 finding.into()

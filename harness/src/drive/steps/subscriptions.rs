@@ -7,7 +7,7 @@
 use crate::base::json::{Json, json};
 use crate::case::{Action, Assertion, Step, Wanted};
 use crate::drive::context::Context;
-use crate::talk::session::{Cause, Failure, Request, Ticket};
+use crate::talk::session::{Cause, Failure, LOG_LEVEL_KEY, Request, Ticket};
 
 /// Each notification of a list change, with the key that asks for it.
 const LIST_CHANGES: [(&str, &str); 3] = [
@@ -19,6 +19,7 @@ const LIST_CHANGES: [(&str, &str); 3] = [
     ),
 ];
 const RESOURCE_UPDATED: &str = "notifications/resources/updated";
+const LOG_MESSAGE: &str = "notifications/message";
 /// The request of older revisions.
 const SUBSCRIBE: &str = "resources/subscribe";
 /// Where no step names a resource, so many of the listed ones are watched.
@@ -56,6 +57,9 @@ impl Subscriptions {
             return Ok(());
         }
         self.begin(context, &steps[..next]).await?;
+        let wants_logs =
+            awaited.iter().any(|one| one == LOG_MESSAGE) && !steps.iter().any(sets_log_level);
+        context.link.session().await?.ask_for_logs(wants_logs);
         let mut lists = Vec::new();
         for (method, key) in LIST_CHANGES {
             if awaited.iter().any(|one| one == method) && !self.lists.contains(&key) {
@@ -135,6 +139,7 @@ impl Subscriptions {
         if !context.link.is_open() || self.generation != Some(context.link.generation) {
             return Ok(());
         }
+        context.link.session().await?.ask_for_logs(false);
         for stream in self.streams {
             context.link.session().await?.cancel(stream).await?;
         }
@@ -146,6 +151,10 @@ impl Subscriptions {
         }
         Ok(())
     }
+}
+
+fn sets_log_level(step: &Step) -> bool {
+    matches!(&step.action, Action::Request { params: Some(params), .. } if params["_meta"].get(LOG_LEVEL_KEY).is_some())
 }
 
 /// Whether the file has a step that subscribes to resources in the way of this revision.

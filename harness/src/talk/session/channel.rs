@@ -61,6 +61,8 @@ pub(super) struct Channel {
     pub calls: usize,
     /// The request that goes out as soon as an earlier one is answered.
     pub queued: Option<Queued>,
+    /// In 2026-07-28 a server logs only for a request that asks.
+    pub asks_for_logs: bool,
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
@@ -86,6 +88,7 @@ impl Channel {
             broken: None,
             calls: 0,
             queued: None,
+            asks_for_logs: false,
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
             start_timeout: options.start_timeout,
@@ -118,7 +121,10 @@ impl Channel {
     }
 
     /// It is good until another request is sent, since it has the next id.
-    pub fn draft(&self, request: Request) -> Draft {
+    pub fn draft(&self, mut request: Request) -> Draft {
+        if self.asks_for_logs {
+            envelope::ask_for_logs(&mut request);
+        }
         let next_id = self.intake.requests.next_id();
         let sent = Sent {
             message: envelope::message(

@@ -31,6 +31,10 @@ pub(crate) const EXIT_PATIENCE: Duration = Duration::from_millis(500);
 /// What a clean-up step gets after Ctrl-C.
 const LAST_CHANCE: Duration = Duration::from_secs(2);
 const MOST_INPUT_ROUNDS: usize = 32;
+/// A server that asks for nothing but another try is still at work. The pauses double from this.
+const FIRST_PAUSE: Duration = Duration::from_millis(5);
+/// With no longer pauses than this part of the timeout, the rounds last for nearly all of it.
+const PAUSES_IN_A_TIMEOUT: u32 = 20;
 
 /// After a [`Failure`] that leaves it broken, it sends nothing more.
 pub(crate) struct Session {
@@ -63,6 +67,12 @@ enum Turn {
     /// It is still open, in this round of `input_required`.
     Open {
         round: usize,
+    },
+    /// It is sent again, as this round, after a pause.
+    Pausing {
+        round: usize,
+        open: Box<OpenRequest>,
+        pause: Duration,
     },
     Over(Result<Reply, Failure>),
     /// It is over, unless the session turns out to have ended.
@@ -266,11 +276,12 @@ impl Session {
             for (ticket, turn) in tickets.iter().zip(&mut turns) {
                 let was_open = matches!(turn, Turn::Open { .. });
                 self.advance(*ticket, turn);
+                self.go_on_after_pause(*ticket, turn).await;
                 has_served_one |= was_open && matches!(turn, Turn::Over(Ok(_)));
                 match turn {
                     Turn::Open { .. } => open.push(*ticket),
                     Turn::ToCancel => *turn = Turn::Over(self.give_up(*ticket).await),
-                    Turn::Over(_) | Turn::Doubtful(..) | Turn::Late => {}
+                    Turn::Over(_) | Turn::Doubtful(..) | Turn::Late | Turn::Pausing { .. } => {}
                 }
             }
             if open.is_empty() {
@@ -293,7 +304,9 @@ impl Session {
         }
         let replies = turns.into_iter().map(|turn| match turn {
             Turn::Over(reply) | Turn::Doubtful(reply, _) => reply,
-            Turn::Open { .. } | Turn::Late | Turn::ToCancel => Err(Failure::interrupted()),
+            Turn::Open { .. } | Turn::Pausing { .. } | Turn::Late | Turn::ToCancel => {
+                Err(Failure::interrupted())
+            }
         });
         replies.collect()
     }
@@ -339,7 +352,7 @@ impl Session {
         let next = self
             .channel
             .conclude(ticket)
-            .and_then(|open| self.follow_up(ticket, open, round));
+            .and_then(|open| self.follow_up(open, round));
         let next = next.unwrap_or_else(|failure| Turn::Over(Err(failure)));
         *turn = match (next, sign) {
             (Turn::Over(reply), Some(sign)) => Turn::Doubtful(reply, sign),
@@ -349,12 +362,7 @@ impl Session {
 
     /// In 2026-07-28 a server asks its client by a result, and the request is sent again with
     /// the answers.
-    fn follow_up(
-        &mut self,
-        ticket: Ticket,
-        mut open: OpenRequest,
-        round: usize,
-    ) -> Result<Turn, Failure> {
+    fn follow_up(&mut self, mut open: OpenRequest, round: usize) -> Result<Turn, Failure> {
         let takes_rounds = self.revision().is_modern() && !open.request.probe;
         let name = open.request.name();
         let (Some(result), Content::Request { params, .. }, true) = (
@@ -375,14 +383,39 @@ impl Session {
             let message = format!("{name} needs input that has no `answers`: {asked}");
             return Err(Failure::new(Cause::Refused, message));
         }
-        if round == MOST_INPUT_ROUNDS {
+        let pause = if result["inputRequests"].members().next().is_some() {
+            Duration::ZERO
+        } else {
+            let doubled = FIRST_PAUSE.saturating_mul(1 << (round - 1));
+            doubled.min(open.deadline.length / PAUSES_IN_A_TIMEOUT)
+        };
+        if round == MOST_INPUT_ROUNDS || (!pause.is_zero() && pause * 2 >= open.deadline.left()) {
             let message = format!("{name} still needed input after {round} rounds");
             return Err(Failure::new(Cause::Refused, message));
         }
         open.request.id = None;
-        self.channel
-            .send_as(ticket, open.request, open.deadline, open.answers)?;
-        Ok(Turn::Open { round: round + 1 })
+        Ok(Turn::Pausing {
+            round: round + 1,
+            open: Box::new(open),
+            pause,
+        })
+    }
+
+    async fn go_on_after_pause(&mut self, ticket: Ticket, turn: &mut Turn) {
+        *turn = match std::mem::replace(turn, Turn::Late) {
+            Turn::Pausing { round, open, pause } => {
+                let paused = Box::pin(self.idle(pause)).await;
+                let sent = paused.and_then(|()| {
+                    self.channel
+                        .send_as(ticket, open.request, open.deadline, open.answers)
+                });
+                sent.map_or_else(
+                    |failure| Turn::Over(Err(failure)),
+                    |()| Turn::Open { round },
+                )
+            }
+            other => other,
+        };
     }
 
     /// Takes in traffic until one of these is over, or the first of their deadlines.

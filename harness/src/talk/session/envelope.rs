@@ -91,6 +91,20 @@ pub(super) fn message(
     message
 }
 
+/// Has a call ask for all logs.
+pub(super) fn ask_for_logs(request: &mut Request) {
+    if request.tool().is_some()
+        && !request.bare
+        && let Content::Request {
+            params: Some(params),
+            ..
+        } = &mut request.content
+        && params.get("_meta").is_none()
+    {
+        params.set("_meta", json!({(LOG_LEVEL_KEY): "debug"}));
+    }
+}
+
 /// The integer token that the harness gives the request with this id.
 pub(crate) fn usual_progress_token(id: &Json) -> Json {
     id.as_i64()

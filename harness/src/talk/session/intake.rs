@@ -418,7 +418,10 @@ impl Intake {
             }
             _ => {}
         }
-        self.notifications.keep(notification, bytes);
+        // A client drops it, so it must not satisfy a `wait`.
+        if !self.requests.is_of_cancelled_subscription(&notification) {
+            self.notifications.keep(notification, bytes);
+        }
     }
 
     fn take_question(&mut self, question: &Json, carried_by: Option<Ticket>) {

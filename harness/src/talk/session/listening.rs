@@ -19,6 +19,11 @@ impl Session {
         self.channel.intake.outages.forget_if_over();
     }
 
+    /// Whether calls ask for all logs from now on. Only 2026-07-28 has a way to do so.
+    pub fn ask_for_logs(&mut self, asks: bool) {
+        self.channel.asks_for_logs = asks && self.revision().is_modern();
+    }
+
     /// Why a notification may have been lost since [`Self::forget_notifications`].
     pub fn outage(&self) -> Option<&Failure> {
         self.channel.intake.outages.latest()

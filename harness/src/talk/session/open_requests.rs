@@ -177,6 +177,16 @@ impl OpenRequests {
         !is_late
     }
 
+    /// Whether a notification is tagged with a subscription that the client has cancelled.
+    pub fn is_of_cancelled_subscription(&self, notification: &Json) -> bool {
+        let id = &notification["params"]["_meta"][SUBSCRIPTION_KEY];
+        let latest = self
+            .open
+            .values()
+            .rfind(|open| open.has_id(|own| own == id));
+        latest.is_some_and(|open| open.is_acknowledged && open.is_written_off)
+    }
+
     /// The one with this id, if it was acknowledged and is still wanted.
     pub fn open_subscription(&self, id: &Json) -> Option<&Sent> {
         let ticket = self.oldest(|open| open.is_acknowledged && open.has_id(|own| own == id))?;

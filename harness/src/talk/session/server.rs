@@ -247,11 +247,21 @@ impl Server {
         Some(versions.contains(&revision.as_str().into()))
     }
 
+    /// A server may end a session at any time, so one that ends in its handshake gets another try.
     async fn open_within(
         &self,
         revision: Revision,
         patience: Duration,
     ) -> Result<Session, Failure> {
+        match self.open_once(revision, patience).await {
+            Err(failure) if failure.cause == Cause::SessionEnded => {
+                Box::pin(self.open_once(revision, patience)).await
+            }
+            opened => opened,
+        }
+    }
+
+    async fn open_once(&self, revision: Revision, patience: Duration) -> Result<Session, Failure> {
         let mut session = self.connect(revision).await?;
         let mut opening = Opening::new(&mut session);
         let outcome = if self.is_driver.get() {
