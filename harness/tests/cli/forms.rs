@@ -512,14 +512,16 @@ fn bounds_that_are_unsafe_to_break_are_named_as_not_tested() {
 
 #[test]
 fn a_rule_across_parameters_that_no_call_breaks_is_named_as_not_tested() {
-    let schema = "{type: object, properties: {loud: {type: boolean}}, maxProperties: 5}";
+    let schema =
+        "{type: object, properties: {loud: {type: integer, not: {const: 7}}}, maxProperties: 5}";
     Folder::new()
         .with(
             "server.yaml",
             format!("tools: [{{name: shout, inputSchema: {schema}}}]"),
         )
         .run("tools/forbidden-arguments --call shout -- @ serve faulty --script server.yaml")
-        .says("a rule across a tool's parameters");
+        .says("a rule across a tool's parameters")
+        .says("inside a tool's parameter");
 }
 
 #[test]

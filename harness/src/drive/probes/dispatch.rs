@@ -29,6 +29,15 @@ const OF_UNKNOWN_NAMES: [ProtocolCheck; 3] = [
     ProtocolCheck::PromptErrors,
 ];
 
+/// These try a flaw on every method.
+const OF_GUARDS: [ProtocolCheck; 5] = [
+    ProtocolCheck::HttpOrigin,
+    ProtocolCheck::HttpSessionEnd,
+    ProtocolCheck::HttpVersionHeader,
+    ProtocolCheck::HttpRequestHeaders,
+    ProtocolCheck::UnsupportedVersion,
+];
+
 /// These go beyond what every client does, so they are a part of exploring.
 const ONLY_WITH_CALLS: [ProtocolCheck; 2] = [
     ProtocolCheck::RequestInPieces,
@@ -51,6 +60,13 @@ pub(in crate::drive) async fn run(
     run_probe(context, async |probe| {
         probe.session.renews = !IN_ONE_SESSION.contains(&check);
         probe.awaits_last_round = probe.is_modern() && OF_UNKNOWN_NAMES.contains(&check);
+        if OF_GUARDS.contains(&check) {
+            // A list that cannot be had is the finding of another case.
+            probe.listed = match probe.listed_contents().await {
+                Err(_) if !probe.session.is_broken() => Vec::new(),
+                listed => listed?,
+            };
+        }
         start(probe, check).await
     })
     .await

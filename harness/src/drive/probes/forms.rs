@@ -297,6 +297,7 @@ impl Probe<'_> {
                 json!({"uri": UNKNOWN_URI}),
             ));
         }
+        requests.extend(self.listed.iter().cloned());
         requests.extend(self.subscription());
         requests
     }

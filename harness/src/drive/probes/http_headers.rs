@@ -3,7 +3,7 @@
 use super::forms::{NamedRequest, initialize, needless_cancellation, needless_reply, with_meta};
 use super::http_status::{BAD_REQUEST, level_of_verb};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN, UNKNOWN_VERSIONS, malformed_versions};
-use super::probe::{Form, Probe, Probed, Stop, skip};
+use super::probe::{Form, Probe, Probed, skip};
 use crate::base::json::json;
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
@@ -20,7 +20,7 @@ const OTHER_NAME: &str = "mcp-conform-other-name";
 /// Its words, and the header that it makes of the right name.
 type NameFlaw = (&'static str, fn(&str) -> Option<String>);
 
-const NAME_FLAWS: [NameFlaw; 10] = [
+const NAME_FLAWS: [NameFlaw; 12] = [
     ("with no Mcp-Name", |_| None),
     ("with an empty Mcp-Name", |_| Some(String::new())),
     ("with another name in Mcp-Name", |_| {
@@ -35,6 +35,12 @@ const NAME_FLAWS: [NameFlaw; 10] = [
     }),
     ("with a slash behind Mcp-Name", |name| {
         Some(format!("{name}/"))
+    }),
+    ("with a comma and more behind Mcp-Name", |name| {
+        Some(format!("{name},x"))
+    }),
+    ("with spaces around the name in Base64", |name| {
+        Some(encoded(&format!(" {name} ")))
     }),
     ("with Mcp-Name percent-encoded", |name| {
         Some(name.replace('e', "%65"))
@@ -158,7 +164,7 @@ impl Probe<'_> {
     pub async fn http_request_headers(&mut self) -> Probed {
         let mut flaws = self.method_header_flaws();
         flaws.extend(self.name_header_flaws());
-        flaws.push(self.other_name_for_listed_ones().await?);
+        flaws.extend(self.name_flaws_for_listed_ones());
         flaws.push(self.other_version_in_body());
         flaws.push(self.capitalized_mismatches());
         if self.refused_handshake().await?.is_some() {
@@ -288,12 +294,15 @@ impl Probe<'_> {
     }
 
     /// A server may look a name up first, and compare the header only if it finds none.
-    async fn other_name_for_listed_ones(&mut self) -> Result<Vec<Form>, Stop> {
-        let mut requests = self.listed_requests().await?;
-        requests
-            .retain(|request| matches!(request.method(), Some("resources/read" | "prompts/get")));
-        let flaw = "for a listed name, with another in Mcp-Name,";
-        Ok(with_header(&requests, flaw, NAME_HEADER, Some(OTHER_NAME)))
+    fn name_flaws_for_listed_ones(&self) -> [Vec<Form>; 2] {
+        [
+            (
+                "for a listed name, with another in Mcp-Name,",
+                Some(OTHER_NAME),
+            ),
+            ("for a listed name, with no Mcp-Name,", None),
+        ]
+        .map(|(flaw, name)| with_header(&self.listed, flaw, NAME_HEADER, name))
     }
 
     /// A missing header can be refused unread. One that differs was held against the body, so the
@@ -331,24 +340,15 @@ impl Probe<'_> {
 
     /// An HTTP library may turn such a header away by itself, so the status is enough.
     async fn name_outside_ascii(&mut self) -> Probed {
-        // Many libraries read a header as Latin-1, where the two bytes of `é` are `Ã©`. The names
-        // then match, so that only warns.
-        for (suffix, encoding, level) in [
-            ("-é", "UTF-8", Level::Error),
-            ("-Ã©", "Latin-1", Level::Warning),
-        ] {
-            for NamedRequest { name, request } in self.named_requests(suffix) {
-                let flawed = request.header(NAME_HEADER, Some(&name.replace("Ã©", "é")));
-                let flaw = format!("with unencoded {encoding} in Mcp-Name");
-                let Form { what, request } = Form::flawed(&flaw, flawed);
-                let reply = self.ask(&what, request).await?;
-                let is_turned_away = reply.message.is_null() && reply.status() == Some(BAD_REQUEST);
-                if !is_turned_away
-                    && !matches!(reply.code(), Some(HEADER_MISMATCH | METHOD_NOT_FOUND))
-                {
-                    self.judge_refusal(&what, &reply, HEADER_MISMATCH, level);
-                    return Ok(());
-                }
+        for NamedRequest { name, request } in self.named_requests("-é") {
+            let flawed = request.header(NAME_HEADER, Some(&name));
+            let Form { what, request } = Form::flawed("with unencoded UTF-8 in Mcp-Name", flawed);
+            let reply = self.ask(&what, request).await?;
+            let is_turned_away = reply.message.is_null() && reply.status() == Some(BAD_REQUEST);
+            if !is_turned_away && !matches!(reply.code(), Some(HEADER_MISMATCH | METHOD_NOT_FOUND))
+            {
+                self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
+                break;
             }
         }
         Ok(())

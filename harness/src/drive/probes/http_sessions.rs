@@ -8,6 +8,7 @@ use super::http_status::{
 };
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
+use super::second_sessions::SessionLoss;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Failure, Reply, Request};
@@ -147,7 +148,12 @@ impl Probe<'_> {
     pub async fn http_second_session(&mut self) -> Probed {
         // A server may end a session at any time, so the second client is blamed only for two ends.
         let mut ending = self.beside_a_second_client().await;
-        if self.session.has_expired() {
+        let second_loss = self
+            .session
+            .second_sessions
+            .loss
+            .take_if(|loss| *loss == SessionLoss::Ended);
+        if self.session.has_expired() || second_loss.is_some() {
             self.findings.clear();
             self.session.renew().await?;
             ending = self.beside_a_second_client().await;

@@ -142,13 +142,19 @@ impl Probe<'_> {
     /// Requests for what the server has named: a resource, a prompt, a completion, and the second
     /// page of each list that has one.
     pub async fn listed_requests(&mut self) -> Result<Vec<Request>, Stop> {
+        let mut requests = self.listed_contents().await?;
+        requests.extend(self.listed_completion().await?);
+        requests.extend(self.second_pages().await?);
+        Ok(requests)
+    }
+
+    /// A request for the first resource, and one for the first prompt that needs no argument.
+    pub async fn listed_contents(&mut self) -> Result<Vec<Request>, Stop> {
         let resources = self.items(&RESOURCES).await?;
         let prompts = self.items(&PROMPTS).await?;
         let reads = sample_uris(&resources).take(1).map(read);
         let gets = sample_prompts(&prompts).take(1).map(get_prompt);
-        let completion = self.listed_completion().await?;
-        let pages = self.second_pages().await?;
-        Ok(reads.chain(gets).chain(completion).chain(pages).collect())
+        Ok(reads.chain(gets).collect())
     }
 
     async fn second_pages(&mut self) -> Result<Vec<Request>, Stop> {

@@ -1,11 +1,10 @@
 //! Whether a second session that a probe opened has lasted. What the probe tried in one that the
 //! server had ended proves nothing.
 
-use super::http_status::{BAD_REQUEST, NOT_FOUND};
 use crate::model::error_codes::METHOD_NOT_FOUND;
 use crate::talk::session::{Content, Reply, Request};
 use crate::talk::wire::SESSION_HEADER;
-use reqwest::Method;
+use reqwest::{Method, StatusCode};
 use std::collections::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,12 +44,14 @@ impl SecondSessions {
         let is_plain_ping = request.method() == Some("ping") && request.headers.len() == 1;
         if is_plain_ping && reply.may_refuse_its_session() && reply.code() != Some(METHOD_NOT_FOUND)
         {
-            self.loss = self.loss.or(match reply.status() {
-                Some(NOT_FOUND) => Some(SessionLoss::Ended),
-                Some(BAD_REQUEST) if *was_served => Some(SessionLoss::EndedWithWrongStatus),
-                Some(BAD_REQUEST) => Some(SessionLoss::Refused),
-                _ => None,
-            });
+            self.loss
+                .get_or_insert(if reply.status() == Some(StatusCode::NOT_FOUND.as_u16()) {
+                    SessionLoss::Ended
+                } else if *was_served {
+                    SessionLoss::EndedWithWrongStatus
+                } else {
+                    SessionLoss::Refused
+                });
         }
     }
 }

@@ -162,6 +162,11 @@ impl Explorer<'_> {
                 "values out of bounds for ids, paths and addresses, which are unsafe to send",
             );
         }
+        if valid.has_untried_inner_rule() {
+            samples.note_unproven(
+                "rules such as `not`, `if` or `propertyNames` inside a tool's parameter",
+            );
+        }
         if valid.has_rules_across_parameters() && valid.forbidden_combinations().is_empty() {
             samples.note_unproven(
                 "a rule across a tool's parameters, since no call was found that breaks it",

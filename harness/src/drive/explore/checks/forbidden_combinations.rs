@@ -3,6 +3,7 @@
 use super::forbidden_arguments::{ArgumentFlaw, ForbiddenCall, ValidArguments};
 use crate::base::json::{Json, pointer};
 use crate::base::text;
+use crate::schema::walk;
 
 const RULES: [&str; 8] = [
     "anyOf",
@@ -14,6 +15,18 @@ const RULES: [&str; 8] = [
     "maxProperties",
     "dependencies",
 ];
+/// No forbidden call aims at these, where they stand below the top of the schema.
+const INNER_RULES: [&str; 9] = [
+    "not",
+    "if",
+    "contains",
+    "dependentRequired",
+    "dependentSchemas",
+    "dependencies",
+    "patternProperties",
+    "minProperties",
+    "maxProperties",
+];
 const MOST_COMBINATIONS: usize = 3;
 /// The number of pairs grows quickly.
 const MOST_OPTIONAL: usize = 12;
@@ -23,6 +36,17 @@ impl ValidArguments<'_> {
         let schema = &self.operation.definition.listed["inputSchema"];
         let mut parts = std::iter::once(schema).chain(schema["allOf"].items());
         parts.any(|part| RULES.iter().any(|rule| part.get(rule).is_some()))
+    }
+
+    pub fn has_untried_inner_rule(&self) -> bool {
+        let root = &self.operation.definition.listed["inputSchema"];
+        let nodes = walk::all(root);
+        let mut inner = nodes.iter().filter(|node| {
+            node.pointer.contains("/properties/")
+                || node.pointer.starts_with("/$defs/")
+                || node.pointer.starts_with("/definitions/")
+        });
+        inner.any(|node| is_inner_rule(node.schema))
     }
 
     /// The required arguments with none of the others, with one, with two, and with all.
@@ -83,4 +107,24 @@ impl ValidArguments<'_> {
             description,
         })
     }
+}
+
+fn is_inner_rule(schema: &Json) -> bool {
+    // Zod says of every map that its keys are strings.
+    let limits_keys = schema["propertyNames"]
+        .members()
+        .any(|(keyword, _)| keyword != "type");
+    let mut branches = schema["anyOf"]
+        .items()
+        .iter()
+        .chain(schema["oneOf"].items());
+    let needs_one_of_some = schema.get("properties").is_some()
+        && branches.any(|branch| branch.get("required").is_some());
+    limits_keys
+        || needs_one_of_some
+        || INNER_RULES.iter().any(|rule| {
+            schema
+                .get(rule)
+                .is_some_and(|value| *value != Json::object())
+        })
 }
