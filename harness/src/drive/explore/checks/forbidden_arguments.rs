@@ -3,6 +3,7 @@
 //! A check that was written by hand covers some types and not others, and often only the top level.
 //! So each flaw is tried once for each type of value, as a parameter, as an item and as a member.
 
+use super::near_misses;
 use crate::base::json::{self, Json, json, pointer};
 use crate::base::order::Order as _;
 use crate::base::text;
@@ -16,14 +17,6 @@ use std::collections::HashSet;
 use strum::IntoEnumIterator as _;
 
 const UNKNOWN_PARAMETER: &str = "not_a_parameter";
-const ODD_STRING: &str = "zq 7";
-/// Past a common `maxLength`.
-const LONG_STRING: usize = 300;
-const LONGEST_STRING: usize = 10_000;
-const LONGEST_LIST: usize = 100;
-/// Just past common bounds.
-const LOW_NUMBERS: [i64; 3] = [-1, 0, -1001];
-const HIGH_NUMBERS: [i64; 4] = [11, 101, 1001, 100_001];
 const LARGEST_NUMBER: i64 = 100_001;
 /// For a parameter that says how much to do.
 const LARGEST_AMOUNT: i64 = 1000;
@@ -116,7 +109,7 @@ impl ValidArguments<'_> {
     /// The ways to spoil a call take turns, and so do their flaws, so that a small budget reaches each.
     pub fn calls(&self) -> Vec<ForbiddenCall> {
         let mut calls = self.one_for_each_form();
-        calls.extend(self.with_unknown());
+        calls.extend(self.with_unknown_keys());
         calls.extend(self.one_for_each_other_parameter(&calls));
         calls.extend(self.forbidden_combinations());
         let mut with_turns: Vec<((usize, usize), ForbiddenCall)> = Vec::new();
@@ -238,8 +231,8 @@ impl ValidArguments<'_> {
                 let fraction = json::parse(format!("{}.5", value.as_i64()?).as_str());
                 (vec![fraction.ok()?], ArgumentFlaw::WrongType)
             }
-            (Spoiling::Unlisted, Json::String(_)) => {
-                (vec![ODD_STRING.into()], ArgumentFlaw::OutOfBounds)
+            (Spoiling::Unlisted, Json::String(text)) => {
+                (near_misses::unlisted(text), ArgumentFlaw::OutOfBounds)
             }
             // Where only some words are allowed, the length adds nothing.
             (Spoiling::TooSmall | Spoiling::TooLarge, Json::String(_))
@@ -255,49 +248,19 @@ impl ValidArguments<'_> {
     }
 
     fn too_small(&self, at: &str, value: &Json) -> Vec<Json> {
-        let is_path = self.is(at, |parameter| parameter.meaning == Meaning::Path);
-        match value {
-            Json::String(_) if !is_path => vec!["".into()],
-            Json::Number(_) => {
-                let edge = self.declared(at).exclusive_minimum;
-                edge.into_iter()
-                    .chain(LOW_NUMBERS.map(Json::from))
-                    .collect()
-            }
-            Json::Array(_) => vec![json!([])],
-            _ => Vec::new(),
+        if self.is(at, |parameter| parameter.meaning == Meaning::Path) && value.as_str().is_some() {
+            return Vec::new();
         }
+        near_misses::below(value, &self.declared(at))
     }
 
     fn too_large(&self, at: &str, value: &Json) -> Vec<Json> {
-        let declared = self.declared(at);
-        match value {
-            Json::String(_) => {
-                let most = declared.max_length.filter(|most| *most < LONGEST_STRING);
-                vec!["x".repeat(most.map_or(LONG_STRING, |most| most + 1)).into()]
-            }
-            Json::Array(items) => {
-                let most = declared.max_items.filter(|most| *most <= LONGEST_LIST);
-                let longer = |most: usize| items.iter().cycle().take(most + 1).cloned().collect();
-                most.map(longer).into_iter().collect()
-            }
-            Json::Number(number) => {
-                let largest = if self.is(at, Parameter::is_amount) {
-                    LARGEST_AMOUNT
-                } else {
-                    LARGEST_NUMBER
-                };
-                let just_past = declared
-                    .maximum
-                    .and_then(|most| most.as_i64()?.checked_add(1));
-                let edge = declared.exclusive_maximum.and_then(|edge| edge.as_i64());
-                let numbers = edge.or(just_past).into_iter().chain(HIGH_NUMBERS);
-                let higher =
-                    numbers.filter(|high| *high as f64 > number.as_f64() && *high <= largest);
-                higher.map(Json::from).collect()
-            }
-            _ => Vec::new(),
-        }
+        let largest = if self.is(at, Parameter::is_amount) {
+            LARGEST_AMOUNT
+        } else {
+            LARGEST_NUMBER
+        };
+        near_misses::above(value, &self.declared(at), largest)
     }
 
     pub fn declared(&self, at: &str) -> Declared {
@@ -337,12 +300,18 @@ impl ValidArguments<'_> {
             Nesting::Item | Nesting::Member => self.graft(at),
         };
         let arguments = without(&valid, at)?;
-        self.forbids(&arguments).then(|| ForbiddenCall {
+        let rules = self.broken_rules(&arguments);
+        let description = if rules.iter().all(|rule| rule.ends_with("/minProperties")) {
+            "with fewer members than `minProperties`".to_owned()
+        } else {
+            format!("without the required {}", quoted_name(at))
+        };
+        (!rules.is_empty()).then(|| ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::MissingArgument,
             spoiling: None,
             argument: parameter_of(at),
-            description: format!("without the required {}", quoted_name(at)),
+            description,
         })
     }
 
@@ -366,54 +335,91 @@ impl ValidArguments<'_> {
         })
     }
 
-    /// With the first of `values` that is forbidden at `at`.
+    /// With the one of `values` that breaks the fewest rules at `at`, and at least one.
     fn replaced(&self, at: &str, values: Vec<Json>, flaw: ArgumentFlaw) -> Option<ForbiddenCall> {
         let mut valid = self.graft(at);
         let at = &self
             .later_item(&mut valid, at)
             .unwrap_or_else(|| at.to_owned());
-        for value in values {
-            let description = format!("with {} as {}", text::brief(&value), quoted_name(at));
+        let with = |value: &Json| {
             let mut arguments = valid.clone();
-            arguments.put(at, value);
-            if self.forbids(&arguments) {
-                return Some(ForbiddenCall {
-                    arguments,
-                    flaw,
-                    spoiling: None,
-                    argument: parameter_of(at),
-                    description,
-                });
+            arguments.put(at, value.clone());
+            arguments
+        };
+        let mut forbidden = values.iter().filter(|value| self.forbids(&with(value)));
+        let value = match flaw {
+            ArgumentFlaw::OutOfBounds => {
+                forbidden.min_by_key(|value| self.broken_rules(&with(value)).len())?
             }
-        }
-        None
+            _ => forbidden.next()?,
+        };
+        Some(ForbiddenCall {
+            arguments: with(value),
+            flaw,
+            spoiling: None,
+            argument: parameter_of(at),
+            description: format!("with {} as {}", text::brief(value), quoted_name(at)),
+        })
     }
 
-    /// A server may check only the first item of a list. So a lone one is doubled where the schema
-    /// allows that, and this is the place of the second.
+    /// Their places in the schema.
+    fn broken_rules(&self, arguments: &Json) -> Vec<String> {
+        let violations = self.validator.violations(arguments).unwrap_or_default();
+        violations
+            .into_iter()
+            .map(|violation| violation.schema_pointer)
+            .collect()
+    }
+
+    /// A server may check only the first item of a list. So a lone one gets a second where the
+    /// schema allows that, and this is the place of the second.
     fn later_item(&self, valid: &mut Json, at: &str) -> Option<String> {
         let list = pointer::parent(at)?;
-        let [item] = valid.pointer(list)?.as_array()? else {
-            return None;
-        };
-        let mut longer = valid.clone();
-        longer.put(list, json!([item, item]));
-        if self.forbids(&longer) {
-            return None;
-        }
-        *valid = longer;
+        let items = valid
+            .pointer(list)?
+            .as_array()
+            .filter(|items| items.len() == 1)?;
+        let mut longer = near_misses::longer(items, 2).into_iter().map(|two| {
+            let mut arguments = valid.clone();
+            arguments.put(list, two);
+            arguments
+        });
+        *valid = longer.find(|arguments| !self.forbids(arguments))?;
         Some(pointer::join(list, 1))
     }
 
-    fn with_unknown(&self) -> Option<ForbiddenCall> {
-        let mut arguments = self.minimal.clone();
-        arguments.set(UNKNOWN_PARAMETER, true);
+    /// One at the top, and one in the first object that forbids it.
+    fn with_unknown_keys(&self) -> impl Iterator<Item = ForbiddenCall> {
+        let places = places(self.full);
+        let mut objects = places
+            .iter()
+            .filter(|(at, value)| value.as_object().is_some() && self.may_change(at));
+        let inner = objects.find_map(|(at, _)| {
+            let description = format!(
+                "with a member of {} that it does not declare",
+                quoted_name(at)
+            );
+            self.with_unknown_key(self.graft(at), at, description)
+        });
+        let description = "with a parameter that it does not declare".to_owned();
+        self.with_unknown_key(self.minimal.clone(), "", description)
+            .into_iter()
+            .chain(inner)
+    }
+
+    fn with_unknown_key(
+        &self,
+        mut arguments: Json,
+        at: &str,
+        description: String,
+    ) -> Option<ForbiddenCall> {
+        arguments.pointer_mut(at)?.set(UNKNOWN_PARAMETER, true);
         self.forbids(&arguments).then(|| ForbiddenCall {
             arguments,
             flaw: ArgumentFlaw::UnknownArgument,
             spoiling: None,
             argument: UNKNOWN_PARAMETER.to_owned(),
-            description: "with a parameter that it does not declare".to_owned(),
+            description,
         })
     }
 }

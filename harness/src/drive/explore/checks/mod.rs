@@ -13,6 +13,7 @@ mod forbidden_combinations;
 mod glimpse;
 mod kept;
 mod limits;
+mod near_misses;
 mod no_matches;
 mod optional;
 mod overlapping;

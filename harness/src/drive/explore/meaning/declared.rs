@@ -25,7 +25,10 @@ pub struct Declared {
     pub exclusive_maximum: Option<Json>,
     /// Whether it has `multipleOf`.
     pub has_step: bool,
+    /// Its `multipleOf`, if that is a positive integer.
+    pub whole_step: Option<i64>,
     pub has_unique_items: bool,
+    pub min_length: Option<usize>,
     pub max_length: Option<usize>,
     pub max_items: Option<usize>,
     pub has_pattern: bool,
@@ -81,6 +84,10 @@ impl Declared {
             exclusive_maximum: first("exclusiveMaximum"),
             has_step: first("multipleOf").is_some(),
             has_unique_items: first("uniqueItems") == Some(Json::Bool(true)),
+            whole_step: first("multipleOf")
+                .and_then(|step| step.as_i64())
+                .filter(|step| *step > 0),
+            min_length: count("minLength"),
             max_length: count("maxLength"),
             max_items: count("maxItems"),
             has_pattern: first("pattern").is_some(),

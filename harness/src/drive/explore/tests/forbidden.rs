@@ -65,7 +65,7 @@ fn each_flaw_is_tried_on_each_type_and_depth() {
             ".5 as `count`",
         ),
         (|sent| sent["count"] == json!(6), "with 6 as `count`"),
-        (|sent| sent["count"] == json!(-1), "with -1 as `count`"),
+        (|sent| sent["count"] == json!(0), "with 0 as `count`"),
         (|sent| sent["mode"] == json!("zq 7"), "\"zq 7\" as `mode`"),
         (
             |sent| sent.get("not_a_parameter").is_some(),
@@ -198,6 +198,36 @@ fn a_rule_across_parameters_is_broken() {
         assert!(
             found.iter().any(|one| one.contains("inputSchema forbids")),
             "{rule}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_forbidden_value_breaks_only_one_rule() {
+    let words =
+        json!({"type": "array", "items": {"type": "string"}, "uniqueItems": true, "maxItems": 3});
+    let fives = json!({"type": "integer", "minimum": 10, "maximum": 100, "multipleOf": 5});
+    let digits = json!({"type": "string", "pattern": "^[0-9]+$", "minLength": 5, "maxLength": 8});
+    let currency = json!({"type": "string", "enum": ["EUR", "USD"], "maxLength": 3});
+    let closed = json!({"type": "object", "properties": {"on": {"type": "boolean"}}, "additionalProperties": false});
+    for (schema, forgotten) in [
+        (&words, "maxItems"),
+        (&fives, "minimum"),
+        (&fives, "maximum"),
+        (&digits, "minLength"),
+        (&digits, "maxLength"),
+        (&digits, "pattern"),
+        (&currency, "enum"),
+        (&closed, "additionalProperties"),
+    ] {
+        let mut lax = schema.clone();
+        lax.remove(forgotten);
+        let mut listed = super::read_only(tool("t", "", json!({"a": schema})));
+        listed.set("enforces", &tool("t", "", json!({"a": lax}))["inputSchema"]);
+        let found = explore(&[listed], |_, _| Ok("done".into())).messages;
+        assert!(
+            found.iter().any(|one| one.contains("inputSchema forbids")),
+            "{forgotten} of {schema}: {found:?}"
         );
     }
 }
