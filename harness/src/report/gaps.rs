@@ -59,9 +59,12 @@ fn outages(report: &Report) -> Option<Note> {
     is_shown.then(|| Note::new(label, format!("in {}", some_of(&ids))))
 }
 
-/// A server that drops a connection or garbles a body may well be running.
+/// A server that drops a connection, garbles a body or refuses its list may well be running.
 fn shows_no_stop(finding: &Finding) -> bool {
-    matches!(finding.kind.as_deref(), Some("transport" | "unreadable"))
+    matches!(
+        finding.kind.as_deref(),
+        Some("transport" | "unreadable" | "refused")
+    )
 }
 
 fn lack_of_tokens(report: &Report) -> Option<Note> {

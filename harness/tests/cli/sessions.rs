@@ -154,3 +154,28 @@ fn the_guards_are_tried_on_a_resource_that_exists() {
         output.exits(1).says("A request for `resources/read`");
     }
 }
+
+#[test]
+fn an_id_that_a_lost_try_has_used_up_is_replaced() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    for loss in [
+        || Treatment::Drop,
+        || Treatment::Refuse("504 Gateway Timeout"),
+    ] {
+        let gateway = Gateway::new(&server.url, move |request, before| {
+            match (request.contains("tools/list"), count(before, "tools/list")) {
+                (true, 0) => loss(),
+                (true, 1) => Treatment::Stream(
+                    "data: {\"jsonrpc\":\"2.0\",\"id\":2,\"error\":{\"code\":-32600,\"message\":\"Used id\"}}\n\n",
+                ),
+                _ => Treatment::Pass,
+            }
+        });
+        let output = folder.run(&format!(
+            "tools/list --protocol 2025-11-25 --url {}",
+            gateway.url
+        ));
+        assert_eq!(output.exits(0).status("tools/list"), "passed");
+    }
+}

@@ -42,6 +42,7 @@ enum Quirk {
     EndsLaterSessionsWith400,
     ReplaysAllForUnknownId,
     WritesTwoBodies,
+    ReplaysGetEvents,
 }
 
 #[derive(Clone)]
@@ -113,7 +114,9 @@ impl Server {
             Quirk::ReplaysNothing => false,
             _ => event.stream == stream,
         };
-        let replayed = events[last + 1..].iter().filter(is_replayed);
+        let is_of_a_get = |id: &usize| self.quirk == Quirk::ReplaysGetEvents && self.is_of_get(*id);
+        let of_gets = (0..last).filter(is_of_a_get).map(|id| &events[id]);
+        let replayed = of_gets.chain(events[last + 1..].iter().filter(is_replayed));
         replayed.map(|event| &*event.text).collect()
     }
 
@@ -315,6 +318,7 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
         (Quirk::SlowToReplayAll, "replays the reply from"),
         (Quirk::ReplaysAllForUnknownId, "an unknown Last-Event-ID"),
         (Quirk::EndsLaterSessionsWith400, "in it got HTTP 400"),
+        (Quirk::ReplaysGetEvents, "an event from the GET stream"),
         (Quirk::ResumesAsJson, "not an event stream"),
     ] {
         let output = run(quirk, CASES);

@@ -54,6 +54,10 @@ impl Probe<'_> {
             return skip(NO_EVENT_IDS);
         };
         let again = self.resume(resumption, &first, &other).await?;
+        if !self.has_found() && is_served(&get, &again) {
+            self.findings
+                .extend(foreign_event(&again, &first, &standalone, "the GET stream"));
+        }
         if let Some(resumption) = resumption_of(&standalone).filter(|_| !self.has_found()) {
             let get_again = self
                 .resume(in_spare(resumption), &standalone, &other)
@@ -136,11 +140,20 @@ fn foreign_part(again: &Reply, own: &Reply, other: &Reply) -> Option<Finding> {
         let why = "A resumed stream replays the reply from the stream of another request";
         return Some(Finding::error(why).excerpt(reply.compact()));
     }
+    foreign_event(again, own, other, "the stream of another request")
+}
+
+fn foreign_event(
+    again: &Reply,
+    own: &Reply,
+    other: &Reply,
+    name_of_other: &str,
+) -> Option<Finding> {
     // Ids that start anew on each stream show nothing here.
     let are_unique = !other.event_ids.iter().any(|id| own.event_ids.contains(id));
     let mut ids = again.event_ids.iter();
-    let id = ids.find(|id| are_unique && other.event_ids.contains(id))?;
-    let why = "A resumed stream replays an event from the stream of another request";
+    let id = ids.find(|id| are_unique && *id != START_EVENT_ID && other.event_ids.contains(id))?;
+    let why = format!("A resumed stream replays an event from {name_of_other}");
     Some(Finding::error(why).detail("id", id))
 }
 

@@ -195,6 +195,7 @@ fn as_reply(arrival: &Arrival) -> Reply {
             .map(|(name, value)| (name.clone(), value.as_str().unwrap_or_default().to_owned()))
             .collect(),
         other_body: String::new(),
+        is_of_repeat: false,
         still_denied: None,
     };
     Reply {

@@ -214,6 +214,16 @@ fn judge_response(message: &Json, sent: &Sent, head: &Head, log: &mut FindingLog
         report_needless_body(&message.compact(), log);
     } else if answers(message, sent) {
         judge_content_type(sent.method(), head, log);
+    } else if sent.method() == "subscriptions/listen"
+        && head.is_success()
+        && !head.is_event_stream()
+        && !envelopes::is_reply(message)
+    {
+        let why = "subscriptions/listen got a body with no reply, not an event stream, so no change can come";
+        let finding = Finding::error(why)
+            .excerpt(message.compact())
+            .fix("Answer it with an event stream that stays open.");
+        log.report(MessageCheck::HttpContentType, finding);
     } else if is_standalone && envelopes::is_reply(message) {
         let why = "The server sent a reply on the GET stream";
         let finding = Finding::error(why).excerpt(message.compact());

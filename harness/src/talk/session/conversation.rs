@@ -14,6 +14,7 @@ use super::failure::{Cause, Failure};
 use super::list_record::ListRecord;
 use super::open_requests::OpenRequest;
 use super::options::Options;
+use super::over_http::may_have_used_up_its_id;
 use super::reply::Reply;
 use super::request::{Content, Expects, Request, Ticket};
 use super::tool_list::KnownTools;
@@ -365,6 +366,17 @@ impl Session {
     fn follow_up(&mut self, mut open: OpenRequest, round: usize) -> Result<Turn, Failure> {
         let takes_rounds = self.revision().is_modern() && !open.request.probe;
         let name = open.request.name();
+        if round == 1 && may_have_used_up_its_id(&open) {
+            if open.request.id.is_some() {
+                let message = format!("{name} had to be sent again, and its id was then refused");
+                return Err(Failure::new(Cause::Stale, message));
+            }
+            return Ok(Turn::Pausing {
+                round: round + 1,
+                open: Box::new(open),
+                pause: Duration::ZERO,
+            });
+        }
         let (Some(result), Content::Request { params, .. }, true) = (
             open.reply.request_for_input(),
             &mut open.request.content,

@@ -7,6 +7,7 @@ use super::open_requests::{OpenRequest, RequestState};
 use super::reply::describe_head;
 use super::request::{Content, Expects, Request};
 use super::traffic::Sent;
+use crate::model::error_codes::INVALID_REQUEST;
 use crate::model::revision::Revision;
 use crate::talk::wire::{HttpRequest, RetryPolicy};
 use reqwest::Method;
@@ -57,6 +58,17 @@ pub(super) fn may_run_a_tool(sent: &Sent) -> bool {
             .iter()
             .any(|member| member["method"].as_str() == Some("tools/call"))
         || (sent.method() == "tools/call" && !is_made_up)
+}
+
+/// Whether the server may have refused a second try for its id, which the first had used up.
+pub(super) fn may_have_used_up_its_id(open: &OpenRequest) -> bool {
+    open.reply
+        .http
+        .as_ref()
+        .is_some_and(|head| head.is_of_repeat)
+        && open.reply.code() == Some(INVALID_REQUEST)
+        && open.request.method().is_some()
+        && !may_run_a_tool(&open.sent)
 }
 
 /// What went wrong over HTTP, if the request did not get what it expects.

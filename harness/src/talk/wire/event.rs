@@ -87,6 +87,8 @@ pub(crate) struct Head {
     pub headers: Vec<(String, String)>,
     /// The start of a body that holds no messages, such as an HTML error page.
     pub other_body: String,
+    /// The request was sent more than once, and an earlier try may have reached the server.
+    pub is_of_repeat: bool,
     /// For a 401 or 403 under `--oauth`: why signing in did not help.
     pub still_denied: Option<StillDenied>,
 }

@@ -4,7 +4,7 @@ use super::event::{
     BreakOff, Event, Head, LAST_EVENT_HEADER, SESSION_HEADER, StreamGap, may_be_a_gateways,
 };
 use super::framing::{SseEvent, SseEvents};
-use super::http_retry::{HttpClient, Outgoing};
+use super::http_retry::{HttpClient, Outgoing, Repeated, as_repeat};
 use crate::base::limits::MESSAGE_BYTES;
 use crate::base::secrets;
 use crate::talk::net::describe_error;
@@ -72,7 +72,7 @@ impl ExchangeTask {
         {
             self.request = spare;
             let response = self.client.send(&self.request, &self.events).await?;
-            outcome = self.read(response, false).await;
+            outcome = self.read(as_repeat(response), false).await;
         }
         Ok(outcome?)
     }
@@ -331,6 +331,7 @@ fn head_of(response: &Response) -> Head {
         status: response.status().as_u16(),
         headers,
         other_body: String::new(),
+        is_of_repeat: response.extensions().get::<Repeated>().is_some(),
         still_denied: response.extensions().get::<StillDenied>().cloned(),
     }
 }

@@ -110,7 +110,10 @@ impl HttpClient {
         let mut waited = Duration::ZERO;
         let mut tries = 1;
         loop {
-            let response = self.send_over_live_connection(request).await?;
+            let mut response = self.send_over_live_connection(request).await?;
+            if tries > 1 {
+                response = as_repeat(response);
+            }
             let status = response.status().as_u16();
             if !BUSY_STATUSES.contains(&status) || request.retry.accepted_statuses.contains(&status)
             {
@@ -162,7 +165,9 @@ impl HttpClient {
         if outcome.as_ref().is_err_and(was_dropped) {
             self.has_seen_a_drop.store(true, Ordering::Relaxed);
             if request.retry.is_repeatable {
-                outcome = send_once(self.unpooled(request)?, request).await;
+                outcome = send_once(self.unpooled(request)?, request)
+                    .await
+                    .map(as_repeat);
             }
         }
         outcome.map_err(|error| {
@@ -198,6 +203,15 @@ impl HttpClient {
         let client = self.endpoint.client(pooling)?;
         Ok(slot.get_or_init(|| client))
     }
+}
+
+/// Marks the response to a request that was sent before.
+#[derive(Clone)]
+pub(super) struct Repeated;
+
+pub(super) fn as_repeat(mut response: Response) -> Response {
+    response.extensions_mut().insert(Repeated);
+    response
 }
 
 /// The time that `work` takes is not the server's, so it keeps moving the request's deadline.

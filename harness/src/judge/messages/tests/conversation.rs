@@ -140,6 +140,7 @@ impl Exchanges {
         let status = words.next().unwrap().parse().unwrap();
         let content_type = words.next().unwrap_or_default();
         let head = Rc::new(Head {
+            is_of_repeat: false,
             still_denied: None,
             status,
             headers: vec![

@@ -264,3 +264,18 @@ fn a_reply_on_the_get_stream_does_not_end_the_progress_on_another() {
         ["http-get: The server sent a reply on the GET stream"]
     );
 }
+
+#[test]
+fn a_subscription_needs_an_event_stream() {
+    let listen = r#">"id":1,"method":"subscriptions/listen","params":{"notifications":{}}"#;
+    let acknowledgement = r#"1<"method":"notifications/subscriptions/acknowledged","params":{}"#;
+    for (head, is_found) in [(FIRST_STREAM, false), ("=1 200 application/json", true)] {
+        let mut judge = play(
+            V2026_07_28,
+            Transport::Http,
+            &[listen, head, acknowledgement],
+        );
+        let found = judge.outcome(MessageCheck::HttpContentType).findings;
+        assert_eq!(!found.is_empty(), is_found, "{head}");
+    }
+}
