@@ -19,6 +19,8 @@ use std::time::Duration;
 const NOTIFICATION: &str = "notifications/tools/list_changed";
 /// How long a server is left alone, to see whether its list changes with no call.
 const LONGEST_CONTROL: Duration = Duration::from_secs(10);
+/// Work in the background takes another time at each start.
+const CONTROL_MARGIN: Duration = Duration::from_secs(1);
 
 pub(super) async fn run(link: &mut Link, check: ListCheck) -> Result<Outcome, Failure> {
     match check {
@@ -231,16 +233,22 @@ async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
     if comes_with_time(link, &change).await? {
         return Ok(compared());
     }
-    let message = format!("{what}, and does not change so without them");
+    let message =
+        format!("{what}, and does not change so without them and the requests between them");
     Ok(changed(Level::Error, &message, &change.old, &change.new))
 }
 
-/// The control: whether a new process shows the same change at the same age, with no call made.
+/// The control: whether a new process shows the same change at about that age, with no call made.
 async fn comes_with_time(link: &mut Link, change: &ListChange) -> Result<bool, Failure> {
     link.close().await;
     let session = link.session().await?;
-    let age = session.tools().history.age();
     session.list_tools().await?;
-    session.idle(change.age.saturating_sub(age)).await?;
-    Ok(session.list_tools().await?.has_same_tools(&change.new))
+    for age in [change.age, change.age * 2 + CONTROL_MARGIN] {
+        let left = age.saturating_sub(session.tools().history.age());
+        session.idle(left).await?;
+        if session.list_tools().await?.has_same_tools(&change.new) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -544,3 +544,28 @@ fn forbidden_calls_that_the_budget_left_out_are_named() {
         );
     }
 }
+
+#[test]
+fn the_later_branches_of_a_union_are_named_as_not_tested() {
+    let branch = |name| {
+        format!("{{type: object, properties: {{{name}: {{type: boolean}}}}, required: [{name}]}}")
+    };
+    let union = format!("{{anyOf: [{}, {}]}}", branch("loud"), branch("bold"));
+    for (style, is_named) in [(union, true), (branch("loud"), false)] {
+        let schema = format!("{{type: object, properties: {{style: {style}}}, required: [style]}}");
+        let output = Folder::new()
+            .with(
+                "server.yaml",
+                format!("tools: [{{name: get_text, inputSchema: {schema}}}]"),
+            )
+            .run(
+                "tools/forbidden-arguments --call get_text -- @ serve faulty --script server.yaml",
+            );
+        assert_eq!(
+            output.stdout.contains("later branches"),
+            is_named,
+            "{}",
+            output.stdout
+        );
+    }
+}

@@ -179,3 +179,21 @@ fn an_id_that_a_lost_try_has_used_up_is_replaced() {
         assert_eq!(output.exits(0).status("tools/list"), "passed");
     }
 }
+
+#[test]
+fn a_denied_discovery_is_not_hidden_by_the_lack_of_a_handshake() {
+    let folder = Folder::new().with("server.yaml", "protocols: [2026-07-28]");
+    let server = folder.serve("faulty --script server.yaml");
+    let run = |denials: usize| {
+        let gateway = Gateway::new(&server.url, move |request, before| {
+            if request.contains("server/discover") && count(before, "server/discover") < denials {
+                Treatment::Refuse("401 Unauthorized")
+            } else {
+                Treatment::Pass
+            }
+        });
+        folder.run(&format!("tools/list --url {}", gateway.url))
+    };
+    run(1).exits(0);
+    run(usize::MAX).exits(2).says("HTTP 401");
+}

@@ -107,6 +107,16 @@ impl Server {
         let waited = started.elapsed();
         let restarted = Instant::now();
         let opened = self.open(Revision::NEWEST_LEGACY).await;
+        let has_no_handshake = opened
+            .as_ref()
+            .is_err_and(|refusal| refusal.cause == Cause::Refused);
+        // `server/discover` never reached the server, and is the only way in that is left.
+        if has_no_handshake && matches!(failure.cause, Cause::Denied | Cause::Busy) {
+            return match Box::pin(self.probe(patience)).await? {
+                Opened::Session(session) => Ok(*session),
+                Opened::NotSpoken(failure) => Err(failure),
+            };
+        }
         let mut session = opened.map_err(|failure| self.discovery.borrow().beside(failure))?;
         // A wrapper that reads its input at once makes a slow start look like a hang.
         let starts_slowly = restarted.elapsed() * 2 > waited && waited < self.options.start_timeout;

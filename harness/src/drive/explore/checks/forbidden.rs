@@ -47,6 +47,9 @@ impl Explorer<'_> {
             .judged
             .contains(&GeneratedCheck::ForbiddenArguments)
         {
+            let form =
+                "forbidden calls in a tool's further forms, such as the later branches of a union";
+            self.settings.samples.note_unproven(form);
             return None;
         }
         let reached = self.recipes.get(&operation.number).cloned();
@@ -69,7 +72,9 @@ impl Explorer<'_> {
                 break;
             }
         }
-        self.tool(operation).has_unsent_forbidden_calls = tried.has_more && tried.shown.is_empty();
+        let tool = self.tool(operation);
+        tool.has_unsent_forbidden_calls =
+            tried.has_more && tried.shown.is_empty() && tool.acceptance.is_accepted;
         if !tried.shown.is_empty() || self.were_refused_for_flaws(&plain, &tried).await? {
             self.tool(operation)
                 .judged

@@ -395,10 +395,7 @@ impl ValidArguments<'_> {
             .iter()
             .filter(|(at, value)| value.as_object().is_some() && self.may_change(at));
         let inner = objects.find_map(|(at, _)| {
-            let description = format!(
-                "with a member of {} that it does not declare",
-                quoted_name(at)
-            );
+            let description = format!("with `{UNKNOWN_PARAMETER}: true` in {}", quoted_name(at));
             self.with_unknown_key(self.graft(at), at, description)
         });
         let description = "with a parameter that it does not declare".to_owned();
