@@ -7,7 +7,7 @@ use super::{clients, sdks};
 use crate::base::text;
 use crate::model::about::Family;
 use crate::model::finding::{Finding, Level};
-use crate::model::results::CaseResult;
+use crate::model::results::{CaseResult, Role};
 use crate::run::baseline;
 use indexmap::{IndexMap, IndexSet};
 
@@ -143,7 +143,8 @@ impl<'a> FindingGroup<'a> {
         let is_generated = matches!(
             self.result.about.family,
             Family::Roundtrip | Family::Explore
-        ) || self.result.about.id == "tools/forbidden-arguments";
+        ) || self.result.about.id == "tools/forbidden-arguments"
+            || (self.result.role == Role::Watches && self.first().location.tool.is_some());
         let label = if is_generated { "seen on" } else { "only on" };
         is_partial.then(|| Note::new(label, text::list(found_on, MOST_REVISIONS)))
     }

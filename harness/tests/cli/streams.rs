@@ -43,6 +43,7 @@ enum Quirk {
     ReplaysAllForUnknownId,
     WritesTwoBodies,
     ReplaysGetEvents,
+    CopiesNewReplies,
 }
 
 #[derive(Clone)]
@@ -61,6 +62,8 @@ struct Server {
     turn: Mutex<()>,
     replies_by_id: Mutex<HashMap<Value, Value>>,
     was_resumed: AtomicBool,
+    /// Those in sessions other than the first.
+    later_replies: Mutex<Vec<Value>>,
 }
 
 impl Server {
@@ -169,6 +172,17 @@ impl Server {
         self.replies_by_id.lock().unwrap()[id].clone()
     }
 
+    fn copy_new_replies(&self, mut client: TcpStream) -> std::io::Result<()> {
+        self.later_replies.lock().unwrap().clear();
+        loop {
+            write!(client, ": open\n\n")?;
+            std::thread::sleep(LATE / 60);
+            if let Some(reply) = self.later_replies.lock().unwrap().pop() {
+                write!(client, "data: {reply}\n\n")?;
+            }
+        }
+    }
+
     fn serve(&self, mut client: TcpStream) -> std::io::Result<()> {
         let request = read_http_request(&client);
         let (head, body) = request.split_once("\r\n\r\n").unwrap_or_default();
@@ -211,6 +225,9 @@ impl Server {
         }
         let mut headers = b"content-type: text/event-stream\r\nconnection: close".to_vec();
         let reply = |result| json!({"jsonrpc": "2.0", "id": message["id"], "result": result});
+        if message.get("id").is_some() && !head.contains("session-id-0") {
+            self.later_replies.lock().unwrap().push(reply(json!({})));
+        }
         let (status, events) = match (last, message["method"].as_str()) {
             (Some(last), _) if self.quirk == Quirk::PrimesResumesAlike => (
                 "200 OK",
@@ -260,6 +277,9 @@ impl Server {
             _ => events,
         };
         write!(client, "\r\n\r\n{events}")?;
+        if self.quirk == Quirk::CopiesNewReplies && last.is_some() {
+            return self.copy_new_replies(client);
+        }
         let (pause, rest) = match self.quirk {
             Quirk::LateBodyFor202 if events.is_empty() => {
                 (LATE, format!("data: {}\n\n", reply(json!({}))))
@@ -293,6 +313,7 @@ fn run_in(folder: &Folder, quirk: Quirk, cases: &str) -> Output {
         turn: Mutex::default(),
         replies_by_id: Mutex::default(),
         was_resumed: AtomicBool::default(),
+        later_replies: Mutex::default(),
     });
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
@@ -319,6 +340,7 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
         (Quirk::ReplaysAllForUnknownId, "an unknown Last-Event-ID"),
         (Quirk::EndsLaterSessionsWith400, "in it got HTTP 400"),
         (Quirk::ReplaysGetEvents, "an event from the GET stream"),
+        (Quirk::CopiesNewReplies, "the stream of another request"),
         (Quirk::ResumesAsJson, "not an event stream"),
     ] {
         let output = run(quirk, CASES);

@@ -94,7 +94,7 @@ impl Probe<'_> {
 
     /// Resumes the stream `own`, on which nothing of `other` may come.
     async fn resume(&mut self, get: Request, own: &Reply, other: &Reply) -> Result<Reply, Stop> {
-        let again = self.session.replay(get.clone()).await?;
+        let again = self.replay(&get).await?;
         if is_served(&get, &again) {
             self.findings.extend(foreign_part(&again, own, other));
         } else if let Some(head) = again.http.as_ref().filter(|head| head.status == OK) {
@@ -107,13 +107,23 @@ impl Probe<'_> {
         Ok(again)
     }
 
+    /// A server may copy new replies of the session onto a resumed stream, so one is made to come.
+    async fn replay(&mut self, get: &Request) -> Result<Reply, Stop> {
+        let mut meanwhile = self.harmless();
+        meanwhile.headers.clone_from(&get.headers);
+        meanwhile
+            .headers
+            .retain(|(name, _)| name != LAST_EVENT_HEADER);
+        Ok(self.session.replay(get.clone(), meanwhile).await?)
+    }
+
     /// An id that the server does not know names no stream, so no reply may come again for it.
     async fn resume_no_stream(&mut self, get: &Request) -> Probed {
         let get = Request {
             is_replay: true,
             ..get.clone().header(LAST_EVENT_HEADER, Some(UNKNOWN))
         };
-        let again = self.session.replay(get.clone()).await?;
+        let again = self.replay(&get).await?;
         let mut replies = again.batch.iter().filter(|_| is_served(&get, &again));
         if let Some(reply) = replies.find(|reply| !reply["id"].is_null()) {
             let why = "A GET with an unknown Last-Event-ID replays the reply from another stream";

@@ -11,6 +11,7 @@ use super::streams::MessageStream;
 use crate::base::json::Json;
 use crate::base::text;
 use crate::case::check::MessageCheck;
+use crate::model::error_codes::PARSE_ERROR;
 use crate::model::finding::Finding;
 use std::collections::HashSet;
 
@@ -29,6 +30,7 @@ pub(super) struct StrayReplies {
 struct StrayReply {
     text: String,
     is_error: bool,
+    is_parse_error: bool,
     /// The keys of the requests that it could answer.
     waiting: Vec<String>,
     /// The method of the notification that it could answer.
@@ -67,6 +69,7 @@ impl StrayReplies {
             self.seen.push(StrayReply {
                 text: text::clip(&reply.compact(), KEPT_CHARACTERS),
                 is_error,
+                is_parse_error: reply["error"]["code"].as_i64() == Some(PARSE_ERROR),
                 waiting: requests.awaiting_reply(stream),
                 after,
             });
@@ -74,9 +77,19 @@ impl StrayReplies {
     }
 
     pub fn settle(&mut self, requests: &mut ClientRequests, log: &mut FindingLog) {
+        // A server that reads a request in pieces gives a parse error for each of them.
+        let mut has_misread_a_request = false;
         for stray in self.seen.drain(..) {
             let unanswered = stray.waiting.iter().find_map(|key| requests.abandon(key));
-            let (check, why) = match (unanswered, &stray.after) {
+            let is_misread = unanswered
+                .as_ref()
+                .is_some_and(|asked| !stray.rightly_answers(asked));
+            has_misread_a_request |= stray.is_parse_error && is_misread;
+            let after = stray
+                .after
+                .as_ref()
+                .filter(|_| !(stray.is_parse_error && has_misread_a_request));
+            let (check, why) = match (unanswered, after) {
                 (Some(asked), _) if stray.rightly_answers(&asked) => continue,
                 (Some(asked), _) => (
                     MessageCheck::MessageIds,

@@ -36,9 +36,10 @@ impl Session {
     }
 
     /// The head of the response to a GET that `is_replay`, if one has come, with the replayed replies as its `batch`.
-    pub async fn replay(&mut self, get: Request) -> Result<Reply, Failure> {
+    /// `meanwhile` is sent while that stream is open.
+    pub async fn replay(&mut self, get: Request, meanwhile: Request) -> Result<Reply, Failure> {
         let ticket = self.send(get)?;
-        let waited = self.await_replay(ticket).await;
+        let waited = self.await_replay(ticket, meanwhile).await;
         let reply = self.leave(ticket);
         waited.map(|()| reply)
     }
@@ -60,8 +61,11 @@ impl Session {
         self.settle().await
     }
 
-    async fn await_replay(&mut self, ticket: Ticket) -> Result<(), Failure> {
+    async fn await_replay(&mut self, ticket: Ticket, meanwhile: Request) -> Result<(), Failure> {
         self.await_head(ticket).await?;
+        if self.channel.intake.is_carried(ticket) {
+            self.request(meanwhile.owed()).await?;
+        }
         let has_ended = |intake: &Intake| !intake.is_carried(ticket);
         let rest = Awaited::new("a resumed stream", Deadline::after(TIME_TO_REPLAY));
         self.channel.pump(rest, has_ended).await.map(drop)

@@ -166,3 +166,15 @@ fn a_flood_costs_a_bounded_number_of_findings() {
     assert_eq!(found.len(), 5);
     assert!(found.iter().all(|line| line.starts_with("only-messages")));
 }
+
+#[test]
+fn the_parse_errors_for_pieces_of_a_request_are_no_reply_to_a_notification() {
+    let notification = r#">"method":"notifications/cancelled","params":{"requestId":9}"#;
+    let unread = r#"<"id":null,"error":{"code":-32700,"message":"Parse error"}"#;
+    let blames_it = |lines: &[&str]| {
+        let found = findings(&mut play(V2025_11_25, Transport::Stdio, lines));
+        found.iter().any(|one| one.contains("replied to"))
+    };
+    assert!(!blames_it(&[notification, PING, unread, unread]));
+    assert!(blames_it(&[notification, PING, unread, PONG]));
+}
