@@ -31,6 +31,7 @@ mod outputs;
 mod processes;
 mod profiles;
 mod protocol;
+mod quirky_streams;
 #[cfg(unix)]
 mod recording;
 mod reports;

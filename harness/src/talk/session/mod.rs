@@ -9,7 +9,7 @@
 //!   server has ended an HTTP session, and `answered` how long a stream is read after its reply.
 //! - `conversation` has the [`Session`], which knows what each revision asks of a client.
 //!   `silence` adds the requests that may get no reply, `pages` the lists, `listening` the
-//!   subscriptions, and `queue` a request that waits for its turn.
+//!   subscriptions, `rounds` a request that is sent again, and `queue` a request that waits for its turn.
 //! - `handshake` opens a session, and `server` starts the server for one.
 
 mod answered;
@@ -38,6 +38,7 @@ mod queue;
 mod replay;
 mod reply;
 mod request;
+mod rounds;
 mod server;
 mod silence;
 mod stderr;
