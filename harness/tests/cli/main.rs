@@ -5,6 +5,7 @@ mod support;
 mod advice;
 mod authorization;
 mod baselines;
+mod behind_a_gateway;
 #[cfg(unix)]
 mod bounds;
 mod cases;

@@ -330,6 +330,13 @@ impl Probe<'_> {
         }
         let delete = in_session(Request::http(Method::DELETE), id);
         let ended = self.session.request(delete.clone()).await?;
+        // An earlier try, whose response was lost, may have ended the session.
+        if ended.is_of_repeat() && !is_served(&delete, &ended) {
+            let after = self.session.ask(in_session(control.clone(), id)).await?;
+            if after.result().is_none() {
+                return Ok((id.to_owned(), served));
+            }
+        }
         if !is_served(&delete, &ended) {
             let got = ended.describe();
             if ended

@@ -5,13 +5,13 @@ use super::forms::{
     with_made_up_arguments,
 };
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, is_silence, skip};
+use super::probe::{Probe, Probed, Stop, is_breakdown, is_silence, skip};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Skip, SkipCause};
 use crate::model::revision::Revision;
-use crate::talk::session::{Cause, Failure, Request};
+use crate::talk::session::{Cause, Failure, Reply, Request};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
@@ -358,8 +358,12 @@ impl Probe<'_> {
         }
         for request in before.fetches.drain(..) {
             let name = request.name();
-            match self.session.ask(request).await {
-                Ok(reply) if is_silence(&reply) => return skip(format!("{name} got no reply")),
+            match self.session.ask(request.clone()).await {
+                Ok(reply) if is_silence(&reply) => {
+                    let reason = format!("{name} got no reply");
+                    return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+                }
+                Ok(reply) if is_breakdown(&reply) => self.fetch_again(request, &reply).await?,
                 // It may ask for input, which no probe gives.
                 Err(failure) if failure.cause != Cause::Refused => return Err(failure.into()),
                 _ => {}
@@ -367,6 +371,18 @@ impl Probe<'_> {
         }
         let after = self.offer_with_tools().await?;
         Ok(changes(before, &after, Trigger::Fetching))
+    }
+
+    /// These are the first fetches of a run, so no later case meets what fails only once.
+    async fn fetch_again(&mut self, request: Request, breakdown: &Reply) -> Probed {
+        let name = request.name();
+        if self.session.ask(request).await?.result().is_some() {
+            let got = breakdown.describe();
+            let why = format!("{name} got {got}, and a result when it was sent again");
+            let fix = "Find out why the first fetch fails. Answer a failure with a JSON-RPC error.";
+            self.findings.push(Finding::warning(why).fix(fix));
+        }
+        Ok(())
     }
 
     /// The suspects that come again, in lists that hold still through a `pause` with no request.

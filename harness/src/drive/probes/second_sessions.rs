@@ -34,7 +34,9 @@ impl SecondSessions {
             return;
         };
         let is_success = reply.http.as_ref().is_some_and(|head| head.is_success());
-        if is_success && matches!(request.content, Content::Http(Method::DELETE)) {
+        if (is_success || reply.is_of_repeat())
+            && matches!(request.content, Content::Http(Method::DELETE))
+        {
             self.open.remove(id);
         }
         let Some(was_served) = self.open.get_mut(id) else {

@@ -259,7 +259,8 @@ impl Probe<'_> {
         for control in requests {
             let flaw = format!("without the optional `{key}`");
             let Form { what, request } = Form::flawed(&flaw, with_meta(control.clone(), key, None));
-            let reply = self.ask(&what, request).await?;
+            self.unless_it_hung(&request.name())?;
+            let reply = self.session.ask(request).await?;
             if reply.result().is_none()
                 && self.session.ask(control.clone()).await?.result().is_some()
             {

@@ -32,6 +32,9 @@ const TIME_TO_DIE: Duration = Duration::from_millis(500);
 /// How long a response that can wait does so, if nothing else comes.
 const RESPONSE_HOLD: Duration = Duration::from_millis(100);
 
+/// The name of what is awaited while no request is open.
+pub(super) const A_NOTIFICATION: &str = "a notification";
+
 /// What [`Channel::pump`] waits for.
 #[derive(Clone, Copy)]
 pub(super) struct Awaited<'a> {
@@ -378,10 +381,14 @@ impl Channel {
             (None, Connection::Stdio(_)) => "closed its stdout".to_owned(),
             (None, Connection::Http(_)) => "closed its event stream".to_owned(),
         };
-        let message = format!(
-            "the server {what} before it answered {awaited}{}",
-            self.oddity_note()
-        );
+        let when = match awaited {
+            A_NOTIFICATION => "between two requests".to_owned(),
+            request => format!("before it answered {request}"),
+        };
+        let mut message = format!("the server {what} {when}{}", self.oddity_note());
+        if self.intake.requests.has_just_cancelled_a_call() {
+            message += "; an earlier call had been cancelled, and may be the cause";
+        }
         Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
     }
 

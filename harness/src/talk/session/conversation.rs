@@ -7,7 +7,7 @@
 //! session.close().await;
 //! ```
 
-use super::channel::{Awaited, Channel};
+use super::channel::{A_NOTIFICATION, Awaited, Channel};
 use super::deadline::Deadline;
 use super::failure::{Cause, Failure};
 use super::list_record::ListRecord;
@@ -288,7 +288,7 @@ impl Session {
 
     /// Takes in traffic for a while, and sends nothing.
     pub async fn idle(&mut self, length: Duration) -> Result<(), Failure> {
-        let awaited = Awaited::new("a notification", Deadline::after(length));
+        let awaited = Awaited::new(A_NOTIFICATION, Deadline::after(length));
         self.channel.pump(awaited, |_| false).await?;
         Ok(())
     }

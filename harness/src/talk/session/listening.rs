@@ -1,6 +1,6 @@
 //! Waiting for notifications, and opening the subscriptions that they need in 2026-07-28.
 
-use super::channel::Awaited;
+use super::channel::{A_NOTIFICATION, Awaited};
 use super::conversation::Session;
 use super::deadline::Deadline;
 use super::envelope::SUBSCRIPTION_ID;
@@ -45,7 +45,7 @@ impl Session {
         method: &str,
         patience: Duration,
     ) -> Result<bool, Failure> {
-        let awaited = Awaited::new("a notification", Deadline::after(patience));
+        let awaited = Awaited::new(A_NOTIFICATION, Deadline::after(patience));
         self.channel
             .pump(awaited, |intake| intake.notifications.has(method))
             .await

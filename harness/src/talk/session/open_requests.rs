@@ -250,6 +250,15 @@ impl OpenRequests {
             .max_by_key(|(_, deadline)| deadline.at)
     }
 
+    /// Such a call may still be running.
+    pub fn has_just_cancelled_a_call(&self) -> bool {
+        self.open.values().any(|open| {
+            open.is_written_off
+                && open.sent.method() == "tools/call"
+                && open.deadline.elapsed() < LONGEST_DOUBT
+        })
+    }
+
     /// Whether something that can take time is unanswered, such as a call that was cancelled.
     pub fn may_keep_server_busy(&self) -> bool {
         let is_quick =

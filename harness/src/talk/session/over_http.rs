@@ -62,10 +62,7 @@ pub(super) fn may_run_a_tool(sent: &Sent) -> bool {
 
 /// Whether the server may have refused a second try for its id, which the first had used up.
 pub(super) fn may_have_used_up_its_id(open: &OpenRequest) -> bool {
-    open.reply
-        .http
-        .as_ref()
-        .is_some_and(|head| head.is_of_repeat)
+    open.reply.is_of_repeat()
         && open.reply.code() == Some(INVALID_REQUEST)
         && open.request.method().is_some()
         && !may_run_a_tool(&open.sent)

@@ -60,6 +60,10 @@ impl Reply {
         self.http.as_ref().map(|head| head.status)
     }
 
+    pub fn is_of_repeat(&self) -> bool {
+        self.http.as_ref().is_some_and(|head| head.is_of_repeat)
+    }
+
     /// HTTP 404, or a 400 that is not plainly about the request itself.
     pub fn may_refuse_its_session(&self) -> bool {
         let words = self.message["error"]["message"]

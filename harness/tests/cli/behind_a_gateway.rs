@@ -1,0 +1,120 @@
+//! Built-in cases on a sound server, where a gateway loses or answers a few of the requests.
+
+use crate::gateway::{Gateway, Treatment, count};
+use crate::support::Folder;
+
+#[test]
+fn a_session_that_ends_in_its_handshake_is_opened_again() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    let gateway = Gateway::new(&server.url, |request, before| {
+        let is_in_first =
+            count(before, r#""initialize""#) == 1 && request.contains("mcp-session-id");
+        if is_in_first {
+            Treatment::Refuse("404 Not Found")
+        } else {
+            Treatment::Pass
+        }
+    });
+    let output = folder.run(&format!("protocol/ping --url {}", gateway.url));
+    assert_eq!(output.exits(0).status("protocol/ping"), "passed");
+}
+
+#[test]
+fn the_guards_are_tried_on_a_resource_that_exists() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    // A cache in front of the guards has only what exists.
+    let gateway = Gateway::new(&server.url, |request, _| {
+        if request.contains(r#""resources/read""#) && !request.contains("no-such-name") {
+            Treatment::Stream("")
+        } else {
+            Treatment::Pass
+        }
+    });
+    for case in ["http-origin", "http-session-end", "http-version-header"] {
+        let output = folder.run(&format!(
+            "protocol/{case} --protocol 2025-11-25 --url {}",
+            gateway.url
+        ));
+        output.exits(1).says("A request for `resources/read`");
+    }
+}
+
+#[test]
+fn an_id_that_a_lost_try_has_used_up_is_replaced() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    for loss in [
+        || Treatment::Drop,
+        || Treatment::Refuse("504 Gateway Timeout"),
+    ] {
+        let gateway = Gateway::new(&server.url, move |request, before| {
+            match (request.contains("tools/list"), count(before, "tools/list")) {
+                (true, 0) => loss(),
+                (true, 1) => Treatment::Stream(
+                    "data: {\"jsonrpc\":\"2.0\",\"id\":2,\"error\":{\"code\":-32600,\"message\":\"Used id\"}}\n\n",
+                ),
+                _ => Treatment::Pass,
+            }
+        });
+        let output = folder.run(&format!(
+            "tools/list --protocol 2025-11-25 --url {}",
+            gateway.url
+        ));
+        assert_eq!(output.exits(0).status("tools/list"), "passed");
+    }
+}
+
+#[test]
+fn a_denied_discovery_is_not_hidden_by_the_lack_of_a_handshake() {
+    let folder = Folder::new().with("server.yaml", "protocols: [2026-07-28]");
+    let server = folder.serve("faulty --script server.yaml");
+    let run = |denials: usize| {
+        let gateway = Gateway::new(&server.url, move |request, before| {
+            if request.contains("server/discover") && count(before, "server/discover") < denials {
+                Treatment::Refuse("401 Unauthorized")
+            } else {
+                Treatment::Pass
+            }
+        });
+        folder.run(&format!("tools/list --url {}", gateway.url))
+    };
+    run(1).exits(0);
+    run(usize::MAX).exits(2).says("HTTP 401");
+}
+
+#[test]
+fn a_delete_whose_response_is_lost_still_ends_its_session() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    let gateway = Gateway::new(&server.url, |request, before| {
+        match count(before, "DELETE /") {
+            0 if request.starts_with("DELETE") => Treatment::Drop,
+            0 => Treatment::Pass,
+            _ => Treatment::RefuseUnread,
+        }
+    });
+    let case = "protocol/http-session-end";
+    let output = folder.run(&format!(
+        "{case} --protocol 2025-11-25 --url {}",
+        gateway.url
+    ));
+    assert_eq!(output.status(case), "failed");
+    output.says("in a session that was ended got HTTP 400");
+}
+
+#[test]
+fn a_first_fetch_that_breaks_down_warns() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    let gateway = Gateway::new(&server.url, |request, before| {
+        if request.contains("resources/read") && count(before, "resources/read") == 0 {
+            Treatment::Refuse("500 Internal Server Error")
+        } else {
+            Treatment::Pass
+        }
+    });
+    let output = folder.run(&format!("protocol/stable-lists --url {}", gateway.url));
+    assert_eq!(output.status("protocol/stable-lists"), "warned");
+}
