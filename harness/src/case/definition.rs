@@ -133,6 +133,7 @@ impl Case {
                 Check::Probe(ProbeCheck::Generated(GeneratedCheck::PayloadSurvived)) => {
                     Role::SeeksLosses
                 }
+                Check::Probe(ProbeCheck::Generated(_)) => Role::Explores,
                 Check::Through(
                     ThroughCheck::Server | ThroughCheck::Tools | ThroughCheck::Definitions,
                 ) => Role::Asserts,

@@ -64,6 +64,8 @@ pub(crate) struct Evidence {
     pub details: Vec<(&'static str, String)>,
     /// A value that one schema takes and the other refuses.
     pub witness: Option<Json>,
+    /// In place of the reply came something that could not be used, so the server may be running.
+    pub has_sign_of_life: bool,
     /// The `cases` entry of a file that reproduces it, where the case that found it would not.
     pub reproduction: Option<Json>,
 }

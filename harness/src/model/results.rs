@@ -69,6 +69,8 @@ pub(crate) enum Role {
     Compares,
     /// It is a check that sends requests of its own.
     Probes,
+    /// It judges the calls that `--call` makes up, in a way that no other role names.
+    Explores,
     /// It compares the values that `--call` sent with those that came back.
     ReadsBack,
     /// It finds nothing but the crashes, hangs and unreadable replies that `--call` meets.
@@ -80,6 +82,11 @@ pub(crate) enum Role {
 impl Role {
     pub fn watches(self) -> bool {
         self == Self::Watches
+    }
+
+    /// Whether it judges the calls of `--call`, of which an older revision gets few.
+    pub fn generates_calls(self) -> bool {
+        matches!(self, Self::Explores | Self::ReadsBack | Self::SeeksLosses)
     }
 
     /// Whether it finds a tool's fault only where something else calls that tool.

@@ -4,7 +4,7 @@ use super::coverage::{self, some_of};
 use super::harm;
 use super::note::Note;
 use crate::base::text;
-use crate::model::finding::{Finding, Level};
+use crate::model::finding::Level;
 use crate::model::outcome::SkipCause;
 use crate::model::results::Report;
 
@@ -51,20 +51,12 @@ fn outages(report: &Report) -> Option<Note> {
         if !losses.is_empty() {
             ids.push(result.about.id.as_str());
         }
-        if !losses.into_iter().all(shows_no_stop) {
+        if !losses.iter().all(|loss| loss.evidence.has_sign_of_life) {
             label = "crash or hang";
         }
     }
     let is_shown = !ids.is_empty() && report.aborted.is_none();
     is_shown.then(|| Note::new(label, format!("in {}", some_of(&ids))))
-}
-
-/// A server that drops a connection, garbles a body or refuses its list may well be running.
-fn shows_no_stop(finding: &Finding) -> bool {
-    matches!(
-        finding.kind.as_deref(),
-        Some("transport" | "unreadable" | "refused")
-    )
 }
 
 fn lack_of_tokens(report: &Report) -> Option<Note> {

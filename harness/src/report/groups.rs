@@ -5,9 +5,8 @@
 use super::note::{EXAMPLE, Note};
 use super::{clients, sdks};
 use crate::base::text;
-use crate::model::about::Family;
 use crate::model::finding::{Finding, Level};
-use crate::model::results::{CaseResult, Role};
+use crate::model::results::CaseResult;
 use crate::run::baseline;
 use indexmap::{IndexMap, IndexSet};
 
@@ -139,13 +138,11 @@ impl<'a> FindingGroup<'a> {
             .flat_map(|finding| &finding.impact.protocols)
             .collect();
         let is_partial = !found_on.is_empty() && found_on.len() < self.result.protocols.len();
-        // An older revision gets few generated calls, so it may well have the fault too.
-        let is_generated = matches!(
-            self.result.about.family,
-            Family::Roundtrip | Family::Explore
-        ) || self.result.about.id == "tools/forbidden-arguments"
-            || (self.result.role == Role::Watches && self.first().location.tool.is_some());
-        let label = if is_generated { "seen on" } else { "only on" };
+        // The revisions do not get the same calls, so the others may well have the fault too.
+        let role = self.result.role;
+        let is_of_call =
+            role.generates_calls() || (role.watches() && self.first().location.tool.is_some());
+        let label = if is_of_call { "seen on" } else { "only on" };
         is_partial.then(|| Note::new(label, text::list(found_on, MOST_REVISIONS)))
     }
 

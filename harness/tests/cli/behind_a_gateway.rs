@@ -1,6 +1,6 @@
 //! Built-in cases on a sound server, where a gateway loses or answers a few of the requests.
 
-use crate::gateway::{Gateway, Treatment, count};
+use crate::gateway::{self, Gateway, Treatment, count};
 use crate::support::Folder;
 
 #[test]
@@ -117,4 +117,105 @@ fn a_first_fetch_that_breaks_down_warns() {
     });
     let output = folder.run(&format!("protocol/stable-lists --url {}", gateway.url));
     assert_eq!(output.status("protocol/stable-lists"), "warned");
+}
+
+#[test]
+fn the_names_of_headers_are_sent_with_capitals_too() {
+    for (case, name) in [
+        ("protocol/http-request-headers", "Mcp-Method:"),
+        ("protocol/http-version-header", "Mcp-Session-Id:"),
+    ] {
+        let (output, _) = gateway::run(case, move |request, _| {
+            if request.contains(name) {
+                Treatment::Refuse("400 Bad Request")
+            } else {
+                Treatment::Pass
+            }
+        });
+        output.exits(1).says("capitals in the names of its headers");
+    }
+}
+
+#[test]
+fn a_front_end_may_drop_a_foreign_host() {
+    let (output, _) = gateway::run("protocol/http-origin", |request, _| {
+        if request.contains("host: mcp-conform.invalid") {
+            Treatment::Drop
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.status("protocol/http-origin"), "passed");
+}
+
+#[test]
+fn a_listed_name_is_held_against_its_header_too() {
+    let (output, _) = gateway::run("protocol/http-request-headers", |request, _| {
+        let is_listed = !request.contains("no-such-name");
+        if is_listed && request.contains("mcp-name: mcp-conform-other-name") {
+            Treatment::Refuse("400 Bad Request")
+        } else {
+            Treatment::Pass
+        }
+    });
+    let output = output.exits(1).says("for a listed name");
+    output.says("If a gateway gave this status");
+}
+
+#[test]
+fn a_hang_on_a_foreign_origin_is_no_hang_on_every_ping() {
+    let cases = "protocol/http-origin protocol/ping --protocol 2025-11-25 --timeout 3";
+    let (output, _) = gateway::run(cases, |request, _| {
+        if request.contains("origin: ") {
+            Treatment::Stall
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.status("protocol/ping"), "passed");
+    output.exits(1).says("the header `origin`");
+}
+
+#[test]
+fn a_subscription_under_another_content_type_is_named_for_that() {
+    let cases = "protocol/listen protocol/http-content-type";
+    let (output, _) = gateway::run(cases, |request, _| {
+        if request.contains("subscriptions/listen") {
+            Treatment::PlainStream
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("text/plain");
+}
+
+#[test]
+fn a_gateway_that_drops_every_delete_warns_only_in_the_case_on_ending_a_session() {
+    let (output, _) = gateway::run("--profile spec --protocol 2025-11-25", |request, _| {
+        if request.starts_with("DELETE") {
+            Treatment::Drop
+        } else {
+            Treatment::Pass
+        }
+    });
+    let output = output.exits(0).says("not tested:    DELETE");
+    assert_eq!(output.cases("warned"), ["protocol/http-session-end"]);
+}
+
+#[test]
+fn forms_that_need_a_list_or_a_second_session_are_named_where_there_is_none() {
+    let cases = "protocol/http-origin protocol/request-ids --protocol 2025-11-25";
+    let (output, _) = gateway::run(cases, |request, before| {
+        let is_second = request.contains(r#""initialize""#) && count(before, r#""initialize""#) > 0;
+        if is_second || request.contains("prompts/list") {
+            Treatment::RefuseUnread
+        } else {
+            Treatment::Pass
+        }
+    });
+    output
+        .says("whose list did not come")
+        .says("with no second session");
+    let (output, _) = gateway::run(cases, |_, _| Treatment::Pass);
+    assert!(!output.stdout.contains("not tested:"), "{}", output.stdout);
 }

@@ -1,6 +1,5 @@
 //! Faults that a probe brings on and another case reports, and the levels of a probe's findings.
 
-use crate::gateway::{self, Treatment};
 use crate::support::{Folder, Output};
 use serde_json::json;
 
@@ -247,23 +246,6 @@ fn a_subscription_gets_the_id_zero() {
 }
 
 #[test]
-fn the_names_of_headers_are_sent_with_capitals_too() {
-    for (case, name) in [
-        ("protocol/http-request-headers", "Mcp-Method:"),
-        ("protocol/http-version-header", "Mcp-Session-Id:"),
-    ] {
-        let (output, _) = gateway::run(case, move |request, _| {
-            if request.contains(name) {
-                Treatment::Refuse("400 Bad Request")
-            } else {
-                Treatment::Pass
-            }
-        });
-        output.exits(1).says("capitals in the names of its headers");
-    }
-}
-
-#[test]
 fn the_refusal_of_a_version_or_header_carries_the_id() {
     let folder = Folder::new();
     for (fault, status) in [
@@ -319,44 +301,6 @@ fn a_template_is_read_with_a_suggested_value_or_named_as_not_tested() {
 }
 
 #[test]
-fn a_generated_call_goes_without_a_progress_token() {
-    let progress =
-        "{jsonrpc: '2.0', method: notifications/progress, params: {progressToken: 0, progress: 1}}";
-    let without = "params: {name: echo, _meta: {progressToken: null}}";
-    let script = format!("rules: [{{method: tools/call, {without}, sends: [{progress}]}}]");
-    let output = Folder::new().with("server.yaml", script).run(
-        "protocol/progress tools/forbidden --call echo -- @ serve faulty --script server.yaml",
-    );
-    assert_eq!(output.status("protocol/progress"), "failed");
-}
-
-#[test]
-fn a_front_end_may_drop_a_foreign_host() {
-    let (output, _) = gateway::run("protocol/http-origin", |request, _| {
-        if request.contains("host: mcp-conform.invalid") {
-            Treatment::Drop
-        } else {
-            Treatment::Pass
-        }
-    });
-    assert_eq!(output.status("protocol/http-origin"), "passed");
-}
-
-#[test]
-fn a_listed_name_is_held_against_its_header_too() {
-    let (output, _) = gateway::run("protocol/http-request-headers", |request, _| {
-        let is_listed = !request.contains("no-such-name");
-        if is_listed && request.contains("mcp-name: mcp-conform-other-name") {
-            Treatment::Refuse("400 Bad Request")
-        } else {
-            Treatment::Pass
-        }
-    });
-    let output = output.exits(1).says("for a listed name");
-    output.says("If a gateway gave this status");
-}
-
-#[test]
 fn each_handshake_may_start_the_ids_of_the_server_anew() {
     let script = "sends: {notifications/initialized: [{jsonrpc: '2.0', id: 1, method: ping}]}";
     let cases = "protocol/version-negotiation protocol/message-ids --protocol 2025-11-25";
@@ -364,16 +308,6 @@ fn each_handshake_may_start_the_ids_of_the_server_anew() {
         .with("server.yaml", script)
         .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
     assert_eq!(output.status("protocol/message-ids"), "passed");
-}
-
-#[test]
-fn forbidden_arguments_are_sent_in_each_era() {
-    let line = "tools/forbidden --call echo --json r.json -- @ serve faulty";
-    let folder = Folder::new();
-    folder.run(line).exits(0);
-    let report: serde_json::Value = serde_json::from_str(&folder.read("r.json")).unwrap();
-    let revisions = serde_json::json!(["2026-07-28", "2025-11-25"]);
-    assert_eq!(report["results"][0]["protocols"], revisions);
 }
 
 #[cfg(unix)]
@@ -415,31 +349,6 @@ fn a_completion_is_tried_on_later_prompts_and_arguments_and_with_no_match() {
 }
 
 #[test]
-fn a_generated_call_asks_for_logs() {
-    let log = "{jsonrpc: '2.0', method: notifications/message, params: {level: warn, data: a}}";
-    let asks = "params: {name: echo, _meta: {io.modelcontextprotocol/logLevel: debug}}";
-    let script = format!("rules: [{{method: tools/call, {asks}, sends: [{log}]}}]");
-    let output = Folder::new().with("server.yaml", script).run(
-        "protocol/message-shapes tools/forbidden --call echo -- @ serve faulty --script server.yaml",
-    );
-    assert_eq!(output.status("protocol/message-shapes"), "failed");
-}
-
-#[test]
-fn a_hang_on_a_foreign_origin_is_no_hang_on_every_ping() {
-    let cases = "protocol/http-origin protocol/ping --protocol 2025-11-25 --timeout 3";
-    let (output, _) = gateway::run(cases, |request, _| {
-        if request.contains("origin: ") {
-            Treatment::Stall
-        } else {
-            Treatment::Pass
-        }
-    });
-    assert_eq!(output.status("protocol/ping"), "passed");
-    output.exits(1).says("the header `origin`");
-}
-
-#[test]
 fn only_a_server_of_an_early_revision_may_do_without_the_version_header() {
     for (revisions, status) in [("2025-11-25", "failed"), ("2025-03-26", "passed")] {
         let script = format!("protocols: [2026-07-28, {revisions}]");
@@ -454,19 +363,6 @@ fn only_a_server_of_an_early_revision_may_do_without_the_version_header() {
 }
 
 #[test]
-fn a_subscription_under_another_content_type_is_named_for_that() {
-    let cases = "protocol/listen protocol/http-content-type";
-    let (output, _) = gateway::run(cases, |request, _| {
-        if request.contains("subscriptions/listen") {
-            Treatment::PlainStream
-        } else {
-            Treatment::Pass
-        }
-    });
-    output.exits(1).says("text/plain");
-}
-
-#[test]
 fn a_progress_token_is_not_the_id_of_its_call() {
     let folder = Folder::new();
     folder.run("tools/unknown-tool --protocol 2025-11-25 --transcript t.txt -- @ serve faulty");
@@ -476,96 +372,4 @@ fn a_progress_token_is_not_the_id_of_its_call() {
     let call: serde_json::Value = serde_json::from_str(call).unwrap();
     let token = &call["params"]["_meta"]["progressToken"];
     assert!(token.is_i64() && *token != call["id"], "{call}");
-}
-
-#[test]
-fn a_tool_that_runs_only_as_a_task_is_named_as_not_tested() {
-    let tool = "{name: job, inputSchema: {type: object}, execution: {taskSupport: required}}";
-    let refusal = "{method: tools/call, error: {code: -32601, message: Only as a task}}";
-    Folder::new()
-        .with("server.yaml", format!("tools: [{tool}]\nrules: [{refusal}]"))
-        .run("roundtrip/callable --call job --protocol 2025-11-25 -- @ serve faulty --script server.yaml")
-        .says("the tools that run only as a task");
-}
-
-#[test]
-fn bounds_that_are_unsafe_to_break_are_named_as_not_tested() {
-    for (bound, is_named) in [(", maximum: 10", true), ("", false)] {
-        let schema =
-            format!("{{type: object, properties: {{n: {{type: integer{bound}}}}}, required: [n]}}");
-        let output = Folder::new()
-            .with(
-                "server.yaml",
-                format!("tools: [{{name: set_level, inputSchema: {schema}}}]"),
-            )
-            .run(
-                "tools/forbidden-arguments --call set_level -- @ serve faulty --script server.yaml",
-            );
-        assert_eq!(
-            output.stdout.contains("values out of bounds"),
-            is_named,
-            "{}",
-            output.stdout
-        );
-    }
-}
-
-#[test]
-fn a_rule_across_parameters_that_no_call_breaks_is_named_as_not_tested() {
-    let schema =
-        "{type: object, properties: {loud: {type: integer, not: {const: 7}}}, maxProperties: 5}";
-    Folder::new()
-        .with(
-            "server.yaml",
-            format!("tools: [{{name: shout, inputSchema: {schema}}}]"),
-        )
-        .run("tools/forbidden-arguments --call shout -- @ serve faulty --script server.yaml")
-        .says("a rule across a tool's parameters")
-        .says("inside a tool's parameter");
-}
-
-#[test]
-fn forbidden_calls_that_the_budget_left_out_are_named() {
-    let small = "{type: integer, minimum: 1, maximum: 5}";
-    let schema = format!("{{type: object, properties: {{width: {small}, height: {small}}}}}");
-    let folder = Folder::new().with(
-        "server.yaml",
-        format!("tools: [{{name: get_area, inputSchema: {schema}}}]"),
-    );
-    for (most, is_named) in [(10, true), (100, false)] {
-        let output = folder.run(&format!(
-            "tools/forbidden-arguments --call get_area --max-calls {most} -- @ serve faulty --script server.yaml"
-        ));
-        assert_eq!(
-            output.stdout.contains("left no room"),
-            is_named,
-            "{}",
-            output.stdout
-        );
-    }
-}
-
-#[test]
-fn the_later_branches_of_a_union_are_named_as_not_tested() {
-    let branch = |name| {
-        format!("{{type: object, properties: {{{name}: {{type: boolean}}}}, required: [{name}]}}")
-    };
-    let union = format!("{{anyOf: [{}, {}]}}", branch("loud"), branch("bold"));
-    for (style, is_named) in [(union, true), (branch("loud"), false)] {
-        let schema = format!("{{type: object, properties: {{style: {style}}}, required: [style]}}");
-        let output = Folder::new()
-            .with(
-                "server.yaml",
-                format!("tools: [{{name: get_text, inputSchema: {schema}}}]"),
-            )
-            .run(
-                "tools/forbidden-arguments --call get_text -- @ serve faulty --script server.yaml",
-            );
-        assert_eq!(
-            output.stdout.contains("later branches"),
-            is_named,
-            "{}",
-            output.stdout
-        );
-    }
 }

@@ -6,6 +6,8 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 pub const CALL: &str = r#""name":"echo""#;
+const RATE_LIMIT: &str = r#"{"code":429,"message":"Too many requests"}"#;
+const NO_SESSION: &str = r#"{"code":-32000,"message":"No valid session"}"#;
 
 pub enum Treatment {
     Pass,
@@ -13,6 +15,8 @@ pub enum Treatment {
     Refuse(&'static str),
     /// HTTP 400, with a JSON-RPC error that has no id.
     RefuseUnread,
+    /// HTTP 400, with a JSON-RPC error that has the request's id.
+    RefuseWithId,
     /// The connection is closed with no response.
     Drop,
     /// An event under the type `text/plain`, in a body that never ends.
@@ -76,7 +80,10 @@ impl Gateway {
                         let head = "content-type: application/json\r\nconnection: close";
                         let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{{\"jsonrpc\":");
                     }
-                    Treatment::Throttle => throttle(&request, client),
+                    Treatment::Throttle => refuse(&request, "200 OK", RATE_LIMIT, client),
+                    Treatment::RefuseWithId => {
+                        refuse(&request, "400 Bad Request", NO_SESSION, client);
+                    }
                     Treatment::Stream(events) => {
                         let head = "content-type: text/event-stream\r\nconnection: close";
                         let _ = write!(client, "HTTP/1.1 200 OK\r\n{head}\r\n\r\n{events}");
@@ -113,11 +120,10 @@ pub fn forward(request: &str, server: &str, mut client: TcpStream) {
     std::thread::spawn(move || std::io::copy(&mut server, &mut client));
 }
 
-fn throttle(request: &str, mut client: TcpStream) {
+fn refuse(request: &str, status: &str, error: &str, mut client: TcpStream) {
     let (_, body) = request.split_once("\r\n\r\n").unwrap();
-    let id = &serde_json::from_str::<serde_json::Value>(body).unwrap()["id"];
-    let error = r#"{"code":429,"message":"Too many requests"}"#;
-    let head = "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close";
+    let id = &serde_json::from_str::<serde_json::Value>(body).unwrap_or_default()["id"];
+    let head = format!("HTTP/1.1 {status}\r\ncontent-type: application/json\r\nconnection: close");
     let _ = write!(
         client,
         "{head}\r\n\r\n{{\"jsonrpc\":\"2.0\",\"id\":{id},\"error\":{error}}}"

@@ -6,6 +6,7 @@ mod advice;
 mod authorization;
 mod baselines;
 mod behind_a_gateway;
+mod blame;
 #[cfg(unix)]
 mod bounds;
 mod cases;
@@ -21,6 +22,7 @@ mod fix;
 mod formats;
 mod forms;
 mod gateway;
+mod generated_forms;
 mod hostile;
 mod http;
 mod ineffective;

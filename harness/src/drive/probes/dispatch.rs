@@ -61,11 +61,7 @@ pub(in crate::drive) async fn run(
         probe.session.renews = !IN_ONE_SESSION.contains(&check);
         probe.awaits_last_round = probe.is_modern() && OF_UNKNOWN_NAMES.contains(&check);
         if OF_GUARDS.contains(&check) {
-            // A list that cannot be had is the finding of another case.
-            probe.listed = match probe.listed_contents().await {
-                Err(_) if !probe.session.is_broken() => Vec::new(),
-                listed => listed?,
-            };
+            probe.listed = probe.listed_contents_for_guards().await?;
         }
         start(probe, check).await
     })

@@ -13,6 +13,8 @@ use crate::talk::session::{Failure, Reply, Request, throttling};
 /// A quick server may have answered the first request before it reads the second.
 const ROUNDS: usize = 3;
 const UNPROVEN: &str = "the same id from two clients at once, where the replies proved nothing";
+const NO_SECOND_CLIENT: &str = "the same id from two clients at once, with no second session";
+const NOTHING_TO_ASK: &str = "the same id from two clients at once, with no feature to ask for";
 const FIX: &str = "Keep the open requests of each client apart, as with a transport for each.";
 
 /// Enough of a reply to tell which of two different requests it answers.
@@ -33,15 +35,22 @@ impl Outline {
 }
 
 impl Probe<'_> {
-    /// `served` gets a result, and `refused` does not.
-    pub async fn same_id_from_two_clients(&mut self, served: Request, refused: Request) -> Probed {
+    /// `served` gets a result. The other client sends a request that does not.
+    pub async fn same_id_from_two_clients(&mut self, served: Request) -> Probed {
         if self.has_found() || self.session.transport() != Transport::Http {
             return Ok(());
         }
+        let Some(refused) = self.refused_requests().into_iter().next() else {
+            self.unproven.push(NOTHING_TO_ASK);
+            return Ok(());
+        };
         let pair = match self.spare_session().await? {
             Some(id) => [served, in_session(refused, &id)],
             None if self.session.http_session_id().is_none() => [served, refused],
-            None => return Ok(()),
+            None => {
+                self.unproven.push(NO_SECOND_CLIENT);
+                return Ok(());
+            }
         };
         let Some(usual) = self.usual_outlines(&pair).await? else {
             self.unproven.push(UNPROVEN);

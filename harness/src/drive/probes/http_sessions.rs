@@ -329,7 +329,13 @@ impl Probe<'_> {
             return skip("the server does not serve a second session");
         }
         let delete = in_session(Request::http(Method::DELETE), id);
-        let ended = self.session.request(delete.clone()).await?;
+        let ended = self.exchange(delete.clone()).await?;
+        if ended.http.is_none() {
+            let why = "The connection of a DELETE was closed with no response";
+            let fix = "End the session, or answer with HTTP 405.";
+            self.findings.push(Finding::warning(why).fix(fix));
+            return Err(Stop::Silence);
+        }
         // An earlier try, whose response was lost, may have ended the session.
         if ended.is_of_repeat() && !is_served(&delete, &ended) {
             let after = self.session.ask(in_session(control.clone(), id)).await?;

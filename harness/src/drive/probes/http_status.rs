@@ -47,8 +47,31 @@ impl Probe<'_> {
     pub async fn exchange(&mut self, request: Request) -> Result<Reply, Failure> {
         match request.content {
             Content::Request { .. } => self.session.ask(request).await,
+            Content::Http(Method::DELETE) => self.delete(request).await,
             _ => self.session.request(request).await,
         }
+    }
+
+    /// A server need not take a DELETE, and a gateway may drop one. Then the reply has no status.
+    async fn delete(&mut self, request: Request) -> Result<Reply, Failure> {
+        match self.session.request(request).await {
+            Err(failure) if failure.cause == Cause::Transport => {
+                self.go_on_if_alive(failure).await?;
+                self.unproven
+                    .push("DELETE, whose connection was closed with no response");
+                Ok(Reply::default())
+            }
+            reply => reply,
+        }
+    }
+
+    /// Opens a new session after a dropped connection. The `drop` stands if the server is gone.
+    pub async fn go_on_if_alive(&mut self, drop: Failure) -> Result<(), Failure> {
+        let drop = self.server.explain(drop).await;
+        if drop.cause == Cause::Crash || self.session.renew().await.is_err() {
+            return Err(drop);
+        }
+        Ok(())
     }
 
     /// The response to a reply that no request asked for, if it was accepted. No client sends one,
@@ -57,7 +80,7 @@ impl Probe<'_> {
         match self.exchange(needless.clone()).await {
             Ok(reply) => Ok(is_served(&needless, &reply).then_some(reply)),
             Err(failure) if failure.cause == Cause::Transport => {
-                self.session.renew().await.or(Err(failure))?;
+                self.go_on_if_alive(failure).await?;
                 Ok(None)
             }
             Err(failure) => Err(failure),

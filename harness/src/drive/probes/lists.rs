@@ -149,12 +149,28 @@ impl Probe<'_> {
     }
 
     /// A request for the first resource, and one for the first prompt that needs no argument.
-    pub async fn listed_contents(&mut self) -> Result<Vec<Request>, Stop> {
+    async fn listed_contents(&mut self) -> Result<Vec<Request>, Stop> {
         let resources = self.items(&RESOURCES).await?;
         let prompts = self.items(&PROMPTS).await?;
         let reads = sample_uris(&resources).take(1).map(read);
         let gets = sample_prompts(&prompts).take(1).map(get_prompt);
         Ok(reads.chain(gets).collect())
+    }
+
+    /// As [`Self::listed_contents`]. A list that cannot be had is the finding of another case.
+    pub async fn listed_contents_for_guards(&mut self) -> Result<Vec<Request>, Stop> {
+        let listed = match self.listed_contents().await {
+            Err(_) if !self.session.is_broken() => Vec::new(),
+            listed => listed?,
+        };
+        let lacks = |list: &ListKind| {
+            self.session.declares(list.capability) && self.session.last_list(list.method).is_none()
+        };
+        if lacks(&RESOURCES) || lacks(&PROMPTS) {
+            self.unproven
+                .push("flawed requests for a listed resource or prompt, whose list did not come");
+        }
+        Ok(listed)
     }
 
     async fn second_pages(&mut self) -> Result<Vec<Request>, Stop> {
@@ -219,6 +235,17 @@ impl Probe<'_> {
             return skip(fails_anyway);
         }
         self.unless_it_hung(&list.first_page().name())?;
+        let is_unheard = !is_tools && self.session.last_list(method).is_none();
+        if is_unheard
+            && self
+                .session
+                .ask(list.first_page())
+                .await?
+                .result()
+                .is_none()
+        {
+            return skip(fails_anyway);
+        }
         let reply = self
             .session
             .ask(Request::new(method, json!({"cursor": UNKNOWN})))

@@ -155,9 +155,7 @@ impl Probe<'_> {
         }
         self.ids_on_errors(refused).await?;
         self.overlapping(control.clone()).await?;
-        if let Some(refused) = self.refused_requests().into_iter().next() {
-            self.same_id_from_two_clients(control, refused).await?;
-        }
+        self.same_id_from_two_clients(control).await?;
         self.subscription_with_id_zero().await
     }
 

@@ -74,11 +74,11 @@ pub(super) fn unreadable(problem: Unreadable, transport: Transport, number: usiz
     } else {
         Severity::Error
     };
-    Finding::new(
-        severity,
-        format!("The server sent something that is {problem}"),
-    )
-    .place(place)
+    let message = match problem {
+        Unreadable::NotJson => format!("The server sent something that is {problem}"),
+        _ => format!("The server sent {problem}"),
+    };
+    Finding::new(severity, message).place(place)
 }
 
 /// Judges what the parsed message does not show: a batch around it, and a key written twice.

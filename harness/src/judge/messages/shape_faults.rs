@@ -92,3 +92,38 @@ pub(super) fn compare_params(method: &str, message: &Json, revision: Revision) -
 fn compare_type(name: &str, value: &Json, revision: Revision) -> ShapeComparison {
     compare(TableSection::Types, name, value, revision).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::json;
+
+    fn problems(method: &str, params: Json) -> Vec<String> {
+        let faults = shape_faults(method, &json!({"params": params}), Revision::V2025_11_25);
+        let words = |fault: ShapeFault| format!("{} {}", fault.pointer, fault.problem);
+        faults.into_iter().map(words).collect()
+    }
+
+    #[test]
+    fn a_wrong_word_beside_the_tag_does_not_rule_out_its_alternative() {
+        let field = json!({"type": "string", "format": "password"});
+        let form = json!({"type": "object", "properties": {"key": field}});
+        let found = problems(
+            "elicitation/create",
+            json!({"message": "", "requestedSchema": form}),
+        );
+        assert_eq!(found.len(), 1);
+        assert!(found[0].contains("key/format is \"password\""), "{found:?}");
+    }
+
+    #[test]
+    fn a_wrong_token_is_told_both_types_that_it_may_have() {
+        assert_eq!(
+            problems(
+                "notifications/progress",
+                json!({"progressToken": null, "progress": 1})
+            ),
+            ["/progressToken is null, not a string or an integer"]
+        );
+    }
+}

@@ -92,6 +92,10 @@ fn unmet_type(name: &str, value: &Json) -> Option<&'static str> {
     let (fits, expected) = match name {
         "any" => return None,
         "null" => (value.is_null(), "null"),
+        "id" => (
+            value.as_str().is_some() || integer.is_some(),
+            "a string or an integer",
+        ),
         "boolean" => (value.as_bool().is_some(), "a boolean"),
         "number" => (number.is_some(), "a number"),
         "integer" => (integer.is_some(), "an integer"),
@@ -220,10 +224,33 @@ impl<'a> ShapeWalk<'a> {
                 return self.faults.extend(faults);
             }
             self.formats.truncate(known_formats);
-            attempts.push(faults);
+            attempts.push(ShapeAttempt {
+                tag: self.tag_of(shape),
+                faults,
+            });
         }
         let likeliest = likeliest(attempts, &self.pointer(), value);
         self.faults.extend(likeliest);
+    }
+
+    /// The first member of an alternative is its tag, such as `type: =image`.
+    fn tag_of(&self, shape: &MessageShape) -> Option<&'static str> {
+        match shape {
+            MessageShape::Named(name) => self.tag_of(shape_table::named_type(name)?),
+            MessageShape::OneOf(alternatives) => alternatives
+                .iter()
+                .find_map(|alternative| self.tag_of(alternative.in_revision(self.revision)?)),
+            MessageShape::Object(members) => {
+                let first = members
+                    .iter()
+                    .find_map(|member| member.in_revision(self.revision))?;
+                match first.name {
+                    "with" => self.tag_of(&first.shape),
+                    name => Some(name),
+                }
+            }
+            MessageShape::Word(_) | MessageShape::Array(_) | MessageShape::Map(_) => None,
+        }
     }
 
     /// The faults that `value` has if it is meant as `shape`. They are not added to the walk's own.
@@ -261,19 +288,23 @@ impl<'a> ShapeWalk<'a> {
     }
 }
 
-/// Chooses what to report of a value at `here` that fits none of its alternatives. Each attempt
-/// holds the faults for one alternative.
+/// How a value differs from one alternative.
+struct ShapeAttempt {
+    tag: Option<&'static str>,
+    faults: Vec<ShapeFault>,
+}
+
+/// Chooses what to report of a value at `here` that fits none of its alternatives.
 ///
-/// The first member of an alternative is its tag, such as `type: =image`. An alternative whose tag
-/// is wrong was not meant: `{"type": "image"}` is an image that lacks its data, and not a faulty
-/// text. If no alternative was meant, the tag is the fault.
-fn likeliest(attempts: Vec<Vec<ShapeFault>>, here: &str, value: &Json) -> Vec<ShapeFault> {
+/// An alternative whose tag is wrong was not meant: `{"type": "image"}` is an image that lacks its
+/// data, and not a faulty text. If no alternative was meant, the tag is the fault.
+fn likeliest(attempts: Vec<ShapeAttempt>, here: &str, value: &Json) -> Vec<ShapeFault> {
     let mut wrong_tags = Vec::new();
     let mut meant = Vec::new();
-    for mut faults in attempts {
+    for ShapeAttempt { tag, mut faults } in attempts {
         if faults
             .first()
-            .is_some_and(|fault| is_wrong_tag(fault, here))
+            .is_some_and(|fault| is_wrong_tag(fault, here, tag))
         {
             wrong_tags.push(faults.swap_remove(0));
         } else {
@@ -307,9 +338,10 @@ fn likeliest(attempts: Vec<Vec<ShapeFault>>, here: &str, value: &Json) -> Vec<Sh
     )]
 }
 
-fn is_wrong_tag(fault: &ShapeFault, here: &str) -> bool {
+fn is_wrong_tag(fault: &ShapeFault, here: &str, tag: Option<&str>) -> bool {
     matches!(fault.kind, ShapeFaultKind::WrongWord(_))
-        && (fault.pointer == here || pointer::parent(&fault.pointer) == Some(here))
+        && (fault.pointer == here
+            || tag.is_some_and(|tag| fault.pointer == pointer::join(here, tag)))
 }
 
 /// How far a value is from one alternative. An earlier field counts for more than a later one.

@@ -36,7 +36,7 @@ results:
     completion: { values: "string[]", total?: integer, hasMore?: boolean }
   subscriptions/listen since 2026-07-28:
     resultType: string
-    _meta: { with: ResultMeta, io.modelcontextprotocol/subscriptionId: Id }
+    _meta: { with: ResultMeta, io.modelcontextprotocol/subscriptionId: id }
   tasks/get since 2025-11-25 until 2025-11-25: { with: Task, _meta?: meta }
   tasks/cancel since 2025-11-25 until 2025-11-25: { with: Task, _meta?: meta }
   tasks/list since 2025-11-25 until 2025-11-25: { with: Page, tasks: "Task[]" }
@@ -45,13 +45,13 @@ results:
 params:
   notifications/cancelled:
     with: Notice
-    requestId until 2025-06-18: Id
-    requestId? since 2025-11-25 until 2025-11-25: Id
-    requestId since 2026-07-28: Id
+    requestId until 2025-06-18: id
+    requestId? since 2025-11-25 until 2025-11-25: id
+    requestId since 2026-07-28: id
     reason?: string
   notifications/progress:
     with: Notice
-    progressToken: Id
+    progressToken: id
     progress: number
     total?: number
     message? since 2025-03-26: string
@@ -97,8 +97,8 @@ from_clients:
     with: Asking
     level: =debug | =info | =notice | =warning | =error | =critical | =alert | =emergency
   notifications/initialized: Notice
-  notifications/cancelled: { with: Notice, requestId: Id, reason?: string }
-  notifications/progress: { with: Notice, progressToken: Id, progress: number, total?: number }
+  notifications/cancelled: { with: Notice, requestId: id, reason?: string }
+  notifications/progress: { with: Notice, progressToken: id, progress: number, total?: number }
   notifications/roots/list_changed: Notice
 
 # The `data` of errors that promise some.
@@ -108,7 +108,6 @@ errors:
   "-32042 since 2025-11-25 until 2025-11-25": { elicitations: "UrlElicitation[]" }
 
 types:
-  Id: string | integer
   Role: =user | =assistant
   Error: { code: integer, message: string }
 
@@ -129,7 +128,7 @@ types:
     - { method: =roots/list, params?: Roots }
   TaskCreated: { with: Result, task: Task }
   Notice:
-    _meta?: { with: meta, io.modelcontextprotocol/subscriptionId? since 2026-07-28: Id }
+    _meta?: { with: meta, io.modelcontextprotocol/subscriptionId? since 2026-07-28: id }
 
   Named: { name: string, title? since 2025-06-18: string }
   Listed:
@@ -197,7 +196,7 @@ types:
   Asking:
     _meta?:
       with: meta
-      progressToken?: Id
+      progressToken?: id
       io.modelcontextprotocol/protocolVersion? since 2026-07-28: string
       io.modelcontextprotocol/clientCapabilities? since 2026-07-28: ClientCapabilities
       io.modelcontextprotocol/clientInfo? since 2026-07-28: Identity
@@ -209,7 +208,7 @@ types:
     experimental?: object{}
 
   Question:
-    _meta? until 2025-11-25: { with: meta, progressToken?: Id }
+    _meta? until 2025-11-25: { with: meta, progressToken?: id }
   Roots: { with: Question, _meta? since 2026-07-28: meta }
   Deferrable:
     with: Question

@@ -56,7 +56,7 @@ fn of_finding(failure: &SavedFailure<'_>, again: &Finding) -> Likeness {
     }
     // The name of a tool that appears during a run may hold a number that differs each time.
     let is_same_tool = again.location.tool == first.location.tool
-        || (failure.result.role == Role::Probes
+        || (matches!(failure.result.role, Role::Probes | Role::Explores)
             && have_same_gist(
                 again.location.tool.as_deref(),
                 first.location.tool.as_deref(),

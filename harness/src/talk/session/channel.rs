@@ -6,28 +6,22 @@ use super::audience::{Audience, SessionTerms};
 use super::deadline::Deadline;
 use super::draft::{Draft, Queued};
 use super::envelope;
-use super::failure::{Cause, Failure, Hang};
-use super::intake::{Carrier, Intake, Obstacle};
+use super::failure::{Cause, Failure};
+use super::intake::{Carrier, Intake};
 use super::open_requests::{OpenRequest, RequestState};
 use super::options::Options;
 use super::over_http::{http_failure, http_request, may_run_a_tool};
 use super::reply::Reply;
 use super::request::{Content, Expects, Request, Ticket};
-use super::traffic::{Sent, Traffic, Unreadable};
+use super::traffic::{Sent, Traffic};
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
-use crate::base::limits::MESSAGE_BYTES;
 use crate::model::catalog::name_of;
 use crate::model::revision::Revision;
 use crate::talk::record::Sender;
-use crate::talk::wire::{
-    Connection, Ending, Event, ExchangeId, Head, HttpRequest, InputState, SESSION_HEADER,
-};
+use crate::talk::wire::{Connection, Ending, Event, ExchangeId, Head, HttpRequest, SESSION_HEADER};
 use std::rc::Rc;
 use std::time::Duration;
-
-/// How long a server that has closed its output gets to exit, so that its status can be told.
-const TIME_TO_DIE: Duration = Duration::from_millis(500);
 
 /// How long a response that can wait does so, if nothing else comes.
 const RESPONSE_HOLD: Duration = Duration::from_millis(100);
@@ -69,7 +63,7 @@ pub(super) struct Channel {
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
-    start_timeout: Duration,
+    pub start_timeout: Duration,
     answered: Answered,
 }
 
@@ -353,83 +347,6 @@ impl Channel {
         {
             http.session = head.header(SESSION_HEADER).map(str::to_owned);
         }
-    }
-
-    async fn break_on(&mut self, obstacle: Obstacle, awaited: &str) -> Failure {
-        let unreadable = |what: String| {
-            let message = format!("while {awaited} was open, the server sent {what}");
-            Failure::new(Cause::Unreadable, message)
-        };
-        let failure = match obstacle {
-            Obstacle::Oversized => unreadable(format!("a message larger than {MESSAGE_BYTES}")),
-            Obstacle::TooDeep => unreadable(Unreadable::TooDeep.to_string()),
-            // The limit is ours and the message may be sound, so the case is not failed.
-            Obstacle::TooManyValues => Failure {
-                cause: Cause::PastLimit,
-                ..unreadable(Unreadable::TooManyValues.to_string())
-            },
-            Obstacle::Closed => self.crash(awaited).await,
-        };
-        self.broken = Some(failure.clone());
-        failure
-    }
-
-    async fn crash(&mut self, awaited: &str) -> Failure {
-        let ending = self.close(TIME_TO_DIE).await;
-        let what = match (&ending.exit, &self.connection) {
-            (Some(exit), _) => format!("ended with {exit}"),
-            (None, Connection::Stdio(_)) => "closed its stdout".to_owned(),
-            (None, Connection::Http(_)) => "closed its event stream".to_owned(),
-        };
-        let when = match awaited {
-            A_NOTIFICATION => "between two requests".to_owned(),
-            request => format!("before it answered {request}"),
-        };
-        let mut message = format!("the server {what} {when}{}", self.oddity_note());
-        if self.intake.requests.has_just_cancelled_a_call() {
-            message += "; an earlier call had been cancelled, and may be the cause";
-        }
-        Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
-    }
-
-    fn oddity_note(&self) -> String {
-        match &self.intake.oddity {
-            Some(oddity) => format!("; it sent {oddity}"),
-            None => String::new(),
-        }
-    }
-
-    /// Gives up on a server that has let `awaited` pass its deadline.
-    pub async fn time_out(&mut self, awaited: Awaited<'_>) -> Failure {
-        let input = self.connection.input_state();
-        let note = match input {
-            InputState::Unread => "; the server is not reading its input".to_owned(),
-            InputState::AllRead | InputState::Unknown => self.oddity_note(),
-        };
-        let is_starting = self.terms().opening.is_null();
-        let limit = if is_starting && awaited.deadline.length == self.start_timeout {
-            "start timeout"
-        } else {
-            "timeout"
-        };
-        let seconds = awaited.deadline.length.as_millis() as f64 / 1000.0;
-        let message = format!(
-            "no reply to {} within the {limit} of {seconds} s{note}",
-            awaited.name
-        );
-        self.intake
-            .audience
-            .record(Sender::Transport, message.as_bytes());
-        let mut failure = Failure::new(Cause::Timeout, message);
-        failure.hang = Some(Hang {
-            request: awaited.name.to_owned(),
-            input,
-        });
-        self.broken = Some(failure.clone());
-        let ending = self.close(Duration::ZERO).await;
-        self.broken
-            .insert(failure.with_stderr(&ending.stderr))
-            .clone()
     }
 
     /// Takes a request that is no longer waiting out of the open ones.

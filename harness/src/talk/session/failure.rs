@@ -84,6 +84,8 @@ pub(crate) struct Hang {
     /// The name of the request that got no reply.
     pub request: String,
     pub input: InputState,
+    /// Something came that was meant as a reply, and could not be taken as one.
+    pub got_garbled_reply: bool,
 }
 
 impl Failure {
@@ -140,9 +142,23 @@ impl Failure {
             | Cause::NotSent
             | Cause::Interrupted => Severity::Unjudged,
         };
-        Finding::new(severity, &self.message)
+        let mut finding = Finding::new(severity, &self.message)
             .kind(<&str>::from(self.cause))
-            .stderr(&self.stderr)
+            .stderr(&self.stderr);
+        finding.evidence.has_sign_of_life = self.has_sign_of_life();
+        finding
+    }
+
+    /// A server that drops a connection, garbles a reply or refuses a list may well be running.
+    fn has_sign_of_life(&self) -> bool {
+        match self.cause {
+            Cause::Transport | Cause::Unreadable | Cause::Refused | Cause::PastLimit => true,
+            Cause::Timeout => self
+                .hang
+                .as_ref()
+                .is_some_and(|hang| hang.got_garbled_reply),
+            _ => false,
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 //!   a notification may have been lost.
 //! - `channel` joins that to a connection: it sends, waits and closes. `expiry` tells when the
 //!   server has ended an HTTP session, and `answered` how long a stream is read after its reply.
+//!   `breakage` ends it after a crash or hang.
 //! - `conversation` has the [`Session`], which knows what each revision asks of a client.
 //!   `silence` adds the requests that may get no reply, `pages` the lists, `listening` the
 //!   subscriptions, `rounds` a request that is sent again, and `queue` a request that waits for its turn.
@@ -15,6 +16,7 @@
 mod answered;
 pub(crate) mod answers;
 mod audience;
+mod breakage;
 mod channel;
 mod conversation;
 mod deadline;

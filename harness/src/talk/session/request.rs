@@ -1,7 +1,7 @@
 //! What is sent to a server.
 
 use super::reply::Reply;
-use crate::base::json::{Json, json};
+use crate::base::json::{self, Json, json};
 use crate::model::revision::Revision;
 use crate::talk::wire::LAST_EVENT_HEADER;
 use std::rc::Rc;
@@ -230,6 +230,7 @@ impl Request {
             (Content::Request { method, .. } | Content::Notification { method, .. }, _) => {
                 format!("`{method}`")
             }
+            (Content::Raw(bytes), _) if is_reply(bytes) => "a posted reply".to_owned(),
             (Content::Raw(_), _) => "the raw bytes".to_owned(),
             (Content::Http(method), _) => match &self.path {
                 Some(path) => format!("HTTP {method} {path}"),
@@ -244,4 +245,8 @@ impl Request {
             },
         }
     }
+}
+
+fn is_reply(bytes: &[u8]) -> bool {
+    json::parse(bytes).is_ok_and(|message| message.get("result").is_some())
 }

@@ -1,0 +1,93 @@
+//! The end of a channel by a crash, a hang or something unreadable, and the words for it.
+
+use super::channel::{A_NOTIFICATION, Awaited, Channel};
+use super::failure::{Cause, Failure, Hang};
+use super::intake::Obstacle;
+use super::traffic::Unreadable;
+use crate::base::limits::MESSAGE_BYTES;
+use crate::talk::record::Sender;
+use crate::talk::wire::{Connection, InputState};
+use std::time::Duration;
+
+/// How long a server that has closed its output gets to exit, so that its status can be told.
+const TIME_TO_DIE: Duration = Duration::from_millis(500);
+
+impl Channel {
+    pub async fn break_on(&mut self, obstacle: Obstacle, awaited: &str) -> Failure {
+        let unreadable = |what: String| {
+            let message = format!("while {awaited} was open, the server sent {what}");
+            Failure::new(Cause::Unreadable, message)
+        };
+        let failure = match obstacle {
+            Obstacle::Oversized => unreadable(format!("a message larger than {MESSAGE_BYTES}")),
+            Obstacle::TooDeep => unreadable(Unreadable::TooDeep.to_string()),
+            // The limit is ours and the message may be sound, so the case is not failed.
+            Obstacle::TooManyValues => Failure {
+                cause: Cause::PastLimit,
+                ..unreadable(Unreadable::TooManyValues.to_string())
+            },
+            Obstacle::Closed => self.crash(awaited).await,
+        };
+        self.broken = Some(failure.clone());
+        failure
+    }
+
+    async fn crash(&mut self, awaited: &str) -> Failure {
+        let ending = self.close(TIME_TO_DIE).await;
+        let what = match (&ending.exit, &self.connection) {
+            (Some(exit), _) => format!("ended with {exit}"),
+            (None, Connection::Stdio(_)) => "closed its stdout".to_owned(),
+            (None, Connection::Http(_)) => "closed its event stream".to_owned(),
+        };
+        let when = match awaited {
+            A_NOTIFICATION => "between two requests".to_owned(),
+            request => format!("before it answered {request}"),
+        };
+        let mut message = format!("the server {what} {when}{}", self.oddity_note());
+        if self.intake.requests.has_just_cancelled_a_call() {
+            message += "; an earlier call had been cancelled, and may be the cause";
+        }
+        Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
+    }
+
+    pub fn oddity_note(&self) -> String {
+        match &self.intake.oddity {
+            Some(oddity) => format!("; it sent {oddity}"),
+            None => String::new(),
+        }
+    }
+
+    /// Gives up on a server that has let `awaited` pass its deadline.
+    pub async fn time_out(&mut self, awaited: Awaited<'_>) -> Failure {
+        let input = self.connection.input_state();
+        let note = match input {
+            InputState::Unread => "; the server is not reading its input".to_owned(),
+            InputState::AllRead | InputState::Unknown => self.oddity_note(),
+        };
+        let is_starting = self.terms().opening.is_null();
+        let limit = if is_starting && awaited.deadline.length == self.start_timeout {
+            "start timeout"
+        } else {
+            "timeout"
+        };
+        let seconds = awaited.deadline.length.as_millis() as f64 / 1000.0;
+        let message = format!(
+            "no reply to {} within the {limit} of {seconds} s{note}",
+            awaited.name
+        );
+        self.intake
+            .audience
+            .record(Sender::Transport, message.as_bytes());
+        let mut failure = Failure::new(Cause::Timeout, message);
+        failure.hang = Some(Hang {
+            request: awaited.name.to_owned(),
+            input,
+            got_garbled_reply: input != InputState::Unread && self.intake.oddity.is_some(),
+        });
+        self.broken = Some(failure.clone());
+        let ending = self.close(Duration::ZERO).await;
+        self.broken
+            .insert(failure.with_stderr(&ending.stderr))
+            .clone()
+    }
+}

@@ -1,0 +1,118 @@
+//! A finding names the true cause, and the case that it belongs to.
+
+use crate::gateway::{self, Treatment, count};
+use crate::support::{ECHO_CASE, Folder, Output, SCRIPTED};
+
+fn scripted(script: &str, options: &str) -> Output {
+    Folder::new()
+        .with("server.yaml", script)
+        .with("a.yaml", ECHO_CASE)
+        .run(&format!("{options} {SCRIPTED}"))
+}
+
+#[test]
+fn a_list_that_never_comes_is_no_fault_of_its_cursor() {
+    let output = scripted(
+        "rules: [{method: prompts/list, delay: 60}]",
+        "protocol/invalid-cursor --protocol 2025-11-25 --timeout 2",
+    );
+    assert_eq!(output.messages("protocol/invalid-cursor"), [""; 0]);
+}
+
+#[test]
+fn a_garbled_reply_is_no_crash_or_hang() {
+    let run = |sends: &str| {
+        let script = format!("rules: [{{method: tools/call, delay: 60, sends: [{sends}]}}]");
+        scripted(&script, "--no-builtin --cases a.yaml --timeout 2").exits(1)
+    };
+    run("'{\"result\": NaN}'").says("no usable reply: in my/echo");
+    run("").says("crash or hang: in my/echo");
+}
+
+#[test]
+fn a_crash_names_a_call_that_was_cancelled_before_it() {
+    let hint = "an earlier call had been cancelled";
+    let run = |fault: &str| {
+        Folder::new().run(&format!(
+            "explore/cancelled-call roundtrip/survives --call echo -- @ serve faulty --fault {fault}"
+        ))
+    };
+    run("dies-on-cancelled-call").says(hint);
+    assert!(!run("crash-on-call").exits(1).stdout.contains(hint));
+}
+
+#[test]
+fn a_fault_of_a_generated_call_is_not_said_to_spare_the_other_revisions() {
+    let accepts = "rules: [{method: tools/call, result: {content: []}, \
+                   params: {name: echo, _meta: {io.modelcontextprotocol/protocolVersion: 2026-07-28}}}]";
+    scripted(accepts, "tools/forbidden-arguments --call echo").says("seen on: 2026-07-28");
+    let output = scripted(
+        "faults: [ignores-removed-ping]",
+        "protocol/unknown-method --timeout 2",
+    );
+    output.says("only on: 2026-07-28");
+}
+
+#[test]
+fn an_invalid_request_under_a_template_is_no_answer_for_an_unknown_resource() {
+    let uri = "faulty://notes/mcp-conform-no-such-name";
+    let refusal = "error: {code: -32600, message: No such note}";
+    let script =
+        format!("rules: [{{method: resources/read, params: {{uri: '{uri}'}}, {refusal}}}]");
+    let output = scripted(&script, "protocol/unknown-resource --protocol 2026-07-28");
+    output.exits(1).says("-32600");
+}
+
+#[test]
+fn a_name_that_a_lenient_parser_would_mend_is_sent() {
+    // The second is " mcp-conform-no-such-name " in Base64.
+    for (name, words) in [
+        ("no-such-name,x", "with a comma"),
+        ("IG1jcC1jb25mb3JtLW5vLXN1Y2gtbmFtZSA=", "with spaces around"),
+    ] {
+        let (output, _) = gateway::run("protocol/http-request-headers", move |request, _| {
+            if request.contains(name) {
+                Treatment::Stream("")
+            } else {
+                Treatment::Pass
+            }
+        });
+        output.exits(1).says(words);
+    }
+}
+
+#[test]
+fn a_session_that_is_refused_with_400_and_an_id_has_ended() {
+    let options = "--no-builtin --cases a.yaml --protocol 2025-11-25";
+    let (output, _) = gateway::run(options, |request, before| {
+        if request.contains("tools/call") || count(before, "tools/call") > 0 {
+            Treatment::RefuseWithId
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("must get HTTP 404");
+}
+
+#[test]
+fn a_second_session_that_ends_once_is_no_refusal_of_second_clients() {
+    let case = "protocol/http-second-session";
+    let (output, _) = gateway::run(
+        &format!("{case} --protocol 2025-11-25"),
+        |request, before| {
+            let is_second = count(before, r#""initialize""#) == 2 && request.contains(r#""ping""#);
+            let first_id = before.iter().find_map(|earlier| session_id(earlier));
+            if is_second && session_id(request) != first_id {
+                Treatment::Refuse("404 Not Found")
+            } else {
+                Treatment::Pass
+            }
+        },
+    );
+    assert_eq!(output.status(case), "passed");
+}
+
+fn session_id(request: &str) -> Option<&str> {
+    let mut lines = request.lines();
+    lines.find_map(|line| line.strip_prefix("mcp-session-id: "))
+}
