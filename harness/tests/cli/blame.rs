@@ -116,3 +116,22 @@ fn session_id(request: &str) -> Option<&str> {
     let mut lines = request.lines();
     lines.find_map(|line| line.strip_prefix("mcp-session-id: "))
 }
+
+#[test]
+fn a_rate_limit_is_no_refusal_of_a_payload() {
+    let run = |is_lasting: bool| {
+        let options = "roundtrip/ --call echo --protocol 2026-07-28";
+        let (output, _) = gateway::run(options, move |request, before| {
+            let calls = count(before, gateway::CALL);
+            if request.contains(gateway::CALL) && (calls == 3 || (is_lasting && calls > 3)) {
+                Treatment::Throttle
+            } else {
+                Treatment::Pass
+            }
+        });
+        output.exits(0)
+    };
+    assert_eq!(run(false).cases("warned"), [""; 0]);
+    let output = run(true).says("a rate limit refused its calls");
+    assert_eq!(output.cases("warned"), ["roundtrip/callable"]);
+}

@@ -37,6 +37,8 @@ pub(super) struct Exercised {
     pub withheld: Option<Withheld>,
     /// `--call-time` ran out while there was more to send it.
     pub was_cut_short: bool,
+    /// A rate limit went on refusing a call.
+    pub is_throttled: bool,
     /// What became of the plain calls that lost the server.
     pub plain_losses: Vec<Diagnosis>,
     /// The names of the payloads that failed, but for those that cost a timeout.

@@ -108,7 +108,8 @@ impl Explorer<'_> {
         let is_allowed = is_allowed
             && !(has_made_nothing && tool.meter.calls >= budget.tests && purpose == Use::Support);
         tool.was_cut_short |= is_late;
-        is_allowed && !is_late && !has_stopped && !tool.is_broken()
+        let is_throttled = tool.is_throttled && purpose != Use::Cleanup;
+        is_allowed && !is_late && !has_stopped && !is_throttled && !tool.is_broken()
     }
 
     /// As [`Self::send`], and a hang or a crash becomes a finding.
@@ -216,8 +217,10 @@ impl Explorer<'_> {
 
     async fn request(&mut self, request: Request, draft: &Draft) -> TripReply {
         let generation = self.link.generation;
-        let reply = match self.link.request(request).await {
-            Ok(reply) => match reply.success() {
+        let operation = &draft.recipe.operation;
+        let reply = match self.request_past_rate_limit(request, operation).await {
+            Ok(None) => TripReply::Stopped,
+            Ok(Some(reply)) => match reply.success() {
                 Some(result) => TripReply::Result(result.clone()),
                 None => TripReply::Refused(reply.describe()),
             },

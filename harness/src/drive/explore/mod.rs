@@ -26,6 +26,7 @@ mod meter;
 mod phases;
 mod preludes;
 mod proving;
+mod rate_limit;
 mod reach;
 mod reading;
 mod retry;

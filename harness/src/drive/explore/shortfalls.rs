@@ -78,11 +78,16 @@ fn never_worked(name: &str, tool: &Exercised) -> Option<Finding> {
 fn incomplete(name: &str, tool: &Exercised) -> Option<Finding> {
     if tool.was_cut_short
         || !tool.acceptance.is_accepted
-        || (tool.unsent.is_empty() && !tool.meter.ran_out)
+        || (tool.unsent.is_empty() && !tool.meter.ran_out && !tool.is_throttled)
     {
         return None;
     }
-    let (why, fix) = if tool.meter.is_slow {
+    let (why, fix) = if tool.is_throttled {
+        (
+            "a rate limit refused its calls".to_owned(),
+            "raise the server's rate limit for the test",
+        )
+    } else if tool.meter.is_slow {
         (
             format!("its calls took {} s", tool.meter.waited.as_secs()),
             "raise --timeout; a tool gets twice that in all",

@@ -9,7 +9,7 @@ use crate::drive::explore::world::learn::Lesson;
 use crate::drive::explore::world::safety;
 use crate::drive::roundtrip::channel;
 use crate::judge::roundtrip::reply::TripReply;
-use crate::talk::session::{Failure, Reply, Request};
+use crate::talk::session::{Failure, Reply, Request, throttling};
 use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +82,7 @@ impl Explorer<'_> {
         let reply = match outcome {
             // It may have done its work all the same.
             Ok(reply) if reply.was_cancelled => TripReply::Result(Json::object()),
+            Ok(reply) if throttling::is_beyond_doubt(&reply) => return None,
             Ok(reply) => match reply.success() {
                 Some(result) => TripReply::Result(result.clone()),
                 None => TripReply::Refused(reply.describe()),
