@@ -87,3 +87,23 @@ cases:
         - faults: [ignores-end-of-input]
         - faults: [crashes-at-end-of-input]
           finds: exit status 1
+
+  - id: protocol/first-request
+    title: A request needs no other before it
+    why: >-
+      A client may skip `server/discover`, and may read a resource or fetch a prompt that it knows from an earlier
+      process. The server is started once more for this case.
+    fix: Serve each request from its own `_meta`, and load your lists at start-up or on any request.
+    sources:
+      - https://modelcontextprotocol.io/specification/2026-07-28/basic/index#statelessness
+      - https://modelcontextprotocol.io/specification/2026-07-28/server/discover
+    protocols: { from: 2026-07-28 }
+    requires: { transport: stdio }
+    check: first-request
+    examples:
+      pass:
+        - {}
+        - faults: [sometimes-throttles]
+      fail:
+        - faults: [needs-discover-first]
+          finds: is served only after

@@ -22,6 +22,8 @@ cases:
           finds: had been fetched
         - faults: [template-adds-resource]
           finds: had been fetched
+        - faults: [completion-adds-resource]
+          finds: had been fetched
         - faults: [prompt-adds-tool]
           finds: tools/list
         - faults: [list-adds-resource]

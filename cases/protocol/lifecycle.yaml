@@ -90,6 +90,9 @@ cases:
         - protocols: [2026-07-28]
           faults: [agrees-to-older-revision]
           finds: in the version 2025-11-25
+        - protocols: [2026-07-28, 2025-11-25]
+          faults: [agrees-to-known-revision]
+          finds: in the version 2025-06-18
         - faults: [checks-discover-only]
           finds: tools/list
 

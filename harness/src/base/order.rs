@@ -1,4 +1,4 @@
-//! Sorting by a key, with one copy of the algorithm in the binary.
+//! Sorting, with one copy of the algorithm in the binary.
 //!
 //! `sort_by_key` is compiled anew for each place that calls it, at 5 kB each.
 
@@ -7,15 +7,35 @@ use std::cmp::Ordering;
 pub(crate) trait Order<T> {
     /// As `sort_by_key`. Each key is made once.
     fn order_by<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
+
+    /// As `sort_by`.
+    fn order_with(&mut self, compare: impl Fn(&T, &T) -> Ordering);
+
+    /// As `sort`.
+    fn order(&mut self)
+    where
+        T: Ord,
+    {
+        self.order_with(T::cmp);
+    }
 }
 
 impl<T> Order<T> for [T] {
     fn order_by<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
         let keys: Vec<K> = self.iter().map(key).collect();
         let swaps = swaps_that_sort(keys.len(), &|one, other| keys[one].cmp(&keys[other]));
-        for (place, other) in swaps.into_iter().enumerate() {
-            self.swap(place, other);
-        }
+        swap_all(self, swaps);
+    }
+
+    fn order_with(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        let swaps = swaps_that_sort(self.len(), &|one, other| compare(&self[one], &self[other]));
+        swap_all(self, swaps);
+    }
+}
+
+fn swap_all<T>(items: &mut [T], swaps: Vec<usize>) {
+    for (place, other) in swaps.into_iter().enumerate() {
+        items.swap(place, other);
     }
 }
 
@@ -41,6 +61,9 @@ mod tests {
         fn it_gives_what_the_standard_sort_gives(mut pairs: Vec<(u8, u8)>) {
             let mut expected = pairs.clone();
             expected.sort_by_key(|(first, _)| first % 8);
+            let mut compared = pairs.clone();
+            compared.order_with(|left, right| (left.0 % 8).cmp(&(right.0 % 8)));
+            proptest::prop_assert_eq!(&compared, &expected);
             pairs.order_by(|(first, _)| first % 8);
             proptest::prop_assert_eq!(pairs, expected);
         }

@@ -1,6 +1,7 @@
 //! Wording, and showing a server's text safely.
 
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::base::secrets;
 use std::fmt::Display;
 
@@ -77,7 +78,7 @@ pub(crate) fn nearest<'a>(wrong: &str, valid: impl IntoIterator<Item = &'a str>)
         .into_iter()
         .map(|name| (likeness(&wrong, &comparable(name)), name))
         .collect();
-    scored.sort_by(|(left, _), (right, _)| right.total_cmp(left));
+    scored.order_with(|(left, _), (right, _)| right.total_cmp(left));
     scored.into_iter().map(|(_, name)| name).collect()
 }
 

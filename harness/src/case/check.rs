@@ -352,6 +352,7 @@ pub(crate) enum ProtocolCheck {
     VersionNegotiation,
     MalformedInput,
     Shutdown,
+    FirstRequest,
     ToolsList,
 }
 

@@ -6,6 +6,7 @@ use super::recognise::{holds_cases, is_other_data};
 use super::snapshot::SNAPSHOT_FOLDER;
 use crate::base::error::{Error, Result};
 use crate::base::files::{Document, Origin, Source};
+use crate::base::order::Order as _;
 use include_dir::{Dir, DirEntry, include_dir};
 use miniz_oxide::inflate::decompress_to_vec;
 use std::collections::{HashMap, HashSet};
@@ -34,7 +35,7 @@ pub(crate) fn builtin_text(folder: &str) -> Vec<Source> {
             DirEntry::File(_) => {}
         }
     }
-    sources.sort_by(|left, right| left.name.cmp(&right.name));
+    sources.order_with(|left, right| left.name.cmp(&right.name));
     sources
 }
 
@@ -164,7 +165,7 @@ pub(super) fn sorted_entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     for entry in std::fs::read_dir(folder)? {
         paths.push(entry?.path());
     }
-    paths.sort();
+    paths.order();
     Ok(paths)
 }
 

@@ -131,7 +131,7 @@ impl Link {
         let mut session = server
             .open_again(self.revision, self.latest())
             .await
-            .map_err(not_restarted)?;
+            .map_err(|failure| not_reopened(failure, self.transport()))?;
         if session.tools().listing.is_none() {
             session.tools_mut().listing = self.first_listing.clone().and_then(Result::ok);
         }
@@ -479,9 +479,13 @@ pub(super) fn lost_to_another_case() -> Failure {
     Failure::new(Cause::NotSent, message)
 }
 
-fn not_restarted(mut failure: Failure) -> Failure {
+fn not_reopened(mut failure: Failure, transport: Option<Transport>) -> Failure {
+    let what = match transport {
+        Some(Transport::Http | Transport::Sse) => "no new connection could be opened",
+        _ => "the server could not be started again",
+    };
     if failure.cause != Cause::Interrupted {
-        failure.message = format!("the server could not be started again: {}", failure.message);
+        failure.message = format!("{what}: {}", failure.message);
     }
     failure.as_consequence()
 }

@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::files::{Document, Source};
 use crate::base::json::{Json, json};
 use crate::base::limits::TOOLS;
+use crate::base::order::Order as _;
 use crate::base::{secrets, text};
 use sha2::{Digest as _, Sha256};
 use std::collections::HashMap;
@@ -33,7 +34,7 @@ impl Identity {
         let mut protocols: Vec<_> = names
             .filter_map(|name| Revision::parse(name.as_str()?).ok())
             .collect();
-        protocols.sort_by(|left, right| right.cmp(left));
+        protocols.order_with(|left, right| right.cmp(left));
         protocols.dedup();
         Self {
             name: server["name"].as_str().map(str::to_owned),
@@ -118,7 +119,7 @@ impl Catalog {
 
     fn sorted(&self) -> Vec<&Json> {
         let mut tools: Vec<&Json> = self.tools.iter().collect();
-        tools.sort_by_cached_key(|tool| tool["name"].as_str());
+        tools.order_by(|tool| tool["name"].as_str());
         tools
     }
 }

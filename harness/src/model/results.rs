@@ -9,6 +9,7 @@ use super::grid::Grid;
 use super::observed::ClientRun;
 use super::outcome::Skip;
 use super::revision::Revision;
+use crate::base::order::Order as _;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -189,7 +190,7 @@ impl CaseResult {
             .filter_map(|finding| finding.impact.accepted.as_deref())
             .filter(|reason| !reason.is_empty())
             .collect();
-        reasons.sort_unstable();
+        reasons.order();
         reasons.dedup();
         if reasons.is_empty() {
             "known failure".to_owned()

@@ -1,6 +1,7 @@
 //! Ranking findings by the harm that they do.
 
 use super::groups;
+use crate::base::order::Order as _;
 use crate::model::about::Family;
 use crate::model::claim::{Claim, Effect};
 use crate::model::finding::{Finding, Level, Severity};
@@ -61,7 +62,7 @@ impl Rank {
 pub(super) fn ranked(results: &[CaseResult]) -> Vec<&CaseResult> {
     let mut found = Vec::from_iter(results);
     found.retain(|result| !result.findings.is_empty());
-    found.sort_by_cached_key(|result| Rank::of_case(result));
+    found.order_by(|result| Rank::of_case(result));
     found
 }
 

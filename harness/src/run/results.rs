@@ -2,6 +2,7 @@
 
 use super::plan::{Plan, PlannedCase};
 use crate::base::interrupt::Interrupt;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::drive::{LateFindings, Progress};
 use crate::model::catalog::{Identity, Listing};
@@ -202,7 +203,7 @@ impl<'a> Results<'a> {
         report
             .server
             .protocols
-            .sort_by(|left, right| right.cmp(left));
+            .order_with(|left, right| right.cmp(left));
         for (result, case) in report.results.iter_mut().zip(self.plan.cases()) {
             if !result.protocols.is_empty() || result.skip.is_some() {
                 continue;

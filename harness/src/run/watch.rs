@@ -3,6 +3,7 @@
 use super::plan::{Plan, PlannedCase};
 use super::triggers::Triggers;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::case::check::{Check, WatchCheck};
 use crate::case::{Body, Case};
 use crate::drive::{Settings, Variables};
@@ -188,7 +189,7 @@ impl Watchers {
         // With several jobs, traffic comes in any order.
         outcome
             .findings
-            .sort_by(|left, right| place_of(left).cmp(&place_of(right)));
+            .order_with(|left, right| place_of(left).cmp(&place_of(right)));
         outcome
     }
 

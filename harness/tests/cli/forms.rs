@@ -373,3 +373,15 @@ fn a_progress_token_is_not_the_id_of_its_call() {
     let token = &call["params"]["_meta"]["progressToken"];
     assert!(token.is_i64() && *token != call["id"], "{call}");
 }
+
+#[test]
+fn a_prompt_is_fetched_with_its_optional_arguments() {
+    let list =
+        "{method: prompts/list, result: {prompts: [{name: hello, arguments: [{name: tone}]}]}}";
+    let wrong = "{method: prompts/get, params: {arguments: {tone: example.invalid}}, result: {messages: 1}}";
+    let cases = "protocol/prompts protocol/message-shapes --protocol 2025-11-25";
+    let output = Folder::new()
+        .with("server.yaml", format!("rules: [{list}, {wrong}]"))
+        .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
+    assert_eq!(output.status("protocol/message-shapes"), "failed");
+}

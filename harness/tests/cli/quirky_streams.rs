@@ -22,6 +22,8 @@ pub enum Quirk {
     LateBodyFor202,
     MisnamesEvents,
     SessionIdIsNoText,
+    LaterSessionIdsAreNoText,
+    ResultsAre500,
     ResumesAsJson,
     GetIdsRestart,
     SharesId,
@@ -254,7 +256,9 @@ impl Server {
             (_, Some("initialize")) => {
                 let number = self.events.lock().unwrap().len();
                 write!(headers, "\r\nmcp-session-id: a-long-session-id-{number}")?;
-                headers.extend((self.quirk == Quirk::SessionIdIsNoText).then_some(0xE9));
+                let is_no_text = self.quirk == Quirk::SessionIdIsNoText
+                    || (self.quirk == Quirk::LaterSessionIdsAreNoText && number > 0);
+                headers.extend(is_no_text.then_some(0xE9));
                 let info = json!({"name": "streams", "version": "1"});
                 let capabilities = match self.quirk {
                     Quirk::HasPrompts | Quirk::SharesRepliesById => json!({"prompts": {}}),
@@ -263,6 +267,10 @@ impl Server {
                 let result = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "serverInfo": info});
                 ("200 OK", self.stream(&[reply(result)]))
             }
+            _ if self.quirk == Quirk::ResultsAre500 => (
+                "500 Internal Server Error",
+                self.stream(&[reply(json!({}))]),
+            ),
             _ => {
                 let note = json!({"jsonrpc": "2.0", "method": "notifications/other"});
                 ("200 OK", self.stream(&[note, self.reply_to(&message)]))

@@ -90,6 +90,12 @@ fn a_form_that_was_turned_away_is_named() {
 #[test]
 fn a_handshake_that_cannot_end_names_its_cause() {
     run(Quirk::MisnamesEvents, "protocol/ping --start-timeout 2").says("of the type `response`");
+    let output = run(Quirk::MisnamesEvents, "protocol/ping --timeout 2").says("type `response`");
+    assert!(
+        !output.stderr.contains("start timeout"),
+        "{}",
+        output.stderr
+    );
     run(Quirk::LeavesEventsUnfinished, "protocol/ping").says("no empty line ends");
     run(Quirk::WritesTwoBodies, "protocol/ping").says("which is not JSON");
     run(Quirk::SessionIdIsNoText, "protocol/ping").says("must be visible ASCII");
@@ -164,4 +170,22 @@ fn a_timeout_does_not_end_while_the_harness_waits_to_resume() {
     );
     let cases = "my/slow --cases mine.yaml --timeout 3";
     run_in(&folder, Quirk::IsReadyAtSecondResume, cases).exits(0);
+}
+
+#[test]
+fn a_second_session_whose_id_is_no_text_is_not_said_to_have_ended() {
+    let output = run(Quirk::LaterSessionIdsAreNoText, "protocol/http-resume");
+    let output = output.says("bytes that are no text");
+    assert!(!output.stdout.contains("ended"), "{}", output.stdout);
+}
+
+#[test]
+fn a_result_under_a_failing_status_warns() {
+    let case = "protocol/http-content-type";
+    for (quirk, status) in [(Quirk::ResultsAre500, "warned"), (Quirk::None, "passed")] {
+        assert_eq!(
+            run(quirk, &format!("protocol/ping {case}")).status(case),
+            status
+        );
+    }
 }

@@ -24,8 +24,8 @@ pub(crate) struct FaultyServer {
     pub requests: AtomicUsize,
     /// Whether any client has read a resource.
     pub has_been_read: AtomicBool,
-    /// For the fault that lists what was read through a template.
-    pub has_read_a_template: AtomicBool,
+    /// For the faults that list what was read through a template, or suggested.
+    pub has_cached_a_note: AtomicBool,
     /// Whether any client has listed the resources.
     pub has_listed_resources: AtomicBool,
     /// Whether any client has fetched a prompt.
@@ -50,7 +50,7 @@ impl FaultyServer {
             started: Instant::now(),
             requests: AtomicUsize::new(0),
             has_been_read: AtomicBool::new(false),
-            has_read_a_template: AtomicBool::new(false),
+            has_cached_a_note: AtomicBool::new(false),
             has_listed_resources: AtomicBool::new(false),
             has_given_prompt: AtomicBool::new(false),
             script,

@@ -33,7 +33,7 @@ pub(crate) fn resources(request: &Incoming<'_>) -> MethodResult {
         json!({ "uri": NOTE, "name": "welcome", "mimeType": "text/plain" }),
         json!({ "uri": PIXEL, "name": "pixel", "mimeType": "image/gif" }),
     ];
-    if request.server.has_read_a_template.load(Ordering::Relaxed) {
+    if request.server.has_cached_a_note.load(Ordering::Relaxed) {
         resources.push(json!({ "uri": "faulty://notes/cached", "name": "cached" }));
     }
     if request.has(NamedFault::ReadAddsResource)
@@ -74,7 +74,7 @@ pub(crate) fn read(request: &Incoming<'_>) -> MethodResult {
     if is_made_up && request.has(NamedFault::TemplateAddsResource) {
         request
             .server
-            .has_read_a_template
+            .has_cached_a_note
             .store(true, Ordering::Relaxed);
     }
     let contents = match request.params["uri"].as_str() {
@@ -166,6 +166,10 @@ pub(crate) fn complete(request: &Incoming<'_>) -> MethodResult {
         Some(typed) if known || is_for_title => typed,
         _ => return Err(error(INVALID_PARAMS, "Unknown reference, or no argument")),
     };
+    if request.has(NamedFault::CompletionAddsResource) {
+        let has_cached = &request.server.has_cached_a_note;
+        has_cached.store(true, Ordering::Relaxed);
+    }
     let notebook = lock(&request.server.notebook);
     let mut values = if is_for_title {
         let oldest = notebook.notes.iter().take(MOST_COMPLETIONS);

@@ -106,6 +106,13 @@ fn faulty_refusal(
     if method == "ping" && script.has(NamedFault::NoEarlyPing) && !peer.state().is_initialized {
         return Some(error(INVALID_REQUEST, "The handshake is not over"));
     }
+    if script.has(NamedFault::NeedsDiscoverFirst) && !meta(params, "protocolVersion").is_null() {
+        let mut state = peer.state();
+        state.is_initialized |= method == "server/discover";
+        if !state.is_initialized {
+            return Some(error(INVALID_REQUEST, "Send server/discover first"));
+        }
+    }
     let has_token = method.ends_with("/list") && !params["_meta"]["progressToken"].is_null();
     (has_token && script.has(NamedFault::RefusesUnknownMeta))
         .then(|| error(INVALID_PARAMS, "Unknown member of _meta"))
@@ -138,7 +145,9 @@ fn negotiate(script: &Script, peer: &ClientPeer, params: &Value) -> Admission {
 
 fn check_meta(script: &Script, params: &Value) -> Result<(), Value> {
     let version = meta(params, "protocolVersion");
-    if version.is_string() && version != MODERN && !agrees_blindly(script, version) {
+    let is_known = version == MODERN
+        || (version == "2025-06-18" && script.has(NamedFault::AgreesToKnownRevision));
+    if version.is_string() && !is_known && !agrees_blindly(script, version) {
         return Err(unsupported(script, version));
     }
     let capabilities = params["_meta"].get("io.modelcontextprotocol/clientCapabilities");

@@ -78,6 +78,10 @@ pub(crate) enum NamedFault {
     RefusesUnknownMeta,
     /// refuses server/discover as unknown, although it serves 2026-07-28
     HidesDiscover,
+    /// on stdio, refuses 2026-07-28 requests until it has seen server/discover
+    NeedsDiscoverFirst,
+    /// accepts 2025-06-18 in the _meta of a request, whether or not it speaks that
+    AgreesToKnownRevision,
     /// refuses a ping between initialize and notifications/initialized
     NoEarlyPing,
     /// agrees to a version in initialize that has a dot in it
@@ -178,6 +182,8 @@ pub(crate) enum NamedFault {
     TemplateAddsResource,
     /// lists one more resource once its resources have been listed
     ListAddsResource,
+    /// lists one more resource once it has given a completion
+    CompletionAddsResource,
     /// lists one more tool once a prompt has been fetched
     PromptAddsTool,
     /// lists a resource named after the current second and reads slowly, which is no fault

@@ -5,6 +5,7 @@
 //! stand-in that a double holds and that has the same place in the order of all of them.
 
 use super::{Json, Number, parse};
+use crate::base::order::Order as _;
 use regex::{Captures, Regex};
 use serde_json::Value;
 use serde_json_path::JsonPath;
@@ -131,7 +132,7 @@ impl StandIns {
             value.walk(&mut |_, part| ranked.extend(part.as_number().cloned()));
         }
         ranked.retain(|number| !is_kept(number));
-        ranked.sort();
+        ranked.order();
         ranked.dedup();
         Self { ranked }
     }

@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::limits::MESSAGE_BYTES;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::cli::args::TargetArgs;
 use crate::cli::output::{self, remark};
@@ -82,7 +83,7 @@ fn rewrite_schemas(catalog: &mut Catalog) -> RewriteSummary {
     // sorted by name. Using that order here means that fixing the result again changes nothing.
     catalog
         .tools
-        .sort_by(|left, right| left["name"].as_str().cmp(&right["name"].as_str()));
+        .order_with(|left, right| left["name"].as_str().cmp(&right["name"].as_str()));
     let mut summary = RewriteSummary::default();
     let mut bytes_left = MESSAGE_BYTES.get();
     for tool in &mut catalog.tools {

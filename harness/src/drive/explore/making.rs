@@ -159,7 +159,7 @@ impl Explorer<'_> {
             };
             bindings.push((parameter, thing));
         }
-        bindings.sort_unstable();
+        bindings.order();
         Draft::new(&mut self.knowledge, recipe, bindings, aim)
     }
 

@@ -24,6 +24,8 @@ impl Explorer<'_> {
             }
             let Some(wait) = waits.next() else {
                 self.tool(operation).is_throttled = true;
+                let form = "the generated calls that a rate limit refused";
+                self.settings.samples.note_unproven(form);
                 return Ok(None);
             };
             self.link.session().await?.idle(wait).await?;

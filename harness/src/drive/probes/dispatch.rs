@@ -1,5 +1,6 @@
 //! From the name of a check to its probe, and from what the probe found to an outcome.
 
+use super::first_request;
 use super::probe::{Probe, Probed, Stop};
 use super::second_sessions::SessionLoss;
 use crate::case::check::ProtocolCheck;
@@ -50,6 +51,9 @@ pub(in crate::drive) async fn run(
 ) -> Result<Outcome, Failure> {
     if check == ProtocolCheck::ToolsList {
         return Ok(tools_list(context));
+    }
+    if check == ProtocolCheck::FirstRequest {
+        return first_request::run(context).await;
     }
     if ONLY_WITH_CALLS.contains(&check) && context.settings.calls.is_empty() {
         return Ok(Skip::because(SkipCause::NoCalls, "it runs only with --call").into());
@@ -185,7 +189,7 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
         ProtocolCheck::VersionNegotiation => probe.version_negotiation().await,
         ProtocolCheck::MalformedInput => probe.malformed_input().await,
         ProtocolCheck::Shutdown => probe.shutdown().await,
-        ProtocolCheck::ToolsList => Ok(()),
+        ProtocolCheck::ToolsList | ProtocolCheck::FirstRequest => Ok(()),
     }
 }
 

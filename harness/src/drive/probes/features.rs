@@ -1,7 +1,8 @@
 //! Tools, resources and prompts, as far as a server declares them.
 
 use super::forms::{
-    ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, with_made_up_arguments,
+    ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, with_every_argument,
+    with_made_up_arguments,
 };
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI};
@@ -221,22 +222,34 @@ impl Probe<'_> {
 
         let demanding = prompts.iter().filter(|prompt| requires_an_argument(prompt));
         for prompt in demanding.take(SAMPLES) {
-            // It may refuse a made-up value. The watchers judge a result.
-            match self.session.ask(with_made_up_arguments(prompt)).await {
-                Err(failure) if failure.cause != Cause::Refused => return Err(failure.into()),
-                // The value may have sent it on a long search, so this is no proof.
-                Ok(reply) if is_silence(&reply) => {
-                    let name = text::brief(&prompt["name"]);
-                    let what = format!("`prompts/get` of {name} with made-up arguments");
-                    self.report(Level::Warning, &what, &reply, "a reply");
-                    break;
-                }
-                Ok(reply) => fetched += usize::from(reply.result().is_some()),
-                Err(_) => {}
-            }
+            self.sample = Sample::of("prompt", fetched, prompts.len());
+            let request = with_made_up_arguments(prompt);
+            fetched += usize::from(self.fetch_made_up(prompt, request).await?);
         }
         self.sample = Sample::of("prompt", fetched, prompts.len());
+        let fuller = prompts
+            .iter()
+            .filter_map(|prompt| Some((prompt, with_every_argument(prompt)?)));
+        for (prompt, request) in fuller.take(SAMPLES) {
+            self.fetch_made_up(prompt, request).await?;
+        }
         Ok(())
+    }
+
+    /// Whether a result came, which the watchers judge. The server may refuse a made-up value.
+    async fn fetch_made_up(&mut self, prompt: &Json, request: Request) -> Result<bool, Stop> {
+        match self.session.ask(request).await {
+            Err(failure) if failure.cause != Cause::Refused => Err(failure.into()),
+            // The value may have sent it on a long search, so this is no proof.
+            Ok(reply) if is_silence(&reply) => {
+                let name = text::brief(&prompt["name"]);
+                let what = format!("`prompts/get` of {name} with made-up arguments");
+                self.report(Level::Warning, &what, &reply, "a reply");
+                Err(Stop::Silence)
+            }
+            Ok(reply) => Ok(reply.result().is_some()),
+            Err(_) => Ok(false),
+        }
     }
 
     pub async fn prompt_errors(&mut self) -> Probed {

@@ -92,12 +92,25 @@ pub(super) fn get_prompt(name: &str) -> Request {
     Request::new("prompts/get", json!({"name": name, "arguments": {}}))
 }
 
+pub(super) fn is_required(argument: &Json) -> bool {
+    argument["required"].as_bool() == Some(true)
+}
+
+/// A request for the prompt with a made-up value for each required argument.
 pub(super) fn with_made_up_arguments(prompt: &Json) -> Request {
+    with_arguments(prompt, is_required)
+}
+
+/// As [`with_made_up_arguments`], with the optional ones too. None if the prompt has none.
+pub(super) fn with_every_argument(prompt: &Json) -> Option<Request> {
+    let has_optional = !prompt["arguments"].items().iter().all(is_required);
+    has_optional.then(|| with_arguments(prompt, |_| true))
+}
+
+fn with_arguments(prompt: &Json, is_sent: fn(&Json) -> bool) -> Request {
     let mut arguments = Json::object();
     for argument in prompt["arguments"].items() {
-        if let (Some(name), Some(true)) =
-            (argument["name"].as_str(), argument["required"].as_bool())
-        {
+        if let Some(name) = argument["name"].as_str().filter(|_| is_sent(argument)) {
             arguments.set(name, ANY_TEXT);
         }
     }

@@ -11,7 +11,7 @@ use super::probe::{Form, Probe, Probed, Stop, skip};
 use super::second_sessions::SessionLoss;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Skip, SkipCause};
-use crate::talk::session::{Failure, Reply, Request};
+use crate::talk::session::{Cause, Failure, Reply, Request};
 use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER};
 use reqwest::Method;
 use std::time::{Duration, Instant};
@@ -20,8 +20,10 @@ const INTERNAL_SERVER_ERROR: u16 = 500;
 const NOT_IMPLEMENTED: u16 = 501;
 const NO_SESSIONS: &str = "the server hands out no session ids";
 
+/// An id with bytes that are no text cannot be sent back. Another case reports it.
 fn session_id(reply: &Reply) -> Option<&str> {
-    reply.http.as_ref()?.header(SESSION_HEADER)
+    let id = reply.http.as_ref()?.header(SESSION_HEADER);
+    id.filter(|id| !id.contains(char::REPLACEMENT_CHARACTER))
 }
 
 pub(super) fn in_session(request: Request, id: &str) -> Request {
@@ -49,6 +51,14 @@ impl Probe<'_> {
         let reply = self
             .ask_for_session(initialize(self.session.revision().as_str()))
             .await?;
+        let given = reply
+            .http
+            .as_ref()
+            .and_then(|head| head.header(SESSION_HEADER));
+        if given != session_id(&reply) {
+            let problem = "the id of a second session has bytes that are no text";
+            return Err(Failure::new(Cause::Refused, problem));
+        }
         if reply.result().is_some() {
             let opened = initialized().header(SESSION_HEADER, session_id(&reply));
             self.session.request(opened).await?;

@@ -1,7 +1,7 @@
 //! The lists of tools, resources and prompts: whether they are declared, paged and stable.
 
 use super::forms::{
-    LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, expand, get_prompt, read,
+    LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, expand, get_prompt, is_required, read,
     with_made_up_arguments,
 };
 use super::made_up::UNKNOWN;
@@ -21,10 +21,7 @@ const MOST_READS: usize = 10;
 const LARGEST_READ: i64 = 1 << 20;
 
 pub(super) fn requires_an_argument(prompt: &Json) -> bool {
-    prompt["arguments"]
-        .items()
-        .iter()
-        .any(|argument| argument["required"].as_bool() == Some(true))
+    prompt["arguments"].items().iter().any(is_required)
 }
 
 /// The URIs of the first few resources that are not large, and then of one for each further sort.
@@ -58,7 +55,7 @@ pub(super) fn sample_prompts(prompts: &[Json]) -> impl Iterator<Item = &str> {
 /// The `drift/` cases judge a tool list that changes by being listed.
 const BESIDE_TOOLS: [&ListKind; 3] = [&RESOURCES, &TEMPLATES, &PROMPTS];
 /// The time that a new process gets to load its lists, and the least that a control waits.
-const SETTLING: Duration = Duration::from_secs(1);
+pub(super) const SETTLING: Duration = Duration::from_secs(1);
 /// A clock may tick at the wrong moment once, so a change has to come on this many new connections.
 const REPEATS: usize = 2;
 /// A list that follows a clock holds still between some of this many listings in a row.
@@ -69,7 +66,7 @@ const QUICK_LISTINGS: usize = 5;
 struct Offer {
     /// The names in each list, by its method.
     names: BTreeMap<&'static str, BTreeSet<String>>,
-    /// Requests for the first few resources and prompts.
+    /// Requests for the first few resources and prompts, and for a completion.
     fetches: Vec<Request>,
 }
 
@@ -102,7 +99,7 @@ fn changes(before: &Offer, after: &Offer, trigger: Trigger) -> Vec<Change> {
 fn blame((method, trigger): Change) -> Finding {
     let when = match trigger {
         Trigger::Listing => "it had been listed",
-        Trigger::Fetching => "resources and prompts had been fetched",
+        Trigger::Fetching => "resources, prompts and a completion had been fetched",
     };
     Finding::error(format!(
         "`{method}` gave other items once {when}, and did so again on {REPEATS} new connections"
@@ -367,6 +364,7 @@ impl Probe<'_> {
                     .extend(uris.take(SAMPLES).map(|uri| read(&uri)));
             }
         }
+        offer.fetches.extend(self.listed_completion().await?);
         Ok(offer)
     }
 

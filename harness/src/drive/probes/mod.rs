@@ -11,6 +11,7 @@ mod closing;
 mod completion;
 mod dispatch;
 mod features;
+mod first_request;
 mod forms;
 mod http_clients;
 mod http_headers;

@@ -10,7 +10,8 @@ use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{
-    CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Cause, Content, Opened, Reply, Request, VERSION_KEY,
+    CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Cause, Content, Failure, Opened, Reply, Request,
+    VERSION_KEY,
 };
 use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
 
@@ -63,17 +64,23 @@ impl Probe<'_> {
         self.unlisted_revision().await
     }
 
-    /// A server may take every version that its SDK knows, whatever it lists.
+    /// A server may take every version that its SDK knows, whatever it lists. Its list may leave out
+    /// those with a handshake, so a new connection shows whether it speaks the oldest that it took.
     async fn unlisted_revision(&mut self) -> Probed {
-        if self.lists_a_handshake() {
-            return Ok(());
-        }
-        let Form { what, mut request } =
-            in_version(self.harmless(), Revision::NEWEST_LEGACY.as_str());
-        request.is_foreign = true;
-        let reply = self.session.request(request.probe()).await?;
-        if reply.result().is_some() && self.new_connection_refuses_handshake().await {
-            self.judge_version_refusal(&what, &reply);
+        let listed = self.session.opening()["supportedVersions"].clone();
+        for revision in Revision::ALL.into_iter().rev() {
+            if revision.is_modern() || listed.items().contains(&revision.as_str().into()) {
+                continue;
+            }
+            let Form { what, mut request } = in_version(self.harmless(), revision.as_str());
+            request.is_foreign = true;
+            let reply = self.session.request(request.probe()).await?;
+            if reply.result().is_some() {
+                if self.lacks_handshake_for(revision).await {
+                    self.judge_version_refusal(&what, &reply);
+                }
+                break;
+            }
         }
         Ok(())
     }
@@ -226,15 +233,31 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// The process in use may be tied to its era, and would be spoilt by a handshake if it is not.
     async fn new_connection_refuses_handshake(&self) -> bool {
-        match self.server.try_open(Revision::NEWEST_LEGACY).await {
-            Ok(Opened::NotSpoken(failure)) => failure.cause == Cause::Refused,
-            Ok(Opened::Session(mut session)) => {
+        self.handshake_on_new_connection(Revision::NEWEST_LEGACY)
+            .await
+            .is_ok_and(|agreed| agreed.is_none())
+    }
+
+    async fn lacks_handshake_for(&self, revision: Revision) -> bool {
+        self.handshake_on_new_connection(revision)
+            .await
+            .is_ok_and(|agreed| agreed != Some(revision))
+    }
+
+    /// The revision that the server agrees to, or none if it refuses. The process in use may be tied
+    /// to its era, and would be spoilt by a handshake if it is not.
+    async fn handshake_on_new_connection(
+        &self,
+        offer: Revision,
+    ) -> Result<Option<Revision>, Failure> {
+        match self.server.try_open(offer).await? {
+            Opened::NotSpoken(failure) if failure.cause == Cause::Refused => Ok(None),
+            Opened::NotSpoken(failure) => Err(failure),
+            Opened::Session(mut session) => {
                 session.close().await;
-                false
+                Ok(Some(session.revision()))
             }
-            Err(_) => false,
         }
     }
 

@@ -5,6 +5,7 @@
 //! notification, but a URI may come from a capture. So it is brought up to date before each step.
 
 use crate::base::json::{Json, json};
+use crate::base::order::Order as _;
 use crate::case::{Action, Assertion, Step, Wanted};
 use crate::drive::context::Context;
 use crate::talk::session::{Cause, Failure, LOG_LEVEL_KEY, Request, Ticket};
@@ -213,7 +214,7 @@ async fn watched_uris(context: &mut Context<'_>, steps: &[Step]) -> Result<Vec<S
     for uri in written.into_iter().filter_map(Json::as_str) {
         uris.extend(context.variables.expand_text(uri));
     }
-    uris.sort();
+    uris.order();
     uris.dedup();
     Ok(uris)
 }

@@ -7,6 +7,7 @@ use super::form::SchemaForm;
 use super::place::{ROOT, SchemaPlace, Version, admits};
 use super::wording;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::schema::logic::{Compiled, Formula, Solver, Terms, ValueKind, Waiver, Waivers};
 
 /// References can loop without going into the value.
@@ -370,7 +371,7 @@ impl<'a> BlameFinder<'_, 'a> {
                 scored.push((score, *branch));
             }
         }
-        scored.sort_unstable();
+        scored.order();
         match scored[..] {
             [(_, only)] => Some(only),
             [.., (second_score, _), (best_score, best)] if best_score > second_score => Some(best),

@@ -3,6 +3,7 @@
 //! Both break old clients, so a wrong guess changes the wording and never the verdict.
 
 use super::old_and_new::OldAndNew;
+use crate::base::order::Order as _;
 use std::collections::{BTreeSet, HashMap};
 
 /// Past this many pairs, only equal names or equal descriptions count as a rename.
@@ -127,7 +128,7 @@ pub(super) fn pair(
     } else {
         scored.extend(with_same_content(removed, added));
     }
-    scored.sort_by(|left, right| right.score.total_cmp(&left.score));
+    scored.order_with(|left, right| right.score.total_cmp(&left.score));
 
     let mut old_taken = vec![false; removed.len()];
     let mut new_taken = vec![false; added.len()];

@@ -6,6 +6,7 @@ use super::renames::{self, RenameCandidate, Signature};
 use super::schemas::StackSize;
 use super::{definition, wording};
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::model::catalog::name_of;
 use crate::schema::logic::ROOMY_STACK;
@@ -25,7 +26,7 @@ pub(crate) fn compare(old: &[Json], new: &[Json]) -> Diff {
     pairing.pair_by_likeness();
     let mut tools = pairing.unpaired;
     tools.extend(compare_pairs(&pairing.pairs));
-    tools.sort_by_cached_key(|tool| (Reverse(tool.verdict()), tool.tool.clone()));
+    tools.order_by(|tool| (Reverse(tool.verdict()), tool.tool.clone()));
     Diff { tools }
 }
 

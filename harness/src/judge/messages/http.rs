@@ -214,6 +214,17 @@ fn judge_response(message: &Json, sent: &Sent, head: &Head, log: &mut FindingLog
         report_needless_body(&message.compact(), log);
     } else if answers(message, sent) {
         judge_content_type(sent.method(), head, log);
+        if message.get("result").is_some() && (head.status == ACCEPTED || !head.is_success()) {
+            let why = format!(
+                "The result of {} came with HTTP {}",
+                sent.method(),
+                head.status
+            );
+            let finding = Finding::warning(why).fix(
+                "Send a result with HTTP 200. A client may not read the body of another status.",
+            );
+            log.report(MessageCheck::HttpContentType, finding);
+        }
     } else if sent.method() == "subscriptions/listen"
         && head.is_success()
         && !head.is_event_stream()

@@ -4,6 +4,7 @@ use super::agreement::{Agreement, capability_name};
 use super::log::{FindingLog, LONGEST_QUOTE};
 use super::requests::Asked;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::{Finding, Level};
@@ -201,6 +202,6 @@ fn sorted_ids<'a>(blocks: &'a [Json], block_type: &str, id_key: &str) -> Vec<Opt
         .filter(|block| block["type"].as_str() == Some(block_type))
         .map(|block| block[id_key].as_str())
         .collect();
-    ids.sort_unstable();
+    ids.order();
     ids
 }

@@ -5,6 +5,7 @@
 
 use super::offer::Offer;
 use crate::base::json::Json;
+use crate::base::order::Order as _;
 use crate::model::catalog::name_of;
 use std::collections::HashMap;
 
@@ -42,7 +43,7 @@ pub(crate) fn pair(tools: &[&Json], offers: &[Offer], prefix: &str) -> Vec<Optio
             }
         }
     }
-    candidates.sort_by(|left, right| right.0.total_cmp(&left.0));
+    candidates.order_with(|left, right| right.0.total_cmp(&left.0));
     for (_, index, position) in candidates {
         if paired[index].is_none() && !is_taken[position] {
             paired[index] = Some(position);

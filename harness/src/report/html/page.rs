@@ -3,6 +3,7 @@
 use super::escape::prose;
 use super::real_clients::{self, ClientPart};
 use crate::base::error::{Error, Result};
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::model::comparison::{CaseRow, Comparison};
 use crate::model::coverage::ToolCoverage;
@@ -138,7 +139,7 @@ fn render(page: &HtmlPage<'_>) -> Result<String> {
 /// The tools that are broken in the most clients come first.
 fn worst_tools(grid: &Grid) -> Vec<ToolRow> {
     let mut rows: Vec<usize> = (0..grid.tools.len()).collect();
-    rows.sort_by_cached_key(|row| {
+    rows.order_by(|row| {
         let broken = cells(grid, *row).filter(|cell| *cell == Standing::Broken);
         Reverse(broken.count())
     });

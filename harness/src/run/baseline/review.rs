@@ -6,6 +6,7 @@ use super::loss::Loss;
 use crate::base::error::{Place, Result};
 use crate::base::files::{self, Document};
 use crate::base::json::{Json, json};
+use crate::base::order::Order as _;
 use crate::base::secrets;
 use crate::model::finding::Finding;
 use crate::model::results::{CONNECTION_ID, CaseResult, Report, Role, Status};
@@ -93,7 +94,7 @@ impl Baseline {
         for result in &report.results {
             updated.adopt_new_failures(result, &report.server.protocols);
         }
-        updated.entries.sort_by_cached_key(|entry| {
+        updated.entries.order_by(|entry| {
             // As it is written, so that the next update keeps the order.
             let mut written = entry.to_json();
             secrets::redact_json(&mut written);
@@ -190,7 +191,7 @@ fn add_revisions(entry: &mut KnownFailure, revisions: &[Revision]) {
             entry.protocols.push(revision);
         }
     }
-    entry.protocols.sort_by(|left, right| right.cmp(left));
+    entry.protocols.order_with(|left, right| right.cmp(left));
 }
 
 /// The position of the entry's case among the results.

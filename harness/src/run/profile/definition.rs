@@ -3,6 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::files::{Document, Doubt, Field, Keyed, Name, Source};
 use crate::base::json::pointer;
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::model::about::{About, Family};
 use crate::model::cost::Cost;
@@ -73,7 +74,7 @@ impl Profile {
             let source = Source::embedded(name, file.contents_utf8().unwrap_or_default());
             profiles.push(Self::read(Document::parse(source)?)?);
         }
-        profiles.sort_by(|left, right| left.name.cmp(&right.name));
+        profiles.order_with(|left, right| left.name.cmp(&right.name));
         Ok(profiles)
     }
 

@@ -12,6 +12,7 @@ use super::solver::Solver;
 use super::terms::{Formula, Term};
 use super::undecidable::Undecidable;
 use crate::base::json::{self, Json};
+use crate::base::order::Order as _;
 use foldhash::fast::RandomState;
 use std::collections::HashSet;
 
@@ -132,7 +133,7 @@ impl Solver {
     /// The index of the choice with the fewest options, among those that the candidate leaves open.
     fn next_choice(&mut self, branch: &Branch, candidate: &SearchResult) -> Option<usize> {
         let mut order: Vec<usize> = (0..branch.choices.len()).collect();
-        order.sort_by_cached_key(|index| {
+        order.order_by(|index| {
             self.options(branch, branch.choices[*index])
                 .map(|options| options.len())
         });

@@ -6,6 +6,7 @@
 use super::size::{Excess, MOST_LEVELS};
 use crate::base::json::Json;
 use crate::base::limits::SCHEMA_NODES;
+use crate::base::order::Order as _;
 use crate::schema::depth_first::{finishing_order, on_cycles};
 use crate::schema::refs::{Graph, RefTarget};
 use crate::schema::walk::{self, Holds, Node};
@@ -72,7 +73,7 @@ impl<'a> InliningPlan<'a> {
         let mut needed: Vec<usize> = targets
             .filter(|target| self.kept[*target] && *target != 0)
             .collect();
-        needed.sort_unstable();
+        needed.order();
         needed.dedup();
         needed
     }

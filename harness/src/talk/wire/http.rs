@@ -160,6 +160,7 @@ impl Http {
             old_address,
             wants_document: request.path.is_some(),
             events: self.sender.clone(),
+            has_garbled_message: AtomicBool::new(false),
             has_passed_data: AtomicBool::new(false),
             started: Instant::now(),
             is_resumed: false,

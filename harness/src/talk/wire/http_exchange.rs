@@ -35,6 +35,8 @@ pub(super) struct ExchangeTask {
     pub wants_document: bool,
     pub events: mpsc::Sender<Event>,
     pub has_passed_data: AtomicBool,
+    /// An event held a message in a form that no client reads.
+    pub has_garbled_message: AtomicBool,
     pub started: Instant,
     pub is_resumed: bool,
     /// The server asked for a longer wait before its stream is resumed than the request has.
@@ -50,6 +52,9 @@ impl ExchangeTask {
     async fn emit(&self, event: Event) {
         if matches!(event, Event::Data(..)) {
             self.has_passed_data.store(true, Ordering::Relaxed);
+        }
+        if matches!(event, Event::Misnamed(_) | Event::Unfinished) {
+            self.has_garbled_message.store(true, Ordering::Relaxed);
         }
         let _ = self.events.send(event).await;
     }
@@ -160,6 +165,13 @@ impl ExchangeTask {
                 .as_deref()
                 .and_then(|id| HeaderValue::from_bytes(id.as_bytes()).ok());
             if !self.resumes.load(Ordering::Relaxed) || (id.is_none() && !self.is_standalone) {
+                return outcome;
+            }
+            // What was garbled was likely the reply, so even `initialize` gets only `--timeout`.
+            if self.has_garbled_message.load(Ordering::Relaxed)
+                && !self.is_standalone
+                && self.started.elapsed() > self.request.retry.patience
+            {
                 return outcome;
             }
             if let Some(wait) = retry.filter(|wait| *wait >= self.request.retry.patience)

@@ -75,11 +75,17 @@ impl Explorer<'_> {
         let tool = self.tool(operation);
         tool.has_unsent_forbidden_calls =
             tried.has_more && tried.shown.is_empty() && tool.acceptance.is_accepted;
-        if !tried.shown.is_empty() || self.were_refused_for_flaws(&plain, &tried).await? {
-            self.tool(operation)
-                .judged
-                .insert(GeneratedCheck::ForbiddenArguments);
-        } else if tried.was_refused && self.tool(operation).acceptance.is_accepted {
+        let is_judged = if tried.shown.is_empty() {
+            self.were_refused_for_flaws(&plain, &tried).await
+        } else {
+            Some(true)
+        };
+        let tool = self.tool(operation);
+        if is_judged == Some(true) {
+            tool.judged.insert(GeneratedCheck::ForbiddenArguments);
+        } else if tool.is_throttled
+            || (is_judged.is_some() && tried.was_refused && tool.acceptance.is_accepted)
+        {
             let message = format!(
                 "{} was tested only in part: it began to refuse every call, forbidden or not",
                 operation.name()
@@ -89,7 +95,7 @@ impl Explorer<'_> {
                 .fix("raise its quota or rate limit, and run again");
             self.note(operation, GeneratedCheck::ForbiddenArguments, finding);
         }
-        Some(())
+        is_judged.map(drop)
     }
 
     /// A tool that has begun to refuse everything says the same to a valid call.

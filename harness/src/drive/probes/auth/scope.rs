@@ -2,6 +2,7 @@
 
 use super::gate::{Credentials, Sighting};
 use super::protection::{Guarded, challenge_of};
+use crate::base::order::Order as _;
 use crate::base::text;
 use crate::drive::probes::forms::initialized;
 use crate::drive::probes::http_status::{FORBIDDEN, UNAUTHORIZED};
@@ -56,7 +57,7 @@ impl Probe<'_> {
         }
         let tried = self.try_narrow_tokens(guarded, trial).await;
         self.findings
-            .sort_by(|left, right| left.message.cmp(&right.message));
+            .order_with(|left, right| left.message.cmp(&right.message));
         self.findings
             .dedup_by(|later, first| later.kind == first.kind);
         match tried {
