@@ -106,4 +106,4 @@ cases:
         - faults: [sometimes-throttles]
       fail:
         - faults: [needs-discover-first]
-          finds: is served only after
+          finds: Another served it

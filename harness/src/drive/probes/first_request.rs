@@ -50,7 +50,7 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
         return Ok(Skip::because(SkipCause::NoResponse, reason).into());
     }
     let why = format!(
-        "On a new process, {name} {}. It is served only after `server/discover` and the lists",
+        "On a new process, {name} {}. Another served it after `server/discover` and the lists",
         unserved.what_came
     );
     Ok(Finding::error(why).into())
