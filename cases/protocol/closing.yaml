@@ -2,7 +2,7 @@
 order: 95
 cases:
   - id: protocol/version-negotiation
-    title: An unknown version gets a counter-offer
+    title: An unknown version gets a counter-offer, and unknown capabilities are passed over
     why: >-
       A server that repeats whatever version it is offered claims revisions that it has never heard of, and newer
       clients believe it.
@@ -30,6 +30,13 @@ cases:
           finds: 1.0.0
         - faults: [agrees-to-any-version, refuses-second-initialize]
           finds: no version of the protocol
+        - faults: [refuses-capabilities]
+          finds: declares capabilities
+        - faults: [refuses-capabilities, refuses-second-initialize]
+          finds: declares capabilities
+        - transport: http
+          faults: [refuses-capabilities]
+          finds: declares capabilities
 
   - id: protocol/initialize-refusal
     title: A server without a handshake tells old clients why

@@ -115,6 +115,8 @@ cases:
       fail:
         - faults: [needs-no-meta]
         - faults: [needs-client-info]
+        - faults: [refuses-capabilities]
+          finds: declares capabilities
         - faults: [reads-need-client-info]
           finds: "`resources/read` without the optional"
         - faults: [later-pages-need-no-meta]

@@ -219,3 +219,15 @@ fn forms_that_need_a_list_or_a_second_session_are_named_where_there_is_none() {
     let (output, _) = gateway::run(cases, |_, _| Treatment::Pass);
     assert!(!output.stdout.contains("not tested:"), "{}", output.stdout);
 }
+
+#[test]
+fn a_revision_that_the_server_knows_is_held_against_the_header_too() {
+    let (output, _) = gateway::run("protocol/http-request-headers", |request, _| {
+        if request.contains(r#"/protocolVersion":"2025-11-25""#) {
+            Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n")
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("and 2025-11-25 in its body");
+}

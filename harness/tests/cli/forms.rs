@@ -385,3 +385,24 @@ fn a_prompt_is_fetched_with_its_optional_arguments() {
         .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
     assert_eq!(output.status("protocol/message-shapes"), "failed");
 }
+
+#[test]
+fn a_server_that_declares_no_logging_is_asked_for_logs() {
+    let log = "{jsonrpc: '2.0', method: notifications/message, params: {level: info, data: a}}";
+    let asks = "params: {_meta: {io.modelcontextprotocol/logLevel: debug}}";
+    let script = format!(
+        "{{capabilities: {{tools: {{}}}}, rules: [{{method: server/discover, {asks}, sends: [{log}]}}]}}"
+    );
+    let cases = "protocol/undeclared-features protocol/declared-capabilities";
+    let output = Folder::new()
+        .with("server.yaml", script)
+        .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
+    assert_eq!(output.cases("failed"), ["protocol/declared-capabilities"]);
+}
+
+#[test]
+fn a_capability_that_is_kept_from_an_earlier_request_is_brought_on() {
+    let cases = "protocol/request-meta protocol/client-input -- @ serve faulty";
+    let output = Folder::new().run(&format!("{cases} --fault remembers-capabilities"));
+    assert_eq!(output.cases("failed"), ["protocol/client-input"]);
+}

@@ -24,6 +24,8 @@ pub enum Quirk {
     SessionIdIsNoText,
     LaterSessionIdsAreNoText,
     ResultsAre500,
+    RepliesTwice,
+    UnknownMethodsAre404,
     ResumesAsJson,
     GetIdsRestart,
     SharesId,
@@ -166,6 +168,9 @@ impl Server {
             }
             _ => json!({"jsonrpc": "2.0", "id": id, "result": {}}),
         };
+        if self.quirk == Quirk::RepliesTwice {
+            std::thread::sleep(LATE / 6);
+        }
         if self.quirk != Quirk::SharesRepliesById {
             return reply;
         }
@@ -261,11 +266,21 @@ impl Server {
                 headers.extend(is_no_text.then_some(0xE9));
                 let info = json!({"name": "streams", "version": "1"});
                 let capabilities = match self.quirk {
-                    Quirk::HasPrompts | Quirk::SharesRepliesById => json!({"prompts": {}}),
+                    Quirk::HasPrompts | Quirk::SharesRepliesById | Quirk::RepliesTwice => {
+                        json!({"prompts": {}})
+                    }
                     _ => json!({}),
                 };
                 let result = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "serverInfo": info});
                 ("200 OK", self.stream(&[reply(result)]))
+            }
+            (_, Some("ping")) if self.quirk == Quirk::RepliesTwice => {
+                ("200 OK", self.stream(&[reply(json!({})), reply(json!({}))]))
+            }
+            (_, Some(method)) if self.quirk == Quirk::UnknownMethodsAre404 && method != "ping" => {
+                let error = json!({"code": -32601, "message": "Unknown method"});
+                let refusal = json!({"jsonrpc": "2.0", "id": message["id"], "error": error});
+                ("404 Not Found", self.stream(&[refusal]))
             }
             _ if self.quirk == Quirk::ResultsAre500 => (
                 "500 Internal Server Error",

@@ -189,3 +189,21 @@ fn a_result_under_a_failing_status_warns() {
         );
     }
 }
+
+#[test]
+fn a_second_reply_is_not_taken_for_that_of_another_client() {
+    let output = run(
+        Quirk::RepliesTwice,
+        "protocol/request-ids protocol/message-ids",
+    );
+    assert_eq!(output.cases("failed"), ["protocol/message-ids"]);
+    assert!(!output.stdout.contains("no request"), "{}", output.stdout);
+}
+
+#[test]
+fn a_404_for_an_unknown_method_in_a_session_warns() {
+    let output = run(Quirk::UnknownMethodsAre404, "protocol/unknown-method");
+    output
+        .exits(0)
+        .says("tells a client that its session has ended");
+}

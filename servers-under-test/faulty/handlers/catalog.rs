@@ -142,6 +142,16 @@ pub(crate) fn prompt(request: &Incoming<'_>) -> MethodResult {
     if request.params["arguments"].is_null() && request.has(NamedFault::NeedsArgumentsMember) {
         return Err(error(INTERNAL_ERROR, "Cannot read the arguments"));
     }
+    if request.has(NamedFault::RemembersCapabilities) {
+        let remembered = &mut request.peer.state().capabilities;
+        if !request.meta("clientCapabilities")["roots"].is_null() {
+            *remembered = request.meta("clientCapabilities").clone();
+        }
+        if request.is_modern() && !remembered["roots"].is_null() {
+            let questions = json!({ "roots": { "method": "roots/list" } });
+            return Ok(json!({ "resultType": "input_required", "inputRequests": questions }));
+        }
+    }
     let prompt = request.params["name"].as_str();
     let person = request.params["arguments"]["name"].as_str();
     let text = match (prompt, person) {

@@ -44,6 +44,11 @@ impl Admission {
 }
 
 pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &Value) -> Admission {
+    let declared = [&params["capabilities"], meta(params, "clientCapabilities")];
+    let has_members = |set: &&Value| set.as_object().is_some_and(|set| !set.is_empty());
+    if script.has(NamedFault::RefusesCapabilities) && declared.iter().any(has_members) {
+        return Admission::refused(MODERN, error(INVALID_PARAMS, "Unknown capability"));
+    }
     if method == "initialize" {
         return negotiate(script, peer, params);
     }

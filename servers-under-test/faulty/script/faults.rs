@@ -80,6 +80,10 @@ pub(crate) enum NamedFault {
     HidesDiscover,
     /// on stdio, refuses 2026-07-28 requests until it has seen server/discover
     NeedsDiscoverFirst,
+    /// refuses a client that declares a capability
+    RefusesCapabilities,
+    /// in 2026-07-28, asks for roots in every prompt once a request has declared them
+    RemembersCapabilities,
     /// accepts 2025-06-18 in the _meta of a request, whether or not it speaks that
     AgreesToKnownRevision,
     /// refuses a ping between initialize and notifications/initialized

@@ -173,9 +173,18 @@ pub(super) fn resumption_of(reply: &Reply) -> Option<Request> {
 }
 
 /// The request with one member of the `_meta` of 2026-07-28 set, or with `None` taken out.
-pub(super) fn with_meta(mut request: Request, key: &str, value: Option<&str>) -> Request {
+pub(super) fn with_meta(request: Request, key: &str, value: Option<&str>) -> Request {
+    with_meta_value(request, key, value.map(Json::from))
+}
+
+/// As [`with_meta`], for a value of any type.
+pub(super) fn with_meta_value(
+    mut request: Request,
+    key: &str,
+    value: impl Into<Option<Json>>,
+) -> Request {
     let mut meta = request_meta(Revision::NEWEST, Json::object());
-    match value {
+    match value.into() {
         Some(value) => meta.set(key, value),
         None => {
             meta.remove(key);

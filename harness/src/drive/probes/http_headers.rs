@@ -183,6 +183,7 @@ impl Probe<'_> {
                 .await?;
         }
         self.older_revision_in_header().await?;
+        self.older_revision_in_body().await?;
         self.name_outside_ascii().await?;
         self.expect_id_on_mismatch().await?;
         let named = self
@@ -227,6 +228,21 @@ impl Probe<'_> {
         if reply.result().is_some() {
             let what = format!("{what}, and {} in its body,", self.session.revision());
             self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
+        }
+        Ok(())
+    }
+
+    /// A server may compare the two only where it does not know the version in the body.
+    async fn older_revision_in_body(&mut self) -> Probed {
+        let (older, own) = (Revision::NEWEST_LEGACY, self.session.revision());
+        for control in self.plain_requests().into_iter().take(2) {
+            let request = with_meta(control, VERSION_KEY, Some(older.as_str()));
+            let Form { what, request } = with_version_header(request, own.as_str());
+            let reply = self.ask(&what, request).await?;
+            if reply.result().is_some() && !self.has_found() {
+                let what = format!("{what}, and {older} in its body,");
+                self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
+            }
         }
         Ok(())
     }

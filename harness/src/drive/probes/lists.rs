@@ -146,7 +146,7 @@ impl Probe<'_> {
     }
 
     /// A request for the first resource, and one for the first prompt that needs no argument.
-    async fn listed_contents(&mut self) -> Result<Vec<Request>, Stop> {
+    pub async fn listed_contents(&mut self) -> Result<Vec<Request>, Stop> {
         let resources = self.items(&RESOURCES).await?;
         let prompts = self.items(&PROMPTS).await?;
         let reads = sample_uris(&resources).take(1).map(read);
@@ -187,7 +187,8 @@ impl Probe<'_> {
         undeclared.retain(|list| !self.session.declares(list.capability));
         let lacks_completions = self.session.revision() >= Revision::V2025_03_26
             && !self.session.declares("completions");
-        if undeclared.is_empty() && !lacks_completions {
+        let lacks_logging = self.is_modern() && !self.session.declares("logging");
+        if undeclared.is_empty() && !lacks_completions && !lacks_logging {
             return skip("the server declares every feature");
         }
         self.spare_a_fragile_server()?;
@@ -201,6 +202,9 @@ impl Probe<'_> {
                 );
                 self.findings.push(Finding::error(why));
             }
+        }
+        if lacks_logging {
+            self.invite_undeclared_logs().await?;
         }
         if lacks_completions {
             self.undeclared_completion().await?;

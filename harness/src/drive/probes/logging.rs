@@ -60,6 +60,18 @@ impl Probe<'_> {
         sent
     }
 
+    /// A request may ask any server for logs. The watchers judge those that come.
+    pub async fn invite_undeclared_logs(&mut self) -> Probed {
+        let mut requests = vec![self.harmless()];
+        requests.extend(self.listed_contents().await?);
+        requests.extend(self.refused_requests());
+        requests.retain(|request| self.unless_it_hung(&request.name()).is_ok());
+        for request in requests {
+            self.session.ask(with_all_logs(request)).await?;
+        }
+        Ok(())
+    }
+
     async fn with_and_without_logs(&mut self, requests: Vec<Request>) -> Probed {
         for request in requests {
             self.session.ask(with_all_logs(request.clone())).await?;

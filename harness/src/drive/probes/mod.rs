@@ -7,6 +7,7 @@
 //! No probe calls a listed tool. They share one connection, so each leaves it as it was found.
 
 mod auth;
+mod client_capabilities;
 mod closing;
 mod completion;
 mod dispatch;

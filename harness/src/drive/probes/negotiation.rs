@@ -1,5 +1,6 @@
 //! What `initialize` gets: with an unknown version, and from a server that has no handshake.
 
+use super::client_capabilities::{capable_initialize, refusal_of_capabilities};
 use super::forms::{initialize, initialized};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Probe, Probed, Stop, skip};
@@ -9,10 +10,11 @@ use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{Cause, Reply};
+use crate::talk::session::{Cause, Failure, Reply, Request};
 
 /// The specification's own example of a version that is refused.
 const NO_DATE: &str = "1.0.0";
+const CAPABLE: &str = "`initialize` from a client that declares capabilities";
 const OFFERS: [&str; 4] = [
     UNKNOWN_VERSIONS[0],
     UNKNOWN_VERSIONS[1],
@@ -26,6 +28,8 @@ impl Probe<'_> {
             return self.negotiate_in_new_sessions().await;
         }
         // A second handshake on this connection saves starting the server again.
+        let in_use = self.session.revision().as_str();
+        let capable = self.ask_again(capable_initialize(in_use, false)).await?;
         for version in OFFERS {
             let Some(reply) = self.initialize_again(version).await? else {
                 if version == NO_DATE {
@@ -37,6 +41,9 @@ impl Probe<'_> {
             if self.has_found() {
                 break;
             }
+        }
+        if capable.is_none() && !self.has_found() && self.session.transport() == Transport::Stdio {
+            self.capabilities_on_new_process(in_use).await?;
         }
         // A server that these have brought down is not to die in the next case.
         if self.session.is_broken() {
@@ -63,54 +70,102 @@ impl Probe<'_> {
             }
             self.judge_counter_offer(version, &reply);
             if self.has_found() {
-                break;
+                return Ok(());
             }
+        }
+        self.capabilities_in_new_session().await
+    }
+
+    async fn capabilities_in_new_session(&mut self) -> Probed {
+        self.delete_spare_sessions().await?;
+        let in_use = self.session.revision().as_str();
+        let reply = self
+            .ask_for_session(capable_initialize(in_use, true))
+            .await?;
+        if reply.result().is_some() {
+            return Ok(());
+        }
+        if self
+            .ask_for_session(initialize(in_use))
+            .await?
+            .result()
+            .is_some()
+        {
+            let got = format!("got {}", reply.describe());
+            self.findings.push(refusal_of_capabilities(CAPABLE, &got));
+        } else {
+            self.unproven.push(CAPABLE);
         }
         Ok(())
     }
 
-    /// None if the server takes no second `initialize`. It need not, since no client sends one.
     async fn initialize_again(&mut self, version: &str) -> Result<Option<Reply>, Stop> {
+        let reply = self.ask_again(initialize(version)).await?;
+        if reply.is_some() {
+            // A handshake that is left half done makes some servers die of the next request.
+            self.session.request(initialized()).await?;
+        }
+        Ok(reply)
+    }
+
+    /// None if the server takes no second `initialize`. It need not, since no client sends one.
+    async fn ask_again(&mut self, initialize: Request) -> Result<Option<Reply>, Stop> {
         if self.session.is_broken() {
             return Ok(None);
         }
-        let reply = match self.session.ask(initialize(version)).await {
-            Err(failure) if failure.cause == Cause::Crash => return Ok(None),
-            other => other?,
-        };
-        if reply.result().is_none() {
-            return Ok(None);
+        match self.session.ask(initialize).await {
+            Err(failure) if failure.cause == Cause::Crash => Ok(None),
+            other => Ok(Some(other?).filter(|reply| reply.result().is_some())),
         }
-        // A handshake that is left half done makes some servers die of the next request.
-        self.session.request(initialized()).await?;
-        Ok(Some(reply))
     }
 
     async fn negotiate_on_new_processes(&mut self) -> Probed {
         if self.session.transport() != Transport::Stdio {
             return skip("the server takes no second `initialize`");
         }
-        for version in [FUTURE_VERSION, PAST_VERSION] {
-            let mut request = initialize(version);
-            request.timeout = Some(self.server.options.start_timeout);
-            let mut session = self.server.connect(self.session.revision()).await?;
-            let answered = session.request(request).await;
-            session.close().await;
-            match answered {
-                // The cause may be a lock or a port that the first process holds.
-                Err(failure) if failure.cause == Cause::Crash => {
-                    return skip(format!(
-                        "a second process gave no answer: {}",
-                        failure.message
-                    ));
-                }
-                reply => self.judge_counter_offer(version, &reply?),
-            }
-            if self.has_found() {
-                break;
-            }
+        let reply = self.offer_to_new_process(FUTURE_VERSION).await?;
+        self.judge_counter_offer(FUTURE_VERSION, &reply);
+        if self.has_found() {
+            return Ok(());
         }
+        // One process serves to try both, as long as it gives a result.
+        let reply = self.capabilities_on_new_process(PAST_VERSION).await?;
+        self.judge_counter_offer(PAST_VERSION, &reply);
         Ok(())
+    }
+
+    /// The reply to an offer with capabilities or, if that is no result, to one without.
+    async fn capabilities_on_new_process(&mut self, version: &str) -> Result<Reply, Stop> {
+        let got = match self.on_new_process(capable_initialize(version, true)).await {
+            Ok(reply) if reply.result().is_some() => return Ok(reply),
+            Ok(reply) => format!("got {}", reply.describe()),
+            Err(failure) if failure.cause.is_blameless() => return Err(failure.into()),
+            Err(failure) => format!("failed ({})", failure.message),
+        };
+        let plain = self.offer_to_new_process(version).await?;
+        if plain.result().is_some() {
+            self.findings.push(refusal_of_capabilities(CAPABLE, &got));
+        }
+        Ok(plain)
+    }
+
+    async fn offer_to_new_process(&self, version: &str) -> Result<Reply, Stop> {
+        match self.on_new_process(initialize(version)).await {
+            // The cause may be a lock or a port that the first process holds.
+            Err(failure) if failure.cause == Cause::Crash => skip(format!(
+                "a second process gave no answer: {}",
+                failure.message
+            )),
+            reply => Ok(reply?),
+        }
+    }
+
+    async fn on_new_process(&self, mut request: Request) -> Result<Reply, Failure> {
+        request.timeout = Some(self.server.options.start_timeout);
+        let mut session = self.server.connect(self.session.revision()).await?;
+        let answered = session.request(request).await;
+        session.close().await;
+        answered
     }
 
     fn judge_counter_offer(&mut self, version: &str, reply: &Reply) {

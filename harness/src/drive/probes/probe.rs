@@ -215,6 +215,7 @@ impl<'a> Probe<'a> {
         };
         let lost = match failure.cause {
             Cause::Transport => "broke the connection",
+            Cause::Timeout => "left a request unanswered",
             _ => "brought the server down",
         };
         let why = format!("{what} {lost}: {}", failure.message);

@@ -109,6 +109,13 @@ impl Probe<'_> {
             Level::Warning
         };
         self.judge_refusal(what, &reply, METHOD_NOT_FOUND, level);
+        let has_session = !self.is_modern() && self.session.http_session_id().is_some();
+        if has_session && reply.status() == Some(NOT_FOUND) && !self.has_found() {
+            let why =
+                format!("{what} got HTTP 404, which tells a client that its session has ended");
+            let fix = "Before 2026-07-28, send the error -32601 with HTTP 200.";
+            self.findings.push(Finding::warning(why).fix(fix));
+        }
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! The `_meta` of a request in 2026-07-28: its version, capabilities and client.
 
-use super::forms::{NamedRequest, with_meta};
+use super::forms::{NamedRequest, with_meta, with_meta_value};
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
@@ -153,6 +153,7 @@ impl Probe<'_> {
                 self.odd_capabilities(value).await?;
             }
         }
+        self.requests_with_capabilities().await?;
         if requires_version && !self.lists_a_handshake() {
             self.expect_version_on_stdio(ambiguous).await?;
         }
@@ -176,15 +177,7 @@ impl Probe<'_> {
 
     /// A server may read what is no object as "no capabilities", so this only warns.
     async fn odd_capabilities(&mut self, value: Json) -> Probed {
-        let mut request = with_meta(self.harmless(), CLIENT_CAPABILITIES_KEY, None);
-        if let Content::Request {
-            params: Some(params),
-            ..
-        } = &mut request.content
-            && let Some(meta) = params.pointer_mut("/_meta")
-        {
-            meta.set(CLIENT_CAPABILITIES_KEY, &value);
-        }
+        let request = with_meta_value(self.harmless(), CLIENT_CAPABILITIES_KEY, value.clone());
         let flaw = format!("with {} for `{CLIENT_CAPABILITIES_KEY}`", value.compact());
         let Form { what, request } = Form::flawed(&flaw, request);
         let reply = self.ask(&what, request).await?;

@@ -127,6 +127,12 @@ impl NotificationJudge<'_> {
             .any(|asked| wanted_level(asked).is_some())
         {
             "The server sent a log message on the stream of a request that asked for none"
+        } else if self
+            .requests
+            .pending()
+            .any(|asked| !asked.meta("logLevel").is_null())
+        {
+            "The server sent a log message that only a subscription asked for, which may get none"
         } else {
             "The server sent a log message that no request in progress asked for"
         }

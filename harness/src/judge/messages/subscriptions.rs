@@ -100,7 +100,7 @@ pub(super) fn judge_notification(
 
 /// Judges the reply that ends a subscription.
 pub(super) fn judge_reply(subscription: &Asked, reply: &Json, log: &mut FindingLog) {
-    let result = reply.get("result");
+    let result = reply.get("result").filter(|_| reply["error"].is_null());
     let tag = reply["result"]["_meta"].get(SUBSCRIPTION_ID);
     let finding = match subscription.acknowledgement {
         Acknowledgement::Missing if result.is_some() => {

@@ -126,6 +126,9 @@ impl Audience {
     fn is_left_out(&self, traffic: &Traffic) -> bool {
         let request = match traffic {
             Traffic::Sent(sent) | Traffic::Head(sent, _) | Traffic::EventId(sent, _) => Some(sent),
+            Traffic::Received(received) if received.repeated => {
+                received.carrier.as_ref().map(|(sent, _)| sent)
+            }
             Traffic::Received(received) => received.request.as_ref(),
             Traffic::Noise { .. } => None,
         };

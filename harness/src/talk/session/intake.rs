@@ -346,17 +346,25 @@ impl Intake {
         let refuses_an_answer = carrier.is_some_and(|carrier| {
             carrier.sent.is_answer() && carrier.head.as_ref().is_some_and(|head| !head.is_success())
         });
+        // Another request may have the same id, as one of another client can.
+        let is_second_reply = carrier.is_some_and(|carrier| {
+            carrier.has_brought_reply
+                && is_response(&message)
+                && carrier.sent.message.get("method").is_some()
+                && carrier.sent.message.get("id") == Some(&message["id"])
+                && !carried_by.is_some_and(|ticket| self.requests.is_waiting(ticket))
+        });
         let mut received = Received {
             message: Rc::clone(&message),
             request: None,
-            repeated: false,
+            repeated: is_second_reply,
             batched: delivery.batched,
             duplicate_key: delivery.duplicate_key,
             carrier: carrier
                 .and_then(|carrier| Some((Rc::clone(&carrier.sent), carrier.head.clone()?))),
         };
-        if refuses_an_answer {
-            // It is about the answer to the server's own request, and no reply to one of ours.
+        if refuses_an_answer || is_second_reply {
+            // It answers no open request of ours.
         } else if is_response(&message) || message.get("method").is_none() {
             self.take_response(&mut received, delivery.bytes, carried_by);
             if carried_by.is_some()

@@ -1,0 +1,79 @@
+//! A client that declares capabilities, as real ones do. All other probes declare none.
+
+use super::forms::{PROMPTS, RESOURCES, get_prompt, initialize, read, with_meta_value};
+use super::lists::{sample_prompts, sample_uris};
+use super::made_up::UNKNOWN;
+use super::probe::{Form, Probe, Probed};
+use crate::base::json::{Json, json};
+use crate::model::finding::Finding;
+use crate::talk::session::{CLIENT_CAPABILITIES_KEY, Content, Request};
+
+const FLAW: &str = "from a client that declares capabilities";
+
+/// The set is open, so some of these are made up.
+fn many_capabilities() -> Json {
+    json!({
+        "roots": {},
+        "sampling": {"tools": {}},
+        "elicitation": {"form": {}, "url": {}},
+        "experimental": {(UNKNOWN): {}},
+        "extensions": {"invalid.mcp-conform/no-such-name": {}},
+        (UNKNOWN): {}
+    })
+}
+
+/// Without `roots` where the session is in use: a server may ask for them at once, unprompted.
+pub(super) fn capable_initialize(version: &str, with_roots: bool) -> Request {
+    let mut capabilities = many_capabilities();
+    if !with_roots {
+        capabilities.remove("roots");
+    }
+    let mut request = initialize(version);
+    if let Content::Request {
+        params: Some(params),
+        ..
+    } = &mut request.content
+    {
+        params.set("capabilities", capabilities);
+    }
+    request
+}
+
+/// For a request that is served once its capabilities are left out. `got` starts with a verb.
+pub(super) fn refusal_of_capabilities(what: &str, got: &str) -> Finding {
+    Finding::error(format!("{what} {got}, and a result with no capabilities"))
+        .detail("declared", many_capabilities().compact())
+        .fix("Pass over the capabilities, and the members of them, that you do not know.")
+}
+
+impl Probe<'_> {
+    /// In 2026-07-28. A request that gets a question is sent again with no capabilities, and the
+    /// watchers judge whether it is still asked.
+    pub async fn requests_with_capabilities(&mut self) -> Probed {
+        let resources = self.items(&RESOURCES).await?;
+        let prompts = self.items(&PROMPTS).await?;
+        let mut controls = vec![self.harmless()];
+        controls.extend(sample_uris(&resources).take(1).map(read));
+        controls.extend(sample_prompts(&prompts).map(get_prompt));
+        for control in controls {
+            self.unless_it_hung(&control.name())?;
+            let capable = with_meta_value(
+                control.clone(),
+                CLIENT_CAPABILITIES_KEY,
+                many_capabilities(),
+            );
+            let Form { what, request } = Form::flawed(FLAW, capable);
+            let reply = self.session.ask(request).await?;
+            if reply.result().is_some() && reply.request_for_input().is_none() {
+                continue;
+            }
+            let usual = self.session.ask(control).await?;
+            if reply.result().is_none() && usual.result().is_some() {
+                let got = format!("got {}", reply.describe());
+                self.findings.push(refusal_of_capabilities(&what, &got));
+                break;
+            }
+        }
+        Ok(())
+    }
+}
