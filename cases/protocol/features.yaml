@@ -29,28 +29,6 @@ cases:
         - faults: [list-adds-resource]
           finds: had been listed
 
-  - id: protocol/invalid-cursor
-    title: A made-up cursor is refused
-    why: >-
-      A client with a stale cursor must learn that it has to start again. A server that never pages and ignores
-      cursors is skipped.
-    fix: Answer a cursor that you did not give out with -32602.
-    sources:
-      - https://modelcontextprotocol.io/specification/2025-11-25/server/utilities/pagination#error-handling
-    level: warning
-    check: invalid-cursor
-    examples:
-      pass:
-        - page_size: 2
-      fail:
-        - page_size: 2
-          faults: [ignores-bad-cursors]
-        - faults: [wrong-error-codes]
-        - replies:
-            prompts/list:
-              result: { prompts: [], nextCursor: more }
-          finds: prompts/list
-
   - id: protocol/resources
     title: Declared resources can be listed and read
     why: >-
@@ -212,6 +190,29 @@ cases:
               result: { resultType: complete, messages: [] }
         - faults: [needs-arguments-member]
           finds: no `arguments`
+
+  # After the cases on the lists, which report one that never comes.
+  - id: protocol/invalid-cursor
+    title: A made-up cursor is refused
+    why: >-
+      A client with a stale cursor must learn that it has to start again. A server that never pages and ignores
+      cursors is skipped.
+    fix: Answer a cursor that you did not give out with -32602.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/server/utilities/pagination#error-handling
+    level: warning
+    check: invalid-cursor
+    examples:
+      pass:
+        - page_size: 2
+      fail:
+        - page_size: 2
+          faults: [ignores-bad-cursors]
+        - faults: [wrong-error-codes]
+        - replies:
+            prompts/list:
+              result: { prompts: [], nextCursor: more }
+          finds: prompts/list
 
   - id: protocol/completion
     title: Declared completion works

@@ -19,7 +19,20 @@ def check_the_documented_table_is_true() -> None:
         for case, cells in table().items()
         if case in rows or re.search("FAIL|ERROR", " ".join(cells))
     }
-    assert found == rows, f"the suite now finds:\n{markdown(SDKS, found)}"
+    changed = [case for case in found if found[case] != rows.get(case)]
+    assert found == rows, f"the suite now finds:\n{markdown(SDKS, found)}\n{messages(changed)}"
+
+
+def messages(cases: list[str]) -> str:
+    """What these cases found, since a fault that comes by chance may not come again."""
+    return "\n".join(
+        f"{sdk}: {result['id']}: {finding}"
+        for sdk in SDKS
+        for outcome in run_on_both_transports(sdk)
+        for result in outcome.report["results"]
+        if result["id"] in cases
+        for finding in result["findings"]
+    )
 
 
 def check_a_missing_fixture_fails() -> None:

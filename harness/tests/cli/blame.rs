@@ -135,3 +135,16 @@ fn a_rate_limit_is_no_refusal_of_a_payload() {
     let output = run(true).says("a rate limit refused its calls");
     assert_eq!(output.cases("warned"), ["roundtrip/callable"]);
 }
+
+#[test]
+fn a_reply_that_is_not_json_gets_no_advice_on_the_rule_of_its_case() {
+    let (output, _) = gateway::run("protocol/http-encoded-name", |request, _| {
+        if request.contains("=?base64?") {
+            Treatment::Stream("data: {\"jsonrpc\":\n\n")
+        } else {
+            Treatment::Pass
+        }
+    });
+    let output = output.exits(1).says("no usable reply: in");
+    assert!(!output.stdout.contains("fix:"), "{}", output.stdout);
+}

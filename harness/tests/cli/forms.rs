@@ -406,3 +406,27 @@ fn a_capability_that_is_kept_from_an_earlier_request_is_brought_on() {
     let output = Folder::new().run(&format!("{cases} --fault remembers-capabilities"));
     assert_eq!(output.cases("failed"), ["protocol/client-input"]);
 }
+
+#[test]
+fn a_listed_name_is_fetched_in_each_form_that_a_client_may_use() {
+    for (method, params, words) in [
+        (
+            "resources/read",
+            "{_meta: {progressToken: null}}",
+            "with no progress token",
+        ),
+        (
+            "prompts/get",
+            "{_meta: {progressToken: mcp-conform-prompts/get}}",
+            "with a string",
+        ),
+        ("prompts/get", "{arguments: null}", "with no `arguments`"),
+    ] {
+        let rule =
+            format!("{{method: {method}, params: {params}, error: {{code: 1, message: a}}}}");
+        Folder::new()
+            .with("server.yaml", format!("rules: [{rule}]"))
+            .run("protocol/resources protocol/prompts -- @ serve faulty --script server.yaml")
+            .says(words);
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::forms::{
     ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, with_every_argument,
-    with_made_up_arguments,
+    with_made_up_arguments, with_text_token,
 };
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI};
@@ -39,6 +39,10 @@ impl Probe<'_> {
             "A call with no `arguments` to a tool that is not listed",
             without,
         )];
+        forms.push(Form::new(
+            "A call with a string as its progress token, to a tool that is not listed,",
+            with_text_token(Request::call(UNKNOWN, json!({}))),
+        ));
         if self.session.tools().listing.is_some() && !self.lists_tool(INHERITED) {
             let what = format!("A call to the unlisted tool `{INHERITED}`");
             forms.push(Form::new(what, Request::call(INHERITED, json!({}))));
@@ -93,6 +97,36 @@ impl Probe<'_> {
         Ok(reply.result().is_some())
     }
 
+    /// The usual request has an integer as its progress token.
+    async fn expect_usable_with_any_token(&mut self, what: &str, usual: Request) -> Probed {
+        let without = Request {
+            is_without_token: true,
+            ..usual.clone()
+        };
+        self.expect_usable_with("no progress token", what, without)
+            .await?;
+        self.expect_usable_with(
+            "a string as its progress token",
+            what,
+            with_text_token(usual),
+        )
+        .await
+    }
+
+    /// For a request that was served without this `difference`.
+    async fn expect_usable_with(
+        &mut self,
+        difference: &str,
+        what: &str,
+        request: Request,
+    ) -> Probed {
+        let what = format!("{what}, with {difference},");
+        match self.expect_usable(&what, request).await {
+            Err(Stop::Failed(failure)) => Err(failure.of_request_with(difference).into()),
+            other => other.map(drop),
+        }
+    }
+
     pub async fn resources(&mut self) -> Probed {
         let resources = self.declared_items(&RESOURCES).await?;
         let mut fetched = 0;
@@ -101,7 +135,11 @@ impl Probe<'_> {
                 "`resources/read` of the listed {}",
                 text::clip(uri, QUOTED_CHARACTERS)
             );
-            fetched += usize::from(self.expect_usable(&what, read(uri)).await?);
+            let is_served = self.expect_usable(&what, read(uri)).await?;
+            if is_served && fetched == 0 {
+                self.expect_usable_with_any_token(&what, read(uri)).await?;
+            }
+            fetched += usize::from(is_served);
         }
         self.sample = Sample::of("resource", fetched, resources.len());
         self.template_list().await
@@ -217,7 +255,16 @@ impl Probe<'_> {
         for name in sample_prompts(&prompts) {
             let quoted = text::clip(name, QUOTED_CHARACTERS);
             let what = format!("`prompts/get` of {quoted}, which requires no argument,");
-            fetched += usize::from(self.expect_usable(&what, get_prompt(name)).await?);
+            let is_served = self.expect_usable(&what, get_prompt(name)).await?;
+            if is_served && fetched == 0 {
+                let what = format!("`prompts/get` of {quoted}");
+                self.expect_usable_with_any_token(&what, get_prompt(name))
+                    .await?;
+                let bare = Request::new("prompts/get", json!({"name": name}));
+                self.expect_usable_with("no `arguments`", &what, bare)
+                    .await?;
+            }
+            fetched += usize::from(is_served);
         }
 
         let demanding = prompts.iter().filter(|prompt| requires_an_argument(prompt));

@@ -4,7 +4,7 @@ use super::made_up::{ANY_TEXT, UNKNOWN, UNKNOWN_URI};
 use super::probe::{Probe, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::revision::Revision;
-use crate::talk::session::{Content, Reply, Request, client_info, request_meta};
+use crate::talk::session::{Content, PROGRESS_KEY, Reply, Request, client_info, request_meta};
 use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER, VERSION_HEADER};
 use reqwest::Method;
 
@@ -194,6 +194,21 @@ pub(super) fn with_meta_value(
         params.get_or_insert_with(Json::object).set("_meta", meta);
     }
     request.bare = true;
+    request
+}
+
+/// The request with a progress token that is a string, and that no other method has.
+pub(super) fn with_text_token(mut request: Request) -> Request {
+    if let Content::Request {
+        method,
+        params: Some(params),
+    } = &mut request.content
+    {
+        params.set(
+            "_meta",
+            json!({(PROGRESS_KEY): format!("mcp-conform-{method}")}),
+        );
+    }
     request
 }
 

@@ -235,7 +235,15 @@ impl<'a> Probe<'a> {
         } else {
             format!("{what} did not get {due}, but {}", reply.describe())
         };
-        self.findings.push(Finding::new(level, why));
+        let mut finding = Finding::new(level, why);
+        // A reply that cannot be read says nothing about the rule of this case.
+        if !reply.oddity_note.is_empty() {
+            finding.evidence.has_sign_of_life = true;
+            if level == Level::Error {
+                finding.severity = Severity::NoReply;
+            }
+        }
+        self.findings.push(finding);
     }
 
     /// A refusal may only warn. Silence on a valid request fails, whatever the case's level.

@@ -4,7 +4,7 @@ use super::second_sessions::SecondSessions;
 use crate::base::json::Json;
 use crate::model::transport::Transport;
 use crate::talk::session::throttling::{self, WAITS};
-use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session, Ticket};
+use crate::talk::session::{Content, Failure, Reply, Request, Server, Session, Ticket};
 use crate::talk::wire::SESSION_HEADER;
 use std::ops::{Deref, DerefMut};
 
@@ -126,20 +126,15 @@ impl<'a> RenewingSession<'a> {
 }
 
 /// The same request with the usual headers may be served, so it is not the one that failed.
-fn naming_headers(mut failure: Failure, request: &Request) -> Failure {
+fn naming_headers(failure: Failure, request: &Request) -> Failure {
     let changed = request
         .headers
         .iter()
         .find(|(name, _)| name != SESSION_HEADER);
-    if let Some((name, _)) = changed
-        && matches!(failure.cause, Cause::Timeout | Cause::Transport)
-    {
-        failure.message += &format!("; the request had the header `{name}` changed");
-        if let Some(hang) = &mut failure.hang {
-            hang.request += &format!(" with `{name}` changed");
-        }
+    match changed {
+        Some((name, _)) => failure.of_request_with(&format!("the header `{name}` changed")),
+        None => failure,
     }
-    failure
 }
 
 impl Deref for RenewingSession<'_> {

@@ -142,6 +142,8 @@ pub(super) struct ClientRequests {
     sent: u64,
     pending: HashMap<String, Asked>,
     answered: HashSet<String>,
+    /// Those of them that the client has cancelled.
+    answered_in_vain: HashSet<String>,
     ended_subscriptions: HashSet<String>,
 }
 
@@ -171,6 +173,8 @@ impl ClientRequests {
     pub fn cancel(&mut self, id: &Json) {
         if let Some(asked) = self.pending.get_mut(&id.compact()) {
             asked.is_cancelled = true;
+        } else if self.answered.contains(&id.compact()) {
+            self.answered_in_vain.insert(id.compact());
         }
     }
 
@@ -193,6 +197,9 @@ impl ClientRequests {
         if asked.is_subscription() {
             self.ended_subscriptions.insert(key.clone());
         }
+        if asked.is_cancelled {
+            self.answered_in_vain.insert(key.clone());
+        }
         self.answered.insert(key);
         Some(asked)
     }
@@ -209,6 +216,11 @@ impl ClientRequests {
             Some(key) if json::parse(key).is_ok_and(|sent| sent == *id) => return meant.cloned(),
             Some(_) => Finding::error("The server changed the type of a request's id in its reply")
                 .kind("retyped-id"),
+            // Its client passes over both. Python SDK 1 does this if a cancellation crosses the reply.
+            None if self.answered_in_vain.contains(&id.compact()) => {
+                Finding::warning("The server answered a cancelled request twice")
+                    .kind("second-reply")
+            }
             None if self.answered.contains(&id.compact()) => {
                 Finding::error("The server answered a request twice").kind("second-reply")
             }

@@ -112,6 +112,17 @@ impl Failure {
         self
     }
 
+    /// Says how its request differed from the usual one, which may be served all the same.
+    pub fn of_request_with(mut self, difference: &str) -> Self {
+        if matches!(self.cause, Cause::Timeout | Cause::Transport | Cause::Crash) {
+            self.message += &format!("; the request had {difference}");
+        }
+        if let Some(hang) = &mut self.hang {
+            hang.request += &format!(" with {difference}");
+        }
+        self
+    }
+
     /// The line of its stderr that says most.
     pub fn last_words(&self) -> Option<&str> {
         stderr::last_words(&self.stderr)

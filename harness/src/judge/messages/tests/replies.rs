@@ -178,3 +178,14 @@ fn the_parse_errors_for_pieces_of_a_request_are_no_reply_to_a_notification() {
     assert!(!blames_it(&[notification, PING, unread, unread]));
     assert!(blames_it(&[notification, PING, unread, PONG]));
 }
+
+#[test]
+fn a_second_reply_is_told_apart_if_its_request_was_cancelled() {
+    let cancel = r#">"method":"notifications/cancelled","params":{"requestId":1}"#;
+    for lines in [[PING, cancel, PONG, PONG], [PING, PONG, cancel, PONG]] {
+        assert_eq!(
+            judge(V2025_11_25, &lines),
+            ["message-ids: The server answered a cancelled request twice"]
+        );
+    }
+}
