@@ -231,3 +231,36 @@ fn a_revision_that_the_server_knows_is_held_against_the_header_too() {
     });
     output.exits(1).says("and 2025-11-25 in its body");
 }
+
+#[test]
+fn each_method_is_sent_with_no_version_header_to_a_server_of_both_eras() {
+    let folder = Folder::new().with("server.yaml", "protocols: [2026-07-28, 2025-11-25]");
+    let served = folder.serve("faulty --script server.yaml --fault needs-no-version-header");
+    let gateway = Gateway::new(&served.url, |request, _| {
+        if request.contains("mcp-protocol-version") || !request.contains("server/discover") {
+            Treatment::Pass
+        } else {
+            Treatment::RefuseWithId
+        }
+    });
+    let output = folder.run(&format!(
+        "protocol/http-request-headers --url {}",
+        gateway.url
+    ));
+    output
+        .exits(1)
+        .says("`tools/list` with no MCP-Protocol-Version");
+}
+
+#[test]
+fn a_name_with_stray_characters_in_its_base64_only_warns() {
+    let case = "protocol/http-request-headers";
+    let (output, _) = gateway::run(case, |request, _| {
+        if request.contains("!!!") {
+            Treatment::RefuseWithId
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.status(case), "warned");
+}

@@ -148,3 +148,13 @@ fn a_reply_that_is_not_json_gets_no_advice_on_the_rule_of_its_case() {
     let output = output.exits(1).says("no usable reply: in");
     assert!(!output.stdout.contains("fix:"), "{}", output.stdout);
 }
+
+#[test]
+fn a_stray_log_is_not_put_down_to_a_subscription_that_was_cancelled() {
+    let log = "{jsonrpc: '2.0', method: notifications/message, params: {level: info, data: a}}";
+    let script =
+        format!("rules: [{{method: tools/call, params: {{arguments: null}}, sends: [{log}]}}]");
+    let cases =
+        "protocol/log-levels protocol/log-messages tools/unknown-tool --protocol 2026-07-28";
+    scripted(&script, cases).says("that no request in progress asked for");
+}

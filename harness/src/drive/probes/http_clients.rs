@@ -44,7 +44,7 @@ impl Probe<'_> {
             self.unproven.push(NOTHING_TO_ASK);
             return Ok(());
         };
-        let pair = match self.spare_session().await? {
+        let mut pair = match self.spare_session().await? {
             Some(id) => [served, in_session(refused, &id)],
             None if self.session.http_session_id().is_none() => [served, refused],
             None => {
@@ -52,6 +52,7 @@ impl Probe<'_> {
                 return Ok(());
             }
         };
+        pair[1].is_of_another_client = true;
         let Some(usual) = self.usual_outlines(&pair).await? else {
             self.unproven.push(UNPROVEN);
             return Ok(());

@@ -3,12 +3,14 @@
 use super::forms::{NamedRequest, initialize, needless_cancellation, needless_reply, with_meta};
 use super::http_status::{BAD_REQUEST, level_of_verb};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN, UNKNOWN_VERSIONS, malformed_versions};
-use super::probe::{Form, Probe, Probed, skip};
+use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::base::json::json;
-use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
+use crate::model::error_codes::{
+    HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION,
+};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
-use crate::talk::session::{Request, VERSION_KEY};
+use crate::talk::session::{Reply, Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
@@ -185,6 +187,7 @@ impl Probe<'_> {
         self.older_revision_in_header().await?;
         self.older_revision_in_body().await?;
         self.name_outside_ascii().await?;
+        self.name_in_faulty_base64().await?;
         self.expect_id_on_mismatch().await?;
         let named = self
             .named_requests("")
@@ -203,12 +206,9 @@ impl Probe<'_> {
 
     /// Only a server of a revision that had no such header may serve a request without it.
     async fn no_version_beside_a_handshake(&mut self) -> Probed {
-        let request = self.harmless().header(VERSION_HEADER, None);
-        let Form { what, request } = Form::flawed("with no MCP-Protocol-Version", request);
-        let reply = self.ask(&what, request).await?;
-        if reply.result().is_none() {
+        let Some((what, reply)) = self.first_served_without_version().await? else {
             return Ok(());
-        }
+        };
         for early in [Revision::V2025_03_26, Revision::V2024_11_05] {
             let opened = self.ask_for_session(initialize(early.as_str())).await?;
             let agreed = opened.message["result"]["protocolVersion"].as_str();
@@ -218,6 +218,25 @@ impl Probe<'_> {
         }
         self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
         Ok(())
+    }
+
+    /// An unknown name counts as served if it gets the error that it gets with the header.
+    async fn first_served_without_version(&mut self) -> Result<Option<(String, Reply)>, Stop> {
+        let mut controls = self.plain_requests();
+        controls.extend(self.listed.iter().cloned());
+        controls.extend(self.refused_requests());
+        for control in controls {
+            let flawed = control.clone().header(VERSION_HEADER, None);
+            let Form { what, request } = Form::flawed("with no MCP-Protocol-Version", flawed);
+            let reply = self.ask(&what, request).await?;
+            let is_served = reply.result().is_some()
+                || (reply.code() == Some(INVALID_PARAMS)
+                    && self.session.ask(control).await?.error() == reply.error());
+            if is_served {
+                return Ok(Some((what, reply)));
+            }
+        }
+        Ok(None)
     }
 
     /// A server of both eras may go by this header, and refuse the method as its older side would.
@@ -296,6 +315,22 @@ impl Probe<'_> {
             flawed.map(|request| Form::flawed(flaw, request)).collect()
         };
         NAME_FLAWS.iter().map(forms).collect()
+    }
+
+    /// Common decoders pass over a character that is not Base64. The specification does not say
+    /// outright that it makes a header malformed, so this only warns.
+    async fn name_in_faulty_base64(&mut self) -> Probed {
+        let named = self.named_requests("").into_iter().take(1);
+        let forms = named.map(|NamedRequest { name, request }| {
+            let header = encoded(&name).replacen("base64?", "base64?!!!", 1);
+            let flaw = "with `!!!` inside the Base64 of its Mcp-Name";
+            Form::flawed(flaw, request.header(NAME_HEADER, Some(&header)))
+        });
+        if self.has_found() {
+            return Ok(());
+        }
+        self.expect_refusals(forms.collect(), HEADER_MISMATCH, Level::Warning)
+            .await
     }
 
     fn capitalized_mismatches(&self) -> Vec<Form> {

@@ -208,7 +208,10 @@ impl Probe<'_> {
 
     /// An id that comes back changed is for the watchers to judge.
     async fn expect_id_on_error(&mut self, request: Request, id: Json) -> Probed {
-        let what = format!("{} with the id {}", request.name(), id.compact());
+        let mut what = format!("{} with the id {}", request.name(), id.compact());
+        if self.is_modern() && (id == json!("") || id == json!(0)) {
+            what += ", which an answered request had too,";
+        }
         let request = Request {
             id: Some(id),
             ..request

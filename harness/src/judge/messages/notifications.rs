@@ -130,9 +130,9 @@ impl NotificationJudge<'_> {
         } else if self
             .requests
             .pending()
-            .any(|asked| !asked.meta("logLevel").is_null())
+            .any(|asked| !asked.is_cancelled && !asked.meta("logLevel").is_null())
         {
-            "The server sent a log message that only a subscription asked for, which may get none"
+            "The server sent a log message while no request in progress asked for one, but for a subscription, which may get none"
         } else {
             "The server sent a log message that no request in progress asked for"
         }

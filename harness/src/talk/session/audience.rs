@@ -1,7 +1,7 @@
 //! Those who follow a connection: the checks that watch its traffic, and the record.
 
 use super::options::Options;
-use super::traffic::{Seen, Sent, Tap, Traffic};
+use super::traffic::{Received, Seen, Sent, Tap, Traffic};
 use crate::base::json::Json;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
@@ -126,8 +126,14 @@ impl Audience {
     fn is_left_out(&self, traffic: &Traffic) -> bool {
         let request = match traffic {
             Traffic::Sent(sent) | Traffic::Head(sent, _) | Traffic::EventId(sent, _) => Some(sent),
-            Traffic::Received(received) if received.repeated => {
-                received.carrier.as_ref().map(|(sent, _)| sent)
+            // A second reply has no request any more.
+            Traffic::Received(Received {
+                request: None,
+                message,
+                ..
+            }) if message.get("method").is_none() && !message["id"].is_null() => {
+                let mut left_out = self.left_out.iter();
+                left_out.find(|sent| sent.message["id"] == message["id"])
             }
             Traffic::Received(received) => received.request.as_ref(),
             Traffic::Noise { .. } => None,

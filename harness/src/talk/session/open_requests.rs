@@ -345,9 +345,12 @@ impl OpenRequests {
 
     /// The same id, or else one that differs only as `1` does from `"1"`.
     fn by_id(&self, id: &Json) -> Option<Ticket> {
-        self.oldest(|open| open.has_id(|own| own == id))
-            .or_else(|| self.overdue(|open| open.has_id(|own| own == id)))
-            .or_else(|| self.oldest(|open| open.has_id(|own| unquoted(own) == unquoted(id))))
+        let is_meant = |open: &OpenRequest, is_alike: &dyn Fn(&Json) -> bool| {
+            !open.request.is_of_another_client && open.has_id(is_alike)
+        };
+        self.oldest(|open| is_meant(open, &|own| own == id))
+            .or_else(|| self.overdue(|open| is_meant(open, &|own| own == id)))
+            .or_else(|| self.oldest(|open| is_meant(open, &|own| unquoted(own) == unquoted(id))))
     }
 
     /// A response with a wrong id answers the HTTP request that carries it, unless it repeats the

@@ -93,6 +93,8 @@ pub(crate) struct Request {
     pub is_owed: bool,
     /// It is of another era than the session, so the checks that watch do not see it.
     pub is_foreign: bool,
+    /// Only what comes in its own HTTP response can answer it.
+    pub is_of_another_client: bool,
     pub on_late_reply: Option<LateReply>,
     /// Sent even after Ctrl-C, with little patience.
     pub cleanup: bool,
@@ -122,6 +124,7 @@ impl Request {
             cleanup: false,
             is_owed: false,
             is_foreign: false,
+            is_of_another_client: false,
             on_late_reply: None,
             statuses: Vec::new(),
             behind: None,
