@@ -67,6 +67,19 @@ impl Form {
     }
 }
 
+/// Each request with one header set, or with `None` taken out.
+pub(super) fn with_header(
+    requests: &[Request],
+    flaw: &str,
+    name: &str,
+    value: Option<&str>,
+) -> Vec<Form> {
+    requests
+        .iter()
+        .map(|request| Form::flawed(flaw, request.clone().header(name, value)))
+        .collect()
+}
+
 fn has_cursor(request: &Request) -> bool {
     matches!(&request.content, Content::Request { params: Some(params), .. }
         if params.get("cursor").is_some())
