@@ -158,3 +158,20 @@ fn a_stray_log_is_not_put_down_to_a_subscription_that_was_cancelled() {
         "protocol/log-levels protocol/log-messages tools/unknown-tool --protocol 2026-07-28";
     scripted(&script, cases).says("that no request in progress asked for");
 }
+
+#[test]
+fn what_comes_with_an_accepted_handshake_is_not_judged_as_2026_07_28() {
+    let log = "{jsonrpc: '2.0', method: notifications/message, params: {level: info, data: a}}";
+    let discovery = "{supportedVersions: [2026-07-28], capabilities: {tools: {}, logging: {}}}";
+    let script = format!(
+        "{{sends: {{initialize: [{log}, {{jsonrpc: '2.0', id: a, method: ping}}]}}, \
+          rules: [{{method: server/discover, result: {discovery}}}]}}"
+    );
+    let cases = "initialize-refusal log-messages server-requests --protocol 2026-07-28";
+    scripted(&script, cases).exits(0);
+    let folder = Folder::new().with("server.yaml", script);
+    let served = folder.serve("faulty --script server.yaml");
+    folder
+        .run(&format!("{cases} --url {}", served.url))
+        .exits(0);
+}

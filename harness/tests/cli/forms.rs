@@ -430,3 +430,19 @@ fn a_listed_name_is_fetched_in_each_form_that_a_client_may_use() {
             .says(words);
     }
 }
+
+#[test]
+fn a_question_is_asked_for_again_with_one_capability_alone() {
+    let declares = "{_meta: {io.modelcontextprotocol/clientCapabilities: {sampling: {}}}}";
+    let question = "{resultType: input_required, inputRequests: {a: {method: roots/list}}}";
+    let has_none = "{_meta: {io.modelcontextprotocol/clientCapabilities: {sampling: null}}}";
+    let script = format!(
+        "rules: [{{method: prompts/get, params: {has_none}}}, \
+                 {{method: prompts/get, params: {declares}, result: {question}}}]"
+    );
+    let cases = "protocol/request-meta protocol/client-input --protocol 2026-07-28";
+    let output = Folder::new()
+        .with("server.yaml", script)
+        .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
+    assert_eq!(output.cases("failed"), ["protocol/client-input"]);
+}

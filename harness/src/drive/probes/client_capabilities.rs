@@ -22,6 +22,16 @@ fn many_capabilities() -> Json {
     })
 }
 
+/// A server may take one capability for all, or for all of its modes.
+fn few_capabilities() -> [Json; 4] {
+    [
+        json!({"roots": {}}),
+        json!({"sampling": {}}),
+        json!({"elicitation": {"form": {}}}),
+        json!({"elicitation": {"url": {}}}),
+    ]
+}
+
 /// Without `roots` where the session is in use: a server may ask for them at once, unprompted.
 pub(super) fn capable_initialize(version: &str, with_roots: bool) -> Request {
     let mut capabilities = many_capabilities();
@@ -47,7 +57,7 @@ pub(super) fn refusal_of_capabilities(what: &str, got: &str) -> Finding {
 }
 
 impl Probe<'_> {
-    /// In 2026-07-28. A request that gets a question is sent again with no capabilities, and the
+    /// In 2026-07-28. A request that gets a question is sent again with few capabilities and none, and the
     /// watchers judge whether it is still asked.
     pub async fn requests_with_capabilities(&mut self) -> Probed {
         let resources = self.items(&RESOURCES).await?;
@@ -66,6 +76,12 @@ impl Probe<'_> {
             let reply = self.session.ask(request).await?;
             if reply.result().is_some() && reply.request_for_input().is_none() {
                 continue;
+            }
+            if reply.request_for_input().is_some() {
+                for some in few_capabilities() {
+                    let request = with_meta_value(control.clone(), CLIENT_CAPABILITIES_KEY, some);
+                    self.session.ask(request).await?;
+                }
             }
             let usual = self.session.ask(control).await?;
             if reply.result().is_none() && usual.result().is_some() {

@@ -1,5 +1,6 @@
 //! Those who follow a connection: the checks that watch its traffic, and the record.
 
+use super::envelope::SUBSCRIPTION_ID;
 use super::options::Options;
 use super::traffic::{Received, Seen, Sent, Tap, Traffic};
 use crate::base::json::Json;
@@ -30,6 +31,8 @@ pub(super) struct Audience {
     /// Traffic waits here between [`Self::pause`] and [`Self::resume`].
     postponed: Option<Vec<Traffic>>,
     left_out: Vec<Rc<Sent>>,
+    /// A process of 2026-07-28 was sent `initialize`, and has not refused it.
+    may_serve_handshake_era: bool,
 }
 
 impl Audience {
@@ -43,6 +46,7 @@ impl Audience {
             held: Some(Vec::new()),
             postponed: None,
             left_out: Vec::new(),
+            may_serve_handshake_era: false,
         }
     }
 
@@ -66,6 +70,7 @@ impl Audience {
         if let Some(postponed) = &mut self.postponed {
             return postponed.push(traffic);
         }
+        self.note_era(&traffic);
         if self.is_left_out(&traffic) {
             return;
         }
@@ -123,21 +128,58 @@ impl Audience {
         self.left_out.push(Rc::clone(sent));
     }
 
-    fn is_left_out(&self, traffic: &Traffic) -> bool {
-        let request = match traffic {
-            Traffic::Sent(sent) | Traffic::Head(sent, _) | Traffic::EventId(sent, _) => Some(sent),
-            // A second reply has no request any more.
+    /// A server that accepts `initialize` may log and ping from then on, as that era allows.
+    fn note_era(&mut self, traffic: &Traffic) {
+        if !self.terms.revision.is_modern() || self.held.is_some() {
+            return;
+        }
+        match traffic {
+            Traffic::Sent(sent) if sent.method() == "initialize" => {
+                self.may_serve_handshake_era = self.terms.transport == Transport::Stdio;
+            }
             Traffic::Received(Received {
-                request: None,
+                request: Some(request),
                 message,
                 ..
-            }) if message.get("method").is_none() && !message["id"].is_null() => {
-                let mut left_out = self.left_out.iter();
-                left_out.find(|sent| sent.message["id"] == message["id"])
+            }) if request.method() == "initialize" && message.get("error").is_some() => {
+                self.may_serve_handshake_era = false;
             }
-            Traffic::Received(received) => received.request.as_ref(),
-            Traffic::Noise { .. } => None,
-        };
-        request.is_some_and(|request| self.left_out.iter().any(|sent| Rc::ptr_eq(sent, request)))
+            _ => {}
+        }
+    }
+
+    fn is_left_out(&self, traffic: &Traffic) -> bool {
+        match traffic {
+            Traffic::Sent(sent) | Traffic::Head(sent, _) | Traffic::EventId(sent, _) => {
+                self.has_left_out(sent)
+            }
+            Traffic::Received(received) => self.is_for_one_left_out(received),
+            Traffic::Noise { .. } => false,
+        }
+    }
+
+    fn is_for_one_left_out(&self, received: &Received) -> bool {
+        let message = &received.message;
+        if let Some(request) = &received.request {
+            return self.has_left_out(request);
+        }
+        // A second reply has no request any more.
+        if message.get("method").is_none() {
+            return self.has_left_out_id(&message["id"]);
+        }
+        let is_for_handshake = received.carrier.as_ref().is_some_and(|(sent, _)| {
+            self.terms.revision.is_modern() && sent.method() == "initialize"
+        });
+        self.may_serve_handshake_era
+            || is_for_handshake
+            || self.has_left_out_id(&message["params"]["_meta"][SUBSCRIPTION_ID])
+    }
+
+    fn has_left_out(&self, request: &Rc<Sent>) -> bool {
+        self.left_out.iter().any(|sent| Rc::ptr_eq(sent, request))
+    }
+
+    fn has_left_out_id(&self, id: &Json) -> bool {
+        !id.is_null() && self.left_out.iter().any(|sent| sent.message["id"] == *id)
     }
 }
