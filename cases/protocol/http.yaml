@@ -115,6 +115,24 @@ cases:
       fail:
         - faults: [plain-content-type]
 
+  - id: protocol/http-media-types
+    title: Accept and Content-Type are taken in their usual spellings
+    why: >-
+      A client may list the two types of `Accept` in any order. Many HTTP libraries add a charset to `Content-Type`, and
+      a refusal of that only warns.
+    fix: Parse these headers with your HTTP library, and do not compare them as whole strings.
+    sources:
+      - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#sending-messages-to-the-server
+      - https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#sending-messages
+    requires: { transport: http }
+    check: http-media-types
+    examples:
+      pass:
+        - {}
+      fail:
+        - faults: [compares-whole-media-types]
+          finds: text/event-stream, application/json
+
   - id: protocol/http-notification
     title: An accepted notification gets status 202 and no body
     why: With any other success, clients look for a reply in the body and report a parse error.

@@ -347,6 +347,7 @@ pub(crate) enum ProtocolCheck {
     HttpRequestHeaders,
     HttpEncodedName,
     HttpOldTraffic,
+    HttpMediaTypes,
     RequestInPieces,
     TemplateDecoding,
     VersionNegotiation,

@@ -221,15 +221,27 @@ fn forms_that_need_a_list_or_a_second_session_are_named_where_there_is_none() {
 }
 
 #[test]
-fn a_revision_that_the_server_knows_is_held_against_the_header_too() {
-    let (output, _) = gateway::run("protocol/http-request-headers", |request, _| {
-        if request.contains(r#"/protocolVersion":"2025-11-25""#) {
-            Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n")
-        } else {
-            Treatment::Pass
-        }
-    });
-    output.exits(1).says("and 2025-11-25 in its body");
+fn a_mismatch_in_disguise_is_sent() {
+    for (sign, words) in [
+        (
+            r#"/protocolVersion":"2025-11-25""#,
+            "2025-11-25 in its body",
+        ),
+        ("mcp-method: =?base64?", "Mcp-Method in Base64"),
+        ("mcp-protocol-version: =?base64?", "Version in Base64"),
+        ("mcp-session-id: mcp-conform", "with a session id"),
+        (r#""name":"mcp-conform-other-name""#, "beside its `uri`"),
+        ("?a=1", "lacks the `?a=1`"),
+    ] {
+        let (output, _) = gateway::run("protocol/http-request-headers", move |request, _| {
+            if request.contains(sign) {
+                Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n")
+            } else {
+                Treatment::Pass
+            }
+        });
+        output.exits(1).says(words);
+    }
 }
 
 #[test]

@@ -27,6 +27,7 @@ pub enum Quirk {
     RepliesTwice,
     UnknownMethodsAre404,
     ResumesAsJson,
+    ResumesUnknownIdAsJson,
     GetIdsRestart,
     SharesId,
     ResumesUnguarded,
@@ -217,7 +218,10 @@ impl Server {
                 "HTTP/1.1 429 Too Many Requests\r\n{headers}\r\n\r\n"
             );
         }
-        if self.quirk == Quirk::ResumesAsJson && last.is_some() {
+        let is_unknown_id = head.contains("last-event-id: mcp-conform");
+        if (self.quirk == Quirk::ResumesAsJson && last.is_some())
+            || (self.quirk == Quirk::ResumesUnknownIdAsJson && is_unknown_id)
+        {
             let headers = "content-type: application/json\r\nconnection: close";
             return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n[]");
         }

@@ -207,3 +207,9 @@ fn a_404_for_an_unknown_method_in_a_session_warns() {
         .exits(0)
         .says("tells a client that its session has ended");
 }
+
+#[test]
+fn an_unknown_event_id_may_not_get_a_success_that_is_no_stream() {
+    let output = run(Quirk::ResumesUnknownIdAsJson, "protocol/http-resume");
+    output.exits(1).says("unknown Last-Event-ID got HTTP 200");
+}

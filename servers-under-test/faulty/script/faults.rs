@@ -311,6 +311,8 @@ pub(crate) enum NamedFault {
     NotificationGets200,
     /// labels its JSON replies text/plain
     PlainContentType,
+    /// takes Accept and Content-Type in only one spelling
+    ComparesWholeMediaTypes,
     /// answers GET with an HTML page
     GetIsAPage,
     /// answers GET with status 403

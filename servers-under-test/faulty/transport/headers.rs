@@ -10,6 +10,7 @@ use crate::faulty::script::{NamedFault, Script, exact};
 
 pub const VERSION: &str = "mcp-protocol-version";
 pub(super) const SESSION: &str = "mcp-session-id";
+const METHOD: &str = "mcp-method";
 const NAME: &str = "mcp-name";
 
 pub fn get<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -41,7 +42,10 @@ pub(super) fn mismatch(
         if is_overlooked(&server.script, &message["method"], &header, headers) {
             continue;
         }
-        let sent = get(headers, &header).and_then(|sent| decode(&server.script, sent));
+        let sent = match get(headers, &header) {
+            Some(sent) if header == VERSION || header == METHOD => Some(sent.to_owned()),
+            sent => sent.and_then(|sent| decode(&server.script, sent)),
+        };
         // A value that the body lacks needs no header. If it is required, it has its own error.
         if !value.is_null() && sent != Some(exact::text_of(value)) {
             return Some(header);
@@ -79,7 +83,7 @@ fn mirrors<'a>(server: &FaultyServer, message: &'a Value) -> Vec<Mirror<'a>> {
     let method = &message["method"];
     let params = &message["params"];
     let mut mirrors = vec![
-        Mirror::new("mcp-method", method),
+        Mirror::new(METHOD, method),
         Mirror::new(VERSION, meta(params, "protocolVersion")),
     ];
     match method.as_str() {

@@ -88,6 +88,11 @@ async fn guard(State(site): SharedSite, request: extract::Request, next: Next) -
 }
 
 async fn post_message(State(site): SharedSite, headers: HeaderMap, body: Bytes) -> Response {
+    let has_usual_types = headers::get(&headers, "content-type") == Some("application/json")
+        && headers::get(&headers, "accept") == Some("application/json, text/event-stream");
+    if !has_usual_types && site.has(NamedFault::ComparesWholeMediaTypes) {
+        return StatusCode::NOT_ACCEPTABLE.into_response();
+    }
     let input = decode(&body);
     let message = input.as_ref().unwrap_or(&Value::Null);
     if is_modern(&site.server.script, &headers, message) {

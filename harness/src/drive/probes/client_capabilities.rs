@@ -6,7 +6,7 @@ use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed};
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
-use crate::talk::session::{CLIENT_CAPABILITIES_KEY, Content, Request};
+use crate::talk::session::{CLIENT_CAPABILITIES_KEY, Request};
 
 const FLAW: &str = "from a client that declares capabilities";
 
@@ -39,11 +39,7 @@ pub(super) fn capable_initialize(version: &str, with_roots: bool) -> Request {
         capabilities.remove("roots");
     }
     let mut request = initialize(version);
-    if let Content::Request {
-        params: Some(params),
-        ..
-    } = &mut request.content
-    {
+    if let Some(params) = request.params_mut() {
         params.set("capabilities", capabilities);
     }
     request

@@ -184,6 +184,7 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
         ProtocolCheck::HttpRequestHeaders => probe.http_request_headers().await,
         ProtocolCheck::HttpEncodedName => probe.http_encoded_name().await,
         ProtocolCheck::HttpOldTraffic => probe.http_old_traffic().await,
+        ProtocolCheck::HttpMediaTypes => probe.http_media_types().await,
         ProtocolCheck::RequestInPieces => probe.request_in_pieces().await,
         ProtocolCheck::TemplateDecoding => probe.template_decoding().await,
         ProtocolCheck::VersionNegotiation => probe.version_negotiation().await,

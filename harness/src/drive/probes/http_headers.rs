@@ -1,7 +1,7 @@
 //! The HTTP headers that mirror the body of a request, and `Mcp-Method` among them.
 
 use super::forms::NamedRequest;
-use super::http_names::{NAME_HEADER, OTHER_NAME};
+use super::http_names::{NAME_HEADER, OTHER_NAME, encoded};
 use super::http_versions::with_version_header;
 use super::made_up::{FUTURE_VERSION, UNKNOWN};
 use super::probe::{Form, Probe, Probed, with_header};
@@ -9,7 +9,7 @@ use crate::base::json::json;
 use crate::model::error_codes::{HEADER_MISMATCH, UNSUPPORTED_VERSION};
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::Request;
-use crate::talk::wire::VERSION_HEADER;
+use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
 
 const METHOD_HEADER: &str = "mcp-method";
 
@@ -63,8 +63,10 @@ impl Probe<'_> {
             self.expect_refusals(forms, HEADER_MISMATCH, Level::Error)
                 .await?;
         }
-        self.older_revision_in_header().await?;
-        self.older_revision_in_body().await?;
+        let mut doubly_flawed = self.known_versions_at_odds();
+        doubly_flawed.extend(self.disguised_mismatches());
+        doubly_flawed.extend(self.name_of_another_member());
+        self.expect_no_results(doubly_flawed).await?;
         self.name_outside_ascii().await?;
         self.name_in_faulty_base64().await?;
         self.expect_id_on_mismatch().await?;
@@ -81,6 +83,37 @@ impl Probe<'_> {
             self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
         }
         Ok(())
+    }
+
+    /// For forms that a server may refuse for another reason, as its older side would.
+    async fn expect_no_results(&mut self, forms: Vec<Form>) -> Probed {
+        for Form { what, request } in forms {
+            let reply = self.ask(&what, request).await?;
+            if reply.result().is_some() {
+                self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Only `Mcp-Name` may be in Base64, and a session id excuses nothing.
+    fn disguised_mismatches(&self) -> [Form; 3] {
+        let with = |name, value: &str| self.harmless().header(name, Some(value));
+        let method = encoded(self.harmless().method().unwrap_or_default());
+        let version = encoded(self.session.revision().as_str());
+        let in_session = with(SESSION_HEADER, UNKNOWN).header(METHOD_HEADER, Some("tools/list"));
+        [
+            Form::flawed("with Mcp-Method in Base64", with(METHOD_HEADER, &method)),
+            Form::flawed(
+                "with MCP-Protocol-Version in Base64",
+                with(VERSION_HEADER, &version),
+            ),
+            Form::flawed(
+                "with a session id and another method in Mcp-Method",
+                in_session,
+            ),
+        ]
     }
 
     /// For each flaw, the forms in which it is tried.

@@ -5,6 +5,7 @@ use super::http_status::BAD_REQUEST;
 use super::probe::{Form, Probe, Probed, skip, with_header};
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND};
 use crate::model::finding::Level;
+use crate::talk::session::Request;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
@@ -47,7 +48,7 @@ const NAME_FLAWS: [NameFlaw; 12] = [
     }),
 ];
 
-fn encoded(name: &str) -> String {
+pub(super) fn encoded(name: &str) -> String {
     format!("=?base64?{}?=", STANDARD.encode(name))
 }
 
@@ -61,7 +62,29 @@ impl Probe<'_> {
             });
             flawed.map(|request| Form::flawed(flaw, request)).collect()
         };
-        NAME_FLAWS.iter().map(forms).collect()
+        let mut flaws: Vec<Vec<Form>> = NAME_FLAWS.iter().map(forms).collect();
+        // A server may compare two URIs by their paths.
+        for ending in ["?a=1", "#a"] {
+            let flaw = format!("whose Mcp-Name lacks the `{ending}` of its body");
+            let longer = self.named_requests(ending).into_iter().zip(&named);
+            let forms = longer.map(|(longer, short)| {
+                Form::flawed(&flaw, longer.request.header(NAME_HEADER, Some(&short.name)))
+            });
+            flaws.push(forms.collect());
+        }
+        flaws
+    }
+
+    /// The header of a read repeats its `uri`, whatever else its `params` hold.
+    pub fn name_of_another_member(&self) -> Option<Form> {
+        let is_read = |request: &&Request| request.method() == Some("resources/read");
+        let mut read = self.listed.iter().find(is_read)?.clone();
+        read.params_mut()?.set("name", OTHER_NAME);
+        let flaw = "whose Mcp-Name repeats a `name` beside its `uri`";
+        Some(Form::flawed(
+            flaw,
+            read.header(NAME_HEADER, Some(OTHER_NAME)),
+        ))
     }
 
     /// Common decoders pass over a character that is not Base64. The specification does not say

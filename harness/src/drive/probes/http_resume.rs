@@ -10,7 +10,7 @@ use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Reply, Request};
 use crate::talk::wire::{LAST_EVENT_HEADER, START_EVENT_ID, may_be_a_gateways};
-use reqwest::Method;
+use reqwest::{Method, StatusCode};
 
 const OK: u16 = 200;
 const NO_EVENT_IDS: &str = "the server's replies have no event ids";
@@ -129,6 +129,12 @@ impl Probe<'_> {
             let why = "A GET with an unknown Last-Event-ID replays the reply from another stream";
             self.findings
                 .push(Finding::error(why).excerpt(reply.compact()));
+        }
+        // HTTP 204 is how an event stream tells its client to stop asking.
+        if again.status() == Some(StatusCode::OK.as_u16()) && !is_served(&get, &again) {
+            let why = "A GET with an unknown Last-Event-ID got HTTP 200 with no event stream";
+            let fix = "Open an event stream, or refuse the GET with a 4xx status.";
+            self.findings.push(Finding::error(why).fix(fix));
         }
         Ok(())
     }

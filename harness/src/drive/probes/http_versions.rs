@@ -113,31 +113,22 @@ impl Probe<'_> {
         Ok(None)
     }
 
-    /// A server of both eras may go by this header, and refuse the method as its older side would.
-    pub async fn older_revision_in_header(&mut self) -> Probed {
-        let older = Revision::NEWEST_LEGACY.as_str();
-        let Form { what, request } = with_version_header(self.harmless(), older);
-        let reply = self.ask(&what, request).await?;
-        if reply.result().is_some() {
-            let what = format!("{what}, and {} in its body,", self.session.revision());
-            self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
-        }
-        Ok(())
-    }
-
-    /// A server may compare the two only where it does not know the version in the body.
-    pub async fn older_revision_in_body(&mut self) -> Probed {
-        let (older, own) = (Revision::NEWEST_LEGACY, self.session.revision());
-        for control in self.plain_requests().into_iter().take(2) {
-            let request = with_meta(control, VERSION_KEY, Some(older.as_str()));
-            let Form { what, request } = with_version_header(request, own.as_str());
-            let reply = self.ask(&what, request).await?;
-            if reply.result().is_some() && !self.has_found() {
-                let what = format!("{what}, and {older} in its body,");
-                self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
-            }
-        }
-        Ok(())
+    /// A server may compare header and body only where it does not know one of the versions.
+    pub fn known_versions_at_odds(&self) -> Vec<Form> {
+        let (older, own) = (
+            Revision::NEWEST_LEGACY.as_str(),
+            self.session.revision().as_str(),
+        );
+        let form = |request: Request, in_header: &str, in_body: &str| {
+            let request = with_meta(request, VERSION_KEY, Some(in_body));
+            let mut form = with_version_header(request, in_header);
+            form.what += &format!(", and {in_body} in its body,");
+            form
+        };
+        let mut forms = vec![form(self.harmless(), older, own)];
+        let plain = self.plain_requests().into_iter().take(2);
+        forms.extend(plain.map(|request| form(request, own, older)));
+        forms
     }
 
     pub fn other_version_in_body(&self) -> Vec<Form> {

@@ -16,6 +16,7 @@ mod first_request;
 mod forms;
 mod http_clients;
 mod http_headers;
+mod http_media_types;
 mod http_names;
 mod http_origin;
 mod http_resume;

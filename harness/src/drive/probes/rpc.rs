@@ -208,15 +208,16 @@ impl Probe<'_> {
 
     /// An id that comes back changed is for the watchers to judge.
     async fn expect_id_on_error(&mut self, request: Request, id: Json) -> Probed {
-        let mut what = format!("{} with the id {}", request.name(), id.compact());
+        let what = format!("{} with the id {}", request.name(), id.compact());
+        let mut asked = format!("A request for {what}");
         if self.is_modern() && (id == json!("") || id == json!(0)) {
-            what += ", which an answered request had too,";
+            asked += ", which an answered request had too,";
         }
         let request = Request {
             id: Some(id),
             ..request
         };
-        let reply = self.ask(&format!("A request for {what}"), request).await?;
+        let reply = self.ask(&asked, request).await?;
         if reply.error().is_some() && reply.message["id"].is_null() {
             let finding = Finding::error(format!("The error for {what} lacks that id"));
             self.findings.push(finding.excerpt(reply.message.compact()));

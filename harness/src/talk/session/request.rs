@@ -212,6 +212,14 @@ impl Request {
         }
     }
 
+    /// None for all but a JSON-RPC request that has `params`.
+    pub fn params_mut(&mut self) -> Option<&mut Json> {
+        match &mut self.content {
+            Content::Request { params, .. } => params.as_mut(),
+            _ => None,
+        }
+    }
+
     /// The name of the tool that it calls.
     pub fn tool(&self) -> Option<&str> {
         match &self.content {
