@@ -111,6 +111,8 @@ cases:
       pass:
         - {}
         - faults: [sometimes-throttles]
+        # What loads on its first use may refuse that use.
+        - rules: [{ method: resources/read, times: 1, error: { code: -32603, message: Loading } }]
       fail:
         - faults: [needs-discover-first]
-          finds: Another served it
+          finds: "After `server/discover` and the lists it"

@@ -175,3 +175,15 @@ fn what_comes_with_an_accepted_handshake_is_not_judged_as_2026_07_28() {
         .run(&format!("{cases} --url {}", served.url))
         .exits(0);
 }
+
+#[test]
+fn an_acknowledgement_under_another_event_type_is_named_for_that() {
+    let (output, _) = gateway::run("protocol/listen", |request, _| {
+        if request.contains("subscriptions/listen") {
+            Treatment::Stream("event: notification\ndata: {\"jsonrpc\":\"2.0\"}\n\n")
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("an event of the type `notification`");
+}

@@ -126,3 +126,18 @@ fn the_later_branches_of_a_union_are_named_as_not_tested() {
         );
     }
 }
+
+#[test]
+fn a_call_that_reads_is_repeated_as_a_first_request_unless_calls_are_limited() {
+    let tool = "{name: get_time, inputSchema: {type: object}, annotations: {readOnlyHint: true}}";
+    let folder = Folder::new().with("server.yaml", format!("tools: [{tool}]"));
+    for (limit, is_repeated) in [("", true), ("--max-calls 5", false)] {
+        folder.run(&format!(
+            "roundtrip/callable first-request --protocol 2026-07-28 --call get_time {limit} \
+             --transcript log -- @ serve faulty --script server.yaml"
+        ));
+        let log = folder.read("log");
+        let is_early_call = |line: &str| line.contains("#2 >") && line.contains("get_time");
+        assert_eq!(log.lines().any(is_early_call), is_repeated, "{log}");
+    }
+}

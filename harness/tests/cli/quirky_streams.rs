@@ -27,6 +27,7 @@ pub enum Quirk {
     RepliesTwice,
     UnknownMethodsAre404,
     ResumesAsJson,
+    ReplaysProgress,
     ResumesUnknownIdAsJson,
     GetIdsRestart,
     SharesId,
@@ -117,6 +118,7 @@ impl Server {
         }
         let is_replayed = |event: &&Event| match self.quirk {
             Quirk::ReplaysNotifications => event.stream == stream || !event.is_reply,
+            Quirk::ReplaysProgress => event.stream == stream || event.text.contains("progress"),
             Quirk::GetReplaysReplies => event.stream == stream || is_get,
             Quirk::SlowToReplayAll => true,
             Quirk::ReplaysNothing => false,
@@ -270,7 +272,10 @@ impl Server {
                 headers.extend(is_no_text.then_some(0xE9));
                 let info = json!({"name": "streams", "version": "1"});
                 let capabilities = match self.quirk {
-                    Quirk::HasPrompts | Quirk::SharesRepliesById | Quirk::RepliesTwice => {
+                    Quirk::HasPrompts
+                    | Quirk::ReplaysProgress
+                    | Quirk::SharesRepliesById
+                    | Quirk::RepliesTwice => {
                         json!({"prompts": {}})
                     }
                     _ => json!({}),
@@ -285,6 +290,14 @@ impl Server {
                 let error = json!({"code": -32601, "message": "Unknown method"});
                 let refusal = json!({"jsonrpc": "2.0", "id": message["id"], "error": error});
                 ("404 Not Found", self.stream(&[refusal]))
+            }
+            (_, Some("prompts/list")) if self.quirk == Quirk::ReplaysProgress => {
+                let list = json!({"prompts": [{"name": "a"}]});
+                ("200 OK", self.stream(&[reply(list)]))
+            }
+            (_, Some("prompts/get")) if self.quirk == Quirk::ReplaysProgress => {
+                let note = json!({"jsonrpc": "2.0", "method": "notifications/progress"});
+                ("200 OK", self.stream(&[note, self.reply_to(&message)]))
             }
             _ if self.quirk == Quirk::ResultsAre500 => (
                 "500 Internal Server Error",

@@ -213,3 +213,11 @@ fn an_unknown_event_id_may_not_get_a_success_that_is_no_stream() {
     let output = run(Quirk::ResumesUnknownIdAsJson, "protocol/http-resume");
     output.exits(1).says("unknown Last-Event-ID got HTTP 200");
 }
+
+#[test]
+fn a_resumed_stream_may_not_replay_the_progress_of_a_fetch() {
+    let output = run(Quirk::ReplaysProgress, "protocol/http-resume");
+    output
+        .exits(1)
+        .says("an event from the stream of another request");
+}

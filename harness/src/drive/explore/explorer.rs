@@ -4,6 +4,7 @@ use super::call::{Call, Verdict};
 use super::exercised::{self, Exercised};
 use super::focus::Focus;
 use super::meaning::operation::Operation;
+use super::meaning::role::Role;
 use super::meter::{Budget, Use};
 use super::reading::refusal::Refusal;
 use super::reading::result::Reading;
@@ -150,6 +151,13 @@ impl Explorer<'_> {
         let operation = Rc::clone(&call.draft.recipe.operation);
         self.tool(&operation).note_answer(&call);
         if call.is_accepted() {
+            let changes_no_thing = operation.role().reads()
+                || operation.role() == Role::Other
+                || (operation.definition.claims_read_only && !operation.role().spoils());
+            if operation.is_tool() && changes_no_thing && call.draft.needs.is_empty() {
+                let samples = &self.settings.samples;
+                samples.note_repeatable_call(operation.name(), &call.draft.arguments);
+            }
             let lesson = Lesson {
                 draft: &call.draft,
                 reading: &call.reading,

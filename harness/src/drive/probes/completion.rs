@@ -64,6 +64,13 @@ impl Completable {
     }
 }
 
+/// A request to complete the first argument that these lists have.
+pub(super) fn first_completion(prompts: &[Json], templates: &[Json]) -> Option<Request> {
+    let prompts = prompts.iter().filter_map(Completable::prompt);
+    let mut all = prompts.chain(templates.iter().filter_map(Completable::template));
+    Some(all.next()?.request())
+}
+
 impl Probe<'_> {
     /// The first few prompts and templates that have an argument.
     async fn completables(&mut self) -> Result<Vec<Completable>, Stop> {
@@ -80,7 +87,8 @@ impl Probe<'_> {
         if !self.session.declares("completions") {
             return Ok(None);
         }
-        Ok(self.completables().await?.first().map(Completable::request))
+        let (prompts, templates) = (self.items(&PROMPTS).await?, self.items(&TEMPLATES).await?);
+        Ok(first_completion(&prompts, &templates))
     }
 
     pub async fn completion(&mut self) -> Probed {

@@ -65,7 +65,7 @@ pub(in crate::drive) async fn run(
         probe.session.renews = !IN_ONE_SESSION.contains(&check);
         probe.awaits_last_round = probe.is_modern() && OF_UNKNOWN_NAMES.contains(&check);
         if OF_GUARDS.contains(&check) {
-            probe.listed = probe.listed_contents_for_guards().await?;
+            probe.listed = probe.listed_contents_if_given().await?;
         }
         start(probe, check).await
     })

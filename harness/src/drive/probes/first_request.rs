@@ -1,8 +1,13 @@
 //! Requests on a new process that has seen no `server/discover` and no list. A client need send
 //! neither first.
+//!
+//! One that gets no result is sent again once those have been. It must fare no differently then.
 
-use super::forms::{LISTS, ListKind, PROMPTS, RESOURCES, get_prompt, read};
+use super::completion::first_completion;
+use super::forms::{LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, expand, get_prompt, read};
 use super::lists::{SETTLING, sample_prompts, sample_uris};
+use super::made_up::UNKNOWN;
+use crate::base::json::json;
 use crate::drive::Context;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip, SkipCause};
@@ -13,21 +18,25 @@ use std::time::Duration;
 /// A new process may be slower to start than the first was.
 const START_MARGIN: u32 = 3;
 
-struct Unserved {
-    request: Request,
-    /// Such as "got error -32600".
-    what_came: String,
-}
-
 pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
     let (Some(server), Some(known)) = (context.link.server().cloned(), context.link.latest())
     else {
         return Ok(Outcome::skip("needs a server"));
     };
     let lists = lists_that_came(known);
-    let requests = [listed_contents(known), lists.clone()].concat();
-    if requests.is_empty() {
+    if lists.is_empty() {
         return Ok(Outcome::skip("the server has given no list"));
+    }
+    let mut named = named_requests(known);
+    let settings = context.settings;
+    // One more call could pass a limit that the user has set.
+    let call = settings.samples.repeatable_call();
+    match call.filter(|_| settings.max_calls.is_none()) {
+        Some((tool, arguments)) => named.push(Request::call(&tool, arguments)),
+        None if !settings.calls.is_empty() => settings
+            .samples
+            .note_unproven("a call of a listed tool as the first request to a process"),
+        None => {}
     }
     // The new process may need a lock or a port that this one holds.
     context.link.close().await;
@@ -36,24 +45,19 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
         server: &server,
         revision: context.link.revision,
         timeout: context.settings.timeout + start_up * START_MARGIN,
+        named,
+        lists,
     };
-    if trial.unserved(&requests, Duration::ZERO).await?.is_none() {
-        return Ok(Outcome::passed(requests.len(), "reply"));
+    let mut verdict = trial.on_new_process(Duration::ZERO).await?;
+    if !matches!(verdict, Dependence::None) {
+        // A server may refuse requests until it has loaded.
+        verdict = trial.on_new_process(SETTLING + start_up * 2).await?;
     }
-    // A server may refuse requests until it has loaded.
-    let Some(unserved) = trial.unserved(&requests, SETTLING + start_up * 2).await? else {
-        return Ok(Outcome::passed(requests.len(), "reply"));
-    };
-    let name = unserved.request.name();
-    if !trial.is_served_after(&lists, unserved.request).await? {
-        let reason = format!("a new process does not serve {name} after `server/discover` either");
-        return Ok(Skip::because(SkipCause::NoResponse, reason).into());
-    }
-    let why = format!(
-        "On a new process, {name} {}. Another served it after `server/discover` and the lists",
-        unserved.what_came
-    );
-    Ok(Finding::error(why).into())
+    Ok(match verdict {
+        Dependence::None => Outcome::passed(trial.lists.len(), "reply"),
+        Dependence::Shown(why) => Finding::error(why).into(),
+        Dependence::Unclear(why) => Skip::because(SkipCause::NoResponse, why).into(),
+    })
 }
 
 fn lists_that_came(session: &Session) -> Vec<Request> {
@@ -66,69 +70,120 @@ fn lists_that_came(session: &Session) -> Vec<Request> {
 }
 
 /// A server may learn what it has only when it is asked for the list.
-fn listed_contents(session: &Session) -> Vec<Request> {
+fn named_requests(session: &Session) -> Vec<Request> {
     let items = |list: &ListKind| session.last_list(list.method).unwrap_or_default();
-    let reads = sample_uris(items(&RESOURCES)).take(1).map(read);
-    let gets = sample_prompts(items(&PROMPTS)).take(1).map(get_prompt);
-    reads.chain(gets).collect()
+    let mut requests = Vec::from_iter(sample_uris(items(&RESOURCES)).take(1).map(read));
+    requests.extend(sample_prompts(items(&PROMPTS)).take(1).map(get_prompt));
+    let mut templates = items(&TEMPLATES).iter();
+    let made_up = templates.find_map(|item| expand(item[TEMPLATES.name].as_str()?, UNKNOWN));
+    requests.extend(made_up.as_deref().map(read));
+    if session.declares("completions") {
+        requests.extend(first_completion(items(&PROMPTS), items(&TEMPLATES)));
+    }
+    let tools = session.tools().listing.as_ref();
+    if session.declares("tools") && tools.is_some_and(|tools| tools.find(UNKNOWN).is_none()) {
+        requests.push(Request::call(UNKNOWN, json!({})));
+    }
+    requests
+}
+
+/// Whether some request depends on earlier ones.
+enum Dependence {
+    None,
+    Shown(String),
+    Unclear(String),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Served,
+    /// The code of its error. None for a result with `isError`.
+    Refused(Option<i64>),
+    /// The process crashed or hung.
+    Lost,
+}
+
+struct Answer {
+    fate: Fate,
+    /// Such as "got error -32600".
+    words: String,
 }
 
 struct FirstRequests<'a> {
     server: &'a Server,
     revision: Revision,
     timeout: Duration,
+    named: Vec<Request>,
+    lists: Vec<Request>,
 }
 
 impl FirstRequests<'_> {
-    /// The first request that gets no result from a process which has had `pause` to load.
-    async fn unserved(
-        &self,
-        requests: &[Request],
-        pause: Duration,
-    ) -> Result<Option<Unserved>, Failure> {
+    /// With a `pause`, the process first gets the named requests, which may set off its loading.
+    async fn on_new_process(&self, pause: Duration) -> Result<Dependence, Failure> {
         let mut session = self.server.connect(self.revision).await?;
-        let mut unserved = Ok(None);
         if !pause.is_zero() {
+            for request in &self.named {
+                self.answer(&mut session, request).await?;
+            }
+            self.replace_if_broken(&mut session).await?;
             // A process that ends meanwhile fails its first request.
             let _ = session.idle(pause).await;
         }
-        for request in requests {
-            let lack = self.lack_of_result(&mut session, request).await;
-            unserved = lack.map(|lack| {
-                lack.map(|what_came| Unserved {
-                    request: request.clone(),
-                    what_came,
-                })
-            });
-            if !matches!(unserved, Ok(None)) {
+        let dependence = self.compare(&mut session).await;
+        self.server.close(&mut session).await;
+        dependence
+    }
+
+    async fn compare(&self, session: &mut Session) -> Result<Dependence, Failure> {
+        let mut unserved = Vec::new();
+        for request in self.named.iter().chain(&self.lists) {
+            let answer = self.answer(session, request).await?;
+            if answer.fate != Fate::Served {
+                unserved.push((request, answer));
+            }
+            if session.is_broken() {
                 break;
             }
         }
-        self.server.close(&mut session).await;
-        unserved
-    }
-
-    /// The control: the same request on a process that is used in the usual way.
-    async fn is_served_after(&self, lists: &[Request], request: Request) -> Result<bool, Failure> {
-        let mut session = match self.server.open(self.revision).await {
-            Err(failure) if failure.cause != Cause::Interrupted => return Ok(false),
-            opened => opened?,
-        };
-        for list in lists {
-            // Only their effect on the server matters.
-            let _ = self.lack_of_result(&mut session, list).await;
+        self.replace_if_broken(session).await?;
+        if unserved.is_empty() {
+            return Ok(Dependence::None);
         }
-        let lack = self.lack_of_result(&mut session, &request).await;
-        self.server.close(&mut session).await;
-        Ok(lack?.is_none())
+        for usual in [&Request::cheapest(self.revision)]
+            .into_iter()
+            .chain(&self.lists)
+        {
+            self.answer(session, usual).await?;
+        }
+        for (request, first) in unserved {
+            let later = self.answer(session, request).await?;
+            let what = format!("a new process, {} {}", request.name(), first.words);
+            if later.fate == Fate::Lost {
+                return Ok(Dependence::Unclear(format!(
+                    "on {what}, and later {}",
+                    later.words
+                )));
+            }
+            if later.fate != first.fate {
+                return Ok(Dependence::Shown(format!(
+                    "On {what}. After `server/discover` and the lists it {}",
+                    later.words
+                )));
+            }
+        }
+        Ok(Dependence::None)
     }
 
-    /// What came in place of a result.
-    async fn lack_of_result(
-        &self,
-        session: &mut Session,
-        request: &Request,
-    ) -> Result<Option<String>, Failure> {
+    async fn replace_if_broken(&self, session: &mut Session) -> Result<(), Failure> {
+        if session.is_broken() {
+            session.close().await;
+            *session = self.server.connect(self.revision).await?;
+        }
+        Ok(())
+    }
+
+    async fn answer(&self, session: &mut Session, request: &Request) -> Result<Answer, Failure> {
+        let answer = |fate, words| Ok(Answer { fate, words });
         let mut waits = throttling::WAITS.into_iter();
         loop {
             let request = Request {
@@ -136,15 +191,22 @@ impl FirstRequests<'_> {
                 ..request.clone()
             };
             let reply = match session.request(request).await {
-                Ok(reply) if reply.result().is_some() => return Ok(None),
                 Ok(reply) => reply,
-                // It asked for input, which no probe gives.
-                Err(failure) if failure.cause == Cause::Refused => return Ok(None),
+                // No probe gives that input.
+                Err(failure) if failure.cause == Cause::Refused => {
+                    return answer(Fate::Served, "asked for input".to_owned());
+                }
                 Err(failure) if failure.cause.is_blameless() => return Err(failure),
-                Err(failure) => return Ok(Some(format!("failed: {}", failure.message))),
+                Err(failure) => return answer(Fate::Lost, format!("failed ({})", failure.message)),
             };
+            if reply.success().is_some() {
+                return answer(Fate::Served, "was served".to_owned());
+            }
             let Some(words) = throttling::turned_away(&reply) else {
-                return Ok(Some(format!("got {}", reply.describe())));
+                return answer(
+                    Fate::Refused(reply.code()),
+                    format!("got {}", reply.describe()),
+                );
             };
             let wait = waits.next().ok_or_else(|| throttling::failure(&words))?;
             session.idle(wait).await?;

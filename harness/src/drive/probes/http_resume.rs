@@ -10,7 +10,7 @@ use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Reply, Request};
 use crate::talk::wire::{LAST_EVENT_HEADER, START_EVENT_ID, may_be_a_gateways};
-use reqwest::{Method, StatusCode};
+use reqwest::Method;
 
 const OK: u16 = 200;
 const NO_EVENT_IDS: &str = "the server's replies have no event ids";
@@ -33,6 +33,7 @@ impl Probe<'_> {
         if !self.session.has_event_ids() {
             return skip(NO_EVENT_IDS);
         }
+        self.listed = self.listed_contents_if_given().await?;
         // A further GET may take the place of the stream for notifications.
         let spare = self.spare_session().await?;
         let in_spare = |request: Request| match &spare {
@@ -53,10 +54,20 @@ impl Probe<'_> {
         let Some(resumption) = resumption_of(&first).map(in_spare) else {
             return skip(NO_EVENT_IDS);
         };
+        // Unlike a ping, these may bring progress or a log on their streams.
+        let mut fetched = Vec::new();
+        for request in self.listed.clone() {
+            if self.unless_it_hung(&request.name()).is_ok() {
+                fetched.push(self.session.ask(in_spare(request)).await?);
+            }
+        }
         let again = self.resume(resumption, &first, &other).await?;
         if !self.has_found() && is_served(&get, &again) {
-            self.findings
-                .extend(foreign_event(&again, &first, &standalone, "the GET stream"));
+            let of_fetch = fetched.iter().find_map(|fetch| {
+                foreign_event(&again, &first, fetch, "the stream of another request")
+            });
+            let of_get = foreign_event(&again, &first, &standalone, "the GET stream");
+            self.findings.extend(of_get.or(of_fetch));
         }
         if let Some(resumption) = resumption_of(&standalone).filter(|_| !self.has_found()) {
             let get_again = self
@@ -131,7 +142,7 @@ impl Probe<'_> {
                 .push(Finding::error(why).excerpt(reply.compact()));
         }
         // HTTP 204 is how an event stream tells its client to stop asking.
-        if again.status() == Some(StatusCode::OK.as_u16()) && !is_served(&get, &again) {
+        if again.status() == Some(OK) && !is_served(&get, &again) {
             let why = "A GET with an unknown Last-Event-ID got HTTP 200 with no event stream";
             let fix = "Open an event stream, or refuse the GET with a 4xx status.";
             self.findings.push(Finding::error(why).fix(fix));

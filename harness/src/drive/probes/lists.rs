@@ -155,7 +155,7 @@ impl Probe<'_> {
     }
 
     /// As [`Self::listed_contents`]. A list that cannot be had is the finding of another case.
-    pub async fn listed_contents_for_guards(&mut self) -> Result<Vec<Request>, Stop> {
+    pub async fn listed_contents_if_given(&mut self) -> Result<Vec<Request>, Stop> {
         let listed = match self.listed_contents().await {
             Err(_) if !self.session.is_broken() => Vec::new(),
             listed => listed?,
@@ -165,7 +165,7 @@ impl Probe<'_> {
         };
         if lacks(&RESOURCES) || lacks(&PROMPTS) {
             self.unproven
-                .push("flawed requests for a listed resource or prompt, whose list did not come");
+                .push("some requests for a listed resource or prompt, whose list did not come");
         }
         Ok(listed)
     }

@@ -4,7 +4,8 @@
 //! It tries the flaw on every method to which the rule applies. Where a refusal could have another
 //! cause, it also sends a control: the same request without the flaw.
 //!
-//! No probe calls a listed tool. They share one connection, so each leaves it as it was found.
+//! No probe calls a listed tool, but for one call that `first_request` repeats for `--call`.
+//! They share one connection, so each leaves it as it was found.
 
 mod auth;
 mod client_capabilities;

@@ -95,7 +95,7 @@ pub(super) struct Probe<'a> {
     pub spare_sessions: Vec<String>,
     /// Set by a probe of unknown names. A server may need its client before it looks one up.
     pub awaits_last_round: bool,
-    /// For a probe of guards: a read and a prompt that exist. A cache may serve them unguarded.
+    /// For a probe of guards or streams: a read and a prompt that exist. A cache may serve them unguarded.
     pub listed: Vec<Request>,
     /// Set where it has tried only some items of a list.
     pub sample: Option<Sample>,

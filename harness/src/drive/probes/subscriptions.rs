@@ -93,8 +93,18 @@ impl Probe<'_> {
                 .reply_so_far(ticket)
                 .cloned()
                 .unwrap_or_default();
+            if let Some(name) = self
+                .session
+                .wrong_event_type()
+                .filter(|_| reply.message.is_null())
+            {
+                let why = format!(
+                    "{what} got no acknowledgement; the server sent an event of the type `{name}`"
+                );
+                let fix = "Send each message in an event of the type `message`. Clients pass over others.";
+                self.findings.push(Finding::error(why).fix(fix));
             // Announcing changes is only a SHOULD, so turning the request down breaks no MUST.
-            if reply.error().is_none() {
+            } else if reply.error().is_none() {
                 self.report(Level::Error, &what, &reply, "an acknowledgement");
             } else if !asks_for_nothing {
                 self.report(Level::Warning, &what, &reply, "an acknowledgement");

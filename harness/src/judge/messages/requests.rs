@@ -253,9 +253,9 @@ impl ClientRequests {
     }
 
     pub fn open_subscription(&mut self, id: &Json) -> Option<&mut Asked> {
-        self.pending
-            .get_mut(&id.compact())
-            .filter(|asked| asked.is_subscription())
+        let mut subscriptions = self.pending.values_mut();
+        // `4.0` is the id 4.
+        subscriptions.find(|asked| asked.is_subscription() && asked.id == *id)
     }
 
     /// Whether this is the id of a subscription, open or ended.

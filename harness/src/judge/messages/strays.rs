@@ -16,6 +16,8 @@ use crate::model::finding::Finding;
 use std::collections::HashSet;
 
 const KEPT_CHARACTERS: usize = 200;
+const MISREAD_FIX: &str = "Read each message whole, as UTF-8. On stdio only a line feed ends one, \
+                           and not U+2028 or the end of a read. --transcript shows the request.";
 
 #[derive(Default)]
 pub(super) struct StrayReplies {
@@ -104,7 +106,12 @@ impl StrayReplies {
                     "The server sent a reply with no id, and to nothing".to_owned(),
                 ),
             };
-            log.report(check, Finding::error(why).excerpt(stray.text));
+            let mut finding = Finding::error(why).excerpt(stray.text);
+            if stray.is_parse_error && has_misread_a_request {
+                finding.message = "The server answered valid JSON with a parse error".to_owned();
+                finding = finding.cause("misread").fix(MISREAD_FIX);
+            }
+            log.report(check, finding);
         }
     }
 }

@@ -79,6 +79,8 @@ pub(super) struct Intake {
     pub has_event_ids: bool,
     /// The latest thing that could have been meant as a reply, to be named if none comes.
     pub oddity: Option<String>,
+    /// The type of the latest event that held a message, and was not of the type `message`.
+    pub wrong_event_type: Option<String>,
     /// Lines, bodies and events so far.
     received: usize,
 }
@@ -101,6 +103,7 @@ impl Intake {
             has_answered: false,
             has_event_ids: false,
             oddity: None,
+            wrong_event_type: None,
             received: 0,
         }
     }
@@ -113,6 +116,7 @@ impl Intake {
             Event::Misnamed(name) => {
                 let name = text::clip(&name, NOISE_CHARACTERS);
                 self.oddity = Some(format!("an event of the type `{name}`, not `message`"));
+                self.wrong_event_type = Some(name);
             }
             Event::Unfinished => {
                 self.oddity = Some("an event that no empty line ends".to_owned());

@@ -91,6 +91,11 @@ impl Session {
         }
     }
 
+    /// The type under which the server has sent a message, where `message` was due.
+    pub fn wrong_event_type(&self) -> Option<&str> {
+        self.channel.intake.wrong_event_type.as_deref()
+    }
+
     /// Whether the last [`Self::listen`] was acknowledged.
     pub fn is_acknowledged(&self) -> bool {
         self.channel.intake.acknowledgements.has(ACKNOWLEDGEMENT)

@@ -165,3 +165,15 @@ fn a_server_may_use_an_id_again_after_another_handshake() {
         ["message-ids: The server used the id 0 for two of its requests"]
     );
 }
+
+#[test]
+fn the_id_of_a_subscription_may_be_written_as_a_fraction() {
+    let listen = r#">"id":4,"method":"subscriptions/listen","params":{"notifications":{}}"#;
+    let tagged = |id: &str| {
+        let meta = format!(r#""_meta":{{"io.modelcontextprotocol/subscriptionId":{id}}}"#);
+        let params = format!(r#""params":{{"notifications":{{}},{meta}}}"#);
+        let line = format!(r#"<"method":"notifications/subscriptions/acknowledged",{params}"#);
+        judge(V2026_07_28, &[listen, &line]).len()
+    };
+    assert_eq!((tagged("4.0"), tagged("5")), (0, 1));
+}
