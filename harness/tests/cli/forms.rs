@@ -446,3 +446,33 @@ fn a_question_is_asked_for_again_with_one_capability_alone() {
         .run(&format!("{cases} -- @ serve faulty --script server.yaml"));
     assert_eq!(output.cases("failed"), ["protocol/client-input"]);
 }
+
+#[test]
+fn a_subscription_is_tried_with_a_string_of_digits_as_its_id() {
+    over_stdio("parses-subscription-ids")
+        .exits(1)
+        .says("1000000077");
+}
+
+#[test]
+fn a_listed_prompt_is_followed_to_its_last_round_over_http() {
+    let script = "rules: [
+        {method: prompts/get, params: {requestState: a}, result: {messages: 1}},
+        {method: prompts/get, result: {resultType: input_required, requestState: a}}]";
+    let folder = Folder::new().with("server.yaml", script);
+    let served = folder.serve("faulty --script server.yaml");
+    let cases = "protocol/prompts protocol/message-shapes --protocol 2026-07-28";
+    let output = folder.run(&format!("{cases} --url {}", served.url));
+    assert_eq!(output.status("protocol/message-shapes"), "failed");
+}
+
+#[test]
+fn the_lists_are_compared_after_the_read_of_a_suggestion() {
+    let suggests = "{method: completion/complete, result: {completion: {values: ['7']}}}";
+    let script = format!("rules: [{suggests}]");
+    let folder = Folder::new().with("server.yaml", script);
+    folder.run("protocol/stable-lists --transcript log -- @ serve faulty --script server.yaml");
+    let log = folder.read("log");
+    let (_, after_read) = log.split_once("faulty://notes/7").unwrap();
+    assert!(after_read.contains("resources/list"), "{log}");
+}

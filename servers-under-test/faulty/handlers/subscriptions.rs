@@ -156,5 +156,8 @@ fn tagged(server: &FaultyServer, id: &Value) -> Value {
     let id = if is_wrong { &json!("first") } else { id };
     let is_lost = id.is_string() && server.has(NamedFault::NumericSubscriptionIds);
     let id = if is_lost { &json!(0) } else { id };
+    let parsed = id.as_str().and_then(|id| id.parse::<i64>().ok());
+    let parsed = parsed.filter(|_| server.has(NamedFault::ParsesSubscriptionIds));
+    let id = parsed.map_or_else(|| id.clone(), Value::from);
     json!({ "_meta": { "io.modelcontextprotocol/subscriptionId": id } })
 }

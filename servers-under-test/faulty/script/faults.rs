@@ -220,6 +220,8 @@ pub(crate) enum NamedFault {
     AnswersCancelled,
     /// names a subscription 0 if its id is a string
     NumericSubscriptionIds,
+    /// turns the id of a subscription into a number if it is a string of digits
+    ParsesSubscriptionIds,
     /// leaves the subscription id out of notifications if it is 0
     LosesSubscriptionZero,
     /// acknowledges a second subscription under the id of one that is open

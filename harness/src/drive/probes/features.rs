@@ -75,15 +75,20 @@ impl Probe<'_> {
     pub async fn expect_usable(&mut self, what: &str, request: Request) -> Result<bool, Stop> {
         self.unless_it_hung(&request.name())?;
         let probe = self.session.transport() == Transport::Http;
-        let reply = match self
-            .session
-            .request(Request {
-                probe,
-                is_owed: probe,
-                ..request
-            })
-            .await
+        let first = Request {
+            probe,
+            is_owed: probe,
+            ..request.clone()
+        };
+        let mut outcome = self.session.request(first).await;
+        // A probe is not followed through its rounds.
+        if outcome
+            .as_ref()
+            .is_ok_and(|reply| reply.request_for_input().is_some())
         {
+            outcome = self.session.request(request).await;
+        }
+        let reply = match outcome {
             // It asked for input, which no probe gives.
             Err(failure) if failure.cause == Cause::Refused => return Ok(false),
             other => other?,
@@ -294,7 +299,7 @@ impl Probe<'_> {
                 self.report(Level::Warning, &what, &reply, "a reply");
                 Err(Stop::Silence)
             }
-            Ok(reply) => Ok(reply.result().is_some()),
+            Ok(reply) => Ok(reply.result().is_some() && reply.request_for_input().is_none()),
             Err(_) => Ok(false),
         }
     }

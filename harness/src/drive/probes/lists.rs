@@ -68,6 +68,8 @@ struct Offer {
     names: BTreeMap<&'static str, BTreeSet<String>>,
     /// Requests for the first few resources and prompts, and for a completion.
     fetches: Vec<Request>,
+    /// The first few templates that are safe to read.
+    templates: Vec<String>,
 }
 
 impl Offer {
@@ -362,10 +364,11 @@ impl Probe<'_> {
                     .extend(demanding.take(SAMPLES).map(with_made_up_arguments));
             } else {
                 let templates = items.iter().filter_map(|item| item[list.name].as_str());
-                let uris = templates.filter_map(|template| expand(template, UNKNOWN));
-                offer
-                    .fetches
-                    .extend(uris.take(SAMPLES).map(|uri| read(&uri)));
+                let safe = templates.filter_map(|one| Some((one, expand(one, UNKNOWN)?)));
+                for (template, uri) in safe.take(SAMPLES) {
+                    offer.fetches.push(read(&uri));
+                    offer.templates.push(template.to_owned());
+                }
             }
         }
         offer.fetches.extend(self.listed_completion().await?);
@@ -398,8 +401,24 @@ impl Probe<'_> {
                 _ => {}
             }
         }
+        for template in std::mem::take(&mut before.templates) {
+            self.fetch_a_suggestion(&template).await?;
+        }
         let after = self.offer_with_tools().await?;
         Ok(changes(before, &after, Trigger::Fetching))
+    }
+
+    /// Silence on these requests is the finding of another case.
+    async fn fetch_a_suggestion(&mut self, template: &str) -> Probed {
+        let found_before = self.findings.len();
+        match self.read_a_suggestion(template).await {
+            Err(Stop::Silence) => {
+                self.findings.truncate(found_before);
+                let reason = "a request under a template got no reply";
+                Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)))
+            }
+            other => other.map(drop),
+        }
     }
 
     /// These are the first fetches of a run, so no later case meets what fails only once.

@@ -9,7 +9,8 @@ use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Request, Ticket};
 
-const STRING_ID: &str = "mcp-conform-subscription";
+/// A server may turn the second into a number.
+const STRING_IDS: [&str; 2] = ["mcp-conform-subscription", "1000000077"];
 
 impl Probe<'_> {
     /// Opens and cancels a subscription of each kind, whose messages the watchers judge.
@@ -29,7 +30,7 @@ impl Probe<'_> {
         };
         filters.extend(self.filter_with_refusals());
         let mut forms: Vec<_> = filters.into_iter().map(|filter| (filter, None)).collect();
-        forms.push((first.clone(), Some(json!(STRING_ID))));
+        forms.extend(STRING_IDS.map(|id| (first.clone(), Some(json!(id)))));
         // Over stdio a cancelled id is never free again, so the probe of ids tries this one.
         if self.session.transport() == Transport::Http {
             forms.push((first.clone(), Some(json!(0))));

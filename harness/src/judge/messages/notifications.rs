@@ -132,7 +132,7 @@ impl NotificationJudge<'_> {
             .pending()
             .any(|asked| !asked.is_cancelled && !asked.meta("logLevel").is_null())
         {
-            "The server sent a log message while no request in progress asked for one, but for a subscription, which may get none"
+            "The server sent a log message that no request in progress asked for. The log level of a subscription does not count"
         } else {
             "The server sent a log message that no request in progress asked for"
         }
