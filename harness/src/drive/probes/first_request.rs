@@ -5,8 +5,9 @@
 
 use super::completion::first_completion;
 use super::forms::{LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, expand, get_prompt, read};
-use super::lists::{SETTLING, sample_prompts, sample_uris};
+use super::lists::{sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
+use super::stable_lists::SETTLING;
 use crate::base::json::json;
 use crate::drive::Context;
 use crate::model::finding::Finding;

@@ -36,6 +36,7 @@ mod renewing;
 mod requirements;
 mod rpc;
 mod second_sessions;
+mod stable_lists;
 mod subscriptions;
 mod tasks;
 mod template_decoding;
