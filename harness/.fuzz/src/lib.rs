@@ -17,6 +17,7 @@ mod base {
     pub(crate) mod json;
     pub(crate) mod limits;
     pub(crate) use crate::no_secrets as secrets;
+    pub(crate) mod order;
     pub(crate) mod text;
     mod visible;
 
