@@ -230,7 +230,6 @@ fn a_mismatch_in_disguise_is_sent() {
         ("mcp-method: =?base64?", "Mcp-Method in Base64"),
         ("mcp-protocol-version: =?base64?", "Version in Base64"),
         ("mcp-session-id: mcp-conform", "with a session id"),
-        (r#""name":"mcp-conform-other-name""#, "beside its `uri`"),
         ("?a=1", "lacks the `?a=1`"),
     ] {
         let (output, _) = gateway::run("protocol/http-request-headers", move |request, _| {

@@ -5,7 +5,6 @@ use super::http_status::BAD_REQUEST;
 use super::probe::{Form, Probe, Probed, skip, with_header};
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND};
 use crate::model::finding::Level;
-use crate::talk::session::Request;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
@@ -73,18 +72,6 @@ impl Probe<'_> {
             flaws.push(forms.collect());
         }
         flaws
-    }
-
-    /// The header of a read repeats its `uri`, whatever else its `params` hold.
-    pub fn name_of_another_member(&self) -> Option<Form> {
-        let is_read = |request: &&Request| request.method() == Some("resources/read");
-        let mut read = self.listed.iter().find(is_read)?.clone();
-        read.params_mut()?.set("name", OTHER_NAME);
-        let flaw = "whose Mcp-Name repeats a `name` beside its `uri`";
-        Some(Form::flawed(
-            flaw,
-            read.header(NAME_HEADER, Some(OTHER_NAME)),
-        ))
     }
 
     /// Common decoders pass over a character that is not Base64. The specification does not say
