@@ -476,3 +476,15 @@ fn the_lists_are_compared_after_the_read_of_a_suggestion() {
     let (_, after_read) = log.split_once("faulty://notes/7").unwrap();
     assert!(after_read.contains("resources/list"), "{log}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_new_process_that_never_gives_its_list_is_no_pass() {
+    let script = "[ -e started ] && fault='--fault list-fails'; : > started; exec \"$1\" serve faulty $fault";
+    let case = "protocol/first-request";
+    let output = Folder::new().with("twice.sh", script).run(&format!(
+        "{case} protocol/discovery --protocol 2026-07-28 -- sh twice.sh @"
+    ));
+    assert_eq!(output.status(case), "skipped");
+    output.says("protocol/first-request (on a new process");
+}

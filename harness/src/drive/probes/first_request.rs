@@ -159,7 +159,9 @@ impl FirstRequests<'_> {
         for (request, first) in unserved {
             let later = self.answer(session, request).await?;
             let what = format!("a new process, {} {}", request.name(), first.words);
-            if later.fate == Fate::Lost {
+            // The first process gave this list, so this one differs for a reason of its own.
+            let is_list = self.lists.iter().any(|list| std::ptr::eq(list, request));
+            if later.fate == Fate::Lost || (is_list && later.fate != Fate::Served) {
                 return Ok(Dependence::Unclear(format!(
                     "on {what}, and later {}",
                     later.words
