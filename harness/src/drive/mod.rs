@@ -13,6 +13,7 @@ mod play;
 mod probes;
 mod progress;
 mod read_back;
+mod repeatable_call;
 mod requirements;
 mod rmcp_client;
 pub(crate) mod roundtrip;

@@ -1,7 +1,5 @@
-//! What a probe that passes has seen only in part, so that the summary can say so. Also one
-//! generated call, as a sample for a probe.
+//! What a probe that passes has seen only in part, so that the summary can say so.
 
-use crate::base::json::Json;
 use crate::base::text;
 use indexmap::{IndexMap, IndexSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -29,8 +27,6 @@ struct Partial {
     lists: IndexMap<&'static str, Sample>,
     /// The forms of a rule on which the replies proved nothing.
     forms: IndexSet<&'static str>,
-    /// A tool not known to make or change things, and arguments that it took and that name nothing of one process.
-    repeatable_call: Option<(String, Json)>,
 }
 
 /// Clones share it.
@@ -50,18 +46,9 @@ impl Samples {
         self.partial().forms.insert(form);
     }
 
-    pub(super) fn note_repeatable_call(&self, tool: &str, arguments: &Json) {
-        let known = &mut self.partial().repeatable_call;
-        known.get_or_insert_with(|| (tool.to_owned(), arguments.clone()));
-    }
-
-    pub(super) fn repeatable_call(&self) -> Option<(String, Json)> {
-        self.partial().repeatable_call.clone()
-    }
-
     /// "the contents of 37 of 40 resources", and the like. Leaves it empty for the next run.
     pub fn take_left_out(&self) -> Vec<String> {
-        let Partial { lists, forms, .. } = std::mem::take(&mut *self.partial());
+        let Partial { lists, forms } = std::mem::take(&mut *self.partial());
         let parts: Vec<String> = lists
             .into_iter()
             .map(|(noun, sample)| {

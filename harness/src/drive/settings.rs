@@ -2,6 +2,7 @@
 
 use super::Progress;
 use super::read_back::ReadBack;
+use super::repeatable_call::RepeatableCall;
 use super::samples::Samples;
 use super::snapshots::Snapshots;
 use crate::base::interrupt::Interrupt;
@@ -66,6 +67,7 @@ pub(crate) struct Settings {
     /// Where round trips note the tools whose payloads they saw again.
     pub read_back: ReadBack,
     pub samples: Samples,
+    pub repeatable_call: RepeatableCall,
 }
 
 impl Settings {
@@ -94,6 +96,7 @@ impl Settings {
             snapshots: Snapshots::default(),
             read_back: ReadBack::default(),
             samples: Samples::default(),
+            repeatable_call: RepeatableCall::default(),
         }
     }
 

@@ -200,6 +200,7 @@ impl Watchers {
         report.coverage = calls.into_coverage(report.listing.as_deref(), &read_back);
         let unread = self.settings.samples.take_left_out();
         report.untested_topics.extend(unread);
+        self.settings.repeatable_call.forget();
         if let Some(triggers) = &self.triggers {
             triggers.take().add_to(report);
         }

@@ -1,6 +1,6 @@
 //! Built-in cases on a sound server, where a gateway loses or answers a few of the requests.
 
-use crate::gateway::{self, Gateway, Treatment, count};
+use crate::gateway::{self, Gateway, Treatment, always, count};
 use crate::support::Folder;
 
 #[test]
@@ -45,13 +45,10 @@ fn the_guards_are_tried_on_a_resource_that_exists() {
 fn an_id_that_a_lost_try_has_used_up_is_replaced() {
     let folder = Folder::new();
     let server = folder.serve("faulty");
-    for loss in [
-        || Treatment::Drop,
-        || Treatment::Refuse("504 Gateway Timeout"),
-    ] {
+    for loss in [Treatment::Drop, Treatment::Refuse("504 Gateway Timeout")] {
         let gateway = Gateway::new(&server.url, move |request, before| {
             match (request.contains("tools/list"), count(before, "tools/list")) {
-                (true, 0) => loss(),
+                (true, 0) => loss,
                 (true, 1) => Treatment::Stream(
                     "data: {\"jsonrpc\":\"2.0\",\"id\":2,\"error\":{\"code\":-32600,\"message\":\"Used id\"}}\n\n",
                 ),
@@ -125,26 +122,17 @@ fn the_names_of_headers_are_sent_with_capitals_too() {
         ("protocol/http-request-headers", "Mcp-Method:"),
         ("protocol/http-version-header", "Mcp-Session-Id:"),
     ] {
-        let (output, _) = gateway::run(case, move |request, _| {
-            if request.contains(name) {
-                Treatment::Refuse("400 Bad Request")
-            } else {
-                Treatment::Pass
-            }
-        });
+        let (output, _) = gateway::run(case, always(name, Treatment::Refuse("400 Bad Request")));
         output.exits(1).says("capitals in the names of its headers");
     }
 }
 
 #[test]
 fn a_front_end_may_drop_a_foreign_host() {
-    let (output, _) = gateway::run("protocol/http-origin", |request, _| {
-        if request.contains("host: mcp-conform.invalid") {
-            Treatment::Drop
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = gateway::run(
+        "protocol/http-origin",
+        always("host: mcp-conform.invalid", Treatment::Drop),
+    );
     assert_eq!(output.status("protocol/http-origin"), "passed");
 }
 
@@ -165,13 +153,7 @@ fn a_listed_name_is_held_against_its_header_too() {
 #[test]
 fn a_hang_on_a_foreign_origin_is_no_hang_on_every_ping() {
     let cases = "protocol/http-origin protocol/ping --protocol 2025-11-25 --timeout 3";
-    let (output, _) = gateway::run(cases, |request, _| {
-        if request.contains("origin: ") {
-            Treatment::Stall
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = gateway::run(cases, always("origin: ", Treatment::Stall));
     assert_eq!(output.status("protocol/ping"), "passed");
     output.exits(1).says("the header `origin`");
 }
@@ -179,13 +161,10 @@ fn a_hang_on_a_foreign_origin_is_no_hang_on_every_ping() {
 #[test]
 fn a_subscription_under_another_content_type_is_named_for_that() {
     let cases = "protocol/listen protocol/http-content-type";
-    let (output, _) = gateway::run(cases, |request, _| {
-        if request.contains("subscriptions/listen") {
-            Treatment::PlainStream
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = gateway::run(
+        cases,
+        always("subscriptions/listen", Treatment::PlainStream),
+    );
     output.exits(1).says("text/plain");
 }
 
@@ -232,13 +211,13 @@ fn a_mismatch_in_disguise_is_sent() {
         ("mcp-session-id: mcp-conform", "with a session id"),
         ("?a=1", "lacks the `?a=1`"),
     ] {
-        let (output, _) = gateway::run("protocol/http-request-headers", move |request, _| {
-            if request.contains(sign) {
-                Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n")
-            } else {
-                Treatment::Pass
-            }
-        });
+        let (output, _) = gateway::run(
+            "protocol/http-request-headers",
+            always(
+                sign,
+                Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n"),
+            ),
+        );
         output.exits(1).says(words);
     }
 }
@@ -266,12 +245,6 @@ fn each_method_is_sent_with_no_version_header_to_a_server_of_both_eras() {
 #[test]
 fn a_name_with_stray_characters_in_its_base64_only_warns() {
     let case = "protocol/http-request-headers";
-    let (output, _) = gateway::run(case, |request, _| {
-        if request.contains("!!!") {
-            Treatment::RefuseWithId
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = gateway::run(case, always("!!!", Treatment::RefuseWithId));
     assert_eq!(output.status(case), "warned");
 }

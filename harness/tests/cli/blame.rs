@@ -1,6 +1,6 @@
 //! A finding names the true cause, and the case that it belongs to.
 
-use crate::gateway::{self, Treatment, count};
+use crate::gateway::{self, Treatment, always, count};
 use crate::support::{ECHO_CASE, Folder, Output, SCRIPTED};
 
 fn scripted(script: &str, options: &str) -> Output {
@@ -70,13 +70,10 @@ fn a_name_that_a_lenient_parser_would_mend_is_sent() {
         ("no-such-name,x", "with a comma"),
         ("IG1jcC1jb25mb3JtLW5vLXN1Y2gtbmFtZSA=", "with spaces around"),
     ] {
-        let (output, _) = gateway::run("protocol/http-request-headers", move |request, _| {
-            if request.contains(name) {
-                Treatment::Stream("")
-            } else {
-                Treatment::Pass
-            }
-        });
+        let (output, _) = gateway::run(
+            "protocol/http-request-headers",
+            always(name, Treatment::Stream("")),
+        );
         output.exits(1).says(words);
     }
 }
@@ -138,13 +135,10 @@ fn a_rate_limit_is_no_refusal_of_a_payload() {
 
 #[test]
 fn a_reply_that_is_not_json_gets_no_advice_on_the_rule_of_its_case() {
-    let (output, _) = gateway::run("protocol/http-encoded-name", |request, _| {
-        if request.contains("=?base64?") {
-            Treatment::Stream("data: {\"jsonrpc\":\n\n")
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = gateway::run(
+        "protocol/http-encoded-name",
+        always("=?base64?", Treatment::Stream("data: {\"jsonrpc\":\n\n")),
+    );
     let output = output.exits(1).says("no usable reply: in");
     assert!(!output.stdout.contains("fix:"), "{}", output.stdout);
 }
@@ -178,12 +172,12 @@ fn what_comes_with_an_accepted_handshake_is_not_judged_as_2026_07_28() {
 
 #[test]
 fn an_acknowledgement_under_another_event_type_is_named_for_that() {
-    let (output, _) = gateway::run("protocol/listen", |request, _| {
-        if request.contains("subscriptions/listen") {
-            Treatment::Stream("event: notification\ndata: {\"jsonrpc\":\"2.0\"}\n\n")
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = gateway::run(
+        "protocol/listen",
+        always(
+            "subscriptions/listen",
+            Treatment::Stream("event: notification\ndata: {\"jsonrpc\":\"2.0\"}\n\n"),
+        ),
+    );
     output.exits(1).says("an event of the type `notification`");
 }

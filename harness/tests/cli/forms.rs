@@ -488,3 +488,42 @@ fn a_new_process_that_never_gives_its_list_is_no_pass() {
     assert_eq!(output.status(case), "skipped");
     output.says("protocol/first-request (on a new process");
 }
+
+#[test]
+fn a_first_read_that_is_refused_later_too_is_named_as_not_tested() {
+    let refusal = "rules: [{method: resources/read, error: {code: -32603, message: Down}}]";
+    for (script, is_named) in [(refusal, true), ("rules: []", false)] {
+        let output = Folder::new().with("server.yaml", script).run(
+            "protocol/resources first-request --protocol 2026-07-28 \
+             -- @ serve faulty --script server.yaml",
+        );
+        let words = "which it refuses later too";
+        assert_eq!(output.stdout.contains(words), is_named, "{}", output.stdout);
+    }
+}
+
+#[test]
+fn a_refusal_of_capabilities_over_the_old_transport_is_named_as_not_tested() {
+    for (fault, is_named) in [("--fault refuses-capabilities", true), ("", false)] {
+        let folder = Folder::new();
+        let served = folder.serve(&format!("faulty {fault}"));
+        let url = served.url.replace("/mcp", "/sse");
+        let output = folder.run(&format!("protocol/version-negotiation --url {url}"));
+        let words = "from a client that declares capabilities";
+        assert_eq!(output.stdout.contains(words), is_named, "{}", output.stdout);
+    }
+}
+
+#[test]
+fn what_follows_an_accepted_handshake_is_named_as_not_tested() {
+    let accepts = "rules: [{method: server/discover, result: {resultType: complete, ttlMs: 0, \
+                   cacheScope: public, supportedVersions: [2026-07-28], capabilities: {}}}]";
+    for (script, is_named) in [(accepts, true), ("protocols: [2026-07-28]", false)] {
+        let output = Folder::new().with("server.yaml", script).run(
+            "protocol/discovery protocol/initialize-refusal --protocol 2026-07-28 \
+             -- @ serve faulty --script server.yaml",
+        );
+        let words = "once it had accepted `initialize`";
+        assert_eq!(output.stdout.contains(words), is_named, "{}", output.stdout);
+    }
+}

@@ -9,6 +9,7 @@ pub const CALL: &str = r#""name":"echo""#;
 const RATE_LIMIT: &str = r#"{"code":429,"message":"Too many requests"}"#;
 const NO_SESSION: &str = r#"{"code":-32000,"message":"No valid session"}"#;
 
+#[derive(Clone, Copy)]
 pub enum Treatment {
     Pass,
     /// A status, with any headers on further lines.
@@ -153,13 +154,21 @@ pub fn run(
 }
 
 /// Treats the first request that holds `text` so, and passes all others.
-pub fn once(
-    text: &'static str,
-    treatment: fn() -> Treatment,
-) -> impl Fn(&str, &[String]) -> Treatment {
+pub fn once(text: &'static str, treatment: Treatment) -> impl Fn(&str, &[String]) -> Treatment {
     move |request, earlier| {
         if request.contains(text) && count(earlier, text) == 0 {
-            treatment()
+            treatment
+        } else {
+            Treatment::Pass
+        }
+    }
+}
+
+/// Treats every request that holds `text` so, and passes all others.
+pub fn always(text: &'static str, treatment: Treatment) -> impl Fn(&str, &[String]) -> Treatment {
+    move |request, _| {
+        if request.contains(text) {
+            treatment
         } else {
             Treatment::Pass
         }

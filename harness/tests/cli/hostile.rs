@@ -40,7 +40,7 @@ fn one_bad_call_is_one_finding_and_the_next_case_runs() {
             "crash-on-call",
             "ended with exit status 3 before it answered the call of `echo`",
         ),
-        ("cut-short", "which is not JSON"),
+        ("cut-short", "which is not JSON ("),
         ("hang-on-call", "within the timeout of 1.5 s"),
         ("endless-notifications", "within the timeout of 1.5 s"),
         ("endless-requests", "within the timeout of 1.5 s"),
@@ -57,6 +57,9 @@ fn one_bad_call_is_one_finding_and_the_next_case_runs() {
             "{fault}: {:?}",
             output.messages("first")
         );
+        // The limit on nesting is ours, and the message may be sound.
+        let is_unjudged = output.status("first") == "errored";
+        assert_eq!(is_unjudged, fault == "deep-nesting", "{fault}");
         assert_eq!(output.status("next"), "passed", "{fault}");
     }
 }

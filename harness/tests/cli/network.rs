@@ -1,6 +1,6 @@
 //! A sound server behind a gateway that limits, refuses or drops requests.
 
-use crate::gateway::{CALL, Gateway, Treatment, count, once, run};
+use crate::gateway::{CALL, Gateway, Treatment, always, count, once, run};
 use crate::support::{ECHO_CASE, Folder, read_http_request};
 use std::io::Write as _;
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -22,26 +22,20 @@ fn a_rate_limit_is_waited_out() {
 fn a_list_or_a_probe_whose_stream_is_cut_is_sent_again() {
     let options = "protocol/resources --exact --profile spec";
     for method in ["resources/list", "resources/read"] {
-        let (output, _) = run(options, once(method, || Treatment::CutStream));
+        let (output, _) = run(options, once(method, Treatment::CutStream));
         assert_eq!(output.exits(0).status("protocol/resources"), "passed");
     }
-    let (output, _) = run(options, |request, _| {
-        if request.contains("resources/read") {
-            Treatment::CutStream
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = run(options, always("resources/read", Treatment::CutStream));
     output.exits(1).says("cut short");
 }
 
 #[test]
 fn one_accident_on_discover_does_not_lose_its_revision() {
-    let accidents: [fn() -> Treatment; 4] = [
-        || Treatment::Refuse("500 Internal Server Error"),
-        || Treatment::Refuse("503 Service Unavailable"),
-        || Treatment::Drop,
-        || Treatment::Cut,
+    let accidents = [
+        Treatment::Refuse("500 Internal Server Error"),
+        Treatment::Refuse("503 Service Unavailable"),
+        Treatment::Drop,
+        Treatment::Cut,
     ];
     for accident in accidents {
         let (output, _) = run(
@@ -60,19 +54,19 @@ fn a_call_is_sent_again_only_if_it_cannot_have_run() {
     let options = "--no-builtin --cases a.yaml";
     let (output, calls) = run(
         options,
-        once(CALL, || Treatment::Refuse("429 Too Many Requests")),
+        once(CALL, Treatment::Refuse("429 Too Many Requests")),
     );
     output.exits(0);
     assert_eq!(calls, 2);
     let (output, calls) = run(
         options,
-        once(CALL, || Treatment::Refuse("504 Gateway Timeout")),
+        once(CALL, Treatment::Refuse("504 Gateway Timeout")),
     );
     assert_eq!((output.exits(1).status("my/echo"), calls), ("errored", 1));
-    let (output, calls) = run(options, once(CALL, || Treatment::Drop));
+    let (output, calls) = run(options, once(CALL, Treatment::Drop));
     output.exits(1).says("the tool may have run");
     assert_eq!(calls, 1);
-    let (output, calls) = run(options, once(CALL, || Treatment::Cut));
+    let (output, calls) = run(options, once(CALL, Treatment::Cut));
     output.exits(1).says("cut short");
     assert_eq!(calls, 1);
 }
@@ -87,13 +81,10 @@ fn a_lasting_refusal_is_neither_a_broken_rule_nor_the_failure_that_a_step_wants(
         ("401 Unauthorized", "--header"),
         ("403 Forbidden", "--header"),
     ] {
-        let (output, _) = run("--cases refused.yaml --profile spec", move |request, _| {
-            if request.contains("\"tools/call\"") {
-                Treatment::Refuse(status)
-            } else {
-                Treatment::Pass
-            }
-        });
+        let (output, _) = run(
+            "--cases refused.yaml --profile spec",
+            always("\"tools/call\"", Treatment::Refuse(status)),
+        );
         let output = output.exits(1).says(advice);
         assert_eq!(output.status("my/echo"), "errored");
         assert_eq!(output.status("tools/unknown-tool"), "errored");
@@ -105,7 +96,7 @@ fn a_lasting_refusal_is_neither_a_broken_rule_nor_the_failure_that_a_step_wants(
 fn a_list_that_is_denied_is_not_judged() {
     let (output, _) = run(
         "tools/list --exact",
-        once("tools/list", || Treatment::Refuse("403 Forbidden")),
+        once("tools/list", Treatment::Refuse("403 Forbidden")),
     );
     assert_eq!(output.exits(1).status("tools/list"), "errored");
 }
@@ -119,7 +110,7 @@ fn a_step_can_ask_for_a_status_that_usually_means_busy() {
     let served = folder.serve("faulty");
     let gateway = Gateway::new(
         &served.url,
-        once(CALL, || Treatment::Refuse("429 Too Many Requests")),
+        once(CALL, Treatment::Refuse("429 Too Many Requests")),
     );
     folder
         .run(&format!(
@@ -258,13 +249,7 @@ fn a_foreign_origin_is_tried_on_the_methods_of_the_older_revisions() {
     for method in ["logging/setLevel", "resources/subscribe"] {
         let (output, _) = run(
             "protocol/http-origin --protocol 2025-11-25",
-            move |request, _| {
-                if request.contains(method) {
-                    Treatment::Refuse("200 OK")
-                } else {
-                    Treatment::Pass
-                }
-            },
+            always(method, Treatment::Refuse("200 OK")),
         );
         output
             .exits(1)
@@ -275,34 +260,22 @@ fn a_foreign_origin_is_tried_on_the_methods_of_the_older_revisions() {
 #[test]
 fn a_needless_reply_may_be_dropped() {
     let options = "protocol/http-origin protocol/http-session-end --protocol 2025-11-25";
-    let (output, _) = run(options, |request, _| {
-        if request.contains(r#""result":{}"#) {
-            Treatment::Drop
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = run(options, always(r#""result":{}"#, Treatment::Drop));
     assert_eq!(output.exits(0).cases("passed").len(), 2);
 }
 
 #[test]
 fn a_rate_limit_at_the_opening_drops_no_revision_in_silence() {
     let options = "--no-builtin --cases a.yaml";
-    let (output, _) = run(options, once("server/discover", || Treatment::Throttle));
+    let (output, _) = run(options, once("server/discover", Treatment::Throttle));
     assert_eq!(
         output.exits(0).report["server"]["protocols"][0],
         "2026-07-28"
     );
     let legacy = format!("{options} --protocol 2025-11-25");
-    let (output, _) = run(&legacy, once("\"initialize\"", || Treatment::Throttle));
+    let (output, _) = run(&legacy, once("\"initialize\"", Treatment::Throttle));
     assert_eq!(output.exits(0).status("my/echo"), "passed");
-    let (output, _) = run(options, |request, _| {
-        if request.contains("server/discover") {
-            Treatment::Throttle
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (output, _) = run(options, always("server/discover", Treatment::Throttle));
     output.exits(1).says("2026-07-28 could not be tested");
 }
 
@@ -314,13 +287,7 @@ fn a_stream_that_ends_without_the_reply_to_a_valid_request_fails() {
         ("completion/complete", "protocol/completion"),
     ] {
         let options = format!("{case} --exact --protocol 2025-11-25");
-        let (output, _) = run(&options, move |request, _| {
-            if request.contains(method) {
-                Treatment::Stream("")
-            } else {
-                Treatment::Pass
-            }
-        });
+        let (output, _) = run(&options, always(method, Treatment::Stream("")));
         assert_eq!(output.status(case), "failed", "{method}");
     }
 }
@@ -339,7 +306,7 @@ fn a_404_right_after_the_handshake_is_a_fault_only_in_a_session_that_goes_on() {
             }
         });
         assert_eq!(ended.cases("failed"), [""; 0], "{first}");
-        let (lasting, _) = run(options, once(first, || Treatment::Refuse("404 Not Found")));
+        let (lasting, _) = run(options, once(first, Treatment::Refuse("404 Not Found")));
         assert_eq!(lasting.cases("failed").len(), 1, "{first}");
     }
 }
@@ -353,7 +320,7 @@ fn an_internal_error_for_initialize_does_not_show_that_there_is_no_handshake() {
     assert!(!run(&served.url).exits(0).stdout.contains(gap));
     let broken = Gateway::new(
         &served.url,
-        once("\"initialize\"", || Treatment::Refuse("500 Broken")),
+        once("\"initialize\"", Treatment::Refuse("500 Broken")),
     );
     run(&broken.url).says(gap);
 }
@@ -361,16 +328,10 @@ fn an_internal_error_for_initialize_does_not_show_that_there_is_no_handshake() {
 #[test]
 fn json_that_ends_with_its_connection_is_asked_for_once_more() {
     let options = "protocol/prompts protocol/only-messages --exact";
-    run(options, once("prompts/list", || Treatment::CutUnannounced))
+    run(options, once("prompts/list", Treatment::CutUnannounced))
         .0
         .exits(0);
-    let (always, _) = run(options, |request, _| {
-        if request.contains("prompts/list") {
-            Treatment::CutUnannounced
-        } else {
-            Treatment::Pass
-        }
-    });
+    let (always, _) = run(options, always("prompts/list", Treatment::CutUnannounced));
     assert_eq!(always.status("protocol/only-messages"), "failed");
 }
 
@@ -394,13 +355,7 @@ fn a_delete_that_breaks_down_leaves_the_end_of_a_session_untested() {
 fn a_retry_beyond_the_timeout_is_no_verdict() {
     let (output, _) = run(
         "--no-builtin --cases a.yaml --protocol 2025-11-25",
-        |request, _| {
-            if request.contains(CALL) {
-                Treatment::Stream("id: 1\nretry: 60000\ndata: \n\n")
-            } else {
-                Treatment::Pass
-            }
-        },
+        always(CALL, Treatment::Stream("id: 1\nretry: 60000\ndata: \n\n")),
     );
     assert_eq!(output.status("my/echo"), "errored");
     output.says("a `retry` of 60 s");
@@ -411,13 +366,10 @@ fn the_refusal_of_an_answer_is_no_reply_to_a_request() {
     let script = "rules: [{method: tools/list, sends: [{jsonrpc: '2.0', id: own, method: ping}], delay: 0.5}]";
     let folder = Folder::new().with("server.yaml", script);
     let served = folder.serve("faulty --script server.yaml");
-    let gateway = Gateway::new(&served.url, |request, _| {
-        if request.contains(r#""id":"own""#) {
-            Treatment::RefuseUnread
-        } else {
-            Treatment::Pass
-        }
-    });
+    let gateway = Gateway::new(
+        &served.url,
+        always(r#""id":"own""#, Treatment::RefuseUnread),
+    );
     let line = format!("tools/list --protocol 2025-11-25 --url {}", gateway.url);
     folder.run(&line).exits(0);
     assert!(count(&gateway.requests.lock().unwrap(), r#""id":"own""#) > 0);

@@ -1,6 +1,6 @@
 //! Waiting for a notification whose stream is closed, cut or denied.
 
-use crate::gateway::{Gateway, Treatment, count};
+use crate::gateway::{Gateway, Treatment, always, count};
 use crate::support::{Folder, Output};
 
 /// Waits for a notification that the server behind the gateway never sends.
@@ -37,37 +37,30 @@ fn a_get_stream_that_the_server_closes_is_opened_again() {
 
 #[test]
 fn a_notification_is_missed_only_if_its_stream_was_open() {
-    type Outage = (&'static str, &'static str, fn() -> Treatment, &'static str);
-    let outages: [Outage; 4] = [
+    let outages = [
         (
             "2025-11-25",
             "GET /",
-            || Treatment::Refuse("401 Unauthorized"),
+            Treatment::Refuse("401 Unauthorized"),
             "--oauth",
         ),
         (
             "2025-11-25",
             "GET /",
-            || Treatment::Refuse("429 Slow\r\nretry-after: 1"),
+            Treatment::Refuse("429 Slow\r\nretry-after: 1"),
             "HTTP 429",
         ),
-        ("2025-11-25", "GET /", || Treatment::CutStream, "was cut"),
+        ("2025-11-25", "GET /", Treatment::CutStream, "was cut"),
         (
             "2026-07-28",
             "subscriptions/listen",
-            || Treatment::CutStream,
+            Treatment::CutStream,
             "was lost",
         ),
     ];
     for (revision, sign, treatment, reason) in outages {
         let options = format!("--protocol {revision} --timeout 3");
-        let output = wait_behind(&options, move |request, _| {
-            if request.contains(sign) {
-                treatment()
-            } else {
-                Treatment::Pass
-            }
-        });
+        let output = wait_behind(&options, always(sign, treatment));
         assert_eq!(output.says(reason).status("my/wait"), "errored");
     }
     let output = wait_behind("--protocol 2025-11-25 --timeout 3", |_, _| Treatment::Pass);

@@ -155,8 +155,8 @@ impl Explorer<'_> {
                 || operation.role() == Role::Other
                 || (operation.definition.claims_read_only && !operation.role().spoils());
             if operation.is_tool() && changes_no_thing && call.draft.needs.is_empty() {
-                let samples = &self.settings.samples;
-                samples.note_repeatable_call(operation.name(), &call.draft.arguments);
+                let repeatable = &self.settings.repeatable_call;
+                repeatable.offer(operation.name(), &call.draft.arguments);
             }
             let lesson = Lesson {
                 draft: &call.draft,

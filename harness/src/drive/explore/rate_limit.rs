@@ -2,7 +2,7 @@
 
 use super::explorer::Explorer;
 use super::meaning::operation::Operation;
-use crate::talk::session::throttling::{self, WAITS};
+use crate::talk::session::throttling::{self, Retries};
 use crate::talk::session::{Failure, Reply, Request};
 
 impl Explorer<'_> {
@@ -16,19 +16,23 @@ impl Explorer<'_> {
         if !self.tool(operation).acceptance.is_accepted {
             return self.link.request(request).await.map(Some);
         }
-        let mut waits = WAITS.into_iter();
+        let mut retries = Retries::ALL;
         loop {
             let reply = self.link.request(request.clone()).await?;
             if !throttling::is_beyond_doubt(&reply) {
                 return Ok(Some(reply));
             }
-            let Some(wait) = waits.next() else {
+            let Some(wait) = retries.next_wait() else {
                 self.tool(operation).is_throttled = true;
-                let form = "the generated calls that a rate limit refused";
-                self.settings.samples.note_unproven(form);
+                self.note_throttled_call();
                 return Ok(None);
             };
             self.link.session().await?.idle(wait).await?;
         }
+    }
+
+    pub fn note_throttled_call(&self) {
+        let form = "the generated calls that a rate limit refused";
+        self.settings.samples.note_unproven(form);
     }
 }

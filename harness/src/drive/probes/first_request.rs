@@ -13,11 +13,14 @@ use crate::drive::Context;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
-use crate::talk::session::{Cause, Failure, Request, Server, Session, throttling};
+use crate::talk::session::throttling::Retries;
+use crate::talk::session::{Cause, Content, Failure, Request, Server, Session};
 use std::time::Duration;
 
 /// A new process may be slower to start than the first was.
 const START_MARGIN: u32 = 3;
+const REFUSED_ALIKE: &str =
+    "a first request to a process for something listed, which it refuses later too";
 
 pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
     let (Some(server), Some(known)) = (context.link.server().cloned(), context.link.latest())
@@ -31,9 +34,9 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
     let mut named = named_requests(known);
     let settings = context.settings;
     // One more call could pass a limit that the user has set.
-    let call = settings.samples.repeatable_call();
+    let call = settings.repeatable_call.request();
     match call.filter(|_| settings.max_calls.is_none()) {
-        Some((tool, arguments)) => named.push(Request::call(&tool, arguments)),
+        Some(call) => named.push(call),
         None if !settings.calls.is_empty() => settings
             .samples
             .note_unproven("a call of a listed tool as the first request to a process"),
@@ -50,12 +53,16 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
         lists,
     };
     let mut verdict = trial.on_new_process(Duration::ZERO).await?;
-    if !matches!(verdict, Dependence::None) {
+    if matches!(verdict, Dependence::Shown(_) | Dependence::Unclear(_)) {
         // A server may refuse requests until it has loaded.
         verdict = trial.on_new_process(SETTLING + start_up * 2).await?;
     }
     Ok(match verdict {
         Dependence::None => Outcome::passed(trial.lists.len(), "reply"),
+        Dependence::NoneAmongServed => {
+            settings.samples.note_unproven(REFUSED_ALIKE);
+            Outcome::passed(trial.lists.len(), "reply")
+        }
         Dependence::Shown(why) => Finding::error(why).into(),
         Dependence::Unclear(why) => Skip::because(SkipCause::NoResponse, why).into(),
     })
@@ -88,9 +95,16 @@ fn named_requests(session: &Session) -> Vec<Request> {
     requests
 }
 
+fn is_for_unknown_name(request: &Request) -> bool {
+    matches!(&request.content, Content::Request { params: Some(params), .. }
+        if params.compact().contains(UNKNOWN))
+}
+
 /// Whether some request depends on earlier ones.
 enum Dependence {
     None,
+    /// A request for something listed is refused at any time, which would hide a dependence.
+    NoneAmongServed,
     Shown(String),
     Unclear(String),
 }
@@ -156,6 +170,7 @@ impl FirstRequests<'_> {
         {
             self.answer(session, usual).await?;
         }
+        let mut dependence = Dependence::None;
         for (request, first) in unserved {
             let later = self.answer(session, request).await?;
             let what = format!("a new process, {} {}", request.name(), first.words);
@@ -173,8 +188,11 @@ impl FirstRequests<'_> {
                     later.words
                 )));
             }
+            if !is_for_unknown_name(request) {
+                dependence = Dependence::NoneAmongServed;
+            }
         }
-        Ok(Dependence::None)
+        Ok(dependence)
     }
 
     async fn replace_if_broken(&self, session: &mut Session) -> Result<(), Failure> {
@@ -187,13 +205,13 @@ impl FirstRequests<'_> {
 
     async fn answer(&self, session: &mut Session, request: &Request) -> Result<Answer, Failure> {
         let answer = |fate, words| Ok(Answer { fate, words });
-        let mut waits = throttling::WAITS.into_iter();
+        let mut retries = Retries::ALL;
         loop {
-            let request = Request {
+            let timed = Request {
                 timeout: Some(self.timeout),
                 ..request.clone()
             };
-            let reply = match session.request(request).await {
+            let reply = match session.request(timed).await {
                 Ok(reply) => reply,
                 // No probe gives that input.
                 Err(failure) if failure.cause == Cause::Refused => {
@@ -205,13 +223,12 @@ impl FirstRequests<'_> {
             if reply.success().is_some() {
                 return answer(Fate::Served, "was served".to_owned());
             }
-            let Some(words) = throttling::turned_away(&reply) else {
+            let Some(wait) = retries.wait_after(request, &reply)? else {
                 return answer(
                     Fate::Refused(reply.code()),
                     format!("got {}", reply.describe()),
                 );
             };
-            let wait = waits.next().ok_or_else(|| throttling::failure(&words))?;
             session.idle(wait).await?;
         }
     }

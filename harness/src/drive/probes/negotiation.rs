@@ -15,6 +15,9 @@ use crate::talk::session::{Cause, Failure, Reply, Request};
 /// The specification's own example of a version that is refused.
 const NO_DATE: &str = "1.0.0";
 const CAPABLE: &str = "`initialize` from a client that declares capabilities";
+/// The rules of either era may hold for them.
+const AFTER_HANDSHAKE: &str =
+    "the notifications and requests of a 2026-07-28 process once it had accepted `initialize`";
 const OFFERS: [&str; 4] = [
     UNKNOWN_VERSIONS[0],
     UNKNOWN_VERSIONS[1],
@@ -42,8 +45,13 @@ impl Probe<'_> {
                 break;
             }
         }
-        if capable.is_none() && !self.has_found() && self.session.transport() == Transport::Stdio {
-            self.capabilities_on_new_process(in_use).await?;
+        if capable.is_none() && !self.has_found() {
+            if self.session.transport() == Transport::Stdio {
+                self.capabilities_on_new_process(in_use).await?;
+            } else {
+                // Many servers of HTTP+SSE lose their first client to a second.
+                self.unproven.push(CAPABLE);
+            }
         }
         // A server that these have brought down is not to die in the next case.
         if self.session.is_broken() {
@@ -205,10 +213,13 @@ impl Probe<'_> {
         let reply = self
             .ask_for_session(initialize(Revision::NEWEST_LEGACY.as_str()))
             .await?;
-        if reply.result().is_some() {
-            return Ok(None);
+        if reply.result().is_none() {
+            return Ok(Some(reply));
         }
-        Ok(Some(reply))
+        if self.session.transport() == Transport::Stdio {
+            self.unproven.push(AFTER_HANDSHAKE);
+        }
+        Ok(None)
     }
 
     /// As [`Self::refused_handshake`], for a rule that holds only without a handshake.

@@ -3,7 +3,7 @@
 use super::second_sessions::SecondSessions;
 use crate::base::json::Json;
 use crate::model::transport::Transport;
-use crate::talk::session::throttling::{self, WAITS};
+use crate::talk::session::throttling::Retries;
 use crate::talk::session::{Content, Failure, Reply, Request, Server, Session, Ticket};
 use crate::talk::wire::SESSION_HEADER;
 use std::ops::{Deref, DerefMut};
@@ -53,7 +53,7 @@ impl<'a> RenewingSession<'a> {
     pub async fn request(&mut self, request: Request) -> Result<Reply, Failure> {
         let has_own_id = request.id.is_some() || matches!(request.content, Content::Raw(_));
         let may_repeat = !has_own_id || self.session.revision().is_modern();
-        let mut waits = WAITS.into_iter().filter(|_| may_repeat);
+        let mut retries = Retries::if_allowed(may_repeat);
         loop {
             let reply = match self.request_in_a_live_session(request.clone()).await {
                 Err(failure) if failure.is_cut && may_repeat => {
@@ -61,13 +61,9 @@ impl<'a> RenewingSession<'a> {
                 }
                 reply => reply?,
             };
-            let Some(words) = throttling::turned_away(&reply) else {
+            let Some(wait) = retries.wait_after(&request, &reply)? else {
                 self.second_sessions.see(&request, &reply);
                 return Ok(reply);
-            };
-            let Some(wait) = waits.next() else {
-                let what_came = format!("{} got {words}", request.name());
-                return Err(throttling::failure(&what_came));
             };
             self.session.idle(wait).await?;
         }
@@ -100,17 +96,15 @@ impl<'a> RenewingSession<'a> {
 
     /// As [`Session::listen_with`], and again if a rate limit turns it away.
     pub async fn listen(&mut self, request: Request) -> Result<Ticket, Failure> {
-        let mut waits = WAITS.into_iter();
+        let mut retries = Retries::ALL;
         loop {
             let ticket = self.session.listen_with(request.clone()).await?;
-            let reply = self.session.reply_so_far(ticket);
-            let Some(words) = reply.and_then(throttling::turned_away) else {
+            let Some(reply) = self.session.reply_so_far(ticket) else {
                 return Ok(ticket);
             };
-            let what_came = format!("`subscriptions/listen` got {words}");
-            let wait = waits
-                .next()
-                .ok_or_else(|| throttling::failure(&what_came))?;
+            let Some(wait) = retries.wait_after(&request, reply)? else {
+                return Ok(ticket);
+            };
             self.session.idle(wait).await?;
         }
     }

@@ -18,14 +18,15 @@ impl Channel {
             let message = format!("while {awaited} was open, the server sent {what}");
             Failure::new(Cause::Unreadable, message)
         };
+        // The limit is ours and the message may be sound, so the case is not failed.
+        let past_limit = |problem: Unreadable| Failure {
+            cause: Cause::PastLimit,
+            ..unreadable(problem.to_string())
+        };
         let failure = match obstacle {
             Obstacle::Oversized => unreadable(format!("a message larger than {MESSAGE_BYTES}")),
-            Obstacle::TooDeep => unreadable(Unreadable::TooDeep.to_string()),
-            // The limit is ours and the message may be sound, so the case is not failed.
-            Obstacle::TooManyValues => Failure {
-                cause: Cause::PastLimit,
-                ..unreadable(Unreadable::TooManyValues.to_string())
-            },
+            Obstacle::TooDeep => past_limit(Unreadable::TooDeep),
+            Obstacle::TooManyValues => past_limit(Unreadable::TooManyValues),
             Obstacle::Closed => self.crash(awaited).await,
         };
         self.broken = Some(failure.clone());

@@ -32,7 +32,7 @@ pub(crate) enum Cause {
     SessionLost,
     /// The server answered, but not with what is needed to go on.
     Refused,
-    /// The reply may be sound, but holds more values than the harness reads.
+    /// The reply may be sound, but holds more values or levels than the harness reads.
     #[strum(serialize = "refused")]
     PastLimit,
     /// The request was not sent, because of an earlier failure.

@@ -12,7 +12,7 @@ use super::failure::{Cause, Failure};
 use super::intake::Carrier;
 use super::reply::Reply;
 use super::request::{LateReply, Request, Ticket};
-use super::throttling::{self, WAITS};
+use super::throttling::Retries;
 use super::traffic::Sent;
 use crate::base::json::{Json, json};
 use crate::base::text;
@@ -111,14 +111,8 @@ impl<'a> Opening<'a> {
         request: Request,
         may_repeat: bool,
     ) -> Result<Reply, Failure> {
-        let mut waits = WAITS.into_iter().filter(|_| may_repeat);
-        while let Some(words) = throttling::turned_away(&reply) {
-            let Some(wait) = waits.next() else {
-                return Err(throttling::failure(&format!(
-                    "{} got {words}",
-                    request.name()
-                )));
-            };
+        let mut retries = Retries::if_allowed(may_repeat);
+        while let Some(wait) = retries.wait_after(&request, &reply)? {
             self.session.idle(wait).await?;
             let ticket = self.session.send(request.clone())?;
             reply = self.session.wait(ticket).await?;

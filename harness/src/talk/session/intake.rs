@@ -318,7 +318,12 @@ impl Intake {
         let start =
             &lossy[..lossy.floor_char_boundary(secrets::safe_cut(lossy.as_bytes(), NOISE_BYTES))];
         let shown = text::clip(start, NOISE_CHARACTERS);
-        self.oddity = Some(format!("`{shown}`, which is {problem}"));
+        let mut oddity = format!("`{shown}`, which is {problem}");
+        // The flaw of a long message lies beyond what is shown.
+        if problem == Unreadable::NotJson && bytes.starts_with(b"{") {
+            oddity += &format!(" ({error} at byte {})", error.offset);
+        }
+        self.oddity = Some(oddity);
         self.audience.show(Traffic::Noise {
             number: self.received,
             text: shown,

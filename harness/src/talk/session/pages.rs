@@ -5,7 +5,7 @@ use super::deadline::Deadline;
 use super::failure::{Cause, Failure};
 use super::reply::Reply;
 use super::request::Request;
-use super::throttling::{self, WAITS};
+use super::throttling::Retries;
 use crate::base::json::{self, Json, json};
 use crate::base::limits::{Limit, MESSAGE_BYTES, PAGES, TOOLS, VALUES, ValueCount};
 use crate::base::text;
@@ -131,7 +131,7 @@ impl Session {
         request: &Request,
         mut deadline: Deadline,
     ) -> Result<Reply, Failure> {
-        let mut waits = WAITS.into_iter();
+        let mut retries = Retries::ALL;
         let mut waited = Duration::ZERO;
         loop {
             let ticket = self.channel.send(request.clone(), deadline)?;
@@ -142,14 +142,10 @@ impl Session {
                 }
                 reply => reply?,
             };
-            let Some(words) = throttling::turned_away(&reply) else {
+            let Some(wait) = retries.wait_after(request, &reply)? else {
                 reply.held_up += waited;
                 return Ok(reply);
             };
-            let what_came = format!("{} got {words}", request.name());
-            let wait = waits
-                .next()
-                .ok_or_else(|| throttling::failure(&what_came))?;
             self.idle(wait).await?;
             deadline.postpone(wait);
             waited += wait;

@@ -2,11 +2,12 @@
 
 use super::failure::{Cause, Failure};
 use super::reply::Reply;
+use super::request::Request;
 use crate::base::text;
 use std::time::Duration;
 
 /// The waits before each further try.
-pub(crate) const WAITS: [Duration; 4] = [
+const WAITS: [Duration; 4] = [
     Duration::from_millis(250),
     Duration::from_millis(500),
     Duration::from_secs(1),
@@ -70,6 +71,37 @@ pub(crate) fn is_beyond_doubt(reply: &Reply) -> bool {
     };
     let words = text::clip(said.as_str().unwrap_or_default(), READ_CHARACTERS);
     reply.code() == Some(429) || states_it(&words)
+}
+
+/// The further tries that one request has left.
+pub(crate) struct Retries(&'static [Duration]);
+
+impl Retries {
+    pub const ALL: Self = Self(&WAITS);
+
+    pub fn if_allowed(may_repeat: bool) -> Self {
+        if may_repeat { Self::ALL } else { Self(&[]) }
+    }
+
+    /// How long to wait before the next try. None if that was the last.
+    pub fn next_wait(&mut self) -> Option<Duration> {
+        self.0.split_off_first().copied()
+    }
+
+    /// How long to wait before `request` is sent again. None if `reply` is its answer.
+    pub fn wait_after(
+        &mut self,
+        request: &Request,
+        reply: &Reply,
+    ) -> Result<Option<Duration>, Failure> {
+        let Some(words) = turned_away(reply) else {
+            return Ok(None);
+        };
+        match self.next_wait() {
+            None => Err(failure(&format!("{} got {words}", request.name()))),
+            wait => Ok(wait),
+        }
+    }
 }
 
 pub(crate) fn failure(what_came: &str) -> Failure {

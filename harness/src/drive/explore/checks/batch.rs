@@ -82,7 +82,10 @@ impl Explorer<'_> {
         let reply = match outcome {
             // It may have done its work all the same.
             Ok(reply) if reply.was_cancelled => TripReply::Result(Json::object()),
-            Ok(reply) if throttling::is_beyond_doubt(&reply) => return None,
+            Ok(reply) if throttling::is_beyond_doubt(&reply) => {
+                self.note_throttled_call();
+                return None;
+            }
             Ok(reply) => match reply.success() {
                 Some(result) => TripReply::Result(result.clone()),
                 None => TripReply::Refused(reply.describe()),
