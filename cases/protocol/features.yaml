@@ -299,6 +299,8 @@ cases:
               result: { resultType: complete }
         - faults: [listens-to-tools-only]
           finds: resourcesListChanged
+        - faults: [listens-to-one-kind]
+          finds: One kind at a time
         - faults: [wrong-subscription-id]
           finds: under another id than its own
         - faults: [one-subscription-slot]

@@ -134,6 +134,13 @@ cases:
           finds: with the id "" lacks that id
         - faults: [errors-lose-string-ids]
           finds: lacks that id
+        - faults: [calls-need-id]
+          finds: which an answered request had too, did not get the error -32602
+        - protocols: [2025-11-25]
+          faults: [calls-need-id]
+          finds: with the id "" did not get the error -32602
+        - faults: [subscriptions-need-id]
+          finds: did not get an acknowledgement
 
   - id: protocol/no-reply-to-notification
     title: A notification gets no reply

@@ -116,7 +116,8 @@ impl FaultyServer {
         if message.get("id").is_none() {
             return self.notified(peer, out, method, params).await;
         }
-        if !self.accepts_id(id) {
+        let lacks_id = id == "" && method == "tools/call" && self.has(NamedFault::CallsNeedId);
+        if lacks_id || !self.accepts_id(id) {
             return Some(self.refusal(id, error(INVALID_REQUEST, "This id is not accepted")));
         }
         let admission = lifecycle::admit(&self.script, peer, method, params);

@@ -418,6 +418,10 @@ impl Link {
             Some(server) => server.close(session).await,
             None => session.close().await,
         };
+        if let Some(garbling) = &closed.ending.garbling {
+            let fix = "Read the body of a request that you refuse, or close its connection.";
+            self.unclaimed.push(Finding::warning(garbling).fix(fix));
+        }
         if let Some(crash) = closed.late_crash {
             let mut finding = self.explain(crash).await.finding();
             finding.message.insert_str(0, "after the last case, ");

@@ -1,7 +1,9 @@
 //! A finding names the true cause, and the case that it belongs to.
 
 use crate::gateway::{self, Treatment, always, count};
-use crate::support::{ECHO_CASE, Folder, Output, SCRIPTED};
+use crate::support::{ECHO_CASE, Folder, Output, SCRIPTED, read_http_request};
+use std::io::Write as _;
+use std::net::{TcpListener, TcpStream};
 
 fn scripted(script: &str, options: &str) -> Output {
     Folder::new()
@@ -180,4 +182,51 @@ fn an_acknowledgement_under_another_event_type_is_named_for_that() {
         ),
     );
     output.exits(1).says("an event of the type `notification`");
+}
+
+/// Refuses a foreign `Origin` and keeps the connection. With `garbles`, what follows there gets 501.
+fn guard_that_keeps_connections(server: &str, garbles: bool) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    let server = server.split('/').nth(2).unwrap().to_owned();
+    let serve = move |mut client: TcpStream| {
+        let mut request = read_http_request(&client);
+        while request.starts_with("POST") && request.to_lowercase().contains("origin: ") {
+            let _ = write!(client, "HTTP/1.1 403 No\r\ncontent-length: 0\r\n\r\n");
+            request = read_http_request(&client);
+            if garbles {
+                let _ = write!(client, "HTTP/1.1 501 No\r\nconnection: close\r\n\r\n");
+                return;
+            }
+        }
+        gateway::forward(&request, &server, client);
+    };
+    std::thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let serve = serve.clone();
+            std::thread::spawn(move || serve(client));
+        }
+    });
+    url
+}
+
+#[test]
+fn a_connection_that_a_refusal_has_garbled_is_not_blamed_on_the_guard() {
+    let folder = Folder::new();
+    let server = folder.serve("faulty");
+    for garbles in [true, false] {
+        let url = guard_that_keeps_connections(&server.url, garbles);
+        let output = folder.run(&format!("protocol/http-origin --url {url}"));
+        assert_eq!(output.status("protocol/http-origin"), "passed");
+        let is_named = output.stdout.contains("501 on a kept connection");
+        assert_eq!(is_named, garbles, "{}", output.stdout);
+    }
+}
+
+#[test]
+fn a_crash_that_a_ping_finds_names_the_message_before_it() {
+    Folder::new()
+        .run("protocol/stray-cancellation -- @ serve faulty --fault dies-on-cancellation")
+        .exits(1)
+        .says("it had last been sent `notifications/");
 }

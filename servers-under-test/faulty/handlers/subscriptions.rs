@@ -32,6 +32,13 @@ pub(crate) async fn listen(request: &Incoming<'_>) -> Option<MethodResult> {
     if server.has(NamedFault::ListensToToolsOnly) && !asked.contains_key("toolsListChanged") {
         return Some(Err(error(INVALID_PARAMS, "Only tools can be listened to")));
     }
+    let kinds = asked.values().filter(|wanted| **wanted == true).count();
+    if server.has(NamedFault::ListensToOneKind) && kinds > 1 {
+        return Some(Err(error(INVALID_PARAMS, "One kind at a time")));
+    }
+    if server.has(NamedFault::SubscriptionsNeedId) && request.id == 0 {
+        return Some(Err(error(INVALID_PARAMS, "A subscription needs an id")));
+    }
     if server.has(NamedFault::SlowAcknowledgements) {
         tokio::time::sleep(std::time::Duration::from_millis(300)).await;
     }

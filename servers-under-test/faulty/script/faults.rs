@@ -102,6 +102,8 @@ pub(crate) enum NamedFault {
     NumericIdsOnly,
     /// refuses requests whose id is negative
     PositiveIdsOnly,
+    /// refuses a call whose id is the empty string
+    CallsNeedId,
     /// leaves a string id out of its errors
     ErrorsLoseStringIds,
     /// leaves the ids 0 and "" out of its errors
@@ -238,6 +240,10 @@ pub(crate) enum NamedFault {
     ListensToToolsOnly,
     /// subscribes to what a filter sets to false
     FalseSubscribes,
+    /// refuses a subscription that asks for more than one kind of change
+    ListensToOneKind,
+    /// refuses a subscription whose id is 0
+    SubscriptionsNeedId,
 
     // HTTP
     /// serves requests from every Origin

@@ -173,6 +173,13 @@ impl<'a> Probe<'a> {
         let reply = self.session.ask(request.clone()).await?;
         if is_silence(&reply) {
             self.report(Level::Error, what, &reply, "a reply");
+            // The case's advice is on the changed header, which need not be the cause.
+            if !request.headers.is_empty() {
+                let fix = "Answer every request, with an error if it cannot be served.";
+                let finding = self.findings.pop();
+                self.findings
+                    .extend(finding.map(|finding| finding.fix(fix)));
+            }
             return Err(Stop::Silence);
         }
         if self.awaits_last_round {

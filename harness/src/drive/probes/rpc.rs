@@ -4,7 +4,7 @@ use super::http_status::NOT_FOUND;
 use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI};
 use super::probe::{Probe, Probed, Stop};
 use crate::base::json::{Json, json};
-use crate::model::error_codes::METHOD_NOT_FOUND;
+use crate::model::error_codes::{INVALID_REQUEST, METHOD_NOT_FOUND};
 use crate::model::finding::{Finding, Level};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Content, Failure, Reply, Request};
@@ -210,17 +210,30 @@ impl Probe<'_> {
     async fn expect_id_on_error(&mut self, request: Request, id: Json) -> Probed {
         let what = format!("{} with the id {}", request.name(), id.compact());
         let mut asked = format!("A request for {what}");
-        if self.is_modern() && (id == json!("") || id == json!(0)) {
+        let is_reused = self.is_modern() && (id == json!("") || id == json!(0));
+        if is_reused {
             asked += ", which an answered request had too,";
         }
-        let request = Request {
+        let with_id = Request {
             id: Some(id),
-            ..request
+            ..request.clone()
         };
-        let reply = self.ask(&asked, request).await?;
+        let reply = self.ask(&asked, with_id).await?;
         if reply.error().is_some() && reply.message["id"].is_null() {
             let finding = Finding::error(format!("The error for {what} lacks that id"));
             self.findings.push(finding.excerpt(reply.message.compact()));
+        } else if reply.code() == Some(INVALID_REQUEST) {
+            let usual = self.session.request(request.probe()).await?;
+            if let Some(code) = usual.code().filter(|code| *code != INVALID_REQUEST) {
+                // The rule on using an id again binds only the client.
+                let level = if is_reused {
+                    Level::Warning
+                } else {
+                    Level::Error
+                };
+                let due = format!("the error {code}, as with another id");
+                self.report(level, &asked, &reply, &due);
+            }
         }
         Ok(())
     }

@@ -19,15 +19,20 @@ impl Probe<'_> {
         for capability in self.announced_lists() {
             filters.push(json!({(format!("{capability}ListChanged")): true}));
         }
+        let mut uris = Vec::new();
         if self.session.declares("resources.subscribe") {
             let resources = self.items(&RESOURCES).await?;
-            if let Some(uri) = sample_uris(&resources).next() {
+            uris.extend(sample_uris(&resources).take(2).map(Json::from));
+            if let Some(uri) = uris.first() {
                 filters.push(json!({"resourceSubscriptions": [uri]}));
             }
         }
         let Some(first) = filters.first().cloned() else {
             return skip("the server declares no `listChanged`");
         };
+        if filters.len() > 1 || uris.len() > 1 {
+            filters.push(self.filter_for_everything(uris));
+        }
         filters.extend(self.filter_with_refusals());
         let mut forms: Vec<_> = filters.into_iter().map(|filter| (filter, None)).collect();
         forms.extend(STRING_IDS.map(|id| (first.clone(), Some(json!(id)))));
@@ -59,14 +64,30 @@ impl Probe<'_> {
         judged.and(ended)
     }
 
-    /// Asks for one list, and says `false` of the others. A server may look only for the key.
+    /// What a client sends that wants to hear of every change.
+    fn filter_for_everything(&self, uris: Vec<Json>) -> Json {
+        let mut filter = Json::object();
+        for capability in self.announced_lists() {
+            filter.set(format!("{capability}ListChanged"), true);
+        }
+        if !uris.is_empty() {
+            filter.set("resourceSubscriptions", uris);
+        }
+        filter
+    }
+
+    /// Asks for one list, and says `false` or `[]` of the rest. A server may look only for the key.
     fn filter_with_refusals(&self) -> Option<Json> {
         let announced = self.announced_lists();
         let mut filter = Json::object();
         for (index, capability) in announced.iter().enumerate() {
             filter.set(format!("{capability}ListChanged"), index == 0);
         }
-        (announced.len() > 1).then_some(filter)
+        let has_resources = !announced.is_empty() && self.session.declares("resources.subscribe");
+        if has_resources {
+            filter.set("resourceSubscriptions", json!([]));
+        }
+        (announced.len() > 1 || has_resources).then_some(filter)
     }
 
     async fn expect_acknowledgement(&mut self, filter: Json, id: Option<Json>) -> Probed {
@@ -118,22 +139,44 @@ impl Probe<'_> {
     /// Whether a subscription is acknowledged at all is for [`Self::listen`] to judge.
     pub async fn subscription_with_id_zero(&mut self) -> Probed {
         let is_due = self.session.transport() == Transport::Stdio && !self.has_found();
-        let Some(mut request) = self.subscription().filter(|_| is_due) else {
+        let Some(usual) = self.subscription().filter(|_| is_due) else {
             return Ok(());
         };
         // A second reply under this id must arrive before the id is used again.
         self.session.settle().await?;
-        request.id = Some(json!(0));
+        let what = "`subscriptions/listen` with the id 0";
+        let request = Request {
+            id: Some(json!(0)),
+            ..usual.clone()
+        };
         let ticket = self.session.listen(request).await?;
         self.session.settle().await?;
-        self.expect_own_id("`subscriptions/listen` with the id 0", ticket);
-        self.end_subscription(ticket).await
+        self.expect_own_id(what, ticket);
+        let was_acknowledged = self.session.is_acknowledged();
+        let reply = self.session.reply_so_far(ticket).cloned();
+        self.end_subscription(ticket).await?;
+        if was_acknowledged {
+            return Ok(());
+        }
+        let control = self.session.listen(usual).await?;
+        if self.session.is_acknowledged() {
+            let reply = reply.unwrap_or_default();
+            let level = match reply.error() {
+                Some(_) => Level::Warning,
+                None => Level::Error,
+            };
+            let what = format!("{what}, which an answered request had too,");
+            self.report(level, &what, &reply, "an acknowledgement");
+        }
+        self.end_subscription(control).await
     }
 
     fn expect_own_id(&mut self, what: &str, ticket: Ticket) {
         if self.session.is_acknowledged_as_another(ticket) {
             let why = format!("{what} was acknowledged under another id than its own");
-            self.findings.push(Finding::error(why));
+            let fix =
+                "Put the id of the request, unchanged, into the `_meta` of its acknowledgement.";
+            self.findings.push(Finding::error(why).fix(fix));
         }
     }
 

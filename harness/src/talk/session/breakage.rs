@@ -5,6 +5,7 @@ use super::failure::{Cause, Failure, Hang};
 use super::intake::Obstacle;
 use super::traffic::Unreadable;
 use crate::base::limits::MESSAGE_BYTES;
+use crate::base::text;
 use crate::talk::record::Sender;
 use crate::talk::wire::{Connection, InputState};
 use std::time::Duration;
@@ -47,8 +48,27 @@ impl Channel {
         let mut message = format!("the server {what} {when}{}", self.oddity_note());
         if self.intake.requests.has_just_cancelled_a_call() {
             message += "; an earlier call had been cancelled, and may be the cause";
+        } else if let Some(suspect) = self.suspect_behind(awaited) {
+            message += &format!("; apart from plain pings, it had last been sent {suspect}");
         }
         Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
+    }
+
+    /// A ping is often sent only to see whether the server has survived something else.
+    fn suspect_behind(&self, awaited: &str) -> Option<String> {
+        if !matches!(awaited, "`ping`" | "`server/discover`") || self.terms().opening.is_null() {
+            return None;
+        }
+        let (sent, has_own_id) = self.last_suspect.as_ref()?;
+        let name = match sent.method() {
+            "" => return None,
+            method => format!("`{method}`"),
+        };
+        Some(if *has_own_id {
+            format!("{name} with the id {}", text::brief(&sent.message["id"]))
+        } else {
+            name
+        })
     }
 
     pub fn oddity_note(&self) -> String {

@@ -60,6 +60,8 @@ pub(super) struct Channel {
     pub queued: Option<Queued>,
     /// In 2026-07-28 a server logs only for a request that asks.
     pub asks_for_logs: bool,
+    /// The last message but a plain ping, and whether it had an id of its own choice.
+    pub last_suspect: Option<(Rc<Sent>, bool)>,
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
@@ -86,6 +88,7 @@ impl Channel {
             calls: 0,
             queued: None,
             asks_for_logs: false,
+            last_suspect: None,
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
             start_timeout: options.start_timeout,
@@ -197,6 +200,10 @@ impl Channel {
     fn note_sending(&mut self, request: &Request, sent: &Rc<Sent>) {
         if matches!(request.content, Content::Request { .. }) && request.id.is_none() {
             self.intake.requests.use_up_id();
+        }
+        let has_own_id = request.id.is_some();
+        if has_own_id || !matches!(sent.method(), "ping" | "server/discover") {
+            self.last_suspect = Some((Rc::clone(sent), has_own_id));
         }
         if request.is_foreign {
             self.intake.audience.leave_out(sent);

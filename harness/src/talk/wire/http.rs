@@ -262,6 +262,7 @@ impl Http {
             ending.was_gone = matches!(end, Ok(Some(break_off)) if break_off.is_unreachable);
         }
         self.session = None;
+        ending.garbling = self.client.kept.take_garbling();
         ending
     }
 

@@ -2,12 +2,13 @@
 
 use super::event::{BreakOff, Event, ExchangeId};
 use super::http_endpoint::{HttpEndpoint, Pooling};
+use super::kept_connections::KeptConnections;
 use super::pieces;
 use crate::talk::net::{BUSY_STATUSES, describe_error, retry_after};
 use crate::talk::oauth::Attempt;
 use reqwest::header::HeaderMap;
 use reqwest::{Client, Method, Response, Url};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use tokio::sync::mpsc;
@@ -19,8 +20,6 @@ const FIRST_WAIT: Duration = Duration::from_millis(250);
 const SHORTEST_WAIT: Duration = Duration::from_millis(50);
 /// After this many requests that waited in vain, a run waits for no more.
 const MOST_FRUITLESS: usize = 3;
-/// A closed connection keeps its port for a minute or more, and some systems have 16,000 ports.
-const MOST_CONNECTIONS_FOR_CALLS: usize = 4000;
 
 /// When a request may be sent again.
 #[derive(Clone, Debug, Default)]
@@ -54,10 +53,7 @@ pub(crate) struct HttpClient {
     /// Opens a connection for each request.
     unpooled: OnceLock<Client>,
     capitalizing: OnceLock<Client>,
-    /// A connection turned out to be closed, so none is used twice any more.
-    has_seen_a_drop: AtomicBool,
-    /// How many requests there were that cannot be sent again.
-    unrepeatable: AtomicUsize,
+    pub(super) kept: KeptConnections,
     fruitless: AtomicUsize,
 }
 
@@ -68,8 +64,7 @@ impl HttpClient {
             pooled: endpoint.client(Pooling::KeepAlive)?,
             unpooled: OnceLock::new(),
             capitalizing: OnceLock::new(),
-            has_seen_a_drop: AtomicBool::new(false),
-            unrepeatable: AtomicUsize::new(0),
+            kept: KeptConnections::default(),
             fruitless: AtomicUsize::new(0),
         }))
     }
@@ -155,15 +150,32 @@ impl HttpClient {
     /// A server may close an idle connection just as a request goes out on it. Whether it read the
     /// request cannot be known, so only a repeatable one is sent again.
     async fn send_over_live_connection(&self, request: &Outgoing) -> Result<Response, BreakOff> {
-        let may_reuse = !request.is_capitalized && self.may_reuse_a_connection(&request.retry);
+        let may_reuse = !request.is_capitalized && self.kept.may_carry(request.retry.is_repeatable);
         let client = if may_reuse {
             &self.pooled
         } else {
             self.unpooled(request)?
         };
         let mut outcome = send_once(client, request).await;
+        if may_reuse
+            && request.retry.is_repeatable
+            && let Ok(first) = &outcome
+            && self.kept.may_have_garbled(first)
+        {
+            let first_status = first.status();
+            outcome = send_once(self.unpooled(request)?, request).await;
+            if let Ok(second) = &outcome {
+                self.kept.compare(first_status, second.status());
+            }
+            outcome = outcome.map(as_repeat);
+        } else if may_reuse
+            && request.body.is_some()
+            && let Ok(response) = &outcome
+        {
+            self.kept.note_response_to_body(response);
+        }
         if outcome.as_ref().is_err_and(was_dropped) {
-            self.has_seen_a_drop.store(true, Ordering::Relaxed);
+            self.kept.distrust();
             if request.retry.is_repeatable {
                 outcome = send_once(self.unpooled(request)?, request)
                     .await
@@ -180,15 +192,6 @@ impl HttpClient {
             }
             break_off
         })
-    }
-
-    /// A request that has only one try gets a new connection, which cannot be stale.
-    fn may_reuse_a_connection(&self, policy: &RetryPolicy) -> bool {
-        if self.has_seen_a_drop.load(Ordering::Relaxed) {
-            return false;
-        }
-        policy.is_repeatable
-            || self.unrepeatable.fetch_add(1, Ordering::Relaxed) >= MOST_CONNECTIONS_FOR_CALLS
     }
 
     fn unpooled(&self, request: &Outgoing) -> Result<&Client, String> {
@@ -292,24 +295,5 @@ mod tests {
             next_wait(429, Some(Duration::ZERO), MOST_TRIES, &ping),
             None
         );
-    }
-
-    #[test]
-    fn a_call_shares_a_connection_only_to_save_ports_and_only_until_one_is_dropped() {
-        let endpoint = HttpEndpoint::new("http://127.0.0.1/mcp", Vec::new()).unwrap();
-        let client = HttpClient::new(&endpoint).unwrap();
-        let call = RetryPolicy::default();
-        let ping = RetryPolicy {
-            is_repeatable: true,
-            ..RetryPolicy::default()
-        };
-        assert!(client.may_reuse_a_connection(&ping));
-        for _ in 0..MOST_CONNECTIONS_FOR_CALLS {
-            assert!(!client.may_reuse_a_connection(&call));
-        }
-        assert!(client.may_reuse_a_connection(&call));
-        client.has_seen_a_drop.store(true, Ordering::Relaxed);
-        assert!(!client.may_reuse_a_connection(&call));
-        assert!(!client.may_reuse_a_connection(&ping));
     }
 }

@@ -10,6 +10,7 @@ mod http;
 mod http_endpoint;
 mod http_exchange;
 mod http_retry;
+mod kept_connections;
 mod launch;
 mod pieces;
 mod process;

@@ -27,6 +27,8 @@ pub(crate) struct Ending {
     pub stderr: String,
     /// Over HTTP, it took no connection for the DELETE of its session.
     pub was_gone: bool,
+    /// Over HTTP, what showed that a refusal leaves its connection unusable.
+    pub garbling: Option<String>,
 }
 
 /// How a server ended by itself.
@@ -206,6 +208,7 @@ impl Process {
         let _ = timeout(LAST_WORDS, logged).await;
         Ending {
             was_gone: false,
+            garbling: None,
             exit,
             stderr: self.stderr(),
         }

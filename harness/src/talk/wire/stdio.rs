@@ -230,6 +230,7 @@ impl Program {
                 task.abort_all();
                 Ending {
                     was_gone: false,
+                    garbling: None,
                     exit,
                     stderr: String::new(),
                 }
