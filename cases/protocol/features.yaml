@@ -2,7 +2,7 @@
 cases:
   # First, since it has to see what the first listing does.
   - id: protocol/stable-lists
-    title: Listing or fetching resources and prompts changes no list
+    title: A listing or fetch adds no item to a list, and removes none
     why: Clients cache these lists and share them between conversations.
     fix: Keep the lists independent of the connection and of earlier requests.
     sources:

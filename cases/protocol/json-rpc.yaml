@@ -135,10 +135,10 @@ cases:
         - faults: [errors-lose-string-ids]
           finds: lacks that id
         - faults: [calls-need-id]
-          finds: which an answered request had too, did not get the error -32602
+          finds: used before, did not get the usual -32602
         - protocols: [2025-11-25]
           faults: [calls-need-id]
-          finds: with the id "" did not get the error -32602
+          finds: with the id "" did not get the usual -32602
         - faults: [subscriptions-need-id]
           finds: did not get an acknowledgement
 

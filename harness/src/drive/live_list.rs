@@ -92,7 +92,7 @@ async fn list_stable(link: &mut Link) -> Result<Outcome, Failure> {
     if changes.last().is_some_and(|change| change.announced) {
         return Ok(compared());
     }
-    let message = "the tool list changed between two requests in a row, with no notification";
+    let message = "the tool list changed from one listing to the next, with no notification";
     Ok(changed(Level::Warning, message, &first, &second))
 }
 

@@ -34,6 +34,7 @@ mod outputs;
 mod processes;
 mod profiles;
 mod protocol;
+mod questions;
 mod quirky_streams;
 #[cfg(unix)]
 mod recording;

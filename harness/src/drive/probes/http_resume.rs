@@ -137,7 +137,7 @@ impl Probe<'_> {
         let again = self.replay(&get).await?;
         let mut replies = again.batch.iter().filter(|_| is_served(&get, &again));
         if let Some(reply) = replies.find(|reply| !reply["id"].is_null()) {
-            let why = "A GET with an unknown Last-Event-ID replays the reply from another stream";
+            let why = "A GET with an unknown Last-Event-ID gets the reply from another stream";
             self.findings
                 .push(Finding::error(why).excerpt(reply.compact()));
         }

@@ -174,7 +174,7 @@ impl<'a> Probe<'a> {
         if is_silence(&reply) {
             self.report(Level::Error, what, &reply, "a reply");
             // The case's advice is on the changed header, which need not be the cause.
-            if !request.headers.is_empty() {
+            if !request.headers.is_empty() && reply.oddity_note.is_empty() {
                 let fix = "Answer every request, with an error if it cannot be served.";
                 let finding = self.findings.pop();
                 self.findings

@@ -212,7 +212,7 @@ impl Probe<'_> {
         let mut asked = format!("A request for {what}");
         let is_reused = self.is_modern() && (id == json!("") || id == json!(0));
         if is_reused {
-            asked += ", which an answered request had too,";
+            asked += ", used before,";
         }
         let with_id = Request {
             id: Some(id),
@@ -231,7 +231,7 @@ impl Probe<'_> {
                 } else {
                     Level::Error
                 };
-                let due = format!("the error {code}, as with another id");
+                let due = format!("the usual {code}");
                 self.report(level, &asked, &reply, &due);
             }
         }

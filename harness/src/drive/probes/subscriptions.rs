@@ -165,7 +165,7 @@ impl Probe<'_> {
                 Some(_) => Level::Warning,
                 None => Level::Error,
             };
-            let what = format!("{what}, which an answered request had too,");
+            let what = format!("{what}, used before,");
             self.report(level, &what, &reply, "an acknowledgement");
         }
         self.end_subscription(control).await

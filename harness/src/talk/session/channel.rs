@@ -14,6 +14,7 @@ use super::over_http::{http_failure, http_request, may_run_a_tool};
 use super::reply::Reply;
 use super::request::{Content, Expects, Request, Ticket};
 use super::traffic::{Sent, Traffic};
+use super::waiting_answers::WaitingAnswers;
 use crate::base::interrupt::Interrupt;
 use crate::base::json::Json;
 use crate::model::catalog::name_of;
@@ -25,6 +26,8 @@ use std::time::Duration;
 
 /// How long a response that can wait does so, if nothing else comes.
 const RESPONSE_HOLD: Duration = Duration::from_millis(100);
+/// Over HTTP each takes a connection.
+const MOST_ANSWERS_AT_ONCE: usize = 64;
 
 /// The name of what is awaited while no request is open.
 pub(super) const A_NOTIFICATION: &str = "a notification";
@@ -67,6 +70,7 @@ pub(super) struct Channel {
     patience: Duration,
     pub start_timeout: Duration,
     answered: Answered,
+    waiting_answers: WaitingAnswers,
 }
 
 impl Channel {
@@ -93,6 +97,7 @@ impl Channel {
             patience: options.timeout,
             start_timeout: options.start_timeout,
             answered: Answered::default(),
+            waiting_answers: WaitingAnswers::default(),
         }
     }
 
@@ -270,15 +275,24 @@ impl Channel {
         Ok(exchange)
     }
 
-    /// Answers the server's own requests. One that does not read the answers gets no more.
+    /// Answers the server's own requests, as fast as it takes the answers.
     fn send_responses(&mut self) {
         for message in std::mem::take(&mut self.intake.responses_due) {
-            if !self.connection.is_congested() {
-                let body = message.compact().into_bytes();
-                let sent = Rc::new(Sent::plain(message));
-                let _ = self.transmit(&sent, Some(body), &Request::raw(""), None);
-            }
+            self.waiting_answers.add(message);
         }
+        while !self.waiting_answers.is_empty()
+            && self.has_room_for_an_answer()
+            && let Some((message, body)) = self.waiting_answers.take_oldest()
+        {
+            let sent = Rc::new(Sent::plain(message));
+            let _ = self.transmit(&sent, Some(body), &Request::raw(""), None);
+        }
+    }
+
+    fn has_room_for_an_answer(&self) -> bool {
+        let carriers = self.intake.carriers.values();
+        let under_way = carriers.filter(|carrier| carrier.sent.is_answer());
+        !self.connection.is_congested() && under_way.count() < MOST_ANSWERS_AT_ONCE
     }
 
     /// Takes in traffic until `is_over` holds; false if the deadline comes first.

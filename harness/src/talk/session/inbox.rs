@@ -23,23 +23,26 @@ struct Kept {
 impl Inbox {
     pub(super) fn keep(&mut self, notification: Rc<Json>, bytes: usize) {
         let is_large = bytes > LARGE_BYTES;
-        if is_large
-            && self.kept.iter().filter(|kept| kept.is_large).count() == MOST_LARGE
-            && let Some(oldest) = self.kept.iter().position(|kept| kept.is_large)
-        {
-            self.kept.remove(oldest);
+        let method = notification["method"].as_str().unwrap_or_default();
+        if is_large && self.kept.iter().filter(|kept| kept.is_large).count() == MOST_LARGE {
+            self.forget_one(method, |kept| kept.is_large);
         }
         if self.kept.len() == MOST_KEPT {
-            // A flood of progress must not push out the one notification that a step waits for.
-            let method = notification["method"].as_str().unwrap_or_default();
-            if self.take(method).is_none() {
-                self.kept.pop_front();
-            }
+            self.forget_one(method, |_| true);
         }
         self.kept.push_back(Kept {
             notification,
             is_large,
         });
+    }
+
+    /// A flood of one `method` must not push out the other notification that a step waits for.
+    fn forget_one(&mut self, method: &str, may_go: fn(&Kept) -> bool) {
+        let is_alike = |kept: &Kept| may_go(kept) && kept.is(method);
+        let alike = self.kept.iter().position(is_alike);
+        if let Some(oldest) = alike.or_else(|| self.kept.iter().position(may_go)) {
+            self.kept.remove(oldest);
+        }
     }
 
     /// Looks at the newest first, since a waiter asks again after each one that comes.
@@ -66,5 +69,24 @@ impl Inbox {
 impl Kept {
     fn is(&self, method: &str) -> bool {
         self.notification["method"].as_str() == Some(method)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::json;
+
+    #[test]
+    fn a_flood_pushes_out_only_its_own_kind() {
+        for (bytes, most) in [(1, MOST_KEPT), (LARGE_BYTES + 1, MOST_LARGE)] {
+            let mut inbox = Inbox::default();
+            inbox.keep(Rc::new(json!({"method": "awaited"})), bytes);
+            for _ in 0..=MOST_KEPT {
+                inbox.keep(Rc::new(json!({"method": "flood"})), bytes);
+            }
+            assert!(inbox.has("awaited"));
+            assert_eq!(inbox.kept.len(), most);
+        }
     }
 }

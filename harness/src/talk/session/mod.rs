@@ -49,6 +49,7 @@ mod tests;
 pub(crate) mod throttling;
 mod tool_list;
 mod traffic;
+mod waiting_answers;
 
 pub(crate) use super::wire::DENIED_STATUSES;
 pub(crate) use conversation::{EXIT_PATIENCE, Session};

@@ -10,7 +10,6 @@ use crate::model::transport::Transport;
 use std::time::Duration;
 
 const MOST_BACKLOG_BYTES: usize = 8 << 20;
-const MOST_OPEN_EXCHANGES: usize = 64;
 
 /// Where a server is.
 #[derive(Clone)]
@@ -55,12 +54,9 @@ impl Connection {
         }
     }
 
-    /// Whether so much waits for the server that no more should be added.
+    /// Whether so much waits for a stdio server that no more should be added.
     pub fn is_congested(&self) -> bool {
-        match self {
-            Self::Stdio(stdio) => stdio.backlog() > MOST_BACKLOG_BYTES,
-            Self::Http(http) => http.open_exchanges() > MOST_OPEN_EXCHANGES,
-        }
+        matches!(self, Self::Stdio(stdio) if stdio.backlog() > MOST_BACKLOG_BYTES)
     }
 
     /// What was sent over stdio is otherwise written once the next event is awaited.

@@ -107,10 +107,6 @@ impl Http {
         }
     }
 
-    pub fn open_exchanges(&self) -> usize {
-        self.open.len()
-    }
-
     /// Switches to HTTP+SSE. The stream's `Head` is held back until it has named its address.
     pub fn open_old_stream(&mut self, patience: Duration) -> Result<ExchangeId, String> {
         let address = Arc::new(OnceLock::new());
