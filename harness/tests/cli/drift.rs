@@ -1,6 +1,6 @@
 //! `diff`, `drift` cases, the caching client, and the list while a server runs.
 
-use crate::support::{Folder, Output};
+use crate::support::{BINARY, ECHO_CASE, Folder, Output};
 use serde_json::{Value, json};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cases");
@@ -264,6 +264,28 @@ fn levels_for_a_changing_list_follow_the_revision() {
         still.cases("passed"),
         ["drift/list-is-stable", "drift/order-is-stable"]
     );
+}
+
+#[test]
+fn a_change_that_comes_later_in_a_new_process_is_not_blamed_on_a_call() {
+    // A tool is renamed at the first call's result, or once the process has the given age.
+    let server = format!(
+        r#"start=$(date +%s%3N)
+        '{BINARY}' serve faulty | while read -r line; do
+            case $line in *'"content":'*) start=-$1 ;; esac
+            [ $(($(date +%s%3N) - start)) -ge $1 ] && edit='s/"name":"get"/"name":"got"/'
+            printf '%s\n' "$line" | sed "$edit"
+        done"#
+    );
+    let case = "drift/calls-leave-the-list";
+    let folder = Folder::new()
+        .with("server.sh", server)
+        .with("a.yaml", ECHO_CASE);
+    for (milliseconds, status) in [(900, "passed"), (900_000, "failed")] {
+        let options = format!("{case} my/ --cases a.yaml --protocol 2026-07-28");
+        let output = folder.run(&format!("{options} -- sh server.sh {milliseconds}"));
+        assert_eq!(output.status(case), status);
+    }
 }
 
 #[test]

@@ -323,6 +323,15 @@ fn a_call_that_is_refused_for_its_name_shows_nothing_about_its_meta() {
 }
 
 #[test]
+fn a_read_that_always_fails_is_not_blamed_on_the_missing_name_of_the_client() {
+    let script = "rules: [{method: resources/read, error: {code: -32602, message: Gone}}]";
+    let output = Folder::new()
+        .with("server.yaml", script)
+        .run("protocol/request-meta -- @ serve faulty --script server.yaml");
+    assert_eq!(output.status("protocol/request-meta"), "passed");
+}
+
+#[test]
 fn a_tool_that_has_begun_to_refuse_everything_has_refused_no_flaw() {
     for words in ["Too many requests", "No credit left"] {
         let script = format!(

@@ -57,6 +57,7 @@ struct Explored {
     messages: Vec<String>,
     calls: Vec<(String, Json)>,
     left_behind: Vec<String>,
+    not_tested: Vec<String>,
 }
 
 impl Explored {
@@ -158,6 +159,7 @@ async fn run(endpoint: &Endpoint, settings: &Settings) -> Explored {
     messages.extend(shortfalls.into_iter().map(|finding| finding.message));
     Explored {
         left_behind: explorer.left_behind(),
+        not_tested: settings.samples.take_left_out(),
         tools: explorer.tools,
         messages,
         calls: Vec::new(),

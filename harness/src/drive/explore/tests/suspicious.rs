@@ -239,6 +239,26 @@ fn a_pool_that_drops_what_it_has_no_room_for_is_found() {
     );
 }
 
+#[test]
+fn overlapping_calls_that_a_rate_limit_refuses_are_named_as_not_tested() {
+    let explored = |is_limited: bool| {
+        let tools = [read_only(tool("get_count", "", json!({})))];
+        explore(&tools, move |_, _| {
+            if is_limited && super::ANOTHER_IS_OPEN.get() {
+                return Err("Too many requests".to_owned());
+            }
+            Ok("7".into())
+        })
+    };
+    assert_eq!(explored(false).not_tested, [""; 0]);
+    let limited = explored(true);
+    assert_eq!(limited.messages, [""; 0]);
+    assert_eq!(
+        limited.not_tested,
+        ["the generated calls that a rate limit refused"]
+    );
+}
+
 fn messages_of_a_guild(keeps_old_name: bool, resets_level: bool) -> Vec<String> {
     let tools = [
         tool(
