@@ -196,7 +196,7 @@ cases:
     title: A made-up cursor is refused
     why: >-
       A client with a stale cursor must learn that it has to start again. A server that never pages and ignores
-      cursors is skipped.
+      cursors is skipped. One that gives no reply fails.
     fix: Answer a cursor that you did not give out with -32602.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/utilities/pagination#error-handling

@@ -102,7 +102,9 @@ cases:
 
   - id: protocol/http-content-type
     title: A reply is JSON or an event stream
-    why: A client picks its parser by the content type, and gives up on any other.
+    why: >-
+      A client picks its parser by the content type, and gives up on any other. An HTTP error with no reply hides the cause
+      from the model. A 5xx or 422 of that sort fails if a method gets it twice, and others warn.
     fix: Answer a request with `application/json` or `text/event-stream`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#sending-messages-to-the-server
@@ -377,6 +379,10 @@ cases:
           finds: and 2026-07-28 in its body
         - faults: [compares-first-word]
           finds: "with Mcp-Method: tools/list"
+        - faults: [compares-start-of-method]
+          finds: more behind Mcp-Method
+        - faults: [name-header-on-calls-only]
+          finds: a query behind Mcp-Name
         - faults: [trusts-unreadable-name]
           finds: malformed Base64
         - faults: [trusts-unreadable-name]

@@ -95,6 +95,11 @@ cases:
           finds: in the version 2025-06-18
         - faults: [checks-discover-only]
           finds: tools/list
+        - faults: [templates-need-no-meta]
+          finds: resources/read
+        - faults: [later-pages-need-no-meta]
+          page_size: 1
+          finds: a later page of
 
   - id: protocol/request-meta
     title: Each request must state its version and capabilities

@@ -120,7 +120,7 @@ impl FaultyServer {
         if lacks_id || !self.accepts_id(id) {
             return Some(self.refusal(id, error(INVALID_REQUEST, "This id is not accepted")));
         }
-        let admission = lifecycle::admit(&self.script, peer, method, params);
+        let admission = lifecycle::admit(self, peer, method, params);
         let request = Incoming {
             server: self,
             peer,

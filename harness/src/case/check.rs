@@ -354,6 +354,7 @@ pub(crate) enum ProtocolCheck {
     MalformedInput,
     Shutdown,
     FirstRequest,
+    GuardedCall,
     ToolsList,
 }
 

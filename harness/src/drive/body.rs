@@ -4,7 +4,7 @@ use super::explore::Generated;
 use super::roundtrip;
 use super::{Context, handshake_client, live_list, probes, rmcp_client};
 use crate::base::json::Json;
-use crate::case::check::{Check, ClientConnectionCheck, ProbeCheck};
+use crate::case::check::{Check, ClientConnectionCheck, ProbeCheck, ProtocolCheck};
 use crate::case::{Body, Case, Shape};
 use crate::judge::shape::{self, Rule};
 use crate::model::finding::Finding;
@@ -101,6 +101,9 @@ async fn probe(
     with: &Json,
     generated: &Generated,
 ) -> Result<Outcome, Failure> {
+    if check == ProbeCheck::Protocol(ProtocolCheck::GuardedCall) {
+        Box::pin(generated.make(context.link, context.settings)).await;
+    }
     match check {
         ProbeCheck::Protocol(check) => Box::pin(probes::run(context, check)).await,
         ProbeCheck::Auth(check) => Box::pin(probes::run_auth(context, check, with)).await,

@@ -46,6 +46,11 @@ impl Samples {
         self.partial().forms.insert(form);
     }
 
+    /// For a form that a later probe has tried in a way that does prove something.
+    pub(super) fn note_proven(&self, form: &'static str) {
+        self.partial().forms.shift_remove(form);
+    }
+
     /// "the contents of 37 of 40 resources", and the like. Leaves it empty for the next run.
     pub fn take_left_out(&self) -> Vec<String> {
         let Partial { lists, forms } = std::mem::take(&mut *self.partial());

@@ -100,6 +100,12 @@ impl Settings {
         }
     }
 
+    /// None with `--max-calls`, since one more call could pass that limit.
+    pub(super) fn call_to_repeat(&self) -> Option<session::Request> {
+        let call = self.repeatable_call.request();
+        call.filter(|_| self.max_calls.is_none())
+    }
+
     pub fn server(
         &self,
         endpoint: &Endpoint,

@@ -1,6 +1,6 @@
 //! Built-in cases on a sound server, where a gateway loses or answers a few of the requests.
 
-use crate::gateway::{self, Gateway, Treatment, always, count};
+use crate::gateway::{self, CALL, Gateway, Treatment, always, count, once};
 use crate::support::Folder;
 
 #[test]
@@ -226,20 +226,44 @@ fn a_mismatch_in_disguise_is_sent() {
 fn each_method_is_sent_with_no_version_header_to_a_server_of_both_eras() {
     let folder = Folder::new().with("server.yaml", "protocols: [2026-07-28, 2025-11-25]");
     let served = folder.serve("faulty --script server.yaml --fault needs-no-version-header");
-    let gateway = Gateway::new(&served.url, |request, _| {
-        if request.contains("mcp-protocol-version") || !request.contains("server/discover") {
-            Treatment::Pass
-        } else {
-            Treatment::RefuseWithId
-        }
-    });
-    let output = folder.run(&format!(
-        "protocol/http-request-headers --url {}",
-        gateway.url
-    ));
-    output
-        .exits(1)
-        .says("`tools/list` with no MCP-Protocol-Version");
+    for method in ["tools/list", "subscriptions/listen"] {
+        let gateway = Gateway::new(&served.url, move |request, _| {
+            if request.contains("mcp-protocol-version") || request.contains(method) {
+                Treatment::Pass
+            } else {
+                Treatment::RefuseWithId
+            }
+        });
+        let output = folder.run(&format!(
+            "protocol/http-request-headers --url {}",
+            gateway.url
+        ));
+        output
+            .exits(1)
+            .says(&format!("`{method}` with no MCP-Protocol-Version"));
+    }
+}
+
+#[test]
+fn an_http_error_in_place_of_a_reply_fails_if_it_is_the_servers_own() {
+    let case = "protocol/http-content-type";
+    let options =
+        format!("{case} roundtrip/callable protocol/resources protocol/prompts --call echo");
+    for (request, status, verdict) in [
+        (CALL, "500 Internal Server Error", "failed"),
+        (CALL, "422 Unprocessable Entity", "failed"),
+        (CALL, "406 Not Acceptable", "warned"),
+        (CALL, "413 Content Too Large", "passed"),
+        ("resources/read", "500 Internal Server Error", "failed"),
+        ("example.invalid", "500 Internal Server Error", "failed"),
+    ] {
+        let (output, _) = gateway::run(&options, always(request, Treatment::Refuse(status)));
+        assert_eq!(output.status(case), verdict, "{request}: {status}");
+    }
+    let hiccup = once(CALL, Treatment::Refuse("500 Internal Server Error"));
+    let (output, _) = gateway::run(&options, hiccup);
+    assert_eq!(output.status(case), "warned");
+    output.says("A call of echo got an HTTP error and no reply");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A finding names the true cause, and the case that it belongs to.
 
 use crate::gateway::{self, Treatment, always, count};
-use crate::support::{ECHO_CASE, Folder, Output, SCRIPTED, read_http_request};
+use crate::support::{BINARY, ECHO_CASE, Folder, Output, SCRIPTED, read_http_request};
 use std::io::Write as _;
 use std::net::{TcpListener, TcpStream};
 
@@ -228,5 +228,47 @@ fn a_crash_that_a_ping_finds_names_the_message_before_it() {
     Folder::new()
         .run("protocol/stray-cancellation -- @ serve faulty --fault dies-on-cancellation")
         .exits(1)
-        .says("it had last been sent `notifications/");
+        .says("the cause may also be the `notifications/");
+}
+
+#[test]
+fn an_error_with_no_id_for_a_request_of_another_era_is_no_reply_to_a_notification() {
+    let server = format!(r#"'{BINARY}' serve faulty | sed -u '/-32022/s/"id":[0-9]*/"id":null/'"#);
+    let output = Folder::new()
+        .with("server.sh", server)
+        .run("--profile spec --protocol 2026-07-28 -- sh server.sh");
+    assert_eq!(output.cases("failed"), ["protocol/message-ids"]);
+}
+
+#[test]
+fn a_crash_just_after_a_reply_names_that_request_too() {
+    let server = format!("sed -u '/resources.unsubscribe/q' | '{BINARY}' serve faulty");
+    let output = Folder::new().with("server.sh", server).run(
+        "protocol/resource-subscription protocol/prompts --protocol 2025-11-25 --timeout 2 -- sh server.sh",
+    );
+    output
+        .exits(1)
+        .says("the cause may also be the `resources/unsubscribe` before that");
+}
+
+#[test]
+fn a_crash_that_a_new_process_does_not_repeat_is_blamed_on_no_value() {
+    // Each process takes no more input from its fifth call on.
+    let server = format!(
+        r#"while read -r line; do
+            case $line in *'"name":"echo"'*) calls=$((calls + 1)) ;; esac
+            [ "$calls" = 5 ] && exit
+            printf '%s\n' "$line"
+        done | '{BINARY}' serve faulty"#
+    );
+    let output = Folder::new().with("server.sh", server).run(
+        "roundtrip/survives tools/forbidden-arguments --call echo --protocol 2025-11-25 -- sh server.sh",
+    );
+    assert_eq!(output.cases("failed"), ["roundtrip/survives"]);
+    let output = output.says("survived the same call afterwards");
+    assert!(
+        !output.stdout.contains("a value sent to"),
+        "{}",
+        output.stdout
+    );
 }

@@ -1,6 +1,6 @@
 //! What was not seen is no pass, and the reports say what that was.
 
-use crate::support::{Folder, SCRIPTED, plain_tool};
+use crate::support::{BINARY, Folder, SCRIPTED, plain_tool};
 use serde_json::json;
 
 const DEAD: &str = "roundtrip/every-revision";
@@ -366,4 +366,32 @@ fn a_server_that_first_asks_its_client_has_not_served_an_unknown_name() {
         status("error: {code: -32021, message: No roots}"),
         "skipped"
     );
+}
+
+#[test]
+fn no_probe_passes_over_a_valid_request_that_gets_no_reply() {
+    for (case, dropped) in [
+        ("invalid-cursor", "cursor"),
+        ("log-levels", "resources/read.*logLevel"),
+        ("undeclared-features", "prompts/list"),
+    ] {
+        let server = format!(
+            "grep --line-buffered -v '{dropped}' | '{BINARY}' serve faulty --script server.yaml"
+        );
+        let output = Folder::new()
+            .with("server.sh", server)
+            .with(
+                "server.yaml",
+                "capabilities: {tools: {}, resources: {}, logging: {}}",
+            )
+            .run(&format!(
+                "protocol/{case} --protocol 2026-07-28 --timeout 1 -- sh server.sh"
+            ));
+        assert_eq!(
+            output.status(&format!("protocol/{case}")),
+            "failed",
+            "{case}"
+        );
+        output.says("got no reply");
+    }
 }

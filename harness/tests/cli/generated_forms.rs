@@ -141,3 +141,18 @@ fn a_call_that_reads_is_repeated_as_a_first_request_unless_calls_are_limited() {
         assert_eq!(log.lines().any(is_early_call), is_repeated, "{log}");
     }
 }
+
+#[test]
+fn a_listed_tool_shows_the_check_of_meta_unless_calls_are_limited() {
+    let tool = "{name: get_time, inputSchema: {type: object}}";
+    let folder = Folder::new().with("server.yaml", format!("tools: [{tool}]"));
+    for (limit, status) in [("", "passed"), ("--max-calls 5", "skipped")] {
+        let output = folder.run(&format!(
+            "guarded-call --protocol 2026-07-28 --call get_time {limit} \
+             -- @ serve faulty --script server.yaml"
+        ));
+        assert_eq!(output.status("protocol/guarded-call"), status);
+        let is_named = output.stdout.contains("on a call of a listed tool");
+        assert_eq!(is_named, status == "skipped");
+    }
+}

@@ -15,7 +15,7 @@ use crate::faulty::exchange::peer::lock;
 use crate::faulty::script::NamedFault;
 
 pub(crate) const NOTE: &str = "faulty://notes/welcome";
-const NOTES: &str = "faulty://notes/";
+pub(super) const NOTES: &str = "faulty://notes/";
 const PIXEL: &str = "faulty://images/pixel";
 const MOST_COMPLETIONS: usize = 100;
 const TEMPLATE: &str = "faulty://notes/{name}";

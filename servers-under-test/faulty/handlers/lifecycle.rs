@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::catalog::{NOTE, NOTES};
 use super::logging;
 use crate::faulty::exchange::envelope::{
     INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION, error, error_with, unknown_method,
 };
 use crate::faulty::exchange::incoming::{Incoming, meta};
 use crate::faulty::exchange::peer::{ClientPeer, Frame};
+use crate::faulty::exchange::server::FaultyServer;
 use crate::faulty::script::revisions::MODERN;
 use crate::faulty::script::{NamedFault, Script};
 
@@ -43,7 +45,13 @@ impl Admission {
     }
 }
 
-pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &Value) -> Admission {
+pub(crate) fn admit(
+    server: &FaultyServer,
+    peer: &ClientPeer,
+    method: &str,
+    params: &Value,
+) -> Admission {
+    let script = &server.script;
     let declared = [&params["capabilities"], meta(params, "clientCapabilities")];
     let has_members = |set: &&Value| set.as_object().is_some_and(|set| !set.is_empty());
     if script.has(NamedFault::RefusesCapabilities) && declared.iter().any(has_members) {
@@ -75,9 +83,15 @@ pub(crate) fn admit(script: &Script, peer: &ClientPeer, method: &str, params: &V
             return Admission::refused(revision, why);
         }
     }
+    let is_listed = server.tool(&params["name"]).is_some();
+    let is_under_template = params["uri"]
+        .as_str()
+        .is_some_and(|uri| uri.starts_with(NOTES) && uri != NOTE);
     if (method != "server/discover" && script.has(NamedFault::ChecksDiscoverOnly))
         || (method == "resources/read" && script.has(NamedFault::ReadsNeedNoMeta))
         || (method == "tools/call" && script.has(NamedFault::CallsNeedNoMeta))
+        || (method == "tools/call" && is_listed && script.has(NamedFault::TrustsListedCalls))
+        || (is_under_template && script.has(NamedFault::TemplatesNeedNoMeta))
         || (method == "completion/complete" && script.has(NamedFault::CompletionsNeedNoMeta))
         || (params["cursor"].is_string() && script.has(NamedFault::LaterPagesNeedNoMeta))
         || (params.is_null()

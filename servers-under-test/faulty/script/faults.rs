@@ -36,6 +36,10 @@ pub(crate) enum NamedFault {
     ReadsNeedNoMeta,
     /// serves a 2026-07-28 tools/call whatever its _meta
     CallsNeedNoMeta,
+    /// serves a 2026-07-28 call of a listed tool whatever its _meta
+    TrustsListedCalls,
+    /// serves a 2026-07-28 read under a template whatever its _meta
+    TemplatesNeedNoMeta,
     /// serves a 2026-07-28 completion/complete whatever its _meta
     CompletionsNeedNoMeta,
     /// serves a 2026-07-28 request with a cursor whatever its _meta
@@ -298,6 +302,10 @@ pub(crate) enum NamedFault {
     NeedsNoVersionHeader,
     /// compares only the first word of Mcp-Method with the body
     ComparesFirstWord,
+    /// takes an Mcp-Method that only starts with the method of the body
+    ComparesStartOfMethod,
+    /// does not compare Mcp-Name with the body for a listed tool
+    ListedCallsNeedNoName,
     /// compares Mcp-Name with the body for tools/call alone
     NameHeaderOnCallsOnly,
     /// leaves the id out of the error for a header that does not mirror the body

@@ -66,8 +66,12 @@ fn is_overlooked(script: &Script, method: &Value, header: &str, headers: &Header
     }
     if header != NAME {
         let feature = method.as_str().and_then(|method| method.split_once('/'));
-        return script.has(NamedFault::ComparesFirstWord)
-            && feature.is_some_and(|(first_word, _)| sent.starts_with(first_word));
+        let has_first_word = feature.is_some_and(|(first_word, _)| sent.starts_with(first_word));
+        let has_start = method
+            .as_str()
+            .is_some_and(|method| sent.starts_with(method));
+        return (has_first_word && script.has(NamedFault::ComparesFirstWord))
+            || (has_start && script.has(NamedFault::ComparesStartOfMethod));
     }
     let is_encoded = get(headers, NAME).is_some_and(|name| name.starts_with("=?base64?"));
     let is_unreadable = headers.contains_key(NAME)
@@ -94,6 +98,9 @@ fn mirrors<'a>(server: &FaultyServer, message: &'a Value) -> Vec<Mirror<'a>> {
     if method == "tools/call"
         && let Some(tool) = server.tool(&params["name"])
     {
+        if server.script.has(NamedFault::ListedCallsNeedNoName) {
+            mirrors.retain(|mirror| mirror.header != NAME);
+        }
         add_parameters(&tool["inputSchema"], &params["arguments"], &mut mirrors);
     }
     mirrors

@@ -39,8 +39,10 @@ pub(super) struct Exercised {
     pub was_cut_short: bool,
     /// A rate limit went on refusing a call.
     pub is_throttled: bool,
-    /// What became of the plain calls that lost the server.
+    /// What became of the calls that lost the server, with no sign that their values were the cause.
     pub plain_losses: Vec<Diagnosis>,
+    /// A call that had ended the server did so again.
+    pub has_repeated_a_crash: bool,
     /// The names of the payloads that failed, but for those that cost a timeout.
     pub failing: Vec<String>,
     /// The names of the payloads that should have been sent and were not.

@@ -200,6 +200,7 @@ impl Explorer<'_> {
             timeout: self.patience(&draft),
             ..Request::new(method, params)
         };
+        let spare = self.spare_for_a_crash(&request, &draft, purpose);
         let started = Instant::now();
         let reply = self.request(request, &draft).await;
         let is_answered = matches!(reply, TripReply::Result(_) | TripReply::Refused(_));
@@ -213,6 +214,10 @@ impl Explorer<'_> {
         let tool = self.tool(&operation);
         tool.meter.count(&budget, purpose, waited);
         tool.has_run_without_token |= is_without_token && matches!(reply, TripReply::Result(_));
+        let reply = match spare {
+            Some(spare) => Box::pin(self.past_a_late_crash(reply, spare, &draft)).await,
+            None => reply,
+        };
         self.call_of(draft, reply)
     }
 
@@ -223,7 +228,7 @@ impl Explorer<'_> {
         (!payload::is_interoperable(&draft.arguments)).then(|| patience.min(self.settings.timeout))
     }
 
-    async fn request(&mut self, request: Request, draft: &Draft) -> TripReply {
+    pub async fn request(&mut self, request: Request, draft: &Draft) -> TripReply {
         let generation = self.link.generation;
         let operation = &draft.recipe.operation;
         // Every check awaits this, and each would hold a copy of the large future on the stack.

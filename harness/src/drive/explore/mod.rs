@@ -20,6 +20,7 @@ mod explorer;
 mod focus;
 mod fuller;
 mod generated;
+mod late_crash;
 mod making;
 mod meaning;
 mod meter;

@@ -3,10 +3,12 @@
 use super::first_request;
 use super::probe::{Probe, Probed, Stop};
 use super::second_sessions::SessionLoss;
+use super::versions::CALL_WITHOUT_META;
 use crate::case::check::ProtocolCheck;
 use crate::drive::Context;
 use crate::model::finding::{Finding, Severity};
 use crate::model::outcome::{Outcome, Skip, SkipCause};
+use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure};
 
 /// The last probes of a run. The server is not started again for one of them.
@@ -40,7 +42,8 @@ const OF_GUARDS: [ProtocolCheck; 5] = [
 ];
 
 /// These go beyond what every client does, so they are a part of exploring.
-const ONLY_WITH_CALLS: [ProtocolCheck; 2] = [
+const ONLY_WITH_CALLS: [ProtocolCheck; 3] = [
+    ProtocolCheck::GuardedCall,
     ProtocolCheck::RequestInPieces,
     ProtocolCheck::TemplateDecoding,
 ];
@@ -58,6 +61,9 @@ pub(in crate::drive) async fn run(
     if ONLY_WITH_CALLS.contains(&check) && context.settings.calls.is_empty() {
         return Ok(Skip::because(SkipCause::NoCalls, "it runs only with --call").into());
     }
+    if check == ProtocolCheck::GuardedCall {
+        return guarded_call(context).await;
+    }
     if CLOSING.contains(&check) && !context.link.is_open() && !context.link.has_expired() {
         return Ok(Outcome::skip("the connection did not last until this case"));
     }
@@ -65,7 +71,7 @@ pub(in crate::drive) async fn run(
         probe.session.renews = !IN_ONE_SESSION.contains(&check);
         probe.awaits_last_round = probe.is_modern() && OF_UNKNOWN_NAMES.contains(&check);
         if OF_GUARDS.contains(&check) {
-            probe.listed = probe.listed_contents_if_given().await?;
+            probe.listed = probe.listed_requests_if_given().await?;
         }
         start(probe, check).await
     })
@@ -87,6 +93,9 @@ pub(super) async fn run_probe(
     probe.hung = hung;
     let ending = work(&mut probe).await;
     let ending = after_loss_of_second_session(&mut probe, ending);
+    if ending.is_ok() {
+        probe.report_passed_over_silence();
+    }
     let observed = probe.session.observations() - observed_before;
     let tidied = probe.end_spare_sessions().await;
     let renewals = probe.session.renewals;
@@ -190,8 +199,38 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
         ProtocolCheck::VersionNegotiation => probe.version_negotiation().await,
         ProtocolCheck::MalformedInput => probe.malformed_input().await,
         ProtocolCheck::Shutdown => probe.shutdown().await,
-        ProtocolCheck::ToolsList | ProtocolCheck::FirstRequest => Ok(()),
+        ProtocolCheck::ToolsList | ProtocolCheck::FirstRequest | ProtocolCheck::GuardedCall => {
+            Ok(())
+        }
     }
+}
+
+async fn guarded_call(context: &mut Context<'_>) -> Result<Outcome, Failure> {
+    let settings = context.settings;
+    let is_stdio = context
+        .link
+        .latest()
+        .is_some_and(|session| session.transport() == Transport::Stdio);
+    if is_stdio && !context.link.revision.is_modern() {
+        return Ok(Outcome::skip(
+            "a request has no guards over stdio in this revision",
+        ));
+    }
+    let Some(call) = settings.call_to_repeat() else {
+        let form = "a flawed `_meta` or header on a call of a listed tool";
+        settings.samples.note_unproven(form);
+        return Ok(Outcome::skip(
+            "it needs a tool that reads and has accepted a call, and no --max-calls",
+        ));
+    };
+    run_probe(context, async |probe| {
+        probe.guarded_call(call).await?;
+        if probe.is_modern() {
+            settings.samples.note_proven(CALL_WITHOUT_META);
+        }
+        Ok(())
+    })
+    .await
 }
 
 /// Every run starts by fetching the list, so this only reports how that went.

@@ -6,7 +6,7 @@ use super::forms::{
 };
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI};
-use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, is_silence, skip};
+use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::drive::samples::Sample;
@@ -80,7 +80,7 @@ impl Probe<'_> {
             is_owed: probe,
             ..request.clone()
         };
-        let mut outcome = self.session.request(first).await;
+        let mut outcome = self.session.request_past_breakdown(first).await;
         // A probe is not followed through its rounds.
         if outcome
             .as_ref()
@@ -93,9 +93,8 @@ impl Probe<'_> {
             Err(failure) if failure.cause == Cause::Refused => return Ok(false),
             other => other?,
         };
-        if is_silence(&reply) {
-            self.report(Level::Error, what, &reply, "a reply");
-            self.insist_on_last_finding();
+        if reply.is_silence() {
+            self.report_silence(what, &reply);
         } else if reply.result().is_none() && reply.code() != Some(MISSING_CAPABILITY) {
             self.report(Level::Warning, what, &reply, "a result");
         }
@@ -290,10 +289,10 @@ impl Probe<'_> {
 
     /// Whether a result came, which the watchers judge. The server may refuse a made-up value.
     async fn fetch_made_up(&mut self, prompt: &Json, request: Request) -> Result<bool, Stop> {
-        match self.session.ask(request).await {
+        match self.session.request_past_breakdown(request.owed()).await {
             Err(failure) if failure.cause != Cause::Refused => Err(failure.into()),
             // The value may have sent it on a long search, so this is no proof.
-            Ok(reply) if is_silence(&reply) => {
+            Ok(reply) if reply.is_silence() => {
                 let name = text::brief(&prompt["name"]);
                 let what = format!("`prompts/get` of {name} with made-up arguments");
                 self.report(Level::Warning, &what, &reply, "a reply");

@@ -4,7 +4,9 @@
 //! One that gets no result is sent again once those have been. It must fare no differently then.
 
 use super::completion::first_completion;
-use super::forms::{LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, expand, get_prompt, read};
+use super::forms::{
+    LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, read_under_a_template,
+};
 use super::lists::{sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
 use super::stable_lists::SETTLING;
@@ -33,9 +35,7 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
     }
     let mut named = named_requests(known);
     let settings = context.settings;
-    // One more call could pass a limit that the user has set.
-    let call = settings.repeatable_call.request();
-    match call.filter(|_| settings.max_calls.is_none()) {
+    match settings.call_to_repeat() {
         Some(call) => named.push(call),
         None if !settings.calls.is_empty() => settings
             .samples
@@ -82,9 +82,7 @@ fn named_requests(session: &Session) -> Vec<Request> {
     let items = |list: &ListKind| session.last_list(list.method).unwrap_or_default();
     let mut requests = Vec::from_iter(sample_uris(items(&RESOURCES)).take(1).map(read));
     requests.extend(sample_prompts(items(&PROMPTS)).take(1).map(get_prompt));
-    let mut templates = items(&TEMPLATES).iter();
-    let made_up = templates.find_map(|item| expand(item[TEMPLATES.name].as_str()?, UNKNOWN));
-    requests.extend(made_up.as_deref().map(read));
+    requests.extend(read_under_a_template(items(&TEMPLATES)));
     if session.declares("completions") {
         requests.extend(first_completion(items(&PROMPTS), items(&TEMPLATES)));
     }

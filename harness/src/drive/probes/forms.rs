@@ -88,6 +88,13 @@ pub(super) fn expand(template: &str, value: &str) -> Option<String> {
     path.contains(value).then_some(uri)
 }
 
+/// A read of a made-up URI under the first template that takes one.
+pub(super) fn read_under_a_template(templates: &[Json]) -> Option<Request> {
+    let mut templates = templates.iter();
+    let uri = templates.find_map(|item| expand(item[TEMPLATES.name].as_str()?, UNKNOWN))?;
+    Some(read(&uri))
+}
+
 pub(super) fn get_prompt(name: &str) -> Request {
     Request::new("prompts/get", json!({"name": name, "arguments": {}}))
 }

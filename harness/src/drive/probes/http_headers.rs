@@ -11,7 +11,20 @@ use crate::model::finding::{Finding, Level};
 use crate::talk::session::Request;
 use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
 
-const METHOD_HEADER: &str = "mcp-method";
+pub(super) const METHOD_HEADER: &str = "mcp-method";
+/// The words for a flaw, and what it makes of the header of `server/discover`.
+const NEAR_MISSES: [(&str, &str); 7] = [
+    ("with an empty Mcp-Method", ""),
+    ("with Mcp-Method in capitals", "SERVER/DISCOVER"),
+    ("with Mcp-Method cut short", "server/discove"),
+    ("with more behind Mcp-Method", "server/discover/x"),
+    ("with more before Mcp-Method", "x/server/discover"),
+    (
+        "with a comma and more behind Mcp-Method",
+        "server/discover,x",
+    ),
+    ("with Mcp-Method percent-encoded", "server%2Fdiscover"),
+];
 
 impl Probe<'_> {
     /// All other requests have the names of their headers in lower case.
@@ -135,23 +148,14 @@ impl Probe<'_> {
             Form::flawed(&flaw, named.request.header(METHOD_HEADER, Some(&sibling)))
         });
         other_method.extend(named);
-        let capitals = Some("SERVER/DISCOVER");
-        vec![
+        let mut flaws = vec![
             with_header(&requests, "with no Mcp-Method", METHOD_HEADER, None),
-            with_header(
-                discover,
-                "with an empty Mcp-Method",
-                METHOD_HEADER,
-                Some(""),
-            ),
             other_method,
-            with_header(
-                discover,
-                "with Mcp-Method in capitals",
-                METHOD_HEADER,
-                capitals,
-            ),
-        ]
+        ];
+        for (flaw, header) in NEAR_MISSES {
+            flaws.push(with_header(discover, flaw, METHOD_HEADER, Some(header)));
+        }
+        flaws
     }
 
     fn capitalized_mismatches(&self) -> Vec<Form> {

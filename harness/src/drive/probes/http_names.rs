@@ -14,7 +14,7 @@ pub(super) const OTHER_NAME: &str = "mcp-conform-other-name";
 /// Its words, and the header that it makes of the right name.
 type NameFlaw = (&'static str, fn(&str) -> Option<String>);
 
-const NAME_FLAWS: [NameFlaw; 12] = [
+const NAME_FLAWS: [NameFlaw; 15] = [
     ("with no Mcp-Name", |_| None),
     ("with an empty Mcp-Name", |_| Some(String::new())),
     ("with another name in Mcp-Name", |_| {
@@ -29,6 +29,13 @@ const NAME_FLAWS: [NameFlaw; 12] = [
     }),
     ("with a slash behind Mcp-Name", |name| {
         Some(format!("{name}/"))
+    }),
+    ("with more before Mcp-Name", |name| Some(format!("x{name}"))),
+    ("with a query behind Mcp-Name", |name| {
+        Some(format!("{name}?a=1"))
+    }),
+    ("with a fragment behind Mcp-Name", |name| {
+        Some(format!("{name}#a"))
     }),
     ("with a comma and more behind Mcp-Name", |name| {
         Some(format!("{name},x"))
@@ -92,6 +99,8 @@ impl Probe<'_> {
 
     /// A server may look a name up first, and compare the header only if it finds none.
     pub fn name_flaws_for_listed_ones(&self) -> [Vec<Form>; 2] {
+        let mut named = self.listed.clone();
+        named.retain(|request| matches!(request.method(), Some("resources/read" | "prompts/get")));
         [
             (
                 "for a listed name, with another in Mcp-Name,",
@@ -99,7 +108,7 @@ impl Probe<'_> {
             ),
             ("for a listed name, with no Mcp-Name,", None),
         ]
-        .map(|(flaw, name)| with_header(&self.listed, flaw, NAME_HEADER, name))
+        .map(|(flaw, name)| with_header(&named, flaw, NAME_HEADER, name))
     }
 
     /// An HTTP library may turn such a header away by itself, so the status is enough.

@@ -13,7 +13,7 @@ use crate::talk::wire::{Endpoint, Head, HttpEndpoint, SESSION_HEADER, VERSION_HE
 use reqwest::Method;
 
 const FOREIGN_HOST: &str = "mcp-conform.invalid";
-const FOREIGN_ORIGIN: &str = "https://mcp-conform.invalid";
+pub(super) const FOREIGN_ORIGIN: &str = "https://mcp-conform.invalid";
 /// Foreign origins that pass a test for how a local one starts or ends, or for a bare address.
 const LOOK_ALIKES: [&str; 4] = [
     "http://localhost.mcp-conform.invalid",
@@ -33,7 +33,7 @@ const DOUBTFUL_ORIGINS: [(&str, &str); 2] = [
 /// A page that a developer serves on their own machine.
 const LOCAL_ORIGIN: &str = "http://localhost:6274";
 
-fn from_origin(request: Request, origin: &str) -> Request {
+pub(super) fn from_origin(request: Request, origin: &str) -> Request {
     request
         .header("origin", Some(origin))
         .accepting(&[UNAUTHORIZED, FORBIDDEN])

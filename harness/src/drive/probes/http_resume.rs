@@ -4,7 +4,7 @@ use super::forms::resumption_of;
 use super::http_sessions::in_session;
 use super::http_status::is_served;
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, is_breakdown, skip};
+use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
@@ -192,7 +192,7 @@ fn require_a_replay(get: &Request, own: &Reply, again: &Reply) -> Probed {
     }
     if !is_served(get, again) {
         let reason = format!("resuming a stream got {}", again.describe());
-        return if is_breakdown(again) || again.status().is_some_and(may_be_a_gateways) {
+        return if again.is_breakdown() || again.status().is_some_and(may_be_a_gateways) {
             unseen(&reason)
         } else {
             skip(reason)

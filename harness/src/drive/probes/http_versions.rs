@@ -96,15 +96,13 @@ impl Probe<'_> {
 
     /// An unknown name counts as served if it gets the error that it gets with the header.
     async fn first_served_without_version(&mut self) -> Result<Option<(String, Reply)>, Stop> {
-        let mut controls = self.plain_requests();
-        controls.extend(self.listed.iter().cloned());
-        controls.extend(self.refused_requests());
-        for control in controls {
+        for control in self.every_method() {
             let flawed = control.clone().header(VERSION_HEADER, None);
             let Form { what, request } = Form::flawed("with no MCP-Protocol-Version", flawed);
             let reply = self.ask(&what, request).await?;
-            let is_served = reply.result().is_some()
+            let is_served = reply.is_served()
                 || (reply.code() == Some(INVALID_PARAMS)
+                    && control.method() != Some("subscriptions/listen")
                     && self.session.ask(control).await?.error() == reply.error());
             if is_served {
                 return Ok(Some((what, reply)));

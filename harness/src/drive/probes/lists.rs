@@ -1,8 +1,11 @@
 //! The lists of tools, resources and prompts: their items, and whether they are declared and paged.
 
-use super::forms::{LISTS, ListKind, PROMPTS, RESOURCES, TOOLS, get_prompt, is_required, read};
+use super::forms::{
+    LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, get_prompt, is_required, read,
+    read_under_a_template,
+};
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, is_silence, skip};
+use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::INVALID_PARAMS;
 use crate::model::finding::{Finding, Level};
@@ -14,6 +17,7 @@ use std::collections::HashSet;
 pub(super) const SAMPLES: usize = 3;
 const MOST_READS: usize = 10;
 const LARGEST_READ: i64 = 1 << 20;
+const UNLISTED: &str = "some requests for a listed resource or prompt, whose list did not come";
 
 pub(super) fn requires_an_argument(prompt: &Json) -> bool {
     prompt["arguments"].items().iter().any(is_required)
@@ -73,10 +77,26 @@ impl Probe<'_> {
         }
     }
 
-    /// Requests for what the server has named: a resource, a prompt, a completion, and the second
-    /// page of each list that has one.
+    /// Requests for what the server has named: a resource, a prompt, a read under a template, a
+    /// completion, and the second page of each list that has one.
     pub async fn listed_requests(&mut self) -> Result<Vec<Request>, Stop> {
         let mut requests = self.listed_contents().await?;
+        requests.extend(self.further_listed_requests().await?);
+        Ok(requests)
+    }
+
+    /// As [`Self::listed_requests`]. A list that cannot be had is the finding of another case.
+    pub async fn listed_requests_if_given(&mut self) -> Result<Vec<Request>, Stop> {
+        let mut requests = self.listed_contents_if_given().await?;
+        match self.further_listed_requests().await {
+            Err(_) if !self.session.is_broken() => self.unproven.push(UNLISTED),
+            further => requests.extend(further?),
+        }
+        Ok(requests)
+    }
+
+    async fn further_listed_requests(&mut self) -> Result<Vec<Request>, Stop> {
+        let mut requests = Vec::from_iter(read_under_a_template(&self.items(&TEMPLATES).await?));
         requests.extend(self.listed_completion().await?);
         requests.extend(self.second_pages().await?);
         Ok(requests)
@@ -101,15 +121,16 @@ impl Probe<'_> {
             self.session.declares(list.capability) && self.session.last_list(list.method).is_none()
         };
         if lacks(&RESOURCES) || lacks(&PROMPTS) {
-            self.unproven
-                .push("some requests for a listed resource or prompt, whose list did not come");
+            self.unproven.push(UNLISTED);
         }
         Ok(listed)
     }
 
     async fn second_pages(&mut self) -> Result<Vec<Request>, Stop> {
         let mut requests = Vec::new();
-        for list in self.declared_lists() {
+        let mut lists = self.declared_lists();
+        lists.retain(|list| self.session.is_paged(list.method));
+        for list in lists {
             self.unless_it_hung(&list.first_page().name())?;
             let first = self.session.ask(list.first_page()).await?;
             if let Some(cursor) = first.message["result"]["nextCursor"].as_str() {
@@ -197,8 +218,8 @@ impl Probe<'_> {
             return skip(ignores_cursors);
         }
         let what = format!("`{method}` with a made-up cursor");
-        if is_silence(&reply) {
-            self.report(Level::Warning, &what, &reply, "a reply");
+        if reply.is_silence() {
+            self.report_silence(&what, &reply);
             return Err(Stop::Silence);
         }
         let control = self.session.ask(list.first_page()).await?;

@@ -1,6 +1,7 @@
-//! Names and versions that no server has.
+//! Names, versions and a method that no server has.
 
 use crate::model::revision::Revision;
+use crate::talk::session::Request;
 
 /// For a tool, prompt, resource, task or method.
 pub(super) const UNKNOWN: &str = "mcp-conform-no-such-name";
@@ -25,4 +26,8 @@ pub(super) fn malformed_versions(valid: Revision) -> [String; 3] {
         format!("{valid}-draft"),
         year_and_month.to_owned(),
     ]
+}
+
+pub(super) fn unknown_method() -> Request {
+    Request::new(format!("{UNKNOWN}/method"), None)
 }

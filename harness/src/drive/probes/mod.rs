@@ -4,7 +4,8 @@
 //! It tries the flaw on every method to which the rule applies. Where a refusal could have another
 //! cause, it also sends a control: the same request without the flaw.
 //!
-//! No probe calls a listed tool, but for one call that `first_request` repeats for `--call`.
+//! No probe calls a listed tool, but for one call of `--call` that `first_request` and
+//! `guarded_call` repeat.
 //! They share one connection, so each leaves it as it was found.
 
 mod auth;
@@ -15,6 +16,7 @@ mod dispatch;
 mod features;
 mod first_request;
 mod forms;
+mod guarded_call;
 mod http_clients;
 mod http_headers;
 mod http_media_types;

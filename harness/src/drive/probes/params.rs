@@ -2,7 +2,7 @@
 
 use super::forms::{ListKind, TOOLS};
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, is_breakdown, is_silence, skip};
+use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::Level;
 use crate::talk::session::{PROGRESS_KEY, Request};
@@ -87,14 +87,14 @@ impl Probe<'_> {
         );
         let request = Request::new(form.method, form.params);
         let reply = self.reply_to_malformed(&what, request.owed()).await?;
-        if is_silence(&reply) {
+        if reply.is_silence() {
             self.report(Level::Warning, &what, &reply, "an error");
             return Err(Stop::Silence);
         }
         let is_served = reply.success().is_some() && reply.request_for_input().is_none();
         if let (true, Some(level)) = (is_served, form.if_served) {
             self.report(level, &what, &reply, "an error");
-        } else if is_breakdown(&reply) {
+        } else if reply.is_breakdown() {
             self.report(Level::Warning, &what, &reply, "an error");
         }
         Ok(())

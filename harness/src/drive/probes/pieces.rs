@@ -4,7 +4,7 @@
 //! quotes the name as the server read it.
 
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, is_silence, skip};
+use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::PARSE_ERROR;
 use crate::model::finding::{Finding, Level};
@@ -99,7 +99,7 @@ impl Probe<'_> {
     /// Silence, a parse error or the loss of the server, is an error and ends the probe.
     async fn ask_in_pieces(&mut self, what: &str, request: Request) -> Result<Reply, Stop> {
         match self.session.ask(in_pieces(request)).await {
-            Ok(reply) if is_silence(&reply) => {
+            Ok(reply) if reply.is_silence() => {
                 let why = format!("{what} gets no reply, although a small one in one piece does");
                 self.findings.push(Finding::error(why).kind("dropped"));
                 Err(Stop::Silence)

@@ -1,5 +1,6 @@
 //! One probe while it runs, and the ways in which all probes ask and judge.
 
+use super::made_up::unknown_method;
 use super::renewing::RenewingSession;
 use crate::base::json::Json;
 use crate::drive::samples::Sample;
@@ -10,6 +11,7 @@ use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Sess
 
 /// How much of a name or URI a finding quotes.
 pub(super) const QUOTED_CHARACTERS: usize = 120;
+const ANSWER_ALL: &str = "Answer every request, with an error if it cannot be served.";
 
 /// Why a probe ended early.
 pub(super) enum Stop {
@@ -95,22 +97,12 @@ pub(super) struct Probe<'a> {
     pub spare_sessions: Vec<String>,
     /// Set by a probe of unknown names. A server may need its client before it looks one up.
     pub awaits_last_round: bool,
-    /// For a probe of guards or streams: a read and a prompt that exist. A cache may serve them unguarded.
+    /// For a probe of guards or streams: requests for what exists. A cache may serve them unguarded.
     pub listed: Vec<Request>,
     /// Set where it has tried only some items of a list.
     pub sample: Option<Sample>,
     /// The forms on which the replies proved nothing.
     pub unproven: Vec<&'static str>,
-}
-
-/// An HTTP 5xx with no message, which is no reply at all.
-pub(super) fn is_breakdown(reply: &Reply) -> bool {
-    reply.message.is_null() && reply.status().is_some_and(|status| status >= 500)
-}
-
-/// Whether neither a message came, nor an HTTP status that turns the request away.
-pub(super) fn is_silence(reply: &Reply) -> bool {
-    reply.message.is_null() && reply.http.as_ref().is_none_or(|head| head.is_success())
 }
 
 impl<'a> Probe<'a> {
@@ -171,14 +163,13 @@ impl<'a> Probe<'a> {
     pub async fn ask(&mut self, what: &str, request: Request) -> Result<Reply, Stop> {
         self.unless_it_hung(&request.name())?;
         let reply = self.session.ask(request.clone()).await?;
-        if is_silence(&reply) {
+        if reply.is_silence() {
             self.report(Level::Error, what, &reply, "a reply");
             // The case's advice is on the changed header, which need not be the cause.
             if !request.headers.is_empty() && reply.oddity_note.is_empty() {
-                let fix = "Answer every request, with an error if it cannot be served.";
                 let finding = self.findings.pop();
                 self.findings
-                    .extend(finding.map(|finding| finding.fix(fix)));
+                    .extend(finding.map(|finding| finding.fix(ANSWER_ALL)));
             }
             return Err(Stop::Silence);
         }
@@ -204,12 +195,19 @@ impl<'a> Probe<'a> {
         Ok(reply)
     }
 
-    /// The reply to a method that the server does not declare. Whether it answers a method that it
-    /// does not have is for the case on unknown methods.
+    /// The reply to a method that the server does not declare. If it answers no method that it
+    /// does not have, that is for the case on unknown methods.
     pub async fn ask_for_undeclared(&mut self, request: Request) -> Result<Reply, Stop> {
         let name = request.name();
         let reply = self.session.ask(request).await?;
-        if is_silence(&reply) || is_breakdown(&reply) {
+        if reply.is_silence() {
+            let unknown = self.session.request(unknown_method().probe()).await?;
+            if unknown.error().is_some() {
+                self.report_silence(&format!("A request for the undeclared {name}"), &reply);
+                return Err(Stop::Silence);
+            }
+        }
+        if reply.is_silence() || reply.is_breakdown() {
             return skip(format!("{name} got {}", reply.describe()));
         }
         Ok(reply)
@@ -266,6 +264,26 @@ impl<'a> Probe<'a> {
         self.findings.push(finding);
     }
 
+    /// For a probe that would pass, although it has gone on past a request with no reply.
+    pub fn report_passed_over_silence(&mut self) {
+        if let Some((name, reply)) = self.session.lone_silence()
+            && !self.has_found()
+        {
+            self.report_silence(&format!("A request for {name}"), &reply);
+        }
+    }
+
+    /// Silence on a valid request fails, whatever the case's level and advice.
+    pub fn report_silence(&mut self, what: &str, reply: &Reply) {
+        self.report(Level::Error, what, reply, "a reply");
+        self.insist_on_last_finding();
+        if reply.oddity_note.is_empty() {
+            let finding = self.findings.pop();
+            self.findings
+                .extend(finding.map(|finding| finding.fix(ANSWER_ALL)));
+        }
+    }
+
     /// A refusal may only warn. Silence on a valid request fails, whatever the case's level.
     pub fn insist_on_last_finding(&mut self) {
         if let Some(silence) = self.findings.last_mut() {
@@ -290,7 +308,7 @@ impl<'a> Probe<'a> {
         if reply.code() == Some(code) {
             return;
         }
-        let level = if is_breakdown(reply) {
+        let level = if reply.is_breakdown() {
             Level::Error
         } else {
             level

@@ -6,10 +6,11 @@ use crate::model::transport::Transport;
 use crate::talk::session::throttling::Retries;
 use crate::talk::session::{Content, Failure, Reply, Request, Server, Session, Ticket};
 use crate::talk::wire::SESSION_HEADER;
+use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 
 /// A [`Session`] whose requests are sent again if a rate limit turned them away, or the server had
-/// ended the session. No probe calls a listed tool, so that repeats nothing.
+/// ended the session. A probe sends only what is safe to repeat.
 pub(super) struct RenewingSession<'a> {
     session: &'a mut Session,
     server: &'a Server,
@@ -17,6 +18,10 @@ pub(super) struct RenewingSession<'a> {
     pub renews: bool,
     pub renewals: usize,
     pub second_sessions: SecondSessions,
+    /// By name, the requests with the usual headers that were owed a reply and got none.
+    unanswered: Vec<(String, Reply)>,
+    /// The names of those that got one.
+    answered: HashSet<String>,
 }
 
 impl<'a> RenewingSession<'a> {
@@ -27,6 +32,8 @@ impl<'a> RenewingSession<'a> {
             renews: true,
             renewals: 0,
             second_sessions: SecondSessions::default(),
+            unanswered: Vec::new(),
+            answered: HashSet::new(),
         }
     }
 
@@ -69,6 +76,15 @@ impl<'a> RenewingSession<'a> {
         }
     }
 
+    /// For a request whose refusal only warns. It takes two breakdowns for the watchers to fail it.
+    pub async fn request_past_breakdown(&mut self, request: Request) -> Result<Reply, Failure> {
+        let reply = self.request(request.clone()).await?;
+        if reply.is_breakdown() {
+            return self.request(request).await;
+        }
+        Ok(reply)
+    }
+
     async fn request_in_a_live_session(&mut self, request: Request) -> Result<Reply, Failure> {
         let mut reply = self.session.request(request.clone()).await;
         if self.was_renewed().await? {
@@ -83,7 +99,24 @@ impl<'a> RenewingSession<'a> {
     /// Sends a request that is owed a reply. If none comes within the timeout, and the server
     /// answers others, the reply is null.
     pub async fn ask(&mut self, request: Request) -> Result<Reply, Failure> {
-        self.request(request.owed()).await
+        let has_usual_headers = request.headers.is_empty();
+        let name = request.name();
+        let reply = self.request(request.owed()).await?;
+        if !reply.is_silence() {
+            self.answered.insert(name);
+        } else if has_usual_headers {
+            self.unanswered.push((name, reply.clone()));
+        }
+        Ok(reply)
+    }
+
+    /// A request that got no reply, where another of its method did. A method that is never answered
+    /// fails a case of its own.
+    pub fn lone_silence(&self) -> Option<(String, Reply)> {
+        let mut unanswered = self.unanswered.iter();
+        unanswered
+            .find(|(name, _)| self.answered.contains(name))
+            .cloned()
     }
 
     pub async fn list(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {

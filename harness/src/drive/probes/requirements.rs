@@ -9,12 +9,14 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// Cases on what the specification describes without a MUST or SHOULD, or only in an older
-/// revision. `protocol/hidden-revision` tests a rule of 2026-07-28 on a connection of an older one.
-const BEYOND_THE_TABLE: [&str; 10] = [
+/// revision. `protocol/hidden-revision` tests a rule of 2026-07-28 on a connection of an older one,
+/// and `protocol/guarded-call` tries the rules of other cases on a listed tool.
+const BEYOND_THE_TABLE: [&str; 11] = [
     "auth/registration",
     "auth/token-in-query",
     "protocol/batches",
     "protocol/completion",
+    "protocol/guarded-call",
     "protocol/hidden-revision",
     "protocol/http-preflight",
     "protocol/malformed-params",

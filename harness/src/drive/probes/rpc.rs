@@ -1,7 +1,7 @@
 //! JSON-RPC itself: unknown methods and notifications, ids and batches.
 
 use super::http_status::NOT_FOUND;
-use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI};
+use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI, unknown_method};
 use super::probe::{Probe, Probed, Stop};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::{INVALID_REQUEST, METHOD_NOT_FOUND};
@@ -416,10 +416,6 @@ impl Probe<'_> {
         }
         Ok(())
     }
-}
-
-fn unknown_method() -> Request {
-    Request::new(format!("{UNKNOWN}/method"), None)
 }
 
 /// Its id names its method.

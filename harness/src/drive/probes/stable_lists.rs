@@ -6,7 +6,7 @@ use super::forms::{
 };
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, is_breakdown, is_silence, skip};
+use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::Json;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
@@ -179,11 +179,11 @@ impl Probe<'_> {
         for request in before.fetches.drain(..) {
             let name = request.name();
             match self.session.ask(request.clone()).await {
-                Ok(reply) if is_silence(&reply) => {
+                Ok(reply) if reply.is_silence() => {
                     let reason = format!("{name} got no reply");
                     return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
                 }
-                Ok(reply) if is_breakdown(&reply) => self.fetch_again(request, &reply).await?,
+                Ok(reply) if reply.is_breakdown() => self.fetch_again(request, &reply).await?,
                 // It may ask for input, which no probe gives.
                 Err(failure) if failure.cause != Cause::Refused => return Err(failure.into()),
                 _ => {}

@@ -33,7 +33,7 @@ impl Probe<'_> {
         if filters.len() > 1 || uris.len() > 1 {
             filters.push(self.filter_for_everything(uris));
         }
-        filters.extend(self.filter_with_refusals());
+        filters.extend(self.filters_with_refusals());
         let mut forms: Vec<_> = filters.into_iter().map(|filter| (filter, None)).collect();
         forms.extend(STRING_IDS.map(|id| (first.clone(), Some(json!(id)))));
         // Over stdio a cancelled id is never free again, so the probe of ids tries this one.
@@ -77,17 +77,24 @@ impl Probe<'_> {
     }
 
     /// Asks for one list, and says `false` or `[]` of the rest. A server may look only for the key.
-    fn filter_with_refusals(&self) -> Option<Json> {
+    fn filters_with_refusals(&self) -> Vec<Json> {
         let announced = self.announced_lists();
-        let mut filter = Json::object();
-        for (index, capability) in announced.iter().enumerate() {
-            filter.set(format!("{capability}ListChanged"), index == 0);
+        let has_resources = self.session.declares("resources.subscribe");
+        if announced.len() < 2 && !has_resources {
+            return Vec::new();
         }
-        let has_resources = !announced.is_empty() && self.session.declares("resources.subscribe");
-        if has_resources {
-            filter.set("resourceSubscriptions", json!([]));
-        }
-        (announced.len() > 1 || has_resources).then_some(filter)
+        let only = |wanted: &&str| {
+            let mut filter = Json::object();
+            for capability in &announced {
+                filter.set(format!("{capability}ListChanged"), capability == wanted);
+            }
+            if has_resources {
+                filter.set("resourceSubscriptions", json!([]));
+            }
+            filter
+        };
+        // With two, each list is turned down once.
+        announced.iter().take(2).map(only).collect()
     }
 
     async fn expect_acknowledgement(&mut self, filter: Json, id: Option<Json>) -> Probed {

@@ -55,7 +55,8 @@ impl Probe<'_> {
             if *created_at.entry(id).or_insert(time) != time {
                 let quoted = text::clip(id, QUOTED_CHARACTERS);
                 let why = format!("two listed tasks have the id {quoted}");
-                self.findings.push(Finding::error(why));
+                let fix = "Give each task an id of its own.";
+                self.findings.push(Finding::error(why).fix(fix));
                 return;
             }
         }

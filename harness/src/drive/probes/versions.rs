@@ -15,6 +15,9 @@ use crate::talk::session::{
 };
 use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
 
+pub(super) const CALL_WITHOUT_META: &str =
+    "`tools/call` without `_meta`, which got the error for an unknown tool";
+
 fn in_version(request: Request, version: &str) -> Form {
     let flaw = format!("in the version {version}, after valid ones,");
     Form::flawed(&flaw, with_meta(request, VERSION_KEY, Some(version)))
@@ -169,8 +172,7 @@ impl Probe<'_> {
         let flawed = self.session.ask(flawed).await?;
         let sound = self.session.ask(call.clone()).await?;
         if flawed.error() == sound.error() && flawed.status() == sound.status() {
-            self.unproven
-                .push("`tools/call` without `_meta`, which got the error for an unknown tool");
+            self.unproven.push(CALL_WITHOUT_META);
         }
         Ok(())
     }

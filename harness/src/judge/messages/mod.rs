@@ -8,6 +8,7 @@
 //! Replies may come in any order, so no rule concludes anything from which was answered first.
 
 mod agreement;
+mod bare_statuses;
 mod broadcasts;
 mod envelopes;
 mod errors;

@@ -1,6 +1,7 @@
 //! Follows one connection, and hands each message to the rules for its kind.
 
 use super::agreement::{Agreement, LogLevel, LogSetting};
+use super::bare_statuses::BareStatuses;
 use super::broadcasts::Broadcasts;
 use super::errors::ErrorJudge;
 use super::event_ids::EventIds;
@@ -25,6 +26,7 @@ use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{Received, Seen, Sent, Traffic};
 use crate::talk::wire::{Head, may_be_a_gateways};
+use std::rc::Rc;
 
 pub(super) struct Monitor {
     agreement: Agreement,
@@ -37,6 +39,7 @@ pub(super) struct Monitor {
     broadcasts: Broadcasts,
     event_ids: EventIds,
     session_end: SessionEnd,
+    bare_statuses: BareStatuses,
     /// The latest traffic was the head of a response that a gateway may have sent.
     awaits_gateway_body: bool,
     log: FindingLog,
@@ -55,6 +58,7 @@ impl Monitor {
             broadcasts: Broadcasts::default(),
             event_ids: EventIds::default(),
             session_end: SessionEnd::default(),
+            bare_statuses: BareStatuses::default(),
             awaits_gateway_body: false,
             log: FindingLog::default(),
         }
@@ -101,6 +105,7 @@ impl Monitor {
         self.strays.settle(&mut self.requests, &mut self.log);
         self.server_names.settle(&mut self.log);
         self.broadcasts.settle(&mut self.log);
+        self.bare_statuses.settle(&mut self.log);
         &self.log
     }
 
@@ -145,7 +150,7 @@ impl Monitor {
         }
     }
 
-    fn head(&mut self, sent: &Sent, head: &Head) {
+    fn head(&mut self, sent: &Rc<Sent>, head: &Head) {
         if may_be_a_gateways(head.status) {
             self.awaits_gateway_body =
                 head.other_body.is_empty() && head.header("content-length") != Some("0");
@@ -157,6 +162,10 @@ impl Monitor {
         if streams::is_get(sent) && head.is_success() && head.is_event_stream() {
             self.broadcasts.note_standalone_stream();
         }
+        if self.agreement.transport == Transport::Http {
+            self.bare_statuses
+                .see_head(sent, head, self.agreement.revision);
+        }
         http::judge_head(sent, head, &self.agreement, &mut self.log);
     }
 
@@ -165,6 +174,9 @@ impl Monitor {
             return self.message(received);
         };
         let message = &received.message;
+        if envelopes::is_message(message) {
+            self.bare_statuses.forget(sent);
+        }
         match http::judge_carried(message, sent, head, &self.agreement, &mut self.log) {
             Carried::Message => self.message(received),
             Carried::Refusal => self.refusal(message, sent),

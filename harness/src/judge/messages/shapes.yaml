@@ -92,6 +92,13 @@ from_clients:
   resources/subscribe: { with: Asking, uri: string }
   resources/unsubscribe: { with: Asking, uri: string }
   prompts/get: { with: Asking, name: string, arguments?: "string{}" }
+  completion/complete:
+    with: Asking
+    ref: { type: =ref/prompt | =ref/resource }
+    argument: { name: string, value: string }
+  tasks/get since 2025-11-25 until 2025-11-25: { with: Asking, taskId: string }
+  tasks/result since 2025-11-25 until 2025-11-25: { with: Asking, taskId: string }
+  tasks/cancel since 2025-11-25 until 2025-11-25: { with: Asking, taskId: string }
   subscriptions/listen: { with: Asking, notifications: object }
   logging/setLevel:
     with: Asking

@@ -49,17 +49,25 @@ impl Channel {
         if self.intake.requests.has_just_cancelled_a_call() {
             message += "; an earlier call had been cancelled, and may be the cause";
         } else if let Some(suspect) = self.suspect_behind(awaited) {
-            message += &format!("; apart from plain pings, it had last been sent {suspect}");
+            message += &format!("; the cause may also be the {suspect} before that");
         }
         Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
     }
 
-    /// A ping is often sent only to see whether the server has survived something else.
+    /// A server may die just after a reply. Of a call, the call itself is by far the likelier cause.
     fn suspect_behind(&self, awaited: &str) -> Option<String> {
-        if !matches!(awaited, "`ping`" | "`server/discover`") || self.terms().opening.is_null() {
+        if self.terms().opening.is_null() {
             return None;
         }
-        let (sent, has_own_id) = self.last_suspect.as_ref()?;
+        let [latest, earlier] = &self.suspects;
+        let latest_method = latest.as_ref()?.0.method();
+        let (sent, has_own_id) = match awaited.trim_matches('`') {
+            "ping" | "server/discover" => latest.as_ref()?,
+            method if method == latest_method => earlier
+                .as_ref()
+                .filter(|(sent, _)| sent.method() != method)?,
+            _ => return None,
+        };
         let name = match sent.method() {
             "" => return None,
             method => format!("`{method}`"),

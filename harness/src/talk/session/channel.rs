@@ -63,8 +63,8 @@ pub(super) struct Channel {
     pub queued: Option<Queued>,
     /// In 2026-07-28 a server logs only for a request that asks.
     pub asks_for_logs: bool,
-    /// The last message but a plain ping, and whether it had an id of its own choice.
-    pub last_suspect: Option<(Rc<Sent>, bool)>,
+    /// The last two messages but plain pings, the latest first, and whether each had an id of its own choice.
+    pub suspects: [Option<(Rc<Sent>, bool)>; 2],
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
@@ -92,7 +92,7 @@ impl Channel {
             calls: 0,
             queued: None,
             asks_for_logs: false,
-            last_suspect: None,
+            suspects: [None, None],
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
             start_timeout: options.start_timeout,
@@ -208,7 +208,7 @@ impl Channel {
         }
         let has_own_id = request.id.is_some();
         if has_own_id || !matches!(sent.method(), "ping" | "server/discover") {
-            self.last_suspect = Some((Rc::clone(sent), has_own_id));
+            self.suspects = [Some((Rc::clone(sent), has_own_id)), self.suspects[0].take()];
         }
         if request.is_foreign {
             self.intake.audience.leave_out(sent);

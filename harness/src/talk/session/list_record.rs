@@ -1,5 +1,5 @@
-//! Which lists a server has both given and refused. A check that only needs a list goes on without
-//! it, so a refusal that does not last would otherwise be lost.
+//! How each list has come on a connection: whole, in pages, or not at all. A check that only needs a
+//! list goes on without it, so a refusal that does not last would otherwise be lost.
 
 use super::failure::{Cause, Failure};
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Clone, Default)]
 pub(super) struct ListRecord {
     given: BTreeSet<String>,
+    pub paged: BTreeSet<String>,
     /// By its method, what was wrong the first time that a list was refused.
     refused: BTreeMap<String, String>,
 }

@@ -15,7 +15,6 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub(super) const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 const MOST_REPLAYED: usize = 4;
 
@@ -375,7 +374,9 @@ impl OpenRequests {
         if raw.is_some() || self.unconfirmed.is_some() {
             return raw;
         }
-        self.newest(|_| true)
+        // The ping that follows a request of another era is the less likely to be refused.
+        self.newest(|open| open.request.is_foreign)
+            .or_else(|| self.newest(|_| true))
     }
 }
 

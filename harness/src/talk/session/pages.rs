@@ -58,6 +58,11 @@ impl Session {
         (*calls == self.calls()).then_some(items)
     }
 
+    /// Whether [`Self::list`] has met a second page of this list.
+    pub fn is_paged(&self, method: &str) -> bool {
+        self.list_record.paged.contains(method)
+    }
+
     /// What [`Self::list`] first gave on this connection, unless that was long.
     pub fn first_list(&self, method: &str) -> Option<&[Json]> {
         self.first_lists.get(method).map(Vec::as_slice)
@@ -117,6 +122,7 @@ impl Session {
                     .filter_map(|item| json::parse(&*item).ok());
                 return Ok(earlier.chain(page.items).collect());
             };
+            self.list_record.paged.insert(method.to_owned());
             params = Some(json!({"cursor": cursor}));
             walk.items
                 .extend(page.items.iter().map(|item| Rc::from(item.compact())));

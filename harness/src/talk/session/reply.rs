@@ -6,6 +6,7 @@ use crate::talk::wire::{BUSY_STATUSES, Head};
 use std::rc::Rc;
 use std::time::Duration;
 
+pub(super) const ACKNOWLEDGEMENT: &str = "notifications/subscriptions/acknowledged";
 /// How much of what a server said is looked at, and how much of that is quoted.
 const READ_CHARACTERS: usize = 1000;
 const QUOTED_CHARACTERS: usize = 200;
@@ -52,12 +53,27 @@ impl Reply {
         }
     }
 
+    /// A result, or the acknowledgement of a subscription that was to be refused.
+    pub fn is_served(&self) -> bool {
+        self.result().is_some() || self.message["method"].as_str() == Some(ACKNOWLEDGEMENT)
+    }
+
     pub fn code(&self) -> Option<i64> {
         self.error()?["code"].as_i64()
     }
 
     pub fn status(&self) -> Option<u16> {
         self.http.as_ref().map(|head| head.status)
+    }
+
+    /// Whether neither a message came, nor an HTTP status that turns the request away.
+    pub fn is_silence(&self) -> bool {
+        self.message.is_null() && self.http.as_ref().is_none_or(|head| head.is_success())
+    }
+
+    /// An HTTP 5xx with no message, which is no reply at all.
+    pub fn is_breakdown(&self) -> bool {
+        self.message.is_null() && self.status().is_some_and(|status| status >= 500)
     }
 
     pub fn is_of_repeat(&self) -> bool {
@@ -108,6 +124,7 @@ impl Reply {
                 )
             }
             (Some(result), _) => format!("the result {}", text::brief(result)),
+            (None, _) if self.is_served() => "an acknowledgement".to_owned(),
             (None, _) if !self.message.is_null() => {
                 format!("the reply {}", text::brief(&self.message))
             }
