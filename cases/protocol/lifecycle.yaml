@@ -139,6 +139,8 @@ cases:
           finds: with "none" for
         - faults: [completions-need-no-meta]
           finds: completion/complete
+        - faults: [subscriptions-need-no-meta]
+          finds: "`subscriptions/listen` without `io.modelcontextprotocol/protocolVersion`"
         - faults: [reads-need-no-meta]
           finds: resources/read
         - faults: [checks-discover-only]
@@ -166,6 +168,8 @@ cases:
             ping:
               error: { code: -32601, message: Refused }
         - faults: [ignores-ping]
+        - faults: [refuses-unknown-meta]
+          finds: progressToken
         - transport: http
           faults: [no-early-ping]
           finds: before `notifications/initialized`

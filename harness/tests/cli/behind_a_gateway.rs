@@ -272,3 +272,12 @@ fn a_name_with_stray_characters_in_its_base64_only_warns() {
     let (output, _) = gateway::run(case, always("!!!", Treatment::RefuseWithId));
     assert_eq!(output.status(case), "warned");
 }
+
+#[test]
+fn the_error_that_refuses_an_origin_may_not_have_a_forbidden_code() {
+    for (code, status) in [(-32002, "failed"), (-32000, "passed")] {
+        let options = "protocol/http-origin protocol/error-codes protocol/unknown-method --protocol 2026-07-28";
+        let (output, _) = gateway::run(options, always("origin: https:", Treatment::Forbid(code)));
+        assert_eq!(output.status("protocol/error-codes"), status);
+    }
+}

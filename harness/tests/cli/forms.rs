@@ -527,3 +527,10 @@ fn what_follows_an_accepted_handshake_is_named_as_not_tested() {
         assert_eq!(output.stdout.contains(words), is_named, "{}", output.stdout);
     }
 }
+
+#[test]
+fn a_refused_version_may_not_be_listed_as_supported() {
+    let output = over_stdio("supports-what-it-refuses");
+    assert_eq!(output.cases("failed"), ["protocol/error-codes"]);
+    output.says("holds the version that it refuses");
+}

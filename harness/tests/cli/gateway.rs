@@ -18,6 +18,8 @@ pub enum Treatment {
     RefuseUnread,
     /// HTTP 400, with a JSON-RPC error that has the request's id.
     RefuseWithId,
+    /// HTTP 403, with a JSON-RPC error of this code.
+    Forbid(i64),
     /// The connection is closed with no response.
     Drop,
     /// An event under the type `text/plain`, in a body that never ends.
@@ -69,6 +71,10 @@ impl Gateway {
                         let head = "content-type: application/json\r\nconnection: close";
                         let error = r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"No"}}"#;
                         let _ = write!(client, "HTTP/1.1 400 Bad Request\r\n{head}\r\n\r\n{error}");
+                    }
+                    Treatment::Forbid(code) => {
+                        let error = format!(r#"{{"code":{code},"message":"No"}}"#);
+                        refuse(&request, "403 Forbidden", &error, client);
                     }
                     Treatment::Drop => {}
                     Treatment::PlainStream => {

@@ -115,3 +115,11 @@ fn a_server_that_is_gone_before_the_last_delete_is_named() {
         .run(&format!("tools/list --protocol 2025-11-25 --url {url}"))
         .says("took no more connections");
 }
+
+#[test]
+fn a_session_that_ends_among_overlapping_calls_is_no_crash() {
+    let options = "explore/overlapping-calls explore/cancelled-call --call echo --deny-warnings";
+    on_expiring_server(&Folder::new(), options)
+        .exits(0)
+        .says("some overlapping calls, during which the server ended the session");
+}

@@ -91,6 +91,7 @@ pub(crate) fn admit(
         || (method == "resources/read" && script.has(NamedFault::ReadsNeedNoMeta))
         || (method == "tools/call" && script.has(NamedFault::CallsNeedNoMeta))
         || (method == "tools/call" && is_listed && script.has(NamedFault::TrustsListedCalls))
+        || (method == "subscriptions/listen" && script.has(NamedFault::SubscriptionsNeedNoMeta))
         || (is_under_template && script.has(NamedFault::TemplatesNeedNoMeta))
         || (method == "completion/complete" && script.has(NamedFault::CompletionsNeedNoMeta))
         || (params["cursor"].is_string() && script.has(NamedFault::LaterPagesNeedNoMeta))
@@ -132,7 +133,8 @@ fn faulty_refusal(
             return Some(error(INVALID_REQUEST, "Send server/discover first"));
         }
     }
-    let has_token = method.ends_with("/list") && !params["_meta"]["progressToken"].is_null();
+    let is_plain = method.ends_with("/list") || method == "ping";
+    let has_token = is_plain && !params["_meta"]["progressToken"].is_null();
     (has_token && script.has(NamedFault::RefusesUnknownMeta))
         .then(|| error(INVALID_PARAMS, "Unknown member of _meta"))
 }
@@ -214,7 +216,10 @@ fn agrees_blindly(script: &Script, version: &Value) -> bool {
 
 fn unsupported(script: &Script, requested: &Value) -> Value {
     let requested = requested.as_str().unwrap_or_default();
-    let data = json!({ "supported": script.protocols, "requested": requested });
+    let mut data = json!({ "supported": script.protocols, "requested": requested });
+    if script.has(NamedFault::SupportsWhatItRefuses) {
+        data["supported"] = json!([requested, MODERN]);
+    }
     error_with(UNSUPPORTED_VERSION, "Unsupported protocol version", data)
 }
 

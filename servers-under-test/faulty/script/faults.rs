@@ -40,6 +40,10 @@ pub(crate) enum NamedFault {
     TrustsListedCalls,
     /// serves a 2026-07-28 read under a template whatever its _meta
     TemplatesNeedNoMeta,
+    /// opens a subscription whatever its _meta
+    SubscriptionsNeedNoMeta,
+    /// lists the version that it refuses as supported
+    SupportsWhatItRefuses,
     /// serves a 2026-07-28 completion/complete whatever its _meta
     CompletionsNeedNoMeta,
     /// serves a 2026-07-28 request with a cursor whatever its _meta

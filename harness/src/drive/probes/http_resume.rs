@@ -54,9 +54,10 @@ impl Probe<'_> {
         let Some(resumption) = resumption_of(&first).map(in_spare) else {
             return skip(NO_EVENT_IDS);
         };
-        // Unlike a ping, these may bring progress or a log on their streams.
+        // Unlike a ping, these may bring progress, a log or an error on their streams.
         let mut fetched = Vec::new();
-        for request in self.listed.clone() {
+        let refused = self.refused_requests().pop();
+        for request in self.listed.clone().into_iter().chain(refused) {
             if self.unless_it_hung(&request.name()).is_ok() {
                 fetched.push(self.session.ask(in_spare(request)).await?);
             }

@@ -18,6 +18,11 @@ struct Malformed {
     if_served: Option<Level>,
 }
 
+/// What any request may have: a progress token, and a key in `_meta` that the server does not know.
+pub(super) fn optional_params(token: Json) -> Json {
+    json!({"_meta": {(PROGRESS_KEY): token, "invalid.mcp-conform/note": {"a": 1}}})
+}
+
 impl Probe<'_> {
     fn short_lists(&self) -> Vec<&'static ListKind> {
         let listing = self.session.tools().listing.as_ref();
@@ -110,8 +115,7 @@ impl Probe<'_> {
                 0 => json!(0),
                 _ => json!(format!("mcp-conform-{}", list.key)),
             };
-            let meta = json!({(PROGRESS_KEY): token, "invalid.mcp-conform/note": {"a": 1}});
-            let request = Request::new(list.method, json!({"_meta": meta}));
+            let request = Request::new(list.method, optional_params(token));
             let reply = self.session.ask(request.clone()).await?;
             if reply.result().is_some() {
                 served += 1;

@@ -2,6 +2,7 @@
 
 use super::http_status::NOT_FOUND;
 use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI, unknown_method};
+use super::params::optional_params;
 use super::probe::{Probe, Probed, Stop};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::{INVALID_REQUEST, METHOD_NOT_FOUND};
@@ -23,11 +24,17 @@ impl Probe<'_> {
         if self.has_found() {
             return Ok(());
         }
-        let with_params = Request::new("ping", json!({"_meta": {}}));
-        self.expect_result("`ping` with `_meta`", with_params, Level::Error)
-            .await?;
-        if self.has_found() {
-            return Ok(());
+        for params in [
+            json!({}),
+            json!({"_meta": {}}),
+            optional_params(json!("mcp-conform-ping")),
+        ] {
+            let what = format!("`ping` with the params {}", params.compact());
+            self.expect_result(&what, Request::new("ping", params), Level::Error)
+                .await?;
+            if self.has_found() {
+                return Ok(());
+            }
         }
         self.ping_in_handshake().await
     }

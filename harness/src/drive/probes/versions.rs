@@ -146,6 +146,9 @@ impl Probe<'_> {
         let (unmistakable, ambiguous) = requests.split_at(if is_http { requests.len() } else { 1 });
         self.expect_required(VERSION_KEY, unmistakable).await?;
         self.expect_params(unmistakable).await?;
+        if !is_http && !self.has_found() {
+            self.expect_version_on_subscription().await?;
+        }
         let requires_version = !self.has_found();
         self.expect_required(CLIENT_CAPABILITIES_KEY, &requests)
             .await?;
@@ -185,6 +188,20 @@ impl Probe<'_> {
         let reply = self.ask(&what, request).await?;
         if reply.result().is_some() {
             self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Warning);
+        }
+        Ok(())
+    }
+
+    /// No older revision has this method. The older side of a server may give any error for it.
+    async fn expect_version_on_subscription(&mut self) -> Probed {
+        let Some(subscription) = self.subscription() else {
+            return Ok(());
+        };
+        let Form { what, mut request } = without(subscription, VERSION_KEY);
+        request.is_foreign = true;
+        let reply = self.ask(&what, request).await?;
+        if reply.is_served() {
+            self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
         }
         Ok(())
     }

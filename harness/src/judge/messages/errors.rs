@@ -38,6 +38,16 @@ impl ErrorJudge<'_> {
         }
     }
 
+    /// For a refusal that a gateway may have sent. Only a code that nobody may use counts.
+    pub fn forbidden_code(&mut self, error: &Json) {
+        let problem = error["code"].as_i64().and_then(out_of_range);
+        if let Some((Level::Error, problem)) = problem
+            && self.agreement.revision.is_modern()
+        {
+            self.report_code(error, Level::Error, problem);
+        }
+    }
+
     pub fn shape(&mut self, error: &Json, revision: Revision) {
         let part = ComparedPart {
             name: format!("error for {}", self.subject()),
@@ -112,10 +122,17 @@ impl ErrorJudge<'_> {
             Some("although the server speaks the version that was asked for")
         } else if data["requested"].as_str()? != stated {
             Some("but `requested` is not the version that was asked for")
+        } else if data["supported"].items().contains(&stated.into()) && !is_known(stated) {
+            Some("but `supported` holds the version that it refuses")
         } else {
             None
         }
     }
+}
+
+/// A server may list an older revision that it serves only after a handshake.
+fn is_known(version: &str) -> bool {
+    Revision::parse(version).is_ok()
 }
 
 /// What is wrong with a code in 2026-07-28, whatever it is used for.

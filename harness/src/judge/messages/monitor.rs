@@ -188,14 +188,18 @@ impl Monitor {
     /// One that calls itself JSON-RPC must be that, whoever sent it.
     fn provoked_denial(&mut self, received: &Received) {
         let message = &received.message;
-        let is_provoked = received
-            .carrier
-            .as_ref()
-            .is_some_and(|(sent, head)| sent.has_changed_headers && head.status == http::FORBIDDEN);
+        let Some((sent, head)) = &received.carrier else {
+            return;
+        };
+        let is_provoked = sent.has_changed_headers && head.status == http::FORBIDDEN;
         if is_provoked && message.get("jsonrpc").is_some() {
             envelopes::judge_members(message, &mut self.log);
             if let Some(error) = message.get("error") {
-                self.error_judge(None).shape(error, Revision::NEWEST_LEGACY);
+                let mut judge = self.error_judge(None);
+                judge.shape(error, Revision::NEWEST_LEGACY);
+                if !streams::is_bodiless(sent) {
+                    judge.forbidden_code(error);
+                }
             }
         }
     }

@@ -51,10 +51,17 @@ impl Explorer<'_> {
             });
         }
         let outcomes = self.link.request_each(requests).await.ok()?;
+        let has_met_session_end = self.link.has_expired();
         let sent = drafts.into_iter().zip(outcomes);
         let calls: Vec<Option<Call>> = sent
             .map(|(draft, outcome)| self.learned_from(draft, outcome))
             .collect();
+        // A server may end a session at any time.
+        if has_met_session_end {
+            let form = "some overlapping calls, during which the server ended the session";
+            self.settings.samples.note_unproven(form);
+            return None;
+        }
         calls.into_iter().collect()
     }
 

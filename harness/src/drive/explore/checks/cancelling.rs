@@ -49,7 +49,12 @@ impl Explorer<'_> {
         timed.order_by(|(usual, _)| Reverse(*usual));
         for (usual, recipe) in timed.into_iter().take(MOST_TOOLS) {
             for delay in delays(usual) {
-                if let Some(finding) = self.try_cancelling(recipe, delay).await {
+                let mut found = self.try_cancelling(recipe, delay).await;
+                // A server may end a session at any time, so once proves nothing.
+                if found.is_some() && self.link.has_expired() {
+                    found = self.try_cancelling(recipe, delay).await;
+                }
+                if let Some(finding) = found {
                     // All tools share the code that takes a cancellation.
                     return self.note(&recipe.operation, GeneratedCheck::CancelledCall, finding);
                 }
