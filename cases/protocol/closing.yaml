@@ -115,4 +115,7 @@ cases:
         - rules: [{ method: resources/read, times: 1, error: { code: -32603, message: Loading } }]
       fail:
         - faults: [needs-discover-first]
+          finds: "`prompts/get` got"
+          capabilities: { prompts: {} }
+        - faults: [needs-discover-first]
           finds: "After `server/discover` and the lists it"

@@ -377,6 +377,8 @@ cases:
           finds: "`tools/list` with another version"
         - faults: [takes-older-version-header]
           finds: and 2026-07-28 in its body
+        - faults: [checks-start-of-version]
+          finds: 2026-07-28-draft, and 2026-07-28 in its body
         - faults: [compares-first-word]
           finds: "with Mcp-Method: tools/list"
         - faults: [compares-start-of-method]

@@ -133,6 +133,9 @@ cases:
         - transport: http
           faults: [bare-lists-need-no-meta]
           finds: with no `params`
+        - protocols: [2026-07-28]
+          faults: [bare-reads-break]
+          finds: "`resources/read` with no `_meta`"
         - faults: [takes-null-capabilities]
           finds: with null for
         - faults: [takes-text-capabilities]

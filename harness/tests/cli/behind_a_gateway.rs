@@ -281,3 +281,28 @@ fn the_error_that_refuses_an_origin_may_not_have_a_forbidden_code() {
         assert_eq!(output.status("protocol/error-codes"), status);
     }
 }
+
+#[test]
+fn the_notification_of_the_handshake_is_sent_with_each_flaw() {
+    for case in ["http-origin", "http-version-header", "http-session-end"] {
+        let (output, _) = gateway::run(
+            &format!("protocol/{case} --protocol 2025-11-25"),
+            always(
+                "notifications/initialized",
+                Treatment::Refuse("202 Accepted"),
+            ),
+        );
+        output.exits(1).says("`notifications/initialized`");
+    }
+}
+
+#[test]
+fn a_request_in_pieces_follows_a_redirect() {
+    let case = "explore/request-in-pieces";
+    let redirect = Treatment::Refuse("307 Temporary Redirect\r\nlocation: /mcp?moved");
+    let (output, _) = gateway::run(
+        &format!("{case} --call echo --protocol 2026-07-28"),
+        always("POST /mcp HTTP", redirect),
+    );
+    assert_eq!(output.status(case), "passed");
+}

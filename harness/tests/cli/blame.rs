@@ -272,3 +272,14 @@ fn a_crash_that_a_new_process_does_not_repeat_is_blamed_on_no_value() {
         output.stdout
     );
 }
+
+#[test]
+fn a_success_for_a_line_that_is_no_json_is_no_reply_to_a_notification() {
+    let success = r#"{"jsonrpc":"2.0","id":null,"result":{}}"#;
+    let server = format!("'{BINARY}' serve faulty | sed -u '/-32700/c{success}'");
+    let output = Folder::new()
+        .with("server.sh", server)
+        .run("--profile spec --protocol 2025-11-25 -- sh server.sh");
+    assert_eq!(output.status("protocol/malformed-input"), "failed");
+    assert_eq!(output.status("protocol/no-reply-to-notification"), "passed");
+}

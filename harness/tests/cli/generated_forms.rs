@@ -156,3 +156,13 @@ fn a_listed_tool_shows_the_check_of_meta_unless_calls_are_limited() {
         assert_eq!(is_named, status == "skipped");
     }
 }
+
+#[test]
+fn a_prompt_is_a_first_request_after_calls_too() {
+    let folder = Folder::new();
+    folder
+        .run("--profile spec --protocol 2026-07-28 --call echo --transcript log -- @ serve faulty");
+    let log = folder.read("log");
+    let is_early_fetch = |line: &str| line.contains("#2 >") && line.contains("prompts/get");
+    assert!(log.lines().any(is_early_fetch), "{log}");
+}

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::catalog::{NOTE, NOTES};
 use super::logging;
 use crate::faulty::exchange::envelope::{
-    INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION, error, error_with, unknown_method,
+    INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION, error, error_with,
+    unknown_method,
 };
 use crate::faulty::exchange::incoming::{Incoming, meta};
 use crate::faulty::exchange::peer::{ClientPeer, Frame};
@@ -106,6 +107,12 @@ pub(crate) fn admit(
         && script.has(NamedFault::ReadsNeedClientInfo)
     {
         return Admission::refused(MODERN, error(INVALID_PARAMS, "_meta needs clientInfo"));
+    }
+    if method == "resources/read"
+        && params["_meta"].is_null()
+        && script.has(NamedFault::BareReadsBreak)
+    {
+        return Admission::refused(MODERN, error(INTERNAL_ERROR, "There is no _meta"));
     }
     Admission {
         revision: MODERN,

@@ -40,6 +40,8 @@ pub(crate) enum NamedFault {
     TrustsListedCalls,
     /// serves a 2026-07-28 read under a template whatever its _meta
     TemplatesNeedNoMeta,
+    /// in 2026-07-28, gives an internal error for a read with no _meta
+    BareReadsBreak,
     /// opens a subscription whatever its _meta
     SubscriptionsNeedNoMeta,
     /// lists the version that it refuses as supported

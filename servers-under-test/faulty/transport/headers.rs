@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::faulty::exchange::incoming::meta;
 use crate::faulty::exchange::server::FaultyServer;
+use crate::faulty::script::revisions::MODERN;
 use crate::faulty::script::{NamedFault, Script, exact};
 
 pub const VERSION: &str = "mcp-protocol-version";
@@ -62,6 +63,9 @@ fn is_overlooked(script: &Script, method: &Value, header: &str, headers: &Header
     let sent = get(headers, header).unwrap_or_default();
     if header == VERSION {
         return (sent == "2025-11-25" && script.has(NamedFault::TakesOlderVersionHeader))
+            || (sent.starts_with(MODERN)
+                && sent != MODERN
+                && script.has(NamedFault::ChecksStartOfVersion))
             || (sent.is_empty() && script.has(NamedFault::NeedsNoVersionHeader));
     }
     if header != NAME {

@@ -23,8 +23,11 @@ use std::time::Duration;
 const START_MARGIN: u32 = 3;
 const REFUSED_ALIKE: &str =
     "a first request to a process for something listed, which it refuses later too";
+const UNLISTED: &str =
+    "a first request to a process for a resource or prompt, whose list was long or did not come";
 
 pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
+    learn_lists(context).await?;
     let (Some(server), Some(known)) = (context.link.server().cloned(), context.link.latest())
     else {
         return Ok(Outcome::skip("needs a server"));
@@ -35,6 +38,12 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
     }
     let mut named = named_requests(known);
     let settings = context.settings;
+    if [&RESOURCES, &PROMPTS]
+        .into_iter()
+        .any(|list| is_unknown(known, list))
+    {
+        settings.samples.note_unproven(UNLISTED);
+    }
     match settings.call_to_repeat() {
         Some(call) => named.push(call),
         None if !settings.calls.is_empty() => settings
@@ -68,10 +77,31 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
     })
 }
 
+/// No other case may have asked for them.
+async fn learn_lists(context: &mut Context<'_>) -> Result<(), Failure> {
+    for list in [&RESOURCES, &TEMPLATES, &PROMPTS] {
+        let link = &mut context.link;
+        if link.is_open() && link.latest().is_some_and(|known| is_unknown(known, list)) {
+            let session = link.session().await?;
+            // A refusal is the finding of another case.
+            if let Err(failure) = session.list(list.method, list.key).await
+                && session.is_broken()
+            {
+                return Err(link.note_probe_failure(failure).await);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_unknown(session: &Session, list: &ListKind) -> bool {
+    session.declares(list.capability) && session.first_list(list.method).is_none()
+}
+
 fn lists_that_came(session: &Session) -> Vec<Request> {
     let has_come = |list: &&ListKind| match list.capability {
         "tools" => session.declares("tools") && session.tools().listing.is_some(),
-        _ => session.last_list(list.method).is_some(),
+        _ => session.first_list(list.method).is_some(),
     };
     let lists = LISTS.into_iter().filter(has_come);
     lists.map(ListKind::first_page).collect()
@@ -79,13 +109,15 @@ fn lists_that_came(session: &Session) -> Vec<Request> {
 
 /// A server may learn what it has only when it is asked for the list.
 fn named_requests(session: &Session) -> Vec<Request> {
-    let items = |list: &ListKind| session.last_list(list.method).unwrap_or_default();
+    // A new process lacks what calls have added since.
+    let items = |list: &ListKind| session.first_list(list.method).unwrap_or_default();
     let mut requests = Vec::from_iter(sample_uris(items(&RESOURCES)).take(1).map(read));
-    requests.extend(sample_prompts(items(&PROMPTS)).take(1).map(get_prompt));
-    requests.extend(read_under_a_template(items(&TEMPLATES)));
+    // Fetching a prompt may load what its completion needs.
     if session.declares("completions") {
         requests.extend(first_completion(items(&PROMPTS), items(&TEMPLATES)));
     }
+    requests.extend(sample_prompts(items(&PROMPTS)).take(1).map(get_prompt));
+    requests.extend(read_under_a_template(items(&TEMPLATES)));
     let tools = session.tools().listing.as_ref();
     if session.declares("tools") && tools.is_some_and(|tools| tools.find(UNKNOWN).is_none()) {
         requests.push(Request::call(UNKNOWN, json!({})));

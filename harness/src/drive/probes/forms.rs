@@ -327,6 +327,13 @@ impl Probe<'_> {
             .then(|| Request::listen(filter))
     }
 
+    /// Those that ask for nothing. A server may accept that of the handshake before any check.
+    pub fn every_notification(&self) -> Vec<Request> {
+        let mut notifications = vec![needless_cancellation()];
+        notifications.extend((!self.is_modern()).then(initialized));
+        notifications
+    }
+
     /// One request for each declared method, the cheapest first. They are meant to get a flaw:
     /// without one, the last may open a subscription.
     pub fn every_method(&self) -> Vec<Request> {
@@ -336,10 +343,12 @@ impl Probe<'_> {
             requests.push(Request::new("logging/setLevel", json!({"level": "info"})));
         }
         if !self.is_modern() && self.session.declares("resources.subscribe") {
-            requests.push(Request::new(
-                "resources/subscribe",
-                json!({"uri": UNKNOWN_URI}),
-            ));
+            for method in ["resources/subscribe", "resources/unsubscribe"] {
+                requests.push(Request::new(method, json!({"uri": UNKNOWN_URI})));
+            }
+        }
+        if self.session.revision() == Revision::V2025_11_25 && self.session.declares("tasks") {
+            requests.push(Request::new("tasks/get", json!({"taskId": UNKNOWN})));
         }
         requests.extend(self.listed.iter().cloned());
         requests.extend(self.subscription());

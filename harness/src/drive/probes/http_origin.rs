@@ -2,7 +2,7 @@
 //!
 //! The hosts here are only ever the text of a header. Every request goes to the given address.
 
-use super::forms::{initialize, needless_cancellation, needless_reply};
+use super::forms::{initialize, needless_reply};
 use super::http_status::{FORBIDDEN, UNAUTHORIZED, is_served};
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::model::finding::{Finding, Level};
@@ -143,11 +143,13 @@ impl Probe<'_> {
                 from_origin(request, FOREIGN_ORIGIN),
             ));
         }
-        let notification = from_origin(needless_cancellation(), FOREIGN_ORIGIN);
-        forms.push(Form::new(
-            "A notification from a foreign Origin",
-            notification,
-        ));
+        for notification in self.every_notification() {
+            let what = format!(
+                "The notification {} from a foreign Origin",
+                notification.name()
+            );
+            forms.push(Form::new(what, from_origin(notification, FOREIGN_ORIGIN)));
+        }
         forms
     }
 

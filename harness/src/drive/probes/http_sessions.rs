@@ -1,8 +1,6 @@
 //! The sessions of Streamable HTTP before 2026-07-28.
 
-use super::forms::{
-    gets, initialize, initialized, needless_cancellation, needless_reply, resumption_of,
-};
+use super::forms::{gets, initialize, initialized, needless_reply, resumption_of};
 use super::http_status::{
     ACCEPTED, BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served, level_of_verb,
 };
@@ -211,7 +209,7 @@ impl Probe<'_> {
         }
         let mut refusals = 0;
         let mut requests = self.every_method();
-        requests.push(needless_cancellation());
+        requests.extend(self.every_notification());
         for request in requests {
             let Form { what, request } = Form::flawed(
                 "without the session id",
@@ -256,7 +254,7 @@ impl Probe<'_> {
         for request in self
             .every_method()
             .into_iter()
-            .chain([needless_cancellation()])
+            .chain(self.every_notification())
         {
             forms.push(Form::flawed(
                 "in a session that was ended",

@@ -1,6 +1,6 @@
 //! The header `MCP-Protocol-Version`: unknown, missing, or at odds with the body.
 
-use super::forms::{initialize, needless_cancellation, needless_reply, with_meta};
+use super::forms::{initialize, needless_reply, with_meta};
 use super::http_status::{BAD_REQUEST, level_of_verb};
 use super::made_up::{PAST_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, Stop, with_header};
@@ -28,7 +28,7 @@ impl Probe<'_> {
             .every_method()
             .into_iter()
             .skip(1)
-            .chain([needless_cancellation()])
+            .chain(self.every_notification())
         {
             forms.push(with_version_header(request, PAST_VERSION));
         }
@@ -102,7 +102,7 @@ impl Probe<'_> {
             let reply = self.ask(&what, request).await?;
             let is_served = reply.is_served()
                 || (reply.code() == Some(INVALID_PARAMS)
-                    && control.method() != Some("subscriptions/listen")
+                    && !control.is_subscription()
                     && self.session.ask(control).await?.error() == reply.error());
             if is_served {
                 return Ok(Some((what, reply)));
@@ -124,6 +124,10 @@ impl Probe<'_> {
             form
         };
         let mut forms = vec![form(self.harmless(), older, own)];
+        // A server may compare only the start of either.
+        let longer = format!("{own}-draft");
+        let shorter = own.rsplit_once('-').unwrap_or_default().0;
+        forms.extend([&longer, shorter].map(|near| form(self.harmless(), near, own)));
         let plain = self.plain_requests().into_iter().take(2);
         forms.extend(plain.map(|request| form(request, own, older)));
         forms

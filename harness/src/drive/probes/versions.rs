@@ -5,7 +5,9 @@ use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
 use crate::base::json::Json;
-use crate::model::error_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
+use crate::model::error_codes::{
+    INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION,
+};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
@@ -27,12 +29,17 @@ fn without(request: Request, key: &str) -> Form {
     Form::flawed(&format!("without `{key}`"), with_meta(request, key, None))
 }
 
-/// The request as an older client sends it, if it needs no `params` but its `_meta`.
-fn without_params(request: &Request) -> Option<Request> {
-    matches!(request.content, Content::Request { params: None, .. }).then(|| Request {
+/// The request as an older client sends it.
+fn without_meta(request: &Request) -> Form {
+    let flaw = match request.content {
+        Content::Request { params: None, .. } => "with no `params`",
+        _ => "with no `_meta`",
+    };
+    let bare = Request {
         bare: true,
         ..request.clone()
-    })
+    };
+    Form::flawed(flaw, bare)
 }
 
 impl Probe<'_> {
@@ -145,10 +152,7 @@ impl Probe<'_> {
         let is_http = self.session.transport() == Transport::Http;
         let (unmistakable, ambiguous) = requests.split_at(if is_http { requests.len() } else { 1 });
         self.expect_required(VERSION_KEY, unmistakable).await?;
-        self.expect_params(unmistakable).await?;
-        if !is_http && !self.has_found() {
-            self.expect_version_on_subscription().await?;
-        }
+        self.expect_meta(unmistakable).await?;
         let requires_version = !self.has_found();
         self.expect_required(CLIENT_CAPABILITIES_KEY, &requests)
             .await?;
@@ -162,6 +166,9 @@ impl Probe<'_> {
         self.requests_with_capabilities().await?;
         if requires_version && !self.lists_a_handshake() {
             self.expect_version_on_stdio(ambiguous).await?;
+        }
+        if !is_http && !self.has_found() {
+            self.expect_version_on_subscription().await?;
         }
         match requests.iter().find(|request| request.tool().is_some()) {
             Some(call) if !self.has_found() => self.note_if_refused_alike(call).await,
@@ -220,25 +227,33 @@ impl Probe<'_> {
             }
             return Ok(());
         }
-        if let Some(mut flawed) = requests.iter().find_map(without_params) {
+        for request in requests.iter().filter(|request| !request.is_subscription()) {
+            let mut flawed = without_meta(request).request.probe();
             flawed.is_foreign = true;
-            let reply = self.session.request(flawed.probe()).await?;
-            if reply.result().is_some() && self.new_connection_refuses_handshake().await {
-                self.expect_params(requests).await?;
+            let reply = self.session.request(flawed).await?;
+            if reply.code().is_some_and(|code| code != INTERNAL_ERROR) {
+                continue;
             }
+            if self.new_connection_refuses_handshake().await {
+                self.expect_meta(requests).await?;
+            }
+            break;
         }
         Ok(())
     }
 
-    /// A parser may refuse these before the server sees them, so any error will do.
-    async fn expect_params(&mut self, requests: &[Request]) -> Probed {
-        for request in requests.iter().filter_map(without_params) {
+    /// A parser may refuse these before the server sees them, so any error but an internal one will do.
+    async fn expect_meta(&mut self, requests: &[Request]) -> Probed {
+        for control in requests {
             if self.has_found() {
                 break;
             }
-            let Form { what, request } = Form::flawed("with no `params`", request);
+            let Form { what, request } = without_meta(control);
             let reply = self.ask(&what, request).await?;
-            if reply.result().is_some() {
+            let has_stumbled = (reply.code() == Some(INTERNAL_ERROR) || reply.is_breakdown())
+                && !control.is_subscription()
+                && self.session.ask(control.clone()).await?.result().is_some();
+            if reply.is_served() || has_stumbled {
                 self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
             }
         }

@@ -64,6 +64,10 @@ impl StrayReplies {
                 self.refusals.insert(Fingerprint::of(reply));
                 return;
             }
+            _ if self.is_one_excused() => {
+                self.excused -= 1;
+                None
+            }
             _ if self.refusals.contains(&Fingerprint::of(reply)) => None,
             _ => self.last_notification.clone(),
         };

@@ -363,8 +363,12 @@ impl OpenRequests {
 
     /// A server that could not read a request cannot name it. Raw bytes are the likeliest cause.
     fn by_elimination(&self, response: &Json) -> Option<Ticket> {
-        if !response["id"].is_null() || response.get("error").is_none() {
+        if !response["id"].is_null() {
             return None;
+        }
+        if response.get("error").is_none() {
+            let is_no_json = |open: &OpenRequest| open.is_raw() && open.sent.message.is_null();
+            return response.get("result").and(self.newest(is_no_json));
         }
         // Bytes that were JSON are not the cause of a parse error that comes late.
         let is_parse_error = response["error"]["code"].as_i64() == Some(PARSE_ERROR);

@@ -213,6 +213,10 @@ impl Request {
     }
 
     /// None for all but a JSON-RPC request that has `params`.
+    pub fn is_subscription(&self) -> bool {
+        self.method() == Some("subscriptions/listen")
+    }
+
     pub fn params_mut(&mut self) -> Option<&mut Json> {
         match &mut self.content {
             Content::Request { params, .. } => params.as_mut(),

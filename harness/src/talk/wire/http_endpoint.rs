@@ -13,7 +13,7 @@ use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::time::sleep;
 
-const MOST_REDIRECTS: usize = 10;
+pub(super) const MOST_REDIRECTS: usize = 10;
 /// A port cannot be waited on, only tried again.
 const PORT_RETRY: Duration = Duration::from_millis(10);
 /// Servers commonly close a connection after two to five idle seconds. Ours is given up before.
@@ -149,22 +149,27 @@ impl HttpEndpoint {
         builder.build().map_err(|error| describe_error(&error))
     }
 
-    /// Headers hold secrets, so another origin is never visited.
     fn redirect_policy(&self) -> redirect::Policy {
-        let origin = self.url.origin();
+        let url = self.url.clone();
         redirect::Policy::custom(move |attempt| {
-            let keeps_method = matches!(
-                attempt.status(),
-                StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
-            );
-            let stays = attempt.url().origin() == origin;
-            if keeps_method && stays && attempt.previous().len() < MOST_REDIRECTS {
+            if may_follow(attempt.status(), &url, attempt.url())
+                && attempt.previous().len() < MOST_REDIRECTS
+            {
                 attempt.follow()
             } else {
                 attempt.stop()
             }
         })
     }
+}
+
+/// Headers hold secrets, so another origin is never visited.
+pub(super) fn may_follow(status: StatusCode, from: &Url, to: &Url) -> bool {
+    let keeps_method = matches!(
+        status,
+        StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+    );
+    keeps_method && from.origin() == to.origin()
 }
 
 async fn listening(addresses: &[SocketAddr]) {

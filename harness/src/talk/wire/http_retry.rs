@@ -1,12 +1,12 @@
 //! Sending an HTTP request again, where the network or a rate limit kept it from being served.
 
 use super::event::{BreakOff, Event, ExchangeId};
-use super::http_endpoint::{HttpEndpoint, Pooling};
+use super::http_endpoint::{HttpEndpoint, MOST_REDIRECTS, Pooling, may_follow};
 use super::kept_connections::KeptConnections;
 use super::pieces;
 use crate::talk::net::{BUSY_STATUSES, describe_error, retry_after};
 use crate::talk::oauth::Attempt;
-use reqwest::header::HeaderMap;
+use reqwest::header::{HeaderMap, LOCATION};
 use reqwest::{Client, Method, Response, Url};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -233,9 +233,29 @@ async fn off_the_clock<T>(
     }
 }
 
+/// The client follows a redirect by itself, unless the body is written in pieces.
 async fn send_once(client: &Client, request: &Outgoing) -> reqwest::Result<Response> {
+    let mut url = request.url.clone();
+    let mut redirects_left = if request.in_pieces { MOST_REDIRECTS } else { 0 };
+    loop {
+        let response = send_to(url, client, request).await?;
+        match redirect_of(&response) {
+            Some(next) if redirects_left > 0 => url = next,
+            _ => return Ok(response),
+        }
+        redirects_left -= 1;
+    }
+}
+
+fn redirect_of(response: &Response) -> Option<Url> {
+    let location = response.headers().get(LOCATION)?.to_str().ok()?;
+    let next = response.url().join(location).ok()?;
+    may_follow(response.status(), response.url(), &next).then_some(next)
+}
+
+async fn send_to(url: Url, client: &Client, request: &Outgoing) -> reqwest::Result<Response> {
     let mut builder = client
-        .request(request.method.clone(), request.url.clone())
+        .request(request.method.clone(), url)
         .headers(request.headers.clone());
     if let Some(body) = &request.body {
         builder = if request.in_pieces {
