@@ -142,7 +142,7 @@ cases:
           finds: with "none" for
         - faults: [completions-need-no-meta]
           finds: completion/complete
-        - faults: [subscriptions-need-no-meta]
+        - faults: [subscriptions-need-no-version]
           finds: "`subscriptions/listen` without `io.modelcontextprotocol/protocolVersion`"
         - faults: [reads-need-no-meta]
           finds: resources/read

@@ -147,7 +147,12 @@ impl<'a> Results<'a> {
 
     pub fn add_unreachable(&self, revision: Revision, failure: &Failure) {
         if failure.cause != Cause::Interrupted {
-            let mut finding = failure.finding().severity(Severity::Unjudged);
+            let severity = if failure.is_breach {
+                Severity::NoReply
+            } else {
+                Severity::Unjudged
+            };
+            let mut finding = failure.finding().severity(severity);
             finding.message = format!("{revision} could not be tested: {}", failure.message);
             merge(
                 &mut self.of_connection.borrow_mut(),

@@ -306,3 +306,65 @@ fn a_request_in_pieces_follows_a_redirect() {
     );
     assert_eq!(output.status(case), "passed");
 }
+
+#[test]
+fn a_notification_may_get_no_body_but_an_error_with_no_id() {
+    let result = r#"{"jsonrpc":"2.0","id":0,"result":{}}"#;
+    let with_id = r#"{"jsonrpc":"2.0","id":0,"error":{"code":-32600,"message":"No"}}"#;
+    let with_none = r#"{"jsonrpc":"2.0","error":{"code":-32600,"message":"No"}}"#;
+    for (status, body, failed) in [
+        ("400 No", result, &["protocol/no-reply-to-notification"][..]),
+        ("400 No", with_id, &["protocol/no-reply-to-notification"]),
+        ("400 No", with_none, &[]),
+        ("202 Accepted", "\n", &["protocol/http-notification"]),
+    ] {
+        let (output, _) = gateway::run(
+            "notification only-messages --protocol 2026-07-28",
+            always(
+                r#""method":"notifications/"#,
+                Treatment::Answer(status, body),
+            ),
+        );
+        assert_eq!(output.cases("failed"), failed, "{body}");
+    }
+}
+
+#[test]
+fn a_mismatch_of_versions_is_not_answered_by_denying_a_supported_one() {
+    let denial = r#"{"jsonrpc":"2.0","error":{"code":-32022,"message":"No",
+        "data":{"requested":"2025-11-25","supported":["2026-07-28","2025-11-25"]}}}"#;
+    let (output, _) = gateway::run(
+        "protocol/http-request-headers",
+        always(
+            "mcp-protocol-version: 2025-11-25",
+            Treatment::Answer("400 No", denial),
+        ),
+    );
+    output.exits(1).says("but error -32022");
+}
+
+#[test]
+fn a_method_that_needs_no_check_is_tried_in_the_header_of_another() {
+    let result = r#"{"jsonrpc":"2.0","id":0,"result":{}}"#;
+    for header in ["mcp-method: initialize", "mcp-method: notifications/"] {
+        let (output, _) = gateway::run(
+            "protocol/http-request-headers",
+            always(header, Treatment::Answer("200 OK", result)),
+        );
+        output
+            .exits(1)
+            .says(&header.replace("mcp-method", "Mcp-Method"));
+    }
+}
+
+#[test]
+fn a_session_id_that_is_no_text_fails_a_server_of_both_eras() {
+    let result = r#"{"jsonrpc":"2.0","id":0,"result":{"protocolVersion":"2025-11-25",
+        "capabilities":{},"serverInfo":{"name":"a","version":"1"}}}"#;
+    let head = "200 OK\r\nmcp-session-id: \u{FFFD}";
+    let (output, _) = gateway::run(
+        "protocol/ping protocol/discovery",
+        always("\"initialize\"", Treatment::Answer(head, result)),
+    );
+    assert_eq!(output.status("protocol/connect"), "failed");
+}

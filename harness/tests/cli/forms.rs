@@ -534,3 +534,12 @@ fn a_refused_version_may_not_be_listed_as_supported() {
     assert_eq!(output.cases("failed"), ["protocol/error-codes"]);
     output.says("holds the version that it refuses");
 }
+
+#[test]
+fn a_prompt_with_arguments_is_fetched_with_capabilities_too() {
+    let folder = Folder::new();
+    folder.run("protocol/request-meta --transcript log -- @ serve faulty");
+    let log = folder.read("log");
+    let is_both = |line: &str| line.contains("example.invalid") && line.contains("elicitation");
+    assert!(log.lines().any(is_both), "{log}");
+}

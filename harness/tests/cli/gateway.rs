@@ -18,6 +18,8 @@ pub enum Treatment {
     RefuseUnread,
     /// HTTP 400, with a JSON-RPC error that has the request's id.
     RefuseWithId,
+    /// A status, and this body as JSON.
+    Answer(&'static str, &'static str),
     /// HTTP 403, with a JSON-RPC error of this code.
     Forbid(i64),
     /// The connection is closed with no response.
@@ -75,6 +77,14 @@ impl Gateway {
                     Treatment::Forbid(code) => {
                         let error = format!(r#"{{"code":{code},"message":"No"}}"#);
                         refuse(&request, "403 Forbidden", &error, client);
+                    }
+                    Treatment::Answer(status, body) => {
+                        let head = "content-type: application/json\r\nconnection: close";
+                        let length = format!("content-length: {}", body.len());
+                        let _ = write!(
+                            client,
+                            "HTTP/1.1 {status}\r\n{head}\r\n{length}\r\n\r\n{body}"
+                        );
                     }
                     Treatment::Drop => {}
                     Treatment::PlainStream => {

@@ -92,7 +92,9 @@ pub(crate) fn admit(
         || (method == "resources/read" && script.has(NamedFault::ReadsNeedNoMeta))
         || (method == "tools/call" && script.has(NamedFault::CallsNeedNoMeta))
         || (method == "tools/call" && is_listed && script.has(NamedFault::TrustsListedCalls))
-        || (method == "subscriptions/listen" && script.has(NamedFault::SubscriptionsNeedNoMeta))
+        || (method == "subscriptions/listen"
+            && !names_a_version
+            && script.has(NamedFault::SubscriptionsNeedNoVersion))
         || (is_under_template && script.has(NamedFault::TemplatesNeedNoMeta))
         || (method == "completion/complete" && script.has(NamedFault::CompletionsNeedNoMeta))
         || (params["cursor"].is_string() && script.has(NamedFault::LaterPagesNeedNoMeta))

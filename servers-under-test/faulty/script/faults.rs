@@ -42,8 +42,8 @@ pub(crate) enum NamedFault {
     TemplatesNeedNoMeta,
     /// in 2026-07-28, gives an internal error for a read with no _meta
     BareReadsBreak,
-    /// opens a subscription whatever its _meta
-    SubscriptionsNeedNoMeta,
+    /// opens a subscription whose _meta names no version
+    SubscriptionsNeedNoVersion,
     /// lists the version that it refuses as supported
     SupportsWhatItRefuses,
     /// serves a 2026-07-28 completion/complete whatever its _meta

@@ -274,7 +274,11 @@ async fn call_tools(
     let mut tools = explorer.tools.values();
     if plan.thoroughness == Thoroughness::Full && tools.any(|tool| tool.has_unsent_forbidden_calls)
     {
-        let form = "some calls that a tool's schema forbids, for which --max-calls left no room";
+        let form = if is_strict {
+            "some calls that a tool's schema forbids, for which --max-calls left no room"
+        } else {
+            "some calls that a tool's schema forbids, before which the generated calls ended"
+        };
         settings.samples.note_unproven(form);
     }
     Ok(RevisionPass {

@@ -1,7 +1,10 @@
 //! A client that declares capabilities, as real ones do. All other probes declare none.
 
-use super::forms::{PROMPTS, RESOURCES, get_prompt, initialize, read, with_meta_value};
-use super::lists::{sample_prompts, sample_uris};
+use super::forms::{
+    PROMPTS, RESOURCES, TEMPLATES, get_prompt, initialize, read, read_under_a_template,
+    with_made_up_arguments, with_meta_value,
+};
+use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed};
 use crate::base::json::{Json, json};
@@ -61,6 +64,9 @@ impl Probe<'_> {
         let mut controls = vec![self.harmless()];
         controls.extend(sample_uris(&resources).take(1).map(read));
         controls.extend(sample_prompts(&prompts).map(get_prompt));
+        let demanding = prompts.iter().filter(|prompt| requires_an_argument(prompt));
+        controls.extend(demanding.take(SAMPLES).map(with_made_up_arguments));
+        controls.extend(read_under_a_template(&self.items(&TEMPLATES).await?));
         for control in controls {
             self.unless_it_hung(&control.name())?;
             let capable = with_meta_value(
@@ -69,7 +75,8 @@ impl Probe<'_> {
                 many_capabilities(),
             );
             let Form { what, request } = Form::flawed(FLAW, capable);
-            let reply = self.session.ask(request).await?;
+            // Made-up arguments may start a long search, so silence counts only beside a result.
+            let reply = self.session.request(request.owed()).await?;
             if reply.result().is_some() && reply.request_for_input().is_none() {
                 continue;
             }
@@ -79,10 +86,13 @@ impl Probe<'_> {
                     self.session.ask(request).await?;
                 }
             }
-            let usual = self.session.ask(control).await?;
+            let usual = self.session.request(control.owed()).await?;
             if reply.result().is_none() && usual.result().is_some() {
                 let got = format!("got {}", reply.describe());
                 self.findings.push(refusal_of_capabilities(&what, &got));
+                break;
+            }
+            if usual.is_silence() {
                 break;
             }
         }

@@ -101,7 +101,10 @@ impl Probe<'_> {
     async fn expect_no_results(&mut self, forms: Vec<Form>) -> Probed {
         for Form { what, request } in forms {
             let reply = self.ask(&what, request).await?;
-            if reply.result().is_some() {
+            let data = &reply.message["error"]["data"];
+            let denies_own_version = reply.code() == Some(UNSUPPORTED_VERSION)
+                && data["supported"].items().contains(&data["requested"]);
+            if reply.result().is_some() || denies_own_version {
                 self.judge_refusal(&what, &reply, HEADER_MISMATCH, Level::Error);
                 break;
             }
@@ -109,13 +112,21 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// Only `Mcp-Name` may be in Base64, and a session id excuses nothing.
-    fn disguised_mismatches(&self) -> [Form; 3] {
+    /// Only `Mcp-Name` may be in Base64. Neither a session id nor a method that needs no check excuses anything.
+    fn disguised_mismatches(&self) -> [Form; 5] {
         let with = |name, value: &str| self.harmless().header(name, Some(value));
         let method = encoded(self.harmless().method().unwrap_or_default());
         let version = encoded(self.session.revision().as_str());
         let in_session = with(SESSION_HEADER, UNKNOWN).header(METHOD_HEADER, Some("tools/list"));
+        let under = |method| {
+            Form::flawed(
+                &format!("with Mcp-Method: {method}"),
+                with(METHOD_HEADER, method),
+            )
+        };
         [
+            under("initialize"),
+            under("notifications/cancelled"),
             Form::flawed("with Mcp-Method in Base64", with(METHOD_HEADER, &method)),
             Form::flawed(
                 "with MCP-Protocol-Version in Base64",

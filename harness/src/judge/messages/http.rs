@@ -145,6 +145,14 @@ fn judge_acceptance(what: &str, head: &Head, log: &mut FindingLog) {
     }
 }
 
+/// Whether what follows this head is a body that should not be there, whatever it holds.
+pub(super) fn announces_needless_body(sent: &Sent, head: &Head) -> bool {
+    let has_body = head
+        .header("content-length")
+        .is_some_and(|length| length != "0");
+    head.status == ACCEPTED && needs_no_reply(sent) && has_body && head.other_body.is_empty()
+}
+
 fn judge_content_type(method: &str, head: &Head, log: &mut FindingLog) {
     log.mark_exercised(MessageCheck::HttpContentType);
     let media_type = head.media_type();
@@ -203,6 +211,26 @@ pub(super) fn judge_carried(
         Carried::Refusal
     } else {
         Carried::Message
+    }
+}
+
+/// Beside the status that refuses a notification there may be only an error with no id.
+/// Before 2026-07-28 the id is passed over, since Python SDK 1 makes one up.
+pub(super) fn judge_refusal_of_notification(
+    message: &Json,
+    sent: &Sent,
+    revision: Revision,
+    log: &mut FindingLog,
+) {
+    let is_modern = revision.is_modern() && !sent.has_changed_headers;
+    let has_id = is_modern && !message["id"].is_null();
+    if sent.is_notification() && (has_id || message.get("error").is_none()) {
+        let finding = Finding::error(format!("The server replied to {}", sent.method()))
+            .excerpt(message.compact())
+            .fix(
+                "Refuse a notification with an HTTP status, and at most an error that has no `id`.",
+            );
+        log.report(MessageCheck::NoReplyToNotification, finding);
     }
 }
 
@@ -315,7 +343,7 @@ fn judge_error_status(message: &Json, method: &str, status: u16, log: &mut Findi
     }
 }
 
-fn report_needless_body(body: &str, log: &mut FindingLog) {
+pub(super) fn report_needless_body(body: &str, log: &mut FindingLog) {
     let finding = Finding::error("A response with HTTP 202 has a body").excerpt(body);
     log.report(MessageCheck::HttpNotification, finding);
 }

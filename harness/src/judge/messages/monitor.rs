@@ -42,6 +42,8 @@ pub(super) struct Monitor {
     bare_statuses: BareStatuses,
     /// The latest traffic was the head of a response that a gateway may have sent.
     awaits_gateway_body: bool,
+    /// The latest traffic was the head of a 202 that has a body.
+    awaits_needless_body: bool,
     log: FindingLog,
 }
 
@@ -60,6 +62,7 @@ impl Monitor {
             session_end: SessionEnd::default(),
             bare_statuses: BareStatuses::default(),
             awaits_gateway_body: false,
+            awaits_needless_body: false,
             log: FindingLog::default(),
         }
     }
@@ -67,6 +70,7 @@ impl Monitor {
     pub fn see(&mut self, seen: &Seen<'_>) {
         self.agreement.update(seen);
         let is_gateway_body = std::mem::take(&mut self.awaits_gateway_body);
+        let is_needless_body = std::mem::take(&mut self.awaits_needless_body);
         match seen.traffic {
             Traffic::Sent(sent) => self.sent(sent),
             Traffic::Head(sent, head) => {
@@ -82,6 +86,9 @@ impl Monitor {
             }
             Traffic::Received(received) => self.received(received),
             Traffic::Noise { .. } if is_gateway_body => {}
+            Traffic::Noise { text, .. } if is_needless_body => {
+                http::report_needless_body(text, &mut self.log);
+            }
             Traffic::Noise {
                 number,
                 text,
@@ -163,6 +170,7 @@ impl Monitor {
             self.broadcasts.note_standalone_stream();
         }
         if self.agreement.transport == Transport::Http {
+            self.awaits_needless_body = http::announces_needless_body(sent, head);
             self.bare_statuses
                 .see_head(sent, head, self.agreement.revision);
         }
@@ -210,6 +218,7 @@ impl Monitor {
             return;
         }
         envelopes::judge_members(message, &mut self.log);
+        http::judge_refusal_of_notification(message, sent, self.agreement.revision, &mut self.log);
         let mut asked = None;
         if !envelopes::is_reply(&sent.message) {
             asked = self.requests.abandon(&sent.message["id"].compact());

@@ -77,6 +77,8 @@ pub(crate) struct Failure {
     pub is_cut: bool,
     /// The server answered with an internal error, which is no refusal.
     pub is_breakdown: bool,
+    /// What kept the connection from opening breaks a MUST.
+    pub is_breach: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +99,7 @@ impl Failure {
             hang: None,
             is_cut: false,
             is_breakdown: false,
+            is_breach: false,
         }
     }
 

@@ -282,7 +282,10 @@ impl<'a> Opening<'a> {
         let session = self.session.http_session_id();
         if session.is_some_and(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
             let problem = "the session id has bytes that are no text; it must be visible ASCII";
-            return Err(refused(problem.to_owned()));
+            return Err(Failure {
+                is_breach: true,
+                ..refused(problem.to_owned())
+            });
         }
         let initialized = Request::notification("notifications/initialized", None);
         self.session.request(initialized).await?;
