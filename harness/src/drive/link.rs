@@ -1,6 +1,7 @@
 //! A session at one revision that is opened again after a crash or hang.
 
 use super::hangs::Hangs;
+use crate::base::text;
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
@@ -10,6 +11,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// A crash so soon after a call may be its late effect.
+const AFTERMATH: Duration = Duration::from_secs(3);
 /// How long a server that may be busy gets to show that it is alive.
 const TIME_TO_REACT: Duration = Duration::from_secs(1);
 /// A server can change its list at every request.
@@ -329,7 +332,15 @@ impl Link {
         {
             self.given_up = Some(reason);
         }
-        self.explain(failure).await
+        let mut failure = self.explain(failure).await;
+        let recent = self
+            .latest()
+            .and_then(|session| session.tool_called_within(AFTERMATH));
+        if let Some(tool) = recent.filter(|_| failure.cause == Cause::Crash) {
+            let tool = text::brief(&tool.into());
+            failure.message += &format!("; a call of {tool} shortly before may be the cause");
+        }
+        failure
     }
 
     async fn explain(&self, failure: Failure) -> Failure {

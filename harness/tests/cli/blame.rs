@@ -283,3 +283,18 @@ fn a_success_for_a_line_that_is_no_json_is_no_reply_to_a_notification() {
     assert_eq!(output.status("protocol/malformed-input"), "failed");
     assert_eq!(output.status("protocol/no-reply-to-notification"), "passed");
 }
+
+#[test]
+fn a_crash_that_a_probe_meets_names_a_call_shortly_before() {
+    let server = format!(
+        r#"while read -r line; do
+            case $line in *prompts/list*) exit ;; esac
+            printf '%s\n' "$line"
+        done | '{BINARY}' serve faulty"#
+    );
+    let output = Folder::new()
+        .with("server.sh", server)
+        .with("a.yaml", ECHO_CASE)
+        .run("my/ protocol/prompts --cases a.yaml --protocol 2025-11-25 -- sh server.sh");
+    output.says(r#"a call of "echo" shortly before may be the cause"#);
+}

@@ -16,6 +16,7 @@ pub enum Quirk {
     None,
     ReplaysNotifications,
     GetReplaysReplies,
+    NewGetReplaysAll,
     SlowToReplayAll,
     ReplaysNothing,
     HandshakeIdComesAgain,
@@ -241,6 +242,13 @@ impl Server {
         if message.get("id").is_some() && !head.contains("session-id-0") {
             self.later_replies.lock().unwrap().push(reply(json!({})));
         }
+        let replays_all = match self.quirk {
+            Quirk::ReplaysAllForUnknownId => is_unknown_id,
+            Quirk::NewGetReplaysAll => {
+                head.starts_with("GET") && !is_unknown_id && self.was_served("mcp-conform-other")
+            }
+            _ => false,
+        };
         let (status, events) = match (last, message["method"].as_str()) {
             (Some(last), _) if self.quirk == Quirk::PrimesResumesAlike => (
                 "200 OK",
@@ -258,7 +266,7 @@ impl Server {
                 let (primer, _) = events.split_once("\n\n").unwrap();
                 ("200 OK", format!("{primer}\nretry: 1700\n\n"))
             }
-            _ if self.quirk == Quirk::ReplaysAllForUnknownId && head.contains("last-event-id") => {
+            _ if replays_all => {
                 let events = self.events.lock().unwrap();
                 ("200 OK", events.iter().map(|event| &*event.text).collect())
             }

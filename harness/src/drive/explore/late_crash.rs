@@ -6,10 +6,9 @@ use super::meter::Use;
 use super::world::draft::Draft;
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
-use crate::case::payload;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::reply::{Loss, TripReply};
-use crate::model::finding::{Finding, Level};
+use crate::model::finding::Finding;
 use crate::talk::session::Request;
 
 impl Explorer<'_> {
@@ -59,16 +58,11 @@ impl Explorer<'_> {
 }
 
 fn unrepeated(draft: &Draft, loss: &Loss) -> Finding {
-    let level = if payload::is_interoperable(&draft.arguments) {
-        Level::Error
-    } else {
-        Level::Warning
-    };
     let message = format!(
         "the server was lost during a call of {}, and survived the same call afterwards",
         draft.recipe.operation.name()
     );
-    let finding = Finding::new(level, message)
+    let finding = Finding::error(message)
         .kind(Diagnosis::Crash.name())
         .detail("sent", text::brief(&draft.arguments))
         .fix("look at what earlier calls leave behind, such as a timer or a task whose failure nothing catches");

@@ -2,14 +2,14 @@
 
 use super::forms::resumption_of;
 use super::http_sessions::in_session;
-use super::http_status::is_served;
+use super::http_status::{METHOD_NOT_ALLOWED, is_served};
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
 use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Reply, Request};
-use crate::talk::wire::{LAST_EVENT_HEADER, START_EVENT_ID, may_be_a_gateways};
+use crate::talk::wire::{LAST_EVENT_HEADER, START_EVENT_ID};
 use reqwest::Method;
 
 const OK: u16 = 200;
@@ -86,6 +86,9 @@ impl Probe<'_> {
         if !self.has_found() && is_served(&get, &again) {
             self.resume_no_stream(&get).await?;
         }
+        if !self.has_found() && spare.is_some() {
+            self.open_after_replies(&get).await?;
+        }
         require_a_replay(&get, &first, &again)
     }
 
@@ -102,6 +105,18 @@ impl Probe<'_> {
         } else {
             earlier
         })
+    }
+
+    /// A store of events may read "no id" as "from the start".
+    async fn open_after_replies(&mut self, get: &Request) -> Probed {
+        let opened = self.session.glance(get.clone()).await?;
+        if let Some(reply) = first_replayed_reply(get, &opened) {
+            let why = "A GET with no Last-Event-ID gets the reply to an earlier request";
+            let fix = "Replay events only for a GET that has `Last-Event-ID`.";
+            self.findings
+                .push(Finding::error(why).excerpt(reply.compact()).fix(fix));
+        }
+        Ok(())
     }
 
     /// Resumes the stream `own`, on which nothing of `other` may come.
@@ -136,8 +151,7 @@ impl Probe<'_> {
             ..get.clone().header(LAST_EVENT_HEADER, Some(UNKNOWN))
         };
         let again = self.replay(&get).await?;
-        let mut replies = again.batch.iter().filter(|_| is_served(&get, &again));
-        if let Some(reply) = replies.find(|reply| !reply["id"].is_null()) {
+        if let Some(reply) = first_replayed_reply(&get, &again) {
             let why = "A GET with an unknown Last-Event-ID gets the reply from another stream";
             self.findings
                 .push(Finding::error(why).excerpt(reply.compact()));
@@ -150,6 +164,13 @@ impl Probe<'_> {
         }
         Ok(())
     }
+}
+
+fn first_replayed_reply<'a>(get: &Request, stream: &'a Reply) -> Option<&'a Json> {
+    let mut replies = stream.batch.iter().filter(|_| is_served(get, stream));
+    replies
+        .find(|reply| !reply["id"].is_null())
+        .map(AsRef::as_ref)
 }
 
 /// A server may take the two streams for one, so this only warns.
@@ -193,10 +214,9 @@ fn require_a_replay(get: &Request, own: &Reply, again: &Reply) -> Probed {
     }
     if !is_served(get, again) {
         let reason = format!("resuming a stream got {}", again.describe());
-        return if again.is_breakdown() || again.status().is_some_and(may_be_a_gateways) {
-            unseen(&reason)
-        } else {
-            skip(reason)
+        return match again.status() {
+            Some(METHOD_NOT_ALLOWED) => skip(reason),
+            _ => unseen(&reason),
         };
     }
     if own.event_ids.len() > 1 && again.batch.is_empty() {

@@ -22,7 +22,7 @@ use crate::model::revision::Revision;
 use crate::talk::record::Sender;
 use crate::talk::wire::{Connection, Ending, Event, ExchangeId, Head, HttpRequest, SESSION_HEADER};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How long a response that can wait does so, if nothing else comes.
 const RESPONSE_HOLD: Duration = Duration::from_millis(100);
@@ -65,6 +65,8 @@ pub(super) struct Channel {
     pub asks_for_logs: bool,
     /// The last two messages but plain pings, the latest first, and whether each had an id of its own choice.
     pub suspects: [Option<(Rc<Sent>, bool)>; 2],
+    /// The listed tool that was last called, and when.
+    pub last_call: Option<(String, Instant)>,
     interrupt: Interrupt,
     /// The most that one request waits for a server that is busy.
     patience: Duration,
@@ -93,6 +95,7 @@ impl Channel {
             queued: None,
             asks_for_logs: false,
             suspects: [None, None],
+            last_call: None,
             interrupt: options.interrupt.clone(),
             patience: options.timeout,
             start_timeout: options.start_timeout,
@@ -223,6 +226,7 @@ impl Channel {
         tools.may_have_changed |= sent.method() == "tools/call";
         if let Some(tool) = sent.tool() {
             tools.history.note_call(name_of(tool));
+            self.last_call = Some((name_of(tool).to_owned(), Instant::now()));
         }
     }
 

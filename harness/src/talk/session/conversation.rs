@@ -148,6 +148,12 @@ impl Session {
         self.channel.calls
     }
 
+    /// The listed tool that was last called in this session, if that was no longer ago.
+    pub fn tool_called_within(&self, span: Duration) -> Option<&str> {
+        let (tool, at) = self.channel.last_call.as_ref()?;
+        (at.elapsed() <= span).then_some(tool)
+    }
+
     /// The ids of the first few tasks that calls in this session created.
     pub fn own_tasks(&self) -> &[String] {
         &self.channel.intake.own_tasks
