@@ -395,3 +395,19 @@ fn no_probe_passes_over_a_valid_request_that_gets_no_reply() {
         output.says("got no reply");
     }
 }
+
+#[test]
+fn the_processes_that_a_probe_starts_are_watched_too() {
+    let server = format!(
+        "[ -e started ] && echo later; touch started; exec '{BINARY}' serve faulty --fault refuses-second-initialize"
+    );
+    for (case, revision) in [
+        ("first-request", "2026-07-28"),
+        ("version-negotiation", "2025-11-25"),
+    ] {
+        let output = Folder::new().with("server.sh", &server).run(&format!(
+            "protocol/{case} protocol/only-messages --protocol {revision} -- sh server.sh"
+        ));
+        assert_eq!(output.cases("failed"), ["protocol/only-messages"], "{case}");
+    }
+}

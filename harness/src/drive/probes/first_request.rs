@@ -10,7 +10,7 @@ use super::forms::{
 use super::lists::{sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
 use super::stable_lists::SETTLING;
-use crate::base::json::json;
+use crate::base::json::{Json, json};
 use crate::drive::Context;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip, SkipCause};
@@ -163,9 +163,15 @@ struct FirstRequests<'a> {
 }
 
 impl FirstRequests<'_> {
+    async fn connect(&self) -> Result<Session, Failure> {
+        self.server
+            .connect_unopened(self.revision, &Json::Null)
+            .await
+    }
+
     /// With a `pause`, the process first gets the named requests, which may set off its loading.
     async fn on_new_process(&self, pause: Duration) -> Result<Dependence, Failure> {
-        let mut session = self.server.connect(self.revision).await?;
+        let mut session = self.connect().await?;
         if !pause.is_zero() {
             for request in &self.named {
                 self.answer(&mut session, request).await?;
@@ -228,7 +234,7 @@ impl FirstRequests<'_> {
     async fn replace_if_broken(&self, session: &mut Session) -> Result<(), Failure> {
         if session.is_broken() {
             session.close().await;
-            *session = self.server.connect(self.revision).await?;
+            *session = self.connect().await?;
         }
         Ok(())
     }

@@ -170,7 +170,14 @@ impl Probe<'_> {
 
     async fn on_new_process(&self, mut request: Request) -> Result<Reply, Failure> {
         request.timeout = Some(self.server.options.start_timeout);
-        let mut session = self.server.connect(self.session.revision()).await?;
+        let declared = request
+            .params_mut()
+            .map(|params| params["capabilities"].clone());
+        let declared = declared.unwrap_or_default();
+        let mut session = self
+            .server
+            .connect_unopened(self.session.revision(), &declared)
+            .await?;
         let answered = session.request(request).await;
         session.close().await;
         answered

@@ -91,7 +91,7 @@ fn judge_delivery(notification: &Sent, head: &Head, log: &mut FindingLog) {
 }
 
 fn judge_modern_headers(sent: &Sent, head: &Head, log: &mut FindingLog) {
-    if head.is_event_stream() {
+    if head.is_event_stream() && head.status != ACCEPTED {
         log.mark_exercised(MessageCheck::HttpStreams);
         let buffering = head.header("x-accel-buffering").unwrap_or_default();
         if !buffering.eq_ignore_ascii_case("no") {

@@ -123,6 +123,12 @@ impl Audience {
         }
     }
 
+    /// Shows all traffic as it comes, on a connection that will have no opening.
+    pub fn begin_unopened(&mut self, client_capabilities: &Json) {
+        self.client_capabilities = client_capabilities.clone();
+        self.begin(Json::Null);
+    }
+
     /// Keeps a request, and its reply however late, from the checks that watch.
     pub fn leave_out(&mut self, sent: &Rc<Sent>) {
         self.left_out.push(Rc::clone(sent));

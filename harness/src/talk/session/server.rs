@@ -7,6 +7,7 @@ use super::failure::{Cause, Failure};
 use super::handshake::{Opening, Patience};
 use super::options::Options;
 use super::request::LateReply;
+use crate::base::json::Json;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::oauth::Protection;
@@ -288,8 +289,23 @@ impl Server {
         }
     }
 
+    /// A connection for a probe that sends its own first message, with these capabilities if that is `initialize`.
+    pub async fn connect_unopened(
+        &self,
+        revision: Revision,
+        client_capabilities: &Json,
+    ) -> Result<Session, Failure> {
+        let mut session = self.connect(revision).await?;
+        session
+            .channel
+            .intake
+            .audience
+            .begin_unopened(client_capabilities);
+        Ok(session)
+    }
+
     /// A new process or connection, on which nothing has been sent.
-    pub async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
+    async fn connect(&self, revision: Revision) -> Result<Session, Failure> {
         let connection = match &self.endpoint {
             Endpoint::Stdio(launch) => {
                 let process = self.early_process.take_or_start(launch);
