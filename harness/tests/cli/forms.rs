@@ -1,6 +1,6 @@
 //! Faults that a probe brings on and another case reports, and the levels of a probe's findings.
 
-use crate::support::{Folder, Output};
+use crate::support::{BINARY, Folder, Output};
 use serde_json::json;
 
 fn over_stdio(fault: &str) -> Output {
@@ -542,4 +542,15 @@ fn a_prompt_with_arguments_is_fetched_with_capabilities_too() {
     let log = folder.read("log");
     let is_both = |line: &str| line.contains("example.invalid") && line.contains("elicitation");
     assert!(log.lines().any(is_both), "{log}");
+}
+
+#[test]
+fn a_log_message_for_a_subscription_is_found_without_its_tag() {
+    let untag = r#"/Listening/s/io.modelcontextprotocol.subscriptionId/example.invalid\/id/"#;
+    let server =
+        format!("'{BINARY}' serve faulty --fault logs-on-subscriptions | sed -u '{untag}'");
+    let output = Folder::new()
+        .with("server.sh", server)
+        .run("protocol/log- --protocol 2026-07-28 -- sh server.sh");
+    assert_eq!(output.cases("failed"), ["protocol/log-messages"]);
 }

@@ -73,6 +73,8 @@ impl Probe<'_> {
     }
 
     async fn with_and_without_logs(&mut self, requests: Vec<Request>) -> Probed {
+        // On stdio, a log message for the subscription must come while no other request asks for one.
+        self.session.settle().await?;
         for request in requests {
             self.session.ask(with_all_logs(request.clone())).await?;
             self.session.ask(request).await?;

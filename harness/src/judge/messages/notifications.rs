@@ -14,6 +14,7 @@ use crate::base::text;
 use crate::case::check::MessageCheck;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
+use crate::talk::session::SUBSCRIPTION_ID;
 
 const LOG_MESSAGE: &str = "notifications/message";
 const TASK_STATUS: &str = "notifications/tasks/status";
@@ -165,6 +166,7 @@ impl NotificationJudge<'_> {
 
     fn cancellation(&mut self, params: &Json) -> Option<Finding> {
         let revision = self.agreement.revision;
+        let tag = params["_meta"].get(SUBSCRIPTION_ID);
         let why = match params.get("requestId") {
             // In every other revision, the shape of the message says so.
             None if revision == Revision::V2025_11_25 => {
@@ -173,6 +175,9 @@ impl NotificationJudge<'_> {
             // The reply that ends a subscription may come just before its cancellation.
             Some(id) if revision.is_modern() && !self.requests.is_subscription(id) => {
                 "The server cancelled something other than a subscription"
+            }
+            Some(id) if revision.is_modern() && tag.is_some_and(|tag| tag != id) => {
+                "The server cancelled a subscription under the id of another"
             }
             Some(id) if !revision.is_modern() => {
                 self.server_names.see_cancellation(id);

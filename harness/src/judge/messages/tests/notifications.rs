@@ -177,3 +177,14 @@ fn the_id_of_a_subscription_may_be_written_as_a_fraction() {
     };
     assert_eq!((tagged("4.0"), tagged("5")), (0, 1));
 }
+
+#[test]
+fn the_cancellation_of_a_subscription_has_no_other_id_as_its_tag() {
+    for (tag, found) in [(1, 0), (2, 1)] {
+        let meta = format!(r#"{{"io.modelcontextprotocol/subscriptionId":{tag}}}"#);
+        let cancel = format!(
+            r#"<"method":"notifications/cancelled","params":{{"requestId":1,"_meta":{meta}}}"#
+        );
+        assert_eq!(judge(V2026_07_28, &[LISTEN, &cancel]).len(), found);
+    }
+}
