@@ -554,3 +554,17 @@ fn a_log_message_for_a_subscription_is_found_without_its_tag() {
         .run("protocol/log- --protocol 2026-07-28 -- sh server.sh");
     assert_eq!(output.cases("failed"), ["protocol/log-messages"]);
 }
+
+#[test]
+fn a_request_with_no_capabilities_directly_follows_one_that_got_a_question() {
+    let question = "{resultType: input_required, requestState: a}";
+    let script = format!("replies: {{prompts/get: {{result: {question}}}}}");
+    let folder = Folder::new().with("server.yaml", script);
+    folder.run("protocol/request-meta --transcript log -- @ serve faulty --script server.yaml");
+    let log = folder.read("log");
+    let sent = log.lines().filter(|line| line.contains("prompts/get"));
+    let next = sent
+        .skip_while(|line| !line.contains("experimental"))
+        .nth(1);
+    assert!(next.unwrap().contains(r#"clientCapabilities":{}"#), "{log}");
+}

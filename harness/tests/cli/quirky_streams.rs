@@ -17,6 +17,7 @@ pub enum Quirk {
     ReplaysNotifications,
     GetReplaysReplies,
     NewGetReplaysAll,
+    GetReplaysProgress,
     SlowToReplayAll,
     ReplaysNothing,
     HandshakeIdComesAgain,
@@ -120,6 +121,9 @@ impl Server {
         let is_replayed = |event: &&Event| match self.quirk {
             Quirk::ReplaysNotifications => event.stream == stream || !event.is_reply,
             Quirk::ReplaysProgress => event.stream == stream || event.text.contains("progress"),
+            Quirk::GetReplaysProgress => {
+                event.stream == stream || (is_get && event.text.contains("progress"))
+            }
             Quirk::GetReplaysReplies => event.stream == stream || is_get,
             Quirk::SlowToReplayAll => true,
             Quirk::ReplaysNothing => false,
@@ -242,6 +246,10 @@ impl Server {
         if message.get("id").is_some() && !head.contains("session-id-0") {
             self.later_replies.lock().unwrap().push(reply(json!({})));
         }
+        let reports_progress = matches!(
+            self.quirk,
+            Quirk::ReplaysProgress | Quirk::GetReplaysProgress
+        );
         let replays_all = match self.quirk {
             Quirk::ReplaysAllForUnknownId => is_unknown_id,
             Quirk::NewGetReplaysAll => {
@@ -282,6 +290,7 @@ impl Server {
                 let capabilities = match self.quirk {
                     Quirk::HasPrompts
                     | Quirk::ReplaysProgress
+                    | Quirk::GetReplaysProgress
                     | Quirk::SharesRepliesById
                     | Quirk::RepliesTwice => {
                         json!({"prompts": {}})
@@ -299,11 +308,11 @@ impl Server {
                 let refusal = json!({"jsonrpc": "2.0", "id": message["id"], "error": error});
                 ("404 Not Found", self.stream(&[refusal]))
             }
-            (_, Some("prompts/list")) if self.quirk == Quirk::ReplaysProgress => {
+            (_, Some("prompts/list")) if reports_progress => {
                 let list = json!({"prompts": [{"name": "a"}]});
                 ("200 OK", self.stream(&[reply(list)]))
             }
-            (_, Some("prompts/get")) if self.quirk == Quirk::ReplaysProgress => {
+            (_, Some("prompts/get")) if reports_progress => {
                 let note = json!({"jsonrpc": "2.0", "method": "notifications/progress"});
                 ("200 OK", self.stream(&[note, self.reply_to(&message)]))
             }

@@ -1,5 +1,6 @@
 //! Event streams, their resuming, and the sessions that they belong to.
 
+use crate::gateway::{Gateway, Treatment, once};
 use crate::quirky_streams::{Quirk, run, run_in};
 use crate::support::Folder;
 
@@ -16,6 +17,10 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
         (Quirk::ReplaysNotifications, "replays an event from"),
         (Quirk::GetReplaysReplies, "replays the reply from"),
         (Quirk::NewGetReplaysAll, "with no Last-Event-ID"),
+        (
+            Quirk::GetReplaysProgress,
+            "an event from the stream of another",
+        ),
         (Quirk::SlowToReplayAll, "replays the reply from"),
         (Quirk::ReplaysAllForUnknownId, "an unknown Last-Event-ID"),
         (Quirk::EndsLaterSessionsWith400, "in it got HTTP 400"),
@@ -221,4 +226,20 @@ fn a_resumed_stream_may_not_replay_the_progress_of_a_fetch() {
     output
         .exits(1)
         .says("an event from the stream of another request");
+}
+
+#[test]
+fn a_get_stream_that_never_opens_shows_nothing_about_copies() {
+    let case = "protocol/http-one-stream";
+    for (first_get, status) in [(Treatment::Pass, "passed"), (Treatment::Stall, "skipped")] {
+        let log = "{jsonrpc: '2.0', method: notifications/message, params: {level: info, data: a}}";
+        let folder = Folder::new().with("a.yaml", format!("sends: {{resources/read: [{log}]}}"));
+        let served = folder.serve("faulty --script a.yaml");
+        let gateway = Gateway::new(&served.url, once("GET /mcp", first_get));
+        let output = folder.run(&format!(
+            "{case} protocol/http-version-header protocol/resources --protocol 2025-11-25 --url {}",
+            gateway.url
+        ));
+        assert_eq!(output.status(case), status);
+    }
 }

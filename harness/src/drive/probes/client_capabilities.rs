@@ -81,6 +81,8 @@ impl Probe<'_> {
                 continue;
             }
             if reply.request_for_input().is_some() {
+                // A server may keep what the last request declared.
+                self.session.ask(control.clone()).await?;
                 for some in few_capabilities() {
                     let request = with_meta_value(control.clone(), CLIENT_CAPABILITIES_KEY, some);
                     self.session.ask(request).await?;

@@ -64,9 +64,7 @@ impl Probe<'_> {
         }
         let again = self.resume(resumption, &first, &other).await?;
         if !self.has_found() && is_served(&get, &again) {
-            let of_fetch = fetched.iter().find_map(|fetch| {
-                foreign_event(&again, &first, fetch, "the stream of another request")
-            });
+            let of_fetch = event_of_a_fetch(&again, &first, &fetched);
             let of_get = foreign_event(&again, &first, &standalone, "the GET stream");
             self.findings.extend(of_get.or(of_fetch));
         }
@@ -79,8 +77,9 @@ impl Probe<'_> {
                     .push("resuming the GET stream, which was not served");
             }
             if !self.has_found() {
+                let of_fetch = event_of_a_fetch(&get_again, &standalone, &fetched);
                 self.findings
-                    .extend(shared_id("resumed", &again, &get_again));
+                    .extend(of_fetch.or_else(|| shared_id("resumed", &again, &get_again)));
             }
         }
         if !self.has_found() && is_served(&get, &again) {
@@ -190,6 +189,11 @@ fn foreign_part(again: &Reply, own: &Reply, other: &Reply) -> Option<Finding> {
         return Some(Finding::error(why).excerpt(reply.compact()));
     }
     foreign_event(again, own, other, "the stream of another request")
+}
+
+fn event_of_a_fetch(again: &Reply, own: &Reply, fetched: &[Reply]) -> Option<Finding> {
+    let mut fetched = fetched.iter();
+    fetched.find_map(|fetch| foreign_event(again, own, fetch, "the stream of another request"))
 }
 
 fn foreign_event(

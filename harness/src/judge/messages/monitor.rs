@@ -166,7 +166,7 @@ impl Monitor {
             }
             return http::note_turned_away(sent, head, &self.agreement, &mut self.log);
         }
-        if streams::is_get(sent) && head.is_success() && head.is_event_stream() {
+        if sent.opens_standalone_stream() && head.is_success() && head.is_event_stream() {
             self.broadcasts.note_standalone_stream();
         }
         if self.agreement.transport == Transport::Http {
