@@ -411,3 +411,12 @@ fn the_processes_that_a_probe_starts_are_watched_too() {
         assert_eq!(output.cases("failed"), ["protocol/only-messages"], "{case}");
     }
 }
+
+#[test]
+fn the_fetches_with_capabilities_that_a_silence_cuts_off_are_named() {
+    let server = format!("grep --line-buffered -v example.invalid | '{BINARY}' serve faulty");
+    Folder::new()
+        .with("server.sh", server)
+        .run("protocol/request-meta --protocol 2026-07-28 --timeout 1 -- sh server.sh")
+        .says("some fetches from a client with capabilities");
+}

@@ -94,7 +94,10 @@ impl Probe<'_> {
                 self.findings.push(refusal_of_capabilities(&what, &got));
                 break;
             }
+            // Each further silence would cost another timeout.
             if usual.is_silence() {
+                self.unproven
+                    .push("some fetches from a client with capabilities, since one got no reply");
                 break;
             }
         }

@@ -207,10 +207,7 @@ async fn start(probe: &mut Probe<'_>, check: ProtocolCheck) -> Probed {
 
 async fn guarded_call(context: &mut Context<'_>) -> Result<Outcome, Failure> {
     let settings = context.settings;
-    let is_stdio = context
-        .link
-        .latest()
-        .is_some_and(|session| session.transport() == Transport::Stdio);
+    let is_stdio = context.link.transport() == Some(Transport::Stdio);
     if is_stdio && !context.link.revision.is_modern() {
         return Ok(Outcome::skip(
             "a request has no guards over stdio in this revision",
