@@ -368,3 +368,11 @@ fn a_session_id_that_is_no_text_fails_a_server_of_both_eras() {
     );
     assert_eq!(output.status("protocol/connect"), "failed");
 }
+
+#[test]
+fn a_session_that_no_client_may_end_is_named_as_not_tested() {
+    let options = "protocol/http-session-end --protocol 2025-11-25";
+    let refusal = always("DELETE /", Treatment::Refuse("405 Method Not Allowed"));
+    let (output, _) = gateway::run(options, refusal);
+    output.says("the status for an ended session");
+}

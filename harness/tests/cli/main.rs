@@ -27,6 +27,7 @@ mod hostile;
 mod http;
 mod ineffective;
 mod known_failures;
+mod lost_calls;
 mod network;
 mod outages;
 mod outputs;

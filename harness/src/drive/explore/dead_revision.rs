@@ -10,6 +10,7 @@ use crate::base::json::Json;
 use crate::base::text;
 use crate::drive::Link;
 use crate::drive::roundtrip::channel;
+use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::{disguise, wording};
 use crate::model::catalog;
@@ -177,6 +178,7 @@ async fn answer_to(call: &ReplayedCall<'_>, link: &mut Link) -> ReplayAnswer {
         Ok(reply) => read(&reply, call.arguments),
         Err(failure) => match channel::reply_of_failure(&failure, link) {
             TripReply::Refused(words) => ReplayAnswer::Refused(words),
+            TripReply::Lost(Diagnosis::Dropped, loss) => ReplayAnswer::Refused(loss.words),
             _ => ReplayAnswer::Unclear,
         },
     }

@@ -39,10 +39,14 @@ pub(super) struct Exercised {
     pub was_cut_short: bool,
     /// A rate limit went on refusing a call.
     pub is_throttled: bool,
+    /// A call got an HTTP status such as 403 or 503, for as long as it was tried.
+    pub is_turned_away: bool,
     /// What became of the calls that lost the server, with no sign that their values were the cause.
     pub plain_losses: Vec<Diagnosis>,
-    /// A call that had ended the server did so again.
-    pub has_repeated_a_crash: bool,
+    /// The response to a call that was not sent again has ended with no answer.
+    pub has_dropped_a_call: bool,
+    /// A call that had got no answer got none again.
+    pub has_repeated_a_loss: bool,
     /// The names of the payloads that failed, but for those that cost a timeout.
     pub failing: Vec<String>,
     /// The names of the payloads that should have been sent and were not.

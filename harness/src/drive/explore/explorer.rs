@@ -62,6 +62,8 @@ pub(super) struct Explorer<'a> {
     pub deadline: Instant,
     /// Why nothing more could be sent.
     pub stopped: Option<Failure>,
+    /// Why the first tool that an HTTP status barred got no more calls.
+    pub turned_away: Option<Failure>,
     /// A value that JSON does not promise to carry got no answer.
     pub was_ignored: bool,
     /// What is tested now gets only the calls that are left, and no warning if there are none.
@@ -109,8 +111,8 @@ impl Explorer<'_> {
         let is_allowed = is_allowed
             && !(has_made_nothing && tool.meter.calls >= budget.tests && purpose == Use::Support);
         tool.was_cut_short |= is_late;
-        let is_throttled = tool.is_throttled && purpose != Use::Cleanup;
-        is_allowed && !is_late && !has_stopped && !is_throttled && !tool.is_broken()
+        let is_barred = (tool.is_throttled || tool.is_turned_away) && purpose != Use::Cleanup;
+        is_allowed && !is_late && !has_stopped && !is_barred && !tool.is_broken()
     }
 
     /// As [`Self::send`], and a hang or a crash becomes a finding.
@@ -200,7 +202,7 @@ impl Explorer<'_> {
             timeout: self.patience(&draft),
             ..Request::new(method, params)
         };
-        let spare = self.spare_for_a_crash(&request, &draft, purpose);
+        let spare = self.spare(&request, &draft, purpose);
         let started = Instant::now();
         let reply = self.request(request, &draft).await;
         let is_answered = matches!(reply, TripReply::Result(_) | TripReply::Refused(_));
@@ -214,10 +216,7 @@ impl Explorer<'_> {
         let tool = self.tool(&operation);
         tool.meter.count(&budget, purpose, waited);
         tool.has_run_without_token |= is_without_token && matches!(reply, TripReply::Result(_));
-        let reply = match spare {
-            Some(spare) => Box::pin(self.past_a_late_crash(reply, spare, &draft)).await,
-            None => reply,
-        };
+        let reply = Box::pin(self.confirmed(reply, spare, &draft, purpose)).await;
         self.call_of(draft, reply)
     }
 
@@ -242,7 +241,7 @@ impl Explorer<'_> {
         };
         let has_restarted =
             self.link.generation != generation && self.knowledge.usable().next().is_some();
-        if has_restarted || matches!(reply, TripReply::Lost(..)) {
+        if has_restarted || reply.has_ended_the_session() {
             self.knowledge.note_restart();
         }
         reply
@@ -253,10 +252,23 @@ impl Explorer<'_> {
         // Some JSON readers silently drop a message that they cannot parse.
         self.was_ignored |=
             failure.cause == Cause::Timeout && !payload::is_interoperable(&draft.arguments);
-        if matches!(reply, TripReply::Stopped) {
+        if matches!(failure.cause, Cause::Busy | Cause::Denied) && self.link.is_open() {
+            self.note_turned_away(&draft.recipe.operation, failure);
+        } else if matches!(reply, TripReply::Stopped) {
             self.stopped.get_or_insert(failure);
         }
         reply
+    }
+
+    /// A gateway or a missing scope may bar one tool or resource, so the others are still tried.
+    fn note_turned_away(&mut self, operation: &Operation, failure: Failure) {
+        self.tool(operation).is_turned_away = true;
+        if operation.is_tool() {
+            self.turned_away.get_or_insert(failure);
+        } else {
+            let form = "the generated reads and prompts that an HTTP status turned away";
+            self.settings.samples.note_unproven(form);
+        }
     }
 
     /// None if nothing was sent.

@@ -287,6 +287,6 @@ async fn call_tools(
         shortfalls: shortfalls::findings(&explorer.tools, plan.thoroughness),
         left_behind: explorer.left_behind(),
         tools: explorer.tools,
-        stopped: explorer.stopped,
+        stopped: explorer.stopped.or(explorer.turned_away),
     })
 }

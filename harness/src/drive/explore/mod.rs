@@ -20,7 +20,6 @@ mod explorer;
 mod focus;
 mod fuller;
 mod generated;
-mod late_crash;
 mod making;
 mod meaning;
 mod meter;
@@ -32,6 +31,7 @@ mod reach;
 mod reading;
 mod retry;
 mod revision_pass;
+mod second_try;
 mod setup;
 mod shortfalls;
 #[cfg(test)]

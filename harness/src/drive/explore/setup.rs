@@ -127,6 +127,7 @@ impl<'a> Explorer<'a> {
             deadline: limits.deadline,
             focus: limits.focus.clone(),
             stopped: None,
+            turned_away: None,
             was_ignored: false,
             spends_leftovers: false,
             steps_made: 0,

@@ -77,6 +77,7 @@ fn never_worked(name: &str, tool: &Exercised) -> Option<Finding> {
 
 fn incomplete(name: &str, tool: &Exercised) -> Option<Finding> {
     if tool.was_cut_short
+        || tool.is_turned_away
         || !tool.acceptance.is_accepted
         || (tool.unsent.is_empty() && !tool.meter.ran_out && !tool.is_throttled)
     {

@@ -1,6 +1,7 @@
 //! From the name of a check to its probe, and from what the probe found to an outcome.
 
 use super::first_request;
+use super::guarded_call::FLAWED_CALL;
 use super::probe::{Probe, Probed, Stop};
 use super::second_sessions::SessionLoss;
 use super::versions::CALL_WITHOUT_META;
@@ -214,8 +215,7 @@ async fn guarded_call(context: &mut Context<'_>) -> Result<Outcome, Failure> {
         ));
     }
     let Some(call) = settings.call_to_repeat() else {
-        let form = "a flawed `_meta` or header on a call of a listed tool";
-        settings.samples.note_unproven(form);
+        settings.samples.note_unproven(FLAWED_CALL);
         return Ok(Outcome::skip(
             "it needs a tool that reads and has accepted a call, and no --max-calls",
         ));

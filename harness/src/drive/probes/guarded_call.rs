@@ -15,8 +15,11 @@ use crate::model::error_codes::HEADER_MISMATCH;
 use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{CLIENT_CAPABILITIES_KEY, Request, VERSION_KEY};
+use crate::talk::session::{CLIENT_CAPABILITIES_KEY, Reply, Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;
+
+/// How the summary names this check where it has proved nothing.
+pub(super) const FLAWED_CALL: &str = "a flawed `_meta` or header on a call of a listed tool";
 
 /// Its words, and what it does to a request.
 type Flaw = (&'static str, fn(Request) -> Request);
@@ -61,22 +64,25 @@ impl Probe<'_> {
         let tool = call.tool().unwrap_or_default().to_owned();
         // A restart or a call may have changed the list.
         if !self.lists_tool(&tool) {
+            self.unproven.push(FLAWED_CALL);
             return skip("the tool that has accepted a call is not listed now");
         }
         let mut tried = 0;
         for (words, spoil) in self.flaws_of_any_request() {
-            if !self.session.ask(spoil(self.harmless())).await?.is_served() {
+            let refusal = self.session.ask(spoil(self.harmless())).await?;
+            if !refusal.is_served() {
                 tried += 1;
-                self.expect_no_run(&tool, words, spoil(call.clone()))
+                self.expect_no_run(&tool, words, spoil(call.clone()), &refusal)
                     .await?;
             }
         }
         if self.is_modern() && self.session.transport() == Transport::Http {
             for (words, spoil) in OF_NAME {
                 let unknown = spoil(Request::call(UNKNOWN, json!({})));
-                if self.session.ask(unknown).await?.code() == Some(HEADER_MISMATCH) {
+                let refusal = self.session.ask(unknown).await?;
+                if refusal.code() == Some(HEADER_MISMATCH) {
                     tried += 1;
-                    self.expect_no_run(&tool, words, spoil(call.clone()))
+                    self.expect_no_run(&tool, words, spoil(call.clone()), &refusal)
                         .await?;
                 }
             }
@@ -105,15 +111,25 @@ impl Probe<'_> {
         flaws
     }
 
-    /// The tool is let run only once.
-    async fn expect_no_run(&mut self, tool: &str, flaw: &str, request: Request) -> Probed {
+    /// The tool is let run only once. `refusal` is what another request got for the same flaw.
+    async fn expect_no_run(
+        &mut self,
+        tool: &str,
+        flaw: &str,
+        request: Request,
+        refusal: &Reply,
+    ) -> Probed {
         if self.has_found() {
             return Ok(());
         }
         let what = format!("A call of {} {flaw}", text::clip(tool, QUOTED_CHARACTERS));
-        if self.ask(&what, request).await?.is_served() {
+        let reply = self.ask(&what, request).await?;
+        if reply.is_served() {
             let why = format!("{what} was served, although other requests are refused for that");
             self.findings.push(Finding::error(why));
+        } else if (reply.status(), reply.code()) != (refusal.status(), refusal.code()) {
+            // The error may be the tool's own.
+            self.unproven.push(FLAWED_CALL);
         }
         Ok(())
     }

@@ -326,7 +326,7 @@ impl Probe<'_> {
         let control = self.control().await?;
         let opened = self.connect_second_client().await?;
         let Some(id) = session_id(&opened) else {
-            return skip("the server hands out no second session id");
+            return self.skip_with_no_ended_session("the server hands out no second session id");
         };
         let served = self.session.ask(in_session(control.clone(), id)).await?;
         if served.status() == Some(NOT_FOUND) {
@@ -334,7 +334,7 @@ impl Probe<'_> {
             return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
         }
         if served.result().is_none() {
-            return skip("the server does not serve a second session");
+            return self.skip_with_no_ended_session("the server does not serve a second session");
         }
         let delete = in_session(Request::http(Method::DELETE), id);
         let ended = self.exchange(delete.clone()).await?;
@@ -360,7 +360,7 @@ impl Probe<'_> {
                 let reason = format!("no session could be ended: DELETE got {got}");
                 return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
             }
-            return skip(format!(
+            return self.skip_with_no_ended_session(&format!(
                 "the server does not let a client end a session: DELETE got {got}"
             ));
         }
@@ -368,6 +368,13 @@ impl Probe<'_> {
             self.wait_until_refused(in_session(control, id)).await?;
         }
         Ok((id.to_owned(), served))
+    }
+
+    /// The rule still holds for a session that the server ends by itself.
+    fn skip_with_no_ended_session<T>(&mut self, reason: &str) -> Result<T, Stop> {
+        self.unproven
+            .push("the status for an ended session, since none could be ended");
+        skip(reason)
     }
 
     /// HTTP 202 says only that the session will be ended, so the server gets the timeout for it.

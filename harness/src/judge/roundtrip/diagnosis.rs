@@ -207,6 +207,10 @@ diagnoses! {
         what: "is refused",
         fix: "accept it, or state the limit in the inputSchema so that a model knows",
     }
+    Dropped {
+        what: "gets an HTTP response that ends with no answer",
+        fix: "catch the failure, also where the answer is written, and answer with `isError`",
+    }
     Hang {
         what: "gets no answer",
         fix: "answer every request, with an error if the value cannot be handled",
@@ -251,8 +255,9 @@ impl Diagnosis {
         self >= Self::Refused
     }
 
+    /// The call got no answer that could be read.
     pub fn is_loss_of_server(self) -> bool {
-        matches!(self, Self::Hang | Self::Unreadable | Self::Crash)
+        self >= Self::Dropped
     }
 
     /// Whether the fault behind `self` also shows as `other` on some payloads.

@@ -9,7 +9,7 @@ pub(crate) enum TripReply {
     Result(Json),
     /// An error or `isError`, in the server's words.
     Refused(String),
-    /// A hang or a crash. The server has been started again.
+    /// No answer came. After a hang or a crash, the server has been started again.
     Lost(Diagnosis, Loss),
     /// Nothing more can be sent.
     Stopped,
@@ -21,6 +21,8 @@ pub(crate) struct Loss {
     pub words: String,
     /// The end of the server's stderr, unless `words` hold all of it.
     pub stderr: String,
+    /// All that was seen is a connection that closed, so the server may still run.
+    pub is_dropped: bool,
 }
 
 impl Loss {
@@ -38,10 +40,16 @@ pub(crate) enum Afterwards {
 }
 
 impl TripReply {
+    /// Whether the server has lost what earlier calls made.
+    pub fn has_ended_the_session(&self) -> bool {
+        matches!(self, Self::Lost(diagnosis, _) if *diagnosis != Diagnosis::Dropped)
+    }
+
     pub fn of_failure(failure: &Failure, afterwards: Afterwards) -> Self {
         let mut loss = Loss {
             words: failure.message.clone(),
             stderr: failure.stderr.clone(),
+            is_dropped: failure.is_dropped && failure.cause == Cause::Transport,
         };
         if let Some(line) = failure.last_words()
             && failure.cause != Cause::Timeout
@@ -53,6 +61,9 @@ impl TripReply {
         }
         match failure.cause {
             Cause::Refused | Cause::PastLimit => Self::Refused(loss.words),
+            Cause::Transport if afterwards == Afterwards::StillOpen && failure.is_dropped => {
+                Self::Lost(Diagnosis::Dropped, loss)
+            }
             Cause::Transport if afterwards == Afterwards::StillOpen => Self::Refused(loss.words),
             Cause::Timeout => Self::Lost(Diagnosis::Hang, loss),
             Cause::Unreadable => Self::Lost(Diagnosis::Unreadable, loss),

@@ -75,6 +75,8 @@ pub(crate) struct Failure {
     pub hang: Option<Hang>,
     /// The response began, and the connection broke before its reply.
     pub is_cut: bool,
+    /// HTTP brought neither a reply nor a failing status.
+    pub is_dropped: bool,
     /// The server answered with an internal error, which is no refusal.
     pub is_breakdown: bool,
     /// What kept the connection from opening breaks a MUST.
@@ -98,6 +100,7 @@ impl Failure {
             stderr: String::new(),
             hang: None,
             is_cut: false,
+            is_dropped: false,
             is_breakdown: false,
             is_breach: false,
         }

@@ -84,6 +84,11 @@ pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
         let message = format!("{} failed: {}", request.name(), break_off.problem);
         return Some(Failure {
             is_cut: open.reply.http.is_some(),
+            is_dropped: open
+                .reply
+                .http
+                .as_ref()
+                .is_none_or(|head| head.is_success()),
             ..Failure::new(cause, message)
         });
     }
@@ -101,6 +106,7 @@ pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
     let message = format!("{} got {}", request.name(), describe_head(head));
     Some(Failure {
         is_breakdown: is_internal_error(&open.reply),
+        is_dropped: head.is_success(),
         ..Failure::new(cause, message)
     })
 }

@@ -187,7 +187,7 @@ impl HttpClient {
                 BreakOff::from(format!("{}: {}", request.url, describe_error(&error)));
             break_off.is_unreachable = error.is_connect();
             if was_dropped(&error) && !request.retry.is_repeatable {
-                break_off.problem += "; it is not sent again, since the tool may have run";
+                break_off.problem += NOT_SENT_AGAIN;
                 break_off.may_be_stale = may_reuse;
             }
             break_off
@@ -207,6 +207,9 @@ impl HttpClient {
         Ok(slot.get_or_init(|| client))
     }
 }
+
+/// Ends the words for a call whose connection was dropped.
+pub(crate) const NOT_SENT_AGAIN: &str = "; it is not sent again, since the tool may have run";
 
 /// Marks the response to a request that was sent before.
 #[derive(Clone)]

@@ -29,7 +29,7 @@ pub(crate) use event::{
 pub(crate) use framing::{Lines, SseEvents};
 pub(crate) use http::{Http, HttpRequest, VERSION_HEADER};
 pub(crate) use http_endpoint::{HttpEndpoint, Pooling};
-pub(crate) use http_retry::{HttpClient, RetryPolicy};
+pub(crate) use http_retry::{HttpClient, NOT_SENT_AGAIN, RetryPolicy};
 pub(crate) use launch::Launch;
 pub(crate) use process::{Ending, Process};
 #[cfg(test)]

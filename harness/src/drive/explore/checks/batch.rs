@@ -99,7 +99,8 @@ impl Explorer<'_> {
             },
             Err(failure) => channel::reply_of_failure(&failure, self.link),
         };
-        if matches!(reply, TripReply::Lost(..)) {
+        let reply = self.without_first_drop(reply, &draft);
+        if reply.has_ended_the_session() {
             self.knowledge.note_restart();
         }
         let mut call = self.call_of(draft, reply)?;

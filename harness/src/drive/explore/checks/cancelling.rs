@@ -112,6 +112,10 @@ impl Explorer<'_> {
         else {
             return None;
         };
+        // A network may lose one ping.
+        if diagnosis == Diagnosis::Dropped {
+            return None;
+        }
         self.knowledge.note_restart();
         Some((diagnosis, loss))
     }
