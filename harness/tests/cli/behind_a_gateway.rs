@@ -376,3 +376,11 @@ fn a_session_that_no_client_may_end_is_named_as_not_tested() {
     let (output, _) = gateway::run(options, refusal);
     output.says("the status for an ended session");
 }
+
+#[test]
+fn an_error_for_a_ping_in_a_session_names_the_status_for_its_end() {
+    let error = r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"Expired"}}"#;
+    let refusal = always(r#""ping""#, Treatment::Answer("200 OK", error));
+    let (output, _) = gateway::run("protocol/ping --protocol 2025-11-25", refusal);
+    output.exits(1).says("it must answer with HTTP 404");
+}

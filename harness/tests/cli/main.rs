@@ -18,6 +18,7 @@ mod drift;
 #[cfg(unix)]
 mod eras;
 mod evidence;
+mod filtered;
 mod fix;
 mod formats;
 mod forms;

@@ -35,6 +35,10 @@ fn few_capabilities() -> [Json; 4] {
     ]
 }
 
+pub(super) fn with_capabilities(request: Request) -> Request {
+    with_meta_value(request, CLIENT_CAPABILITIES_KEY, many_capabilities())
+}
+
 /// Without `roots` where the session is in use: a server may ask for them at once, unprompted.
 pub(super) fn capable_initialize(version: &str, with_roots: bool) -> Request {
     let mut capabilities = many_capabilities();
@@ -69,12 +73,7 @@ impl Probe<'_> {
         controls.extend(read_under_a_template(&self.items(&TEMPLATES).await?));
         for control in controls {
             self.unless_it_hung(&control.name())?;
-            let capable = with_meta_value(
-                control.clone(),
-                CLIENT_CAPABILITIES_KEY,
-                many_capabilities(),
-            );
-            let Form { what, request } = Form::flawed(FLAW, capable);
+            let Form { what, request } = Form::flawed(FLAW, with_capabilities(control.clone()));
             // Made-up arguments may start a long search, so silence counts only beside a result.
             let reply = self.session.request(request.owed()).await?;
             if reply.result().is_some() && reply.request_for_input().is_none() {

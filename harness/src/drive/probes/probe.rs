@@ -318,11 +318,15 @@ impl<'a> Probe<'a> {
         let is_bare =
             reply.message.is_null() && reply.status().is_some_and(|status| status / 100 == 4);
         if code == HEADER_MISMATCH && is_bare {
-            let advice = "If a gateway gave this status, test the server behind it.";
-            let finding = self.findings.pop();
-            self.findings
-                .extend(finding.map(|finding| finding.detail("note", advice)));
+            self.add_note("If a gateway gave this status, test the server behind it.");
         }
+    }
+
+    /// To the last finding.
+    pub fn add_note(&mut self, note: &str) {
+        let finding = self.findings.pop();
+        self.findings
+            .extend(finding.map(|finding| finding.detail("note", note)));
     }
 
     /// Expects the error `code` for each form, up to the first that gets something else.

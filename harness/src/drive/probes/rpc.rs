@@ -19,9 +19,12 @@ const LARGEST_ID: i64 = (1 << 53) - 1;
 
 impl Probe<'_> {
     pub async fn ping(&mut self) -> Probed {
-        self.expect_result("`ping`", self.harmless(), Level::Error)
-            .await?;
-        if self.has_found() {
+        let reply = self.ask("`ping`", self.harmless()).await?;
+        if reply.result().is_none() {
+            self.report(Level::Error, "`ping`", &reply, "a result");
+            if self.session.http_session_id().is_some() && reply.code() != Some(METHOD_NOT_FOUND) {
+                self.add_note("If the server has ended the session, it must answer with HTTP 404.");
+            }
             return Ok(());
         }
         for params in [

@@ -12,6 +12,8 @@ use crate::model::error_codes::{
 use crate::model::finding::Level;
 use crate::talk::session::Reply;
 
+const NOT_FOUND_WORDS: [&str; 4] = ["not found", "no such ", "not exist", "unknown resource"];
+
 impl Probe<'_> {
     /// A template may serve every name, so contents are no fault.
     pub async fn unknown_under_templates(&mut self) -> Probed {
@@ -49,7 +51,7 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// An internal error is right where the server's own source is down. One of JSON-RPC's codes is
+    /// An internal error is right where the server's own source is down. An error is
     /// shown to stand for "not found" only if a `listed` resource under the same template can be read.
     async fn judge_error_under_template(
         &mut self,
@@ -62,10 +64,8 @@ impl Probe<'_> {
             return Ok(());
         }
         let mut level = Level::Warning;
-        if matches!(
-            reply.code(),
-            Some(INTERNAL_ERROR | INVALID_REQUEST | METHOD_NOT_FOUND)
-        ) && let Some(listed) = listed
+        if may_stand_for_not_found(reply)
+            && let Some(listed) = listed
             && self.session.ask(read(listed)).await?.result().is_some()
         {
             level = self.must_since_modern();
@@ -73,6 +73,18 @@ impl Probe<'_> {
         self.judge_refusal(what, reply, self.code_for_unknown_resource(), level);
         Ok(())
     }
+}
+
+/// A code of the server's own may mean anything, such as "access denied", unless its words tell.
+fn may_stand_for_not_found(reply: &Reply) -> bool {
+    let words = reply.message["error"]["message"]
+        .as_str()
+        .unwrap_or_default()
+        .to_lowercase();
+    matches!(
+        reply.code(),
+        Some(INTERNAL_ERROR | INVALID_REQUEST | METHOD_NOT_FOUND)
+    ) || NOT_FOUND_WORDS.iter().any(|phrase| words.contains(phrase))
 }
 
 /// Whether the URI holds the fixed parts of the template, in their places.

@@ -1,10 +1,11 @@
 //! The `_meta` of a request in 2026-07-28: its version, capabilities and client.
 
+use super::client_capabilities::with_capabilities;
 use super::forms::{NamedRequest, with_meta, with_meta_value};
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
-use crate::base::json::Json;
+use crate::base::json::{Json, json};
 use crate::model::error_codes::{
     INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION,
 };
@@ -23,6 +24,16 @@ pub(super) const CALL_WITHOUT_META: &str =
 fn in_version(request: Request, version: &str) -> Form {
     let flaw = format!("in the version {version}, after valid ones,");
     Form::flawed(&flaw, with_meta(request, VERSION_KEY, Some(version)))
+}
+
+/// A server may take such a value for "nothing to check". Over HTTP its header is the valid one.
+fn with_no_version_text(request: Request, value: Json) -> Form {
+    let flaw = format!("with {} for `{VERSION_KEY}`", value.compact());
+    let request = with_meta_value(request, VERSION_KEY, value);
+    Form::flawed(
+        &flaw,
+        request.header(VERSION_HEADER, Some(Revision::NEWEST.as_str())),
+    )
 }
 
 fn without(request: Request, key: &str) -> Form {
@@ -58,6 +69,14 @@ impl Probe<'_> {
             let reply = self.ask(&what, request).await?;
             if !reply.message["result"].is_null() {
                 self.judge_version_refusal(&what, &reply);
+                return Ok(());
+            }
+        }
+        for value in ["".into(), Json::Null, json!(20_260_728)] {
+            let Form { what, request } = with_no_version_text(self.harmless(), value);
+            let reply = self.ask(&what, request).await?;
+            if !reply.message["result"].is_null() {
+                self.report(Level::Error, &what, &reply, "an error");
                 return Ok(());
             }
         }
@@ -164,6 +183,9 @@ impl Probe<'_> {
             }
         }
         self.requests_with_capabilities().await?;
+        for request in requests[..after_plain].iter().take(2) {
+            self.expect_required_after_capabilities(request).await?;
+        }
         if requires_version && !self.lists_a_handshake() {
             self.expect_version_on_stdio(ambiguous).await?;
         }
@@ -174,6 +196,24 @@ impl Probe<'_> {
             Some(call) if !self.has_found() => self.note_if_refused_alike(call).await,
             _ => Ok(()),
         }
+    }
+
+    /// A server may keep only capabilities that are not empty.
+    async fn expect_required_after_capabilities(&mut self, request: &Request) -> Probed {
+        if self.has_found() {
+            return Ok(());
+        }
+        self.session.ask(with_capabilities(request.clone())).await?;
+        let flaw = format!("without `{CLIENT_CAPABILITIES_KEY}`, after one that declared some,");
+        let Form { what, request } = Form::flawed(
+            &flaw,
+            with_meta(request.clone(), CLIENT_CAPABILITIES_KEY, None),
+        );
+        let reply = self.ask(&what, request).await?;
+        if reply.is_served() {
+            self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
+        }
+        Ok(())
     }
 
     /// No listed tool may be called, and an unknown one gets -32602 with or without `_meta`.

@@ -1,0 +1,46 @@
+//! Faults that a filter puts into the traffic of the sound scripted server.
+
+use crate::support::{BINARY, Folder, Output};
+
+const MODERN: &str = "--protocol 2026-07-28";
+
+/// The filters are scripts for `sed`, for what the server reads and what it writes.
+fn run(options: &str, on_input: &str, on_output: &str) -> Output {
+    let server = format!("sed -uf input.sed | '{BINARY}' serve faulty | sed -uf output.sed");
+    Folder::new()
+        .with("input.sed", on_input)
+        .with("output.sed", on_output)
+        .with("server.sh", server)
+        .run(&format!("{options} -- sh server.sh"))
+}
+
+#[test]
+fn a_version_that_is_empty_or_no_text_is_sent() {
+    for value in [r#""""#, "null", "20260728"] {
+        let mend = format!(r#"s/protocolVersion":{value}/protocolVersion":"2026-07-28"/"#);
+        let output = run(&format!("unsupported-version {MODERN}"), &mend, "");
+        output.exits(1).says(&format!("with {value} for"));
+    }
+}
+
+#[test]
+fn capabilities_are_left_out_after_some_were_declared() {
+    let remember = r#"
+        /"roots":{}/h
+        /clientCapabilities/b
+        x; /./!{x;b}; x
+        s|"_meta":{|&"io.modelcontextprotocol/clientCapabilities":{},|
+    "#;
+    let output = run(&format!("request-meta {MODERN}"), remember, "");
+    output.exits(1).says("after one that declared some");
+}
+
+#[test]
+fn an_own_code_under_a_template_fails_if_its_words_say_not_found() {
+    for (words, status) in [("Note not found", "failed"), ("Access denied", "warned")] {
+        let error = format!(r#""error":{{"code":404,"message":"{words}"}}}}"#);
+        let recode = format!(r#"\|notes/mcp-conform-no-such-name"|s/"error":.*/{error}/"#);
+        let output = run(&format!("unknown-resource {MODERN}"), "", &recode);
+        assert_eq!(output.status("protocol/unknown-resource"), status);
+    }
+}
