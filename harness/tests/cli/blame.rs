@@ -1,5 +1,6 @@
 //! A finding names the true cause, and the case that it belongs to.
 
+use crate::filtered;
 use crate::gateway::{self, Treatment, always, count};
 use crate::support::{BINARY, ECHO_CASE, Folder, Output, SCRIPTED, read_http_request};
 use std::io::Write as _;
@@ -233,10 +234,8 @@ fn a_crash_that_a_ping_finds_names_the_message_before_it() {
 
 #[test]
 fn an_error_with_no_id_for_a_request_of_another_era_is_no_reply_to_a_notification() {
-    let server = format!(r#"'{BINARY}' serve faulty | sed -u '/-32022/s/"id":[0-9]*/"id":null/'"#);
-    let output = Folder::new()
-        .with("server.sh", server)
-        .run("--profile spec --protocol 2026-07-28 -- sh server.sh");
+    let drop_id = r#"/-32022/s/"id":[0-9]*/"id":null/"#;
+    let output = filtered::run("--profile spec --protocol 2026-07-28", "", drop_id);
     assert_eq!(output.cases("failed"), ["protocol/message-ids"]);
 }
 
@@ -275,11 +274,8 @@ fn a_crash_that_a_new_process_does_not_repeat_is_blamed_on_no_value() {
 
 #[test]
 fn a_success_for_a_line_that_is_no_json_is_no_reply_to_a_notification() {
-    let success = r#"{"jsonrpc":"2.0","id":null,"result":{}}"#;
-    let server = format!("'{BINARY}' serve faulty | sed -u '/-32700/c{success}'");
-    let output = Folder::new()
-        .with("server.sh", server)
-        .run("--profile spec --protocol 2025-11-25 -- sh server.sh");
+    let succeed = r#"/-32700/c{"jsonrpc":"2.0","id":null,"result":{}}"#;
+    let output = filtered::run("--profile spec --protocol 2025-11-25", "", succeed);
     assert_eq!(output.status("protocol/malformed-input"), "failed");
     assert_eq!(output.status("protocol/no-reply-to-notification"), "passed");
 }

@@ -5,7 +5,7 @@ use crate::support::{BINARY, Folder, Output};
 const MODERN: &str = "--protocol 2026-07-28";
 
 /// The filters are scripts for `sed`, for what the server reads and what it writes.
-fn run(options: &str, on_input: &str, on_output: &str) -> Output {
+pub fn run(options: &str, on_input: &str, on_output: &str) -> Output {
     let server = format!("sed -uf input.sed | '{BINARY}' serve faulty | sed -uf output.sed");
     Folder::new()
         .with("input.sed", on_input)

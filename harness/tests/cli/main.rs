@@ -22,6 +22,7 @@ mod filtered;
 mod fix;
 mod formats;
 mod forms;
+mod forms_of_side_traffic;
 mod gateway;
 mod generated_forms;
 mod hostile;

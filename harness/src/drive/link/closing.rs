@@ -1,0 +1,77 @@
+//! The end of a session, and what is found there that no case met.
+
+use super::Link;
+use crate::model::finding::{Finding, Level};
+use crate::talk::session::{Cause, Failure};
+
+impl Link {
+    /// Ends the session and opens another. A server that turns out to have died fails this.
+    pub async fn restart(&mut self) -> Result<(), Failure> {
+        if self.is_open() {
+            self.check_alive().await?;
+        }
+        self.close().await;
+        self.session().await.map(drop)
+    }
+
+    /// Ends the session. The next use opens another.
+    pub async fn close(&mut self) {
+        self.note_later_listings();
+        let Some(session) = &mut self.session else {
+            return;
+        };
+        for lapse in session.take_list_lapses() {
+            let message = format!("a list came only some of the time: {lapse}");
+            self.unclaimed.push(Finding::warning(message));
+        }
+        let was_open = !session.is_broken();
+        let last_act = if session.http_session_id().is_some() {
+            Some("as a session was being ended")
+        } else {
+            (session.calls() > 0).then_some("after its last reply")
+        };
+        let closed = match &self.server {
+            Some(server) => server.close(session).await,
+            None => session.close().await,
+        };
+        if let Some(garbling) = &closed.ending.garbling {
+            let fix = "Read the body of a request that you refuse, or close its connection.";
+            self.unclaimed.push(Finding::warning(garbling).fix(fix));
+        }
+        if let Some(crash) = closed.late_crash {
+            let mut finding = self.explain(crash).await.finding();
+            finding.message.insert_str(0, "after the last case, ");
+            self.unclaimed.push(finding);
+        } else if let Some(exit) = closed.ending.exit
+            && was_open
+            && exit.is_abnormal()
+        {
+            // All its work was done, and the specification names no status for this.
+            let message = format!("the server ended with {exit} once its input was closed");
+            let crash = Failure::new(Cause::Crash, message).with_stderr(&closed.ending.stderr);
+            self.unclaimed
+                .push(crash.finding().severity(Level::Warning));
+        } else if was_open && let Some(when) = last_act {
+            // The status of a process that is not ours is unknown, and may have been 0.
+            let gone = closed
+                .ending
+                .was_gone
+                .then(|| Finding::warning(format!("the server took no more connections {when}")));
+            self.unclaimed
+                .extend(self.exit_of_http_process(when).await.or(gone));
+        }
+    }
+
+    /// An HTTP server outlives its sessions. One that exits with 0 may be meant for a single client.
+    async fn exit_of_http_process(&self, when: &str) -> Option<Finding> {
+        let ending = self.server.as_ref()?.ending_of_http_process().await?;
+        let exit = ending.exit?;
+        let message = format!("the server ended with {exit} {when}");
+        let crash = Failure::new(Cause::Crash, message).with_stderr(&ending.stderr);
+        if exit.is_abnormal() {
+            Some(crash.finding())
+        } else {
+            Some(crash.finding().severity(Level::Warning))
+        }
+    }
+}
