@@ -384,3 +384,55 @@ fn an_error_for_a_ping_in_a_session_names_the_status_for_its_end() {
     let (output, _) = gateway::run("protocol/ping --protocol 2025-11-25", refusal);
     output.exits(1).says("it must answer with HTTP 404");
 }
+
+#[test]
+fn a_header_is_not_blamed_for_a_get_that_is_dropped_without_it() {
+    let options = "protocol/http-origin --protocol 2025-11-25";
+    let (output, _) = gateway::run(options, always("GET /", Treatment::Drop));
+    let output = output.exits(1).says("HTTP GET failed");
+    assert!(!output.stdout.contains("changed"), "{}", output.stdout);
+}
+
+#[test]
+fn a_name_that_is_listed_or_missing_beside_its_method_is_held_against_the_body() {
+    let lets_through = |options: &str, is_overlooked: fn(&str) -> bool| {
+        let options = format!("{options} --protocol 2026-07-28");
+        let served =
+            Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n");
+        let treat = move |request: &str, _: &[String]| {
+            if is_overlooked(request) {
+                served
+            } else {
+                Treatment::Pass
+            }
+        };
+        gateway::run(&options, treat).0.exits(1)
+    };
+    lets_through("http-request-headers", |request| {
+        request.contains("mcp-name: faulty://images/pixel")
+            && !request.contains(r#""faulty://images/pixel"#)
+    })
+    .says("with another listed name");
+    lets_through("http-request-headers", |request| {
+        request.contains("tools/call")
+            && !request.contains("mcp-name:")
+            && !request.contains("mcp-method:")
+    })
+    .says("with neither Mcp-Method nor Mcp-Name");
+    lets_through("guarded-call --call echo", |request| {
+        request.contains("mcp-name: echo") && !request.contains(CALL)
+    })
+    .says("with a listed tool's name");
+}
+
+#[test]
+fn a_server_that_is_lost_just_after_a_delete_has_that_named() {
+    let options = "protocol/http-second-session --protocol 2025-11-25";
+    let (output, _) = gateway::run(options, |_, before| match count(before, "DELETE /") {
+        0 => Treatment::Pass,
+        _ => Treatment::Drop,
+    });
+    output
+        .exits(1)
+        .says("the cause may be the DELETE before that");
+}

@@ -237,13 +237,18 @@ impl Link {
         {
             self.given_up = Some(reason);
         }
+        let has_suspect = failure.has_suspect;
         let mut failure = self.explain(failure).await;
         let recent = self
             .latest()
             .and_then(|session| session.tool_called_within(AFTERMATH));
         if let Some(tool) = recent.filter(|_| failure.cause == Cause::Crash) {
             let tool = text::brief(&tool.into());
-            failure.message += &format!("; a call of {tool} shortly before may be the cause");
+            failure.message += &if has_suspect {
+                format!(", or an earlier call of {tool}")
+            } else {
+                format!("; a call of {tool} shortly before may be the cause")
+            };
         }
         failure
     }

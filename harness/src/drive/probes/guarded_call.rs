@@ -8,14 +8,14 @@ use super::http_headers::METHOD_HEADER;
 use super::http_names::{NAME_HEADER, OTHER_NAME};
 use super::http_origin::{FOREIGN_ORIGIN, from_origin};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN};
-use super::probe::{Probe, Probed, QUOTED_CHARACTERS, skip};
+use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, skip};
 use crate::base::json::json;
 use crate::base::text;
 use crate::model::error_codes::HEADER_MISMATCH;
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
-use crate::talk::session::{CLIENT_CAPABILITIES_KEY, Reply, Request, VERSION_KEY};
+use crate::talk::session::{CLIENT_CAPABILITIES_KEY, Reply, Request, VERSION_KEY, header_value};
 use crate::talk::wire::VERSION_HEADER;
 
 /// How the summary names this check where it has proved nothing.
@@ -86,11 +86,28 @@ impl Probe<'_> {
                         .await?;
                 }
             }
+            self.listed_name_over_another(&tool).await?;
         }
         if tried == 0 {
             return skip("no flaw that applies here is refused on another request");
         }
         Ok(())
+    }
+
+    /// A server may only check that the header names a tool. No other than this one may run.
+    async fn listed_name_over_another(&mut self, tool: &str) -> Probed {
+        let with_name = |name| Request::call(UNKNOWN, json!({})).header(NAME_HEADER, Some(name));
+        let control = self.session.ask(with_name(OTHER_NAME)).await?;
+        if control.code() != Some(HEADER_MISMATCH) || self.has_found() {
+            return Ok(());
+        }
+        let name = header_value(tool);
+        let form = Form::flawed(
+            "with a listed tool's name in Mcp-Name, and another in its body,",
+            with_name(&name),
+        );
+        self.expect_refusals(vec![form], HEADER_MISMATCH, Level::Error)
+            .await
     }
 
     fn flaws_of_any_request(&self) -> Vec<Flaw> {

@@ -59,6 +59,8 @@ impl Probe<'_> {
         let mut flaws = self.method_header_flaws();
         flaws.extend(self.name_header_flaws());
         flaws.extend(self.name_flaws_for_listed_ones());
+        flaws.push(self.another_listed_name());
+        flaws.push(self.neither_name_nor_method());
         flaws.push(self.other_version_in_body());
         flaws.push(self.capitalized_mismatches());
         if self.refused_handshake().await?.is_some() {

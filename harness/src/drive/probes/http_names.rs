@@ -1,10 +1,14 @@
 //! The header `Mcp-Name`, which repeats the name of a tool, a prompt or a resource.
 
-use super::forms::NamedRequest;
+use super::forms::{NamedRequest, PROMPTS, RESOURCES};
+use super::http_headers::METHOD_HEADER;
 use super::http_status::BAD_REQUEST;
+use super::lists::SAMPLES;
 use super::probe::{Form, Probe, Probed, skip, with_header};
+use crate::base::json::Json;
 use crate::model::error_codes::{HEADER_MISMATCH, METHOD_NOT_FOUND};
 use crate::model::finding::Level;
+use crate::talk::session::header_value;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
@@ -109,6 +113,42 @@ impl Probe<'_> {
             ("for a listed name, with no Mcp-Name,", None),
         ]
         .map(|(flaw, name)| with_header(&named, flaw, NAME_HEADER, name))
+    }
+
+    /// A server may only check that the header names something that it has.
+    pub fn another_listed_name(&self) -> Vec<Form> {
+        let mut forms = Vec::new();
+        for (list, method, key) in [
+            (&RESOURCES, "resources/read", "uri"),
+            (&PROMPTS, "prompts/get", "name"),
+        ] {
+            let items = self.session.last_list(list.method).unwrap_or_default();
+            let mut requests = self.listed.iter();
+            let Some(mut request) = requests
+                .find(|request| request.method() == Some(method))
+                .cloned()
+            else {
+                continue;
+            };
+            let own = request.params_mut().map(|params| params[key].clone());
+            let names = items.iter().map(|item| &item[list.name]);
+            let others = names.filter(|name| Some(*name) != own.as_ref());
+            for other in others.filter_map(Json::as_str).take(SAMPLES) {
+                let flawed = request
+                    .clone()
+                    .header(NAME_HEADER, Some(&header_value(other)));
+                forms.push(Form::flawed("with another listed name in Mcp-Name", flawed));
+            }
+        }
+        forms
+    }
+
+    /// A server may take a request with neither for that of an older client.
+    pub fn neither_name_nor_method(&self) -> Vec<Form> {
+        let named = self.named_requests("").into_iter();
+        let requests = named.map(|named| named.request.header(METHOD_HEADER, None));
+        let flaw = "with neither Mcp-Method nor Mcp-Name";
+        with_header(&requests.collect::<Vec<_>>(), flaw, NAME_HEADER, None)
     }
 
     /// An HTTP library may turn such a header away by itself, so the status is enough.

@@ -110,7 +110,10 @@ impl Probe<'_> {
         control: Request,
         due: u16,
     ) -> Result<Option<Reply>, Failure> {
-        let mut reply = self.exchange(flawed.clone()).await?;
+        let mut reply = match self.exchange(flawed.clone()).await {
+            Err(drop) if drop.is_dropped => return Err(self.drop_to_blame(drop, control).await),
+            reply => reply?,
+        };
         // A single 401 may be a gateway's.
         if reply.status() == Some(UNAUTHORIZED) {
             reply = self.exchange(flawed).await?;
@@ -128,6 +131,17 @@ impl Probe<'_> {
             }
         }
         Ok(Some(reply))
+    }
+
+    /// The flaw is not why a request was dropped, if the `control` is dropped too.
+    async fn drop_to_blame(&mut self, drop: Failure, control: Request) -> Failure {
+        if let Err(loss) = self.go_on_if_alive(drop.clone()).await {
+            return loss;
+        }
+        match self.exchange(control).await {
+            Err(plain) if plain.is_dropped => plain,
+            _ => drop,
+        }
     }
 
     /// Whether the request names a session of its own, which is no longer served.

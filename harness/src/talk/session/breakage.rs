@@ -3,11 +3,13 @@
 use super::channel::{A_NOTIFICATION, Awaited, Channel};
 use super::failure::{Cause, Failure, Hang};
 use super::intake::Obstacle;
-use super::traffic::Unreadable;
+use super::open_requests::{OpenRequest, RequestState};
+use super::traffic::{Sent, Unreadable};
 use crate::base::limits::MESSAGE_BYTES;
 use crate::base::text;
 use crate::talk::record::Sender;
 use crate::talk::wire::{Connection, InputState};
+use std::rc::Rc;
 use std::time::Duration;
 
 /// How long a server that has closed its output gets to exit, so that its status can be told.
@@ -61,22 +63,28 @@ impl Channel {
         }
         let [latest, earlier] = &self.suspects;
         let latest_method = latest.as_ref()?.0.method();
-        let (sent, has_own_id) = match awaited.trim_matches('`') {
+        let suspect = match awaited.trim_matches('`') {
             "ping" | "server/discover" => latest.as_ref()?,
             method if method == latest_method => earlier
                 .as_ref()
                 .filter(|(sent, _)| sent.method() != method)?,
             _ => return None,
         };
-        let name = match sent.method() {
-            "" => return None,
-            method => format!("`{method}`"),
+        name_of_suspect(suspect)
+    }
+
+    /// A request that found no server cannot have ended it. Nor is one likely to, just after a DELETE.
+    pub fn suspect_of_lost_connection(&self, open: &OpenRequest) -> Option<String> {
+        let RequestState::BrokeOff(break_off) = &open.state else {
+            return None;
         };
-        Some(if *has_own_id {
-            format!("{name} with the id {}", text::brief(&sent.message["id"]))
-        } else {
-            name
-        })
+        let mut suspects = self.suspects.iter().flatten();
+        let suspect = suspects.find(|(sent, _)| !Rc::ptr_eq(sent, &open.sent))?;
+        match suspect.0.other.as_deref() {
+            Some(verb @ "DELETE") => Some(verb.to_owned()),
+            _ if break_off.is_unreachable => name_of_suspect(suspect),
+            _ => None,
+        }
     }
 
     pub fn oddity_note(&self) -> String {
@@ -119,4 +127,16 @@ impl Channel {
             .insert(failure.with_stderr(&ending.stderr))
             .clone()
     }
+}
+
+fn name_of_suspect((sent, has_own_id): &(Rc<Sent>, bool)) -> Option<String> {
+    let name = match sent.method() {
+        "" => return None,
+        method => format!("`{method}`"),
+    };
+    Some(if *has_own_id {
+        format!("{name} with the id {}", text::brief(&sent.message["id"]))
+    } else {
+        name
+    })
 }

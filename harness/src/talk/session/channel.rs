@@ -398,6 +398,10 @@ impl Channel {
         failure.message += &open.reply.oddity_note;
         // With no status the server may be gone.
         if open.reply.status().is_none() && failure.cause != Cause::Stale {
+            if let Some(suspect) = self.suspect_of_lost_connection(&open) {
+                failure.message += &format!("; the cause may be the {suspect} before that");
+                failure.has_suspect = true;
+            }
             self.broken = Some(failure.clone());
         }
         Err(failure)

@@ -77,6 +77,8 @@ pub(crate) struct Failure {
     pub is_cut: bool,
     /// HTTP brought neither a reply nor a failing status.
     pub is_dropped: bool,
+    /// The message names an earlier request as the likely cause.
+    pub has_suspect: bool,
     /// The server answered with an internal error, which is no refusal.
     pub is_breakdown: bool,
     /// What kept the connection from opening breaks a MUST.
@@ -101,6 +103,7 @@ impl Failure {
             hang: None,
             is_cut: false,
             is_dropped: false,
+            has_suspect: false,
             is_breakdown: false,
             is_breach: false,
         }
@@ -120,7 +123,9 @@ impl Failure {
 
     /// Says how its request differed from the usual one, which may be served all the same.
     pub fn of_request_with(mut self, difference: &str) -> Self {
-        if matches!(self.cause, Cause::Timeout | Cause::Transport | Cause::Crash) {
+        if matches!(self.cause, Cause::Timeout | Cause::Transport | Cause::Crash)
+            && !self.has_suspect
+        {
             self.message += &format!("; the request had {difference}");
         }
         if let Some(hang) = &mut self.hang {

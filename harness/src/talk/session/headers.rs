@@ -59,7 +59,7 @@ fn add_parameters(schema: &Json, arguments: &Json, headers: &mut Headers) {
 }
 
 /// Base64 for a value that a header would change, or that looks encoded already.
-fn encode(value: &str) -> String {
+pub(crate) fn encode(value: &str) -> String {
     let is_plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~')) && value.trim() == value;
     let looks_encoded = value.starts_with("=?base64?") && value.ends_with("?=");
     if is_plain && !looks_encoded {

@@ -60,7 +60,7 @@ pub(crate) use envelope::{
 };
 pub(crate) use failure::{Cause, Failure};
 pub(crate) use handshake::Patience;
-pub(crate) use headers::mirrored as mirrored_headers;
+pub(crate) use headers::{encode as header_value, mirrored as mirrored_headers};
 pub(crate) use options::Options;
 pub(crate) use reply::{Reply, describe_head};
 pub(crate) use request::{Content, LateReply, Request, Ticket};
