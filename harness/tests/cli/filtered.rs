@@ -44,3 +44,29 @@ fn an_own_code_under_a_template_fails_if_its_words_say_not_found() {
         assert_eq!(output.status("protocol/unknown-resource"), status);
     }
 }
+
+#[test]
+fn a_subscription_is_sent_with_no_meta() {
+    let meta = r#"{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
+    let mend = format!(r#"/_meta/b; /listen/s|"params":{{|&"_meta":{meta},|"#);
+    let output = run(&format!("request-meta {MODERN}"), &mend, "");
+    output
+        .exits(1)
+        .says("`subscriptions/listen` with no `_meta`");
+}
+
+#[test]
+fn optional_meta_goes_with_more_than_lists() {
+    for method in [
+        "resources/read",
+        "prompts/get",
+        "completion/complete",
+        "server/discover",
+    ] {
+        let spoil = format!(r#"/mcp-conform.note/s|"{method}"|"none"|"#);
+        let output = run(&format!("optional-meta {MODERN}"), &spoil, "");
+        output
+            .exits(1)
+            .says(&format!("`{method}` with a progress token"));
+    }
+}

@@ -2,10 +2,10 @@
 
 use super::forms::{ListKind, TOOLS};
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, skip};
+use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::Level;
-use crate::talk::session::{PROGRESS_KEY, Request};
+use crate::talk::session::{Content, PROGRESS_KEY, Request};
 
 /// A longer list of tools takes too long to be fetched for these probes.
 const MOST_TOOLS: usize = 500;
@@ -17,6 +17,8 @@ struct Malformed {
     /// How bad it is to serve it. None if a server may overlook the flaw.
     if_served: Option<Level>,
 }
+
+const NO_LIST: &str = "the server gave no list to try this on";
 
 /// What any request may have: a progress token, and a key in `_meta` that the server does not know.
 pub(super) fn optional_params(token: Json) -> Json {
@@ -107,42 +109,45 @@ impl Probe<'_> {
 
     /// The progress that these bring on is for the watchers to judge.
     pub async fn optional_meta(&mut self) -> Probed {
+        let lists = self.short_lists().into_iter();
+        let mut controls: Vec<Request> = lists.map(ListKind::first_page).collect();
+        if controls.is_empty() {
+            return skip(NO_LIST);
+        }
+        controls.extend(self.listed_requests_if_given().await?);
+        controls.extend(self.is_modern().then(|| self.harmless()));
         let mut served = 0;
-        for (index, list) in self.short_lists().into_iter().enumerate() {
-            self.unless_it_hung(&list.first_page().name())?;
+        for (index, control) in controls.into_iter().enumerate() {
+            self.unless_it_hung(&control.name())?;
             // A careless test takes 0 for no token.
             let token = match index {
                 0 => json!(0),
-                _ => json!(format!("mcp-conform-{}", list.key)),
+                _ => json!(format!("mcp-conform-{index}")),
             };
-            let request = Request::new(list.method, optional_params(token));
-            let reply = self.session.ask(request.clone()).await?;
-            if reply.result().is_some() {
+            let flaw = "with a progress token and an unknown key in `_meta`";
+            let Form { what, request } =
+                Form::flawed(flaw, with_optional_meta(control.clone(), token));
+            if self.session.ask(request.clone()).await?.result().is_some() {
                 served += 1;
-                continue;
+            } else if self.session.ask(control).await?.result().is_some() {
+                // A request may fail once for a reason of its own.
+                self.expect_result(&what, request, Level::Error).await?;
             }
-            if self
-                .session
-                .ask(list.first_page())
-                .await?
-                .result()
-                .is_none()
-            {
-                continue;
-            }
-            // A list may fail once for a reason of its own.
-            let what = format!(
-                "`{}` with a progress token and an unknown key in `_meta`",
-                list.method
-            );
-            self.expect_result(&what, request, Level::Error).await?;
             if self.has_found() {
                 break;
             }
         }
         if served == 0 {
-            return skip("the server gave no list to try this on");
+            return skip(NO_LIST);
         }
         Ok(())
     }
+}
+
+fn with_optional_meta(mut request: Request, token: Json) -> Request {
+    if let Content::Request { params, .. } = &mut request.content {
+        let meta = optional_params(token)["_meta"].clone();
+        params.get_or_insert_with(Json::object).set("_meta", meta);
+    }
+    request
 }

@@ -244,11 +244,14 @@ impl Probe<'_> {
         let Some(subscription) = self.subscription() else {
             return Ok(());
         };
-        let Form { what, mut request } = without(subscription, VERSION_KEY);
-        request.is_foreign = true;
-        let reply = self.ask(&what, request).await?;
-        if reply.is_served() {
-            self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
+        let bare = without_meta(&subscription);
+        for Form { what, mut request } in [without(subscription, VERSION_KEY), bare] {
+            request.is_foreign = true;
+            let reply = self.ask(&what, request).await?;
+            if reply.is_served() {
+                self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error);
+                break;
+            }
         }
         Ok(())
     }
