@@ -70,3 +70,35 @@ fn optional_meta_goes_with_more_than_lists() {
             .says(&format!("`{method}` with a progress token"));
     }
 }
+
+#[test]
+fn an_accepted_call_is_sent_in_each_way_that_a_client_may_choose() {
+    for (case, unless_or_if, words) in [
+        (
+            "optional-meta",
+            "/mcp-conform.note/",
+            "with a progress token",
+        ),
+        ("request-ids", r#"/"id":"/"#, "with a string as its id"),
+        ("request-meta", "/clientInfo/!", "without the optional"),
+    ] {
+        let spoil = format!(r#"{unless_or_if}s|"name":"echo"|"name":"none"|"#);
+        let options = format!("{case} roundtrip/callable --call echo {MODERN}");
+        run(&options, &spoil, "")
+            .exits(1)
+            .says(&format!("`tools/call` {words}"));
+        run(&format!("{options} --max-calls 5"), &spoil, "").exits(0);
+    }
+}
+
+#[test]
+fn a_flaw_is_tried_on_made_up_arguments_and_on_a_template_that_is_completed() {
+    for (request, method) in [
+        ("example.invalid", "prompts/get"),
+        ("ref.resource", "completion/complete"),
+    ] {
+        let mend = format!("/{request}/s/2099-01-01/2026-07-28/");
+        let output = run(&format!("unsupported-version {MODERN}"), &mend, "");
+        output.exits(1).says(&format!("`{method}` in the version"));
+    }
+}

@@ -73,6 +73,7 @@ pub(in crate::drive) async fn run(
         probe.awaits_last_round = probe.is_modern() && OF_UNKNOWN_NAMES.contains(&check);
         if OF_GUARDS.contains(&check) {
             probe.listed = probe.listed_requests_if_given().await?;
+            probe.listed.extend(probe.requests_with_arguments());
         }
         start(probe, check).await
     })
@@ -92,6 +93,7 @@ pub(super) async fn run_probe(
     let observed_before = session.observations();
     let mut probe = Probe::new(session, &server);
     probe.hung = hung;
+    probe.repeatable_call = context.settings.call_to_repeat();
     let ending = work(&mut probe).await;
     let ending = after_loss_of_second_session(&mut probe, ending);
     if ending.is_ok() {

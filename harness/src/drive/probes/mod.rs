@@ -43,6 +43,7 @@ mod subscriptions;
 mod tasks;
 mod template_decoding;
 mod templates;
+mod variations;
 mod versions;
 
 pub(super) use auth::run as run_auth;

@@ -1,14 +1,11 @@
 //! The `params` of a request: ones that break the schema, and members that any request may have.
 
-use super::forms::{ListKind, TOOLS};
+use super::forms::ListKind;
 use super::made_up::UNKNOWN;
-use super::probe::{Form, Probe, Probed, Stop, skip};
+use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::model::finding::Level;
 use crate::talk::session::{Content, PROGRESS_KEY, Request};
-
-/// A longer list of tools takes too long to be fetched for these probes.
-const MOST_TOOLS: usize = 500;
 
 /// A request that no client should send.
 struct Malformed {
@@ -26,14 +23,6 @@ pub(super) fn optional_params(token: Json) -> Json {
 }
 
 impl Probe<'_> {
-    fn short_lists(&self) -> Vec<&'static ListKind> {
-        let listing = self.session.tools().listing.as_ref();
-        let has_few_tools = listing.is_some_and(|listing| listing.tools().len() <= MOST_TOOLS);
-        let mut lists = self.declared_lists();
-        lists.retain(|list| list.method != TOOLS.method || has_few_tools);
-        lists
-    }
-
     fn malformed_requests(&self) -> Vec<Malformed> {
         let unknown_ref = json!({"type": UNKNOWN});
         let argument = json!({"name": "a", "value": ""});
@@ -114,37 +103,25 @@ impl Probe<'_> {
         if controls.is_empty() {
             return skip(NO_LIST);
         }
-        controls.extend(self.listed_requests_if_given().await?);
+        controls.extend(self.requests_for_items().await?);
         controls.extend(self.is_modern().then(|| self.harmless()));
-        let mut served = 0;
-        for (index, control) in controls.into_iter().enumerate() {
-            self.unless_it_hung(&control.name())?;
-            // A careless test takes 0 for no token.
-            let token = match index {
-                0 => json!(0),
-                _ => json!(format!("mcp-conform-{index}")),
-            };
-            let flaw = "with a progress token and an unknown key in `_meta`";
-            let Form { what, request } =
-                Form::flawed(flaw, with_optional_meta(control.clone(), token));
-            if self.session.ask(request.clone()).await?.result().is_some() {
-                served += 1;
-            } else if self.session.ask(control).await?.result().is_some() {
-                // A request may fail once for a reason of its own.
-                self.expect_result(&what, request, Level::Error).await?;
-            }
-            if self.has_found() {
-                break;
-            }
-        }
-        if served == 0 {
+        let words = "with a progress token and an unknown key in `_meta`";
+        let served = self
+            .expect_served_alike(controls, words, with_optional_meta)
+            .await?;
+        if served == 0 && !self.has_found() {
             return skip(NO_LIST);
         }
         Ok(())
     }
 }
 
-fn with_optional_meta(mut request: Request, token: Json) -> Request {
+fn with_optional_meta(mut request: Request, number: usize) -> Request {
+    // A careless test takes 0 for no token.
+    let token = match number {
+        0 | 1 => json!(0),
+        _ => json!(format!("mcp-conform-{number}")),
+    };
     if let Content::Request { params, .. } = &mut request.content {
         let meta = optional_params(token)["_meta"].clone();
         params.get_or_insert_with(Json::object).set("_meta", meta);

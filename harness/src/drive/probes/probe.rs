@@ -99,6 +99,8 @@ pub(super) struct Probe<'a> {
     pub awaits_last_round: bool,
     /// For a probe of guards or streams: requests for what exists. A cache may serve them unguarded.
     pub listed: Vec<Request>,
+    /// A call that a tool has accepted, and that may be sent again.
+    pub repeatable_call: Option<Request>,
     /// Set where it has tried only some items of a list.
     pub sample: Option<Sample>,
     /// The forms on which the replies proved nothing.
@@ -115,6 +117,7 @@ impl<'a> Probe<'a> {
             spare_sessions: Vec::new(),
             awaits_last_round: false,
             listed: Vec::new(),
+            repeatable_call: None,
             sample: None,
             unproven: Vec::new(),
         }

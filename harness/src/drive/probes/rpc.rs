@@ -171,6 +171,7 @@ impl Probe<'_> {
             }
         }
         self.ids_on_errors(refused).await?;
+        self.ids_on_results().await?;
         self.overlapping(control.clone()).await?;
         self.same_id_from_two_clients(control).await?;
         self.subscription_with_id_zero().await
@@ -196,6 +197,20 @@ impl Probe<'_> {
                 Err(failure) => return Err(failure.into()),
             }
         }
+        Ok(())
+    }
+
+    /// A server may write the result of each method in other code.
+    async fn ids_on_results(&mut self) -> Probed {
+        let lists = self.short_lists().into_iter();
+        let mut controls: Vec<Request> = lists.map(|list| list.first_page()).collect();
+        controls.extend(self.requests_for_items().await?);
+        let with_text_id = |request, number| Request {
+            id: Some(json!(format!("{SPARE_ID}{number}"))),
+            ..request
+        };
+        self.expect_served_alike(controls, "with a string as its id", with_text_id)
+            .await?;
         Ok(())
     }
 

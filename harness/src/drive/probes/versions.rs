@@ -167,6 +167,7 @@ impl Probe<'_> {
         let listed = self.listed_requests().await?;
         let with_results = after_plain + listed.len();
         requests.splice(after_plain..after_plain, listed);
+        requests.extend(self.requests_with_arguments());
         // `server/discover` exists in no older revision, and over HTTP a header names the version.
         let is_http = self.session.transport() == Transport::Http;
         let (unmistakable, ambiguous) = requests.split_at(if is_http { requests.len() } else { 1 });
@@ -175,8 +176,13 @@ impl Probe<'_> {
         let requires_version = !self.has_found();
         self.expect_required(CLIENT_CAPABILITIES_KEY, &requests)
             .await?;
-        self.expect_optional(CLIENT_INFO_KEY, &requests[..with_results])
-            .await?;
+        let mut served = requests[..with_results].to_vec();
+        served.extend(self.listed_repeatable_call());
+        let words = format!("without the optional `{CLIENT_INFO_KEY}`");
+        self.expect_served_alike(served, &words, |request, _| {
+            with_meta(request, CLIENT_INFO_KEY, None)
+        })
+        .await?;
         for value in [Json::Null, "none".into()] {
             if !self.has_found() {
                 self.odd_capabilities(value).await?;
@@ -342,22 +348,6 @@ impl Probe<'_> {
                 _ => self.judge_refusal(&what, &reply, INVALID_PARAMS, Level::Error),
             }
             if self.findings.len() > found_before {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    async fn expect_optional(&mut self, key: &str, requests: &[Request]) -> Probed {
-        for control in requests {
-            let flaw = format!("without the optional `{key}`");
-            let Form { what, request } = Form::flawed(&flaw, with_meta(control.clone(), key, None));
-            self.unless_it_hung(&request.name())?;
-            let reply = self.session.ask(request).await?;
-            if reply.result().is_none()
-                && self.session.ask(control.clone()).await?.result().is_some()
-            {
-                self.report(Level::Error, &what, &reply, "a result");
                 break;
             }
         }

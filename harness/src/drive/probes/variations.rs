@@ -1,0 +1,62 @@
+//! Requests that are served, each sent again in a way that any client may choose.
+
+use super::forms::{ListKind, TOOLS};
+use super::probe::{Form, Probe, Stop};
+use crate::model::finding::Level;
+use crate::talk::session::Request;
+
+/// Each further fetch of a longer list would slow the run down.
+const MOST_TOOLS: usize = 500;
+
+impl Probe<'_> {
+    pub fn short_lists(&self) -> Vec<&'static ListKind> {
+        let listing = self.session.tools().listing.as_ref();
+        let has_few_tools = listing.is_some_and(|listing| listing.tools().len() <= MOST_TOOLS);
+        let mut lists = self.declared_lists();
+        lists.retain(|list| list.method != TOOLS.method || has_few_tools);
+        lists
+    }
+
+    /// One request of each kind for what the server lists, but for the lists themselves.
+    pub async fn requests_for_items(&mut self) -> Result<Vec<Request>, Stop> {
+        let mut requests = self.listed_requests_if_given().await?;
+        requests.extend(self.listed_repeatable_call());
+        Ok(requests)
+    }
+
+    pub fn listed_repeatable_call(&self) -> Option<Request> {
+        let call = self.repeatable_call.clone();
+        call.filter(|call| call.tool().is_some_and(|tool| self.lists_tool(tool)))
+    }
+
+    /// Fails a variation that is refused twice, around a control that is served. `vary` gets a
+    /// number that no other try has. Returns how many variations were served.
+    pub async fn expect_served_alike(
+        &mut self,
+        controls: Vec<Request>,
+        words: &str,
+        vary: impl Fn(Request, usize) -> Request,
+    ) -> Result<usize, Stop> {
+        let mut served = 0;
+        for (index, control) in controls.into_iter().enumerate() {
+            // A request that hangs is the finding of another case.
+            if self.has_found() || self.unless_it_hung(&control.name()).is_err() {
+                continue;
+            }
+            let first = self.session.ask(vary(control.clone(), 2 * index)).await?;
+            if first.result().is_some() {
+                served += 1;
+                continue;
+            }
+            let usual = self.session.ask(control.clone()).await?;
+            if usual.is_silence() {
+                break;
+            }
+            if usual.result().is_some() {
+                let Form { what, request } = Form::flawed(words, vary(control, 2 * index + 1));
+                self.expect_result(&what, request, Level::Error).await?;
+            }
+        }
+        Ok(served)
+    }
+}
