@@ -436,3 +436,18 @@ fn a_server_that_is_lost_just_after_a_delete_has_that_named() {
         .exits(1)
         .says("the cause may be the DELETE before that");
 }
+
+#[test]
+fn a_flawed_get_may_get_405_only_if_a_sound_one_does() {
+    let options = "protocol/http-origin --protocol 2025-11-25";
+    let no_stream = Treatment::Refuse("405 Method Not Allowed");
+    gateway::run(options, always("GET /", no_stream)).0.exits(0);
+    let (output, _) = gateway::run(options, move |request, _| {
+        if request.starts_with("GET /") && request.contains("origin:") {
+            no_stream
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("got HTTP 405, not 403");
+}

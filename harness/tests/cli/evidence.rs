@@ -1,5 +1,6 @@
 //! What was not seen is no pass, and the reports say what that was.
 
+use crate::filtered;
 use crate::support::{BINARY, Folder, SCRIPTED, plain_tool};
 use serde_json::json;
 
@@ -414,9 +415,11 @@ fn the_processes_that_a_probe_starts_are_watched_too() {
 
 #[test]
 fn the_fetches_with_capabilities_that_a_silence_cuts_off_are_named() {
-    let server = format!("grep --line-buffered -v example.invalid | '{BINARY}' serve faulty");
-    Folder::new()
-        .with("server.sh", server)
-        .run("protocol/request-meta --protocol 2026-07-28 --timeout 1 -- sh server.sh")
-        .says("some fetches from a client with capabilities");
+    let long_search = "/example.invalid.*protocolVersion.*clientCapabilities/d";
+    filtered::run(
+        "protocol/request-meta --protocol 2026-07-28 --timeout 1",
+        long_search,
+        "",
+    )
+    .says("some fetches from a client with capabilities");
 }

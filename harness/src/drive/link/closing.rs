@@ -1,6 +1,6 @@
 //! The end of a session, and what is found there that no case met.
 
-use super::Link;
+use super::reopening::Link;
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Cause, Failure};
 

@@ -1,6 +1,6 @@
 //! The tool list, across the sessions of a link.
 
-use super::Link;
+use super::reopening::Link;
 use crate::model::catalog::{Catalog, Listing};
 use crate::talk::session::{Cause, Failure};
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! Requests that are open at the same time.
 
-use super::Link;
+use super::reopening::Link;
 use crate::talk::session::{Cause, Failure, Reply, Request, Ticket};
 
 /// A request that was sent with [`Link::send`], and whose reply has not been taken yet.

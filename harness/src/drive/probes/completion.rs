@@ -1,7 +1,9 @@
 //! Completion of the arguments of prompts and resource templates.
 
-use super::forms::{PROMPTS, TEMPLATES, complete, complete_unknown_prompt};
-use super::lists::SAMPLES;
+use super::forms::{
+    ListKind, PROMPTS, TEMPLATES, complete, complete_unknown_prompt, with_made_up_arguments,
+};
+use super::lists::{SAMPLES, requires_an_argument};
 use super::made_up::UNKNOWN;
 use super::probe::{Form, Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
@@ -89,6 +91,18 @@ impl Probe<'_> {
         }
         let (prompts, templates) = (self.items(&PROMPTS).await?, self.items(&TEMPLATES).await?);
         Ok(first_completion(&prompts, &templates))
+    }
+
+    /// Only to be sent with a flaw: a made-up argument may start a long search.
+    pub fn requests_with_arguments(&self) -> Vec<Request> {
+        let listed = |list: &ListKind| self.session.last_list(list.method).unwrap_or_default();
+        let mut prompts = listed(&PROMPTS).iter();
+        let prompt = prompts.find(|prompt| requires_an_argument(prompt));
+        let mut requests = Vec::from_iter(prompt.map(with_made_up_arguments));
+        if self.session.declares("completions") {
+            requests.extend(first_completion(&[], listed(&TEMPLATES)));
+        }
+        requests
     }
 
     pub async fn completion(&mut self) -> Probed {

@@ -4,8 +4,7 @@
 //! Each flaw is first sent on a request that does nothing. If that is served too, another case says so.
 
 use super::forms::with_meta;
-use super::http_headers::METHOD_HEADER;
-use super::http_names::{NAME_HEADER, OTHER_NAME};
+use super::http_names::{METHOD_HEADER, NAME_HEADER, OTHER_NAME};
 use super::http_origin::{FOREIGN_ORIGIN, from_origin};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN};
 use super::probe::{Form, Probe, Probed, QUOTED_CHARACTERS, skip};

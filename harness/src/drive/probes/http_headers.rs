@@ -1,7 +1,7 @@
 //! The HTTP headers that mirror the body of a request, and `Mcp-Method` among them.
 
 use super::forms::NamedRequest;
-use super::http_names::{NAME_HEADER, OTHER_NAME, encoded};
+use super::http_names::{METHOD_HEADER, NAME_HEADER, OTHER_NAME, encoded};
 use super::http_versions::with_version_header;
 use super::made_up::{FUTURE_VERSION, UNKNOWN};
 use super::probe::{Form, Probe, Probed, with_header};
@@ -11,7 +11,6 @@ use crate::model::finding::{Finding, Level};
 use crate::talk::session::Request;
 use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
 
-pub(super) const METHOD_HEADER: &str = "mcp-method";
 /// The words for a flaw, and what it makes of the header of `server/discover`.
 const NEAR_MISSES: [(&str, &str); 7] = [
     ("with an empty Mcp-Method", ""),

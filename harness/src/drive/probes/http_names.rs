@@ -1,7 +1,6 @@
 //! The header `Mcp-Name`, which repeats the name of a tool, a prompt or a resource.
 
 use super::forms::{NamedRequest, PROMPTS, RESOURCES};
-use super::http_headers::METHOD_HEADER;
 use super::http_status::BAD_REQUEST;
 use super::lists::SAMPLES;
 use super::probe::{Form, Probe, Probed, skip, with_header};
@@ -12,6 +11,7 @@ use crate::talk::session::header_value;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
+pub(super) const METHOD_HEADER: &str = "mcp-method";
 pub(super) const NAME_HEADER: &str = "mcp-name";
 pub(super) const OTHER_NAME: &str = "mcp-conform-other-name";
 

@@ -119,7 +119,9 @@ impl Probe<'_> {
             reply = self.exchange(flawed).await?;
         }
         self.note_session_of(&reply);
-        if reply.status() == Some(due) || reply.status() == Some(METHOD_NOT_ALLOWED) {
+        // A server of both eras takes an unknown version for a new one, which has no GET or DELETE.
+        let is_of_newer_era = due == BAD_REQUEST && reply.status() == Some(METHOD_NOT_ALLOWED);
+        if reply.status() == Some(due) || is_of_newer_era {
             return Ok(None);
         }
         if !is_served(&control, &reply) {

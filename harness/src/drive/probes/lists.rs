@@ -1,9 +1,8 @@
 //! The lists of tools, resources and prompts: their items, and whether they are declared and paged.
 
-use super::completion::first_completion;
 use super::forms::{
     LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, get_prompt, is_required, read,
-    read_under_a_template, with_made_up_arguments,
+    read_under_a_template,
 };
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, Stop, skip};
@@ -101,18 +100,6 @@ impl Probe<'_> {
         requests.extend(self.listed_completion().await?);
         requests.extend(self.second_pages().await?);
         Ok(requests)
-    }
-
-    /// Only to be sent with a flaw: a made-up argument may start a long search.
-    pub fn requests_with_arguments(&self) -> Vec<Request> {
-        let listed = |list: &ListKind| self.session.last_list(list.method).unwrap_or_default();
-        let mut prompts = listed(&PROMPTS).iter();
-        let prompt = prompts.find(|prompt| requires_an_argument(prompt));
-        let mut requests = Vec::from_iter(prompt.map(with_made_up_arguments));
-        if self.session.declares("completions") {
-            requests.extend(first_completion(&[], listed(&TEMPLATES)));
-        }
-        requests
     }
 
     /// A request for the first resource, and one for the first prompt that needs no argument.

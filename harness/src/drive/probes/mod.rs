@@ -4,8 +4,7 @@
 //! It tries the flaw on every method to which the rule applies. Where a refusal could have another
 //! cause, it also sends a control: the same request without the flaw.
 //!
-//! No probe calls a listed tool, but for one call of `--call` that `first_request` and
-//! `guarded_call` repeat.
+//! No probe calls a listed tool, but for one call of `--call` that a few of them repeat.
 //! They share one connection, so each leaves it as it was found.
 
 mod auth;
