@@ -102,3 +102,16 @@ fn a_flaw_is_tried_on_made_up_arguments_and_on_a_template_that_is_completed() {
         output.exits(1).says(&format!("`{method}` in the version"));
     }
 }
+
+#[test]
+fn a_discovery_that_leaves_out_its_own_version_is_reported() {
+    let case = "protocol/hidden-revision";
+    for (lists, status) in [
+        ("supportedVersions", "failed"),
+        ("supported[Va-z]*", "warned"),
+    ] {
+        let unlist = format!(r#"s/\("{lists}":\[\)[^]]*/\1"2025-11-25"/"#);
+        let output = run(case, "", &unlist).says("lists only");
+        assert_eq!(output.status(case), status);
+    }
+}

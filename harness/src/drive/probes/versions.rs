@@ -6,6 +6,7 @@ use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS, malformed_versions};
 use super::probe::{Form, Probe, Probed, skip};
 use crate::base::json::{Json, json};
+use crate::base::text;
 use crate::model::error_codes::{
     INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION,
 };
@@ -129,8 +130,21 @@ impl Probe<'_> {
     /// Only a server of 2026-07-28 knows the error for an unknown version in `_meta`.
     pub async fn hidden_revision(&mut self) -> Probed {
         self.spare_a_fragile_server()?;
-        let Some(refusal) = self.server.discovery.borrow().refusal().cloned() else {
-            return skip("`server/discover` was not refused");
+        let newest = Revision::NEWEST;
+        let discovery = self.server.discovery.borrow().clone();
+        let denial = match (discovery.refusal(), discovery.other_versions()) {
+            (Some(refusal), _) => format!("got {}", refusal.describe()),
+            (None, Some(versions)) => {
+                let versions = text::brief(versions);
+                let why = format!(
+                    "`server/discover` was served in {newest}, and lists only {versions}, so {newest} is not tested"
+                );
+                let fix =
+                    "List that version if you speak it. If not, refuse the request with -32022.";
+                self.findings.push(Finding::warning(why).fix(fix));
+                format!("lists only {versions}")
+            }
+            (None, None) => return skip("`server/discover` was not refused"),
         };
         let named = self.named_requests("").into_iter().next();
         let Some(NamedRequest { name, request }) = named else {
@@ -146,14 +160,13 @@ impl Probe<'_> {
         request.is_foreign = true;
         let reply = self.session.request(request.probe()).await?;
         self.note_session_of(&reply);
-        let newest = Revision::NEWEST;
         let supported = reply.message["error"]["data"]["supported"].items();
         if reply.code() == Some(UNSUPPORTED_VERSION) && supported.contains(&newest.as_str().into())
         {
             let why = format!(
-                "The server says that it supports {newest}, but `server/discover` got {}",
-                refusal.describe()
+                "The server says that it supports {newest}, but `server/discover` {denial}"
             );
+            self.findings.clear();
             self.findings
                 .push(Finding::error(why).excerpt(reply.message.compact()));
         }

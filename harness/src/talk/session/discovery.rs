@@ -2,6 +2,7 @@
 
 use super::failure::{Cause, Failure};
 use super::reply::Reply;
+use crate::base::json::Json;
 use crate::model::error_codes::{
     INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND,
 };
@@ -52,6 +53,15 @@ impl Discovery {
             }
             _ => None,
         }
+    }
+
+    /// The versions in a result that leaves out 2026-07-28, in which it was asked for.
+    pub fn other_versions(&self) -> Option<&Json> {
+        let Self::Answered(reply) = self else {
+            return None;
+        };
+        let versions = &reply.result()?["supportedVersions"];
+        (!versions.items().is_empty() && !speaks_newest(reply)).then_some(versions)
     }
 
     /// Why it does not show whether the server speaks 2026-07-28, where it does not.
