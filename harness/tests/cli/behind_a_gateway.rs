@@ -451,3 +451,18 @@ fn a_flawed_get_may_get_405_only_if_a_sound_one_does() {
     });
     output.exits(1).says("got HTTP 405, not 403");
 }
+
+#[test]
+fn the_get_that_opens_a_stream_again_must_get_one_too() {
+    let options = "protocol/http-get protocol/ping --protocol 2025-11-25";
+    let (output, _) = gateway::run(options, |request, before| {
+        match (request.starts_with("GET /"), count(before, "GET /")) {
+            (true, 0) => Treatment::Stream("retry: 10\n\n"),
+            (true, _) => Treatment::Answer("200 OK", "{}"),
+            // The connection lasts until the second GET has come.
+            (false, 1) => Treatment::Refuse("429 Too Many Requests\r\nretry-after: 1"),
+            (false, _) => Treatment::Pass,
+        }
+    });
+    output.exits(1).says("not an event stream or HTTP 405");
+}

@@ -273,6 +273,16 @@ fn a_crash_that_a_new_process_does_not_repeat_is_blamed_on_no_value() {
 }
 
 #[test]
+fn a_crash_on_a_call_that_is_not_sent_again_may_be_an_earlier_calls() {
+    let server = format!("sed -u '/\"name\":\"put\".*u0000/Q' | '{BINARY}' serve faulty");
+    Folder::new()
+        .with("server.sh", server)
+        .run("roundtrip/survives --call put --call get --protocol 2025-11-25 -- sh server.sh")
+        .exits(1)
+        .says("an earlier one may be the cause");
+}
+
+#[test]
 fn a_success_for_a_line_that_is_no_json_is_no_reply_to_a_notification() {
     let succeed = r#"/-32700/c{"jsonrpc":"2.0","id":null,"result":{}}"#;
     let output = filtered::run("--profile spec --protocol 2025-11-25", "", succeed);

@@ -115,3 +115,10 @@ fn a_discovery_that_leaves_out_its_own_version_is_reported() {
         assert_eq!(output.status(case), status);
     }
 }
+
+#[test]
+fn a_completion_that_gets_no_reply_is_not_blamed_on_unknown_resources() {
+    let options = format!("unknown-resource --timeout 1 {MODERN}");
+    let output = run(&options, "/completion.complete/d", "").exits(0);
+    output.says("a value that the server suggests");
+}

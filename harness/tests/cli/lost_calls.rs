@@ -119,3 +119,24 @@ fn an_error_that_may_be_the_tools_own_does_not_show_a_guard() {
     let (output, _) = gateway::run(options, |_, _| Treatment::Pass);
     assert!(!output.stdout.contains("on a call of a listed tool"));
 }
+
+#[test]
+fn a_repeated_call_that_a_rate_limit_refuses_is_named_as_not_tested() {
+    let options = "request-ids roundtrip/callable --call echo --protocol 2025-11-25";
+    let (output, _) = gateway::run(options, |request, _| {
+        if request.contains(CALL) && request.contains(r#""id":""#) {
+            Treatment::Throttle
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(0).says("other forms of an accepted call");
+}
+
+#[test]
+fn a_dropped_read_gets_no_advice_for_tools() {
+    let drop = always("resources/read", Treatment::CutStream);
+    let (output, _) = gateway::run("roundtrip --call * --protocol 2026-07-28", drop);
+    let output = output.says("a request for faulty://");
+    assert!(!output.stdout.contains("isError"), "{}", output.stdout);
+}

@@ -159,8 +159,17 @@ fn a_server_that_dies_on_discovery_is_spared_more_of_the_same() {
 fn a_list_that_follows_the_clock_is_not_blamed_on_reads() {
     let output = Folder::new()
         .run("protocol/stable-lists -- @ serve faulty --fault resources-follow-clock")
-        .says("the lists change by themselves");
+        .says("whether requests change a list that also changes by itself");
     assert_eq!(output.status("protocol/stable-lists"), "skipped");
+}
+
+#[test]
+fn a_list_that_follows_the_clock_does_not_excuse_another() {
+    let faults = "--fault resources-follow-clock --fault prompt-adds-tool";
+    Folder::new()
+        .run(&format!("protocol/stable-lists -- @ serve faulty {faults}"))
+        .exits(1)
+        .says("`tools/list` gave other items");
 }
 
 #[test]

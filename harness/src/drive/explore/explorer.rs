@@ -81,6 +81,11 @@ impl Explorer<'_> {
     pub fn note(&mut self, operation: &Operation, check: GeneratedCheck, mut finding: Finding) {
         if operation.is_tool() {
             finding = finding.tool(operation.name());
+        } else {
+            // Only a tool is called, and only its result can have `isError`.
+            finding.message = finding.message.replacen("a call of ", "a request for ", 1);
+            let fix = finding.fix.take();
+            finding.fix = fix.map(|fix| fix.replace("`isError`", "an error"));
         }
         let findings = &mut self.tool(operation).findings;
         if !findings

@@ -12,6 +12,9 @@ use crate::model::finding::Finding;
 use crate::talk::session::Request;
 use crate::talk::wire::NOT_SENT_AGAIN;
 
+const NOT_CONFIRMED: &str =
+    "; the call was not tried on a new process, so an earlier one may be the cause";
+
 impl Explorer<'_> {
     /// The request, if it could be sent again. One that names or makes a thing would fare
     /// differently the second time, and a tool that has lost one call twice is not asked again.
@@ -46,6 +49,9 @@ impl Explorer<'_> {
             || (diagnosis == Diagnosis::Crash && purpose == Use::Test);
         let Some(request) = spare.filter(|_| is_in_doubt && self.may_call(operation, Use::Support))
         else {
+            if diagnosis == Diagnosis::Crash && is_in_doubt && self.steps_made > 0 {
+                loss.words += NOT_CONFIRMED;
+            }
             return TripReply::Lost(diagnosis, loss);
         };
         loss.words = loss.words.replace(NOT_SENT_AGAIN, "");

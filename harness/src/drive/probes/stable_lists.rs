@@ -55,6 +55,14 @@ enum Trigger {
 /// A list that changed, by its method.
 type Change = (&'static str, Trigger);
 
+/// What a new connection shows of the suspected changes.
+struct Repetition {
+    /// Those that came again, in lists that held still through a pause with no request.
+    seen: Vec<Change>,
+    /// The methods of the lists that did not hold still.
+    restless: Vec<&'static str>,
+}
+
 fn changes(before: &Offer, after: &Offer, trigger: Trigger) -> Vec<Change> {
     let methods = before.changed_in(after).into_iter();
     methods.map(|method| (method, trigger)).collect()
@@ -89,10 +97,11 @@ impl Probe<'_> {
         }
         suspects.extend(self.changes_by_fetching(&mut second).await?);
         let is_only_earlier = suspects.is_empty();
-        if is_only_earlier {
-            suspects = self.earlier_changes(&first);
-        }
-        let has_changed_earlier = is_only_earlier && !suspects.is_empty();
+        let mut earlier = self.earlier_changes(&first);
+        earlier.retain(|(method, _)| suspects.iter().all(|(known, _)| known != method));
+        let has_changed_earlier = !earlier.is_empty();
+        suspects.extend(earlier);
+        let mut has_restless_list = false;
         let pause = SETTLING + 2 * started.elapsed();
         for _ in 0..REPEATS {
             if suspects.is_empty() {
@@ -110,7 +119,14 @@ impl Probe<'_> {
                 .repeat_changes(&suspects, pause)
                 .await;
             session.close().await;
-            suspects = repeated?;
+            let Repetition { seen, restless } = repeated?;
+            has_restless_list |= suspects.iter().any(|(method, _)| restless.contains(method));
+            suspects = seen;
+        }
+        if has_restless_list && suspects.is_empty() {
+            self.unproven
+                .push("whether requests change a list that also changes by itself");
+            return skip("a list changes by itself");
         }
         if has_changed_earlier && suspects.is_empty() {
             self.unproven
@@ -221,12 +237,11 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// The suspects that come again, in lists that hold still through a `pause` with no request.
     async fn repeat_changes(
         &mut self,
         suspects: &[Change],
         pause: Duration,
-    ) -> Result<Vec<Change>, Stop> {
+    ) -> Result<Repetition, Stop> {
         self.session.idle(SETTLING).await?;
         let first = self.offer().await?;
         let second = self.offer_with_tools().await?;
@@ -247,9 +262,6 @@ impl Probe<'_> {
         let fetched = self.changes_by_fetching(&mut rested).await?.into_iter();
         seen.extend(fetched.filter(|(method, _)| !restless.contains(method)));
         seen.retain(|change| suspects.contains(change));
-        if seen.is_empty() && suspects.iter().any(|(method, _)| restless.contains(method)) {
-            return skip("the lists change by themselves");
-        }
-        Ok(seen)
+        Ok(Repetition { seen, restless })
     }
 }

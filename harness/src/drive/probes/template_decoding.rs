@@ -12,6 +12,9 @@ use crate::model::finding::Finding;
 use crate::talk::session::Reply;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+const NO_SUGGESTION: &str =
+    "a value that the server suggests for a template, since it gave no reply";
+
 /// What RFC 6570 encodes in a variable, but for the slash, which some templates let through.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -124,9 +127,14 @@ impl Probe<'_> {
         };
         let reference = json!({"type": "ref/resource", "uri": template});
         let request = complete(reference, name.trim_matches(['+', '*']), "");
-        let reply = self
-            .ask("`completion/complete` for a template", request)
-            .await?;
+        // Silence is the finding of the case on completions, and is paid for once.
+        if self.unproven.contains(&NO_SUGGESTION) || self.unless_it_hung(&request.name()).is_err() {
+            return Ok(Vec::new());
+        }
+        let reply = self.session.ask(request).await?;
+        if reply.is_silence() {
+            self.unproven.push(NO_SUGGESTION);
+        }
         let values = reply.message["result"]["completion"]["values"].items();
         Ok(values
             .iter()

@@ -3,7 +3,7 @@
 use super::forms::{ListKind, TOOLS};
 use super::probe::{Form, Probe, Stop};
 use crate::model::finding::Level;
-use crate::talk::session::Request;
+use crate::talk::session::{Cause, Failure, Request};
 
 /// Each further fetch of a longer list would slow the run down.
 const MOST_TOOLS: usize = 500;
@@ -43,20 +43,45 @@ impl Probe<'_> {
             if self.has_found() || self.unless_it_hung(&control.name()).is_err() {
                 continue;
             }
-            let first = self.session.ask(vary(control.clone(), 2 * index)).await?;
-            if first.result().is_some() {
-                served += 1;
-                continue;
-            }
-            let usual = self.session.ask(control.clone()).await?;
-            if usual.is_silence() {
-                break;
-            }
-            if usual.result().is_some() {
-                let Form { what, request } = Form::flawed(words, vary(control, 2 * index + 1));
-                self.expect_result(&what, request, Level::Error).await?;
+            let tries = [0, 1].map(|turn| vary(control.clone(), 2 * index + turn));
+            let is_call = control.tool().is_some();
+            match self.try_variation(control, words, tries).await {
+                Ok(is_served) => served += usize::from(is_served),
+                // The generated calls may have used up a quota.
+                Err(Stop::Failed(failure)) if is_call && is_turned_away(&failure) => {
+                    self.unproven
+                        .push("other forms of an accepted call, which was turned away");
+                }
+                Err(Stop::Silence) => break,
+                Err(stop) => return Err(stop),
             }
         }
         Ok(served)
     }
+
+    /// Whether the first of the two `tries` was served.
+    async fn try_variation(
+        &mut self,
+        control: Request,
+        words: &str,
+        tries: [Request; 2],
+    ) -> Result<bool, Stop> {
+        let [first, second] = tries;
+        if self.session.ask(first).await?.result().is_some() {
+            return Ok(true);
+        }
+        let usual = self.session.ask(control).await?;
+        if usual.is_silence() {
+            return Err(Stop::Silence);
+        }
+        if usual.result().is_some() {
+            let Form { what, request } = Form::flawed(words, second);
+            self.expect_result(&what, request, Level::Error).await?;
+        }
+        Ok(false)
+    }
+}
+
+fn is_turned_away(failure: &Failure) -> bool {
+    matches!(failure.cause, Cause::Busy | Cause::Denied)
 }

@@ -206,7 +206,9 @@ impl ExchangeTask {
             }
             response = self.resume(id).await?;
             let head = head_of(&response);
-            if may_be_a_gateways(head.status) {
+            // With 204 a server tells the client of an event stream to stay away.
+            let is_no_stream = !head.is_event_stream() && head.status != StatusCode::NO_CONTENT;
+            if may_be_a_gateways(head.status) || (self.is_standalone && is_no_stream) {
                 return self.read_body(response, head, false).await;
             }
             if is_gap {
