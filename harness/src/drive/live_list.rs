@@ -10,7 +10,7 @@ use crate::case::check::ListCheck;
 use crate::judge::drift::{self, Verdict};
 use crate::model::catalog::{Catalog, Listing};
 use crate::model::finding::{Finding, Level};
-use crate::model::outcome::Outcome;
+use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure, ListChange, Reply, Request};
 use std::sync::Arc;
@@ -96,6 +96,11 @@ async fn list_stable(link: &mut Link) -> Result<Outcome, Failure> {
     Ok(changed(Level::Warning, message, &first, &second))
 }
 
+/// A skip that the summary names.
+fn untested(reason: &str) -> Outcome {
+    Skip::because(SkipCause::NoResponse, reason).into()
+}
+
 async fn order_stable(link: &mut Link) -> Result<Outcome, Failure> {
     let first = current(link).await?;
     let second = anew(link).await?;
@@ -126,7 +131,7 @@ async fn same_on_connections(link: &mut Link) -> Result<Outcome, Failure> {
     }
     let [third, fourth] = on_two_connections(link).await?;
     if third.has_same_tools(&fourth) {
-        return Ok(Outcome::skip(
+        return Ok(untested(
             "the list changed once while it was being compared",
         ));
     }
@@ -190,12 +195,12 @@ async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {
         return Ok(compared());
     };
     if !listens {
-        return Ok(Outcome::skip(
+        return Ok(untested(
             "the list changed on a connection that had no subscription",
         ));
     }
     if had_outage || session.outage().is_some() {
-        return Ok(Outcome::skip(
+        return Ok(untested(
             "the stream for notifications was not open throughout",
         ));
     }

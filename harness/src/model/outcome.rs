@@ -82,7 +82,7 @@ pub(crate) enum SkipCause {
     NoNewTokens,
     /// It needs HTTP, and the server is on stdio.
     NoHttp,
-    /// The response that it needs was held back, or was an internal error.
+    /// The response that it needs was held back or refused, or was an internal error.
     NoResponse,
     Other,
 }

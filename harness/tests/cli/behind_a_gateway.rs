@@ -466,3 +466,20 @@ fn the_get_that_opens_a_stream_again_must_get_one_too() {
     });
     output.exits(1).says("not an event stream or HTTP 405");
 }
+
+#[test]
+fn a_negotiation_that_needs_a_second_client_is_named_where_that_is_refused() {
+    let case = "protocol/version-negotiation";
+    let (output, _) = gateway::run(
+        &format!("{case} --protocol 2025-11-25"),
+        |request, before| {
+            if request.contains(r#""initialize""#) && count(before, r#""initialize""#) > 0 {
+                Treatment::RefuseWithId
+            } else {
+                Treatment::Pass
+            }
+        },
+    );
+    let is_named = |line: &str| line.contains("not tested:") && line.contains(case);
+    assert!(output.stdout.lines().any(is_named), "{}", output.stdout);
+}

@@ -2,7 +2,7 @@
 
 use super::first_request;
 use super::guarded_call::FLAWED_CALL;
-use super::probe::{Probe, Probed, Stop};
+use super::probe::{Probe, Probed, Stop, untested};
 use super::second_sessions::SessionLoss;
 use super::versions::CALL_WITHOUT_META;
 use crate::case::check::ProtocolCheck;
@@ -145,9 +145,7 @@ fn after_loss_of_second_session(probe: &mut Probe<'_>, ending: Probed) -> Probed
         }
     };
     match ending {
-        Err(Stop::Skip(skip)) if skip.cause != SkipCause::NoResponse => {
-            Err(Stop::Skip(Skip::because(SkipCause::NoResponse, form)))
-        }
+        Err(Stop::Skip(skip)) if skip.cause != SkipCause::NoResponse => untested(form),
         Ok(()) => {
             probe.unproven.push(form);
             ending

@@ -1,7 +1,7 @@
 //! Requests that can do no harm, on which the probes try their flaws.
 
 use super::made_up::{ANY_TEXT, UNKNOWN, UNKNOWN_URI};
-use super::probe::{Probe, Stop, skip};
+use super::probe::{Probe, Stop, untested};
 use crate::base::json::{Json, json};
 use crate::model::revision::Revision;
 use crate::talk::session::{Content, PROGRESS_KEY, Reply, Request, client_info, request_meta};
@@ -238,7 +238,7 @@ impl Probe<'_> {
         self.unless_it_hung(&request.name())?;
         let reply = self.session.ask(request.clone()).await?;
         if reply.result().is_none() {
-            return skip(format!(
+            return untested(format!(
                 "even a plain {} gets {}",
                 request.name(),
                 reply.describe()

@@ -4,10 +4,9 @@ use super::forms::resumption_of;
 use super::http_sessions::in_session;
 use super::http_status::{METHOD_NOT_ALLOWED, is_served};
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, skip};
+use super::probe::{Probe, Probed, Stop, skip, untested};
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
-use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Reply, Request};
 use crate::talk::wire::{LAST_EVENT_HEADER, START_EVENT_ID};
 use reqwest::Method;
@@ -21,7 +20,7 @@ impl Probe<'_> {
             // Streams cannot be taken over into a new session.
             Err(Stop::Failed(_)) if self.session.has_expired() => {
                 let reason = "the server ended the session before a stream was resumed";
-                Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)))
+                untested(reason)
             }
             ending => ending,
         }
@@ -212,7 +211,7 @@ fn foreign_event(
 
 /// A stream that has not even brought its own reply again may still bring anything.
 fn require_a_replay(get: &Request, own: &Reply, again: &Reply) -> Probed {
-    let unseen = |reason: &str| Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+    let unseen = |reason: &str| untested(reason);
     if again.status().is_none() {
         return unseen("resuming a stream got no response");
     }

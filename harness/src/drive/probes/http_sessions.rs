@@ -5,10 +5,9 @@ use super::http_status::{
     ACCEPTED, BAD_REQUEST, METHOD_NOT_ALLOWED, NOT_FOUND, is_served, level_of_verb,
 };
 use super::made_up::UNKNOWN;
-use super::probe::{Form, Probe, Probed, Stop, skip};
+use super::probe::{Form, Probe, Probed, Stop, skip, untested};
 use super::second_sessions::SessionLoss;
 use crate::model::finding::{Finding, Level};
-use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Cause, Failure, Reply, Request};
 use crate::talk::wire::{LAST_EVENT_HEADER, SESSION_HEADER};
 use reqwest::Method;
@@ -331,7 +330,7 @@ impl Probe<'_> {
         let served = self.session.ask(in_session(control.clone(), id)).await?;
         if served.status() == Some(NOT_FOUND) {
             let reason = "the server ended a second session before its client could";
-            return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+            return untested(reason);
         }
         if served.result().is_none() {
             return self.skip_with_no_ended_session("the server does not serve a second session");
@@ -358,7 +357,7 @@ impl Probe<'_> {
                 .is_some_and(|status| status >= 500 && status != NOT_IMPLEMENTED)
             {
                 let reason = format!("no session could be ended: DELETE got {got}");
-                return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+                return untested(reason);
             }
             return self.skip_with_no_ended_session(&format!(
                 "the server does not let a client end a session: DELETE got {got}"
@@ -395,7 +394,7 @@ impl Probe<'_> {
         let refusal = self.require_no_handshake().await?;
         if refusal.status().is_some_and(|status| status >= 500) {
             let reason = format!("`initialize` got {}", refusal.describe());
-            return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+            return untested(reason);
         }
         for method in [Method::GET, Method::DELETE] {
             let plain = Request::http(method.clone());

@@ -3,7 +3,7 @@
 use super::client_capabilities::{capable_initialize, refusal_of_capabilities};
 use super::forms::{initialize, initialized};
 use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
-use super::probe::{Probe, Probed, Stop, skip};
+use super::probe::{Probe, Probed, Stop, skip, untested};
 use crate::base::json::Json;
 use crate::base::text;
 use crate::model::error_codes::INVALID_PARAMS;
@@ -73,7 +73,7 @@ impl Probe<'_> {
                 }
                 let known = initialize(self.session.revision().as_str());
                 if self.ask_for_session(known).await?.result().is_none() {
-                    return skip("the server refuses a second client, whatever its version");
+                    return untested("the server refuses a second client, whatever its version");
                 }
             }
             self.judge_counter_offer(version, &reply);
@@ -129,7 +129,7 @@ impl Probe<'_> {
 
     async fn negotiate_on_new_processes(&mut self) -> Probed {
         if self.session.transport() != Transport::Stdio {
-            return skip("the server takes no second `initialize`");
+            return untested("the server takes no second `initialize`");
         }
         let reply = self.offer_to_new_process(FUTURE_VERSION).await?;
         self.judge_counter_offer(FUTURE_VERSION, &reply);
@@ -160,7 +160,7 @@ impl Probe<'_> {
     async fn offer_to_new_process(&self, version: &str) -> Result<Reply, Stop> {
         match self.on_new_process(initialize(version)).await {
             // The cause may be a lock or a port that the first process holds.
-            Err(failure) if failure.cause == Cause::Crash => skip(format!(
+            Err(failure) if failure.cause == Cause::Crash => untested(format!(
                 "a second process gave no answer: {}",
                 failure.message
             )),

@@ -4,7 +4,7 @@
 //! quotes the name as the server read it.
 
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, skip};
+use super::probe::{Probe, Probed, Stop, untested};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::PARSE_ERROR;
 use crate::model::finding::{Finding, Level};
@@ -51,7 +51,7 @@ impl Probe<'_> {
         self.unless_it_hung(&Request::call(UNKNOWN, Json::Null).name())?;
         let control = self.session.ask(call("a")).await?;
         if control.message.is_null() || control.code() == Some(PARSE_ERROR) {
-            return skip("a small call of a tool that is not listed was not answered as one");
+            return untested("a small call of a tool that is not listed was not answered as one");
         }
         self.small_in_pieces(&control).await?;
         self.large_in_pieces(&control).await

@@ -35,6 +35,11 @@ pub(super) fn skip<T>(reason: impl Into<String>) -> Result<T, Stop> {
     Err(Stop::Skip(Skip::new(reason)))
 }
 
+/// A skip that the summary names: the rule applies, but what it needs did not come.
+pub(super) fn untested<T>(reason: impl Into<String>) -> Result<T, Stop> {
+    Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)))
+}
+
 /// One way to try a rule: a request, and the words that name it in a finding.
 pub(super) struct Form {
     pub what: String,
@@ -211,7 +216,7 @@ impl<'a> Probe<'a> {
             }
         }
         if reply.is_silence() || reply.is_breakdown() {
-            return skip(format!("{name} got {}", reply.describe()));
+            return untested(format!("{name} got {}", reply.describe()));
         }
         Ok(reply)
     }

@@ -6,10 +6,9 @@ use super::forms::{
 };
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
-use super::probe::{Probe, Probed, Stop, skip};
+use super::probe::{Probe, Probed, Stop, skip, untested};
 use crate::base::json::Json;
 use crate::model::finding::Finding;
-use crate::model::outcome::{Skip, SkipCause};
 use crate::talk::session::{Cause, Reply, Request};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
@@ -111,7 +110,7 @@ impl Probe<'_> {
             let mut session = match self.server.open(self.session.revision()).await {
                 Err(failure) if is_only_earlier && failure.cause != Cause::Interrupted => {
                     let reason = format!("a list changed, and on a new connection {failure}");
-                    return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+                    return untested(reason);
                 }
                 opened => opened?,
             };
@@ -197,7 +196,7 @@ impl Probe<'_> {
             match self.session.ask(request.clone()).await {
                 Ok(reply) if reply.is_silence() => {
                     let reason = format!("{name} got no reply");
-                    return Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)));
+                    return untested(reason);
                 }
                 Ok(reply) if reply.is_breakdown() => self.fetch_again(request, &reply).await?,
                 // It may ask for input, which no probe gives.
@@ -219,7 +218,7 @@ impl Probe<'_> {
             Err(Stop::Silence) => {
                 self.findings.truncate(found_before);
                 let reason = "a request under a template got no reply";
-                Err(Stop::Skip(Skip::because(SkipCause::NoResponse, reason)))
+                untested(reason)
             }
             other => other.map(drop),
         }
