@@ -483,3 +483,36 @@ fn a_negotiation_that_needs_a_second_client_is_named_where_that_is_refused() {
     let is_named = |line: &str| line.contains("not tested:") && line.contains(case);
     assert!(output.stdout.lines().any(is_named), "{}", output.stdout);
 }
+
+#[test]
+fn an_address_of_either_family_and_the_method_of_another_list_are_tried() {
+    let served = Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n");
+    let (output, _) = gateway::run("protocol/http-origin", always("origin: http://[", served));
+    output.exits(1).says("[2001:db8::7]");
+    let (output, _) = gateway::run("protocol/http-request-headers", move |request, _| {
+        if request.contains("mcp-method: prompts/list") && request.contains(r#""tools/list""#) {
+            served
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("with Mcp-Method: prompts/list");
+}
+
+#[test]
+fn an_error_on_the_get_stream_is_no_reply_to_a_posted_request() {
+    const STRAY: &str =
+        "retry: 10\ndata: {\"jsonrpc\":\"2.0\",\"error\":{\"code\":-32601,\"message\":\"No\"}}\n\n";
+    let options = "protocol/ping protocol/http-get --protocol 2025-11-25";
+    let (output, _) = gateway::run(options, |request, before| {
+        if request.starts_with("GET /") {
+            Treatment::Stream(STRAY)
+        } else if count(before, r#""ping""#) == 0 && request.contains(r#""ping""#) {
+            // The ping stays open while the errors come.
+            Treatment::Refuse("429 Too Many Requests\r\nretry-after: 1")
+        } else {
+            Treatment::Pass
+        }
+    });
+    assert_eq!(output.cases("failed"), ["protocol/http-get"]);
+}

@@ -122,3 +122,14 @@ fn a_completion_that_gets_no_reply_is_not_blamed_on_unknown_resources() {
     let output = run(&options, "/completion.complete/d", "").exits(0);
     output.says("a value that the server suggests");
 }
+
+#[test]
+fn a_discovery_that_breaks_down_fails_if_it_lasts_and_the_revision_is_claimed() {
+    let case = "protocol/hidden-revision";
+    let breakdown =
+        r#"s/"result":.*supportedVersions.*/"error":{"code":-32603,"message":"Oops"}}/"#;
+    for (lines, status) in [("", "failed"), ("1,2", "skipped")] {
+        let output = run(case, "", &format!("{lines}{breakdown}"));
+        assert_eq!(output.status(case), status, "{}", output.stdout);
+    }
+}

@@ -1,6 +1,6 @@
 //! The HTTP headers that mirror the body of a request, and `Mcp-Method` among them.
 
-use super::forms::NamedRequest;
+use super::forms::{NamedRequest, PROMPTS, TOOLS};
 use super::http_names::{METHOD_HEADER, NAME_HEADER, OTHER_NAME, encoded};
 use super::http_versions::with_version_header;
 use super::made_up::{FUTURE_VERSION, UNKNOWN};
@@ -160,6 +160,16 @@ impl Probe<'_> {
             Form::flawed(&flaw, named.request.header(METHOD_HEADER, Some(&sibling)))
         });
         other_method.extend(named);
+        // Or only the last.
+        for list in self.declared_lists() {
+            let sibling = if list.method == TOOLS.method {
+                PROMPTS.method
+            } else {
+                TOOLS.method
+            };
+            let flawed = list.first_page().header(METHOD_HEADER, Some(sibling));
+            other_method.push(Form::flawed(&format!("with Mcp-Method: {sibling}"), flawed));
+        }
         let mut flaws = vec![
             with_header(&requests, "with no Mcp-Method", METHOD_HEADER, None),
             other_method,

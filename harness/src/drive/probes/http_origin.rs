@@ -15,11 +15,12 @@ use reqwest::Method;
 const FOREIGN_HOST: &str = "mcp-conform.invalid";
 pub(super) const FOREIGN_ORIGIN: &str = "https://mcp-conform.invalid";
 /// Foreign origins that pass a test for how a local one starts or ends, or for a bare address.
-const LOOK_ALIKES: [&str; 4] = [
+const LOOK_ALIKES: [&str; 5] = [
     "http://localhost.mcp-conform.invalid",
     "http://127.0.0.1.mcp-conform.invalid",
     "http://mcp-conform-localhost",
     "http://203.0.113.7",
+    "http://[2001:db8::7]",
 ];
 /// Origins that a server may mean to allow, and who else has them. A local file has `null`, and so
 /// does any page in a sandboxed frame.

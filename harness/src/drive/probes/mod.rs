@@ -16,6 +16,7 @@ mod features;
 mod first_request;
 mod forms;
 mod guarded_call;
+mod hidden_revision;
 mod http_clients;
 mod http_headers;
 mod http_media_types;

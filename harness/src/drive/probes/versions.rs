@@ -1,12 +1,11 @@
 //! The `_meta` of a request in 2026-07-28: its version, capabilities and client.
 
 use super::client_capabilities::with_capabilities;
-use super::forms::{NamedRequest, with_meta, with_meta_value};
+use super::forms::{with_meta, with_meta_value};
 use super::http_status::BAD_REQUEST;
 use super::made_up::{FUTURE_VERSION, UNKNOWN_VERSIONS, malformed_versions};
-use super::probe::{Form, Probe, Probed, skip};
+use super::probe::{Form, Probe, Probed};
 use crate::base::json::{Json, json};
-use crate::base::text;
 use crate::model::error_codes::{
     INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION,
 };
@@ -17,7 +16,7 @@ use crate::talk::session::{
     CLIENT_CAPABILITIES_KEY, CLIENT_INFO_KEY, Cause, Content, Failure, Opened, Reply, Request,
     VERSION_KEY,
 };
-use crate::talk::wire::{SESSION_HEADER, VERSION_HEADER};
+use crate::talk::wire::VERSION_HEADER;
 
 pub(super) const CALL_WITHOUT_META: &str =
     "`tools/call` without `_meta`, which got the error for an unknown tool";
@@ -125,52 +124,6 @@ impl Probe<'_> {
             self.findings
                 .push(Finding::error(why).excerpt(data.compact()));
         }
-    }
-
-    /// Only a server of 2026-07-28 knows the error for an unknown version in `_meta`.
-    pub async fn hidden_revision(&mut self) -> Probed {
-        self.spare_a_fragile_server()?;
-        let newest = Revision::NEWEST;
-        let discovery = self.server.discovery.borrow().clone();
-        let denial = match (discovery.refusal(), discovery.other_versions()) {
-            (Some(refusal), _) => format!("got {}", refusal.describe()),
-            (None, Some(versions)) => {
-                let versions = text::brief(versions);
-                let why = format!(
-                    "`server/discover` was served in {newest}, and lists only {versions}, so {newest} is not tested"
-                );
-                let fix =
-                    "List that version if you speak it. If not, refuse the request with -32022.";
-                self.findings.push(Finding::warning(why).fix(fix));
-                format!("lists only {versions}")
-            }
-            (None, None) => return skip("`server/discover` was not refused"),
-        };
-        let named = self.named_requests("").into_iter().next();
-        let Some(NamedRequest { name, request }) = named else {
-            return skip("the server declares no tools, prompts or resources");
-        };
-        self.unless_it_hung(&request.name())?;
-        let method = request.method().unwrap_or_default().to_owned();
-        let mut request = with_meta(request, VERSION_KEY, Some(FUTURE_VERSION))
-            .header(SESSION_HEADER, None)
-            .header(VERSION_HEADER, Some(FUTURE_VERSION))
-            .header("mcp-method", Some(&method))
-            .header("mcp-name", Some(&name));
-        request.is_foreign = true;
-        let reply = self.session.request(request.probe()).await?;
-        self.note_session_of(&reply);
-        let supported = reply.message["error"]["data"]["supported"].items();
-        if reply.code() == Some(UNSUPPORTED_VERSION) && supported.contains(&newest.as_str().into())
-        {
-            let why = format!(
-                "The server says that it supports {newest}, but `server/discover` {denial}"
-            );
-            self.findings.clear();
-            self.findings
-                .push(Finding::error(why).excerpt(reply.message.compact()));
-        }
-        Ok(())
     }
 
     pub async fn request_meta(&mut self) -> Probed {

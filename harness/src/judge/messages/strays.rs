@@ -69,6 +69,11 @@ impl StrayReplies {
                 None
             }
             _ if self.refusals.contains(&Fingerprint::of(reply)) => None,
+            // It may have been held up on its own stream, behind later notifications.
+            MessageStream::Standalone => {
+                let latest = self.last_notification.as_ref();
+                latest.map(|_| "a notification, on the GET stream".to_owned())
+            }
             _ => self.last_notification.clone(),
         };
         if self.seen.len() < MOST_FINDINGS {

@@ -55,6 +55,14 @@ impl Discovery {
         }
     }
 
+    /// The reply, if it is an error that says nothing of the method or the revision.
+    pub fn mishap(&self) -> Option<&Reply> {
+        match self {
+            Self::Answered(reply) if self.doubt().is_some() => Some(reply),
+            _ => None,
+        }
+    }
+
     /// The versions in a result that leaves out 2026-07-28, in which it was asked for.
     pub fn other_versions(&self) -> Option<&Json> {
         let Self::Answered(reply) = self else {

@@ -396,7 +396,11 @@ impl Intake {
         if let Some(subscription) = self.requests.open_subscription(&message["id"]) {
             self.outages.note_end(subscription);
         }
-        if is_response(message) || message.get("jsonrpc").is_some() {
+        // Over HTTP a reply with no id can answer only the request whose response it is in.
+        let is_adrift = self.audience.terms.transport == Transport::Http
+            && message["id"].is_null()
+            && !carried_by.is_some_and(|ticket| self.requests.is_waiting(ticket));
+        if !is_adrift && (is_response(message) || message.get("jsonrpc").is_some()) {
             received.request = self.requests.answer(message, bytes, carried_by);
         }
         let id = &message["id"];
