@@ -25,6 +25,7 @@ mod forms;
 mod forms_of_side_traffic;
 mod gateway;
 mod generated_forms;
+mod guards;
 mod hostile;
 mod http;
 mod ineffective;
