@@ -78,7 +78,7 @@ cases:
     why: >-
       A client cannot tell empty contents from a resource that does not exist. The code is -32002 before 2026-07-28,
       and must be -32602 since. Under a template that covers no listed resource, and so may be a search, empty
-      contents only warn. So does an internal error, unless a listed resource under that template can be read.
+      contents only warn. So does an internal error, unless another resource under that template can be read.
     fix: Answer an unknown URI with the error of the revision in use.
     sdks:
       - { sdk: mcp-1, says: "but error 0 (" }

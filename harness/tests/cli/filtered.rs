@@ -133,3 +133,41 @@ fn a_discovery_that_breaks_down_fails_if_it_lasts_and_the_revision_is_claimed() 
         assert_eq!(output.status(case), status, "{}", output.stdout);
     }
 }
+
+#[test]
+fn a_refusal_may_quote_a_version_that_is_no_text() {
+    let data = r#"{"supported":["2026-07-28"],"requested":null}"#;
+    let quote = format!(
+        r#"s/"code":-32602,"message":"_meta needs[^"]*"/"code":-32022,"message":"No","data":{data}/"#
+    );
+    run(
+        &format!("unsupported-version error-codes {MODERN}"),
+        "",
+        &quote,
+    )
+    .exits(0);
+}
+
+#[test]
+fn templates_that_change_after_a_read_only_warn() {
+    let rename = r"/contents/h; /resourceTemplates/!b; x; /./!{x;b}; x; s|notes/{|other/{|";
+    let output = run(&format!("stable-lists {MODERN}"), "", rename);
+    assert_eq!(output.status("protocol/stable-lists"), "warned");
+}
+
+#[test]
+fn a_suggestion_that_can_be_read_shows_that_the_source_is_up() {
+    let unlist = r#"/"resources":\[/s|faulty://notes/|faulty://other/|"#;
+    let break_down = r#"\|notes/mcp-conform-no-such-name"|s/-32602/-32603/"#;
+    let no_suggestion = r#"s/"values":\[[^]]*/"values":[/"#;
+    for (more, status) in [("", "failed"), (no_suggestion, "warned")] {
+        let filter = [unlist, break_down, more].join("\n");
+        let output = run(&format!("unknown-resource {MODERN}"), "", &filter);
+        assert_eq!(
+            output.status("protocol/unknown-resource"),
+            status,
+            "{}",
+            output.stdout
+        );
+    }
+}

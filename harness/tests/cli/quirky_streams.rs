@@ -32,6 +32,7 @@ pub enum Quirk {
     ReplaysProgress,
     ResumesUnknownIdAsJson,
     GetIdsRestart,
+    LateGetTakesIdOfReply,
     SharesId,
     ResumesUnguarded,
     TooBusyToResume,
@@ -77,6 +78,9 @@ struct Server {
 impl Server {
     /// An event that primes a new stream, and one for each message.
     fn stream(&self, messages: &[Value]) -> String {
+        let takes_id_of_reply = self.quirk == Quirk::LateGetTakesIdOfReply
+            && messages.is_empty()
+            && self.was_served("mcp-conform-other");
         let mut events = self.events.lock().unwrap();
         let stream = events.len();
         let name = match self.quirk {
@@ -87,6 +91,10 @@ impl Server {
             let id = match events.len() {
                 4 if self.quirk == Quirk::HandshakeIdComesAgain => 1,
                 _ if self.quirk == Quirk::GetIdsRestart && messages.is_empty() => 2,
+                _ if takes_id_of_reply => events
+                    .iter()
+                    .rposition(|event| event.text.contains("mcp-conform-other"))
+                    .unwrap(),
                 id => id,
             };
             let data = message.as_object().map(|_| message.to_string());

@@ -243,3 +243,11 @@ fn a_get_stream_that_never_opens_shows_nothing_about_copies() {
         assert_eq!(output.status(case), status);
     }
 }
+
+#[test]
+fn the_event_ids_of_a_second_session_must_differ_too() {
+    let cases = "protocol/http-resume protocol/http-event-ids";
+    let output = run(Quirk::LateGetTakesIdOfReply, cases);
+    assert_eq!(output.cases("failed"), ["protocol/http-event-ids"]);
+    run(Quirk::None, cases).exits(0);
+}

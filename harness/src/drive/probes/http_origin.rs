@@ -15,10 +15,11 @@ use reqwest::Method;
 const FOREIGN_HOST: &str = "mcp-conform.invalid";
 pub(super) const FOREIGN_ORIGIN: &str = "https://mcp-conform.invalid";
 /// Foreign origins that pass a test for how a local one starts or ends, or for a bare address.
-const LOOK_ALIKES: [&str; 5] = [
+const LOOK_ALIKES: [&str; 6] = [
     "http://localhost.mcp-conform.invalid",
     "http://127.0.0.1.mcp-conform.invalid",
     "http://mcp-conform-localhost",
+    "http://127x0x0x1",
     "http://203.0.113.7",
     "http://[2001:db8::7]",
 ];

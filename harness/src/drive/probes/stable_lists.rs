@@ -8,7 +8,7 @@ use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
 use super::probe::{Probe, Probed, Stop, skip, untested};
 use crate::base::json::Json;
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Cause, Reply, Request};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
@@ -72,9 +72,18 @@ fn blame((method, trigger): Change) -> Finding {
         Trigger::Listing => "it had been listed",
         Trigger::Fetching => "resources, prompts and a completion had been fetched",
     };
-    Finding::error(format!(
-        "`{method}` gave other items once {when}, and did so again on {REPEATS} new connections"
-    ))
+    // The specification makes this demand of the other lists.
+    let level = if method == TEMPLATES.method {
+        Level::Warning
+    } else {
+        Level::Error
+    };
+    Finding::new(
+        level,
+        format!(
+            "`{method}` gave other items once {when}, and did so again on {REPEATS} new connections"
+        ),
+    )
 }
 
 fn names(list: &ListKind, items: &[Json]) -> BTreeSet<String> {

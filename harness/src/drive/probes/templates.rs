@@ -10,7 +10,7 @@ use crate::model::error_codes::{
     INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND,
 };
 use crate::model::finding::Level;
-use crate::talk::session::Reply;
+use crate::talk::session::{Failure, Reply};
 
 const NOT_FOUND_WORDS: [&str; 4] = ["not found", "no such ", "not exist", "unknown resource"];
 
@@ -33,6 +33,9 @@ impl Probe<'_> {
                 .iter()
                 .filter_map(|resource| resource[RESOURCES.name].as_str())
                 .find(|listed| covers(template, listed));
+            let has_contents = !reply.message["result"]["contents"].items().is_empty();
+            let is_seen = has_contents || self.read_a_suggestion(template).await?;
+            seen += usize::from(is_seen);
             if reply.message["result"]["contents"].as_array() == Some(&[]) {
                 // A template under which nothing is listed may be a search, which can find nothing.
                 let level = match listed {
@@ -41,37 +44,40 @@ impl Probe<'_> {
                 };
                 self.report(level, &what, &reply, "an error");
             } else if reply.result().is_none() {
-                self.judge_error_under_template(&what, &reply, listed)
+                self.judge_error_under_template(&what, &reply, listed, is_seen)
                     .await?;
             }
-            let has_contents = !reply.message["result"]["contents"].items().is_empty();
-            seen += usize::from(has_contents || self.read_a_suggestion(template).await?);
         }
         self.sample = Sample::of("resource template", seen, templates.len());
         Ok(())
     }
 
     /// An internal error is right where the server's own source is down. An error is
-    /// shown to stand for "not found" only if a `listed` resource under the same template can be read.
+    /// shown to stand for "not found" only if a listed or suggested resource under the same template can be read.
     async fn judge_error_under_template(
         &mut self,
         what: &str,
         reply: &Reply,
         listed: Option<&str>,
+        was_suggestion_read: bool,
     ) -> Probed {
         // In every revision the made-up name may be refused as a bad parameter.
         if reply.code() == Some(INVALID_PARAMS) {
             return Ok(());
         }
         let mut level = Level::Warning;
-        if may_stand_for_not_found(reply)
-            && let Some(listed) = listed
-            && self.session.ask(read(listed)).await?.result().is_some()
-        {
+        if may_stand_for_not_found(reply) && (was_suggestion_read || self.can_read(listed).await?) {
             level = self.must_since_modern();
         }
         self.judge_refusal(what, reply, self.code_for_unknown_resource(), level);
         Ok(())
+    }
+
+    async fn can_read(&mut self, uri: Option<&str>) -> Result<bool, Failure> {
+        match uri {
+            Some(uri) => Ok(self.session.ask(read(uri)).await?.result().is_some()),
+            None => Ok(false),
+        }
     }
 }
 

@@ -29,7 +29,9 @@ fn in_version(request: Request, version: &str) -> Form {
 /// A server may take such a value for "nothing to check". Over HTTP its header is the valid one.
 fn with_no_version_text(request: Request, value: Json) -> Form {
     let flaw = format!("with {} for `{VERSION_KEY}`", value.compact());
-    let request = with_meta_value(request, VERSION_KEY, value);
+    let mut request = with_meta_value(request, VERSION_KEY, value);
+    // Its error may quote the value, and so break its own schema through no fault of the server.
+    request.is_foreign = true;
     Form::flawed(
         &flaw,
         request.header(VERSION_HEADER, Some(Revision::NEWEST.as_str())),

@@ -136,6 +136,9 @@ impl Monitor {
                     self.server_names
                         .start_anew(self.agreement.initialized, &mut self.log);
                 }
+                if message["method"].as_str() == Some("initialize") {
+                    self.event_ids.forget_second_sessions();
+                }
                 let asked = self.requests.open(message, sent);
                 self.progress.note_request(asked);
             } else if let Some(method) = message["method"].as_str() {

@@ -150,6 +150,10 @@ impl Channel {
             cleanup: request.cleanup,
             listing: self.intake.tools.listing.clone(),
             has_changed_headers: !request.headers.is_empty(),
+            second_session: match request.headers.as_slice() {
+                [(name, id)] if name == SESSION_HEADER => id.clone(),
+                _ => None,
+            },
         };
         let body = match &request.content {
             Content::Raw(bytes) => Some(bytes.clone()),

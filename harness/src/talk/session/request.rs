@@ -91,7 +91,7 @@ pub(crate) struct Request {
     pub probe: bool,
     /// For a probe: a reply is owed all the same, so it gets the whole timeout.
     pub is_owed: bool,
-    /// It is of another era than the session, so the checks that watch do not see it.
+    /// It is of another era than the session, or of none, so the checks that watch do not see it.
     pub is_foreign: bool,
     /// Only what comes in its own HTTP response can answer it.
     pub is_of_another_client: bool,

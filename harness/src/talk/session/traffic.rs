@@ -22,6 +22,8 @@ pub(crate) struct Sent {
     pub cleanup: bool,
     /// Some of its HTTP headers were replaced or left out.
     pub has_changed_headers: bool,
+    /// The id of another session that it names, if its headers are otherwise the usual ones.
+    pub second_session: Option<String>,
     /// The tool list that was current.
     pub listing: Option<Arc<Listing>>,
 }
@@ -35,6 +37,7 @@ impl Sent {
             probe: false,
             cleanup: false,
             has_changed_headers: false,
+            second_session: None,
             listing: None,
         }
     }
