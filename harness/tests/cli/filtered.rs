@@ -171,3 +171,29 @@ fn a_suggestion_that_can_be_read_shows_that_the_source_is_up() {
         );
     }
 }
+
+#[test]
+fn a_notification_of_another_revision_or_of_a_client_is_reported() {
+    let case = "protocol/message-shapes";
+    for (revision, name, status) in [
+        ("2025-11-25", "subscriptions/acknowledged", "failed"),
+        ("2025-06-18", "tasks/status", "failed"),
+        ("2026-07-28", "elicitation/complete", "warned"),
+        ("2025-11-25", "roots/list_changed", "warned"),
+        ("2025-11-25", "of-its-own", "passed"),
+    ] {
+        let add = format!(r#"/inputSchema/i{{"jsonrpc":"2.0","method":"notifications/{name}"}}"#);
+        let output = run(&format!("{case} --protocol {revision}"), "", &add);
+        assert_eq!(output.status(case), status, "{name}");
+    }
+}
+
+#[test]
+fn a_mention_of_rate_limits_does_not_outweigh_a_code_that_names_its_cause() {
+    let case = "protocol/unknown-method";
+    let mention = r#"s/-32601,"message":"/&See the page on rate limits. /"#;
+    assert_eq!(
+        run(&format!("{case} {MODERN}"), "", mention).status(case),
+        "passed"
+    );
+}

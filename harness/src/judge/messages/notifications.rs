@@ -5,6 +5,7 @@ use super::log::{FindingLog, LONGEST_QUOTE};
 use super::progress::ProgressTokens;
 use super::requests::{Acknowledgement, Asked, ClientRequests};
 use super::server_names::ServerNames;
+use super::shape_table::{self, TableSection};
 use super::strays::StrayReplies;
 use super::streams::MessageStream;
 use super::subscriptions::{self, ChangeNotice};
@@ -34,6 +35,10 @@ pub(super) struct NotificationJudge<'a> {
 impl NotificationJudge<'_> {
     pub fn notification(&mut self, method: &str, params: &Json) {
         self.is_declared(method, params);
+        if let Some(finding) = self.out_of_place(method) {
+            let finding = finding.place(method).excerpt(params.compact());
+            self.log.report(MessageCheck::MessageShapes, finding);
+        }
         let revision = self.agreement.revision;
         let has_tasks = revision == Revision::V2025_11_25;
         let is_of_subscription = revision.is_modern()
@@ -64,6 +69,33 @@ impl NotificationJudge<'_> {
             self.log
                 .report(check, finding.place(place).excerpt(params.compact()));
         }
+    }
+
+    /// For a notification that the specification defines, but not for a server of this revision.
+    fn out_of_place(&self, method: &str) -> Option<Finding> {
+        let revision = self.agreement.revision;
+        let is_in = |section, revision| shape_table::entry(section, method, revision).is_some();
+        if is_in(TableSection::Params, revision) {
+            return None;
+        }
+        if is_in(TableSection::FromClients, revision) {
+            let why = format!("The server sent {method}, which only a client sends");
+            return Some(Finding::warning(why).fix("Do not send it."));
+        }
+        let mut others = Revision::ALL.into_iter();
+        let own = others.find(|other| is_in(TableSection::Params, *other))?;
+        // A case may open a subscription on any connection.
+        if !revision.is_modern() && self.requests.pending().any(Asked::is_subscription) {
+            return None;
+        }
+        // From 2026-07-28 an extension may define it anew.
+        let level = if revision.is_modern() {
+            Level::Warning
+        } else {
+            Level::Error
+        };
+        let why = format!("The server sent {method} in {revision}, and only {own} has that");
+        Some(Finding::new(level, why).fix("Send only the notifications of the revision in use."))
     }
 
     fn is_declared(&mut self, method: &str, params: &Json) {

@@ -4,6 +4,9 @@ use super::failure::{Cause, Failure};
 use super::reply::Reply;
 use super::request::Request;
 use crate::base::text;
+use crate::model::error_codes::{
+    HEADER_MISMATCH, INVALID_PARAMS, METHOD_NOT_FOUND, UNSUPPORTED_VERSION,
+};
 use std::time::Duration;
 
 /// The waits before each further try.
@@ -38,6 +41,14 @@ const LIMITS: [&str; 6] = [
 ];
 const VERBS: [&str; 4] = ["exceeded", "reached", " hit", "exhausted"];
 
+/// Each says what was wrong with a request, which outweighs a mere mention of a limit.
+const CODES_OF_A_CAUSE: [i64; 4] = [
+    METHOD_NOT_FOUND,
+    INVALID_PARAMS,
+    HEADER_MISMATCH,
+    UNSUPPORTED_VERSION,
+];
+
 /// `words` describe an error.
 pub(crate) fn speaks_of_it(words: &str) -> bool {
     has_any(words, &MENTIONS) || states_it(words)
@@ -58,8 +69,14 @@ pub(crate) fn turned_away(reply: &Reply) -> Option<String> {
     messages
         .map(|message| Reply::of(message.clone()))
         .filter(|reply| reply.error().is_some() || is_beyond_doubt(reply))
-        .map(|reply| reply.describe())
-        .find(|words| speaks_of_it(words))
+        .find_map(|reply| {
+            let words = reply.describe();
+            let names_a_cause = reply
+                .code()
+                .is_some_and(|code| CODES_OF_A_CAUSE.contains(&code));
+            let is_limit = states_it(&words) || (!names_a_cause && speaks_of_it(&words));
+            is_limit.then_some(words)
+        })
 }
 
 /// Whether a failure can be nothing else. A tool may have a rate limit as its subject.
