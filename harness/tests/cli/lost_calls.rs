@@ -140,3 +140,29 @@ fn a_dropped_read_gets_no_advice_for_tools() {
     let output = output.says("a request for faulty://");
     assert!(!output.stdout.contains("isError"), "{}", output.stdout);
 }
+
+#[test]
+fn a_call_that_a_gateway_turns_away_is_sent_again_only_if_its_tool_reads() {
+    for (name, status) in [("get_time", "passed"), ("increment", "errored")] {
+        let tool = format!("{{name: {name}, inputSchema: {{type: object}}}}");
+        let hiccup = once(name, Treatment::Refuse("502 Bad Gateway"));
+        let (output, _) = with_tools(&tool, "roundtrip/callable --call *", hiccup);
+        assert_eq!(output.status("roundtrip/callable"), status, "{name}");
+    }
+}
+
+#[test]
+fn a_call_that_a_probe_repeats_fails_only_if_it_is_dropped_twice() {
+    let options = "request-ids roundtrip/callable --call echo --protocol 2025-11-25";
+    let is_varied = |request: &str| request.contains(CALL) && request.contains(r#""id":""#);
+    for (drops, status) in [(1, "passed"), (2, "failed")] {
+        let (output, _) = gateway::run(options, move |request, before| {
+            if is_varied(request) && before.iter().filter(|one| is_varied(one)).count() < drops {
+                Treatment::Drop
+            } else {
+                Treatment::Pass
+            }
+        });
+        assert_eq!(output.status("protocol/request-ids"), status);
+    }
+}

@@ -234,9 +234,8 @@ impl Explorer<'_> {
 
     pub async fn request(&mut self, request: Request, draft: &Draft) -> TripReply {
         let generation = self.link.generation;
-        let operation = &draft.recipe.operation;
         // Every check awaits this, and each would hold a copy of the large future on the stack.
-        let reply = match Box::pin(self.request_past_rate_limit(request, operation)).await {
+        let reply = match Box::pin(self.request_past_gateway(request, draft)).await {
             Ok(None) => TripReply::Stopped,
             Ok(Some(reply)) => match reply.success() {
                 Some(result) => TripReply::Result(result.clone()),

@@ -16,14 +16,11 @@ const NOT_CONFIRMED: &str =
     "; the call was not tried on a new process, so an earlier one may be the cause";
 
 impl Explorer<'_> {
-    /// The request, if it could be sent again. One that names or makes a thing would fare
-    /// differently the second time, and a tool that has lost one call twice is not asked again.
+    /// The request, if it could be sent again. A tool that has lost one call twice is not asked again.
     pub fn spare(&mut self, request: &Request, draft: &Draft, purpose: Use) -> Option<Request> {
         let operation = &draft.recipe.operation;
-        let role = operation.role();
-        let is_repeatable = draft.needs.is_empty() && !role.makes() && !role.spoils();
         let is_in_doubt = purpose != Use::Cleanup && !self.tool(operation).has_repeated_a_loss;
-        (is_repeatable && is_in_doubt).then(|| request.clone())
+        (draft.is_repeatable() && is_in_doubt).then(|| request.clone())
     }
 
     /// What the call is to be judged by: the `first` reply, or that of a second try which gets one.
@@ -35,9 +32,11 @@ impl Explorer<'_> {
         purpose: Use,
     ) -> TripReply {
         let operation = &draft.recipe.operation;
-        let first = match spare {
-            Some(_) => first,
-            None => self.without_first_drop(first, draft),
+        let may_repeat_a_drop = spare.is_some() && draft.has_no_effect();
+        let first = if may_repeat_a_drop {
+            first
+        } else {
+            self.without_first_drop(first, draft)
         };
         let TripReply::Lost(mut diagnosis, mut loss) = first else {
             return first;
@@ -45,7 +44,7 @@ impl Explorer<'_> {
         if diagnosis == Diagnosis::Crash && loss.is_dropped && self.link.session().await.is_ok() {
             diagnosis = Diagnosis::Dropped;
         }
-        let is_in_doubt = diagnosis == Diagnosis::Dropped
+        let is_in_doubt = (diagnosis == Diagnosis::Dropped && may_repeat_a_drop)
             || (diagnosis == Diagnosis::Crash && purpose == Use::Test);
         let Some(request) = spare.filter(|_| is_in_doubt && self.may_call(operation, Use::Support))
         else {

@@ -237,7 +237,7 @@ impl Probe<'_> {
             let reply = match self.exchange_foreign(request).await {
                 // A front end may close the connection for a site that it does not have.
                 Err(failure) if matches!(failure.cause, Cause::Transport | Cause::Stale) => {
-                    return Ok(self.go_on_if_alive(failure).await?);
+                    return Ok(self.session.go_on_if_alive(failure).await?);
                 }
                 reply => reply?,
             };

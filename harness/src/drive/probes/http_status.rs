@@ -56,7 +56,7 @@ impl Probe<'_> {
     async fn delete(&mut self, request: Request) -> Result<Reply, Failure> {
         match self.session.request(request).await {
             Err(failure) if failure.cause == Cause::Transport => {
-                self.go_on_if_alive(failure).await?;
+                self.session.go_on_if_alive(failure).await?;
                 self.unproven
                     .push("DELETE, whose connection was closed with no response");
                 Ok(Reply::default())
@@ -65,22 +65,13 @@ impl Probe<'_> {
         }
     }
 
-    /// Opens a new session after a dropped connection. The `drop` stands if the server is gone.
-    pub async fn go_on_if_alive(&mut self, drop: Failure) -> Result<(), Failure> {
-        let drop = self.server.explain(drop).await;
-        if drop.cause == Cause::Crash || self.session.renew().await.is_err() {
-            return Err(drop);
-        }
-        Ok(())
-    }
-
     /// The response to a reply that no request asked for, if it was accepted. No client sends one,
     /// so a server may turn it away in any manner, even by closing the connection.
     pub async fn acceptance_of(&mut self, needless: Request) -> Result<Option<Reply>, Failure> {
         match self.exchange(needless.clone()).await {
             Ok(reply) => Ok(is_served(&needless, &reply).then_some(reply)),
             Err(failure) if failure.cause == Cause::Transport => {
-                self.go_on_if_alive(failure).await?;
+                self.session.go_on_if_alive(failure).await?;
                 Ok(None)
             }
             Err(failure) => Err(failure),
@@ -137,7 +128,7 @@ impl Probe<'_> {
 
     /// The flaw is not why a request was dropped, if the `control` is dropped too.
     async fn drop_to_blame(&mut self, drop: Failure, control: Request) -> Failure {
-        if let Err(loss) = self.go_on_if_alive(drop.clone()).await {
+        if let Err(loss) = self.session.go_on_if_alive(drop.clone()).await {
             return loss;
         }
         match self.exchange(control).await {

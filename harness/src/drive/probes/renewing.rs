@@ -4,7 +4,7 @@ use super::second_sessions::SecondSessions;
 use crate::base::json::Json;
 use crate::model::transport::Transport;
 use crate::talk::session::throttling::Retries;
-use crate::talk::session::{Content, Failure, Reply, Request, Server, Session, Ticket};
+use crate::talk::session::{Cause, Content, Failure, Reply, Request, Server, Session, Ticket};
 use crate::talk::wire::SESSION_HEADER;
 use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
@@ -47,6 +47,15 @@ impl<'a> RenewingSession<'a> {
         Ok(())
     }
 
+    /// Opens a new session after a dropped connection. The `drop` stands if the server is gone.
+    pub async fn go_on_if_alive(&mut self, drop: Failure) -> Result<(), Failure> {
+        let drop = self.server.explain(drop).await;
+        if drop.cause == Cause::Crash || self.renew().await.is_err() {
+            return Err(drop);
+        }
+        Ok(())
+    }
+
     /// Whether what has just failed is worth another try.
     async fn was_renewed(&mut self) -> Result<bool, Failure> {
         let is_due = self.renews && self.session.has_expired();
@@ -64,6 +73,11 @@ impl<'a> RenewingSession<'a> {
         loop {
             let reply = match self.request_in_a_live_session(request.clone()).await {
                 Err(failure) if failure.is_cut && may_repeat => {
+                    self.request_in_a_live_session(request.clone()).await?
+                }
+                // The session repeats no call of a listed tool by itself.
+                Err(drop) if drop.is_dropped && self.is_broken() && request.tool().is_some() => {
+                    self.go_on_if_alive(drop).await?;
                     self.request_in_a_live_session(request.clone()).await?
                 }
                 reply => reply?,

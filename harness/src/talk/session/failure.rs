@@ -77,6 +77,8 @@ pub(crate) struct Failure {
     pub is_cut: bool,
     /// HTTP brought neither a reply nor a failing status.
     pub is_dropped: bool,
+    /// It got a status such as 502 with no `Retry-After`, and was not sent again.
+    pub was_tried_once: bool,
     /// The message names an earlier request as the likely cause.
     pub has_suspect: bool,
     /// The server answered with an internal error, which is no refusal.
@@ -103,6 +105,7 @@ impl Failure {
             hang: None,
             is_cut: false,
             is_dropped: false,
+            was_tried_once: false,
             has_suspect: false,
             is_breakdown: false,
             is_breach: false,

@@ -107,6 +107,9 @@ pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
     Some(Failure {
         is_breakdown: is_internal_error(&open.reply),
         is_dropped: head.is_success(),
+        was_tried_once: cause == Cause::Busy
+            && !open.reply.is_of_repeat()
+            && head.header("retry-after").is_none(),
         ..Failure::new(cause, message)
     })
 }

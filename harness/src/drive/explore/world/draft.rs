@@ -59,6 +59,19 @@ impl Aim {
 }
 
 impl Draft {
+    /// Whether sending it twice to one process can do no more than sending it once.
+    pub fn has_no_effect(&self) -> bool {
+        let operation = &self.recipe.operation;
+        let role = operation.role();
+        role.reads() || (operation.definition.claims_read_only && !role.makes() && !role.spoils())
+    }
+
+    /// One that names, makes or removes a thing would fare differently the second time.
+    pub fn is_repeatable(&self) -> bool {
+        let role = self.recipe.operation.role();
+        self.needs.is_empty() && !role.makes() && !role.spoils()
+    }
+
     /// None if a thing lacks what the recipe takes from it.
     pub fn new(
         knowledge: &mut Knowledge,
