@@ -94,6 +94,12 @@ fn a_mismatch_in_disguise_is_sent() {
         ("mcp-method: =?base64?", "Mcp-Method in Base64"),
         ("mcp-protocol-version: =?base64?", "Version in Base64"),
         ("mcp-session-id: mcp-conform", "with a session id"),
+        (
+            "mcp-protocol-version: \r\n",
+            "an empty MCP-Protocol-Version",
+        ),
+        ("2026-07-28, 1999", "2026-07-28, 1999-01-01"),
+        ("mcp-name: \"", "with quotes"),
         ("?a=1", "lacks the `?a=1`"),
     ] {
         let (output, _) = gateway::run(

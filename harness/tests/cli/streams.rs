@@ -29,7 +29,11 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
         (Quirk::ResumesAsJson, "not an event stream"),
     ] {
         let output = run(quirk, CASES);
-        assert_eq!(output.cases("failed"), ["protocol/http-resume"]);
+        let mut failed = output.cases("failed");
+        // Its new stream has the event ids of the others.
+        failed
+            .retain(|case| quirk != Quirk::NewGetReplaysAll || *case != "protocol/http-event-ids");
+        assert_eq!(failed, ["protocol/http-resume"]);
         output.says(words);
     }
 }

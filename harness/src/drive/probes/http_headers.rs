@@ -79,6 +79,7 @@ impl Probe<'_> {
         }
         let mut doubly_flawed = self.known_versions_at_odds();
         doubly_flawed.extend(self.disguised_mismatches());
+        doubly_flawed.extend(self.empty_version_header().await?);
         self.expect_no_results(doubly_flawed).await?;
         self.name_outside_ascii().await?;
         self.name_in_faulty_base64().await?;

@@ -18,7 +18,7 @@ pub(super) const OTHER_NAME: &str = "mcp-conform-other-name";
 /// Its words, and the header that it makes of the right name.
 type NameFlaw = (&'static str, fn(&str) -> Option<String>);
 
-const NAME_FLAWS: [NameFlaw; 15] = [
+const NAME_FLAWS: [NameFlaw; 16] = [
     ("with no Mcp-Name", |_| None),
     ("with an empty Mcp-Name", |_| Some(String::new())),
     ("with another name in Mcp-Name", |_| {
@@ -33,6 +33,9 @@ const NAME_FLAWS: [NameFlaw; 15] = [
     }),
     ("with a slash behind Mcp-Name", |name| {
         Some(format!("{name}/"))
+    }),
+    ("with quotes around Mcp-Name", |name| {
+        Some(format!("\"{name}\""))
     }),
     ("with more before Mcp-Name", |name| Some(format!("x{name}"))),
     ("with a query behind Mcp-Name", |name| {

@@ -7,12 +7,17 @@ use super::probe::{Form, Probe, Probed, Stop, with_header};
 use crate::model::error_codes::{HEADER_MISMATCH, INVALID_PARAMS};
 use crate::model::finding::Level;
 use crate::model::revision::Revision;
-use crate::talk::session::{Reply, Request, VERSION_KEY};
+use crate::talk::session::{Failure, Reply, Request, VERSION_KEY};
 use crate::talk::wire::VERSION_HEADER;
 
 pub(super) fn with_version_header(request: Request, version: &str) -> Form {
     let flaw = format!("with MCP-Protocol-Version: {version}");
     Form::flawed(&flaw, request.header(VERSION_HEADER, Some(version)))
+}
+
+/// A server may read the header only up to its first comma.
+fn in_a_list(version: &str) -> String {
+    format!("{version}, {PAST_VERSION}")
 }
 
 impl Probe<'_> {
@@ -24,6 +29,8 @@ impl Probe<'_> {
         for version in UNKNOWN_VERSIONS.into_iter().chain(malformed) {
             forms.push(with_version_header(control.clone(), version));
         }
+        let listed = in_a_list(self.session.revision().as_str());
+        forms.push(with_version_header(control.clone(), &listed));
         for request in self
             .every_method()
             .into_iter()
@@ -78,6 +85,13 @@ impl Probe<'_> {
         Ok(())
     }
 
+    /// In 2026-07-28. An empty header may pass for none, so it counts only where none is refused.
+    pub async fn empty_version_header(&mut self) -> Result<Option<Form>, Failure> {
+        let with = |version| Request::cheapest(Revision::NEWEST).header(VERSION_HEADER, version);
+        let is_needed = self.session.ask(with(None)).await?.result().is_none();
+        Ok(is_needed.then(|| Form::flawed("with an empty MCP-Protocol-Version", with(Some("")))))
+    }
+
     /// Only a server of a revision that had no such header may serve a request without it.
     pub async fn no_version_beside_a_handshake(&mut self) -> Probed {
         let Some((what, reply)) = self.first_served_without_version().await? else {
@@ -127,7 +141,8 @@ impl Probe<'_> {
         // A server may compare only the start of either.
         let longer = format!("{own}-draft");
         let shorter = own.rsplit_once('-').unwrap_or_default().0;
-        forms.extend([&longer, shorter].map(|near| form(self.harmless(), near, own)));
+        let listed = in_a_list(own);
+        forms.extend([&longer, shorter, &listed].map(|near| form(self.harmless(), near, own)));
         let plain = self.plain_requests().into_iter().take(2);
         forms.extend(plain.map(|request| form(request, own, older)));
         forms
