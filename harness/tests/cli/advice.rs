@@ -49,3 +49,9 @@ fn findings_of_two_kinds_each_get_their_own() {
     assert!(fix(0).contains("`$schema`") && !fix(0).contains("tuple"));
     assert!(fix(1).contains("tuple") && !fix(1).contains("`$schema`"));
 }
+
+#[test]
+fn the_id_for_a_failed_connection_can_be_explained() {
+    let output = Folder::new().conform("explain protocol/connect");
+    output.exits(0).says("a crash after the last reply");
+}

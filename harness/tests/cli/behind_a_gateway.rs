@@ -262,3 +262,29 @@ fn an_error_on_the_get_stream_is_no_reply_to_a_posted_request() {
     });
     assert_eq!(output.cases("failed"), ["protocol/http-get"]);
 }
+
+#[test]
+fn the_event_ids_of_a_resumed_request_are_compared_unless_the_event_comes_again() {
+    const NOTE: &str = "id: a\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/a\"}\n\n";
+    let case = "cases: [{id: my/polled, steps: [{request: slow}]}]";
+    for (id_of_reply, status) in [("b", "passed"), ("a", "failed")] {
+        let folder = Folder::new().with("a.yaml", case);
+        let server = folder.serve("faulty");
+        let gateway = Gateway::new(&server.url, move |request, before| {
+            if request.contains(r#""slow""#) {
+                return Treatment::Stream(NOTE);
+            }
+            if !request.contains("last-event-id: a") {
+                return Treatment::Pass;
+            }
+            let slow = before.iter().find(|one| one.contains(r#""slow""#)).unwrap();
+            let (_, body) = slow.split_once("\r\n\r\n").unwrap();
+            let id = &serde_json::from_str::<serde_json::Value>(body).unwrap()["id"];
+            let reply = serde_json::json!({"jsonrpc": "2.0", "id": id, "result": {}});
+            Treatment::Stream(format!("{NOTE}id: {id_of_reply}\ndata: {reply}\n\n").leak())
+        });
+        let options = "my/ http-event-ids --cases a.yaml --protocol 2025-11-25";
+        let output = folder.run(&format!("{options} --url {}", gateway.url));
+        assert_eq!(output.status("protocol/http-event-ids"), status);
+    }
+}

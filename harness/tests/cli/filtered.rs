@@ -197,3 +197,9 @@ fn a_mention_of_rate_limits_does_not_outweigh_a_code_that_names_its_cause() {
         "passed"
     );
 }
+
+#[test]
+fn the_token_beside_optional_meta_cannot_be_that_of_another_request() {
+    let refuse_usual_token = r#"/progressToken":"mcp-conform-[0-9]*","invalid/s/"method":"/&no-/"#;
+    run(&format!("optional-meta {MODERN}"), refuse_usual_token, "").exits(0);
+}

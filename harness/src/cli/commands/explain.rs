@@ -6,6 +6,7 @@ use crate::case::{self, Case, CaseFile};
 use crate::cli::args::TargetArgs;
 use crate::cli::{config, output};
 use crate::model::about::Family;
+use crate::model::results::CONNECTION_ID;
 use crate::report::reference;
 use crate::run::profile::{self, Profile};
 use std::path::PathBuf;
@@ -15,6 +16,13 @@ const EXAMPLES: &str = "\
 Examples:
   mcp-conform explain portable/no-ref
   mcp-conform explain openai";
+
+/// A run reports under this id, and no case file has it.
+const CONNECTION_PAGE: &str = "\
+This is no case. It holds what went wrong with a connection and met no case:
+a server that does not start, a revision that cannot be opened, or a crash after the last reply.
+Run again with --transcript FILE to see all that was sent and received.
+";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -54,6 +62,9 @@ fn page(id: &str, files: &[CaseFile], clients: &[Profile]) -> Result<String> {
         if let Some(case) = file.cases.iter().find(is_meant) {
             return Ok(reference::explain_case(file, case));
         }
+    }
+    if id == CONNECTION_ID {
+        return Ok(format!("{CONNECTION_ID}\n\n{CONNECTION_PAGE}"));
     }
     let cases = files.iter().flat_map(|file| &file.cases);
     if let Some(client) = clients.iter().find(|client| client.name == id) {

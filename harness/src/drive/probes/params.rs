@@ -120,7 +120,7 @@ fn with_optional_meta(mut request: Request, number: usize) -> Request {
     // A careless test takes 0 for no token.
     let token = match number {
         0 | 1 => json!(0),
-        _ => json!(format!("mcp-conform-{number}")),
+        _ => json!(format!("mcp-conform-optional-{number}")),
     };
     if let Content::Request { params, .. } = &mut request.content {
         let meta = optional_params(token)["_meta"].clone();

@@ -60,6 +60,8 @@ impl Lines {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct SseEvent {
+    /// Only if it has an `id` line of its own.
+    pub id: Option<String>,
     pub name: String,
     pub data: Vec<u8>,
 }
@@ -123,10 +125,11 @@ impl SseEvents {
                 continue;
             }
             self.last_id.clone_from(&self.id);
+            let mut event = std::mem::take(&mut self.event);
             if std::mem::take(&mut self.has_own_id) {
                 self.new_ids.extend(self.id.clone());
+                event.id.clone_from(&self.id);
             }
-            let mut event = std::mem::take(&mut self.event);
             // Each `data` line added a line end, and the last one is no part of the data.
             event.data.pop();
             if !event.data.is_empty() {

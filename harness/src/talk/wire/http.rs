@@ -160,6 +160,7 @@ impl Http {
             has_passed_data: AtomicBool::new(false),
             started: Instant::now(),
             is_resumed: false,
+            seen_events: Default::default(),
             is_put_off: false,
         };
         // Finished tasks would otherwise pile up.

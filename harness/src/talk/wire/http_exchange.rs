@@ -11,6 +11,8 @@ use crate::talk::net::describe_error;
 use crate::talk::oauth::StillDenied;
 use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue};
 use reqwest::{Method, Response, StatusCode, Url};
+use std::collections::HashSet;
+use std::hash::BuildHasher as _;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -20,6 +22,7 @@ use tokio::sync::mpsc;
 const DEFAULT_RETRY: Duration = Duration::from_millis(250);
 const SHORTEST_RETRY: Duration = Duration::from_millis(10);
 const LONGEST_RETRY: Duration = Duration::from_secs(4);
+const MOST_SEEN_EVENTS: usize = 4096;
 const OTHER_BODY_BYTES: usize = 2048;
 
 pub(super) struct ExchangeTask {
@@ -39,6 +42,8 @@ pub(super) struct ExchangeTask {
     pub has_garbled_message: AtomicBool,
     pub started: Instant,
     pub is_resumed: bool,
+    /// A hash of each id, together with the message that had it.
+    pub seen_events: HashSet<u64>,
     /// The server asked for a longer wait before its stream is resumed than the request has.
     pub is_put_off: bool,
 }
@@ -241,7 +246,7 @@ impl ExchangeTask {
     }
 
     async fn read_events(
-        &self,
+        &mut self,
         mut response: Response,
         events: &mut SseEvents,
         held_head: &mut Option<Head>,
@@ -263,7 +268,10 @@ impl ExchangeTask {
                     }
                 }
                 match next {
-                    Ok(Some(event)) => self.pass_on(event, held_head).await?,
+                    Ok(Some(event)) => {
+                        self.note_id_of(&event).await;
+                        self.pass_on(event, held_head).await?;
+                    }
                     Ok(None) => break,
                     Err(_) => {
                         self.emit(Event::Oversized).await;
@@ -276,6 +284,21 @@ impl ExchangeTask {
             self.emit(Event::Unfinished).await;
         }
         Ok(())
+    }
+
+    /// A resumed stream may bring an event again. So there an id counts only with a new message.
+    async fn note_id_of(&mut self, event: &SseEvent) {
+        let Some(id) = &event.id else {
+            return;
+        };
+        if self.is_standalone || self.seen_events.len() >= MOST_SEEN_EVENTS {
+            return;
+        }
+        let hash = self.seen_events.hasher().hash_one((id, &event.data));
+        if self.seen_events.insert(hash) && self.is_resumed {
+            self.emit(Event::SseId(self.request.exchange, id.clone()))
+                .await;
+        }
     }
 
     async fn pass_on(&self, event: SseEvent, held_head: &mut Option<Head>) -> Result<(), String> {
