@@ -235,25 +235,40 @@ async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
         let message = format!("{what}; no request may change it, though time may");
         return Ok(changed(Level::Warning, &message, &change.old, &change.new));
     }
-    if comes_with_time(link, &change).await? {
-        return Ok(compared());
+    match with_no_call(link, &change).await? {
+        Control::SameChange => return Ok(compared()),
+        Control::OtherChange => return Ok(untested("the tool list also changes with no call")),
+        Control::NoChange => {}
     }
     let message =
         format!("{what}, and does not change so without them and the requests between them");
     Ok(changed(Level::Error, &message, &change.old, &change.new))
 }
 
-/// The control: whether a new process shows the same change at about that age, with no call made.
-async fn comes_with_time(link: &mut Link, change: &ListChange) -> Result<bool, Failure> {
+/// What the list of a new process does by itself.
+enum Control {
+    SameChange,
+    /// As that of a clock or a counter, which never gives the same list twice.
+    OtherChange,
+    NoChange,
+}
+
+/// Watches a new process until it is well past the age of the `change`.
+async fn with_no_call(link: &mut Link, change: &ListChange) -> Result<Control, Failure> {
     link.close().await;
     let session = link.session().await?;
-    session.list_tools().await?;
+    let first = session.list_tools().await?;
+    let mut control = Control::NoChange;
     for age in [change.age, change.age * 2 + CONTROL_MARGIN] {
         let left = age.saturating_sub(session.tools().history.age());
         session.idle(left).await?;
-        if session.list_tools().await?.has_same_tools(&change.new) {
-            return Ok(true);
+        let later = session.list_tools().await?;
+        if later.has_same_tools(&change.new) {
+            return Ok(Control::SameChange);
+        }
+        if !later.has_same_tools(&first) {
+            control = Control::OtherChange;
         }
     }
-    Ok(false)
+    Ok(control)
 }

@@ -267,6 +267,24 @@ fn levels_for_a_changing_list_follow_the_revision() {
 }
 
 #[test]
+fn a_list_that_follows_a_clock_is_not_blamed_on_a_call() {
+    let server = format!(
+        r#"'{BINARY}' serve faulty | while read -r line; do
+            printf '%s\n' "$line" | sed "s/\"name\":\"get\"/\"name\":\"get_$(date +%s%N)\"/"
+        done"#
+    );
+    let case = "drift/calls-leave-the-list";
+    let output = Folder::new()
+        .with("server.sh", server)
+        .with("a.yaml", ECHO_CASE)
+        .run(&format!(
+            "{case} my/ --cases a.yaml --protocol 2026-07-28 -- sh server.sh"
+        ));
+    assert_eq!(output.status(case), "skipped");
+    output.says("the tool list also changes with no call");
+}
+
+#[test]
 fn a_change_that_comes_later_in_a_new_process_is_not_blamed_on_a_call() {
     // A tool is renamed at the first call's result, or once the process has the given age.
     let server = format!(

@@ -262,3 +262,26 @@ fn an_address_of_either_family_and_the_method_of_another_list_are_tried() {
     });
     output.exits(1).says("with Mcp-Method: prompts/list");
 }
+
+#[test]
+fn a_foreign_origin_is_tried_with_no_version_header() {
+    let served = Treatment::Stream("data: {\"jsonrpc\":\"2.0\",\"id\":\"a\",\"result\":{}}\n\n");
+    for (treatment, status) in [(served, "failed"), (Treatment::RefuseWithId, "passed")] {
+        let options = "protocol/http-origin --protocol 2025-11-25";
+        let (output, _) = gateway::run(options, move |request, _| {
+            if request.contains(r#""ping""#)
+                && !request.to_lowercase().contains("mcp-protocol-version")
+            {
+                treatment
+            } else {
+                Treatment::Pass
+            }
+        });
+        assert_eq!(
+            output.status("protocol/http-origin"),
+            status,
+            "{}",
+            output.stdout
+        );
+    }
+}

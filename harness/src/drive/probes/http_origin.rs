@@ -90,6 +90,9 @@ impl Probe<'_> {
             }
         }
         if !self.has_found_a_gap() {
+            self.foreign_without_version(control.clone()).await?;
+        }
+        if !self.has_found_a_gap() {
             self.foreign_reply().await?;
         }
         if !self.has_found_a_gap() {
@@ -165,6 +168,20 @@ impl Probe<'_> {
             requests.push(initialize(self.session.revision().as_str()));
         }
         Ok(requests)
+    }
+
+    /// A server may serve the oldest clients in other code. It may also refuse them with any status.
+    async fn foreign_without_version(&mut self, control: Request) -> Probed {
+        if self.is_modern() || self.session.transport() != Transport::Http {
+            return Ok(());
+        }
+        let request = from_origin(control, FOREIGN_ORIGIN).header(VERSION_HEADER, None);
+        let reply = self.exchange_foreign(request.clone()).await?;
+        if reply.result().is_some() {
+            let what = "A request from a foreign Origin, with no MCP-Protocol-Version,";
+            self.judge_foreign(what, &request, &reply);
+        }
+        Ok(())
     }
 
     async fn foreign_reply(&mut self) -> Probed {
