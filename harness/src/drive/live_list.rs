@@ -236,9 +236,9 @@ async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
         return Ok(changed(Level::Warning, &message, &change.old, &change.new));
     }
     match with_no_call(link, &change).await? {
-        Control::SameChange => return Ok(compared()),
-        Control::OtherChange => return Ok(untested("the tool list also changes with no call")),
-        Control::NoChange => {}
+        OwnChange::Same => return Ok(compared()),
+        OwnChange::Other => return Ok(untested("the tool list also changes with no call")),
+        OwnChange::None => {}
     }
     let message =
         format!("{what}, and does not change so without them and the requests between them");
@@ -246,28 +246,28 @@ async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
 }
 
 /// What the list of a new process does by itself.
-enum Control {
-    SameChange,
+enum OwnChange {
+    Same,
     /// As that of a clock or a counter, which never gives the same list twice.
-    OtherChange,
-    NoChange,
+    Other,
+    None,
 }
 
 /// Watches a new process until it is well past the age of the `change`.
-async fn with_no_call(link: &mut Link, change: &ListChange) -> Result<Control, Failure> {
+async fn with_no_call(link: &mut Link, change: &ListChange) -> Result<OwnChange, Failure> {
     link.close().await;
     let session = link.session().await?;
     let first = session.list_tools().await?;
-    let mut control = Control::NoChange;
+    let mut control = OwnChange::None;
     for age in [change.age, change.age * 2 + CONTROL_MARGIN] {
         let left = age.saturating_sub(session.tools().history.age());
         session.idle(left).await?;
         let later = session.list_tools().await?;
         if later.has_same_tools(&change.new) {
-            return Ok(Control::SameChange);
+            return Ok(OwnChange::Same);
         }
         if !later.has_same_tools(&first) {
-            control = Control::OtherChange;
+            control = OwnChange::Other;
         }
     }
     Ok(control)
