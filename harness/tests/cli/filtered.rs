@@ -203,3 +203,9 @@ fn the_token_beside_optional_meta_cannot_be_that_of_another_request() {
     let refuse_usual_token = r#"/progressToken":"mcp-conform-[0-9]*","invalid/s/"method":"/&no-/"#;
     run(&format!("optional-meta {MODERN}"), refuse_usual_token, "").exits(0);
 }
+
+#[test]
+fn the_variations_that_a_silence_cuts_off_are_named() {
+    let options = format!("optional-meta --timeout 1 {MODERN}");
+    run(&options, "/resources.read/d", "").says("some other forms of served requests");
+}

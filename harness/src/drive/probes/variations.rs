@@ -7,6 +7,7 @@ use crate::talk::session::{Cause, Failure, Request};
 
 /// Each further fetch of a longer list would slow the run down.
 const MOST_TOOLS: usize = 500;
+const CUT_OFF: &str = "some other forms of served requests, since a request got no reply";
 
 impl Probe<'_> {
     pub fn short_lists(&self) -> Vec<&'static ListKind> {
@@ -39,8 +40,12 @@ impl Probe<'_> {
     ) -> Result<usize, Stop> {
         let mut served = 0;
         for (index, control) in controls.into_iter().enumerate() {
+            if self.has_found() {
+                break;
+            }
             // A request that hangs is the finding of another case.
-            if self.has_found() || self.unless_it_hung(&control.name()).is_err() {
+            if self.unless_it_hung(&control.name()).is_err() {
+                self.unproven.push(CUT_OFF);
                 continue;
             }
             let tries = [0, 1].map(|turn| vary(control.clone(), 2 * index + turn));
@@ -52,7 +57,10 @@ impl Probe<'_> {
                     self.unproven
                         .push("other forms of an accepted call, which was turned away");
                 }
-                Err(Stop::Silence) => break,
+                Err(Stop::Silence) => {
+                    self.unproven.push(CUT_OFF);
+                    break;
+                }
                 Err(stop) => return Err(stop),
             }
         }
