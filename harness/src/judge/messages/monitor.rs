@@ -350,6 +350,7 @@ impl Monitor {
             (Some(result), None | Some(Json::Null)) => self.result(asked, result),
             (_, Some(error)) => {
                 self.error_judge(Some(asked)).judge(error);
+                questions::judge_demanding_error(asked, error, &self.agreement, &mut self.log);
                 for elicitation in error["data"]["elicitations"].items() {
                     self.server_names.note_elicitation(elicitation);
                 }

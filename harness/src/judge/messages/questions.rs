@@ -7,6 +7,7 @@ use crate::base::json::Json;
 use crate::base::order::Order as _;
 use crate::base::text;
 use crate::case::check::MessageCheck;
+use crate::model::error_codes::ELICITATION_REQUIRED;
 use crate::model::finding::{Finding, Level};
 use crate::model::revision::Revision;
 
@@ -64,6 +65,31 @@ pub(super) fn judge_input_required(
             revision,
         };
         question.judge(log);
+    }
+}
+
+/// An error that asks for a visit to a URL only warns. The specification demands that error, and
+/// does not say whether it counts as a request.
+pub(super) fn judge_demanding_error(
+    asked: &Asked,
+    error: &Json,
+    agreement: &Agreement,
+    log: &mut FindingLog,
+) {
+    let is_demand = error["code"].as_i64() == Some(ELICITATION_REQUIRED)
+        && !error["data"]["elicitations"].items().is_empty();
+    if !is_demand || agreement.revision != Revision::V2025_11_25 {
+        return;
+    }
+    log.mark_exercised(MessageCheck::ClientInput);
+    let declared = &agreement.client_capabilities;
+    if declared.pointer("/elicitation/url").is_none() {
+        let method = &asked.method;
+        let why = format!(
+            "The error for {method} asks for a URL elicitation, but the client did not declare `elicitation.url`"
+        );
+        let finding = Finding::warning(why).place(method).excerpt(error.compact());
+        log.report(MessageCheck::ClientInput, finding);
     }
 }
 

@@ -62,7 +62,9 @@ fn only_a_known_elicitation_can_be_completed() {
         [{"mode":"url","message":"Go","url":"a:b","elicitationId":"a"}]}}"#;
     let ask = r#">"id":1,"method":"tools/call","params":{"name":"t"}"#;
     let done = r#"<"method":"notifications/elicitation/complete","params":{"elicitationId":"a"}"#;
-    assert_eq!(judge(V2025_11_25, &[ask, done, refusal]), NONE);
+    let found = judge(V2025_11_25, &[ask, done, refusal]);
+    assert_eq!(found.len(), 1);
+    assert!(found[0].ends_with("did not declare `elicitation.url`"));
     assert_eq!(judge(V2025_11_25, &[ask, done]).len(), 1);
 }
 
