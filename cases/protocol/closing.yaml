@@ -30,13 +30,15 @@ cases:
           finds: 1.0.0
         - faults: [agrees-to-any-version, refuses-second-initialize]
           finds: no version of the protocol
+        - faults: [echoes-odd-versions, refuses-second-initialize]
+          finds: 1.0.0
         - faults: [refuses-capabilities]
-          finds: declares capabilities
+          finds: with capabilities
         - faults: [refuses-capabilities, refuses-second-initialize]
-          finds: declares capabilities
+          finds: with capabilities
         - transport: http
           faults: [refuses-capabilities]
-          finds: declares capabilities
+          finds: with capabilities
 
   - id: protocol/initialize-refusal
     title: A server without a handshake tells old clients why

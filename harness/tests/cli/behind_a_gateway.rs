@@ -61,6 +61,35 @@ fn a_denied_discovery_is_not_hidden_by_the_lack_of_a_handshake() {
 }
 
 #[test]
+fn one_denied_discovery_does_not_cost_the_newest_revision() {
+    let denial = Treatment::Refuse("403 Forbidden");
+    let (output, _) = gateway::run("tools/list", once("server/discover", denial));
+    output.exits(0).says("on 2026-07-28 and 2025-11-25");
+    let (output, _) = gateway::run("tools/list", always("server/discover", denial));
+    output.exits(0).says("not tested on: 2026-07-28");
+}
+
+#[test]
+fn a_limit_of_one_session_is_named_and_is_no_error() {
+    let options = "protocol/http-version-header protocol/http-session-end --protocol 2025-11-25";
+    for (is_busy_for_all, status) in [(false, "skipped"), (true, "errored")] {
+        let (output, _) = gateway::run(options, move |request, before| {
+            let opening = r#""method":"initialize""#;
+            let openings = count(before, opening);
+            if (openings > 0 && request.contains(opening)) || (is_busy_for_all && openings > 1) {
+                Treatment::Refuse("429 Too Many Requests\r\nretry-after: 600")
+            } else {
+                Treatment::Pass
+            }
+        });
+        assert_eq!(output.status("protocol/http-session-end"), status);
+        if !is_busy_for_all {
+            output.exits(0).says("turns a second session away");
+        }
+    }
+}
+
+#[test]
 fn a_delete_whose_response_is_lost_still_ends_its_session() {
     let folder = Folder::new();
     let server = folder.serve("faulty");

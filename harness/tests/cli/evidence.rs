@@ -94,9 +94,10 @@ fn every_report_names_what_was_not_tested() {
             "{shown}"
         );
     }
+    let topics = ["most generated calls on an older revision; --protocol gives it all of them"];
     assert_eq!(
         output.report["not_tested"],
-        json!({"tools": ["b"], "protocols": [], "cases": ["portable/no-ref"]})
+        json!({"tools": ["b"], "protocols": [], "cases": ["portable/no-ref"], "topics": topics})
     );
     let whole = folder.run(&format!("--call '*' {SCRIPTED}")).stdout;
     assert!(

@@ -36,6 +36,24 @@ fn capabilities_are_left_out_after_some_were_declared() {
 }
 
 #[test]
+fn capabilities_go_with_each_list_and_a_completion() {
+    for method in ["prompts/list", "resources/list", "completion/complete"] {
+        let spoil = format!(r#"/"roots":{{}}/s|"{method}"|"none"|"#);
+        let output = run(&format!("request-meta {MODERN}"), &spoil, "");
+        output
+            .exits(1)
+            .says(&format!("`{method}` from a client that declares"));
+    }
+}
+
+#[test]
+fn initialize_is_sent_with_an_optional_meta() {
+    let spoil = r#"/progressToken/s|"initialize"|"none"|"#;
+    let output = run("version-negotiation --protocol 2025-11-25", spoil, "");
+    output.exits(1).says("an optional `_meta`");
+}
+
+#[test]
 fn an_own_code_under_a_template_fails_if_its_words_say_not_found() {
     for (words, status) in [("Note not found", "failed"), ("Access denied", "warned")] {
         let error = format!(r#""error":{{"code":404,"message":"{words}"}}}}"#);

@@ -121,7 +121,7 @@ fn a_refusal_of_capabilities_over_the_old_transport_is_named_as_not_tested() {
         let served = folder.serve(&format!("faulty {fault}"));
         let url = served.url.replace("/mcp", "/sse");
         let output = folder.run(&format!("protocol/version-negotiation --url {url}"));
-        let words = "from a client that declares capabilities";
+        let words = "`initialize` with capabilities";
         assert_eq!(output.stdout.contains(words), is_named, "{}", output.stdout);
     }
 }

@@ -271,6 +271,10 @@ async fn call_tools(
         let form = "the tools that run only as a task, since no generated call asks for one";
         settings.samples.note_unproven(form);
     }
+    if plan.thoroughness == Thoroughness::Short {
+        let form = "most generated calls on an older revision; --protocol gives it all of them";
+        settings.samples.note_unproven(form);
+    }
     let mut tools = explorer.tools.values();
     if plan.thoroughness == Thoroughness::Full && tools.any(|tool| tool.has_unsent_forbidden_calls)
     {

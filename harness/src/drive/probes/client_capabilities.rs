@@ -1,11 +1,12 @@
 //! A client that declares capabilities, as real ones do. All other probes declare none.
 
 use super::forms::{
-    PROMPTS, RESOURCES, TEMPLATES, get_prompt, initialize, read, read_under_a_template,
+    ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, initialize, read, read_under_a_template,
     with_made_up_arguments, with_meta_value,
 };
 use super::lists::{SAMPLES, requires_an_argument, sample_prompts, sample_uris};
 use super::made_up::UNKNOWN;
+use super::params::optional_meta;
 use super::probe::{Form, Probe, Probed};
 use crate::base::json::{Json, json};
 use crate::model::finding::Finding;
@@ -19,6 +20,7 @@ fn many_capabilities() -> Json {
         "roots": {},
         "sampling": {"tools": {}},
         "elicitation": {"form": {}, "url": {}},
+        "tasks": {"list": {}, "cancel": {}, "requests": {"sampling": {"createMessage": {}}}},
         "experimental": {(UNKNOWN): {}},
         "extensions": {"invalid.mcp-conform/no-such-name": {}},
         (UNKNOWN): {}
@@ -39,6 +41,7 @@ pub(super) fn with_capabilities(request: Request) -> Request {
     with_meta_value(request, CLIENT_CAPABILITIES_KEY, many_capabilities())
 }
 
+/// With an optional `_meta` too.
 /// Without `roots` where the session is in use: a server may ask for them at once, unprompted.
 pub(super) fn capable_initialize(version: &str, with_roots: bool) -> Request {
     let mut capabilities = many_capabilities();
@@ -48,15 +51,16 @@ pub(super) fn capable_initialize(version: &str, with_roots: bool) -> Request {
     let mut request = initialize(version);
     if let Some(params) = request.params_mut() {
         params.set("capabilities", capabilities);
+        params.set("_meta", optional_meta(json!("mcp-conform-initialize")));
     }
     request
 }
 
 /// For a request that is served once its capabilities are left out. `got` starts with a verb.
 pub(super) fn refusal_of_capabilities(what: &str, got: &str) -> Finding {
-    Finding::error(format!("{what} {got}, and a result with no capabilities"))
+    Finding::error(format!("{what} {got}, and a result without them"))
         .detail("declared", many_capabilities().compact())
-        .fix("Pass over the capabilities, and the members of them, that you do not know.")
+        .fix("Pass over the capabilities, their members and the keys of `_meta` that you do not know.")
 }
 
 impl Probe<'_> {
@@ -66,6 +70,8 @@ impl Probe<'_> {
         let resources = self.items(&RESOURCES).await?;
         let prompts = self.items(&PROMPTS).await?;
         let mut controls = vec![self.harmless()];
+        controls.extend(self.short_lists().into_iter().map(ListKind::first_page));
+        controls.extend(self.listed_completion().await?);
         controls.extend(sample_uris(&resources).take(1).map(read));
         controls.extend(sample_prompts(&prompts).map(get_prompt));
         let demanding = prompts.iter().filter(|prompt| requires_an_argument(prompt));

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 const INTERNAL_SERVER_ERROR: u16 = 500;
 const NOT_IMPLEMENTED: u16 = 501;
 const NO_SESSIONS: &str = "the server hands out no session ids";
+const NO_ROOM: &str = "some requests in a second session, which the server has no room for";
 
 /// An id with bytes that are no text cannot be sent back. Another case reports it.
 fn session_id(reply: &Reply) -> Option<&str> {
@@ -29,8 +30,15 @@ pub(super) fn in_session(request: Request, id: &str) -> Request {
 
 impl Probe<'_> {
     /// Sends an `initialize`. A session that it opens is ended after the probe.
-    pub async fn ask_for_session(&mut self, request: Request) -> Result<Reply, Failure> {
-        let reply = self.session.ask(request).await?;
+    pub async fn ask_for_session(&mut self, request: Request) -> Result<Reply, Stop> {
+        let is_second = self.session.http_session_id().is_some();
+        let reply = match self.session.ask(request).await {
+            Err(failure) if is_second && self.is_past_a_limit(&failure).await => {
+                self.unproven.push(NO_ROOM);
+                return untested("the server turns a second session away as busy");
+            }
+            reply => reply?,
+        };
         self.note_session_of(&reply);
         Ok(reply)
     }
@@ -44,7 +52,7 @@ impl Probe<'_> {
     }
 
     /// Shakes hands as a second client, and returns the reply to its `initialize`.
-    async fn connect_second_client(&mut self) -> Result<Reply, Failure> {
+    async fn connect_second_client(&mut self) -> Result<Reply, Stop> {
         let reply = self
             .ask_for_session(initialize(self.session.revision().as_str()))
             .await?;
@@ -54,7 +62,7 @@ impl Probe<'_> {
             .and_then(|head| head.header(SESSION_HEADER));
         if given != session_id(&reply) {
             let problem = "the id of a second session has bytes that are no text";
-            return Err(Failure::new(Cause::Refused, problem));
+            return Err(Failure::new(Cause::Refused, problem).into());
         }
         if reply.result().is_some() {
             let opened = initialized().header(SESSION_HEADER, session_id(&reply));
@@ -67,11 +75,14 @@ impl Probe<'_> {
     }
 
     /// The id of a second session, if the server hands one out.
-    pub async fn spare_session(&mut self) -> Result<Option<String>, Failure> {
+    pub async fn spare_session(&mut self) -> Result<Option<String>, Stop> {
         if self.session.http_session_id().is_none() {
             return Ok(None);
         }
-        let reply = self.connect_second_client().await?;
+        let reply = match self.connect_second_client().await {
+            Err(Stop::Skip(_)) => return Ok(None),
+            reply => reply?,
+        };
         let id = session_id(&reply).filter(|id| Some(*id) != self.session.http_session_id());
         Ok(id.map(str::to_owned))
     }
@@ -81,9 +92,11 @@ impl Probe<'_> {
         if self.session.http_session_id().is_none() {
             return Ok(());
         }
-        let opened = self
-            .ask_for_session(initialize(self.session.revision().as_str()))
-            .await?;
+        let opening = initialize(self.session.revision().as_str());
+        let opened = match self.ask_for_session(opening).await {
+            Err(Stop::Skip(_)) => return Ok(()),
+            reply => reply?,
+        };
         let Some(id) = session_id(&opened).filter(|_| opened.result().is_some()) else {
             return Ok(());
         };

@@ -2,7 +2,7 @@
 
 use super::client_capabilities::{capable_initialize, refusal_of_capabilities};
 use super::forms::{initialize, initialized};
-use super::made_up::{FUTURE_VERSION, PAST_VERSION, UNKNOWN_VERSIONS};
+use super::made_up::{PAST_VERSION, UNKNOWN_VERSIONS};
 use super::probe::{Probe, Probed, Stop, skip, untested};
 use crate::base::json::Json;
 use crate::base::text;
@@ -14,7 +14,7 @@ use crate::talk::session::{Cause, Failure, Reply, Request};
 
 /// The specification's own example of a version that is refused.
 const NO_DATE: &str = "1.0.0";
-const CAPABLE: &str = "`initialize` from a client that declares capabilities";
+const CAPABLE: &str = "`initialize` with capabilities and an optional `_meta`";
 /// The rules of either era may hold for them.
 const AFTER_HANDSHAKE: &str =
     "the notifications and requests of a 2026-07-28 process once it had accepted `initialize`";
@@ -131,10 +131,14 @@ impl Probe<'_> {
         if self.session.transport() != Transport::Stdio {
             return untested("the server takes no second `initialize`");
         }
-        let reply = self.offer_to_new_process(FUTURE_VERSION).await?;
-        self.judge_counter_offer(FUTURE_VERSION, &reply);
-        if self.has_found() {
-            return Ok(());
+        for version in OFFERS.into_iter().filter(|offer| *offer != PAST_VERSION) {
+            let reply = self.offer_to_new_process(version).await?;
+            if version != NO_DATE || reply.result().is_some() {
+                self.judge_counter_offer(version, &reply);
+            }
+            if self.has_found() {
+                return Ok(());
+            }
         }
         // One process serves to try both, as long as it gives a result.
         let reply = self.capabilities_on_new_process(PAST_VERSION).await?;

@@ -18,8 +18,8 @@ struct Malformed {
 const NO_LIST: &str = "the server gave no list to try this on";
 
 /// What any request may have: a progress token, and a key in `_meta` that the server does not know.
-pub(super) fn optional_params(token: Json) -> Json {
-    json!({"_meta": {(PROGRESS_KEY): token, "invalid.mcp-conform/note": {"a": 1}}})
+pub(super) fn optional_meta(token: Json) -> Json {
+    json!({(PROGRESS_KEY): token, "invalid.mcp-conform/note": {"a": 1}})
 }
 
 impl Probe<'_> {
@@ -123,7 +123,7 @@ fn with_optional_meta(mut request: Request, number: usize) -> Request {
         _ => json!(format!("mcp-conform-optional-{number}")),
     };
     if let Content::Request { params, .. } = &mut request.content {
-        let meta = optional_params(token)["_meta"].clone();
+        let meta = optional_meta(token);
         params.get_or_insert_with(Json::object).set("_meta", meta);
     }
     request

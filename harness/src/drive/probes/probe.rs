@@ -153,6 +153,16 @@ impl<'a> Probe<'a> {
         }
     }
 
+    /// Whether a second session or subscription was turned away as "busy" by a server that serves
+    /// other requests. It may allow one at a time, and then no wait can help.
+    pub async fn is_past_a_limit(&mut self, failure: &Failure) -> bool {
+        if failure.cause != Cause::Busy {
+            return false;
+        }
+        let reply = self.session.request(self.harmless().probe()).await;
+        reply.is_ok_and(|reply| !reply.message.is_null())
+    }
+
     /// One hang is paid for once.
     pub fn unless_it_hung(&self, name: &str) -> Result<(), Failure> {
         for failure in &self.hung {
@@ -296,6 +306,8 @@ impl<'a> Probe<'a> {
     pub fn insist_on_last_finding(&mut self) {
         if let Some(silence) = self.findings.last_mut() {
             silence.severity = Severity::NoReply;
+            // The server has answered a later request, or this one with a status.
+            silence.evidence.has_sign_of_life = true;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::http_status::NOT_FOUND;
 use super::made_up::{INHERITED, UNKNOWN, UNKNOWN_URI, unknown_method};
-use super::params::optional_params;
+use super::params::optional_meta;
 use super::probe::{Probe, Probed, Stop};
 use crate::base::json::{Json, json};
 use crate::model::error_codes::{INVALID_REQUEST, METHOD_NOT_FOUND};
@@ -30,7 +30,7 @@ impl Probe<'_> {
         for params in [
             json!({}),
             json!({"_meta": {}}),
-            optional_params(json!("mcp-conform-ping")),
+            json!({"_meta": optional_meta(json!("mcp-conform-ping"))}),
         ] {
             let what = format!("`ping` with the params {}", params.compact());
             self.expect_result(&what, Request::new("ping", params), Level::Error)

@@ -2,7 +2,7 @@
 
 use super::forms::RESOURCES;
 use super::lists::sample_uris;
-use super::probe::{Probe, Probed, skip};
+use super::probe::{Probe, Probed, Stop, skip};
 use crate::base::json::{Json, json};
 use crate::base::text;
 use crate::model::finding::{Finding, Level};
@@ -56,7 +56,14 @@ impl Probe<'_> {
     /// A client may have several subscriptions at a time.
     async fn beside_an_open_one(&mut self, filter: Json) -> Probed {
         let open = self.session.listen(Request::listen(filter.clone())).await?;
-        let judged = self.expect_acknowledgement(filter, None).await;
+        let judged = match self.expect_acknowledgement(filter, None).await {
+            Err(Stop::Failed(failure)) if self.is_past_a_limit(&failure).await => {
+                self.unproven
+                    .push("a second subscription, which the server has no room for");
+                Ok(())
+            }
+            judged => judged,
+        };
         for finding in &mut self.findings {
             finding.message += ", while another subscription was open";
         }

@@ -164,6 +164,7 @@ impl Session {
         self.observations += old.observations;
         self.channel.calls += old.channel.calls;
         self.list_record.clone_from(&old.list_record);
+        self.first_lists.clone_from(&old.first_lists);
         // The old definitions still serve to judge results, until the list is asked for again.
         self.tools_mut().listing.clone_from(&old.tools().listing);
     }

@@ -63,7 +63,7 @@ impl Session {
         self.list_record.paged.contains(method)
     }
 
-    /// What [`Self::list`] first gave on this connection, unless that was long.
+    /// What [`Self::list`] first gave in this session or one that it replaces, unless that was long.
     pub fn first_list(&self, method: &str) -> Option<&[Json]> {
         self.first_lists.get(method).map(Vec::as_slice)
     }

@@ -121,7 +121,13 @@ impl Server {
         let mut session = opened.map_err(|failure| self.discovery.borrow().beside(failure))?;
         // A wrapper that reads its input at once makes a slow start look like a hang.
         let starts_slowly = restarted.elapsed() * 2 > waited && waited < self.options.start_timeout;
-        if failure.cause != Cause::Timeout || !starts_slowly {
+        let may_be_an_accident = match failure.cause {
+            Cause::Timeout => starts_slowly,
+            // The handshake shows that this client is let in.
+            Cause::Denied => true,
+            _ => false,
+        };
+        if !may_be_an_accident {
             return Ok(session);
         }
         session.close().await;
