@@ -7,7 +7,7 @@ use super::world::draft::Draft;
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
-use crate::judge::roundtrip::reply::TripReply;
+use crate::judge::roundtrip::reply::{Loss, TripReply};
 use crate::model::finding::Finding;
 use crate::talk::session::Request;
 use crate::talk::wire::NOT_SENT_AGAIN;
@@ -31,28 +31,53 @@ impl Explorer<'_> {
         draft: &Draft,
         purpose: Use,
     ) -> TripReply {
-        let operation = &draft.recipe.operation;
+        // A call whose response was dropped may have run.
         let may_repeat_a_drop = spare.is_some() && draft.has_no_effect();
         let first = if may_repeat_a_drop {
             first
         } else {
             self.without_first_drop(first, draft)
         };
-        let TripReply::Lost(mut diagnosis, mut loss) = first else {
+        let TripReply::Lost(diagnosis, mut loss) = first else {
             return first;
         };
-        if diagnosis == Diagnosis::Crash && loss.is_dropped && self.link.session().await.is_ok() {
-            diagnosis = Diagnosis::Dropped;
-        }
-        let is_in_doubt = (diagnosis == Diagnosis::Dropped && may_repeat_a_drop)
-            || (diagnosis == Diagnosis::Crash && purpose == Use::Test);
-        let Some(request) = spare.filter(|_| is_in_doubt && self.may_call(operation, Use::Support))
-        else {
-            if diagnosis == Diagnosis::Crash && is_in_doubt && self.steps_made > 0 {
-                loss.words += NOT_CONFIRMED;
-            }
-            return TripReply::Lost(diagnosis, loss);
+        let diagnosis = self.drop_if_alive(diagnosis, &loss).await;
+        let is_in_doubt = match diagnosis {
+            Diagnosis::Dropped => may_repeat_a_drop,
+            Diagnosis::Crash => purpose == Use::Test,
+            _ => false,
         };
+        if !is_in_doubt {
+            return TripReply::Lost(diagnosis, loss);
+        }
+        let operation = &draft.recipe.operation;
+        if let Some(request) = spare.filter(|_| self.may_call(operation, Use::Support)) {
+            return self.second_try(request, draft, diagnosis, loss).await;
+        }
+        if diagnosis == Diagnosis::Crash && self.steps_made > 0 {
+            loss.words += NOT_CONFIRMED;
+        }
+        TripReply::Lost(diagnosis, loss)
+    }
+
+    /// A connection that closes with no response looks like a crash, until the server takes another.
+    async fn drop_if_alive(&mut self, diagnosis: Diagnosis, loss: &Loss) -> Diagnosis {
+        if diagnosis == Diagnosis::Crash && loss.is_dropped && self.link.session().await.is_ok() {
+            Diagnosis::Dropped
+        } else {
+            diagnosis
+        }
+    }
+
+    /// The first `loss` stands if this try gets no reply either. Otherwise it is reported apart from the call.
+    async fn second_try(
+        &mut self,
+        request: Request,
+        draft: &Draft,
+        diagnosis: Diagnosis,
+        mut loss: Loss,
+    ) -> TripReply {
+        let operation = &draft.recipe.operation;
         loss.words = loss.words.replace(NOT_SENT_AGAIN, "");
         let second = self.request(request, draft).await;
         self.tool(operation).meter.calls += 1;
