@@ -25,6 +25,7 @@ enum RequiresKey {
     Capabilities,
     Env,
     Transport,
+    ValidCalls,
 }
 
 #[derive(Default)]
@@ -35,6 +36,8 @@ pub(crate) struct Requires {
     pub env: Vec<String>,
     /// Any of these; all when empty.
     pub transports: Vec<Transport>,
+    /// A call that the tool's schema forbids may be refused.
+    pub has_valid_calls: bool,
 }
 
 pub(super) fn read_requires(field: &Field<'_>, scope: &ReadScope) -> Result<Requires> {
@@ -49,6 +52,7 @@ pub(super) fn read_requires(field: &Field<'_>, scope: &ReadScope) -> Result<Requ
         transports: fields.or_default(RequiresKey::Transport, |names| {
             names.one_or_more(|name| Transport::read(&name))
         })?,
+        has_valid_calls: fields.or_default(RequiresKey::ValidCalls, Field::bool)?,
     })
 }
 

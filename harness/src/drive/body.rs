@@ -1,7 +1,9 @@
 //! From the body of a case to the code that runs it.
 
 use super::explore::Generated;
+use super::requirements::skip_for_forbidden_call;
 use super::roundtrip;
+use super::steps::Why;
 use super::{Context, handshake_client, live_list, probes, rmcp_client};
 use crate::base::json::Json;
 use crate::case::check::{Check, ClientConnectionCheck, ProbeCheck, ProtocolCheck};
@@ -60,6 +62,10 @@ async fn run_body(
         Body::Shape(shape) if !case.watches() => judge_list(context, case, shape).await,
         Body::Steps(steps) => match context.steps(steps).await {
             Ok((_, warnings)) => Ok(Outcome::judged(warnings, steps.len(), "step")),
+            Err(stopped) if matches!(stopped.why, Why::WrongReply) => {
+                let skip = skip_for_forbidden_call(context, case).await;
+                Ok(skip.unwrap_or_else(|| stopped.findings.into()))
+            }
             Err(stopped) => Ok(stopped.findings.into()),
         },
         Body::Drift(drift) => context.drift(drift).await,

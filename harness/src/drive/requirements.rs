@@ -2,12 +2,13 @@
 
 use super::context::Context;
 use crate::base::text;
-use crate::case::{Body, Case};
+use crate::case::{Action, Body, Case, Wanted};
 use crate::judge::shape;
 use crate::model::catalog::Listing;
 use crate::model::finding::Finding;
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::transport::Transport;
+use crate::schema::generate;
 use wildmatch::WildMatch;
 
 /// The error is the outcome of a case that is not to be run.
@@ -30,6 +31,27 @@ pub(crate) async fn check_requirements(
     check_capabilities(context, case)?;
     check_tools(context, case).await?;
     check_watched_tool(context, case)
+}
+
+/// For a case whose call got the wrong reply. Only then do its captures have their values.
+pub(super) async fn skip_for_forbidden_call(
+    context: &mut Context<'_>,
+    case: &Case,
+) -> Option<Outcome> {
+    if !case.requires.has_valid_calls {
+        return None;
+    }
+    let listing = context.link.listing().await.ok()?;
+    case.steps().find_map(|step| {
+        let Action::Call { tool, arguments } = &step.action else {
+            return None;
+        };
+        let name = context.variables.expand_text(tool).ok()?;
+        let arguments = context.variables.expand(arguments).ok()?;
+        let is_forbidden = step.wanted == Wanted::Success
+            && generate::forbids(&listing.find(&name)?["inputSchema"], &arguments);
+        is_forbidden.then(|| Outcome::skip(format!("the schema of `{name}` forbids its call")))
+    })
 }
 
 fn check_server(context: &Context<'_>, case: &Case) -> Result<(), Outcome> {

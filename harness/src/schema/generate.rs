@@ -90,6 +90,11 @@ pub(crate) fn read(schema: &Json) -> Result<(Dialect, Validator), String> {
     Err(problem)
 }
 
+/// False where that cannot be told.
+pub(crate) fn forbids(schema: &Json, value: &Json) -> bool {
+    read(schema).is_ok_and(|(_, validator)| validator.is_valid(value) == Ok(false))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

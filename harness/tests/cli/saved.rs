@@ -60,7 +60,9 @@ fn save_and_try(folder: &Folder, options: &str, bug: &str) {
     let saving = saving.exits(1);
     assert!(!saving.stdout.contains("confirmed"), "{}", saving.stdout);
     let again = folder.run(&format!("--no-builtin --cases saved {faulty}"));
-    assert_eq!(again.cases("failed").len(), again.results().len());
+    let mut passed = again.cases("passed");
+    passed.retain(|id| !id.contains("/before-"));
+    assert_eq!(passed, [""; 0]);
     let mended = folder.run("--no-builtin --cases saved -- sh notes.sh");
     assert_eq!(mended.cases("passed").len(), again.exits(1).results().len());
 }
@@ -109,6 +111,53 @@ fn a_case_that_fails_because_of_an_earlier_one_takes_its_calls_along() {
     let folder = notes();
     save_and_try(&folder, "my/ --cases own.yaml", "count");
     assert!(tools_called(&folder.read("saved/my-count.yaml")).contains(&"create"));
+}
+
+#[test]
+fn a_write_that_is_lost_stays_in_the_case_that_finds_it_missing() {
+    let cases = r#"cases:
+  - {id: my/read, steps: [{request: tools/list}]}
+  - {id: my/make, steps: [{call: create}]}
+  - {id: my/count, steps: [{call: count, expect: {at: /content/0/text, equals: "1"}}]}"#;
+    let forgetful = NOTES.replace("made=$((made + 1))", r#"[ -z "$BUG" ] && made=1"#);
+    let folder = notes().with("own.yaml", cases).with("notes.sh", forgetful);
+    save_and_try(&folder, "my/ --cases own.yaml", "lost");
+    assert!(!folder.read("saved/my-count.yaml").contains("tools/list"));
+}
+
+#[test]
+fn calls_that_share_no_text_are_saved_apart() {
+    let cases = r#"cases:
+  - {id: my/first, steps: [{call: lock, arguments: {name: a}}]}
+  - {id: my/other, steps: [{call: create, arguments: {name: b}}]}
+  - {id: my/last, steps: [{call: erase, arguments: {name: a}, fails: true}]}"#;
+    let folder = notes().with("own.yaml", cases);
+    folder.run("my/ --cases own.yaml --save-failures saved -- sh notes.sh");
+    let file = folder.read("saved/my-last.yaml");
+    assert_eq!(tools_called(&file), ["lock", "erase"], "{file}");
+}
+
+#[test]
+fn a_refused_call_is_skipped_once_the_schema_forbids_it() {
+    let case = "cases: [{id: my/get, requires: {valid_calls: true}, steps: [{call: get}]}]";
+    let strict = NOTES.replace(r#"{"type":"object"}%s"#, r#"{"required":["id"]}%s"#);
+    for (server, status) in [(NOTES, "failed"), (&strict, "skipped")] {
+        let folder = notes().with("own.yaml", case).with("notes.sh", server);
+        let output = folder.run("my/ --cases own.yaml -- sh notes.sh");
+        assert_eq!(output.status("my/get"), status);
+    }
+}
+
+#[test]
+fn a_check_that_needs_generated_calls_is_replayed_with_them() {
+    let server = "--call echo -- @ serve faulty --fault calls-need-no-meta";
+    let folder = Folder::new();
+    let saving = folder.run(&format!("guarded-call --save-failures saved {server}"));
+    let saving = saving.says("runs only with --call");
+    assert!(!saving.stdout.contains("confirmed"), "{}", saving.stdout);
+    folder
+        .run(&format!("--no-builtin --cases saved {server}"))
+        .exits(1);
 }
 
 #[test]

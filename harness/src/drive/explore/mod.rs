@@ -41,3 +41,4 @@ mod world;
 
 pub(crate) use allow::{allowed, unmatched};
 pub(crate) use generated::Generated;
+pub(crate) use meaning::purpose::reading_tools;

@@ -49,7 +49,8 @@ pub(crate) fn can_overlap(case: &Case) -> bool {
             && step.statuses.is_empty()
             && step.answers.is_empty()
     };
-    !case.about.builtin && matches!(case.body, Body::Steps(_)) && case.steps().all(is_plain)
+    let is_own_steps = !case.about.builtin && matches!(case.body, Body::Steps(_));
+    is_own_steps && !case.requires.has_valid_calls && case.steps().all(is_plain)
 }
 
 /// Whether it is one plain request, with nothing to ask the server before or after. The request of

@@ -4,7 +4,8 @@ use super::failure::SavedFailure;
 use crate::case::Body;
 use crate::model::exchange::{gist, without_ids};
 use crate::model::finding::{Finding, Severity};
-use crate::model::results::{CONNECTION_ID, Report, Role, Status};
+use crate::model::outcome::SkipCause;
+use crate::model::results::{CONNECTION_ID, CaseResult, Report, Role, Status};
 
 /// In the message of a step, a shorter number is a value, such as a count, and no id.
 const SHORTEST_ID: usize = 4;
@@ -12,6 +13,8 @@ const SHORTEST_ID: usize = 4;
 /// From worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Likeness {
+    /// It was skipped, for lack of `--call`.
+    NeedsCalls,
     DidNotFail,
     /// It failed or errored for another reason, as it may well do on a mended server.
     Different,
@@ -22,6 +25,10 @@ pub(super) enum Likeness {
 
 /// `saved` is the position of the saved case in the `replay`.
 pub(super) fn of_replay(failure: &SavedFailure<'_>, replay: &Report, saved: usize) -> Likeness {
+    let skip = replay.results.get(saved).and_then(CaseResult::skipped);
+    if skip.is_some_and(|skip| skip.cause == SkipCause::NoCalls) && !failure.case.watches() {
+        return Likeness::NeedsCalls;
+    }
     let mut findings = Vec::new();
     for (position, result) in replay.results.iter().enumerate() {
         if position == saved || (failure.is_late_crash() && result.about.id == CONNECTION_ID) {

@@ -7,6 +7,7 @@ mod content;
 mod failure;
 mod folder;
 mod likeness;
+mod premises;
 mod replay;
 mod search;
 mod snapshots;

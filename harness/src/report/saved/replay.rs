@@ -1,6 +1,7 @@
 //! Running a case file before it is saved, as `run --no-builtin --cases FILE` would.
 //!
-//! Nothing is generated in a replay. It sends only what its file holds, which this run has sent.
+//! A replay sends only what its file holds, which this run has sent. The exception is a check that
+//! needs `--call`.
 
 use crate::base::error::Result;
 use crate::base::files;
@@ -74,12 +75,26 @@ impl<'a> Replayer<'a> {
         if matches!(self.subject, Subject::Saved(_)) {
             return self.on_list(plan, revision).await;
         }
+        self.counted(plan, self.plain_settings(Protocols::Newest))
+            .await
+    }
+
+    /// As [`Self::on_server`], with the `--call` of the run.
+    pub(super) async fn with_generated_calls(&mut self, plan: &Arc<Plan>) -> Option<Report> {
+        let settings = Settings {
+            calls: self.settings.calls.clone(),
+            ..self.plain_settings(Protocols::Newest)
+        };
+        self.counted(plan, settings).await
+    }
+
+    async fn counted(&mut self, plan: &Arc<Plan>, settings: Settings) -> Option<Report> {
         if self.replays >= MOST_REPLAYS {
             return None;
         }
         self.replays += 1;
         empty_folder(&self.settings.tmp);
-        self.run(plan, self.subject, Protocols::Newest).await
+        self.run(plan, self.subject, settings).await
     }
 
     /// Hundreds of tools may break a rule, so their cases share one new process's list.
@@ -89,7 +104,8 @@ impl<'a> Replayer<'a> {
             Subject::Saved(listing) => Arc::clone(listing),
             Subject::Live(_) => self.new_list(revision).await?,
         };
-        self.run(plan, &Subject::Saved(listing), protocols).await
+        let settings = self.plain_settings(protocols);
+        self.run(plan, &Subject::Saved(listing), settings).await
     }
 
     async fn new_list(&mut self, revision: Revision) -> Option<Arc<Listing>> {
@@ -102,13 +118,7 @@ impl<'a> Replayer<'a> {
         self.lists.get(&revision)?.clone()
     }
 
-    async fn run(
-        &self,
-        plan: &Arc<Plan>,
-        subject: &Subject,
-        protocols: Protocols,
-    ) -> Option<Report> {
-        let settings = self.plain_settings(protocols);
+    async fn run(&self, plan: &Arc<Plan>, subject: &Subject, settings: Settings) -> Option<Report> {
         let report = Box::pin(run::run(
             plan,
             subject,

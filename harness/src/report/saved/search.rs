@@ -2,17 +2,19 @@
 //!
 //! The case is replayed with ever more before it: nothing, the last call, the last few, all that
 //! are known, and then whole cases. The first form that fails in the same way is shortened, by
-//! dropping what a replay shows is not needed.
+//! dropping what a replay shows is not needed. A case's `premises` are never dropped.
 
 use super::content::{Preparation, SavedContent, set_ids};
-use super::failure::SavedFailure;
+use super::failure::{SavedFailure, WrittenCase};
 use super::likeness::{self, Likeness};
+use super::premises::Premises;
 use super::replay::{self, Replayer};
 use super::suspects::{self, Suspects};
 use crate::base::error::Result;
 use crate::base::json::Json;
+use crate::case::Body;
 use crate::case::recorded::{Known, Recording};
-use crate::drive::unique_values_in;
+use crate::drive::{explore, unique_values_in};
 use crate::model::exchange::{Answer, Exchange};
 use crate::model::results::Report;
 use crate::run::Plan;
@@ -37,12 +39,16 @@ pub(super) enum Unconfirmed {
     Interrupted,
     #[strum(serialize = "there were too many failures to replay them all")]
     TooMany,
+    #[strum(serialize = "it may lack what an earlier case of its file had prepared")]
+    WithoutPremises,
 }
 
 pub(super) struct Found {
     /// A case file, whose ids are still to be set.
     pub content: Json,
     pub doubt: Option<Unconfirmed>,
+    /// It is skipped in a run without `--call`.
+    pub needs_calls: bool,
 }
 
 /// What runs before the case, as positions among the recorded calls or the other cases.
@@ -123,17 +129,61 @@ impl<'a> ReproductionSearch<'a> {
             }
         }
         if let Some(likeness) = best {
+            let premises = self.premises(*likeliest == LeadIn::ALONE);
+            if !premises.is_empty() {
+                return Ok(self.with_premises(premises, likeliest, replayer).await);
+            }
             let shortest = self.shorten(likeliest.clone(), likeness, replayer).await;
             return Ok(self.found(&shortest, None, replayer));
         }
+        if first == Some(Likeness::NeedsCalls) {
+            return self.with_generated_calls(replayer).await;
+        }
         self.plan(likeliest, replayer)?;
-        let doubt = match first {
-            Some(Likeness::DidNotFail) => Unconfirmed::DidNotFail,
-            Some(_) => Unconfirmed::Different,
-            None if replayer.is_interrupted() => Unconfirmed::Interrupted,
-            None => Unconfirmed::TooMany,
+        Ok(self.found(likeliest, doubt_after(first, replayer), replayer))
+    }
+
+    /// A crash is no sign of a missing write.
+    fn premises(&self, fails_alone: bool) -> Vec<usize> {
+        let Suspects { cases, earlier, .. } = &self.other_cases;
+        let SavedFailure { file, case, .. } = *self.failure;
+        if earlier.is_empty() || !matches!(case.body, Body::Steps(_)) || self.failure.is_loss() {
+            return Vec::new();
+        }
+        let listing = self.report.listing.as_ref();
+        let premises = Premises {
+            reading_tools: &explore::reading_tools(listing.map_or(&[], |listing| listing.tools())),
+            failed: WrittenCase { file, case },
+            fails_alone,
         };
-        Ok(self.found(likeliest, Some(doubt), replayer))
+        premises.among(&Vec::from_iter(earlier.iter().map(|&at| (at, cases[at]))))
+    }
+
+    /// `otherwise` is a form that is known to fail in the same way.
+    async fn with_premises(
+        &self,
+        premises: Vec<usize>,
+        otherwise: &LeadIn,
+        replayer: &mut Replayer<'_>,
+    ) -> Found {
+        let mut forms = Vec::from([premises, self.other_cases.earlier.clone()].map(LeadIn::Cases));
+        forms.dedup();
+        for form in &forms {
+            if self.replay(form, replayer).await == Some(Likeness::Same) {
+                return self.found(form, None, replayer);
+            }
+        }
+        self.found(otherwise, Some(Unconfirmed::WithoutPremises), replayer)
+    }
+
+    async fn with_generated_calls(&self, replayer: &mut Replayer<'_>) -> Result<Found> {
+        let plan = self.plan(&LeadIn::ALONE, replayer)?;
+        let replay = replayer.with_generated_calls(&plan).await;
+        let likeness = replay.map(|replay| self.likeness(&plan, &replay));
+        Ok(Found {
+            needs_calls: true,
+            ..self.found(&LeadIn::ALONE, doubt_after(likeness, replayer), replayer)
+        })
     }
 
     /// The likeliest comes first. There is at least one.
@@ -223,6 +273,7 @@ impl<'a> ReproductionSearch<'a> {
         Found {
             content: self.content(form, replayer),
             doubt,
+            needs_calls: false,
         }
     }
 
@@ -263,6 +314,17 @@ impl<'a> ReproductionSearch<'a> {
     }
 }
 
+/// `likeness` is None if there was no replay.
+fn doubt_after(likeness: Option<Likeness>, replayer: &Replayer<'_>) -> Option<Unconfirmed> {
+    Some(match likeness {
+        Some(Likeness::Same | Likeness::Alike) => return None,
+        Some(Likeness::DidNotFail | Likeness::NeedsCalls) => Unconfirmed::DidNotFail,
+        Some(Likeness::Different) => Unconfirmed::Different,
+        None if replayer.is_interrupted() => Unconfirmed::Interrupted,
+        None => Unconfirmed::TooMany,
+    })
+}
+
 /// Each `${unique}` of the run becomes one of the new case, and they stay apart.
 fn with_unique_values(mut known: Known, exchanges: &[Arc<Exchange>]) -> Known {
     let mut values = indexmap::IndexSet::new();
@@ -282,8 +344,7 @@ fn excuse_forbidden(call: &mut Arc<Exchange>, report: &Report) {
     if let (Some(name), Some(listing)) = (call.tool(), &report.listing)
         && let Some(tool) = listing.find(name)
         && let Some(arguments) = call.params.get("arguments")
-        && let Ok((_, validator)) = generate::read(&tool["inputSchema"])
-        && validator.is_valid(arguments) == Ok(false)
+        && generate::forbids(&tool["inputSchema"], arguments)
     {
         Arc::make_mut(call).answer = Answer::Other;
     }

@@ -14,6 +14,8 @@ pub(super) struct Suspects<'a> {
     pub cases: Vec<WrittenCase<'a>>,
     /// Positions of cases that are tried together, likeliest first.
     pub groups: Vec<Vec<usize>>,
+    /// For one of the user's cases, the positions of those before it in its file.
+    pub earlier: Vec<usize>,
 }
 
 pub(super) fn cases<'a>(
@@ -33,6 +35,7 @@ pub(super) fn cases<'a>(
     cases.order_by(|written| written.file.order);
 
     let mut groups = Vec::new();
+    let mut earlier = Vec::new();
     if failure.case.watches() {
         let during = failure
             .lead_up
@@ -42,13 +45,18 @@ pub(super) fn cases<'a>(
         groups.push(positions(&cases, |case| !case.about.builtin));
     } else if !failure.case.about.builtin && failure.reproduction().is_none() {
         let neighbours = failure.file.cases.iter().map(Case::id);
-        let earlier: Vec<&str> = neighbours
+        let ids: Vec<&str> = neighbours
             .take_while(|id| *id != failure.case.id())
             .collect();
-        groups.push(positions(&cases, |case| earlier.contains(&case.id())));
+        earlier = positions(&cases, |case| ids.contains(&case.id()));
+        groups.push(earlier.clone());
     }
     groups.retain(|group| !group.is_empty());
-    Suspects { cases, groups }
+    Suspects {
+        cases,
+        groups,
+        earlier,
+    }
 }
 
 /// Whether it sends something by itself, with no flag and no other file.

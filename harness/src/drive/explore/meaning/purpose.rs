@@ -41,6 +41,19 @@ pub struct Vocabulary {
     pub id_keys: HashSet<String>,
 }
 
+/// The names of the tools that only read, by their name or their `readOnlyHint`.
+pub fn reading_tools(tools: &[Json]) -> HashSet<&str> {
+    let vocabulary = Vocabulary::new(tools);
+    let reads = |tool: &&Json| {
+        let claims_read_only = tool["annotations"]["readOnlyHint"].as_bool() == Some(true);
+        vocabulary
+            .purpose(tool)
+            .role
+            .has_no_effect(claims_read_only)
+    };
+    tools.iter().filter(reads).map(catalog::name_of).collect()
+}
+
 impl Vocabulary {
     pub fn new(tools: &[Json]) -> Self {
         let parameters = tools

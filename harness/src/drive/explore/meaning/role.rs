@@ -26,6 +26,11 @@ impl Role {
         matches!(self, Self::List | Self::Read | Self::Search)
     }
 
+    /// A name that plainly says otherwise outweighs a `readOnlyHint`.
+    pub fn has_no_effect(self, claims_read_only: bool) -> bool {
+        self.reads() || (claims_read_only && !self.makes() && !self.spoils())
+    }
+
     pub fn makes(self) -> bool {
         matches!(self, Self::Create | Self::Add)
     }

@@ -62,8 +62,9 @@ impl Draft {
     /// Whether sending it twice to one process can do no more than sending it once.
     pub fn has_no_effect(&self) -> bool {
         let operation = &self.recipe.operation;
-        let role = operation.role();
-        role.reads() || (operation.definition.claims_read_only && !role.makes() && !role.spoils())
+        operation
+            .role()
+            .has_no_effect(operation.definition.claims_read_only)
     }
 
     /// One that names, makes or removes a thing would fare differently the second time.

@@ -119,7 +119,13 @@ impl Sequence {
     }
 
     pub fn as_case(&self, tmp: &Path) -> Json {
-        json!({"steps": (self.as_steps(Known::default(), tmp))})
+        let mut case = Json::object();
+        // A refusal may also be mended by a schema that forbids the call.
+        if self.dues.iter().any(|(_, due)| matches!(due, Due::Success)) {
+            case.set("requires", json!({"valid_calls": true}));
+        }
+        case.set("steps", self.as_steps(Known::default(), tmp));
+        case
     }
 
     /// The template that a marker is written as.
