@@ -5,7 +5,9 @@ use super::set::LONGEST_WORD;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
+use regex::Regex;
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 /// Shorter values of secret-looking names are too likely to be ordinary words.
 const SHORTEST_GUESSED: usize = 8;
@@ -93,14 +95,22 @@ fn flag_and_value<'a>(previous: &'a str, word: &'a str) -> (&'a str, &'a str) {
     }
 }
 
-/// Finds `token=VALUE`, `"apiKey": "VALUE"`, `Authorization: Bearer VALUE` and
-/// `//USER:PASSWORD@host`.
+/// Finds `token=VALUE`, `"apiKey": "VALUE"`, `Authorization: Bearer VALUE`, `;Pwd=VALUE` and
+/// `USER:PASSWORD@host`.
 pub(crate) fn hide_within(text: &str) {
     for login in text.split("://").skip(1).filter_map(login_in_url) {
         hide_login(login);
     }
+    if let Some(login) = login_without_scheme(text) {
+        hide_login(login);
+    }
     for (separator, _) in text.match_indices([':', '=']) {
         let name = name_at_end(&text[..separator]);
+        // In a connection string, this is not the shell's working folder.
+        let is_password = name.eq_ignore_ascii_case("pwd")
+            && text.contains(';')
+            && !text[separator + 1..].starts_with('/');
+        let name = if is_password { "password" } else { name };
         // A name becomes a placeholder, and the user of an address may be a secret itself.
         if looks_secret(name) && !is_hidden(name) {
             let after = text[separator + 1..].trim_start_matches(is_quoting);
@@ -122,10 +132,13 @@ fn hide_guessed(name: &str, value: &str) {
     }
     hide(value, &placeholder(name));
     // It may come from an address, and a server may repeat it decoded.
-    if let Ok(decoded) = percent_decode_str(value).decode_utf8()
-        && decoded.trim().len() >= SHORTEST_HEADER
-    {
-        hide(&decoded, &placeholder(name));
+    // In a query, `+` is a space.
+    for encoded in [value, &value.replace('+', " ")] {
+        if let Ok(decoded) = percent_decode_str(encoded).decode_utf8()
+            && decoded.trim().len() >= SHORTEST_HEADER
+        {
+            hide(&decoded, &placeholder(name));
+        }
     }
 }
 
@@ -198,11 +211,38 @@ fn is_quoting(character: char) -> bool {
 
 /// `user:abc` for `user:abc@host/path`.
 fn login_in_url(after_scheme: &str) -> Option<&str> {
-    let authority = after_scheme.split(['/', ' ', '"']).next()?;
-    let (login, _host) = authority.rsplit_once('@')?;
+    let address = after_scheme.split([' ', '"']).next()?;
+    let authority = address.split('/').next()?;
+    let Some((login, _host)) = authority.rsplit_once('@') else {
+        return login_with_slash(address, authority);
+    };
     // In `host?mail=me@example.com`, the `@` belongs to the query.
     let user = login.split(':').next()?;
     (!user.contains(['?', '#'])).then_some(login)
+}
+
+/// `user:a/b` for `user:a/b@host`. It is told from `host:80/@me` by what stands in the place of a port.
+fn login_with_slash<'a>(address: &'a str, authority: &str) -> Option<&'a str> {
+    let (user, port) = authority.split_once(':')?;
+    let digits = port.split(['?', '#']).next()?;
+    let is_port = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let is_host = is_port || port.starts_with('$') || user.contains(['[', '?', '#']);
+    let (login, _host) = address.split_once('@').filter(|_| !is_host)?;
+    Some(login)
+}
+
+/// `user:abc` for `user:abc@tcp(host)/db` or `user:abc@host:80`. An image such as `name:tag@sha256:`
+/// and a package such as `npm:name@1.2` have that form too.
+fn login_without_scheme(text: &str) -> Option<&str> {
+    static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?x) (?:^|=) (?<login>[A-Za-z0-9_.-]+:[^\ @/][^\ ]*) @
+            (?:(?:tcp|unix)\( | / | localhost | [A-Za-z0-9.-]+:[0-9]{2,5}(?:/|$) | [A-Za-z0-9.-]+/)";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    if !text.contains('@') || !text.contains(':') {
+        return None;
+    }
+    Some(LOGIN.captures(text)?.name("login")?.as_str())
 }
 
 /// Hides a header's value, and its credentials without their scheme. A value such as `1` is spared.
@@ -343,6 +383,22 @@ mod tests {
                 "db://read_only:0012@host",
                 "db://read_only:${env.PASSWORD}@host",
             ),
+            ("Uid=me;Pwd=inner-0013;", "Uid=me;Pwd=${env.PASSWORD};"),
+            ("me:inner-0014@tcp(db)/x", "me:${env.PASSWORD}@tcp(db)/x"),
+            (
+                "me:inner-0015@host:80/mcp",
+                "me:${env.PASSWORD}@host:80/mcp",
+            ),
+            (
+                "db://me:inner/0016@host/x",
+                "db://me:${env.PASSWORD}@host/x",
+            ),
+            ("http://host:80/users/@me", "http://host:80/users/@me"),
+            ("npm:some-package@1.2.3", "npm:some-package@1.2.3"),
+            (
+                "image:some-long-tag@sha256:12ab",
+                "image:some-long-tag@sha256:12ab",
+            ),
             (
                 "https://some.host?to=me@host",
                 "https://some.host?to=me@host",
@@ -360,6 +416,8 @@ mod tests {
         hide_header("Cookie", "sid=part-0002; theme=dark", "<it>");
         hide_if_secret("AUTH", "Bearer part-0003\n", "<it>");
         hide_within("db://me:part%400004@host");
+        hide_within("https://host?key=part%2F+0005");
+        assert_eq!(redact("part/ 0005"), "${env.KEY}");
         assert_eq!(
             redact("part-0001 part-0002 part-0003 part@0004 dark"),
             "${env.PASSWORD} ${env.SID} <it> ${env.PASSWORD} dark"
