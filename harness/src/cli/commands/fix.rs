@@ -1,7 +1,7 @@
 //! `mcp-conform fix`.
 
 use crate::base::error::Result;
-use crate::base::limits::MESSAGE_BYTES;
+use crate::base::limits::{MESSAGE_BYTES, VALUES};
 use crate::base::order::Order as _;
 use crate::base::text;
 use crate::cli::args::TargetArgs;
@@ -9,11 +9,13 @@ use crate::cli::output::{self, remark};
 use crate::cli::target::TestTarget;
 use crate::model::catalog::{Catalog, name_of};
 use crate::report::Syntax;
-use crate::schema::rewrite::{rewrite, snapshot_bytes};
+use crate::schema::rewrite::{Room, rewrite, snapshot_bytes};
 use indexmap::{IndexMap, IndexSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+/// A schema may become this many times as large before its copies count towards `--max-values`.
+const FREE_GROWTH: usize = 4;
 const MOST_REASONS: usize = 50;
 const MOST_TOOLS_PER_CHANGE: usize = 3;
 const MOST_PLACES_PER_REASON: usize = 5;
@@ -86,13 +88,21 @@ fn rewrite_schemas(catalog: &mut Catalog) -> RewriteSummary {
         .order_with(|left, right| left["name"].as_str().cmp(&right["name"].as_str()));
     let mut summary = RewriteSummary::default();
     let mut bytes_left = MESSAGE_BYTES.get();
+    let mut values_left = VALUES.get();
     for tool in &mut catalog.tools {
         let name = text::visible(&text::clip(name_of(tool), NAME_CHARACTERS));
         for key in ["inputSchema", "outputSchema"] {
             let Some(schema) = tool.get_mut(key).filter(|schema| !schema.is_null()) else {
                 continue;
             };
-            let rewritten = rewrite(schema, bytes_left);
+            let free_values = schema.size() * FREE_GROWTH;
+            let room = Room {
+                bytes: bytes_left,
+                values: free_values.saturating_add(values_left),
+            };
+            let rewritten = rewrite(schema, room);
+            values_left =
+                values_left.saturating_sub(rewritten.schema.size().saturating_sub(free_values));
             bytes_left = bytes_left.saturating_sub(snapshot_bytes(&rewritten.schema));
             if rewritten.schema != *schema {
                 summary.changed_tools.insert(name.clone());

@@ -22,4 +22,4 @@ mod size;
 mod tests;
 
 pub(crate) use passes::rewrite;
-pub(crate) use size::snapshot_bytes;
+pub(crate) use size::{Room, snapshot_bytes};

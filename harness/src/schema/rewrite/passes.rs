@@ -2,7 +2,7 @@
 
 use super::plan::InliningPlan;
 use super::rewritten::{Left, Rewritten};
-use super::size::{self, Excess, MOST_LEVELS};
+use super::size::{self, Excess, MOST_LEVELS, Room};
 use super::{inline, keywords, refusals};
 use crate::base::json::Json;
 use crate::schema::refs::{Graph, RefTarget};
@@ -11,8 +11,7 @@ use indexmap::IndexSet;
 /// One pass can open the way for another, as when it drops the last use of a definition.
 const MOST_PASSES: usize = 8;
 
-/// `room` is how many bytes the schema may take once its references are inlined.
-pub(crate) fn rewrite(schema: &Json, room: usize) -> Rewritten {
+pub(crate) fn rewrite(schema: &Json, room: Room) -> Rewritten {
     let mut done = Rewritten::unchanged(schema);
     for _ in 0..MOST_PASSES {
         let next = match pass(&done.schema, room) {
@@ -36,7 +35,7 @@ pub(crate) fn rewrite(schema: &Json, room: usize) -> Rewritten {
 }
 
 /// Inlines the references if the result keeps to the limits, and otherwise keeps them all.
-fn pass(schema: &Json, room: usize) -> Result<Rewritten, Left> {
+fn pass(schema: &Json, room: Room) -> Result<Rewritten, Left> {
     let dialect = refusals::dialect_of(schema)?;
     let graph = Graph::new(schema, dialect);
     refusals::check_movable(&graph, dialect)?;

@@ -3,7 +3,7 @@
 //! A reference stays if its target is on a cycle. The estimate comes before anything is copied,
 //! since forty definitions that each use the next one twice would make a trillion copies.
 
-use super::size::{Excess, MOST_LEVELS};
+use super::size::{Excess, MOST_LEVELS, Room};
 use crate::base::json::Json;
 use crate::base::limits::SCHEMA_NODES;
 use crate::base::order::Order as _;
@@ -33,6 +33,7 @@ pub(super) struct InliningPlan<'a> {
 struct Footprint {
     nodes: usize,
     bytes: usize,
+    values: usize,
     levels: usize,
 }
 
@@ -87,14 +88,16 @@ impl<'a> InliningPlan<'a> {
     }
 
     /// The limit that the result would pass.
-    pub fn excess(&self, room: usize) -> Option<Excess> {
+    pub fn excess(&self, room: Room) -> Option<Excess> {
         let total = self.total_footprint();
         if total.nodes > SCHEMA_NODES.get() {
             Some(Excess::Nodes)
         } else if total.levels > MOST_LEVELS {
             Some(Excess::Levels)
-        } else if total.bytes > room {
+        } else if total.bytes > room.bytes {
             Some(Excess::Bytes)
+        } else if total.values > room.values {
+            Some(Excess::Values)
         } else {
             None
         }
@@ -120,6 +123,7 @@ impl<'a> InliningPlan<'a> {
         let mut total = Footprint {
             nodes: 1,
             bytes: own_bytes(schema),
+            values: own_values(schema),
             levels: 1,
         };
         for &child in &self.children[node] {
@@ -142,6 +146,7 @@ impl Footprint {
         Self {
             nodes: self.nodes.saturating_add(other.nodes),
             bytes: self.bytes.saturating_add(other.bytes),
+            values: self.values.saturating_add(other.values),
             levels: self.levels.max(other.levels),
         }
     }
@@ -150,9 +155,9 @@ impl Footprint {
     fn nested(self) -> Self {
         let indent = self.nodes.saturating_mul(INDENT_BYTES_PER_NODE);
         Self {
-            nodes: self.nodes,
             bytes: self.bytes.saturating_add(indent),
             levels: self.levels + 1,
+            ..self
         }
     }
 }
@@ -173,6 +178,14 @@ fn edges(children: &[Vec<usize>], target_of: impl Fn(usize) -> Option<usize>) ->
         next.extend(target_of(node));
     }
     edges
+}
+
+/// Those of keywords such as `enum`, which hold no subschema.
+fn own_values(schema: &Json) -> usize {
+    let plain = schema
+        .members()
+        .filter(|(keyword, _)| walk::holds(keyword).is_none());
+    plain.map(|(_, value)| value.size()).sum()
 }
 
 /// Roughly what one subschema takes to write, without those inside it.

@@ -1,11 +1,18 @@
 //! How large and how deep a rewritten schema is, and the limits that it must keep to.
 
 use crate::base::json::Json;
-use crate::base::limits::{MAX_DEPTH, MESSAGE_BYTES, SCHEMA_NODES};
+use crate::base::limits::{MAX_DEPTH, MESSAGE_BYTES, SCHEMA_NODES, VALUES};
 use std::fmt;
 
 /// A schema stands three levels down in a snapshot, which must stay readable.
 pub(super) const MOST_LEVELS: usize = MAX_DEPTH - 3;
+
+/// What a schema may take once its references are inlined.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    pub bytes: usize,
+    pub values: usize,
+}
 
 /// The limit that a schema would pass with its references inlined.
 #[derive(Clone, Copy)]
@@ -13,15 +20,17 @@ pub(super) enum Excess {
     Nodes,
     Levels,
     Bytes,
+    Values,
 }
 
 impl Excess {
-    /// `room` is how many bytes the schema may take.
-    pub fn of(schema: &Json, room: usize) -> Option<Self> {
+    pub fn of(schema: &Json, room: Room) -> Option<Self> {
         if levels(schema) > MOST_LEVELS {
             Some(Self::Levels)
-        } else if snapshot_bytes(schema) > room {
+        } else if snapshot_bytes(schema) > room.bytes {
             Some(Self::Bytes)
+        } else if schema.size() > room.values {
+            Some(Self::Values)
         } else {
             None
         }
@@ -37,6 +46,7 @@ impl fmt::Display for Excess {
                 "inlined, it would pass the limit of {MAX_DEPTH} levels of nesting"
             ),
             Self::Bytes => write!(out, "inlined, the tool list would pass {MESSAGE_BYTES}"),
+            Self::Values => write!(out, "inlined, the copies would pass {VALUES}"),
         }
     }
 }

@@ -1,6 +1,6 @@
 use super::merge::as_object;
 use super::rewritten::Rewritten;
-use super::{rewrite, snapshot_bytes};
+use super::{Room, rewrite, snapshot_bytes};
 use crate::base::json::{Json, json, parse};
 use crate::base::testing::seeded;
 use crate::schema::{Dialect, Validator};
@@ -10,7 +10,10 @@ const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";
 const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
 const DRAFT_2019: &str = "https://json-schema.org/draft/2019-09/schema";
 const DRAFT_2020: &str = "https://json-schema.org/draft/2020-12/schema";
-const ROOM: usize = 64 << 20;
+const ROOM: Room = Room {
+    bytes: 64 << 20,
+    values: 500_000,
+};
 
 /// Also checks that a second rewrite changes nothing.
 fn fixed(schema: &Json) -> Rewritten {
@@ -259,8 +262,11 @@ fn the_room_is_measured_as_the_snapshot_is_written() {
         |next| json!({"anyOf": [(&next), (&next)]}),
     );
     let needed = snapshot_bytes(&fixed(&schema).schema);
-    assert!(rewrite(&schema, needed).schema.get("$defs").is_none());
-    assert_eq!(rewrite(&schema, needed - 1).schema, schema);
+    let room = |bytes| Room { bytes, ..ROOM };
+    assert!(rewrite(&schema, room(needed)).schema.get("$defs").is_none());
+    assert_eq!(rewrite(&schema, room(needed - 1)).schema, schema);
+    let values = fixed(&schema).schema.size() - 1;
+    assert_eq!(rewrite(&schema, Room { values, ..ROOM }).schema, schema);
 }
 
 fn any_schema() -> impl Strategy<Value = Json> {
