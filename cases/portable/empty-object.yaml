@@ -5,7 +5,7 @@ cases:
     why: >-
       An object that names no property and allows no other can only be `{}`. That is what becomes of a map when
       something adds `additionalProperties: false` to every object. A client that follows the schema can then
-      send nothing in it.
+      send nothing in it. A parameter with `properties: {}` and no description passes, since APIs mark a choice so.
     fix: >-
       For a map, set `additionalProperties` to the schema of its values, or take a list of names and values. If
       it is meant to be empty, add `maxProperties: 0`.
@@ -28,7 +28,20 @@ cases:
                   extras: { type: object, patternProperties: { ^x-: { type: string } }, additionalProperties: false }
                   reserved: { type: object, additionalProperties: false, maxProperties: 0 }
                   marker: { type: object, properties: {}, additionalProperties: false }
+                  joined: { type: object, allOf: [{ properties: { a: { type: string } } }], unevaluatedProperties: false }
       fail:
+        - tools:
+            - name: send
+              inputSchema: { type: object, properties: { labels: { type: object, unevaluatedProperties: false } } }
+        - tools:
+            - name: send
+              inputSchema: { type: object, properties: { labels: { type: object, propertyNames: false } } }
+        - tools:
+            - name: send
+              inputSchema: { type: object, properties: { labels: { type: object, additionalProperties: { not: {} } } } }
+        - tools:
+            - name: send
+              inputSchema: { type: object, properties: { labels: { type: object, additionalProperties: false, maxProperties: 5 } } }
         - tools:
             - name: send
               inputSchema:

@@ -1,7 +1,7 @@
 //! Objects that can hold nothing.
 
 use super::whole_schema::{on_schema, place};
-use crate::base::json::Json;
+use crate::base::json::{Json, json};
 use crate::judge::part::{Part, parameter_name};
 use crate::model::finding::Finding;
 use crate::schema::refs::{Graph, RefTarget};
@@ -28,14 +28,28 @@ fn is_always_empty(schema: &Json) -> bool {
         .iter()
         .all(|keyword| schema[*keyword].members().next().is_none());
     // With these, the author has said that it is to be empty.
-    let is_meant = ["maxProperties", "const", "enum"]
-        .iter()
-        .any(|keyword| schema.get(keyword).is_some());
+    let is_meant = schema["maxProperties"].as_i64() == Some(0)
+        || schema.get("const").or(schema.get("enum")).is_some();
     has_type(schema, "object")
-        && schema["additionalProperties"].as_bool() == Some(false)
+        && closing_keyword(schema).is_some()
         && names_none
         && !is_meant
         && schema.get("$ref").is_none()
+}
+
+/// The keyword that refuses every member which is not named.
+fn closing_keyword(schema: &Json) -> Option<&'static str> {
+    let takes_nothing = |keyword: &&str| {
+        let inner = &schema[*keyword];
+        inner.as_bool() == Some(false) || *inner == json!({"not": {}})
+    };
+    // `unevaluatedProperties` lets in what these name.
+    let has_others = ["allOf", "anyOf", "oneOf", "if", "additionalProperties"]
+        .iter()
+        .any(|keyword| schema.get(keyword).is_some());
+    let unevaluated = (!has_others).then_some("unevaluatedProperties");
+    let keywords = ["additionalProperties", "propertyNames"].into_iter();
+    keywords.chain(unevaluated).find(takes_nothing)
 }
 
 /// Whether it looks meant to hold something. A bare `properties: {}` is how an API marks a choice
@@ -70,7 +84,11 @@ fn describe(part: &Part<'_>, node: &Node<'_>) -> Finding {
     Finding::error(format!(
         "{tool} takes an object in `{name}` that can only be empty"
     ))
-    .at(place(part, &node.pointer, "additionalProperties"))
+    .at(place(
+        part,
+        &node.pointer,
+        closing_keyword(node.schema).unwrap_or_default(),
+    ))
     .label("no property is named, and no other is allowed")
     .cause("empty object")
 }

@@ -72,7 +72,7 @@ impl StrayReplies {
             // It may have been held up on its own stream, behind later notifications.
             MessageStream::Standalone => {
                 let latest = self.last_notification.as_ref();
-                latest.map(|_| "a notification, on the GET stream".to_owned())
+                latest.map(|_| "what may be a notification, on the GET stream".to_owned())
             }
             _ => self.last_notification.clone(),
         };

@@ -26,7 +26,8 @@ pub(crate) struct Loss {
 }
 
 impl Loss {
-    pub fn shown_in(&self, finding: Finding) -> Finding {
+    pub fn shown_in(&self, mut finding: Finding) -> Finding {
+        finding.evidence.has_sign_of_life = self.is_dropped;
         finding.detail("answer", &self.words).stderr(&self.stderr)
     }
 }

@@ -17,7 +17,7 @@ const LINES_OF_A_REASON: usize = 3;
 /// Stands for lines that are left out.
 const GAP: &str = "…";
 
-const REASONS: [&str; 5] = [
+const REASONS: [&str; 7] = [
     // `TypeError: ...`, `Error [ERR_X]: ...`, `java.io.IOException: ...`
     r"(?:Error|Exception)(?: \[[A-Z_]+\])?(?::|$)",
     // Go, and Node when it is out of memory.
@@ -26,6 +26,10 @@ const REASONS: [&str; 5] = [
     r"^thread .* (?:panicked at |has overflowed its stack)",
     // Java and .NET.
     r"^(?:Exception in thread |Caused by:|Unhandled exception)",
+    // Elixir, and Python after a signal.
+    r"^(?:\*\* \(|Fatal Python error: )",
+    // A parser of arguments, and programs in C.
+    r"^(?:[^ \t]+: )?(?:error|ERROR|fatal|FATAL): |^terminate called |: Assertion .* failed",
     // Ruby.
     r"^[^ \t]+:[0-9]+:in .*\)$",
 ];
@@ -116,6 +120,9 @@ mod tests {
                 "    at f (a.js:1:1)",
                 "}\nNode.js v22",
             ],
+            ["** (RuntimeError) no widget", "    a.ex:3: A.f/1", "bye"],
+            ["error: no widget\nUsage: a", "  --flag", "bye"],
+            ["Fatal Python error: no widget", "  File \"a.py\"", "bye"],
             ["Oops: no widget", "    at f (a.js:1:1)", "Node.js v22"],
             [
                 "Traceback:",
