@@ -7,6 +7,7 @@ pub(crate) mod interrupt;
 pub(crate) mod json;
 pub(crate) mod limits;
 pub(crate) mod order;
+pub(crate) mod patience;
 pub(crate) mod runtime;
 pub(crate) mod secrets;
 pub(crate) mod shell;

@@ -106,6 +106,43 @@ pub(crate) fn meant<'a>(
     written: &str,
     valid: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
+    first_meant(written, valid, is_slip)
+}
+
+/// As [`meant`], for the keys of a server's data. These are often short, and have many styles.
+pub(crate) fn meant_key<'a>(
+    written: &str,
+    keys: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    first_meant(written, keys, |written, key| {
+        is_slip(written, key) || is_slip_in_short_key(written, key) || is_restyled(written, key)
+    })
+}
+
+/// `nmae` or `rol`. Another letter often makes another word, as in `date` and `data`.
+fn is_slip_in_short_key(written: &str, key: &str) -> bool {
+    const LENGTH: usize = 4;
+    if key.len() != LENGTH || written.len() > LENGTH || stem(written) == stem(key) {
+        return false;
+    }
+    let is_cut_short = written.len() == LENGTH - 1 && key.starts_with(written);
+    let is_swap = strsim::osa_distance(written, key) < strsim::levenshtein(written, key);
+    is_cut_short || (is_swap && strsim::osa_distance(written, key) == 1)
+}
+
+/// `is_error` for `isError`. A leading `_` makes another name, as in `_id`.
+fn is_restyled(written: &str, key: &str) -> bool {
+    let letters = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
+    key.len() <= NAME_LENGTH
+        && written.starts_with('_') == key.starts_with('_')
+        && letters(written) == letters(key)
+}
+
+fn first_meant<'a>(
+    written: &str,
+    valid: impl IntoIterator<Item = &'a str>,
+    is_slip: fn(&str, &str) -> bool,
+) -> Option<&'a str> {
     let mut found = None;
     for name in valid {
         if name == written {

@@ -13,7 +13,7 @@ pub(super) enum SelectorKey {
 }
 
 /// Each of the two is a JSON Pointer or a JSONPath, and may hold variables.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Selector {
     pub at: String,
     /// Leads on into the JSON that the string at `at` holds.

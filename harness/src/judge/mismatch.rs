@@ -1,6 +1,7 @@
 //! Finds where a value differs from the one that a case wants, for `equals` and `like`.
 
 use crate::base::json::{Json, pointer};
+use crate::base::patience::Patience;
 use crate::base::text::brief;
 
 pub(super) struct Mismatch {
@@ -58,28 +59,62 @@ fn have_same_keys(one: &Json, other: &Json) -> bool {
 }
 
 /// The first way in which `value` does not hold at least the keys and items of `wanted`.
-pub(super) fn unlike(value: &Json, wanted: &Json, at: &str) -> Option<Mismatch> {
+/// An `Err` says why that could not be told.
+pub(super) fn unlike(
+    value: &Json,
+    wanted: &Json,
+    patience: &Patience,
+) -> Result<Option<Mismatch>, String> {
+    let Some(lack) = first_lack(value, wanted, patience)? else {
+        return Ok(None);
+    };
+    let keys = lack.keys.iter().rev();
+    let at = keys.fold(String::new(), |at, key| pointer::join(&at, key));
+    let wanted = brief(lack.wanted);
+    Ok(Some(match (value.pointer(&at), lack.is_item) {
+        (None, _) => Mismatch::new(&at, format!("is missing; expected {wanted}")),
+        (Some(list), true) => Mismatch::showing(list, &at, &format!("which lacks {wanted}")),
+        (Some(other), false) => Mismatch::showing(other, &at, &format!("expected {wanted}")),
+    }))
+}
+
+/// It has no words yet, since each wanted item is tried on every item.
+struct Lack<'a> {
+    /// The way to it, from the inside out.
+    keys: Vec<&'a str>,
+    wanted: &'a Json,
+    /// Whether a list lacks `wanted`.
+    is_item: bool,
+}
+
+fn first_lack<'a>(
+    value: &Json,
+    wanted: &'a Json,
+    patience: &Patience,
+) -> Result<Option<Lack<'a>>, String> {
+    let lack = |wanted, is_item| Lack {
+        keys: Vec::new(),
+        wanted,
+        is_item,
+    };
     match (value, wanted) {
-        (Json::Object(members), Json::Object(wanted)) => wanted.iter().find_map(|(key, wanted)| {
-            let inner = pointer::join(at, key);
-            match members.get(key) {
-                Some(member) => unlike(member, wanted, &inner),
-                None => {
-                    let problem = format!("is missing; expected {}", brief(wanted));
-                    Some(Mismatch::new(&inner, problem))
+        (Json::Object(members), Json::Object(wanted)) => {
+            for (key, wanted) in wanted.iter() {
+                let inner = match members.get(key) {
+                    Some(member) => first_lack(member, wanted, patience)?,
+                    None => Some(lack(wanted, false)),
+                };
+                if let Some(mut inner) = inner {
+                    inner.keys.push(key);
+                    return Ok(Some(inner));
                 }
             }
-        }),
-        (Json::Array(items), Json::Array(wanted)) => {
-            let remark = format!("which lacks {}", brief(first_lacking(items, wanted)?));
-            Some(Mismatch::showing(value, at, &remark))
+            Ok(None)
         }
-        _ if value == wanted => None,
-        _ => Some(Mismatch::showing(
-            value,
-            at,
-            &format!("expected {}", brief(wanted)),
-        )),
+        (Json::Array(items), Json::Array(wanted)) => {
+            Ok(first_lacking(items, wanted, patience)?.map(|item| lack(item, true)))
+        }
+        _ => Ok((value != wanted).then(|| lack(wanted, false))),
     }
 }
 
@@ -87,22 +122,32 @@ pub(super) fn unlike(value: &Json, wanted: &Json, at: &str) -> Option<Mismatch> 
 ///
 /// Taking the first that fits is not enough. In `[{x: 1, y: 2}, {x: 1}]`, a wanted `{x: 1}` must
 /// leave the first item to a wanted `{y: 2}`.
-fn first_lacking<'a>(items: &[Json], wanted: &'a [Json]) -> Option<&'a Json> {
-    let fits: Vec<_> = wanted.iter().map(|one| indices_like(items, one)).collect();
+fn first_lacking<'a>(
+    items: &[Json],
+    wanted: &'a [Json],
+    patience: &Patience,
+) -> Result<Option<&'a Json>, String> {
+    let mut fits = Vec::new();
     let mut taken_by = vec![None; items.len()];
     for (index, one) in wanted.iter().enumerate() {
+        patience.check()?;
+        fits.push(indices_like(items, one, patience)?);
         let mut tried = vec![false; items.len()];
         if !assign(index, &fits, &mut taken_by, &mut tried) {
-            return Some(one);
+            return Ok(Some(one));
         }
     }
-    None
+    Ok(None)
 }
 
-fn indices_like(items: &[Json], wanted: &Json) -> Vec<usize> {
-    (0..items.len())
-        .filter(|&index| unlike(&items[index], wanted, "").is_none())
-        .collect()
+fn indices_like(items: &[Json], wanted: &Json, patience: &Patience) -> Result<Vec<usize>, String> {
+    let mut indices = Vec::new();
+    for (index, item) in items.iter().enumerate() {
+        if first_lack(item, wanted, patience)?.is_none() {
+            indices.push(index);
+        }
+    }
+    Ok(indices)
 }
 
 /// Gives a wanted item an item of its own, moving others aside where they have another choice.

@@ -111,6 +111,12 @@ fn wide_open(keyword: &str, schema: &Json) -> Option<Doubt> {
             "this `pattern` finds a match in every string",
             "put it between `^` and `$`, or use `+` in place of `*`",
         )),
+        "minContains" if value.as_i64() == Some(0) && schema.get("maxContains").is_none() => {
+            Some(Doubt::new(
+                "with `minContains: 0`, every array meets `contains`",
+                "remove it, or add `maxContains`",
+            ))
+        }
         "anyOf" if value.items().iter().any(accepts_everything) => Some(Doubt::new(
             "a branch of this `anyOf` takes every value, so the others test nothing",
             "remove that branch, or give it a `type`",

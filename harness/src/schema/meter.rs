@@ -4,11 +4,11 @@
 //! read is charged here. Once nothing is left, the stack is unwound up to [`run`].
 
 use crate::base::interrupt;
+use crate::base::patience::PATIENCE;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 /// The clock is read once in this many steps.
 const STEPS_PER_LOOK: usize = 1024;
 

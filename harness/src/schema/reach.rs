@@ -29,6 +29,8 @@ struct Visit<'v> {
     value: &'v Json,
     /// Whether the value's type is tested already, or may be any without surprise.
     is_typed: bool,
+    /// Whether the value is meant to fail the subschema.
+    is_negated: bool,
 }
 
 /// A schema that is ready to be followed through values.
@@ -71,8 +73,24 @@ impl<'a> Follower<'a> {
             .any(|keyword| schema.get(keyword).is_some())
     }
 
+    /// Whether it, or a subschema beside it, speaks of the value's type.
+    /// A branch of a choice does so only if it takes that type.
+    fn tests_type(&self, node: usize, alongside: &[usize], value: &Json) -> bool {
+        let schema = |node: usize| self.0.nodes[node].schema;
+        let has_choice = schema(node).get("anyOf").or(schema(node).get("oneOf"));
+        let is_for_others = |branch: usize| {
+            let names = schema(branch)["type"].as_str();
+            has_choice.is_some() && names.is_some_and(|name| !is_of_type(value, name))
+        };
+        self.names_types(node)
+            || alongside
+                .iter()
+                .any(|&branch| self.names_types(branch) && !is_for_others(branch))
+    }
+
     /// The subschemas for the members and items of a value.
-    fn inside<'v>(&self, node: usize, value: &'v Json) -> Vec<Visit<'v>> {
+    fn inside<'v>(&self, visit: &Visit<'v>) -> Vec<Visit<'v>> {
+        let Visit { node, value, .. } = *visit;
         let mut pairs = Vec::new();
         for (key, member) in value.members().take(MOST_VISITS) {
             let own = self.child(node, &pointer::join("/properties", key));
@@ -82,6 +100,7 @@ impl<'a> Follower<'a> {
         for (index, item) in value.items().iter().take(MOST_VISITS).enumerate() {
             let own = self.child(node, &pointer::join("/prefixItems", index));
             pairs.push((own.or_else(|| self.child(node, "/items")), item));
+            pairs.push((self.child(node, "/contains"), item));
         }
         let visits = pairs.into_iter().filter_map(|(child, value)| {
             Some(Visit {
@@ -89,6 +108,7 @@ impl<'a> Follower<'a> {
                 value,
                 // Null stands for a value that is left out.
                 is_typed: value.is_null(),
+                is_negated: visit.is_negated,
             })
         });
         visits.collect()
@@ -103,23 +123,43 @@ impl Reach {
         reach.doubts()
     }
 
+    /// As [`Self::doubts_on`], for a schema that the value is meant to fail.
+    pub fn doubts_under_not(schema: &Json, value: &Json) -> Vec<Doubt> {
+        let mut reach = Self::default();
+        reach.follow(&Follower::new(schema), value, true);
+        reach.doubts()
+    }
+
     pub fn see(&mut self, schema: &Follower<'_>, value: &Json) {
+        self.follow(schema, value, false);
+    }
+
+    fn follow(&mut self, schema: &Follower<'_>, value: &Json, is_negated: bool) {
         let mut pending = vec![Visit {
             node: 0,
             value,
             is_typed: false,
+            is_negated,
         }];
         for _ in 0..MOST_VISITS {
             let Some(mut visit) = pending.pop() else {
                 return;
             };
             let alongside = schema.alongside(visit.node);
-            visit.is_typed |= schema.names_types(visit.node)
-                || alongside.iter().any(|node| schema.names_types(*node));
-            self.note_keywords(schema, &visit);
-            self.note_properties(schema, &visit);
+            visit.is_typed |= schema.tests_type(visit.node, &alongside, visit.value);
+            if visit.is_negated {
+                self.note_required(schema, &visit);
+            } else {
+                self.note_keywords(schema, &visit);
+                self.note_properties(schema, &visit);
+            }
+            pending.extend(schema.child(visit.node, "/not").map(|node| Visit {
+                node,
+                is_negated: !visit.is_negated,
+                ..visit
+            }));
             pending.extend(alongside.into_iter().map(|node| Visit { node, ..visit }));
-            pending.extend(schema.inside(visit.node, visit.value));
+            pending.extend(schema.inside(&visit));
             pending.truncate(MOST_VISITS);
         }
     }
@@ -151,9 +191,28 @@ impl Reach {
             }
             let keys = visit.value.members().map(|(key, _)| key.as_str());
             let unnamed = keys.filter(|key| named.get(key).is_none());
-            if let Some(meant) = text::meant(name, unnamed) {
+            if let Some(meant) = text::meant_key(name, unnamed) {
                 let doubt = Doubt::new(
                     format!("no value has `{name}`, so its entry in `properties` tests nothing"),
+                    format!("did you mean `{meant}`?"),
+                );
+                self.missed.entry(at).or_insert(doubt);
+            }
+        }
+    }
+
+    /// Every value lacks a misspelt name.
+    fn note_required(&mut self, schema: &Follower<'_>, visit: &Visit<'_>) {
+        let node = &schema.0.nodes[visit.node];
+        for (index, name) in node.schema["required"].items().iter().enumerate() {
+            let name = name.as_str().unwrap_or_default();
+            let at = pointer::join(&pointer::join(&node.pointer, "required"), index);
+            let keys = visit.value.members().map(|(key, _)| key.as_str());
+            if visit.value.get(name).is_some() {
+                self.applied.insert(at);
+            } else if let Some(meant) = text::meant_key(name, keys) {
+                let doubt = Doubt::new(
+                    format!("`not` holds only because there is no `{name}`"),
                     format!("did you mean `{meant}`?"),
                 );
                 self.missed.entry(at).or_insert(doubt);
@@ -175,6 +234,17 @@ impl Reach {
             .filter(|(at, _)| !self.applied.contains(at))
             .map(|(at, doubt)| doubt.under(&at))
             .collect()
+    }
+}
+
+fn is_of_type(value: &Json, name: &str) -> bool {
+    match value {
+        Json::Null => name == "null",
+        Json::Bool(_) => name == "boolean",
+        Json::Number(_) => matches!(name, "number" | "integer"),
+        Json::String(_) => name == "string",
+        Json::Array(_) => name == "array",
+        Json::Object(_) => name == "object",
     }
 }
 

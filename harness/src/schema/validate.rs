@@ -12,11 +12,14 @@ use super::refs::{Graph, RefTarget};
 use super::violation::{self, Violation};
 use super::worker;
 use super::workload::Workload;
+use crate::base::interrupt;
 use crate::base::json::Json;
 use crate::base::limits::{MIB, SCHEMA_NODES};
+use crate::base::patience::{PATIENCE, SHORT_WORK};
 use jsonschema::{Keyword, ValidationError};
 use serde_json::Value;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 /// A validation may take so many steps for each subschema that the limit allows, and besides may
 /// read all of its value so many times.
@@ -48,6 +51,15 @@ pub(crate) struct Validator {
     workload: Workload,
     /// Once one validation has taken too long, it starts no more.
     gave_up: OnceLock<Cutoff>,
+    /// Many validations that each end in time can still hold a run up.
+    spent: Mutex<SpentTime>,
+    deadline: Option<Instant>,
+}
+
+#[derive(Default)]
+struct SpentTime {
+    in_all: Duration,
+    without_verdict: Duration,
 }
 
 struct Engine {
@@ -109,10 +121,19 @@ impl Validator {
             })),
             workload,
             gave_up: OnceLock::new(),
+            spent: Mutex::default(),
+            deadline: None,
         })
     }
 
+    /// After `deadline` it answers only if it has been quick so far.
+    pub fn until(mut self, deadline: Instant) -> Self {
+        self.deadline = Some(deadline);
+        self
+    }
+
     pub fn is_valid(&self, value: &Json) -> Result<bool, String> {
+        let started = Instant::now();
         // It keeps no errors.
         let verdict = self.ask(value, usize::MAX, |validator, value| {
             validator.is_valid(Instance::root(value))
@@ -120,7 +141,30 @@ impl Validator {
         if let Err(cutoff @ (Cutoff::Steps | Cutoff::Time)) = verdict {
             self.gave_up.get_or_init(|| cutoff);
         }
+        if let Some(cutoff) = self.charge(started, verdict.is_ok()) {
+            self.gave_up.get_or_init(|| cutoff);
+        }
         verdict.map_err(|cutoff| cutoff.to_string())
+    }
+
+    /// Counts the time of one validation, and says why there is to be no other.
+    fn charge(&self, started: Instant, has_verdict: bool) -> Option<Cutoff> {
+        let mut spent = self.spent.lock().unwrap_or_else(PoisonError::into_inner);
+        let took = started.elapsed();
+        spent.in_all += took;
+        if !has_verdict {
+            spent.without_verdict += took;
+        }
+        let is_late = self.deadline.is_some_and(|deadline| started > deadline);
+        if spent.without_verdict > PATIENCE {
+            Some(Cutoff::Time)
+        } else if spent.in_all < SHORT_WORK {
+            None
+        } else if interrupt::is_signalled() {
+            Some(Cutoff::Signal)
+        } else {
+            is_late.then_some(Cutoff::Time)
+        }
     }
 
     /// The first few ways in which `value` breaks the schema; none when it is valid.

@@ -4,8 +4,9 @@
 //! The `meter` stops a validation between two reads of the value. It cannot stop one match of a
 //! pattern, or the compiling of a schema.
 
-use super::meter::{Cutoff, PATIENCE};
+use super::meter::Cutoff;
 use crate::base::interrupt;
+use crate::base::patience::PATIENCE;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 

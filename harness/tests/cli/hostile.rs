@@ -227,6 +227,37 @@ results:
 }
 
 #[test]
+fn slow_validations_do_not_outlast_the_time_for_generated_calls() {
+    let slow = format!(
+        r"{{pattern: '^(?=a)(a+)+\1$', default: {}!}}",
+        "a".repeat(40)
+    );
+    let parameters: String = (0..300).map(|n| format!("p{n}: {slow}, ")).collect();
+    let script = format!("tools: [{{name: t, inputSchema: {{properties: {{{parameters}}}}}}}]");
+    let folder = Folder::new()
+        .with("server.yaml", script)
+        .with("mcp-conform.toml", "call-time = 1");
+    let line = "roundtrip/ --call t -- @ serve faulty --script server.yaml";
+    capped(&folder, line).says("the time for generated calls ran out");
+}
+
+#[test]
+fn an_assertion_that_does_not_end_is_not_judged() {
+    let texts = format!("{}!, ", "a".repeat(19)).repeat(20_000);
+    let script = format!(
+        "tools: [{{name: t, inputSchema: {{type: object}}}}]\nresults: {{t: {{content: [], v: [{texts}]}}}}"
+    );
+    let case = r"cases: [{id: a, steps: [{call: t, expect: {at: /v, every: {not: {matches: '^(?=a)(a|aa)+\1$'}}}}]}]";
+    let folder = Folder::new()
+        .with("server.yaml", script)
+        .with("a.yaml", case);
+    let line = "--no-builtin --cases a.yaml -- @ serve faulty --script server.yaml";
+    capped(&folder, line)
+        .exits(1)
+        .says("did not end within 5 s");
+}
+
+#[test]
 fn a_server_that_will_not_exit_leaves_no_process() {
     let escaped = if cfg!(target_os = "linux") {
         "setsid"

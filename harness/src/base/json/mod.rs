@@ -8,6 +8,7 @@ mod literal;
 mod number;
 mod parse;
 pub(crate) mod path;
+mod path_cost;
 pub(crate) mod pointer;
 pub(crate) mod surrogate;
 #[cfg(test)]

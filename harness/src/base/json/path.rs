@@ -4,6 +4,7 @@
 //! 9007199254740993 are the same. So each number, in the value and in the path, first gets a
 //! stand-in that a double holds and that has the same place in the order of all of them.
 
+use super::path_cost::is_too_costly;
 use super::{Json, Number, parse};
 use crate::base::order::Order as _;
 use regex::{Captures, Regex};
@@ -27,6 +28,17 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+static COMPARISON: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?x) @[A-Za-z0-9_.]* (?:\.|\[['"]) (?<name>[A-Za-z0-9_-]+) (?:['"]\])?
+        [\ ]* (?:==|[<>]=?) [\ ]* (?<literal>['"]|-?[0-9]|true|false)"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?:match|search)\(@[^,()]*, *(?:'([^'\\]*)'|"([^"\\]*)")"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
 /// Whether a text is meant as a JSONPath, and not as a JSON Pointer.
 pub(crate) fn is_path(text: &str) -> bool {
     text.starts_with('$')
@@ -39,16 +51,30 @@ pub(crate) fn check(path: &str) -> Result<(), String> {
 
 /// A JSON Pointer to each match, in order.
 pub(crate) fn matches(path: &str, value: &Json) -> Result<Vec<String>, String> {
-    check(path)?;
+    check(path).map_err(|problem| format!("`{path}` is no valid JSONPath: {problem}"))?;
+    if is_too_costly(&outline(path), value) {
+        return Err(format!(
+            "`{path}` would take too many steps on this value; use `..` less often, or `@` for `$` in a filter"
+        ));
+    }
     let stand_ins = StandIns::for_numbers_in(path, value);
     let value = stand_ins.value(value);
     let found = compile(&stand_ins.path(path))?.query_located(&value);
     Ok(found.locations().map(|at| at.to_json_pointer()).collect())
 }
 
+/// The path with `x` for each name, string and number.
+fn outline(path: &str) -> String {
+    let outlined = TOKEN.replace_all(path, |token: &Captures<'_>| {
+        let bracket = token.name("open").or(token.name("close"));
+        bracket.map_or("x", |bracket| bracket.as_str()).to_owned()
+    });
+    outlined.into_owned()
+}
+
 /// Whether it is made only of names and indices, and so has at most one match.
 pub(crate) fn is_singular(path: &str) -> bool {
-    let punctuation = TOKEN.replace_all(path, "x");
+    let punctuation = outline(path);
     !punctuation.contains(['*', '?', ':', ',', '{']) && !punctuation.contains("..")
 }
 
@@ -71,6 +97,33 @@ pub(crate) fn names(path: &str) -> Vec<&str> {
         }
     }
     names
+}
+
+/// Whether its last segment is a name, and no wildcard, index or filter.
+pub(crate) fn ends_in_name(path: &str) -> bool {
+    !path.ends_with(['*', ']'])
+}
+
+/// Each member that a filter compares with a plain value, other than by `!=`, and a value of that type.
+pub(crate) fn comparisons(path: &str) -> Vec<(&str, Json)> {
+    let found = COMPARISON.captures_iter(path).filter_map(|comparison| {
+        let name = comparison.name("name")?.as_str();
+        let literal = match comparison.name("literal")?.as_str() {
+            "'" | "\"" => "".into(),
+            "true" | "false" => true.into(),
+            _ => 0.into(),
+        };
+        Some((name, literal))
+    });
+    found.collect()
+}
+
+/// The regular expressions of `match` and `search`, but for those with an escape.
+pub(crate) fn patterns(path: &str) -> Vec<&str> {
+    let found = PATTERN.captures_iter(path);
+    found
+        .filter_map(|call| Some(call.get(1).or(call.get(2))?.as_str()))
+        .collect()
 }
 
 /// Adds `text` to the start of a path. If that has a string open, `text` cannot close it.
@@ -239,6 +292,29 @@ mod tests {
         let deep = format!("$[?{}@{}]", "(".repeat(5000), ")".repeat(5000));
         for path in ["$.", "$[1.0]", "$[?nope(@)]", "$[?@.a = 1]", &deep] {
             assert!(check(path).is_err(), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_path_whose_work_multiplies_is_refused() {
+        let deep = parse(format!("{}{}", "[".repeat(100), "]".repeat(100))).unwrap();
+        let wide: Json = (0..1000).map(Json::from).collect();
+        let doubling = format!("${}", "[0,0]".repeat(40));
+        for (value, costly, plain) in [
+            (&deep, "$..*..*..*..*..*", "$..*..*"),
+            (&deep, &doubling, "$[0,0][0,0]"),
+            (
+                &wide,
+                "$[?$[?$[?@ > 0]]]",
+                "$[?@ == $[3] || count($[*]) > 1]",
+            ),
+        ] {
+            assert!(
+                matches(costly, value)
+                    .unwrap_err()
+                    .contains("too many steps")
+            );
+            assert!(matches(plain, value).is_ok(), "{plain}");
         }
     }
 

@@ -1,10 +1,12 @@
 //! Doubts about the assertions of an expectation.
 
-use super::values::{all_under, empty_like, open_pattern, schema_for_objects};
+use super::values::{all_under, empty_like, one_match, open_pattern, schema_for_objects};
 use crate::base::files::Doubt;
 use crate::base::json::Json;
 use crate::case::expectation::{Assertion, Condition, Expectation};
 use crate::schema;
+
+const BACKSPACE: char = '\u{8}';
 
 /// What the file alone shows of the value that a condition is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +19,8 @@ enum Known {
     Length,
     /// The matches of a JSONPath: an array with an item, unless it does not exist.
     Matches,
+    /// Those of a JSONPath that can have only one.
+    OneMatch,
     Nothing,
 }
 
@@ -28,6 +32,8 @@ pub(super) fn in_expectation(expectation: &Expectation) -> Vec<Doubt> {
 fn narrowed(condition: &Condition, outer: Known) -> Known {
     if condition.selector.is_whole() {
         outer
+    } else if condition.selector.gives_one_match() {
+        Known::OneMatch
     } else if condition.selector.gives_matches() {
         Known::Matches
     } else {
@@ -65,17 +71,7 @@ fn inside(assertion: &Assertion, known: Known) -> Vec<Doubt> {
 fn in_assertion(assertion: &Assertion, condition: &Condition, known: Known) -> Vec<Doubt> {
     let is_alone = condition.assertions.len() == 1;
     match assertion {
-        Assertion::Length(_)
-        | Assertion::LengthMeets(_)
-        | Assertion::Sorted(_)
-        | Assertion::Unique(_)
-            if condition.selector.gives_one_match() =>
-        {
-            vec![Doubt::new(
-                "this JSONPath gives an array of one match, so the list that it names is not tested",
-                "end the path with `[*]`, or write a JSON Pointer",
-            )]
-        }
+        _ if known == Known::OneMatch && counts_items(assertion) => vec![one_match()],
         Assertion::Exists(true) if known == Known::Result => {
             let doubt = Doubt::new("the whole result always exists", "add `at`");
             vec![doubt.under("/exists")]
@@ -100,6 +96,20 @@ fn in_assertion(assertion: &Assertion, condition: &Condition, known: Known) -> V
     }
 }
 
+/// Whether it is about how many items a list has, or how they compare.
+fn counts_items(assertion: &Assertion) -> bool {
+    match assertion {
+        Assertion::Length(_)
+        | Assertion::LengthMeets(_)
+        | Assertion::Sorted(_)
+        | Assertion::Unique(_) => true,
+        Assertion::Schema(schema) => ["minItems", "maxItems", "uniqueItems"]
+            .iter()
+            .any(|keyword| schema.source.get(keyword).is_some()),
+        _ => false,
+    }
+}
+
 /// A variable may be.
 fn is_above_zero(bound: &Json) -> bool {
     bound.as_number().is_none_or(|bound| bound.as_f64() > 0.0)
@@ -117,14 +127,46 @@ fn never_met(condition: &Condition, outer: Known) -> Option<Doubt> {
             Assertion::Exists(false) if condition.selector.is_whole() => {
                 return Some(always_holds("the value is there", "write `exists: true`"));
             }
-            Assertion::Length(length) if known == Known::Matches && !is_above_zero(length) => {
+            _ if known == Known::OneMatch && counts_items(assertion) => return Some(one_match()),
+            Assertion::Equals(Json::Array(items))
+                if known == Known::OneMatch && items.len() != 1 =>
+            {
+                return Some(one_match());
+            }
+            _ if known == Known::Matches && asks_for_no_item(assertion) => {
                 let reason = "a JSONPath with no match has no length";
                 return Some(always_holds(reason, "write `exists: true`"));
+            }
+            Assertion::LengthMeets(length) => {
+                if let Some(doubt) = never_met(length, Known::Length) {
+                    return Some(doubt);
+                }
+            }
+            Assertion::Schema(schema) if schema.source.as_bool() == Some(false) => {
+                return Some(always_holds(
+                    "no value is valid under `false`",
+                    "write a schema",
+                ));
+            }
+            Assertion::Matches(pattern) if pattern.contains(BACKSPACE) => {
+                let reason = r"`\b` between double quotes is a backspace";
+                return Some(always_holds(reason, "use single quotes"));
             }
             _ => {}
         }
     }
+    if known == Known::Length && most.is_some_and(|most| most.as_f64() < 0.0) {
+        return Some(always_holds("no length is below 0", "raise `max`"));
+    }
     (least? > most?).then(|| always_holds("`min` is above `max`", "swap them"))
+}
+
+fn asks_for_no_item(assertion: &Assertion) -> bool {
+    match assertion {
+        Assertion::Length(length) => !is_above_zero(length),
+        Assertion::Equals(wanted) => wanted.as_array().is_some_and(<[Json]>::is_empty),
+        _ => false,
+    }
 }
 
 fn always_holds(reason: &str, fix: &str) -> Doubt {

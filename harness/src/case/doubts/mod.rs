@@ -12,4 +12,4 @@ mod tests;
 mod values;
 
 pub(crate) use bodies::{in_case, in_files, outside_cases};
-pub(crate) use values::{empty_like, open_pattern};
+pub(crate) use values::{empty_like, one_match, open_pattern};

@@ -4,8 +4,9 @@ use super::assertions::in_expectation;
 use super::values::all_under;
 use crate::base::files::Doubt;
 use crate::base::text;
-use crate::case::methods;
+use crate::case::expectation::{Assertion, Condition, Expectation};
 use crate::case::step::{Action, Step, Wanted};
+use crate::case::{methods, template};
 
 /// Their pointers lead into the file.
 pub(super) fn in_step(step: &Step) -> Vec<Doubt> {
@@ -17,7 +18,30 @@ pub(super) fn in_step(step: &Step) -> Vec<Doubt> {
     for expectation in step.expectations.iter().chain(&step.expected_headers) {
         doubts.extend(in_expectation(expectation));
     }
+    for Expectation { condition, .. } in &step.expectations {
+        doubts.extend(all_under(&condition.place, own_capture(condition, step)));
+    }
     doubts
+}
+
+/// A step captures before it compares.
+fn own_capture(condition: &Condition, step: &Step) -> Option<Doubt> {
+    let name = condition.assertions.iter().find_map(|assertion| {
+        let (Assertion::Equals(wanted) | Assertion::Like(wanted) | Assertion::Contains(wanted)) =
+            assertion
+        else {
+            return None;
+        };
+        template::lone_name(wanted.as_str()?)
+    })?;
+    let capture = step.captures.iter().find(|capture| capture.name == name)?;
+    let is_unchanged = capture.matches.is_none() && capture.converted.is_none() && !capture.single;
+    (is_unchanged && capture.selector == condition.selector).then(|| {
+        Doubt::new(
+            format!("this step captures `{name}` from the value that it compares with it"),
+            "capture it in an earlier step, or under another name",
+        )
+    })
 }
 
 /// For the steps that are the body of a case.

@@ -66,6 +66,24 @@ fn an_expectation_that_always_holds_is_doubted() {
         ("{at: /a, matches: 'ok|'}", "in every string"),
         ("{schema: {minItems: 1}}", "the value is an object"),
         ("{at: $.a, unique: true}", "one match"),
+        ("{at: $.a, schema: {minItems: 1}}", "one match"),
+        ("{at: $.a, not: {equals: []}}", "one match"),
+        ("{at: $.a, not: {length: {min: 2}}}", "one match"),
+        (
+            "{at: '$.a[*]', not: {equals: []}}",
+            "no match has no length",
+        ),
+        ("{at: /a, not: {schema: false}}", "no value is valid"),
+        ("{at: /a, not: {length: {max: -1}}}", "below 0"),
+        (r#"{at: /a, not: {matches: "\bb"}}"#, "backspace"),
+        (
+            "{at: /a, schema: {contains: false, minContains: 0}}",
+            "every array",
+        ),
+        (
+            "{at: /a, equals: '${x}'}, capture: {x: /a}",
+            "captures `x` from",
+        ),
         (
             "{at: /a, json: \"$['*'][0]\", length: {min: 1}}",
             "one match",
@@ -75,7 +93,7 @@ fn an_expectation_that_always_holds_is_doubted() {
         ("{at: /a, some: {at: /b, matches: 'c*'}}", "in every string"),
         ("{at: /a, not: {exists: false}}", "the value is there"),
         ("{at: /a, not: {min: 2, max: 1}}", "`min` is above `max`"),
-        ("{at: $.a, not: {length: 0}}", "no match has no length"),
+        ("{at: '$.a[*]', not: {length: 0}}", "no match has no length"),
     ] {
         assert_doubted(&expecting(expectation), expected);
     }

@@ -13,6 +13,13 @@ pub(crate) fn open_pattern(pattern: &str) -> Option<Doubt> {
     })
 }
 
+pub(crate) fn one_match() -> Doubt {
+    Doubt::new(
+        "this JSONPath gives an array of one match, so the list that it names is not tested",
+        "end the path with `[*]`, or write a JSON Pointer",
+    )
+}
+
 /// `like: {}`, and an empty list at any depth. An inner `{}` does ask for its key.
 pub(crate) fn empty_like(wanted: &Json) -> Vec<Doubt> {
     const FIX: &str = "name what it must hold, or use `equals` or a schema to ask for an empty one";

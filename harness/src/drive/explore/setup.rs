@@ -72,7 +72,7 @@ impl<'a> Explorer<'a> {
     ) -> Result<Self, Failure> {
         let listing = link.listing().await?;
         let vocabulary = Rc::new(Vocabulary::new(listing.tools()));
-        let mut operations = Operations::new(&vocabulary, settings.seed);
+        let mut operations = Operations::new(&vocabulary, settings.seed, limits.deadline);
         let mut tools: IndexMap<String, Exercised> = IndexMap::new();
         let callable = if limits.budget.calls > 0 {
             allowed(&settings.calls, listing.tools())

@@ -6,6 +6,7 @@ use super::verdict::Verdict;
 use super::{simple, vacuous};
 use crate::base::files::{self, Doubt};
 use crate::base::json::{self, Json, Number};
+use crate::base::patience::Patience;
 use crate::base::text::{self, brief};
 use crate::case::template::{self, Lookup};
 use crate::case::{Assertion, Condition, Expectation};
@@ -66,6 +67,7 @@ fn judge_whole(
         let mut tester = Tester {
             lookup,
             doubts: Vec::new(),
+            patience: Patience::start(),
         };
         match tester.assertion(assertion, found.as_ref().map_err(AsRef::as_ref)) {
             Ok(Verdict::Holds) => findings.extend(tester.doubts),
@@ -114,6 +116,7 @@ struct Tester<'a> {
     lookup: Lookup<'a>,
     /// The ways in which what has held so far may have tested nothing.
     doubts: Vec<Finding>,
+    patience: Patience,
 }
 
 impl Tester<'_> {
@@ -126,6 +129,7 @@ impl Tester<'_> {
     }
 
     fn condition(&mut self, condition: &Condition, outer: &Selected<'_>) -> Tested {
+        self.patience.check()?;
         let found = outer.select(&condition.selector, self.lookup)?;
         let mut verdict = Verdict::Holds;
         for assertion in &condition.assertions {
@@ -146,7 +150,7 @@ impl Tester<'_> {
         };
         let verdict = self.of_present(assertion, selected)?;
         if matches!(verdict, Verdict::Holds) {
-            let doubts = vacuous::of_present(assertion, &selected.value, self.lookup);
+            let doubts = vacuous::of_present(assertion, selected, self.lookup);
             self.doubt(doubts, &selected.spot);
         }
         Ok(verdict)
@@ -174,7 +178,9 @@ impl Tester<'_> {
         let value = &*selected.value;
         let verdict = match assertion {
             Assertion::Equals(wanted) => return Ok(equals(selected, &self.expand(wanted)?)),
-            Assertion::Like(wanted) => return Ok(like(selected, &self.expand(wanted)?)),
+            Assertion::Like(wanted) => {
+                return like(selected, &self.expand(wanted)?, &self.patience);
+            }
             Assertion::LengthMeets(condition) => return self.length(condition, selected),
             Assertion::Every(conditions) => return self.every(conditions, selected),
             Assertion::Some(conditions) => return self.some(conditions, selected),
@@ -354,14 +360,15 @@ pub(super) fn unequal(selected: &Selected<'_>, wanted: &Json) -> Fault {
     }
 }
 
-fn like(selected: &Selected<'_>, wanted: &Json) -> Verdict<Fault> {
+fn like(selected: &Selected<'_>, wanted: &Json, patience: &Patience) -> Tested {
     if selected.is_matches() && wanted.as_array().is_none() {
         let takes =
             "a JSONPath gives the array of its matches, so put `like` under `some` or `every`";
-        return placed(simple::unfit(&selected.value, takes), selected);
+        return Ok(placed(simple::unfit(&selected.value, takes), selected));
     }
-    simple::like(&selected.value, wanted).map(|mismatch| Fault {
+    let verdict = simple::like(&selected.value, wanted, patience)?;
+    Ok(verdict.map(|mismatch| Fault {
         diff: diff::between(wanted, &diff::part_like(wanted, &selected.value)),
         ..Fault::of(selected, mismatch)
-    })
+    }))
 }

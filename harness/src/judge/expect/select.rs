@@ -14,8 +14,15 @@ const MOST_KEYS_SHOWN: usize = 8;
 pub(crate) struct Selected<'a> {
     pub value: Cow<'a, Json>,
     pub spot: Spot,
-    /// If the value is the array of a JSONPath's matches: where each of them is.
-    matches: Option<Vec<Spot>>,
+    /// If the value is the array of a JSONPath's matches.
+    matches: Option<Matches>,
+}
+
+#[derive(Clone)]
+struct Matches {
+    path: String,
+    /// Where each of them is.
+    spots: Vec<Spot>,
 }
 
 /// Why a selector gives no value.
@@ -47,11 +54,19 @@ impl<'a> Selected<'a> {
         self.matches.is_some()
     }
 
+    /// The JSONPath whose matches it holds. One that leads on into JSON text has both its parts.
+    pub(super) fn path(&self) -> Option<&str> {
+        self.matches.as_ref().map(|matches| matches.path.as_str())
+    }
+
     /// Where the value at this pointer inside it came from.
     pub(super) fn spot_of(&self, inner: &str) -> Spot {
         if let Some(matches) = &self.matches
             && let Some(index) = pointer::tokens(inner).next()
-            && let Some(spot) = index.parse().ok().and_then(|at: usize| matches.get(at))
+            && let Some(spot) = index
+                .parse()
+                .ok()
+                .and_then(|at: usize| matches.spots.get(at))
         {
             return spot.join(&inner[1 + index.len()..]);
         }
@@ -92,8 +107,7 @@ impl<'a> Selected<'a> {
                 None => Err(self.absent(part, self.missing(part))),
             });
         }
-        let pointers = path::matches(part, &self.value)
-            .map_err(|problem| format!("`{part}` is no valid JSONPath: {problem}"))?;
+        let pointers = path::matches(part, &self.value)?;
         if pointers.is_empty() {
             return Ok(Err(self.absent(part, self.unmatched(part))));
         }
@@ -101,7 +115,10 @@ impl<'a> Selected<'a> {
         Ok(Ok(Selected {
             value: Cow::Owned(values.collect()),
             spot: self.spot.join(part),
-            matches: Some(pointers.iter().map(|at| self.spot_of(at)).collect()),
+            matches: Some(Matches {
+                path: part.to_owned(),
+                spots: pointers.iter().map(|at| self.spot_of(at)).collect(),
+            }),
         }))
     }
 
@@ -140,7 +157,7 @@ impl<'a> Selected<'a> {
                 Ok(found) => match found.matches {
                     Some(matches) => {
                         values.extend_from_slice(found.value.items());
-                        spots.extend(matches);
+                        spots.extend(matches.spots);
                     }
                     None => {
                         values.push(found.value.into_owned());
@@ -156,7 +173,10 @@ impl<'a> Selected<'a> {
             _ => Ok(Selected {
                 value: Cow::Owned(values.into()),
                 spot: self.spot.parsed().join(part),
-                matches: Some(spots),
+                matches: Some(Matches {
+                    path: format!("{}{part}", self.path().unwrap_or_default()),
+                    spots,
+                }),
             }),
         })
     }

@@ -3,6 +3,7 @@
 use super::verdict::Verdict;
 use crate::base::files::Name as _;
 use crate::base::json::{self, Json, Number, pointer};
+use crate::base::patience::Patience;
 use crate::base::text::{self, brief};
 use crate::case::{Order, template};
 use crate::judge::mismatch::{Mismatch, unlike};
@@ -23,9 +24,9 @@ fn holds_if(holds: bool, value: &Json, remark: impl FnOnce() -> String) -> Verdi
     Verdict::Fails(Mismatch::showing(value, "", &remark()))
 }
 
-pub(super) fn like(value: &Json, wanted: &Json) -> Verdict {
+pub(super) fn like(value: &Json, wanted: &Json, patience: &Patience) -> Result<Verdict, String> {
     let wants_container = matches!(wanted, Json::Object(_) | Json::Array(_));
-    match unlike(value, wanted, "") {
+    Ok(match unlike(value, wanted, patience)? {
         Some(_) if wants_container && value.kind() != wanted.kind() => {
             let hint = match value {
                 Json::String(_) => ", and `json` parses text",
@@ -34,7 +35,7 @@ pub(super) fn like(value: &Json, wanted: &Json) -> Verdict {
             unfit(value, &format!("this `like` takes {}{hint}", wanted.kind()))
         }
         other => other.into(),
-    }
+    })
 }
 
 pub(super) fn contains(value: &Json, wanted: &Json) -> Verdict {

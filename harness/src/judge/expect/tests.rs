@@ -224,6 +224,44 @@ fn what_held_without_looking_is_doubted() {
             "inside one of them",
         ),
         ("not: {like: {stauts: bad}}", "there is no `stauts`"),
+        ("not: {like: {n: '1'}}", "a string with a number"),
+        ("not: {like: {list: [{x: '1'}]}}", "a string with a number"),
+        (
+            "at: /list, not: {some: {at: /x, equals: '1'}}",
+            "a string with a number",
+        ),
+        ("at: '$..text', not: {contains: hits}", "inside one of them"),
+        ("at: '$..k[0]', not: {contains: need}", "inside one of them"),
+        ("at: '$..empty', length: {min: 1}", "one match"),
+        (
+            "at: \"$.list[?@.x == '1']\", exists: false",
+            "a string with `x`",
+        ),
+        ("at: \"$[?@['k'] > 0]\", exists: false", "a number with `k`"),
+        (
+            "at: \"$.mixed[?match(@, '[')]\", exists: false",
+            "no regular expression",
+        ),
+        ("at: /deep.k, exists: false", "taken for one key"),
+        ("at: /lsit, exists: false", "there is no `lsit`"),
+        ("at: /dee, exists: false", "there is no `dee`"),
+        ("at: /is_error, exists: false", "there is no `is_error`"),
+        (
+            "at: /list, schema: {contains: {pattern: a}}",
+            "only strings",
+        ),
+        (
+            "schema: {anyOf: [{maxItems: 0}, {type: string}]}",
+            "only arrays",
+        ),
+        (
+            "schema: {not: {required: [stauts]}}",
+            "there is no `stauts`",
+        ),
+        (
+            "not: {schema: {required: [stauts]}}",
+            "there is no `stauts`",
+        ),
         (
             "at: '$.list[*].x', every: {lacks: a}",
             "looks only in strings",
@@ -234,6 +272,29 @@ fn what_held_without_looking_is_doubted() {
             found.len() == 1 && found[0].is_doubt() && found[0].message.contains(expected),
             "{expectation} gave {found:?}"
         );
+    }
+}
+
+#[test]
+fn what_only_resembles_an_idle_assertion_is_not_doubted() {
+    for expectation in [
+        "not: {like: {n: 2, list: [{y: 3}]}}",
+        "at: /mixed, not: {some: {equals: b}}",
+        "at: '$.deep.k[*]', not: {contains: need}",
+        "at: '$..k', length: 1",
+        "at: '$.deep[*]', length: {min: 1}",
+        "at: '$.list[?@.x == 2]', exists: false",
+        "at: \"$.mixed[?match(@, '[b]')]\", exists: false",
+        "at: /status.code, exists: false",
+        "at: /last, exists: false",
+        "at: /_text, exists: false",
+        "at: /isError, exists: false",
+        "at: /mixed, schema: {contains: {pattern: a}}",
+        "schema: {anyOf: [{maxItems: 0}, {type: object}]}",
+        "schema: {not: {required: [password]}}",
+    ] {
+        let found = findings(expectation);
+        assert!(found.is_empty(), "{expectation} gave {found:?}");
     }
 }
 

@@ -5,6 +5,7 @@ use super::kept::KeptFindings;
 use super::side::SchemaSide;
 use crate::base::interrupt;
 use crate::base::json::{Json, pointer};
+use crate::base::patience::Patience;
 use crate::base::text;
 use crate::case::template::{self, Lookup};
 use crate::case::{Case, Each, Shape, ShapeTest};
@@ -166,7 +167,7 @@ impl<'a> Rule<'a> {
             match test {
                 ShapeTest::Like(written) => {
                     let wanted = expanded.map_or(written, |expanded| &expanded.source);
-                    mismatches.extend(unlike(part.value, wanted, ""));
+                    mismatches.extend(unlike(part.value, wanted, &Patience::start())?);
                 }
                 ShapeTest::Must(written) => {
                     mismatches.extend(breaches(expanded.unwrap_or(written), part)?);

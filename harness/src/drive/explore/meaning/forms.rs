@@ -16,6 +16,7 @@ use crate::model::catalog;
 use crate::schema::generate::{self, Generator};
 use crate::schema::{Formats, Validator};
 use std::rc::Rc;
+use std::time::Instant;
 
 const MOST_FORMS: usize = 8;
 const MOST_ACTIONS: usize = 20;
@@ -31,14 +32,17 @@ pub struct Operations<'a> {
     pub all: Vec<Rc<Operation>>,
     vocabulary: &'a Vocabulary,
     seed: u64,
+    /// That of `--call-time`.
+    deadline: Instant,
 }
 
 impl<'a> Operations<'a> {
-    pub fn new(vocabulary: &'a Vocabulary, seed: u64) -> Self {
+    pub fn new(vocabulary: &'a Vocabulary, seed: u64, deadline: Instant) -> Self {
         Self {
             all: Vec::new(),
             vocabulary,
             seed,
+            deadline,
         }
     }
 
@@ -55,8 +59,8 @@ impl<'a> Operations<'a> {
             name: name.to_owned(),
             listed: tool.clone(),
             about: format!("{} {description}", words::split(name).join(" ")).to_lowercase(),
-            validator: strictest_validator(schema, &shapes)?,
-            lax: generate::read(schema)?.1,
+            validator: strictest_validator(schema, &shapes)?.until(self.deadline),
+            lax: generate::read(schema)?.1.until(self.deadline),
             claims_read_only: claims("readOnlyHint"),
             claims_idempotent: claims("idempotentHint"),
             keeps_history: self.vocabulary.names_a_history(name),

@@ -16,6 +16,8 @@ use crate::judge::roundtrip::marker::Marker;
 use indexmap::IndexSet;
 
 const MOST_OFFERED: usize = 3;
+/// Each costs a validation of the whole arguments.
+const MOST_CHOICES: usize = 32;
 const MOST_PASSAGES: usize = 3;
 /// Small, so that no call is much work.
 const PLAIN_NUMBERS: [i32; 5] = [2, 1, 0, 10, 50];
@@ -136,6 +138,7 @@ impl Candidates<'_> {
         );
         values.extend([json!(false), json!(true), parameter.sample.clone()]);
         values.retain(|value| may_choose(self.operation, parameter, value));
+        values.truncate(MOST_CHOICES);
         fixed(values)
     }
 

@@ -1,0 +1,102 @@
+//! Doubts about a condition under `not` that has failed, and would on any value of this form.
+
+use super::present::is_round_trip;
+use crate::base::files::Doubt;
+use crate::base::json::Json;
+use crate::base::text;
+use crate::case::template::{self, Lookup};
+use crate::case::{Assertion, Condition};
+use crate::judge::expect::select::Selected;
+use crate::schema::Reach;
+
+pub fn never_met(condition: &Condition, outer: &Selected<'_>, lookup: Lookup<'_>) -> Option<Doubt> {
+    let selected = outer.select(&condition.selector, lookup).ok()?.ok()?;
+    if is_round_trip(lookup) {
+        return None;
+    }
+    let value = &*selected.value;
+    let expand = |written| template::expand(written, lookup).ok();
+    condition
+        .assertions
+        .iter()
+        .find_map(|assertion| match assertion {
+            Assertion::Equals(unwanted) => other_type(&expand(unwanted)?, [value]),
+            Assertion::Contains(unwanted) => {
+                let unwanted = expand(unwanted)?;
+                other_type(&unwanted, value.items()).or_else(|| only_inside(&unwanted, &selected))
+            }
+            Assertion::Like(unwanted) => never_like(&expand(unwanted)?, &[value]),
+            Assertion::Schema(schema) => Reach::doubts_under_not(&schema.source, value).pop(),
+            Assertion::Some(inner) | Assertion::Every(inner) => inner
+                .iter()
+                .find_map(|condition| never_met_by_items(condition, &selected, lookup)),
+            _ => None,
+        })
+}
+
+/// The doubt that every item leaves.
+fn never_met_by_items(
+    condition: &Condition,
+    list: &Selected<'_>,
+    lookup: Lookup<'_>,
+) -> Option<Doubt> {
+    let mut doubts = list.items().map(|item| never_met(condition, &item, lookup));
+    let first = doubts.next()??;
+    doubts.all(|doubt| doubt.is_some()).then_some(first)
+}
+
+/// Null is left out, since it often stands in for a value of any type.
+fn other_type<'a>(unwanted: &Json, values: impl IntoIterator<Item = &'a Json>) -> Option<Doubt> {
+    let values = values.into_iter().filter(|value| !value.is_null());
+    let mut kinds = values.map(Json::kind).peekable();
+    let found = *kinds.peek()?;
+    if unwanted.is_null() || kinds.any(|kind| kind == unwanted.kind()) {
+        return None;
+    }
+    let problem = format!(
+        "`not` holds only because it compares {} with {found}",
+        unwanted.kind()
+    );
+    Some(Doubt::new(
+        problem,
+        "write a value of that type, or point further in",
+    ))
+}
+
+/// It is easy to forget that a JSONPath gives an array, even for one string.
+/// Among the items of a list, one name may well be a part of another.
+fn only_inside(unwanted: &Json, selected: &Selected<'_>) -> Option<Doubt> {
+    let unwanted = unwanted.as_str()?;
+    let path = selected.path()?;
+    let is_of_list = path.contains(['*', '?']) || selected.value.items().len() > 1;
+    let mut texts = selected.value.items().iter().filter_map(Json::as_str);
+    let is_inside =
+        texts.any(|text| text.contains(unwanted) && (text.contains(' ') || !is_of_list));
+    is_inside.then(|| {
+        Doubt::new(
+            "`contains` compares whole matches of a JSONPath, and this text is inside one of them",
+            "use `lacks`",
+        )
+    })
+}
+
+/// `values` are all that this part of a `like` is compared with.
+fn never_like(unwanted: &Json, values: &[&Json]) -> Option<Doubt> {
+    if let Some(doubt) = other_type(unwanted, values.iter().copied()) {
+        return Some(doubt);
+    }
+    let items = Vec::from_iter(values.iter().flat_map(|value| value.items()));
+    let mut unwanted_items = unwanted.items().iter();
+    if let Some(doubt) = unwanted_items.find_map(|item| never_like(item, &items)) {
+        return Some(doubt);
+    }
+    unwanted.members().find_map(|(name, inner)| {
+        let members = values.iter().flat_map(|value| value.members());
+        let Some(meant) = text::meant_key(name, members.map(|(key, _)| key.as_str())) else {
+            let named = values.iter().filter_map(|value| value.get(name));
+            return never_like(inner, &Vec::from_iter(named));
+        };
+        let problem = format!("`not` holds only because there is no `{name}`");
+        Some(Doubt::new(problem, format!("did you mean `{meant}`?")))
+    })
+}

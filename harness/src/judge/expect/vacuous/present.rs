@@ -1,0 +1,107 @@
+//! Doubts about an assertion that has held of a value.
+
+use crate::base::files::Doubt;
+use crate::base::json::{Json, path};
+use crate::case::template::{self, Lookup};
+use crate::case::{Assertion, PAYLOAD, doubts};
+use crate::judge::expect::select::Selected;
+use crate::schema::{self, Reach, UserSchema};
+
+pub fn of_present(
+    assertion: &Assertion,
+    selected: &Selected<'_>,
+    lookup: Lookup<'_>,
+) -> Vec<Doubt> {
+    if is_round_trip(lookup) {
+        return Vec::new();
+    }
+    let mut doubts = of_holding(assertion, &selected.value, lookup).unwrap_or_default();
+    doubts.extend(list_in_one_match(assertion, selected));
+    doubts
+}
+
+/// Where the path alone shows that it has one match, `lint` has said so.
+fn list_in_one_match(assertion: &Assertion, selected: &Selected<'_>) -> Option<Doubt> {
+    let path = selected.path().filter(|path| !path::is_singular(path))?;
+    let is_about_list = matches!(assertion, Assertion::Unique(_) | Assertion::LengthMeets(_));
+    let is_one_list = matches!(selected.value.items(), [Json::Array(_)]);
+    (is_about_list && is_one_list && path::ends_in_name(path)).then(doubts::one_match)
+}
+
+/// A round trip sends empty values, and values of every type, on purpose.
+pub(super) fn is_round_trip(lookup: Lookup<'_>) -> bool {
+    lookup(PAYLOAD).is_ok()
+}
+
+fn of_holding(
+    assertion: &Assertion,
+    value: &Json,
+    lookup: Lookup<'_>,
+) -> Result<Vec<Doubt>, String> {
+    Ok(match assertion {
+        Assertion::Contains(wanted) => {
+            Vec::from_iter(empty_needle(value, &template::expand(wanted, lookup)?))
+        }
+        Assertion::Like(written) if has_variables(written) => {
+            doubts::empty_like(&template::expand(written, lookup)?)
+        }
+        Assertion::Matches(pattern) if pattern.contains("${") => {
+            let pattern = template::expand_pattern(pattern, lookup)?;
+            Vec::from_iter(doubts::open_pattern(&pattern))
+        }
+        Assertion::Schema(schema) => of_schema(schema, value, lookup)?,
+        Assertion::Lacks(unwanted) => {
+            let unwanted = template::expand_text(unwanted, lookup)?;
+            Vec::from_iter(not_searched(value, &unwanted))
+        }
+        Assertion::Sorted(_) | Assertion::Unique(_) if value.items().is_empty() => {
+            let problem = "the list is empty, so it is `sorted` and `unique` on any server";
+            vec![Doubt::new(problem, "let it have items, or use `length: 0`")]
+        }
+        _ => Vec::new(),
+    })
+}
+
+fn has_variables(written: &Json) -> bool {
+    written.compact().contains("${")
+}
+
+fn of_schema(schema: &UserSchema, value: &Json, lookup: Lookup<'_>) -> Result<Vec<Doubt>, String> {
+    if !schema.has_variables() {
+        return Ok(Reach::doubts_on(&schema.source, value));
+    }
+    let expanded = template::expand(&schema.source, lookup)?;
+    let mut doubts = schema::idle_keywords(&expanded);
+    doubts.extend(Reach::doubts_on(&expanded, value));
+    Ok(doubts)
+}
+
+fn empty_needle(value: &Json, wanted: &Json) -> Option<Doubt> {
+    (value.as_str().is_some() && wanted.as_str() == Some("")).then(|| {
+        Doubt::new(
+            "a variable makes `contains` look for the empty text, which every string holds",
+            "give the variable a value",
+        )
+    })
+}
+
+/// `lacks` looks in strings and keys alone.
+fn not_searched(value: &Json, unwanted: &str) -> Option<Doubt> {
+    const FIX: &str = "point `at` to text, or use `schema` with `not`";
+    if matches!(value, Json::Null | Json::Bool(_) | Json::Number(_)) {
+        let found = value.kind();
+        let problem = format!("`lacks` looks only in strings and keys, and the value is {found}");
+        return Some(Doubt::new(problem, FIX));
+    }
+    let mut is_there = false;
+    value.walk(&mut |_, part| {
+        is_there |= part
+            .as_number()
+            .is_some_and(|number| number.as_str() == unwanted);
+    });
+    is_there.then(|| {
+        let problem =
+            format!("`lacks` looks only in strings and keys, and {unwanted} is a number there");
+        Doubt::new(problem, FIX)
+    })
+}
