@@ -109,33 +109,25 @@ pub(crate) fn meant<'a>(
     first_meant(written, valid, is_slip)
 }
 
-/// As [`meant`], for the keys of a server's data. These are often short, and have many styles.
+/// As [`meant`], for the keys of a server's data. These are often short.
 pub(crate) fn meant_key<'a>(
     written: &str,
     keys: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     first_meant(written, keys, |written, key| {
-        is_slip(written, key) || is_slip_in_short_key(written, key) || is_restyled(written, key)
+        is_slip(written, key) || is_slip_in_short_key(written, key)
     })
 }
 
 /// `nmae` or `rol`. Another letter often makes another word, as in `date` and `data`.
 fn is_slip_in_short_key(written: &str, key: &str) -> bool {
     const LENGTH: usize = 4;
-    if key.len() != LENGTH || written.len() > LENGTH || stem(written) == stem(key) {
+    if key.len() != LENGTH || written.len() > LENGTH || stem(written).eq(stem(key)) {
         return false;
     }
     let is_cut_short = written.len() == LENGTH - 1 && key.starts_with(written);
     let is_swap = strsim::osa_distance(written, key) < strsim::levenshtein(written, key);
     is_cut_short || (is_swap && strsim::osa_distance(written, key) == 1)
-}
-
-/// `is_error` for `isError`. A leading `_` makes another name, as in `_id`.
-fn is_restyled(written: &str, key: &str) -> bool {
-    let letters = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
-    key.len() <= NAME_LENGTH
-        && written.starts_with('_') == key.starts_with('_')
-        && letters(written) == letters(key)
 }
 
 fn first_meant<'a>(
@@ -163,12 +155,14 @@ fn is_slip(written: &str, name: &str) -> bool {
     }
     let is_comparable = (SHORTEST..=NAME_LENGTH).contains(&name.len())
         && name.len().abs_diff(written.len()) <= 1
-        && stem(written) != stem(name);
+        && stem(written).ne(stem(name));
     is_comparable && strsim::osa_distance(written, name) == 1
 }
 
-fn stem(name: &str) -> &str {
-    name.trim_end_matches(|last: char| last == 's' || last.is_ascii_digit())
+/// The name without its digits and its plural.
+fn stem(name: &str) -> impl Iterator<Item = char> {
+    let singular = name.trim_end_matches(|last: char| last == 's' || last.is_ascii_digit());
+    singular.chars().filter(|letter| !letter.is_ascii_digit())
 }
 
 /// "unknown key `x`; did you mean `y`? ...", for any closed set of names.

@@ -117,6 +117,15 @@ fn wide_open(keyword: &str, schema: &Json) -> Option<Doubt> {
                 "remove it, or add `maxContains`",
             ))
         }
+        // Any branch may still name members for these.
+        "anyOf"
+            if schema
+                .get("unevaluatedProperties")
+                .or(schema.get("unevaluatedItems"))
+                .is_some() =>
+        {
+            None
+        }
         "anyOf" if value.items().iter().any(accepts_everything) => Some(Doubt::new(
             "a branch of this `anyOf` takes every value, so the others test nothing",
             "remove that branch, or give it a `type`",

@@ -31,7 +31,7 @@ mod workload;
 
 pub(crate) use dialect::Dialect;
 pub(crate) use idle::idle_keywords;
-pub(crate) use open_pattern::matches_everything;
+pub(crate) use open_pattern::{goes_on_past_the_end, matches_everything};
 pub(crate) use reach::{Follower, Reach};
 pub(crate) use user_schema::{UserSchema, known_keywords};
 pub(crate) use validate::{Formats, Validator};

@@ -1,4 +1,4 @@
-//! Regular expressions that find a match in every string, such as `\d*` and `^a?`.
+//! Regular expressions that find a match in every string, such as `\d*` and `^a?`, or in none.
 
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
@@ -10,6 +10,19 @@ pub(crate) fn matches_everything(pattern: &str) -> bool {
     matches_empty(&parsed, &[Look::Start, Look::StartLF])
         || matches_empty(&parsed, &[Look::End, Look::EndLF])
         || spans_any_text(&parsed)
+}
+
+/// As `cost $5` does, whose `$` is the end of the text.
+pub(crate) fn goes_on_past_the_end(pattern: &str) -> bool {
+    regex_syntax::parse(pattern).is_ok_and(|parsed| {
+        let HirKind::Concat(parts) = parsed.kind() else {
+            return false;
+        };
+        let mut rest = parts
+            .iter()
+            .skip_while(|part| *part.kind() != HirKind::Look(Look::End));
+        rest.any(|part| part.properties().minimum_len() > Some(0))
+    })
 }
 
 /// Whether it can match no characters at a place where the `anchors` hold.

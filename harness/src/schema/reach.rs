@@ -149,7 +149,11 @@ impl Reach {
             visit.is_typed |= schema.tests_type(visit.node, &alongside, visit.value);
             if visit.is_negated {
                 self.note_required(schema, &visit);
+                self.note_constants(schema, &visit);
             } else {
+                if schema.0.nodes[visit.node].keyword == "if" {
+                    self.note_required(schema, &visit);
+                }
                 self.note_keywords(schema, &visit);
                 self.note_properties(schema, &visit);
             }
@@ -192,9 +196,9 @@ impl Reach {
             let keys = visit.value.members().map(|(key, _)| key.as_str());
             let unnamed = keys.filter(|key| named.get(key).is_none());
             if let Some(meant) = text::meant_key(name, unnamed) {
-                let doubt = Doubt::new(
+                let doubt = Doubt::slip(
                     format!("no value has `{name}`, so its entry in `properties` tests nothing"),
-                    format!("did you mean `{meant}`?"),
+                    meant,
                 );
                 self.missed.entry(at).or_insert(doubt);
             }
@@ -211,11 +215,36 @@ impl Reach {
             if visit.value.get(name).is_some() {
                 self.applied.insert(at);
             } else if let Some(meant) = text::meant_key(name, keys) {
-                let doubt = Doubt::new(
-                    format!("`not` holds only because there is no `{name}`"),
-                    format!("did you mean `{meant}`?"),
+                let doubt = Doubt::slip(
+                    format!("there is no `{name}`, so no value meets this `required`"),
+                    meant,
                 );
                 self.missed.entry(at).or_insert(doubt);
+            }
+        }
+    }
+
+    /// No object or array equals a name.
+    fn note_constants(&mut self, schema: &Follower<'_>, visit: &Visit<'_>) {
+        let node = &schema.0.nodes[visit.node];
+        let is_container = |value: &Json| matches!(value, Json::Object(_) | Json::Array(_));
+        let constants = [
+            ("const", node.schema.get("const")),
+            ("enum", node.schema["enum"].items().first()),
+        ];
+        for (keyword, constant) in constants {
+            let Some(constant) = constant.filter(|one| !is_container(one) && !one.is_null()) else {
+                continue;
+            };
+            let at = pointer::join(&node.pointer, keyword);
+            if is_container(visit.value) {
+                let (unwanted, found) = (constant.kind(), visit.value.kind());
+                let problem =
+                    format!("`not` holds only because it compares {unwanted} with {found}");
+                let fix = "reach further in, with `items`, `contains` or `properties`";
+                self.missed.entry(at).or_insert(Doubt::new(problem, fix));
+            } else {
+                self.applied.insert(at);
             }
         }
     }

@@ -10,6 +10,8 @@ pub(crate) struct Doubt {
     pub at: String,
     pub problem: String,
     pub fix: String,
+    /// One value with the name that was meant shows it, whatever other values have.
+    pub is_slip: bool,
 }
 
 impl Doubt {
@@ -18,6 +20,14 @@ impl Doubt {
             at: String::new(),
             problem: problem.into(),
             fix: fix.into(),
+            is_slip: false,
+        }
+    }
+
+    pub fn slip(problem: impl Into<String>, meant: &str) -> Self {
+        Self {
+            is_slip: true,
+            ..Self::new(problem, format!("did you mean `{meant}`?"))
         }
     }
 

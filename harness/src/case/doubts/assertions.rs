@@ -148,6 +148,11 @@ fn never_met(condition: &Condition, outer: Known) -> Option<Doubt> {
                     "write a schema",
                 ));
             }
+            Assertion::Matches(pattern)
+                if !pattern.contains("${") && schema::goes_on_past_the_end(pattern) =>
+            {
+                return Some(always_holds("nothing can follow `$`", r"write `\$`"));
+            }
             Assertion::Matches(pattern) if pattern.contains(BACKSPACE) => {
                 let reason = r"`\b` between double quotes is a backspace";
                 return Some(always_holds(reason, "use single quotes"));

@@ -73,6 +73,7 @@ fn an_expectation_that_always_holds_is_doubted() {
             "{at: '$.a[*]', not: {equals: []}}",
             "no match has no length",
         ),
+        ("{at: /a, not: {matches: 'cost $5'}}", "nothing can follow"),
         ("{at: /a, not: {schema: false}}", "no value is valid"),
         ("{at: /a, not: {length: {max: -1}}}", "below 0"),
         (r#"{at: /a, not: {matches: "\bb"}}"#, "backspace"),

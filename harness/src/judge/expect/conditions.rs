@@ -1,7 +1,8 @@
 //! Testing an expectation, and the conditions that `every`, `some`, `not` and `length` hold.
 
-use super::select::{Absent, Selected};
+use super::select::{Absent, Found, Selected};
 use super::spot::Spot;
+use super::vacuous::ItemDoubts;
 use super::verdict::Verdict;
 use super::{simple, vacuous};
 use crate::base::files::{self, Doubt};
@@ -9,7 +10,7 @@ use crate::base::json::{self, Json, Number};
 use crate::base::patience::Patience;
 use crate::base::text::{self, brief};
 use crate::case::template::{self, Lookup};
-use crate::case::{Assertion, Condition, Expectation};
+use crate::case::{Assertion, Condition, Expectation, Selector};
 use crate::judge::diff;
 use crate::judge::mismatch::{Mismatch, first_difference};
 use crate::model::finding::Finding;
@@ -69,8 +70,13 @@ fn judge_whole(
             doubts: Vec::new(),
             patience: Patience::start(),
         };
+        tester.doubt_selector(&expectation.condition.selector, &found);
         match tester.assertion(assertion, found.as_ref().map_err(AsRef::as_ref)) {
-            Ok(Verdict::Holds) => findings.extend(tester.doubts),
+            Ok(Verdict::Holds) => {
+                let doubts = tester.doubts.into_iter();
+                findings
+                    .extend(doubts.map(|(doubt, spot)| Finding::from(doubt).at(spot.pointer())));
+            }
             Ok(Verdict::Fails(fault) | Verdict::Unfit(fault)) => {
                 findings.push(fault.finding(lead).severity(expectation.level));
             }
@@ -115,7 +121,7 @@ impl Fault {
 struct Tester<'a> {
     lookup: Lookup<'a>,
     /// The ways in which what has held so far may have tested nothing.
-    doubts: Vec<Finding>,
+    doubts: Vec<(Doubt, Spot)>,
     patience: Patience,
 }
 
@@ -131,6 +137,7 @@ impl Tester<'_> {
     fn condition(&mut self, condition: &Condition, outer: &Selected<'_>) -> Tested {
         self.patience.check()?;
         let found = outer.select(&condition.selector, self.lookup)?;
+        self.doubt_selector(&condition.selector, &found);
         let mut verdict = Verdict::Holds;
         for assertion in &condition.assertions {
             verdict =
@@ -227,8 +234,17 @@ impl Tester<'_> {
             Some([]) => Verdict::Unfit(Fault::showing(list, "so `every` has no item to test")),
             Some(_) => Verdict::Holds,
         };
+        let mut doubts = vec![ItemDoubts::default(); conditions.len()];
         for item in list.items() {
-            verdict = verdict.and(self.all(conditions, &item)?);
+            for (condition, doubts) in conditions.iter().zip(&mut doubts) {
+                let earlier = std::mem::take(&mut self.doubts);
+                let tested = self.condition(condition, &item);
+                doubts.add(std::mem::replace(&mut self.doubts, earlier));
+                verdict = verdict.and(tested?);
+            }
+        }
+        for (doubt, spot) in doubts.into_iter().flat_map(ItemDoubts::lasting) {
+            self.doubt([doubt], &spot);
         }
         Ok(verdict)
     }
@@ -305,16 +321,17 @@ impl Tester<'_> {
         number.cloned().ok_or_else(problem)
     }
 
-    /// What is doubted of every item of a list is said once.
+    fn doubt_selector(&mut self, selector: &Selector, found: &Found<'_>) {
+        if let Err(absent) = found {
+            let mut parts = selector.json.iter().chain([&selector.at]);
+            let doubt = parts.find_map(|part| vacuous::list_in_text(part, self.lookup));
+            self.doubt(doubt, &absent.spot);
+        }
+    }
+
     fn doubt(&mut self, doubts: impl IntoIterator<Item = Doubt>, spot: &Spot) {
         for doubt in doubts {
-            if !self
-                .doubts
-                .iter()
-                .any(|known| known.message == doubt.problem)
-            {
-                self.doubts.push(Finding::from(doubt).at(spot.pointer()));
-            }
+            vacuous::add_once(&mut self.doubts, doubt, spot);
         }
     }
 }

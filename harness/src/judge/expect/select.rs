@@ -35,7 +35,7 @@ pub(crate) struct Absent {
     pub(super) search: Option<(Json, String)>,
 }
 
-type Found<'a> = Result<Selected<'a>, Box<Absent>>;
+pub(super) type Found<'a> = Result<Selected<'a>, Box<Absent>>;
 
 impl<'a> Selected<'a> {
     pub fn whole(value: &'a Json) -> Self {

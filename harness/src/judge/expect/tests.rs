@@ -22,7 +22,7 @@ fn findings(expectation: &str) -> Vec<Finding> {
     let text = format!("cases: [{{id: a, steps: [{{call: a, expect: {{ {expectation} }} }}]}}]");
     let file = case::from_text("c.yaml", text).unwrap_or_else(|error| panic!("{error}"));
     let step = file.cases[0].steps().next().unwrap();
-    let variables = json!({"var.name": "a.b", "var.two": "2", "var.quote": "it's", "var.at": "/n"});
+    let variables = json!({"var.name": "a.b", "var.two": "2", "var.quote": "it's", "var.at": "/n", "var.one": ["well"]});
     judge(&step.expectations[0], &result, "it", &|name| {
         variables.get(name).cloned().ok_or(format!("no {name}"))
     })
@@ -242,6 +242,36 @@ fn what_held_without_looking_is_doubted() {
             "at: \"$.mixed[?match(@, '[')]\", exists: false",
             "no regular expression",
         ),
+        ("lacks: '${var.one}'", "with its brackets"),
+        (
+            "at: /status, not: {contains: '${var.one}'}",
+            "with its brackets",
+        ),
+        (
+            "at: \"$[?@ == '${var.one}']\", exists: false",
+            "with its brackets",
+        ),
+        ("at: '$.list.x', exists: false", "looked for in an array"),
+        (
+            "at: '$.list[*][?@.x == 1]', exists: false",
+            "tests the members",
+        ),
+        (
+            "at: /list, schema: {not: {contains: {const: a}}}",
+            "a string with an object",
+        ),
+        (
+            "at: '$.deep.k', not: {equals: [needle]}",
+            "a string with an array",
+        ),
+        (
+            "schema: {if: {required: [stauts]}, then: false}",
+            "there is no `stauts`",
+        ),
+        (
+            "at: /list, every: {at: /Y, exists: false}",
+            "there is no `Y`",
+        ),
         ("at: /deep.k, exists: false", "taken for one key"),
         ("at: /lsit, exists: false", "there is no `lsit`"),
         ("at: /dee, exists: false", "there is no `dee`"),
@@ -287,6 +317,9 @@ fn what_only_resembles_an_idle_assertion_is_not_doubted() {
         "at: \"$.mixed[?match(@, '[b]')]\", exists: false",
         "at: /status.code, exists: false",
         "at: /last, exists: false",
+        "at: /mixed, every: {lacks: b}",
+        "at: /mixed, every: {schema: {maxLength: 1}}",
+        "at: '$.list..z', exists: false",
         "at: /_text, exists: false",
         "at: /isError, exists: false",
         "at: /mixed, schema: {contains: {pattern: a}}",

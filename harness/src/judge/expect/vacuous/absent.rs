@@ -10,52 +10,77 @@ const OPTIONAL_KEYS: [&str; 2] = ["isError", "structuredContent"];
 
 /// `exists: false` shows something only if all of `at` but the last step leads somewhere.
 pub fn never_there(whole: &Json, at: &str) -> Option<Doubt> {
-    let (reason, fix) = if path::is_path(at) {
-        why_path_is_idle(whole, at)?
+    let mut doubt = if path::is_path(at) {
+        misnamed(whole, at)
+            .or_else(|| idle_filter(whole, at))
+            .or_else(|| idle_last_segment(whole, at))?
     } else {
-        why_pointer_is_idle(whole, at)?
+        idle_pointer(whole, at)?
     };
-    let problem = format!("`exists: false` shows nothing about `{at}`, since {reason}");
-    Some(Doubt::new(problem, fix))
+    let lead = format!("`exists: false` shows nothing about `{at}`, since ");
+    doubt.problem.insert_str(0, &lead);
+    Some(doubt)
 }
 
-/// The reason and the fix.
-fn why_path_is_idle(whole: &Json, at: &str) -> Option<(String, String)> {
+/// A name of the path that no key has, and that is meant for one.
+fn misnamed(whole: &Json, at: &str) -> Option<Doubt> {
     let mut keys = BTreeSet::new();
     whole.walk(&mut |_, part| keys.extend(part.members().map(|(key, _)| key.as_str())));
-    for name in path::names(at)
+    let mut unknown = path::names(at)
         .into_iter()
-        .filter(|name| !keys.contains(name))
-    {
+        .filter(|name| !keys.contains(name));
+    unknown.find_map(|name| {
         if let Some(text_at) = text_with_key(whole, name) {
-            let reason = format!("`{name}` is inside the JSON text at `{text_at}`");
-            return Some((
-                reason,
-                "point `at` there, and put the path under `json`".to_owned(),
+            return Some(Doubt::new(
+                format!("`{name}` is inside the JSON text at `{text_at}`"),
+                "point `at` there, and put the path under `json`",
             ));
         }
-        if let Some(meant) = text::meant_key(name, keys.iter().copied()) {
-            return Some((
-                format!("there is no `{name}`"),
-                format!("did you mean `{meant}`?"),
-            ));
-        }
-    }
-    if let Some(why) = idle_filter(whole, at) {
-        return Some(why);
-    }
+        let meant = text::meant_key(name, keys.iter().copied())?;
+        Some(Doubt::slip(format!("there is no `{name}`"), meant))
+    })
+}
+
+fn idle_last_segment(whole: &Json, at: &str) -> Option<Doubt> {
     let parent = path::parent(at)?;
     let holders = path::matches(parent, whole).ok()?;
-    let mut holders = holders.iter().filter_map(|at| whole.pointer(at)).peekable();
-    if holders.peek().is_none() {
+    let holders = Vec::from_iter(holders.iter().filter_map(|at| whole.pointer(at)));
+    if holders.is_empty() {
         let fix = format!("correct the path, or say that `{parent}` must not exist");
-        return Some((format!("`{parent}` has no match either"), fix));
+        return Some(Doubt::new(format!("`{parent}` has no match either"), fix));
     }
-    if holders.any(|holder| matches!(holder, Json::Object(_) | Json::Array(_))) {
-        return None;
+    let is_container = |holder: &&Json| matches!(holder, Json::Object(_) | Json::Array(_));
+    if !holders.iter().any(is_container) {
+        let fix = "correct the path; `json` looks inside JSON text";
+        return Some(Doubt::new(format!("`{parent}` is no object or array"), fix));
     }
-    let fix = "correct the path; `json` looks inside JSON text".to_owned();
-    Some((format!("`{parent}` is no object or array"), fix))
+    let segment = &at[parent.len()..];
+    let name = *path::names(segment).first()?;
+    if segment.starts_with("..") {
+        None
+    } else if segment.contains('?') {
+        filter_too_deep(&holders, name)
+    } else {
+        let are_lists = holders.iter().all(|holder| holder.as_object().is_none());
+        are_lists.then(|| {
+            let fix = format!("put `[*]` after `{parent}`");
+            Doubt::new(format!("`{name}` is looked for in an array"), fix)
+        })
+    }
+}
+
+/// A filter tests what is inside the `holders`, and not those themselves.
+fn filter_too_deep(holders: &[&Json], name: &str) -> Option<Doubt> {
+    let has_it = |value: &Json| value.get(name).is_some();
+    let mut members = holders.iter().flat_map(|holder| holder.members());
+    let mut items = holders.iter().flat_map(|holder| holder.items());
+    let is_inside = members.any(|(_, member)| has_it(member)) || items.any(has_it);
+    (!is_inside && holders.iter().any(|holder| has_it(holder))).then(|| {
+        Doubt::new(
+            format!("its filter tests the members of what has `{name}`"),
+            "put the filter one step further out",
+        )
+    })
 }
 
 /// The pointer to a string that holds JSON with this key.
@@ -76,11 +101,11 @@ fn text_with_key(whole: &Json, key: &str) -> Option<String> {
 }
 
 /// A filter that picks nothing, whatever the values are.
-fn idle_filter(whole: &Json, at: &str) -> Option<(String, String)> {
+fn idle_filter(whole: &Json, at: &str) -> Option<Doubt> {
     let mut patterns = path::patterns(at).into_iter();
     if let Some(pattern) = patterns.find(|pattern| regex::Regex::new(pattern).is_err()) {
         let reason = format!("`{pattern}` is no regular expression");
-        return Some((reason, "correct it".to_owned()));
+        return Some(Doubt::new(reason, "correct it"));
     }
     path::comparisons(at)
         .into_iter()
@@ -95,15 +120,8 @@ fn idle_filter(whole: &Json, at: &str) -> Option<(String, String)> {
                 "it compares {} with `{name}`, which is {found}",
                 literal.kind()
             );
-            Some((reason, "write a value of that type".to_owned()))
+            Some(Doubt::new(reason, "write a value of that type"))
         })
-}
-
-/// `user.password` as one step of a pointer, where `user` is a key.
-fn is_dotted(holder: &Json, name: &str) -> bool {
-    let first = name.split_once(['.', '[']).map(|(first, _)| first);
-    let inner = first.and_then(|first| holder.get(first));
-    matches!(inner, Some(Json::Object(_) | Json::Array(_)))
 }
 
 /// For a pointer under `ignore` that leads nowhere. One that is only absent from this reply may
@@ -113,17 +131,16 @@ pub fn ignores_nothing(whole: &Json, at: &str) -> Option<Doubt> {
     let (reached, holder) = outwards.find_map(|at| Some((at, whole.pointer(at)?)))?;
     let rest = &at[reached.len()..];
     let name = pointer::tokens(rest).next()?;
-    let fix = if holder.as_str().is_some() {
-        format!("to reach into JSON text, write `{{ at: {reached}, json: {rest} }}`")
-    } else {
-        let keys = holder.members().map(|(key, _)| key.as_str());
-        format!("did you mean `{}`?", text::meant_key(&name, keys)?)
-    };
-    Some(Doubt::new(format!("`ignore` finds nothing at `{at}`"), fix))
+    let problem = format!("`ignore` finds nothing at `{at}`");
+    if holder.as_str().is_some() {
+        let fix = format!("to reach into JSON text, write `{{ at: {reached}, json: {rest} }}`");
+        return Some(Doubt::new(problem, fix));
+    }
+    let keys = holder.members().map(|(key, _)| key.as_str());
+    Some(Doubt::slip(problem, text::meant_key(&name, keys)?))
 }
 
-/// The reason and the fix.
-fn why_pointer_is_idle(whole: &Json, at: &str) -> Option<(String, String)> {
+fn idle_pointer(whole: &Json, at: &str) -> Option<Doubt> {
     let mut first_missing = at;
     let holder = loop {
         let outer = pointer::parent(first_missing)?;
@@ -135,26 +152,30 @@ fn why_pointer_is_idle(whole: &Json, at: &str) -> Option<(String, String)> {
     let name = pointer::tokens(first_missing).next_back()?;
     let keys = holder.members().map(|(key, _)| key.as_str());
     let is_result = std::ptr::eq(holder, whole) && whole["content"].as_array().is_some();
-    let optional = OPTIONAL_KEYS.into_iter().filter(|_| is_result);
+    let of_result = text::meant(&name.replace('_', ""), OPTIONAL_KEYS).filter(|_| is_result);
     Some(
-        if let Some(meant) = text::meant_key(&name, keys.chain(optional)) {
-            (
-                format!("there is no `{name}`"),
-                format!("did you mean `{meant}`?"),
-            )
+        if let Some(meant) = text::meant_key(&name, keys).or(of_result) {
+            Doubt::slip(format!("there is no `{name}`"), meant)
         } else if is_dotted(holder, &name) {
-            let reason = format!("`{name}` is taken for one key");
-            (reason, "put `/` between the steps of a pointer".to_owned())
+            let fix = "put `/` between the steps of a pointer";
+            Doubt::new(format!("`{name}` is taken for one key"), fix)
         } else if !can_hold(holder, &name) {
             let reason = format!("`{name}` is looked for in {}", holder.kind());
-            (reason, "correct the pointer".to_owned())
+            Doubt::new(reason, "correct the pointer")
         } else if first_missing != at {
             let fix = format!("correct the pointer, or say that `{first_missing}` must not exist");
-            (format!("`{first_missing}` is missing too"), fix)
+            Doubt::new(format!("`{first_missing}` is missing too"), fix)
         } else {
             return None;
         },
     )
+}
+
+/// `user.password` as one step of a pointer, where `user` is a key.
+fn is_dotted(holder: &Json, name: &str) -> bool {
+    let first = name.split_once(['.', '[']).map(|(first, _)| first);
+    let inner = first.and_then(|first| holder.get(first));
+    matches!(inner, Some(Json::Object(_) | Json::Array(_)))
 }
 
 fn can_hold(holder: &Json, name: &str) -> bool {

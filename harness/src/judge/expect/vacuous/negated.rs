@@ -1,6 +1,6 @@
 //! Doubts about a condition under `not` that has failed, and would on any value of this form.
 
-use super::present::is_round_trip;
+use super::present::{is_round_trip, list_in_text};
 use crate::base::files::Doubt;
 use crate::base::json::Json;
 use crate::base::text;
@@ -20,7 +20,15 @@ pub fn never_met(condition: &Condition, outer: &Selected<'_>, lookup: Lookup<'_>
         .assertions
         .iter()
         .find_map(|assertion| match assertion {
-            Assertion::Equals(unwanted) => other_type(&expand(unwanted)?, [value]),
+            Assertion::Equals(unwanted) => {
+                let unwanted = expand(unwanted)?;
+                let of_items = || other_type(unwanted.items().first()?, value.items());
+                other_type(&unwanted, [value]).or_else(of_items)
+            }
+            Assertion::Matches(pattern) => list_in_text(pattern, lookup),
+            Assertion::Contains(Json::String(unwanted)) if value.as_str().is_some() => {
+                list_in_text(unwanted, lookup)
+            }
             Assertion::Contains(unwanted) => {
                 let unwanted = expand(unwanted)?;
                 other_type(&unwanted, value.items()).or_else(|| only_inside(&unwanted, &selected))
@@ -97,6 +105,6 @@ fn never_like(unwanted: &Json, values: &[&Json]) -> Option<Doubt> {
             return never_like(inner, &Vec::from_iter(named));
         };
         let problem = format!("`not` holds only because there is no `{name}`");
-        Some(Doubt::new(problem, format!("did you mean `{meant}`?")))
+        Some(Doubt::slip(problem, meant))
     })
 }

@@ -50,9 +50,9 @@ fn of_holding(
             Vec::from_iter(doubts::open_pattern(&pattern))
         }
         Assertion::Schema(schema) => of_schema(schema, value, lookup)?,
-        Assertion::Lacks(unwanted) => {
-            let unwanted = template::expand_text(unwanted, lookup)?;
-            Vec::from_iter(not_searched(value, &unwanted))
+        Assertion::Lacks(written) => {
+            let unwanted = template::expand_text(written, lookup)?;
+            Vec::from_iter(not_searched(value, &unwanted).or_else(|| list_in_text(written, lookup)))
         }
         Assertion::Sorted(_) | Assertion::Unique(_) if value.items().is_empty() => {
             let problem = "the list is empty, so it is `sorted` and `unique` on any server";
@@ -60,6 +60,16 @@ fn of_holding(
         }
         _ => Vec::new(),
     })
+}
+
+/// A capture by JSONPath is an array, which stands in text with its brackets.
+pub fn list_in_text(text: &str, lookup: Lookup<'_>) -> Option<Doubt> {
+    let is_one_match = |name: &&str| lookup(name).is_ok_and(|value| value.items().len() == 1);
+    let name = template::names(text).ok()?.into_iter().find(is_one_match)?;
+    Some(Doubt::new(
+        format!("`${{{name}}}` is an array, so it is looked for with its brackets"),
+        "add `single: true` to its capture",
+    ))
 }
 
 fn has_variables(written: &Json) -> bool {
