@@ -36,7 +36,16 @@ fn signed<T: DeserializeOwned>(context: &RmcpContext, mut result: Value) -> Rmcp
     check_log_level(context)?;
     let identity = json!({ "name": NAME, "version": VERSION });
     result["_meta"] = json!({ "io.modelcontextprotocol/serverInfo": identity });
-    serde_json::from_value(result).map_err(|why| ErrorData::internal_error(why.to_string(), None))
+    serde_json::from_value(result)
+        .map(|Buffered::Read(result)| result)
+        .map_err(|why| ErrorData::internal_error(why.to_string(), None))
+}
+
+/// rmcp reads its results in this way too, so the binary holds that code once.
+#[derive(serde::Deserialize)]
+#[serde(untagged)]
+enum Buffered<T> {
+    Read(T),
 }
 
 /// Refuses an unknown log level, which rmcp would treat as if none had been given.

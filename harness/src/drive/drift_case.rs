@@ -184,7 +184,7 @@ impl Context<'_> {
             Ok(live) => Ok(decide_by_list(cached, live.tools())),
             // These say nothing of how the server lists its tools.
             Err(failure) if failure.cause.is_blameless() => Err(failure),
-            Err(failure) => Ok(Decided::new(Decision::Fallback, failure.message)),
+            Err(failure) => Ok(Decided::new(Decision::Fallback, &failure.message)),
         }
     }
 }

@@ -190,7 +190,7 @@ async fn visit_older(run: &Run<'_>, server: &Rc<Server>, mut reached: Revision) 
             Ok(Opened::NotSpoken(failure)) => {
                 // Only a refusal shows that the server does not speak it.
                 if matches!(failure.cause, Cause::Timeout | Cause::Crash) || failure.is_breakdown {
-                    run.results.add_untested(offer, failure.message);
+                    run.results.add_untested(offer, failure.message.clone());
                 }
                 if !wants_all {
                     return;

@@ -66,7 +66,7 @@ impl Probe<'_> {
                 crash.message
             );
             self.findings
-                .push(Finding::warning(why).detail("stderr", crash.stderr));
+                .push(Finding::warning(why).detail("stderr", &crash.stderr));
             return Ok(());
         }
         match closed.ending.exit {

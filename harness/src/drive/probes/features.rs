@@ -62,7 +62,7 @@ impl Probe<'_> {
     pub async fn declared_items(&mut self, list: &ListKind) -> Result<Vec<Json>, Stop> {
         match self.pages(list.method, list.key).await {
             Err(failure) if failure.cause == Cause::Refused => {
-                let finding = Finding::new(self.must_since_modern(), failure.message);
+                let finding = Finding::new(self.must_since_modern(), &failure.message);
                 self.findings.push(finding.place(list.method));
                 Ok(Vec::new())
             }
@@ -164,7 +164,7 @@ impl Probe<'_> {
             || first.status().is_some_and(|status| status >= 500);
         if has_more || has_broken_down {
             self.findings
-                .push(Finding::warning(failure.message).place(TEMPLATES.method));
+                .push(Finding::warning(&failure.message).place(TEMPLATES.method));
         }
         Ok(())
     }

@@ -256,7 +256,7 @@ impl<'a> Probe<'a> {
         };
         let why = format!("{what} {lost}: {}", failure.message);
         self.findings
-            .push(Finding::warning(why).detail("stderr", failure.stderr));
+            .push(Finding::warning(why).detail("stderr", &failure.stderr));
         Err(Stop::Silence)
     }
 

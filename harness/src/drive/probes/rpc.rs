@@ -52,7 +52,7 @@ impl Probe<'_> {
                 failure.message
             );
             self.findings
-                .push(Finding::warning(why).detail("stderr", failure.stderr));
+                .push(Finding::warning(why).detail("stderr", &failure.stderr));
             return Ok(());
         }
         self.expect_unknown("An unknown method", unknown_method())
@@ -308,7 +308,7 @@ impl Probe<'_> {
                     failure.message
                 );
                 self.findings
-                    .push(Finding::warning(why).detail("stderr", failure.stderr));
+                    .push(Finding::warning(why).detail("stderr", &failure.stderr));
                 Ok(())
             }
             other => Ok(other?),

@@ -22,10 +22,8 @@ impl Channel {
             Failure::new(Cause::Unreadable, message)
         };
         // The limit is ours and the message may be sound, so the case is not failed.
-        let past_limit = |problem: Unreadable| Failure {
-            cause: Cause::PastLimit,
-            ..unreadable(problem.to_string())
-        };
+        let past_limit =
+            |problem: Unreadable| unreadable(problem.to_string()).with_cause(Cause::PastLimit);
         let failure = match obstacle {
             Obstacle::Oversized => unreadable(format!("a message larger than {MESSAGE_BYTES}")),
             Obstacle::TooDeep => past_limit(Unreadable::TooDeep),

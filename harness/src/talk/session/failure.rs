@@ -8,6 +8,7 @@ use crate::model::finding::Severity;
 use crate::model::outcome::Outcome;
 use crate::talk::wire::{BUSY_STATUSES, DENIED_STATUSES, InputState};
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 
 /// Its name is the `kind` of the finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -65,8 +66,12 @@ impl Cause {
     }
 }
 
+/// Boxed, since thousands of `?` pass it on, and the code that copies it would swell the binary.
 #[derive(Clone, Debug)]
-pub(crate) struct Failure {
+pub(crate) struct Failure(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Details {
     pub cause: Cause,
     pub message: String,
     /// The end of the server's stderr.
@@ -98,7 +103,7 @@ pub(crate) struct Hang {
 
 impl Failure {
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self {
+        Self(Box::new(Details {
             cause,
             message: message.into(),
             stderr: String::new(),
@@ -109,7 +114,7 @@ impl Failure {
             has_suspect: false,
             is_breakdown: false,
             is_breach: false,
-        }
+        }))
     }
 
     pub fn interrupted() -> Self {
@@ -134,6 +139,11 @@ impl Failure {
         if let Some(hang) = &mut self.hang {
             hang.request += &format!(" with {difference}");
         }
+        self
+    }
+
+    pub fn with_cause(mut self, cause: Cause) -> Self {
+        self.cause = cause;
         self
     }
 
@@ -184,6 +194,20 @@ impl Failure {
                 .is_some_and(|hang| hang.got_garbled_reply),
             _ => false,
         }
+    }
+}
+
+impl Deref for Failure {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl DerefMut for Failure {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
     }
 }
 

@@ -273,19 +273,17 @@ impl<'a> Opening<'a> {
             .past_rate_limit(reply, self.initialize(offer), true)
             .await?;
         let Some(result) = reply.result() else {
-            return Err(Failure {
-                is_breakdown: is_internal_error(&reply),
-                ..refused(format!("`initialize` got {}", reply.describe()))
-            });
+            let mut failure = refused(format!("`initialize` got {}", reply.describe()));
+            failure.is_breakdown = is_internal_error(&reply);
+            return Err(failure);
         };
         self.begin(agreed_revision(result)?, result);
         let session = self.session.http_session_id();
         if session.is_some_and(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
             let problem = "the session id has bytes that are no text; it must be visible ASCII";
-            return Err(Failure {
-                is_breach: true,
-                ..refused(problem.to_owned())
-            });
+            let mut failure = refused(problem.to_owned());
+            failure.is_breach = true;
+            return Err(failure);
         }
         let initialized = Request::notification("notifications/initialized", None);
         self.session.request(initialized).await?;

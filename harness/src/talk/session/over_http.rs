@@ -82,15 +82,11 @@ pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
             Cause::Transport
         };
         let message = format!("{} failed: {}", request.name(), break_off.problem);
-        return Some(Failure {
-            is_cut: open.reply.http.is_some(),
-            is_dropped: open
-                .reply
-                .http
-                .as_ref()
-                .is_none_or(|head| head.is_success()),
-            ..Failure::new(cause, message)
-        });
+        let head = open.reply.http.as_ref();
+        let mut failure = Failure::new(cause, message);
+        failure.is_cut = head.is_some();
+        failure.is_dropped = head.is_none_or(|head| head.is_success());
+        return Some(failure);
     }
     let head = open.reply.http.as_ref()?;
     let lacks_its_reply = request.expects() == Expects::Reply && open.reply.message.is_null();
@@ -104,12 +100,10 @@ pub(super) fn http_failure(open: &OpenRequest) -> Option<Failure> {
         return None;
     };
     let message = format!("{} got {}", request.name(), describe_head(head));
-    Some(Failure {
-        is_breakdown: is_internal_error(&open.reply),
-        is_dropped: head.is_success(),
-        was_tried_once: cause == Cause::Busy
-            && !open.reply.is_of_repeat()
-            && head.header("retry-after").is_none(),
-        ..Failure::new(cause, message)
-    })
+    let mut failure = Failure::new(cause, message);
+    failure.is_breakdown = is_internal_error(&open.reply);
+    failure.is_dropped = head.is_success();
+    failure.was_tried_once =
+        cause == Cause::Busy && !open.reply.is_of_repeat() && head.header("retry-after").is_none();
+    Some(failure)
 }

@@ -110,10 +110,7 @@ impl Session {
             }
             let values = page.items.iter().map(Json::size).sum();
             if walk.values.add(values, walk.bytes).is_err() {
-                return Err(Failure {
-                    cause: Cause::PastLimit,
-                    ..goes_past(method, &VALUES)
-                });
+                return Err(goes_past(method, &VALUES).with_cause(Cause::PastLimit));
             }
             let Some(cursor) = page.next_cursor else {
                 let earlier = walk
