@@ -38,6 +38,8 @@ pub(crate) enum Conversion {
     /// From text that spells one, such as the `17` of "Created note 17".
     Number,
     String,
+    /// Percent-encoded, to stand in a URI.
+    UriPart,
 }
 
 /// The text of `at` alone, or a mapping.

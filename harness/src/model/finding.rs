@@ -27,6 +27,9 @@ pub(crate) struct Finding {
     pub impact: Impact,
 }
 
+/// The `kind` of a reply that differs from its snapshot.
+pub(crate) const SNAPSHOT_DIFFERS: &str = "snapshot-differs";
+
 /// What a finding means for its case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Severity {

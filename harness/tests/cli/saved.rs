@@ -126,6 +126,33 @@ fn a_write_that_is_lost_stays_in_the_case_that_finds_it_missing() {
 }
 
 #[test]
+fn a_server_that_keeps_its_store_does_not_make_a_write_look_needless() {
+    let cases = r#"cases:
+  - {id: my/put, steps: [{call: put, arguments: {key: a, value: b}}]}
+  - {id: my/get, steps: [{call: get, arguments: {key: a}}]}
+  - {id: my/rule, shape: {each: result, tool: get, must: {required: [none]}}}"#;
+    let folder = Folder::new().with("own.yaml", cases);
+    let server = folder.serve("faulty");
+    let line = format!(
+        "my/ --cases own.yaml --save-failures saved --url {}",
+        server.url
+    );
+    folder.run(&line).exits(1);
+    let file = folder.read("saved/my-rule-get.yaml");
+    assert_eq!(tools_called(&file), ["put", "get"], "{file}");
+}
+
+#[test]
+fn a_snapshot_that_differs_again_is_confirmed_although_it_is_inline_now() {
+    let cases = "cases: [{id: my/count, steps: [{call: count, snapshot: count}]}]";
+    let folder = notes().with("own.yaml", cases);
+    folder
+        .run("my/ --cases own.yaml --update-snapshots -- sh notes.sh")
+        .exits(0);
+    save_and_try(&folder, "my/ --cases own.yaml", "count");
+}
+
+#[test]
 fn calls_that_share_no_text_are_saved_apart() {
     let cases = r#"cases:
   - {id: my/first, steps: [{call: lock, arguments: {name: a}}]}

@@ -4,6 +4,8 @@ use super::names::Words;
 use super::pattern;
 use super::place::{HeldValue, ResultPlace, key_of, scalars, spelling};
 use crate::base::json::Json;
+use crate::base::text;
+use percent_encoding::percent_decode_str;
 
 /// A longer string is content, and is not searched for ids.
 const LONGEST_SEARCHED: usize = 4096;
@@ -77,6 +79,24 @@ impl SentValue {
                 value: word.into(),
                 is_word: true,
             })
+    }
+
+    /// The segments of an address that are percent-encoded, each with what it stands for.
+    pub fn decoded_parts(&self) -> Vec<(String, Self)> {
+        let address = self.value.as_str().filter(|_| self.key == "uri");
+        let segments = address.unwrap_or_default().split(['/', '?', '&', '=']);
+        let decoded = segments.filter_map(|segment| {
+            let plain = percent_decode_str(segment).decode_utf8().ok()?;
+            let part = Self {
+                at: self.at.clone(),
+                key: self.key.clone(),
+                value: plain.as_ref().into(),
+                is_word: true,
+            };
+            (plain != segment && text::uri_part(&plain) == segment)
+                .then(|| (segment.to_owned(), part))
+        });
+        decoded.collect()
     }
 
     /// The same for two that stand for the same thing. `id: 1` and `limit: 1` do not.

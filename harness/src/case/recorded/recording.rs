@@ -180,7 +180,9 @@ fn capture(minted: &Minted) -> Json {
     if let Some(pattern) = &origin.matches {
         capture.set("matches", pattern);
     }
-    if origin.changes_type {
+    if minted.is_encoded {
+        capture.set("type", "uri_part");
+    } else if origin.changes_type {
         let is_number = minted.value.as_number().is_some();
         capture.set("type", if is_number { "number" } else { "string" });
     }
@@ -231,7 +233,23 @@ impl ParamsWriter<'_> {
         Some(format!("${{{}}}", self.names.get(&used.minted)?))
     }
 
+    /// A minted value that stands in `text` with its `%`, and its `${name}`.
+    fn encoded_part(&self, text: &str, at: &str) -> Option<(&str, String)> {
+        self.uses.iter().find_map(|used| {
+            let value = &self.recording.trace.minted[used.minted].value;
+            let encoded = value
+                .as_str()
+                .filter(|part| part.contains('%') && text.contains(part))?;
+            Some((encoded, self.variable(value, at)?))
+        })
+    }
+
     fn text(&self, text: &str, at: &str) -> String {
+        if let Some((encoded, variable)) = self.encoded_part(text, at)
+            && let Some((before, after)) = text.split_once(encoded)
+        {
+            return self.text(before, at) + &variable + &self.text(after, at);
+        }
         let known = &self.recording.known;
         let mut written = String::new();
         let mut plain = String::new();

@@ -157,3 +157,16 @@ fn names_stay_data_and_a_request_that_failed_may_fail() {
         ]
     );
 }
+
+#[test]
+fn a_minted_value_that_is_percent_encoded_in_an_address_is_captured_so() {
+    let result = json!({"structuredContent": {"id": "a1+b/c2=="}});
+    let arguments = json!({"uri": "notes://x/a1%2Bb%2Fc2%3D%3D/text"});
+    let written = steps(result, arguments, Known::default());
+    let capture = json!({"uri_1": {"at": "/structuredContent/id", "type": "uri_part"}});
+    assert_eq!(written[0]["capture"], capture);
+    assert_eq!(
+        written[1]["arguments"],
+        json!({"uri": "notes://x/${uri_1}/text"})
+    );
+}

@@ -30,6 +30,8 @@ pub(super) struct Minted {
     /// The request whose result holds it.
     pub source: usize,
     pub origin: MintedAt,
+    /// `value` is what the result holds, percent-encoded.
+    pub is_encoded: bool,
 }
 
 pub(super) struct Use {
@@ -118,7 +120,31 @@ impl Tracer<'_> {
                     at: sent.at,
                     minted,
                 }),
-                None => pending.extend(sent.words()),
+                None => {
+                    let encoded = self.trace_encoded(&sent, position);
+                    if encoded.is_empty() {
+                        pending.extend(sent.words());
+                    }
+                    uses.extend(encoded);
+                }
+            }
+        }
+        uses
+    }
+
+    fn trace_encoded(&mut self, address: &SentValue, position: usize) -> Vec<Use> {
+        let mut uses = Vec::new();
+        for (encoded, plain) in address.decoded_parts() {
+            let mut known = self.trace.minted.iter();
+            let known = known.position(|minted| minted.value.as_str() == Some(&encoded));
+            if let Some(minted) = known.or_else(|| self.find_source(&plain, position)) {
+                let found = &mut self.trace.minted[minted];
+                found.is_encoded |= known.is_none();
+                found.value = encoded.into();
+                uses.push(Use {
+                    at: plain.at,
+                    minted,
+                });
             }
         }
         uses
@@ -191,6 +217,7 @@ impl Tracer<'_> {
             key: sent.key.clone(),
             source: best.0,
             origin: best.1,
+            is_encoded: false,
         });
         Some(self.trace.minted.len() - 1)
     }

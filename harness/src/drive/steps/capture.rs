@@ -54,6 +54,7 @@ fn pick(capture: &Capture, found: &Json) -> Result<Json, String> {
             .filter(|parsed| parsed.as_number().is_some())
             .ok_or_else(|| "gives no number".to_owned()),
         Some(Conversion::String) => Ok(template::as_text(picked).into()),
+        Some(Conversion::UriPart) => Ok(text::uri_part(&template::as_text(picked)).into()),
         None => Ok(picked),
     }
 }

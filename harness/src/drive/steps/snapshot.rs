@@ -6,10 +6,9 @@ use crate::case::{self, Snapshot};
 use crate::drive::context::Context;
 use crate::drive::snapshots::Snapshots;
 use crate::judge::expect::Picture;
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, SNAPSHOT_DIFFERS};
 use std::path::PathBuf;
 
-const DIFFERS: &str = "snapshot-differs";
 const MISSING: &str = "missing-snapshot";
 
 /// What `--update-snapshots` may do with this reply.
@@ -111,6 +110,6 @@ impl Comparison<'_> {
         let finding = self
             .picture
             .compare(self.snapshot, stored, &lead, self.lookup)?;
-        Some(finding.kind(DIFFERS))
+        Some(finding.kind(SNAPSHOT_DIFFERS))
     }
 }

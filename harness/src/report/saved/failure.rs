@@ -92,8 +92,12 @@ impl<'a> SavedFailure<'a> {
 
     /// Whether a generated call got no reply.
     pub fn is_lost_call(&self) -> bool {
-        self.reproduction()
-            .is_some_and(|case| case["steps"][0]["fails"].as_str() == Some(ANY_REPLY))
+        let last = self
+            .reproduction()
+            .and_then(|case| case["steps"].items().last());
+        last.is_some_and(|step| {
+            step["fails"].as_str() == Some(ANY_REPLY) && step.get("expect").is_none()
+        })
     }
 
     /// Whether the fault is that the server was lost.

@@ -21,7 +21,6 @@ use std::path::{Path, PathBuf};
 
 const MESSAGE_CHARACTERS: usize = 300;
 const SLUG_CHARACTERS: usize = 100;
-const NEEDS_CALLS: &str = "runs only with --call";
 
 /// Writes the failures that no baseline knows, and returns the lines that say so.
 pub(crate) async fn save(
@@ -50,15 +49,16 @@ pub(crate) async fn save(
             }
         };
         let mut comment = comment(report, failure.first(), found.doubt);
-        if found.needs_calls {
-            comment += &format!("\nThis case {NEEDS_CALLS}.");
+        let caveat = found.caveat.map(<&str>::from);
+        if let Some(caveat) = caveat {
+            comment += &format!("\nThis case {caveat}.");
         }
         let path = write_new(folder, &name, &comment, found.content)?;
         if let Some(doubt) = found.doubt {
             remarks.push(format!("{} {}", path.display(), not_confirmed(doubt)));
         }
-        if found.needs_calls {
-            remarks.push(format!("{} {NEEDS_CALLS}", path.display()));
+        if let Some(caveat) = caveat {
+            remarks.push(format!("{} {caveat}", path.display()));
         }
         written.insert(path);
     }

@@ -1,4 +1,4 @@
-//! The earlier cases that one of the user's may build on.
+//! The earlier cases and calls that a failure may build on.
 //!
 //! A case that finds a write missing fails in the same way if that write is left out, and then on a
 //! mended server too. So a replay cannot show that such a case is not needed.
@@ -6,7 +6,9 @@
 use super::failure::WrittenCase;
 use crate::base::json::Json;
 use crate::case::{Action, Step};
+use crate::model::exchange::{Answer, Exchange};
 use std::collections::HashSet;
+use std::sync::Arc;
 
 /// The latest are kept.
 const MOST_PREMISES: usize = 20;
@@ -56,6 +58,31 @@ impl Premises<'_> {
             _ => false,
         }
     }
+}
+
+pub(super) struct Writes {
+    /// Positions among the calls.
+    pub chosen: Vec<usize>,
+    pub has_others: bool,
+}
+
+/// The calls that may have changed something. Of many, the last of each tool.
+pub(super) fn writes_among(calls: &[Arc<Exchange>], reading_tools: &HashSet<&str>) -> Writes {
+    let is_write = |&position: &usize| {
+        let call = &calls[position];
+        matches!(call.answer, Answer::Success(_))
+            && call
+                .tool()
+                .is_some_and(|tool| !reading_tools.contains(tool))
+    };
+    let mut chosen = Vec::from_iter((0..calls.len()).rev().filter(is_write));
+    let has_others = chosen.len() > MOST_PREMISES;
+    if has_others {
+        let mut tools = HashSet::new();
+        chosen.retain(|&position| tools.insert(calls[position].tool()));
+        chosen.truncate(MOST_PREMISES);
+    }
+    Writes { chosen, has_others }
 }
 
 fn has_input(step: &Step) -> bool {

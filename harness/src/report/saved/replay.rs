@@ -13,6 +13,7 @@ use crate::model::catalog::Listing;
 use crate::model::results::Report;
 use crate::model::revision::Revision;
 use crate::run::{self, Plan, Selection, Subject};
+use crate::talk::wire::Endpoint;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -60,6 +61,11 @@ impl<'a> Replayer<'a> {
 
     pub(super) fn is_interrupted(&self) -> bool {
         self.interrupt().is_none()
+    }
+
+    /// Whether each replay meets a new process.
+    pub(super) fn starts_afresh(&self) -> bool {
+        !matches!(self.subject, Subject::Live(Endpoint::Http(endpoint)) if endpoint.launch.is_none())
     }
 
     pub(super) fn may_shorten(&self) -> bool {

@@ -7,7 +7,7 @@
 use super::content::{Preparation, SavedContent, set_ids};
 use super::failure::{SavedFailure, WrittenCase};
 use super::likeness::{self, Likeness};
-use super::premises::Premises;
+use super::premises::{self, Premises};
 use super::replay::{self, Replayer};
 use super::suspects::{self, Suspects};
 use crate::base::error::Result;
@@ -19,7 +19,7 @@ use crate::model::exchange::{Answer, Exchange};
 use crate::model::results::Report;
 use crate::run::Plan;
 use crate::schema::generate;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -39,6 +39,8 @@ pub(super) enum Unconfirmed {
     Interrupted,
     #[strum(serialize = "there were too many failures to replay them all")]
     TooMany,
+    #[strum(serialize = "the server could not be reached again")]
+    NoServer,
     #[strum(serialize = "it may lack what an earlier case of its file had prepared")]
     WithoutPremises,
 }
@@ -47,8 +49,18 @@ pub(super) struct Found {
     /// A case file, whose ids are still to be set.
     pub content: Json,
     pub doubt: Option<Unconfirmed>,
-    /// It is skipped in a run without `--call`.
-    pub needs_calls: bool,
+    pub caveat: Option<Caveat>,
+}
+
+/// What else its user must know. It is worded to follow "This case".
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+pub(super) enum Caveat {
+    #[strum(serialize = "runs only with --call")]
+    NeedsCalls,
+    #[strum(
+        serialize = "was replayed on a server that may still hold what the run wrote; try it on a new one"
+    )]
+    OnUsedServer,
 }
 
 /// What runs before the case, as positions among the recorded calls or the other cases.
@@ -134,13 +146,41 @@ impl<'a> ReproductionSearch<'a> {
                 return Ok(self.with_premises(premises, likeliest, replayer).await);
             }
             let shortest = self.shorten(likeliest.clone(), likeness, replayer).await;
-            return Ok(self.found(&shortest, None, replayer));
+            return Ok(self.with_lasting_writes(shortest, replayer).await);
         }
         if first == Some(Likeness::NeedsCalls) {
             return self.with_generated_calls(replayer).await;
         }
         self.plan(likeliest, replayer)?;
         Ok(self.found(likeliest, doubt_after(first, replayer), replayer))
+    }
+
+    /// A server that cannot be started again has kept what the run wrote. So a replay there does
+    /// not show that a write is needless.
+    async fn with_lasting_writes(&self, shortest: LeadIn, replayer: &mut Replayer<'_>) -> Found {
+        let (LeadIn::Calls(kept), Some(lead_up)) = (&shortest, self.failure.lead_up) else {
+            return self.found(&shortest, None, replayer);
+        };
+        if replayer.starts_afresh() || self.failure.reproduction().is_some() {
+            return self.found(&shortest, None, replayer);
+        }
+        let writes = premises::writes_among(&lead_up.calls, &self.reading_tools());
+        let mut calls = BTreeSet::from_iter(writes.chosen);
+        calls.extend(kept);
+        let fuller = LeadIn::Calls(Vec::from_iter(calls));
+        let mut doubt = None;
+        if fuller != shortest {
+            doubt = doubt_after(self.replay(&fuller, replayer).await, replayer);
+        }
+        Found {
+            caveat: writes.has_others.then_some(Caveat::OnUsedServer),
+            ..self.found(&fuller, doubt, replayer)
+        }
+    }
+
+    fn reading_tools(&self) -> HashSet<&str> {
+        let listing = self.report.listing.as_ref();
+        explore::reading_tools(listing.map_or(&[], |listing| listing.tools()))
     }
 
     /// A crash is no sign of a missing write.
@@ -150,9 +190,8 @@ impl<'a> ReproductionSearch<'a> {
         if earlier.is_empty() || !matches!(case.body, Body::Steps(_)) || self.failure.is_loss() {
             return Vec::new();
         }
-        let listing = self.report.listing.as_ref();
         let premises = Premises {
-            reading_tools: &explore::reading_tools(listing.map_or(&[], |listing| listing.tools())),
+            reading_tools: &self.reading_tools(),
             failed: WrittenCase { file, case },
             fails_alone,
         };
@@ -181,7 +220,7 @@ impl<'a> ReproductionSearch<'a> {
         let replay = replayer.with_generated_calls(&plan).await;
         let likeness = replay.map(|replay| self.likeness(&plan, &replay));
         Ok(Found {
-            needs_calls: true,
+            caveat: Some(Caveat::NeedsCalls),
             ..self.found(&LeadIn::ALONE, doubt_after(likeness, replayer), replayer)
         })
     }
@@ -260,7 +299,7 @@ impl<'a> ReproductionSearch<'a> {
     }
 
     fn likeness(&self, plan: &Plan, replay: &Report) -> Likeness {
-        likeness::of_replay(self.failure, replay, plan.cases().count() - 1)
+        likeness::of_replay(self.failure, plan, replay)
     }
 
     fn plan(&self, form: &LeadIn, replayer: &Replayer<'_>) -> Result<Arc<Plan>> {
@@ -273,7 +312,7 @@ impl<'a> ReproductionSearch<'a> {
         Found {
             content: self.content(form, replayer),
             doubt,
-            needs_calls: false,
+            caveat: None,
         }
     }
 
@@ -319,6 +358,7 @@ fn doubt_after(likeness: Option<Likeness>, replayer: &Replayer<'_>) -> Option<Un
     Some(match likeness {
         Some(Likeness::Same | Likeness::Alike) => return None,
         Some(Likeness::DidNotFail | Likeness::NeedsCalls) => Unconfirmed::DidNotFail,
+        Some(Likeness::NotRun) => Unconfirmed::NoServer,
         Some(Likeness::Different) => Unconfirmed::Different,
         None if replayer.is_interrupted() => Unconfirmed::Interrupted,
         None => Unconfirmed::TooMany,

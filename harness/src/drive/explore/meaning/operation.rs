@@ -7,18 +7,13 @@ use super::purpose::Purpose;
 use super::role::Role;
 use super::words;
 use crate::base::json::{Json, json};
+use crate::base::text::ENCODED_IN_URI;
 use crate::case::template::as_text;
 use crate::schema::Validator;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, utf8_percent_encode};
 use std::rc::Rc;
 
-/// All but the unreserved characters of RFC 3986.
-const ENCODED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
-const ENCODED_IN_A_PATH: &AsciiSet = &ENCODED.remove(b'/');
+const ENCODED_IN_A_PATH: &AsciiSet = &ENCODED_IN_URI.remove(b'/');
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
@@ -183,7 +178,7 @@ fn expand(template: &str, arguments: &Json) -> String {
             let encoded = if keeps_slashes {
                 ENCODED_IN_A_PATH
             } else {
-                ENCODED
+                ENCODED_IN_URI
             };
             uri.extend(utf8_percent_encode(&as_text(value.clone()), encoded));
         }
