@@ -34,7 +34,7 @@ cases:
     why: >-
       A client asks for the list as soon as it sees the capability. A refusal fails in 2026-07-28, and warns before.
       The first three resources are read, and one of each further media type or scheme, up to ten.
-    fix: Implement `resources/list` and `resources/read`, or do not declare `resources`.
+    fix: Answer `resources/list`, and `resources/read` for each URI that it lists, or do not declare `resources`.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/server/resources
       - https://modelcontextprotocol.io/specification/2026-07-28/server/resources#capabilities

@@ -309,7 +309,7 @@ cases:
     why: >-
       2026-07-28 reserves the codes from -32020 to -32099, withdrew -32002 and -32042, and discourages -32000 to
       -32019. Clients act on the codes that it defines, and on their `data`.
-    fix: Use a standard code for what it means, with its `data`, or one of your own outside -32768 to -32000.
+    fix: Use a standard code for what it means, with `data` that is true of the request, or one of your own outside -32768 to -32000.
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/index#error-codes
       - https://modelcontextprotocol.io/specification/2025-11-25/client/elicitation#url-elicitation-required-error

@@ -107,8 +107,8 @@ cases:
       A server may not carry these over from an earlier request, since the next one may come from another client. The
       name of the client is optional.
     fix: >-
-      Refuse a request that lacks `protocolVersion` or `clientCapabilities` in `_meta` with -32602, and accept one
-      that lacks `clientInfo`.
+      Refuse a request that lacks `protocolVersion` or `clientCapabilities` in `_meta`, or has another type
+      there, with -32602. Accept one that lacks `clientInfo`.
     sources:
       - https://modelcontextprotocol.io/specification/2026-07-28/basic/index#_meta
     protocols: { from: 2026-07-28 }

@@ -128,8 +128,14 @@ impl ShellLine {
     /// Adds `flag VALUE` for each value, and so nothing for `None` or an empty list.
     pub fn option(&mut self, flag: &str, values: impl IntoIterator<Item = impl Display>) {
         for value in values {
-            self.redacted_word(flag);
-            self.redacted_word(&value.to_string());
+            let value = value.to_string();
+            // Apart, it would be taken for a flag.
+            if value.starts_with('-') && value != "-" {
+                self.redacted_word(&format!("{flag}={value}"));
+            } else {
+                self.redacted_word(flag);
+                self.redacted_word(&value);
+            }
         }
     }
 

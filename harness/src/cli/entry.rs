@@ -130,19 +130,24 @@ fn help_or_misuse(error: &clap::Error) -> Result<ExitCode> {
         output::print(&message);
         return Ok(ExitCode::SUCCESS);
     }
-    // The message may quote an argument.
+    hide_own_arguments();
+    output::print_to_stderr(&secrets::redact(&message));
+    Ok(ExitCode::from(NOTHING_TESTED))
+}
+
+/// An error may quote an argument that stands in the wrong place, such as an address for a file.
+fn hide_own_arguments() {
     let words: Vec<String> = std::env::args_os()
         .map(|word| word.to_string_lossy().into_owned())
         .collect();
     secrets::hide_in_arguments(&words);
-    output::print_to_stderr(&secrets::redact(&message));
-    Ok(ExitCode::from(NOTHING_TESTED))
 }
 
 fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
     match outcome.and_then(|code| output::check_printed().map(|()| code)) {
         Ok(code) => code,
         Err(error) => {
+            hide_own_arguments();
             output::complain(&error);
             ExitCode::from(NOTHING_TESTED)
         }

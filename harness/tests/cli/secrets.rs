@@ -185,3 +185,25 @@ fn a_secret_is_not_cut_where_the_kept_stderr_begins() {
         .with("out/empty", "");
     assert_nothing_leaks(&folder, "snapshot -- sh server.sh");
 }
+
+#[test]
+fn a_secret_variable_comes_from_the_environment_in_a_printed_command() {
+    let case = "cases: [{id: a, steps: [{call: echo, arguments: {value: '${var.api_key}'}, \
+                expect: {at: /structuredContent/value, equals: other-0001}}]}]";
+    let folder = Folder::new().with("a.yaml", case);
+    let line = |value: &str| {
+        format!("--no-builtin --cases a.yaml --var 'api_key={value}' -- @ serve faulty")
+    };
+    folder
+        .run(&line("given-0001"))
+        .exits(1)
+        .says("--var 'api_key=${env.API_KEY}'");
+    let mut pasted = folder.run_command(&line("${env.API_KEY}"));
+    folder.finish(pasted.env("API_KEY", "other-0001")).exits(0);
+}
+
+#[test]
+fn an_address_in_the_place_of_a_file_loses_its_password() {
+    let output = Folder::new().conform("diff http://me:given-0002@127.0.0.1/mcp b.json");
+    output.exits(2).says("me:${env.PASSWORD}@");
+}

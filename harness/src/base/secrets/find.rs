@@ -1,7 +1,9 @@
 //! Recognising secrets in variables, flags, headers and the text around them.
 
+use super::assigned::delimited;
 use super::hidden::{hide, redact, redact_name};
 use super::set::LONGEST_WORD;
+use crate::base::json::{self, Json};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
@@ -101,6 +103,7 @@ pub(crate) fn hide_within(text: &str) {
     for login in text.split("://").skip(1).filter_map(login_in_url) {
         hide_login(login);
     }
+    hide_in_json_text(text);
     if let Some(login) = login_without_scheme(text) {
         hide_login(login);
     }
@@ -113,11 +116,34 @@ pub(crate) fn hide_within(text: &str) {
         let name = if is_password { "password" } else { name };
         // A name becomes a placeholder, and the user of an address may be a secret itself.
         if looks_secret(name) && !is_hidden(name) {
+            if let Some(whole) = delimited(&text[separator + 1..]) {
+                hide_guessed(name, credentials(name, whole));
+            }
             let after = text[separator + 1..].trim_start_matches(is_quoting);
-            let value = first_word(credentials(name, after));
+            let value = first_word(credentials(name, after.trim_start_matches('{')));
             hide_guessed(name, value);
             hide_basic(value);
         }
+    }
+}
+
+/// Each string under a key that suggests a secret, also in a list and whatever it escapes.
+fn hide_in_json_text(text: &str) {
+    if text.starts_with('{')
+        && let Ok(parsed) = json::parse(text)
+    {
+        parsed.walk(&mut |_, part| {
+            for (key, member) in part.members().filter(|(key, _)| looks_secret(key)) {
+                for value in member
+                    .items()
+                    .iter()
+                    .chain([member])
+                    .filter_map(Json::as_str)
+                {
+                    hide_guessed(key, credentials(key, value));
+                }
+            }
+        });
     }
 }
 
@@ -293,7 +319,7 @@ pub(crate) fn looks_secret(name: &str) -> bool {
     const ABOUT_ONE: [&str; 8] = [
         "file", "path", "dir", "sock", "mode", "type", "method", "provider",
     ];
-    let name = name.to_ascii_lowercase();
+    let name = name.to_ascii_lowercase().replace("_keys", "_key");
     // Alone, `PWD` is the shell's working folder.
     if name == "pwd" || ABOUT_ONE.iter().any(|ending| name.ends_with(ending)) {
         return false;
@@ -382,6 +408,20 @@ mod tests {
             (
                 "db://read_only:0012@host",
                 "db://read_only:${env.PASSWORD}@host",
+            ),
+            (
+                "db password='in ner 0017' x",
+                "db password='${env.PASSWORD}' x",
+            ),
+            ("a=b;Pwd={inner-00;18};", "a=b;Pwd={${env.PASSWORD}};"),
+            ("Password=inner 0019;a=b", "Password=${env.PASSWORD};a=b"),
+            (
+                r#"{"secret":"in\"ner 0020"}"#,
+                r#"{"secret":"${env.SECRET}"}"#,
+            ),
+            (
+                r#"{"api_keys":["inner-0021"]}"#,
+                r#"{"api_keys":["${env.API_KEYS}"]}"#,
             ),
             ("Uid=me;Pwd=inner-0013;", "Uid=me;Pwd=${env.PASSWORD};"),
             ("me:inner-0014@tcp(db)/x", "me:${env.PASSWORD}@tcp(db)/x"),

@@ -2,12 +2,14 @@
 //!
 //! After `hide("hunter2", "${env.TOKEN}")`, `redact("Bearer hunter2")` is `Bearer ${env.TOKEN}`.
 
+mod assigned;
 mod find;
 mod hidden;
 mod in_json;
 mod set;
 mod spelling;
 
+pub(crate) use assigned::delimited;
 pub(crate) use find::{
     hide_environment, hide_header, hide_if_secret, hide_in_arguments, hide_within, looks_secret,
     placeholder, variable_name,

@@ -1,7 +1,7 @@
 //! `mcp-conform explain`.
 
 use crate::base::error::{Error, Result};
-use crate::base::text;
+use crate::base::{secrets, text};
 use crate::case::{self, Case, CaseFile};
 use crate::cli::args::TargetArgs;
 use crate::cli::{config, output};
@@ -42,7 +42,7 @@ pub(crate) fn main(args: &ExplainArgs) -> Result<ExitCode> {
     }
     files.extend(profile::every_builtin()?);
     let page = page(&args.id, &files, &Profile::builtin()?)?;
-    output::print(&text::visible_lines(&page));
+    output::print(&text::visible_lines(&secrets::redact(&page)));
     Ok(ExitCode::SUCCESS)
 }
 

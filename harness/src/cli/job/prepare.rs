@@ -6,7 +6,7 @@ use crate::base::{files, secrets};
 use crate::case::recipe::Recipe;
 use crate::case::{self, CaseFile};
 use crate::cli::args::RunArgs;
-use crate::cli::target::TestTarget;
+use crate::cli::target::{TestTarget, expand};
 use crate::cli::{config, output, report_files};
 use crate::drive::{Settings, Snapshots, explore};
 use crate::model::program::Program;
@@ -100,9 +100,13 @@ impl Job {
     }
 
     /// Takes `args` as they are, with no config and no baseline.
-    pub fn with_extra_cases(args: RunArgs, extra: Vec<CaseFile>) -> Result<Self> {
+    pub fn with_extra_cases(mut args: RunArgs, extra: Vec<CaseFile>) -> Result<Self> {
         let mut target = TestTarget::open(&args.target)?;
-        for (name, value) in &args.var {
+        for (name, value) in &mut args.var {
+            // A printed command has this in the place of a secret.
+            if secrets::looks_secret(name) && value.starts_with("${env.") {
+                *value = expand(value, &target.settings)?;
+            }
             secrets::hide_if_secret(name, value, &format!("${{var.{name}}}"));
         }
         apply_options(&args, &mut target.settings);

@@ -1,5 +1,6 @@
 //! The commands that run one case again, or all of them.
 
+use crate::base::secrets;
 use crate::base::shell::{self, ShellLine};
 use crate::cli::args::{RunArgs, TargetArgs};
 use crate::cli::target::{header_without_value, written_oauth_options};
@@ -104,7 +105,17 @@ fn add_options(line: &mut ShellLine, flags: &RunArgs) {
     line.option("--call", &flags.call);
     line.option("--max-calls", flags.max_calls);
     line.seconds("--call-time", flags.call_time);
-    line.pairs("--var", &flags.var);
+    line.option("--var", flags.var.iter().map(written_variable));
+}
+
+/// A secret one is read from the environment.
+fn written_variable((name, value): &(String, String)) -> String {
+    let hidden = secrets::redact(value);
+    if hidden == format!("${{var.{name}}}") {
+        format!("{name}={}", secrets::placeholder(name))
+    } else {
+        format!("{name}={hidden}")
+    }
 }
 
 fn add_limits(line: &mut ShellLine, target: &TargetArgs) {

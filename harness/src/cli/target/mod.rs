@@ -6,4 +6,4 @@ mod variables;
 
 pub(super) use oauth::{sign_in_options, written_oauth_options};
 pub(super) use open::{TestTarget, configured};
-pub(super) use variables::header_without_value;
+pub(super) use variables::{expand, header_without_value};

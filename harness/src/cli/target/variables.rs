@@ -15,7 +15,7 @@ fn up_to_closing_brace(text: &str) -> Option<&str> {
     Some(&text[..=text.find('}')?])
 }
 
-pub(super) fn expand(text: &str, settings: &Settings) -> Result<String> {
+pub(crate) fn expand(text: &str, settings: &Settings) -> Result<String> {
     let mut expanded = String::new();
     let mut rest = text;
     while let Some(variable) = variables_in(rest).next()

@@ -245,7 +245,8 @@ impl Probe<'_> {
         };
         let reply = self.ask(&asked, with_id).await?;
         if reply.error().is_some() && reply.message["id"].is_null() {
-            let finding = Finding::error(format!("The error for {what} lacks that id"));
+            let finding = Finding::error(format!("The error for {what} lacks that id"))
+                .fix("Copy the id of a request into its error too, whatever its type.");
             self.findings.push(finding.excerpt(reply.message.compact()));
         } else if reply.code() == Some(INVALID_REQUEST) {
             let usual = self.session.request(request.probe()).await?;

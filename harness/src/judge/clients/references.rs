@@ -69,6 +69,11 @@ fn describe_reference(part: &Part<'_>, graph: &Graph<'_>, reference: &Reference<
     {
         finding = finding.excerpt(format!("{}: {}", Json::from(&*key), holder.schema));
     }
+    if !matches!(reference.target, RefTarget::Local(_)) {
+        finding = finding
+            .cause("a $ref whose target is not in the schema")
+            .fix("Write the definition that it names in its place. The schema does not hold it.");
+    }
     // A string that is sent as a string comes to no harm.
     if is_input && !is_text {
         finding = finding.label("some clients send this argument as a JSON string");

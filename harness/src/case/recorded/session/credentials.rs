@@ -77,6 +77,13 @@ impl Credentials {
         if message["result"].get("tools").is_some() {
             return;
         }
+        message.walk(&mut |_, pair| {
+            if let (Some(name), Some(value)) = (pair["name"].as_str(), pair["value"].as_str())
+                && is_secret(name, value)
+            {
+                self.hide(name, value);
+            }
+        });
         for held in held_values(message) {
             let Some(text) = held.value.as_str() else {
                 continue;
@@ -97,7 +104,17 @@ impl Credentials {
             if !names_a_secret(&Words::of(name)) {
                 continue;
             }
-            let value = first_value(&text[groups.get_match().end()..]);
+            let assignment = groups.get_match();
+            let rest = &text[assignment.end()..];
+            let quoted = assignment.as_str().ends_with(['"', '\'']).then(|| {
+                let near = &text[assignment.end() - 1..];
+                secrets::delimited(&near[..near.floor_char_boundary(LONGEST_SECRET)])
+            });
+            // A quoted sentence such as "is required" tells no password.
+            let quoted = quoted
+                .flatten()
+                .filter(|whole| whole.contains(|sign: char| sign.is_ascii_digit()));
+            let value = quoted.unwrap_or_else(|| first_value(rest));
             // In a sentence, `password: required` tells no password.
             let is_a_word = value.chars().skip(1).all(char::is_lowercase);
             if !is_a_word && value.len() >= SHORTEST_SECRET {
@@ -164,7 +181,7 @@ fn is_secret(key: &str, value: &str) -> bool {
 
 fn names_a_secret(words: &Words) -> bool {
     words.ends_in(SECRET_WORDS)
-        || (words.ends_in(&["key"]) && words.has_any(SECRET_KEY_WORDS))
+        || (words.ends_in(&["key", "keys"]) && words.has_any(SECRET_KEY_WORDS))
         || (words.ends_in(&["token"]) && !words.has_any(PLAIN_TOKEN_WORDS))
 }
 

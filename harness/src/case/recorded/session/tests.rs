@@ -131,11 +131,12 @@ fn a_secret_inside_a_text_is_found() {
     let texts = [
         "https://h/?api_key=serval-0001&a=1",
         "env: DB_PASSWORD=serval-0002",
+        r#"DB_PASSWORD="two serval-0012""#,
         "db://me:serval-0003@h",
     ];
     let case = case_with(&[called(
         "fetch",
-        json!({"texts": (texts.to_vec())}),
+        json!({"texts": (texts.to_vec()), "env": [{"name": "API_KEY", "value": "serval-0013"}]}),
         json!({}),
     )]);
     assert!(!case.compact().contains("serval"), "{}", case.compact());
