@@ -1,5 +1,6 @@
 //! Ctrl-C and SIGTERM, as something that waiting code can select on.
 
+use super::watchdog;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,7 +38,12 @@ impl SignalFlags {
             let _ = flag::register_conditional_default(signal, Arc::clone(&flags.ends_process));
             let _ = flag::register(signal, Arc::clone(&flags.has_come));
         }
+        watchdog::start(|| is_signalled() && HANDLED.get().is_some_and(Self::has_listeners));
         flags
+    }
+
+    fn has_listeners(&self) -> bool {
+        self.listeners.lock().is_ok_and(|listeners| *listeners > 0)
     }
 
     fn count_listeners(&self, change: isize) {
@@ -98,9 +104,11 @@ impl Interrupt {
         #[cfg(not(unix))]
         interrupt.set_after(async { tokio::signal::ctrl_c().await.is_ok() });
         let listener = SignalListener::start();
+        let watched = interrupt.clone();
         tokio::spawn(async move {
             let _held_until_the_runtime_ends = listener;
-            std::future::pending::<()>().await;
+            watched.wait().await;
+            watchdog::beat().await;
         });
         interrupt
     }

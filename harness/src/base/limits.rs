@@ -10,6 +10,8 @@ const SECONDS_IN_A_YEAR: f64 = 365.0 * 86_400.0;
 
 /// Levels of JSON nesting. Fixed, because it is what keeps every recursive walk on the stack.
 pub(crate) const MAX_DEPTH: usize = 128;
+/// About what one JSON value takes in memory, apart from its text.
+pub(crate) const VALUE_BYTES: usize = 100;
 /// Bytes kept from the end of a server's stderr.
 pub(crate) const STDERR_BYTES: usize = 64 * KIB;
 

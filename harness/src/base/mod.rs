@@ -15,3 +15,4 @@ pub(crate) mod shell;
 pub(crate) mod testing;
 pub(crate) mod text;
 mod visible;
+pub(crate) mod watchdog;

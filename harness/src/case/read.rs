@@ -174,9 +174,17 @@ fn read_entry(field: &Field<'_>, scope: &ReadScope) -> Result<Vec<Case>> {
             .with_fix("write `${row.NAME}` where a value belongs"));
     }
     let shared_id = read_id(&fields.required(CaseKey::Id)?)?;
-    let mut cases = Vec::new();
-    for (number, values) in (1..).zip(&rows) {
+    let mut filled = Vec::new();
+    let mut copied = row::Copies::default();
+    for values in &rows {
         let written = row::fill(&pattern, values)?;
+        copied
+            .add(&written, values.value)
+            .map_err(|problem| table.error(problem))?;
+        filled.push(written);
+    }
+    let mut cases = Vec::new();
+    for (number, written) in (1..).zip(filled) {
         let case = read_row(field, written, number, &shared_id, scope);
         cases.push(case.map_err(|error| row::blame(error, number))?);
     }

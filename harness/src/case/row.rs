@@ -7,6 +7,7 @@ use super::template::{self, Embedding};
 use crate::base::error::{Error, Result};
 use crate::base::files::Field;
 use crate::base::json::{Json, Map, path};
+use crate::base::limits::{VALUE_BYTES, VALUES};
 use crate::base::text;
 
 /// `${row}` is the whole row, and `${row.word}` a member of it.
@@ -36,6 +37,29 @@ pub(crate) struct Row {
     pub shared_id: String,
     /// The case as it would be written without `for`.
     pub written: Json,
+}
+
+/// Keeps a long table of a large case from filling the memory.
+#[derive(Default)]
+pub(super) struct Copies {
+    bytes: usize,
+}
+
+impl Copies {
+    /// What a case of the usual size takes. Tables of those can have any length.
+    const FREE_BYTES: usize = 16 * 1024;
+
+    pub fn add(&mut self, case: &Json, row: &Json) -> Result<(), String> {
+        self.bytes += case
+            .memory_bytes()
+            .saturating_sub(Self::FREE_BYTES + row.memory_bytes());
+        if self.bytes / VALUE_BYTES > VALUES.get() {
+            return Err(format!(
+                "the copies of this case for its rows pass {VALUES}"
+            ));
+        }
+        Ok(())
+    }
 }
 
 pub(super) fn is_row_name(name: &str) -> bool {

@@ -4,6 +4,8 @@
 //! `${$}` is a dollar sign, so `"${$}{n}"` gives the text `${n}`.
 
 use crate::base::json::{Json, Map, path};
+use crate::base::limits::MESSAGE_BYTES;
+use std::cell::Cell;
 
 #[derive(Debug, PartialEq, Eq)]
 enum Piece<'a> {
@@ -125,6 +127,9 @@ fn expand_in(template: &str, embedding: Embedding, lookup: Lookup<'_>) -> Result
             Piece::Text(plain) => text.push_str(plain),
             Piece::Name(name) => embedding.append(&mut text, &as_text(lookup(name)?)),
         }
+        if text.len() > MESSAGE_BYTES.get() {
+            return Err(too_large());
+        }
     }
     Ok(text)
 }
@@ -182,16 +187,34 @@ pub(crate) fn as_text(value: Json) -> String {
 
 /// A string that is only `${name}` becomes the value, with its type.
 pub(crate) fn expand(value: &Json, lookup: Lookup<'_>) -> Result<Json, String> {
+    // One variable is as large as the reply that it came from. Many copies of it need not fit.
+    let copied = Cell::new(0);
+    expand_value(value, &|name| {
+        if copied.get() > MESSAGE_BYTES.get() {
+            return Err(too_large());
+        }
+        lookup(name).inspect(|found| copied.update(|bytes| bytes + found.memory_bytes()))
+    })
+}
+
+fn too_large() -> String {
+    format!("with its variables filled in, a value passes {MESSAGE_BYTES}")
+}
+
+fn expand_value(value: &Json, lookup: Lookup<'_>) -> Result<Json, String> {
     match value {
         Json::String(template) if template.contains("${") => match pieces(template)?[..] {
             [Piece::Name(name)] => lookup(name),
             _ => expand_text(template, lookup).map(Json::String),
         },
-        Json::Array(items) => items.iter().map(|item| expand(item, lookup)).collect(),
+        Json::Array(items) => items
+            .iter()
+            .map(|item| expand_value(item, lookup))
+            .collect(),
         Json::Object(members) => {
-            let expanded = members
-                .iter()
-                .map(|(key, member)| Ok((expand_text(key, lookup)?, expand(member, lookup)?)));
+            let expanded = members.iter().map(|(key, member)| {
+                Ok((expand_text(key, lookup)?, expand_value(member, lookup)?))
+            });
             expanded.collect::<Result<Map, String>>().map(Json::from)
         }
         other => Ok(other.clone()),
@@ -202,6 +225,19 @@ pub(crate) fn expand(value: &Json, lookup: Lookup<'_>) -> Result<Json, String> {
 mod tests {
     use super::*;
     use crate::base::json::json;
+
+    #[test]
+    fn copies_of_a_variable_stop_at_the_limit_on_a_message() {
+        let large = |_: &str| Ok("x".repeat(1 << 20).into());
+        let list: Json = (0..100).map(|_| Json::from("${a}")).collect();
+        for template in [list, "${a}".repeat(100).into()] {
+            assert!(
+                expand(&template, &large)
+                    .unwrap_err()
+                    .contains("--max-bytes")
+            );
+        }
+    }
 
     fn expanded(value: &Json) -> Result<Json, String> {
         expand(value, &|name| {

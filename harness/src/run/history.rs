@@ -17,8 +17,7 @@ const MOST_BYTES: usize = 32 << 20;
 const LARGEST_PARAMS: usize = 4 << 20;
 /// A result is kept only to find the values that the server minted.
 const LARGEST_RESULT: usize = 256 << 10;
-/// About what one JSON value and one request take, apart from their texts.
-const VALUE_BYTES: usize = 100;
+/// About what one request takes, apart from its values.
 const ENTRY_BYTES: usize = 500;
 /// How far back a reply's request is looked for.
 const MOST_OPEN: usize = 100;
@@ -68,7 +67,7 @@ impl History {
     }
 
     fn add_request(&mut self, sent: &Sent, seen: &Seen<'_>) {
-        let bytes = ENTRY_BYTES + size(&sent.message);
+        let bytes = ENTRY_BYTES + sent.message.memory_bytes();
         if bytes > LARGEST_PARAMS {
             return;
         }
@@ -105,7 +104,7 @@ impl History {
         let answer = match Reply::of(Rc::clone(&received.message)).success() {
             Some(result) => {
                 let kept = kept_of(result, sent.method());
-                let bytes = size(&kept);
+                let bytes = kept.memory_bytes();
                 entry.bytes += bytes;
                 self.bytes += bytes;
                 Answer::Success(kept)
@@ -239,19 +238,11 @@ fn own_params(request: &Json) -> Json {
 
 fn kept_of(result: &Json, method: &str) -> Json {
     // Names, defaults and examples in a tool's definition are not minted.
-    if method != "tools/list" && size(result) <= LARGEST_RESULT {
+    if method != "tools/list" && result.memory_bytes() <= LARGEST_RESULT {
         result.clone()
     } else {
         Json::Null
     }
-}
-
-/// About how much memory a value takes.
-fn size(value: &Json) -> usize {
-    let text = value.as_str().map_or(0, str::len);
-    let items: usize = value.items().iter().map(size).sum();
-    let members = value.members().map(|(key, held)| key.len() + size(held));
-    VALUE_BYTES + text + items + members.sum::<usize>()
 }
 
 #[cfg(test)]

@@ -7,10 +7,15 @@ use super::dialect::Dialect;
 use super::logic::{Compiled, SchemaSource, SearchResult, Solver, Taste, ValueKind};
 use super::validate::Validator;
 use crate::base::json::Json;
+use crate::base::limits::MIB;
 
 const STEPS: usize = 1_000_000;
 /// The levels to which a full value is filled. Fewer are tried when it grows too large.
 const FILLED_LEVELS: [usize; 3] = [8, 3, 1];
+/// Arguments are copied and validated hundreds of times. A vector of numbers costs little.
+const MOST_KEYS: usize = 2_000;
+const MOST_VALUES: usize = 20_000;
+const MOST_BYTES: usize = 2 * MIB;
 
 /// Makes a tool's arguments: always an object, and always confirmed by the validator.
 ///
@@ -63,6 +68,10 @@ impl<'a> Generator<'a> {
         match solver.smallest([schema, object]) {
             SearchResult::Empty => Err("the schema accepts no object at all".to_owned()),
             SearchResult::Unknown(doubt) => Err(doubt.reason().to_owned()),
+            SearchResult::Found(value) if is_unwieldy(&value) => Err(format!(
+                "they would pass the limit of {MOST_KEYS} keys, {MOST_VALUES} values or {} MiB",
+                MOST_BYTES / MIB
+            )),
             SearchResult::Found(value) => match self.validator.violations(&value)?.first() {
                 None => Ok(value),
                 Some(fault) => Err(format!(
@@ -72,6 +81,12 @@ impl<'a> Generator<'a> {
             },
         }
     }
+}
+
+fn is_unwieldy(arguments: &Json) -> bool {
+    let mut keys = 0;
+    arguments.walk(&mut |_, part| keys += part.members().count());
+    keys > MOST_KEYS || arguments.size() > MOST_VALUES || arguments.compact().len() > MOST_BYTES
 }
 
 /// A schema's dialect and validator. One with no label that is no valid 2020-12 is read as
@@ -98,6 +113,24 @@ pub(crate) fn forbids(schema: &Json, value: &Json) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn arguments_that_are_too_large_to_work_with_are_not_made() {
+        let list =
+            |least: usize, items: Json| json!({"type": "array", "minItems": least, "items": items});
+        let object = |key: &str, member: Json| json!({"type": "object", "required": [key], "properties": {(key): member}});
+        let number = || json!({"type": "number"});
+        let long_key = "k".repeat(50_000);
+        for (member, fits) in [
+            (list(4096, number()), true),
+            (list(200, list(200, number())), false),
+            (list(3000, object("a", number())), false),
+            (list(60, list(60, object(&long_key, number()))), false),
+        ] {
+            let schema = object("a", member);
+            assert_eq!(Generator::new(&schema).unwrap().minimal(0).is_ok(), fits);
+        }
+    }
     use crate::base::json::json;
 
     fn holding(member: Json) -> Json {

@@ -327,6 +327,51 @@ fn a_signal_still_cleans_up_and_writes_the_reports() {
 }
 
 #[test]
+fn a_signal_ends_a_run_that_is_held_up_and_its_server() {
+    let server = format!("echo $$ > pid; '{BINARY}' serve faulty; sleep 600");
+    let folder = Folder::new()
+        .with("server.sh", server)
+        .with(
+            "a.yaml",
+            "cases: [{id: a, steps: [{request: tools/list, snapshot: a}]}]",
+        )
+        .with("snapshots/a.json", "");
+    // Reading this snapshot goes on for as long as the test holds its other end open.
+    let pipe = folder.path("snapshots/a.json");
+    std::fs::remove_file(&pipe).unwrap();
+    assert!(
+        Command::new("mkfifo")
+            .arg(&pipe)
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut command = folder.command("run --no-builtin --cases a.yaml -- sh server.sh");
+    let run = command.stderr(Stdio::piped()).spawn().unwrap();
+    let _held_open = std::fs::File::create(&pipe).unwrap();
+    Command::new("kill")
+        .arg(run.id().to_string())
+        .status()
+        .unwrap();
+    let ended = run.wait_with_output().unwrap();
+    assert_eq!(ended.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("could not be stopped"));
+    assert!(!is_alive(&folder, "pid"));
+}
+
+#[test]
+fn a_table_of_a_large_case_is_refused() {
+    let rows = "0, ".repeat(1000);
+    let steps = "{call: '${row}a'}, ".repeat(1000);
+    let case = format!("cases: [{{id: a, for: [{rows}], steps: [{steps}]}}]");
+    let output = capped(
+        &Folder::new().with("a.yaml", case),
+        "--cases a.yaml -- @ serve faulty",
+    );
+    output.exits(2).says("--max-values");
+}
+
+#[test]
 fn what_follows_the_last_reply_is_judged() {
     let folder = Folder::new().with("a.yaml", "cases: [{id: a, steps: [{request: tools/list}]}]");
     let farewell = folder

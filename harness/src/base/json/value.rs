@@ -1,6 +1,7 @@
 //! The JSON value, and ways to read and change it.
 
 use super::Number;
+use crate::base::limits::VALUE_BYTES;
 use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
@@ -121,6 +122,16 @@ impl Json {
         let in_items: usize = self.items().iter().map(Self::size).sum();
         let in_members: usize = self.members().map(|(_, member)| 1 + member.size()).sum();
         1 + in_items + in_members
+    }
+
+    /// About how much memory it takes.
+    pub fn memory_bytes(&self) -> usize {
+        let text = self.as_str().map_or(0, str::len);
+        let items: usize = self.items().iter().map(Self::memory_bytes).sum();
+        let members = self
+            .members()
+            .map(|(key, member)| key.len() + member.memory_bytes());
+        VALUE_BYTES + text + items + members.sum::<usize>()
     }
 
     /// The type with its article, for messages.

@@ -34,7 +34,7 @@ pub(super) fn any_is_hidden() -> bool {
 }
 
 /// The placeholder for `text`, if the whole of it is a secret.
-pub(super) fn placeholder_of(text: &str) -> Option<String> {
+pub(crate) fn placeholder_of(text: &str) -> Option<String> {
     secrets().placeholder_of(text).map(str::to_owned)
 }
 

@@ -14,5 +14,5 @@ pub(crate) use find::{
     hide_environment, hide_header, hide_if_secret, hide_in_arguments, hide_within, looks_secret,
     placeholder, variable_name,
 };
-pub(crate) use hidden::{hide, redact, redact_name, safe_cut};
+pub(crate) use hidden::{hide, placeholder_of, redact, redact_name, safe_cut};
 pub(crate) use in_json::redact_json;

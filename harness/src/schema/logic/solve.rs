@@ -161,7 +161,8 @@ fn depth(value: &Json) -> usize {
 }
 
 pub(super) fn steps_to_copy(value: &Json) -> usize {
-    let text_bytes = value.as_str().map_or(0, str::len);
+    let key_bytes: usize = value.members().map(|(key, _)| key.len()).sum();
+    let text_bytes = value.as_str().map_or(key_bytes, str::len);
     let inner: usize = inner_values(value).map(steps_to_copy).sum();
     1 + text_bytes / BYTES_COPIED_PER_STEP + inner
 }

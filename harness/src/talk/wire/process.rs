@@ -4,6 +4,7 @@ use super::family::{self, MARK_VARIABLE, ProcessFamily};
 use super::launch::Launch;
 use crate::base::limits::STDERR_BYTES;
 use crate::base::secrets;
+use crate::base::watchdog::WatchedGroup;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use std::fmt;
 use std::process::{ExitStatus, Stdio};
@@ -72,6 +73,7 @@ enum Environment {
 pub(crate) struct Process {
     child: Box<dyn ChildWrapper>,
     family: ProcessFamily,
+    group: Option<WatchedGroup>,
     /// The stdin of an HTTP server, which is only held open.
     idle_input: Option<ChildStdin>,
     /// The end of its stderr.
@@ -125,6 +127,7 @@ impl Process {
         let stderr_pipe = child.stderr().as_ref().and_then(family::pipe_name);
         let mut process = Self {
             family: ProcessFamily::new(child.id(), &mark, stderr_pipe),
+            group: child.id().map(WatchedGroup::led_by),
             child,
             idle_input: None,
             log: Arc::default(),
@@ -222,6 +225,7 @@ impl Process {
         // The family comes first, while those in the group still lead to their children.
         self.family.kill();
         let _ = self.child.start_kill();
+        self.group = None;
     }
 }
 

@@ -4,7 +4,7 @@
 //! and each false find is a variable that must be set before the case runs.
 
 use crate::base::json::Json;
-use crate::base::secrets::{self, redact};
+use crate::base::secrets;
 use crate::case::recorded::names::Words;
 use crate::case::recorded::place::held_values;
 use crate::case::template::escape;
@@ -144,7 +144,7 @@ impl Credentials {
     /// A second secret under `password` becomes `${env.PASSWORD_2}`.
     fn hide(&mut self, key: &str, secret: &str) {
         let secret = secret.strip_prefix("Bearer ").unwrap_or(secret);
-        if is_placeholder(secret) || is_placeholder(&redact(secret)) {
+        if is_placeholder(secret) || secrets::placeholder_of(secret.trim()).is_some() {
             return;
         }
         let name = Words::of(key).variable_name();

@@ -18,6 +18,11 @@ use crate::schema::{Formats, Validator};
 use std::rc::Rc;
 use std::time::Instant;
 
+/// Both are searched once for each parameter.
+const LONGEST_NAME: usize = 2_048;
+const MOST_DESCRIPTION_BYTES: usize = 8_192;
+/// Of a prompt or a URI template.
+const MOST_READER_PARAMETERS: usize = 400;
 const MOST_FORMS: usize = 8;
 const MOST_ACTIONS: usize = 20;
 
@@ -49,10 +54,14 @@ impl<'a> Operations<'a> {
     /// `Err` is a clause that says why no arguments can be made.
     pub fn add(&mut self, tool: &Json, allowance: Allowance) -> Result<(), String> {
         let schema = &tool["inputSchema"];
+        let name = catalog::name_of(tool);
+        if name.len() > LONGEST_NAME {
+            return Err(format!("its name is longer than {LONGEST_NAME} bytes"));
+        }
         let generator = Generator::new(schema)?;
         let shapes = self.shapes(&generator, schema)?;
-        let name = catalog::name_of(tool);
         let description = tool["description"].as_str().unwrap_or_default();
+        let description = &description[..description.floor_char_boundary(MOST_DESCRIPTION_BYTES)];
         let claims = |hint: &str| tool["annotations"][hint].as_bool() == Some(true);
         let definition = Rc::new(Definition {
             feature: allowance.feature,
@@ -272,7 +281,7 @@ fn reader<'a>(
 ) -> Json {
     let mut properties = Map::default();
     let mut required = indexmap::IndexSet::new();
-    for (name, description, is_required) in parameters {
+    for (name, description, is_required) in parameters.take(MOST_READER_PARAMETERS) {
         let schema =
             json!({"type": "string", "description": (description.as_str().unwrap_or_default())});
         properties.insert(name.to_owned(), schema);
