@@ -35,9 +35,10 @@ impl Explorer<'_> {
         let operation = &plain.operation;
         let mut waiting: Vec<(usize, DeclaredValues)> = (0..operation.parameters.len())
             .map(|number| (number, self.declared_values(plain, number)))
+            .filter(|(_, values)| !values.is_empty())
             .collect();
         // Parameters take turns, so that one long enum cannot use up the calls.
-        while !waiting.is_empty() {
+        while !waiting.is_empty() && self.may_call(operation, Use::Test) {
             for (number, values) in &mut waiting {
                 let Some((source, label)) = values.shift_remove_index(0) else {
                     continue;

@@ -2,6 +2,9 @@
 
 use crate::base::json::{Json, pointer};
 
+/// Hundreds of parameters may each hold a copy of one default.
+const LARGEST_DECLARED: usize = 64 * 1024;
+
 /// Bounds the work on a schema whose references branch again and again.
 const MOST_PARTS: usize = 64;
 const UNIONS: [&str; 2] = ["anyOf", "oneOf"];
@@ -54,6 +57,7 @@ impl Declared {
             parts
                 .iter()
                 .find_map(|part| part.get(keyword).filter(|value| !value.is_null()))
+                .filter(|value| value.memory_bytes() <= LARGEST_DECLARED)
                 .cloned()
         };
         let all = |keyword: &str| -> Vec<Json> {
