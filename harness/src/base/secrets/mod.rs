@@ -6,6 +6,7 @@ mod assigned;
 mod find;
 mod hidden;
 mod in_json;
+mod login;
 mod set;
 mod spelling;
 

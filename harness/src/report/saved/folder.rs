@@ -2,8 +2,9 @@
 
 use super::content::set_ids;
 use super::failure::{STAYS_UP, SavedFailure, WrittenCase};
+use super::found::Unconfirmed;
 use super::replay::Replayer;
-use super::search::{ReproductionSearch, Unconfirmed};
+use super::search::ReproductionSearch;
 use crate::base::error::Result;
 use crate::base::files::{self, Document};
 use crate::base::json::Json;

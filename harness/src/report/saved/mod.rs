@@ -6,6 +6,7 @@
 mod content;
 mod failure;
 mod folder;
+mod found;
 mod likeness;
 mod premises;
 mod replay;

@@ -6,6 +6,7 @@
 
 use super::content::{Preparation, SavedContent, set_ids};
 use super::failure::{SavedFailure, WrittenCase};
+use super::found::{Caveat, Found, Unconfirmed, doubt_after};
 use super::likeness::{self, Likeness};
 use super::premises::{self, Premises};
 use super::replay::{self, Replayer};
@@ -27,41 +28,6 @@ use std::time::Instant;
 const CALL_COUNTS: [usize; 3] = [1, 8, usize::MAX];
 const MOST_REPLAYS_TO_SHORTEN: usize = 16;
 const MOST_CLEANUP_STEPS: usize = 10;
-
-/// Why it is not known that a saved case shows its fault. It is worded to follow a colon.
-#[derive(Clone, Copy, strum::IntoStaticStr)]
-pub(super) enum Unconfirmed {
-    #[strum(serialize = "it did not fail when it was replayed")]
-    DidNotFail,
-    #[strum(serialize = "it failed in another way when it was replayed")]
-    Different,
-    #[strum(serialize = "the run was interrupted before it was replayed")]
-    Interrupted,
-    #[strum(serialize = "there were too many failures to replay them all")]
-    TooMany,
-    #[strum(serialize = "the server could not be reached again")]
-    NoServer,
-    #[strum(serialize = "it may lack what an earlier case of its file had prepared")]
-    WithoutPremises,
-}
-
-pub(super) struct Found {
-    /// A case file, whose ids are still to be set.
-    pub content: Json,
-    pub doubt: Option<Unconfirmed>,
-    pub caveat: Option<Caveat>,
-}
-
-/// What else its user must know. It is worded to follow "This case".
-#[derive(Clone, Copy, strum::IntoStaticStr)]
-pub(super) enum Caveat {
-    #[strum(serialize = "runs only with --call")]
-    NeedsCalls,
-    #[strum(
-        serialize = "was replayed on a server that may still hold what the run wrote; try it on a new one"
-    )]
-    OnUsedServer,
-}
 
 /// What runs before the case, as positions among the recorded calls or the other cases.
 #[derive(Clone, PartialEq, Eq)]
@@ -351,18 +317,6 @@ impl<'a> ReproductionSearch<'a> {
             cases: Vec::new(),
         }
     }
-}
-
-/// `likeness` is None if there was no replay.
-fn doubt_after(likeness: Option<Likeness>, replayer: &Replayer<'_>) -> Option<Unconfirmed> {
-    Some(match likeness {
-        Some(Likeness::Same | Likeness::Alike) => return None,
-        Some(Likeness::DidNotFail | Likeness::NeedsCalls) => Unconfirmed::DidNotFail,
-        Some(Likeness::NotRun) => Unconfirmed::NoServer,
-        Some(Likeness::Different) => Unconfirmed::Different,
-        None if replayer.is_interrupted() => Unconfirmed::Interrupted,
-        None => Unconfirmed::TooMany,
-    })
 }
 
 /// Each `${unique}` of the run becomes one of the new case, and they stay apart.
