@@ -154,7 +154,10 @@ fn is_slip(written: &str, name: &str) -> bool {
     if written.eq_ignore_ascii_case(name) {
         return true;
     }
-    let is_comparable = (SHORTEST..=NAME_LENGTH).contains(&name.len())
+    // `a.txt` and `b.txt` are as short as `a` and `b`.
+    let longest_part = name.split('.').map(str::len).max().unwrap_or_default();
+    let is_comparable = longest_part >= SHORTEST
+        && name.len() <= NAME_LENGTH
         && name.len().abs_diff(written.len()) <= 1
         && stem(written).ne(stem(name));
     is_comparable && strsim::osa_distance(written, name) == 1

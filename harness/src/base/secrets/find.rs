@@ -18,6 +18,18 @@ const SHORTEST_HEADER: usize = 6;
 const SHORTEST_SECRET_HEADER: usize = 3;
 /// What may stand before credentials, in any letter case. `Authorization` may have any other word.
 const SCHEMES: [&str; 5] = ["bearer", "basic", "token", "apikey", "negotiate"];
+/// As in `MCP_AUTH=disabled`.
+const SETTINGS: [&str; 7] = [
+    "disabled",
+    "required",
+    "optional",
+    "anonymous",
+    "localhost",
+    "production",
+    "development",
+];
+/// Flags that start so take no value.
+const SWITCHES: [&str; 3] = ["--no-", "--disable-", "--skip-"];
 /// Their values say how to talk, not who is talking.
 const PUBLIC_HEADERS: [&str; 6] = [
     "accept",
@@ -43,7 +55,8 @@ pub(crate) fn placeholder(name: &str) -> String {
 
 /// Hides a value whose name suggests a secret, or else what [`hide_within`] finds in it.
 pub(crate) fn hide_if_secret(name: &str, value: &str, placeholder: &str) {
-    if looks_secret(name) && value.trim().chars().count() >= SHORTEST_GUESSED {
+    let is_setting = SETTINGS.iter().any(|word| word.eq_ignore_ascii_case(value));
+    if looks_secret(name) && value.trim().chars().count() >= SHORTEST_GUESSED && !is_setting {
         hide(value, placeholder);
         // A server may repeat only a part, such as the token of `Bearer TOKEN`.
         let credentials = credentials(name, value.trim().trim_matches(is_quoting));
@@ -89,7 +102,8 @@ fn flag_and_value<'a>(previous: &'a str, word: &'a str) -> (&'a str, &'a str) {
         return (flag, value);
     }
     let follows_flag = previous.starts_with('-') && !previous.contains('=');
-    if follows_flag && !word.starts_with("--") {
+    let is_switch = SWITCHES.iter().any(|start| previous.starts_with(start));
+    if follows_flag && !is_switch && !word.starts_with("--") {
         (previous, word)
     } else {
         ("", word)
@@ -114,7 +128,7 @@ pub(crate) fn hide_within(text: &str) {
             && !text[separator + 1..].starts_with('/');
         let name = if is_password { "password" } else { name };
         // A name becomes a placeholder, and the user of an address may be a secret itself.
-        if looks_secret(name) && !is_hidden(name) {
+        if looks_secret(name) && !is_hidden(name) && !is_mount_or_module(text, separator) {
             if let Some(whole) = delimited(&text[separator + 1..]) {
                 hide_guessed(name, credentials(name, whole));
             }
@@ -144,6 +158,21 @@ fn hide_in_json_text(text: &str) {
             }
         });
     }
+}
+
+/// As in `-v credentials:/data` and `app.auth:create_server`, whose `:` stands at `separator`.
+fn is_mount_or_module(text: &str, separator: usize) -> bool {
+    let (before, rest) = text.split_at(separator);
+    let Some(after) = rest.strip_prefix(':').map(first_word) else {
+        return false;
+    };
+    let is_made_of = |signs: &str| {
+        after
+            .chars()
+            .all(|sign| sign.is_ascii_lowercase() || signs.contains(sign))
+    };
+    let is_in_module = before.trim_end_matches(name_at_end(before)).ends_with('.');
+    (after.starts_with('/') && is_made_of("/._-:0123456789")) || (is_in_module && is_made_of("_"))
 }
 
 fn is_hidden(text: &str) -> bool {
@@ -279,12 +308,35 @@ pub(crate) fn looks_secret(name: &str) -> bool {
         "key", "auth", "pass", "pwd", "pat", "sk", "bearer", "cookie", "dsn", "jwt",
     ];
     /// `TOKEN_FILE` and `AUTH_MODE` say something about a secret, and hold none.
-    const ABOUT_ONE: [&str; 8] = [
-        "file", "path", "dir", "sock", "mode", "type", "method", "provider",
+    const ABOUT_ONE: [&str; 15] = [
+        "file",
+        "path",
+        "dir",
+        "sock",
+        "mode",
+        "type",
+        "method",
+        "provider",
+        "host",
+        "domain",
+        "namespace",
+        "region",
+        "tokenizer",
+        "max_tokens",
+        "max-tokens",
     ];
+    /// Such a key opens nothing.
+    const PLAIN_KEYS: [&str; 5] = ["partition", "sort", "project", "foreign", "cache"];
     let name = name.to_ascii_lowercase().replace("_keys", "_key");
     // Alone, `PWD` is the shell's working folder.
     if name == "pwd" || ABOUT_ONE.iter().any(|ending| name.ends_with(ending)) {
+        return false;
+    }
+    let qualifier = name
+        .strip_suffix("key")
+        .unwrap_or_default()
+        .trim_end_matches(['_', '-']);
+    if PLAIN_KEYS.iter().any(|plain| qualifier.ends_with(plain)) {
         return false;
     }
     let mut words = name.split(|character: char| !character.is_ascii_alphanumeric());
@@ -322,6 +374,8 @@ mod tests {
             "SSH_AUTH_SOCK",
             "AUTH_MODE",
             "monkey",
+            "PARTITION_KEY",
+            "COOKIE_DOMAIN",
         ] {
             assert!(!looks_secret(name), "{name}");
         }
@@ -409,6 +463,23 @@ mod tests {
         ] {
             hide_in_arguments(&[word.to_owned()]);
             assert_eq!(redact(word), shown);
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_secret_is_kept() {
+        for line in [
+            "npm:mcp-remote@0.1.2/dist/proxy.js",
+            r"C:\Users\me/node_modules/@scope/pkg",
+            "DEBUG=mcp:*,@scope/pkg:*",
+            "http://localhost:3000?email=jane@example.com",
+            "-v mcp-credentials:/gdrive-server",
+            "app.auth:create_server",
+            "--no-auth /home/me/kept-0001",
+            "--auth disabled",
+        ] {
+            hide_in_arguments(&[line.to_owned()]);
+            assert_eq!(redact(line), line);
         }
     }
 

@@ -17,3 +17,4 @@ pub(crate) use find::{
 };
 pub(crate) use hidden::{hide, placeholder_of, redact, redact_name, safe_cut};
 pub(crate) use in_json::redact_json;
+pub(crate) use login::login_in_url;

@@ -12,6 +12,7 @@ fn findings(expectation: &str) -> Vec<Finding> {
         "list": [{"x": 1, "y": 2}, {"x": 1}],
         "deep": {"k": ["needle"]},
         "empty": [],
+        "files": {"a.txt": 1},
         "mixed": ["a", 2],
         "status": "all is well",
         "content": [
@@ -317,6 +318,7 @@ fn what_only_resembles_an_idle_assertion_is_not_doubted() {
         "at: \"$.mixed[?match(@, '[b]')]\", exists: false",
         "at: /status.code, exists: false",
         "at: /last, exists: false",
+        "at: /files/b.txt, exists: false",
         "at: /mixed, every: {lacks: b}",
         "at: /mixed, every: {schema: {maxLength: 1}}",
         "at: '$.list..z', exists: false",

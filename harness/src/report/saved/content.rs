@@ -80,6 +80,8 @@ impl SavedContent<'_> {
         for file in sources.into_iter().chain([self.failure.file]) {
             drop_orphaned_cleanup(&mut whole, &file.document.value);
         }
+        // The first makes variables of secrets, which `requires` must name. That may name a tool.
+        redact_json(&mut whole);
         self.add_requires(&mut whole);
         redact_json(&mut whole);
         whole

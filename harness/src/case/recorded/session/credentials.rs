@@ -117,7 +117,8 @@ impl Credentials {
             let value = quoted.unwrap_or_else(|| first_value(rest));
             // In a sentence, `password: required` tells no password.
             let is_a_word = value.chars().skip(1).all(char::is_lowercase);
-            if !is_a_word && value.len() >= SHORTEST_SECRET {
+            let is_source = quoted.is_none() && is_code(&text[..assignment.start()], name, value);
+            if !is_a_word && !is_source && value.len() >= SHORTEST_SECRET {
                 self.hide(name, value);
             }
         }
@@ -134,6 +135,9 @@ impl Credentials {
             }
         }
         for login in LOGIN.captures_iter(text) {
+            if secrets::login_in_url(&login[0]["://".len()..]).is_none() {
+                continue;
+            }
             if login[1].len() >= SHORTEST_SECRET && !login[1].contains("${") {
                 self.hide("password", &login[1]);
             }
@@ -158,6 +162,27 @@ impl Credentials {
         // Secrets are hidden in templates.
         secrets::hide(&escape(secret), &placeholder);
     }
+}
+
+/// As in `token = response.token`, `TOKEN=$TOKEN`, `crate::token::Kind`, `arn:aws:secret:name` and `PWD=/home`.
+fn is_code(before: &str, name: &str, value: &str) -> bool {
+    let is_in_identifier = |sign: char| sign.is_ascii_alphabetic() || sign == '_';
+    let is_member = value.contains('.')
+        && value
+            .chars()
+            .all(|sign| is_in_identifier(sign) || sign == '.');
+    let is_variable = value
+        .strip_prefix('$')
+        .is_some_and(|name| name.chars().all(is_in_identifier));
+    let word_before = before
+        .rsplit(char::is_whitespace)
+        .next()
+        .unwrap_or_default();
+    is_member
+        || is_variable
+        || value.starts_with(':')
+        || word_before.contains("arn:")
+        || (name == "PWD" && value.starts_with('/'))
 }
 
 /// `abc` for `abc&page=2`, and for `abc.` at the end of a sentence.

@@ -127,6 +127,21 @@ fn what_a_call_made_is_captured_under_any_key_but_a_state_or_a_sum_is_not() {
 }
 
 #[test]
+fn source_code_that_speaks_of_a_secret_is_kept() {
+    for code in [
+        "const token = response.data.token;",
+        "export MY_TOKEN=$MY_OWN_TOKEN",
+        "use crate::token::TokenKind;",
+        "arn:aws:secretsmanager:secret:prod/database",
+        "PWD=/home/me/projects",
+        "http://localhost:3000?email=jane@example.com",
+    ] {
+        let case = case_with(&[called("write", json!({"text": code}), json!({}))]);
+        assert!(case.compact().contains(code), "{}", case.compact());
+    }
+}
+
+#[test]
 fn a_secret_inside_a_text_is_found() {
     let texts = [
         "https://h/?api_key=serval-0001&a=1",
