@@ -31,6 +31,7 @@ impl Comparison {
             whole
                 .results
                 .extend(results.map(|result| qualified(report.label(), result)));
+            whole.is_shard |= report.is_shard;
             whole.seconds += report.seconds;
             whole.interrupted |= report.interrupted;
         }

@@ -215,6 +215,7 @@ pub(crate) struct Report {
     pub server: Identity,
     /// Its name in the config, where the run has several servers.
     pub label: Option<String>,
+    pub is_shard: bool,
     /// The command, address or file, for people.
     pub target: String,
     pub files: ServerFiles,
@@ -275,7 +276,11 @@ impl Report {
 
     /// False for an empty shard, which has no results at all.
     pub fn is_all_skipped(&self) -> bool {
-        !self.results.is_empty() && self.count(Status::Skipped) == self.results.len()
+        // Rules on results watch the calls of the other shards too.
+        let only_watches = self.is_shard && self.results.iter().all(|result| result.role.watches());
+        !self.results.is_empty()
+            && self.count(Status::Skipped) == self.results.len()
+            && !only_watches
     }
 
     pub fn exit_code(&self) -> u8 {

@@ -1,11 +1,10 @@
 //! The JUnit report, valid whatever bytes a server sent.
 
 use super::findings::{self, Colors};
-use super::{coverage, groups, summary};
+use super::{coverage, gaps, groups, summary};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::redact;
 use crate::base::text;
-use crate::model::coverage::ToolCoverage;
 use crate::model::results::{CaseResult, Report, Status};
 use junit_report::{Duration, TestCase, TestCaseBuilder, TestSuite};
 use std::ops::Range;
@@ -24,8 +23,9 @@ pub(crate) fn to_xml(reports: &[&Report]) -> Result<String> {
                 .iter()
                 .map(|result| test_case(result, report)),
         );
-        if report.coverage.listed() > 0 {
-            suite.set_system_out(&cdata(&coverage_text(&report.coverage)));
+        let remarks = remarks_on(report);
+        if !remarks.is_empty() {
+            suite.set_system_out(&cdata(&remarks));
         }
         whole.add_testsuite(suite);
     }
@@ -68,9 +68,11 @@ fn time_attribute(xml: &str, id: usize) -> Option<Range<usize>> {
     Some(start..closing_quote + 1)
 }
 
-fn coverage_text(tools: &ToolCoverage) -> String {
-    let mut lines = coverage::lines(tools);
-    for row in coverage::rows(tools) {
+/// What was not tested, and the calls of each tool.
+fn remarks_on(report: &Report) -> String {
+    let notes = gaps::notes(report).into_iter();
+    let mut lines = Vec::from_iter(notes.map(|note| format!("{}: {}", note.label, note.text)));
+    for row in coverage::rows(&report.coverage) {
         let calls = text::count(row.calls, "call");
         lines.push(format!(
             "{}: {calls}, {} succeeded, read back: {}",

@@ -424,3 +424,66 @@ fn the_fetches_with_capabilities_that_a_silence_cuts_off_are_named() {
     )
     .says("some fetches from a client with capabilities");
 }
+
+const FAILING: &str = "cases: [{id: my/a, steps: [{request: tools/list, fails: true}]}]";
+
+#[test]
+fn a_server_under_a_second_key_of_a_clients_list_is_tested_too() {
+    let server = json!({"command": BINARY, "args": ["serve", "faulty"]});
+    let list = json!({"mcpServers": {"a": server}, "servers": {"b": server}});
+    let folder = Folder::new().with("list.json", list.to_string());
+    let output = folder.conform("run tools/list --mcp-config list.json --all-servers");
+    output.exits(0).says("2 servers");
+}
+
+#[test]
+fn a_server_that_cannot_be_prepared_does_not_keep_its_old_report() {
+    let command = format!("command = ['{BINARY}', 'serve', 'faulty']");
+    let config = format!(
+        "[servers.a]\n{command}\n[servers.b]\n{command}\ncases = ['none']\nreports = {{ junit = 'b.xml' }}"
+    );
+    let folder = Folder::new()
+        .with("mcp-conform.toml", config)
+        .with("b.xml", "old");
+    folder.conform("run tools/list --all-servers").exits(1);
+    assert!(folder.read("b.xml").contains("<error"));
+}
+
+#[test]
+fn an_entry_of_the_baseline_names_the_one_revision_that_was_tested() {
+    let folder = Folder::new().with("a.yaml", FAILING);
+    let run = |options: &str| {
+        folder.run(&format!(
+            "my/ --cases a.yaml --baseline known.yaml {options} -- @ serve faulty"
+        ))
+    };
+    run("--update-baseline").exits(0);
+    run("").exits(0);
+    run("--protocol 2025-11-25")
+        .exits(1)
+        .says("does not have 2025-11-25");
+}
+
+#[test]
+fn junit_names_a_case_file_that_was_not_read() {
+    let folder = Folder::new()
+        .with("own/a.yaml", FAILING)
+        .with("own/b.yaml.txt", FAILING);
+    let line = "run --cases own --no-builtin --junit r.xml -- @ serve faulty";
+    folder.conform(line).exits(1);
+    assert!(
+        folder
+            .read("r.xml")
+            .contains("not tested: the cases in own/b.yaml.txt")
+    );
+}
+
+#[test]
+fn a_shard_that_has_only_a_rule_on_results_is_no_error() {
+    let rule = "cases: [{id: my/rule, shape: {each: result, must: {required: [content]}}}]";
+    let folder = Folder::new()
+        .with("own/a.yaml", rule)
+        .with("own/b.yaml", FAILING);
+    let line = "--cases own --no-builtin --shard 1/2 -- @ serve faulty";
+    folder.run(line).exits(0);
+}

@@ -47,6 +47,33 @@ fn capabilities_go_with_each_list_and_a_completion() {
 }
 
 #[test]
+fn a_server_that_reports_progress_gets_digits_and_a_large_number_as_tokens() {
+    let report = r#"/resources.read/{h;s|.*"progressToken":\([^,}]*\).*|{"jsonrpc":"2.0","method":"notifications/progress","params":{"progress":1,"progressToken":\1}}|;/"progress":/w /dev/fd/3
+x}"#;
+    let server =
+        format!("{{ sed -uf input.sed | '{BINARY}' serve faulty; }} 3>&1 | sed -uf output.sed");
+    for (on_output, status) in [
+        ("", "passed"),
+        (r#"s/Token":"\([0-9]*\)"/Token":\1/"#, "failed"),
+        (r#"s/Token":1790000/Token":1/"#, "failed"),
+    ] {
+        let output = Folder::new()
+            .with("input.sed", report)
+            .with("output.sed", on_output)
+            .with("server.sh", &server)
+            .run(&format!(
+                "optional-meta protocol/progress {MODERN} -- sh server.sh"
+            ));
+        assert_eq!(
+            output.status("protocol/progress"),
+            status,
+            "{}",
+            output.stdout
+        );
+    }
+}
+
+#[test]
 fn initialize_is_sent_with_an_optional_meta() {
     let spoil = r#"/progressToken/s|"initialize"|"none"|"#;
     let output = run("version-negotiation --protocol 2025-11-25", spoil, "");

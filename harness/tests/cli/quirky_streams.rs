@@ -53,6 +53,7 @@ pub enum Quirk {
     WritesTwoBodies,
     ReplaysGetEvents,
     CopiesNewReplies,
+    ReplaysLaterGetEvents,
 }
 
 #[derive(Clone)]
@@ -275,6 +276,13 @@ impl Server {
                     && !self.was_resumed.swap(true, Ordering::Relaxed) =>
             {
                 ("200 OK", String::new())
+            }
+            (Some(last), _) if self.quirk == Quirk::ReplaysLaterGetEvents => {
+                let note = json!({"jsonrpc": "2.0", "method": "notifications/other"});
+                (
+                    "200 OK",
+                    format!("{}id: later\ndata: {note}\n\n", self.replay(last)),
+                )
             }
             (Some(last), _) => ("200 OK", self.replay(last)),
             (_, Some("slow")) => {

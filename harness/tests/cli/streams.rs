@@ -25,6 +25,7 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
         (Quirk::ReplaysAllForUnknownId, "an unknown Last-Event-ID"),
         (Quirk::EndsLaterSessionsWith400, "in it got HTTP 400"),
         (Quirk::ReplaysGetEvents, "an event from the GET stream"),
+        (Quirk::ReplaysLaterGetEvents, "replayed both on"),
         (Quirk::CopiesNewReplies, "the stream of another request"),
         (Quirk::ResumesAsJson, "not an event stream"),
     ] {

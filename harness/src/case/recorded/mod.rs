@@ -21,6 +21,7 @@ mod known;
 mod minted;
 mod names;
 mod pattern;
+mod picking;
 mod place;
 mod recording;
 mod requires;

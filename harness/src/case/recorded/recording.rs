@@ -172,11 +172,17 @@ fn capture_name(key: &str, number: usize) -> String {
 
 fn capture(minted: &Minted) -> Json {
     let origin = &minted.origin;
-    let place = ResultPlace {
+    let mut place = ResultPlace {
         at: escape(&origin.place.at),
         json: origin.place.json.as_deref().map(escape),
     };
+    if let Some(path) = &minted.path {
+        place.innermost_mut().clone_from(path);
+    }
     let mut capture = place.to_json();
+    if minted.path.is_some() {
+        capture.set("single", true);
+    }
     if let Some(pattern) = &origin.matches {
         capture.set("matches", pattern);
     }

@@ -170,3 +170,15 @@ fn a_minted_value_that_is_percent_encoded_in_an_address_is_captured_so() {
         json!({"uri": "notes://x/${uri_1}/text"})
     );
 }
+
+#[test]
+fn an_item_of_a_list_is_picked_by_what_was_sent_for_it() {
+    let notes = json!([{"id": "9f3a", "title": "old"}, {"id": "07bc", "title": "mine-123"}]);
+    let result = json!({"structuredContent": {"notes": notes}});
+    let written = steps(result, json!({"id": "07bc"}), Known::default());
+    let at = "$['structuredContent']['notes'][?@['title'] == 'mine-123']['id']";
+    assert_eq!(
+        written[0]["capture"]["id_1"],
+        json!({"at": at, "single": true})
+    );
+}

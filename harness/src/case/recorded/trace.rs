@@ -4,6 +4,7 @@ use super::changing::{self, Change};
 use super::known::Known;
 use super::minted::{self, MintedAt, SentValue, is_unusual};
 use super::names::Words;
+use super::picking;
 use super::place::{HeldValue, held_values, spelling};
 use crate::base::json::Json;
 use crate::model::exchange::{Answer, Exchange};
@@ -32,6 +33,8 @@ pub(super) struct Minted {
     pub origin: MintedAt,
     /// `value` is what the result holds, percent-encoded.
     pub is_encoded: bool,
+    /// A JSONPath that finds it without the position of its item.
+    pub path: Option<String>,
 }
 
 pub(super) struct Use {
@@ -216,10 +219,21 @@ impl Tracer<'_> {
             value: sent.value.clone(),
             key: sent.key.clone(),
             source: best.0,
+            path: self.path_to(&best.1, best.0),
             origin: best.1,
             is_encoded: false,
         });
         Some(self.trace.minted.len() - 1)
+    }
+
+    /// Where results are compared, their order is too, and so a position will do.
+    fn path_to(&self, origin: &MintedAt, source: usize) -> Option<String> {
+        if !matches!(self.doubtful, Doubtful::Capture) {
+            return None;
+        }
+        let so_far = self.exchanges[..=source].iter();
+        let sent = Vec::from_iter(so_far.flat_map(|exchange| sent_values(exchange)));
+        picking::by_content(&origin.place, &self.results[source], &sent, self.known)
     }
 
     fn is_about(&self, topic: &Words, source: usize, origin: &MintedAt) -> bool {

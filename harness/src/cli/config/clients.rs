@@ -6,6 +6,7 @@ use crate::base::files::{Document, Field, Fields, Source};
 use crate::base::{secrets, text};
 use crate::case::template;
 use crate::cli::args::TargetArgs;
+use indexmap::IndexMap;
 use std::path::{Path, PathBuf};
 
 /// Each client has its own key for the address.
@@ -18,7 +19,12 @@ pub(crate) fn with_listed_server(flags: &TargetArgs) -> Result<TargetArgs> {
         return Ok(flags.clone());
     };
     let document = Document::json_with_comments(Source::read(path)?)?;
-    let servers = server_list(document.root())?.entries(|name, entry| Ok((name, entry)))?;
+    let mut lists = server_lists(document.root())?;
+    // With no name, the only server of the first list is meant.
+    if flags.server().is_none() {
+        lists.truncate(1);
+    }
+    let servers = servers_in(&lists)?;
     let entry = choose(&servers, flags.server()).map_err(|error| error.at(Place::file(path)))?;
     let workspace = workspace_of(path);
     let mut listed = read_server(entry, &workspace)?;
@@ -34,19 +40,35 @@ pub(crate) fn with_listed_server(flags: &TargetArgs) -> Result<TargetArgs> {
 /// The names of the file's servers. Some clients keep those that are turned off, and mark them.
 pub(super) fn server_names(path: &Path, only_enabled: bool) -> Result<Vec<String>> {
     let document = Document::json_with_comments(Source::read(path)?)?;
-    let mut servers = server_list(document.root())?.entries(|name, entry| Ok((name, entry)))?;
+    let mut servers = servers_in(&server_lists(document.root())?)?;
     if only_enabled {
         servers.retain(|(_, entry)| entry.value["disabled"].as_bool() != Some(true));
     }
     Ok(servers.iter().map(|(name, _)| (*name).to_owned()).collect())
 }
 
-fn server_list(root: Field<'_>) -> Result<Field<'_>> {
+/// One file may serve several clients, each of which has its own key.
+fn server_lists(root: Field<'_>) -> Result<Vec<Field<'_>>> {
     let top = Fields(root.clone());
-    top.get("mcpServers")
-        .or_else(|| top.get("servers"))
-        .or_else(|| Fields(top.get("mcp")?).get("servers"))
-        .ok_or_else(|| root.error("this file has neither `mcpServers` nor `servers`"))
+    let nested = top.get("mcp").and_then(|mcp| Fields(mcp).get("servers"));
+    let lists = [top.get("mcpServers"), top.get("servers"), nested];
+    let mut lists = lists.into_iter().flatten();
+    let first = lists
+        .next()
+        .ok_or_else(|| root.error("this file has neither `mcpServers` nor `servers`"))?;
+    let others = lists.filter(|list| list.value.as_object().is_some());
+    Ok([first].into_iter().chain(others).collect())
+}
+
+/// Of two with one name, the first counts.
+fn servers_in<'a>(lists: &[Field<'a>]) -> Result<Vec<(&'a str, Field<'a>)>> {
+    let mut servers = IndexMap::new();
+    for list in lists {
+        for (name, entry) in list.entries(|name, entry| Ok((name, entry)))? {
+            servers.entry(name).or_insert(entry);
+        }
+    }
+    Ok(servers.into_iter().collect())
 }
 
 /// The server of that name, or the only one.

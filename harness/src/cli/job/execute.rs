@@ -66,7 +66,13 @@ impl Job {
         if self.args.program.is_none() {
             report.profiles = self.profiles.names.clone();
         }
+        report.is_shard = self.args.shard.is_some();
         report.left_out = self.plan.left_out.clone();
+        let unread = self.unread_files.iter();
+        report.untested_topics.extend(
+            unread
+                .map(|file| format!("the cases in {file}, which is not read because of its name")),
+        );
         run::add_doubts(&self.plan, &mut report);
         self.profiles.assess(&mut report);
         if self.args.deny_warnings {

@@ -8,7 +8,7 @@ use crate::case::{self, CaseFile};
 use crate::cli::args::RunArgs;
 use crate::cli::target::{TestTarget, expand};
 use crate::cli::{config, output, report_files};
-use crate::drive::{Settings, Snapshots, explore};
+use crate::drive::{Protocols, Settings, Snapshots, explore};
 use crate::model::program::Program;
 use crate::run::baseline::{self, Baseline, KnownFailure};
 use crate::run::profile::{self, Profiles};
@@ -33,6 +33,8 @@ pub(crate) struct Job {
     pub(super) head_start: HeadStart,
     /// What may be wrong with the input. These belong to no case, so no result can carry them.
     pub(super) doubts: Vec<Error>,
+    /// They hold cases, and have the wrong name.
+    pub(super) unread_files: Vec<String>,
 }
 
 /// Whether a run with `flags` has a result for its coverage.
@@ -81,6 +83,8 @@ impl Job {
         let mut job = Self::with_extra_cases(args.or(defaults), Vec::new())?;
         job.baseline = read_baseline(&job.args, &flags)?;
         job.baseline.server = job.args.target.server().map(str::to_owned);
+        job.baseline.has_chosen_revisions =
+            matches!(job.target.settings.protocols, Protocols::Exactly(_));
         let server = job.args.target.server();
         job.args.accepted.retain(|entry| entry.is_for(server));
         let of_sdks = job
@@ -92,7 +96,13 @@ impl Job {
         job.flags = Some(flags);
         job.check_known_failures(&configured_cases)?;
         job.check_outputs()?;
-        job.doubts = job.find_doubts()?;
+        let unread = case::passed_over(&job.args.cases);
+        job.unread_files = Vec::from_iter(
+            unread
+                .iter()
+                .filter_map(|doubt| Some(doubt.place()?.file.clone())),
+        );
+        job.doubts = [unread, job.find_doubts()?].concat();
         if job.args.deny_warnings {
             Error::all(job.doubts.clone())?;
         }
@@ -129,6 +139,7 @@ impl Job {
             target,
             head_start,
             doubts: Vec::new(),
+            unread_files: Vec::new(),
         })
     }
 
@@ -142,8 +153,7 @@ impl Job {
     }
 
     fn find_doubts(&self) -> Result<Vec<Error>> {
-        let mut doubts = case::passed_over(&self.args.cases);
-        doubts.extend(case::unused_snapshots(&self.plan.files));
+        let mut doubts = case::unused_snapshots(&self.plan.files);
         doubts.extend(self.profiles.doubts(&self.plan.files)?);
         for file in self.plan.files.iter().filter(|file| !file.is_builtin()) {
             doubts.extend(case::doubts::outside_cases(file));

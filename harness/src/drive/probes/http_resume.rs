@@ -77,8 +77,10 @@ impl Probe<'_> {
             }
             if !self.has_found() {
                 let of_fetch = event_of_a_fetch(&get_again, &standalone, &fetched);
+                let on_both =
+                    of_fetch.or_else(|| replayed_on_both(&again, &first, &get_again, &standalone));
                 self.findings
-                    .extend(of_fetch.or_else(|| shared_id("resumed", &again, &get_again)));
+                    .extend(on_both.or_else(|| shared_id("resumed", &again, &get_again)));
             }
         }
         if !self.has_found() && is_served(&get, &again) {
@@ -179,6 +181,28 @@ fn shared_id(kind: &str, one: &Reply, other: &Reply) -> Option<Finding> {
         .detail("id", id)
         .fix("Count event ids through all streams of the session.");
     other.event_ids.contains(id).then_some(finding)
+}
+
+/// Each stream comes with the one that it resumes. Its first event may only mark the new start.
+fn replayed_on_both(
+    one: &Reply,
+    own: &Reply,
+    other: &Reply,
+    others_own: &Reply,
+) -> Option<Finding> {
+    let are_unique = !own
+        .event_ids
+        .iter()
+        .any(|id| others_own.event_ids.contains(id));
+    let starts_both =
+        |id: &String| one.event_ids.first() == Some(id) && other.event_ids.first() == Some(id);
+    let mut shared = one
+        .event_ids
+        .iter()
+        .filter(|id| other.event_ids.contains(id));
+    let id = shared.find(|id| are_unique && *id != START_EVENT_ID && !starts_both(id))?;
+    let why = "An event is replayed both on the stream of a request and on the GET stream";
+    Some(Finding::error(why).detail("id", id))
 }
 
 fn foreign_part(again: &Reply, own: &Reply, other: &Reply) -> Option<Finding> {

@@ -15,6 +15,10 @@ struct Malformed {
     if_served: Option<Level>,
 }
 
+/// No integer token has these digits.
+const FIRST_DIGITS: usize = 700;
+/// A time in milliseconds, as some clients use.
+const FIRST_LARGE_TOKEN: i64 = 1_790_000_000_000;
 const NO_LIST: &str = "the server gave no list to try this on";
 
 /// What any request may have: a progress token, and a key in `_meta` that the server does not know.
@@ -107,8 +111,24 @@ impl Probe<'_> {
         controls.extend(self.is_modern().then(|| self.harmless()));
         let words = "with a progress token and an unknown key in `_meta`";
         let served = self
-            .expect_served_alike(controls, words, with_optional_meta)
+            .expect_served_alike(controls.clone(), words, |request, number| {
+                with_optional_meta(request, usual_token(number))
+            })
             .await?;
+        // A server may turn the one into a number, and cut the other short.
+        if self.session.has_reported_progress() {
+            let words = "with digits as its progress token";
+            let digits = |request, number: usize| {
+                with_optional_meta(request, json!((FIRST_DIGITS + number).to_string()))
+            };
+            self.expect_served_alike(controls.clone(), words, digits)
+                .await?;
+            let words = "with a progress token beyond 32 bits";
+            let large = |request, number: usize| {
+                with_optional_meta(request, json!(FIRST_LARGE_TOKEN + number as i64))
+            };
+            self.expect_served_alike(controls, words, large).await?;
+        }
         if served == 0 && !self.has_found() {
             return skip(NO_LIST);
         }
@@ -116,12 +136,15 @@ impl Probe<'_> {
     }
 }
 
-fn with_optional_meta(mut request: Request, number: usize) -> Request {
+fn usual_token(number: usize) -> Json {
     // A careless test takes 0 for no token.
-    let token = match number {
+    match number {
         0 | 1 => json!(0),
         _ => json!(format!("mcp-conform-optional-{number}")),
-    };
+    }
+}
+
+fn with_optional_meta(mut request: Request, token: Json) -> Request {
     if let Content::Request { params, .. } = &mut request.content {
         let meta = optional_meta(token);
         params.get_or_insert_with(Json::object).set("_meta", meta);

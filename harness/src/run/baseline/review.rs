@@ -30,6 +30,8 @@ pub(crate) struct Baseline {
     pub entries: Vec<KnownFailure>,
     /// The name in the config of the server that it is applied to.
     pub server: Option<String>,
+    /// `--protocol` has named the revisions, so a failure on all of them need not be on others.
+    pub has_chosen_revisions: bool,
     /// Several servers use the file, so a new entry names its own.
     is_shared: bool,
 }
@@ -50,7 +52,7 @@ impl Baseline {
         Ok(Self {
             is_shared: entries.iter().any(|entry| entry.server.is_some()),
             entries,
-            server: None,
+            ..Self::default()
         })
     }
 
@@ -92,7 +94,7 @@ impl Baseline {
             .retain(|entry| !entry.is_for(self.server.as_deref()) || !is_stale(entry, report));
         updated.mark(report);
         for result in &report.results {
-            updated.adopt_new_failures(result, &report.server.protocols);
+            updated.adopt_new_failures(result, report);
         }
         updated.entries.order_by(|entry| {
             // As it is written, so that the next update keeps the order.
@@ -117,7 +119,7 @@ impl Baseline {
     }
 
     /// Each tool with a new failure gets one entry, and one more for each kind of loss.
-    fn adopt_new_failures(&mut self, result: &CaseResult, of_run: &[Revision]) {
+    fn adopt_new_failures(&mut self, result: &CaseResult, report: &Report) {
         let mut new_entries: Vec<KnownFailure> = Vec::new();
         for finding in &result.findings {
             if !is_failure(finding) || finding.impact.accepted.is_some() {
@@ -135,13 +137,18 @@ impl Baseline {
         }
         // The result of a lost connection is of no case, and so ran on no revision of its own.
         let tested = if result.protocols.is_empty() {
-            of_run
+            &report.server.protocols
         } else {
             &result.protocols
         };
+        // A built-in case runs in each era, and one of the user's on a single revision.
+        let is_of_saved_list = report.closed_on.is_empty() && !result.is_of_connection();
+        let speaks_for_all = is_of_saved_list
+            || tested.len() == Revision::ALL.len()
+            || (result.about.builtin && !self.has_chosen_revisions);
         for mut entry in new_entries {
             // An entry that fails on every revision names none.
-            if tested.iter().all(|revision| entry.holds_on(*revision)) {
+            if speaks_for_all && tested.iter().all(|revision| entry.holds_on(*revision)) {
                 entry.protocols.clear();
             }
             self.entries.push(entry);

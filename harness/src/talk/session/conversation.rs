@@ -9,6 +9,7 @@
 
 use super::channel::{A_NOTIFICATION, Awaited, Channel};
 use super::deadline::Deadline;
+use super::envelope::ProgressTokens;
 use super::failure::{Cause, Failure};
 use super::list_record::ListRecord;
 use super::options::Options;
@@ -167,6 +168,10 @@ impl Session {
         self.first_lists.clone_from(&old.first_lists);
         // The old definitions still serve to judge results, until the list is asked for again.
         self.tools_mut().listing.clone_from(&old.tools().listing);
+    }
+
+    pub fn has_reported_progress(&self) -> bool {
+        !matches!(self.channel.intake.progress_tokens, ProgressTokens::Untried)
     }
 
     pub fn has_hung(&self) -> bool {

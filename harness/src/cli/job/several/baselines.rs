@@ -45,6 +45,7 @@ fn apply_one(sharers: Sharers<'_>, unprepared: &[Report], remarks: &mut Vec<Stri
     let mut is_updated = false;
     for (job, report) in sharers {
         baseline.server.clone_from(&job.baseline.server);
+        baseline.has_chosen_revisions = job.baseline.has_chosen_revisions;
         if job.args.update_baseline && report.is_whole() {
             baseline = baseline.updated(report);
             is_updated = true;

@@ -35,14 +35,14 @@ impl SeveralJobs {
         let calls_matched = self.check_calls(&reports);
 
         // Every file is tried before the first error is returned.
-        let mut comparison = Comparison::new(reports);
+        let comparison = Comparison::new(reports);
         let mut outcome = report_files::write(&self.args.reports, Reportable::several(&comparison));
         outcome = outcome.and(self.write_transcript());
         if let Some(any_job) = self.ready().next() {
             outcome = outcome.and(any_job.write_snapshots(&mut remarks));
         }
-        for (job, report) in self.paired(&mut comparison.servers) {
-            outcome = outcome.and(write_own_files(job, report, &mut remarks));
+        for (server, report) in self.servers.iter().zip(&comparison.servers) {
+            outcome = outcome.and(write_own_files(server, report, &mut remarks));
         }
         FinishedJobs {
             comparison,
@@ -122,10 +122,10 @@ fn not_tested(problem: String) -> Report {
     Report::aborted(Finding::unjudged(&problem), problem)
 }
 
-fn write_own_files(job: &Job, report: &Report, remarks: &mut Vec<String>) -> Result<()> {
-    let reports_written = report_files::write(&job.args.reports, Reportable::run(report));
+fn write_own_files(server: &ServerJob, report: &Report, remarks: &mut Vec<String>) -> Result<()> {
+    let reports_written = report_files::write(&server.reports, Reportable::run(report));
     let mut own_remarks = Vec::new();
-    if report.aborted.is_none() {
+    if let (Ok(job), None) = (&server.job, &report.aborted) {
         job.save_failures(report, &mut own_remarks)?;
     }
     let name = report.label();

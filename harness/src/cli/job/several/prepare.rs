@@ -18,6 +18,8 @@ pub(super) struct ServerJob {
     pub name: String,
     /// An error, such as a variable that is not set, keeps only this server from being tested.
     pub job: Result<Job>,
+    /// Those that its own table asks for. They are written even then, so that no old one stays.
+    pub reports: ReportArgs,
 }
 
 /// The selected cases of each server, as in `shop::protocol/ping`.
@@ -40,7 +42,8 @@ impl SeveralJobs {
         let snapshots = Snapshots::new(flags.update_snapshots);
         let servers = names.iter().map(|name| ServerJob {
             name: name.clone(),
-            job: prepare_one(&flags, name, &reports, &snapshots),
+            job: prepare_one(&flags, name, &snapshots),
+            reports: own_reports(&flags, name, &reports),
         });
         let jobs = Self {
             servers: servers.collect(),
@@ -70,7 +73,7 @@ impl SeveralJobs {
     }
 
     fn check_outputs(&self) -> Result<()> {
-        let own_reports = self.ready().map(|job| &job.args.reports);
+        let own_reports = self.servers.iter().map(|server| &server.reports);
         let reports = own_reports.chain([&self.args.reports]);
         let outputs = reports.flat_map(report_files::paths);
         let inputs: Vec<&Path> = self.ready().flat_map(Job::input_paths).collect();
@@ -86,14 +89,18 @@ fn one_of_several(flags: &RunArgs, name: &str) -> RunArgs {
     flags
 }
 
-/// The job keeps only the reports that its own table in the config asks for. All servers are
-/// held to the same snapshots.
-fn prepare_one(
-    flags: &RunArgs,
-    name: &str,
-    shared_reports: &ReportArgs,
-    snapshots: &Snapshots,
-) -> Result<Job> {
+fn own_reports(flags: &RunArgs, name: &str, shared: &ReportArgs) -> ReportArgs {
+    let configured = config::defaults(&one_of_several(flags, name).target);
+    let mut reports = flags
+        .reports
+        .clone()
+        .or(configured.unwrap_or_default().reports);
+    reports.remove_all(shared);
+    reports
+}
+
+/// All servers are held to the same snapshots.
+fn prepare_one(flags: &RunArgs, name: &str, snapshots: &Snapshots) -> Result<Job> {
     let mut flags = one_of_several(flags, name);
     let oauth = &flags.target.oauth;
     if (oauth.client_secret.is_some() || oauth.client_key.is_some()) && oauth.issuer.is_none() {
@@ -107,7 +114,6 @@ fn prepare_one(
         flags.target.oauth = OauthArgs::default();
     }
     let mut job = Job::without_warnings(flags)?;
-    job.args.reports.remove_all(shared_reports);
     job.target.settings.snapshots = snapshots.clone();
     Ok(job)
 }
