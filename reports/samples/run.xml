@@ -45,5 +45,6 @@
 ]]></failure></testcase><system-out><![CDATA[coverage: 1 of 4 tools called successfully
 read back: 1 of 4 tools (echo)
 never called: 3 of 4 tools (count_words, create_user and define_word)
+left out: 169 cases, by a filter or shard (protocol/guarded-call, protocol/version-negotiation, protocol/initialize-refusal and 166 more)
 echo: 10 calls, 10 succeeded, read back: yes
 ]]></system-out></testsuite></testsuites>
