@@ -1,4 +1,4 @@
-//! Files in a folder that hold cases, but whose names keep them from being read.
+//! Files in a folder that hold cases, but whose names keep them from being read, and broken links to folders.
 
 use super::load::{files_below, is_hidden, is_read_in_folder};
 use super::recognise::holds_cases;
@@ -18,7 +18,14 @@ pub(crate) fn passed_over(paths: &[PathBuf]) -> Vec<Error> {
     for folder in paths.iter().filter(|path| path.is_dir()) {
         // Loading the cases reports a folder that cannot be read.
         for path in files_below(folder).unwrap_or_default() {
-            if !is_read_in_folder(&path)
+            if path.extension().is_none() && !is_hidden(&path) && !path.exists() {
+                let problem = Error::input("this link leads nowhere, so no case is read from it");
+                doubts.push(
+                    problem
+                        .at(Place::file(&path))
+                        .with_fix("mend it, or remove it"),
+                );
+            } else if !is_read_in_folder(&path)
                 && !is_backup(&path)
                 && has_cases(&path)
                 && let Ok(real_path) = path.canonicalize()

@@ -30,6 +30,7 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
             notes.push(Note::new("not tested", text));
         }
     }
+    notes.extend(partly_skipped(report));
     let left_out = left_out_cases(report);
     if !left_out.is_empty() {
         let cases = text::count(left_out.len(), "case");
@@ -57,6 +58,23 @@ fn outages(report: &Report) -> Option<Note> {
     }
     let is_shown = !ids.is_empty() && report.aborted.is_none();
     is_shown.then(|| Note::new(label, format!("in {}", some_of(&ids))))
+}
+
+/// The user's cases that ran on one revision, and were skipped on another.
+fn partly_skipped(report: &Report) -> Option<Note> {
+    let mut ids = Vec::new();
+    for result in &report.results {
+        let has_run = result.skip.is_some() && result.skipped().is_none();
+        if has_run && !result.about.builtin && !result.role.watches() {
+            ids.push(result.about.id.as_str());
+        }
+    }
+    let text = format!(
+        "{}, on some revision ({})",
+        text::count(ids.len(), "case"),
+        some_of(&ids)
+    );
+    (!ids.is_empty()).then(|| Note::new("skipped", text))
 }
 
 fn lack_of_tokens(report: &Report) -> Option<Note> {

@@ -487,3 +487,50 @@ fn a_shard_that_has_only_a_rule_on_results_is_no_error() {
     let line = "--cases own --no-builtin --shard 1/2 -- @ serve faulty";
     folder.run(line).exits(0);
 }
+
+#[test]
+fn a_case_that_is_skipped_on_one_revision_is_named() {
+    let case =
+        "cases: [{id: my/a, requires: {capabilities: [tasks]}, steps: [{request: tools/list}]}]";
+    let hide = r#"/supportedVersions/!s/"capabilities":{/&"tasks":{},/"#;
+    let server = format!("'{BINARY}' serve faulty | sed -uf hide.sed");
+    let folder = Folder::new()
+        .with("a.yaml", case)
+        .with("hide.sed", hide)
+        .with("server.sh", server);
+    let output = folder
+        .run("my/ --cases a.yaml --protocol 2026-07-28 --protocol 2025-11-25 -- sh server.sh");
+    output.exits(0).says("1 case, on some revision (my/a)");
+}
+
+#[test]
+fn a_server_that_is_left_out_of_a_clients_list_is_named() {
+    let server = json!({"command": BINARY, "args": ["serve", "faulty"]});
+    let other = json!({"command": "none", "disabled": true});
+    let list = json!({"mcpServers": {"a": server}, "servers": {"a": other, "b": other}});
+    let folder = Folder::new().with("list.json", list.to_string());
+    let output = folder.conform("run tools/list --mcp-config list.json --all-servers");
+    output
+        .says("two servers have the name `a`")
+        .says("`b` is disabled");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_broken_link_to_a_folder_of_cases_is_named() {
+    let folder = Folder::new().with("own/a.yaml", FAILING);
+    std::os::unix::fs::symlink("none", folder.path("own/shared")).unwrap();
+    let output = folder.run("--cases own --no-builtin -- @ serve faulty");
+    output.says("leads nowhere").says("the cases in own/shared");
+}
+
+#[test]
+fn the_warning_of_a_rule_shows_in_the_shard_that_made_the_call() {
+    let rule =
+        "cases: [{id: my/rule, level: warning, shape: {each: result, must: {required: [none]}}}]";
+    let folder = Folder::new()
+        .with("own/a.yaml", rule)
+        .with("own/b.yaml", crate::support::ECHO_CASE);
+    let output = folder.run("--cases own --no-builtin --shard 2/2 -- @ serve faulty");
+    assert_eq!(output.exits(0).status("my/rule"), "warned");
+}

@@ -285,3 +285,15 @@ fn a_foreign_origin_is_tried_with_no_version_header() {
         );
     }
 }
+
+#[test]
+fn a_name_outside_ascii_is_sent_with_no_header_for_it() {
+    let (output, _) = gateway::run("protocol/http-request-headers", |request, _| {
+        if request.contains("name-é") && !request.contains("mcp-name:") {
+            Treatment::RefuseWithId
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(1).says("outside ASCII, with no Mcp-Name");
+}

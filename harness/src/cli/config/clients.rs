@@ -6,6 +6,7 @@ use crate::base::files::{Document, Field, Fields, Source};
 use crate::base::{secrets, text};
 use crate::case::template;
 use crate::cli::args::TargetArgs;
+use crate::cli::output;
 use indexmap::IndexMap;
 use std::path::{Path, PathBuf};
 
@@ -40,9 +41,22 @@ pub(crate) fn with_listed_server(flags: &TargetArgs) -> Result<TargetArgs> {
 /// The names of the file's servers. Some clients keep those that are turned off, and mark them.
 pub(super) fn server_names(path: &Path, only_enabled: bool) -> Result<Vec<String>> {
     let document = Document::json_with_comments(Source::read(path)?)?;
-    let mut servers = servers_in(&server_lists(document.root())?)?;
+    let lists = server_lists(document.root())?;
+    let mut servers = servers_in(&lists)?;
+    for (name, first) in &servers {
+        let mut namesakes = lists.iter().filter_map(|list| list.value.get(name));
+        if namesakes.any(|entry| entry != first.value) {
+            output::warn(&first.error(format!(
+                "two servers have the name `{name}`, and only this one is tested"
+            )));
+        }
+    }
+    let is_disabled =
+        |(_, entry): &mut (&str, Field<'_>)| entry.value["disabled"].as_bool() == Some(true);
     if only_enabled {
-        servers.retain(|(_, entry)| entry.value["disabled"].as_bool() != Some(true));
+        for (name, _) in servers.extract_if(.., is_disabled) {
+            output::remark(&format!("`{name}` is disabled, and is not tested"));
+        }
     }
     Ok(servers.iter().map(|(name, _)| (*name).to_owned()).collect())
 }

@@ -9,7 +9,7 @@ use crate::cli::{output, report_files};
 use crate::drive::explore;
 use crate::model::advice::FIX_COMMAND;
 use crate::model::finding::Level;
-use crate::model::results::Report;
+use crate::model::results::{CaseResult, Report};
 use crate::report::saved::{self, Replayer};
 use crate::report::{Reportable, Syntax, transcript};
 use crate::run::baseline::{self, Baseline};
@@ -69,10 +69,9 @@ impl Job {
         report.is_shard = self.args.shard.is_some();
         report.left_out = self.plan.left_out.clone();
         let unread = self.unread_files.iter();
-        report.untested_topics.extend(
-            unread
-                .map(|file| format!("the cases in {file}, which is not read because of its name")),
-        );
+        report
+            .untested_topics
+            .extend(unread.map(|file| format!("the cases in {file}, which is not read")));
         run::add_doubts(&self.plan, &mut report);
         self.profiles.assess(&mut report);
         if self.args.deny_warnings {
@@ -112,7 +111,11 @@ impl Job {
     fn keep_unselected_only_if_failing(&self, report: &mut Report) {
         let selected = self.plan.own_ids().count().min(report.results.len());
         let mut others = report.results.split_off(selected);
-        others.retain(|result| result.fails_run() || result.is_of_connection());
+        // No other shard sees these calls, so none would give the warning of a user's rule.
+        let warns = |result: &CaseResult| {
+            !result.about.builtin && result.findings.iter().any(|finding| !finding.is_doubt())
+        };
+        others.retain(|result| result.fails_run() || result.is_of_connection() || warns(result));
         report.results.append(&mut others);
     }
 

@@ -33,7 +33,7 @@ pub(crate) struct Job {
     pub(super) head_start: HeadStart,
     /// What may be wrong with the input. These belong to no case, so no result can carry them.
     pub(super) doubts: Vec<Error>,
-    /// They hold cases, and have the wrong name.
+    /// They may hold cases, and are not read.
     pub(super) unread_files: Vec<String>,
 }
 

@@ -85,6 +85,15 @@ impl Probe<'_> {
             });
             flaws.push(forms.collect());
         }
+        // A server may excuse a name that a header cannot hold as it is.
+        let unusual = self.named_requests("-é").into_iter();
+        let unusual = Vec::from_iter(unusual.map(|named| named.request));
+        flaws.push(with_header(
+            &unusual,
+            "for a name outside ASCII, with no Mcp-Name,",
+            NAME_HEADER,
+            None,
+        ));
         flaws
     }
 

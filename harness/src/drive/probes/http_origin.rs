@@ -218,7 +218,10 @@ impl Probe<'_> {
         let names_the_status = self.session.revision() >= Revision::V2025_11_25
             && self.session.transport() == Transport::Http;
         if reply.result().is_some() || is_served(request, reply) {
-            let why = format!("{what} was served, not refused with HTTP 403");
+            let why = match status {
+                FORBIDDEN => format!("{what} got HTTP 403, but with a result"),
+                _ => format!("{what} was served, not refused with HTTP 403"),
+            };
             self.findings.push(Finding::new(self.origin_level(), why));
         } else if reply.http.is_none() {
             self.report(self.origin_level(), what, reply, "HTTP 403");

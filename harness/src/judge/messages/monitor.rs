@@ -205,6 +205,11 @@ impl Monitor {
         let is_provoked = sent.has_changed_headers && head.status == http::FORBIDDEN;
         if is_provoked && message.get("jsonrpc").is_some() {
             envelopes::judge_members(message, &mut self.log);
+            if message.get("error").is_none() && message.get("result").is_some() {
+                let finding = Finding::error("The body of an HTTP 403 is a result, not an error");
+                self.log
+                    .report(MessageCheck::Envelopes, finding.excerpt(message.compact()));
+            }
             if let Some(error) = message.get("error") {
                 let mut judge = self.error_judge(None);
                 judge.shape(error, Revision::NEWEST_LEGACY);

@@ -143,9 +143,10 @@ impl Baseline {
         };
         // A built-in case runs in each era, and one of the user's on a single revision.
         let is_of_saved_list = report.closed_on.is_empty() && !result.is_of_connection();
+        let runs_in_each_era = result.about.builtin && !result.is_of_connection();
         let speaks_for_all = is_of_saved_list
             || tested.len() == Revision::ALL.len()
-            || (result.about.builtin && !self.has_chosen_revisions);
+            || (runs_in_each_era && !self.has_chosen_revisions);
         for mut entry in new_entries {
             // An entry that fails on every revision names none.
             if speaks_for_all && tested.iter().all(|revision| entry.holds_on(*revision)) {

@@ -55,6 +55,15 @@ fn the_denial_of_a_probe_is_well_formed_if_it_calls_itself_json_rpc() {
         ["envelopes: In the error for a refused message, /message is missing"]
     );
     assert_eq!(denial(r#""Forbidden""#).len(), 1);
+    let result = [
+        ">PROBE",
+        "=1 403 application/json",
+        r#"1<"id":7,"result":{}"#,
+    ];
+    assert_eq!(
+        judge_http(V2026_07_28, &result),
+        ["envelopes: The body of an HTTP 403 is a result, not an error"]
+    );
 }
 
 #[test]
