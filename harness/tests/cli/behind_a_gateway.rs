@@ -135,6 +135,13 @@ fn a_subscription_under_another_content_type_is_named_for_that() {
 }
 
 #[test]
+fn a_get_under_another_content_type_fails_although_its_body_never_ends() {
+    let options = "--profile spec --protocol 2025-11-25";
+    let (output, _) = gateway::run(options, always("GET /", Treatment::PlainHead));
+    assert_eq!(output.status("protocol/http-get"), "failed");
+}
+
+#[test]
 fn a_gateway_that_drops_every_delete_warns_only_in_the_case_on_ending_a_session() {
     let (output, _) = gateway::run("--profile spec --protocol 2025-11-25", |request, _| {
         if request.starts_with("DELETE") {

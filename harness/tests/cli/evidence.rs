@@ -507,12 +507,14 @@ fn a_case_that_is_skipped_on_one_revision_is_named() {
 fn a_server_that_is_left_out_of_a_clients_list_is_named() {
     let server = json!({"command": BINARY, "args": ["serve", "faulty"]});
     let other = json!({"command": "none", "disabled": true});
-    let list = json!({"mcpServers": {"a": server}, "servers": {"a": other, "b": other}});
+    let projects = json!({"/shop": {"mcpServers": {"c": server}}});
+    let list = json!({"mcpServers": {"a": server}, "servers": {"a": other, "b": other}, "projects": projects});
     let folder = Folder::new().with("list.json", list.to_string());
     let output = folder.conform("run tools/list --mcp-config list.json --all-servers");
     output
         .says("two servers have the name `a`")
-        .says("`b` is disabled");
+        .says("`b` is disabled")
+        .says("under `projects` are not tested: `c`");
 }
 
 #[cfg(unix)]
@@ -533,4 +535,17 @@ fn the_warning_of_a_rule_shows_in_the_shard_that_made_the_call() {
         .with("own/b.yaml", crate::support::ECHO_CASE);
     let output = folder.run("--cases own --no-builtin --shard 2/2 -- @ serve faulty");
     assert_eq!(output.exits(0).status("my/rule"), "warned");
+}
+
+#[test]
+fn a_server_with_no_case_does_not_reach_the_least_coverage() {
+    let command = format!("command = ['{BINARY}', 'serve', 'faulty']");
+    let config = format!("[servers.a]\n{command}\ncases = ['a.yaml']\n[servers.b]\n{command}");
+    let folder = Folder::new()
+        .with("mcp-conform.toml", config)
+        .with("a.yaml", crate::support::ECHO_CASE);
+    folder.conform("run --all-servers --no-builtin").exits(0);
+    folder
+        .conform("run --all-servers --no-builtin --min-coverage 5")
+        .exits(1);
 }

@@ -26,6 +26,8 @@ pub enum Treatment {
     Drop,
     /// An event under the type `text/plain`, in a body that never ends.
     PlainStream,
+    /// HTTP 200 with the type `text/plain`, and a body that never begins.
+    PlainHead,
     /// The connection stays open with no response.
     Stall,
     /// The connection is closed in the middle of the body.
@@ -90,6 +92,13 @@ impl Gateway {
                     Treatment::PlainStream => {
                         let head = "HTTP/1.1 200 OK\r\ncontent-type: text/plain";
                         let _ = write!(client, "{head}\r\n\r\ndata: {{}}\n\n");
+                        stalled.push(client);
+                    }
+                    Treatment::PlainHead => {
+                        let _ = write!(
+                            client,
+                            "HTTP/1.1 200 OK\r\ncontent-type: text/plain\r\n\r\n"
+                        );
                         stalled.push(client);
                     }
                     Treatment::Stall => stalled.push(client),

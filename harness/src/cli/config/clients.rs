@@ -7,7 +7,7 @@ use crate::base::{secrets, text};
 use crate::case::template;
 use crate::cli::args::TargetArgs;
 use crate::cli::output;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use std::path::{Path, PathBuf};
 
 /// Each client has its own key for the address.
@@ -50,6 +50,15 @@ pub(super) fn server_names(path: &Path, only_enabled: bool) -> Result<Vec<String
                 "two servers have the name `{name}`, and only this one is tested"
             )));
         }
+    }
+    let projects = document.value["projects"].members();
+    let of_projects = projects.flat_map(|(_, project)| project["mcpServers"].members());
+    let unread = IndexSet::<_>::from_iter(of_projects.map(|(name, _)| format!("`{name}`")));
+    if only_enabled && !unread.is_empty() {
+        let names = text::list(&unread, MOST_NAMES_SHOWN);
+        output::remark(&format!(
+            "the servers under `projects` are not tested: {names}"
+        ));
     }
     let is_disabled =
         |(_, entry): &mut (&str, Field<'_>)| entry.value["disabled"].as_bool() == Some(true);

@@ -193,7 +193,8 @@ impl Job {
             .flags
             .as_ref()
             .is_some_and(|flags| flags.min_coverage.is_some());
-        (!self.plan.files.is_empty()).then_some(MinCoverage {
+        let is_empty_shard = self.plan.files.is_empty() && self.args.shard.is_some();
+        (!is_empty_shard).then_some(MinCoverage {
             percent,
             is_for_whole_runs: !is_typed,
         })

@@ -154,6 +154,13 @@ pub(crate) fn describe_head(head: &Head) -> String {
     let description = match head.media_type().as_str() {
         "text/html" => format!("{status} with an HTML page, not an MCP message: {body}"),
         "text/event-stream" => format!("{status} with an event stream that held no reply"),
+        other
+            if head.is_success()
+                && !body.is_empty()
+                && !matches!(other, "" | "application/json") =>
+        {
+            format!("{status} with the type `{}`: {body}", on_one_line(other))
+        }
         _ if !body.is_empty() => format!("{status}: {body}"),
         _ if advice(head).is_some() => status,
         _ => format!("{status} with no message"),

@@ -18,6 +18,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 
+/// Such a body may be a stream under the wrong type, and never end.
+const TIME_FOR_NEEDLESS_BODY: Duration = Duration::from_millis(250);
 /// The wait before a stream is resumed, where the server names none.
 const DEFAULT_RETRY: Duration = Duration::from_millis(250);
 const SHORTEST_RETRY: Duration = Duration::from_millis(10);
@@ -111,8 +113,17 @@ impl ExchangeTask {
         let mut body = Vec::new();
         // Of the answer to a GET, a DELETE or a preflight, the head is all that is needed.
         let needs_body = self.request.method == Method::POST || self.wants_document;
+        let last_moment = tokio::time::Instant::now() + TIME_FOR_NEEDLESS_BODY;
         loop {
-            let chunk = match response.chunk().await {
+            let next = if needs_body || !head.is_success() {
+                response.chunk().await
+            } else if let Ok(next) = tokio::time::timeout_at(last_moment, response.chunk()).await {
+                next
+            } else {
+                body.clear();
+                break;
+            };
+            let chunk = match next {
                 Ok(Some(chunk)) => chunk,
                 Ok(None) => break,
                 Err(error) if needs_body => return Err(cut_short(error)),
@@ -343,7 +354,7 @@ fn may_be_cut(head: &Head, body: &[u8]) -> bool {
 
 /// Events under another content type. Such a body may never end, and its type is fault enough.
 fn is_undeclared_stream(head: &Head, body: &[u8]) -> bool {
-    let starts = [b"data:".as_slice(), b"event:", b"id:"];
+    let starts = [b"data:".as_slice(), b"event:", b"id:", b"retry:", b":"];
     head.media_type() != "application/json" && starts.iter().any(|start| body.starts_with(start))
 }
 
