@@ -35,13 +35,7 @@ cases:
               inputSchema: { type: object, properties: { labels: { type: object, unevaluatedProperties: false } } }
         - tools:
             - name: send
-              inputSchema: { type: object, properties: { labels: { type: object, propertyNames: false } } }
-        - tools:
-            - name: send
               inputSchema: { type: object, properties: { labels: { type: object, additionalProperties: { not: {} } } } }
-        - tools:
-            - name: send
-              inputSchema: { type: object, properties: { labels: { type: object, additionalProperties: false, maxProperties: 5 } } }
         - tools:
             - name: send
               inputSchema:

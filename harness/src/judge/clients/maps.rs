@@ -92,3 +92,16 @@ fn describe(part: &Part<'_>, node: &Node<'_>) -> Finding {
     .label("no property is named, and no other is allowed")
     .cause("empty object")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_limit_of_no_member_says_that_a_closed_map_is_meant() {
+        let closed =
+            |most: usize| json!({"type": "object", "propertyNames": false, "maxProperties": most});
+        assert!(is_always_empty(&closed(5)));
+        assert!(!is_always_empty(&closed(0)));
+    }
+}
