@@ -74,6 +74,17 @@ x}"#;
 }
 
 #[test]
+fn a_crash_soon_after_a_subscription_has_ended_names_that() {
+    let end_after_cancelling = "/notifications.cancelled/h; /mcp-conform.note/{x;/./Q;x}";
+    let output = run(
+        &format!("protocol/listen optional-meta {MODERN}"),
+        end_after_cancelling,
+        "",
+    );
+    output.exits(1).says("the end of a subscription");
+}
+
+#[test]
 fn initialize_is_sent_with_an_optional_meta() {
     let spoil = r#"/progressToken/s|"initialize"|"none"|"#;
     let output = run("version-negotiation --protocol 2025-11-25", spoil, "");

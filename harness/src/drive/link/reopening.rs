@@ -230,8 +230,20 @@ impl Link {
         {
             self.given_up = Some(reason);
         }
-        let has_suspect = failure.has_suspect;
+        let mut has_suspect = failure.has_suspect;
         let mut failure = self.explain(failure).await;
+        // A server may go on writing to it, and die of the closed stream.
+        let has_cancelled = self
+            .latest()
+            .is_some_and(|session| session.has_cancelled_a_subscription_within(AFTERMATH));
+        if has_cancelled && failure.cause == Cause::Crash {
+            failure.message += if has_suspect {
+                ", or the end of a subscription"
+            } else {
+                "; the cause may be the end of a subscription shortly before"
+            };
+            has_suspect = true;
+        }
         let recent = self
             .latest()
             .and_then(|session| session.tool_called_within(AFTERMATH));

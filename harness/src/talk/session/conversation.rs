@@ -22,7 +22,7 @@ use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::wire::{Connection, Ending};
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How long a server gets to exit by itself once its input is closed.
 pub(crate) const EXIT_PATIENCE: Duration = Duration::from_millis(500);
@@ -38,6 +38,7 @@ pub(crate) struct Session {
     /// The requests that were owed a reply and got none within the timeout.
     pub(super) ignored: HashSet<String>,
     pub(super) ignores_subscriptions: bool,
+    last_cancelled_subscription: Option<Instant>,
     pub(super) observations: usize,
     /// By its method, each short list as it last came, with the number of calls made by then.
     pub(super) last_lists: HashMap<String, (usize, Vec<Json>)>,
@@ -68,6 +69,7 @@ impl Session {
             overtaken_ping: None,
             ignored: HashSet::new(),
             ignores_subscriptions: false,
+            last_cancelled_subscription: None,
             observations: 0,
             last_lists: HashMap::new(),
             first_lists: HashMap::new(),
@@ -153,6 +155,11 @@ impl Session {
     pub fn tool_called_within(&self, span: Duration) -> Option<&str> {
         let (tool, at) = self.channel.last_call.as_ref()?;
         (at.elapsed() <= span).then_some(tool)
+    }
+
+    pub fn has_cancelled_a_subscription_within(&self, span: Duration) -> bool {
+        self.last_cancelled_subscription
+            .is_some_and(|at| at.elapsed() <= span)
     }
 
     /// The ids of the first few tasks that calls in this session created.
@@ -279,6 +286,9 @@ impl Session {
         let Some(open) = self.channel.intake.requests.get(ticket) else {
             return Ok(());
         };
+        if open.request.is_subscription() {
+            self.last_cancelled_subscription = Some(Instant::now());
+        }
         let exchange = open.exchange;
         let params = json!({"requestId": &open.sent.message["id"]});
         self.channel.intake.requests.stop_waiting(ticket);
