@@ -63,7 +63,7 @@ async fn run_body(
         Body::Steps(steps) => match context.steps(steps).await {
             Ok((_, warnings)) => Ok(Outcome::judged(warnings, steps.len(), "step")),
             Err(stopped) if matches!(stopped.why, Why::WrongReply) => {
-                let skip = skip_for_forbidden_call(context, case).await;
+                let skip = skip_for_forbidden_call(context, case, &stopped.findings).await;
                 Ok(skip.unwrap_or_else(|| stopped.findings.into()))
             }
             Err(stopped) => Ok(stopped.findings.into()),

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use crate::base::text;
-use crate::case::{Action, Body, Case, Wanted};
+use crate::case::{Action, Body, Case, Step, Wanted};
 use crate::judge::shape;
 use crate::model::catalog::Listing;
 use crate::model::finding::Finding;
@@ -37,12 +37,17 @@ pub(crate) async fn check_requirements(
 pub(super) async fn skip_for_forbidden_call(
     context: &mut Context<'_>,
     case: &Case,
+    findings: &[Finding],
 ) -> Option<Outcome> {
     if !case.requires.has_valid_calls {
         return None;
     }
+    let refusal = findings.first()?;
     let listing = context.link.listing().await.ok()?;
-    case.steps().find_map(|step| {
+    let is_refused = |step: &&Step| {
+        refusal.location.place == Some(context.file.document.place(&step.at).to_string())
+    };
+    case.steps().filter(is_refused).find_map(|step| {
         let Action::Call { tool, arguments } = &step.action else {
             return None;
         };

@@ -215,6 +215,7 @@ pub(crate) struct Report {
     pub server: Identity,
     /// Its name in the config, where the run has several servers.
     pub label: Option<String>,
+    /// It is one shard of a run, and has left cases out.
     pub is_shard: bool,
     /// The command, address or file, for people.
     pub target: String,

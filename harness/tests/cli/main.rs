@@ -32,6 +32,7 @@ mod ineffective;
 mod known_failures;
 mod lost_calls;
 mod network;
+mod omissions;
 mod outages;
 mod outputs;
 #[cfg(target_os = "linux")]

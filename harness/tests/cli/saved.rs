@@ -176,6 +176,20 @@ fn a_refused_call_is_skipped_once_the_schema_forbids_it() {
 }
 
 #[test]
+fn a_forbidden_call_that_was_served_does_not_excuse_the_refusal_of_a_valid_one() {
+    let case = "cases:
+  - id: my/get
+    requires: {valid_calls: true}
+    steps:
+      - {call: idle}
+      - {call: get, arguments: {id: none}}";
+    let strict = NOTES.replace(r#"{"type":"object"}%s"#, r#"{"required":["id"]}%s"#);
+    let folder = notes().with("own.yaml", case).with("notes.sh", strict);
+    let output = folder.run("my/ --cases own.yaml -- sh notes.sh");
+    assert_eq!(output.status("my/get"), "failed");
+}
+
+#[test]
 fn a_check_that_needs_generated_calls_is_replayed_with_them() {
     let server = "--call echo -- @ serve faulty --fault calls-need-no-meta";
     let folder = Folder::new();

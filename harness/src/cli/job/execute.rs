@@ -66,7 +66,7 @@ impl Job {
         if self.args.program.is_none() {
             report.profiles = self.profiles.names.clone();
         }
-        report.is_shard = self.args.shard.is_some();
+        report.is_shard = self.args.shard.is_some() && !self.plan.left_out.is_empty();
         report.left_out = self.plan.left_out.clone();
         let unread = self.unread_files.iter();
         report
