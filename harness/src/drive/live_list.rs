@@ -8,11 +8,11 @@ use crate::base::json::json;
 use crate::base::text;
 use crate::case::check::ListCheck;
 use crate::judge::drift::{self, Verdict};
-use crate::model::catalog::{Catalog, Listing};
+use crate::model::catalog::Listing;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::transport::Transport;
-use crate::talk::session::{Cause, Failure, ListChange, Reply, Request};
+use crate::talk::session::{Failure, ListChange};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -127,7 +127,11 @@ async fn same_on_connections(link: &mut Link) -> Result<Outcome, Failure> {
     current(link).await?;
     let [one, other] = on_two_connections(link).await?;
     if one.has_same_tools(&other) {
-        return Ok(compared());
+        return Ok(if follows_from_the_first(link, &one) {
+            compared()
+        } else {
+            untested("the first connection had another list, and no change was announced")
+        });
     }
     let [third, fourth] = on_two_connections(link).await?;
     if third.has_same_tools(&fourth) {
@@ -139,34 +143,28 @@ async fn same_on_connections(link: &mut Link) -> Result<Outcome, Failure> {
     Ok(changed(Level::Error, message, &one, &other))
 }
 
-/// Over HTTP, two requests at once travel on two connections. Over stdio it takes two processes.
+/// Two later connections may agree with each other, and not with the one that was there first.
+fn follows_from_the_first(link: &Link, listing: &Listing) -> bool {
+    let changes = link.latest().map(|one| &one.tools().history.changes[..]);
+    let changes = changes.unwrap_or_default();
+    matches!(&link.first_listing, Some(Ok(first)) if first.has_same_tools(listing))
+        || !changes.is_empty() && changes.iter().all(|change| change.announced)
+}
+
+/// Over HTTP both lists are fetched at once, so that time cannot part them. Over stdio it takes two processes.
 async fn on_two_connections(link: &mut Link) -> Result<[Arc<Listing>; 2], Failure> {
-    if link.transport() == Some(Transport::Stdio) {
+    let server = link.server().cloned();
+    let Some(server) = server.filter(|_| link.transport() != Some(Transport::Stdio)) else {
         link.close().await;
         let first = anew(link).await?;
         link.close().await;
         return Ok([first, anew(link).await?]);
-    }
-    let session = link.session().await?;
-    let one = session.send(Request::new("tools/list", None))?;
-    let other = session.send(Request::new("tools/list", None))?;
-    let [one, other] = session.wait_all([one, other]).await;
-    Ok([first_page(&one?)?, first_page(&other?)?])
-}
-
-/// Two errors must not be taken for two equal lists.
-fn first_page(reply: &Reply) -> Result<Arc<Listing>, Failure> {
-    let Some(tools) = reply.result().and_then(|result| result["tools"].as_array()) else {
-        let message = format!(
-            "`tools/list` gave no list of tools, but {}",
-            reply.describe()
-        );
-        return Err(Failure::new(Cause::Refused, message));
     };
-    Ok(Arc::new(Listing::new(Catalog {
-        tools: tools.to_vec(),
-        ..Catalog::default()
-    })))
+    let session = link.session().await?;
+    let mut apart = server.connect_apart(session.revision()).await?;
+    let (one, other) = tokio::join!(session.list_tools(), apart.list_tools());
+    apart.close().await;
+    Ok([one?, other?])
 }
 
 async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {

@@ -166,3 +166,32 @@ fn a_prompt_is_a_first_request_after_calls_too() {
     let is_early_fetch = |line: &str| line.contains("#2 >") && line.contains("prompts/get");
     assert!(log.lines().any(is_early_fetch), "{log}");
 }
+
+#[test]
+fn the_bounds_of_a_position_are_sent_and_may_be_refused() {
+    let input =
+        "{type: object, properties: {n: {type: integer, minimum: 0, maximum: 9}}, required: [n]}";
+    let output = "{type: object, required: [a]}";
+    let hints = "{readOnlyHint: true}";
+    let tool = format!(
+        "{{name: count, inputSchema: {input}, outputSchema: {output}, annotations: {hints}}}"
+    );
+    let usual = "{method: tools/call, result: {content: [], structuredContent: {a: 1}}}";
+    let refusal = "{isError: true, content: [{type: text, text: n is out of range}]}";
+    for (at_the_bound, code) in [("{content: [], structuredContent: {}}", 1), (refusal, 0)] {
+        let rule = format!(
+            "{{method: tools/call, params: {{arguments: {{n: 9}}}}, result: {at_the_bound}}}"
+        );
+        let cases = "explore/declared-values tools/structured-content-valid";
+        let output = Folder::new()
+            .with(
+                "server.yaml",
+                format!("tools: [{tool}]\nrules: [{rule}, {usual}]"),
+            )
+            .run(&format!(
+                "{cases} --call count -- @ serve faulty --script server.yaml"
+            ))
+            .exits(code);
+        assert_eq!(output.status("explore/declared-values"), "passed");
+    }
+}

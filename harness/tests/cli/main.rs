@@ -29,6 +29,7 @@ mod guards;
 mod hostile;
 mod http;
 mod ineffective;
+mod kept_connections;
 mod known_failures;
 mod lost_calls;
 mod network;

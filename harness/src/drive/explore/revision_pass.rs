@@ -96,7 +96,7 @@ impl RevisionPass {
 fn lack(check: GeneratedCheck) -> Option<&'static str> {
     Some(match check {
         GeneratedCheck::OptionalParameters => "no tool that works has an optional parameter",
-        GeneratedCheck::DeclaredValues => "no tool that works declares a value to try",
+        GeneratedCheck::DeclaredValues => "no tool that works declares a value that is safe to try",
         GeneratedCheck::UndeclaredLimits => {
             "no tool that works has a number or list without a limit"
         }

@@ -325,14 +325,26 @@ impl Server {
                 Connection::Http(Box::new(Http::new(self.http_client(endpoint)?)))
             }
         };
+        Ok(self.session_on(connection, revision))
+    }
+
+    /// As [`Self::open`], but with no handshake it shares no TCP connection with another session.
+    pub async fn connect_apart(&self, revision: Revision) -> Result<Session, Failure> {
+        let (Endpoint::Http(endpoint), true) = (&self.endpoint, revision.is_modern()) else {
+            return self.open(revision).await;
+        };
+        let client = HttpClient::new(endpoint).map_err(cannot_connect)?;
+        let connection = Connection::Http(Box::new(Http::new(client)));
+        let mut session = self.session_on(connection, revision);
+        let audience = &mut session.channel.intake.audience;
+        audience.begin_unopened(&self.options.client_capabilities);
+        Ok(session)
+    }
+
+    fn session_on(&self, connection: Connection, revision: Revision) -> Session {
         let number = self.connections.get() + 1;
         self.connections.set(number);
-        Ok(Session::new(
-            connection,
-            number,
-            revision,
-            self.options.clone(),
-        ))
+        Session::new(connection, number, revision, self.options.clone())
     }
 
     fn http_client(&self, endpoint: &HttpEndpoint) -> Result<Arc<HttpClient>, Failure> {

@@ -63,8 +63,10 @@ impl Explorer<'_> {
         let operation = &plain.operation;
         let parameter = &operation.parameters[number];
         let declared = &parameter.declared;
+        let may_change_a_thing =
+            !operation.is_read_only && self.knowledge.vocabulary.keeps_things();
         let is_reference = selects(&self.knowledge, operation, parameter)
-            || parameter.meaning == Meaning::Position;
+            || parameter.meaning == Meaning::Position && may_change_a_thing;
         let mut values: Vec<(Json, &'static str)> = Vec::new();
         if !is_reference
             && !matches!(
@@ -232,7 +234,7 @@ fn other_types(parameter: &Parameter) -> Vec<Json> {
         values.extend([json!(true), json!(false)]);
     }
     // A handler may take zero for "not given".
-    if parameter.meaning == Meaning::Number {
+    if matches!(parameter.meaning, Meaning::Number | Meaning::Position) {
         values.push(json!(0));
     }
     if parameter.declared.has_type("null") {
@@ -282,6 +284,10 @@ fn is_to_blame(call: &Call, number: usize, refusal: &Refusal) -> bool {
     let draft = &call.draft;
     let operation = &draft.recipe.operation;
     let parameter = draft.parameter(number);
+    // There may be nothing at that place.
+    if parameter.meaning == Meaning::Position {
+        return false;
+    }
     let value = draft.sent(number).cloned().unwrap_or_default();
     let mut others = operation
         .parameters
