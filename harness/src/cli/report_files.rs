@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::report::{FORMATS, Reportable};
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 pub(super) fn paths(args: &ReportArgs) -> impl Iterator<Item = &Path> {
     FORMATS
@@ -40,10 +40,18 @@ pub(super) fn check<'a>(
     Ok(())
 }
 
+/// One spelling for all paths to a file, though it and its folders may not exist yet.
 pub(super) fn real_path(path: &Path) -> Option<PathBuf> {
-    path.canonicalize()
-        .or_else(|_| std::path::absolute(path))
-        .ok()
+    let mut real = PathBuf::new();
+    for part in std::path::absolute(path).ok()?.components() {
+        if part == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    Some(real)
 }
 
 /// Tries every file, even after one has failed, and returns the first error.
@@ -57,4 +65,25 @@ pub(super) fn write(args: &ReportArgs, content: Reportable<'_>) -> Result<()> {
         }
     }
     outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_spellings_of_a_file_that_is_yet_to_be_written_are_one_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let clashes = |one: &str, other: &str| {
+            let paths = [one, other].map(|name| folder.path().join(name));
+            check(paths.iter().map(PathBuf::as_path), []).is_err()
+        };
+        assert!(clashes("a.xml", "new/../a.xml"));
+        assert!(!clashes("a.xml", "new/a.xml"));
+        #[cfg(unix)]
+        {
+            std::os::unix::fs::symlink("new", folder.path().join("link")).unwrap();
+            assert!(clashes("link/a.xml", "new/a.xml"));
+        }
+    }
 }

@@ -280,20 +280,24 @@ pub fn labelled_words<'a>(text: &'a str, noun: &str) -> Vec<(Label, &'a str)> {
     let mut before: Vec<String> = Vec::new();
     for place in WORD.find_iter(text) {
         let word = place.as_str().trim_start_matches('#');
-        let line_start = text[..place.start()]
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default();
-        let is_signed = place.as_str().starts_with('#')
-            || line_start.trim_start_matches(['-', '*', ' ']) == "[";
+        let is_signed = place.as_str().starts_with('#') || opens_a_row(&text[..place.start()]);
         let is_clock = text[place.end()..].starts_with(':')
             && text[place.end() + 1..].starts_with(|sign: char| sign.is_ascii_digit());
         if word.contains(|sign: char| sign.is_ascii_digit()) && !DATE.is_match(word) && !is_clock {
             found.extend(label(&before, noun, word, is_signed).map(|label| (label, word)));
         }
         before.extend(words::singulars(word));
+        // A label has two words at most.
+        before.drain(..before.len().saturating_sub(2));
     }
     found
+}
+
+/// Whether the last line of `text` is like `- [`.
+fn opens_a_row(text: &str) -> bool {
+    text.strip_suffix('[')
+        .map(|rest| rest.trim_end_matches(['-', '*', ' ']))
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('\n'))
 }
 
 /// `before` holds the words before it.
