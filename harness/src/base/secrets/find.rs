@@ -3,6 +3,7 @@
 use super::assigned::delimited;
 use super::hidden::{hide, redact, redact_name};
 use super::login::{login_in_url, login_without_scheme};
+use super::names::{looks_secret, placeholder};
 use super::set::LONGEST_WORD;
 use crate::base::json::{self, Json};
 use base64::Engine as _;
@@ -17,7 +18,7 @@ const SHORTEST_HEADER: usize = 6;
 /// The same for a header whose name suggests a secret.
 const SHORTEST_SECRET_HEADER: usize = 3;
 /// What may stand before credentials, in any letter case. `Authorization` may have any other word.
-const SCHEMES: [&str; 5] = ["bearer", "basic", "token", "apikey", "negotiate"];
+const SCHEMES: [&str; 6] = ["bearer", "basic", "token", "apikey", "-key", "negotiate"];
 /// As in `MCP_AUTH=disabled`.
 const SETTINGS: [&str; 7] = [
     "disabled",
@@ -30,6 +31,8 @@ const SETTINGS: [&str; 7] = [
 ];
 /// Flags that start so take no value.
 const SWITCHES: [&str; 3] = ["--no-", "--disable-", "--skip-"];
+/// Some programs take the name and the value after these as two words.
+const HEADER_FLAGS: [&str; 3] = ["-H", "--header", "--headers"];
 /// Their values say how to talk, not who is talking.
 const PUBLIC_HEADERS: [&str; 6] = [
     "accept",
@@ -39,19 +42,6 @@ const PUBLIC_HEADERS: [&str; 6] = [
     "origin",
     "user-agent",
 ];
-
-/// `ACCESS_TOKEN` for `--access-token`.
-pub(crate) fn variable_name(name: &str) -> String {
-    name.trim_start_matches('-')
-        .replace(|character: char| !character.is_ascii_alphanumeric(), "_")
-        .to_ascii_uppercase()
-}
-
-/// `${env.ACCESS_TOKEN}` for `--access-token`. A command or file that holds this in place of the
-/// secret works again once that variable is set.
-pub(crate) fn placeholder(name: &str) -> String {
-    format!("${{env.{}}}", variable_name(name))
-}
 
 /// Hides a value whose name suggests a secret, or else what [`hide_within`] finds in it.
 pub(crate) fn hide_if_secret(name: &str, value: &str, placeholder: &str) {
@@ -64,8 +54,26 @@ pub(crate) fn hide_if_secret(name: &str, value: &str, placeholder: &str) {
             hide(credentials, placeholder);
             hide_basic(credentials);
         }
+        for part in parts(name, credentials) {
+            hide(part, placeholder);
+        }
     }
     hide_within(value);
+}
+
+/// Each key of `KEY,KEY`, and the password of `USER:PASSWORD` or, under a name such as `DB_AUTH`, `USER/PASSWORD`.
+fn parts<'a>(name: &str, value: &'a str) -> impl Iterator<Item = &'a str> {
+    let may_be_a_login = name.to_ascii_lowercase().ends_with("auth");
+    let password = value
+        .split_once(|sign| sign == ':' || sign == '/' && may_be_a_login)
+        .filter(|(user, rest)| !user.is_empty() && !rest.starts_with(['/', '\\']))
+        .map(|(_, password)| password);
+    let is_list = value.contains(',') && !value.starts_with(['{', '[']);
+    let keys = value.split(',').map(str::trim).filter(move |_| is_list);
+    // Other parts may be words, as in a list of scopes.
+    keys.chain(password).filter(|part| {
+        part.len() >= SHORTEST_GUESSED && part.contains(|sign: char| sign.is_ascii_digit())
+    })
 }
 
 pub(crate) fn hide_environment() {
@@ -78,6 +86,15 @@ pub(crate) fn hide_environment() {
 /// Finds `--token VALUE` and `--token=VALUE`, and what [`hide_within`] finds. A word with spaces
 /// may be a command line for a shell, so its own words are searched too.
 pub(crate) fn hide_in_arguments(words: &[String]) {
+    for triple in words.windows(3) {
+        if let [flag, name, value] = triple
+            && HEADER_FLAGS.contains(&flag.as_str())
+            && !name.contains([':', '='])
+            && !value.starts_with("--")
+        {
+            hide_if_secret(name, value, &placeholder(name));
+        }
+    }
     let mut previous = "";
     for word in words {
         let (flag, value) = flag_and_value(previous, word);
@@ -137,7 +154,30 @@ pub(crate) fn hide_within(text: &str) {
             hide_guessed(name, value);
             hide_basic(value);
         }
+        hide_encoded_settings(name, &text[separator + 1..]);
     }
+}
+
+/// Hides JSON in Base64, as in `?config=eyJ...`, if it holds a secret.
+fn hide_encoded_settings(name: &str, after: &str) {
+    const OPENING_BRACE: &str = "eyJ";
+    if !after.starts_with(OPENING_BRACE) {
+        return;
+    }
+    let is_end = |sign: char| !sign.is_ascii_alphanumeric() && !"+/-_%".contains(sign);
+    let encoded = after.split(is_end).next().unwrap_or_default();
+    let plain = percent_decode_str(encoded).decode_utf8_lossy();
+    if let Some(settings) = from_base64(&plain.replace('-', "+").replace('_', "/")) {
+        hide_in_json_text(&settings);
+        if is_hidden(&settings) {
+            hide(encoded, &placeholder(name));
+        }
+    }
+}
+
+fn from_base64(encoded: &str) -> Option<String> {
+    let decoded = STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).ok()?;
+    String::from_utf8(decoded).ok()
 }
 
 /// Each string under a key that suggests a secret, also in a list and whatever it escapes.
@@ -218,8 +258,7 @@ fn is_account_name(user: &str) -> bool {
 
 /// If `credentials` are those of the scheme Basic, hides what a server reads from them.
 fn hide_basic(credentials: &str) {
-    if let Ok(decoded) = STANDARD_NO_PAD.decode(credentials.trim_end_matches('='))
-        && let Ok(login) = String::from_utf8(decoded)
+    if let Some(login) = from_base64(credentials)
         && login.contains(':')
     {
         hide_login(&login);
@@ -228,12 +267,18 @@ fn hide_basic(credentials: &str) {
 
 /// `abc` for `Bearer abc`, and `value` itself if it has no scheme.
 fn credentials<'a>(name: &str, value: &'a str) -> &'a str {
-    let Some((first, rest)) = value.split_once([' ', '\t']) else {
+    let Some((first, rest)) = value
+        .split_once([' ', '\t'])
+        .or_else(|| value.split_once("%20"))
+    else {
         return value;
     };
-    let is_known = SCHEMES
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(first));
+    // As in `Sentry-Bearer`.
+    let is_words = first
+        .bytes()
+        .all(|byte| byte.is_ascii_alphabetic() || byte == b'-');
+    let lower = first.to_ascii_lowercase();
+    let is_known = is_words && SCHEMES.iter().any(|known| lower.ends_with(known));
     let takes_any = name.to_ascii_lowercase().ends_with("authorization");
     let is_short_word =
         first.len() < SHORTEST_GUESSED && first.bytes().all(|byte| byte.is_ascii_alphabetic());
@@ -293,93 +338,9 @@ pub(crate) fn hide_header(name: &str, value: &str, placeholder: &str) {
     }
 }
 
-pub(crate) fn looks_secret(name: &str) -> bool {
-    const ANYWHERE: [&str; 8] = [
-        "token",
-        "secret",
-        "password",
-        "passwd",
-        "passphrase",
-        "credential",
-        "apikey",
-        "authorization",
-    ];
-    const AS_A_WORD: [&str; 10] = [
-        "key", "auth", "pass", "pwd", "pat", "sk", "bearer", "cookie", "dsn", "jwt",
-    ];
-    /// `TOKEN_FILE` and `AUTH_MODE` say something about a secret, and hold none.
-    const ABOUT_ONE: [&str; 15] = [
-        "file",
-        "path",
-        "dir",
-        "sock",
-        "mode",
-        "type",
-        "method",
-        "provider",
-        "host",
-        "domain",
-        "namespace",
-        "region",
-        "tokenizer",
-        "max_tokens",
-        "max-tokens",
-    ];
-    /// Such a key opens nothing.
-    const PLAIN_KEYS: [&str; 5] = ["partition", "sort", "project", "foreign", "cache"];
-    let name = name.to_ascii_lowercase().replace("_keys", "_key");
-    // Alone, `PWD` is the shell's working folder.
-    if name == "pwd" || ABOUT_ONE.iter().any(|ending| name.ends_with(ending)) {
-        return false;
-    }
-    let qualifier = name
-        .strip_suffix("key")
-        .unwrap_or_default()
-        .trim_end_matches(['_', '-']);
-    if PLAIN_KEYS.iter().any(|plain| qualifier.ends_with(plain)) {
-        return false;
-    }
-    let mut words = name.split(|character: char| !character.is_ascii_alphanumeric());
-    ANYWHERE.iter().any(|part| name.contains(part))
-        || words.any(|word| AS_A_WORD.contains(&word) || is_compound_key(word))
-}
-
-/// Such as `accesskey`, but not `monkey`.
-fn is_compound_key(word: &str) -> bool {
-    word.ends_with("key") && word.len() > "monkey".len()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn names_that_suggest_a_secret() {
-        for name in [
-            "GITHUB_TOKEN",
-            "--access-token",
-            "OPENAI_API_KEY",
-            "apiKey",
-            "PGPASSWORD",
-            "MYSQL_PWD",
-        ] {
-            assert!(looks_secret(name), "{name}");
-        }
-        for name in [
-            "PATH",
-            "PWD",
-            "OLDPWD",
-            "KEYBOARD",
-            "GIT_AUTHOR_NAME",
-            "SSH_AUTH_SOCK",
-            "AUTH_MODE",
-            "monkey",
-            "PARTITION_KEY",
-            "COOKIE_DOMAIN",
-        ] {
-            assert!(!looks_secret(name), "{name}");
-        }
-    }
 
     #[test]
     fn a_secret_inside_a_larger_value_is_cut_out_of_it() {
@@ -481,6 +442,35 @@ mod tests {
             hide_in_arguments(&[line.to_owned()]);
             assert_eq!(redact(line), line);
         }
+    }
+
+    #[test]
+    fn a_secret_is_hidden_where_the_server_repeats_it_alone() {
+        let settings = STANDARD_NO_PAD.encode(r#"{"apiKey":"alone-0007"}"#);
+        let words = [
+            "--auth=neo4j/alone-0001",
+            "--credentials=admin:alone-0002",
+            "--api-keys=first,alone-0003",
+            "HEADERS=Authorization=Bearer%20alone-0004",
+            "Authorization: Sentry-Bearer alone-0005",
+            "--headers",
+            "X-Api-Key",
+            "alone-0006",
+            &format!("http://host/mcp?config={settings}"),
+        ];
+        hide_in_arguments(&words.map(str::to_owned));
+        for number in 1..=7 {
+            let secret = format!("alone-000{number}");
+            assert_ne!(redact(&secret), secret);
+        }
+        assert_eq!(redact(&settings), "${env.CONFIG}");
+    }
+
+    #[test]
+    fn a_percent_encoded_secret_is_found_in_basic_credentials() {
+        hide("client/+=secret-0001", "<it>");
+        let basic = STANDARD_NO_PAD.encode("id:client%2F%2B%3Dsecret-0001");
+        assert!(redact(&basic).contains("<it>"));
     }
 
     #[test]

@@ -7,14 +7,15 @@ mod find;
 mod hidden;
 mod in_json;
 mod login;
+mod names;
 mod set;
 mod spelling;
 
 pub(crate) use assigned::delimited;
 pub(crate) use find::{
-    hide_environment, hide_header, hide_if_secret, hide_in_arguments, hide_within, looks_secret,
-    placeholder, variable_name,
+    hide_environment, hide_header, hide_if_secret, hide_in_arguments, hide_within,
 };
 pub(crate) use hidden::{hide, placeholder_of, redact, redact_name, safe_cut};
 pub(crate) use in_json::redact_json;
 pub(crate) use login::login_in_url;
+pub(crate) use names::{looks_secret, placeholder, variable_name};

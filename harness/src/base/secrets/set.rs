@@ -4,6 +4,7 @@ use super::spelling::{self, LetterCase};
 use crate::base::json::Json;
 use crate::base::limits::MIB;
 use crate::base::order::Order as _;
+use crate::base::text;
 use crate::base::visible::visible;
 use indexmap::{IndexMap, IndexSet};
 use regex_automata::Input;
@@ -163,9 +164,12 @@ impl Finder {
         for (secret, placeholder) in longest_first {
             let placeholder = placeholder.clone();
             if secret.len() >= SHORTEST_DISTINCT {
-                patterns.push(spelling::as_base64(secret));
-                let placeholder = placeholder.clone();
-                meanings.push(Meaning::Secret { placeholder });
+                // OAuth has a client percent-encode its secret for Basic credentials.
+                for spelt in IndexSet::from([secret.clone(), text::uri_part(secret)]) {
+                    patterns.push(spelling::as_base64(&spelt));
+                    let placeholder = placeholder.clone();
+                    meanings.push(Meaning::Secret { placeholder });
+                }
             }
             patterns.push(spelling::as_text(secret, letter_case(secret)));
             if is_a_word(secret) {

@@ -1,7 +1,7 @@
 //! The `envFile` of a client's server list: a `NAME=VALUE` on each line.
 //!
-//! A value is taken as it is written, but for one pair of quotes around it. So `$`, `#` and `\`
-//! in a password or a Windows path stay as they are.
+//! A value is taken as it is written, but for one pair of quotes around it and a comment after
+//! those. So `$`, `#` and `\` in a password or a Windows path stay as they are.
 
 use crate::base::error::Result;
 use crate::base::files::Source;
@@ -25,8 +25,17 @@ fn assignment(line: &str) -> Option<(String, String)> {
 fn unquoted(value: &str) -> &str {
     ['"', '\'']
         .into_iter()
-        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
+        .find_map(|quote| {
+            let rest = value.strip_prefix(quote)?;
+            before_comment(rest, quote).or(rest.strip_suffix(quote))
+        })
         .unwrap_or(value)
+}
+
+/// `a` for `a" # note`.
+fn before_comment(text: &str, quote: char) -> Option<&str> {
+    let (value, after) = text.split_once(quote)?;
+    after.trim_start().starts_with('#').then_some(value)
 }
 
 #[cfg(test)]
@@ -38,6 +47,7 @@ mod tests {
         let lines = [
             ("export A = 'x y'", "x y"),
             (r#"A="pa$word""#, "pa$word"),
+            (r#"A="x #y" # is "mine""#, "x #y"),
             (r"A=C:\My Files #1", r"C:\My Files #1"),
         ];
         for (line, value) in lines {

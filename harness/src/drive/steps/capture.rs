@@ -25,9 +25,6 @@ pub(super) fn capture(
     };
     match picked {
         Ok(captured) => {
-            if capture.secret {
-                hide(&captured, name);
-            }
             variables.set(name, captured);
             None
         }
@@ -48,7 +45,17 @@ fn pick(capture: &Capture, found: &Json) -> Result<Json, String> {
         Some(pattern) => first_group(pattern, found)?,
         None => found.clone(),
     };
-    match capture.converted {
+    let hide_if_secret = |value: &Json| {
+        if capture.secret {
+            hide(value, &capture.name);
+        }
+    };
+    hide_if_secret(&picked);
+    convert(picked, capture.converted).inspect(hide_if_secret)
+}
+
+fn convert(picked: Json, conversion: Option<Conversion>) -> Result<Json, String> {
+    match conversion {
         Some(Conversion::Number) => json::parse(template::as_text(picked))
             .ok()
             .filter(|parsed| parsed.as_number().is_some())
