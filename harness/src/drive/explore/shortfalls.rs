@@ -2,7 +2,9 @@
 
 use super::exercised::Exercised;
 use super::phases::Thoroughness;
-use crate::base::text;
+use super::reading::refusal::Refusal;
+use crate::base::json::Json;
+use crate::base::{secrets, text};
 use crate::judge::roundtrip::wording;
 use crate::model::finding::Finding;
 use indexmap::IndexMap;
@@ -66,13 +68,27 @@ fn never_worked(name: &str, tool: &Exercised) -> Option<Finding> {
             finding
                 .detail("sent", text::brief(arguments))
                 .detail("answer", wording::answer(words))
+                .fix(advice(arguments, words))
         }
         (None, Some(why)) => Finding::warning(format!("{name} was not called, because {why}"))
             .kind("withheld")
-            .cause("withheld"),
+            .cause("withheld")
+            .fix(GIVE_ARGUMENTS),
         (None, None) => return None,
     };
-    Some(finding.tool(name).fix(GIVE_ARGUMENTS))
+    Some(finding.tool(name))
+}
+
+fn advice(arguments: &Json, refusal: &str) -> &'static str {
+    // A tool that takes the credentials as an argument needs that argument.
+    let sends_a_secret = arguments
+        .members()
+        .any(|(name, _)| secrets::looks_secret(name));
+    if Refusal::new(refusal, false).is_about_credentials() && !sends_a_secret {
+        "give the server credentials for a test account, with --env or --header"
+    } else {
+        GIVE_ARGUMENTS
+    }
 }
 
 fn incomplete(name: &str, tool: &Exercised) -> Option<Finding> {
@@ -112,4 +128,20 @@ fn incomplete(name: &str, tool: &Exercised) -> Option<Finding> {
             .cause(fix)
             .fix(fix),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::json::json;
+
+    #[test]
+    fn a_refusal_for_want_of_credentials_gets_its_own_advice() {
+        assert!(advice(&json!({}), "401 Unauthorized").contains("--env"));
+        assert_eq!(
+            advice(&json!({"api_key": "a"}), "Unauthorized"),
+            GIVE_ARGUMENTS
+        );
+        assert_eq!(advice(&json!({}), "no such note"), GIVE_ARGUMENTS);
+    }
 }

@@ -5,6 +5,7 @@
 
 use crate::base::{secrets, text};
 use regex::Regex;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -35,21 +36,31 @@ const REASONS: [&str; 7] = [
 ];
 /// Rust puts the message on the line after this.
 const RUST_PANIC: &str = " panicked at ";
+/// Go's parser of flags puts the message on the line before this.
+const GO_USAGE: &str = "Usage of ";
 
 static REASON: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&REASONS.join("|")).expect("the patterns are valid"));
 
+/// It may be the reason, if the server logs that and then shuts down in good order.
+static LOGGED_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?-u)\b(?:ERROR|FATAL|CRITICAL)\b|level"?[=:] ?"?(?:error|fatal|50|60)\b"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
+
 /// The last reasons and the last lines, with secrets hidden.
 pub(super) fn excerpt(stderr: &str) -> String {
-    let stderr = secrets::redact(stderr);
-    let lines: Vec<&str> = stderr
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .collect();
+    let stderr = COLOUR.replace_all(stderr, "");
+    let stderr = secrets::redact(&stderr);
+    let lines = with_whole_reasons(stderr.lines().filter(|line| !line.trim().is_empty()));
+    let lines: Vec<&str> = lines.iter().map(AsRef::as_ref).collect();
     let mut of_reasons = BTreeSet::new();
     for start in reasons(&lines).take(MOST_REASONS) {
         of_reasons.extend((start..lines.len()).take(LINES_OF_A_REASON));
     }
+    of_reasons.extend(lines.iter().rposition(|line| LOGGED_ERROR.is_match(line)));
     let mut chosen = of_reasons.clone();
     for index in (0..lines.len()).rev() {
         if chosen.len() < MOST_LINES {
@@ -71,6 +82,23 @@ pub(super) fn excerpt(stderr: &str) -> String {
     shown.join("\n")
 }
 
+/// A reason that opens a bracket, as that of Zod does, is joined with the indented lines inside it.
+fn with_whole_reasons<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Cow<'a, str>> {
+    let mut lines = lines.peekable();
+    let mut joined = Vec::new();
+    while let Some(line) = lines.next() {
+        let mut whole = Cow::Borrowed(line);
+        if line.ends_with(['[', '{']) && REASON.is_match(line) && !is_frame(line) {
+            let is_inside = |next: &&str| next.starts_with([' ', ']', '}']) && !is_frame(next);
+            while let Some(inner) = lines.next_if(is_inside) {
+                whole.to_mut().extend([" ", inner.trim()]);
+            }
+        }
+        joined.push(whole);
+    }
+    joined
+}
+
 /// The one line that says most: the last reason, or else the last line.
 pub(super) fn last_words(excerpt: &str) -> Option<&str> {
     let lines: Vec<&str> = excerpt.lines().collect();
@@ -88,9 +116,10 @@ pub(super) fn last_words(excerpt: &str) -> Option<&str> {
 fn reasons(lines: &[&str]) -> impl Iterator<Item = usize> {
     (0..lines.len()).rev().filter(|&index| {
         let line = lines[index];
+        let next = lines.get(index + 1).copied().unwrap_or_default();
         let heads_a_stack = !line.starts_with([' ', '\t'])
             && line != GAP
-            && lines.get(index + 1).is_some_and(|next| is_frame(next));
+            && (is_frame(next) || next.starts_with(GO_USAGE));
         heads_a_stack || (REASON.is_match(line) && !is_frame(line))
     })
 }
@@ -122,6 +151,12 @@ mod tests {
             ],
             ["** (RuntimeError) no widget", "    a.ex:3: A.f/1", "bye"],
             ["error: no widget\nUsage: a", "  --flag", "bye"],
+            ["bad flag: no widget\nUsage of a:", "  -flag", "bye"],
+            [
+                "\x1b[31mOops\x1b[0m: no widget",
+                "\x1b[90m    at f (a.js:1:1)",
+                "bye",
+            ],
             ["Fatal Python error: no widget", "  File \"a.py\"", "bye"],
             ["Oops: no widget", "    at f (a.js:1:1)", "Node.js v22"],
             [
@@ -163,6 +198,23 @@ mod tests {
                 last_words(&shown).unwrap().ends_with("no widget"),
                 "{shown}"
             );
+        }
+    }
+
+    #[test]
+    fn a_reason_in_brackets_is_shown_whole() {
+        let stack = "    at f (a.js:1:1)\n".repeat(20);
+        let issue = "  {\n    code: 1,\n    path: [\n      WIDGET\n    ]\n  }";
+        let shown = excerpt(&format!("ZodError: [\n{issue}\n]\n{stack}"));
+        let reason = "ZodError: [ { code: 1, path: [ WIDGET ] } ]";
+        assert_eq!(last_words(&shown), Some(reason));
+    }
+
+    #[test]
+    fn the_last_logged_error_is_shown_above_later_logs() {
+        let later = "INFO closing\n".repeat(20);
+        for line in ["12:00 ERROR no widget", r#"{"level":"fatal","msg":"a"}"#] {
+            assert!(excerpt(&format!("ERROR old\n{line}\n{later}")).starts_with(line));
         }
     }
 

@@ -77,12 +77,19 @@ impl Launch {
 
     /// Why it did not start, for the user.
     pub fn explain(&self, error: &io::Error) -> String {
+        let is_file = Path::new(&self.program).is_file();
         let cause = if error.kind() != io::ErrorKind::NotFound {
             &error.to_string()
+        } else if is_file && !is_bare_name(Path::new(&self.program)) {
+            "the interpreter that its first line names is missing"
         } else if self.program.contains(' ') {
             "command not found. No shell is involved, so give the program and each argument as \
              separate words"
-        } else if Path::new(&self.program).is_file() {
+        } else if self.program.starts_with("http://") || self.program.starts_with("https://") {
+            "command not found. Give an address with --url"
+        } else if self.program.contains('=') {
+            "command not found. No shell is involved, so set a variable with --env"
+        } else if is_file {
             "it is not on PATH (write ./ before a file in this folder), or its interpreter is \
              missing"
         } else {
@@ -99,6 +106,23 @@ fn is_bare_name(program: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_command_that_is_not_found_gets_advice_that_fits() {
+        for (program, advice) in [
+            ("./Cargo.toml", ": the interpreter"),
+            ("Cargo.toml", "write ./"),
+            ("http://localhost/mcp?a=b", "--url"),
+            ("KEY=a", "--env"),
+        ] {
+            let launch = Launch {
+                program: program.to_owned(),
+                ..Launch::default()
+            };
+            let said = launch.explain(&io::ErrorKind::NotFound.into());
+            assert!(said.contains(advice), "{said}");
+        }
+    }
 
     #[test]
     fn windows_finds_a_program_through_pathext() {

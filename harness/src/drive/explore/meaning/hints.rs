@@ -103,6 +103,7 @@ pub struct Phrases {
     pub about_state: WordList,
     pub about_support: WordList,
     pub about_limit: WordList,
+    pub about_credentials: WordList,
     pub about_crash: WordList,
     pub about_order: WordList,
     pub about_pattern: WordList,

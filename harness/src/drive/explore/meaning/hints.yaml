@@ -106,6 +106,8 @@ phrases:
   about_state: [already, transition, current, conflict, insufficient, not enough, stock, balance, available, locked,
     closed, permission, forbidden, unauthori, not configured, not enabled, disabled, state, only has, exist, empty,
     overlap, cannot be changed, rate limit, quota, index, taken, mismatch]
+  about_credentials: [unauthori, unauthenticated, authentication, not authenticated, credential, api key, api_key, apikey,
+    access token, invalid token, log in, logged in, sign in, signed in]
   about_absence: [no such, not found, not_found, not find, "n't find", not exist, "n't exist"]
   about_no_matches: [no match, no result, nothing match, nothing found, matching, matches, matched, " match "]
   about_support: [unsupported, not supported, not implemented, unknown, unrecogni, unhandled, "400", "422", "500"]

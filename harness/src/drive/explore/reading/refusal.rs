@@ -99,6 +99,10 @@ impl Refusal {
         HINTS.phrases.about_crash.is_in(&self.lower)
     }
 
+    pub fn is_about_credentials(&self) -> bool {
+        HINTS.phrases.about_credentials.is_in(&self.lower)
+    }
+
     pub fn is_about_absence(&self) -> bool {
         HINTS.phrases.about_absence.is_in(&self.lower)
     }
