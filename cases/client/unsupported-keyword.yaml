@@ -49,6 +49,13 @@ cases:
         basis: run
         date: "2026-12-25"
       - client: ai-sdk
+        when: { anyOf: [{ type: boolean }, { required: [type], properties: { type: { not: { const: string } } } }] }
+        kind: propertyNames
+        effect: server
+        note: The OpenAI provider throws unless the names have a string schema, so no tool reaches the model.
+        basis: run
+        date: "2027-01-02"
+      - client: ai-sdk
         when: *says-something
         kind: propertyNames
         effect: silent
@@ -160,6 +167,9 @@ cases:
               inputSchema:
                 type: object
                 properties: { sizes: { type: object, propertyNames: { pattern: ^x }, additionalProperties: { type: integer } } }
+        - tools:
+            - name: lookup
+              inputSchema: { type: object, properties: { labels: { type: object, propertyNames: false } } }
         - tools:
             - name: lookup
               inputSchema:

@@ -27,7 +27,8 @@ cases:
                   headers: { type: object, additionalProperties: { type: string } }
                   extras: { type: object, patternProperties: { ^x-: { type: string } }, additionalProperties: false }
                   reserved: { type: object, additionalProperties: false, maxProperties: 0 }
-                  marker: { type: object, properties: {}, additionalProperties: false }
+                  size: { description: A size or none, anyOf: [{ type: integer }, &bare { type: object, properties: {}, additionalProperties: false }] }
+                  marker: *bare
                   joined: { type: object, allOf: [{ properties: { a: { type: string } } }], unevaluatedProperties: false }
       fail:
         - tools:
@@ -55,3 +56,9 @@ cases:
                 type: object
                 properties:
                   labels: { type: object, description: Any labels, properties: {}, additionalProperties: false }
+        - tools:
+            - name: send
+              inputSchema:
+                type: object
+                properties:
+                  rows: { type: array, description: The rows to add, items: *bare }

@@ -14,9 +14,11 @@ use std::collections::HashSet;
 pub(crate) fn have_room(part: &Part<'_>) -> Vec<Finding> {
     on_schema(part, |graph| {
         let roots = targets_of_root(graph);
+        let described = described_objects(graph);
         graph
             .reachable_nodes()
-            .filter(|node| is_always_empty(node.schema) && looks_like_a_map(node))
+            .filter(|node| is_always_empty(node.schema))
+            .filter(|node| has_free_keys(node) || described.contains(node.pointer.as_str()))
             .filter(|node| !roots.contains(node.pointer.as_str()))
             .map(|node| describe(part, node))
             .collect()
@@ -52,17 +54,54 @@ fn closing_keyword(schema: &Json) -> Option<&'static str> {
     keywords.chain(unevaluated).find(takes_nothing)
 }
 
-/// Whether it looks meant to hold something. A bare `properties: {}` is how an API marks a choice
-/// that has no settings, as in `{"title": {}}`.
-fn looks_like_a_map(node: &Node<'_>) -> bool {
+/// A bare `properties: {}` is how an API marks a choice that has no settings, as in `{"title": {}}`.
+fn has_free_keys(node: &Node<'_>) -> bool {
     let schema = node.schema;
-    let has_free_keys = schema.get("properties").is_none() || schema.get("propertyNames").is_some();
+    let is_free = schema.get("properties").is_none() || schema.get("propertyNames").is_some();
     match node.keyword {
-        "properties" => has_free_keys || schema.get("description").is_some(),
-        "items" | "additionalProperties" | "$defs" | "definitions" => has_free_keys,
-        "anyOf" | "oneOf" | "allOf" => has_free_keys && parameter_name(&node.pointer).is_some(),
+        "properties" | "items" | "additionalProperties" | "$defs" | "definitions" => is_free,
+        "anyOf" | "oneOf" | "allOf" => is_free && parameter_name(&node.pointer).is_some(),
         _ => false,
     }
+}
+
+/// The pointer of each parameter with a description, and of what stands for it: its items, its one
+/// branch beside null, or the target of its reference.
+fn described_objects(graph: &Graph<'_>) -> HashSet<String> {
+    let mut described = HashSet::new();
+    for node in &graph.nodes {
+        if node.keyword == "properties" && node.schema.get("description").is_some() {
+            let (mut pointer, mut schema) = (node.pointer.clone(), node.schema);
+            while let Some((step, inner)) = only_content(schema) {
+                described.insert(pointer.clone());
+                pointer += &step;
+                schema = inner;
+            }
+            described.insert(pointer);
+        }
+    }
+    for reference in &graph.references {
+        if let RefTarget::Local(target) = reference.target
+            && described.contains(&graph.nodes[reference.from].pointer)
+        {
+            described.insert(graph.nodes[target].pointer.clone());
+        }
+    }
+    described
+}
+
+/// With the step of a pointer that leads there.
+fn only_content(schema: &Json) -> Option<(String, &Json)> {
+    if let Some(items) = schema.get("items") {
+        return Some(("/items".to_owned(), items));
+    }
+    ["anyOf", "oneOf", "allOf"].into_iter().find_map(|keyword| {
+        let branches = schema[keyword].items().iter().enumerate();
+        let mut others = branches.filter(|(_, branch)| branch["type"].as_str() != Some("null"));
+        let (index, only) = others.next()?;
+        let step = format!("/{keyword}/{index}");
+        others.next().is_none().then_some((step, only))
+    })
 }
 
 /// The pointers of the definitions that stand for all the arguments, and not for one of them.
@@ -96,6 +135,18 @@ fn describe(part: &Part<'_>, node: &Node<'_>) -> Finding {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::schema::Dialect;
+
+    #[test]
+    fn a_description_reaches_through_null_and_a_reference() {
+        let optional = json!([{"type": "null"}, {"$ref": "#/$defs/Labels"}]);
+        let labels = json!({"description": "Any labels", "anyOf": optional});
+        let schema =
+            json!({"properties": {"labels": labels}, "$defs": {"Labels": {}, "Other": {}}});
+        let described = described_objects(&Graph::new(&schema, Dialect::Draft2020));
+        assert!(described.contains("/$defs/Labels"));
+        assert!(!described.contains("/$defs/Other"));
+    }
 
     #[test]
     fn only_a_limit_of_no_member_says_that_a_closed_map_is_meant() {
