@@ -116,8 +116,18 @@ pub(crate) fn meant_key<'a>(
     keys: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     first_meant(written, keys, |written, key| {
-        is_slip(written, key) || is_slip_in_short_key(written, key)
+        is_slip(written, key) || is_slip_in_short_key(written, key) || is_other_style(written, key)
     })
+}
+
+/// `apiKey` and `api_key`. `_id` is another key than `id`.
+fn is_other_style(written: &str, key: &str) -> bool {
+    let letters = |name: &str| {
+        let letters = name.chars().enumerate();
+        let letters = letters.filter(|(place, sign)| *place == 0 || !matches!(sign, '_' | '-'));
+        String::from_iter(letters.map(|(_, letter)| letter.to_ascii_lowercase()))
+    };
+    written.len().max(key.len()) <= NAME_LENGTH && letters(written) == letters(key)
 }
 
 /// `nmae` or `rol`. Another letter often makes another word, as in `date` and `data`.

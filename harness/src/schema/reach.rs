@@ -14,6 +14,14 @@ use std::collections::{BTreeMap, HashSet};
 /// How many pairs of a subschema and a value are looked at for one value.
 const MOST_VISITS: usize = 10_000;
 
+/// The levels that are easy to forget, in a result, a tool and a schema.
+const WRAPPERS: [&str; 4] = [
+    "structuredContent",
+    "inputSchema",
+    "annotations",
+    "properties",
+];
+
 /// What is known of each keyword and property so far, by its pointer into the schema.
 #[derive(Default)]
 pub(crate) struct Reach {
@@ -201,6 +209,8 @@ impl Reach {
                     meant,
                 );
                 self.missed.entry(at).or_insert(doubt);
+            } else if let Some(doubt) = misplaced(name, node.schema, visit.value) {
+                self.missed.entry(at).or_insert(doubt);
             }
         }
     }
@@ -264,6 +274,34 @@ impl Reach {
             .map(|(at, doubt)| doubt.under(&at))
             .collect()
     }
+}
+
+/// For a `name` under the `properties` of `schema` that `value` lacks.
+fn misplaced(name: &str, schema: &Json, value: &Json) -> Option<Doubt> {
+    let named = &schema["properties"];
+    value.as_object()?;
+    // The value may be a schema itself, in which this is an ordinary key.
+    if name == "additionalProperties"
+        && named[name].as_bool().is_some()
+        && named.members().count() > 1
+        && value.get("properties").or(value.get("type")).is_none()
+    {
+        let problem = "`additionalProperties` stands among the names of `properties`";
+        return Some(Doubt::new(problem, "move it one level out"));
+    }
+    // An optional name may be absent here, and be a key of something else further in.
+    let fits_here = named.members().any(|(other, _)| value.get(other).is_some());
+    let is_refused = named[name].as_bool() == Some(false);
+    if fits_here || is_refused || schema.get("required").is_some() {
+        return None;
+    }
+    let holder = WRAPPERS
+        .into_iter()
+        .find(|wrapper| value[*wrapper].get(name).is_some())?;
+    Some(Doubt::new(
+        format!("`{name}` is one level further in, so its entry in `properties` tests nothing"),
+        format!("reach into `{holder}` first"),
+    ))
 }
 
 fn is_of_type(value: &Json, name: &str) -> bool {

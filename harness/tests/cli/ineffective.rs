@@ -7,7 +7,7 @@ tools: [{name: get, inputSchema: {type: object}}, {name: other, inputSchema: {ty
 results:
   get:
     content: [{type: text, text: '{"id": 1}'}]
-    structuredContent: {user: {password: p, pin: 1234, note: null}, items: [1]}
+    structuredContent: {user: {password: p, pin: 1234, note: null, api_key: k}, items: [1]}
   other: {content: []}
 "#;
 
@@ -35,6 +35,30 @@ fn what_held_without_testing_anything_warns_once_with_its_line() {
     let doubted = [
         (absent("/structuredContnet/user"), "no `structuredContnet`"),
         (absent("/structuredContent/user/pasword"), "no `pasword`"),
+        (absent("/structuredContent/user/apiKey"), "no `apiKey`"),
+        (absent("'$[?@.items.length > 0]'"), "`.length` for a key"),
+        (
+            expecting("{at: '$.content[*].text', length: {max: 100}}"),
+            "not their characters",
+        ),
+        (
+            expecting("{at: /content, not: {contains: {type: text}}}"),
+            "whole items",
+        ),
+        (
+            expecting("{at: /structuredContent, lacks: '[1]'}"),
+            "an array there",
+        ),
+        (
+            expecting("{schema: {properties: {items: {maxItems: 0}}}}"),
+            "one level further in",
+        ),
+        (
+            expecting(
+                "{schema: {properties: {content: {type: array}, additionalProperties: false}}}",
+            ),
+            "among the names",
+        ),
         (absent("/result/content"), "`/result` is missing too"),
         (absent("/content/text"), "in an array"),
         (absent("/content/0/text/id"), "in a string"),

@@ -27,8 +27,11 @@ pub(super) fn in_step(step: &Step) -> Vec<Doubt> {
 /// A step captures before it compares.
 fn own_capture(condition: &Condition, step: &Step) -> Option<Doubt> {
     let name = condition.assertions.iter().find_map(|assertion| {
-        let (Assertion::Equals(wanted) | Assertion::Like(wanted) | Assertion::Contains(wanted)) =
-            assertion
+        let (Assertion::Equals(wanted)
+        | Assertion::Like(wanted)
+        | Assertion::Contains(wanted)
+        | Assertion::Min(wanted)
+        | Assertion::Max(wanted)) = assertion
         else {
             return None;
         };

@@ -30,6 +30,10 @@ fn misnamed(whole: &Json, at: &str) -> Option<Doubt> {
         .into_iter()
         .filter(|name| !keys.contains(name));
     unknown.find_map(|name| {
+        if name == "length" {
+            let fix = "in a filter, write `length(@.name)`";
+            return Some(Doubt::new("JSONPath takes `.length` for a key", fix));
+        }
         if let Some(text_at) = text_with_key(whole, name) {
             return Some(Doubt::new(
                 format!("`{name}` is inside the JSON text at `{text_at}`"),

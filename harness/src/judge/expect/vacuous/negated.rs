@@ -31,7 +31,9 @@ pub fn never_met(condition: &Condition, outer: &Selected<'_>, lookup: Lookup<'_>
             }
             Assertion::Contains(unwanted) => {
                 let unwanted = expand(unwanted)?;
-                other_type(&unwanted, value.items()).or_else(|| only_inside(&unwanted, &selected))
+                other_type(&unwanted, value.items())
+                    .or_else(|| only_inside(&unwanted, &selected))
+                    .or_else(|| only_a_part(&unwanted, value.items()))
             }
             Assertion::Like(unwanted) => never_like(&expand(unwanted)?, &[value]),
             Assertion::Schema(schema) => Reach::doubts_under_not(&schema.source, value).pop(),
@@ -84,6 +86,18 @@ fn only_inside(unwanted: &Json, selected: &Selected<'_>) -> Option<Doubt> {
         Doubt::new(
             "`contains` compares whole matches of a JSONPath, and this text is inside one of them",
             "use `lacks`",
+        )
+    })
+}
+
+/// `contains` compares whole items, so one with a further key is never equal.
+fn only_a_part(unwanted: &Json, items: &[Json]) -> Option<Doubt> {
+    unwanted.as_object()?;
+    let has_more = |item: &Json| item.members().any(|(key, _)| unwanted.get(key).is_none());
+    (!items.is_empty() && items.iter().all(has_more)).then(|| {
+        Doubt::new(
+            "`contains` compares whole items, and each has more keys than this",
+            "put `some` with `like` under `not`",
         )
     })
 }

@@ -1,7 +1,7 @@
 //! Doubts about an assertion that has held of a value.
 
 use crate::base::files::Doubt;
-use crate::base::json::{Json, path};
+use crate::base::json::{self, Json, path};
 use crate::case::template::{self, Lookup};
 use crate::case::{Assertion, PAYLOAD, doubts};
 use crate::judge::expect::select::Selected;
@@ -17,6 +17,7 @@ pub fn of_present(
     }
     let mut doubts = of_holding(assertion, &selected.value, lookup).unwrap_or_default();
     doubts.extend(list_in_one_match(assertion, selected));
+    doubts.extend(texts_counted(assertion, selected));
     doubts
 }
 
@@ -26,6 +27,24 @@ fn list_in_one_match(assertion: &Assertion, selected: &Selected<'_>) -> Option<D
     let is_about_list = matches!(assertion, Assertion::Unique(_) | Assertion::LengthMeets(_));
     let is_one_list = matches!(selected.value.items(), [Json::Array(_)]);
     (is_about_list && is_one_list && path::ends_in_name(path)).then(doubts::one_match)
+}
+
+/// A result has few blocks, so a high bound on their texts is meant for characters.
+fn texts_counted(assertion: &Assertion, selected: &Selected<'_>) -> Option<Doubt> {
+    const MANY_BLOCKS: i64 = 20;
+    let Assertion::LengthMeets(bounds) = assertion else {
+        return None;
+    };
+    let is_high = |bound: &Assertion| matches!(bound, Assertion::Max(most) if most.as_i64() > Some(MANY_BLOCKS));
+    let path = selected.path().filter(|path| !path::is_singular(path))?;
+    let is_one_text =
+        path.ends_with(".text") && matches!(selected.value.items(), [Json::String(_)]);
+    (is_one_text && bounds.assertions.iter().any(is_high)).then(|| {
+        Doubt::new(
+            "`length` counts the matches of a JSONPath, and not their characters",
+            "put it under `every`",
+        )
+    })
 }
 
 /// A round trip sends empty values, and values of every type, on purpose.
@@ -52,7 +71,10 @@ fn of_holding(
         Assertion::Schema(schema) => of_schema(schema, value, lookup)?,
         Assertion::Lacks(written) => {
             let unwanted = template::expand_text(written, lookup)?;
-            Vec::from_iter(not_searched(value, &unwanted).or_else(|| list_in_text(written, lookup)))
+            let doubt = not_searched(value, &unwanted)
+                .or_else(|| list_in_text(written, lookup))
+                .or_else(|| structure_in_text(value, &unwanted));
+            Vec::from_iter(doubt)
         }
         Assertion::Sorted(_) | Assertion::Unique(_) if value.items().is_empty() => {
             let problem = "the list is empty, so it is `sorted` and `unique` on any server";
@@ -70,6 +92,22 @@ pub fn list_in_text(text: &str, lookup: Lookup<'_>) -> Option<Doubt> {
         format!("`${{{name}}}` is an array, so it is looked for with its brackets"),
         "add `single: true` to its capture",
     ))
+}
+
+/// An object or array that is there as such, and so is in no string.
+fn structure_in_text(value: &Json, unwanted: &str) -> Option<Doubt> {
+    let parsed = json::parse(unwanted).ok()?;
+    let mut is_there = false;
+    value.walk(&mut |_, part| is_there |= *part == parsed);
+    (is_there && unwanted.starts_with(['{', '['])).then(|| {
+        Doubt::new(
+            format!(
+                "`lacks` looks only in strings and keys, and this is {} there",
+                parsed.kind()
+            ),
+            "look for one of its texts, or use `not` with `like`",
+        )
+    })
 }
 
 fn has_variables(written: &Json) -> bool {
