@@ -14,6 +14,7 @@ cases:
         - { call: &notes ["*_note", "*_notes"], store: true }
       fail:
         - { call: *notes, store: true, faults: [lists-removed], finds: still shows an item }
+        - { call: *notes, store: true, faults: [finds-removed], finds: search_notes still shows an item }
         - { call: *notes, store: true, faults: [removes-neighbour], finds: no longer shows another }
 
   - id: explore/partial-updates

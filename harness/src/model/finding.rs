@@ -71,6 +71,8 @@ pub(crate) struct Evidence {
     pub has_sign_of_life: bool,
     /// The `cases` entry of a file that reproduces it, where the case that found it would not.
     pub reproduction: Option<Json>,
+    /// The `reproduction` counts on an order of items that will differ next time.
+    pub is_reproduced_by_chance: bool,
 }
 
 /// Whom a finding concerns. The run fills this in; a check leaves it empty.

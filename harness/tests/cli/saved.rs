@@ -284,3 +284,42 @@ fn a_sequence_that_exploring_found_fails_with_its_fault_alone() {
         assert_eq!(passes, again.results().len(), "{fault}: {}", mended.stdout);
     }
 }
+
+#[test]
+fn a_read_keeps_its_write_where_the_store_outlives_the_process() {
+    let server = NOTES
+        .replace("$(tool create)", "$(tool create_note)")
+        .replace("$(tool count)", "$(tool list_notes)")
+        .replace(r#""create"'*)"#, r#""create_note"'*) : > store;"#)
+        .replace(
+            r#""count"'*)"#,
+            r#""list_notes"'*) [ -e store ] && echo listing;"#,
+        );
+    let cases =
+        "cases: [{id: my/a, steps: [{call: idle}, {call: create_note}, {call: list_notes}]}]";
+    let folder = Folder::new()
+        .with("notes.sh", server)
+        .with("own.yaml", cases);
+    folder
+        .run("my/ only-messages --cases own.yaml --save-failures saved -- sh notes.sh")
+        .exits(1);
+    std::fs::remove_file(folder.path("store")).unwrap();
+    folder
+        .run("--no-builtin --cases saved -- sh notes.sh")
+        .exits(1);
+}
+
+#[test]
+fn a_saved_search_does_not_send_the_text_that_it_looks_for() {
+    let folder = Folder::new().with("server.yaml", "store: true\nfaults: [finds-removed]");
+    folder.run(&format!(
+        "removed-items --call * --save-failures saved {SCRIPTED}"
+    ));
+    let saved = std::fs::read_dir(folder.path("saved"))
+        .unwrap()
+        .flatten()
+        .next();
+    let file = std::fs::read_to_string(saved.unwrap().path()).unwrap();
+    assert!(file.contains(r#"query: "${unique}m1""#), "{file}");
+    assert!(file.contains("search(@, '${unique}m1q')"), "{file}");
+}

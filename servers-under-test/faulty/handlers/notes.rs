@@ -150,6 +150,14 @@ impl NoteCall<'_> {
                 }
             }
         }
+        if self.has(NamedFault::FindsRemoved) {
+            let removed = self.notebook().removed.clone();
+            found.extend(
+                removed
+                    .into_iter()
+                    .filter(|note| note.title.contains(query)),
+            );
+        }
         if found.is_empty() && self.has(NamedFault::RefusesNoMatches) {
             return Err("list index out of range".to_owned());
         }

@@ -458,6 +458,8 @@ pub(crate) enum NamedFault {
     StoresDoubledBackslashes,
     /// still lists a note that was deleted
     ListsRemoved,
+    /// still finds a note that was deleted
+    FindsRemoved,
     /// deletes the next note as well
     RemovesNeighbour,
     /// empties the body of a note in an update that sends none

@@ -31,6 +31,7 @@ mod tests;
 mod trace;
 
 pub(crate) use known::Known;
+pub(crate) use names::Words;
 pub(crate) use recording::Recording;
 pub(crate) use requires::{Needs, Offered, capability_for};
 pub(crate) use session::{CaseText, Credentials, Naming, Session};

@@ -44,7 +44,7 @@ const CLOCK_WORDS: &[&str] = &[
 ];
 
 /// A name cut into words in lower case: `nextCursor` and `next_cursor` give the same.
-pub(super) struct Words(Vec<String>);
+pub(crate) struct Words(Vec<String>);
 
 impl Words {
     pub fn of(name: &str) -> Self {

@@ -11,7 +11,6 @@ use crate::case::recorded::{Needs, Offered, capability_for};
 use crate::case::{Body, Drift, template};
 use crate::drive::{Protocols, Settings};
 use crate::model::exchange::Answer;
-use crate::model::finding::Severity;
 use crate::model::results::Report;
 use std::collections::HashSet;
 
@@ -169,9 +168,7 @@ impl SavedContent<'_> {
         if let Some(revisions) = self.pinned_revisions() {
             entry.set("protocols", revisions);
         }
-        // Warnings that a flag or a profile made errors must fail without it too.
-        let mut findings = failure.findings.iter();
-        if findings.all(|finding| finding.severity == Severity::Raised) {
+        if failure.needs_strict_level() {
             entry.set("level", "strict");
         }
         entry

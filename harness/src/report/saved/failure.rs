@@ -23,6 +23,7 @@ pub(super) struct WrittenCase<'a> {
 }
 
 /// The findings of one case that share a file.
+#[derive(Clone)]
 pub(super) struct SavedFailure<'a> {
     pub name: String,
     pub file: &'a CaseFile,
@@ -31,6 +32,8 @@ pub(super) struct SavedFailure<'a> {
     /// Never empty.
     pub findings: Vec<&'a Finding>,
     pub lead_up: Option<&'a LeadUp>,
+    /// The check that found it is saved, since the calls of its finding would not show it.
+    is_saved_as_check: bool,
 }
 
 impl<'a> SavedFailure<'a> {
@@ -50,6 +53,7 @@ impl<'a> SavedFailure<'a> {
                 result,
                 findings: vec![finding],
                 lead_up: lead_up_of(finding, result),
+                is_saved_as_check: finding.evidence.is_reproduced_by_chance,
             };
             // A server that does not start leaves no calls to make a case of.
             if failure.is_late_crash() && failure.lead_up.is_none() {
@@ -78,7 +82,23 @@ impl<'a> SavedFailure<'a> {
     }
 
     pub fn reproduction(&self) -> Option<&'a Json> {
-        self.first().evidence.reproduction.as_ref()
+        let reproduction = self.first().evidence.reproduction.as_ref();
+        reproduction.filter(|_| !self.is_saved_as_check)
+    }
+
+    /// None unless it has calls of its own to do without.
+    pub fn as_check(&self) -> Option<Self> {
+        let is_explored = self.result.about.family == Family::Explore;
+        (is_explored && self.reproduction().is_some()).then(|| Self {
+            is_saved_as_check: true,
+            ..self.clone()
+        })
+    }
+
+    /// Warnings that a flag or a profile made errors must fail without it too. So must a check that only warns.
+    pub fn needs_strict_level(&self) -> bool {
+        let mut findings = self.findings.iter();
+        self.is_saved_as_check || findings.all(|finding| finding.severity == Severity::Raised)
     }
 
     /// The one on which its saved case runs.

@@ -2,7 +2,7 @@
 
 use super::content::set_ids;
 use super::failure::{STAYS_UP, SavedFailure, WrittenCase};
-use super::found::Unconfirmed;
+use super::found::{Found, Unconfirmed};
 use super::replay::Replayer;
 use super::search::ReproductionSearch;
 use crate::base::error::Result;
@@ -36,8 +36,19 @@ pub(crate) async fn save(
     let mut remarks = Vec::new();
     for failure in failures(folder, plan.files.iter().chain([&stays_up]), report) {
         let name = slug(&redact(&failure.name));
-        let search = ReproductionSearch::new(&failure, plan, report, &known);
-        let found = match search.run(&mut replayer).await {
+        let mut search = async |failure: &SavedFailure<'_>| {
+            let search = ReproductionSearch::new(failure, plan, report, &known);
+            Box::pin(search.run(&mut replayer)).await
+        };
+        let mut found = search(&failure).await;
+        if found.as_ref().is_ok_and(Found::has_missed)
+            && let Some(check) = failure.as_check()
+            && let Ok(other) = search(&check).await
+            && other.doubt.is_none()
+        {
+            found = Ok(other);
+        }
+        let found = match found {
             Ok(found) => found,
             // One file that cannot be read would keep the whole folder from running.
             Err(error) => {

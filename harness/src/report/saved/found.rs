@@ -28,6 +28,16 @@ pub(super) struct Found {
     pub caveat: Option<Caveat>,
 }
 
+impl Found {
+    /// Whether it was replayed, and did not show the fault.
+    pub fn has_missed(&self) -> bool {
+        matches!(
+            self.doubt,
+            Some(Unconfirmed::DidNotFail | Unconfirmed::Different)
+        )
+    }
+}
+
 /// What else its user must know. It is worded to follow "This case".
 #[derive(Clone, Copy, strum::IntoStaticStr)]
 pub(super) enum Caveat {

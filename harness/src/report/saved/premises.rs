@@ -5,6 +5,7 @@
 
 use super::failure::WrittenCase;
 use crate::base::json::Json;
+use crate::case::recorded::Words;
 use crate::case::{Action, Step};
 use crate::model::exchange::{Answer, Exchange};
 use std::collections::HashSet;
@@ -68,13 +69,7 @@ pub(super) struct Writes {
 
 /// The calls that may have changed something. Of many, the last of each tool.
 pub(super) fn writes_among(calls: &[Arc<Exchange>], reading_tools: &HashSet<&str>) -> Writes {
-    let is_write = |&position: &usize| {
-        let call = &calls[position];
-        matches!(call.answer, Answer::Success(_))
-            && call
-                .tool()
-                .is_some_and(|tool| !reading_tools.contains(tool))
-    };
+    let is_write = |&position: &usize| is_write(&calls[position], reading_tools);
     let mut chosen = Vec::from_iter((0..calls.len()).rev().filter(is_write));
     let has_others = chosen.len() > MOST_PREMISES;
     if has_others {
@@ -83,6 +78,30 @@ pub(super) fn writes_among(calls: &[Arc<Exchange>], reading_tools: &HashSet<&str
         chosen.truncate(MOST_PREMISES);
     }
     Writes { chosen, has_others }
+}
+
+fn is_write(call: &Exchange, reading_tools: &HashSet<&str>) -> bool {
+    matches!(call.answer, Answer::Success(_))
+        && call
+            .tool()
+            .is_some_and(|tool| !reading_tools.contains(tool))
+}
+
+/// Where the last call is a read and no write is `kept`: the first write about the same thing.
+pub(super) fn write_behind_read(
+    calls: &[Arc<Exchange>],
+    kept: &[usize],
+    reading_tools: &HashSet<&str>,
+) -> Option<usize> {
+    let reader = calls.last()?.tool()?;
+    let writes = |position: &usize| is_write(&calls[*position], reading_tools);
+    if !reading_tools.contains(reader) || kept.iter().any(writes) {
+        return None;
+    }
+    let read = Words::of(reader);
+    (0..calls.len()).filter(writes).find(|&position| {
+        read.shares_a_topic(&Words::of(calls[position].tool().unwrap_or_default()))
+    })
 }
 
 fn has_input(step: &Step) -> bool {

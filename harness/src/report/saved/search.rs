@@ -8,7 +8,7 @@ use super::content::{Preparation, SavedContent, set_ids};
 use super::failure::{SavedFailure, WrittenCase};
 use super::found::{Caveat, Found, Unconfirmed, doubt_after};
 use super::likeness::{self, Likeness};
-use super::premises::{self, Premises};
+use super::premises::{self, Premises, Writes};
 use super::replay::{self, Replayer};
 use super::suspects::{self, Suspects};
 use crate::base::error::Result;
@@ -121,16 +121,15 @@ impl<'a> ReproductionSearch<'a> {
         Ok(self.found(likeliest, doubt_after(first, replayer), replayer))
     }
 
-    /// A server that cannot be started again has kept what the run wrote. So a replay there does
-    /// not show that a write is needless.
+    /// A server that cannot be started again has kept what the run wrote, and so has one with a
+    /// store of its own. So a replay there does not show that a write is needless.
     async fn with_lasting_writes(&self, shortest: LeadIn, replayer: &mut Replayer<'_>) -> Found {
         let (LeadIn::Calls(kept), Some(lead_up)) = (&shortest, self.failure.lead_up) else {
             return self.found(&shortest, None, replayer);
         };
-        if replayer.starts_afresh() || self.failure.reproduction().is_some() {
+        let Some(writes) = self.lasting_writes(&lead_up.calls, kept, replayer) else {
             return self.found(&shortest, None, replayer);
-        }
-        let writes = premises::writes_among(&lead_up.calls, &self.reading_tools());
+        };
         let mut calls = BTreeSet::from_iter(writes.chosen);
         calls.extend(kept);
         let fuller = LeadIn::Calls(Vec::from_iter(calls));
@@ -142,6 +141,27 @@ impl<'a> ReproductionSearch<'a> {
             caveat: writes.has_others.then_some(Caveat::OnUsedServer),
             ..self.found(&fuller, doubt, replayer)
         }
+    }
+
+    fn lasting_writes(
+        &self,
+        calls: &[Arc<Exchange>],
+        kept: &[usize],
+        replayer: &Replayer<'_>,
+    ) -> Option<Writes> {
+        let reading_tools = self.reading_tools();
+        if !replayer.starts_afresh() && self.failure.reproduction().is_none() {
+            return Some(premises::writes_among(calls, &reading_tools));
+        }
+        // Only for these is the last call the one that failed.
+        if !self.failure.case.watches() && !self.failure.is_lost_call() {
+            return None;
+        }
+        let write = premises::write_behind_read(calls, kept, &reading_tools)?;
+        Some(Writes {
+            chosen: vec![write, calls.len() - 1],
+            has_others: false,
+        })
     }
 
     fn reading_tools(&self) -> HashSet<&str> {

@@ -88,7 +88,7 @@ impl Explorer<'_> {
             let walk = self.walk(&paged, size).await?;
             has_turned |= walk.pages.len() > 1;
             if has_turned && let Some(suspect) = self.judge_walk(&paged, &walk, &expected) {
-                return Some(suspect);
+                return Some(with_order_noted(suspect, &paged.markers, &expected));
             }
         }
         // With pages of a fixed size, only one more item makes the last page another length.
@@ -96,9 +96,9 @@ impl Explorer<'_> {
             self.fill(&mut paged, noun, 1).await?;
             expected.extend(paged.markers.iter().cloned());
             let walk = self.walk(&paged, None).await?;
-            return self
-                .judge_walk(&paged, &walk, &expected)
-                .or(Some(Trial::Sound));
+            let trial = self.judge_walk(&paged, &walk, &expected);
+            let trial = trial.unwrap_or(Trial::Sound);
+            return Some(with_order_noted(trial, &paged.markers, &expected));
         }
         has_turned.then_some(Trial::Sound)
     }
@@ -205,4 +205,18 @@ impl Explorer<'_> {
             .detail("item", item);
         self.suspect(finding, &sequence.expecting(&page.step, due))
     }
+}
+
+/// A saved case expects an item on a certain page. That holds only if the list goes by age, and
+/// has no items of other cases.
+fn with_order_noted(mut trial: Trial, made: &[String], listed: &IndexSet<String>) -> Trial {
+    if let Trial::Suspect(finding) = &mut trial {
+        let places = Vec::from_iter(made.iter().filter_map(|sign| listed.get_index_of(sign)));
+        let goes_by_age = places.is_sorted() || places.iter().rev().is_sorted();
+        finding.evidence.is_reproduced_by_chance = !goes_by_age;
+        if let Some(case) = &mut finding.evidence.reproduction {
+            case.set("fresh", true);
+        }
+    }
+    trial
 }

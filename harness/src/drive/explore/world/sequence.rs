@@ -145,7 +145,8 @@ impl Sequence {
             known.add_template(marker, name);
         }
         for (marker, name) in &names {
-            known.add_template(start_of(marker), name);
+            // A search that repeats its query must not seem to have found the item.
+            known.add_template(start_of(marker), start_of(name));
         }
         let exchanges = self.steps.iter().map(|step| Arc::clone(&step.exchange));
         let recording = Recording::new(exchanges.collect(), known);
