@@ -177,6 +177,7 @@ cases:
     why: >-
       A client reads all its streams, so it shows a log line twice or fetches a list twice. A single copy only warns,
       since a server may have said the same thing twice. Notices of a change all look alike, and count from the third copy.
+      A notification has no id, so one text that a server sends equally often on each kind of stream counts as copied.
     fix: Send what belongs to a request on that request's stream, and anything else on the GET stream.
     sources:
       - https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#multiple-connections

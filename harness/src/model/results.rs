@@ -105,6 +105,8 @@ pub(crate) struct CaseResult {
     /// The revisions on which it ran.
     pub protocols: Vec<Revision>,
     pub seconds: Duration,
+    /// The tools of the steps that a failure kept from running.
+    pub unreached_tools: Vec<String>,
     pub role: Role,
     /// For `--save-failures`: what was sent before its faults showed.
     pub lead_ups: Vec<LeadUp>,

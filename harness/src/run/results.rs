@@ -4,6 +4,7 @@ use super::plan::{Plan, PlannedCase};
 use crate::base::interrupt::Interrupt;
 use crate::base::order::Order as _;
 use crate::base::text;
+use crate::case::{Action, Step};
 use crate::drive::{LateFindings, Progress};
 use crate::model::catalog::{Identity, Listing};
 use crate::model::finding::{Finding, Level, Severity};
@@ -142,6 +143,9 @@ impl<'a> Results<'a> {
                 finding.set_level(level);
             }
         }
+        result
+            .unreached_tools
+            .extend(unreached_tools(planned, &outcome.findings));
         merge(&mut result.findings, outcome.findings, revision);
     }
 
@@ -227,6 +231,30 @@ impl<'a> Results<'a> {
         }
         report
     }
+}
+
+/// A case stops at its first error, which has the place of its step.
+fn unreached_tools(planned: PlannedCase<'_>, findings: &[Finding]) -> Vec<String> {
+    let Some(error) = findings.iter().find(|one| one.level() == Level::Error) else {
+        return Vec::new();
+    };
+    fn tool_of(step: &Step) -> Option<&String> {
+        match &step.action {
+            Action::Call { tool, .. } => Some(tool),
+            _ => None,
+        }
+    }
+    let has_failed = |step: &Step| {
+        let place = planned.file.document.place(&step.at).to_string();
+        error.location.place == Some(place)
+            || tool_of(step).is_some() && tool_of(step) == error.location.tool.as_ref()
+    };
+    let later = planned
+        .case
+        .steps()
+        .skip_while(|step| !has_failed(step))
+        .skip(1);
+    later.filter_map(tool_of).cloned().collect()
 }
 
 /// Adds the findings of one revision. One that is known only gains the revision.

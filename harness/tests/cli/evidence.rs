@@ -236,6 +236,8 @@ fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
         let error = format!("{{code: 1, message: {words}}}");
         assert_eq!(status(&error, "fails: true"), "errored", "{words}");
     }
+    assert_eq!(status(by_code, "fails: false"), "errored");
+    assert_eq!(status(by_code, "fails: maybe"), "errored");
     assert_eq!(status(by_code, "error: 429"), "passed");
     let of_a_tool = "{code: -32602, message: rate limit must be a number}";
     assert_eq!(status(of_a_tool, "fails: true"), "passed");

@@ -411,3 +411,17 @@ fn a_refused_version_may_not_be_listed_as_supported() {
     assert_eq!(output.cases("failed"), ["protocol/error-codes"]);
     output.says("holds the version that it refuses");
 }
+
+#[test]
+fn a_counter_offer_with_no_handshake_warns() {
+    let info = "serverInfo: {name: a, version: '1'}, capabilities: {}";
+    let result = format!("{{protocolVersion: '2026-07-28', {info}}}");
+    let rule = format!(
+        "{{method: initialize, params: {{protocolVersion: '2099-01-01'}}, result: {result}}}"
+    );
+    Folder::new()
+        .with("server.yaml", format!("rules: [{rule}]"))
+        .run("version-negotiation --protocol 2025-11-25 -- @ serve faulty --script server.yaml")
+        .exits(0)
+        .says("which has no handshake");
+}

@@ -150,3 +150,20 @@ fn an_entry_for_the_connection_goes_stale_once_a_whole_run_keeps_its_server() {
     run("--update-baseline -- @ serve faulty").exits(0);
     assert!(!folder.read("known.yaml").contains("protocol/connect"));
 }
+
+#[test]
+fn an_entry_is_stale_only_if_its_step_was_reached() {
+    for (steps, is_stale) in [
+        ("{call: none}, {call: echo, arguments: {value: a}}", false),
+        ("{call: echo, arguments: {value: a}}, {call: none}", true),
+    ] {
+        let output = Folder::new()
+            .with(
+                "case.yaml",
+                format!("cases: [{{id: my/a, steps: [{steps}]}}]"),
+            )
+            .with("known.yaml", "failures: [{case: my/a, tool: echo}]")
+            .run(&format!("{OWN} --baseline known.yaml -- @ serve faulty"));
+        assert_eq!(output.stdout.contains("stale"), is_stale, "{steps}");
+    }
+}

@@ -29,6 +29,8 @@ pub enum Quirk {
     RepliesTwice,
     UnknownMethodsAre404,
     ResumesAsJson,
+    ResumesAsPlainText,
+    ResumesWithBareReply,
     ReplaysProgress,
     ResumesUnknownIdAsJson,
     GetIdsRestart,
@@ -240,6 +242,22 @@ impl Server {
         {
             let headers = "content-type: application/json\r\nconnection: close";
             return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n[]");
+        }
+        if let Some(last) = last
+            && matches!(
+                self.quirk,
+                Quirk::ResumesAsPlainText | Quirk::ResumesWithBareReply
+            )
+        {
+            let events = self.replay(last);
+            let (media_type, body) = match events.split_once("data: ") {
+                Some((_, reply)) if self.quirk == Quirk::ResumesWithBareReply => {
+                    ("application/json", reply)
+                }
+                _ => ("text/plain", &*events),
+            };
+            let headers = format!("content-type: {media_type}\r\nconnection: close");
+            return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{body}");
         }
         if self.quirk == Quirk::WritesTwoBodies {
             let headers = "content-type: application/json\r\nconnection: close";

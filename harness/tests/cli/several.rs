@@ -140,6 +140,17 @@ fn an_entry_without_a_server_is_stale_once_none_has_the_failure() {
 }
 
 #[test]
+fn a_crash_on_one_server_does_not_make_a_shared_entry_stale() {
+    let folder = folder("")
+        .with("known.yaml", "failures: [{case: my/echo}]")
+        .with("echo.yaml", crate::support::ECHO_CASE)
+        .with("good.yaml", "{}")
+        .with("bad.yaml", "faults: [crash-on-call]");
+    let output = folder.run("my/echo --cases echo.yaml --baseline known.yaml --all-servers");
+    assert!(!output.exits(1).stdout.contains("stale"));
+}
+
+#[test]
 fn files_hold_every_server_and_none_of_their_secrets() {
     let folder = folder("env = {API_TOKEN = 'wombat-7731-wombat'}\nreports = {json = 'bad.json'}");
     let tool = tool_with_ref("create") + &plain_tool("wombat-7731-wombat");

@@ -184,6 +184,21 @@ fn a_timeout_does_not_end_while_the_harness_waits_to_resume() {
 }
 
 #[test]
+fn a_reply_that_is_resumed_under_another_type_fails_only_the_rule_on_gets() {
+    let case = "cases: [{id: my/slow, steps: [{request: slow}]}]";
+    let folder = Folder::new().with("mine.yaml", case);
+    for quirk in [Quirk::ResumesAsPlainText, Quirk::ResumesWithBareReply] {
+        let output = run_in(
+            &folder,
+            quirk,
+            "my/slow protocol/http-get --cases mine.yaml",
+        );
+        assert_eq!(output.cases("failed"), ["protocol/http-get"]);
+        assert_eq!(output.status("my/slow"), "passed");
+    }
+}
+
+#[test]
 fn a_second_session_whose_id_is_no_text_is_not_said_to_have_ended() {
     let output = run(Quirk::LaterSessionIdsAreNoText, "protocol/http-resume");
     let output = output.says("bytes that are no text");

@@ -50,6 +50,45 @@ fn a_reply_that_must_not_come_fails_its_case_however_late() {
     assert_eq!(output.cases("passed"), ["my/unanswered"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_silent_call_is_watched_where_it_is_the_only_request_of_its_process() {
+    let step = "{call: echo, arguments: {value: a}, silent: true}";
+    let server = format!(
+        "'{}' serve faulty --fault slow-calls",
+        crate::support::BINARY
+    );
+    // It ends with its input, whatever it still owes.
+    let script = format!("mkfifo in$$; {server} < in$$ & cat > in$$; kill $! 2> /dev/null; true");
+    let output = Folder::new()
+        .with(
+            "a.yaml",
+            format!("cases: [{{id: my/a, fresh: true, steps: [{step}]}}]"),
+        )
+        .with("server.sh", script)
+        .run("--no-builtin --cases a.yaml -- sh server.sh");
+    assert_eq!(output.cases("failed"), ["my/a"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hang_after_the_users_last_reply_is_not_put_down_to_a_built_in_case() {
+    let ignore_the_rest = "/tools.call/{h;b}; x; /./{x;d}; x";
+    let output = Folder::new()
+        .with("a.yaml", ECHO_CASE)
+        .with("input.sed", ignore_the_rest)
+        .with(
+            "server.sh",
+            format!(
+                "sed -uf input.sed | '{}' serve faulty",
+                crate::support::BINARY
+            ),
+        )
+        .run("my/ invalid-cursor --cases a.yaml --timeout 3 --protocol 2026-07-28 -- sh server.sh")
+        .says("after your last case");
+    assert_eq!(output.cases("failed"), ["protocol/connect"]);
+}
+
 #[test]
 fn a_late_reply_to_raw_bytes_is_waited_for() {
     let call = r#"{"jsonrpc":"2.0","id":"x","method":"tools/call","params":{"name":"absent"}}"#;

@@ -206,13 +206,14 @@ impl Link {
         }
     }
 
-    /// Keeps a crash that follows the user's last reply from being put down to a built-in case.
+    /// Keeps a crash or hang that follows the user's last reply from being put down to a built-in case.
     pub async fn note_crash_after_users_cases(&mut self) {
         if self.is_open()
-            && let Err(failure) = self.check_alive().await
+            && let Some(session) = &mut self.session
+            && let Err(failure) = session.check_not_hung().await
             && !failure.cause.is_blameless()
         {
-            let mut finding = failure.finding();
+            let mut finding = self.explain(failure).await.finding();
             finding.message.insert_str(0, "after your last case, ");
             self.unclaimed.push(finding);
         }

@@ -208,6 +208,9 @@ impl Probe<'_> {
         } else if Revision::parse(offered).is_ok_and(|offered| offered < in_use) {
             let why = format!("{answered}, although the server also speaks {in_use}");
             self.findings.push(Finding::warning(why));
+        } else if Revision::parse(offered).is_ok_and(Revision::is_modern) {
+            let why = format!("{answered}, which has no handshake; offer {in_use}");
+            self.findings.push(Finding::warning(why));
         }
     }
 

@@ -140,10 +140,10 @@ pub(super) fn too_slow(step: &Step, took: Duration, subject: &str) -> Option<Fin
 
 /// Whether it is a success, a failure or a status, as the step wants.
 fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> {
-    if wants_any_failure(step) && throttling::is_beyond_doubt(reply) {
+    if !may_test_a_limit(step) && throttling::is_beyond_doubt(reply) {
         let message = format!(
-            "{subject} got {}, so it is not known whether it would fail; raise the server's rate \
-             limit, or give the step an `error` or `expect` if it is to test that limit",
+            "{subject} got {}, so its answer is not known; raise the server's rate limit, or give \
+             the step an `error`, or `fails` with `expect`, if it is to test that limit",
             reply.describe()
         );
         return Err(Failure::new(Cause::Busy, message).into());
@@ -165,11 +165,15 @@ fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> 
     })
 }
 
-fn wants_any_failure(step: &Step) -> bool {
-    step.wanted == Wanted::Failure
-        && step.statuses.is_empty()
-        && step.expectations.is_empty()
-        && step.snapshot.is_none()
+fn may_test_a_limit(step: &Step) -> bool {
+    let looks_at_reply = !step.expectations.is_empty() || step.snapshot.is_some();
+    !step.statuses.is_empty()
+        || match step.wanted {
+            // It is tried again.
+            Wanted::Success => step.until.is_some(),
+            Wanted::Failure | Wanted::Anything => looks_at_reply,
+            _ => true,
+        }
 }
 
 /// What the step wanted, to follow "should", if the reply is something else.

@@ -131,6 +131,12 @@ fn judge_head_for_get(head: &Head, log: &mut FindingLog) {
     }
 }
 
+pub(super) fn report_resumed_with_no_stream(sent: &Sent, head: &Head, log: &mut FindingLog) {
+    let (method, got) = (sent.method(), describe(head));
+    let why = format!("The GET that resumes the stream of {method} {got}, not an event stream");
+    log.report(MessageCheck::HttpGet, Finding::error(why).cause(got));
+}
+
 /// A message that needs no reply is either refused, or accepted with HTTP 202 and no body.
 fn judge_acceptance(what: &str, head: &Head, log: &mut FindingLog) {
     if head.status >= BAD_REQUEST {

@@ -73,6 +73,9 @@ impl Monitor {
         let is_needless_body = std::mem::take(&mut self.awaits_needless_body);
         match seen.traffic {
             Traffic::Sent(sent) => self.sent(sent),
+            Traffic::ResumedWithNoStream(sent, head) => {
+                http::report_resumed_with_no_stream(sent, head, &mut self.log);
+            }
             Traffic::Head(sent, head) => {
                 for (sent, head) in self.session_end.see(sent, head) {
                     self.head(&sent, &head);

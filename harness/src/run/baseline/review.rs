@@ -242,7 +242,11 @@ fn may_have(entry: &KnownFailure, report: &Report) -> bool {
     let results = report.results.iter();
     let mut of_case = results.filter(|result| is_written_as(&result.about.id, &entry.case));
     !report.is_whole()
-        || of_case.any(|result| still_fails(entry, result) || result.status() == Status::Errored)
+        || of_case.any(|result| {
+            still_fails(entry, result)
+                || result.status() == Status::Errored
+                || is_hidden(entry, result)
+        })
 }
 
 fn still_fails(entry: &KnownFailure, result: &CaseResult) -> bool {
@@ -271,7 +275,19 @@ fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> boo
         }
         _ => saw_all,
     };
-    judged && on_its_revision && exercised && !is_hidden_by_loss(entry, result)
+    judged && on_its_revision && exercised && !is_hidden(entry, result)
+}
+
+/// Whether another failure kept the case from getting to this one.
+fn is_hidden(entry: &KnownFailure, result: &CaseResult) -> bool {
+    let is_unreached = match &entry.tools {
+        Tools::Named(tool) => result
+            .unreached_tools
+            .iter()
+            .any(|one| is_written_as(one, tool)),
+        _ => false,
+    };
+    is_unreached || is_hidden_by_loss(entry, result)
 }
 
 fn is_gone(tool: &str, report: &Report) -> bool {

@@ -166,6 +166,7 @@ impl Bridge {
             | Event::Misnamed(_)
             | Event::Unfinished
             | Event::BodyOfAccepted(..)
+            | Event::ResumedWithNoStream(..)
             | Event::Oversized => Ok(()),
             Event::Closed => Err(Error::server("the server closed its stream")),
         }

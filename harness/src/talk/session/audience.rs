@@ -156,9 +156,10 @@ impl Audience {
 
     fn is_left_out(&self, traffic: &Traffic) -> bool {
         match traffic {
-            Traffic::Sent(sent) | Traffic::Head(sent, _) | Traffic::EventId(sent, _) => {
-                self.has_left_out(sent)
-            }
+            Traffic::Sent(sent)
+            | Traffic::Head(sent, _)
+            | Traffic::ResumedWithNoStream(sent, _)
+            | Traffic::EventId(sent, _) => self.has_left_out(sent),
             Traffic::Received(received) => self.is_for_one_left_out(received),
             Traffic::Noise { .. } => false,
         }

@@ -324,7 +324,10 @@ impl Session {
     pub async fn close_within(&mut self, patience: Duration) -> Closed {
         self.observations += 1;
         let mut closed = Closed::default();
-        let may_say_more = self.has_answered() || self.channel.intake.has_answered_stream();
+        let intake = &self.channel.intake;
+        let may_say_more = self.has_answered()
+            || intake.has_answered_stream()
+            || intake.requests.under_watch().is_some();
         if !self.is_broken() && may_say_more {
             closed.late_crash = self.late_crash().await;
         }

@@ -122,6 +122,13 @@ impl Intake {
                 self.oddity = Some("an event that no empty line ends".to_owned());
             }
             Event::BodyOfAccepted(exchange, body) => self.take_body_of_accepted(exchange, body),
+            Event::ResumedWithNoStream(exchange, head) => {
+                if let Some(carrier) = self.carriers.get(&exchange) {
+                    let sent = Rc::clone(&carrier.sent);
+                    self.audience
+                        .show(Traffic::ResumedWithNoStream(sent, Rc::new(head)));
+                }
+            }
             Event::Busy {
                 exchange,
                 status,

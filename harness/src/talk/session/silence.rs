@@ -196,6 +196,16 @@ impl Session {
                 .pump(awaited, |intake| !intake.requests.is_overdue(ticket))
                 .await?;
         }
+        self.check_not_hung().await?;
+        // A stream should end with its reply. One that is still open may bring a second.
+        let patience = Deadline::after(self.options.timeout.min(TIME_FOR_STREAMS_TO_END));
+        let awaited = Awaited::new("the end of a stream", patience);
+        let have_ended = |intake: &Intake| !intake.has_answered_stream();
+        self.channel.pump(awaited, have_ended).await.map(drop)
+    }
+
+    /// As [`Self::check_alive`], but a server with nothing else to do must react within the timeout.
+    pub async fn check_not_hung(&mut self) -> Result<(), Failure> {
         if self.channel.intake.requests.may_keep_server_busy() {
             self.check_alive(LONGEST_DOUBT).await?;
         } else if !self.reacts_within(self.options.timeout).await? {
@@ -203,11 +213,7 @@ impl Session {
             let awaited = Awaited::new(&name, Deadline::after(self.options.timeout));
             return Err(self.channel.time_out(awaited).await);
         }
-        // A stream should end with its reply. One that is still open may bring a second.
-        let patience = Deadline::after(self.options.timeout.min(TIME_FOR_STREAMS_TO_END));
-        let awaited = Awaited::new("the end of a stream", patience);
-        let have_ended = |intake: &Intake| !intake.has_answered_stream();
-        self.channel.pump(awaited, have_ended).await.map(drop)
+        Ok(())
     }
 
     /// As [`Self::settle`], but a server that is still busy after `patience` is no failure.

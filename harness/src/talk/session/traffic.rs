@@ -96,6 +96,8 @@ pub(crate) enum Traffic {
         problem: Unreadable,
     },
     Head(Rc<Sent>, Rc<Head>),
+    /// The response to the GET that resumed the stream of this.
+    ResumedWithNoStream(Rc<Sent>, Rc<Head>),
     /// The id of an event in the response to this.
     EventId(Rc<Sent>, String),
 }

@@ -28,6 +28,8 @@ pub(crate) enum Event {
     Unfinished,
     /// The start of the body of a 202 that is labelled as an event stream.
     BodyOfAccepted(ExchangeId, String),
+    /// The GET that resumes the stream of a request succeeded, but with no event stream.
+    ResumedWithNoStream(ExchangeId, Head),
     /// The request got a status such as 429, and will be sent again after `wait`.
     Busy {
         exchange: ExchangeId,

@@ -227,10 +227,38 @@ impl ExchangeTask {
             if may_be_a_gateways(head.status) || (self.is_standalone && is_no_stream) {
                 return self.read_body(response, head, false).await;
             }
+            // Its body is read all the same, so that the request is not blamed as well.
+            if is_no_stream {
+                let is_json = head.media_type() == "application/json";
+                self.emit(Event::ResumedWithNoStream(self.request.exchange, head))
+                    .await;
+                if is_json {
+                    return self.read_resumed_json(response).await;
+                }
+            }
             if is_gap {
                 self.emit(Event::Gap(StreamGap::Ends)).await;
             }
         }
+    }
+
+    async fn read_resumed_json(&self, mut response: Response) -> Result<(), String> {
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(cut_short)? {
+            if body.len() + chunk.len() > MESSAGE_BYTES.get() {
+                self.emit(Event::Oversized).await;
+                return Ok(());
+            }
+            body.extend_from_slice(&chunk);
+        }
+        if !says_jsonrpc(&body) {
+            return Err(
+                "the stream ended early, and resuming it got JSON with no message".to_owned(),
+            );
+        }
+        self.emit(Event::Data(body, Some(self.request.exchange)))
+            .await;
+        Ok(())
     }
 
     async fn resume(&mut self, last_id: Option<HeaderValue>) -> Result<Response, String> {
