@@ -81,7 +81,15 @@ async fn run_lanes(run: &Run<'_>, link: &mut Link, lanes: &[FileLane<'_>]) {
             .iter()
             .map(|lane| run_aside(run, link.another(), lane)),
     );
+    let server = link.server().cloned();
+    let note_lanes = |are_several: bool| {
+        if let Some(server) = &server {
+            server.has_several_lanes.set(are_several);
+        }
+    };
+    note_lanes(!other_lanes.is_empty());
     join(run_lane(run, link, main_lane), others).await;
+    note_lanes(false);
 }
 
 async fn run_aside(run: &Run<'_>, mut link: Link, lane: &FileLane<'_>) {
@@ -106,6 +114,7 @@ async fn run_fresh(run: &Run<'_>, link: &mut Link, planned: PlannedCase<'_>) {
     if let Some(server) = link.server() {
         server.stop().await;
     }
+    link.fresh_case = Some(planned.case.id().to_owned());
     file_run::run(run, link, &[planned]).await;
 }
 

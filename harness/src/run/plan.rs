@@ -22,6 +22,7 @@ pub(crate) struct Plan {
     /// How many cases at the end belong to other shards. They watch this shard's traffic, which
     /// their own never sees, and are reported only where they fail.
     pub borrowed: usize,
+    pub has_other_shards: bool,
     pub(super) doubts: OnceLock<WrittenDoubts>,
 }
 
@@ -61,6 +62,7 @@ impl Plan {
                 of_other_shards.push(file);
             }
         }
+        plan.has_other_shards = !of_other_shards.is_empty();
         if !plan.files.is_empty() {
             plan.borrow_watchers(of_other_shards);
         }

@@ -183,7 +183,7 @@ impl Watchers {
         let watch = by_revision
             .entry(revision)
             .or_insert_with(|| self.start(revision));
-        let Some(mut outcome) = watch.outcome(planned) else {
+        let Some(mut outcome) = watch.outcome(planned, self.plan.has_other_shards) else {
             return Outcome::skip("no result of a call was seen");
         };
         // With several jobs, traffic comes in any order.
@@ -216,11 +216,15 @@ impl RevisionWatch {
         shape.map_or(Cow::default(), |shape| shape.findings[..].into())
     }
 
-    fn outcome(&mut self, planned: PlannedCase<'_>) -> Option<Outcome> {
+    fn outcome(&mut self, planned: PlannedCase<'_>, has_other_shards: bool) -> Option<Outcome> {
         match watch_check(planned.case) {
             Some((check, with)) => self.checks.outcome(check, with),
             None => {
                 let mut shape = self.shapes.remove(&planned.index)?;
+                // Another shard may have the results that it is meant for.
+                if has_other_shards && shape.coverage.has_left_out_all() {
+                    return Some(Outcome::skip("`when` accepts no result of this shard"));
+                }
                 shape.findings.extend(shape.coverage.doubts());
                 Some(Outcome::judged(shape.findings, shape.results, "result"))
             }

@@ -211,3 +211,17 @@ rules:
         .says("acme.yaml:6: `client/many-tools` is off already");
     assert!(!output.stderr.contains("acme.yaml:4"));
 }
+
+#[test]
+fn a_rule_whose_results_are_in_another_shard_is_skipped_and_not_doubted() {
+    let rule = "{id: my/rule, shape: {each: result, when: {required: [structuredContent]}, must: {required: [content]}}}";
+    let folder = Folder::new()
+        .with("server.yaml", SERVER)
+        .with(
+            "c/a.yaml",
+            format!("cases: [{rule}, {{id: my/a, steps: [{{call: other}}]}}]"),
+        )
+        .with("c/b.yaml", "cases: [{id: my/b, steps: [{call: get}]}]");
+    let line = format!("--no-builtin --cases c --deny-warnings --shard 1/2 {SCRIPTED}");
+    assert_eq!(folder.run(&line).exits(0).status("my/rule"), "skipped");
+}

@@ -167,3 +167,25 @@ fn an_entry_is_stale_only_if_its_step_was_reached() {
         assert_eq!(output.stdout.contains("stale"), is_stale, "{steps}");
     }
 }
+
+#[test]
+fn a_crash_after_a_fresh_case_names_that_case_and_its_entry_the_tool() {
+    let folder = Folder::new().with(
+        "case.yaml",
+        ECHO_CASE.replace("steps:", "fresh: true, steps:"),
+    );
+    let run = |options: &str| {
+        let server = "-- @ serve faulty --fault dies-after-call";
+        folder.run(&format!("{OWN} {options} {server}"))
+    };
+    run("").exits(1).says("after my/echo, ");
+    run("--baseline known.yaml --update-baseline").exits(0);
+    let known = folder.read("known.yaml");
+    for (tool, code) in [("echo", 0), ("null", 0), ("other", 1)] {
+        folder.write(
+            "known.yaml",
+            known.replace("tool: echo", &format!("tool: {tool}")),
+        );
+        run("--baseline known.yaml").exits(code);
+    }
+}

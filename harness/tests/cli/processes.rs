@@ -61,6 +61,27 @@ fn the_command_behind_an_address_keeps_its_stdin_open() {
 }
 
 #[test]
+fn a_crash_of_a_process_that_jobs_share_says_so_and_costs_no_later_case() {
+    let address = crate::support::free_address();
+    let call = |id: &str, value: &str| {
+        format!("{{id: my/{id}, steps: [{{call: echo, arguments: {{value: \"{value}\"}}}}]}}")
+    };
+    let output = Folder::new()
+        .with(
+            "c/a.yaml",
+            format!("cases: [{}, {}]", call("crash", "\\0"), call("after", "a")),
+        )
+        .with("c/b.yaml", format!("cases: [{}]", call("beside", "a")))
+        .run(&format!(
+            "--no-builtin --cases c --jobs 2 --url http://{address}/mcp \
+             -- @ serve faulty --fault dies-on-nul --http {address}"
+        ))
+        .says("a case of another job may be the cause");
+    assert_eq!(output.status("my/crash"), "failed");
+    assert_eq!(output.status("my/after"), "passed");
+}
+
+#[test]
 fn a_crash_shows_the_reason_above_its_stack() {
     let server = "echo 'Error: no widget' >&2; yes '    at f (a.js:1:1)' | head -n 40 >&2; exit 1";
     Folder::new()

@@ -3,6 +3,7 @@
 use super::reopening::Link;
 use crate::model::finding::{Finding, Level};
 use crate::talk::session::{Cause, Failure};
+use std::time::Duration;
 
 impl Link {
     /// Ends the session and opens another. A server that turns out to have died fails this.
@@ -30,6 +31,7 @@ impl Link {
         } else {
             (session.calls() > 0).then_some("after its last reply")
         };
+        let last_tool = session.tool_called_within(Duration::MAX).map(str::to_owned);
         let closed = match &self.server {
             Some(server) => server.close(session).await,
             None => session.close().await,
@@ -40,7 +42,10 @@ impl Link {
         }
         if let Some(crash) = closed.late_crash {
             let mut finding = self.explain(crash).await.finding();
-            finding.message.insert_str(0, "after the last case, ");
+            let case = self.fresh_case.as_deref().unwrap_or("the last case");
+            finding.message.insert_str(0, &format!("after {case}, "));
+            // So a baseline can tell one such crash from another.
+            finding.location.tool = last_tool.filter(|_| self.fresh_case.is_some());
             self.unclaimed.push(finding);
         } else if let Some(exit) = closed.ending.exit
             && was_open

@@ -28,6 +28,8 @@ pub(crate) struct Link {
     pub unclaimed: Vec<Finding>,
     /// The first few lists that closed sessions got, and that differ from the first.
     pub later_listings: Vec<Arc<Listing>>,
+    /// The id of the case that has the process to itself.
+    pub fresh_case: Option<String>,
     /// None for a saved tool list.
     pub(super) server: Option<Rc<Server>>,
     pub(super) session: Option<Session>,
@@ -45,6 +47,7 @@ impl Link {
             needs_one_session: false,
             unclaimed: Vec::new(),
             later_listings: Vec::new(),
+            fresh_case: None,
             server,
             session: None,
             given_up: None,
@@ -270,7 +273,9 @@ impl Link {
 fn not_reopened(mut failure: Failure, transport: Option<Transport>) -> Failure {
     let what = match transport {
         Some(Transport::Http | Transport::Sse) => "no new connection could be opened",
-        _ => "the server could not be started again",
+        Some(Transport::Stdio) => "the server could not be started again",
+        // Only the link of a further job has had no session.
+        None => "a further process or session for --jobs could not be opened",
     };
     if failure.cause != Cause::Interrupted {
         failure.message = format!("{what}: {}", failure.message);

@@ -38,9 +38,14 @@ impl Coverage {
         self.must.absorb(other.must);
     }
 
+    pub fn has_left_out_all(&self) -> bool {
+        self.judged == 0 && self.left_out > 0
+    }
+
     pub fn doubts(self) -> Vec<Finding> {
+        let has_left_out_all = self.has_left_out_all();
         let mut doubts = self.must.doubts();
-        if self.judged == 0 && self.left_out > 0 {
+        if has_left_out_all {
             let parts = text::count(self.left_out, "part");
             doubts.push(Doubt::new(
                 format!("`when` leaves out every part, so nothing was tested ({parts} seen)"),

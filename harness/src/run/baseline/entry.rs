@@ -117,6 +117,8 @@ impl KnownFailure {
     pub(super) fn has_tool_of(&self, finding: &Finding, matching: ToolMatching) -> bool {
         match (&self.tools, &finding.location.tool) {
             (Tools::Any, _) | (Tools::None, None) => true,
+            // A stored entry may lack the tool that a late crash has.
+            (Tools::None, Some(_)) => self.case == CONNECTION_ID,
             (Tools::Named(name), Some(tool)) => {
                 is_written_as(tool, name)
                     || (matching == ToolMatching::ExactOrGlob && WildMatch::new(name).matches(tool))

@@ -40,6 +40,8 @@ pub(crate) struct Server {
     pub protection: OnceCell<Rc<Protection>>,
     /// The program is the driver of a client. It has no handshake, and gets nothing unasked.
     pub is_driver: Cell<bool>,
+    /// Cases are running in several sessions at once.
+    pub has_several_lanes: Cell<bool>,
     /// The process behind `--url`, which all sessions share.
     http_process: Mutex<Option<Process>>,
     http_client: OnceCell<Arc<HttpClient>>,
@@ -71,6 +73,7 @@ impl Server {
             lingers: Cell::new(false),
             protection: OnceCell::new(),
             is_driver: Cell::new(false),
+            has_several_lanes: Cell::new(false),
             http_process: Mutex::default(),
             http_client: OnceCell::new(),
             connections: Cell::new(0),
@@ -395,34 +398,30 @@ impl Server {
     /// Explains a failure that broke a session. A process behind `--url` that hangs is ended,
     /// unless other sessions are using it.
     pub async fn explain(&self, failure: Failure) -> Failure {
-        if failure.cause == Cause::Timeout && self.options.jobs == 1 {
-            self.stop_after(failure).await
+        let is_shared = self.has_several_lanes.get();
+        let mut failure = if failure.cause == Cause::Timeout && self.options.jobs == 1 {
+            stop_after(self.http_process.lock().await.take(), failure).await
         } else {
             self.with_http_process(failure).await
+        };
+        let is_http = matches!(self.endpoint, Endpoint::Http(_));
+        if is_shared && is_http && (failure.cause == Cause::Crash || failure.is_dropped) {
+            failure.message +=
+                "; a case of another job may be the cause, which --jobs 1 would show";
         }
+        failure
     }
 
     /// Adds what the process behind `--url` has to say.
     async fn with_http_process(&self, failure: Failure) -> Failure {
-        if let Some(process) = &mut *self.http_process.lock().await
+        // It is held throughout, or another job could start the process that is then stopped.
+        let mut slot = self.http_process.lock().await;
+        if let Some(process) = &mut *slot
             && !process.ends_within(TIME_TO_DIE).await
         {
             return failure.with_stderr(&process.stderr());
         }
-        self.stop_after(failure).await
-    }
-
-    async fn stop_after(&self, failure: Failure) -> Failure {
-        let mut slot = self.http_process.lock().await;
-        let Some(mut process) = slot.take() else {
-            return failure;
-        };
-        let ending = process.stop(Duration::from_millis(1)).await;
-        let Some(exit) = ending.exit else {
-            return failure.with_stderr(&ending.stderr);
-        };
-        let message = format!("the server ended with {exit}; {}", failure.message);
-        Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
+        stop_after(slot.take(), failure).await
     }
 
     /// How the process behind `--url` ended, if it did so by itself or does so in a moment.
@@ -445,6 +444,18 @@ impl Server {
             process.stop(Duration::ZERO).await;
         }
     }
+}
+
+async fn stop_after(process: Option<Process>, failure: Failure) -> Failure {
+    let Some(mut process) = process else {
+        return failure;
+    };
+    let ending = process.stop(Duration::from_millis(1)).await;
+    let Some(exit) = ending.exit else {
+        return failure.with_stderr(&ending.stderr);
+    };
+    let message = format!("the server ended with {exit}; {}", failure.message);
+    Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
 }
 
 fn cannot_connect(problem: String) -> Failure {
