@@ -16,6 +16,7 @@ pub enum Quirk {
     None,
     ReplaysNotifications,
     GetReplaysReplies,
+    GetReplaysRepliesWithNoSession,
     NewGetReplaysAll,
     GetReplaysProgress,
     SlowToReplayAll,
@@ -135,7 +136,9 @@ impl Server {
             Quirk::GetReplaysProgress => {
                 event.stream == stream || (is_get && event.text.contains("progress"))
             }
-            Quirk::GetReplaysReplies => event.stream == stream || is_get,
+            Quirk::GetReplaysReplies | Quirk::GetReplaysRepliesWithNoSession => {
+                event.stream == stream || is_get
+            }
             Quirk::SlowToReplayAll => true,
             Quirk::ReplaysNothing => false,
             _ => event.stream == stream,
@@ -316,7 +319,9 @@ impl Server {
             _ if message.get("id").is_none() => ("202 Accepted", String::new()),
             (_, Some("initialize")) => {
                 let number = self.events.lock().unwrap().len();
-                write!(headers, "\r\nmcp-session-id: a-long-session-id-{number}")?;
+                if self.quirk != Quirk::GetReplaysRepliesWithNoSession {
+                    write!(headers, "\r\nmcp-session-id: a-long-session-id-{number}")?;
+                }
                 let is_no_text = self.quirk == Quirk::SessionIdIsNoText
                     || (self.quirk == Quirk::LaterSessionIdsAreNoText && number > 0);
                 headers.extend(is_no_text.then_some(0xE9));

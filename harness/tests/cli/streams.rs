@@ -16,6 +16,10 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
     for (quirk, words) in [
         (Quirk::ReplaysNotifications, "replays an event from"),
         (Quirk::GetReplaysReplies, "replays the reply from"),
+        (
+            Quirk::GetReplaysRepliesWithNoSession,
+            "replays the reply from",
+        ),
         (Quirk::NewGetReplaysAll, "with no Last-Event-ID"),
         (
             Quirk::GetReplaysProgress,

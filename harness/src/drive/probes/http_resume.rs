@@ -33,7 +33,7 @@ impl Probe<'_> {
             return skip(NO_EVENT_IDS);
         }
         self.listed = self.listed_contents_if_given().await?;
-        // A further GET may take the place of the stream for notifications.
+        // A further GET may take the place of the session's stream for notifications.
         let spare = self.spare_session().await?;
         let in_spare = |request: Request| match &spare {
             Some(id) => in_session(request, id),
@@ -44,9 +44,11 @@ impl Probe<'_> {
             ..in_spare(control.clone())
         };
         let get = in_spare(Request::http(Method::GET));
-        let standalone = match spare {
-            Some(_) => self.open_twice(&get).await?,
-            None => Reply::default(),
+        let may_open_get = spare.is_some() || self.session.http_session_id().is_none();
+        let standalone = if may_open_get {
+            self.open_twice(&get).await?
+        } else {
+            Reply::default()
         };
         let first = self.session.ask(with_id("mcp-conform-resumed")).await?;
         let other = self.session.ask(with_id("mcp-conform-other")).await?;
@@ -86,7 +88,7 @@ impl Probe<'_> {
         if !self.has_found() && is_served(&get, &again) {
             self.resume_no_stream(&get).await?;
         }
-        if !self.has_found() && spare.is_some() {
+        if !self.has_found() && may_open_get {
             self.open_after_replies(&get).await?;
         }
         require_a_replay(&get, &first, &again)
