@@ -114,6 +114,7 @@ impl Settings {
         tap: Tap,
     ) -> Rc<Server> {
         let options = session::Options {
+            sharers: Rc::default(),
             timeout: self.timeout,
             start_timeout: self.start_timeout,
             jobs: self.jobs,

@@ -152,10 +152,13 @@ impl CaseResult {
         } else {
             Status::Passed
         };
-        self.findings
-            .iter()
-            .map(Status::of)
-            .max()
+        // Beside a known failure, what could not be judged is the news.
+        let is_new = |finding: &&Finding| finding.impact.accepted.is_none();
+        let worst_new = self.findings.iter().filter(is_new).map(Status::of).max();
+        let worst = self.findings.iter().map(Status::of).max();
+        worst_new
+            .filter(|status| *status == Status::Errored)
+            .or(worst)
             .unwrap_or(without_findings)
     }
 

@@ -81,15 +81,15 @@ async fn run_lanes(run: &Run<'_>, link: &mut Link, lanes: &[FileLane<'_>]) {
             .iter()
             .map(|lane| run_aside(run, link.another(), lane)),
     );
-    let server = link.server().cloned();
-    let note_lanes = |are_several: bool| {
-        if let Some(server) = &server {
-            server.has_several_lanes.set(are_several);
-        }
-    };
-    note_lanes(!other_lanes.is_empty());
+    note_lanes(link, lanes.len());
     join(run_lane(run, link, main_lane), others).await;
-    note_lanes(false);
+    note_lanes(link, 1);
+}
+
+fn note_lanes(link: &Link, lanes: usize) {
+    if let Some(server) = link.server() {
+        server.note_lanes(lanes);
+    }
 }
 
 async fn run_aside(run: &Run<'_>, mut link: Link, lane: &FileLane<'_>) {

@@ -17,6 +17,7 @@ mod meter;
 mod open_pattern;
 mod pattern_size;
 mod reach;
+mod recent;
 pub(crate) mod refs;
 pub(crate) mod rewrite;
 #[cfg(test)]

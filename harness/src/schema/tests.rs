@@ -196,3 +196,13 @@ fn a_lone_surrogate_is_one_character_in_a_string_and_in_a_name() {
     assert_eq!(is_valid(r#"{"\ud800": "\ufdd0\ue000"}"#), Ok(false));
     assert_eq!(is_valid("{}"), Ok(false));
 }
+
+#[test]
+fn a_validator_with_a_large_pattern_still_works_once_others_have_taken_its_room() {
+    let validator = |number: usize| {
+        Validator::new(&json!({"pattern": (format!("^{number}:.{{1,1024}}$"))})).unwrap()
+    };
+    let all = Vec::from_iter((0..20).map(validator));
+    assert_eq!(all[0].is_valid(&json!("0:a")), Ok(true));
+    assert_eq!(all[1].is_valid(&json!("0:a")), Ok(false));
+}

@@ -8,6 +8,7 @@ use super::backtracking::{WatchedPattern, can_backtrack};
 use super::dialect::Dialect;
 use super::instance::{Instance, Metered, steps_to_read};
 use super::meter::{self, Cutoff, WorkAllowance};
+use super::recent::Recent;
 use super::refs::{Graph, RefTarget};
 use super::violation::{self, Violation};
 use super::worker;
@@ -18,7 +19,7 @@ use crate::base::limits::{MIB, SCHEMA_NODES};
 use crate::base::patience::{PATIENCE, SHORT_WORK};
 use jsonschema::{Keyword, ValidationError};
 use serde_json::Value;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 /// A validation may take so many steps for each subschema that the limit allows, and besides may
@@ -35,6 +36,13 @@ const FEW_REFERENCES: usize = 64;
 /// A match is short if the states of the pattern, times the steps to read the value, are fewer.
 const SHORT_MATCH: usize = 1_000_000;
 
+/// A pattern with this many states, such as `.{1,256}`, takes half a megabyte.
+const LARGE_PATTERN: usize = 500;
+/// What the engines with such patterns may weigh together, in `Workload::pattern_nodes`.
+const MOST_KEPT_PATTERN_NODES: usize = 1000;
+
+static LARGE_ENGINES: Recent<Engine> = Recent::new(MOST_KEPT_PATTERN_NODES);
+
 /// What the keyword `format` does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Formats {
@@ -46,14 +54,27 @@ pub(crate) enum Formats {
 
 /// Every `Err` is a reason why no verdict can be given.
 pub(crate) struct Validator {
-    /// `None` only while it is dropped.
-    engine: Option<Arc<Engine>>,
+    engine: HeldEngine,
     workload: Workload,
     /// Once one validation has taken too long, it starts no more.
     gave_up: OnceLock<Cutoff>,
     /// Many validations that each end in time can still hold a run up.
     spent: Mutex<SpentTime>,
     deadline: Option<Instant>,
+}
+
+enum HeldEngine {
+    /// `None` only while it is dropped.
+    Own(Option<Arc<Engine>>),
+    /// A thousand tools may each have a large pattern, so it is built again once it has made room.
+    Recent(Mutex<Weak<Engine>>, Box<Blueprint>),
+}
+
+/// All that an engine is built from.
+struct Blueprint {
+    options: EngineOptions,
+    schema: Arc<Value>,
+    key_patterns: Vec<WatchedPattern>,
 }
 
 #[derive(Default)]
@@ -69,6 +90,7 @@ struct Engine {
 }
 
 /// How `jsonschema` is to read a schema.
+#[derive(Clone, Copy)]
 struct EngineOptions {
     dialect: Dialect,
     formats: Formats,
@@ -108,17 +130,20 @@ impl Validator {
             formats,
             watch_patterns: workload.can_backtrack,
         };
-        let compile = move || options.compile(&unlabelled);
-        let validator = if needs_worker(&workload) {
-            worker::run(stack_bytes(&workload), compile).map_err(|cutoff| cutoff.to_string())?
+        let blueprint = Blueprint {
+            options,
+            schema: Arc::new(unlabelled),
+            key_patterns,
+        };
+        let built = blueprint.build(&workload)?;
+        let engine = if workload.most_states >= LARGE_PATTERN && !is_deep(&workload) {
+            let recent = LARGE_ENGINES.keep(&built, workload.pattern_nodes);
+            HeldEngine::Recent(Mutex::new(recent), Box::new(blueprint))
         } else {
-            compile()
-        }?;
+            HeldEngine::Own(Some(built))
+        };
         Ok(Self {
-            engine: Some(Arc::new(Engine {
-                validator,
-                key_patterns,
-            })),
+            engine,
             workload,
             gave_up: OnceLock::new(),
             spent: Mutex::default(),
@@ -179,6 +204,19 @@ impl Validator {
         Ok(listed.unwrap_or_else(|_| vec![Violation::of_whole(value)]))
     }
 
+    fn engine(&self) -> Option<Arc<Engine>> {
+        let (recent, blueprint) = match &self.engine {
+            HeldEngine::Own(engine) => return engine.clone(),
+            HeldEngine::Recent(recent, blueprint) => (recent, blueprint),
+        };
+        let mut recent = recent.lock().unwrap_or_else(PoisonError::into_inner);
+        recent.upgrade().or_else(|| {
+            let built = blueprint.build(&self.workload).ok()?;
+            *recent = LARGE_ENGINES.keep(&built, self.workload.pattern_nodes);
+            Some(built)
+        })
+    }
+
     /// `bytes` is the memory for errors.
     fn ask<T: Send + 'static>(
         &self,
@@ -189,7 +227,7 @@ impl Validator {
         if let Some(cutoff) = self.gave_up.get() {
             return Err(*cutoff);
         }
-        let engine = self.engine.as_ref().ok_or(Cutoff::NoThread)?;
+        let engine = self.engine().ok_or(Cutoff::NoThread)?;
         let reading = steps_to_read(value);
         let for_schema = SCHEMA_NODES.get().saturating_mul(STEPS_PER_NODE);
         let allowance = WorkAllowance {
@@ -201,7 +239,6 @@ impl Validator {
         if matches_are_short && !needs_worker(&self.workload) {
             return engine.answer(value, allowance, question);
         }
-        let engine = Arc::clone(engine);
         let value = value.clone();
         worker::run(stack_bytes(&self.workload), move || {
             engine.answer(&value, allowance, question)
@@ -213,15 +250,37 @@ impl Drop for Validator {
     /// Freeing a long chain of references recurses as deeply as building it did, so it needs the
     /// same stack.
     fn drop(&mut self) {
-        if needs_worker(&self.workload) {
-            let engine = self.engine.take();
+        if let HeldEngine::Own(engine) = &mut self.engine
+            && needs_worker(&self.workload)
+        {
+            let engine = engine.take();
             let _ = worker::run(stack_bytes(&self.workload), move || drop(engine));
         }
     }
 }
 
 fn needs_worker(workload: &Workload) -> bool {
-    workload.can_backtrack || workload.is_recursive || workload.references > FEW_REFERENCES
+    workload.can_backtrack || is_deep(workload)
+}
+
+fn is_deep(workload: &Workload) -> bool {
+    workload.is_recursive || workload.references > FEW_REFERENCES
+}
+
+impl Blueprint {
+    fn build(&self, workload: &Workload) -> Result<Arc<Engine>, String> {
+        let (options, schema) = (self.options, Arc::clone(&self.schema));
+        let compile = move || options.compile(&schema);
+        let validator = if needs_worker(workload) {
+            worker::run(stack_bytes(workload), compile).map_err(|cutoff| cutoff.to_string())?
+        } else {
+            compile()
+        }?;
+        Ok(Arc::new(Engine {
+            validator,
+            key_patterns: self.key_patterns.clone(),
+        }))
+    }
 }
 
 fn stack_bytes(workload: &Workload) -> usize {

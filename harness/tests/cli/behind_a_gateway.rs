@@ -71,7 +71,7 @@ fn one_denied_discovery_does_not_cost_the_newest_revision() {
 
 #[test]
 fn a_limit_of_one_session_is_named_and_is_no_error() {
-    let options = "protocol/http-version-header protocol/http-session-end --protocol 2025-11-25";
+    let options = "http-version-header http-origin http-session-end --protocol 2025-11-25";
     for (is_busy_for_all, status) in [(false, "skipped"), (true, "errored")] {
         let (output, _) = gateway::run(options, move |request, before| {
             let opening = r#""method":"initialize""#;
@@ -323,4 +323,11 @@ fn the_event_ids_of_a_resumed_request_are_compared_unless_the_event_comes_again(
         let output = folder.run(&format!("{options} --url {}", gateway.url));
         assert_eq!(output.status("protocol/http-event-ids"), status);
     }
+}
+
+#[test]
+fn a_busy_status_that_only_a_foreign_origin_gets_names_that_header() {
+    let busy = Treatment::Refuse("503 Service Unavailable\r\nretry-after: 600");
+    let (output, _) = gateway::run("http-origin", gateway::always("origin: ", busy));
+    output.exits(1).says("It had a foreign `Origin`");
 }

@@ -265,3 +265,13 @@ fn the_variations_that_a_silence_cuts_off_are_named() {
     let options = format!("optional-meta --timeout 1 {MODERN}");
     run(&options, "/resources.read/d", "").says("some other forms of served requests");
 }
+
+#[test]
+fn a_new_process_that_dies_only_once_warns() {
+    let die_at_the_second_start = "[ -e first ] && [ ! -e second ] && { : > second; exit 3; }";
+    let server = format!("{die_at_the_second_start}\n: > first\nexec '{BINARY}' serve faulty");
+    let output = Folder::new()
+        .with("server.sh", server)
+        .run(&format!("first-request {MODERN} -- sh server.sh"));
+    assert_eq!(output.status("protocol/first-request"), "warned");
+}

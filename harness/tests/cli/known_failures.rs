@@ -189,3 +189,30 @@ fn a_crash_after_a_fresh_case_names_that_case_and_its_entry_the_tool() {
         run("--baseline known.yaml").exits(code);
     }
 }
+
+#[test]
+fn an_entry_for_a_case_that_watches_is_not_stale_where_a_case_was_skipped() {
+    for (requires, is_stale) in [("requires: {tools: [none]}, ", false), ("", true)] {
+        let other = format!("  - {{id: my/other, {requires}steps: [{{request: tools/list}}]}}\n");
+        let output = Folder::new()
+            .with("case.yaml", format!("{ECHO_CASE}{other}"))
+            .with(
+                "known.yaml",
+                "failures: [{case: protocol/only-messages, tool: null}]",
+            )
+            .run("--cases case.yaml --baseline known.yaml -- @ serve faulty");
+        assert_eq!(output.stdout.contains("stale baseline"), is_stale);
+    }
+}
+
+#[test]
+fn a_known_failure_beside_what_was_not_judged_is_errored() {
+    let limited = "{method: tools/call, params: {_meta: {io.modelcontextprotocol/protocolVersion: '2026-07-28'}}, error: {code: 429, message: Wait}}";
+    let output = with_wrong_value()
+        .with("server.yaml", format!("rules: [{limited}]"))
+        .with("known.yaml", "failures: [{case: my/echo}]")
+        .run(&format!(
+            "{OWN} --baseline known.yaml --protocol all {SCRIPTED}"
+        ));
+    assert_eq!(output.exits(1).status("my/echo"), "errored");
+}

@@ -82,6 +82,21 @@ fn a_crash_of_a_process_that_jobs_share_says_so_and_costs_no_later_case() {
 }
 
 #[test]
+fn jobs_that_share_a_process_get_the_timeout_once_for_each() {
+    let folder = Folder::new()
+        .with("c/a.yaml", crate::support::ECHO_CASE)
+        .with(
+            "c/b.yaml",
+            "cases: [{id: my/list, steps: [{request: tools/list}]}]",
+        );
+    let served = folder.serve("faulty --fault hang-on-call");
+    let options = "--no-builtin --cases c --jobs 2 --timeout 2";
+    folder
+        .run(&format!("{options} --url {}", served.url))
+        .says("within the timeout of 4 s");
+}
+
+#[test]
 fn a_crash_shows_the_reason_above_its_stack() {
     let server = "echo 'Error: no widget' >&2; yes '    at f (a.js:1:1)' | head -n 40 >&2; exit 1";
     Folder::new()

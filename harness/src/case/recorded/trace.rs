@@ -57,8 +57,10 @@ struct Tracer<'a> {
     known: &'a Known,
     doubtful: Doubtful<'a>,
     results: Vec<Vec<HeldValue>>,
-    /// The values of each result in one text, to tell quickly that one is not among them.
-    texts: Vec<String>,
+    /// The values of all results in one text, to tell quickly which results may hold one.
+    text: String,
+    /// Where each result ends in that text.
+    ends: Vec<usize>,
     /// For the identity of each value that has been sent, which minted value it is, if any.
     traced: HashMap<String, Option<usize>>,
     trace: Trace,
@@ -70,7 +72,8 @@ pub(super) fn trace(exchanges: &[Arc<Exchange>], known: &Known, doubtful: Doubtf
         known,
         doubtful,
         results: Vec::new(),
-        texts: Vec::new(),
+        text: String::new(),
+        ends: Vec::new(),
         traced: HashMap::new(),
         trace: Trace::default(),
     };
@@ -81,8 +84,10 @@ pub(super) fn trace(exchanges: &[Arc<Exchange>], known: &Known, doubtful: Doubtf
             Answer::Other | Answer::Missing => Vec::new(),
         };
         let repeats = tracer.trace_result(&result, position);
-        let spellings: Vec<&str> = result.iter().map(|held| spelling(&held.value)).collect();
-        tracer.texts.push(spellings.join("\n"));
+        for held in &result {
+            tracer.text.extend([spelling(&held.value), "\n"]);
+        }
+        tracer.ends.push(tracer.text.len());
         tracer.results.push(result);
         tracer.trace.uses.push(uses);
         tracer.trace.repeats.push(repeats);
@@ -195,8 +200,7 @@ impl Tracer<'_> {
         if self.known.has_template_for(&sent.value) {
             return None;
         }
-        let sources = (0..position).filter(|&source| self.texts[source].contains(sent.text()));
-        let mut origins = sources.filter_map(|source| {
+        let mut origins = self.results_with(sent.text()).filter_map(|source| {
             let origin = sent.origin_in(&self.results[source])?;
             self.may_have_minted(sent, source, &origin)
                 .then_some((source, origin))
@@ -215,6 +219,7 @@ impl Tracer<'_> {
                 best = fitting.unwrap_or(best);
             }
         }
+        drop(origins);
         self.trace.minted.push(Minted {
             value: sent.value.clone(),
             key: sent.key.clone(),
@@ -224,6 +229,18 @@ impl Tracer<'_> {
             is_encoded: false,
         });
         Some(self.trace.minted.len() - 1)
+    }
+
+    /// The positions of the results so far that may hold `wanted`.
+    fn results_with(&self, wanted: &str) -> impl Iterator<Item = usize> {
+        let finder = memchr::memmem::Finder::new(wanted).into_owned();
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            let at = from + finder.find(&self.text.as_bytes()[from..])?;
+            let position = self.ends.partition_point(|end| *end <= at);
+            from = *self.ends.get(position)?;
+            Some(position)
+        })
     }
 
     /// Where results are compared, their order is too, and so a position will do.

@@ -12,11 +12,12 @@ use super::made_up::UNKNOWN;
 use super::stable_lists::SETTLING;
 use crate::base::json::{Json, json};
 use crate::drive::Context;
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
 use crate::talk::session::throttling::Retries;
 use crate::talk::session::{Cause, Content, Failure, Request, Server, Session};
+use std::cell::OnceCell;
 use std::time::Duration;
 
 /// A new process may be slower to start than the first was.
@@ -60,11 +61,21 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
         timeout: context.settings.timeout + start_up * START_MARGIN,
         named,
         lists,
+        first_loss: OnceCell::new(),
     };
     let mut verdict = trial.on_new_process(Duration::ZERO).await?;
     if matches!(verdict, Dependence::Shown(_) | Dependence::Unclear(_)) {
         // A server may refuse requests until it has loaded.
         verdict = trial.on_new_process(SETTLING + start_up * 2).await?;
+    }
+    let has_passed = matches!(verdict, Dependence::None | Dependence::NoneAmongServed);
+    if let Some(loss) = trial.first_loss.get().filter(|_| has_passed) {
+        let mut finding = loss.finding().severity(Level::Warning);
+        finding
+            .message
+            .insert_str(0, "on one new process, and not on the next, ");
+        let fix = "Find out what can go wrong while the server starts, such as a race or a lock.";
+        return Ok(finding.fix(fix).into());
     }
     Ok(match verdict {
         Dependence::None => Outcome::passed(trial.lists.len(), "reply"),
@@ -160,6 +171,7 @@ struct FirstRequests<'a> {
     timeout: Duration,
     named: Vec<Request>,
     lists: Vec<Request>,
+    first_loss: OnceCell<Failure>,
 }
 
 impl FirstRequests<'_> {
@@ -254,7 +266,11 @@ impl FirstRequests<'_> {
                     return answer(Fate::Served, "asked for input".to_owned());
                 }
                 Err(failure) if failure.cause.is_blameless() => return Err(failure),
-                Err(failure) => return answer(Fate::Lost, format!("failed ({})", failure.message)),
+                Err(failure) => {
+                    let words = format!("failed ({})", failure.message);
+                    self.first_loss.get_or_init(|| failure);
+                    return answer(Fate::Lost, words);
+                }
             };
             if reply.success().is_some() {
                 return answer(Fate::Served, "was served".to_owned());

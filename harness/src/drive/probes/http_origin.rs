@@ -113,7 +113,15 @@ impl Probe<'_> {
 
     /// A 401 is the server's answer to the Origin only if it comes again, and not without one.
     async fn exchange_foreign(&mut self, request: Request) -> Result<Reply, Failure> {
-        let reply = self.exchange(request.clone()).await?;
+        let reply = match self.exchange(request.clone()).await {
+            Err(mut busy) if busy.cause == Cause::Busy => {
+                if self.exchange(without_origin(request)).await.is_ok() {
+                    busy.message += ". It had a foreign `Origin`, for which HTTP 403 is due, and with none it is served";
+                }
+                return Err(busy);
+            }
+            reply => reply?,
+        };
         if reply.status() != Some(UNAUTHORIZED) {
             return Ok(reply);
         }

@@ -31,16 +31,22 @@ pub(super) fn in_session(request: Request, id: &str) -> Request {
 impl Probe<'_> {
     /// Sends an `initialize`. A session that it opens is ended after the probe.
     pub async fn ask_for_session(&mut self, request: Request) -> Result<Reply, Stop> {
-        let is_second = self.session.http_session_id().is_some();
         let reply = match self.session.ask(request).await {
-            Err(failure) if is_second && self.is_past_a_limit(&failure).await => {
-                self.unproven.push(NO_ROOM);
+            Err(failure) if self.has_no_room(&failure).await => {
                 return untested("the server turns a second session away as busy");
             }
             reply => reply?,
         };
         self.note_session_of(&reply);
         Ok(reply)
+    }
+
+    /// Whether a further `initialize` met a limit on sessions. The summary then says so.
+    pub async fn has_no_room(&mut self, failure: &Failure) -> bool {
+        let is_second = self.session.http_session_id().is_some();
+        let has_no_room = is_second && self.is_past_a_limit(failure).await;
+        self.unproven.extend(has_no_room.then_some(NO_ROOM));
+        has_no_room
     }
 
     pub fn note_session_of(&mut self, reply: &Reply) {

@@ -103,6 +103,11 @@ impl Probe<'_> {
     ) -> Result<Option<Reply>, Failure> {
         let mut reply = match self.exchange(flawed.clone()).await {
             Err(drop) if drop.is_dropped => return Err(self.drop_to_blame(drop, control).await),
+            Err(busy)
+                if control.method() == Some("initialize") && self.has_no_room(&busy).await =>
+            {
+                return Ok(None);
+            }
             reply => reply?,
         };
         // A single 401 may be a gateway's.

@@ -273,7 +273,8 @@ fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> boo
         Tools::Named(tool) if result.role.needs_calls() => {
             is_gone(tool, report) || (saw_all && report.coverage.was_called(tool))
         }
-        _ => saw_all,
+        // Any request may have been the one that brought it on.
+        _ => saw_all && !(result.role.watches() && report.results.iter().any(lacks_traffic)),
     };
     judged && on_its_revision && exercised && !is_hidden(entry, result)
 }
@@ -288,6 +289,15 @@ fn is_hidden(entry: &KnownFailure, result: &CaseResult) -> bool {
         _ => false,
     };
     is_unreached || is_hidden_by_loss(entry, result)
+}
+
+/// Whether it has sent less than it would in another run.
+fn lacks_traffic(result: &CaseResult) -> bool {
+    let is_skipped = result.status() == Status::Skipped && !result.about.builtin;
+    !result.role.watches()
+        && (is_skipped
+            || !result.unreached_tools.is_empty()
+            || result.findings.iter().any(Finding::is_unjudged))
 }
 
 fn is_gone(tool: &str, report: &Report) -> bool {

@@ -7,11 +7,13 @@
 use super::automaton::Automaton;
 use super::kind::ValueKind;
 use super::terms::{Formula, Term, Terms};
+use crate::schema::pattern_size;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 const MOST_KEPT: usize = 64;
+const MOST_KEPT_STATES: usize = 50_000;
 const MOST_BACKTRACKING_STEPS: usize = 10_000;
 const LOOK_AROUND: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
 
@@ -27,6 +29,7 @@ pub(super) struct EcmaPattern {
     pub automaton: Option<Automaton>,
     /// Whether there is an automaton, and it matches nothing else.
     pub exact: bool,
+    states: usize,
     backtracking: OnceCell<Option<fancy_regex::Regex>>,
 }
 
@@ -35,10 +38,11 @@ pub(super) fn compiled(text: &str) -> Rc<EcmaPattern> {
         if let Some(known) = kept.get(text) {
             return Rc::clone(known);
         }
-        if kept.len() >= MOST_KEPT {
+        let pattern = Rc::new(EcmaPattern::new(text));
+        let states = kept.values().map(|known| known.states);
+        if kept.len() >= MOST_KEPT || states.fold(0, usize::saturating_add) > MOST_KEPT_STATES {
             kept.clear();
         }
-        let pattern = Rc::new(EcmaPattern::new(text));
         kept.insert(text.to_owned(), Rc::clone(&pattern));
         pattern
     })
@@ -53,6 +57,7 @@ impl EcmaPattern {
             translated: translate(text),
             exact: regular == text && automaton.is_some(),
             automaton,
+            states: pattern_size::states(text),
             backtracking: OnceCell::new(),
         }
     }

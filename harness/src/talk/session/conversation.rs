@@ -189,7 +189,11 @@ impl Session {
     /// Sends without waiting. The request's time starts now.
     pub fn send(&mut self, request: Request) -> Result<Ticket, Failure> {
         let own_length = request.cancel_after.or(request.timeout);
-        let mut length = own_length.unwrap_or(self.options.timeout);
+        let mut length = own_length.unwrap_or(
+            self.options
+                .timeout
+                .saturating_mul(self.options.sharers.get().max(1)),
+        );
         if self.options.interrupt.has_come() {
             length = length.min(LAST_CHANCE);
         }

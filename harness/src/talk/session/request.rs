@@ -245,8 +245,7 @@ impl Request {
             (Content::Request { method, .. } | Content::Notification { method, .. }, _) => {
                 format!("`{method}`")
             }
-            (Content::Raw(bytes), _) if is_reply(bytes) => "a posted reply".to_owned(),
-            (Content::Raw(_), _) => "the raw bytes".to_owned(),
+            (Content::Raw(bytes), _) => name_of_raw(bytes),
             (Content::Http(method), _) => match &self.path {
                 Some(path) => format!("HTTP {method} {path}"),
                 None if self
@@ -262,6 +261,11 @@ impl Request {
     }
 }
 
-fn is_reply(bytes: &[u8]) -> bool {
-    json::parse(bytes).is_ok_and(|message| message.get("result").is_some())
+fn name_of_raw(bytes: &[u8]) -> String {
+    let message = json::parse(bytes).unwrap_or_default();
+    match message["method"].as_str() {
+        _ if message.get("result").is_some() => "a posted reply".to_owned(),
+        Some(method) if message.get("id").is_none() => format!("`{method}`"),
+        _ => "the raw bytes".to_owned(),
+    }
 }

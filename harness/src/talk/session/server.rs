@@ -40,8 +40,6 @@ pub(crate) struct Server {
     pub protection: OnceCell<Rc<Protection>>,
     /// The program is the driver of a client. It has no handshake, and gets nothing unasked.
     pub is_driver: Cell<bool>,
-    /// Cases are running in several sessions at once.
-    pub has_several_lanes: Cell<bool>,
     /// The process behind `--url`, which all sessions share.
     http_process: Mutex<Option<Process>>,
     http_client: OnceCell<Arc<HttpClient>>,
@@ -73,10 +71,16 @@ impl Server {
             lingers: Cell::new(false),
             protection: OnceCell::new(),
             is_driver: Cell::new(false),
-            has_several_lanes: Cell::new(false),
             http_process: Mutex::default(),
             http_client: OnceCell::new(),
             connections: Cell::new(0),
+        }
+    }
+
+    /// Over stdio each lane has a process of its own.
+    pub fn note_lanes(&self, lanes: usize) {
+        if matches!(self.endpoint, Endpoint::Http(_)) {
+            self.options.sharers.set(u32::try_from(lanes).unwrap_or(1));
         }
     }
 
@@ -398,14 +402,13 @@ impl Server {
     /// Explains a failure that broke a session. A process behind `--url` that hangs is ended,
     /// unless other sessions are using it.
     pub async fn explain(&self, failure: Failure) -> Failure {
-        let is_shared = self.has_several_lanes.get();
         let mut failure = if failure.cause == Cause::Timeout && self.options.jobs == 1 {
             stop_after(self.http_process.lock().await.take(), failure).await
         } else {
             self.with_http_process(failure).await
         };
-        let is_http = matches!(self.endpoint, Endpoint::Http(_));
-        if is_shared && is_http && (failure.cause == Cause::Crash || failure.is_dropped) {
+        let is_lost = matches!(failure.cause, Cause::Crash | Cause::Timeout) || failure.is_dropped;
+        if self.options.sharers.get() > 1 && is_lost {
             failure.message +=
                 "; a case of another job may be the cause, which --jobs 1 would show";
         }

@@ -50,6 +50,7 @@ where
     });
     let stdio = Stdio::in_process(&serve);
     let options = Options {
+        sharers: Rc::default(),
         timeout: Duration::from_secs(60),
         start_timeout: Duration::from_secs(60),
         jobs: 1,

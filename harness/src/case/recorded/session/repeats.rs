@@ -25,6 +25,8 @@ static FINISHED: LazyLock<Regex> =
 pub(super) struct Chosen<'a> {
     pub call: &'a Call,
     pub first_poll: Option<&'a Call>,
+    /// Kept, since a long list may be the source of thousands of later calls.
+    pub is_unfinished: bool,
 }
 
 /// Of a request that was repeated until some work was done, only the last time counts.
@@ -32,10 +34,11 @@ pub(super) fn without_polls<'a>(calls: &[&'a Call], tools: &Tools<'_>) -> Vec<Ch
     let mut chosen: Vec<Chosen<'_>> = Vec::new();
     for &call in calls {
         let poll = chosen.pop_if(|last| {
-            is_unfinished(last.call) && is_same_request(last.call, call) && is_poll(call, tools)
+            last.is_unfinished && is_same_request(last.call, call) && is_poll(call, tools)
         });
         chosen.push(Chosen {
             call,
+            is_unfinished: is_unfinished(call),
             first_poll: poll.map(|poll| poll.first_poll.unwrap_or(poll.call)),
         });
     }
@@ -52,7 +55,7 @@ fn is_same_request(one: &Call, other: &Call) -> bool {
 }
 
 /// Whether its result says that some work is still going on.
-pub(super) fn is_unfinished(call: &Call) -> bool {
+fn is_unfinished(call: &Call) -> bool {
     !is_list(call)
         && call
             .success()

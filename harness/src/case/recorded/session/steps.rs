@@ -1,9 +1,7 @@
 //! The steps of one case, from the calls of a conversation.
 
 use super::credentials::placeholders_in;
-use super::repeats::{
-    Chosen, is_poll, is_unfinished, says_finished, unsteady_places, without_polls,
-};
+use super::repeats::{Chosen, is_poll, says_finished, unsteady_places, without_polls};
 use super::selection::{is_list, own_params};
 use super::tools::Tools;
 use crate::base::json::{Json, json};
@@ -224,16 +222,20 @@ impl<'a> StepWriter<'a> {
     /// The call with which a wait began, if this one ends it.
     /// A person may ask only once whether a job is done, long after a replay would.
     fn waiting_since(&self, position: usize) -> Option<&'a Call> {
-        let Chosen { call, first_poll } = self.chosen[position];
-        if first_poll.is_some() || !is_poll(call, self.tools) || is_unfinished(call) {
+        let Chosen {
+            call,
+            first_poll,
+            is_unfinished,
+        } = self.chosen[position];
+        if first_poll.is_some() || !is_poll(call, self.tools) || is_unfinished {
             return first_poll;
         }
         let trace = &self.recording.trace;
         let mut sources = trace.uses[position]
             .iter()
-            .map(|used| self.chosen[trace.minted[used.minted].source].call);
-        let start = sources.find(|source| is_unfinished(source) || says_finished(call))?;
-        call.success().map(|_| start)
+            .map(|used| &self.chosen[trace.minted[used.minted].source]);
+        let start = sources.find(|source| source.is_unfinished || says_finished(call))?;
+        call.success().map(|_| start.call)
     }
 
     fn expectations(&self, position: usize, names: &Names) -> Lines {
