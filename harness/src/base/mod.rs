@@ -14,5 +14,6 @@ pub(crate) mod shell;
 #[cfg(test)]
 pub(crate) mod testing;
 pub(crate) mod text;
+pub(crate) mod uri;
 mod visible;
 pub(crate) mod watchdog;

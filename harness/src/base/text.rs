@@ -3,7 +3,6 @@
 use crate::base::json::Json;
 use crate::base::order::Order as _;
 use crate::base::secrets;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::fmt::Display;
 
 pub(crate) use super::visible::{visible, visible_lines};
@@ -177,17 +176,6 @@ fn is_slip(written: &str, name: &str) -> bool {
 fn stem(name: &str) -> impl Iterator<Item = char> {
     let singular = name.trim_end_matches(|last: char| last == 's' || last.is_ascii_digit());
     singular.chars().filter(|letter| !letter.is_ascii_digit())
-}
-
-/// All but the unreserved characters of RFC 3986.
-pub(crate) const ENCODED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
-
-pub(crate) fn uri_part(text: &str) -> String {
-    utf8_percent_encode(text, ENCODED_IN_URI).to_string()
 }
 
 /// "unknown key `x`; did you mean `y`? ...", for any closed set of names.

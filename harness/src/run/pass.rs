@@ -3,11 +3,12 @@
 use super::file_run;
 use super::list_rules::{judge_first_list, judge_list};
 use super::plan::PlannedCase;
-use super::schedule::{Due, FileLane, Phase, Schedule};
+use super::schedule::{Due, FileLane, Jobs, Phase, Schedule};
 use super::shared::Run;
 use crate::case::Body;
 use crate::case::check::{Check, ClientTrafficCheck, WatchCheck};
 use crate::drive::{Context, Link, check_requirements, subscribe_to_changes};
+use crate::model::transport::Transport;
 use crate::talk::session::Failure;
 use futures_util::future::{join, join_all};
 use std::time::Duration;
@@ -16,10 +17,9 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
     let link = &mut link;
     run.settings.progress.expect_cases(due.cases.len());
     note_server(run, link).await;
-    let jobs = if link.server().is_some() {
-        run.settings.jobs
-    } else {
-        1
+    let jobs = Jobs {
+        count: link.server().map_or(1, |_| run.settings.jobs),
+        share_a_process: link.transport() != Some(Transport::Stdio),
     };
     let mut list_cases = Vec::new();
     for phase in Schedule::new(due, link.revision, jobs).phases {

@@ -10,8 +10,8 @@
 
 use super::plan::PlannedCase;
 use crate::base::order::Order as _;
-use crate::case::Body;
 use crate::case::check::{Check, ListCheck, ProbeCheck};
+use crate::case::{Body, Step};
 use crate::model::revision::Revision;
 use std::fmt;
 
@@ -58,13 +58,19 @@ pub(super) struct Due<'a> {
     pub onlookers: Vec<PlannedCase<'a>>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Jobs {
+    /// The most lanes that a user's files are spread over.
+    pub count: usize,
+    pub share_a_process: bool,
+}
+
 pub(super) struct Schedule<'a> {
     pub phases: Vec<Phase<'a>>,
 }
 
 impl<'a> Schedule<'a> {
-    /// `jobs` is the most lanes that a user's files are spread over.
-    pub fn new(due: &Due<'a>, revision: Revision, jobs: usize) -> Self {
+    pub fn new(due: &Due<'a>, revision: Revision, jobs: Jobs) -> Self {
         let mut watching = those(&due.cases, |planned| planned.case.watches());
         let mut sending = those(&due.cases, sends);
         sending.order_by(|planned| planned.file.order);
@@ -74,8 +80,20 @@ impl<'a> Schedule<'a> {
             phases.push(Phase::SubscribeToChanges);
         }
         for stage in sending.chunk_by(may_run_together) {
-            let most_lanes = if stage[0].case.about.builtin { 1 } else { jobs };
-            phases.push(Phase::Run(deal(stage, most_lanes)));
+            let most_lanes = if stage[0].case.about.builtin {
+                1
+            } else {
+                jobs.count
+            };
+            let must_wait = |planned: &PlannedCase<'_>| {
+                most_lanes > 1 && jobs.share_a_process && planned.file.steps().any(is_timed)
+            };
+            let (alone, together): (Vec<_>, Vec<_>) = stage.iter().copied().partition(must_wait);
+            for (cases, lanes) in [(together, most_lanes), (alone, 1)] {
+                if !cases.is_empty() {
+                    phases.push(Phase::Run(deal(&cases, lanes)));
+                }
+            }
         }
         if due.cases.iter().any(wants_results) {
             phases.push(Phase::MakeGeneratedCalls);
@@ -108,6 +126,11 @@ fn sends(planned: &PlannedCase<'_>) -> bool {
     } else {
         !judges_first_list(planned) && case.through_check().is_none()
     }
+}
+
+/// Another job could keep the server busy for longer than this step allows.
+fn is_timed(step: &Step) -> bool {
+    step.within.is_some() || step.timeout.is_some()
 }
 
 fn wants_results(planned: &PlannedCase<'_>) -> bool {
@@ -168,12 +191,16 @@ mod tests {
     use crate::run::profile::every_builtin;
     use crate::run::{Plan, Selection};
 
-    const FILES: [(&str, &str); 4] = [
+    const FILES: [(&str, &str); 5] = [
         (
             "a.yaml",
             "cases: [{id: my/a, check: ping}, {id: my/new, fresh: true, check: ping}]",
         ),
         ("b.yaml", "cases: [{id: my/b, check: ping}]"),
+        (
+            "b2.yaml",
+            "cases: [{id: my/timed, steps: [{request: ping, within: 1}]}]",
+        ),
         ("c.yaml", "cases: [{id: my/c, check: ping}]"),
         ("d.yaml", "{order: 60, cases: [{id: my/last, check: ping}]}"),
     ];
@@ -204,12 +231,16 @@ mod tests {
                 ..Due::default()
             },
             Revision::NEWEST,
-            2,
+            Jobs {
+                count: 2,
+                share_a_process: true,
+            },
         );
         insta::assert_snapshot!(schedule, @"
         judge the first list: portable/no-ref
         subscribe to changes of the list
         run: my/a, my/c | my/b
+        run: my/timed
         run: protocol/unknown-method, drift/change-is-announced
         run: my/last
         make the generated calls

@@ -331,3 +331,23 @@ fn a_busy_status_that_only_a_foreign_origin_gets_names_that_header() {
     let (output, _) = gateway::run("http-origin", gateway::always("origin: ", busy));
     output.exits(1).says("It had a foreign `Origin`");
 }
+
+#[test]
+fn a_session_that_ends_with_another_status_than_404_is_named_as_the_cause() {
+    let expired =
+        r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"Session expired"}}"#;
+    for refusal in [
+        Treatment::Refuse("410 Gone"),
+        Treatment::Answer("200 OK", expired),
+    ] {
+        let options = "--no-builtin --cases a.yaml --protocol 2025-11-25 --timeout 3";
+        let (output, _) = gateway::run(options, move |request, before| {
+            if request.contains(gateway::CALL) || count(before, gateway::CALL) > 0 {
+                refusal
+            } else {
+                Treatment::Pass
+            }
+        });
+        output.exits(1).says("must get HTTP 404");
+    }
+}

@@ -238,6 +238,7 @@ fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
     }
     assert_eq!(status(by_code, "fails: false"), "errored");
     assert_eq!(status(by_code, "fails: maybe"), "errored");
+    assert_eq!(status(by_code, "until: 0.2"), "errored");
     assert_eq!(status(by_code, "error: 429"), "passed");
     let of_a_tool = "{code: -32602, message: rate limit must be a number}";
     assert_eq!(status(of_a_tool, "fails: true"), "passed");
@@ -425,4 +426,20 @@ fn the_fetches_with_capabilities_that_a_silence_cuts_off_are_named() {
         "",
     )
     .says("some fetches from a client with capabilities");
+}
+
+#[test]
+fn a_refusal_is_no_pass_where_the_tool_may_not_exist() {
+    let cases = "cases:
+      - {id: my/refused, steps: [{call: misspelt, fails: true}]}
+      - {id: my/served, steps: [{call: echo, arguments: {value: a}}]}";
+    let output = Folder::new()
+        .with(
+            "server.yaml",
+            "replies: {tools/list: {error: {code: -32603, message: Oops}}}",
+        )
+        .with("a.yaml", cases)
+        .run(&format!("--no-builtin --cases a.yaml {SCRIPTED}"));
+    assert_eq!(output.status("my/refused"), "errored");
+    assert_eq!(output.status("my/served"), "passed");
 }

@@ -21,6 +21,7 @@ pub enum Quirk {
     GetReplaysProgress,
     SlowToReplayAll,
     ReplaysNothing,
+    ReplaysTwice,
     HandshakeIdComesAgain,
     LateBodyFor202,
     MisnamesEvents,
@@ -304,6 +305,9 @@ impl Server {
                     "200 OK",
                     format!("{}id: later\ndata: {note}\n\n", self.replay(last)),
                 )
+            }
+            (Some(last), _) if self.quirk == Quirk::ReplaysTwice => {
+                ("200 OK", self.replay(last).repeat(2))
             }
             (Some(last), _) => ("200 OK", self.replay(last)),
             (_, Some("slow")) => {

@@ -20,6 +20,7 @@ fn each_kind_of_stream_is_resumed_and_each_kind_of_event_is_known_again() {
             Quirk::GetReplaysRepliesWithNoSession,
             "replays the reply from",
         ),
+        (Quirk::ReplaysTwice, "replays its reply twice"),
         (Quirk::NewGetReplaysAll, "with no Last-Event-ID"),
         (
             Quirk::GetReplaysProgress,

@@ -4,7 +4,7 @@ use super::spelling::{self, LetterCase};
 use crate::base::json::Json;
 use crate::base::limits::MIB;
 use crate::base::order::Order as _;
-use crate::base::text;
+use crate::base::uri::uri_part;
 use crate::base::visible::visible;
 use indexmap::{IndexMap, IndexSet};
 use regex_automata::Input;
@@ -165,7 +165,7 @@ impl Finder {
             let placeholder = placeholder.clone();
             if secret.len() >= SHORTEST_DISTINCT {
                 // OAuth has a client percent-encode its secret for Basic credentials.
-                for spelt in IndexSet::from([secret.clone(), text::uri_part(secret)]) {
+                for spelt in IndexSet::from([secret.clone(), uri_part(secret)]) {
                     patterns.push(spelling::as_base64(&spelt));
                     let placeholder = placeholder.clone();
                     meanings.push(Meaning::Secret { placeholder });

@@ -4,7 +4,7 @@ use super::names::Words;
 use super::pattern;
 use super::place::{HeldValue, ResultPlace, key_of, scalars, spelling};
 use crate::base::json::Json;
-use crate::base::text;
+use crate::base::uri::uri_part;
 use percent_encoding::percent_decode_str;
 
 /// A longer string is content, and is not searched for ids.
@@ -93,8 +93,7 @@ impl SentValue {
                 value: plain.as_ref().into(),
                 is_word: true,
             };
-            (plain != segment && text::uri_part(&plain) == segment)
-                .then(|| (segment.to_owned(), part))
+            (plain != segment && uri_part(&plain) == segment).then(|| (segment.to_owned(), part))
         });
         decoded.collect()
     }

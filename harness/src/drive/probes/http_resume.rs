@@ -213,6 +213,11 @@ fn foreign_part(again: &Reply, own: &Reply, other: &Reply) -> Option<Finding> {
         let why = "A resumed stream replays the reply from the stream of another request";
         return Some(Finding::error(why).excerpt(reply.compact()));
     }
+    let mut replies = again.batch.iter().filter(|reply| !reply["id"].is_null());
+    if let Some(second) = replies.nth(1) {
+        let why = "A resumed stream replays its reply twice";
+        return Some(Finding::error(why).excerpt(second.compact()));
+    }
     foreign_event(again, own, other, "the stream of another request")
 }
 

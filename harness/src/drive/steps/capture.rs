@@ -1,6 +1,7 @@
 //! Keeping a part of a reply as a variable.
 
 use crate::base::json::{self, Json};
+use crate::base::uri::uri_part;
 use crate::base::{secrets, text};
 use crate::case::{Capture, Conversion, template};
 use crate::drive::variables::Variables;
@@ -61,7 +62,7 @@ fn convert(picked: Json, conversion: Option<Conversion>) -> Result<Json, String>
             .filter(|parsed| parsed.as_number().is_some())
             .ok_or_else(|| "gives no number".to_owned()),
         Some(Conversion::String) => Ok(template::as_text(picked).into()),
-        Some(Conversion::UriPart) => Ok(text::uri_part(&template::as_text(picked)).into()),
+        Some(Conversion::UriPart) => Ok(uri_part(&template::as_text(picked)).into()),
         None => Ok(picked),
     }
 }

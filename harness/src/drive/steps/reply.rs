@@ -169,8 +169,7 @@ fn may_test_a_limit(step: &Step) -> bool {
     let looks_at_reply = !step.expectations.is_empty() || step.snapshot.is_some();
     !step.statuses.is_empty()
         || match step.wanted {
-            // It is tried again.
-            Wanted::Success => step.until.is_some(),
+            Wanted::Success => false,
             Wanted::Failure | Wanted::Anything => looks_at_reply,
             _ => true,
         }

@@ -38,7 +38,11 @@ pub(super) async fn prepare(
     if let (Action::Call { .. }, Some(tool)) = (&step.action, request.tool()) {
         match &context.scene {
             Some(scene) => require_of_upstream(scene, tool)?,
-            None => require_listed(context, tool).await?,
+            None => {
+                let may_pass_if_missing =
+                    step.wanted != Wanted::Success && purpose == Purpose::Test;
+                require_listed(context, tool, may_pass_if_missing).await?;
+            }
         }
     }
     if let Some(scene) = &context.scene {
@@ -107,11 +111,22 @@ fn watch_for_reply(context: &Context<'_>, step: &Step, request: &Request) -> Lat
 }
 
 /// A misspelt name would otherwise pass every step that expects a failure.
-async fn require_listed(context: &mut Context<'_>, tool: &str) -> Result<(), Stopped> {
+async fn require_listed(
+    context: &mut Context<'_>,
+    tool: &str,
+    may_pass_if_missing: bool,
+) -> Result<(), Stopped> {
     context.link.refresh_tools().await?;
-    let known = context.link.known_listing().await;
-    if !known.is_ok_and(|listing| listing.find(tool).is_none()) {
-        return Ok(());
+    match context.link.known_listing().await {
+        Ok(listing) if listing.find(tool).is_none() => {}
+        Err(failure) if may_pass_if_missing => {
+            let problem = format!(
+                "it is not known whether the server has `{tool}`: {}",
+                failure.message
+            );
+            return Err(Finding::unjudged(problem).into());
+        }
+        _ => return Ok(()),
     }
     let current = context.link.listing().await?;
     if current.find(tool).is_some() {

@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::case::{Action, Step};
 use crate::drive::context::Context;
 use crate::model::finding::Finding;
-use crate::talk::session::{Failure, Reply};
+use crate::talk::session::{Cause, Failure, Reply};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -57,8 +57,11 @@ async fn repeat(
         let mut outcome = try_once(context, step, attempt).await;
         tries += 1;
         let findings = findings_of(&mut outcome);
-        // A crash, or a fault of the case, does not go away.
-        if findings.iter().all(Finding::is_doubt) || findings.iter().any(Finding::is_cut_short) {
+        // A crash, or a fault of the case, does not go away. A rate limit may.
+        let will_last = |finding: &Finding| {
+            finding.is_cut_short() && finding.kind.as_deref() != Some(Cause::Busy.into())
+        };
+        if findings.iter().all(Finding::is_doubt) || findings.iter().any(will_last) {
             return outcome;
         }
         let time_left = patience.saturating_sub(started.elapsed());

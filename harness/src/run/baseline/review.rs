@@ -267,14 +267,14 @@ fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> boo
         .protocols
         .iter()
         .any(|tested| entry.holds_on(*tested));
-    // A case that watches sees less traffic when others are left out.
-    let saw_all = !result.role.watches() || report.left_out.is_empty();
+    // A case that watches sees less traffic when others are left out or cut short.
+    let saw_all = !result.role.watches()
+        || (report.left_out.is_empty() && !report.results.iter().any(lacks_traffic));
     let exercised = match &entry.tools {
         Tools::Named(tool) if result.role.needs_calls() => {
             is_gone(tool, report) || (saw_all && report.coverage.was_called(tool))
         }
-        // Any request may have been the one that brought it on.
-        _ => saw_all && !(result.role.watches() && report.results.iter().any(lacks_traffic)),
+        _ => saw_all,
     };
     judged && on_its_revision && exercised && !is_hidden(entry, result)
 }

@@ -1,19 +1,19 @@
 //! Telling whether the server has ended an HTTP session, which it may do at any time.
 //!
 //! A 404, or a stream that ends with no reply, can have other causes. So the session counts as
-//! ended only if the cheapest request then gets 404 too. A 400 for both is that end with a wrong status.
+//! ended only if the cheapest request then gets 404 too. Another refusal of both is that end with a wrong status.
 
 use super::channel::{Awaited, Channel};
 use super::deadline::Deadline;
 use super::failure::{Cause, Failure};
 use super::open_requests::OpenRequest;
 use super::over_http::may_run_a_tool;
+use super::reply::Reply;
 use super::request::{Expects, Request, Ticket};
 use crate::model::error_codes::METHOD_NOT_FOUND;
-use crate::talk::wire::SESSION_HEADER;
+use crate::talk::wire::{SESSION_HEADER, may_be_a_gateways};
 use std::time::Duration;
 
-const BAD_REQUEST: u16 = 400;
 const NOT_FOUND: u16 = 404;
 
 /// What came for a request suggests that its session is over.
@@ -41,20 +41,17 @@ impl SignOfExpiry {
             });
         }
         let is_regular = request.method().is_some() && request.headers.is_empty() && !request.bare;
-        if is_regular
-            && open.reply.may_refuse_its_session()
-            && head.status == BAD_REQUEST
-            && !request.statuses.contains(&BAD_REQUEST)
-        {
+        let status = head.status;
+        if is_regular && may_be_wrong_refusal(&open.reply) && !request.statuses.contains(&status) {
             let message = format!(
-                "{name} got {}, and a `ping` got HTTP 400 too. A session that the server has ended \
-                 must get HTTP 404",
+                "{name} got {}, and a `ping` was refused with HTTP {status} too. A session that the \
+                 server has ended must get HTTP 404",
                 open.reply.describe()
             );
             return Some(Self {
                 failure: Failure::new(Cause::Transport, message),
                 is_refused_call: is_call,
-                status: BAD_REQUEST,
+                status,
             });
         }
         let is_owed = request.expects() == Expects::Reply || request.is_owed;
@@ -72,6 +69,16 @@ impl SignOfExpiry {
             is_refused_call: false,
             status: NOT_FOUND,
         })
+    }
+}
+
+/// A 4xx that is not plainly about the request itself, or an error about the session under a 2xx.
+fn may_be_wrong_refusal(reply: &Reply) -> bool {
+    match reply.status() {
+        Some(status) if may_be_a_gateways(status) => false,
+        Some(400..500) => reply.message["id"].is_null() || reply.speaks_of_a_session(),
+        Some(200..300) => reply.speaks_of_a_session(),
+        _ => false,
     }
 }
 
@@ -121,7 +128,9 @@ impl Channel {
         }
         // A server that has no `ping` may say so with 404.
         self.conclude(ticket).is_ok_and(|open| {
-            open.reply.status() == Some(status) && open.reply.code() != Some(METHOD_NOT_FOUND)
+            let reply = &open.reply;
+            let is_refused = status >= 400 || reply.speaks_of_a_session();
+            reply.status() == Some(status) && is_refused && reply.code() != Some(METHOD_NOT_FOUND)
         })
     }
 }

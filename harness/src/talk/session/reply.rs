@@ -82,12 +82,13 @@ impl Reply {
 
     /// HTTP 404, or a 400 that is not plainly about the request itself.
     pub fn may_refuse_its_session(&self) -> bool {
-        let words = self.message["error"]["message"]
-            .as_str()
-            .unwrap_or_default();
-        let is_of_session =
-            self.message["id"].is_null() || words.to_lowercase().contains("session");
+        let is_of_session = self.message["id"].is_null() || self.speaks_of_a_session();
         self.status() == Some(404) || (self.status() == Some(400) && is_of_session)
+    }
+
+    pub(super) fn speaks_of_a_session(&self) -> bool {
+        let words = self.message["error"]["message"].as_str();
+        words.is_some_and(|words| words.to_lowercase().contains("session"))
     }
 
     /// An error, or a result that says `isError`. A malformed reply is neither this nor a success.

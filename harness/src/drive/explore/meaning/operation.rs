@@ -7,7 +7,7 @@ use super::purpose::Purpose;
 use super::role::Role;
 use super::words;
 use crate::base::json::{Json, json};
-use crate::base::text::ENCODED_IN_URI;
+use crate::base::uri::ENCODED_IN_URI;
 use crate::case::template::as_text;
 use crate::schema::Validator;
 use percent_encoding::{AsciiSet, utf8_percent_encode};
