@@ -42,7 +42,7 @@ impl Samples {
         self.partial().lists.insert(sample.noun, sample);
     }
 
-    pub(super) fn note_unproven(&self, form: &'static str) {
+    pub fn note_unproven(&self, form: &'static str) {
         self.partial().forms.insert(form);
     }
 

@@ -9,9 +9,11 @@ use crate::case::Body;
 use crate::case::check::{Check, ClientTrafficCheck, WatchCheck};
 use crate::drive::{Context, Link, check_requirements, subscribe_to_changes};
 use crate::model::transport::Transport;
-use crate::talk::session::Failure;
+use crate::talk::session::{Cause, Failure};
 use futures_util::future::{join, join_all};
 use std::time::Duration;
+
+const LIST_CASE: &str = "tools/list";
 
 pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
     let link = &mut link;
@@ -37,8 +39,29 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
             Phase::CloseAndDecide(cases) => close_and_decide(run, link, &cases).await,
         }
     }
+    note_lost_listing(run, link);
     for listing in run.results.take_later_listings() {
         judge_list(run, &listing, link.revision, &list_cases);
+    }
+}
+
+/// The list is fetched for every run, though the case that judges it may be left out.
+fn note_lost_listing(run: &Run<'_>, link: &Link) {
+    let Some(Err(failure)) = &link.first_listing else {
+        return;
+    };
+    let is_for_other_shard =
+        run.plan.has_other_shards && run.plan.left_out.iter().any(|about| about.id == LIST_CASE);
+    if is_for_other_shard || run.plan.cases().any(|case| case.id() == LIST_CASE) {
+        return;
+    }
+    if matches!(failure.cause, Cause::Crash | Cause::Timeout) {
+        run.results
+            .note_closing(link.revision, vec![failure.finding()]);
+    } else {
+        run.settings
+            .samples
+            .note_unproven("the tool list, which did not come");
     }
 }
 

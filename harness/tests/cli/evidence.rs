@@ -443,3 +443,20 @@ fn a_refusal_is_no_pass_where_the_tool_may_not_exist() {
     assert_eq!(output.status("my/refused"), "errored");
     assert_eq!(output.status("my/served"), "passed");
 }
+
+#[test]
+fn a_lost_tool_list_is_reported_where_only_your_cases_run() {
+    let run = |script: &str| {
+        Folder::new()
+            .with("server.yaml", script)
+            .with("a.yaml", crate::support::ECHO_CASE)
+            .run(&format!(
+                "--no-builtin --cases a.yaml --timeout 2 {SCRIPTED}"
+            ))
+    };
+    let hung = run("faults: [hang-on-list]");
+    assert_eq!(hung.cases("failed"), ["protocol/connect"]);
+    run("replies: {tools/list: {error: {code: -32603, message: Oops}}}")
+        .exits(0)
+        .says("the tool list, which did not come");
+}

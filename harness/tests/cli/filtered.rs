@@ -275,3 +275,18 @@ fn a_new_process_that_dies_only_once_warns() {
         .run(&format!("first-request {MODERN} -- sh server.sh"));
     assert_eq!(output.status("protocol/first-request"), "warned");
 }
+
+#[test]
+fn a_cancelled_call_that_was_overtaken_does_not_excuse_a_hang_at_the_end() {
+    let steps = "{call: echo, arguments: {value: dropped}, cancel_after: 0.1}, {call: echo, arguments: {value: last}}";
+    let filter = r#"/"dropped"/d; /"last"/{h;b}; x; /./{x;d}; x"#;
+    let output = Folder::new()
+        .with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"))
+        .with("input.sed", filter)
+        .with(
+            "server.sh",
+            format!("sed -uf input.sed | '{BINARY}' serve faulty"),
+        )
+        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh");
+    assert_eq!(output.cases("failed"), ["protocol/connect"]);
+}

@@ -245,6 +245,7 @@ fn may_have(entry: &KnownFailure, report: &Report) -> bool {
         || of_case.any(|result| {
             still_fails(entry, result)
                 || result.status() == Status::Errored
+                || (result.status() == Status::Skipped && !report.untested_revisions.is_empty())
                 || is_hidden(entry, result)
         })
 }

@@ -104,6 +104,8 @@ pub(super) struct OpenRequests {
     open: BTreeMap<Ticket, OpenRequest>,
     last_ticket: Ticket,
     last_id: i64,
+    /// The latest request that has had a reply.
+    last_answered: Ticket,
     /// The last notification sent, until a later request is answered. A reply with no id is to it.
     unconfirmed: Option<(Ticket, Rc<Sent>)>,
 }
@@ -259,11 +261,12 @@ impl OpenRequests {
     }
 
     /// Whether something that can take time is unanswered, such as a call that was cancelled.
+    /// One that a later request has overtaken holds nothing up.
     pub fn may_keep_server_busy(&self) -> bool {
         let is_quick =
             |method| matches!(method, "ping" | "server/discover" | "subscriptions/listen");
-        let mut open = self.open.values();
-        open.any(|open| open.state != RequestState::Done && !is_quick(open.sent.method()))
+        let mut open = self.open.range(self.last_answered..);
+        open.any(|(_, open)| open.state != RequestState::Done && !is_quick(open.sent.method()))
     }
 
     pub fn unconfirmed_notification(&self) -> Option<Rc<Sent>> {
@@ -295,6 +298,7 @@ impl OpenRequests {
             .or_else(|| self.by_exchange(&response["id"], carried_by?))
             .or_else(|| self.by_elimination(response))?;
         self.unconfirmed.take_if(|(notified, _)| *notified < ticket);
+        self.last_answered = self.last_answered.max(ticket);
         let open = self.get_mut(ticket)?;
         let is_late = !open.is_waiting();
         let sent = Rc::clone(&open.sent);
