@@ -87,6 +87,10 @@ async fn close(run: &Run<'_>, link: &mut Link) {
         link.unclaimed.push(failure.finding());
     }
     link.close().await;
+    if link.latest().is_some_and(|session| session.was_left_busy) {
+        let gap = "a hang at the end, since the server may have been at work on an open request";
+        run.settings.samples.note_unproven(gap);
+    }
     run.results
         .note_later_listings(std::mem::take(&mut link.later_listings));
     if link.server().is_some() {

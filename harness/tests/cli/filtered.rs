@@ -290,3 +290,17 @@ fn a_cancelled_call_that_was_overtaken_does_not_excuse_a_hang_at_the_end() {
         .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh");
     assert_eq!(output.cases("failed"), ["protocol/connect"]);
 }
+
+#[test]
+fn a_server_that_is_silent_after_a_cancelled_call_is_not_said_to_be_sound() {
+    let steps = "{call: echo, arguments: {value: a}, cancel_after: 0.1}";
+    Folder::new()
+        .with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"))
+        .with(
+            "server.sh",
+            format!("sed -u '/tools.call/,$d' | '{BINARY}' serve faulty"),
+        )
+        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh")
+        .exits(0)
+        .says("a hang at the end");
+}

@@ -35,6 +35,8 @@ pub(crate) struct Session {
     pub(super) options: Options,
     /// A `ping` that was still unanswered when a later `tools/list` was.
     pub(super) overtaken_ping: Option<Ticket>,
+    /// It answered nothing at the end, but may have been at work on an open request.
+    pub was_left_busy: bool,
     /// The requests that were owed a reply and got none within the timeout.
     pub(super) ignored: HashSet<String>,
     pub(super) ignores_subscriptions: bool,
@@ -67,6 +69,7 @@ impl Session {
             channel: Channel::new(connection, number, revision, &options),
             options,
             overtaken_ping: None,
+            was_left_busy: false,
             ignored: HashSet::new(),
             ignores_subscriptions: false,
             last_cancelled_subscription: None,

@@ -207,7 +207,7 @@ impl Session {
     /// As [`Self::check_alive`], but a server with nothing else to do must react within the timeout.
     pub async fn check_not_hung(&mut self) -> Result<(), Failure> {
         if self.channel.intake.requests.may_keep_server_busy() {
-            self.check_alive(LONGEST_DOUBT).await?;
+            self.was_left_busy = !self.reacts_within(LONGEST_DOUBT).await?;
         } else if !self.reacts_within(self.options.timeout).await? {
             let name = Request::cheapest(self.revision()).name();
             let awaited = Awaited::new(&name, Deadline::after(self.options.timeout));
