@@ -28,7 +28,7 @@ enum RequiresKey {
     ValidCalls,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Requires {
     pub tools: Vec<String>,
     /// Such as `tools` or `resources.subscribe`.

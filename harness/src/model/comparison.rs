@@ -32,6 +32,7 @@ impl Comparison {
                 .results
                 .extend(results.map(|result| qualified(report.label(), result)));
             whole.is_shard |= report.is_shard;
+            whole.is_tested_elsewhere |= report.is_tested_elsewhere;
             whole.seconds += report.seconds;
             whole.interrupted |= report.interrupted;
         }

@@ -222,6 +222,8 @@ pub(crate) struct Report {
     pub label: Option<String>,
     /// It is one shard of a run, and has left cases out.
     pub is_shard: bool,
+    /// The server is live, and another shard has a case that applies to every such one.
+    pub is_tested_elsewhere: bool,
     /// The command, address or file, for people.
     pub target: String,
     pub files: ServerFiles,
@@ -287,6 +289,8 @@ impl Report {
         !self.results.is_empty()
             && self.count(Status::Skipped) == self.results.len()
             && !only_watches
+            // Nobody chooses which cases a shard gets.
+            && !self.is_tested_elsewhere
     }
 
     pub fn exit_code(&self) -> u8 {

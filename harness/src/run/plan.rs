@@ -3,9 +3,11 @@
 use super::selection::Selection;
 use crate::base::error::Result;
 use crate::base::json::Json;
-use crate::case::{self, Case, CaseFile};
+use crate::case::check::Check;
+use crate::case::{self, Body, Case, CaseFile, Requires};
 use crate::model::about::About;
 use crate::model::finding::Finding;
+use crate::model::revision::Revision;
 use crate::talk::session::answers;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -23,6 +25,8 @@ pub(crate) struct Plan {
     /// their own never sees, and are reported only where they fail.
     pub borrowed: usize,
     pub has_other_shards: bool,
+    /// Another shard has a case that applies to every server.
+    pub is_tested_elsewhere: bool,
     pub(super) doubts: OnceLock<WrittenDoubts>,
 }
 
@@ -62,6 +66,8 @@ impl Plan {
                 of_other_shards.push(file);
             }
         }
+        let mut elsewhere = of_other_shards.iter().flat_map(|file| &file.cases);
+        plan.is_tested_elsewhere = elsewhere.any(applies_to_every_server);
         plan.has_other_shards = !of_other_shards.is_empty();
         if !plan.files.is_empty() {
             plan.borrow_watchers(of_other_shards);
@@ -114,4 +120,14 @@ impl Plan {
         let answered = steps.flat_map(|step| &step.answers);
         answers::capabilities(answered.map(|(method, _)| *method))
     }
+}
+
+fn applies_to_every_server(case: &Case) -> bool {
+    let makes_its_own_traffic = match &case.body {
+        Body::Check(named) => matches!(named.check, Check::Probe(_)),
+        _ => !case.watches(),
+    };
+    makes_its_own_traffic
+        && case.requires == Requires::default()
+        && case.protocols.len() == Revision::ALL.len()
 }

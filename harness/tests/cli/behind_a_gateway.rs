@@ -351,3 +351,15 @@ fn a_session_that_ends_with_another_status_than_404_is_named_as_the_cause() {
         output.exits(1).says("must get HTTP 404");
     }
 }
+
+#[test]
+fn an_outage_after_the_last_call_is_named() {
+    let (output, _) = gateway::run("--no-builtin --cases a.yaml", |_, before| {
+        if count(before, gateway::CALL) > 0 {
+            Treatment::Refuse("502 Bad Gateway\r\nretry-after: 600")
+        } else {
+            Treatment::Pass
+        }
+    });
+    output.exits(0).says("a crash or hang at the end");
+}

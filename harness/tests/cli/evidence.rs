@@ -460,3 +460,19 @@ fn a_lost_tool_list_is_reported_where_only_your_cases_run() {
         .exits(0)
         .says("the tool list, which did not come");
 }
+
+#[test]
+fn a_shard_with_only_skipped_cases_passes_if_another_has_one_that_runs() {
+    let skipped =
+        |id: &str| format!("cases: [{{id: {id}, requires: {{transport: http}}, check: ping}}]");
+    for (other, code) in [
+        (crate::support::ECHO_CASE.to_owned(), 0),
+        (skipped("my/b"), 2),
+    ] {
+        Folder::new()
+            .with("c/a.yaml", skipped("my/a"))
+            .with("c/b.yaml", other)
+            .run("--no-builtin --cases c --shard 1/2 -- @ serve faulty")
+            .exits(code);
+    }
+}

@@ -302,5 +302,27 @@ fn a_server_that_is_silent_after_a_cancelled_call_is_not_said_to_be_sound() {
         )
         .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh")
         .exits(0)
-        .says("a hang at the end");
+        .says("hang at the end");
+}
+
+#[test]
+fn a_silence_that_a_crash_cuts_short_is_no_pass() {
+    let cases = "cases:
+      - {id: my/silent, steps: [{call: echo, arguments: {value: dropped}, silent: true}]}
+      - {id: my/crash, steps: [{call: echo, arguments: {value: last}}]}";
+    let filter = "sed -u '/dropped/d; /\"last\"/Q'";
+    let output = Folder::new()
+        .with("a.yaml", cases)
+        .with("server.sh", format!("{filter} | '{BINARY}' serve faulty"))
+        .run("--no-builtin --cases a.yaml -- sh server.sh");
+    assert_eq!(output.status("my/silent"), "errored");
+}
+
+#[test]
+fn a_list_that_changes_for_good_after_a_listing_with_capabilities_fails() {
+    let mark =
+        r#"/"roots":{}/{/prompts.list/s/.*/&\n{"jsonrpc":"2.0","id":"mark","method":"ping"}/}"#;
+    let rename = r#"/"id":"mark"/{h;d}; /"prompts":\[/!b; x; /./!{x;b}; x; s/"prompts":\[/&{"name":"new"},/"#;
+    let output = run(&format!("stable-lists {MODERN}"), mark, rename);
+    output.exits(1).says("for a client with capabilities");
 }

@@ -67,6 +67,7 @@ impl Job {
             report.profiles = self.profiles.names.clone();
         }
         report.is_shard = self.args.shard.is_some() && !self.plan.left_out.is_empty();
+        report.is_tested_elsewhere = self.plan.is_tested_elsewhere && !report.closed_on.is_empty();
         report.left_out = self.plan.left_out.clone();
         let unread = self.unread_files.iter();
         report

@@ -28,10 +28,11 @@ fn many_capabilities() -> Json {
 }
 
 /// A server may take one capability for all, or for all of its modes.
-fn few_capabilities() -> [Json; 4] {
+fn few_capabilities() -> [Json; 5] {
     [
         json!({"roots": {}}),
         json!({"sampling": {}}),
+        json!({"elicitation": {}}),
         json!({"elicitation": {"form": {}}}),
         json!({"elicitation": {"url": {}}}),
     ]

@@ -1,5 +1,6 @@
 //! Whether a list changes as the effect of a request, and not of time.
 
+use super::client_capabilities::with_capabilities;
 use super::forms::{
     ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, expand, get_prompt, read,
     with_made_up_arguments,
@@ -27,7 +28,7 @@ const QUICK_LISTINGS: usize = 5;
 struct Offer {
     /// The names in each list, by its method.
     names: BTreeMap<&'static str, BTreeSet<String>>,
-    /// Requests for the first few resources and prompts, and for a completion.
+    /// Requests for the first few resources and prompts, for a completion, and for each list with capabilities.
     fetches: Vec<Request>,
     /// The first few templates that are safe to read.
     templates: Vec<String>,
@@ -70,7 +71,9 @@ fn changes(before: &Offer, after: &Offer, trigger: Trigger) -> Vec<Change> {
 fn blame((method, trigger): Change) -> Finding {
     let when = match trigger {
         Trigger::Listing => "it had been listed",
-        Trigger::Fetching => "resources, prompts and a completion had been fetched",
+        Trigger::Fetching => {
+            "resources, prompts, a completion and the lists for a client with capabilities had been fetched"
+        }
     };
     // The specification makes this demand of the other lists.
     let level = if method == TEMPLATES.method {
@@ -166,6 +169,7 @@ impl Probe<'_> {
                 continue;
             };
             offer.names.insert(list.method, names(list, &items));
+            offer.fetches.push(with_capabilities(list.first_page()));
             if list.method == RESOURCES.method {
                 offer.fetches.extend(sample_uris(&items).map(read));
             } else if list.method == PROMPTS.method {
@@ -191,6 +195,7 @@ impl Probe<'_> {
         let mut offer = self.offer().await?;
         if let Some(tools) = self.items_if_given(&TOOLS).await? {
             offer.names.insert(TOOLS.method, names(&TOOLS, &tools));
+            offer.fetches.push(with_capabilities(TOOLS.first_page()));
         }
         Ok(offer)
     }

@@ -9,7 +9,7 @@ use crate::drive::context::Context;
 use crate::drive::scene::Scene;
 use crate::judge::shape;
 use crate::model::catalog::name_of;
-use crate::model::finding::Finding;
+use crate::model::finding::{Finding, Severity};
 use crate::model::transport::Transport;
 use crate::talk::session::{LateReply, Request};
 use std::rc::Rc;
@@ -105,7 +105,14 @@ fn watch_for_reply(context: &Context<'_>, step: &Step, request: &Request) -> Lat
     let late = Rc::clone(&context.late);
     LateReply(Rc::new(move |reply| {
         let mut finding = finding.clone();
-        finding.message = complaint(&finding.message, "get no reply", reply);
+        if reply.message.is_null() {
+            finding.message += " may yet have got a reply, when a later case lost the server";
+            finding = finding
+                .severity(Severity::Unjudged)
+                .fix("give this case `fresh: true`");
+        } else {
+            finding.message = complaint(&finding.message, "get no reply", reply);
+        }
         late.borrow_mut().push(finding);
     }))
 }

@@ -35,7 +35,7 @@ pub(crate) struct Session {
     pub(super) options: Options,
     /// A `ping` that was still unanswered when a later `tools/list` was.
     pub(super) overtaken_ping: Option<Ticket>,
-    /// It answered nothing at the end, but may have been at work on an open request.
+    /// The last pings got a status such as 502, or nothing while another request was open.
     pub was_left_busy: bool,
     /// The requests that were owed a reply and got none within the timeout.
     pub(super) ignored: HashSet<String>,
@@ -337,6 +337,9 @@ impl Session {
             || intake.requests.under_watch().is_some();
         if !self.is_broken() && may_say_more {
             closed.late_crash = self.late_crash().await;
+        }
+        if self.is_broken() && !self.options.interrupt.has_come() {
+            self.channel.intake.requests.end_watches();
         }
         let patience = if self.is_broken() {
             Duration::ZERO

@@ -63,6 +63,14 @@ impl OpenRequest {
         self.state == RequestState::Waiting
     }
 
+    fn is_watched(&self) -> bool {
+        self.state == RequestState::Overdue
+            && self.request.on_late_reply.is_some()
+            && matches!(self.request.content, Content::Request { .. })
+            && self.sent.method() != "subscriptions/listen"
+            && !self.is_written_off
+    }
+
     fn is_raw(&self) -> bool {
         matches!(self.request.content, Content::Raw(_))
     }
@@ -239,13 +247,7 @@ impl OpenRequests {
     /// Of the requests that JSON-RPC owes a reply and a case wants unanswered, the one whose time
     /// runs longest. A subscription rightly stays open.
     pub fn under_watch(&self) -> Option<(Ticket, Deadline)> {
-        let watched = self.open.iter().filter(|(_, open)| {
-            open.state == RequestState::Overdue
-                && open.request.on_late_reply.is_some()
-                && matches!(open.request.content, Content::Request { .. })
-                && open.sent.method() != "subscriptions/listen"
-                && !open.is_written_off
-        });
+        let watched = self.open.iter().filter(|(_, open)| open.is_watched());
         watched
             .map(|(ticket, open)| (*ticket, open.deadline.at_most(LONGEST_DOUBT)))
             .max_by_key(|(_, deadline)| deadline.at)
@@ -258,6 +260,19 @@ impl OpenRequests {
                 && open.sent.method() == "tools/call"
                 && open.deadline.elapsed() < LONGEST_DOUBT
         })
+    }
+
+    /// For a connection that is lost. Each watch that had time left gets an empty reply.
+    pub fn end_watches(&mut self) {
+        for open in self.open.values_mut() {
+            if open.is_watched()
+                && open.sent.method() != "server/discover"
+                && !open.deadline.at_most(LONGEST_DOUBT).has_passed()
+                && let Some(LateReply(report)) = open.request.on_late_reply.take()
+            {
+                report(&Reply::default());
+            }
+        }
     }
 
     /// Whether something that can take time is unanswered, such as a call that was cancelled.

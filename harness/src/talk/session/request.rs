@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 /// Called with a reply that comes after the harness has stopped waiting for it.
+/// One with no message means that the connection was lost while a reply could still have come.
 #[derive(Clone)]
 pub(crate) struct LateReply(pub Rc<dyn Fn(&Reply)>);
 

@@ -206,8 +206,10 @@ impl Session {
 
     /// As [`Self::check_alive`], but a server with nothing else to do must react within the timeout.
     pub async fn check_not_hung(&mut self) -> Result<(), Failure> {
+        self.was_left_busy = false;
         if self.channel.intake.requests.may_keep_server_busy() {
-            self.was_left_busy = !self.reacts_within(LONGEST_DOUBT).await?;
+            let has_reacted = self.reacts_within(LONGEST_DOUBT).await?;
+            self.was_left_busy |= !has_reacted;
         } else if !self.reacts_within(self.options.timeout).await? {
             let name = Request::cheapest(self.revision()).name();
             let awaited = Awaited::new(&name, Deadline::after(self.options.timeout));
@@ -239,8 +241,11 @@ impl Session {
             match self.wait(marker).await {
                 Ok(_) => {}
                 Err(failure) if broke_off => return Err(failure),
-                // Whatever its HTTP status says, the server is still there.
-                Err(_) => break,
+                // Whatever its HTTP status says, something is still there. It may be only a gateway.
+                Err(failure) => {
+                    self.was_left_busy |= failure.cause == Cause::Busy;
+                    break;
+                }
             }
         }
         Ok(true)
