@@ -35,7 +35,9 @@ pub(crate) async fn run_case(
         return Some(roundtrip::run(context, case, body).await);
     }
     let calls = context.link.calls();
-    let mut outcome = match context.set_up(&case.setup).await {
+    let set_up = context.set_up(&case.setup).await;
+    let was_set_up = set_up.is_ok();
+    let mut outcome = match set_up {
         Ok(()) => run_body(context, case, generated)
             .await
             .unwrap_or_else(Outcome::from),
@@ -47,9 +49,11 @@ pub(crate) async fn run_case(
     {
         return None;
     }
-    outcome
-        .findings
-        .extend(context.clean_up(&case.cleanup).await);
+    let mut of_clean_up = context.clean_up(&case.cleanup).await;
+    if !was_set_up {
+        of_clean_up = super::after_failed_set_up(of_clean_up);
+    }
+    outcome.findings.extend(of_clean_up);
     Some(outcome)
 }
 

@@ -36,5 +36,6 @@ pub(crate) use scene::names_upstream;
 pub(crate) use settings::{Protocols, Settings};
 pub(crate) use snapshots::Snapshots;
 use steps::Why;
+pub(crate) use steps::after_failed_set_up;
 pub(crate) use steps::{CaseUnderWay, can_overlap, can_queue};
 pub(crate) use variables::{Variables, unique_values_in};

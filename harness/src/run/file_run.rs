@@ -3,7 +3,7 @@
 use super::plan::PlannedCase;
 use super::shared::Run;
 use crate::drive::{CaseAttempt, CaseUnderWay, Context, Link, Variables};
-use crate::drive::{can_overlap, can_queue, check_requirements, run_case};
+use crate::drive::{after_failed_set_up, can_overlap, can_queue, check_requirements, run_case};
 use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::model::transport::Transport;
@@ -262,6 +262,9 @@ impl<'a> FileRun<'a> {
         if self.run.interrupt.has_come() {
             return Err(Failure::interrupted().into());
         }
+        if !planned.case.about.builtin {
+            self.context.link.await_abandoned_call().await;
+        }
         check_requirements(&mut self.context, planned.case).await?;
         self.last_active = Some(planned);
         if self.needs_set_up() {
@@ -304,7 +307,10 @@ impl<'a> FileRun<'a> {
             return;
         };
         self.context.variables = self.for_clean_up;
-        let findings = self.context.clean_up(&last.file.cleanup).await;
+        let mut findings = self.context.clean_up(&last.file.cleanup).await;
+        if matches!(self.set_up, SetUp::Failed(_)) {
+            findings = after_failed_set_up(findings);
+        }
         self.run.results.await_late(last, self.context.late);
         if !findings.is_empty() {
             let revision = self.context.link.revision;

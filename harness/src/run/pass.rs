@@ -88,7 +88,7 @@ async fn close(run: &Run<'_>, link: &mut Link) {
     }
     link.close().await;
     if link.latest().is_some_and(|session| session.was_left_busy) {
-        let gap = "a crash or hang at the end, since the last pings met a busy server or gateway";
+        let gap = "a crash or hang at the end, since the server was busy at the last pings";
         run.settings.samples.note_unproven(gap);
     }
     run.results

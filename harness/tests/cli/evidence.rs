@@ -476,3 +476,28 @@ fn a_shard_with_only_skipped_cases_passes_if_another_has_one_that_runs() {
             .exits(code);
     }
 }
+
+#[test]
+fn a_clean_up_that_fails_after_its_set_up_does_not_outweigh_that() {
+    let broken = "setup: [{request: none}], cleanup: [{request: none}]";
+    let case =
+        |id: &str, more: &str| format!("{{id: {id}, steps: [{{request: tools/list}}], {more}}}");
+    let folder = Folder::new()
+        .with(
+            "c/a.yaml",
+            format!("{{{broken}, cases: [{}]}}", case("my/a", "title: A")),
+        )
+        .with(
+            "c/b.yaml",
+            format!(
+                "cases: [{}, {}]",
+                case("my/b", broken),
+                case("my/c", broken)
+            ),
+        );
+    for concurrency in [1, 2] {
+        let options = format!("--no-builtin --cases c --concurrency {concurrency}");
+        let output = folder.run(&format!("{options} -- @ serve faulty"));
+        assert_eq!(output.cases("errored"), ["my/a", "my/b", "my/c"]);
+    }
+}

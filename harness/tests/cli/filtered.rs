@@ -326,3 +326,26 @@ fn a_list_that_changes_for_good_after_a_listing_with_capabilities_fails() {
     let output = run(&format!("stable-lists {MODERN}"), mark, rename);
     output.exits(1).says("for a client with capabilities");
 }
+
+#[test]
+fn an_unknown_tool_is_called_with_an_argument_too() {
+    let fall_through = r#"/"text":"a"/{s/mcp-conform-no-such-name/echo/; s/"text":/"value":/}"#;
+    let output = run(&format!("unknown-tool {MODERN}"), fall_through, "");
+    output.exits(1).says("A call with an argument");
+}
+
+#[test]
+fn a_server_that_a_cancelled_call_holds_up_costs_the_next_case_nothing() {
+    let cases = "cases:
+      - {id: my/a, steps: [{call: echo, arguments: {value: long}, cancel_after: 0.1}]}
+      - {id: my/b, steps: [{call: echo, arguments: {value: a}}]}";
+    let output = Folder::new()
+        .with("a.yaml", cases)
+        .with(
+            "server.sh",
+            format!("sed -u '/\"long\"/,$d' | '{BINARY}' serve faulty"),
+        )
+        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh");
+    assert_eq!(output.cases("passed"), ["my/a", "my/b"]);
+    assert_eq!(output.cases("warned"), ["protocol/connect"]);
+}

@@ -216,3 +216,17 @@ fn a_known_failure_beside_what_was_not_judged_is_errored() {
         ));
     assert_eq!(output.exits(1).status("my/echo"), "errored");
 }
+
+#[test]
+fn an_entry_is_stale_only_once_all_its_revisions_were_tested() {
+    let entry = "{case: my/echo, protocols: ['2025-11-25', '2025-06-18']}";
+    let folder = Folder::new()
+        .with("case.yaml", ECHO_CASE)
+        .with("known.yaml", format!("failures: [{entry}]"));
+    for (protocol, code) in [("2025-11-25", 0), ("all", 1)] {
+        let options = format!("--baseline known.yaml --protocol {protocol}");
+        folder
+            .run(&format!("{OWN} {options} -- @ serve faulty"))
+            .exits(code);
+    }
+}

@@ -209,8 +209,33 @@ impl Link {
         }
     }
 
+    /// A server may go on with a call that was cancelled. That must not count against the next case.
+    pub async fn await_abandoned_call(&mut self) {
+        let Some(session) = self.session.as_mut().filter(|one| !one.is_broken()) else {
+            return;
+        };
+        match session.outlasts_abandoned_call().await {
+            Ok(true) => {}
+            Ok(false) => {
+                let message = "after a call that was cancelled, the server answered nothing within the timeout, so it got a new connection";
+                let fix = "Stop the work of a cancelled call, or serve other requests beside it.";
+                self.unclaimed.push(Finding::warning(message).fix(fix));
+                self.close().await;
+            }
+            Err(failure) if failure.cause.is_blameless() => {}
+            Err(failure) => {
+                let mut finding = self.explain(failure).await.finding();
+                finding
+                    .message
+                    .insert_str(0, "after a call that was cancelled, ");
+                self.unclaimed.push(finding);
+            }
+        }
+    }
+
     /// Keeps a crash or hang that follows the user's last reply from being put down to a built-in case.
     pub async fn note_crash_after_users_cases(&mut self) {
+        self.await_abandoned_call().await;
         if self.is_open()
             && let Some(session) = &mut self.session
             && let Err(failure) = session.check_not_hung().await

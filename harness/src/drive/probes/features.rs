@@ -40,6 +40,10 @@ impl Probe<'_> {
             without,
         )];
         forms.push(Form::new(
+            "A call with an argument to a tool that is not listed",
+            Request::call(UNKNOWN, json!({"text": "a"})),
+        ));
+        forms.push(Form::new(
             "A call with a string as its progress token, to a tool that is not listed,",
             with_text_token(Request::call(UNKNOWN, json!({}))),
         ));

@@ -86,6 +86,14 @@ pub(super) fn of_set_up(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings
 }
 
+/// A clean-up may fail only because there is nothing to remove, so it does not outweigh the set-up.
+pub(crate) fn after_failed_set_up(mut of_clean_up: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut of_clean_up {
+        finding.severity = Severity::Unjudged;
+    }
+    of_clean_up
+}
+
 pub(super) fn of_clean_up(mut findings: Vec<Finding>) -> Vec<Finding> {
     for finding in &mut findings {
         finding.message.insert_str(0, "clean-up failed: ");

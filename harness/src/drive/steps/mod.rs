@@ -15,5 +15,6 @@ mod subscriptions;
 mod unchanged;
 mod under_way;
 
+pub(crate) use list::after_failed_set_up;
 pub(crate) use stopped::Why;
 pub(crate) use under_way::{CaseUnderWay, can_overlap, can_queue};

@@ -167,7 +167,7 @@ fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> 
 
 fn may_test_a_limit(step: &Step) -> bool {
     let looks_at_reply = !step.expectations.is_empty() || step.snapshot.is_some();
-    !step.statuses.is_empty()
+    step.statuses.iter().any(|status| *status >= 400)
         || match step.wanted {
             Wanted::Success => false,
             Wanted::Failure | Wanted::Anything => looks_at_reply,

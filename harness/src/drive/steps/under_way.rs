@@ -1,7 +1,7 @@
 //! A case that is run a step at a time, so that others can run while it waits for a reply.
 
 use super::attempt::Purpose;
-use super::list::{of_clean_up, of_set_up};
+use super::list::{after_failed_set_up, of_clean_up, of_set_up};
 use super::reply::{self, Judged, findings_of, locate};
 use super::send::{is_ready, prepare};
 use super::snapshot::Update;
@@ -35,6 +35,7 @@ pub(crate) struct CaseUnderWay<'a> {
     /// The session that its earlier steps were sent in.
     generation: Option<usize>,
     steps_passed: usize,
+    has_failed_set_up: bool,
     findings: Vec<Finding>,
 }
 
@@ -88,6 +89,7 @@ impl<'a> CaseUnderWay<'a> {
             in_flight: None,
             generation: None,
             steps_passed: 0,
+            has_failed_set_up: false,
             findings: Vec::new(),
         }
     }
@@ -195,8 +197,12 @@ impl<'a> CaseUnderWay<'a> {
             (_, Ok((_, warnings))) => return context.keep_doubts(warnings),
             (Stage::SetUp, Err(stopped)) => of_set_up(stopped.findings),
             (Stage::Body, Err(stopped)) => stopped.findings,
+            (Stage::CleanUp, Err(stopped)) if self.has_failed_set_up => {
+                after_failed_set_up(of_clean_up(stopped.findings))
+            }
             (Stage::CleanUp, Err(stopped)) => of_clean_up(stopped.findings),
         };
+        self.has_failed_set_up |= stage == Stage::SetUp;
         self.findings.extend(findings);
         self.steps.retain(|(stage, _)| *stage == Stage::CleanUp);
     }

@@ -264,10 +264,14 @@ fn still_fails(entry: &KnownFailure, result: &CaseResult) -> bool {
 fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> bool {
     let judged =
         result.status() != Status::Skipped && !result.findings.iter().any(Finding::is_unjudged);
-    let on_its_revision = result
+    let on_its_revisions = result
         .protocols
         .iter()
-        .any(|tested| entry.holds_on(*tested));
+        .any(|tested| entry.holds_on(*tested))
+        && entry
+            .protocols
+            .iter()
+            .all(|own| result.protocols.contains(own));
     // A case that watches sees less traffic when others are left out or cut short.
     let saw_all = !result.role.watches()
         || (report.left_out.is_empty() && !report.results.iter().any(lacks_traffic));
@@ -277,7 +281,7 @@ fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> boo
         }
         _ => saw_all,
     };
-    judged && on_its_revision && exercised && !is_hidden(entry, result)
+    judged && on_its_revisions && exercised && !is_hidden(entry, result)
 }
 
 /// Whether another failure kept the case from getting to this one.

@@ -284,6 +284,14 @@ impl OpenRequests {
         open.any(|(_, open)| open.state != RequestState::Done && !is_quick(open.sent.method()))
     }
 
+    /// Whether nothing has been answered since a call that nobody waits for any more.
+    pub fn has_abandoned_call_ahead(&self) -> bool {
+        let mut open = self.open.range(self.last_answered..);
+        open.any(|(_, open)| {
+            open.state == RequestState::Overdue && open.sent.method() == "tools/call"
+        })
+    }
+
     pub fn unconfirmed_notification(&self) -> Option<Rc<Sent>> {
         self.unconfirmed.as_ref().map(|(_, sent)| Rc::clone(sent))
     }

@@ -218,6 +218,14 @@ impl Session {
         Ok(())
     }
 
+    /// Whether the server is free again within the timeout, where a cancelled call may hold it up.
+    pub async fn outlasts_abandoned_call(&mut self) -> Result<bool, Failure> {
+        if !self.channel.intake.requests.has_abandoned_call_ahead() {
+            return Ok(true);
+        }
+        self.reacts_within(self.options.timeout).await
+    }
+
     /// As [`Self::settle`], but a server that is still busy after `patience` is no failure.
     pub async fn check_alive(&mut self, patience: Duration) -> Result<(), Failure> {
         self.reacts_within(patience).await.map(drop)
