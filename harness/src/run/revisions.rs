@@ -14,6 +14,8 @@ use std::sync::Arc;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum CaseSet {
     All,
+    /// Also the user's cases that have had their turn on an older revision.
+    AllAgain,
     UsersOnly,
 }
 
@@ -143,7 +145,7 @@ async fn settle_modern_era(run: &Run<'_>, server: &Rc<Server>) {
     if server.is_known_modern() {
         // Its reply came late, while the older revision was being tested.
         return match server.open(modern).await {
-            Ok(session) => visit(run, Link::live(server, session), CaseSet::All).await,
+            Ok(session) => visit(run, Link::live(server, session), CaseSet::AllAgain).await,
             Err(failure) => run.results.add_unreachable(modern, &failure),
         };
     }
@@ -208,14 +210,14 @@ async fn visit(run: &Run<'_>, link: Link, case_set: CaseSet) {
 
 /// Unless revisions were asked for, a user's case runs on the first that suits it, and no other.
 fn due<'a>(run: &Run<'a>, revision: Revision, case_set: CaseSet) -> Due<'a> {
-    let repeats = run.settings.protocols != Protocols::Newest;
+    let repeats = run.settings.protocols != Protocols::Newest || case_set == CaseSet::AllAgain;
     let mut due = Due::default();
     for planned in run.plan.planned_cases() {
         if !planned.case.protocols.contains(&revision) {
             continue;
         }
         let has_its_turn = if planned.case.about.builtin {
-            case_set == CaseSet::All
+            case_set != CaseSet::UsersOnly
         } else {
             repeats || !run.results.was_tried(planned)
         };

@@ -113,7 +113,8 @@ fn is_mime_type(text: &str) -> bool {
     let essence = text.split(';').next().unwrap_or_default().trim_end();
     essence
         .split_once('/')
-        .is_some_and(|(kind, subtype)| is_token(kind) && is_token(subtype))
+        // `image/*` is a range of types.
+        .is_some_and(|(kind, subtype)| is_token(kind) && is_token(subtype) && subtype != "*")
 }
 
 fn is_uri(text: &str) -> bool {
@@ -216,7 +217,7 @@ mod tests {
         separates(
             is_mime_type,
             &["image/svg+xml", "audio/L16; rate=8000"],
-            &["png", "image/", ""],
+            &["png", "image/", "", "image/*", "*/*"],
         );
         separates(
             is_uri,

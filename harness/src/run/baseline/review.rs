@@ -315,12 +315,12 @@ fn is_gone(tool: &str, report: &Report) -> bool {
         .any(|name| is_written_as(name, tool))
 }
 
-/// A case that met a crash or hang did not get to see whether the wrong value is still there.
+/// A case that met a crash or hang did not get to see whether another failure is still there.
 fn is_hidden_by_loss(entry: &KnownFailure, result: &CaseResult) -> bool {
     let mut findings = result.findings.iter();
-    entry.kind.is_none()
-        && result.role != Role::SeeksLosses
-        && findings.any(|finding| Loss::of(finding, result).is_some())
+    result.role != Role::SeeksLosses
+        && findings
+            .any(|finding| Loss::of(finding, result).is_some_and(|loss| Some(loss) != entry.kind))
 }
 
 fn stale_finding(entry: &KnownFailure) -> Finding {
