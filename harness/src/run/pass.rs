@@ -50,8 +50,7 @@ fn note_lost_listing(run: &Run<'_>, link: &Link) {
     let Some(Err(failure)) = &link.first_listing else {
         return;
     };
-    let is_for_other_shard =
-        run.plan.has_other_shards && run.plan.left_out.iter().any(|about| about.id == LIST_CASE);
+    let is_for_other_shard = run.plan.of_other_shards.iter().any(|id| id == LIST_CASE);
     if is_for_other_shard || run.plan.cases().any(|case| case.id() == LIST_CASE) {
         return;
     }

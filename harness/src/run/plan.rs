@@ -3,7 +3,7 @@
 use super::selection::Selection;
 use crate::base::error::Result;
 use crate::base::json::Json;
-use crate::case::check::Check;
+use crate::case::check::{Check, ProbeCheck, ProtocolCheck};
 use crate::case::{self, Body, Case, CaseFile, Requires};
 use crate::model::about::About;
 use crate::model::finding::Finding;
@@ -24,7 +24,8 @@ pub(crate) struct Plan {
     /// How many cases at the end belong to other shards. They watch this shard's traffic, which
     /// their own never sees, and are reported only where they fail.
     pub borrowed: usize,
-    pub has_other_shards: bool,
+    /// The ids of the selected cases that other shards run.
+    pub of_other_shards: Vec<String>,
     /// Another shard has a case that applies to every server.
     pub is_tested_elsewhere: bool,
     pub(super) doubts: OnceLock<WrittenDoubts>,
@@ -66,9 +67,10 @@ impl Plan {
                 of_other_shards.push(file);
             }
         }
-        let mut elsewhere = of_other_shards.iter().flat_map(|file| &file.cases);
-        plan.is_tested_elsewhere = elsewhere.any(applies_to_every_server);
-        plan.has_other_shards = !of_other_shards.is_empty();
+        for case in of_other_shards.iter().flat_map(|file| &file.cases) {
+            plan.is_tested_elsewhere |= applies_to_every_server(case);
+            plan.of_other_shards.push(case.id().to_owned());
+        }
         if !plan.files.is_empty() {
             plan.borrow_watchers(of_other_shards);
         }
@@ -124,7 +126,13 @@ impl Plan {
 
 fn applies_to_every_server(case: &Case) -> bool {
     let makes_its_own_traffic = match &case.body {
-        Body::Check(named) => matches!(named.check, Check::Probe(_)),
+        // Each other probe may find that it has nothing to try.
+        Body::Check(named) => matches!(
+            named.check,
+            Check::Probe(ProbeCheck::Protocol(
+                ProtocolCheck::UnknownMethod | ProtocolCheck::RequestIds
+            ))
+        ),
         _ => !case.watches(),
     };
     makes_its_own_traffic

@@ -183,7 +183,8 @@ impl Watchers {
         let watch = by_revision
             .entry(revision)
             .or_insert_with(|| self.start(revision));
-        let Some(mut outcome) = watch.outcome(planned, self.plan.has_other_shards) else {
+        let has_other_shards = !self.plan.of_other_shards.is_empty();
+        let Some(mut outcome) = watch.outcome(planned, has_other_shards) else {
             return Outcome::skip("no result of a call was seen");
         };
         // With several jobs, traffic comes in any order.

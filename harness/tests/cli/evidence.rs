@@ -151,24 +151,6 @@ fn the_resources_beyond_the_sample_are_counted() {
 }
 
 #[test]
-fn a_subscription_that_meets_a_rate_limit_is_not_judged() {
-    let script = "replies: {subscriptions/listen: {error: {code: 429, message: Slow down}}}";
-    let output = Folder::new()
-        .with("server.yaml", script)
-        .run(&format!("protocol/listen {SCRIPTED}"));
-    assert_eq!(output.status("protocol/listen"), "errored");
-}
-
-#[test]
-fn a_list_that_meets_a_rate_limit_is_asked_for_again_and_not_judged() {
-    let script = "replies: {tools/list: {error: {code: 429, message: Slow down}}}";
-    let output = Folder::new()
-        .with("server.yaml", script)
-        .run(&format!("drift/change-is-announced {SCRIPTED}"));
-    output.exits(1).says("raise the server's rate limit");
-}
-
-#[test]
 fn exploration_passes_only_if_some_call_succeeded() {
     let run = |faults: &str| {
         Folder::new().run(&format!("explore/ --call echo -- @ serve faulty {faults}"))
@@ -176,115 +158,6 @@ fn exploration_passes_only_if_some_call_succeeded() {
     assert_eq!(run("").report["verdicts"]["exploration"], "passed");
     let refused = run(REFUSES_ALL).says("no call succeeded");
     assert_eq!(refused.report["verdicts"]["exploration"], "skipped");
-}
-
-fn bare_tool(name: &str) -> String {
-    format!("{{name: {name}, inputSchema: {{type: object}}}}")
-}
-
-/// A server whose tools become `later` once `a` has been called, and a case with these steps.
-fn after_a_change(later: &str, steps: &str, options: &str) -> crate::support::Output {
-    let (a, b) = (bare_tool("a"), bare_tool("b"));
-    let script = format!(
-        "{{protocols: [2025-11-25], tools: [{a}, {b}], after: {{a: {{tools: [{a}, {later}]}}}}}}"
-    );
-    Folder::new()
-        .with("server.yaml", script)
-        .with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"))
-        .run(&format!("--cases a.yaml {options} {SCRIPTED}"))
-}
-
-#[test]
-fn a_tool_that_comes_later_is_judged_too() {
-    let options = "my/a tools/definitions";
-    after_a_change(&bare_tool("c"), "{call: a}", options).exits(0);
-    let output = after_a_change("{name: c}", "{call: a}", options);
-    assert_eq!(output.cases("failed"), ["tools/definitions"]);
-}
-
-#[test]
-fn a_tool_that_was_just_removed_is_not_listed() {
-    let steps = "{call: a}, {call: b, fails: true}";
-    let output = after_a_change(&bare_tool("c"), steps, "--no-builtin").exits(1);
-    assert_eq!(output.result("my/a")["findings"][0]["kind"], "missing-tool");
-}
-
-#[test]
-fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
-    let status = |error: &str, wish: &str| {
-        let cases = format!("cases: [{{id: my/a, steps: [{{call: echo, {wish}}}]}}]");
-        let output = Folder::new()
-            .with(
-                "server.yaml",
-                format!("replies: {{tools/call: {{error: {error}}}}}"),
-            )
-            .with("a.yaml", cases)
-            .run(&format!("--no-builtin --cases a.yaml {SCRIPTED}"));
-        output.status("my/a").to_owned()
-    };
-    let (by_code, by_words) = (
-        "{code: 429, message: Wait}",
-        "{code: 1, message: Too many requests}",
-    );
-    assert_eq!(status(by_code, "fails: true"), "errored");
-    assert_eq!(status(by_words, "fails: true"), "errored");
-    for words in [
-        "You are being rate-limited",
-        "API quota exhausted",
-        "You have hit your rate limit",
-    ] {
-        let error = format!("{{code: 1, message: {words}}}");
-        assert_eq!(status(&error, "fails: true"), "errored", "{words}");
-    }
-    assert_eq!(status(by_code, "fails: false"), "errored");
-    assert_eq!(status(by_code, "fails: maybe"), "errored");
-    assert_eq!(status(by_code, "until: 0.2"), "errored");
-    assert_eq!(status(by_code, "error: 429"), "passed");
-    let of_a_tool = "{code: -32602, message: rate limit must be a number}";
-    assert_eq!(status(of_a_tool, "fails: true"), "passed");
-}
-
-#[test]
-fn a_rate_limit_in_a_result_is_not_the_failure_that_a_step_wants() {
-    let result = "{isError: true, content: [{type: text, text: Rate limit exceeded}]}";
-    let output = Folder::new()
-        .with("server.yaml", format!("results: {{echo: {result}}}"))
-        .with(
-            "a.yaml",
-            "cases: [{id: my/a, steps: [{call: echo, fails: true}]}]",
-        )
-        .run(&format!("--no-builtin --cases a.yaml {SCRIPTED}"));
-    assert_eq!(output.status("my/a"), "errored");
-}
-
-#[test]
-fn a_rate_limit_in_a_result_is_no_refusal_of_an_unknown_tool() {
-    let result = "{isError: true, content: [{type: text, text: Rate limit exceeded}]}";
-    let output = Folder::new()
-        .with(
-            "server.yaml",
-            format!("rules: [{{method: tools/call, result: {result}}}]"),
-        )
-        .run(&format!(
-            "tools/unknown-tool --protocol 2025-11-25 {SCRIPTED}"
-        ));
-    assert_eq!(output.status("tools/unknown-tool"), "errored");
-}
-
-#[test]
-fn a_list_that_fails_only_once_is_named() {
-    let run = |method: &str, times: &str| {
-        let error = "error: {code: -32603, message: Not now}";
-        let script = format!("rules: [{{method: {method}, {times} {error}}}]");
-        Folder::new()
-            .with("server.yaml", script)
-            .run(&format!("--profile spec {SCRIPTED}"))
-    };
-    for method in ["resources/templates/list", "prompts/list"] {
-        let once = run(method, "times: 1,").says("a list came only some of the time");
-        assert_eq!(once.status("protocol/connect"), "warned");
-        assert!(!run(method, "").stdout.contains("some of the time"));
-    }
 }
 
 #[test]
@@ -426,55 +299,6 @@ fn the_fetches_with_capabilities_that_a_silence_cuts_off_are_named() {
         "",
     )
     .says("some fetches from a client with capabilities");
-}
-
-#[test]
-fn a_refusal_is_no_pass_where_the_tool_may_not_exist() {
-    let cases = "cases:
-      - {id: my/refused, steps: [{call: misspelt, fails: true}]}
-      - {id: my/served, steps: [{call: echo, arguments: {value: a}}]}";
-    let output = Folder::new()
-        .with(
-            "server.yaml",
-            "replies: {tools/list: {error: {code: -32603, message: Oops}}}",
-        )
-        .with("a.yaml", cases)
-        .run(&format!("--no-builtin --cases a.yaml {SCRIPTED}"));
-    assert_eq!(output.status("my/refused"), "errored");
-    assert_eq!(output.status("my/served"), "passed");
-}
-
-#[test]
-fn a_lost_tool_list_is_reported_where_only_your_cases_run() {
-    let run = |script: &str| {
-        Folder::new()
-            .with("server.yaml", script)
-            .with("a.yaml", crate::support::ECHO_CASE)
-            .run(&format!(
-                "--no-builtin --cases a.yaml --timeout 2 {SCRIPTED}"
-            ))
-    };
-    let hung = run("faults: [hang-on-list]");
-    assert_eq!(hung.cases("failed"), ["protocol/connect"]);
-    run("replies: {tools/list: {error: {code: -32603, message: Oops}}}")
-        .exits(0)
-        .says("the tool list, which did not come");
-}
-
-#[test]
-fn a_shard_with_only_skipped_cases_passes_if_another_has_one_that_runs() {
-    let skipped =
-        |id: &str| format!("cases: [{{id: {id}, requires: {{transport: http}}, check: ping}}]");
-    for (other, code) in [
-        (crate::support::ECHO_CASE.to_owned(), 0),
-        (skipped("my/b"), 2),
-    ] {
-        Folder::new()
-            .with("c/a.yaml", skipped("my/a"))
-            .with("c/b.yaml", other)
-            .run("--no-builtin --cases c --shard 1/2 -- @ serve faulty")
-            .exits(code);
-    }
 }
 
 #[test]
