@@ -158,6 +158,7 @@ impl<'a> Results<'a> {
             };
             let mut finding = failure.finding().severity(severity);
             finding.message = format!("{revision} could not be tested: {}", failure.message);
+            self.add_untested(revision, "it could not be reached".to_owned());
             merge(
                 &mut self.of_connection.borrow_mut(),
                 vec![finding],

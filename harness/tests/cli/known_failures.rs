@@ -5,6 +5,7 @@ use serde_json::json;
 
 const WRONG_VALUE: &str = "cases: [{id: my/echo, steps: [{call: echo, arguments: {value: a}, \
     expect: {at: /structuredContent/value, equals: b}}]}]";
+const BROKEN_DISCOVERY: &str = "replies: {server/discover: {error: {code: -32603, message: Oops}}}";
 const OWN: &str = "--no-builtin --cases case.yaml";
 
 fn with_wrong_value() -> Folder {
@@ -229,4 +230,28 @@ fn an_entry_is_stale_only_once_all_its_revisions_were_tested() {
             .run(&format!("{OWN} {options} -- @ serve faulty"))
             .exits(code);
     }
+}
+
+#[test]
+fn an_entry_for_all_revisions_only_warns_where_one_was_not_tested() {
+    let folder = Folder::new()
+        .with("case.yaml", ECHO_CASE)
+        .with("server.yaml", BROKEN_DISCOVERY)
+        .with("known.yaml", "failures: [{case: my/echo, reason: bug 12}]");
+    let options = format!("{OWN} --baseline known.yaml");
+    folder
+        .run(&format!("{options} {SCRIPTED}"))
+        .exits(0)
+        .says("may be stale: my/echo no longer fails, but 2026-07-28 was not tested");
+    folder.run(&format!("{options} --update-baseline {SCRIPTED}"));
+    assert!(folder.read("known.yaml").contains("bug 12"));
+}
+
+#[test]
+fn a_new_entry_does_not_speak_for_a_revision_that_was_not_tested() {
+    let script = format!("{BROKEN_DISCOVERY}\nfaults: [ignores-ping]");
+    let folder = Folder::new().with("server.yaml", script);
+    let options = "protocol/ping --timeout 1 --baseline known.yaml --update-baseline";
+    folder.run(&format!("{options} {SCRIPTED}")).exits(0);
+    assert!(folder.read("known.yaml").contains("2025-11-25"));
 }

@@ -7,7 +7,9 @@ mod cover;
 mod entry;
 mod loss;
 mod review;
+mod stale;
 
 pub(crate) use cover::accept;
 pub(crate) use entry::{KnownFailure, check_ids};
-pub(crate) use review::{Baseline, is_of_stale_entry};
+pub(crate) use review::Baseline;
+pub(crate) use stale::is_of_stale_entry;

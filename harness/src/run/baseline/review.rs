@@ -1,25 +1,18 @@
-//! A baseline file: which of its entries are stale, and what `--update-baseline` makes of it.
+//! A baseline file: what it makes of a report, and what `--update-baseline` makes of it.
 
 use super::cover::{CaseEntries, is_failure, revisions_of};
-use super::entry::{KnownFailure, ToolMatching, Tools, is_written_as};
+use super::entry::{KnownFailure, ToolMatching, Tools};
 use super::loss::Loss;
-use crate::base::error::{Place, Result};
+use super::stale::{is_stale, may_have, position_of, seems_mended, stale_finding};
+use crate::base::error::Result;
 use crate::base::files::{self, Document};
 use crate::base::json::{Json, json};
 use crate::base::order::Order as _;
 use crate::base::secrets;
 use crate::model::finding::Finding;
-use crate::model::results::{CONNECTION_ID, CaseResult, Report, Role, Status};
+use crate::model::results::{CaseResult, Report};
 use crate::model::revision::Revision;
 use std::path::Path;
-
-/// The `kind` of the finding for a stale entry.
-const STALE: &str = "stale-baseline";
-
-/// Whether it says that an entry of the baseline no longer fails.
-pub(crate) fn is_of_stale_entry(finding: &Finding) -> bool {
-    finding.kind.as_deref() == Some(STALE)
-}
 
 const HEADING: &str = "\
     Known failures. A new one fails the run, and so does an entry that no longer fails.\n\
@@ -74,14 +67,15 @@ impl Baseline {
     /// Marks the known failures, and adds an error for each stale entry.
     pub fn apply(&self, report: &mut Report) {
         self.mark(report);
-        let mut stale: Vec<&KnownFailure> = self.own_entries().collect();
-        stale.retain(|entry| is_stale(entry, report));
-        for entry in stale {
+        let mut mended: Vec<&KnownFailure> = self.own_entries().collect();
+        mended.retain(|entry| seems_mended(entry, report));
+        for entry in mended {
+            let finding = stale_finding(entry, report);
             match position_of(entry, report) {
-                Some(position) => report.results[position].findings.push(stale_finding(entry)),
+                Some(position) => report.results[position].findings.push(finding),
                 None => report
                     .results
-                    .push(CaseResult::of_connection(vec![stale_finding(entry)])),
+                    .push(CaseResult::of_connection(vec![finding])),
             }
         }
     }
@@ -146,7 +140,9 @@ impl Baseline {
         let runs_in_each_era = result.about.builtin && !result.is_of_connection();
         let speaks_for_all = is_of_saved_list
             || tested.len() == Revision::ALL.len()
-            || (runs_in_each_era && !self.has_chosen_revisions);
+            || (runs_in_each_era
+                && !self.has_chosen_revisions
+                && report.untested_revisions.is_empty());
         for mut entry in new_entries {
             // An entry that fails on every revision names none.
             if speaks_for_all && tested.iter().all(|revision| entry.holds_on(*revision)) {
@@ -200,141 +196,4 @@ fn add_revisions(entry: &mut KnownFailure, revisions: &[Revision]) {
         }
     }
     entry.protocols.order_with(|left, right| right.cmp(left));
-}
-
-/// The position of the entry's case among the results.
-fn position_of(entry: &KnownFailure, report: &Report) -> Option<usize> {
-    let mut results = report.results.iter();
-    results.position(|result| is_written_as(&result.about.id, &entry.case))
-}
-
-fn is_stale(entry: &KnownFailure, report: &Report) -> bool {
-    let result = position_of(entry, report).map(|position| &report.results[position]);
-    let is_mended = |result| {
-        !entry.is_still_needed && !still_fails(entry, result) && was_tested(entry, result, report)
-    };
-    if entry.case != CONNECTION_ID {
-        return result.is_some_and(is_mended);
-    }
-    // The connection has a result only where something went wrong with it.
-    let findings = result.map(|result| result.findings.clone());
-    let connection = CaseResult {
-        protocols: report.closed_on.clone(),
-        ..CaseResult::of_connection(findings.unwrap_or_default())
-    };
-    !report.interrupted && !has_a_case_met_a_crash(report) && is_mended(&connection)
-}
-
-/// A crash after a reply is met by the next case or by the end of the connection, as it happens.
-fn has_a_case_met_a_crash(report: &Report) -> bool {
-    let mut of_cases = report
-        .results
-        .iter()
-        .filter(|result| !result.is_of_connection());
-    of_cases.any(|result| {
-        let mut findings = result.findings.iter();
-        findings.any(|finding| Loss::of(finding, result) == Some(Loss::Crash))
-    })
-}
-
-/// Whether the server has the failure, or could not be asked.
-fn may_have(entry: &KnownFailure, report: &Report) -> bool {
-    let results = report.results.iter();
-    let mut of_case = results.filter(|result| is_written_as(&result.about.id, &entry.case));
-    !report.is_whole()
-        || of_case.any(|result| {
-            still_fails(entry, result)
-                || result.status() == Status::Errored
-                || (result.status() == Status::Skipped && !report.untested_revisions.is_empty())
-                || is_hidden(entry, result)
-        })
-}
-
-fn still_fails(entry: &KnownFailure, result: &CaseResult) -> bool {
-    result.findings.iter().any(|finding| {
-        let mut revisions = revisions_of(finding, result).iter();
-        is_failure(finding)
-            && entry.has_tool_of(finding, ToolMatching::Exact)
-            && entry.has_kind_of(finding, result)
-            && (entry.protocols.is_empty() || revisions.any(|seen| entry.holds_on(*seen)))
-    })
-}
-
-/// Whether this run would have shown the failure, were it still there.
-fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> bool {
-    let judged =
-        result.status() != Status::Skipped && !result.findings.iter().any(Finding::is_unjudged);
-    let on_its_revisions = result
-        .protocols
-        .iter()
-        .any(|tested| entry.holds_on(*tested))
-        && entry
-            .protocols
-            .iter()
-            .all(|own| result.protocols.contains(own));
-    // A case that watches sees less traffic when others are left out or cut short.
-    let saw_all = !result.role.watches()
-        || (report.left_out.is_empty() && !report.results.iter().any(lacks_traffic));
-    let exercised = match &entry.tools {
-        Tools::Named(tool) if result.role.needs_calls() => {
-            is_gone(tool, report) || (saw_all && report.coverage.was_called(tool))
-        }
-        _ => saw_all,
-    };
-    judged && on_its_revisions && exercised && !is_hidden(entry, result)
-}
-
-/// Whether another failure kept the case from getting to this one.
-fn is_hidden(entry: &KnownFailure, result: &CaseResult) -> bool {
-    let is_unreached = match &entry.tools {
-        Tools::Named(tool) => result
-            .unreached_tools
-            .iter()
-            .any(|one| is_written_as(one, tool)),
-        _ => false,
-    };
-    is_unreached || is_hidden_by_loss(entry, result)
-}
-
-/// Whether it has sent less than it would in another run.
-fn lacks_traffic(result: &CaseResult) -> bool {
-    let is_skipped = result.status() == Status::Skipped && !result.about.builtin;
-    !result.role.watches()
-        && (is_skipped
-            || !result.unreached_tools.is_empty()
-            || result.findings.iter().any(Finding::is_unjudged))
-}
-
-fn is_gone(tool: &str, report: &Report) -> bool {
-    let Some(listing) = &report.listing else {
-        return false;
-    };
-    !listing
-        .catalog
-        .names()
-        .any(|name| is_written_as(name, tool))
-}
-
-/// A case that met a crash or hang did not get to see whether another failure is still there.
-fn is_hidden_by_loss(entry: &KnownFailure, result: &CaseResult) -> bool {
-    let mut findings = result.findings.iter();
-    result.role != Role::SeeksLosses
-        && findings
-            .any(|finding| Loss::of(finding, result).is_some_and(|loss| Some(loss) != entry.kind))
-}
-
-fn stale_finding(entry: &KnownFailure) -> Finding {
-    let mut finding = Finding::error(format!(
-        "stale baseline entry: {} no longer fails",
-        entry.case
-    ))
-    .kind(STALE)
-    .cause(STALE)
-    .fix("remove the entry, or run with --update-baseline");
-    if let Tools::Named(tool) = &entry.tools {
-        finding.message += &format!(" for `{tool}`");
-        finding.location.tool = Some(tool.clone());
-    }
-    finding.location.place = entry.place.as_ref().map(Place::to_string);
-    finding
 }
