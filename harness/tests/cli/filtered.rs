@@ -349,3 +349,20 @@ fn a_server_that_a_cancelled_call_holds_up_costs_the_next_case_nothing() {
     assert_eq!(output.cases("passed"), ["my/a", "my/b"]);
     assert_eq!(output.cases("warned"), ["protocol/connect"]);
 }
+
+#[test]
+fn an_unknown_version_is_the_first_request_to_a_process() {
+    let options = format!("first-request {MODERN}");
+    let overlook = r#"s/protocolVersion":"[^"]*"/protocolVersion":"2026-07-28"/"#;
+    for (on_input, on_output, words) in [
+        (format!("1{overlook}"), "", "was served"),
+        (String::new(), "1s/-32022/-32600/", "got error -32600"),
+    ] {
+        run(&options, &on_input, on_output)
+            .exits(1)
+            .says("As the first request to a process")
+            .says(words);
+    }
+    // It does not depend on being the first, so it is for another case.
+    run(&options, overlook, "").exits(0);
+}

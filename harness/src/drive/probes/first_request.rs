@@ -2,22 +2,25 @@
 //! neither first.
 //!
 //! One that gets no result is sent again once those have been. It must fare no differently then.
+//! The very first is in an unknown version, as from a client that is newer than the server.
 
 use super::completion::first_completion;
 use super::forms::{
     LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, get_prompt, read, read_under_a_template,
+    with_meta,
 };
 use super::lists::{sample_prompts, sample_uris};
-use super::made_up::UNKNOWN;
+use super::made_up::{FUTURE_VERSION, UNKNOWN};
 use super::stable_lists::SETTLING;
 use crate::base::json::{Json, json};
 use crate::drive::Context;
+use crate::model::error_codes::UNSUPPORTED_VERSION;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::revision::Revision;
 use crate::talk::session::throttling::Retries;
-use crate::talk::session::{Cause, Content, Failure, Request, Server, Session};
-use std::cell::OnceCell;
+use crate::talk::session::{Cause, Content, Failure, Request, Server, Session, VERSION_KEY};
+use std::cell::RefCell;
 use std::time::Duration;
 
 /// A new process may be slower to start than the first was.
@@ -34,9 +37,12 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
         return Ok(Outcome::skip("needs a server"));
     };
     let lists = lists_that_came(known);
-    if lists.is_empty() {
+    let Some(list) = lists.first() else {
         return Ok(Outcome::skip("the server has given no list"));
-    }
+    };
+    let mut too_new = with_meta(list.clone(), VERSION_KEY, Some(FUTURE_VERSION));
+    // A server that overlooks the version may answer in any revision.
+    too_new.is_foreign = true;
     let mut named = named_requests(known);
     let settings = context.settings;
     if [&RESOURCES, &PROMPTS]
@@ -61,15 +67,15 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
         timeout: context.settings.timeout + start_up * START_MARGIN,
         named,
         lists,
-        first_loss: OnceCell::new(),
+        too_new,
+        first_loss: RefCell::default(),
     };
-    let mut verdict = trial.on_new_process(Duration::ZERO).await?;
+    let mut verdict = trial.at_once().await?;
     if matches!(verdict, Dependence::Shown(_) | Dependence::Unclear(_)) {
         // A server may refuse requests until it has loaded.
-        verdict = trial.on_new_process(SETTLING + start_up * 2).await?;
+        verdict = trial.after_pause(SETTLING + start_up * 2).await?;
     }
-    let has_passed = matches!(verdict, Dependence::None | Dependence::NoneAmongServed);
-    if let Some(loss) = trial.first_loss.get().filter(|_| has_passed) {
+    if let Some(loss) = trial.first_loss.take().filter(|_| verdict.is_none()) {
         let mut finding = loss.finding().severity(Level::Warning);
         finding
             .message
@@ -84,6 +90,9 @@ pub(super) async fn run(context: &mut Context<'_>) -> Result<Outcome, Failure> {
             Outcome::passed(trial.lists.len(), "reply")
         }
         Dependence::Shown(why) => Finding::error(why).into(),
+        Dependence::OfVersion(why) => Finding::error(why)
+            .fix("Take any request with a version in `_meta` for one of 2026-07-28 or later, and check that version.")
+            .into(),
         Dependence::Unclear(why) => Skip::because(SkipCause::NoResponse, why).into(),
     })
 }
@@ -147,7 +156,15 @@ enum Dependence {
     /// A request for something listed is refused at any time, which would hide a dependence.
     NoneAmongServed,
     Shown(String),
+    /// An unknown version is refused as such only after valid requests.
+    OfVersion(String),
     Unclear(String),
+}
+
+impl Dependence {
+    fn is_none(&self) -> bool {
+        matches!(self, Self::None | Self::NoneAmongServed)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -158,6 +175,8 @@ enum Fate {
     /// The process crashed or hung.
     Lost,
 }
+
+const VERSION_REFUSED: Fate = Fate::Refused(Some(UNSUPPORTED_VERSION));
 
 struct Answer {
     fate: Fate,
@@ -171,7 +190,8 @@ struct FirstRequests<'a> {
     timeout: Duration,
     named: Vec<Request>,
     lists: Vec<Request>,
-    first_loss: OnceCell<Failure>,
+    too_new: Request,
+    first_loss: RefCell<Option<Failure>>,
 }
 
 impl FirstRequests<'_> {
@@ -181,17 +201,60 @@ impl FirstRequests<'_> {
             .await
     }
 
-    /// With a `pause`, the process first gets the named requests, which may set off its loading.
-    async fn on_new_process(&self, pause: Duration) -> Result<Dependence, Failure> {
+    /// One process is enough for a server that refuses the unknown version as it should.
+    async fn at_once(&self) -> Result<Dependence, Failure> {
         let mut session = self.connect().await?;
-        if !pause.is_zero() {
-            for request in &self.named {
-                self.answer(&mut session, request).await?;
-            }
-            self.replace_if_broken(&mut session).await?;
-            // A process that ends meanwhile fails its first request.
-            let _ = session.idle(pause).await;
+        let dependence = self.compare_after_unknown_version(&mut session).await;
+        self.server.close(&mut session).await;
+        dependence
+    }
+
+    async fn compare_after_unknown_version(
+        &self,
+        session: &mut Session,
+    ) -> Result<Dependence, Failure> {
+        let first = self.answer(session, &self.too_new).await?;
+        if first.fate == VERSION_REFUSED {
+            return self.compare(session).await;
         }
+        // That request may have tied the process to the older revisions.
+        self.replace(session).await?;
+        let dependence = self.compare(session).await?;
+        // A server that is still loading refuses valid requests too.
+        let is_in_doubt = first.fate != Fate::Served && !dependence.is_none();
+        if is_in_doubt || session.is_broken() {
+            return Ok(dependence);
+        }
+        // If it never refuses the version, that is the finding of another case.
+        let later = self.answer(session, &self.too_new).await?;
+        if later.fate != VERSION_REFUSED {
+            self.first_loss.take();
+            return Ok(dependence);
+        }
+        if first.fate != Fate::Served {
+            self.replace(session).await?;
+            if self.answer(session, &self.too_new).await?.fate != first.fate {
+                return Ok(dependence);
+            }
+        }
+        Ok(Dependence::OfVersion(format!(
+            "As the first request to a process, {} in the version {FUTURE_VERSION} {}. \
+             After valid requests it {}",
+            self.too_new.name(),
+            first.words,
+            later.words
+        )))
+    }
+
+    /// The process first gets the named requests, which may set off its loading.
+    async fn after_pause(&self, pause: Duration) -> Result<Dependence, Failure> {
+        let mut session = self.connect().await?;
+        for request in &self.named {
+            self.answer(&mut session, request).await?;
+        }
+        self.replace_if_broken(&mut session).await?;
+        // A process that ends meanwhile fails its first request.
+        let _ = session.idle(pause).await;
         let dependence = self.compare(&mut session).await;
         self.server.close(&mut session).await;
         dependence
@@ -245,9 +308,14 @@ impl FirstRequests<'_> {
 
     async fn replace_if_broken(&self, session: &mut Session) -> Result<(), Failure> {
         if session.is_broken() {
-            session.close().await;
-            *session = self.connect().await?;
+            self.replace(session).await?;
         }
+        Ok(())
+    }
+
+    async fn replace(&self, session: &mut Session) -> Result<(), Failure> {
+        self.server.close(session).await;
+        *session = self.connect().await?;
         Ok(())
     }
 
@@ -268,7 +336,7 @@ impl FirstRequests<'_> {
                 Err(failure) if failure.cause.is_blameless() => return Err(failure),
                 Err(failure) => {
                     let words = format!("failed ({})", failure.message);
-                    self.first_loss.get_or_init(|| failure);
+                    self.first_loss.borrow_mut().get_or_insert(failure);
                     return answer(Fate::Lost, words);
                 }
             };
