@@ -166,3 +166,17 @@ fn a_call_that_a_probe_repeats_fails_only_if_it_is_dropped_twice() {
         assert_eq!(output.status("protocol/request-ids"), status);
     }
 }
+
+#[test]
+fn a_round_trip_of_yours_does_not_take_a_drop_for_a_crash() {
+    let case = "cases: [{id: my/trip, roundtrip: {values: [a], \
+                steps: [{call: echo, arguments: {value: '${payload}'}}]}}]";
+    let folder = Folder::new().with("case.yaml", case);
+    let server = folder.serve("faulty");
+    let gateway = Gateway::new(&server.url, always(CALL, Treatment::Drop));
+    let output = folder.run(&format!(
+        "--no-builtin --cases case.yaml --url {}",
+        gateway.url
+    ));
+    output.exits(1).says("ends with no answer");
+}

@@ -82,6 +82,34 @@ fn a_crash_of_a_process_that_jobs_share_says_so_and_costs_no_later_case() {
 }
 
 #[test]
+fn each_job_that_a_crash_cuts_short_gets_the_exit_status() {
+    let address = crate::support::free_address();
+    let slow_request = "{request: prompts/list}";
+    let crash = r#"{call: echo, arguments: {value: "\0"}}"#;
+    let folder = Folder::new()
+        .with(
+            "server.yaml",
+            "rules: [{method: prompts/list, delay: 20}, {method: resources/list, delay: 1, \
+             result: {resources: []}}]",
+        )
+        .with(
+            "c/a.yaml",
+            format!("cases: [{{id: my/a, steps: [{slow_request}]}}]"),
+        )
+        .with(
+            "c/b.yaml",
+            format!("cases: [{{id: my/b, steps: [{{request: resources/list}}, {crash}]}}]"),
+        );
+    folder.run(&format!(
+        "--no-builtin --cases c --jobs 2 --baseline known.yaml --update-baseline \
+         --url http://{address}/mcp \
+         -- @ serve faulty --script server.yaml --fault dies-on-nul --http {address}"
+    ));
+    let known = folder.read("known.yaml");
+    assert_eq!(known.matches("kind: crash").count(), 2, "{known}");
+}
+
+#[test]
 fn jobs_that_share_a_process_get_the_timeout_once_for_each() {
     let folder = Folder::new()
         .with("c/a.yaml", crate::support::ECHO_CASE)

@@ -6,6 +6,7 @@ use super::meter::Use;
 use super::world::draft::Draft;
 use crate::base::text;
 use crate::case::check::GeneratedCheck;
+use crate::drive::roundtrip::channel::drop_if_alive;
 use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::reply::{Loss, TripReply};
 use crate::model::finding::Finding;
@@ -41,7 +42,7 @@ impl Explorer<'_> {
         let TripReply::Lost(diagnosis, mut loss) = first else {
             return first;
         };
-        let diagnosis = self.drop_if_alive(diagnosis, &loss).await;
+        let diagnosis = drop_if_alive(diagnosis, &loss, self.link).await;
         let is_in_doubt = match diagnosis {
             Diagnosis::Dropped => may_repeat_a_drop,
             Diagnosis::Crash => purpose == Use::Test,
@@ -58,15 +59,6 @@ impl Explorer<'_> {
             loss.words += NOT_CONFIRMED;
         }
         TripReply::Lost(diagnosis, loss)
-    }
-
-    /// A connection that closes with no response looks like a crash, until the server takes another.
-    async fn drop_if_alive(&mut self, diagnosis: Diagnosis, loss: &Loss) -> Diagnosis {
-        if diagnosis == Diagnosis::Crash && loss.is_dropped && self.link.session().await.is_ok() {
-            Diagnosis::Dropped
-        } else {
-            diagnosis
-        }
     }
 
     /// The first `loss` stands if this try gets no reply either. Otherwise it is reported apart from the call.

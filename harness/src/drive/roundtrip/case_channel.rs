@@ -91,8 +91,11 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
         self.context.variables.renew_unique();
         self.context.variables.set("payload", value.clone());
         self.context.ascii = charset == Charset::Ascii;
-        let reply = self.set_up_and_run().await;
+        let mut reply = self.set_up_and_run().await;
         let has_expired = self.context.link.has_expired();
+        if let TripReply::Lost(diagnosis, loss) = &mut reply {
+            *diagnosis = channel::drop_if_alive(*diagnosis, loss, self.context.link).await;
+        }
         let findings = self.context.clean_up(&self.case.cleanup).await;
         self.note(findings);
         self.context.ascii = false;

@@ -3,8 +3,9 @@
 use crate::base::json::Json;
 use crate::case::payload::Payload;
 use crate::drive::Link;
+use crate::judge::roundtrip::diagnosis::Diagnosis;
 use crate::judge::roundtrip::difference::Difference;
-use crate::judge::roundtrip::reply::{Afterwards, TripReply};
+use crate::judge::roundtrip::reply::{Afterwards, Loss, TripReply};
 use crate::talk::session::Failure;
 
 /// How the characters outside ASCII are written in a message.
@@ -59,4 +60,13 @@ pub(crate) fn reply_of_failure(failure: &Failure, link: &Link) -> TripReply {
         Afterwards::Closed
     };
     TripReply::of_failure(failure, afterwards)
+}
+
+/// A connection that closes with no response looks like a crash, until the server takes another.
+pub(crate) async fn drop_if_alive(diagnosis: Diagnosis, loss: &Loss, link: &mut Link) -> Diagnosis {
+    if diagnosis == Diagnosis::Crash && loss.is_dropped && link.session().await.is_ok() {
+        Diagnosis::Dropped
+    } else {
+        diagnosis
+    }
 }

@@ -23,6 +23,8 @@ use tokio::sync::Mutex;
 
 /// How long after a connection broke its process may take to be seen gone.
 const TIME_TO_DIE: Duration = Duration::from_millis(100);
+/// How long after a crash the connections of other jobs may take to be seen broken.
+const TIME_TO_NOTICE: Duration = Duration::from_secs(1);
 /// For a stdio server that is quick to start, once its input is closed.
 pub(crate) const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 
@@ -42,6 +44,8 @@ pub(crate) struct Server {
     pub is_driver: Cell<bool>,
     /// The process behind `--url`, which all sessions share.
     http_process: Mutex<Option<Process>>,
+    /// How that process last ended by itself, and when that was seen.
+    last_crash: RefCell<Option<(Instant, Ending)>>,
     http_client: OnceCell<Arc<HttpClient>>,
     connections: Cell<usize>,
 }
@@ -72,6 +76,7 @@ impl Server {
             protection: OnceCell::new(),
             is_driver: Cell::new(false),
             http_process: Mutex::default(),
+            last_crash: RefCell::default(),
             http_client: OnceCell::new(),
             connections: Cell::new(0),
         }
@@ -403,7 +408,8 @@ impl Server {
     /// unless other sessions are using it.
     pub async fn explain(&self, failure: Failure) -> Failure {
         let mut failure = if failure.cause == Cause::Timeout && self.options.jobs == 1 {
-            stop_after(self.http_process.lock().await.take(), failure).await
+            let process = self.http_process.lock().await.take();
+            self.stop_after(process, failure).await
         } else {
             self.with_http_process(failure).await
         };
@@ -418,13 +424,33 @@ impl Server {
     /// Adds what the process behind `--url` has to say.
     async fn with_http_process(&self, failure: Failure) -> Failure {
         // It is held throughout, or another job could start the process that is then stopped.
+        let noticed = Instant::now();
         let mut slot = self.http_process.lock().await;
+        if let Some((seen, ending)) = &*self.last_crash.borrow()
+            && self.options.sharers.get() > 1
+            && failure.cause == Cause::Transport
+            && noticed < *seen + TIME_TO_NOTICE
+        {
+            return after(ending, failure);
+        }
         if let Some(process) = &mut *slot
             && !process.ends_within(TIME_TO_DIE).await
         {
             return failure.with_stderr(&process.stderr());
         }
-        stop_after(slot.take(), failure).await
+        self.stop_after(slot.take(), failure).await
+    }
+
+    async fn stop_after(&self, process: Option<Process>, failure: Failure) -> Failure {
+        let Some(mut process) = process else {
+            return failure;
+        };
+        let ending = process.stop(Duration::from_millis(1)).await;
+        let failure = after(&ending, failure);
+        if ending.exit.is_some() {
+            self.last_crash.replace(Some((Instant::now(), ending)));
+        }
+        failure
     }
 
     /// How the process behind `--url` ended, if it did so by itself or does so in a moment.
@@ -449,12 +475,8 @@ impl Server {
     }
 }
 
-async fn stop_after(process: Option<Process>, failure: Failure) -> Failure {
-    let Some(mut process) = process else {
-        return failure;
-    };
-    let ending = process.stop(Duration::from_millis(1)).await;
-    let Some(exit) = ending.exit else {
+fn after(ending: &Ending, failure: Failure) -> Failure {
+    let Some(exit) = &ending.exit else {
         return failure.with_stderr(&ending.stderr);
     };
     let message = format!("the server ended with {exit}; {}", failure.message);
