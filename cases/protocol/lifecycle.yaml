@@ -201,6 +201,9 @@ cases:
         - capabilities: { tools: {} }
           faults: [serves-undeclared]
           finds: resourceTemplates
+        - protocols: [2025-11-25]
+          rules: [{ method: tasks/list, result: { tasks: [{ taskId: a }] } }]
+          finds: lists tasks
 
   - id: protocol/declared-capabilities
     title: What a server sends is covered by its capabilities

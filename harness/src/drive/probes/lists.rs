@@ -1,7 +1,7 @@
 //! The lists of tools, resources and prompts: their items, and whether they are declared and paged.
 
 use super::forms::{
-    LISTS, ListKind, PROMPTS, RESOURCES, TEMPLATES, TOOLS, get_prompt, is_required, read,
+    LISTS, ListKind, PROMPTS, RESOURCES, TASKS, TEMPLATES, TOOLS, get_prompt, is_required, read,
     read_under_a_template,
 };
 use super::made_up::UNKNOWN;
@@ -143,6 +143,10 @@ impl Probe<'_> {
     pub async fn undeclared_features(&mut self) -> Probed {
         let mut undeclared = LISTS.to_vec();
         undeclared.retain(|list| !self.session.declares(list.capability));
+        // No other revision has tasks in its core.
+        if self.session.revision() == Revision::V2025_11_25 && !self.session.declares("tasks") {
+            undeclared.push(&TASKS);
+        }
         let lacks_completions = self.session.revision() >= Revision::V2025_03_26
             && !self.session.declares("completions");
         let lacks_logging = self.is_modern() && !self.session.declares("logging");
@@ -151,7 +155,10 @@ impl Probe<'_> {
         }
         self.spare_a_fragile_server()?;
         for list in undeclared {
-            let reply = self.ask_for_undeclared(list.first_page()).await?;
+            let mut request = list.first_page();
+            // To most servers it is an unknown method, whose answer another case judges.
+            request.is_foreign = list.method == TASKS.method;
+            let reply = self.ask_for_undeclared(request).await?;
             // An empty list is a polite way to have nothing.
             if !reply.message["result"][list.key].items().is_empty() {
                 let why = format!(
