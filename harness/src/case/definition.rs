@@ -1,6 +1,8 @@
 //! A case file and its cases, once they have been read and checked.
 
-use super::check::{Check, GeneratedCheck, Named, ProbeCheck, SentCheck, ThroughCheck, WatchCheck};
+use super::check::{
+    Check, GeneratedCheck, ListCheck, Named, ProbeCheck, SentCheck, ThroughCheck, WatchCheck,
+};
 use super::drift::Drift;
 use super::example::Example;
 use super::parts::Each;
@@ -103,6 +105,22 @@ impl Case {
         }
     }
 
+    /// Whether it is a built-in shape, which judges the first list and those that differ from it.
+    pub fn judges_each_list(&self) -> bool {
+        self.about.builtin && matches!(self.body, Body::Shape(_)) && !self.needs_server()
+    }
+
+    /// Whether it is the built-in check that the calls of other cases leave the list as it was.
+    pub fn compares_after_calls(&self) -> bool {
+        let unmoved = Check::Probe(ProbeCheck::List(ListCheck::UnmovedByCalls));
+        self.about.builtin && matches!(&self.body, Body::Check(named) if named.check == unmoved)
+    }
+
+    /// Whether it judges what other cases make of the tool list.
+    pub fn follows_the_list(&self) -> bool {
+        self.judges_each_list() || self.compares_after_calls()
+    }
+
     /// Its check, if that is about a real client. Such a case runs after all revisions.
     pub fn through_check(&self) -> Option<ThroughCheck> {
         match &self.body {
@@ -120,7 +138,7 @@ impl Case {
     }
 
     pub fn role(&self) -> Role {
-        if self.watches() || self.sent_check().is_some() {
+        if self.watches() || self.sent_check().is_some() || self.compares_after_calls() {
             return Role::Watches;
         }
         match &self.body {

@@ -86,6 +86,13 @@ pub(crate) enum Assertion {
     Not(Vec<(Condition, Json)>),
 }
 
+impl Assertion {
+    /// Whether it says only what a value does not have.
+    pub fn is_of_absence(&self) -> bool {
+        matches!(self, Self::Lacks(_) | Self::Exists(false) | Self::Not(_))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, EnumIter, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Order {

@@ -8,6 +8,7 @@ use crate::case::CaseFile;
 use crate::model::finding::Finding;
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Duration;
 
 /// What a case finds after it has ended, such as a reply to a step that wanted none.
 /// The run collects it when the connection has closed.
@@ -20,6 +21,8 @@ pub(crate) struct Context<'a> {
     pub variables: Variables<'a>,
     /// Sends the steps' characters outside ASCII as `\u` escapes.
     pub ascii: bool,
+    /// How long the steps so far have waited out rate limits.
+    pub held_up: Duration,
     pub late: LateFindings,
     /// Present while a client or a proxy is under test.
     pub scene: Option<Rc<Scene>>,
@@ -33,6 +36,7 @@ impl<'a> Context<'a> {
             file,
             variables: Variables::new(settings),
             ascii: false,
+            held_up: Duration::ZERO,
             late: LateFindings::default(),
             scene: None,
         }

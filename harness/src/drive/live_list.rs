@@ -3,7 +3,7 @@
 //! A list may always change over time. So a difference fails only once it is shown to follow
 //! the request or the connection, and that further work is done only after a difference was seen.
 
-use super::link::Link;
+use super::link::{ChangeAfterCall, Link};
 use crate::base::json::json;
 use crate::base::text;
 use crate::case::check::ListCheck;
@@ -12,7 +12,7 @@ use crate::model::catalog::Listing;
 use crate::model::finding::{Finding, Level};
 use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::transport::Transport;
-use crate::talk::session::{Failure, ListChange};
+use crate::talk::session::Failure;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -212,28 +212,27 @@ async fn changes_announced(link: &mut Link) -> Result<Outcome, Failure> {
 }
 
 async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
-    if !link
+    let has_called_here = link
         .latest()
-        .is_some_and(|session| session.tools().history.has_called)
-    {
+        .is_some_and(|session| session.tools().history.has_called);
+    if has_called_here && (link.is_open() || link.last_listing().is_none()) {
+        current(link).await?;
+    }
+    link.note_lists();
+    if !link.seen_lists.borrow().has_called {
         return Ok(Outcome::skip("no tool was called"));
     }
-    current(link).await?;
-    let changes = &link.session().await?.tools().history.changes;
-    let Some(change) = changes
-        .iter()
-        .find(|change| change.called.is_some())
-        .cloned()
-    else {
+    let Some(seen) = link.seen_lists.borrow_mut().take_change_after_call() else {
         return Ok(compared());
     };
+    let change = &seen.change;
     let tool = change.called.as_deref().unwrap_or_default();
     let what = format!("the tool list changed after calls, the last of them to {tool}");
     if link.transport() != Some(Transport::Stdio) || change.age > LONGEST_CONTROL {
         let message = format!("{what}; no request may change it, though time may");
         return Ok(changed(Level::Warning, &message, &change.old, &change.new));
     }
-    match with_no_call(link, &change).await? {
+    match with_no_call(link, &seen).await? {
         OwnChange::Same => return Ok(compared()),
         OwnChange::Other => return Ok(untested("the tool list also changes with no call")),
         OwnChange::None => {}
@@ -252,11 +251,16 @@ enum OwnChange {
 }
 
 /// Watches a new process until it is well past the age of the `change`.
-async fn with_no_call(link: &mut Link, change: &ListChange) -> Result<OwnChange, Failure> {
+async fn with_no_call(link: &mut Link, seen: &ChangeAfterCall) -> Result<OwnChange, Failure> {
+    let change = &seen.change;
     link.close().await;
     let session = link.session().await?;
     let first = session.list_tools().await?;
-    let mut control = OwnChange::None;
+    let mut control = if seen.is_old_assumed && !first.has_same_tools(&change.old) {
+        OwnChange::Other
+    } else {
+        OwnChange::None
+    };
     for age in [change.age, change.age * 2 + CONTROL_MARGIN] {
         let left = age.saturating_sub(session.tools().history.age());
         session.idle(left).await?;

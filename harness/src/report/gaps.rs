@@ -6,7 +6,7 @@ use super::note::Note;
 use crate::base::text;
 use crate::model::finding::Level;
 use crate::model::outcome::SkipCause;
-use crate::model::results::Report;
+use crate::model::results::{Report, Status};
 
 const REASON_CHARACTERS: usize = 200;
 
@@ -23,11 +23,16 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
         notes.push(Note::new("not tested", topic));
     }
     for result in &report.results {
-        if let Some(skip) = result.skipped()
+        if let Some(skip) = &result.skip
             && skip.cause == SkipCause::NoResponse
         {
+            let label = match result.status() {
+                Status::Skipped => "not tested",
+                Status::Passed | Status::Warned => "tested in part",
+                Status::Failed | Status::Errored => continue,
+            };
             let text = format!("{} ({})", result.about.id, skip.reason);
-            notes.push(Note::new("not tested", text));
+            notes.push(Note::new(label, text));
         }
     }
     notes.extend(partly_skipped(report));

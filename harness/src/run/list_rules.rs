@@ -26,25 +26,36 @@ pub(super) async fn judge_first_list<'a>(
             Err(outcome) => run.results.add(planned, revision, outcome, Duration::ZERO),
         }
     }
+    let mut own = applying.clone();
+    own.retain(|planned| !run.plan.is_borrowed(*planned));
     match &link.first_listing {
-        Some(Ok(listing)) => judge_list(run, listing, revision, &applying),
+        Some(Ok(listing)) if !own.is_empty() => judge_list(run, listing, revision, &own),
         Some(Err(failure)) => {
-            for &planned in &applying {
+            for planned in own {
                 let outcome = failure.as_consequence().into();
                 run.results.add(planned, revision, outcome, Duration::ZERO);
             }
         }
-        None => {}
+        _ => {}
     }
     applying
 }
 
-pub(super) fn judge_list(
-    run: &Run<'_>,
-    listing: &Listing,
-    revision: Revision,
-    cases: &[PlannedCase<'_>],
-) {
+/// Call it once all connections of the revision are closed.
+pub(super) fn judge_later_lists(run: &Run<'_>, link: &Link, cases: &[PlannedCase<'_>]) {
+    let later = std::mem::take(&mut link.seen_lists.borrow_mut().later);
+    if let (Some(Ok(first)), false) = (&link.first_listing, later.is_empty()) {
+        // Otherwise a baseline would take the faults of the first list for mended.
+        let mut borrowed = cases.to_vec();
+        borrowed.retain(|planned| run.plan.is_borrowed(*planned));
+        judge_list(run, first, link.revision, &borrowed);
+    }
+    for listing in later {
+        judge_list(run, &listing, link.revision, cases);
+    }
+}
+
+fn judge_list(run: &Run<'_>, listing: &Listing, revision: Revision, cases: &[PlannedCase<'_>]) {
     let variables = Variables::new(run.settings);
     let mut ready = Vec::new();
     let mut rules = Vec::new();

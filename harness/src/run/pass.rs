@@ -1,7 +1,7 @@
 //! Carrying out the schedule of one revision.
 
 use super::file_run;
-use super::list_rules::{judge_first_list, judge_list};
+use super::list_rules::{judge_first_list, judge_later_lists};
 use super::plan::PlannedCase;
 use super::schedule::{Due, FileLane, Jobs, Phase, Schedule};
 use super::shared::Run;
@@ -19,6 +19,10 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
     let link = &mut link;
     run.settings.progress.expect_cases(due.cases.len());
     note_server(run, link).await;
+    link.seen_lists.borrow_mut().are_wanted = due
+        .cases
+        .iter()
+        .any(|planned| planned.case.follows_the_list());
     let jobs = Jobs {
         count: link.server().map_or(1, |_| run.settings.jobs),
         share_a_process: link.transport() != Some(Transport::Stdio),
@@ -37,12 +41,15 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
             Phase::MakeGeneratedCalls => run.generated.make(link, run.settings).await,
             Phase::RunFresh(planned) => run_fresh(run, link, planned).await,
             Phase::CloseAndDecide(cases) => close_and_decide(run, link, &cases).await,
+            Phase::CompareListsAgain(planned) => {
+                link.fresh_case = None;
+                file_run::run(run, link, &[planned]).await;
+                close(run, link).await;
+            }
         }
     }
     note_lost_listing(run, link);
-    for listing in run.results.take_later_listings() {
-        judge_list(run, &listing, link.revision, &list_cases);
-    }
+    judge_later_lists(run, link, &list_cases);
 }
 
 /// The list is fetched for every run, though the case that judges it may be left out.
@@ -77,21 +84,11 @@ async fn note_server(run: &Run<'_>, link: &mut Link) {
 }
 
 async fn close(run: &Run<'_>, link: &mut Link) {
-    // The new list is for the built-in shapes.
-    if link.has_stale_tools()
-        && run.plan.cases().any(|case| case.about.builtin)
-        && let Err(failure) = link.refresh_tools().await
-        && !failure.cause.is_blameless()
-    {
-        link.unclaimed.push(failure.finding());
-    }
-    link.close().await;
+    link.list_and_close().await;
     if link.latest().is_some_and(|session| session.was_left_busy) {
         let gap = "a crash or hang at the end, since the server was busy at the last pings";
         run.settings.samples.note_unproven(gap);
     }
-    run.results
-        .note_later_listings(std::mem::take(&mut link.later_listings));
     if link.server().is_some() {
         let unclaimed = std::mem::take(&mut link.unclaimed);
         run.results.note_closing(link.revision, unclaimed);

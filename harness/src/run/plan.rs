@@ -21,9 +21,9 @@ pub(crate) struct Plan {
     pub files: Vec<CaseFile>,
     /// The cases that were loaded but are not selected.
     pub left_out: Vec<Arc<About>>,
-    /// How many cases at the end belong to other shards. They watch this shard's traffic, which
-    /// their own never sees, and are reported only where they fail.
-    pub borrowed: usize,
+    /// The cases from this one on belong to other shards. They watch this shard's traffic and lists,
+    /// which their own never sees, and are reported only where they fail.
+    pub(super) first_borrowed: Option<usize>,
     /// The ids of the selected cases that other shards run.
     pub of_other_shards: Vec<String>,
     /// Another shard has a case that applies to every server.
@@ -78,8 +78,10 @@ impl Plan {
     }
 
     fn borrow_watchers(&mut self, files: Vec<CaseFile>) {
+        self.first_borrowed = Some(self.cases().count());
         for mut file in files {
-            file.cases.retain(Case::watches);
+            file.cases
+                .retain(|case| case.watches() || case.follows_the_list());
             // Their steps run in their own shard.
             file.setup.clear();
             file.cleanup.clear();
@@ -87,8 +89,6 @@ impl Plan {
                 case.setup.clear();
                 case.cleanup.clear();
             }
-
-            self.borrowed += file.cases.len();
             if !file.cases.is_empty() {
                 self.files.push(file);
             }
@@ -97,8 +97,13 @@ impl Plan {
 
     /// The ids of the cases that are always reported.
     pub fn own_ids(&self) -> impl Iterator<Item = &str> {
-        let own = self.cases().count() - self.borrowed;
+        let own = self.first_borrowed.unwrap_or(usize::MAX);
         self.cases().take(own).map(Case::id)
+    }
+
+    pub(super) fn is_borrowed(&self, planned: PlannedCase<'_>) -> bool {
+        self.first_borrowed
+            .is_some_and(|first| planned.index >= first)
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Case> {

@@ -9,7 +9,7 @@ use crate::drive::{LateFindings, Progress};
 use crate::model::catalog::{Identity, Listing};
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::observed::ClientRun;
-use crate::model::outcome::{Outcome, Skip};
+use crate::model::outcome::{Outcome, Skip, SkipCause};
 use crate::model::results::{CaseResult, Report};
 use crate::model::revision::Revision;
 use crate::talk::session::{Cause, Failure};
@@ -28,8 +28,6 @@ pub(super) struct Results<'a> {
     of_connection: RefCell<Vec<Finding>>,
     /// By the number of their case.
     late: RefCell<Vec<(usize, LateFindings)>>,
-    /// The lists of this revision that differ from its first.
-    later_listings: RefCell<Vec<Arc<Listing>>>,
 }
 
 /// Findings that agree in this are one, however many revisions show it.
@@ -70,7 +68,6 @@ impl<'a> Results<'a> {
             report: RefCell::new(report),
             of_connection: RefCell::default(),
             late: RefCell::default(),
-            later_listings: RefCell::default(),
         }
     }
 
@@ -90,19 +87,6 @@ impl<'a> Results<'a> {
     /// The first list is kept.
     pub fn note_listing(&self, listing: Arc<Listing>) {
         self.report.borrow_mut().listing.get_or_insert(listing);
-    }
-
-    pub fn note_later_listings(&self, listings: Vec<Arc<Listing>>) {
-        let mut known = self.later_listings.borrow_mut();
-        for listing in listings {
-            if !known.iter().any(|old| old.has_same_tools(&listing)) {
-                known.push(listing);
-            }
-        }
-    }
-
-    pub fn take_later_listings(&self) -> Vec<Arc<Listing>> {
-        self.later_listings.take()
     }
 
     pub fn listing(&self) -> Option<Arc<Listing>> {
@@ -134,7 +118,10 @@ impl<'a> Results<'a> {
         result.seconds += spent;
         self.progress.count_case();
         if let Some(skip) = outcome.skipped() {
-            result.skip.get_or_insert_with(|| skip.clone());
+            // The summary names only a skip for want of a response.
+            if result.skip.is_none() || skip.cause == SkipCause::NoResponse {
+                result.skip = Some(skip.clone());
+            }
             return;
         }
         add_once(&mut result.protocols, revision);
@@ -220,9 +207,14 @@ impl<'a> Results<'a> {
             }
             if report.interrupted {
                 result.findings.push(Failure::interrupted().finding());
-            } else {
-                result.skip = Some(Skip::new(format!("only for {}", span(&case.protocols))));
+                continue;
             }
+            let mut reason = format!("only for {}", span(&case.protocols));
+            let mut untested = report.untested_revisions.iter();
+            if let Some((revision, _)) = untested.find(|(one, _)| case.protocols.contains(one)) {
+                reason += &format!(", and {revision} was not tested");
+            }
+            result.skip = Some(Skip::new(reason));
         }
         let of_connection = self.of_connection.into_inner();
         if !of_connection.is_empty() {

@@ -35,6 +35,8 @@ pub(super) enum Phase<'a> {
     RunFresh(PlannedCase<'a>),
     /// Cases that watch are decided after closing, since a server's last words are traffic too.
     CloseAndDecide(Vec<PlannedCase<'a>>),
+    /// The calls of fresh cases may have changed the list too.
+    CompareListsAgain(PlannedCase<'a>),
 }
 
 impl Phase<'_> {
@@ -99,9 +101,13 @@ impl<'a> Schedule<'a> {
             phases.push(Phase::MakeGeneratedCalls);
         }
         let fresh = those(&sending, |planned| planned.case.fresh);
-        phases.extend(fresh.into_iter().map(Phase::RunFresh));
+        phases.extend(fresh.iter().copied().map(Phase::RunFresh));
         watching.extend(&due.onlookers);
         phases.push(Phase::CloseAndDecide(watching));
+        if !fresh.is_empty() {
+            let comparing = those(&sending, |planned| planned.case.compares_after_calls());
+            phases.extend(comparing.into_iter().map(Phase::CompareListsAgain));
+        }
         Self { phases }
     }
 }
@@ -114,8 +120,7 @@ fn those<'a>(
 }
 
 fn judges_first_list(planned: &PlannedCase<'_>) -> bool {
-    let case = planned.case;
-    case.about.builtin && matches!(case.body, Body::Shape(_)) && !case.needs_server()
+    planned.case.judges_each_list()
 }
 
 /// A case that watches is run only if it has steps, which give it something to see.
@@ -172,6 +177,9 @@ impl fmt::Display for Schedule<'_> {
                 Phase::MakeGeneratedCalls => "make the generated calls".to_owned(),
                 Phase::RunFresh(planned) => format!("run on a new process: {}", planned.case.id()),
                 Phase::CloseAndDecide(cases) => format!("close, and decide: {}", ids(cases)),
+                Phase::CompareListsAgain(planned) => {
+                    format!("compare the lists again: {}", planned.case.id())
+                }
             };
             writeln!(formatter, "{line}")?;
         }

@@ -61,6 +61,7 @@ mod shards;
 mod snapshot_steps;
 mod step_control;
 mod steps;
+mod steps_over_http;
 mod streams;
 #[cfg(unix)]
 mod through;

@@ -51,6 +51,21 @@ fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
     assert_eq!(status(by_code, "fails: maybe"), "errored");
     assert_eq!(status(by_code, "until: 0.2"), "errored");
     assert_eq!(status(by_code, "error: 429"), "passed");
+    for (wish, expected) in [
+        ("error: -32602", "errored"),
+        ("fails: true, expect: {lacks: secret}", "errored"),
+        (
+            "fails: true, expect: {at: /message, contains: Unknown}",
+            "errored",
+        ),
+        (
+            "fails: true, expect: {at: /message, contains: Wait}",
+            "passed",
+        ),
+        ("error: 429, expect: {at: /data, exists: true}", "failed"),
+    ] {
+        assert_eq!(status(by_code, wish), expected, "{wish}");
+    }
     let of_a_tool = "{code: -32602, message: rate limit must be a number}";
     assert_eq!(status(of_a_tool, "fails: true"), "passed");
 }

@@ -81,3 +81,75 @@ fn a_lost_tool_list_is_reported_where_only_your_cases_run() {
         .exits(0)
         .says("the tool list, which did not come");
 }
+
+const SPOILT: [&str; 2] = ["drift/calls-leave-the-list", "tools/definitions"];
+const ON_THE_LIST: &str = "my/ calls-leave tools/definitions --cases c --protocol 2026-07-28";
+
+/// A call of `a` adds a faulty tool, with no notification. The second file makes that call.
+fn with_a_call_that_spoils_the_list(rest_of_case: &str) -> Folder {
+    let a = bare_tool("a");
+    let script = format!(
+        "{{capabilities: {{tools: {{}}}}, tools: [{a}], \
+         after: {{a: {{tools: [{a}, {{name: c}}]}}}}}}"
+    );
+    Folder::new()
+        .with("server.yaml", script)
+        .with(
+            "c/a.yaml",
+            "cases: [{id: my/a, steps: [{request: tools/list}]}]",
+        )
+        .with("c/b.yaml", format!("cases: [{{id: my/b, {rest_of_case}}}]"))
+}
+
+#[test]
+fn a_list_is_judged_on_whichever_process_a_call_has_changed_it() {
+    for (rest_of_case, options) in [
+        ("steps: [{call: a}]", "--jobs 2"),
+        ("steps: [{call: a}], fresh: true", ""),
+        ("steps: [{call: a}, {restart: true}]", ""),
+    ] {
+        let output = with_a_call_that_spoils_the_list(rest_of_case)
+            .run(&format!("{ON_THE_LIST} {options} {SCRIPTED}"));
+        let mut failed = output.cases("failed");
+        failed.sort();
+        assert_eq!(failed, SPOILT, "{rest_of_case}");
+    }
+}
+
+#[test]
+fn the_shard_whose_call_changes_the_list_judges_it_and_no_other_calls_that_mended() {
+    let folder = with_a_call_that_spoils_the_list("steps: [{call: a}]");
+    let shards = |options: &'static str| {
+        let folder = &folder;
+        (1..=4).map(move |shard| {
+            folder.run(&format!(
+                "{ON_THE_LIST} --shard {shard}/4 {options} {SCRIPTED}"
+            ))
+        })
+    };
+    let mut failed = Vec::new();
+    for output in shards("") {
+        failed.extend(output.cases("failed").iter().map(ToString::to_string));
+    }
+    failed.sort();
+    assert_eq!(failed, SPOILT);
+    folder.run(&format!(
+        "{ON_THE_LIST} --baseline known.yaml --update-baseline {SCRIPTED}"
+    ));
+    for output in shards("--baseline known.yaml") {
+        output.exits(0);
+    }
+}
+
+#[test]
+fn a_list_that_differs_between_processes_is_not_blamed_on_a_call() {
+    let server = format!(
+        "echo \"tools: [{{name: a, title: p$$, inputSchema: {{type: object}}}}]\" > s$$.yaml\n\
+         exec '{}' serve faulty --script s$$.yaml",
+        crate::support::BINARY
+    );
+    let output = with_a_call_that_spoils_the_list("steps: [{call: a}], fresh: true")
+        .with("server.sh", server)
+        .run(&format!("{ON_THE_LIST} -- sh server.sh"));
+    output.exits(0).says("also changes with no call");
+}

@@ -11,13 +11,24 @@ impl Link {
         if self.is_open() {
             self.check_alive().await?;
         }
-        self.close().await;
+        self.list_and_close().await;
         self.session().await.map(drop)
+    }
+
+    /// As [`Self::close`], after a last look at the tool list.
+    pub async fn list_and_close(&mut self) {
+        let loss = self.fetch_last_list().await;
+        self.close_after(loss).await;
     }
 
     /// Ends the session. The next use opens another.
     pub async fn close(&mut self) {
-        self.note_later_listings();
+        self.close_after(None).await;
+    }
+
+    /// `loss` is a crash or hang that has been met, and that no case has claimed.
+    async fn close_after(&mut self, loss: Option<Failure>) {
+        self.note_lists();
         let Some(session) = &mut self.session else {
             return;
         };
@@ -40,7 +51,7 @@ impl Link {
             let fix = "Read the body of a request that you refuse, or close its connection.";
             self.unclaimed.push(Finding::warning(garbling).fix(fix));
         }
-        if let Some(crash) = closed.late_crash {
+        if let Some(crash) = loss.or(closed.late_crash) {
             let mut finding = self.explain(crash).await.finding();
             let case = self.fresh_case.as_deref().unwrap_or("the last case");
             finding.message.insert_str(0, &format!("after {case}, "));

@@ -5,9 +5,6 @@ use crate::model::catalog::{Catalog, Listing};
 use crate::talk::session::{Cause, Failure};
 use std::sync::Arc;
 
-/// A server can change its list at every request.
-const MOST_LATER_LISTINGS: usize = 8;
-
 impl Link {
     /// Whether the server has announced a change since the list was last fetched.
     pub fn has_stale_tools(&self) -> bool {
@@ -79,21 +76,26 @@ impl Link {
         }
     }
 
-    pub(super) fn note_later_listings(&mut self) {
-        let (Some(session), Some(Ok(first))) = (&self.session, &self.first_listing) else {
-            return;
-        };
-        let tools = session.tools();
-        let changes = tools.history.changes.iter().map(|change| &change.new);
-        for listing in tools.listing.iter().chain(changes) {
-            let is_same =
-                |old: &Arc<Listing>| Arc::ptr_eq(old, listing) || old.has_same_tools(listing);
-            if !is_same(first)
-                && !self.later_listings.iter().any(is_same)
-                && self.later_listings.len() < MOST_LATER_LISTINGS
-            {
-                self.later_listings.push(Arc::clone(listing));
-            }
+    /// Adds what the latest session has shown to [`Self::seen_lists`].
+    pub fn note_lists(&self) {
+        if let (Some(session), Some(Ok(first))) = (&self.session, &self.first_listing) {
+            self.seen_lists.borrow_mut().note(first, session.tools());
         }
+    }
+
+    /// Shows what calls have made of the list, which may end with its session. An error is the
+    /// loss of the server.
+    pub(super) async fn fetch_last_list(&mut self) -> Option<Failure> {
+        let is_wanted =
+            self.seen_lists.borrow().are_wanted && matches!(self.first_listing, Some(Ok(_)));
+        let session = self.session.as_mut().filter(|_| is_wanted)?;
+        let tools = session.tools();
+        let is_due =
+            tools.has_changed || (tools.history.has_called_since_list() && !session.may_be_busy());
+        if !is_due || session.is_broken() {
+            return None;
+        }
+        let failure = session.list_tools().await.err()?;
+        (session.is_broken() && !failure.cause.is_blameless()).then_some(failure)
     }
 }

@@ -1,5 +1,6 @@
 //! The state of a link, and the requests that go over it one at a time.
 
+use super::seen_lists::SeenLists;
 use crate::base::text;
 use crate::drive::hangs::Hangs;
 use crate::model::catalog::Listing;
@@ -7,6 +8,7 @@ use crate::model::finding::Finding;
 use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure, Reply, Request, Server, Session};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,8 +28,8 @@ pub(crate) struct Link {
     pub needs_one_session: bool,
     /// What went wrong that no case met, such as a crash after its last reply.
     pub unclaimed: Vec<Finding>,
-    /// The first few lists that closed sessions got, and that differ from the first.
-    pub later_listings: Vec<Arc<Listing>>,
+    /// Shared with the links of other jobs.
+    pub seen_lists: Rc<RefCell<SeenLists>>,
     /// The id of the case that has the process to itself.
     pub fresh_case: Option<String>,
     /// None for a saved tool list.
@@ -46,7 +48,7 @@ impl Link {
             generation: 0,
             needs_one_session: false,
             unclaimed: Vec::new(),
-            later_listings: Vec::new(),
+            seen_lists: Rc::default(),
             fresh_case: None,
             server,
             session: None,
@@ -72,6 +74,7 @@ impl Link {
     pub fn another(&self) -> Self {
         let mut link = Self::new(self.server.clone(), self.revision);
         link.first_listing = self.first_listing.clone();
+        link.seen_lists = Rc::clone(&self.seen_lists);
         link
     }
 

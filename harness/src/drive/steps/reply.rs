@@ -5,7 +5,7 @@ use super::snapshot::{self, Update};
 use super::stopped::{Stopped, Why};
 use crate::base::json::{self, Json};
 use crate::case::template::Lookup;
-use crate::case::{Action, Step, Wanted};
+use crate::case::{Action, Expectation, Step, Wanted};
 use crate::drive::context::Context;
 use crate::judge::expect;
 use crate::model::finding::{Finding, Level};
@@ -49,11 +49,17 @@ pub(super) fn judge(
     if step.cancel_after.is_some() {
         return Ok((reply, Vec::new()));
     }
+    context.held_up += reply.held_up;
     let value = value_of(step, &reply);
     let variables = &mut context.variables;
     // A secret is hidden before anything is said of the reply that holds it.
     for secret in step.captures.iter().filter(|wanted| wanted.secret) {
         capture(variables, secret, &value, subject);
+    }
+    if throttling::is_beyond_doubt(&reply)
+        && !asks_for_it(step, &reply, &value, &|name| variables.get(name))
+    {
+        return Err(rate_limit(subject, &reply).into());
     }
     check_kind(step, &reply, subject)?;
     let mut findings = Vec::new();
@@ -74,6 +80,9 @@ pub(super) fn judge(
         ));
     }
     findings.extend(unasked(step, &reply, subject));
+    if !context.file.is_builtin() && context.scene.is_none() {
+        findings.extend(breakdown(step, &reply, subject));
+    }
     findings.extend(too_slow(step, reply.took, subject));
     if let Some(wanted) = &step.snapshot {
         let update = if has_error(&findings) {
@@ -140,14 +149,6 @@ pub(super) fn too_slow(step: &Step, took: Duration, subject: &str) -> Option<Fin
 
 /// Whether it is a success, a failure or a status, as the step wants.
 fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> {
-    if !may_test_a_limit(step) && throttling::is_beyond_doubt(reply) {
-        let message = format!(
-            "{subject} got {}, so its answer is not known; raise the server's rate limit, or give \
-             the step an `error`, or `fails` with `expect`, if it is to test that limit",
-            reply.describe()
-        );
-        return Err(Failure::new(Cause::Busy, message).into());
-    }
     let Some(wanted) = unmet_wish(step, reply) else {
         return Ok(());
     };
@@ -165,14 +166,42 @@ fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> 
     })
 }
 
-fn may_test_a_limit(step: &Step) -> bool {
-    let looks_at_reply = !step.expectations.is_empty() || step.snapshot.is_some();
+/// Whether the step names something that this rate limit has. What it only lacks shows nothing.
+fn asks_for_it(step: &Step, reply: &Reply, value: &Json, lookup: Lookup<'_>) -> bool {
+    let is_found = |expectation: &Expectation| {
+        let mut assertions = expectation.condition.assertions.iter();
+        assertions.any(|assertion| !assertion.is_of_absence())
+            && expect::judge(expectation, value, "", lookup).is_empty()
+    };
     step.statuses.iter().any(|status| *status >= 400)
-        || match step.wanted {
+        || match &step.wanted {
             Wanted::Success => false,
-            Wanted::Failure | Wanted::Anything => looks_at_reply,
-            _ => true,
+            Wanted::Failure | Wanted::Anything => {
+                step.snapshot.is_some() || step.expectations.iter().any(is_found)
+            }
+            Wanted::Error(codes) => reply.code().is_some_and(|code| codes.contains(&code)),
+            Wanted::Silence => true,
         }
+}
+
+fn rate_limit(subject: &str, reply: &Reply) -> Failure {
+    let message = format!(
+        "{subject} got {}, so its answer is not known; raise the server's rate limit, or, to test \
+         that limit, name it with `error`, or with `fails` and `expect`",
+        reply.describe()
+    );
+    Failure::new(Cause::Busy, message)
+}
+
+/// A server that broke down on a message has given no reply to it either.
+fn breakdown(step: &Step, reply: &Reply, subject: &str) -> Option<Finding> {
+    let wants_no_reply =
+        step.wanted == Wanted::Silence || matches!(step.action, Action::Notify { .. });
+    let finding = || {
+        Finding::warning(format!("{subject} got {}", reply.describe()))
+            .fix("look at the server's log, or give the step a `status` if that one is right")
+    };
+    (wants_no_reply && step.statuses.is_empty() && reply.is_breakdown()).then(finding)
 }
 
 /// What the step wanted, to follow "should", if the reply is something else.

@@ -47,12 +47,18 @@ async fn repeat(
     patience: Duration,
 ) -> Judged {
     let started = Instant::now();
+    let held_up_before = context.held_up;
+    // Waiting out a rate limit does not count, up to the timeout in all.
+    let time_left = |context: &Context<'_>| {
+        let excused = (context.held_up - held_up_before).min(context.settings.timeout);
+        (patience + excused).saturating_sub(started.elapsed())
+    };
     let [mut pause, longest_pause] = PAUSES;
     let mut tries = 0;
     let mut outcome = loop {
         let attempt = Attempt {
             purpose,
-            time_left: Some(patience.saturating_sub(started.elapsed())),
+            time_left: Some(time_left(context)),
         };
         let mut outcome = try_once(context, step, attempt).await;
         tries += 1;
@@ -64,7 +70,7 @@ async fn repeat(
         if findings.iter().all(Finding::is_doubt) || findings.iter().any(will_last) {
             return outcome;
         }
-        let time_left = patience.saturating_sub(started.elapsed());
+        let time_left = time_left(context);
         // A snapshot is replaced only by a try that is known to be the last.
         let is_over = time_left.is_zero() && (step.snapshot.is_none() || attempt.is_last());
         if is_over || !pause_for_next(context, step, pause, time_left).await? {
@@ -153,6 +159,9 @@ async fn wait_for(
                     method.ends_with("/list_changed") || method.ends_with("/updated");
                 if let Some(filter) = session.acknowledged_filter().filter(|_| is_of_change) {
                     finding = finding.detail("the server agreed to send", text::brief(filter));
+                }
+                if let Some(refusal) = session.refusal_to_listen().filter(|_| is_of_change) {
+                    finding = finding.detail("`subscriptions/listen` got", refusal);
                 }
                 finding.into()
             }

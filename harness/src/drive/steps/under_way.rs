@@ -16,6 +16,7 @@ use crate::model::outcome::Outcome;
 use crate::talk::session::{Failure, Reply};
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -156,6 +157,7 @@ impl<'a> CaseUnderWay<'a> {
             file: self.file,
             variables: self.variables.clone(),
             ascii: false,
+            held_up: Duration::ZERO,
             late: Rc::clone(&self.late),
             scene: None,
         }

@@ -103,6 +103,7 @@ fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> boo
     let saw_all = !result.role.watches()
         || (report.left_out.is_empty() && !report.results.iter().any(lacks_traffic));
     let exercised = match &entry.tools {
+        Tools::Named(tool) if is_gone(tool, report) && may_lack_calls(report) => false,
         Tools::Named(tool) if result.role.needs_calls() => {
             is_gone(tool, report) || (saw_all && report.coverage.was_called(tool))
         }
@@ -130,6 +131,12 @@ fn lacks_traffic(result: &CaseResult) -> bool {
         && (is_skipped
             || !result.unreached_tools.is_empty()
             || result.findings.iter().any(Finding::is_unjudged))
+}
+
+/// A tool that is not in the first list may come with a call that this run did not make.
+fn may_lack_calls(report: &Report) -> bool {
+    let mut left_out = report.left_out.iter();
+    !report.closed_on.is_empty() && (report.is_shard || left_out.any(|about| !about.builtin))
 }
 
 fn is_gone(tool: &str, report: &Report) -> bool {

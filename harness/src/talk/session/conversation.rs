@@ -40,6 +40,7 @@ pub(crate) struct Session {
     /// The requests that were owed a reply and got none within the timeout.
     pub(super) ignored: HashSet<String>,
     pub(super) ignores_subscriptions: bool,
+    pub(super) refusal_to_listen: Option<String>,
     last_cancelled_subscription: Option<Instant>,
     pub(super) observations: usize,
     /// By its method, each short list as it last came, with the number of calls made by then.
@@ -72,6 +73,7 @@ impl Session {
             was_left_busy: false,
             ignored: HashSet::new(),
             ignores_subscriptions: false,
+            refusal_to_listen: None,
             last_cancelled_subscription: None,
             observations: 0,
             last_lists: HashMap::new(),
@@ -182,6 +184,11 @@ impl Session {
 
     pub fn has_reported_progress(&self) -> bool {
         !matches!(self.channel.intake.progress_tokens, ProgressTokens::Untried)
+    }
+
+    /// Whether it may be at work on a request that is still open.
+    pub fn may_be_busy(&self) -> bool {
+        self.channel.intake.requests.may_keep_server_busy()
     }
 
     pub fn has_hung(&self) -> bool {

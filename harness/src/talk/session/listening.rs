@@ -6,7 +6,7 @@ use super::deadline::Deadline;
 use super::envelope::SUBSCRIPTION_ID;
 use super::failure::{Cause, Failure};
 use super::over_http::http_failure;
-use super::reply::ACKNOWLEDGEMENT;
+use super::reply::{ACKNOWLEDGEMENT, Reply};
 use super::request::{Request, Ticket};
 use crate::base::json::Json;
 use std::rc::Rc;
@@ -82,13 +82,24 @@ impl Session {
                 .await?;
         }
         let open = self.channel.intake.requests.get(ticket);
-        match open.and_then(http_failure) {
+        let failure = open.and_then(http_failure);
+        let refusal = self
+            .reply_so_far(ticket)
+            .filter(|reply| reply.error().is_some());
+        let refusal = refusal.map(Reply::describe);
+        self.refusal_to_listen = refusal.or(failure.as_ref().map(|one| one.message.clone()));
+        match failure {
             Some(failure) if matches!(failure.cause, Cause::Busy | Cause::Denied) => Err(failure),
             _ => {
                 self.observations += 1;
                 Ok(ticket)
             }
         }
+    }
+
+    /// What the last [`Self::listen`] got, if that was a refusal.
+    pub fn refusal_to_listen(&self) -> Option<&str> {
+        self.refusal_to_listen.as_deref()
     }
 
     /// The type under which the server has sent a message, where `message` was due.

@@ -65,5 +65,5 @@ pub(crate) use options::Options;
 pub(crate) use reply::{Reply, describe_head};
 pub(crate) use request::{Content, LateReply, Request, Ticket};
 pub(crate) use server::{Opened, Server, TIME_TO_EXIT};
-pub(crate) use tool_list::ListChange;
+pub(crate) use tool_list::{KnownTools, ListChange};
 pub(crate) use traffic::{Received, Seen, Sent, Tap, Traffic, Unreadable};

@@ -47,6 +47,8 @@ impl KnownTools {
 
 pub(crate) struct ListHistory {
     pub changes: Vec<ListChange>,
+    /// The first list, if a call came before it. Its `old` is its `new`.
+    pub first_after_call: Option<ListChange>,
     pub has_called: bool,
     /// In 2026-07-28, the `subscriptions/listen` request on which changes are awaited.
     pub subscription: Option<Ticket>,
@@ -62,6 +64,7 @@ impl Default for ListHistory {
     fn default() -> Self {
         Self {
             changes: Vec::new(),
+            first_after_call: None,
             has_called: false,
             subscription: None,
             opened: Instant::now(),
@@ -75,6 +78,10 @@ impl Default for ListHistory {
 impl ListHistory {
     pub fn age(&self) -> Duration {
         self.opened.elapsed()
+    }
+
+    pub fn has_called_since_list(&self) -> bool {
+        self.called.is_some()
     }
 
     pub(super) fn note_call(&mut self, tool: &str) {
@@ -91,21 +98,21 @@ impl ListHistory {
     }
 
     pub(super) fn note_list(&mut self, new: &Arc<Listing>) {
-        let called = self.called.take();
-        let announced = std::mem::take(&mut self.announced);
-        match self.latest.replace(Arc::clone(new)) {
-            Some(old) if !old.has_same_tools(new) => self.add(ListChange {
-                old,
-                new: Arc::clone(new),
-                called,
-                announced,
-                age: self.age(),
-            }),
-            _ => {
-                if let Some(last) = self.changes.last_mut() {
-                    last.announced |= announced;
-                }
-            }
+        let old = self.latest.replace(Arc::clone(new));
+        let is_first = old.is_none();
+        let change = ListChange {
+            old: old.unwrap_or_else(|| Arc::clone(new)),
+            new: Arc::clone(new),
+            called: self.called.take(),
+            announced: std::mem::take(&mut self.announced),
+            age: self.age(),
+        };
+        if is_first {
+            self.first_after_call = change.called.is_some().then_some(change);
+        } else if !change.old.has_same_tools(new) {
+            self.add(change);
+        } else if let Some(last) = self.changes.last_mut() {
+            last.announced |= change.announced;
         }
     }
 

@@ -1,0 +1,56 @@
+//! What a gateway or a server's breakdown makes of the user's steps.
+
+use crate::gateway::{CALL, Gateway, Treatment, always, count};
+use crate::support::{Folder, Output};
+
+fn run(steps: &str, treat: impl Fn(&str, &[String]) -> Treatment + Send + 'static) -> Output {
+    let folder = Folder::new().with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"));
+    let server = folder.serve("faulty");
+    let gateway = Gateway::new(&server.url, treat);
+    folder.run(&format!(
+        "--no-builtin --cases a.yaml --url {}",
+        gateway.url
+    ))
+}
+
+#[test]
+fn a_breakdown_is_not_the_silence_that_a_step_wants() {
+    for (step, expected) in [
+        ("{notify: notifications/odd}", "warned"),
+        (
+            "{request: notifications/odd, silent: true, timeout: 1}",
+            "warned",
+        ),
+        ("{notify: notifications/odd, status: 500}", "passed"),
+    ] {
+        let output = run(
+            step,
+            always("notifications/odd", Treatment::Refuse("500 Oops")),
+        );
+        assert_eq!(output.status("my/a"), expected, "{step}");
+    }
+}
+
+#[test]
+fn a_wait_that_fails_names_a_subscription_that_was_refused() {
+    let step = "{wait: notifications/tools/list_changed, within: 0.2}";
+    run(
+        step,
+        always("subscriptions/listen", Treatment::Refuse("500 Oops")),
+    )
+    .exits(1)
+    .says("`subscriptions/listen` got")
+    .says("500");
+}
+
+#[test]
+fn a_rate_limit_does_not_use_up_the_time_of_until() {
+    let step = "{call: echo, arguments: {value: a}, until: 1.5}";
+    let output = run(step, |request, before| match count(before, CALL) {
+        _ if !request.contains(CALL) => Treatment::Pass,
+        0 => Treatment::Refuse("429 Wait\r\nretry-after: 2"),
+        1 => Treatment::RefuseWithId,
+        _ => Treatment::Pass,
+    });
+    assert_eq!(output.status("my/a"), "passed", "{}", output.stdout);
+}
