@@ -4,11 +4,13 @@
 
 use crate::base::blocking::Blocking;
 use crate::base::error::{Error, Result};
+use crate::base::json::Pieces;
 use crate::base::secrets::redact;
 use crate::base::{files, text};
 use crate::report::Syntax;
 use crate::report::github::without_commands;
 use std::io::{self, ErrorKind, Write};
+use std::iter::once;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -55,12 +57,14 @@ pub(super) fn check_printed() -> Result<()> {
     STDOUT_FAILURE.get().cloned().map_or(Ok(()), Err)
 }
 
-/// It is no error if the reader has gone, as after `| head`.
 fn write_to_stdout(mut stdout: impl Write, text: impl AsRef<[u8]>) -> Result<()> {
-    match stdout
-        .write_all(text.as_ref())
-        .and_then(|()| stdout.flush())
-    {
+    let written = stdout.write_all(text.as_ref());
+    unless_reader_has_gone(written.and_then(|()| stdout.flush()))
+}
+
+/// It is no error if the reader of stdout has gone, as after `| head`.
+fn unless_reader_has_gone(written: io::Result<()>) -> Result<()> {
+    match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::cannot("write to stdout", error))
         }
@@ -107,15 +111,29 @@ pub(super) fn writable_file(option: Option<&Path>) -> Result<Option<&Path>> {
 
 /// Writes to `path`, or prints where there is none or it is `-`.
 pub(super) fn write_or_print(path: Option<&Path>, content: &str, syntax: Syntax) -> Result<()> {
-    match path {
-        Some(path) if may_be_a_stream(path) => {
-            files::write(path, &without_commands(content, syntax))
-        }
-        Some(path) if !means_stdout(path) => files::write(path, content),
-        _ => write_to_stdout(
-            Blocking(io::stdout()),
-            without_commands(content, syntax).as_bytes(),
-        ),
+    write_pieces(path, Box::new(once(content.to_owned())), syntax)
+}
+
+/// As [`write_or_print`], for a text that is made while it is written.
+pub(super) fn write_pieces(
+    path: Option<&Path>,
+    mut pieces: Pieces<'_>,
+    syntax: Syntax,
+) -> Result<()> {
+    let file = path.filter(|path| !means_stdout(path));
+    let may_be_shown = file.is_none_or(may_be_a_stream);
+    let fill = &mut |target: &mut dyn Write| {
+        pieces.try_for_each(|piece| {
+            if may_be_shown {
+                target.write_all(without_commands(&piece, syntax).as_bytes())
+            } else {
+                target.write_all(piece.as_bytes())
+            }
+        })
+    };
+    match file {
+        Some(path) => files::write_with(path, fill),
+        None => unless_reader_has_gone(files::fill_buffered(&mut Blocking(io::stdout()), fill)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Checking and writing the report files that the options ask for.
 
 use super::args::ReportArgs;
-use super::output::{means_stdout, write_or_print};
+use super::output::{means_stdout, write_pieces};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::report::{FORMATS, Reportable};
@@ -60,7 +60,7 @@ pub(super) fn write(args: &ReportArgs, content: Reportable<'_>) -> Result<()> {
     for format in FORMATS {
         for path in args.paths_for(format.name) {
             let written = (format.render)(content)
-                .and_then(|text| write_or_print(Some(path), &text, format.syntax));
+                .and_then(|text| write_pieces(Some(path), text, format.syntax));
             outcome = outcome.and(written);
         }
     }

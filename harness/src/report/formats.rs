@@ -5,6 +5,7 @@
 
 use super::{badge, html, json, junit, markdown, sarif};
 use crate::base::error::Result;
+use crate::base::json::Pieces;
 use crate::judge::drift::Diff;
 use crate::model::comparison::Comparison;
 use crate::model::results::Report;
@@ -15,7 +16,7 @@ pub(crate) struct ReportFormat {
     /// The option's text in `--help`.
     pub help: &'static str,
     pub syntax: Syntax,
-    pub render: fn(Reportable<'_>) -> Result<String>,
+    pub render: fn(Reportable<'_>) -> Result<Pieces<'_>>,
 }
 
 /// Decides how a character can be escaped in a finished text.
@@ -32,7 +33,7 @@ pub(crate) const FORMATS: &[ReportFormat] = &[
         name: "junit",
         help: "Write JUnit XML",
         syntax: Syntax::Markup,
-        render: |content| junit::to_xml(&content.servers()),
+        render: |content| junit::to_xml(&content.servers()).map(whole),
     },
     ReportFormat {
         name: "json",
@@ -48,8 +49,8 @@ pub(crate) const FORMATS: &[ReportFormat] = &[
         help: "Write Markdown, for a job summary or a pull request",
         syntax: Syntax::Text,
         render: |content| match content.comparison {
-            Some(comparison) => Ok(markdown::of_several(comparison)),
-            None => Ok(markdown::to_markdown(content.report)),
+            Some(comparison) => Ok(whole(markdown::of_several(comparison))),
+            None => Ok(whole(markdown::to_markdown(content.report))),
         },
     },
     ReportFormat {
@@ -57,23 +58,27 @@ pub(crate) const FORMATS: &[ReportFormat] = &[
         help: "Write one self-contained HTML page",
         syntax: Syntax::Markup,
         render: |content| match content.comparison {
-            Some(comparison) => html::of_several(comparison),
-            None => html::to_html(content.report),
+            Some(comparison) => html::of_several(comparison).map(whole),
+            None => html::to_html(content.report).map(whole),
         },
     },
     ReportFormat {
         name: "sarif",
         help: "Write SARIF 2.1.0, for code scanning and editors",
         syntax: Syntax::Json,
-        render: |content| Ok(sarif::to_text(&content.servers())),
+        render: |content| Ok(sarif::to_text(content.servers())),
     },
     ReportFormat {
         name: "badge",
         help: "Write an SVG badge",
         syntax: Syntax::Markup,
-        render: |content| badge::to_svg(content.report),
+        render: |content| badge::to_svg(content.report).map(whole),
     },
 ];
+
+fn whole<'a>(text: String) -> Pieces<'a> {
+    Box::new(std::iter::once(text))
+}
 
 /// What a report is written from.
 #[derive(Clone, Copy)]

@@ -123,7 +123,8 @@ mod tests {
             line.starts_with("  not tested on: 2026-07-28 (no"),
             "{closing}"
         );
-        let written = crate::base::json::parse(json::to_text(&report, None).as_str()).unwrap();
+        let text: String = json::to_text(&report, None).collect();
+        let written = crate::base::json::parse(text.as_str()).unwrap();
         let revision = &written["not_tested"]["protocols"][0];
         assert_eq!(revision["protocol"].as_str(), Some("2026-07-28"));
         assert_eq!(revision["reason"].as_str(), Some("no\nanswer"));

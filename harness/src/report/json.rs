@@ -1,7 +1,7 @@
 //! The JSON report. Its schema is reports/schemas/run.json.
 
 use super::{coverage, gaps, observed, summary};
-use crate::base::json::{Json, Map, json, surrogate};
+use crate::base::json::{Json, Lazy, Map, Pieces, json, surrogate};
 use crate::base::{secrets, text};
 use crate::judge::drift::Diff;
 use crate::model::claim::Hurt;
@@ -15,52 +15,54 @@ use std::time::Duration;
 const MICROSECONDS_PER_SECOND: f64 = 1e6;
 
 /// The `diff` command has a JSON report of its own, which holds the comparison itself.
-pub(super) fn to_text(report: &Report, diff: Option<&Diff>) -> String {
+pub(super) fn to_text<'a>(report: &'a Report, diff: Option<&Diff>) -> Pieces<'a> {
     let whole = match diff {
         Some(diff) => {
             let mut comparison = diff.to_json();
             secrets::redact_json(&mut comparison);
-            comparison
+            Lazy::Whole(comparison)
         }
-        None => made_safe(to_json(report)),
+        None => of_one(report),
     };
-    whole.pretty() + "\n"
+    whole.into_lines()
 }
 
 /// It has the fields that every report must have, so that what reads one server's reads this too.
-pub(super) fn of_several(comparison: &Comparison) -> String {
-    let mut servers = Vec::new();
-    let mut tools = Vec::new();
-    let mut results = Vec::new();
-    for report in &comparison.servers {
-        let name = report.label();
-        let own = to_json(report);
-        tools.extend(with_server(&own["coverage"]["tools"], name));
-        results.extend(with_server(&own["results"], name));
-        servers.push(json!({"name": name, "report": own}));
-    }
+pub(super) fn of_several(comparison: &Comparison) -> Pieces<'_> {
+    let reports = &comparison.servers;
+    let tools: Json = reports.iter().flat_map(tools_with_server).collect();
     let rows = comparison.rows();
     let cases: Json = rows.iter().map(|row| case_row(row, comparison)).collect();
-    let whole = json!({
+    let head = json!({
         "version": 1,
         "harness": harness(),
         "server": comparison.whole.server.to_json(),
         "seconds": seconds(comparison.whole.seconds),
         "summary": counts(&comparison.whole),
         "cases": cases,
-        "coverage": {"tools": tools},
-        "results": results,
-        "servers": servers
+        "coverage": {"tools": tools}
     });
-    made_safe(whole).pretty() + "\n"
+    let results = reports.iter().flat_map(|report| {
+        let results = report.results.iter();
+        results.map(|one| result(one).and(made_safe(json!({"server": report.label()}))))
+    });
+    let servers = reports
+        .iter()
+        .map(|report| safe(json!({"name": report.label()})).with("report", of_one(report)));
+    safe(head)
+        .with("results", Lazy::list(results))
+        .with("servers", Lazy::list(servers))
+        .into_lines()
 }
 
-fn with_server(objects: &Json, server: &str) -> Vec<Json> {
-    let mut named = objects.items().to_vec();
-    for object in &mut named {
-        object.set("server", server);
+fn tools_with_server(report: &Report) -> Vec<Json> {
+    let mut tools = coverage::to_json(&report.coverage)["tools"]
+        .items()
+        .to_vec();
+    for tool in &mut tools {
+        tool.set("server", report.label());
     }
-    named
+    tools
 }
 
 fn case_row(row: &CaseRow<'_>, comparison: &Comparison) -> Json {
@@ -85,7 +87,7 @@ fn counts(report: &Report) -> Json {
     counts
 }
 
-fn to_json(report: &Report) -> Json {
+fn of_one(report: &Report) -> Lazy<'_> {
     let mut verdicts = Json::object();
     for summary in summary::areas(report) {
         verdicts.set(summary.area.key(), summary.status().as_str());
@@ -101,7 +103,7 @@ fn to_json(report: &Report) -> Json {
         .iter()
         .map(|column| client(grid, column))
         .collect();
-    let mut whole = json!({
+    let head = json!({
         "version": 1,
         "harness": harness(),
         "server": server,
@@ -112,13 +114,17 @@ fn to_json(report: &Report) -> Json {
         "verdicts": verdicts,
         "coverage": coverage::to_json(&report.coverage),
         "not_tested": not_tested(report),
-        "clients": clients,
-        "results": report.results.iter().map(result).collect::<Json>()
+        "clients": clients
     });
-    if !report.through.is_empty() {
-        whole.set("through", observed::to_json(report));
+    let whole = safe(head).with("results", Lazy::list(report.results.iter().map(result)));
+    if report.through.is_empty() {
+        return whole;
     }
-    whole
+    whole.and(made_safe(json!({"through": observed::to_json(report)})))
+}
+
+fn safe<'a>(part: Json) -> Lazy<'a> {
+    Lazy::Whole(made_safe(part))
 }
 
 fn made_safe(mut whole: Json) -> Json {
@@ -172,15 +178,18 @@ fn tools_with(standing: Standing, grid: &Grid, column: &Column) -> Json {
         .collect()
 }
 
-fn result(result: &CaseResult) -> Json {
+fn result(result: &CaseResult) -> Lazy<'_> {
     let mut fix_in = Map::default();
     if !result.findings.is_empty() {
         for (library, advice) in result.about.library_fixes() {
             fix_in.insert(library.to_lowercase(), advice.into());
         }
     }
-    let findings = result.findings.iter().map(|found| finding(found, result));
-    without_nulls(json!({
+    let findings = result
+        .findings
+        .iter()
+        .map(|found| safe(finding(found, result)));
+    let head = without_nulls(json!({
         "id": &result.about.id,
         "title": result.about.title.as_ref(),
         "status": result.status().as_str(),
@@ -189,9 +198,9 @@ fn result(result: &CaseResult) -> Json {
         "seconds": seconds(result.seconds),
         "protocols": revisions(&result.protocols),
         "rerun": result.rerun.as_ref(),
-        "fix_in": (!fix_in.is_empty()).then_some(fix_in),
-        "findings": findings.collect::<Json>()
-    }))
+        "fix_in": (!fix_in.is_empty()).then_some(fix_in)
+    }));
+    safe(head).with("findings", Lazy::list(findings))
 }
 
 fn finding(finding: &Finding, result: &CaseResult) -> Json {

@@ -116,7 +116,7 @@ fn html_hides_a_secret_that_holds_markup_and_backticks() {
 fn sarif_hides_a_secret_that_holds_braces() {
     let secret = "{quokka}[7204](sarif)";
     secrets::hide(secret, "HIDDEN");
-    let log = sarif::to_text(&[&report_of(secret)]);
+    let log: String = sarif::to_text(vec![&report_of(secret)]).collect();
     assert!(log.contains("HIDDEN"), "{log}");
     assert!(!log.contains("quokka") && !log.contains("7204"), "{log}");
 }
@@ -140,14 +140,14 @@ proptest! {
 
     #[test]
     fn json_is_read_by_a_strict_reader(text in HOSTILE) {
-        let written = to_text(&report_of(&text), None);
+        let written: String = to_text(&report_of(&text), None).collect();
         let read: serde_json::Value = serde_json::from_str(&written).unwrap();
         prop_assert_eq!(read["results"].as_array().unwrap().len(), 5);
     }
 
     #[test]
     fn sarif_is_read_by_a_strict_reader(text in HOSTILE) {
-        let written = sarif::to_text(&[&report_of(&text)]);
+        let written: String = sarif::to_text(vec![&report_of(&text)]).collect();
         let read: serde_json::Value = serde_json::from_str(&written).unwrap();
         prop_assert_eq!(read["runs"][0]["results"].as_array().unwrap().len(), 4);
     }

@@ -108,17 +108,17 @@ impl<'a> Field<'a> {
         Err(self.error(text::unknown(what, name, names)))
     }
 
-    pub fn list<T>(&self, read: impl FnMut(Field<'a>) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(&self, mut read: impl FnMut(Field<'a>) -> Result<T>) -> Result<Vec<T>> {
         let items = self
             .value
             .as_array()
             .ok_or_else(|| self.must_be("a list"))?;
-        items
-            .iter()
-            .enumerate()
-            .map(|(index, item)| self.child(&index.to_string(), item))
-            .map(read)
-            .collect()
+        // `collect` would leave room for four steps in each case that has one.
+        let mut list = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            list.push(read(self.child(&index.to_string(), item))?);
+        }
+        Ok(list)
     }
 
     /// A list that may not be empty, or a single value that stands for a list of one.

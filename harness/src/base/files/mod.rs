@@ -22,5 +22,5 @@ pub(crate) use emit::{Layout, flow, to_yaml, to_yaml_with};
 pub(crate) use fields::{Field, Fields};
 pub(crate) use keyed::{Keyed, Name};
 pub(crate) use origin::Origin;
-pub(crate) use output::{check_writable, write};
+pub(crate) use output::{check_writable, fill_buffered, write, write_with};
 pub(crate) use source::Source;

@@ -2,13 +2,28 @@
 
 use crate::base::error::{Error, Result};
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, Write as _};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf, is_separator};
 use tempfile::NamedTempFile;
 
 /// Replaces the file whole, and creates its parent folders.
 pub(crate) fn write(path: &Path, content: &str) -> Result<()> {
-    try_write(path, content.as_bytes()).map_err(|error| cannot_write(path, &error))
+    write_with(path, &mut |file| file.write_all(content.as_bytes()))
+}
+
+/// Puts a file's content into the writer that it is given.
+pub(crate) type Fill<'a> = &'a mut dyn FnMut(&mut dyn Write) -> io::Result<()>;
+
+/// As [`write`], for content that is made while it is written.
+pub(crate) fn write_with(path: &Path, fill: Fill<'_>) -> Result<()> {
+    try_write(path, fill).map_err(|error| cannot_write(path, &error))
+}
+
+/// Small pieces are gathered, to save calls to the system.
+pub(crate) fn fill_buffered(target: &mut dyn Write, fill: Fill<'_>) -> io::Result<()> {
+    let mut buffered = BufWriter::new(target);
+    fill(&mut buffered)?;
+    buffered.flush()
 }
 
 /// Finds a path that cannot be written before a long run does.
@@ -31,17 +46,16 @@ enum WriteMethod {
     Append,
 }
 
-fn try_write(path: &Path, content: &[u8]) -> io::Result<()> {
+fn try_write(path: &Path, fill: Fill<'_>) -> io::Result<()> {
     match prepare(path)? {
         WriteMethod::Replace { mut staged, target } => {
-            staged.write_all(content)?;
+            fill_buffered(&mut staged, fill)?;
             staged.persist(target).map_err(|failure| failure.error)?;
             Ok(())
         }
-        WriteMethod::Append => OpenOptions::new()
-            .append(true)
-            .open(path)?
-            .write_all(content),
+        WriteMethod::Append => {
+            fill_buffered(&mut OpenOptions::new().append(true).open(path)?, fill)
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! very faults that round trips look for. It is used only to hand values to the validator.
 
 mod convert;
+mod lazy;
 mod literal;
 mod number;
 mod parse;
@@ -16,6 +17,7 @@ mod tests;
 mod value;
 mod write;
 
+pub(crate) use lazy::{Lazy, Pieces};
 pub(crate) use literal::json;
 pub(crate) use number::Number;
 pub(crate) use parse::{ParseError, offsets, parse, parse_noting_duplicates, parse_prefix};

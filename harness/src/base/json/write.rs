@@ -16,25 +16,30 @@ enum JsonStyle {
 impl Json {
     /// Indented by two spaces, with no final newline.
     pub fn pretty(&self) -> String {
-        self.written(JsonStyle::Indented)
+        self.pretty_at(0)
+    }
+
+    /// As it stands inside so many others.
+    pub(super) fn pretty_at(&self, depth: usize) -> String {
+        self.written(JsonStyle::Indented, depth)
     }
 
     /// On one line, with every character outside ASCII as a `\u` escape.
     pub fn ascii(&self) -> String {
-        self.written(JsonStyle::Ascii)
+        self.written(JsonStyle::Ascii, 0)
     }
 
     /// On one line; the same text as `to_string`, without its copy.
     pub fn compact(&self) -> String {
-        self.written(JsonStyle::Compact)
+        self.written(JsonStyle::Compact, 0)
     }
 
-    fn written(&self, style: JsonStyle) -> String {
+    fn written(&self, style: JsonStyle, depth: usize) -> String {
         let mut writer = JsonWriter {
             out: String::with_capacity(USUAL_LENGTH),
             style,
         };
-        writer.value(self, 0);
+        writer.value(self, depth);
         writer.out
     }
 }

@@ -2,7 +2,7 @@
 //! for each finding.
 
 use super::places::Places;
-use crate::base::json::{Json, json};
+use crate::base::json::{Json, Lazy, Pieces, json};
 use crate::base::secrets::{redact, redact_name};
 use crate::base::text::{self, visible, visible_lines};
 use crate::model::finding::Finding;
@@ -19,44 +19,56 @@ const SCHEMA: &str =
 const MOST_RESULTS: usize = 25_000;
 const FINGERPRINT_BYTES: usize = 16;
 
-pub(crate) fn to_text(servers: &[&Report]) -> String {
-    let runs: Json = servers.iter().map(|report| run(report)).collect();
-    json!({"$schema": SCHEMA, "version": "2.1.0", "runs": runs}).pretty() + "\n"
+pub(crate) fn to_text(servers: Vec<&Report>) -> Pieces<'_> {
+    Lazy::Whole(json!({"$schema": SCHEMA, "version": "2.1.0"}))
+        .with("runs", Lazy::list(servers.into_iter().map(run)))
+        .into_lines()
 }
 
-fn run(report: &Report) -> Json {
+fn run(report: &Report) -> Lazy<'_> {
     let found = harm::ranked(&report.results);
-    let mut places = Places::new(&report.files);
-    let mut fingerprints = Fingerprints::default();
-    let mut results = Vec::new();
-    for (rule_index, case) in found.iter().enumerate() {
-        for finding in case.findings.iter().take(MOST_RESULTS - results.len()) {
-            let mut entry = result(finding, case);
-            entry.set("ruleIndex", rule_index);
-            entry.set("locations", vec![location(finding, case, &mut places)]);
-            let fingerprint = fingerprints.next(finding, case);
-            entry.set("partialFingerprints", json!({"finding/v1": fingerprint}));
-            results.push(entry);
-        }
-    }
     let findings: usize = found.iter().map(|case| case.findings.len()).sum();
-    let invocation = invocation(report, findings - results.len());
+    let invocation = invocation(report, findings.saturating_sub(MOST_RESULTS));
     let driver = json!({
         "name": "mcp-conform",
         "version": env!("CARGO_PKG_VERSION"),
         "rules": found.iter().map(|case| rule(case)).collect::<Json>()
     });
-    let mut run = json!({
-        "tool": {"driver": driver},
-        "invocations": [invocation],
-        "results": results
-    });
-    if let Some(server) = &report.label {
+    let run = Lazy::Whole(json!({"tool": {"driver": driver}, "invocations": [invocation]}))
+        .with("results", results(found, report));
+    match &report.label {
         // Code scanning keeps the runs of one file apart by this.
-        let id = format!("mcp-conform/{}/", name(server));
-        run.set("automationDetails", json!({"id": id}));
+        Some(server) => {
+            let id = format!("mcp-conform/{}/", name(server));
+            run.and(json!({"automationDetails": {"id": id}}))
+        }
+        None => run,
     }
-    run
+}
+
+/// `cases` are in the order of the rules.
+fn results<'a>(cases: Vec<&'a CaseResult>, report: &'a Report) -> Lazy<'a> {
+    let mut places = Places::new(&report.files);
+    let mut fingerprints = Fingerprints::default();
+    let findings = cases
+        .into_iter()
+        .enumerate()
+        .flat_map(|(rule_index, case)| {
+            let findings = case.findings.iter();
+            findings.map(move |finding| (rule_index, case, finding))
+        });
+    Lazy::list(
+        findings
+            .take(MOST_RESULTS)
+            .map(move |(rule_index, case, finding)| {
+                let mut entry = result(finding, case);
+                entry.set("ruleIndex", rule_index);
+                entry.set("locations", vec![location(finding, case, &mut places)]);
+                let fingerprint = fingerprints.next(finding, case);
+                entry.set("partialFingerprints", json!({"finding/v1": fingerprint}));
+                Lazy::Whole(entry)
+            }),
+    )
 }
 
 /// An empty list of results must not read as a pass where little or nothing was tested.

@@ -1,8 +1,10 @@
 //! Which findings the entries cover. An entry covers no more than it was written for.
 
-use super::entry::{KnownFailure, ToolMatching, is_written_as};
+use super::by_name::ByName;
+use super::entry::{KnownFailure, ToolMatching};
 use super::loss::Loss;
 use crate::base::files::Name as _;
+use crate::base::order::Order as _;
 use crate::model::finding::{Finding, Level};
 use crate::model::results::{CaseResult, Report};
 use crate::model::revision::Revision;
@@ -11,9 +13,12 @@ use crate::model::revision::Revision;
 const NEAR_MISS: &str = "not covered";
 
 /// The entries for one case.
-pub(super) struct CaseEntries<'a> {
+struct CaseEntries<'a> {
     entries: Vec<&'a KnownFailure>,
     matching: ToolMatching,
+    by_tool: ByName<'a>,
+    /// The positions of those that may cover any tool.
+    broad: Vec<usize>,
 }
 
 /// What the entries of its case make of a finding.
@@ -27,26 +32,58 @@ enum Cover {
 
 /// Marks what the config accepts, warnings included. Its tools may be globs.
 pub(crate) fn accept(accepted: &[KnownFailure], report: &mut Report) {
+    let entries = Vec::from_iter(accepted);
+    mark(&entries, ToolMatching::ExactOrGlob, report, |_| true);
+}
+
+/// Marks the `wanted` findings that the entries cover.
+pub(super) fn mark(
+    entries: &[&KnownFailure],
+    matching: ToolMatching,
+    report: &mut Report,
+    wanted: fn(&Finding) -> bool,
+) {
+    let by_case = ByName::of_written(entries.iter().map(|entry| Some(entry.case.as_str())));
     for result in &mut report.results {
-        CaseEntries::of(result, accepted, ToolMatching::ExactOrGlob).mark(result, |_| true);
+        let own = by_case.named(&result.about.id).into_iter();
+        CaseEntries::new(own.map(|at| entries[at]).collect(), matching).mark(result, wanted);
     }
 }
 
 impl<'a> CaseEntries<'a> {
-    pub fn of(
-        result: &CaseResult,
-        all: impl IntoIterator<Item = &'a KnownFailure>,
-        matching: ToolMatching,
-    ) -> Self {
-        let entries = all
-            .into_iter()
-            .filter(|entry| is_written_as(&result.about.id, &entry.case))
-            .collect();
-        Self { entries, matching }
+    fn new(entries: Vec<&'a KnownFailure>, matching: ToolMatching) -> Self {
+        let exact_tool = |entry: &&'a KnownFailure| {
+            entry
+                .tools
+                .name()
+                .filter(|_| matching == ToolMatching::Exact)
+        };
+        let positions = 0..entries.len();
+        Self {
+            by_tool: ByName::of_written(entries.iter().map(exact_tool)),
+            broad: positions
+                .filter(|at| exact_tool(&entries[*at]).is_none())
+                .collect(),
+            entries,
+            matching,
+        }
+    }
+
+    /// In the order of their file.
+    fn for_tool_of(&self, finding: &Finding) -> Vec<&'a KnownFailure> {
+        let mut positions = self.broad.clone();
+        if let Some(tool) = &finding.location.tool {
+            positions.extend(self.by_tool.named(tool));
+        }
+        positions.order();
+        let entries = positions.into_iter().map(|at| self.entries[at]);
+        entries
+            .filter(|entry| entry.has_tool_of(finding, self.matching))
+            .collect()
     }
 
     /// Marks each of the `wanted` findings that is covered on every revision that showed it.
-    pub fn mark(&self, result: &mut CaseResult, wanted: fn(&Finding) -> bool) {
+    fn mark(&self, result: &mut CaseResult, wanted: fn(&Finding) -> bool) {
         for index in 0..result.findings.len() {
             let finding = &result.findings[index];
             if finding.is_unjudged() || finding.impact.accepted.is_some() || !wanted(finding) {
@@ -68,8 +105,7 @@ impl<'a> CaseEntries<'a> {
     }
 
     fn cover(&self, finding: &Finding, result: &CaseResult) -> Cover {
-        let mut entries = self.entries.clone();
-        entries.retain(|entry| entry.has_tool_of(finding, self.matching));
+        let mut entries = self.for_tool_of(finding);
         entries.retain(|entry| !entry.is_for_sdks || finding.is_sdks());
         let Some(&nearest) = entries.first() else {
             return Cover::None;

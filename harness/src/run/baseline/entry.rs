@@ -1,5 +1,6 @@
 //! One entry of a baseline, or one `[[accept]]` table of the config.
 
+use super::by_name::is_written_as;
 use super::loss::Loss;
 use crate::base::error::{Error, Place, Result};
 use crate::base::files::{Field, Keyed, Name};
@@ -25,7 +26,7 @@ enum EntryKey {
 }
 
 /// The findings of its case that an entry covers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Tools {
     /// No `tool` key: every finding of the case.
     Any,
@@ -35,6 +36,13 @@ pub(super) enum Tools {
 }
 
 impl Tools {
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Named(name) => Some(name),
+            Self::Any | Self::None => None,
+        }
+    }
+
     fn read(field: &Field<'_>) -> Result<Self> {
         match field.value {
             Json::Null => Ok(Self::None),
@@ -162,11 +170,6 @@ impl KnownFailure {
         }
         entry
     }
-}
-
-/// Whether `written` stands for `name`, which a baseline holds with its secrets hidden.
-pub(super) fn is_written_as(name: &str, written: &str) -> bool {
-    name == written || secrets::redact(name) == written
 }
 
 /// Refuses an entry whose case does not exist.

@@ -3,6 +3,7 @@
 //! They come from two places. An entry of a baseline goes stale once its case stops failing, and
 //! then fails the run until it is removed. An entry that the config accepts holds for good.
 
+mod by_name;
 mod cover;
 mod entry;
 mod loss;

@@ -1,9 +1,9 @@
 //! A baseline file: what it makes of a report, and what `--update-baseline` makes of it.
 
-use super::cover::{CaseEntries, is_failure, revisions_of};
+use super::cover::{self, is_failure, revisions_of};
 use super::entry::{KnownFailure, ToolMatching, Tools};
 use super::loss::Loss;
-use super::stale::{is_stale, may_have, position_of, seems_mended, stale_finding};
+use super::stale::Evidence;
 use crate::base::error::Result;
 use crate::base::files::{self, Document};
 use crate::base::json::{Json, json};
@@ -12,6 +12,7 @@ use crate::base::secrets;
 use crate::model::finding::Finding;
 use crate::model::results::{CaseResult, Report};
 use crate::model::revision::Revision;
+use std::collections::HashMap;
 use std::path::Path;
 
 const HEADING: &str = "\
@@ -58,37 +59,49 @@ impl Baseline {
     /// Among several servers, an entry that names none is stale only once all are rid of it.
     pub fn share_among(&mut self, reports: &[&Report]) {
         self.is_shared |= reports.len() > 1;
+        let runs = Vec::from_iter(reports.iter().map(|report| Evidence::of(report)));
         for entry in &mut self.entries {
             entry.is_still_needed =
-                entry.server.is_none() && reports.iter().any(|report| may_have(entry, report));
+                entry.server.is_none() && runs.iter().any(|run| run.may_have(entry));
         }
     }
 
     /// Marks the known failures, and adds an error for each stale entry.
     pub fn apply(&self, report: &mut Report) {
         self.mark(report);
-        let mut mended: Vec<&KnownFailure> = self.own_entries().collect();
-        mended.retain(|entry| seems_mended(entry, report));
-        for entry in mended {
-            let finding = stale_finding(entry, report);
-            match position_of(entry, report) {
+        let evidence = Evidence::of(report);
+        let mended = self.own_entries().filter_map(|entry| {
+            let finding = evidence.stale_finding(entry)?;
+            Some((evidence.position_of(entry), finding))
+        });
+        let mut of_connection = Vec::new();
+        for (position, finding) in Vec::from_iter(mended) {
+            match position {
                 Some(position) => report.results[position].findings.push(finding),
-                None => report
-                    .results
-                    .push(CaseResult::of_connection(vec![finding])),
+                None => of_connection.push(finding),
             }
+        }
+        if !of_connection.is_empty() {
+            report
+                .results
+                .push(CaseResult::of_connection(of_connection));
         }
     }
 
     /// Drops the stale entries, adds the new failures, and marks them all as known.
     pub fn updated(&self, report: &mut Report) -> Self {
         let mut updated = self.clone();
+        let evidence = Evidence::of(report);
         updated
             .entries
-            .retain(|entry| !entry.is_for(self.server.as_deref()) || !is_stale(entry, report));
+            .retain(|entry| !entry.is_for(self.server.as_deref()) || !evidence.is_stale(entry));
         updated.mark(report);
+        let mut positions = HashMap::new();
+        for (position, entry) in updated.entries.iter().enumerate() {
+            positions.entry(Sameness::of(entry)).or_insert(position);
+        }
         for result in &report.results {
-            updated.adopt_new_failures(result, report);
+            updated.adopt_new_failures(result, report, &mut positions);
         }
         updated.entries.order_by(|entry| {
             // As it is written, so that the next update keeps the order.
@@ -106,15 +119,18 @@ impl Baseline {
     }
 
     fn mark(&self, report: &mut Report) {
-        for result in &mut report.results {
-            CaseEntries::of(result, self.own_entries(), ToolMatching::Exact)
-                .mark(result, is_failure);
-        }
+        let entries = Vec::from_iter(self.own_entries());
+        cover::mark(&entries, ToolMatching::Exact, report, is_failure);
     }
 
     /// Each tool with a new failure gets one entry, and one more for each kind of loss.
-    fn adopt_new_failures(&mut self, result: &CaseResult, report: &Report) {
-        let mut new_entries: Vec<KnownFailure> = Vec::new();
+    fn adopt_new_failures(
+        &mut self,
+        result: &CaseResult,
+        report: &Report,
+        positions: &mut HashMap<Sameness, usize>,
+    ) {
+        let first_new = self.entries.len();
         for finding in &result.findings {
             if !is_failure(finding) || finding.impact.accepted.is_some() {
                 continue;
@@ -123,10 +139,11 @@ impl Baseline {
             if self.is_shared {
                 entry.server.clone_from(&self.server);
             }
-            let mut known = self.entries.iter_mut().chain(&mut new_entries);
-            match known.find(|known| is_same_failure(known, &entry)) {
+            let next = self.entries.len();
+            let position = *positions.entry(Sameness::of(&entry)).or_insert(next);
+            match self.entries.get_mut(position) {
                 Some(known) => add_revisions(known, &entry.protocols),
-                None => new_entries.push(entry),
+                None => self.entries.push(entry),
             }
         }
         // The result of a lost connection is of no case, and so ran on no revision of its own.
@@ -143,12 +160,11 @@ impl Baseline {
             || (runs_in_each_era
                 && !self.has_chosen_revisions
                 && report.untested_revisions.is_empty());
-        for mut entry in new_entries {
+        for entry in &mut self.entries[first_new..] {
             // An entry that fails on every revision names none.
             if speaks_for_all && tested.iter().all(|revision| entry.holds_on(*revision)) {
                 entry.protocols.clear();
             }
-            self.entries.push(entry);
         }
     }
 
@@ -182,11 +198,24 @@ fn entry_for(finding: &Finding, result: &CaseResult) -> KnownFailure {
     }
 }
 
-fn is_same_failure(one: &KnownFailure, other: &KnownFailure) -> bool {
-    one.case == other.case
-        && one.server == other.server
-        && one.tools == other.tools
-        && one.kind == other.kind
+/// Entries that agree in this are for one failure.
+#[derive(PartialEq, Eq, Hash)]
+struct Sameness {
+    case: String,
+    server: Option<String>,
+    tools: Tools,
+    kind: Option<Loss>,
+}
+
+impl Sameness {
+    fn of(entry: &KnownFailure) -> Self {
+        Self {
+            case: entry.case.clone(),
+            server: entry.server.clone(),
+            tools: entry.tools.clone(),
+            kind: entry.kind,
+        }
+    }
 }
 
 fn add_revisions(entry: &mut KnownFailure, revisions: &[Revision]) {

@@ -1,7 +1,8 @@
 //! Whether a run shows that the failure of an entry is gone.
 
+use super::by_name::{ByName, is_written_as};
 use super::cover::{is_failure, revisions_of};
-use super::entry::{KnownFailure, ToolMatching, Tools, is_written_as};
+use super::entry::{KnownFailure, ToolMatching};
 use super::loss::Loss;
 use crate::base::error::Place;
 use crate::model::finding::Finding;
@@ -16,40 +17,176 @@ pub(crate) fn is_of_stale_entry(finding: &Finding) -> bool {
     finding.kind.as_deref() == Some(STALE)
 }
 
-/// The position of the entry's case among the results.
-pub(super) fn position_of(entry: &KnownFailure, report: &Report) -> Option<usize> {
-    let mut results = report.results.iter();
-    results.position(|result| is_written_as(&result.about.id, &entry.case))
+/// A report, made ready for many entries.
+pub(super) struct Evidence<'a> {
+    report: &'a Report,
+    cases: ByName<'a>,
+    /// For each result, its findings by their tools.
+    findings: Vec<ByName<'a>>,
+    tools: ByName<'a>,
+    /// A case that watches sees less traffic when others are left out or cut short.
+    has_all_traffic: bool,
+    may_lack_calls: bool,
 }
 
-pub(super) fn is_stale(entry: &KnownFailure, report: &Report) -> bool {
-    seems_mended(entry, report) && unseen_revision(entry, report).is_none()
-}
-
-/// One that the entry holds on and the server may speak, but that was not tested.
-fn unseen_revision(entry: &KnownFailure, report: &Report) -> Option<Revision> {
-    let untested = report.untested_revisions.iter();
-    untested
-        .map(|(revision, _)| *revision)
-        .find(|revision| entry.holds_on(*revision))
-}
-
-/// Whether the failure is gone from the revisions that were tested.
-pub(super) fn seems_mended(entry: &KnownFailure, report: &Report) -> bool {
-    let result = position_of(entry, report).map(|position| &report.results[position]);
-    let is_mended = |result| {
-        !entry.is_still_needed && !still_fails(entry, result) && was_tested(entry, result, report)
-    };
-    if entry.case != CONNECTION_ID {
-        return result.is_some_and(is_mended);
+impl<'a> Evidence<'a> {
+    pub fn of(report: &'a Report) -> Self {
+        let results = &report.results;
+        let by_tool = |result: &'a CaseResult| {
+            ByName::of_names(
+                result
+                    .findings
+                    .iter()
+                    .map(|one| one.location.tool.as_deref()),
+            )
+        };
+        let tools = report.listing.iter().flat_map(|one| one.catalog.names());
+        Self {
+            report,
+            cases: ByName::of_names(results.iter().map(|result| Some(result.about.id.as_str()))),
+            findings: results.iter().map(by_tool).collect(),
+            tools: ByName::of_names(tools.map(Some)),
+            has_all_traffic: report.left_out.is_empty() && !results.iter().any(lacks_traffic),
+            may_lack_calls: may_lack_calls(report),
+        }
     }
-    // The connection has a result only where something went wrong with it.
-    let findings = result.map(|result| result.findings.clone());
-    let connection = CaseResult {
-        protocols: report.closed_on.clone(),
-        ..CaseResult::of_connection(findings.unwrap_or_default())
-    };
-    !report.interrupted && !has_a_case_met_a_crash(report) && is_mended(&connection)
+
+    /// The position of the entry's case among the results.
+    pub fn position_of(&self, entry: &KnownFailure) -> Option<usize> {
+        self.cases.written(&entry.case).first().copied()
+    }
+
+    fn result_of(&self, entry: &KnownFailure) -> Option<&'a CaseResult> {
+        self.report.results.get(self.position_of(entry)?)
+    }
+
+    pub fn is_stale(&self, entry: &KnownFailure) -> bool {
+        self.seems_mended(entry) && self.unseen_revision(entry).is_none()
+    }
+
+    /// One that the entry holds on and the server may speak, but that was not tested.
+    fn unseen_revision(&self, entry: &KnownFailure) -> Option<Revision> {
+        let untested = self.report.untested_revisions.iter();
+        untested
+            .map(|(revision, _)| *revision)
+            .find(|revision| entry.holds_on(*revision))
+    }
+
+    /// Whether the failure is gone from the revisions that were tested.
+    fn seems_mended(&self, entry: &KnownFailure) -> bool {
+        let report = self.report;
+        let result = self.result_of(entry);
+        if entry.is_still_needed {
+            return false;
+        }
+        if entry.case != CONNECTION_ID {
+            return !self.still_fails(entry)
+                && result.is_some_and(|result| self.was_tested(entry, result));
+        }
+        // The connection has a result only where something went wrong with it.
+        let findings = result.map(|result| result.findings.clone());
+        let connection = CaseResult {
+            protocols: report.closed_on.clone(),
+            ..CaseResult::of_connection(findings.unwrap_or_default())
+        };
+        let is_known = |finding| is_failure_of(entry, finding, &connection);
+        !report.interrupted
+            && !has_a_case_met_a_crash(report)
+            && !connection.findings.iter().any(is_known)
+            && self.was_tested(entry, &connection)
+    }
+
+    /// Whether the server has the failure, or could not be asked.
+    pub fn may_have(&self, entry: &KnownFailure) -> bool {
+        let has_gap = !self.report.untested_revisions.is_empty();
+        !self.report.is_whole()
+            || self.still_fails(entry)
+            || self.result_of(entry).is_some_and(|result| {
+                result.status() == Status::Errored
+                    || (result.status() == Status::Skipped && has_gap)
+                    || is_hidden(entry, result)
+            })
+    }
+
+    fn still_fails(&self, entry: &KnownFailure) -> bool {
+        let Some(position) = self.position_of(entry) else {
+            return false;
+        };
+        let result = &self.report.results[position];
+        let is_known = |finding| is_failure_of(entry, finding, result);
+        match entry.tools.name() {
+            Some(tool) => {
+                let of_tool = self.findings[position].written(tool).iter();
+                of_tool.map(|at| &result.findings[*at]).any(is_known)
+            }
+            None => result.findings.iter().any(is_known),
+        }
+    }
+
+    /// Whether this run would have shown the failure, were it still there.
+    fn was_tested(&self, entry: &KnownFailure, result: &CaseResult) -> bool {
+        let judged =
+            result.status() != Status::Skipped && !result.findings.iter().any(Finding::is_unjudged);
+        let tested = &result.protocols;
+        let on_its_revisions = tested.iter().any(|one| entry.holds_on(*one))
+            && entry.protocols.iter().all(|own| tested.contains(own));
+        let saw_all = !result.role.watches() || self.has_all_traffic;
+        let exercised = match entry.tools.name() {
+            Some(tool) if self.is_gone(tool) => !self.may_lack_calls,
+            Some(tool) if result.role.needs_calls() => {
+                saw_all && self.report.coverage.was_called(tool)
+            }
+            _ => saw_all,
+        };
+        judged && on_its_revisions && exercised && !is_hidden(entry, result)
+    }
+
+    fn is_gone(&self, tool: &str) -> bool {
+        self.report.listing.is_some() && self.tools.written(tool).is_empty()
+    }
+
+    /// An error for a stale entry, and a warning for one that may be stale.
+    pub fn stale_finding(&self, entry: &KnownFailure) -> Option<Finding> {
+        if !self.seems_mended(entry) {
+            return None;
+        }
+        let mut message = format!("{} no longer fails", entry.case);
+        let tool = entry.tools.name();
+        if let Some(tool) = tool {
+            message += &format!(" for `{tool}`");
+        }
+        let finding = match self.unseen_revision(entry) {
+            None => Finding::error(format!("stale baseline entry: {message}"))
+                .fix("remove the entry, or run with --update-baseline"),
+            Some(unseen) => Finding::warning(format!(
+                "a baseline entry may be stale: {message}, but {unseen} was not tested"
+            ))
+            .fix(format!(
+                "remove the entry if the server does not speak {unseen}"
+            )),
+        };
+        let mut finding = finding.kind(STALE).cause(STALE);
+        finding.location.tool = tool.map(str::to_owned);
+        finding.location.place = entry.place.as_ref().map(Place::to_string);
+        Some(finding)
+    }
+}
+
+fn is_failure_of(entry: &KnownFailure, finding: &Finding, result: &CaseResult) -> bool {
+    let mut revisions = revisions_of(finding, result).iter();
+    is_failure(finding)
+        && entry.has_tool_of(finding, ToolMatching::Exact)
+        && entry.has_kind_of(finding, result)
+        && (entry.protocols.is_empty() || revisions.any(|seen| entry.holds_on(*seen)))
+}
+
+/// Whether another failure kept the case from getting to this one.
+fn is_hidden(entry: &KnownFailure, result: &CaseResult) -> bool {
+    let is_unreached = entry.tools.name().is_some_and(|tool| {
+        let mut unreached = result.unreached_tools.iter();
+        unreached.any(|one| is_written_as(one, tool))
+    });
+    is_unreached || is_hidden_by_loss(entry, result)
 }
 
 /// A crash after a reply is met by the next case or by the end of the connection, as it happens.
@@ -62,66 +199,6 @@ fn has_a_case_met_a_crash(report: &Report) -> bool {
         let mut findings = result.findings.iter();
         findings.any(|finding| Loss::of(finding, result) == Some(Loss::Crash))
     })
-}
-
-/// Whether the server has the failure, or could not be asked.
-pub(super) fn may_have(entry: &KnownFailure, report: &Report) -> bool {
-    let results = report.results.iter();
-    let mut of_case = results.filter(|result| is_written_as(&result.about.id, &entry.case));
-    !report.is_whole()
-        || of_case.any(|result| {
-            still_fails(entry, result)
-                || result.status() == Status::Errored
-                || (result.status() == Status::Skipped && !report.untested_revisions.is_empty())
-                || is_hidden(entry, result)
-        })
-}
-
-fn still_fails(entry: &KnownFailure, result: &CaseResult) -> bool {
-    result.findings.iter().any(|finding| {
-        let mut revisions = revisions_of(finding, result).iter();
-        is_failure(finding)
-            && entry.has_tool_of(finding, ToolMatching::Exact)
-            && entry.has_kind_of(finding, result)
-            && (entry.protocols.is_empty() || revisions.any(|seen| entry.holds_on(*seen)))
-    })
-}
-
-/// Whether this run would have shown the failure, were it still there.
-fn was_tested(entry: &KnownFailure, result: &CaseResult, report: &Report) -> bool {
-    let judged =
-        result.status() != Status::Skipped && !result.findings.iter().any(Finding::is_unjudged);
-    let on_its_revisions = result
-        .protocols
-        .iter()
-        .any(|tested| entry.holds_on(*tested))
-        && entry
-            .protocols
-            .iter()
-            .all(|own| result.protocols.contains(own));
-    // A case that watches sees less traffic when others are left out or cut short.
-    let saw_all = !result.role.watches()
-        || (report.left_out.is_empty() && !report.results.iter().any(lacks_traffic));
-    let exercised = match &entry.tools {
-        Tools::Named(tool) if is_gone(tool, report) && may_lack_calls(report) => false,
-        Tools::Named(tool) if result.role.needs_calls() => {
-            is_gone(tool, report) || (saw_all && report.coverage.was_called(tool))
-        }
-        _ => saw_all,
-    };
-    judged && on_its_revisions && exercised && !is_hidden(entry, result)
-}
-
-/// Whether another failure kept the case from getting to this one.
-fn is_hidden(entry: &KnownFailure, result: &CaseResult) -> bool {
-    let is_unreached = match &entry.tools {
-        Tools::Named(tool) => result
-            .unreached_tools
-            .iter()
-            .any(|one| is_written_as(one, tool)),
-        _ => false,
-    };
-    is_unreached || is_hidden_by_loss(entry, result)
 }
 
 /// Whether it has sent less than it would in another run.
@@ -139,44 +216,10 @@ fn may_lack_calls(report: &Report) -> bool {
     !report.closed_on.is_empty() && (report.is_shard || left_out.any(|about| !about.builtin))
 }
 
-fn is_gone(tool: &str, report: &Report) -> bool {
-    let Some(listing) = &report.listing else {
-        return false;
-    };
-    !listing
-        .catalog
-        .names()
-        .any(|name| is_written_as(name, tool))
-}
-
 /// A case that met a crash or hang did not get to see whether another failure is still there.
 fn is_hidden_by_loss(entry: &KnownFailure, result: &CaseResult) -> bool {
     let mut findings = result.findings.iter();
     result.role != Role::SeeksLosses
         && findings
             .any(|finding| Loss::of(finding, result).is_some_and(|loss| Some(loss) != entry.kind))
-}
-
-pub(super) fn stale_finding(entry: &KnownFailure, report: &Report) -> Finding {
-    let mut message = format!("{} no longer fails", entry.case);
-    let mut tool = None;
-    if let Tools::Named(name) = &entry.tools {
-        message += &format!(" for `{name}`");
-        tool = Some(name.clone());
-    }
-    let mut finding = match unseen_revision(entry, report) {
-        None => Finding::error(format!("stale baseline entry: {message}"))
-            .fix("remove the entry, or run with --update-baseline"),
-        Some(unseen) => Finding::warning(format!(
-            "a baseline entry may be stale: {message}, but {unseen} was not tested"
-        ))
-        .fix(format!(
-            "remove the entry if the server does not speak {unseen}"
-        )),
-    }
-    .kind(STALE)
-    .cause(STALE);
-    finding.location.tool = tool;
-    finding.location.place = entry.place.as_ref().map(Place::to_string);
-    finding
 }
