@@ -5,8 +5,8 @@ use super::harm;
 use super::note::Note;
 use crate::base::text;
 use crate::model::finding::Level;
-use crate::model::outcome::SkipCause;
-use crate::model::results::{Report, Status};
+use crate::model::outcome::{Skip, SkipCause};
+use crate::model::results::{CaseResult, Report, Status};
 
 const REASON_CHARACTERS: usize = 200;
 
@@ -22,18 +22,12 @@ pub(super) fn notes(report: &Report) -> Vec<Note> {
     for topic in &report.untested_topics {
         notes.push(Note::new("not tested", topic));
     }
-    for result in &report.results {
-        if let Some(skip) = &result.skip
-            && skip.cause == SkipCause::NoResponse
-        {
-            let label = match result.status() {
-                Status::Skipped => "not tested",
-                Status::Passed | Status::Warned => "tested in part",
-                Status::Failed | Status::Errored => continue,
-            };
-            let text = format!("{} ({})", result.about.id, skip.reason);
-            notes.push(Note::new(label, text));
-        }
+    for (result, skip) in without_response(report) {
+        let label = result.skipped().map_or("tested in part", |_| "not tested");
+        notes.push(Note::new(
+            label,
+            format!("{} ({})", result.about.id, skip.reason),
+        ));
     }
     notes.extend(partly_skipped(report));
     let left_out = left_out_cases(report);
@@ -65,15 +59,42 @@ fn outages(report: &Report) -> Option<Note> {
     is_shown.then(|| Note::new(label, format!("in {}", some_of(&ids))))
 }
 
-/// The user's cases that ran on one revision, and were skipped on another.
-fn partly_skipped(report: &Report) -> Option<Note> {
-    let mut ids = Vec::new();
-    for result in &report.results {
-        let has_run = result.skip.is_some() && result.skipped().is_none();
-        if has_run && !result.about.builtin && !result.role.watches() {
-            ids.push(result.about.id.as_str());
-        }
+/// What was not tested, besides whole tools, revisions and the cases that were left out.
+pub(super) fn topics(report: &Report) -> Vec<String> {
+    let mut topics = report.untested_topics.clone();
+    for (result, skip) in without_response(report).chain(skipped_on_some_revision(report)) {
+        let part = result.skipped().map_or("a part of ", |_| "");
+        topics.push(format!("{part}{} ({})", result.about.id, skip.reason));
     }
+    topics
+}
+
+fn skips(report: &Report) -> impl Iterator<Item = (&CaseResult, &Skip)> {
+    let results = report.results.iter();
+    results.filter_map(|result| Some((result, result.skip.as_ref()?)))
+}
+
+/// The cases that did not fail, and that lacked a response on some revision.
+fn without_response(report: &Report) -> impl Iterator<Item = (&CaseResult, &Skip)> {
+    skips(report).filter(|(result, skip)| {
+        skip.cause == SkipCause::NoResponse
+            && !matches!(result.status(), Status::Failed | Status::Errored)
+    })
+}
+
+/// The user's cases that ran on one revision, and were skipped on another.
+fn skipped_on_some_revision(report: &Report) -> impl Iterator<Item = (&CaseResult, &Skip)> {
+    skips(report).filter(|(result, skip)| {
+        result.skipped().is_none()
+            && skip.cause != SkipCause::NoResponse
+            && !result.about.builtin
+            && !result.role.watches()
+    })
+}
+
+fn partly_skipped(report: &Report) -> Option<Note> {
+    let skipped = skipped_on_some_revision(report);
+    let ids = Vec::from_iter(skipped.map(|(result, _)| result.about.id.as_str()));
     let text = format!(
         "{}, on some revision ({})",
         text::count(ids.len(), "case"),

@@ -144,8 +144,9 @@ fn not_tested(report: &Report) -> Json {
         "protocols": revisions,
         "cases": gaps::left_out_cases(report)
     });
-    if !report.untested_topics.is_empty() {
-        whole.set("topics", report.untested_topics.clone());
+    let topics = gaps::topics(report);
+    if !topics.is_empty() {
+        whole.set("topics", topics);
     }
     whole
 }

@@ -67,7 +67,13 @@ pub(super) async fn run(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>
             can_overlap(planned.case)
         }
     };
-    for group in cases.chunk_by(|one, next| joins(one) && joins(next)) {
+    for mut group in cases.chunk_by(|one, next| joins(one) && joins(next)) {
+        while let [first, rest @ ..] = group
+            && file_run.context.link.unfollowed_cancellation().is_some()
+        {
+            file_run.run_one(*first).await;
+            group = rest;
+        }
         match group {
             [alone] => file_run.run_one(*alone).await,
             _ if is_serial => file_run.run_in_a_row(group).await,
@@ -79,12 +85,32 @@ pub(super) async fn run(run: &Run<'_>, link: &mut Link, cases: &[PlannedCase<'_>
     file_run.clean_up().await;
 }
 
+/// A server with one worker answers pings while it goes on with a cancelled call.
+fn name_cancellation(outcome: &mut Outcome, cancelling_case: Option<&str>) {
+    let Some(case) = cancelling_case else {
+        return;
+    };
+    for finding in &mut outcome.findings {
+        if matches!(
+            finding.kind.as_deref(),
+            Some("too-slow" | "timeout" | "hang")
+        ) {
+            let hint = format!(
+                "the server may still have been at work on the call that {case} cancelled; \
+                 give that case `fresh: true`"
+            );
+            finding.evidence.details.push(("note", hint));
+        }
+    }
+}
+
 impl<'a> FileRun<'a> {
     async fn run_one(&mut self, planned: PlannedCase<'a>) {
         let started = Instant::now();
         let revision = self.context.link.revision;
         let mut attempt = CaseAttempt::First;
-        let outcome = loop {
+        let cancelled_before = self.context.link.unfollowed_cancellation();
+        let mut outcome = loop {
             self.context.variables = self.for_cases.clone();
             if let Err(outcome) = self.prepare(planned).await {
                 break outcome;
@@ -94,6 +120,10 @@ impl<'a> FileRun<'a> {
                 None => attempt = CaseAttempt::Last,
             }
         };
+        name_cancellation(&mut outcome, cancelled_before.as_deref());
+        if planned.case.steps().any(|step| step.cancel_after.is_some()) {
+            self.context.link.note_cancellation(planned.case.id());
+        }
         self.run
             .results
             .await_late(planned, std::mem::take(&mut self.context.late));

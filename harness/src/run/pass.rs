@@ -84,7 +84,7 @@ async fn note_server(run: &Run<'_>, link: &mut Link) {
 }
 
 async fn close(run: &Run<'_>, link: &mut Link) {
-    link.list_and_close().await;
+    link.close_after_cases().await;
     if link.latest().is_some_and(|session| session.was_left_busy) {
         let gap = "a crash or hang at the end, since the server was busy at the last pings";
         run.settings.samples.note_unproven(gap);

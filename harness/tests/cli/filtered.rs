@@ -277,48 +277,6 @@ fn a_new_process_that_dies_only_once_warns() {
 }
 
 #[test]
-fn a_cancelled_call_that_was_overtaken_does_not_excuse_a_hang_at_the_end() {
-    let steps = "{call: echo, arguments: {value: dropped}, cancel_after: 0.1}, {call: echo, arguments: {value: last}}";
-    let filter = r#"/"dropped"/d; /"last"/{h;b}; x; /./{x;d}; x"#;
-    let output = Folder::new()
-        .with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"))
-        .with("input.sed", filter)
-        .with(
-            "server.sh",
-            format!("sed -uf input.sed | '{BINARY}' serve faulty"),
-        )
-        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh");
-    assert_eq!(output.cases("failed"), ["protocol/connect"]);
-}
-
-#[test]
-fn a_server_that_is_silent_after_a_cancelled_call_is_not_said_to_be_sound() {
-    let steps = "{call: echo, arguments: {value: a}, cancel_after: 0.1}";
-    Folder::new()
-        .with("a.yaml", format!("cases: [{{id: my/a, steps: [{steps}]}}]"))
-        .with(
-            "server.sh",
-            format!("sed -u '/tools.call/,$d' | '{BINARY}' serve faulty"),
-        )
-        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh")
-        .exits(0)
-        .says("hang at the end");
-}
-
-#[test]
-fn a_silence_that_a_crash_cuts_short_is_no_pass() {
-    let cases = "cases:
-      - {id: my/silent, steps: [{call: echo, arguments: {value: dropped}, silent: true}]}
-      - {id: my/crash, steps: [{call: echo, arguments: {value: last}}]}";
-    let filter = "sed -u '/dropped/d; /\"last\"/Q'";
-    let output = Folder::new()
-        .with("a.yaml", cases)
-        .with("server.sh", format!("{filter} | '{BINARY}' serve faulty"))
-        .run("--no-builtin --cases a.yaml -- sh server.sh");
-    assert_eq!(output.status("my/silent"), "errored");
-}
-
-#[test]
 fn a_list_that_changes_for_good_after_a_listing_with_capabilities_fails() {
     let mark =
         r#"/"roots":{}/{/prompts.list/s/.*/&\n{"jsonrpc":"2.0","id":"mark","method":"ping"}/}"#;
@@ -332,22 +290,6 @@ fn an_unknown_tool_is_called_with_an_argument_too() {
     let fall_through = r#"/"text":"a"/{s/mcp-conform-no-such-name/echo/; s/"text":/"value":/}"#;
     let output = run(&format!("unknown-tool {MODERN}"), fall_through, "");
     output.exits(1).says("A call with an argument");
-}
-
-#[test]
-fn a_server_that_a_cancelled_call_holds_up_costs_the_next_case_nothing() {
-    let cases = "cases:
-      - {id: my/a, steps: [{call: echo, arguments: {value: long}, cancel_after: 0.1}]}
-      - {id: my/b, steps: [{call: echo, arguments: {value: a}}]}";
-    let output = Folder::new()
-        .with("a.yaml", cases)
-        .with(
-            "server.sh",
-            format!("sed -u '/\"long\"/,$d' | '{BINARY}' serve faulty"),
-        )
-        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh");
-    assert_eq!(output.cases("passed"), ["my/a", "my/b"]);
-    assert_eq!(output.cases("warned"), ["protocol/connect"]);
 }
 
 #[test]

@@ -67,6 +67,7 @@ mod streams;
 mod through;
 mod timing;
 mod tutorial;
+mod unanswered;
 mod unsteady_lists;
 mod waits;
 mod watchers;

@@ -53,6 +53,11 @@ fn a_rate_limit_is_not_the_failure_that_a_step_wants() {
     assert_eq!(status(by_code, "error: 429"), "passed");
     for (wish, expected) in [
         ("error: -32602", "errored"),
+        ("fails: true, snapshot: missing", "errored"),
+        (
+            "fails: true, snapshot: {name: a, value: {code: 429, message: Wait}}",
+            "passed",
+        ),
         ("fails: true, expect: {lacks: secret}", "errored"),
         (
             "fails: true, expect: {at: /message, contains: Unknown}",

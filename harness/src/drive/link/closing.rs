@@ -11,13 +11,23 @@ impl Link {
         if self.is_open() {
             self.check_alive().await?;
         }
-        self.list_and_close().await;
+        if let Some(loss) = self.fetch_last_list().await {
+            return Err(self.explain(loss).await);
+        }
+        self.close().await;
         self.session().await.map(drop)
     }
 
-    /// As [`Self::close`], after a last look at the tool list.
-    pub async fn list_and_close(&mut self) {
-        let loss = self.fetch_last_list().await;
+    /// As [`Self::close`], for a session on which cases have run. It shows what they left behind.
+    pub async fn close_after_cases(&mut self) {
+        self.await_abandoned_call().await;
+        let mut loss = self.fetch_last_list().await;
+        // Closing hears out only a server that has replied, and a case may have asked for no reply.
+        if let Some(session) = self.session.as_mut().filter(|one| !one.is_broken())
+            && !session.has_answered()
+        {
+            loss = session.late_crash().await;
+        }
         self.close_after(loss).await;
     }
 

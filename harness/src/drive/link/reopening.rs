@@ -32,6 +32,8 @@ pub(crate) struct Link {
     pub seen_lists: Rc<RefCell<SeenLists>>,
     /// The id of the case that has the process to itself.
     pub fresh_case: Option<String>,
+    /// The last case that cancelled a request, with `generation` and [`Self::calls`] at its end.
+    cancelling_case: Option<(String, [usize; 2])>,
     /// None for a saved tool list.
     pub(super) server: Option<Rc<Server>>,
     pub(super) session: Option<Session>,
@@ -50,6 +52,7 @@ impl Link {
             unclaimed: Vec::new(),
             seen_lists: Rc::default(),
             fresh_case: None,
+            cancelling_case: None,
             server,
             session: None,
             given_up: None,
@@ -212,6 +215,16 @@ impl Link {
         }
     }
 
+    pub fn note_cancellation(&mut self, case: &str) {
+        self.cancelling_case = Some((case.to_owned(), [self.generation, self.calls()]));
+    }
+
+    /// The case that cancelled a request on this session, if no tool has been called since.
+    pub fn unfollowed_cancellation(&self) -> Option<String> {
+        let (case, then) = self.cancelling_case.as_ref()?;
+        (self.is_open() && *then == [self.generation, self.calls()]).then(|| case.clone())
+    }
+
     /// A server may go on with a call that was cancelled. That must not count against the next case.
     pub async fn await_abandoned_call(&mut self) {
         let Some(session) = self.session.as_mut().filter(|one| !one.is_broken()) else {
@@ -220,7 +233,7 @@ impl Link {
         match session.outlasts_abandoned_call().await {
             Ok(true) => {}
             Ok(false) => {
-                let message = "after a call that was cancelled, the server answered nothing within the timeout, so it got a new connection";
+                let message = "after a call that was cancelled, the server answered nothing within the timeout, so its connection was ended";
                 let fix = "Stop the work of a cancelled call, or serve other requests beside it.";
                 self.unclaimed.push(Finding::warning(message).fix(fix));
                 self.close().await;

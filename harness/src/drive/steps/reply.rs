@@ -51,17 +51,15 @@ pub(super) fn judge(
     }
     context.held_up += reply.held_up;
     let value = value_of(step, &reply);
-    let variables = &mut context.variables;
     // A secret is hidden before anything is said of the reply that holds it.
     for secret in step.captures.iter().filter(|wanted| wanted.secret) {
-        capture(variables, secret, &value, subject);
+        capture(&mut context.variables, secret, &value, subject);
     }
-    if throttling::is_beyond_doubt(&reply)
-        && !asks_for_it(step, &reply, &value, &|name| variables.get(name))
-    {
+    if throttling::is_beyond_doubt(&reply) && !asks_for_it(context, step, &reply, &value) {
         return Err(rate_limit(subject, &reply).into());
     }
     check_kind(step, &reply, subject)?;
+    let variables = &mut context.variables;
     let mut findings = Vec::new();
     // Captures come before expectations, so that clean-up can remove what a failing step made.
     for wanted in &step.captures {
@@ -167,7 +165,17 @@ fn check_kind(step: &Step, reply: &Reply, subject: &str) -> Result<(), Stopped> 
 }
 
 /// Whether the step names something that this rate limit has. What it only lacks shows nothing.
-fn asks_for_it(step: &Step, reply: &Reply, value: &Json, lookup: Lookup<'_>) -> bool {
+fn asks_for_it(context: &Context<'_>, step: &Step, reply: &Reply, value: &Json) -> bool {
+    let lookup: Lookup<'_> = &|name| context.variables.get(name);
+    let is_stored = |wanted| {
+        !has_error(&snapshot::check(
+            context,
+            wanted,
+            value,
+            "",
+            Update::Withheld,
+        ))
+    };
     let is_found = |expectation: &Expectation| {
         let mut assertions = expectation.condition.assertions.iter();
         assertions.any(|assertion| !assertion.is_of_absence())
@@ -177,7 +185,7 @@ fn asks_for_it(step: &Step, reply: &Reply, value: &Json, lookup: Lookup<'_>) -> 
         || match &step.wanted {
             Wanted::Success => false,
             Wanted::Failure | Wanted::Anything => {
-                step.snapshot.is_some() || step.expectations.iter().any(is_found)
+                step.snapshot.iter().any(is_stored) || step.expectations.iter().any(is_found)
             }
             Wanted::Error(codes) => reply.code().is_some_and(|code| codes.contains(&code)),
             Wanted::Silence => true,
