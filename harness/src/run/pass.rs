@@ -86,7 +86,7 @@ async fn note_server(run: &Run<'_>, link: &mut Link) {
 async fn close(run: &Run<'_>, link: &mut Link) {
     link.close_after_cases().await;
     if link.latest().is_some_and(|session| session.was_left_busy) {
-        let gap = "a crash or hang at the end, since the server was busy at the last pings";
+        let gap = "a crash or hang at the end, since the last pings did not get through";
         run.settings.samples.note_unproven(gap);
     }
     if link.server().is_some() {
@@ -104,15 +104,26 @@ async fn run_lanes(run: &Run<'_>, link: &mut Link, lanes: &[FileLane<'_>]) {
             .iter()
             .map(|lane| run_aside(run, link.another(), lane)),
     );
-    note_lanes(link, lanes.len());
+    if !other_lanes.is_empty() {
+        note_sharers(link, lanes.iter().map(|lane| most_open(run, lane)).sum());
+    }
     join(run_lane(run, link, main_lane), others).await;
-    note_lanes(link, 1);
+    note_sharers(link, 1);
 }
 
-fn note_lanes(link: &Link, lanes: usize) {
+fn note_sharers(link: &Link, requests: usize) {
     if let Some(server) = link.server() {
-        server.note_lanes(lanes);
+        server.note_sharers(requests);
     }
+}
+
+/// The most requests that a lane has open at once.
+fn most_open(run: &Run<'_>, lane: &FileLane<'_>) -> usize {
+    let cases = lane.iter().flatten();
+    let overlapping = run.settings.concurrency.min(cases.clone().count());
+    let steps = cases.flat_map(|planned| planned.case.steps());
+    let in_parallel = steps.map(|step| step.with_inner().skip(1).count());
+    in_parallel.fold(overlapping.max(1), usize::max)
 }
 
 async fn run_aside(run: &Run<'_>, mut link: Link, lane: &FileLane<'_>) {

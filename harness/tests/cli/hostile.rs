@@ -427,3 +427,22 @@ fn each_limit_refuses_by_name_and_can_be_raised() {
         .conform("fix --max-schema-nodes 1 --tools tools.yaml")
         .says("(--max-schema-nodes raises it)");
 }
+
+#[test]
+fn a_report_with_very_many_findings_is_not_held_in_memory() {
+    let property = r#"{"type":["string","null"]}"#;
+    let properties = Vec::from_iter((0..40).map(|number| format!(r#""p{number}":{property}"#)));
+    let schema = format!(
+        r#"{{"type":"object","properties":{{{}}}}}"#,
+        properties.join(",")
+    );
+    let tools = (0..1000).map(|number| format!(r#"{{"name":"t{number}","inputSchema":{schema}}}"#));
+    let list = format!(r#"{{"tools":[{}]}}"#, Vec::from_iter(tools).join(","));
+    let folder = Folder::new().with("tools.json", list);
+    capped(
+        &folder,
+        "portable/type-list --tools tools.json --sarif out.sarif",
+    )
+    .exits(0);
+    assert!(folder.read("out.sarif").contains("further findings"));
+}

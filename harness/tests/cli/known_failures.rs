@@ -255,3 +255,22 @@ fn a_new_entry_does_not_speak_for_a_revision_that_was_not_tested() {
     folder.run(&format!("{options} {SCRIPTED}")).exits(0);
     assert!(folder.read("known.yaml").contains("2025-11-25"));
 }
+
+#[test]
+fn an_entry_is_not_stale_on_a_revision_that_your_cases_did_not_visit() {
+    let entry = "{case: protocol/message-ids, protocols: ['2025-11-25']}";
+    let folder = Folder::new()
+        .with("case.yaml", ECHO_CASE)
+        .with("known.yaml", format!("failures: [{entry}]"));
+    let options = "--profile spec --cases case.yaml --baseline known.yaml";
+    folder
+        .run(&format!("{options} -- @ serve faulty"))
+        .exits(0)
+        .says("2025-11-25 got only some of the calls");
+    folder
+        .run(&format!(
+            "{options} --protocol 2025-11-25 -- @ serve faulty"
+        ))
+        .exits(1)
+        .says("stale baseline entry");
+}

@@ -125,6 +125,25 @@ fn jobs_that_share_a_process_get_the_timeout_once_for_each() {
 }
 
 #[test]
+fn the_last_list_of_a_job_gets_the_timeout_once_for_each_request_that_can_be_open() {
+    let two_at_once = "{parallel: [{request: prompts/list}, {request: prompts/list}]}";
+    let rules = "rules: [{method: prompts/list, delay: 1}, {method: tools/list, times: 1}, \
+                 {method: tools/list, times: 1, delay: 4.2}]";
+    let folder = Folder::new()
+        .with("server.yaml", rules)
+        .with(
+            "c/a.yaml",
+            format!("cases: [{{id: my/a, steps: [{two_at_once}]}}]"),
+        )
+        .with("c/b.yaml", crate::support::ECHO_CASE);
+    let served = folder.serve("faulty --script server.yaml");
+    let options = "my/ tools/definitions --cases c --jobs 2 --timeout 2 --protocol 2026-07-28";
+    folder
+        .run(&format!("{options} --url {}", served.url))
+        .exits(0);
+}
+
+#[test]
 fn a_crash_shows_the_reason_above_its_stack() {
     let server = "echo 'Error: no widget' >&2; yes '    at f (a.js:1:1)' | head -n 40 >&2; exit 1";
     Folder::new()

@@ -54,3 +54,17 @@ fn a_rate_limit_does_not_use_up_the_time_of_until() {
     });
     assert_eq!(output.status("my/a"), "passed", "{}", output.stdout);
 }
+
+#[test]
+fn last_pings_that_are_turned_away_are_named() {
+    for status in ["401 Unauthorized", "502 Bad Gateway"] {
+        let output = run(
+            "{call: echo, arguments: {value: a}}",
+            move |_, before| match count(before, CALL) {
+                0 => Treatment::Pass,
+                _ => Treatment::Refuse(status),
+            },
+        );
+        output.exits(0).says("a crash or hang at the end");
+    }
+}

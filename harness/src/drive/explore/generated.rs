@@ -30,6 +30,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+/// What the summary names as not tested after a short pass.
+pub(crate) const FEW_CALLS: &str =
+    "most generated calls on an older revision; --protocol gives it all of them";
+
 const HINT: &str = "no tool may be called; allow some with --call NAME or --call read-only";
 /// A tool's answers may take this many timeouts in all, on each revision.
 const TIMEOUTS_FOR_A_TOOL: u32 = 2;
@@ -272,8 +276,7 @@ async fn call_tools(
         settings.samples.note_unproven(form);
     }
     if plan.thoroughness == Thoroughness::Short {
-        let form = "most generated calls on an older revision; --protocol gives it all of them";
-        settings.samples.note_unproven(form);
+        settings.samples.note_unproven(FEW_CALLS);
     }
     let mut tools = explorer.tools.values();
     if plan.thoroughness == Thoroughness::Full && tools.any(|tool| tool.has_unsent_forbidden_calls)

@@ -40,5 +40,5 @@ mod views;
 mod world;
 
 pub(crate) use allow::{allowed, unmatched};
-pub(crate) use generated::Generated;
+pub(crate) use generated::{FEW_CALLS, Generated};
 pub(crate) use meaning::purpose::reading_tools;

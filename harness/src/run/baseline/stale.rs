@@ -5,6 +5,8 @@ use super::cover::{is_failure, revisions_of};
 use super::entry::{KnownFailure, ToolMatching};
 use super::loss::Loss;
 use crate::base::error::Place;
+use crate::base::files::Doubt;
+use crate::drive::explore::FEW_CALLS;
 use crate::model::finding::Finding;
 use crate::model::results::{CONNECTION_ID, CaseResult, Report, Role, Status};
 use crate::model::revision::Revision;
@@ -61,15 +63,40 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn is_stale(&self, entry: &KnownFailure) -> bool {
-        self.seems_mended(entry) && self.unseen_revision(entry).is_none()
+        self.seems_mended(entry) && self.doubt(entry).is_none()
     }
 
-    /// One that the entry holds on and the server may speak, but that was not tested.
-    fn unseen_revision(&self, entry: &KnownFailure) -> Option<Revision> {
-        let untested = self.report.untested_revisions.iter();
-        untested
-            .map(|(revision, _)| *revision)
-            .find(|revision| entry.holds_on(*revision))
+    /// Why the failure may still be there on a revision, and what to do about that.
+    fn doubt(&self, entry: &KnownFailure) -> Option<Doubt> {
+        let mut untested = self.report.untested_revisions.iter();
+        if let Some((unseen, _)) = untested.find(|(revision, _)| entry.holds_on(*revision)) {
+            return Some(Doubt::new(
+                format!("{unseen} was not tested"),
+                format!("remove the entry if the server does not speak {unseen}"),
+            ));
+        }
+        let role = self.result_of(entry)?.role;
+        let mut own = entry.protocols.iter();
+        let brief = own.find(|revision| self.had_little_traffic(**revision, role))?;
+        Some(Doubt::new(
+            format!("{brief} got only some of the calls"),
+            format!("run with --protocol {brief} to find out"),
+        ))
+    }
+
+    /// An older revision gets few generated calls, and by default none of the user's cases.
+    fn had_little_traffic(&self, revision: Revision, role: Role) -> bool {
+        let report = self.report;
+        let had_few_calls = report.untested_topics.iter().any(|gap| gap == FEW_CALLS);
+        let is_elsewhere = |result: &CaseResult| {
+            let is_users = !result.about.builtin && !result.role.watches();
+            is_users && !result.protocols.is_empty() && !result.protocols.contains(&revision)
+        };
+        report.server.protocols.first() != Some(&revision)
+            && match role {
+                Role::Watches => had_few_calls || report.results.iter().any(is_elsewhere),
+                _ => had_few_calls && role.generates_calls(),
+            }
     }
 
     /// Whether the failure is gone from the revisions that were tested.
@@ -155,15 +182,13 @@ impl<'a> Evidence<'a> {
         if let Some(tool) = tool {
             message += &format!(" for `{tool}`");
         }
-        let finding = match self.unseen_revision(entry) {
+        let finding = match self.doubt(entry) {
             None => Finding::error(format!("stale baseline entry: {message}"))
                 .fix("remove the entry, or run with --update-baseline"),
-            Some(unseen) => Finding::warning(format!(
-                "a baseline entry may be stale: {message}, but {unseen} was not tested"
+            Some(Doubt { problem, fix, .. }) => Finding::warning(format!(
+                "a baseline entry may be stale: {message}, but {problem}"
             ))
-            .fix(format!(
-                "remove the entry if the server does not speak {unseen}"
-            )),
+            .fix(fix),
         };
         let mut finding = finding.kind(STALE).cause(STALE);
         finding.location.tool = tool.map(str::to_owned);

@@ -93,7 +93,7 @@ impl Session {
 
     /// What one request may take.
     pub fn timeout(&self) -> Duration {
-        self.options.timeout
+        self.options.reply_timeout()
     }
 
     /// The result of `initialize` or `server/discover`.
@@ -199,11 +199,7 @@ impl Session {
     /// Sends without waiting. The request's time starts now.
     pub fn send(&mut self, request: Request) -> Result<Ticket, Failure> {
         let own_length = request.cancel_after.or(request.timeout);
-        let mut length = own_length.unwrap_or(
-            self.options
-                .timeout
-                .saturating_mul(self.options.sharers.get().max(1)),
-        );
+        let mut length = own_length.unwrap_or(self.options.reply_timeout());
         if self.options.interrupt.has_come() {
             length = length.min(LAST_CHANCE);
         }
@@ -245,7 +241,7 @@ impl Session {
         };
         let awaited = Awaited {
             name: &oldest.request.name(),
-            deadline: Deadline::after(self.options.timeout),
+            deadline: Deadline::after(self.options.reply_timeout()),
             is_cleanup: oldest.request.cleanup,
         };
         if !self.options.interrupt.has_come() {

@@ -121,7 +121,7 @@ impl<'a> Opening<'a> {
     }
 
     fn doubt(&self) -> Duration {
-        self.session.options.timeout.min(LONGEST_DOUBT)
+        self.session.options.reply_timeout().min(LONGEST_DOUBT)
     }
 
     /// After a handshake that overtook the probe: whether the server is merely slow to answer it.
@@ -338,7 +338,7 @@ impl<'a> Opening<'a> {
     async fn open_old_stream(&mut self, deadline: Deadline) -> Result<bool, Failure> {
         let awaited = Awaited::new(
             "the HTTP+SSE stream",
-            deadline.or_after(self.session.options.timeout),
+            deadline.or_after(self.session.options.reply_timeout()),
         );
         let channel = &mut self.session.channel;
         let Some(http) = channel.connection.http_mut() else {

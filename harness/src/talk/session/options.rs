@@ -14,11 +14,18 @@ pub(crate) struct Options {
     pub start_timeout: Duration,
     /// How many sessions may be open at once.
     pub jobs: usize,
-    /// How many jobs are sending to one process at the moment. It may serve them in turn.
+    /// How many requests the jobs may have open on one process. It may serve them in turn.
     pub sharers: Rc<Cell<u32>>,
     /// What `initialize` declares.
     pub client_capabilities: Json,
     pub interrupt: Interrupt,
     pub tap: Tap,
     pub record: Option<Record>,
+}
+
+impl Options {
+    /// `timeout`, once for each request that may be served first.
+    pub(super) fn reply_timeout(&self) -> Duration {
+        self.timeout.saturating_mul(self.sharers.get().max(1))
+    }
 }

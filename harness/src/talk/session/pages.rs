@@ -93,7 +93,7 @@ impl Session {
     }
 
     async fn all_pages(&mut self, method: &str, key: &str) -> Result<Vec<Json>, Failure> {
-        let mut deadline = Deadline::after(self.options.timeout);
+        let mut deadline = Deadline::after(self.options.reply_timeout());
         let mut walk = Walk::default();
         let mut params = None;
         for pages_so_far in 0..PAGES.get() {

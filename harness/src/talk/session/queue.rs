@@ -20,7 +20,7 @@ impl Session {
         self.channel.queued = Some(Queued {
             ahead,
             ticket,
-            timeout: request.timeout.unwrap_or(self.options.timeout),
+            timeout: request.timeout.unwrap_or(self.options.reply_timeout()),
             answers: Answers::new(request.answers.clone()),
             draft: self.channel.draft(request),
         });

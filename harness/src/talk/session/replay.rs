@@ -55,7 +55,7 @@ impl Session {
     }
 
     async fn await_head(&mut self, ticket: Ticket) -> Result<(), Failure> {
-        let deadline = Deadline::after(self.options.timeout.min(TIME_FOR_HEAD));
+        let deadline = Deadline::after(self.options.reply_timeout().min(TIME_FOR_HEAD));
         let awaited = Awaited::new("HTTP GET", deadline);
         self.channel.pump_for(awaited, &[ticket]).await?;
         self.settle().await

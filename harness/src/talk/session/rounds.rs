@@ -99,7 +99,7 @@ impl Session {
         *turn = match std::mem::replace(turn, Turn::Late) {
             Turn::Late => Turn::Over(Err(self.time_out(ticket).await)),
             Turn::Doubtful(reply, sign) => {
-                let patience = self.options.timeout;
+                let patience = self.options.reply_timeout();
                 let is_alive = self.channel.rule_out_expiry(sign, patience).await;
                 Turn::Over(is_alive.and(reply))
             }

@@ -82,10 +82,12 @@ impl Server {
         }
     }
 
-    /// Over stdio each lane has a process of its own.
-    pub fn note_lanes(&self, lanes: usize) {
+    /// How many requests the jobs may have open. Over stdio each job has a process of its own.
+    pub fn note_sharers(&self, requests: usize) {
         if matches!(self.endpoint, Endpoint::Http(_)) {
-            self.options.sharers.set(u32::try_from(lanes).unwrap_or(1));
+            self.options
+                .sharers
+                .set(u32::try_from(requests).unwrap_or(1));
         }
     }
 
@@ -255,7 +257,7 @@ impl Server {
         let is_doubtful = advertised == Some(false);
         let mut patience = self.options.start_timeout;
         if is_doubtful && let Some(start_up) = self.start_up.get() {
-            patience = patience.min(start_up * 3 + self.options.timeout.min(LONGEST_DOUBT));
+            patience = patience.min(start_up * 3 + self.options.reply_timeout().min(LONGEST_DOUBT));
         }
         let failure = match self.open_within(revision, patience).await {
             Ok(session) => return Ok(session.into()),

@@ -26,7 +26,7 @@ impl Session {
     pub async fn settle(&mut self) -> Result<(), Failure> {
         for _ in 0..SETTLING_ROUNDS {
             let marker = self
-                .send_marker(Deadline::after(self.options.timeout))
+                .send_marker(Deadline::after(self.options.reply_timeout()))
                 .await?;
             self.wait(marker).await?;
         }
@@ -68,7 +68,7 @@ impl Session {
                 break;
             };
             let marker = self
-                .send_marker(Deadline::after(self.options.timeout))
+                .send_marker(Deadline::after(self.options.reply_timeout()))
                 .await?;
             if let Some(open) = self.channel.intake.requests.get_mut(marker) {
                 open.request.behind = Some(name);
@@ -198,7 +198,7 @@ impl Session {
         }
         self.check_not_hung().await?;
         // A stream should end with its reply. One that is still open may bring a second.
-        let patience = Deadline::after(self.options.timeout.min(TIME_FOR_STREAMS_TO_END));
+        let patience = Deadline::after(self.options.reply_timeout().min(TIME_FOR_STREAMS_TO_END));
         let awaited = Awaited::new("the end of a stream", patience);
         let have_ended = |intake: &Intake| !intake.has_answered_stream();
         self.channel.pump(awaited, have_ended).await.map(drop)
@@ -210,9 +210,9 @@ impl Session {
         if self.channel.intake.requests.may_keep_server_busy() {
             let has_reacted = self.reacts_within(LONGEST_DOUBT).await?;
             self.was_left_busy |= !has_reacted;
-        } else if !self.reacts_within(self.options.timeout).await? {
+        } else if !self.reacts_within(self.options.reply_timeout()).await? {
             let name = Request::cheapest(self.revision()).name();
-            let awaited = Awaited::new(&name, Deadline::after(self.options.timeout));
+            let awaited = Awaited::new(&name, Deadline::after(self.options.reply_timeout()));
             return Err(self.channel.time_out(awaited).await);
         }
         Ok(())
@@ -223,7 +223,7 @@ impl Session {
         if !self.channel.intake.requests.has_abandoned_call_ahead() {
             return Ok(true);
         }
-        self.reacts_within(self.options.timeout).await
+        self.reacts_within(self.options.reply_timeout()).await
     }
 
     /// As [`Self::settle`], but a server that is still busy after `patience` is no failure.
@@ -235,7 +235,7 @@ impl Session {
         if self.is_driver {
             return Ok(true);
         }
-        let deadline = Deadline::after(self.options.timeout.min(patience));
+        let deadline = Deadline::after(self.options.reply_timeout().min(patience));
         for round in 0..SETTLING_ROUNDS {
             let marker = self.send_marker(deadline).await?;
             self.pump_until_due(marker).await?;
@@ -251,7 +251,7 @@ impl Session {
                 Err(failure) if broke_off => return Err(failure),
                 // Whatever its HTTP status says, something is still there. It may be only a gateway.
                 Err(failure) => {
-                    self.was_left_busy |= failure.cause == Cause::Busy;
+                    self.was_left_busy |= matches!(failure.cause, Cause::Busy | Cause::Denied);
                     break;
                 }
             }
