@@ -150,3 +150,11 @@ fn an_editors_server_list_is_read_with_its_comments_and_variables() {
         .says("did you mean `shop`?");
     snapshot("").exits(2).says("pick one");
 }
+
+#[test]
+fn the_arguments_of_a_clients_config_get_advice_and_show_no_secret() {
+    let config = "[servers.a]\ncommand = ['a']\nargs = ['--api-key', 'dummy-4711-key']";
+    let output = Folder::new().with("mcp-conform.toml", config).run("");
+    let output = output.exits(2).says("into the list `command`");
+    assert!(!output.stderr.contains("4711"), "{}", output.stderr);
+}

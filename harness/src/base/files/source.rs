@@ -92,7 +92,8 @@ impl Source {
     pub fn error(&self, line: usize, message: impl AsRef<str>) -> Error {
         let quoted = self.line(line);
         // Reading the file has failed, so nothing else has hidden the secrets on this line.
-        secrets::hide_within(quoted);
+        // The flag of one may stand on the line above.
+        secrets::hide_within(&format!("{}\n{quoted}", self.line(line.saturating_sub(1))));
         let quoted = secrets::redact(quoted.trim_end());
         Error::input(message.as_ref()).at(Place {
             file: self.name.clone(),

@@ -4,6 +4,8 @@
 
 mod assigned;
 mod find;
+#[cfg(test)]
+mod find_tests;
 mod hidden;
 mod in_json;
 mod login;

@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Place, Result};
 use crate::base::files::{Document, Field, Fields, Source};
-use crate::base::json::Json;
+use crate::base::json::{Json, pointer};
 use crate::base::text;
 use crate::case::recipe::Recipe;
 use crate::cli::args::{OauthArgs, ReportArgs, RunArgs, TargetArgs};
@@ -219,6 +219,12 @@ fn read_options(fields: &Fields<'_>, folder: &Path) -> Result<RunArgs> {
 }
 
 fn read_server(field: &Field<'_>, folder: &Path) -> Result<RunArgs> {
+    // A client's config has this key.
+    if field.value.get("args").is_some() {
+        let at = pointer::join(&field.pointer, "args");
+        let error = field.document.error(&at, "unknown key `args`");
+        return Err(error.with_fix("put these words into the list `command`, after the program"));
+    }
     let fields = field.fields(&[&SERVER_KEYS[..], RUN_KEYS].concat())?;
     let mut args = read_options(&fields, folder)?;
     let target = &mut args.target;

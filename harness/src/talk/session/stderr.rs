@@ -3,7 +3,7 @@
 //! Python prints the reason for a crash below its stack. Node, Go, Rust and Java print it above,
 //! where the last lines alone would leave it out.
 
-use crate::base::{secrets, text};
+use crate::base::secrets;
 use regex::Regex;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -36,8 +36,8 @@ const REASONS: [&str; 7] = [
 ];
 /// Rust puts the message on the line after this.
 const RUST_PANIC: &str = " panicked at ";
-/// Go's parser of flags puts the message on the line before this.
-const GO_USAGE: &str = "Usage of ";
+/// A parser of flags may put its message on the line before one of these.
+const USAGE: [&str; 4] = ["Usage of ", "Usage:", "usage:", "USAGE:"];
 
 static REASON: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&REASONS.join("|")).expect("the patterns are valid"));
@@ -74,7 +74,7 @@ pub(super) fn excerpt(stderr: &str) -> String {
             shown.push(GAP.to_owned());
         }
         if of_reasons.contains(&index) {
-            shown.push(text::clip(lines[index], LINE_CHARACTERS));
+            shown.push(both_ends_of(lines[index]));
         } else {
             shown.push(end_of(lines[index]));
         }
@@ -119,7 +119,7 @@ fn reasons(lines: &[&str]) -> impl Iterator<Item = usize> {
         let next = lines.get(index + 1).copied().unwrap_or_default();
         let heads_a_stack = !line.starts_with([' ', '\t'])
             && line != GAP
-            && (is_frame(next) || next.starts_with(GO_USAGE));
+            && (is_frame(next) || USAGE.iter().any(|start| next.starts_with(start)));
         heads_a_stack || (REASON.is_match(line) && !is_frame(line))
     })
 }
@@ -127,6 +127,14 @@ fn reasons(lines: &[&str]) -> impl Iterator<Item = usize> {
 /// Such as `    at main (app.js:3:1)`.
 fn is_frame(line: &str) -> bool {
     line.starts_with([' ', '\t']) && line.trim_start().starts_with("at ")
+}
+
+/// A log in JSON has a whole stack on one line, and Python's ends with the reason.
+fn both_ends_of(line: &str) -> String {
+    match line.char_indices().nth(LINE_CHARACTERS) {
+        Some((middle, _)) => format!("{}{}", &line[..middle], end_of(&line[middle..])),
+        None => line.to_owned(),
+    }
 }
 
 fn end_of(line: &str) -> String {
@@ -152,6 +160,7 @@ mod tests {
             ["** (RuntimeError) no widget", "    a.ex:3: A.f/1", "bye"],
             ["error: no widget\nUsage: a", "  --flag", "bye"],
             ["bad flag: no widget\nUsage of a:", "  -flag", "bye"],
+            ["Missing: no widget\n\nUsage: a", "  --flag", "bye"],
             [
                 "\x1b[31mOops\x1b[0m: no widget",
                 "\x1b[90m    at f (a.js:1:1)",
@@ -219,9 +228,11 @@ mod tests {
     }
 
     #[test]
-    fn a_long_reason_keeps_its_start_and_any_other_line_its_end() {
+    fn a_long_reason_keeps_both_ends_and_any_other_line_its_end() {
         let filler = "x".repeat(2 * LINE_CHARACTERS);
-        assert!(excerpt(&format!("Error: no widget {filler}")).starts_with("Error: no widget"));
+        let reason = excerpt(&format!("Error: no widget {filler}{filler} at last"));
+        assert!(reason.starts_with("Error: no widget") && reason.ends_with("at last"));
+        assert!(reason.len() < 3 * LINE_CHARACTERS);
         assert!(excerpt(&format!("{filler} no widget")).ends_with("no widget"));
         assert_eq!(excerpt("a\n\nb\n"), "a\nb");
     }
