@@ -34,6 +34,17 @@ fn what_held_without_testing_anything_warns_once_with_its_line() {
     let on_text = |assertion: &str| expecting(&format!("{{at: /content/0/text, {assertion}}}"));
     let doubted = [
         (absent("/structuredContnet/user"), "no `structuredContnet`"),
+        (absent("/user/pin"), "inside `structuredContent`"),
+        (absent("$.user.pin"), "inside `structuredContent`"),
+        (
+            expecting("{not: {like: {items: [1]}}}"),
+            "`items` is inside",
+        ),
+        (on_text("not: {contains: [id, other]}"), "as compact JSON"),
+        (
+            absent("'$.structuredContent.items[?@.pin == 1]'"),
+            "`pin` in a number",
+        ),
         (absent("/structuredContent/user/pasword"), "no `pasword`"),
         (absent("/structuredContent/user/apiKey"), "no `apiKey`"),
         (absent("'$[?@.items.length > 0]'"), "`.length` for a key"),

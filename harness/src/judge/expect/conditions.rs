@@ -360,8 +360,8 @@ fn equals(selected: &Selected<'_>, wanted: &Json) -> Verdict<Fault> {
     }
     if selected.is_matches() && wanted.as_array().is_none() {
         let remark = format!(
-            "expected {}; a JSONPath gives the array of its matches, so write `equals` with a \
-             list, or `every`",
+            "which cannot equal {}: a JSONPath gives the array of its matches, so write `equals` \
+             with a list, or `every`",
             brief(wanted)
         );
         return Verdict::Unfit(Fault::showing(selected, &remark));

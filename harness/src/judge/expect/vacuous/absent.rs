@@ -10,7 +10,9 @@ const OPTIONAL_KEYS: [&str; 2] = ["isError", "structuredContent"];
 
 /// `exists: false` shows something only if all of `at` but the last step leads somewhere.
 pub fn never_there(whole: &Json, at: &str) -> Option<Doubt> {
-    let mut doubt = if path::is_path(at) {
+    let mut doubt = if let Some(doubt) = without_its_level(whole, at) {
+        doubt
+    } else if path::is_path(at) {
         misnamed(whole, at)
             .or_else(|| idle_filter(whole, at))
             .or_else(|| idle_last_segment(whole, at))?
@@ -20,6 +22,31 @@ pub fn never_there(whole: &Json, at: &str) -> Option<Doubt> {
     let lead = format!("`exists: false` shows nothing about `{at}`, since ");
     doubt.problem.insert_str(0, &lead);
     Some(doubt)
+}
+
+/// `/total`, where `/structuredContent/total` is there.
+fn without_its_level(whole: &Json, at: &str) -> Option<Doubt> {
+    let structure = whole.get("structuredContent")?;
+    let (is_inside, meant) = match at.strip_prefix('$') {
+        Some(rest) => (
+            !path::matches(at, structure).ok()?.is_empty(),
+            format!("$.structuredContent{rest}"),
+        ),
+        None => (
+            structure.pointer(at).is_some(),
+            format!("/structuredContent{at}"),
+        ),
+    };
+    let is_of_result = OPTIONAL_KEYS
+        .iter()
+        .chain(&["_meta"])
+        .any(|key| at.contains(key));
+    (is_inside && !is_of_result).then(|| {
+        Doubt::new(
+            "that is inside `structuredContent`",
+            format!("write `{meant}`"),
+        )
+    })
 }
 
 /// A name of the path that no key has, and that is meant for one.
@@ -63,7 +90,7 @@ fn idle_last_segment(whole: &Json, at: &str) -> Option<Doubt> {
     if segment.starts_with("..") {
         None
     } else if segment.contains('?') {
-        filter_too_deep(&holders, name)
+        filter_too_deep(&holders, name).or_else(|| filter_on_scalars(&holders, name))
     } else {
         let are_lists = holders.iter().all(|holder| holder.as_object().is_none());
         are_lists.then(|| {
@@ -84,6 +111,16 @@ fn filter_too_deep(holders: &[&Json], name: &str) -> Option<Doubt> {
             format!("its filter tests the members of what has `{name}`"),
             "put the filter one step further out",
         )
+    })
+}
+
+fn filter_on_scalars(holders: &[&Json], name: &str) -> Option<Doubt> {
+    let mut items = holders.iter().flat_map(|holder| holder.items()).peekable();
+    let kind = items.peek()?.kind();
+    let has_no_keys = |item: &Json| !matches!(item, Json::Object(_) | Json::Null);
+    items.all(has_no_keys).then(|| {
+        let problem = format!("its filter looks for `{name}` in {kind}");
+        Doubt::new(problem, "`@` alone stands for the item")
     })
 }
 

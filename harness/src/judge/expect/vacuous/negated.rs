@@ -32,10 +32,14 @@ pub fn never_met(condition: &Condition, outer: &Selected<'_>, lookup: Lookup<'_>
             Assertion::Contains(unwanted) => {
                 let unwanted = expand(unwanted)?;
                 other_type(&unwanted, value.items())
+                    .or_else(|| many_in_text(&unwanted, value))
                     .or_else(|| only_inside(&unwanted, &selected))
                     .or_else(|| only_a_part(&unwanted, value.items()))
             }
-            Assertion::Like(unwanted) => never_like(&expand(unwanted)?, &[value]),
+            Assertion::Like(unwanted) => {
+                let unwanted = expand(unwanted)?;
+                never_like(&unwanted, &[value]).or_else(|| without_its_level(&unwanted, value))
+            }
             Assertion::Schema(schema) => Reach::doubts_under_not(&schema.source, value).pop(),
             Assertion::Some(inner) | Assertion::Every(inner) => inner
                 .iter()
@@ -70,6 +74,32 @@ fn other_type<'a>(unwanted: &Json, values: impl IntoIterator<Item = &'a Json>) -
     Some(Doubt::new(
         problem,
         "write a value of that type, or point further in",
+    ))
+}
+
+fn many_in_text(unwanted: &Json, value: &Json) -> Option<Doubt> {
+    let is_many = matches!(unwanted, Json::Array(_) | Json::Object(_));
+    (is_many && value.as_str().is_some()).then(|| {
+        Doubt::new(
+            format!(
+                "`contains` looks in text for {} as compact JSON",
+                unwanted.kind()
+            ),
+            "write a `lacks` for each text, or look into JSON text with `json`",
+        )
+    })
+}
+
+fn without_its_level(unwanted: &Json, result: &Json) -> Option<Doubt> {
+    let is_inside = |name: &str| {
+        name != "isError"
+            && result.get(name).is_none()
+            && result["structuredContent"].get(name).is_some()
+    };
+    let (name, _) = unwanted.members().find(|(name, _)| is_inside(name))?;
+    Some(Doubt::new(
+        format!("`not` holds only because `{name}` is inside `structuredContent`"),
+        "add `at: /structuredContent`",
     ))
 }
 
