@@ -11,6 +11,7 @@ pub(crate) mod doubts;
 mod drift;
 mod example;
 mod expectation;
+mod fill;
 mod load;
 mod methods;
 mod parameter;
@@ -43,6 +44,7 @@ pub(crate) use definition::{Body, Case, CaseFile};
 pub(crate) use drift::{CachingClient, Decision, Drift, ExpectedVerdict};
 pub(crate) use example::Example;
 pub(crate) use expectation::{Assertion, Condition, Expectation, Order};
+pub(crate) use fill::fill_in;
 pub(crate) use load::{
     as_users, builtin, builtin_text, check_unique_ids, from_path, from_text, only, size_at,
 };

@@ -3,33 +3,16 @@
 //! A row's values are put into the case before it is read. So they can stand anywhere, even for
 //! `error` or `within`, and a wrong one is found before the run.
 
-use super::template::{self, Embedding};
+use super::fill::fill_in;
+use super::template;
 use crate::base::error::{Error, Result};
 use crate::base::files::Field;
-use crate::base::json::{Json, Map, path};
+use crate::base::json::Json;
 use crate::base::limits::{VALUE_BYTES, VALUES};
 use crate::base::text;
 
 /// `${row}` is the whole row, and `${row.word}` a member of it.
 const ROW: &str = "row";
-/// Under these keys of a case, `matches` and `at` are data like any other.
-const DATA_KEYS: [&str; 15] = [
-    "upstream",
-    "arguments",
-    "params",
-    "answers",
-    "headers",
-    "equals",
-    "contains",
-    "like",
-    "schema",
-    "must",
-    "when",
-    "with",
-    "values",
-    "value",
-    "results",
-];
 
 /// What a case has from the row that it was made of.
 pub(crate) struct Row {
@@ -76,7 +59,11 @@ pub(super) fn fill(case: &Json, row: &Field<'_>) -> Result<Json> {
     if is_used_in(row.value) {
         return Err(row.error("a row cannot use `${row}`"));
     }
-    fill_value(case, row.value, Place::Case).map_err(|problem| row.error(problem))
+    let known = |name: &str| {
+        let value = is_row_name(name).then(|| cell(row.value, name).cloned());
+        value.transpose()
+    };
+    fill_in(case, &known).map_err(|problem| row.error(problem))
 }
 
 /// The same error, saying which row made the case wrong. `number` counts from 1.
@@ -89,65 +76,6 @@ pub(super) fn blame(error: Error, number: usize) -> Error {
         Some(fix) => blamed.with_fix(fix),
         None => blamed,
     }
-}
-
-/// What a string is, which decides how a value is put into it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
-    Case,
-    Data,
-    Pattern,
-    Selector,
-}
-
-impl Place {
-    fn under(self, key: &str) -> Self {
-        match key {
-            _ if self == Self::Data || DATA_KEYS.contains(&key) => Self::Data,
-            "matches" => Self::Pattern,
-            "at" | "json" | "ignore" | "capture" => Self::Selector,
-            _ if self == Self::Selector => Self::Selector,
-            _ => Self::Case,
-        }
-    }
-}
-
-fn fill_value(value: &Json, row: &Json, place: Place) -> Result<Json, String> {
-    match value {
-        Json::String(text) => match template::lone_name(text) {
-            Some(name) if is_row_name(name) && place != Place::Pattern => cell(row, name).cloned(),
-            _ => fill_text(text, row, place).map(Json::from),
-        },
-        Json::Array(items) => items
-            .iter()
-            .map(|item| fill_value(item, row, place))
-            .collect(),
-        Json::Object(members) => {
-            let mut filled = Map::default();
-            for (key, member) in members.iter() {
-                let member = fill_value(member, row, place.under(key))?;
-                filled.insert(fill_text(key, row, Place::Data)?, member);
-            }
-            Ok(filled.into())
-        }
-        other => Ok(other.clone()),
-    }
-}
-
-fn fill_text(text: &str, row: &Json, place: Place) -> Result<String, String> {
-    if !is_used_in(&text.into()) {
-        return Ok(text.to_owned());
-    }
-    let embedding = match place {
-        Place::Pattern => Embedding::Pattern,
-        Place::Selector if path::is_path(text) => Embedding::Path,
-        Place::Case | Place::Data | Place::Selector => Embedding::Text,
-    };
-    template::splice(text, embedding, &|name| {
-        is_row_name(name)
-            .then(|| cell(row, name).cloned())
-            .transpose()
-    })
 }
 
 /// The value of `row`, `row.word` or `row.user.name`.

@@ -323,3 +323,30 @@ fn a_saved_search_does_not_send_the_text_that_it_looks_for() {
     assert!(file.contains(r#"query: "${unique}m1""#), "{file}");
     assert!(file.contains("search(@, '${unique}m1q')"), "{file}");
 }
+
+#[test]
+fn a_variable_is_saved_as_its_place_needs_it() {
+    let expectations = r#"[
+        {at: /structuredContent/value, matches: "^${var.text}$"},
+        {at: /structuredContent/value, length: "${var.length}"},
+        {at: "$[?@.value == '${var.text}']", length: 1},
+        {at: /structuredContent/value, not: {matches: "${var.token}"}}]"#;
+    let step =
+        format!(r#"{{call: echo, arguments: {{value: "${{var.text}}"}}, expect: {expectations}}}"#);
+    let folder = Folder::new()
+        .with("a.yaml", format!("cases: [{{id: my/a, steps: [{step}]}}]"))
+        .with(
+            "wrong.yaml",
+            "results: {echo: {content: [], structuredContent: {value: b}}}",
+        );
+    let secret = "--var token=quoll.4711+secret";
+    let options = format!("--no-builtin --var \"text=C++ (o'x)\" --var length=9 {secret}");
+    let faulty = "-- @ serve faulty --script wrong.yaml";
+    folder.run(&format!(
+        "{options} --cases a.yaml --save-failures out {faulty}"
+    ));
+    assert!(!folder.read("out/my-a.yaml").contains("quoll"));
+    let replay = |server| folder.run(&format!("--no-builtin --cases out {secret} {server}"));
+    replay(faulty).exits(1);
+    replay("-- @ serve faulty").exits(0);
+}

@@ -1,6 +1,7 @@
 //! A list of requests with their minted values traced, from which any part can be written as steps.
 
 use super::known::Known;
+use super::minted::SentValue;
 use super::pattern;
 use super::place::{ResultPlace, key_of};
 use super::trace::{self, Doubtful, Minted, Trace, Use, sent_values};
@@ -10,7 +11,7 @@ use crate::base::secrets::redact;
 use crate::case::step::ANY_REPLY;
 use crate::case::template::{self, escape};
 use crate::model::exchange::{Answer, Exchange};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 const LONGEST_NAME: usize = 30;
@@ -59,14 +60,25 @@ impl Recording {
     pub fn follows_from(&self, position: usize, earlier: &BTreeSet<usize>) -> bool {
         let mut sources = self.with_sources(&[position]);
         sources.remove(&position);
-        if !sources.is_empty() {
-            return sources.is_subset(earlier);
-        }
-        let own = sent_values(&self.exchanges[position]);
-        let mut theirs = earlier
+        let theirs: HashSet<String> = earlier
             .iter()
-            .flat_map(|&other| sent_values(&self.exchanges[other]));
-        theirs.any(|sent| own.iter().any(|mine| mine.identity() == sent.identity()))
+            .flat_map(|&other| sent_values(&self.exchanges[other]))
+            .map(|sent| sent.identity())
+            .collect();
+        let own = sent_values(&self.exchanges[position]);
+        if sources.is_empty() {
+            return own.iter().any(|sent| theirs.contains(&sent.identity()));
+        }
+        // An id whose result is not among the requests would stay as it was in the old run.
+        let is_foreign_id = |sent: &SentValue| {
+            let mut uses = self.trace.uses[position].iter();
+            sent.value
+                .compact()
+                .contains(|sign: char| sign.is_ascii_digit())
+                && !theirs.contains(&sent.identity())
+                && !uses.any(|used| used.at == sent.at)
+        };
+        sources.is_subset(earlier) && !own.iter().any(is_foreign_id)
     }
 
     /// A step for each of these requests, in order. They must include their sources.

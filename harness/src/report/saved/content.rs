@@ -6,9 +6,9 @@
 use super::failure::{SavedFailure, WrittenCase, is_saved_per_tool};
 use super::snapshots::inline_snapshots;
 use crate::base::json::{Json, json, pointer};
-use crate::base::secrets::redact_json;
+use crate::base::secrets::{redact, redact_json};
 use crate::case::recorded::{Needs, Offered, capability_for};
-use crate::case::{Body, Drift, template};
+use crate::case::{self, Body, Drift, template};
 use crate::drive::{Protocols, Settings};
 use crate::model::exchange::Answer;
 use crate::model::results::Report;
@@ -187,9 +187,10 @@ impl SavedContent<'_> {
     fn copy_of(&self, case: Option<&Json>) -> Json {
         // The id is set later. This makes it the first key.
         let mut entry = json!({"id": null});
-        for (key, value) in case.into_iter().flat_map(Json::members) {
+        let filled = case.map(|case| self.with_variables(case));
+        for (key, value) in filled.iter().flat_map(Json::members) {
             if !DROPPED_KEYS.contains(&key.as_str()) {
-                entry.set(key, self.with_variables(value));
+                entry.set(key, value);
             }
         }
         // Payloads are no templates.
@@ -257,30 +258,15 @@ impl SavedContent<'_> {
         needs_pin.then(|| failed.iter().map(|revision| revision.as_str()).collect())
     }
 
-    /// Puts in the value of each `--var`. Hiding secrets afterwards turns a secret value back into
-    /// its variable.
-    fn with_variables(&self, value: &Json) -> Json {
-        match value {
-            Json::String(text) => self.text_with_variables(text).into(),
-            Json::Array(items) => items.iter().map(|item| self.with_variables(item)).collect(),
-            Json::Object(members) => {
-                let mut filled = Json::object();
-                for (key, member) in members.iter() {
-                    filled.set(self.text_with_variables(key), self.with_variables(member));
-                }
-                filled
-            }
-            other => other.clone(),
-        }
-    }
-
-    fn text_with_variables(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        // The last value for a name wins.
-        for (name, given) in self.settings.variables.iter().rev() {
-            text = text.replace(&format!("${{var.{name}}}"), &template::escape(given));
-        }
-        text
+    /// Puts in the value of each `--var`. A secret in one stays a variable.
+    fn with_variables(&self, written: &Json) -> Json {
+        let known = |name: &str| {
+            let mut given = self.settings.variables.iter();
+            // The last value for a name wins.
+            let found = given.rfind(|(known, _)| name.strip_prefix("var.") == Some(known));
+            Ok(found.map(|(_, value)| redact(&template::escape(value)).as_ref().into()))
+        };
+        case::fill_in(written, &known).unwrap_or_else(|_| written.clone())
     }
 }
 

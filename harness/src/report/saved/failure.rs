@@ -88,8 +88,8 @@ impl<'a> SavedFailure<'a> {
 
     /// None unless it has calls of its own to do without.
     pub fn as_check(&self) -> Option<Self> {
-        let is_explored = self.result.about.family == Family::Explore;
-        (is_explored && self.reproduction().is_some()).then(|| Self {
+        let is_generated = self.result.about.builtin && self.result.role.generates_calls();
+        (is_generated && self.reproduction().is_some()).then(|| Self {
             is_saved_as_check: true,
             ..self.clone()
         })
@@ -98,7 +98,8 @@ impl<'a> SavedFailure<'a> {
     /// Warnings that a flag or a profile made errors must fail without it too. So must a check that only warns.
     pub fn needs_strict_level(&self) -> bool {
         let mut findings = self.findings.iter();
-        self.is_saved_as_check || findings.all(|finding| finding.severity == Severity::Raised)
+        let only_warns = self.is_saved_as_check && self.result.about.family == Family::Explore;
+        only_warns || findings.all(|finding| finding.severity == Severity::Raised)
     }
 
     /// The one on which its saved case runs.
