@@ -346,7 +346,7 @@ impl<'a> FileRun<'a> {
             let revision = self.context.link.revision;
             self.run
                 .results
-                .add(last, revision, findings.into(), Duration::ZERO);
+                .add_at_own_level(last, revision, findings.into(), Duration::ZERO);
         }
     }
 }

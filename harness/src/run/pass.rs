@@ -85,7 +85,7 @@ async fn note_server(run: &Run<'_>, link: &mut Link) {
 
 async fn close(run: &Run<'_>, link: &mut Link) {
     link.close_after_cases().await;
-    if link.latest().is_some_and(|session| session.was_left_busy) {
+    if link.was_left_busy {
         let gap = "a crash or hang at the end, since the last pings did not get through";
         run.settings.samples.note_unproven(gap);
     }

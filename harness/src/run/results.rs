@@ -114,6 +114,22 @@ impl<'a> Results<'a> {
         mut outcome: Outcome,
         spent: Duration,
     ) {
+        if let Some(level) = planned.case.level {
+            for finding in &mut outcome.findings {
+                finding.set_level(level);
+            }
+        }
+        self.add_at_own_level(planned, revision, outcome, spent);
+    }
+
+    /// For what is reported with a case and is not its own, so that its `level` has no say.
+    pub fn add_at_own_level(
+        &self,
+        planned: PlannedCase<'_>,
+        revision: Revision,
+        outcome: Outcome,
+        spent: Duration,
+    ) {
         let result = &mut self.report.borrow_mut().results[planned.index];
         result.seconds += spent;
         self.progress.count_case();
@@ -125,11 +141,6 @@ impl<'a> Results<'a> {
             return;
         }
         add_once(&mut result.protocols, revision);
-        if let Some(level) = planned.case.level {
-            for finding in &mut outcome.findings {
-                finding.set_level(level);
-            }
-        }
         result
             .unreached_tools
             .extend(unreached_tools(planned, &outcome.findings));

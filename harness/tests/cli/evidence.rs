@@ -325,3 +325,15 @@ fn a_clean_up_that_fails_after_its_set_up_does_not_outweigh_that() {
         assert_eq!(output.cases("errored"), ["my/a", "my/b", "my/c"]);
     }
 }
+
+#[test]
+fn the_level_of_a_case_has_no_say_on_the_clean_up_of_its_file() {
+    let case = "{id: my/a, level: warning, steps: [{request: tools/list}]}";
+    Folder::new()
+        .with(
+            "a.yaml",
+            format!("{{cleanup: [{{request: none}}], cases: [{case}]}}"),
+        )
+        .run("--no-builtin --cases a.yaml -- @ serve faulty")
+        .exits(1);
+}

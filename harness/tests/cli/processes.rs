@@ -107,6 +107,14 @@ fn each_job_that_a_crash_cuts_short_gets_the_exit_status() {
     ));
     let known = folder.read("known.yaml");
     assert_eq!(known.matches("kind: crash").count(), 2, "{known}");
+    // The first job has ended its work when the second one loses the server.
+    let output = folder
+        .with("c/a.yaml", crate::support::ECHO_CASE)
+        .run(&format!(
+            "my/ unknown-method --cases c --jobs 2 --url http://{address}/mcp \
+             -- @ serve faulty --script server.yaml --fault dies-on-nul --http {address}"
+        ));
+    assert_eq!(output.cases("failed"), ["my/b"]);
 }
 
 #[test]

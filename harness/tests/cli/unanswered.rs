@@ -52,12 +52,22 @@ fn a_call_that_is_lost_after_a_cancelled_one_names_that() {
 #[test]
 fn a_hang_that_is_met_at_a_restart_fails_that_case() {
     let case = "{id: my/a, steps: [{call: echo, arguments: {value: a}}, {restart: true}]}";
-    let output = run(
-        case,
-        r#"/"value":"a"/{n;:a;N;s/.*//;ba}"#,
+    for options in [
         "my/a tools/definitions",
-    );
-    assert_eq!(output.cases("failed"), ["my/a"]);
+        "--no-builtin",
+        "--no-builtin --protocol 2025-11-25",
+    ] {
+        let output = run(case, r#"/"value":"a"/{n;:a;N;s/.*//;ba}"#, options);
+        assert_eq!(output.cases("failed"), ["my/a"], "{options}");
+    }
+}
+
+#[test]
+fn a_restart_does_not_hide_a_server_that_a_cancelled_call_holds_up() {
+    let case = format!("{{id: my/a, steps: [{CANCEL}, {{restart: true}}]}}");
+    run(&case, "/tools.call/,$d", "--no-builtin")
+        .exits(0)
+        .says("the server answered nothing within the timeout");
 }
 
 #[test]

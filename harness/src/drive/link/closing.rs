@@ -6,20 +6,33 @@ use crate::talk::session::{Cause, Failure};
 use std::time::Duration;
 
 impl Link {
-    /// Ends the session and opens another. A server that turns out to have died fails this.
+    /// Ends the session and opens another. A server that turns out to have died or hung fails this.
     pub async fn restart(&mut self) -> Result<(), Failure> {
-        if self.is_open() {
-            self.check_alive().await?;
+        self.await_abandoned_call().await;
+        let mut loss = self.fetch_last_list().await;
+        if let Some(session) = self.session.as_mut().filter(|one| !one.is_broken()) {
+            loss = session.late_crash().await;
         }
-        if let Some(loss) = self.fetch_last_list().await {
+        if let Some(loss) = loss {
             return Err(self.explain(loss).await);
         }
         self.close().await;
         self.session().await.map(drop)
     }
 
+    /// Another job may have met the crash of the process that they share. It is not reported twice.
+    pub(super) async fn leave_lost_process(&mut self) {
+        if self.is_open() && self.server.as_ref().is_some_and(|server| server.is_down()) {
+            self.note_lists();
+            if let Some(session) = &mut self.session {
+                session.close().await;
+            }
+        }
+    }
+
     /// As [`Self::close`], for a session on which cases have run. It shows what they left behind.
     pub async fn close_after_cases(&mut self) {
+        self.leave_lost_process().await;
         self.await_abandoned_call().await;
         let mut loss = self.fetch_last_list().await;
         // Closing hears out only a server that has replied, and a case may have asked for no reply.
@@ -57,6 +70,7 @@ impl Link {
             Some(server) => server.close(session).await,
             None => session.close().await,
         };
+        self.was_left_busy |= session.was_left_busy;
         if let Some(garbling) = &closed.ending.garbling {
             let fix = "Read the body of a request that you refuse, or close its connection.";
             self.unclaimed.push(Finding::warning(garbling).fix(fix));

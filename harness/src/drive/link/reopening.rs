@@ -30,6 +30,8 @@ pub(crate) struct Link {
     pub unclaimed: Vec<Finding>,
     /// Shared with the links of other jobs.
     pub seen_lists: Rc<RefCell<SeenLists>>,
+    /// Some session was ended with no answer to its last pings, and that proved no hang.
+    pub was_left_busy: bool,
     /// The id of the case that has the process to itself.
     pub fresh_case: Option<String>,
     /// The last case that cancelled a request, with `generation` and [`Self::calls`] at its end.
@@ -51,6 +53,7 @@ impl Link {
             needs_one_session: false,
             unclaimed: Vec::new(),
             seen_lists: Rc::default(),
+            was_left_busy: false,
             fresh_case: None,
             cancelling_case: None,
             server,
@@ -251,6 +254,7 @@ impl Link {
 
     /// Keeps a crash or hang that follows the user's last reply from being put down to a built-in case.
     pub async fn note_crash_after_users_cases(&mut self) {
+        self.leave_lost_process().await;
         self.await_abandoned_call().await;
         if self.is_open()
             && let Some(session) = &mut self.session

@@ -455,6 +455,12 @@ impl Server {
         failure
     }
 
+    /// Whether the process behind `--url` was seen to crash, and has not been started again.
+    pub fn is_down(&self) -> bool {
+        let slot = self.http_process.try_lock();
+        self.last_crash.borrow().is_some() && slot.is_ok_and(|process| process.is_none())
+    }
+
     /// How the process behind `--url` ended, if it did so by itself or does so in a moment.
     pub async fn ending_of_http_process(&self) -> Option<Ending> {
         let mut slot = self.http_process.lock().await;

@@ -58,9 +58,11 @@ static MARKED: LazyLock<Regex> = LazyLock::new(|| {
     let key = r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([0-9A-Za-z+/=\s]{32,})";
     Regex::new(&format!(r"(?-u:\b)(?:{})|{key}", forms.join("|"))).unwrap()
 });
-/// Such as `API_KEY=abc` in a file, or `?token=abc` in an address.
-static ASSIGNMENT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"([A-Za-z][0-9A-Za-z_-]*)["']? ?[:=] ?["']?"#).unwrap());
+/// Such as `API_KEY=abc` in a file, `?token=abc` in an address, or `--password abc` in a command.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let name = "([A-Za-z][0-9A-Za-z_-]*)";
+    Regex::new(&format!(r#"(?:{name}["']? ?[:=] ?|--{name} )["']?"#)).unwrap()
+});
 static LOGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^\s/:@]+:([^\s/@]+)@").unwrap());
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\$\{env\.[A-Z0-9_]+\}$").unwrap());
@@ -78,7 +80,8 @@ impl Credentials {
             return;
         }
         message.walk(&mut |_, pair| {
-            if let (Some(name), Some(value)) = (pair["name"].as_str(), pair["value"].as_str())
+            let name = pair["name"].as_str().or(pair["key"].as_str());
+            if let (Some(name), Some(value)) = (name, pair["value"].as_str())
                 && is_secret(name, value)
             {
                 self.hide(name, value);
@@ -100,7 +103,10 @@ impl Credentials {
 
     fn hide_within(&mut self, key: &str, text: &str) {
         for groups in ASSIGNMENT.captures_iter(text) {
-            let name = &groups[1];
+            let name = groups
+                .get(1)
+                .or(groups.get(2))
+                .map_or("", |name| name.as_str());
             if !names_a_secret(&Words::of(name)) {
                 continue;
             }

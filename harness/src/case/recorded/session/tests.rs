@@ -148,10 +148,11 @@ fn a_secret_inside_a_text_is_found() {
         "env: DB_PASSWORD=serval-0002",
         r#"DB_PASSWORD="two serval-0012""#,
         "db://me:serval-0003@h",
+        "login --password serval-0014 -v",
     ];
     let case = case_with(&[called(
         "fetch",
-        json!({"texts": (texts.to_vec()), "env": [{"name": "API_KEY", "value": "serval-0013"}]}),
+        json!({"texts": (texts.to_vec()), "env": [{"name": "API_KEY", "value": "serval-0013"}, {"key": "DB_SECRET", "value": "serval-0015"}]}),
         json!({}),
     )]);
     assert!(!case.compact().contains("serval"), "{}", case.compact());
