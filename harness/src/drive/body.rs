@@ -88,11 +88,7 @@ async fn judge_list(
     case: &Case,
     shape: &Shape,
 ) -> Result<Outcome, Failure> {
-    let listing = context
-        .link
-        .listing()
-        .await
-        .map_err(|failure| failure.as_consequence())?;
+    let listing = context.link.needed_listing().await?;
     let mut rule = match Rule::new(case, shape, &|name| context.variables.get(name)) {
         Ok(rule) => rule,
         Err(problem) => return Ok(Finding::unjudged(problem).into()),

@@ -48,9 +48,8 @@ impl Context<'_> {
         let after = match &body.after {
             Some(after) => &after.tools,
             None => {
-                let listing = self.link.listing().await;
-                live =
-                    as_in_a_snapshot(listing.map_err(|failure| failure.as_consequence())?.tools());
+                let listing = self.link.needed_listing().await;
+                live = as_in_a_snapshot(listing?.tools());
                 &live
             }
         };

@@ -47,13 +47,6 @@ fn compared() -> Outcome {
     Outcome::passed(2, "tool list")
 }
 
-/// A server that cannot list its tools is another case's finding.
-async fn current(link: &mut Link) -> Result<Arc<Listing>, Failure> {
-    link.listing()
-        .await
-        .map_err(|failure| failure.as_consequence())
-}
-
 async fn anew(link: &mut Link) -> Result<Arc<Listing>, Failure> {
     link.session().await?.list_tools().await
 }
@@ -73,7 +66,7 @@ fn changed(level: Level, message: &str, old: &Listing, new: &Listing) -> Outcome
 }
 
 async fn list_stable(link: &mut Link) -> Result<Outcome, Failure> {
-    let first = current(link).await?;
+    let first = link.needed_listing().await?;
     let second = anew(link).await?;
     if first.has_same_tools(&second) {
         return Ok(compared());
@@ -102,7 +95,7 @@ fn untested(reason: &str) -> Outcome {
 }
 
 async fn order_stable(link: &mut Link) -> Result<Outcome, Failure> {
-    let first = current(link).await?;
+    let first = link.needed_listing().await?;
     let second = anew(link).await?;
     let before: Vec<&str> = first.catalog.names().collect();
     let after: Vec<&str> = second.catalog.names().collect();
@@ -124,7 +117,7 @@ async fn order_stable(link: &mut Link) -> Result<Outcome, Failure> {
 }
 
 async fn same_on_connections(link: &mut Link) -> Result<Outcome, Failure> {
-    current(link).await?;
+    link.needed_listing().await?;
     let [one, other] = on_two_connections(link).await?;
     if one.has_same_tools(&other) {
         return Ok(if follows_from_the_first(link, &one) {
@@ -216,7 +209,7 @@ async fn unmoved_by_calls(link: &mut Link) -> Result<Outcome, Failure> {
         .latest()
         .is_some_and(|session| session.tools().history.has_called);
     if has_called_here && (link.is_open() || link.last_listing().is_none()) {
-        current(link).await?;
+        link.needed_listing().await?;
     }
     link.note_lists();
     if !link.seen_lists.borrow().has_called {

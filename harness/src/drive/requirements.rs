@@ -128,11 +128,7 @@ async fn check_tools(context: &mut Context<'_>, case: &Case) -> Result<(), Outco
             .variables
             .expand_text(glob)
             .map_err(Finding::unjudged)?;
-        let listing = context
-            .link
-            .listing()
-            .await
-            .map_err(|failure| failure.as_consequence())?;
+        let listing = context.link.needed_listing().await?;
         if !lists(&listing, &glob) {
             missing.push(format!("`{glob}`"));
         }

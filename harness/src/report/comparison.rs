@@ -32,11 +32,15 @@ fn verdict(report: &Report) -> ServerVerdict<'_> {
     if report.coverage.listed() > 0 {
         coverage = report.coverage.sentence();
     }
+    let mut counts = summary::counts(&results);
+    for (revision, _) in &report.untested_revisions {
+        counts += &format!("; not tested on {revision}");
+    }
     ServerVerdict {
         name: report.label(),
         status,
         verdict: summary::verdict(status, fails_run),
-        counts: summary::counts(&results),
+        counts,
         coverage,
     }
 }

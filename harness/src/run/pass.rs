@@ -7,7 +7,7 @@ use super::schedule::{Due, FileLane, Jobs, Phase, Schedule};
 use super::shared::Run;
 use crate::case::Body;
 use crate::case::check::{Check, ClientTrafficCheck, WatchCheck};
-use crate::drive::{Context, Link, check_requirements, subscribe_to_changes};
+use crate::drive::{Context, Link, Protocols, check_requirements, subscribe_to_changes};
 use crate::model::transport::Transport;
 use crate::talk::session::{Cause, Failure};
 use futures_util::future::{join, join_all};
@@ -48,8 +48,28 @@ pub(super) async fn run(run: &Run<'_>, mut link: Link, due: &Due<'_>) {
             }
         }
     }
+    if let Some(server) = link.server().filter(|_| needs_new_process(run, due)) {
+        server.stop().await;
+    }
     note_lost_listing(run, link);
     judge_later_lists(run, link, &list_cases);
+}
+
+/// Whether the user's cases may have left something that the next revision must not find. The
+/// process behind `--url` otherwise serves all revisions, which saves a start.
+fn needs_new_process(run: &Run<'_>, due: &Due<'_>) -> bool {
+    let is_users = |planned: &&PlannedCase<'_>| !planned.case.about.builtin;
+    let repeats = run.settings.protocols != Protocols::Newest;
+    let is_to_come = |planned: &PlannedCase<'_>| repeats || !run.results.was_tried(*planned);
+    let mut here = due.cases.iter().filter(is_users);
+    here.clone().any(|planned| planned.case.fresh)
+        || (here.next().is_some()
+            && run
+                .plan
+                .planned_cases()
+                .iter()
+                .filter(is_users)
+                .any(is_to_come))
 }
 
 /// The list is fetched for every run, though the case that judges it may be left out.

@@ -223,3 +223,17 @@ fn only_the_faulty_server_takes_a_script_or_a_fault() {
             .says("use `serve faulty`");
     }
 }
+
+#[test]
+fn each_revision_of_your_cases_gets_a_process_of_its_own_over_http_too() {
+    let steps = "[{call: get, arguments: {key: a}, expect: {at: /structuredContent/value, length: 0}}, \
+                 {call: put, arguments: {key: a, value: b}}]";
+    let address = crate::support::free_address();
+    Folder::new()
+        .with("a.yaml", format!("cases: [{{id: my/a, steps: {steps}}}]"))
+        .run(&format!(
+            "--no-builtin --cases a.yaml --protocol all --url http://{address}/mcp \
+             -- @ serve faulty --http {address}"
+        ))
+        .exits(0);
+}

@@ -188,3 +188,13 @@ fn a_clients_list_gives_the_servers_that_are_not_disabled() {
         &json!({"a": "passed", "b": "passed"})
     );
 }
+
+#[test]
+fn the_verdict_of_a_server_names_a_revision_that_was_not_tested() {
+    let broken = "replies: {server/discover: {error: {code: -32603, message: Oops}}}";
+    folder("")
+        .with("bad.yaml", broken)
+        .run("my/list --all-servers")
+        .exits(0)
+        .says("1 passed; not tested on 2026-07-28");
+}

@@ -68,3 +68,20 @@ fn last_pings_that_are_turned_away_are_named() {
         output.exits(0).says("a crash or hang at the end");
     }
 }
+
+#[test]
+fn a_server_that_only_breaks_down_after_the_last_case_fails() {
+    for (broken, code) in [("jsonrpc", 1), ("server/discover", 0)] {
+        run(
+            "{call: echo, arguments: {value: a}}",
+            move |request, before| {
+                if count(before, CALL) > 0 && request.contains(broken) {
+                    Treatment::Refuse("500 Oops")
+                } else {
+                    Treatment::Pass
+                }
+            },
+        )
+        .exits(code);
+    }
+}

@@ -113,3 +113,16 @@ fn a_server_that_a_cancelled_call_holds_up_costs_the_next_case_nothing() {
     assert_eq!(output.cases("passed"), ["my/a", "my/b"]);
     assert_eq!(output.cases("warned"), ["protocol/connect"]);
 }
+
+#[test]
+fn a_crash_that_is_met_while_the_list_is_fetched_fails_the_case_that_needs_it() {
+    let first = "{id: my/a, steps: [{call: echo, arguments: {value: a}}]}";
+    for body in [
+        "requires: {tools: [echo]}, steps: [{request: prompts/list}]",
+        "shape: {each: tool, must: {required: [name]}}",
+    ] {
+        let cases = format!("{first}, {{id: my/b, {body}}}");
+        let output = run(&cases, r#"/"value":"a"/{n;Q}"#, "--no-builtin");
+        assert_eq!(output.cases("failed"), ["my/b"], "{body}");
+    }
+}

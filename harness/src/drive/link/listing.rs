@@ -60,6 +60,18 @@ impl Link {
         listed
     }
 
+    /// As [`Self::listing`], for a case that is about something else. A refusal is the finding of
+    /// another case, but a crash or hang that nobody has met yet fails this one.
+    pub async fn needed_listing(&mut self) -> Result<Arc<Listing>, Failure> {
+        self.listing().await.map_err(|failure| {
+            if self.is_open() {
+                failure.as_consequence()
+            } else {
+                failure
+            }
+        })
+    }
+
     async fn fetch_listing(&mut self) -> Result<Arc<Listing>, Failure> {
         let session = self.session().await?;
         match session.list_tools().await {

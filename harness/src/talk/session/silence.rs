@@ -207,6 +207,7 @@ impl Session {
     /// As [`Self::check_alive`], but a server with nothing else to do must react within the timeout.
     pub async fn check_not_hung(&mut self) -> Result<(), Failure> {
         self.was_left_busy = false;
+        self.has_marker_broken_down = false;
         if self.channel.intake.requests.may_keep_server_busy() {
             let has_reacted = self.reacts_within(LONGEST_DOUBT).await?;
             self.was_left_busy |= !has_reacted;
@@ -215,7 +216,27 @@ impl Session {
             let awaited = Awaited::new(&name, Deadline::after(self.options.reply_timeout()));
             return Err(self.channel.time_out(awaited).await);
         }
-        Ok(())
+        self.check_not_broken_down().await
+    }
+
+    /// A bare HTTP 500 is no reply. It may be only `ping` that gets it, so the list is tried too.
+    async fn check_not_broken_down(&mut self) -> Result<(), Failure> {
+        if !std::mem::take(&mut self.has_marker_broken_down) {
+            return Ok(());
+        }
+        if !self.declares("tools") || self.tools().listing.is_none() {
+            self.was_left_busy = true;
+            return Ok(());
+        }
+        let list = self.send(Request::new("tools/list", None))?;
+        match self.wait(list).await {
+            Err(mut failure) if failure.is_breakdown => {
+                let ping = Request::cheapest(self.revision()).name();
+                failure.message += &format!(", and so did {ping} before it");
+                Err(failure)
+            }
+            other => other.map(drop),
+        }
     }
 
     /// Whether the server is free again within the timeout, where a cancelled call may hold it up.
@@ -252,6 +273,7 @@ impl Session {
                 // Whatever its HTTP status says, something is still there. It may be only a gateway.
                 Err(failure) => {
                     self.was_left_busy |= matches!(failure.cause, Cause::Busy | Cause::Denied);
+                    self.has_marker_broken_down = failure.is_breakdown;
                     break;
                 }
             }
