@@ -10,10 +10,7 @@ cases:
         text: In place of a tuple, use one `items` schema with `minItems` and `maxItems`, or an object.
       - { kind: keyword, text: Use keywords that mean the same in both dialects. }
       - { kind: [ref-sibling, anchor], text: Inline the definition. }
-      - kind: [tuple, closed-tuple]
-        text: "`mcp-conform fix -- COMMAND` does that where all members have one schema."
-      - { kind: keyword, text: "`mcp-conform fix -- COMMAND` does that where there are such." }
-      - { kind: [label, ref-sibling, anchor], text: "`mcp-conform fix -- COMMAND` prints the result." }
+      - "`mcp-conform fix -- COMMAND` does that where the meaning stays, and names the rest."
       - Do not add a Draft-07 label, which breaks other clients.
       - kind: [tuple, closed-tuple, keyword, ref-sibling, anchor]
         text: >-

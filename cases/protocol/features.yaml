@@ -120,6 +120,10 @@ cases:
           finds: the unlisted faulty://
         - faults: [empty-for-unknown-note]
           finds: the made-up faulty://notes/
+        - rules: [{ method: resources/read, params: { uri: "faulty://mcp-conform-no-such-name" }, result: { contents: [] } }]
+          replies:
+            resources/list: { result: { resources: [{ uri: "faulty://notes/b", name: b }] } }
+          finds: the unlisted faulty://mcp-conform-no-such-name
         - faults: [fails-on-unknown-note]
           finds: but error -32603
         - protocols: [2025-11-25]

@@ -41,6 +41,10 @@ async fn open_exactly(server: &Server, wanted: Revision) -> Result<Session, Fail
     }
     session.close().await;
     let how = match &*server.discovery.borrow() {
+        // The question never reached the server.
+        Discovery::Failed(failure) if wanted.is_modern() && failure.cause.is_blameless() => {
+            return Err(failure.clone());
+        }
         Discovery::Answered(reply) if wanted.is_modern() => {
             format!("`server/discover` got {}, and it speaks", reply.describe())
         }

@@ -274,3 +274,31 @@ fn an_entry_is_not_stale_on_a_revision_that_your_cases_did_not_visit() {
         .exits(1)
         .says("stale baseline entry");
 }
+
+#[test]
+fn an_entry_for_a_failed_connection_does_not_cover_a_server_that_is_gone() {
+    let case = r#"cases: [{id: my/a, steps: [{call: echo, arguments: {value: "\0"}}]}]"#;
+    let folder = Folder::new()
+        .with("case.yaml", case)
+        .with("known.yaml", "failures: [{case: my/a, kind: transport}]");
+    let served = folder.serve("faulty --fault dies-on-nul");
+    folder
+        .run(&format!("{OWN} --baseline known.yaml --url {}", served.url))
+        .exits(1)
+        .says("takes no more connections");
+}
+
+#[test]
+fn a_new_entry_does_not_speak_for_a_revision_on_which_its_rule_saw_nothing() {
+    let case = "cases: [{id: my/a, steps: [{call: echo, arguments: {value: a}}]}]";
+    let folder = Folder::new()
+        .with("case.yaml", case)
+        .with("server.yaml", "results: {echo: {content: [{type: text}]}}");
+    let options = "my/a call-results --cases case.yaml --baseline known.yaml --update-baseline";
+    folder.run(&format!("{options} {SCRIPTED}"));
+    let known = folder.read("known.yaml");
+    assert!(
+        known.contains("call-results") && known.contains("2026-07-28"),
+        "{known}"
+    );
+}

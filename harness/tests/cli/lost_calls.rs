@@ -180,3 +180,20 @@ fn a_round_trip_of_yours_does_not_take_a_drop_for_a_crash() {
     ));
     output.exits(1).says("ends with no answer");
 }
+
+#[test]
+fn a_round_trip_whose_every_call_breaks_down_blames_no_payload_and_is_no_known_wrong_value() {
+    let case = "cases: [{id: my/trip, roundtrip: {values: [a], at: /structuredContent/value, \
+                steps: [{call: echo, arguments: {value: '${payload}'}}]}}]";
+    let folder = Folder::new()
+        .with("case.yaml", case)
+        .with("known.yaml", "failures: [{case: my/trip}]");
+    let server = folder.serve("faulty");
+    let gateway = Gateway::new(&server.url, always(CALL, Treatment::Refuse("500 Oops")));
+    let options = "--no-builtin --cases case.yaml --baseline known.yaml";
+    folder
+        .run(&format!("{options} --url {}", gateway.url))
+        .exits(1)
+        .says("even a plain value is refused")
+        .says("kind: transport");
+}

@@ -85,3 +85,17 @@ fn a_server_that_only_breaks_down_after_the_last_case_fails() {
         .exits(code);
     }
 }
+
+#[test]
+fn a_discovery_that_a_gateway_turns_away_does_not_show_that_its_revision_is_not_spoken() {
+    let busy = always("server/discover", Treatment::Refuse("502 Bad Gateway"));
+    let (output, _) =
+        crate::gateway::run("--no-builtin --cases a.yaml --protocol 2026-07-28", busy);
+    let output = output.exits(2);
+    assert!(output.stderr.contains("502"), "{}", output.stderr);
+    assert!(
+        !output.stderr.contains("does not speak"),
+        "{}",
+        output.stderr
+    );
+}

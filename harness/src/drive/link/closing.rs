@@ -22,7 +22,12 @@ impl Link {
 
     /// Another job may have met the crash of the process that they share. It is not reported twice.
     pub(super) async fn leave_lost_process(&mut self) {
-        if self.is_open() && self.server.as_ref().is_some_and(|server| server.is_down()) {
+        if self.is_open()
+            && self
+                .server
+                .as_ref()
+                .is_some_and(|server| server.http_process.is_down())
+        {
             self.note_lists();
             if let Some(session) = &mut self.session {
                 session.close().await;
@@ -104,7 +109,7 @@ impl Link {
 
     /// An HTTP server outlives its sessions. One that exits with 0 may be meant for a single client.
     async fn exit_of_http_process(&self, when: &str) -> Option<Finding> {
-        let ending = self.server.as_ref()?.ending_of_http_process().await?;
+        let ending = self.server.as_ref()?.http_process.ending().await?;
         let exit = ending.exit?;
         let message = format!("the server ended with {exit} {when}");
         let crash = Failure::new(Cause::Crash, message).with_stderr(&ending.stderr);

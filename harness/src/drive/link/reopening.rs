@@ -134,10 +134,13 @@ impl Link {
             self.hangs.note_end_of(ended)?;
         }
         self.close().await;
-        let mut session = server
-            .open_again(self.revision, self.latest())
-            .await
-            .map_err(|failure| not_reopened(failure, self.transport()))?;
+        let mut opened = server.open_again(self.revision, self.latest()).await;
+        // A case of another job may have brought down the process that they share.
+        let is_lost = |failure: &Failure| matches!(failure.cause, Cause::Crash | Cause::Transport);
+        if server.options.sharers.get() > 1 && opened.as_ref().is_err_and(is_lost) {
+            opened = Box::pin(server.open_again(self.revision, self.latest())).await;
+        }
+        let mut session = opened.map_err(|failure| not_reopened(failure, self.transport()))?;
         if session.tools().listing.is_none() {
             session.tools_mut().listing = self.first_listing.clone().and_then(Result::ok);
         }

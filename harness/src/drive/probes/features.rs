@@ -199,7 +199,9 @@ impl Probe<'_> {
             let is_found = reply
                 .result()
                 .is_some_and(|result| result["contents"].as_array() != Some(&[]));
-            if !is_found {
+            // A URI of another form than the listed ones may be refused as ill-formed.
+            let is_excused = is_bare(&uri) && reply.error().is_some();
+            if !is_found && !is_excused {
                 self.judge_refusal(&what, &reply, code, level);
             }
         }
@@ -227,13 +229,17 @@ impl Probe<'_> {
             if schemes.contains(&scheme) || scheme.starts_with("http") {
                 continue;
             }
-            let uri = format!("{listed}-{UNKNOWN}");
+            let mut candidates = vec![format!("{listed}-{UNKNOWN}")];
+            // In a `file` URI, that place names a host.
+            candidates.extend((scheme != "file").then(|| format!("{scheme}://{UNKNOWN}")));
             let templates = self.items(&TEMPLATES).await?;
-            let may_be_covered = templates
-                .iter()
-                .filter_map(|template| template["uriTemplate"].as_str()?.split('{').next())
-                .any(|start| uri.starts_with(start));
-            if !may_be_covered {
+            let may_be_covered = |uri: &String| {
+                templates
+                    .iter()
+                    .filter_map(|template| template["uriTemplate"].as_str()?.split('{').next())
+                    .any(|start| uri.starts_with(start))
+            };
+            if let Some(uri) = candidates.into_iter().find(|uri| !may_be_covered(uri)) {
                 schemes.push(scheme);
                 uris.push(uri);
             }
@@ -330,4 +336,10 @@ impl Probe<'_> {
         self.expect_refusals(forms, INVALID_PARAMS, Level::Warning)
             .await
     }
+}
+
+/// Whether it has nothing but a scheme and the made-up name.
+fn is_bare(uri: &str) -> bool {
+    uri.split_once("://")
+        .is_some_and(|(_, rest)| rest == UNKNOWN)
 }

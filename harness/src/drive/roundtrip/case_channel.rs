@@ -27,6 +27,8 @@ pub(super) struct CaseChannel<'a, 'b> {
     pub findings: Vec<Finding>,
     /// For each payload that `at` or `json` did not lead to: why not.
     pub absences: HashMap<Json, String>,
+    /// The last value got a bare HTTP 500, which is no reply.
+    pub has_broken_down: bool,
     /// A step went wrong in a way that no other payload would change.
     is_stuck: bool,
     /// The process that the set-up was last run on.
@@ -62,6 +64,7 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
             body,
             findings: Vec::new(),
             absences: HashMap::new(),
+            has_broken_down: false,
             is_stuck: false,
             generation,
             setup_runs,
@@ -108,6 +111,7 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
         {
             return self.stop(findings);
         }
+        self.has_broken_down = false;
         match self.context.steps(&self.body.steps).await {
             Ok((reply, warnings)) => match self.examined(&reply) {
                 Ok(result) => {
@@ -119,6 +123,7 @@ impl<'a, 'b> CaseChannel<'a, 'b> {
             Err(stopped) => {
                 let reply = match (&stopped.why, stopped.findings.first()) {
                     (Why::NoReply(failure), _) => {
+                        self.has_broken_down = failure.is_breakdown;
                         channel::reply_of_failure(failure, self.context.link)
                     }
                     (Why::WrongReply, Some(finding)) => TripReply::Refused(finding.message.clone()),

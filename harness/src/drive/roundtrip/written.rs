@@ -18,6 +18,7 @@ use crate::judge::roundtrip::reply::TripReply;
 use crate::judge::roundtrip::{disguise, wording};
 use crate::model::finding::{Finding, Level, Severity};
 use crate::model::outcome::Outcome;
+use crate::talk::session::Cause;
 
 /// `${payload}` is the only value that a case's steps carry.
 const LANE_COUNT: usize = 1;
@@ -94,7 +95,17 @@ async fn send_payloads(
     note_read_back(trips.channel);
     trips.run(payloads).await;
     trips.shrink().await;
-    for defect in trips.defects.take_unexplained() {
+    let mut defects = trips.defects.take_unexplained();
+    let is_refusal = |defect: &Defect| defect.diagnosis() == Diagnosis::Refused;
+    if trips.compared.count() == 0
+        && defects.iter().any(is_refusal)
+        && let Err(TripReply::Refused(words)) = trips.call_plainly().await
+    {
+        defects.retain(|defect| !is_refusal(defect));
+        let finding = plain_value_fails(trips.channel, Difference::new(Diagnosis::Refused, words));
+        trips.channel.findings.push(finding);
+    }
+    for defect in defects {
         if !is_asked_for(trips.channel, defect.diagnosis()) {
             let finding = finding(trips.channel, &defect);
             trips.channel.findings.push(finding);
@@ -216,6 +227,10 @@ fn plain_value_fails(channel: &CaseChannel<'_, '_>, difference: Difference) -> F
     let defect = Defect::new(vec![0], marker, Packing::Bare, difference);
     let mut finding = finding(channel, &defect);
     finding.message = format!("even a plain value {}", defect.diagnosis().what());
+    if channel.has_broken_down {
+        // So that a baseline's entry for a wrong value does not cover it.
+        finding = finding.kind(<&str>::from(Cause::Transport));
+    }
     finding.cause = None;
     finding.evidence.reproduction = None;
     let details = &mut finding.evidence.details;

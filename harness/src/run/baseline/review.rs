@@ -154,7 +154,9 @@ impl Baseline {
         };
         // A built-in case runs in each era, and one of the user's on a single revision.
         let is_of_saved_list = report.closed_on.is_empty() && !result.is_of_connection();
-        let runs_in_each_era = result.about.builtin && !result.is_of_connection();
+        let has_lacked_traffic = result.role.watches() && result.skip.is_some();
+        let runs_in_each_era =
+            result.about.builtin && !result.is_of_connection() && !has_lacked_traffic;
         let speaks_for_all = is_of_saved_list
             || tested.len() == Revision::ALL.len()
             || (runs_in_each_era

@@ -27,6 +27,7 @@ mod expiry;
 mod failure;
 mod handshake;
 mod headers;
+mod http_process;
 mod inbox;
 mod intake;
 mod list_record;

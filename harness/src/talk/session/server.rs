@@ -5,6 +5,7 @@ use super::deadline::LONGEST_DOUBT;
 use super::discovery::Discovery;
 use super::failure::{Cause, Failure};
 use super::handshake::{Opening, Patience};
+use super::http_process::HttpProcess;
 use super::options::Options;
 use super::request::LateReply;
 use crate::base::json::Json;
@@ -12,19 +13,13 @@ use crate::model::revision::Revision;
 use crate::model::transport::Transport;
 use crate::talk::oauth::Protection;
 use crate::talk::wire::{
-    Connection, EarlyProcess, Ending, Endpoint, Http, HttpClient, HttpEndpoint, InputState,
-    Process, Stdio,
+    Connection, EarlyProcess, Endpoint, Http, HttpClient, HttpEndpoint, InputState, Stdio,
 };
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use tokio::sync::Mutex;
 
-/// How long after a connection broke its process may take to be seen gone.
-const TIME_TO_DIE: Duration = Duration::from_millis(100);
-/// How long after a crash the connections of other jobs may take to be seen broken.
-const TIME_TO_NOTICE: Duration = Duration::from_secs(1);
 /// For a stdio server that is quick to start, once its input is closed.
 pub(crate) const TIME_TO_EXIT: Duration = Duration::from_secs(2);
 
@@ -42,10 +37,7 @@ pub(crate) struct Server {
     pub protection: OnceCell<Rc<Protection>>,
     /// The program is the driver of a client. It has no handshake, and gets nothing unasked.
     pub is_driver: Cell<bool>,
-    /// The process behind `--url`, which all sessions share.
-    http_process: Mutex<Option<Process>>,
-    /// How that process last ended by itself, and when that was seen.
-    last_crash: RefCell<Option<(Instant, Ending)>>,
+    pub http_process: HttpProcess,
     http_client: OnceCell<Arc<HttpClient>>,
     connections: Cell<usize>,
 }
@@ -75,8 +67,7 @@ impl Server {
             lingers: Cell::new(false),
             protection: OnceCell::new(),
             is_driver: Cell::new(false),
-            http_process: Mutex::default(),
-            last_crash: RefCell::default(),
+            http_process: HttpProcess::default(),
             http_client: OnceCell::new(),
             connections: Cell::new(0),
         }
@@ -371,18 +362,7 @@ impl Server {
 
     /// Starts the process behind `--url`, unless it is running or there is none to start.
     pub async fn start_http(&self, endpoint: &HttpEndpoint) -> Result<(), Failure> {
-        let mut process = self.http_process.lock().await;
-        if process.is_some() {
-            return Ok(());
-        }
-        let started = tokio::select! {
-            started = endpoint.start(self.options.start_timeout) => started,
-            () = self.options.interrupt.wait() => return Err(Failure::interrupted()),
-        };
-        *process = started.map_err(|error| {
-            Failure::new(Cause::Crash, error.problem).with_stderr(&error.stderr)
-        })?;
-        Ok(())
+        self.http_process.start(endpoint, &self.options).await
     }
 
     /// For `--oauth`. Only the first time is there anything to do.
@@ -410,11 +390,18 @@ impl Server {
     /// unless other sessions are using it.
     pub async fn explain(&self, failure: Failure) -> Failure {
         let mut failure = if failure.cause == Cause::Timeout && self.options.jobs == 1 {
-            let process = self.http_process.lock().await.take();
-            self.stop_after(process, failure).await
+            self.http_process.end_for(failure).await
         } else {
             self.with_http_process(failure).await
         };
+        if let Endpoint::Http(endpoint) = &self.endpoint
+            && failure.cause == Cause::Transport
+            && failure.is_dropped
+            && endpoint.is_gone().await
+        {
+            failure.cause = Cause::Crash;
+            failure.message += "; the server takes no more connections";
+        }
         let is_lost = matches!(failure.cause, Cause::Crash | Cause::Timeout) || failure.is_dropped;
         if self.options.sharers.get() > 1 && is_lost {
             failure.message +=
@@ -423,51 +410,9 @@ impl Server {
         failure
     }
 
-    /// Adds what the process behind `--url` has to say.
     async fn with_http_process(&self, failure: Failure) -> Failure {
-        // It is held throughout, or another job could start the process that is then stopped.
-        let noticed = Instant::now();
-        let mut slot = self.http_process.lock().await;
-        if let Some((seen, ending)) = &*self.last_crash.borrow()
-            && self.options.sharers.get() > 1
-            && failure.cause == Cause::Transport
-            && noticed < *seen + TIME_TO_NOTICE
-        {
-            return after(ending, failure);
-        }
-        if let Some(process) = &mut *slot
-            && !process.ends_within(TIME_TO_DIE).await
-        {
-            return failure.with_stderr(&process.stderr());
-        }
-        self.stop_after(slot.take(), failure).await
-    }
-
-    async fn stop_after(&self, process: Option<Process>, failure: Failure) -> Failure {
-        let Some(mut process) = process else {
-            return failure;
-        };
-        let ending = process.stop(Duration::from_millis(1)).await;
-        let failure = after(&ending, failure);
-        if ending.exit.is_some() {
-            self.last_crash.replace(Some((Instant::now(), ending)));
-        }
-        failure
-    }
-
-    /// Whether the process behind `--url` was seen to crash, and has not been started again.
-    pub fn is_down(&self) -> bool {
-        let slot = self.http_process.try_lock();
-        self.last_crash.borrow().is_some() && slot.is_ok_and(|process| process.is_none())
-    }
-
-    /// How the process behind `--url` ended, if it did so by itself or does so in a moment.
-    pub async fn ending_of_http_process(&self) -> Option<Ending> {
-        let mut slot = self.http_process.lock().await;
-        if !slot.as_mut()?.ends_within(TIME_TO_DIE).await {
-            return None;
-        }
-        Some(slot.take()?.stop(TIME_TO_DIE).await)
+        let is_shared = self.options.sharers.get() > 1;
+        self.http_process.explain(failure, is_shared).await
     }
 
     /// Stops the process behind `--url`. The next session starts it again.
@@ -477,18 +422,8 @@ impl Server {
         {
             sign_in.finish().await;
         }
-        if let Some(mut process) = self.http_process.lock().await.take() {
-            process.stop(Duration::ZERO).await;
-        }
+        self.http_process.stop().await;
     }
-}
-
-fn after(ending: &Ending, failure: Failure) -> Failure {
-    let Some(exit) = &ending.exit else {
-        return failure.with_stderr(&ending.stderr);
-    };
-    let message = format!("the server ended with {exit}; {}", failure.message);
-    Failure::new(Cause::Crash, message).with_stderr(&ending.stderr)
 }
 
 fn cannot_connect(problem: String) -> Failure {

@@ -7,15 +7,20 @@ use crate::talk::net::{self, describe_error};
 use crate::talk::oauth::{SignIn, SignInOptions, Store, Web};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, StatusCode, Url, redirect};
+use std::io::ErrorKind;
 use std::net::SocketAddr;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 use tokio::net::TcpStream;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 pub(super) const MOST_REDIRECTS: usize = 10;
 /// A port cannot be waited on, only tried again.
 const PORT_RETRY: Duration = Duration::from_millis(10);
+/// A process that dies may close its connections before its port.
+const TIME_TO_CLOSE_PORT: Duration = Duration::from_millis(100);
+/// Windows tries for two seconds before it reports a closed port.
+const TIME_TO_REFUSE: Duration = Duration::from_secs(3);
 /// Servers commonly close a connection after two to five idle seconds. Ours is given up before.
 const LONGEST_IDLE: Duration = Duration::from_secs(1);
 
@@ -29,6 +34,8 @@ pub(crate) struct HttpEndpoint {
     pub authorities: Option<Vec<u8>>,
     /// Where the tokens of `--oauth` come from.
     pub sign_in: Option<Arc<SignIn>>,
+    /// The end of the time to start, until the command has served something.
+    warm_up: Arc<Mutex<Option<Instant>>>,
 }
 
 /// Whether a connection serves more than one request.
@@ -77,6 +84,7 @@ impl HttpEndpoint {
             launch: None,
             authorities: None,
             sign_in: None,
+            warm_up: Arc::default(),
         })
     }
 
@@ -95,6 +103,8 @@ impl HttpEndpoint {
         }
         let mut process = Process::start(launch)?;
         process.keep_pipes();
+        *self.warm_up.lock().unwrap_or_else(PoisonError::into_inner) =
+            Instant::now().checked_add(patience);
         let seconds = patience.as_secs_f64();
         let problem = tokio::select! {
             () = listening(&addresses) => return Ok(Some(process)),
@@ -107,6 +117,26 @@ impl HttpEndpoint {
         };
         let stderr = process.stop(Duration::ZERO).await.stderr;
         Err(NotListening { problem, stderr })
+    }
+
+    /// Whether this status may come from a command that has opened its port and is still starting.
+    pub(super) fn is_warming_up(&self, status: StatusCode) -> bool {
+        let mut end = self.warm_up.lock().unwrap_or_else(PoisonError::into_inner);
+        end.take_if(|end| status != StatusCode::SERVICE_UNAVAILABLE || *end < Instant::now());
+        end.is_some()
+    }
+
+    /// Whether it runs by itself on this machine, and nothing listens at its port any more.
+    pub async fn is_gone(&self) -> bool {
+        if self.launch.is_some() || !self.is_loopback() {
+            return false;
+        }
+        let Ok(addresses) = self.url.socket_addrs(|| None) else {
+            return false;
+        };
+        sleep(TIME_TO_CLOSE_PORT).await;
+        let connected = timeout(TIME_TO_REFUSE, TcpStream::connect(&*addresses)).await;
+        matches!(connected, Ok(Err(error)) if error.kind() == ErrorKind::ConnectionRefused)
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -198,4 +228,22 @@ pub(super) fn set_header(
     };
     headers.insert(key, value);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_warming_up_until_it_has_served_or_its_time_is_over() {
+        let endpoint = HttpEndpoint::new("http://127.0.0.1:1/mcp", Vec::new()).unwrap();
+        let is_warming_up = || endpoint.is_warming_up(StatusCode::SERVICE_UNAVAILABLE);
+        let start_until = |end| *endpoint.warm_up.lock().unwrap() = Some(end);
+        assert!(!is_warming_up());
+        start_until(Instant::now() + Duration::from_secs(600));
+        assert!(is_warming_up());
+        assert!(!endpoint.is_warming_up(StatusCode::OK) && !is_warming_up());
+        start_until(Instant::now() - Duration::from_millis(1));
+        assert!(!is_warming_up());
+    }
 }

@@ -110,9 +110,14 @@ impl HttpClient {
                 response = as_repeat(response);
             }
             let status = response.status().as_u16();
+            let is_warming_up = self.endpoint.is_warming_up(response.status());
             if !BUSY_STATUSES.contains(&status) || request.retry.accepted_statuses.contains(&status)
             {
                 return Ok(response);
+            }
+            if is_warming_up && request.retry.is_repeatable {
+                wait_after(response, FIRST_WAIT, request, events).await;
+                continue;
             }
             let wait = next_wait(
                 status,
@@ -125,16 +130,7 @@ impl HttpClient {
                 Some(wait)
                     if is_worth_it && waited.saturating_add(wait) <= request.retry.patience =>
                 {
-                    drop(response);
-                    let exchange = request.exchange;
-                    let _ = events
-                        .send(Event::Busy {
-                            exchange,
-                            status,
-                            wait,
-                        })
-                        .await;
-                    tokio::time::sleep(wait).await;
+                    wait_after(response, wait, request, events).await;
                     waited += wait;
                     tries += 1;
                 }
@@ -273,6 +269,22 @@ async fn send_to(url: Url, client: &Client, request: &Outgoing) -> reqwest::Resu
 /// There was a connection, and it ended before a response began.
 fn was_dropped(error: &reqwest::Error) -> bool {
     error.is_request() && !error.is_connect()
+}
+
+async fn wait_after(
+    busy: Response,
+    wait: Duration,
+    request: &Outgoing,
+    events: &mpsc::Sender<Event>,
+) {
+    let event = Event::Busy {
+        exchange: request.exchange,
+        status: busy.status().as_u16(),
+        wait,
+    };
+    drop(busy);
+    let _ = events.send(event).await;
+    tokio::time::sleep(wait).await;
 }
 
 /// How long to wait after try number `tries`; none where there is to be no other.

@@ -77,6 +77,8 @@ pub(super) enum Spoiling {
     TooLarge,
     /// Past `uniqueItems` or `multipleOf`.
     Irregular,
+    /// With an item after the fixed positions of a tuple.
+    Overlong,
     /// Left out where another argument requires it.
     Orphaning,
 }
@@ -211,6 +213,10 @@ impl ValidArguments<'_> {
                 vec![value.as_i64()?.checked_add(1)?.into()],
                 ArgumentFlaw::OutOfBounds,
             ),
+            (Spoiling::Overlong, Json::Array(items)) if self.declared(at).is_tuple => {
+                let longer = [&items[..], &[json!({ "a": [1] })]].concat();
+                (vec![longer.into()], ArgumentFlaw::OutOfBounds)
+            }
             // Lenient parsers take null for a parameter that is left out, and for the number 0.
             (Spoiling::Null, Json::String(_)) if self.nesting(at) == Nesting::Parameter => {
                 self.without_required(at)?;

@@ -31,6 +31,8 @@ pub struct Declared {
     /// Its `multipleOf`, if that is a positive integer.
     pub whole_step: Option<i64>,
     pub has_unique_items: bool,
+    /// Its first items have schemas of their own.
+    pub is_tuple: bool,
     pub min_length: Option<usize>,
     pub max_length: Option<usize>,
     pub max_items: Option<usize>,
@@ -88,6 +90,9 @@ impl Declared {
             exclusive_maximum: first("exclusiveMaximum"),
             has_step: first("multipleOf").is_some(),
             has_unique_items: first("uniqueItems") == Some(Json::Bool(true)),
+            is_tuple: ["prefixItems", "items"]
+                .iter()
+                .any(|keyword| matches!(first(keyword), Some(Json::Array(_)))),
             whole_step: first("multipleOf")
                 .and_then(|step| step.as_i64())
                 .filter(|step| *step > 0),

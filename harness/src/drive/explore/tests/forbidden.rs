@@ -109,7 +109,11 @@ fn a_list_is_made_one_item_too_long() {
 #[test]
 fn the_rarer_keywords_are_tried() {
     type Gap = (Json, fn(&Json) -> bool);
-    let gaps: [Gap; 4] = [
+    let gaps: [Gap; 5] = [
+        (
+            json!({"type": "array", "prefixItems": [{"type": "boolean"}], "items": false, "minItems": 1}),
+            |sent| sent["a"].items().len() == 2,
+        ),
         (
             json!({"type": "array", "items": {"type": "boolean"}, "minItems": 1, "uniqueItems": true}),
             |sent| sent["a"].items().len() == 2,
