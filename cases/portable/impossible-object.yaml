@@ -31,13 +31,6 @@ cases:
                 patternProperties: { ^x-: { type: string } }
                 required: [x-word]
                 additionalProperties: false
-        - tools:
-            - name: lookup
-              inputSchema:
-                type: object
-                properties: { a: { type: string } }
-                additionalProperties: false
-                allOf: [{ required: [a] }]
       fail:
         - tools:
             - name: lookup
@@ -54,11 +47,3 @@ cases:
                     required: [name, id]
                     additionalProperties: false
           finds: in `user` that both requires and forbids `id`
-        - tools:
-            - name: lookup
-              inputSchema:
-                type: object
-                allOf:
-                  - { properties: { a: { type: string } }, required: [a], additionalProperties: false }
-                  - { properties: { b: { type: string } }, required: [b] }
-          finds: requires and forbids `b`

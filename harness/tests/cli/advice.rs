@@ -55,3 +55,27 @@ fn the_id_for_a_failed_connection_can_be_explained() {
     let output = Folder::new().conform("explain protocol/connect");
     output.exits(0).says("a crash after the last reply");
 }
+
+#[test]
+fn the_members_of_all_of_hold_for_one_object() {
+    let closed = "properties: {a: {type: string}}, additionalProperties: false";
+    for (schema, status) in [
+        (
+            format!("allOf: [{{{closed}}}, {{required: [b]}}]"),
+            "warned",
+        ),
+        (format!("allOf: [{{{closed}}}], required: [b]"), "warned"),
+        (format!("{closed}, allOf: [{{required: [b]}}]"), "warned"),
+        (format!("{closed}, allOf: [{{required: [a]}}]"), "passed"),
+    ] {
+        let tools = format!("tools: [{{name: t, inputSchema: {{type: object, {schema}}}}}]");
+        let output = Folder::new()
+            .with("tools.yaml", tools)
+            .run("impossible-object --tools tools.yaml");
+        assert_eq!(
+            output.status("portable/impossible-object"),
+            status,
+            "{schema}"
+        );
+    }
+}
