@@ -156,12 +156,26 @@ impl<'a> Results<'a> {
             };
             let mut finding = failure.finding().severity(severity);
             finding.message = format!("{revision} could not be tested: {}", failure.message);
-            self.add_untested(revision, "it could not be reached".to_owned());
+            self.add_untested(revision, failure.message.clone());
             merge(
                 &mut self.of_connection.borrow_mut(),
                 vec![finding],
                 revision,
             );
+        }
+    }
+
+    /// A case that was not written to run twice may fail on what it left behind the first time.
+    pub fn explain_repeats(&self, late: Revision) {
+        let note = "`server/discover` was answered late, so this case ran on an older revision \
+                    first; if that is the cause, name one revision with --protocol";
+        for result in &mut self.report.borrow_mut().results {
+            let is_repeated = !result.about.builtin && result.protocols.len() > 1;
+            for finding in result.findings.iter_mut().filter(|_| is_repeated) {
+                if finding.impact.protocols == [late] {
+                    finding.evidence.details.push(("note", note.to_owned()));
+                }
+            }
         }
     }
 

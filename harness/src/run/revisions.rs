@@ -149,7 +149,10 @@ async fn settle_modern_era(run: &Run<'_>, server: &Rc<Server>) {
     if server.is_known_modern() {
         // Its reply came late, while the older revision was being tested.
         return match server.open(modern).await {
-            Ok(session) => visit(run, Link::live(server, session), CaseSet::AllAgain).await,
+            Ok(session) => {
+                visit(run, Link::live(server, session), CaseSet::AllAgain).await;
+                run.results.explain_repeats(modern);
+            }
             Err(failure) => run.results.add_unreachable(modern, &failure),
         };
     }

@@ -11,7 +11,7 @@
 use super::plan::PlannedCase;
 use crate::base::order::Order as _;
 use crate::case::check::{Check, ListCheck, ProbeCheck};
-use crate::case::{Body, Step};
+use crate::case::{Action, Body, Step};
 use crate::model::revision::Revision;
 use std::fmt;
 
@@ -88,7 +88,7 @@ impl<'a> Schedule<'a> {
                 jobs.count
             };
             let must_wait = |planned: &PlannedCase<'_>| {
-                most_lanes > 1 && jobs.share_a_process && planned.file.steps().any(is_timed)
+                most_lanes > 1 && jobs.share_a_process && planned.file.steps().any(needs_quiet)
             };
             let (alone, together): (Vec<_>, Vec<_>) = stage.iter().copied().partition(must_wait);
             for (cases, lanes) in [(together, most_lanes), (alone, 1)] {
@@ -133,9 +133,10 @@ fn sends(planned: &PlannedCase<'_>) -> bool {
     }
 }
 
-/// Another job could keep the server busy for longer than this step allows.
-fn is_timed(step: &Step) -> bool {
-    step.within.is_some() || step.timeout.is_some()
+/// Another job could keep the server busy for longer than this step allows, or cause the
+/// notification that it waits for.
+fn needs_quiet(step: &Step) -> bool {
+    step.within.is_some() || step.timeout.is_some() || matches!(step.action, Action::Wait(_))
 }
 
 fn wants_results(planned: &PlannedCase<'_>) -> bool {
@@ -199,7 +200,7 @@ mod tests {
     use crate::run::profile::every_builtin;
     use crate::run::{Plan, Selection};
 
-    const FILES: [(&str, &str); 5] = [
+    const FILES: [(&str, &str); 6] = [
         (
             "a.yaml",
             "cases: [{id: my/a, check: ping}, {id: my/new, fresh: true, check: ping}]",
@@ -208,6 +209,10 @@ mod tests {
         (
             "b2.yaml",
             "cases: [{id: my/timed, steps: [{request: ping, within: 1}]}]",
+        ),
+        (
+            "b3.yaml",
+            "cases: [{id: my/wait, steps: [{wait: notifications/message}]}]",
         ),
         ("c.yaml", "cases: [{id: my/c, check: ping}]"),
         ("d.yaml", "{order: 60, cases: [{id: my/last, check: ping}]}"),
@@ -248,7 +253,7 @@ mod tests {
         judge the first list: portable/no-ref
         subscribe to changes of the list
         run: my/a, my/c | my/b
-        run: my/timed
+        run: my/timed, my/wait
         run: protocol/unknown-method, drift/change-is-announced
         run: my/last
         make the generated calls

@@ -99,3 +99,16 @@ fn a_discovery_that_a_gateway_turns_away_does_not_show_that_its_revision_is_not_
         output.stderr
     );
 }
+
+#[test]
+fn the_end_of_a_session_waits_out_a_rate_limit() {
+    let folder = Folder::new().with("a.yaml", crate::support::ECHO_CASE);
+    let server = folder.serve("faulty");
+    let busy = Treatment::Refuse("429 Wait\r\nretry-after: 2");
+    let gateway = Gateway::new(&server.url, crate::gateway::once("DELETE /", busy));
+    let options = "--no-builtin --cases a.yaml --protocol 2025-11-25";
+    folder
+        .run(&format!("{options} --url {}", gateway.url))
+        .exits(0);
+    assert_eq!(count(&gateway.requests.lock().unwrap(), "DELETE /"), 2);
+}

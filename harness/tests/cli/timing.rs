@@ -41,12 +41,19 @@ fn a_slow_discover_does_not_lose_its_revision() {
 fn your_cases_run_again_once_a_late_discover_shows_a_newer_revision() {
     let hold_until_the_call = "/supportedVersions/{h;d}; /\"content\"/{x;/./p;x}";
     let faulty = format!("'{}' serve faulty", crate::support::BINARY);
-    let server = format!("[ -e again ] && exec {faulty}\n: > again\n{faulty} | sed -uf output.sed");
+    let server = format!(
+        "[ -e again ] && exec {faulty} --script wrong.yaml\n: > again\n{faulty} | sed -uf output.sed"
+    );
     let output = Folder::new()
         .with("a.yaml", ECHO_CASE)
+        .with(
+            "wrong.yaml",
+            "results: {echo: {content: [], isError: true}}",
+        )
         .with("output.sed", hold_until_the_call)
         .with("server.sh", server)
-        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh");
+        .run("--no-builtin --cases a.yaml --timeout 2 -- sh server.sh")
+        .says("ran on an older revision first");
     let revisions = output.result("my/echo")["protocols"].to_string();
     assert!(
         revisions.contains("2026-07-28") && revisions.contains("2025-11-25"),

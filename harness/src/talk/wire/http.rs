@@ -20,6 +20,8 @@ use tokio::task::{AbortHandle, JoinSet};
 pub(crate) const VERSION_HEADER: &str = "mcp-protocol-version";
 /// Time for the DELETE that ends a session.
 const FAREWELL: Duration = Duration::from_secs(1);
+/// The longest `Retry-After` that the DELETE at the end of a session waits for.
+const LONGEST_FAREWELL: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HttpRequest {
@@ -253,22 +255,30 @@ impl Http {
         }
         let mut ending = Ending::default();
         if self.session.is_some()
-            && let Ok(farewell) = self.send(HttpRequest::without_body(Method::DELETE, FAREWELL))
+            && let Ok(farewell) =
+                self.send(HttpRequest::without_body(Method::DELETE, LONGEST_FAREWELL))
         {
-            let end = tokio::time::timeout(FAREWELL, self.end_of(farewell)).await;
-            ending.was_gone = matches!(end, Ok(Some(break_off)) if break_off.is_unreachable);
+            let break_off = self.end_of(farewell).await;
+            ending.was_gone = break_off.is_some_and(|break_off| break_off.is_unreachable);
+            self.tasks.abort_all();
         }
         self.session = None;
         ending.garbling = self.client.kept.take_garbling();
         ending
     }
 
-    async fn end_of(&mut self, exchange: ExchangeId) -> Option<BreakOff> {
-        while self.open.contains_key(&exchange) {
-            if let Event::End(ended, break_off) = self.next().await
-                && ended == exchange
-            {
-                return break_off;
+    /// A server may allow one session at a time, so one rate limit is waited out.
+    async fn end_of(&mut self, farewell: ExchangeId) -> Option<BreakOff> {
+        let mut deadline = tokio::time::Instant::now() + FAREWELL;
+        let mut has_waited = false;
+        while self.open.contains_key(&farewell) {
+            match tokio::time::timeout_at(deadline, self.next()).await.ok()? {
+                Event::End(ended, break_off) if ended == farewell => return break_off,
+                Event::Busy { wait, .. } if !has_waited => {
+                    has_waited = true;
+                    deadline += wait;
+                }
+                _ => {}
             }
         }
         None
