@@ -10,7 +10,9 @@ cases:
         text: In place of a tuple, use one `items` schema with `minItems` and `maxItems`, or an object.
       - { kind: keyword, text: Use keywords that mean the same in both dialects. }
       - { kind: [ref-sibling, anchor], text: Inline the definition. }
-      - "`mcp-conform fix -- COMMAND` does that where the meaning stays, and names the rest."
+      - { kind: [label, ref-sibling, anchor], text: "`mcp-conform fix -- COMMAND` prints the result." }
+      - kind: [tuple, closed-tuple, keyword]
+        text: "`mcp-conform fix -- COMMAND` rewrites a tuple or a keyword only where the meaning stays."
       - Do not add a Draft-07 label, which breaks other clients.
       - kind: [tuple, closed-tuple, keyword, ref-sibling, anchor]
         text: >-

@@ -278,7 +278,7 @@ cases:
         - faults: [wrong-error-codes]
       fail:
         - faults: [dies-without-name]
-          finds: broke the connection
+          finds: brought the server down
         - protocols: [2025-11-25]
           rules:
             - { method: resources/read, params: { uri: 7 }, result: { contents: [] } }
