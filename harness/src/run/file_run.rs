@@ -293,6 +293,7 @@ impl<'a> FileRun<'a> {
             return Err(Failure::interrupted().into());
         }
         if !planned.case.about.builtin {
+            self.context.link.leave_lost_process().await;
             self.context.link.await_abandoned_call().await;
         }
         check_requirements(&mut self.context, planned.case).await?;

@@ -237,3 +237,39 @@ fn each_revision_of_your_cases_gets_a_process_of_its_own_over_http_too() {
         ))
         .exits(0);
 }
+
+#[test]
+fn a_job_runs_its_set_up_again_after_another_has_lost_the_process() {
+    let address = crate::support::free_address();
+    let holds = |length: usize| {
+        format!(
+            "call: get, arguments: {{key: a}}, expect: {{at: /structuredContent/value, length: {length}}}"
+        )
+    };
+    // The poll ends once it reaches the new process. It may also meet the crash.
+    let stored = format!(
+        "setup: [{{call: put, arguments: {{key: a, value: b}}}}]\n\
+         cases: [{{id: my/poll, steps: [{{{}, until: 20}}]}}, {{id: my/after, steps: [{{{}}}]}}]",
+        holds(0),
+        holds(1)
+    );
+    let crashing = format!(
+        r#"cases:
+          - {{id: my/wait, steps: [{{{}, until: 20}}, {{request: prompts/list}}]}}
+          - {{id: my/crash, steps: [{{call: echo, arguments: {{value: "\0"}}}}]}}
+          - {{id: my/next, steps: [{{request: tools/list}}]}}"#,
+        holds(1)
+    );
+    let output = Folder::new()
+        .with(
+            "server.yaml",
+            "rules: [{method: prompts/list, delay: 0.85}]",
+        )
+        .with("c/a.yaml", crashing)
+        .with("c/b.yaml", stored)
+        .run(&format!(
+            "--no-builtin --cases c --jobs 2 --url http://{address}/mcp \
+             -- @ serve faulty --script server.yaml --fault dies-on-nul --http {address}"
+        ));
+    assert_eq!(output.status("my/after"), "passed", "{}", output.stdout);
+}

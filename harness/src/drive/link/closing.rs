@@ -20,14 +20,15 @@ impl Link {
         self.session().await.map(drop)
     }
 
-    /// Another job may have met the crash of the process that they share. It is not reported twice.
-    pub(super) async fn leave_lost_process(&mut self) {
-        if self.is_open()
-            && self
-                .server
-                .as_ref()
-                .is_some_and(|server| server.http_process.is_down())
-        {
+    /// Another job may have met the crash of the process that they share, and started another.
+    /// That crash is not reported twice, and what this link had prepared is gone.
+    pub async fn leave_lost_process(&mut self) {
+        let is_lost = self.server.as_ref().is_some_and(|server| {
+            let process = &server.http_process;
+            server.options.jobs > 1
+                && (process.is_down() || process.starts() != self.process_starts)
+        });
+        if is_lost && self.is_open() {
             self.note_lists();
             if let Some(session) = &mut self.session {
                 session.close().await;

@@ -39,6 +39,8 @@ pub(crate) struct Link {
     /// None for a saved tool list.
     pub(super) server: Option<Rc<Server>>,
     pub(super) session: Option<Session>,
+    /// How often the process behind `--url` had been started when the session was opened.
+    pub(super) process_starts: usize,
     /// Why no more sessions are opened.
     pub(super) given_up: Option<Failure>,
     pub(super) hangs: Hangs,
@@ -58,6 +60,7 @@ impl Link {
             cancelling_case: None,
             server,
             session: None,
+            process_starts: 0,
             given_up: None,
             hangs: Hangs::default(),
         }
@@ -66,6 +69,7 @@ impl Link {
     pub fn live(server: &Rc<Server>, session: Session) -> Self {
         let mut link = Self::new(Some(Rc::clone(server)), session.revision());
         link.generation = 1;
+        link.process_starts = server.http_process.starts();
         link.session = Some(session);
         link
     }
@@ -145,6 +149,7 @@ impl Link {
             session.tools_mut().listing = self.first_listing.clone().and_then(Result::ok);
         }
         self.generation += 1;
+        self.process_starts = server.http_process.starts();
         self.session = Some(session);
         Ok(())
     }

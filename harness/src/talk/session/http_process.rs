@@ -3,7 +3,7 @@
 use super::failure::{Cause, Failure};
 use super::options::Options;
 use crate::talk::wire::{Ending, HttpEndpoint, Process};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
 
@@ -15,6 +15,7 @@ const TIME_TO_NOTICE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub(crate) struct HttpProcess {
     running: Mutex<Option<Process>>,
+    starts: Cell<usize>,
     /// How it last ended by itself, and when that was seen.
     last_crash: RefCell<Option<(Instant, Ending)>>,
 }
@@ -37,7 +38,13 @@ impl HttpProcess {
         *running = started.map_err(|error| {
             Failure::new(Cause::Crash, error.problem).with_stderr(&error.stderr)
         })?;
+        self.starts
+            .update(|count| count + usize::from(running.is_some()));
         Ok(())
+    }
+
+    pub fn starts(&self) -> usize {
+        self.starts.get()
     }
 
     /// Adds what the process has to say. If it `is_shared`, another job may have met its crash first.
