@@ -126,3 +126,12 @@ fn a_crash_that_is_met_while_the_list_is_fetched_fails_the_case_that_needs_it() 
         assert_eq!(output.cases("failed"), ["my/b"], "{body}");
     }
 }
+
+#[test]
+fn a_crash_that_shutdown_meets_with_no_irregular_input_before_it_fails() {
+    let case = "{id: my/a, steps: [{call: echo, arguments: {value: a}}]}";
+    // The two pings after the user's last case are still answered.
+    let options = "my/a protocol/shutdown --protocol 2026-07-28";
+    let output = run(case, r#"/"value":"a"/{n;n;n;Q}"#, options);
+    assert_eq!(output.cases("failed"), ["protocol/shutdown"]);
+}

@@ -60,6 +60,9 @@ impl Probe<'_> {
         let closed = self.session.close_within(self.server.time_to_exit()).await;
         self.server.lingers.set(closed.ending.exit.is_none());
         if let Some(crash) = closed.late_crash {
+            if !self.session.has_got_irregular_input {
+                return Err(crash.into());
+            }
             // The irregular input just before this case may be the cause, and that only warns.
             let why = format!(
                 "The server did not last until its input was closed: {}",

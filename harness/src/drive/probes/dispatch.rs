@@ -70,6 +70,8 @@ pub(in crate::drive) async fn run(
     }
     run_probe(context, async |probe| {
         probe.session.renews = !IN_ONE_SESSION.contains(&check);
+        probe.session.has_got_irregular_input |=
+            CLOSING.contains(&check) && check != ProtocolCheck::Shutdown;
         probe.awaits_last_round = probe.is_modern() && OF_UNKNOWN_NAMES.contains(&check);
         if OF_GUARDS.contains(&check) {
             probe.listed = probe.listed_requests_if_given().await?;

@@ -37,6 +37,8 @@ pub(crate) struct Session {
     pub(super) overtaken_ping: Option<Ticket>,
     /// The last pings got a status such as 502, or nothing while another request was open.
     pub was_left_busy: bool,
+    /// It may have got what no client may send, such as a line that is not JSON.
+    pub has_got_irregular_input: bool,
     /// The last of the requests that show whether the server is alive got a bare HTTP 500.
     pub(super) has_marker_broken_down: bool,
     /// The requests that were owed a reply and got none within the timeout.
@@ -73,6 +75,7 @@ impl Session {
             options,
             overtaken_ping: None,
             was_left_busy: false,
+            has_got_irregular_input: false,
             has_marker_broken_down: false,
             ignored: HashSet::new(),
             ignores_subscriptions: false,

@@ -400,7 +400,9 @@ impl Server {
             && endpoint.is_gone().await
         {
             failure.cause = Cause::Crash;
-            failure.message += "; the server takes no more connections";
+            failure
+                .message
+                .insert_str(0, "the server takes no more connections; ");
         }
         let is_lost = matches!(failure.cause, Cause::Crash | Cause::Timeout) || failure.is_dropped;
         if self.options.sharers.get() > 1 && is_lost {
